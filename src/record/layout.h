@@ -1,0 +1,36 @@
+/* record/layout.h: a record's tree of fields, flattened to leaves. */
+#pragma once
+
+#include "record/scalar.h"
+
+#include <stdint.h>
+
+enum {
+    MAX_LEAVES = 1 << 18,
+    MAX_RECORD_BYTES = 64 << 20, /* also the longest CSV row */
+};
+
+typedef enum { FORMAT_UNSET, FORMAT_CSV, FORMAT_TSV, FORMAT_BINARY } Format;
+
+typedef struct {
+    const char *name; /* "pos.x", "accel[1]" */
+    ScalarType type;
+    uint32_t offset; /* from the start of the top record; maybe unaligned */
+    uint32_t size;   /* a char leaf's count; 0 for a string, which has no binary form */
+    bool big_endian;
+} Leaf;
+
+/* Everything it points to lives in an arena. */
+typedef struct {
+    const char *name; /* may be NULL */
+    Leaf *leaves;     /* in the order declared */
+    size_t leaf_count;
+    uint32_t stride; /* bytes from one record to the next */
+    uint32_t align;
+    uint64_t header_bytes;
+    Format format;
+} Layout;
+
+/* Gives the leaves, whose sizes are set, the offsets of a flat C struct; sets `stride` and `align`.
+ * False if the record would pass MAX_RECORD_BYTES. */
+bool layout_arrange_as_c(Layout *layout);

@@ -1,0 +1,17 @@
+/* record/name_list.h: field names as options spell them. A name that holds a separator goes in backticks, and a
+ * backtick within those is doubled. */
+#pragma once
+
+#include "base/arena.h"
+
+typedef struct {
+    const char **names;
+    size_t count;
+} NameList;
+
+/* Reads one name at `*cursor`, up to any byte of `stops` or the end, and leaves the cursor there. Blanks around a
+ * name are dropped. An empty bare name and an open backtick are ERROR_USAGE. */
+MUST_CHECK bool name_read(Arena *arena, const char **cursor, const char *stops, const char **name, Error *err);
+
+/* Adds the names of "a,b,`c,d`" to `list`. */
+MUST_CHECK bool name_list_add(Arena *arena, NameList *list, const char *text, Error *err);
