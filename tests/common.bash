@@ -1,0 +1,40 @@
+# Loaded by every test file: puts the build under test on PATH and starts each test in an empty folder.
+bats_require_minimum_version 1.5.0
+
+ROOT=$(cd "$BATS_TEST_DIRNAME/.." && pwd)
+export SEAM_BUILD=${SEAM_BUILD:-$ROOT/build}
+export PYTHON=${PYTHON:-/usr/bin/python3}
+export SEAM_CACHE_DIR=${SEAM_CACHE_DIR:-$BATS_SUITE_TMPDIR/kernels}
+PATH=$SEAM_BUILD:$PATH
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+# lines_of FILE LINE...
+lines_of() {
+    printf '%s\n' "${@:2}" >"$1"
+}
+
+# prints 'a / b' COMMAND...: it succeeds and writes those lines, and nothing on standard error.
+prints() {
+    "${@:2}" >.stdout 2>.stderr || {
+        cat .stderr
+        return 1
+    }
+    diff <(printf '%s\n' "${1// \/ /$'\n'}") .stdout
+    diff /dev/null .stderr
+}
+
+# refuses CODE PATTERN COMMAND...: it exits with CODE and one line that matches the glob `seam: *PATTERN*`.
+refuses() {
+    local code=0 message
+    "${@:3}" >.stdout 2>.stderr || code=$?
+    message=$(<.stderr)
+    echo "exit $code: $message"
+    [[ $code == "$1" && $message == "seam: "*$2* && $message != *$'\n'* ]]
+}
+
+has_gpu() {
+    seam info | grep -q '^cuda: device'
+}
