@@ -1,0 +1,74 @@
+/* record/field_tree.h: a record as JSON or -t declares it, and its way to a Layout. Private to record/. */
+#pragma once
+
+#include "base/arena.h"
+#include "record/layout.h"
+
+enum {
+    MAX_DEPTH = 32,            /* records within records, counting the top one */
+    MAX_NAME_BYTES = 32 << 20, /* the full names of all leaves together */
+};
+
+/* What one element of a field takes: the whole field, unless it is an array. */
+typedef struct {
+    uint32_t size;
+    uint32_t align;
+    size_t leaf_count;
+    size_t name_bytes; /* of its leaves' names, past the element's own: ".x" and ".y" make 4 */
+} Extent;
+
+/* A value, a record, or an array of either. No number here may pass MAX_RECORD_BYTES; 0 means "not declared". */
+typedef struct Field Field;
+struct Field {
+    const char *name;    /* borrowed */
+    const Field *parent; /* NULL for the top record */
+    uint32_t count;      /* of elements; for char, of bytes */
+    bool has_offset;
+    uint32_t offset; /* within `parent`; arranging sets it where it is not declared */
+    bool big_endian; /* declared or inherited */
+
+    ScalarType type; /* of a value */
+
+    Field *fields; /* of a record, which has at least one; NULL for a value */
+    size_t field_count;
+    bool packed;
+    uint32_t align;
+    uint32_t size;
+
+    Extent element; /* set by arranging */
+};
+
+/* Where a tree is wrong. The message names the field, but only the reader knows how to point into its source. */
+typedef struct {
+    const Field *field;
+    const char *key; /* "size"; NULL for the field as a whole */
+} Culprit;
+
+static inline bool field_is_array(const Field *field)
+{
+    return field->count && (field->fields || field->type != TYPE_CHAR);
+}
+
+static inline uint32_t field_element_count(const Field *field)
+{
+    return field_is_array(field) ? field->count : 1;
+}
+
+/* Sets the type from its name in a schema. */
+MUST_CHECK bool field_set_type(Field *field, const char *name, size_t length, Error *err);
+
+/* Sets every offset and extent, and enforces the limits. Arrays are not expanded, so a huge one costs nothing. */
+MUST_CHECK bool field_tree_arrange(Arena *scratch, Field *record, Culprit *culprit, Error *err);
+
+/* Arranges the tree, then sets the leaves, stride and alignment of `layout`, which keeps nothing of `scratch`. */
+MUST_CHECK bool field_tree_flatten(Arena *arena, Arena *scratch, Field *top, Layout *layout, Culprit *culprit,
+                                   Error *err);
+
+/* A name, and the position of its bearer in the order declared. */
+typedef struct {
+    const char *name;
+    size_t position;
+} NameUse;
+
+/* The first use of a name that an earlier position has too, or NULL. Sorts `uses`. */
+const NameUse *first_repeated_name(NameUse *uses, size_t count);

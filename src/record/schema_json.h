@@ -1,0 +1,14 @@
+/* record/schema_json.h: the JSON form of a layout. Private to record/. */
+#pragma once
+
+#include "base/arena.h"
+#include "record/layout.h"
+
+/* cJSON holds numbers as doubles, and from 2^53 on, two integers can read as one. */
+#define MAX_HEADER_BYTES ((UINT64_C(1) << 53) - 1)
+
+/* The value of the key `format`; NULL for FORMAT_UNSET. */
+const char *schema_format_name(Format format);
+
+/* The byte of `text` at `length` is a NUL. Errors start with the place, but do not name the file. */
+MUST_CHECK bool schema_from_json(Arena *arena, const char *text, size_t length, Layout *layout, Error *err);
