@@ -144,8 +144,8 @@ static bool read_unit(Reader *reader, const cJSON *value, Field *field)
 /* Only makes room: the fields are read last, as they inherit from keys that may follow this one. */
 static bool read_fields(Reader *reader, const cJSON *value, Field *record)
 {
-    int depth = 0;
-    for (const Field *outer = record; outer; outer = outer->parent)
+    int depth = 1;
+    for (const Field *outer = record->parent; outer; outer = outer->parent)
         depth++;
     if (depth > MAX_DEPTH)
         return refuse(reader, "records are nested past the limit of %d levels", MAX_DEPTH);
