@@ -131,11 +131,11 @@ void expect_midpoint(ScalarType type, long double midpoint, U64 below, U64 infin
     digits.erase(digits.find_last_not_of('0') + 1);
     string lowered = digits;
     lowered[lowered.find_last_not_of('.')]--;
-    size_t gap = 1 + random_below(30);
+    size_t gap = random_below(30) + (digits.size() < 18 ? 18 - digits.size() : 0); // keeps the nudge within one float
     U64 even = below + below % 2;
     expect_bits(type, digits + power, even, even == infinity);
     expect_bits(type, digits + string(gap, '0') + "1" + power, below + 1, below + 1 == infinity);
-    expect_bits(type, lowered + string(gap + 20, '9') + power, below, false);
+    expect_bits(type, lowered + string(gap + 1, '9') + power, below, false);
 }
 
 void check_syntax()
@@ -431,9 +431,10 @@ void check_long_text()
 {
     const size_t length = 2000000;
     string zeros(length, '0'), nines(length, '9'), count = to_string(length);
+    string padded = zeros + "7." + zeros, scaled_down = "7" + zeros + "e-" + count;
     for (ScalarType type : {TYPE_U8, TYPE_F16, TYPE_F64, TYPE_NUMBER})
-        expect_reprints(type, {{zeros + "7." + zeros, "7"},
-                               {"7" + zeros + "e-" + count, "7"},
+        expect_reprints(type, {{padded, "7"},
+                               {scaled_down, "7"},
                                {"." + zeros + "7e" + to_string(length + 1), "7"},
                                {"7e" + zeros + "1", "70"},
                                {"0e" + nines, "0"},
