@@ -3,6 +3,7 @@
 
 #ifdef __CUDACC__
 #define PORTABLE static __device__ inline
+#define PORTABLE_COLD static __device__ __noinline__ /* inlined, rare 128-bit work takes seconds to compile */
 typedef unsigned char U8;
 typedef unsigned short U16;
 typedef unsigned int U32;
@@ -16,6 +17,7 @@ typedef long long I64;
 #include <stdint.h>
 #include <string.h>
 #define PORTABLE static inline __attribute__((unused))
+#define PORTABLE_COLD static __attribute__((unused, noinline))
 typedef uint8_t U8;
 typedef uint16_t U16;
 typedef uint32_t U32;

@@ -2,27 +2,28 @@
 
 #include <string.h>
 
-static bool read_backticked(Arena *arena, const char **cursor, const char **name, Error *err)
+const char *text_unquote(Arena *arena, const char **cursor)
 {
+    char quote = **cursor;
     const char *end = *cursor + 1;
-    while ((end = strchr(end, '`')) && end[1] == '`')
+    while ((end = strchr(end, quote)) && end[1] == quote)
         end += 2;
     if (!end)
-        return fail(err, ERROR_USAGE, "the backtick in %s is not closed", quoted(*cursor).text);
-    char *copy = ARENA_NEW(arena, char, end - *cursor);
-    *name = copy;
-    for (const char *at = *cursor + 1; at < end; at += *at == '`' ? 2 : 1)
-        *copy++ = *at;
+        return NULL;
+    char *text = ARENA_NEW(arena, char, end - *cursor), *out = text;
+    for (const char *at = *cursor + 1; at < end; at += *at == quote ? 2 : 1)
+        *out++ = *at;
     *cursor = end + 1;
-    return true;
+    return text;
 }
 
 bool name_read(Arena *arena, const char **cursor, const char *stops, const char **name, Error *err)
 {
     *cursor += strspn(*cursor, " \t");
     if (**cursor == '`') {
-        if (!read_backticked(arena, cursor, name, err))
-            return false;
+        *name = text_unquote(arena, cursor);
+        if (!*name)
+            return fail(err, ERROR_USAGE, "the backtick in %s is not closed", quoted(*cursor).text);
         *cursor += strspn(*cursor, " \t");
         if (**cursor && !strchr(stops, **cursor))
             return fail(err, ERROR_USAGE, "unexpected %s after a name in backticks", quoted(*cursor).text);

@@ -9,6 +9,10 @@ typedef struct {
     size_t count;
 } NameList;
 
+/* Reads from the quote mark at `*cursor` to past the one that closes it; two together stand for one. NULL, with the
+ * cursor unmoved, if it is never closed. */
+const char *text_unquote(Arena *arena, const char **cursor);
+
 /* Reads one name at `*cursor`, up to any byte of `stops` or the end, and leaves the cursor there. Blanks around a
  * name are dropped. An empty bare name and an open backtick are ERROR_USAGE. */
 MUST_CHECK bool name_read(Arena *arena, const char **cursor, const char *stops, const char **name, Error *err);

@@ -1,0 +1,132 @@
+// fields.cuh: what a generated `compute` calls to get its inputs and give its results.
+#pragma once
+
+#include "operations.h"
+#include "tile.cuh"
+
+// The `value` of lane `source`. All 32 lanes must call this.
+template <class T> INLINE T from_lane(T value, int source)
+{
+    U32 words[(sizeof(T) + 3) / 4] = {};
+    memcpy(words, &value, sizeof value);
+    EACH (i, (int)(sizeof(T) + 3) / 4)
+        words[i] = __shfl_sync(WHOLE_WARP, words[i], source);
+    memcpy(&value, words, sizeof value);
+    return value;
+}
+
+template <class T> INLINE T constant(const Launch &launch, int word)
+{
+    T value;
+    memcpy(&value, &launch.words[word], sizeof value);
+    return value;
+}
+
+// A field of each record that the thread holds, from its registers.
+template <class T, int OFFSET, bool SWAPPED, class Rows> INLINE Values<T, Rows::COUNT> held(const Rows &rows)
+{
+    constexpr int LAST = sizeof rows.words / 4 - 1;
+    Values<T, Rows::COUNT> values;
+    EACH (row, Rows::COUNT) {
+        int at = row * Rows::STRIDE + OFFSET;
+        U32 words[(sizeof(T) + 3) / 4];
+        EACH (i, (int)(sizeof(T) + 3) / 4) {
+            int low = at / 4 + i;
+            bool straddles = at % 4 + (sizeof(T) < 4 ? sizeof(T) : 4) > 4;
+            words[i] = straddles
+                           ? __funnelshift_r(rows.words[low], rows.words[low < LAST ? low + 1 : low], 8 * (at % 4))
+                           : rows.words[low] >> 8 * (at % 4);
+        }
+        memcpy(&values[row], words, sizeof(T));
+        values[row] = in_host_order<SWAPPED>(values[row]);
+    }
+    return values;
+}
+
+// The same field of each record's neighbour on SIDE, -1 or 1. With SIDE -1 and 7 before the warp's records:
+//
+//     own    [4 4 2] [2 5 5] [9 1 1] ...
+//     result [7 4 4] [2 2 5] [5 9 1] ...
+//
+// A lane's first value comes by shuffle from the lane before, and lane 0's from shared memory.
+template <class T, int OFFSET, bool SWAPPED, int SIDE, class Rows>
+INLINE Values<T, Rows::COUNT> beside(const Rows &rows)
+{
+    constexpr int COUNT = Rows::COUNT;
+    const Values<T, COUNT> own = held<T, OFFSET, SWAPPED>(rows);
+    T outer = from_lane(own[SIDE < 0 ? COUNT - 1 : 0], lane() + SIDE);
+    if (lane() == (SIDE < 0 ? 0 : WARP - 1)) {
+        int at = rows.place + (SIDE < 0 ? -1 : COUNT) * Rows::STRIDE + OFFSET;
+        outer = in_host_order<SWAPPED>(rows.tile.template read<T, alignment_of(Rows::STRIDE | OFFSET)>(at));
+    }
+    Values<T, COUNT> values;
+    EACH (row, COUNT)
+        values[row] = row + SIDE < 0 || row + SIDE >= COUNT ? outer : own[row + SIDE];
+    return values;
+}
+
+// A field of any record within reach, from global memory. `offset` is a multiple of ALIGN.
+template <class T, int ALIGN, bool SWAPPED, class Rows> INLINE T fetch(const Rows &rows, I64 row, U32 offset)
+{
+    if (!rows.has(row))
+        return T{};
+    const Memory records = memory_of(rows.launch, REGION_RECORDS);
+    return in_host_order<SWAPPED>(records.read<T, alignment_of(Rows::STRIDE | ALIGN)>(row * Rows::STRIDE + offset));
+}
+
+template <class Rows> INLINE STRING fetch_char(const Rows &rows, I64 row, U32 offset, U32 size)
+{
+    if (!rows.has(row))
+        return STRING{};
+    return text_before_nul(memory_of(rows.launch, REGION_RECORDS).text(row * Rows::STRIDE + offset, size));
+}
+
+INLINE STRING text_at(const Launch &launch, int region, Span span)
+{
+    return memory_of(launch, region).text(span.offset, span.length);
+}
+
+template <class Rows> INLINE U32 run_of(const Rows &rows, I64 row)
+{
+    if (!rows.has(row))
+        return 0;
+    return memory_of(rows.launch, REGION_RUNS).template at<U32>(4 * row) +
+           memory_of(rows.launch, REGION_RUN_BASES).template at<U32>(4 * (row / RUN_BLOCK));
+}
+
+// `before` is the bytes that the outputs before this one take for each row. The pitch leaves room for the rows of a
+// thread that straddles the end.
+template <class Rows, class T> INLINE void store(const Rows &rows, I64 before, const Values<T, Rows::COUNT> &values)
+{
+    if (rows.has(rows.first))
+        memory_of(rows.launch, REGION_RESULTS).write(before * rows.launch.pitch + rows.first * (I64)sizeof(T), values);
+}
+
+INLINE void report(const Launch &launch, I64 row, U64 check, U32 element)
+{
+    if (row >= launch.first && row < launch.first + launch.count)
+        atomicMin(&memory_of(launch, REGION_STATUS).at<Status>(0).fault,
+                  (U64)(row - launch.first) << FAULT_ROW_SHIFT | check << FAULT_CHECK_SHIFT | element);
+}
+
+// Long arrays turn the work round, to keep it coalesced. Each lane holds one record, and the warp takes those records
+// in turn, with its lanes side by side on the elements:
+//
+//     for (int owner = 0; owner < owners(rows); owner++)
+//         for (U32 element = lane(); element < WIDTH; element += WARP)
+template <class Rows> INLINE int owners(const Rows &rows)
+{
+    I64 left = rows.launch.total - (rows.first - lane());
+    return left < WARP ? (int)left : WARP;
+}
+
+// `table` is where the array's offsets are in the pool.
+INLINE U32 offset_of(const Launch &launch, I64 table, U32 element)
+{
+    return memory_of(launch, REGION_POOL).at<U32>(table + 4 * (I64)element);
+}
+
+template <class T> INLINE void store_element(const Launch &launch, I64 before, I64 index, T value)
+{
+    memory_of(launch, REGION_RESULTS).write(before * launch.pitch + index * (I64)sizeof(T), value);
+}

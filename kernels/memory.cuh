@@ -1,0 +1,98 @@
+// memory.cuh: the one way that kernels touch memory. With CHECKED, an access outside its region is reported and
+// turned aside to a harmless place.
+#pragma once
+
+#include "launch.h"
+
+#define INLINE __device__ __forceinline__
+
+struct alignas(16) Vector {
+    U32 words[4];
+};
+
+template <int BYTES> struct UnitOf;
+template <> struct UnitOf<1> {
+    typedef U8 Type;
+};
+template <> struct UnitOf<2> {
+    typedef U16 Type;
+};
+template <> struct UnitOf<4> {
+    typedef U32 Type;
+};
+template <> struct UnitOf<8> {
+    typedef U64 Type;
+};
+template <> struct UnitOf<16> {
+    typedef Vector Type;
+};
+
+// The widest unit that addresses `bytes` apart can all be read in.
+__device__ constexpr int alignment_of(U64 bytes)
+{
+    return (int)((bytes | 16) & (0 - (bytes | 16)));
+}
+
+__device__ Vector harmless_place;
+
+struct Memory {
+    Region region;
+    int id;
+    Status *status;
+
+    INLINE bool allows(I64 offset, U64 bytes) const
+    {
+        if (!CHECKED || (offset >= 0 && (U64)offset + bytes <= region.size))
+            return true;
+        atomicMin(&status->violation, (U64)id << VIOLATION_REGION_SHIFT | (U64)offset << 8 >> 8);
+        return false;
+    }
+
+    template <class Unit> INLINE Unit &at(I64 offset) const
+    {
+        return *(Unit *)(allows(offset, sizeof(Unit)) ? region.base + offset : (U8 *)&harmless_place);
+    }
+
+    // `offset` is a multiple of ALIGN. A packed field takes several narrow loads.
+    template <class T, int ALIGN> INLINE T read(I64 offset) const
+    {
+        constexpr int UNIT = alignment_of(ALIGN | sizeof(T));
+        typename UnitOf<UNIT>::Type units[sizeof(T) / UNIT];
+#pragma unroll
+        for (int i = 0; i < (int)sizeof(T) / UNIT; i++)
+            units[i] = at<typename UnitOf<UNIT>::Type>(offset + i * UNIT);
+        T value;
+        memcpy(&value, units, sizeof value);
+        return value;
+    }
+
+    // One store: T is a power of two in size, and `offset` a multiple of that.
+    template <class T> INLINE void write(I64 offset, const T &value) const
+    {
+        typename UnitOf<sizeof(T)>::Type unit;
+        memcpy(&unit, &value, sizeof unit);
+        at<decltype(unit)>(offset) = unit;
+    }
+
+    INLINE STRING text(I64 offset, U64 length) const
+    {
+        return STRING{region.base + offset, allows(offset, length) ? length : 0};
+    }
+};
+
+INLINE Memory memory_of(const Launch &launch, int id)
+{
+    return Memory{launch.regions[id], id, (Status *)launch.regions[REGION_STATUS].base};
+}
+
+template <bool SWAPPED, class T> INLINE T in_host_order(T value)
+{
+    if constexpr (SWAPPED) {
+        U64 bits = 0;
+        memcpy(&bits, &value, sizeof value);
+        bits = ((U64)__byte_perm((U32)bits, 0, 0x0123) << 32 | __byte_perm((U32)(bits >> 32), 0, 0x0123)) >>
+               (64 - 8 * sizeof value);
+        memcpy(&value, &bits, sizeof value);
+    }
+    return value;
+}

@@ -1,0 +1,59 @@
+#include "base/buffer.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { CACHE_LINE = 64 };
+
+static void release(const Buffer *buffer)
+{
+    if (!buffer->allocator)
+        free(buffer->data);
+    else if (buffer->data)
+        buffer->allocator->release(buffer->allocator, buffer->data);
+}
+
+bool buffer_grow(Buffer *buffer, size_t capacity, Error *err)
+{
+    if (capacity < 2 * buffer->capacity)
+        capacity = 2 * buffer->capacity;
+    if (buffer->allocator && capacity < buffer->allocator->least)
+        capacity = buffer->allocator->least;
+    /* Batches are nearly the same size: a little spare room saves doubling for the next one. */
+    capacity = (capacity + capacity / 16 + CACHE_LINE) / CACHE_LINE * CACHE_LINE;
+    uint8_t *data = buffer->allocator ? buffer->allocator->allocate(buffer->allocator, capacity + BUFFER_SLACK)
+                                      : aligned_alloc(CACHE_LINE, capacity + BUFFER_SLACK);
+    if (!data)
+        return fail_no_memory(err);
+    if (buffer->size)
+        memcpy(data, buffer->data, buffer->size);
+    release(buffer);
+    buffer->data = data;
+    buffer->capacity = capacity;
+    return true;
+}
+
+bool buffer_reset(Buffer *buffer, size_t size, Error *err)
+{
+    buffer->size = 0;
+    if (!buffer_reserve(buffer, size, err))
+        return false;
+    buffer->size = size;
+    return true;
+}
+
+bool buffer_append(Buffer *buffer, const void *bytes, size_t count, Error *err)
+{
+    if (!buffer_reserve(buffer, count, err))
+        return false;
+    if (count)
+        memcpy(buffer->data + buffer->size, bytes, count);
+    buffer->size += count;
+    return true;
+}
+
+void buffer_free(Buffer *buffer)
+{
+    release(buffer);
+    *buffer = (Buffer){.allocator = buffer->allocator};
+}

@@ -1,0 +1,115 @@
+#include "cpu/backend.h"
+
+#include "base/clock.h"
+#include "cpu/evaluator.h"
+#include "cpu/machine.h"
+
+#include <stdlib.h>
+
+/* With its results, a batch stays in the second-level cache from reading to writing. */
+enum { BATCH_BYTES = 256 << 10 };
+
+typedef struct {
+    Backend base;
+    const Program *program;
+    Loop *const *loops;
+} CpuBackend;
+
+typedef struct {
+    Runner base;
+    Evaluator main, boundaries;
+    Buffer heads, runs;
+    Buffer copy; /* for timing alone */
+} CpuRunner;
+
+static bool number_runs(CpuRunner *runner, const Window *window, Error *err)
+{
+    if (!buffer_reset(&runner->heads, window->total, err) ||
+        !buffer_reset(&runner->runs, window->total * sizeof(uint32_t), err))
+        return false;
+    Window whole = *window;
+    whole.first_row -= window->first;
+    whole.first = 0;
+    whole.count = window->total;
+    evaluator_run(&runner->boundaries, &whole, NULL, (void *[]){runner->heads.data});
+    uint32_t run = 0, *runs = (uint32_t *)runner->runs.data;
+    for (size_t record = 0; record < window->total; record++)
+        runs[record] = run += runner->heads.data[record];
+    return true;
+}
+
+static bool run(Runner *self, const Window *window, void *const *outputs, Fault *fault, Error *err)
+{
+    CpuRunner *runner = (CpuRunner *)self;
+    if (runner->boundaries.program && !number_runs(runner, window, err))
+        return false;
+    *fault = evaluator_run(&runner->main, window, (const uint32_t *)runner->runs.data, outputs);
+    return true;
+}
+
+static bool time_again(Runner *self, const Window *window, void *const *outputs, double *kernels, double *copy,
+                       Error *err)
+{
+    CpuRunner *runner = (CpuRunner *)self;
+    Fault fault;
+    if (!buffer_reset(&runner->copy, window->total * runner->main.program->stride, err))
+        return false;
+    double start = clock_seconds();
+    memcpy(runner->copy.data, window->records, runner->copy.size);
+    double copied = clock_seconds();
+    bool ran = run(self, window, outputs, &fault, err);
+    *kernels = clock_seconds() - copied;
+    *copy = copied - start;
+    return ran;
+}
+
+static void close_runner(Runner *self)
+{
+    CpuRunner *runner = (CpuRunner *)self;
+    evaluator_close(&runner->main);
+    evaluator_close(&runner->boundaries);
+    buffer_free(&runner->heads);
+    buffer_free(&runner->runs);
+    buffer_free(&runner->copy);
+    free(runner);
+}
+
+static bool open_runner(const Backend *self, Runner **opened, Error *err)
+{
+    const CpuBackend *backend = (const CpuBackend *)self;
+    const Program *boundaries = backend->program->boundaries;
+    CpuRunner *runner = calloc(1, sizeof *runner);
+    *opened = (Runner *)runner;
+    if (!runner)
+        return fail_no_memory(err);
+    runner->base = (Runner){run, time_again, close_runner};
+    return evaluator_open(&runner->main, backend->program, backend->loops, err) &&
+           (!boundaries || evaluator_open(&runner->boundaries, boundaries, backend->loops, err));
+}
+
+static void close_backend(Backend *self)
+{
+    (void)self; /* all of it is in the arena */
+}
+
+bool cpu_backend_open(Arena *arena, const Program *program, const char *isa, Backend **opened, Error *err)
+{
+    InstructionSet sets[MAX_INSTRUCTION_SETS];
+    size_t count = machine_instruction_sets(sets), chosen = count;
+    while (isa && chosen && strcmp(sets[chosen - 1].name, isa) != 0)
+        chosen--;
+    if (!chosen) {
+        error_set(err, ERROR_USAGE, "--isa: this processor cannot run %s; it has", quoted(isa ? isa : "").text);
+        for (size_t i = 0; i < count; i++)
+            error_append(err, " %s", sets[i].name);
+        return false;
+    }
+    CpuBackend *backend = ARENA_NEW(arena, CpuBackend, 1);
+    *backend = (CpuBackend){
+        .base = {"cpu", sets[chosen - 1].name, NULL, BATCH_BYTES, machine_cores(), open_runner, close_backend},
+        .program = program,
+        .loops = sets[chosen - 1].loops,
+    };
+    *opened = &backend->base;
+    return true;
+}

@@ -1,0 +1,19 @@
+/* cpu/machine.h: what this processor offers. */
+#pragma once
+
+#include "cpu/loops.h"
+
+#include <stdbool.h>
+
+typedef struct {
+    const char *name;
+    Loop *const *loops;
+} InstructionSet;
+
+enum { MAX_INSTRUCTION_SETS = 3 };
+
+/* Fills `sets` with those that can run here, slowest first, and returns how many. */
+size_t machine_instruction_sets(InstructionSet sets[MAX_INSTRUCTION_SETS]);
+
+/* The cores that this process may use. */
+unsigned machine_cores(void);

@@ -1,0 +1,19 @@
+#include "program/operation.h"
+
+#include "base/arena.h"
+#include "operations.h"
+
+#define ENTRY(op, R, T, arity) {OP_##op, TYPE_##T, TYPE_##R, arity, #op "_" #T "_" #R},
+#define UNARY_ENTRY(op, R, T, expression) ENTRY(op, R, T, 1)
+#define BINARY_ENTRY(op, R, T, expression) ENTRY(op, R, T, 2)
+#define SELECT_ENTRY(T) ENTRY(SELECT, T, T, 3)
+
+const Operation operations[] = {FOR_EACH_OPERATION(UNARY_ENTRY, BINARY_ENTRY, SELECT_ENTRY)};
+
+const Operation *operation_find(Operator op, ScalarType operand, ScalarType result)
+{
+    for (const Operation *entry = operations; entry < operations + COUNT_OF(operations); entry++)
+        if (entry->op == op && entry->operand == operand && (result == TYPE_COUNT || entry->result == result))
+            return entry;
+    return NULL;
+}

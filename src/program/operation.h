@@ -1,0 +1,43 @@
+/* program/operation.h: the table of kernels/operations.h, as data. */
+#pragma once
+
+#include "record/scalar.h"
+
+typedef enum {
+    OP_CAST,
+    OP_SELECT, /* (a, b, flag): a where the flag is set */
+    OP_NOT,
+    OP_AND,
+    OP_OR,
+    OP_EQUAL,
+    OP_UNEQUAL,
+    OP_LESS,
+    OP_LESS_EQUAL,
+    OP_DIFFERS, /* as keys do: NaN equals NaN */
+    OP_ADD,
+    OP_SUB,
+    OP_ADD_WRAPPED,
+    OP_SUB_WRAPPED,
+    OP_ADD_OVERFLOWS,
+    OP_SUB_OVERFLOWS,
+    OP_IS_LOST,
+    OP_XOR,
+    OP_MIN,
+    OP_MAX,
+    OP_RATIO,
+    OP_CHANGE,
+} Operator;
+
+typedef struct {
+    Operator op;
+    ScalarType operand;
+    ScalarType result;
+    unsigned arity;
+    const char *function; /* its name in kernels/operations.h */
+} Operation;
+
+/* In the table's order, which the CPU's loops share. */
+extern const Operation operations[];
+
+/* NULL if there is none. With `result` TYPE_COUNT, any result type will do. */
+const Operation *operation_find(Operator op, ScalarType operand, ScalarType result);

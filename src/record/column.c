@@ -1,0 +1,56 @@
+#include "record/column.h"
+
+#include <string.h>
+
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
+ALWAYS_INLINE void copy_value(uint8_t *out, const uint8_t *in, size_t size, bool swapped)
+{
+    if (!swapped) {
+        memcpy(out, in, size);
+        return;
+    }
+    uint64_t value = 0;
+    memcpy(&value, in, size);
+    value = __builtin_bswap64(value) >> (64 - 8 * size);
+    memcpy(out, &value, size);
+}
+
+/* Inlined with a constant `size`, each copy is one load and one store. */
+ALWAYS_INLINE void copy_values(Column column, const uint32_t *rows, size_t count, uint8_t *out, size_t out_stride,
+                               size_t size, bool swapped)
+{
+    if (rows) {
+        for (size_t i = 0; i < count; i++)
+            copy_value(out + i * out_stride, column_at(&column, rows[i]), size, swapped);
+        return;
+    }
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++)
+        copy_value(out + i * out_stride, column_at(&column, i), size, swapped);
+}
+
+void column_copy(const Column *column, const uint32_t *rows, size_t count, void *out, size_t out_stride)
+{
+    size_t size = column->size;
+    if (column->swapped && size == 2)
+        copy_values(*column, rows, count, out, out_stride, 2, true);
+    else if (column->swapped && size == 4)
+        copy_values(*column, rows, count, out, out_stride, 4, true);
+    else if (column->swapped && size == 8)
+        copy_values(*column, rows, count, out, out_stride, 8, true);
+    else if (!rows && column->stride == size && out_stride == size)
+        memcpy(out, column->base, count * size);
+    else if (size == 1)
+        copy_values(*column, rows, count, out, out_stride, 1, false);
+    else if (size == 2)
+        copy_values(*column, rows, count, out, out_stride, 2, false);
+    else if (size == 4)
+        copy_values(*column, rows, count, out, out_stride, 4, false);
+    else if (size == 8)
+        copy_values(*column, rows, count, out, out_stride, 8, false);
+    else if (size == 16)
+        copy_values(*column, rows, count, out, out_stride, 16, false);
+    else
+        copy_values(*column, rows, count, out, out_stride, size, false);
+}

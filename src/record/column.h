@@ -1,0 +1,22 @@
+/* record/column.h: one leaf of many records, read where it lies. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct {
+    const uint8_t *base; /* row 0; borrowed, and maybe unaligned */
+    size_t stride;       /* bytes between rows; 0 repeats one value */
+    size_t size;         /* bytes of one value */
+    bool swapped;        /* the value's bytes are reversed when copied; only for sizes 2, 4 and 8 */
+} Column;
+
+static inline const uint8_t *column_at(const Column *column, size_t row)
+{
+    return column->base + row * column->stride;
+}
+
+/* Copies `count` values to `out`, `out_stride` bytes apart: those of the listed `rows`, or the first if that is NULL.
+ */
+void column_copy(const Column *column, const uint32_t *rows, size_t count, void *out, size_t out_stride);

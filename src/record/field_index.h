@@ -1,0 +1,33 @@
+/* record/field_index.h: finds leaves by name: exactly, else ignoring case and outer blanks when that is unique. */
+#pragma once
+
+#include "base/arena.h"
+#include "record/layout.h"
+
+typedef struct {
+    const Leaf *leaves; /* borrowed */
+    size_t count;
+    const Leaf **sorted; /* by name, ignoring case and outer blanks */
+} FieldIndex;
+
+/* Places in a layout's `leaves`. */
+typedef struct {
+    size_t *items;
+    size_t count;
+} FieldList;
+
+typedef enum { FIELD_FOUND, FIELD_UNKNOWN, FIELD_AMBIGUOUS } FieldMatch;
+
+FieldIndex field_index_make(Arena *arena, const Leaf *leaves, size_t count);
+
+/* The one leaf called `name`. */
+FieldMatch field_find_leaf(const FieldIndex *index, const char *name, size_t *leaf);
+
+/* Adds to `found` the leaf called `name`, or else all the leaves of the array or record called so. */
+FieldMatch field_find(Arena *arena, const FieldIndex *index, const char *name, FieldList *found);
+
+/* Words a failed search as ERROR_USAGE, listing the names there are. */
+void field_explain(const FieldIndex *index, const char *name, FieldMatch match, Error *err);
+
+/* Where the final "[12]" of a leaf's name starts; its end if there is none. */
+const char *field_subscript(const char *name);
