@@ -1,0 +1,35 @@
+/* engine/halo.h: the records that one batch hands on to the next.
+ *
+ * A record is computed once all its neighbours have been read, so a program that looks ahead leaves the last rows of a
+ * batch waiting for a later one. With one neighbour on each side:
+ *
+ *     read          a b c        d e          f (last)
+ *     window       [a b] c     b [c d] e    d [e f]
+ *     handed on       b c           d e
+ *
+ * --before is what the first batch is handed, and --after is added to the last.
+ */
+#pragma once
+
+#include "engine/job.h"
+#include "program/backend.h"
+
+typedef struct {
+    const Job *job;
+    Buffer records, text;
+    size_t held;
+    Buffer places; /* a Place for each of the last held records that still wait to be computed */
+    uint64_t rows_read, rows_computed;
+} Halo;
+
+/* Close it even if this fails. */
+MUST_CHECK bool halo_open(Halo *halo, const Job *job, Error *err);
+
+/* Puts the held records before the batch's own, and holds what the next batch needs. Batches come in input order.
+ * `places` gets those of the window's first rows, which came from earlier batches. */
+MUST_CHECK bool halo_pass(Halo *halo, Batch *batch, Window *window, Buffer *places, Error *err);
+
+/* Where row `row` of the window came from. */
+Place halo_place(const Buffer *places, const Batch *batch, size_t row);
+
+void halo_close(Halo *halo);

@@ -1,0 +1,278 @@
+#include "engine/pipeline.h"
+
+#include "base/clock.h"
+#include "engine/halo.h"
+#include "engine/results.h"
+
+#include <pthread.h>
+#include <semaphore.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+typedef enum { TURN_HALO, TURN_WRITE, TURN_COUNT } Turn;
+
+typedef struct Pipeline Pipeline;
+
+typedef struct {
+    Pipeline *pipeline;
+    pthread_t thread;
+    /* No more batches are in flight than there are workers, so batch n waits at those of worker n % count. */
+    sem_t turns[TURN_COUNT];
+    Runner *runner;
+    Results results;
+    Batch batch;
+    uint64_t number; /* of the batch */
+    Window window;
+    Buffer places;
+    Encoded encoded;
+    Error error; /* the earliest that is known in the batch; the rows before it still go on */
+    double clock, seconds[STAGE_COUNT];
+} Worker;
+
+struct Pipeline {
+    const Job *job;
+    const Backend *backend;
+    Sink *sink;
+    Worker *workers;
+    atomic_bool stopping; /* no more batches are wanted */
+
+    pthread_mutex_t cutting; /* guards the reader and the next two */
+    uint64_t batches;
+    unsigned started;
+
+    Halo halo; /* these two belong to TURN_HALO */
+    bool input_ended;
+
+    uint64_t rows_kept; /* and these two to TURN_WRITE */
+    Error error;
+};
+
+static void spent(Worker *worker, Stage stage)
+{
+    double now = clock_seconds();
+    worker->seconds[stage] += now - worker->clock;
+    worker->clock = now;
+}
+
+static sem_t *turn_of(const Pipeline *pipeline, Turn turn, uint64_t batch)
+{
+    return &pipeline->workers[batch % pipeline->backend->threads].turns[turn];
+}
+
+static void await_turn(Worker *worker, Turn turn)
+{
+    while (sem_wait(turn_of(worker->pipeline, turn, worker->number)) != 0)
+        continue; /* interrupted */
+    worker->clock = clock_seconds();
+}
+
+static void end_turn(Worker *worker, Turn turn, Stage stage)
+{
+    sem_post(turn_of(worker->pipeline, turn, worker->number + 1));
+    spent(worker, stage);
+}
+
+/* Also wakes a worker that waits for a slow pipe, unless the input has ended as it should. */
+static void stop(Pipeline *pipeline)
+{
+    if (!atomic_exchange(&pipeline->stopping, true))
+        source_cancel(&pipeline->job->reader->source);
+}
+
+static void *work(void *context);
+
+/* False if there is no batch. Workers start one by one as batches come, so a small input starts no thread. */
+static bool cut(Worker *worker)
+{
+    Pipeline *pipeline = worker->pipeline;
+    Reader *reader = pipeline->job->reader;
+    Batch *batch = &worker->batch;
+    batch->rows = batch->text.size = batch->lines.size = 0;
+    batch->last = false;
+    worker->error.kind = ERROR_NONE;
+    pthread_mutex_lock(&pipeline->cutting);
+    bool wanted = !pipeline->stopping;
+    if (wanted) {
+        worker->clock = clock_seconds();
+        worker->number = pipeline->batches++;
+        if (!reader->cut(reader, batch, &worker->error) || batch->last) {
+            pipeline->stopping = true;
+        } else if (worker->number && pipeline->started < pipeline->backend->threads) {
+            Worker *next = &pipeline->workers[pipeline->started];
+            pipeline->started += pthread_create(&next->thread, NULL, work, next) == 0; /* else go on with fewer */
+        }
+        spent(worker, STAGE_READ);
+    }
+    pthread_mutex_unlock(&pipeline->cutting);
+    return wanted;
+}
+
+/* False if the batch has no window: it lies past the limit or an error, or it failed before it had records. */
+static bool pass_halo(Worker *worker, bool has_records)
+{
+    Pipeline *pipeline = worker->pipeline;
+    Batch *batch = &worker->batch;
+    if (pipeline->input_ended) {
+        worker->error.kind = ERROR_NONE;
+        return false;
+    }
+    uint64_t room = pipeline->job->reader->limits.limit - pipeline->halo.rows_read;
+    if (has_records && batch->rows >= room) {
+        batch->rows = room;
+        batch->last = true;
+        worker->error.kind = ERROR_NONE; /* it lies past the limit */
+    }
+    batch->last &= !worker->error.kind;
+    bool passed = has_records && halo_pass(&pipeline->halo, batch, &worker->window, &worker->places, &worker->error);
+    pipeline->input_ended = batch->last || worker->error.kind;
+    if (pipeline->input_ended)
+        stop(pipeline);
+    return passed;
+}
+
+static void locate(Worker *worker, size_t row)
+{
+    Place place = halo_place(&worker->places, &worker->batch, row);
+    reader_locate(worker->pipeline->job->reader, place, &worker->error);
+}
+
+/* Sets `good_rows` to those before the first failed check. */
+static bool run(Worker *worker, size_t *good_rows)
+{
+    const Job *job = worker->pipeline->job;
+    const Backend *backend = worker->pipeline->backend;
+    const Window *window = &worker->window;
+    Error *err = &worker->error;
+    Fault fault = {.row = window->count};
+    if (!worker->runner && !(backend->open_runner(backend, &worker->runner, err) &&
+                             results_open(&worker->results, job->program, backend->memory, err)))
+        return false;
+    if (!results_prepare(&worker->results, window, err))
+        return false;
+    bool has_work = window->count && program_has_work(job->program);
+    if (has_work && !worker->runner->run(worker->runner, window, worker->results.outputs, &fault, err))
+        return false;
+    if (fault.row < window->count) {
+        error_set(err, ERROR_DATA, "%s", job->messages[fault.check].problem);
+        error_in_column(err, job->messages[fault.check].columns[fault.element]);
+        locate(worker, fault.row);
+    }
+    *good_rows = fault.row;
+    return true;
+}
+
+static void encode(Worker *worker, size_t good_rows)
+{
+    const Job *job = worker->pipeline->job;
+    Rows rows = {.tables = worker->results.tables,
+                 .text = worker->window.text,
+                 .count = good_rows,
+                 .first_row = worker->window.first_row,
+                 .files_opened = worker->batch.start.file + 1,
+                 .last = worker->batch.last && !worker->error.kind};
+    if (!results_select(&worker->results, job, &rows, &worker->error))
+        return;
+    if (!job->writer)
+        worker->encoded.rows = rows.kept_count;
+    else if (!job->writer->encode(job->writer, &rows, &worker->encoded, &worker->error) &&
+             worker->error.kind == ERROR_DATA)
+        locate(worker, rows.kept ? rows.kept[worker->encoded.rows] : worker->encoded.rows);
+}
+
+static void write_out(Worker *worker)
+{
+    Pipeline *pipeline = worker->pipeline;
+    STRING bytes = worker->encoded.bytes;
+    if (pipeline->error.kind)
+        return;
+    pipeline->rows_kept += worker->encoded.rows;
+    if (sink_write(pipeline->sink, bytes.bytes, bytes.length, &pipeline->error) && worker->error.kind)
+        pipeline->error = worker->error;
+    if (pipeline->error.kind)
+        stop(pipeline);
+}
+
+static void *work(void *context)
+{
+    Worker *worker = context;
+    const Reader *reader = worker->pipeline->job->reader;
+    while (cut(worker)) {
+        bool has_records = !worker->error.kind &&
+                           (reader->decode(reader, &worker->batch, &worker->error) || worker->error.kind == ERROR_DATA);
+        spent(worker, STAGE_DECODE);
+
+        await_turn(worker, TURN_HALO);
+        bool has_window = pass_halo(worker, has_records);
+        end_turn(worker, TURN_HALO, STAGE_DECODE);
+
+        size_t good_rows = 0;
+        bool ran = has_window && run(worker, &good_rows);
+        spent(worker, STAGE_RUN);
+
+        worker->encoded.bytes.length = worker->encoded.rows = 0;
+        if (ran)
+            encode(worker, good_rows);
+        if (worker->error.kind)
+            stop(worker->pipeline);
+        spent(worker, STAGE_ENCODE);
+
+        await_turn(worker, TURN_WRITE);
+        write_out(worker);
+        end_turn(worker, TURN_WRITE, STAGE_WRITE);
+    }
+    return NULL;
+}
+
+static void close_worker(Worker *worker, Totals *totals)
+{
+    for (Stage stage = 0; stage < STAGE_COUNT; stage++)
+        totals->seconds[stage] += worker->seconds[stage];
+    if (worker->runner)
+        worker->runner->close(worker->runner);
+    results_close(&worker->results);
+    batch_free(&worker->batch);
+    buffer_free(&worker->places);
+    buffer_free(&worker->encoded.buffer);
+    for (Turn turn = 0; turn < TURN_COUNT; turn++)
+        sem_destroy(&worker->turns[turn]);
+}
+
+static void run_workers(Pipeline *pipeline, Totals *totals)
+{
+    const Backend *backend = pipeline->backend;
+    for (unsigned i = 0; i < backend->threads; i++) {
+        Worker *worker = &pipeline->workers[i];
+        worker->pipeline = pipeline;
+        worker->batch.records.allocator = backend->memory;
+        worker->batch.text.allocator = pipeline->job->program->reads_text ? backend->memory : NULL;
+        for (Turn turn = 0; turn < TURN_COUNT; turn++)
+            sem_init(&worker->turns[turn], 0, i == 0);
+    }
+    pipeline->started = 1;
+    work(&pipeline->workers[0]);
+    /* That worker saw `stopping` with the lock held, so no more will be started. */
+    for (unsigned i = 1; i < pipeline->started; i++)
+        pthread_join(pipeline->workers[i].thread, NULL);
+    *totals = (Totals){pipeline->halo.rows_read, pipeline->rows_kept, pipeline->batches, pipeline->started, {0}};
+    for (unsigned i = 0; i < backend->threads; i++)
+        close_worker(&pipeline->workers[i], totals);
+}
+
+bool pipeline_run(const Job *job, const Backend *backend, Sink *sink, Totals *totals, Error *err)
+{
+    const Writer *writer = job->writer;
+    Pipeline pipeline = {.job = job,
+                         .backend = backend,
+                         .sink = sink,
+                         .workers = calloc(backend->threads, sizeof(Worker)),
+                         .cutting = PTHREAD_MUTEX_INITIALIZER};
+    if (!pipeline.workers)
+        return fail_no_memory(err);
+    if (halo_open(&pipeline.halo, job, &pipeline.error) &&
+        (!writer || sink_write(sink, writer->header.bytes, writer->header.length, &pipeline.error)))
+        run_workers(&pipeline, totals);
+    halo_close(&pipeline.halo);
+    free(pipeline.workers);
+    *err = pipeline.error;
+    return !err->kind && (!writer || !writer->finish || writer->finish(writer, sink, err));
+}

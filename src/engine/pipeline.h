@@ -1,0 +1,23 @@
+/* engine/pipeline.h: streams the input through a job.
+ *
+ * A worker takes a batch through every stage. Those marked * take batches in input order; the rest overlap freely.
+ *
+ *     cut* -> decode -> pass on the halo* -> run -> select, encode -> write*
+ *
+ * So memory is bounded by the number of workers, and the first error to reach `write` is the first in the input.
+ */
+#pragma once
+
+#include "engine/job.h"
+#include "program/backend.h"
+
+typedef enum { STAGE_READ, STAGE_DECODE, STAGE_RUN, STAGE_ENCODE, STAGE_WRITE, STAGE_COUNT } Stage;
+
+typedef struct {
+    uint64_t rows_read, rows_kept, batches;
+    unsigned threads;            /* that were started */
+    double seconds[STAGE_COUNT]; /* summed over the threads */
+} Totals;
+
+/* Uses up to `backend->threads` threads, the caller's among them. On bad data, the rows before it are written. */
+MUST_CHECK bool pipeline_run(const Job *job, const Backend *backend, Sink *sink, Totals *totals, Error *err);

@@ -1,0 +1,41 @@
+/* format/batch.h: a piece of the input on its way through one worker. */
+#pragma once
+
+#include "base/buffer.h"
+
+/* Where a record came from. */
+typedef struct {
+    size_t file;
+    uint64_t position; /* its line in a text file, from 1; its place in a binary one, from 0 */
+} Place;
+
+typedef struct {
+    /* Set when the batch is cut. It holds whole rows of one file. */
+    Place start;
+    bool last;
+    Buffer text; /* the rows as read, if they are text; decoding appends whatever else the records point to */
+    struct {
+        int fd; /* owned */
+        uint64_t offset;
+        size_t size; /* 0 if there is nothing left to read */
+    } unread;
+
+    /* Set when it is decoded. */
+    size_t lead;    /* bytes left free at the start of `records`, for the halo; the worker sets it */
+    Buffer records; /* after `lead`, `rows` records of the reader's stride */
+    size_t rows;
+    Buffer lines; /* a uint32_t for each row: its line, counted from `start`; empty for binary input */
+} Batch;
+
+static inline Place batch_place(const Batch *batch, size_t row)
+{
+    uint64_t distance = batch->lines.size ? ((const uint32_t *)batch->lines.data)[row] : row;
+    return (Place){batch->start.file, batch->start.position + distance};
+}
+
+static inline void batch_free(Batch *batch)
+{
+    buffer_free(&batch->text);
+    buffer_free(&batch->records);
+    buffer_free(&batch->lines);
+}

@@ -1,0 +1,73 @@
+/* Cuts the text into batches of whole rows. */
+#include "format/csv_stages.h"
+
+#include <sys/param.h>
+
+/* Kept blank rows are a byte each but decode to whole records, so their number needs a bound of its own. */
+enum { MAX_BLANK_CELLS = 1 << 18 };
+
+static bool fail_long_row(const CsvReader *reader, uint64_t line, Error *err)
+{
+    error_set(err, ERROR_DATA, "the row is longer than %d MiB; is a quote left open? (--quote none turns them off)",
+              MAX_RECORD_BYTES >> 20);
+    reader_locate(&reader->base, (Place){reader->base.source.opened - 1, line}, err);
+    return false;
+}
+
+bool csv_read_more(CsvReader *reader, uint64_t line, Error *err)
+{
+    size_t size = csv_uncut_size(reader), most = MAX_RECORD_BYTES + sizeof "\r\n" - 1;
+    if (size >= most)
+        return fail_long_row(reader, line, err);
+    if (reader->head)
+        memmove(reader->pending.data, csv_uncut(reader), size);
+    reader->pending.size = size;
+    reader->head = 0;
+    /* Doubling keeps the rescans of one long row linear. */
+    size_t wanted = MAX(MIN(2 * size, most), reader->base.limits.batch_bytes);
+    return source_read(&reader->base.source, &reader->pending, size + 1, wanted, err);
+}
+
+static size_t count_bytes(const char *text, size_t size, char byte)
+{
+    size_t count = 0;
+    for (size_t start = 0; start < size; start += 240) {
+        uint8_t found = 0; /* a byte-wide counter vectorises best */
+        for (size_t i = start; i < MIN(start + 240, size); i++)
+            found += text[i] == byte;
+        count += found;
+    }
+    return count;
+}
+
+static size_t most_rows(const CsvReader *reader)
+{
+    size_t rows = reader->base.limits.batch_rows ? reader->base.limits.batch_rows : SIZE_MAX;
+    return reader->options.keep_blank ? MIN(rows, MAX_BLANK_CELLS / (reader->base.fields.leaf_count + 1) + 1) : rows;
+}
+
+bool csv_cut_fresh(CsvReader *reader, Batch *batch, Error *err)
+{
+    Source *source = &reader->base.source;
+    if (source->ended && !csv_uncut_size(reader) && !source_finished(source) && !csv_start_file(reader, err))
+        return false;
+    const CsvDialect *dialect = &reader->files[source->opened - 1].dialect;
+    size_t size = 0;
+    while (reader->base.limits.limit) {
+        size = csv_whole_rows(dialect, csv_uncut(reader), csv_uncut_size(reader), most_rows(reader));
+        if (!size && source->ended)
+            size = csv_uncut_size(reader);
+        if (size || source->ended)
+            break;
+        if (!csv_read_more(reader, reader->line, err))
+            return false;
+    }
+    batch->start = (Place){source->opened - 1, reader->line};
+    batch->text.size = 0;
+    if (!buffer_append(&batch->text, csv_uncut(reader), size, err))
+        return false;
+    reader->line += count_bytes(csv_uncut(reader), size, (char)dialect->newline);
+    reader->head += size;
+    batch->last = !reader->base.limits.limit || (source_finished(source) && !csv_uncut_size(reader));
+    return true;
+}

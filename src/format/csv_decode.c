@@ -1,0 +1,178 @@
+/* Turns a batch of rows into records. */
+#include "format/csv_stages.h"
+
+#include <stdlib.h>
+
+/* Spans have 32-bit offsets. */
+static const size_t MAX_BATCH_TEXT = UINT32_MAX - 4 * (size_t)MAX_RECORD_BYTES;
+
+bool csv_cursor_open(CsvCursor *cursor, const CsvReader *reader, Batch *batch, Error *err)
+{
+    *cursor = (CsvCursor){.reader = reader,
+                          .file = &reader->files[batch->start.file],
+                          .batch = batch,
+                          .end = batch->text.size,
+                          .cells = calloc(reader->base.fields.leaf_count + 1, sizeof(Span))};
+    return cursor->cells || fail_no_memory(err);
+}
+
+static void locate(const CsvCursor *cursor, Error *err)
+{
+    Place start = cursor->batch->start;
+    reader_locate(&cursor->reader->base, (Place){start.file, start.position + cursor->line}, err);
+}
+
+void csv_explain_quote(CsvRow row, Error *err)
+{
+    error_set(err, ERROR_DATA, "cell %zu %s; if quotes are plain text here, use --quote none", row.cells + 1,
+              row.kind == ROW_OPEN_QUOTE ? "opens a quote that is never closed" : "has text after its closing quote");
+}
+
+static void explain_row(const CsvCursor *cursor, CsvRow row, Error *err)
+{
+    size_t columns = cursor->reader->base.fields.leaf_count;
+    if (row.kind != ROW_CELLS) {
+        csv_explain_quote(row, err);
+    } else {
+        error_set(err, ERROR_DATA, "the row has %zu cell%s, but the %s has %zu", row.cells, row.cells == 1 ? "" : "s",
+                  cursor->reader->options.no_header ? "first" : "header", columns);
+        if (row.cells > columns)
+            error_append(err, "; if a title stands above the table, use --skip%s",
+                         cursor->file->dialect.separator == ',' ? "; if numbers are written 1,5, --decimal-comma" : "");
+    }
+    locate(cursor, err);
+}
+
+bool csv_cursor_next(CsvCursor *cursor, Error *err)
+{
+    size_t columns = cursor->reader->base.fields.leaf_count;
+    while (cursor->at < cursor->end) {
+        CsvRow row = csv_split_row(&cursor->file->dialect, (const char *)cursor->batch->text.data, cursor->at,
+                                   cursor->end, cursor->cells, columns);
+        cursor->at = row.next;
+        cursor->line = cursor->next_line;
+        cursor->next_line += row.lines;
+        cursor->blank = row.kind == ROW_BLANK;
+        if (row.kind == ROW_CELLS && row.cells == columns)
+            return true;
+        if (cursor->blank && cursor->reader->options.keep_blank) {
+            memset(cursor->cells, 0, columns * sizeof(Span));
+            return true;
+        }
+        if (!cursor->blank && row.kind != ROW_COMMENT) {
+            explain_row(cursor, row, err);
+            break;
+        }
+    }
+    return false;
+}
+
+static Span cell_of(const CsvCursor *cursor, size_t column)
+{
+    return cursor->cells[cursor->file->order ? cursor->file->order[column] : column];
+}
+
+bool csv_is_null(const CsvOptions *options, const uint8_t *text, Span cell)
+{
+    return options->nulls.count &&
+           cell_is_among((const char *)text + cell.offset, cell.length, options->nulls.names, options->nulls.count);
+}
+
+bool csv_cursor_text(const CsvCursor *cursor, size_t column, Span *cell, Error *err)
+{
+    Buffer *text = &cursor->batch->text;
+    *cell = cell_of(cursor, column);
+    if (csv_is_quoted(&cursor->file->dialect, text->data, *cell) &&
+        !csv_unquote(&cursor->file->dialect, text, cell, err))
+        return false;
+    if (csv_is_null(&cursor->reader->options, text->data, *cell))
+        cell->length = 0;
+    return true;
+}
+
+bool csv_store_value(const CsvReader *reader, const CsvValue *value, NumberStyle style, const Buffer *text, Span cell,
+                     uint8_t *record, Error *err)
+{
+    const char *bytes = (const char *)text->data + cell.offset;
+    const Leaf *column = &reader->base.fields.leaves[value->column];
+    const Slot *slot = &value->slot;
+    if (!cell.length)
+        return true;
+    if (slot->type == TYPE_STRING) {
+        memcpy(record + slot->offset, &cell, sizeof cell);
+        record[slot->presence] = true;
+        return column->type != TYPE_CHAR || cell_fits_char(bytes, cell.length, column->size, err);
+    }
+    ParseResult result = cell_parse(style, slot->type, bytes, cell.length, record + slot->offset);
+    if (result == PARSE_OK) {
+        record[slot->presence] = true;
+        return true;
+    }
+    memset(record + slot->offset, 0, slot->size);
+    if (value->use == USE_NUMBER_IF_ANY || cell_means_missing(bytes, cell.length))
+        return true;
+    cell_explain(style, slot->type, bytes, cell.length, result, err);
+    return false;
+}
+
+/* The stretch as it lies in the row if that will do, or else a copy in the output's order and dialect. */
+static bool find_stretch(const CsvCursor *cursor, const CsvStretch *stretch, Span *span, Error *err)
+{
+    const CsvDialect *from = &cursor->file->dialect, *to = &cursor->reader->output;
+    if (from->separator == to->separator && from->separator != CSV_BLANKS && !cursor->file->order && !cursor->blank) {
+        Span first = cursor->cells[stretch->column], last = cursor->cells[stretch->column + stretch->count - 1];
+        *span = (Span){first.offset, last.offset + last.length - first.offset};
+        return true;
+    }
+    Buffer *text = &cursor->batch->text;
+    size_t start = text->size;
+    for (size_t i = 0; i < stretch->count; i++)
+        if ((i && !buffer_append(text, &(uint8_t){(uint8_t)to->separator}, 1, err)) ||
+            !csv_transcribe(from, to, text, cell_of(cursor, stretch->column + i), err))
+            return false;
+    *span = (Span){(U32)start, (U32)(text->size - start)};
+    return true;
+}
+
+static bool decode_row(const CsvCursor *cursor, uint8_t *record, Error *err)
+{
+    const CsvReader *reader = cursor->reader;
+    Buffer *text = &cursor->batch->text;
+    for (size_t i = 0; i < reader->value_count; i++) {
+        const CsvValue *value = &reader->values[i];
+        Span cell;
+        if (!csv_cursor_text(cursor, value->column, &cell, err) ||
+            !csv_store_value(reader, value, reader->options.style, text, cell, record, err)) {
+            error_in_column(err, reader->base.fields.leaves[value->column].name);
+            return false;
+        }
+    }
+    for (size_t i = 0; i < reader->stretch_count; i++) {
+        Span span;
+        if (!find_stretch(cursor, &reader->stretches[i], &span, err))
+            return false;
+        memcpy(record + reader->stretches[i].offset, &span, sizeof span);
+    }
+    return text->size <= MAX_BATCH_TEXT ||
+           fail(err, ERROR_DATA, "one batch holds too much text; use a smaller --batch-rows");
+}
+
+bool csv_decode(const Reader *self, Batch *batch, Error *err)
+{
+    CsvCursor cursor;
+    Buffer *records = &batch->records, *lines = &batch->lines;
+    if (!buffer_reset(records, batch->lead, err) || !csv_cursor_open(&cursor, (const CsvReader *)self, batch, err))
+        return false;
+    while (csv_cursor_next(&cursor, err) && buffer_reserve(records, self->stride, err) &&
+           buffer_reserve(lines, sizeof cursor.line, err)) {
+        if (!decode_row(&cursor, memset(records->data + records->size, 0, self->stride), err)) {
+            locate(&cursor, err);
+            break;
+        }
+        records->size += self->stride;
+        ((uint32_t *)lines->data)[batch->rows++] = cursor.line;
+        lines->size += sizeof cursor.line;
+    }
+    free(cursor.cells);
+    return err->kind == ERROR_NONE;
+}

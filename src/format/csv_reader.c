@@ -1,0 +1,183 @@
+/* The reader's face: its columns' types, and the shape of the records that it decodes. */
+#include "format/csv_stages.h"
+
+#include <sys/param.h>
+
+enum { SLOT_ALIGN = 8 };
+
+static uint32_t add_room(CsvReader *reader, size_t size)
+{
+    uint32_t offset = (uint32_t)reader->base.stride;
+    reader->base.stride += roundup(size, SLOT_ALIGN);
+    return offset;
+}
+
+static uint32_t add_flag(CsvReader *reader)
+{
+    if (reader->spare_flag % SLOT_ALIGN == 0)
+        reader->spare_flag = add_room(reader, 1);
+    return reader->spare_flag++;
+}
+
+static uint32_t add_span(CsvReader *reader, bool for_output)
+{
+    SpanSlot span = {add_room(reader, sizeof(Span)), for_output};
+    *ARENA_PUSH(reader->arena, reader->base.spans, reader->base.span_count) = span;
+    return span.offset;
+}
+
+static Slot slot(Reader *self, size_t column, FieldUse use)
+{
+    static const ScalarType untyped_as[USE_COUNT] = {
+        [USE_NUMBER] = TYPE_NUMBER, [USE_NUMBER_IF_ANY] = TYPE_NUMBER, [USE_BITS] = TYPE_I64, [USE_TEXT] = TYPE_STRING};
+    CsvReader *reader = (CsvReader *)self;
+    ScalarType type = self->fields.leaves[column].type;
+    if (type != TYPE_NUMBER)
+        use = USE_NUMBER;
+    type = type == TYPE_NUMBER ? untyped_as[use] : type_is_text(type) ? TYPE_STRING : type;
+    size_t *known = &reader->value_of[column][use];
+    if (!*known) {
+        Slot added = {.type = type, .size = type == TYPE_STRING ? sizeof(Span) : (uint32_t)type_size(type)};
+        added.offset = type == TYPE_STRING ? add_span(reader, false) : add_room(reader, added.size);
+        added.presence = add_flag(reader);
+        *ARENA_PUSH(reader->arena, reader->values, reader->value_count) = (CsvValue){column, use, added};
+        *known = reader->value_count;
+    }
+    return reader->values[*known - 1].slot;
+}
+
+uint32_t csv_reader_pass_through(CsvReader *reader, size_t column, size_t count)
+{
+    CsvStretch stretch = {column, count, add_span(reader, true)};
+    *ARENA_PUSH(reader->arena, reader->stretches, reader->stretch_count) = stretch;
+    return stretch.offset;
+}
+
+bool csv_reader_heading(CsvReader *reader, size_t column, STRING *cell, Error *err)
+{
+    Buffer *text = &reader->heading;
+    size_t size = text->size;
+    if (!csv_transcribe(&reader->files[reader->first_file].dialect, &reader->output, text,
+                        reader->heading_cells[column], err))
+        return false;
+    *cell = (STRING){text->data + size, text->size - size};
+    text->size = size;
+    return true;
+}
+
+static bool set_field(Reader *self, size_t column, const char *value, uint8_t *record, Buffer *text, Error *err)
+{
+    const CsvReader *reader = (const CsvReader *)self;
+    Span cell = {(U32)text->size, (U32)strlen(value)};
+    if (!buffer_append(text, value, cell.length, err))
+        return false;
+    if (csv_is_null(&reader->options, text->data, cell))
+        cell.length = 0;
+    for (FieldUse use = 0; use < USE_COUNT; use++) {
+        if (!reader->value_of[column][use])
+            continue;
+        const CsvValue *used = &reader->values[reader->value_of[column][use] - 1];
+        memset(record + used->slot.offset, 0, used->slot.size); /* a later value replaces an earlier one */
+        record[used->slot.presence] = false;
+        if (!csv_store_value(reader, used, (NumberStyle){0}, text, cell, record, err))
+            return false;
+    }
+    return true;
+}
+
+static bool cut(Reader *self, Batch *batch, Error *err)
+{
+    CsvReader *reader = (CsvReader *)self;
+    if (reader->replayed < reader->sampled_count) {
+        Batch *early = &reader->sampled[reader->replayed++];
+        batch->start = early->start;
+        batch->last = early->last;
+        bool copied = buffer_append(&batch->text, early->text.data, early->text.size, err);
+        batch_free(early);
+        return copied;
+    }
+    if (reader->sample_error.kind) {
+        *err = reader->sample_error;
+        return false;
+    }
+    return csv_cut_fresh(reader, batch, err);
+}
+
+static void close_reader(Reader *self)
+{
+    CsvReader *reader = (CsvReader *)self;
+    for (size_t i = 0; i < reader->sampled_count; i++)
+        batch_free(&reader->sampled[i]);
+    buffer_free(&reader->heading);
+    buffer_free(&reader->pending);
+    source_close(&self->source);
+}
+
+/* Without a header the schema names the columns, unless it uses their own names: c1, c2 and so on. */
+static bool name_columns(CsvReader *reader, const Layout *schema, Error *err)
+{
+    Layout *fields = &reader->base.fields;
+    size_t own_names = 0;
+    for (size_t i = 0, column; i < schema->leaf_count; i++)
+        own_names += field_find_leaf(&reader->index, schema->leaves[i].name, &column) == FIELD_FOUND;
+    if (own_names == schema->leaf_count)
+        return true;
+    if (schema->leaf_count > fields->leaf_count) {
+        error_set(err, ERROR_DATA, "the row has %zu cells, but the schema names %zu columns; see -d and --skip",
+                  fields->leaf_count, schema->leaf_count);
+        reader_locate(&reader->base, (Place){reader->first_file, reader->line}, err);
+        return false;
+    }
+    for (size_t i = 0; i < schema->leaf_count; i++)
+        fields->leaves[i].name = schema->leaves[i].name;
+    reader->index = field_index_make(reader->arena, fields->leaves, fields->leaf_count);
+    return true;
+}
+
+static bool declare_types(CsvReader *reader, const Layout *schema, Error *err)
+{
+    if (reader->options.no_header && !name_columns(reader, schema, err))
+        return false;
+    for (const Leaf *leaf = schema->leaves; leaf < schema->leaves + schema->leaf_count; leaf++) {
+        size_t found;
+        FieldMatch match = field_find_leaf(&reader->index, leaf->name, &found);
+        if (match != FIELD_FOUND) {
+            field_explain(&reader->index, leaf->name, match, err);
+            error_prepend(err, "%s: ", source_name(&reader->base.source, reader->first_file));
+            error_append(err, "; if that is not the header, see --no-header, --skip and --from bin");
+            return false;
+        }
+        Leaf *column = &reader->base.fields.leaves[found];
+        if (column->type != TYPE_NUMBER)
+            return fail(err, ERROR_USAGE, "the schema names column %s twice", quoted(column->name).text);
+        column->type = leaf->type;
+        column->size = leaf->size;
+    }
+    return true;
+}
+
+bool csv_reader_open(Arena *arena, Source source, ReadLimits limits, const CsvOptions *options, const Layout *schema,
+                     Reader **opened, Error *err)
+{
+    CsvReader *reader = ARENA_NEW(arena, CsvReader, 1);
+    reader->base = (Reader){.source = source,
+                            .limits = limits,
+                            .is_text = true,
+                            .slot = slot,
+                            .set_field = set_field,
+                            .cut = cut,
+                            .decode = csv_decode,
+                            .close = close_reader};
+    reader->arena = arena;
+    reader->options = *options;
+    reader->files = ARENA_NEW(arena, CsvFile, source.count);
+    *opened = &reader->base;
+    NameList *wanted = &reader->options.wanted;
+    for (size_t i = 0; schema && i < schema->leaf_count; i++)
+        *ARENA_PUSH(arena, wanted->names, wanted->count) = schema->leaves[i].name;
+    while (!reader->base.fields.leaf_count && reader->base.source.opened < source.count)
+        if (!csv_start_file(reader, err))
+            return false;
+    reader->value_of = arena_alloc(arena, reader->base.fields.leaf_count, sizeof *reader->value_of);
+    return !schema || !reader->base.fields.leaf_count || declare_types(reader, schema, err);
+}

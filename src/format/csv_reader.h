@@ -1,0 +1,88 @@
+/* format/csv_reader.h: CSV and its relatives. */
+#pragma once
+
+#include "format/cell_value.h"
+#include "format/csv_syntax.h"
+#include "format/reader.h"
+#include "record/field_index.h"
+#include "record/name_list.h"
+
+typedef struct {
+    int separator; /* CSV_NONE: each file's is recognised from its header */
+    int quote;
+    int comment;
+    bool no_header;
+    bool keep_blank;
+    uint64_t skip_lines;
+    NameList nulls;
+    NumberStyle style;
+    NameList wanted; /* columns that the command names: they show where the header is */
+} CsvOptions;
+
+typedef struct {
+    CsvDialect dialect;
+    bool crlf;
+    const size_t *order; /* for each column, the place of its cell in this file's rows; NULL if that is its own */
+} CsvFile;
+
+/* One cell, parsed into the records. */
+typedef struct {
+    size_t column;
+    FieldUse use;
+    Slot slot;
+} CsvValue;
+
+/* Neighbouring cells that pass through: one Span of their bytes and the separators between them. */
+typedef struct {
+    size_t column, count;
+    uint32_t offset;
+} CsvStretch;
+
+typedef struct {
+    Reader base; /* with no fields if the input is empty */
+    Arena *arena;
+    CsvOptions options;
+    FieldIndex index;
+    CsvFile *files;
+    size_t first_file; /* the first that is not empty: it names the columns */
+    Buffer heading;    /* its header row */
+    Span *heading_cells;
+
+    CsvValue *values;
+    size_t value_count;
+    size_t (*value_of)[USE_COUNT]; /* for each column and use: 1 + its place in `values`, or 0 */
+    uint32_t spare_flag;           /* the offset of an unused byte, unless it is a multiple of 8 */
+    CsvStretch *stretches;
+    size_t stretch_count;
+    CsvDialect output; /* of the stretches */
+
+    Buffer pending; /* bytes read from the current file; those from `head` on are not cut yet */
+    size_t head;
+    uint64_t line; /* at `head` */
+
+    Batch *sampled; /* cut early, to be looked at; handed out first */
+    size_t sampled_count, replayed;
+    Error sample_error; /* of the cut that followed them */
+} CsvReader;
+
+/* Takes over `source`, and reads up to the first header. `schema`, which may be NULL, types the columns it names.
+ * Close the reader even if this fails. */
+MUST_CHECK bool csv_reader_open(Arena *arena, Source source, ReadLimits limits, const CsvOptions *options,
+                                const Layout *schema, Reader **reader, Error *err);
+
+/* Asks for `count` columns to pass through in the `output` dialect; returns the offset of their Span in the records. */
+uint32_t csv_reader_pass_through(CsvReader *reader, size_t column, size_t count);
+
+/* A column's header cell as the input has it, in the `output` dialect. It lasts until the next call. */
+MUST_CHECK bool csv_reader_heading(CsvReader *reader, size_t column, STRING *cell, Error *err);
+
+/* What the first 1,000 rows show of a column. */
+typedef struct {
+    bool has_value;
+    bool starts_with_number;
+    bool has_non_integer;
+} ColumnSample;
+
+/* Looks at the first rows, which are still read in their turn. With `firsts_only` it stops once every column has shown
+ * a value. A bad row ends the look; `problem` then says why. */
+ColumnSample *csv_reader_sample(CsvReader *reader, bool firsts_only, Error *problem);

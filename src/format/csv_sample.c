@@ -1,0 +1,74 @@
+/* Looks at the first rows, to tell columns of numbers from columns of text. */
+#include "format/csv_stages.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+enum { SAMPLE_ROWS = 1000 };
+
+static bool written_as_integer(NumberStyle style, NUMBER number, const char *text, size_t length)
+{
+    bool is_whole = number.tag == 0 || number.tag == NUMBER_UNSIGNED;
+    return is_whole && !memchr(text, style.decimal_comma ? ',' : '.', length);
+}
+
+/* Sets `all_shown` if every untyped column has had a value by now. */
+static bool sample_row(const CsvCursor *cursor, ColumnSample *samples, bool *all_shown, Error *err)
+{
+    const CsvReader *reader = cursor->reader;
+    *all_shown = true;
+    for (size_t column = 0; column < reader->base.fields.leaf_count; column++) {
+        ColumnSample *sample = &samples[column];
+        Span cell;
+        NUMBER number;
+        if (reader->base.fields.leaves[column].type != TYPE_NUMBER)
+            continue;
+        if (!csv_cursor_text(cursor, column, &cell, err))
+            return false;
+        const char *text = (const char *)cursor->batch->text.data + cell.offset;
+        if (!cell_means_missing(text, cell.length)) {
+            ParseResult result = cell_parse(reader->options.style, TYPE_NUMBER, text, cell.length, &number);
+            sample->starts_with_number |= !sample->has_value && result != PARSE_SYNTAX;
+            sample->has_value = true;
+            sample->has_non_integer |=
+                result == PARSE_OK && !written_as_integer(reader->options.style, number, text, cell.length);
+        }
+        *all_shown &= sample->has_value;
+    }
+    return true;
+}
+
+/* The batch at `index` among those cut early, or NULL if there can be none. */
+static Batch *early_batch(CsvReader *reader, size_t index, Error *problem)
+{
+    if (index == reader->sampled_count && !(index && reader->sampled[index - 1].last) && !reader->sample_error.kind) {
+        Batch batch = {0};
+        if (csv_cut_fresh(reader, &batch, &reader->sample_error))
+            *ARENA_PUSH(reader->arena, reader->sampled, reader->sampled_count) = batch;
+        else
+            batch_free(&batch);
+    }
+    if (index < reader->sampled_count)
+        return &reader->sampled[index];
+    *problem = reader->sample_error;
+    return NULL;
+}
+
+ColumnSample *csv_reader_sample(CsvReader *reader, bool firsts_only, Error *problem)
+{
+    ColumnSample *samples = ARENA_NEW(reader->arena, ColumnSample, reader->base.fields.leaf_count);
+    uint64_t rows_left = MIN(SAMPLE_ROWS, reader->base.limits.limit);
+    problem->kind = ERROR_NONE;
+    for (size_t index = 0; rows_left && !problem->kind; index++) {
+        Batch *batch = early_batch(reader, index, problem);
+        CsvCursor cursor;
+        if (!batch || !csv_cursor_open(&cursor, reader, batch, problem))
+            break;
+        bool all_shown;
+        while (rows_left && csv_cursor_next(&cursor, problem) && sample_row(&cursor, samples, &all_shown, problem))
+            rows_left = firsts_only && all_shown ? 0 : rows_left - 1;
+        batch->text.size = cursor.end; /* drops what unquoting appended */
+        free(cursor.cells);
+    }
+    return samples;
+}

@@ -1,0 +1,69 @@
+/* format/reader.h: any input as batches of fixed-size records.
+ *
+ * Binary records are the file's own bytes. Text rows are decoded into records that hold just the cells asked for, so
+ * that everything downstream sees one shape. Ask for fields before the first batch is cut.
+ */
+#pragma once
+
+#include "base/arena.h"
+#include "format/batch.h"
+#include "format/source.h"
+#include "record/layout.h"
+
+/* How a column with no declared type is read. A declared one is always read as its type. */
+typedef enum {
+    USE_NUMBER,
+    USE_NUMBER_IF_ANY, /* anything else is missing, not an error */
+    USE_BITS,          /* as i64 */
+    USE_TEXT,
+    USE_COUNT,
+} FieldUse;
+
+#define ALWAYS_PRESENT UINT32_MAX
+
+/* Where a field lies in the records. A missing value's bytes are zero. */
+typedef struct {
+    ScalarType type; /* TYPE_STRING is a Span */
+    uint32_t offset;
+    uint32_t size;
+    uint32_t presence; /* the offset of a bool that is false where the value is missing, or ALWAYS_PRESENT */
+    bool big_endian;
+} Slot;
+
+/* A Span within the records. When a record moves to another batch, its text must move too. */
+typedef struct {
+    uint32_t offset;
+    bool for_output; /* no neighbour looks at it, so it is not needed once its row is written */
+} SpanSlot;
+
+typedef struct {
+    uint64_t limit;     /* records in all; UINT64_MAX for no limit */
+    size_t batch_rows;  /* the most in a batch; 0 leaves it to `batch_bytes` */
+    size_t batch_bytes; /* what a batch aims for */
+} ReadLimits;
+
+typedef struct Reader Reader;
+struct Reader {
+    Source source;
+    ReadLimits limits;
+    Layout fields; /* a column with no declared type has TYPE_NUMBER; offsets are for binary input alone */
+    bool is_text;
+    size_t stride;
+    SpanSlot *spans;
+    size_t span_count;
+
+    Slot (*slot)(Reader *self, size_t field, FieldUse use);
+    /* Puts `value`, as typed on the command line, in every slot of `field` in `record`, with its text in `text`. */
+    bool (*set_field)(Reader *self, size_t field, const char *value, uint8_t *record, Buffer *text, Error *err);
+    /* Takes the next piece of input. One thread at a time, and not after a failure or the last batch. */
+    bool (*cut)(Reader *self, Batch *batch, Error *err);
+    /* Any thread. On failure, `batch->rows` counts the good rows before the bad one. */
+    bool (*decode)(const Reader *self, Batch *batch, Error *err);
+    void (*close)(Reader *self);
+};
+
+/* Starts the message with "FILE:LINE: " or "FILE: record N (byte M): ". */
+void reader_locate(const Reader *reader, Place place, Error *err);
+
+/* Starts the message with the name of a column. */
+void error_in_column(Error *err, const char *name);

@@ -1,0 +1,27 @@
+/* format/sink.h: where the output goes. A regular file appears whole or not at all. */
+#pragma once
+
+#include "base/arena.h"
+
+#include <stdint.h>
+
+typedef struct {
+    const char *name; /* for messages */
+    int fd;
+    const char *target; /* what `temporary` becomes; NULL if bytes go straight to their place */
+    char *temporary;
+    uint64_t bytes;
+} Sink;
+
+/* NULL and "-" are standard output. */
+MUST_CHECK bool sink_open(Arena *arena, const char *path, Sink *sink, Error *err);
+MUST_CHECK bool sink_write(Sink *sink, const void *bytes, size_t size, Error *err);
+
+/* Puts the file in its place. */
+MUST_CHECK bool sink_commit(Sink *sink, Error *err);
+
+/* Closes a sink that was opened, and removes its file unless that was committed. */
+void sink_close(Sink *sink);
+
+/* Removes the files of all open sinks, for a process that must end now. Safe in a signal handler. */
+void sink_abandon_all(void);

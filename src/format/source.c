@@ -1,0 +1,124 @@
+#include "format/source.h"
+
+#include "base/clock.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { PATIENCE_MS = 10, PIPE_BYTES = 1 << 20 };
+
+static bool is_standard_input(const char *path)
+{
+    return strcmp(path, "-") == 0;
+}
+
+const char *source_name(const Source *source, size_t file)
+{
+    return is_standard_input(source->paths[file]) ? "<stdin>" : source->paths[file];
+}
+
+static bool fail_reading(const Source *source, size_t file, ErrorKind kind, int cause, Error *err)
+{
+    return fail(err, kind, "%s: cannot read: %s", source_name(source, file), strerror(cause));
+}
+
+bool source_open(Source *source, const char *const *paths, size_t count, Error *err)
+{
+    *source = (Source){.paths = paths, .count = count, .fd = -1, .ended = true, .cancel_fd = -1};
+    for (size_t file = 0; file < count; file++) {
+        struct stat status;
+        if (is_standard_input(paths[file]) ? fstat(STDIN_FILENO, &status) != 0
+                                           : stat(paths[file], &status) != 0 || access(paths[file], R_OK) != 0)
+            return fail_reading(source, file, ERROR_USAGE, errno, err);
+        if (S_ISDIR(status.st_mode))
+            return fail_reading(source, file, ERROR_USAGE, EISDIR, err);
+    }
+    source->cancel_fd = eventfd(0, EFD_CLOEXEC);
+    return source->cancel_fd >= 0 || fail(err, ERROR_SYSTEM, "eventfd: %s", strerror(errno));
+}
+
+bool source_next_file(Source *source, Error *err)
+{
+    if (source->fd >= 0)
+        close(source->fd);
+    const char *path = source->paths[source->opened++];
+    source->fd = is_standard_input(path) ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    if (source->fd < 0)
+        return fail_reading(source, source->opened - 1, ERROR_SYSTEM, errno, err);
+    fcntl(source->fd, F_SETPIPE_SZ, PIPE_BYTES); /* a hint: it fails on all but pipes, harmlessly */
+    source->ended = false;
+    return true;
+}
+
+bool source_read(Source *source, Buffer *into, size_t enough, size_t wanted, Error *err)
+{
+    if (into->size < wanted && !buffer_reserve(into, wanted - into->size, err))
+        return false;
+    double deadline = clock_seconds() + PATIENCE_MS * 1e-3;
+    while (into->size < wanted && !source->ended) {
+        int patience = into->size < enough ? -1 : clock_seconds() < deadline ? PATIENCE_MS : 0;
+        struct pollfd watched[] = {{source->fd, POLLIN, 0}, {source->cancel_fd, POLLIN, 0}};
+        int ready = poll(watched, 2, patience);
+        if (ready == 0)
+            break;
+        if (watched[1].revents)
+            return fail_reading(source, source->opened - 1, ERROR_SYSTEM, ECANCELED, err);
+        ssize_t got = ready < 0 ? -1 : read(source->fd, into->data + into->size, wanted - into->size);
+        if (got < 0 && errno != EINTR && errno != EAGAIN)
+            return fail_reading(source, source->opened - 1, ERROR_SYSTEM, errno, err);
+        if (got >= 0) {
+            into->size += (size_t)got;
+            source->bytes += (size_t)got;
+            source->ended = got == 0;
+        }
+    }
+    return true;
+}
+
+int source_lend(Source *source, size_t size, uint64_t *offset)
+{
+    struct stat status;
+    off_t at = lseek(source->fd, 0, SEEK_CUR);
+    if (at < 0 || fstat(source->fd, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size - at < (off_t)size)
+        return -1;
+    int fd = dup(source->fd);
+    if (fd >= 0) {
+        lseek(source->fd, (off_t)size, SEEK_CUR);
+        source->bytes += size;
+        *offset = (uint64_t)at;
+    }
+    return fd;
+}
+
+bool source_read_lent(const Source *source, size_t file, int fd, uint64_t offset, size_t size, void *out, Error *err)
+{
+    size_t done = 0;
+    ssize_t got = 1;
+    while (done < size && (got > 0 || (got < 0 && errno == EINTR))) {
+        got = pread(fd, (uint8_t *)out + done, size - done, (off_t)(offset + done));
+        done += got > 0 ? (size_t)got : 0;
+    }
+    int cause = errno;
+    close(fd);
+    if (got == 0)
+        return fail(err, ERROR_SYSTEM, "%s: the file shrank while it was read", source_name(source, file));
+    return got > 0 || fail_reading(source, file, ERROR_SYSTEM, cause, err);
+}
+
+void source_cancel(Source *source)
+{
+    eventfd_write(source->cancel_fd, 1);
+}
+
+void source_close(Source *source)
+{
+    if (source->fd >= 0)
+        close(source->fd);
+    if (source->cancel_fd >= 0)
+        close(source->cancel_fd);
+}

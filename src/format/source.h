@@ -1,0 +1,43 @@
+/* format/source.h: the input files, opened one after another and read as their bytes arrive. */
+#pragma once
+
+#include "base/buffer.h"
+
+typedef struct {
+    const char *const *paths; /* "-" is standard input */
+    size_t count;
+    size_t opened; /* how many so far; the last of them is the current one */
+    int fd;
+    bool ended;     /* the current file has no more bytes; also before the first is opened */
+    uint64_t bytes; /* taken from all files */
+    int cancel_fd;
+} Source;
+
+/* Refuses files that cannot be read before any work is done. */
+MUST_CHECK bool source_open(Source *source, const char *const *paths, size_t count, Error *err);
+
+/* Moves to the next file; there must be one. */
+MUST_CHECK bool source_next_file(Source *source, Error *err);
+
+/* Appends to `into` until its size is `wanted` or the file ends. Once the size is `enough`, a slow pipe is waited for
+ * only a moment, so that its rows come out as they arrive. */
+MUST_CHECK bool source_read(Source *source, Buffer *into, size_t enough, size_t wanted, Error *err);
+
+/* If the next `size` bytes can be read by position, moves past them and returns a descriptor, for the caller to close,
+ * with their `offset`. Otherwise -1. */
+int source_lend(Source *source, size_t size, uint64_t *offset);
+
+/* Reads what `source_lend` lent, and closes `fd`. Any thread may call it. */
+MUST_CHECK bool source_read_lent(const Source *source, size_t file, int fd, uint64_t offset, size_t size, void *out,
+                                 Error *err);
+
+/* Makes a `source_read` that waits on another thread fail, and all later ones. */
+void source_cancel(Source *source);
+
+const char *source_name(const Source *source, size_t file);
+void source_close(Source *source);
+
+static inline bool source_finished(const Source *source)
+{
+    return source->ended && source->opened == source->count;
+}

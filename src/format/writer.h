@@ -1,0 +1,72 @@
+/* format/writer.h: rows of results, turned into the bytes of a format. */
+#pragma once
+
+#include "base/arena.h"
+#include "format/batch.h"
+#include "format/sink.h"
+#include "record/column.h"
+#include "record/scalar.h"
+#include "values.h"
+
+/* Rows that are ready to be written. */
+typedef struct {
+    const Column *tables; /* [0] is the records, [1 + i] the program's output i; only `base` and `stride` are set */
+    const uint8_t *text;  /* what Spans point into */
+    size_t count;
+    const uint32_t *kept; /* the rows to write, in order; NULL for all */
+    size_t kept_count;
+    uint64_t first_row;  /* the place in the input of row 0 */
+    size_t files_opened; /* by the time these rows were cut */
+    bool last;
+} Rows;
+
+enum { TABLE_RECORDS = 0, TABLE_NONE = -1 };
+
+/* A place in every row of a table. */
+typedef struct {
+    int table;
+    uint32_t offset;
+} Origin;
+
+typedef struct {
+    const char *name;
+    ScalarType type; /* TYPE_STRING is a Span */
+    uint32_t size;
+    bool big_endian;
+    Origin value;
+    Origin presence; /* a bool; TABLE_NONE if no value is missing */
+    bool is_result;
+    bool is_flag;
+    bool is_verbatim; /* the text is one or more cells, quoted already */
+} OutputColumn;
+
+static inline Column rows_column(const Rows *rows, Origin origin, size_t size, bool swapped)
+{
+    const Column *table = &rows->tables[origin.table];
+    return (Column){table->base + origin.offset, table->stride, size, swapped};
+}
+
+static inline const uint8_t *rows_at(const Rows *rows, Origin origin, size_t row)
+{
+    return column_at(&rows->tables[origin.table], row) + origin.offset;
+}
+
+static inline bool rows_has_value(const Rows *rows, const OutputColumn *column, size_t row)
+{
+    return column->presence.table == TABLE_NONE || *rows_at(rows, column->presence, row);
+}
+
+typedef struct {
+    Buffer buffer; /* the worker's, kept from batch to batch */
+    STRING bytes;  /* in `buffer`, or borrowed from the rows */
+    size_t rows;   /* how many of the kept rows that is */
+} Encoded;
+
+typedef struct Writer Writer;
+struct Writer {
+    STRING header;
+    /* Any thread. On ERROR_DATA, `out` has the rows before the bad one, and the caller adds its place. */
+    bool (*encode)(const Writer *self, const Rows *rows, Encoded *out, Error *err);
+    /* After the last row; may be NULL. */
+    bool (*finish)(const Writer *self, Sink *sink, Error *err);
+};
