@@ -1,0 +1,19 @@
+/* The CUDA back end of a build that had no CUDA Toolkit. */
+#include "cuda/backend.h"
+
+static bool fail_absent(Error *err)
+{
+    return fail(err, ERROR_SYSTEM, "this seam was built without the CUDA Toolkit");
+}
+
+bool cuda_backend_open(Arena *arena, const Program *program, int device, bool checked, Backend **backend, Error *err)
+{
+    (void)arena, (void)program, (void)device, (void)checked, (void)backend;
+    return fail_absent(err);
+}
+
+bool cuda_describe_device(Arena *arena, int device, const char **description, Error *err)
+{
+    (void)arena, (void)device, (void)description;
+    return fail_absent(err);
+}

@@ -1,0 +1,44 @@
+/* cuda/api.h: the CUDA driver and NVRTC, loaded on first use and kept until the process ends. */
+#pragma once
+
+#include "base/error.h"
+
+#include <cuda.h>
+#include <nvrtc.h>
+
+/* cuda.h turns many of these names into versioned ones (cuMemAlloc_v2), here and wherever they are used. */
+#define DRIVER_FUNCTIONS(X)                                                                                            \
+    X(cuInit)                                                                                                          \
+    X(cuGetErrorString) X(cuDeviceGetCount) X(cuDeviceGet) X(cuDeviceGetName) X(cuDeviceGetAttribute)                  \
+        X(cuDeviceTotalMem) X(cuDevicePrimaryCtxRetain) X(cuDevicePrimaryCtxSetFlags) X(cuCtxSetCurrent)               \
+            X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetFunction) X(cuLaunchKernel) X(cuMemAlloc) X(cuMemFree)  \
+                X(cuMemAllocHost) X(cuMemFreeHost) X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync) X(cuMemcpyDtoDAsync)      \
+                    X(cuMemsetD8Async) X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamSynchronize) X(cuEventCreate)    \
+                        X(cuEventDestroy) X(cuEventRecord) X(cuEventElapsedTime)
+
+#define NVRTC_FUNCTIONS(X)                                                                                             \
+    X(nvrtcCreateProgram)                                                                                              \
+    X(nvrtcCompileProgram) X(nvrtcDestroyProgram) X(nvrtcGetErrorString) X(nvrtcGetProgramLogSize)                     \
+        X(nvrtcGetProgramLog) X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN)
+
+#define FUNCTION_POINTER(name) __typeof__(name) *name;
+
+typedef struct {
+    DRIVER_FUNCTIONS(FUNCTION_POINTER)
+} Driver;
+
+typedef struct {
+    NVRTC_FUNCTIONS(FUNCTION_POINTER)
+} Nvrtc;
+
+/* Good once the matching call below has succeeded. Make those calls from the main thread. */
+extern Driver driver;
+extern Nvrtc nvrtc;
+
+MUST_CHECK bool driver_load(Error *err);
+MUST_CHECK bool nvrtc_load(Error *err);
+
+MUST_CHECK bool driver_check(CUresult result, const char *function, Error *err);
+
+/* CUDA(err, cuInit, 0) is true if the call succeeds, and otherwise names it in `err`. */
+#define CUDA(err, function, ...) driver_check(driver.function(__VA_ARGS__), #function, err)

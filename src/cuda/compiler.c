@@ -1,0 +1,61 @@
+#include "cuda/compiler.h"
+
+#include "base/embed.h"
+#include "cuda/api.h"
+#include "cuda/cache.h"
+
+#define KERNEL_HEADERS(X)                                                                                              \
+    X(values, h)                                                                                                       \
+    X(half, h) X(number_math, h) X(operations, h) X(launch, h) X(memory, cuh) X(tile, cuh) X(fields, cuh) X(runs, cuh)
+
+#define EMBED(name, extension) EMBED_FILE(kernel_header_##name, "kernels/" #name "." #extension);
+#define CONTENTS(name, extension) kernel_header_##name,
+#define FILE_NAME(name, extension) #name "." #extension,
+
+KERNEL_HEADERS(EMBED)
+
+static const char *const headers[] = {KERNEL_HEADERS(CONTENTS)};
+static const char *const header_names[] = {KERNEL_HEADERS(FILE_NAME)};
+
+static bool fetch_code(Arena *arena, nvrtcProgram program, nvrtcResult result, STRING *cubin, Error *err)
+{
+    size_t size = 0;
+    if (result == NVRTC_SUCCESS && (result = nvrtc.nvrtcGetCUBINSize(program, &size)) == NVRTC_SUCCESS) {
+        char *code = arena_alloc(arena, size, 1);
+        *cubin = (STRING){(const U8 *)code, size};
+        result = nvrtc.nvrtcGetCUBIN(program, code);
+    }
+    if (result == NVRTC_SUCCESS)
+        return true;
+    nvrtc.nvrtcGetProgramLogSize(program, &size);
+    char *log = arena_alloc(arena, size + 1, 1);
+    nvrtc.nvrtcGetProgramLog(program, log);
+    return fail(err, ERROR_SYSTEM, "the kernel did not compile (%s): %s", nvrtc.nvrtcGetErrorString(result), log);
+}
+
+bool compile_kernel(Arena *arena, const char *source, const char *architecture, STRING *cubin, Error *err)
+{
+    /* Fused multiply-adds would round differently from the CPU. */
+    const char *options[] = {arena_printf(arena, "--gpu-architecture=%s", architecture), "--std=c++17", "--fmad=false",
+                             "--device-int128"};
+    const char *key = arena_printf(arena, "%d %s", CUDA_VERSION, source);
+    for (size_t i = 0; i < COUNT_OF(options); i++)
+        key = arena_printf(arena, "%s %s", key, options[i]);
+    for (size_t i = 0; i < COUNT_OF(headers); i++)
+        key = arena_printf(arena, "%s%s", key, headers[i]);
+    *cubin = cache_find(arena, key);
+    if (cubin->bytes)
+        return true;
+    if (!nvrtc_load(err))
+        return false;
+    nvrtcProgram program = NULL;
+    nvrtcResult result =
+        nvrtc.nvrtcCreateProgram(&program, source, "seam.cu", COUNT_OF(headers), headers, header_names);
+    if (result == NVRTC_SUCCESS)
+        result = nvrtc.nvrtcCompileProgram(program, COUNT_OF(options), options);
+    bool compiled = fetch_code(arena, program, result, cubin, err);
+    nvrtc.nvrtcDestroyProgram(&program);
+    if (compiled)
+        cache_store(arena, key, *cubin);
+    return compiled;
+}

@@ -1,0 +1,20 @@
+/* cuda/generator.h: writes the CUDA source of a program. It needs no toolkit.
+ *
+ * The source depends on the layout and the instructions alone. Constants and shifts are arguments, so a user's names
+ * and text never enter it, and one compiled kernel serves every threshold and lag.
+ */
+#pragma once
+
+#include "cuda/shape.h"
+
+/* It all lives in the arena. */
+typedef struct {
+    const char *source; /* has `run_main`; with boundaries, also `run_boundaries` and the kernels of runs.cuh */
+    Shape main, boundaries;
+    U64 *words; /* for Launch */
+    size_t word_count;
+    U32 *pool; /* for REGION_POOL */
+    size_t pool_count;
+} Kernel;
+
+Kernel kernel_generate(Arena *arena, const Program *program, bool checked);

@@ -1,0 +1,19 @@
+/* cuda/runner.h: one thread's stream and device memory. A runner uploads, computes and downloads in turn; several of
+ * them overlap one another's transfers and kernels. */
+#pragma once
+
+#include "cuda/api.h"
+#include "cuda/generator.h"
+#include "program/backend.h"
+
+/* A program, loaded on a device. */
+typedef struct {
+    CUcontext context;
+    const Program *program;
+    Kernel kernel;
+    bool checked;
+    CUfunction run_main, run_boundaries, count_boundaries, sum_blocks;
+} LoadedProgram;
+
+/* As Backend's `open_runner`. */
+MUST_CHECK bool cuda_runner_open(const LoadedProgram *loaded, Runner **runner, Error *err);

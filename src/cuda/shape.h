@@ -1,0 +1,19 @@
+/* cuda/shape.h: how a program's rows are dealt out to GPU threads. kernels/tile.cuh explains the terms. */
+#pragma once
+
+#include "program/program.h"
+
+typedef struct {
+    unsigned threads, rows, steps, margin;
+    bool staged;
+} Shape;
+
+Shape shape_choose(const Program *program);
+
+/* Whether `load` takes its values from a thread's registers and its neighbours', not from global memory. */
+bool shape_holds(const Shape *shape, const Instruction *load);
+
+static inline size_t shape_tile_rows(const Shape *shape)
+{
+    return (size_t)shape->threads * shape->rows * shape->steps;
+}
