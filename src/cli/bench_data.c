@@ -1,0 +1,58 @@
+#include "cli/bench_data.h"
+
+#include "half.h"
+#include "record/column.h"
+
+/* SplitMix64. */
+static U64 next_random(U64 *state)
+{
+    U64 bits = *state += 0x9E3779B97F4A7C15;
+    bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9;
+    bits = (bits ^ bits >> 27) * 0x94D049BB133111EB;
+    return bits ^ bits >> 31;
+}
+
+/* In the low bytes. */
+static U64 random_value(ScalarType type, U64 bits)
+{
+    F64 real = (F64)(I64)bits * 0x1p-54; /* within 512 of zero */
+    switch (type) {
+    case TYPE_BOOL:
+        return bits & 1;
+    case TYPE_U64:
+        return bits >> 2;
+    case TYPE_I64:
+        return (U64)((I64)bits / 4);
+    case TYPE_F16:
+        return f16_from_f32((F32)real);
+    case TYPE_BF16:
+        return bf16_from_f32((F32)real);
+    case TYPE_F32:
+        return f32_bits((F32)real);
+    case TYPE_F64:
+        return f64_bits(real);
+    default:
+        return bits;
+    }
+}
+
+void bench_generate(const Layout *layout, uint64_t run_length, uint8_t *records, size_t count)
+{
+    U64 state = 0;
+    memset(records, 0, layout->stride);
+    for (size_t row = 0; row < count; row++) {
+        uint8_t *record = records + row * layout->stride;
+        if (row)
+            memcpy(record, record - layout->stride, layout->stride);
+        if (row && (next_random(&state) >> 32) * run_length >> 32)
+            continue;
+        for (const Leaf *leaf = layout->leaves; leaf < layout->leaves + layout->leaf_count; leaf++) {
+            U64 value = random_value(leaf->type, next_random(&state));
+            if (leaf->type != TYPE_CHAR)
+                column_copy(&(Column){(const U8 *)&value, 0, leaf->size, leaf->big_endian}, NULL, 1,
+                            record + leaf->offset, 0);
+            for (size_t i = 0; leaf->type == TYPE_CHAR && i < leaf->size; i++)
+                record[leaf->offset + i] = (uint8_t)('a' + next_random(&state) % 26);
+        }
+    }
+}

@@ -1,0 +1,44 @@
+/* --help, made from the tables of commands and options. */
+#include "cli/commands.h"
+
+enum { HELP_COLUMN = 28 };
+
+void print_overview(void)
+{
+    puts("seam runs a primitive over neighbouring records of CSV or binary input.\n\n"
+         "Usage: seam COMMAND [OPTIONS] [FILE...]\n\nCommands:");
+    for (const Command *command = commands; command->name; command++)
+        printf("  %-9s%s\n", command->name, command->summary);
+    puts("\nExamples:");
+    for (const Command *command = commands; command->primitive; command++)
+        printf("  %.*s\n", (int)strcspn(command->examples, "\n"), command->examples);
+    puts("\nseam COMMAND --help lists a command's options. seam --version gives the version.");
+}
+
+static void print_option(const Option *option)
+{
+    int used = option->letter ? printf("  -%c, ", option->letter) : printf("      ");
+    used += printf("--%s", option->name);
+    if (option->argument)
+        used += printf(" %s", option->argument);
+    if (used >= HELP_COLUMN - 1) {
+        putchar('\n');
+        used = 0;
+    }
+    printf("%*s%s\n", HELP_COLUMN - used, "", option->help);
+}
+
+void print_help(const Command *command)
+{
+    printf("Usage: seam %s %s\n\n%s.\n\nExamples:\n", command->name, command->arguments, command->summary);
+    for (const char *line = command->examples; *line; line = strchr(line, '\n') + 1)
+        printf("  %.*s\n", (int)strcspn(line, "\n"), line);
+    for (const Option *option = option_table; option->help; option++) {
+        if (!(option->commands & command->options) || option->letter == 'h')
+            continue;
+        if (option->kind == OPTION_HEADING)
+            printf("\n%s:\n", option->help);
+        else
+            print_option(option);
+    }
+}

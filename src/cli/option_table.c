@@ -1,0 +1,89 @@
+#include "cli/options.h"
+
+enum {
+    DIFF = COMMAND_DIFF,
+    FLAGS = COMMAND_FLAGS,
+    COMPARE = COMMAND_COMPARE,
+    SCHEMA = COMMAND_SCHEMA,
+    BENCH = COMMAND_BENCH,
+    PRIMITIVES = DIFF | FLAGS | COMPARE,
+    STREAMS = COMMAND_CONVERT, /* every command that reads and writes records takes convert's options */
+    EVERY = ~0u >> 1,
+};
+
+enum { MAX_LAG = 1 << 28, MAX_THREADS = 1024 };
+
+#define AT(member) offsetof(Options, member)
+#define IN(member) offsetof(Options, request.member)
+#define HEADING(commands, text)                                                                                        \
+    {                                                                                                                  \
+        NULL, 0, commands, OPTION_HEADING, 0, NULL, text, 0, 0                                                         \
+    }
+
+/* clang-format off */
+const Option option_table[] = {
+    HEADING(PRIMITIVES | BENCH, "Options"),
+    {"fields",        'f', DIFF,            OPTION_NAMES,  IN(fields),  "A,B", "the fields (default: all numbers but the keys)", 0, 0},
+    {"key",           'k', DIFF | FLAGS,    OPTION_NAMES,  IN(keys),    "A,B", "a new run starts where any of these changes", 0, 0},
+    {"op",            0,   DIFF,            OPTION_CHOICE, IN(op),      "sub|add|xor|min|max|ratio|pct", "op(record, neighbour); default sub", DIFF_SUB, 0},
+    {"right",         0,   DIFF,            OPTION_SWITCH, IN(right),   NULL, "the neighbour is the next record, not the previous", 0, 0},
+    {"lag",           0,   DIFF,            OPTION_NUMBER, IN(lag),     "N", "the neighbour is N records away", 1, MAX_LAG},
+    {"edge",          0,   DIFF,            OPTION_CHOICE, IN(edge),    "keep|empty|zero|drop", "what a record with no neighbour gets", EDGE_KEEP, 0},
+    {"wrap",          0,   DIFF,            OPTION_SWITCH, IN(wrap),    NULL, "integers keep their type and wrap around", 0, 0},
+    {"replace",       0,   DIFF,            OPTION_SWITCH, IN(replace), NULL, "put the results in place of their fields", 0, 0},
+    {"heads",         0,   FLAGS,           OPTION_SWITCH, IN(heads),   NULL, "only the first record of each run", 0, 0},
+    {"tails",         0,   FLAGS,           OPTION_SWITCH, IN(tails),   NULL, "only the last record of each run", 0, 0},
+    {"filter",        0,   FLAGS | COMPARE, OPTION_SWITCH, IN(filter),  NULL, "write just the flagged records, without flags", 0, 0},
+    {"before",        0,   DIFF | FLAGS,    OPTION_JOINED, IN(before),  "A=1,B=2", "the record that precedes the first", 0, 0},
+    {"after",         0,   DIFF | FLAGS,    OPTION_JOINED, IN(after),   "A=1,B=2", "the record that follows the last", 0, 0},
+    {"size",          0,   BENCH,           OPTION_NUMBER, AT(bench_bytes), "BYTES", "of records, such as 1G (default 256M)", 1, UINT64_MAX},
+    {"run-length",    0,   BENCH,           OPTION_NUMBER, AT(run_length),  "N", "mean number of equal records in a row (default 4)", 1, UINT32_MAX},
+    {"repeat",        0,   BENCH,           OPTION_NUMBER, AT(repeats),     "N", "timed runs (default 11)", 1, 100000},
+    {"json",          0,   BENCH,           OPTION_SWITCH, AT(json),        NULL, "one JSON object a line, not a table", 0, 0},
+
+    HEADING(STREAMS | SCHEMA | BENCH, "Input"),
+    {"schema",        's', STREAMS | SCHEMA | BENCH, OPTION_TEXT,   AT(schema_name),  "FILE", "a JSON record layout, or a built-in one's name", 0, 0},
+    {"types",         't', STREAMS | SCHEMA | BENCH, OPTION_JOINED, AT(types),        "A:u32,B:f32[3]", "the layout in one line", 0, 0},
+    {"packed",        0,   STREAMS | SCHEMA | BENCH, OPTION_SWITCH, AT(packed),       NULL, "no padding between the fields of -t", 0, 0},
+    {"header-bytes",  0,   STREAMS | SCHEMA,         OPTION_NUMBER, AT(header_bytes), "N", "skip N bytes at the start of each binary file", 0, (1ULL << 53) - 1},
+    {"from",          0,   STREAMS, OPTION_CHOICE, IN(from),         "csv|tsv|bin", "default: by extension, else by schema, else csv", FORMAT_CSV, 0},
+    {"limit",         0,   STREAMS, OPTION_NUMBER, IN(limits.limit), "N", "read at most N records", 0, INT64_MAX},
+
+    HEADING(STREAMS, "CSV dialect"),
+    {"delimiter",     'd', STREAMS, OPTION_BYTE,   IN(csv.separator),           "C", "a character, tab, or space for runs of blanks", 0, 0},
+    {"no-header",     0,   STREAMS, OPTION_SWITCH, IN(csv.no_header),           NULL, "columns take the schema's names, else c1, c2...", 0, 0},
+    {"skip",          0,   STREAMS, OPTION_NUMBER, IN(csv.skip_lines),          "N", "skip the first N lines of each file", 0, INT64_MAX},
+    {"comment",       0,   STREAMS, OPTION_BYTE,   IN(csv.comment),             "C", "skip rows that start with C", 1, 0},
+    {"quote",         0,   STREAMS, OPTION_BYTE,   IN(csv.quote),               "C|none", "the quote character", 1, 0},
+    {"keep-blank",    0,   STREAMS, OPTION_SWITCH, IN(csv.keep_blank),          NULL, "read blank rows as missing values", 0, 0},
+    {"null",          0,   STREAMS, OPTION_TEXTS,  IN(csv.nulls),               "TEXT", "a cell that means missing; repeatable", 0, 0},
+    {"decimal-comma", 0,   STREAMS, OPTION_SWITCH, IN(csv.style.decimal_comma), NULL, "numbers are written 1,5", 0, 0},
+    {"thousands",     0,   STREAMS, OPTION_BYTE,   IN(csv.style.thousands),     "C", "the mark between thousands", 0, 0},
+
+    HEADING(STREAMS | SCHEMA | BENCH, "Output"),
+    {"to",            0,   SCHEMA,     OPTION_CHOICE, AT(schema_form),   "table|json", "default: table", SCHEMA_TABLE, 0},
+    {"output",        'o', STREAMS,    OPTION_TEXT,   AT(output),        "FILE", "appears whole or not at all; may be the input", 0, 0},
+    {"to",            0,   STREAMS,    OPTION_CHOICE, IN(to),            "csv|tsv|bin", "default: by the extension of -o, else text", FORMAT_CSV, 0},
+    {"only",          0,   PRIMITIVES, OPTION_SWITCH, IN(only),          NULL, "write the results alone", 0, 0},
+    {"select",        0,   STREAMS,    OPTION_NAMES,  IN(select),        "A,B", "write just these columns, in this order", 0, 0},
+    {"as",            0,   PRIMITIVES, OPTION_NAMES,  IN(as),            "A,B", "names for the results", 0, 0},
+    {"row-number",    0,   STREAMS,    OPTION_SWITCH, IN(row_number),    NULL, "a first column, row: the record's place, from 0", 0, 0},
+    {"count",         0,   STREAMS,    OPTION_SWITCH, IN(count),         NULL, "print only how many rows would be written", 0, 0},
+    {"no-header-out", 0,   STREAMS,    OPTION_SWITCH, IN(no_header_out), NULL, "write no header", 0, 0},
+    {"precision",     0,   STREAMS,    OPTION_NUMBER, IN(precision),     "N", "decimals of results that are not integers", 0, MAX_PRECISION},
+    {"fill",          0,   STREAMS,    OPTION_TEXT,   IN(fill),          "VALUE", "stands for a missing integer in binary output", 0, 0},
+    {"schema-out",    0,   STREAMS,    OPTION_TEXT,   IN(schema_out),    "FILE", "write the output's schema", 0, 0},
+
+    HEADING(STREAMS | BENCH, "Where it runs"),
+    {"backend",       0,   STREAMS | BENCH, OPTION_CHOICE, AT(backend),     "auto|cpu|cuda", "default: $SEAM_BACKEND, else auto", BACKEND_AUTO, 0},
+    {"device",        0,   STREAMS | BENCH, OPTION_NUMBER, AT(device),      "N", "the GPU, as `seam info` numbers them", 0, INT32_MAX},
+    {"threads",       0,   STREAMS,         OPTION_NUMBER, AT(threads),     "N", "default: one for each core", 1, MAX_THREADS},
+    {"batch-rows",    0,   STREAMS,         OPTION_NUMBER, AT(batch_rows),  "N", "the most rows taken at a time", 1, INT64_MAX},
+    {"isa",           0,   STREAMS | BENCH, OPTION_TEXT,   AT(isa),         "NAME", "scalar, avx2 or avx512; default: the best here", 0, 0},
+    {"checked",       0,   STREAMS | BENCH, OPTION_SWITCH, AT(checked),     NULL, "GPU kernels test the bounds of every access", 0, 0},
+    {"dump-kernel",   0,   STREAMS,         OPTION_SWITCH, AT(dump_kernel), NULL, "print the command's CUDA source, and stop", 0, 0},
+    {"stats",         0,   STREAMS,         OPTION_SWITCH, AT(stats),       NULL, "a JSON line of counts and times, on standard error", 0, 0},
+    {"help",          'h', EVERY,           OPTION_SWITCH, AT(help),        NULL, "show this", 0, 0},
+    {0},
+};
+/* clang-format on */

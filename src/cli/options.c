@@ -1,0 +1,141 @@
+/* Reads the command line into Options. */
+#include "cli/options.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <getopt.h>
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum { MAX_OPTIONS = 96, FIRST_LONG_CODE = 256, ARGUMENT_CODE = 1 };
+
+int choice_find(const char *choices, const char *word)
+{
+    for (int place = 0;; place++) {
+        size_t length = strcspn(choices, "|");
+        if (strlen(word) == length && strncmp(choices, word, length) == 0)
+            return place;
+        if (!choices[length])
+            return -1;
+        choices += length + 1;
+    }
+}
+
+static bool parse_number(const Option *option, const char *text, uint64_t *number, Error *err)
+{
+    static const char units[] = "KMG";
+    char *end;
+    errno = 0;
+    *number = strtoull(text, &end, 10);
+    const char *unit = *end && strcmp(option->argument, "BYTES") == 0 ? strchr(units, *end) : NULL;
+    bool fits = !errno && !(unit && __builtin_mul_overflow(*number, 1ULL << 10 * (unit - units + 1), number));
+    if (unit)
+        end += strcmp(end + 1, "iB") == 0 ? 3 : 1;
+    return (isdigit((unsigned char)*text) && !*end && fits && *number >= option->least && *number <= option->most) ||
+           fail(err, ERROR_USAGE, "%s is not a whole number from %" PRIu64 " to %" PRIu64, quoted(text).text,
+                option->least, option->most);
+}
+
+static bool parse_byte(const Option *option, const char *text, int *byte, Error *err)
+{
+    if (option->least && strcmp(text, "none") == 0)
+        *byte = CSV_NONE;
+    else if (choice_find("tab|\\t|space", text) >= 0)
+        *byte = *text == 's' ? ' ' : '\t';
+    else if (*text && !text[1] && *text != '\n' && *text != '\r')
+        *byte = (unsigned char)*text;
+    else
+        return fail(err, ERROR_USAGE, "%s is not a one-byte character, tab or space", quoted(text).text);
+    return true;
+}
+
+static bool store(Arena *arena, const Option *option, const char *text, Options *options, Error *err)
+{
+    void *target = (char *)options + option->offset;
+    const char **string = target;
+    NameList *list = target;
+    switch (option->kind) {
+    case OPTION_HEADING:
+    case OPTION_SWITCH:
+        *(bool *)target = true;
+        break;
+    case OPTION_TEXT:
+    case OPTION_JOINED:
+        *string = *string && option->kind == OPTION_JOINED ? arena_printf(arena, "%s,%s", *string, text) : text;
+        break;
+    case OPTION_TEXTS:
+        *ARENA_PUSH(arena, list->names, list->count) = text;
+        break;
+    case OPTION_NAMES:
+        return name_list_add(arena, list, text, err);
+    case OPTION_NUMBER:
+        return parse_number(option, text, target, err);
+    case OPTION_CHOICE:
+        *(unsigned *)target = (unsigned)option->least + (unsigned)choice_find(option->argument, text);
+        return choice_find(option->argument, text) >= 0 ||
+               fail(err, ERROR_USAGE, "%s is not one of %s", quoted(text).text, option->argument);
+    case OPTION_BYTE:
+        return parse_byte(option, text, target, err);
+    }
+    return true;
+}
+
+/* The table in the two forms that getopt_long takes. The leading "-:" keeps arguments in order and errors quiet. */
+static void describe(unsigned commands, struct option *longs, char *letters)
+{
+    letters = stpcpy(letters, "-:");
+    for (const Option *option = option_table; option->help; option++) {
+        if (!option->name || !(option->commands & commands))
+            continue;
+        *longs++ = (struct option){option->name, option->argument ? required_argument : no_argument, NULL,
+                                   FIRST_LONG_CODE + (int)(option - option_table)};
+        if (option->letter)
+            *letters++ = option->letter;
+        if (option->letter && option->argument)
+            *letters++ = ':';
+    }
+}
+
+/* An abbreviation that works today could become ambiguous when an option is added, so none is taken. */
+static const Option *identify(int code, const char *word)
+{
+    if (code >= FIRST_LONG_CODE) {
+        const Option *option = &option_table[code - FIRST_LONG_CODE];
+        return strcspn(word + 2, "=") == strlen(option->name) ? option : NULL;
+    }
+    for (const Option *option = option_table; option->help; option++)
+        if (option->letter == code)
+            return option;
+    return NULL;
+}
+
+bool options_parse(Arena *arena, unsigned commands, int argc, char **argv, Options *options, Error *err)
+{
+    *options = (Options){.request = {.csv = {.separator = CSV_NONE, .quote = '"', .comment = CSV_NONE},
+                                     .limits.limit = UINT64_MAX,
+                                     .lag = 1,
+                                     .precision = NO_PRECISION},
+                         .header_bytes = NO_HEADER_BYTES};
+    struct option longs[MAX_OPTIONS] = {{0}};
+    char letters[2 * MAX_OPTIONS] = "";
+    describe(commands, longs, letters);
+    NameList *arguments = &options->request.paths;
+    optind = 0; /* starts afresh */
+    for (int at = 1, code; (code = getopt_long(argc, argv, letters, longs, NULL)) != -1; at = optind) {
+        const Option *option = identify(code, argv[at]);
+        if (code == ARGUMENT_CODE) {
+            *ARENA_PUSH(arena, arguments->names, arguments->count) = optarg;
+        } else if (code == ':') {
+            return fail(err, ERROR_USAGE, "%s needs a value", argv[at]);
+        } else if (!option) {
+            return fail(err, ERROR_USAGE, "%s is not an option of %s; see seam %s --help", quoted(argv[at]).text,
+                        argv[0], argv[0]);
+        } else if (!store(arena, option, optarg, options, err)) {
+            error_prepend(err, "--%s: ", option->name);
+            return false;
+        }
+    }
+    for (; optind < argc; optind++)
+        *ARENA_PUSH(arena, arguments->names, arguments->count) = argv[optind];
+    return true;
+}

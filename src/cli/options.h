@@ -1,0 +1,76 @@
+/* cli/options.h: the command line. One table drives both parsing and --help. */
+#pragma once
+
+#include "plan/request.h"
+
+typedef enum {
+    COMMAND_DIFF = 1 << 0,
+    COMMAND_FLAGS = 1 << 1,
+    COMMAND_COMPARE = 1 << 2,
+    COMMAND_CONVERT = 1 << 3,
+    COMMAND_SCHEMA = 1 << 4,
+    COMMAND_INFO = 1 << 5,
+    COMMAND_BENCH = 1 << 6,
+} CommandId;
+
+typedef enum { BACKEND_UNSET, BACKEND_AUTO, BACKEND_CPU, BACKEND_CUDA } BackendChoice;
+typedef enum { SCHEMA_TABLE, SCHEMA_JSON } SchemaForm;
+
+#define NO_HEADER_BYTES UINT64_MAX
+
+typedef struct {
+    Request request; /* its `paths` are all the arguments that are not options */
+    bool help;
+
+    const char *schema_name, *types;
+    bool packed;
+    uint64_t header_bytes;
+    const char *output;
+    SchemaForm schema_form;
+
+    BackendChoice backend;
+    uint64_t device, threads, batch_rows;
+    const char *isa;
+    bool checked, stats, dump_kernel;
+
+    uint64_t bench_bytes, repeats, run_length;
+    bool json;
+} Options;
+
+typedef enum {
+    OPTION_HEADING, /* in --help */
+    OPTION_SWITCH,  /* bool */
+    OPTION_TEXT,    /* const char * */
+    OPTION_JOINED,  /* const char *; repeats are joined by commas */
+    OPTION_TEXTS,   /* NameList, one item each time */
+    OPTION_NAMES,   /* NameList, from a list with commas */
+    OPTION_NUMBER,  /* uint64_t from `least` to `most` */
+    OPTION_CHOICE,  /* an enum: `least` plus the place of the word in `argument` */
+    OPTION_BYTE,    /* int; CSV_NONE for "none" where `least` is 1 */
+} OptionKind;
+
+typedef struct {
+    const char *name;
+    char letter;
+    unsigned commands;
+    OptionKind kind;
+    size_t offset; /* in Options */
+    const char *argument;
+    const char *help;
+    uint64_t least, most;
+} Option;
+
+/* Ends with an entry that has no `help`. */
+extern const Option option_table[];
+
+/* `argv[0]` is the command's name. */
+MUST_CHECK bool options_parse(Arena *arena, unsigned commands, int argc, char **argv, Options *options, Error *err);
+
+/* Loads -s or -t, with --packed and --header-bytes, into `request.schema`. */
+MUST_CHECK bool options_load_schema(Arena *arena, Options *options, Error *err);
+
+/* Settles the formats and the back end, and refuses options that contradict one another. */
+MUST_CHECK bool options_settle(Arena *arena, Options *options, Error *err);
+
+/* The place of `word` in "a|b|c", or -1. */
+int choice_find(const char *choices, const char *word);

@@ -1,0 +1,112 @@
+/* Fills in what the command line leaves open, and refuses what contradicts itself. */
+#include "cli/options.h"
+
+#include "record/schema.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <strings.h>
+
+/* Small enough for a header to be read quickly; the back end sets its own once it is chosen. */
+enum { PLANNING_BATCH_BYTES = 64 << 10 };
+
+bool options_load_schema(Arena *arena, Options *options, Error *err)
+{
+    if (options->schema_name && options->types)
+        return fail(err, ERROR_USAGE, "-s and -t both give the layout; use one");
+    if (options->packed && !options->types)
+        return fail(err, ERROR_USAGE, "--packed goes with -t; a schema file says \"packed\": true");
+    if (!options->schema_name && !options->types)
+        return true;
+    Layout *layout = ARENA_NEW(arena, Layout, 1);
+    if (options->types ? !schema_from_types(arena, options->types, options->packed, layout, err)
+                       : !schema_load(arena, options->schema_name, layout, err))
+        return false;
+    if (options->header_bytes != NO_HEADER_BYTES)
+        layout->header_bytes = options->header_bytes;
+    options->request.schema = layout;
+    return true;
+}
+
+/* Leaves `format` alone if the extension says nothing. One that seam cannot honour is refused, not taken for CSV. */
+static bool format_by_extension(const char *path, const char *option, Format *format, Error *err)
+{
+    static const struct {
+        const char *extension;
+        Format format;
+    } known[] = {{".csv", FORMAT_CSV},  {".tsv", FORMAT_TSV},   {".bin", FORMAT_BINARY}, {".raw", FORMAT_BINARY},
+                 {".gz", FORMAT_UNSET}, {".zst", FORMAT_UNSET}, {".npy", FORMAT_UNSET},  {".jsonl", FORMAT_UNSET}};
+    const char *extension = strrchr(path, '.');
+    for (size_t i = 0; extension && i < COUNT_OF(known); i++) {
+        if (strcasecmp(extension, known[i].extension) == 0) {
+            *format = known[i].format;
+            return *format ||
+                   fail(err, ERROR_USAGE, "%s: %s files are not supported; use a pipe, or %s csv, tsv or bin", path,
+                        known[i].extension, option);
+        }
+    }
+    return true;
+}
+
+static bool settle_input_format(Request *request, Error *err)
+{
+    Format fallback = request->schema && request->schema->format ? request->schema->format : FORMAT_CSV;
+    for (size_t i = 0; i < request->paths.count; i++) {
+        const char *path = request->paths.names[i];
+        Format format = fallback;
+        if (!format_by_extension(path, "--from", &format, err))
+            return false;
+        if (i && (format == FORMAT_BINARY) != (request->from == FORMAT_BINARY))
+            return fail(err, ERROR_USAGE, "%s and %s are not of one format; if they are, say which with --from",
+                        request->paths.names[0], path);
+        request->from = !i || format == request->from ? format : FORMAT_CSV; /* which recognises tabs too */
+    }
+    return true;
+}
+
+static bool check_dialect(const Options *options, Error *err)
+{
+    const Request *request = &options->request;
+    const CsvOptions *csv = &request->csv;
+    int thousands = csv->style.thousands;
+    if (request->from == FORMAT_BINARY && !request->schema)
+        return fail(err, ERROR_USAGE, "binary input needs a layout: use -s or -t");
+    if (request->from == FORMAT_BINARY && csv->skip_lines)
+        return fail(err, ERROR_USAGE, "--skip counts lines of text; for binary input, use --header-bytes");
+    if (request->from != FORMAT_BINARY && options->header_bytes != NO_HEADER_BYTES)
+        return fail(err, ERROR_USAGE, "--header-bytes is for binary input, but this is read as text; add --from bin");
+    if (csv->quote != CSV_NONE && (csv->quote == csv->separator || csv->quote == csv->comment || isblank(csv->quote)))
+        return fail(err, ERROR_USAGE, "--quote cannot be a blank, the separator or the comment mark");
+    if (csv->comment != CSV_NONE && csv->comment == csv->separator)
+        return fail(err, ERROR_USAGE, "--comment cannot be the separator");
+    if (thousands == (csv->style.decimal_comma ? ',' : '.') || isalnum(thousands))
+        return fail(err, ERROR_USAGE,
+                    "--thousands cannot be a digit, a letter or the decimal mark; see --decimal-comma");
+    return true;
+}
+
+static bool settle_backend(Options *options, Error *err)
+{
+    const char *preset = getenv("SEAM_BACKEND");
+    if (options->backend || !preset || !*preset)
+        return true;
+    int place = choice_find("auto|cpu|cuda", preset);
+    options->backend = BACKEND_AUTO + place;
+    return place >= 0 || fail(err, ERROR_USAGE, "SEAM_BACKEND: %s is not one of auto|cpu|cuda", quoted(preset).text);
+}
+
+bool options_settle(Arena *arena, Options *options, Error *err)
+{
+    Request *request = &options->request;
+    if (request->only && request->select.count)
+        return fail(err, ERROR_USAGE, "--only and --select both choose the columns; use one");
+    if (request->count && request->schema_out)
+        return fail(err, ERROR_USAGE, "--count writes no records for --schema-out to describe");
+    if (!request->paths.count)
+        *ARENA_PUSH(arena, request->paths.names, request->paths.count) = "-";
+    request->limits.batch_rows = options->batch_rows;
+    request->limits.batch_bytes = PLANNING_BATCH_BYTES;
+    return options_load_schema(arena, options, err) && (request->from || settle_input_format(request, err)) &&
+           (request->to || !options->output || format_by_extension(options->output, "--to", &request->to, err)) &&
+           check_dialect(options, err) && settle_backend(options, err);
+}

@@ -1,0 +1,130 @@
+/* The commands that read records and write records: plan, pick a back end, run, and put the output in place. */
+#include "cli/commands.h"
+
+#include "base/clock.h"
+#include "cpu/backend.h"
+#include "cuda/backend.h"
+#include "cuda/generator.h"
+#include "engine/pipeline.h"
+#include "plan/plan.h"
+#include "record/schema.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+enum {
+    MAX_BATCH_BYTES = 1 << 30,
+    TEXT_ROW_GUESS = 64, /* bytes */
+};
+
+static bool take_expression(Request *request, Error *err)
+{
+    if (request->primitive != PRIMITIVE_COMPARE)
+        return true;
+    if (!request->paths.count)
+        return fail(err, ERROR_USAGE, "compare needs a comparison, such as 'temp > 30'");
+    request->expression = request->paths.names[0];
+    request->paths.count--;
+    memmove(request->paths.names, request->paths.names + 1, request->paths.count * sizeof(const char *));
+    return true;
+}
+
+bool open_backend(Arena *arena, const Options *options, const Program *program, Backend **backend, Error *err)
+{
+    /* The host reads, parses and prints either way, and these kernels cost it less than the trip to a GPU would. So
+     * `auto` is the CPU; docs/performance.md has the figures. */
+    if (options->backend != BACKEND_CUDA)
+        return cpu_backend_open(arena, program, options->isa, backend, err);
+    if (cuda_backend_open(arena, program, (int)options->device, options->checked, backend, err))
+        return true;
+    error_prepend(err, "--backend cuda: ");
+    return false;
+}
+
+/* A batch is at least as long as its halo, so that copying halos stays linear in the input. */
+static void size_batches(const Job *job, const Backend *backend)
+{
+    ReadLimits *limits = &job->reader->limits;
+    size_t row_bytes = job->reader->is_text ? TEXT_ROW_GUESS : job->reader->stride;
+    size_t halo_bytes = (job->program->reach_before + job->program->reach_after) * row_bytes;
+    limits->batch_bytes =
+        MAX(backend->batch_bytes, MIN(halo_bytes, job->reader->is_text ? MAX_RECORD_BYTES : MAX_BATCH_BYTES));
+    if (!job->reader->is_text)
+        limits->batch_rows = MIN(limits->batch_rows, MAX_BATCH_BYTES / row_bytes);
+}
+
+static bool write_schema(const Layout *layout, Sink *sink, Error *err)
+{
+    char *text = NULL;
+    size_t size = 0;
+    FILE *memory = open_memstream(&text, &size);
+    if (!memory)
+        return fail_no_memory(err);
+    bool ok = !layout->leaf_count || schema_print_json(layout, memory, err);
+    if (fclose(memory) != 0 && ok)
+        ok = fail_no_memory(err);
+    ok = ok && sink_write(sink, text, size, err);
+    free(text);
+    return ok;
+}
+
+static bool write_count(uint64_t count, Sink *sink, Error *err)
+{
+    char line[VALUE_TEXT_MAX];
+    return sink_write(sink, line, (size_t)sprintf(line, "%" PRIu64 "\n", count), err);
+}
+
+static void print_stats(const Job *job, const Backend *backend, const Totals *totals, uint64_t bytes_out,
+                        double start_up, double total)
+{
+    static const char *const stages[STAGE_COUNT] = {"read", "decode", "run", "encode", "write"};
+    fprintf(stderr,
+            "{\"backend\":\"%s\",\"target\":\"%s\",\"threads\":%u,\"batches\":%" PRIu64 ",\"rows\":%" PRIu64
+            ",\"rows_out\":%" PRIu64 ",\"bytes_in\":%" PRIu64 ",\"bytes_out\":%" PRIu64 ",\"seconds\":{\"start\":%.6f",
+            backend->name, backend->target, totals->threads, totals->batches, totals->rows_read, totals->rows_kept,
+            job->reader->source.bytes, bytes_out, start_up);
+    for (Stage stage = 0; stage < STAGE_COUNT; stage++)
+        fprintf(stderr, ",\"%s\":%.6f", stages[stage], totals->seconds[stage]);
+    fprintf(stderr, ",\"total\":%.6f}}\n", total);
+}
+
+static bool run_plan(Arena *arena, const Options *options, const Plan *plan, Backend *backend, double began, Error *err)
+{
+    const char *schema_out = options->request.schema_out;
+    Sink sink = {.fd = -1}, schema_sink = {.fd = -1};
+    Totals totals;
+    if (options->threads)
+        backend->threads = (unsigned)options->threads;
+    size_batches(&plan->job, backend);
+    double start_up = clock_seconds() - began;
+    bool ok = sink_open(arena, options->output, &sink, err) &&
+              (!schema_out ||
+               (sink_open(arena, schema_out, &schema_sink, err) && write_schema(&plan->output, &schema_sink, err))) &&
+              pipeline_run(&plan->job, backend, &sink, &totals, err) &&
+              (!options->request.count || write_count(totals.rows_kept, &sink, err)) && sink_commit(&sink, err) &&
+              (!schema_out || sink_commit(&schema_sink, err));
+    sink_close(&sink);
+    sink_close(&schema_sink);
+    if (ok && options->stats)
+        print_stats(&plan->job, backend, &totals, sink.bytes, start_up, clock_seconds() - began);
+    return ok;
+}
+
+bool run_stream(Arena *arena, Options *options, Error *err)
+{
+    double began = clock_seconds();
+    Plan plan = {0};
+    Backend *backend = NULL;
+    bool ok = take_expression(&options->request, err) && options_settle(arena, options, err) &&
+              plan_open(arena, &options->request, &plan, err);
+    if (ok && options->dump_kernel)
+        fputs(kernel_generate(arena, plan.job.program, options->checked).source, stdout);
+    else if (ok)
+        ok = open_backend(arena, options, plan.job.program, &backend, err) &&
+             run_plan(arena, options, &plan, backend, began, err);
+    if (backend)
+        backend->close(backend);
+    plan_close(&plan);
+    return ok;
+}

@@ -1,0 +1,196 @@
+/* Gives the chosen columns their form in text or binary. */
+#include "plan/output.h"
+
+#include "format/binary_writer.h"
+#include "format/text_writer.h"
+
+static Origin result_origin(Planner *planner, const Result *result, Value value)
+{
+    Program *program = planner->program;
+    uint32_t size = (uint32_t)type_size(program_type(program, value));
+    bool is_shared = program->instructions[value].width == 1; /* by all the elements */
+    return (Origin){1 + (int)program_output(program, value), is_shared ? 0 : result->element * size};
+}
+
+static OutputColumn value_column(Planner *planner, Choice choice)
+{
+    const Result *result = choice.result;
+    OutputColumn column = {.name = choice.name, .presence = {TABLE_NONE, 0}};
+    if (result) {
+        column.type = result->type;
+        column.size = result->size;
+        column.is_result = true;
+        column.is_flag = result->is_flag;
+        column.value = result_origin(planner, result, result->term.value);
+        if (result->term.present != VALUE_TRUE)
+            column.presence = result_origin(planner, result, result->term.present);
+        return column;
+    }
+    Slot slot = planner->reader->slot(planner->reader, choice.field, USE_NUMBER);
+    column.type = slot.type;
+    column.size = slot.size;
+    column.big_endian = slot.big_endian;
+    column.value = (Origin){TABLE_RECORDS, slot.offset};
+    if (slot.presence != ALWAYS_PRESENT)
+        column.presence = (Origin){TABLE_RECORDS, slot.presence};
+    return column;
+}
+
+/* The columns' types, not yet placed. An untyped one takes what its first rows suggest. */
+static Layout typed_layout(Planner *planner, Choices choices)
+{
+    Layout layout = {.leaves = ARENA_NEW(planner->arena, Leaf, choices.count), .leaf_count = choices.count};
+    const ColumnSample *samples = NULL;
+    for (size_t i = 0; i < choices.count; i++) {
+        const Result *result = choices.items[i].result;
+        size_t field = result ? result->field : choices.items[i].field;
+        Leaf *leaf = &layout.leaves[i];
+        *leaf = (Leaf){.name = choices.items[i].name,
+                       .type = result ? result->type : planner->fields[field].type,
+                       .size = result ? result->size : planner->fields[field].size};
+        if (leaf->type != TYPE_NUMBER)
+            continue;
+        Error met_again_later;
+        samples = samples ? samples : csv_reader_sample((CsvReader *)planner->reader, false, &met_again_later);
+        ColumnSample sample = samples[field];
+        bool is_text = !result && sample.has_value && !sample.starts_with_number;
+        leaf->type = is_text ? TYPE_STRING : sample.has_value && !sample.has_non_integer ? TYPE_I64 : TYPE_F64;
+        leaf->size = is_text ? 0 : sizeof(I64);
+    }
+    return layout;
+}
+
+/* Gives the leaves their places in `schema`, if it has exactly these. */
+static bool adopt_schema(Planner *planner, const Layout *schema, Layout *layout)
+{
+    if (!schema || schema->leaf_count != layout->leaf_count)
+        return false;
+    FieldIndex index = field_index_make(planner->arena, schema->leaves, schema->leaf_count);
+    Leaf *placed = ARENA_NEW(planner->arena, Leaf, layout->leaf_count);
+    bool *taken = ARENA_NEW(planner->arena, bool, layout->leaf_count);
+    for (size_t i = 0, found; i < layout->leaf_count; i++) {
+        const Leaf *leaf = &layout->leaves[i];
+        if (field_find_leaf(&index, leaf->name, &found) != FIELD_FOUND || taken[found] ||
+            schema->leaves[found].type != leaf->type || schema->leaves[found].size != leaf->size)
+            return false;
+        taken[found] = true;
+        placed[i] = schema->leaves[found];
+    }
+    layout->leaves = placed;
+    layout->stride = schema->stride;
+    return true;
+}
+
+static bool arrange_as_c(Layout *layout, Error *err)
+{
+    return layout_arrange_as_c(layout) ||
+           fail(err, ERROR_USAGE, "an output record would be larger than %d MiB", MAX_RECORD_BYTES >> 20);
+}
+
+static bool plan_binary(Planner *planner, Choices choices, Plan *plan, Error *err)
+{
+    const Request *request = planner->request;
+    bool patches = request_replaces_bytes(request) && !request->only && !request->select.count && !request->row_number;
+    Layout layout = patches ? *request->schema : typed_layout(planner, choices);
+    bool has_schema = patches || adopt_schema(planner, request->schema, &layout);
+    if (!has_schema && !arrange_as_c(&layout, err))
+        return false;
+    plan->output = has_schema ? *request->schema : layout;
+    plan->output.header_bytes = patches ? layout.header_bytes : 0;
+    plan->output.format = FORMAT_BINARY;
+    BinaryField *fields = ARENA_NEW(planner->arena, BinaryField, choices.count);
+    size_t count = 0;
+    for (size_t i = 0; i < choices.count; i++) {
+        if (layout.leaves[i].type == TYPE_STRING)
+            return fail(err, ERROR_USAGE,
+                        "column %s is text, which needs a size in binary output: declare it "
+                        "char[N] with -t, or leave it out with --select",
+                        quoted(layout.leaves[i].name).text);
+        if (!patches || choices.items[i].result)
+            fields[count++] = (BinaryField){value_column(planner, choices.items[i]), layout.leaves[i]};
+    }
+    return binary_writer_new(planner->arena, fields, count, layout.stride, request->fill,
+                             patches ? (BinaryReader *)planner->reader : NULL, &plan->job.writer, err);
+}
+
+static TextStyle text_style(const Planner *planner)
+{
+    const Request *request = planner->request;
+    const CsvOptions *csv = &request->csv;
+    int comma = csv->style.decimal_comma ? ';' : ',';
+    TextStyle style = {.dialect = {csv->separator == CSV_NONE ? comma : csv->separator, csv->quote, CSV_NONE, '\n'},
+                       .decimal_comma = csv->style.decimal_comma,
+                       .precision = request->precision == NO_PRECISION ? -1 : (int)request->precision};
+    if (planner->reader->is_text) {
+        const CsvReader *reader = (const CsvReader *)planner->reader;
+        style.dialect = reader->files[reader->first_file].dialect;
+        style.crlf = reader->files[reader->first_file].crlf;
+    }
+    if (request->to == FORMAT_TSV)
+        style.dialect.separator = '\t';
+    else if (request->to == FORMAT_CSV && (style.dialect.separator == '\t' || style.dialect.separator == CSV_BLANKS))
+        style.dialect.separator = comma;
+    if (style.dialect.quote == CSV_NONE)
+        style.dialect.quote = '"';
+    return style;
+}
+
+static bool write_heading(Planner *planner, const CsvDialect *dialect, Choice choice, STRING *heading, Error *err)
+{
+    if (!choice.result && planner->reader->is_text) {
+        if (!csv_reader_heading((CsvReader *)planner->reader, choice.field, heading, err))
+            return false;
+        heading->bytes = (const U8 *)arena_copy(planner->arena, (const char *)heading->bytes, heading->length);
+        return true;
+    }
+    size_t length = strlen(choice.name);
+    char *cell = ARENA_NEW(planner->arena, char, 2 * length + 2);
+    *heading = (STRING){(const U8 *)cell, (size_t)(csv_put_value(dialect, cell, choice.name, length) - cell)};
+    return true;
+}
+
+/* How many choices from `first` on are neighbouring columns of a text input, and so pass through as one. */
+static size_t stretch_length(const Planner *planner, Choices choices, size_t first)
+{
+    size_t end = first;
+    while (planner->reader->is_text && end < choices.count && !choices.items[end].result &&
+           choices.items[end].field == choices.items[first].field + (end - first))
+        end++;
+    return end - first;
+}
+
+static bool plan_text(Planner *planner, Choices choices, Plan *plan, Error *err)
+{
+    const Request *request = planner->request;
+    TextStyle style = text_style(planner);
+    if (planner->reader->is_text)
+        ((CsvReader *)planner->reader)->output = style.dialect;
+    OutputColumn *columns = ARENA_NEW(planner->arena, OutputColumn, choices.count);
+    size_t count = 0, heading_count = request->csv.no_header || request->no_header_out ? 0 : choices.count;
+    for (size_t i = 0; i < choices.count;) {
+        size_t length = stretch_length(planner, choices, i);
+        if (!length) {
+            columns[count++] = value_column(planner, choices.items[i++]);
+            continue;
+        }
+        uint32_t offset = csv_reader_pass_through((CsvReader *)planner->reader, choices.items[i].field, length);
+        columns[count++] = (OutputColumn){
+            .type = TYPE_STRING, .value = {TABLE_RECORDS, offset}, .presence = {TABLE_NONE, 0}, .is_verbatim = true};
+        i += length;
+    }
+    STRING *headings = ARENA_NEW(planner->arena, STRING, heading_count);
+    for (size_t i = 0; i < heading_count; i++)
+        if (!write_heading(planner, &style.dialect, choices.items[i], &headings[i], err))
+            return false;
+    plan->job.writer = text_writer_new(planner->arena, style, columns, count, headings, heading_count);
+    if (!request->schema_out)
+        return true;
+    plan->output = typed_layout(planner, choices);
+    plan->output.format = style.dialect.separator == '\t' ? FORMAT_TSV : FORMAT_CSV;
+    return arrange_as_c(&plan->output, err);
+}
+
+bool plan_writer(Planner *planner, Choices choices, Plan *plan, Error *err)
+{
+    return (planner->request->to == FORMAT_BINARY ? plan_binary : plan_text)(planner, choices, plan, err);
+}
