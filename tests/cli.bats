@@ -1,0 +1,105 @@
+#!/usr/bin/env bats
+# The command line itself: help, version, info, statistics, bench and bad options.
+
+load common
+
+# examples_run [COMMAND]: its help has examples, and each succeeds from the top of the tree and writes something.
+examples_run() {
+    local examples example
+    seam "$@" --help >help.txt
+    grep -q "^Usage: seam $*" help.txt
+    mapfile -t examples < <(sed -n '/^Examples:/,/^$/s/^  //p' help.txt)
+    [ "${#examples[@]}" -gt 0 ]
+    for example in "${examples[@]}"; do
+        echo "$example"
+        (cd "$ROOT" && bash -o pipefail -c "$example") </dev/null >out 2>errors
+        [ -s out ]
+        diff /dev/null errors
+    done
+}
+
+# json_holds FILE EXPRESSION: FILE is one line of JSON, `j`, of which the Python expression is true.
+json_holds() {
+    cat "$1"
+    [ "$(wc -l <"$1")" = 1 ]
+    "$PYTHON" -c "import json, sys; j = json.load(sys.stdin); assert $2" <"$1"
+}
+
+@test "--help lists every command, and its examples run" {
+    examples_run
+    for command in diff flags compare convert schema info bench; do
+        grep -q "^  $command " help.txt
+    done
+}
+
+@test "the examples in each command's --help run" {
+    for command in diff flags compare convert schema info bench; do
+        examples_run "$command"
+    done
+}
+
+@test "--version prints the name and a version" {
+    run -0 seam --version
+    [[ $output =~ ^seam\ [0-9]+\.[0-9]+\.[0-9]+$ ]]
+}
+
+@test "info lists the CPU's instruction sets, and the GPUs or why there are none" {
+    seam info >out
+    grep -Eq '^cpu: threads [1-9][0-9]*, isa scalar' out
+    grep -Eq '^cuda: (device 0: .+|unavailable \(.+\))$' out
+}
+
+@test "--stats adds one line of JSON on standard error, and changes no output" {
+    lines_of in.csv x 1 5 9
+    seam compare 'x > 1' --filter --stats in.csv >out 2>stats
+    prints 'x / 5 / 9' cat out
+    backend=${SEAM_BACKEND:-auto}
+    json_holds stats "(j['backend'], j['rows'], j['bytes_in'], j['bytes_out']) == ('${backend/auto/cpu}', 3, 8, 6) \
+        and min(j['seconds'].values()) >= 0"
+}
+
+@test "--backend overrules SEAM_BACKEND, and --isa is obeyed" {
+    lines_of in.csv x 1
+    SEAM_BACKEND=cuda seam diff --backend cpu --isa scalar --stats in.csv 2>stats
+    json_holds stats "(j['backend'], j['target']) == ('cpu', 'scalar')"
+}
+
+@test "bench prints a row for each primitive" {
+    seam bench --size 64K --repeat 1 >out
+    prints 'primitive / diff / flags / compare' cut -d ' ' -f 1 out
+}
+
+@test "bench --json counts the records read once and the results written once" {
+    seam bench diff -t v:i32 --size 64K --repeat 1 --json >out
+    json_holds out "(j['primitive'], j['rows'], j['bytes_read'], j['bytes_written']) == ('diff', 16384, 65536, 131072) \
+        and j['seconds'] > 0"
+}
+
+@test "options may follow files and take = values, and -- ends them" {
+    lines_of in.csv x 1 4
+    lines_of ./-more.csv x 9
+    prints 'x_diff / 8' seam diff in.csv -fx --lag=2 --edge=drop --only -- -more.csv
+}
+
+@test "an unknown command or option is exit 2, and is named" {
+    refuses 2 'dif' seam dif
+    refuses 2 '--frobnicate' seam diff --frobnicate
+    refuses 2 '--lag*flags' seam flags --lag 2
+}
+
+@test "a missing or bad value is exit 2, and names its option" {
+    lines_of in.csv x 1
+    refuses 2 '--lag' seam diff in.csv --lag
+    for option in --lag=0 --limit=-1 --batch-rows=0 --threads=2x --delimiter=ab --to=xml --isa=mmx; do
+        refuses 2 "${option%=*}" seam diff --backend cpu "$option" in.csv
+    done
+}
+
+@test "a bad choice is exit 2, and lists the good ones" {
+    refuses 2 '--op*sub*pct' seam diff --op mul </dev/null
+    SEAM_BACKEND=gpu refuses 2 'SEAM_BACKEND*cuda' seam diff </dev/null
+}
+
+@test "compare without a comparison is exit 2" {
+    refuses 2 'compar' seam compare </dev/null
+}

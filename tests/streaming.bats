@@ -1,0 +1,135 @@
+#!/usr/bin/env bats
+# Pipes, several files, and input that has not ended yet. Timeouts only bound a failure: no test depends on speed.
+
+load common
+
+# start ARGUMENT...: runs seam in the background between two FIFOs, which `send` and `receive` use.
+start() {
+    mkfifo input output
+    timeout 120 seam "$@" <input >output 2>errors 3>&- &
+    pid=$!
+    exec {to_seam}>input {from_seam}<output
+}
+
+send() {
+    printf '%b' "$1" >&"$to_seam"
+}
+
+# receive LINE...
+receive() {
+    local want got
+    for want; do
+        IFS= read -r -t 60 -u "$from_seam" got
+        diff <(echo "$want") <(echo "$got")
+    done
+}
+
+close_input() {
+    exec {to_seam}>&-
+}
+
+# ends_with CODE: seam exits with CODE, and has written no more.
+ends_with() {
+    local code=0
+    wait "$pid" || code=$?
+    cat errors
+    [ "$code" = "$1" ]
+    diff /dev/null - <&"$from_seam"
+}
+
+@test "several files are one sequence, whatever their column order, and - is standard input" {
+    printf 'k,x\na,1' >a.csv
+    lines_of header.csv k,x
+    : >empty.csv
+    lines_of b.csv k,x b,9 b,16
+    prints 'row,k,x,x_diff / 0,a,1, / 1,a,4,3 / 2,b,9, / 3,b,16,7' \
+        seam diff -k k -f x --row-number empty.csv a.csv header.csv empty.csv - b.csv < <(printf 'x,k\n4,a\n')
+}
+
+@test "looking ahead and --limit both cross file edges" {
+    lines_of a.csv x 1
+    lines_of b.csv x 4
+    lines_of c.csv x 9 16 bad
+    prints 'x_diff / -8 / -12 / "" / ""' seam diff --right --lag 2 --limit 4 --only a.csv b.csv c.csv
+}
+
+@test "an error names its own file and that file's line" {
+    lines_of a.csv x 1 2 3
+    lines_of b.csv x 4 bad
+    refuses 1 'b.csv:3: ' seam diff a.csv b.csv
+}
+
+@test "a long pipe keeps its order through many threads" {
+    seam diff --no-header --lag 7 --edge drop --threads 4 < <(seq 1000000) >out
+    cmp out <(seq 8 1000000 | sed 's/$/,7/')
+}
+
+@test "rows come out of a slow pipe as soon as they are whole" {
+    start diff -f x
+    send 'note,x\na,1\n'
+    receive note,x,x_diff a,1,
+    send 'b,4\n"c\n'
+    receive b,4,3
+    send 'd",9\ne,1'
+    receive '"c' 'd",9,5'
+    send 6
+    close_input
+    receive e,16,7
+    ends_with 0
+}
+
+@test "a row that looks ahead comes out when the next one arrives" {
+    start flags -k k
+    send 'k\na\na\n'
+    receive k,head,tail a,1,0
+    send 'b\n'
+    receive a,0,1
+    close_input
+    receive b,1,1
+    ends_with 0
+}
+
+@test "diff with no -f does not wait for 1,000 rows once each column has shown a value" {
+    start diff
+    send 'id,x\na,1\n'
+    receive id,x,x_diff a,1,
+    close_input
+    ends_with 0
+}
+
+@test "binary records come out of a slow pipe, even when they arrive in pieces" {
+    start diff --from bin -t x:u16 --header-bytes 1
+    send 'H\x01\x00\x00'
+    receive x,x_diff 1,
+    send '\x01'
+    receive 256,255
+    close_input
+    ends_with 0
+}
+
+@test "--limit ends the run while the pipe stays open" {
+    start flags -k k --limit 2
+    send 'k\na\nb\n'
+    receive k,head,tail a,1,1 b,1,1
+    ends_with 0
+}
+
+@test "an error ends the run while the pipe stays open" {
+    start diff -f x --threads 4
+    send 'x\n1\n'
+    receive x,x_diff 1,
+    send 'bad\n'
+    ends_with 1
+    grep -q ':3: column "x"' errors
+}
+
+@test "a closed pipe ends the run silently, even when SIGPIPE is ignored" {
+    for action in - ''; do
+        # shellcheck disable=SC2016
+        run bash -c 'trap "$1" PIPE
+            timeout 120 seam diff --from bin -t x:u8 /dev/zero | head -n 1
+            exit "${PIPESTATUS[0]}"' bash "$action"
+        [ "$output" = x,x_diff ]
+        [[ $status == 0 || $status == 141 ]]
+    done
+}
