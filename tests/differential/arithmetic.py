@@ -1,0 +1,111 @@
+"""What each operation gives for one pair of values, in Python's unbounded arithmetic."""
+
+import math
+import operator
+from fractions import Fraction
+
+from . import text
+from .scalars import BOOL, F64, I8, I16, I32, I64, UNTYPED, is_nan, round_to
+
+DOES_NOT_FIT = object()  # in place of a result that is a data error
+
+_COMPARISONS = {
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+
+
+def compare(op, a, b):
+    """0, 1, or None. Python compares ints with floats by exact value, as seam must."""
+    return None if a is None or b is None else int(_COMPARISONS[op](a, b))
+
+
+def lined_up(a, b):
+    """Two numbers as a comparison sees them: a fraction beside a float is rounded to f64 first."""
+    if isinstance(a, Fraction) and isinstance(b, float):
+        return float(a), b
+    if isinstance(a, float) and isinstance(b, Fraction):
+        return a, float(b)
+    return a, b
+
+
+def result_type(op, type_, wrap):
+    if op in ("ratio", "pct"):
+        return F64
+    if op in ("sub", "add") and type_.is_integer and not wrap:
+        return I8 if type_ is BOOL else {1: I16, 2: I32}.get(type_.size, I64)
+    return type_
+
+
+def operation(op, type_, wrap):
+    """The function of (record, neighbour) for values of this type. For xor they are bit patterns."""
+    if op not in ("sub", "add"):
+        return {"xor": operator.xor, "min": _minimum, "max": _maximum, "ratio": _ratio, "pct": _relative_change}[op]
+    exact = getattr(operator, op)
+    if type_ is UNTYPED:
+        return lambda a, b: _untyped(exact, a, b, wrap)
+    if type_.is_float:
+        # An f64 has over twice the bits of the narrower floats, so rounding a sum to it first changes nothing.
+        return lambda a, b: round_to(type_, exact(a, b))
+    if wrap:
+        return lambda a, b: _wrapped(type_, exact(a, b))
+    wider = result_type(op, type_, wrap)
+    return lambda a, b: converted(wider, exact(a, b))
+
+
+def converted(type_, value):
+    """A value in a type at least as wide as its own, or an untyped one in i64 or f64."""
+    if value is None or value is DOES_NOT_FIT or type_ is UNTYPED:
+        return value
+    if type_.is_float:
+        return float(value)
+    return value if type_.lowest <= value <= type_.highest else DOES_NOT_FIT
+
+
+def _wrapped(type_, value):
+    return (value - type_.lowest) % (type_.highest - type_.lowest + 1) + type_.lowest
+
+
+def _untyped(exact, a, b, wrap):
+    integers = [value for value in (a, b) if isinstance(value, int)]
+    if wrap and len(integers) == 2:
+        return _wrapped(I64, exact(a, b))
+    if _both_exact(a, b) and text.is_exact(result := exact(a, b)):
+        return text.simplify(result)
+    if len(integers) == 2 or any(float(value) != value for value in integers):
+        return DOES_NOT_FIT
+    return exact(float(a), float(b))
+
+
+def _both_exact(a, b):
+    return not isinstance(a, float) and not isinstance(b, float)
+
+
+def _is_below(a, b):
+    a, b = lined_up(a, b)
+    return a < b or (a == b == 0 and math.copysign(1, a) < math.copysign(1, b))
+
+
+def _minimum(a, b):
+    if is_nan(a) or is_nan(b):
+        return math.nan
+    return b if _is_below(b, a) else a
+
+
+def _maximum(a, b):
+    if is_nan(a) or is_nan(b):
+        return math.nan
+    return b if _is_below(a, b) else a
+
+
+def _ratio(a, b):
+    a, b = float(a), float(b)
+    return a / b if b != 0 else a * math.copysign(math.inf, b)
+
+
+def _relative_change(a, b):
+    return _ratio(a - b if _both_exact(a, b) else float(a) - float(b), b)

@@ -1,0 +1,179 @@
+"""Runs cases through drivers, and reports each failure with the way to see it again."""
+
+import json
+import shlex
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from hashlib import sha256
+from itertools import repeat
+from pathlib import Path
+
+from .cases import EDGE_SIZES, Rng
+from .driver import Driver, DriverError
+
+MAX_BATCHES = 150  # in one command, where the runner picks the batch size: on a GPU each is a round trip
+MAX_FAILURES = 10  # for each job; after that they seldom say anything new
+
+
+@dataclass(frozen=True)
+class Settings:
+    build: Path
+    backend: str  # cpu or cuda
+    isas: tuple[str, ...]  # none on a GPU
+    seed: int
+    scale: int
+    jobs: int
+    wrapper: tuple[str, ...]
+    extra: tuple[str, ...]
+
+    def driver(self, folder):
+        return Driver([*self.wrapper, str(self.build / "tests/batch_driver")], folder)
+
+
+def instruction_sets(build):
+    info = subprocess.run([build / "seam", "info"], capture_output=True, text=True, check=True).stdout
+    cpu = next(line for line in info.splitlines() if line.startswith("cpu:"))
+    return tuple(cpu.partition(" isa ")[2].split())
+
+
+def check_outputs(cases, settings):
+    """Counts of cases, commands and failures."""
+    return _in_parallel(_check_case, cases, settings)
+
+
+def compile_kernels(cases, settings):
+    """Counts of cases, distinct kernels and failures."""
+    folder = Path(tempfile.mkdtemp(prefix="seam-kernels-"))
+    tally = _in_parallel(_dump_kernel, cases, settings, folder)
+    kernels = sorted(folder.iterdir())
+    command = [settings.build / "tests/compile_kernel", "sm_90"]
+    compilers = [subprocess.Popen(command + share) for share in _shares(kernels, settings.jobs)]
+    tally.update(kernels=len(kernels), failures=sum(compiler.wait() != 0 for compiler in compilers))
+    if tally["failures"]:
+        print(f"The kernels are in {folder}; the last line of each names its case.")
+    else:
+        for kernel in kernels:
+            kernel.unlink()
+        folder.rmdir()
+    return tally
+
+
+def _shares(items, jobs):
+    return [items[job::jobs] for job in range(min(jobs, len(items)))]
+
+
+def _in_parallel(action, cases, settings, *context):
+    shares = _shares(cases, settings.jobs)
+    with ProcessPoolExecutor(len(shares)) as pool:
+        return sum(pool.map(_work, repeat(action), shares, repeat(settings), repeat(context)), Counter())
+
+
+def _work(action, cases, settings, context):
+    tally = Counter()
+    with tempfile.TemporaryDirectory(prefix="seam-differential-") as folder:
+        driver = settings.driver(Path(folder))
+        for case in cases:
+            try:
+                tally.update(action(case, settings, driver, *context), cases=1)
+            except Exception as error:
+                error.add_note(f"in case {case.name}, with seed {settings.seed}")
+                raise
+            if tally["failures"] >= MAX_FAILURES:
+                break
+        try:
+            driver.close()
+        except DriverError as error:
+            print(f"FAILED: {error}", flush=True)
+            tally["failures"] += 1
+    return tally
+
+
+def _check_case(case, settings, driver):
+    """Stops at the case's first failure."""
+    rng = Rng(f"{settings.seed} tunings of {case.name}")
+    tally = Counter()
+    for trial in case.trials(settings.seed):
+        _write_files(trial, driver.folder)
+        for tuning in _tunings(rng, trial, settings.isas):
+            arguments = [*trial.arguments, *tuning, *settings.extra]
+            tally["commands"] += 1
+            try:
+                fault = _fault(trial.expected, driver.run([*arguments, "--stats"]), settings.backend)
+            except DriverError as error:
+                fault = str(error)
+            if fault:
+                _report(case, trial, arguments, fault, settings)
+                return tally + Counter(failures=1)
+    return tally
+
+
+def _dump_kernel(case, settings, driver, folder):
+    trial = max(case.trials(settings.seed), key=lambda trial: trial.rows)
+    if trial.arguments[0] == "convert":  # it computes nothing
+        return Counter()
+    _write_files(trial, driver.folder)
+    arguments = [*trial.arguments, *settings.extra, "--dump-kernel"]
+    reply = driver.run(arguments)
+    if reply.exit_code != 0 or not reply.stdout:
+        _report(case, trial, arguments, f"no kernel; exit {reply.exit_code}: {reply.stderr}", settings)
+        return Counter(failures=1)
+    (folder / f"{sha256(reply.stdout).hexdigest()[:16]}.cu").write_bytes(reply.stdout + f"// {case.name}\n".encode())
+    return Counter()
+
+
+def _write_files(trial, folder):
+    for name, data in trial.files.items():
+        (folder / name).unlink(missing_ok=True)  # ext4 flushes a file that is truncated and written again
+        (folder / name).write_bytes(data)
+
+
+def _tunings(rng, trial, isas):
+    """Lists of options that must not change the output. Every instruction set is among them."""
+    batch_sizes = trial.batch_sizes
+    if not batch_sizes:
+        useful = [size for size in EDGE_SIZES[1:] if trial.rows / MAX_BATCHES <= size <= trial.rows + 1]
+        batch_sizes = (None, rng.choice(useful))
+    isas = rng.shuffled(isas)
+    for n in range(max(len(batch_sizes), len(isas))):
+        batch_size = batch_sizes[n % len(batch_sizes)]
+        tuning = ["--threads", str(rng.randint(1, 4))]
+        if batch_size is not None:
+            tuning += ["--batch-rows", str(batch_size)]
+        yield tuning + (["--isa", isas[n % len(isas)]] if isas else [])
+
+
+def _fault(expected, reply, backend):
+    """What is wrong with the reply, or None."""
+    lines = reply.stderr.split("\n")[:-1]
+    stats = [json.loads(line) for line in lines if line.startswith("{")]
+    messages = [line for line in lines if not line.startswith("{")]
+    if expected.exit_code == 0:
+        is_as_expected = not messages
+    else:
+        is_as_expected = len(messages) == 1 and messages[0].startswith(expected.error_start)
+    if reply.exit_code != expected.exit_code or not is_as_expected:
+        wanted = f"exit {expected.exit_code} {expected.error_start}"
+        return f"ending:\n    expected {wanted}\n    got      exit {reply.exit_code} {' / '.join(messages)}"
+    if expected.exit_code == 0 and [entry.get("backend") for entry in stats] != [backend]:
+        return f"--stats should name the back end {backend}: {reply.stderr!r}"
+    return expected.output.difference(reply.stdout)
+
+
+def _report(case, trial, arguments, fault, settings):
+    folder = Path(tempfile.mkdtemp(prefix="seam-failure-"))
+    _write_files(trial, folder)
+    command = [str(settings.build / "seam"), *arguments, "--backend", settings.backend]
+    environment = [f"SEAM_BUILD={settings.build}", f"SEAM_BACKEND={settings.backend}"]
+    environment.append(f"PYTHONPATH={Path(__file__).parents[1]}")
+    again = [sys.executable, "-m", __package__, f"--seed={settings.seed}", f"--scale={settings.scale}"]
+    again += [f"--case={case.name}"] + [f"--extra={shlex.join(settings.extra)}"] * bool(settings.extra)
+    print(
+        f"FAILED {case.name}, on {trial.rows} rows: {fault}\n"
+        f"  the command: cd {shlex.quote(str(folder))} && {shlex.join(command)}\n"
+        f"  the case:    env {shlex.join(environment + again)}\n",
+        flush=True,
+    )

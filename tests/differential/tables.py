@@ -1,0 +1,152 @@
+"""Columns, and whole inputs seen both ways: as the files seam reads and as the columns the oracle reads."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from . import scalars, text
+from .layouts import Record, is_under
+from .scalars import UNTYPED
+
+
+class Column:
+    """Values that the oracle computed."""
+
+    def __init__(self, name, type_, values, is_flag=False):
+        self.name, self.type, self.values, self.is_flag = name, type_, values, is_flag
+
+    @cached_property
+    def missing_rows(self):
+        return [row for row, value in enumerate(self.values) if value is None]
+
+    @cached_property
+    def raw(self):
+        """Little-endian bytes, a row for each value; zeros where it is missing."""
+        zero = b"" if self.type.is_text else 0
+        return scalars.encode(self.type, [zero if value is None else value for value in self.values])
+
+    @property
+    def any_nan_rows(self):
+        """The rows of a float column in which binary output may hold any NaN."""
+        return [row for row, value in enumerate(self.values) if value is None or scalars.is_nan(value)]
+
+    @property
+    def texts(self):
+        """The values where the use is as a key or beside text."""
+        return self.values
+
+    def cells(self, separator):
+        if self.type.is_text:
+            return [text.quote_if_needed(value or b"", separator) for value in self.values]
+        return [text.show(self.type, value) for value in self.values]
+
+
+class BitsColumn(Column):
+    """Values whose very bits must come out: a leaf of binary input, or the result of xor."""
+
+    is_flag = False
+
+    def __init__(self, name, type_, raw, missing_rows=()):
+        self.name, self.type, self.raw, self.missing_rows = name, type_, raw, list(missing_rows)
+
+    @cached_property
+    def values(self):
+        values = scalars.decode(self.type, self.raw)
+        for row in self.missing_rows:
+            values[row] = None
+        return values
+
+    @property
+    def any_nan_rows(self):
+        return self.missing_rows
+
+
+class CellColumn(Column):
+    """A column of CSV input. Like seam, it parses its cells only when asked."""
+
+    is_flag = False
+
+    def __init__(self, name, type_, source_cells, nulls=()):
+        self.name, self.type, self.source_cells, self.nulls = name, type_, source_cells, (b"", *nulls)
+
+    @cached_property
+    def contents(self):
+        return [None if content in self.nulls else content for content in map(text.unquote, self.source_cells)]
+
+    @cached_property
+    def values(self):
+        parsed = {content: text.parse(self.type, content) for content in set(self.contents) - {None}}
+        return [parsed.get(content) for content in self.contents]
+
+    @property
+    def texts(self):
+        return self.contents if self.type is UNTYPED else self.values
+
+    def cells(self, separator):
+        return self.source_cells
+
+
+@dataclass
+class Table:
+    columns: list[Column]  # in output order, cut at --limit
+    rows: int
+    layout: Record | None  # what -s or -t declares
+    arguments: list[str]  # the input's options and file names
+    files: dict[str, bytes]
+
+    separator = b","
+    line_end = b"\n"
+
+    def under(self, *paths):
+        """The leaves that these field names mean, in the order named."""
+        return [column for path in paths for column in self.columns if is_under(column.name, path)]
+
+
+@dataclass
+class BinaryTable(Table):
+    rows_in_file: dict[str, int]
+
+    @classmethod
+    def of(cls, layout, records, rows_in_file, headers, limit=None):
+        """Deals `records`, a matrix of bytes, into files that start with `headers`."""
+        arguments, files = layout.declaration()
+        names, first = [f"in{n}.bin" for n in range(len(rows_in_file))], 0
+        for name, rows, header in zip(names, rows_in_file, headers, strict=True):
+            files[name] = header + records[first : first + rows].tobytes()
+            first += rows
+        if limit is not None:
+            arguments += ["--limit", str(limit)]
+        read = records[:limit]
+        columns = [BitsColumn(leaf.name, leaf.type, read[:, leaf.byte_offsets]) for leaf in layout.leaves]
+        return cls(columns, len(read), layout, arguments + names, files, dict(zip(names, rows_in_file, strict=True)))
+
+    def joined(self):
+        """The bytes of all files, headers included, and where each record starts in them."""
+        data, starts = b"", []
+        for name, rows in self.rows_in_file.items():
+            starts.append(len(data) + self.layout.header_bytes + self.layout.size * np.arange(rows))
+            data += self.files[name]
+        return data, np.concatenate(starts)
+
+    def place(self, row):
+        for name, rows in self.rows_in_file.items():
+            if row < rows:
+                return f"{name}: record {row} (byte {self.layout.header_bytes + row * self.layout.size}): "
+            row -= rows
+        raise IndexError(row)
+
+
+@dataclass
+class CsvTable(Table):
+    lines_in_file: dict[str, list[bytes]]  # each row's text, in which quotes may hold more line ends
+    separator: bytes = b","
+    line_end: bytes = b"\n"
+
+    def place(self, row):
+        for name, lines in self.lines_in_file.items():
+            if row < len(lines):
+                inner_line_ends = sum(line.count(b"\n") for line in lines[:row])
+                return f"{name}:{2 + row + inner_line_ends}: "
+            row -= len(lines)
+        raise IndexError(row)
