@@ -92,10 +92,8 @@ def main():
     else:
         tally = runner.check_outputs(cases, settings)
         work = f"{tally['commands']} commands on {' '.join((backend, *settings.isas))}"
-    seconds = time.monotonic() - start
-    print(
-        f"{tally['cases']} of {len(cases)} cases, {work}, seed {options.seed}: {tally['failures']} failed ({seconds:.1f} s)"
-    )
+    verdict = f"{tally['failures']} failed ({time.monotonic() - start:.1f} s)"
+    print(f"{tally['cases']} of {len(cases)} cases, {work}, seed {options.seed}: {verdict}")
     return 1 if tally["failures"] else 0
 
 
