@@ -1,6 +1,8 @@
 # Builds build/seam. Where the CUDA Toolkit's headers are found it gets the CUDA back end; CUDA_HOME= leaves that out.
 BUILD ?= build
 CFLAGS ?= -O2 -g
+MACHINE ?= $(shell uname -m)
+PYTHON ?= /usr/bin/python3
 CUDA_HOME ?= $(or $(patsubst %/bin/nvcc,%,$(shell command -v nvcc)),/usr/local/cuda)
 HAVE_CUDA := $(and $(CUDA_HOME),$(wildcard $(CUDA_HOME)/include/nvrtc.h))
 
@@ -13,14 +15,52 @@ LDLIBS := -pthread -lcjson -lcsv -lm -ldl
 NEEDS_TOOLKIT := $(addprefix src/cuda/,api.c backend.c compiler.c runner.c)
 LEFT_OUT := src/cli/main.c $(if $(HAVE_CUDA),src/cuda/absent.c,$(NEEDS_TOOLKIT))
 SOURCES := $(filter-out $(LEFT_OUT),$(wildcard src/*/*.c))
-VECTOR_SETS := $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine)),avx2 avx512)
+VECTOR_SETS := $(if $(filter x86_64,$(MACHINE)),avx2 avx512)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(VECTOR_SETS:%=$(BUILD)/src/cpu/loops-%.o)
 TOOLS := $(addprefix $(BUILD)/tests/,batch_driver number_check plant_overrun $(if $(HAVE_CUDA),compile_kernel))
 COMPILE = $(CC) $(SEAM_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(HOT_CFLAGS) -MMD -MP -c -o $@ $<
 
-.PHONY: all tools clean
+PACKAGES := gcc g++ libc6-dev libcjson-dev libcsv-dev bats python3-numpy python3-jsonschema mandoc
+SANITIZE := -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+
+.PHONY: all tools setup demo test test-sanitized test-gpu bench tidy clean
 all: $(BUILD)/seam
 tools: all $(TOOLS)
+
+setup:
+	@missing=$$(for package in $(PACKAGES); do \
+		dpkg-query -W -f '$${Status}' $$package 2>/dev/null | grep -q 'ok installed' || echo $$package; done); \
+	apt="$$([ "$$(id -u)" = 0 ] || echo sudo) env DEBIAN_FRONTEND=noninteractive apt-get -q"; \
+	[ -z "$$missing" ] || { $$apt update && $$apt install -y --no-install-recommends $$missing; }
+
+# In `make -j setup demo`, nothing is compiled until the packages are there.
+$(OBJECTS) $(BUILD)/src/cli/main.o $(TOOLS:$(BUILD)/tests/%=$(BUILD)/tests/tools/%.o): | $(filter setup,$(MAKECMDGOALS))
+
+demo: all
+	$(BUILD)/seam diff -k station -f temp samples/readings.csv
+
+test: tools
+	SEAM_BUILD=$(abspath $(BUILD)) PYTHON=$(PYTHON) tests/run
+
+test-sanitized:
+	$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' test
+
+test-gpu: tools
+	SEAM_BUILD=$(abspath $(BUILD)) PYTHON=$(PYTHON) tests/run-on-gpu
+
+bench: all
+	$(PYTHON) tests/bench/measure.py $(BUILD)/seam
+
+# Without the toolkit's headers, the files that need them cannot be read.
+TIDY_C := $(filter-out $(if $(HAVE_CUDA),,$(NEEDS_TOOLKIT)),$(wildcard src/*/*.c tests/tools/*.c))
+tidy: $(TIDY_C:%=tidy/%) tidy/tests/tools/number_check.cpp tidy/tests/tools/kernel_lint.cu
+tidy/%.c:
+	clang-tidy --quiet $*.c -- $(SEAM_CFLAGS)
+tidy/%.cpp:
+	clang-tidy --quiet $*.cpp -- -std=c++17 -Isrc -Ikernels
+tidy/%.cu:
+	clang-tidy --quiet $*.cu -- -std=c++17 -Ikernels --cuda-device-only -nocudainc -nocudalib --cuda-path=/dev/null
+
 
 $(BUILD)/seam: $(BUILD)/src/cli/main.o $(OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)

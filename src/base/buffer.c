@@ -2,8 +2,22 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/param.h>
 
-enum { CACHE_LINE = 64 };
+enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
+
+static void *allocate(const Buffer *buffer, size_t size)
+{
+    if (buffer->allocator)
+        return buffer->allocator->allocate(buffer->allocator, size);
+    if (size < 2 * HUGE_PAGE)
+        return aligned_alloc(CACHE_LINE, size);
+    void *memory = aligned_alloc(HUGE_PAGE, roundup(size, HUGE_PAGE));
+    if (memory)
+        madvise(memory, size, MADV_HUGEPAGE); /* a hint: fewer page faults and TLB misses */
+    return memory;
+}
 
 static void release(const Buffer *buffer)
 {
@@ -20,9 +34,8 @@ bool buffer_grow(Buffer *buffer, size_t capacity, Error *err)
     if (buffer->allocator && capacity < buffer->allocator->least)
         capacity = buffer->allocator->least;
     /* Batches are nearly the same size: a little spare room saves doubling for the next one. */
-    capacity = (capacity + capacity / 16 + CACHE_LINE) / CACHE_LINE * CACHE_LINE;
-    uint8_t *data = buffer->allocator ? buffer->allocator->allocate(buffer->allocator, capacity + BUFFER_SLACK)
-                                      : aligned_alloc(CACHE_LINE, capacity + BUFFER_SLACK);
+    capacity = roundup(capacity + capacity / 16, CACHE_LINE);
+    uint8_t *data = allocate(buffer, capacity + BUFFER_SLACK);
     if (!data)
         return fail_no_memory(err);
     if (buffer->size)

@@ -148,7 +148,7 @@ static bool settle(Arena *arena, Options *options, const Command **chosen, Error
     request->expression = words->count == 2 ? words->names[1] : NULL;
     request->paths = (NameList){no_input, 1};
     request->from = request->to = FORMAT_BINARY;
-    request->only = !request->filter && !request->select.count;
+    request->only = !request->filter;
     if (!options->schema_name && !options->types)
         options->types = "v:i32";
     if (!options_settle(arena, options, err))

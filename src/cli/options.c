@@ -109,6 +109,16 @@ static const Option *identify(int code, const char *word)
     return NULL;
 }
 
+/* As getopt_long, except that '-1 < x' is an argument. */
+static int next_word(int argc, char **argv, const char *letters, const struct option *longs)
+{
+    const char *word = optind < argc ? argv[optind] : "";
+    if (word[0] != '-' || !word[1] || !strchr("0123456789.in", word[1]) || !strpbrk(word, "<>="))
+        return getopt_long(argc, argv, letters, longs, NULL);
+    optarg = argv[optind++];
+    return ARGUMENT_CODE;
+}
+
 bool options_parse(Arena *arena, unsigned commands, int argc, char **argv, Options *options, Error *err)
 {
     *options = (Options){.request = {.csv = {.separator = CSV_NONE, .quote = '"', .comment = CSV_NONE},
@@ -120,16 +130,16 @@ bool options_parse(Arena *arena, unsigned commands, int argc, char **argv, Optio
     char letters[2 * MAX_OPTIONS] = "";
     describe(commands, longs, letters);
     NameList *arguments = &options->request.paths;
-    optind = 0; /* starts afresh */
-    for (int at = 1, code; (code = getopt_long(argc, argv, letters, longs, NULL)) != -1; at = optind) {
+    optind = 0;
+    getopt_long(1, argv, letters, longs, NULL); /* starts afresh, and takes nothing */
+    for (int at = 1, code; (code = next_word(argc, argv, letters, longs)) != -1; at = optind) {
         const Option *option = identify(code, argv[at]);
         if (code == ARGUMENT_CODE) {
             *ARENA_PUSH(arena, arguments->names, arguments->count) = optarg;
         } else if (code == ':') {
             return fail(err, ERROR_USAGE, "%s needs a value", argv[at]);
         } else if (!option) {
-            return fail(err, ERROR_USAGE, "%s is not an option of %s; see seam %s --help", quoted(argv[at]).text,
-                        argv[0], argv[0]);
+            return fail(err, ERROR_USAGE, "%s is not an option of %s; see seam %s --help", quoted(argv[at]).text, argv[0], argv[0]);
         } else if (!store(arena, option, optarg, options, err)) {
             error_prepend(err, "--%s: ", option->name);
             return false;

@@ -11,12 +11,6 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <sys/param.h>
-
-enum {
-    MAX_BATCH_BYTES = 1 << 30,
-    TEXT_ROW_GUESS = 64, /* bytes */
-};
 
 static bool take_expression(Request *request, Error *err)
 {
@@ -40,18 +34,6 @@ bool open_backend(Arena *arena, const Options *options, const Program *program, 
         return true;
     error_prepend(err, "--backend cuda: ");
     return false;
-}
-
-/* A batch is at least as long as its halo, so that copying halos stays linear in the input. */
-static void size_batches(const Job *job, const Backend *backend)
-{
-    ReadLimits *limits = &job->reader->limits;
-    size_t row_bytes = job->reader->is_text ? TEXT_ROW_GUESS : job->reader->stride;
-    size_t halo_bytes = (job->program->reach_before + job->program->reach_after) * row_bytes;
-    limits->batch_bytes =
-        MAX(backend->batch_bytes, MIN(halo_bytes, job->reader->is_text ? MAX_RECORD_BYTES : MAX_BATCH_BYTES));
-    if (!job->reader->is_text)
-        limits->batch_rows = MIN(limits->batch_rows, MAX_BATCH_BYTES / row_bytes);
 }
 
 static bool write_schema(const Layout *layout, Sink *sink, Error *err)
@@ -96,7 +78,7 @@ static bool run_plan(Arena *arena, const Options *options, const Plan *plan, Bac
     Totals totals;
     if (options->threads)
         backend->threads = (unsigned)options->threads;
-    size_batches(&plan->job, backend);
+    plan->job.reader->limits.batch_bytes = backend->batch_bytes;
     double start_up = clock_seconds() - began;
     bool ok = sink_open(arena, options->output, &sink, err) &&
               (!schema_out ||
@@ -117,7 +99,7 @@ bool run_stream(Arena *arena, Options *options, Error *err)
     Plan plan = {0};
     Backend *backend = NULL;
     bool ok = take_expression(&options->request, err) && options_settle(arena, options, err) &&
-              plan_open(arena, &options->request, &plan, err);
+              options_check_files(options, err) && plan_open(arena, &options->request, &plan, err);
     if (ok && options->dump_kernel)
         fputs(kernel_generate(arena, plan.job.program, options->checked).source, stdout);
     else if (ok)

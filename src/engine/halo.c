@@ -2,7 +2,13 @@
 
 #include <sys/param.h>
 
-enum { RECORDS_ALIGN = 64 };
+enum { RECORDS_ALIGN = 64, LONG_HALO_ROWS = 1024 };
+
+/* Rows that follow one another in a file. */
+typedef struct {
+    Place first;
+    uint64_t rows;
+} Stretch;
 
 /* Points `count` records at copies of their text, made at the end of `to`. */
 static bool move_text(const Reader *reader, uint8_t *records, size_t count, bool for_output, const uint8_t *from,
@@ -26,16 +32,11 @@ static bool move_text(const Reader *reader, uint8_t *records, size_t count, bool
     return true;
 }
 
-static bool append_given(const Reader *reader, GivenRecord given, Buffer *records, Buffer *text, Error *err)
+static bool append_after(const Job *job, Batch *batch, Error *err)
 {
-    return buffer_append(records, given.record, reader->stride, err) &&
-           move_text(reader, records->data + records->size - reader->stride, 1, false, given.text, text, err);
-}
-
-bool halo_open(Halo *halo, const Job *job, Error *err)
-{
-    *halo = (Halo){.job = job, .held = job->before.record != NULL};
-    return !halo->held || append_given(job->reader, job->before, &halo->records, &halo->text, err);
+    size_t start = batch->records.size;
+    return buffer_append(&batch->records, job->after.record, job->reader->stride, err) &&
+           move_text(job->reader, batch->records.data + start, 1, false, job->after.text, &batch->text, err);
 }
 
 /* The lead stays with the worker, so later batches are decoded into the right place. */
@@ -50,40 +51,105 @@ static bool widen_lead(Batch *batch, size_t lead, Error *err)
     return true;
 }
 
-Place halo_place(const Buffer *places, const Batch *batch, size_t row)
+Place halo_place(const Buffer *places, const Batch *batch, uint64_t row)
 {
-    size_t earlier = places->size / sizeof(Place);
-    return row < earlier ? ((const Place *)places->data)[row] : batch_place(batch, row - earlier);
+    const Stretch *stretches = (const Stretch *)places->data;
+    for (size_t i = 0; i < places->size / sizeof(Stretch); row -= stretches[i++].rows)
+        if (row < stretches[i].rows)
+            return (Place){stretches[i].first.file, stretches[i].first.position + row};
+    return batch_place(batch, row);
 }
 
-/* `ready` rows of the window have been read, from its first on. */
-static bool hold(Halo *halo, const Batch *batch, const Window *window, size_t ready, const Buffer *places, Error *err)
+/* Notes where the batch's rows came from, from `first` on. */
+static bool remember_places(Buffer *places, const Batch *batch, size_t first, Error *err)
 {
-    const Reader *reader = halo->job->reader;
-    size_t stride = reader->stride, waiting = ready - window->count, end = window->first + ready;
-    halo->held = MIN(end, waiting + halo->job->program->reach_before);
-    halo->records.size = halo->text.size = halo->places.size = 0;
-    for (size_t row = window->count; row < ready; row++) {
-        Place place = halo_place(places, batch, row);
-        if (!buffer_append(&halo->places, &place, sizeof place, err))
+    for (size_t end; first < batch->rows; first = end) {
+        Place place = batch_place(batch, first);
+        end = batch->lines.size ? first + 1 : batch->rows;
+        while (end < batch->rows && batch_place(batch, end).position == place.position + (end - first))
+            end++;
+        if (!buffer_append(places, &(Stretch){place, end - first}, sizeof(Stretch), err))
             return false;
     }
-    size_t done = halo->held - waiting;
-    return buffer_append(&halo->records, window->records + (end - halo->held) * stride, halo->held * stride, err) &&
-           move_text(reader, halo->records.data, done, false, window->text, &halo->text, err) &&
-           move_text(reader, halo->records.data + done * stride, waiting, true, window->text, &halo->text, err);
+    return true;
+}
+
+/* Forgets up to `rows` of the earliest; returns how many more there were to forget. */
+static size_t forget_places(Buffer *places, size_t rows)
+{
+    Stretch *stretches = (Stretch *)places->data;
+    size_t count = places->size / sizeof(Stretch), gone = 0;
+    for (; gone < count && rows >= stretches[gone].rows; gone++)
+        rows -= stretches[gone].rows;
+    places->size -= gone * sizeof(Stretch);
+    if (gone == count)
+        return rows;
+    stretches[gone].first.position += rows;
+    stretches[gone].rows -= rows;
+    memmove(stretches, stretches + gone, places->size);
+    return 0;
+}
+
+static size_t halo_rows(const Halo *halo)
+{
+    return halo->job->program->reach_before + halo->job->program->reach_after;
+}
+
+bool halo_is_long(const Halo *halo)
+{
+    return halo_rows(halo) > LONG_HALO_ROWS && !halo->job->reader->limits.batch_rows;
+}
+
+bool halo_wants_more(const Halo *halo, const Batch *batch)
+{
+    size_t ready = halo->rows_read - halo->rows_computed + batch->rows;
+    return !batch->last && ready < halo->job->program->reach_after + halo_rows(halo);
+}
+
+/* Holds copies of `count` records. */
+static bool take(Halo *halo, const uint8_t *records, size_t count, bool waiting, const uint8_t *text, Error *err)
+{
+    const Reader *reader = halo->job->reader;
+    size_t start = halo->records.size;
+    halo->held += count;
+    return buffer_append(&halo->records, records, count * reader->stride, err) &&
+           move_text(reader, halo->records.data + start, count, waiting, text, &halo->text, err);
+}
+
+bool halo_gather(Halo *halo, const Batch *batch, Error *err)
+{
+    halo->rows_read += batch->rows;
+    return take(halo, batch->records.data + batch->lead, batch->rows, true, batch->text.data, err) &&
+           remember_places(&halo->places, batch, 0, err);
+}
+
+static bool hold(Halo *halo, const Batch *batch, const Window *window, Error *err)
+{
+    size_t stride = halo->job->reader->stride, next = window->first + window->count;
+    size_t done = MIN(next, halo->job->program->reach_before);
+    halo->held = halo->records.size = halo->text.size = 0;
+    return take(halo, window->records + (next - done) * stride, done, false, window->text, err) &&
+           take(halo, window->records + next * stride, window->total - next, true, window->text, err) &&
+           remember_places(&halo->places, batch, forget_places(&halo->places, window->count), err);
+}
+
+bool halo_open(Halo *halo, const Job *job, Error *err)
+{
+    *halo = (Halo){.job = job};
+    return !job->before.record || take(halo, job->before.record, 1, false, job->before.text, err);
 }
 
 bool halo_pass(Halo *halo, Batch *batch, Window *window, Buffer *places, Error *err)
 {
     const Job *job = halo->job;
     const Reader *reader = job->reader;
-    size_t held_bytes = halo->records.size, waiting = halo->places.size / sizeof(Place), ready = waiting + batch->rows;
+    size_t held_bytes = halo->records.size, waiting = halo->rows_read - halo->rows_computed,
+           ready = waiting + batch->rows;
     bool has_after = batch->last && job->after.record;
     batch->records.size = batch->lead + batch->rows * reader->stride;
     places->size = 0;
     if ((held_bytes > batch->lead && !widen_lead(batch, roundup(held_bytes, RECORDS_ALIGN), err)) ||
-        (has_after && !append_given(reader, job->after, &batch->records, &batch->text, err)) ||
+        (has_after && !append_after(job, batch, err)) ||
         !buffer_append(places, halo->places.data, halo->places.size, err))
         return false;
     uint8_t *records = batch->records.data + batch->lead - held_bytes;
@@ -100,7 +166,7 @@ bool halo_pass(Halo *halo, Batch *batch, Window *window, Buffer *places, Error *
                        .text_size = batch->text.size};
     halo->rows_read += batch->rows;
     halo->rows_computed += window->count;
-    return batch->last || hold(halo, batch, window, ready, places, err);
+    return batch->last || hold(halo, batch, window, err);
 }
 
 void halo_close(Halo *halo)

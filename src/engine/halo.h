@@ -18,18 +18,25 @@ typedef struct {
     const Job *job;
     Buffer records, text;
     size_t held;
-    Buffer places; /* a Place for each of the last held records that still wait to be computed */
+    Buffer places; /* of the held records that still wait to be computed */
     uint64_t rows_read, rows_computed;
 } Halo;
 
 /* Close it even if this fails. */
 MUST_CHECK bool halo_open(Halo *halo, const Job *job, Error *err);
 
-/* Puts the held records before the batch's own, and holds what the next batch needs. Batches come in input order.
- * `places` gets those of the window's first rows, which came from earlier batches. */
+/* A long halo would cost more to copy than a batch costs to compute. So batches are gathered in it, until they are as
+ * long as it is. These say whether it ever does that, and whether it would with `batch`. */
+bool halo_is_long(const Halo *halo);
+bool halo_wants_more(const Halo *halo, const Batch *batch);
+
+/* Batches come to these two in input order. This one keeps all the batch's rows waiting. */
+MUST_CHECK bool halo_gather(Halo *halo, const Batch *batch, Error *err);
+
+/* Puts the held records before the batch's own, and holds what the next batch needs. `places` is for `halo_place`. */
 MUST_CHECK bool halo_pass(Halo *halo, Batch *batch, Window *window, Buffer *places, Error *err);
 
-/* Where row `row` of the window came from. */
-Place halo_place(const Buffer *places, const Batch *batch, size_t row);
+/* Where row `row` of the batch's window came from. */
+Place halo_place(const Buffer *places, const Batch *batch, uint64_t row);
 
 void halo_close(Halo *halo);

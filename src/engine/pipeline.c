@@ -22,6 +22,7 @@ typedef struct {
     Results results;
     Batch batch;
     uint64_t number; /* of the batch */
+    bool may_wait;   /* its rows need not come out yet: the halo is long, and more input is at hand */
     Window window;
     Buffer places;
     Encoded encoded;
@@ -95,7 +96,10 @@ static bool cut(Worker *worker)
     if (wanted) {
         worker->clock = clock_seconds();
         worker->number = pipeline->batches++;
-        if (!reader->cut(reader, batch, &worker->error) || batch->last) {
+        bool is_cut = reader->cut(reader, batch, &worker->error);
+        worker->may_wait = is_cut && !batch->last && halo_is_long(&pipeline->halo) && source_has_more(&reader->source);
+        if (!is_cut || batch->last) {
+            batch->start.file = is_cut ? batch->start.file : reader->source.opened - 1;
             pipeline->stopping = true;
         } else if (worker->number && pipeline->started < pipeline->backend->threads) {
             Worker *next = &pipeline->workers[pipeline->started];
@@ -107,8 +111,8 @@ static bool cut(Worker *worker)
     return wanted;
 }
 
-/* False if the batch has no window: it lies past the limit or an error, or it failed before it had records. */
-static bool pass_halo(Worker *worker, bool has_records)
+/* False if the batch gets no window. One that failed has the rows before the failure, and ends the input. */
+static bool pass_halo(Worker *worker)
 {
     Pipeline *pipeline = worker->pipeline;
     Batch *batch = &worker->batch;
@@ -117,17 +121,21 @@ static bool pass_halo(Worker *worker, bool has_records)
         return false;
     }
     uint64_t room = pipeline->job->reader->limits.limit - pipeline->halo.rows_read;
-    if (has_records && batch->rows >= room) {
+    if (batch->rows && batch->rows >= room) {
         batch->rows = room;
         batch->last = true;
         worker->error.kind = ERROR_NONE; /* it lies past the limit */
     }
     batch->last &= !worker->error.kind;
-    bool passed = has_records && halo_pass(&pipeline->halo, batch, &worker->window, &worker->places, &worker->error);
-    pipeline->input_ended = batch->last || worker->error.kind;
+    Error *err = &worker->error;
+    bool gathers = worker->may_wait && !err->kind && halo_wants_more(&pipeline->halo, batch);
+    bool passed = (batch->rows || buffer_reset(&batch->records, batch->lead, err)) &&
+                  (gathers ? halo_gather(&pipeline->halo, batch, err)
+                           : halo_pass(&pipeline->halo, batch, &worker->window, &worker->places, err));
+    pipeline->input_ended = batch->last || err->kind;
     if (pipeline->input_ended)
         stop(pipeline);
-    return passed;
+    return passed && !gathers;
 }
 
 static void locate(Worker *worker, size_t row)
@@ -197,12 +205,12 @@ static void *work(void *context)
     Worker *worker = context;
     const Reader *reader = worker->pipeline->job->reader;
     while (cut(worker)) {
-        bool has_records = !worker->error.kind &&
-                           (reader->decode(reader, &worker->batch, &worker->error) || worker->error.kind == ERROR_DATA);
+        if (!worker->error.kind)
+            reader->decode(reader, &worker->batch, &worker->error);
         spent(worker, STAGE_DECODE);
 
         await_turn(worker, TURN_HALO);
-        bool has_window = pass_halo(worker, has_records);
+        bool has_window = pass_halo(worker);
         end_turn(worker, TURN_HALO, STAGE_DECODE);
 
         size_t good_rows = 0;

@@ -89,7 +89,8 @@ static bool cut(Reader *self, Batch *batch, Error *err)
         return fail_cut_short(reader, err);
     if (source->ended && !start_file(reader, err))
         return false;
-    size_t rows = self->limits.batch_rows ? self->limits.batch_rows : MAX(self->limits.batch_bytes / self->stride, 1);
+    size_t rows = MAX(self->limits.batch_bytes / self->stride, 1);
+    rows = self->limits.batch_rows ? MIN(rows, self->limits.batch_rows) : rows;
     size_t size = MIN(rows, self->limits.limit - reader->rows_cut) * self->stride;
     batch->start = (Place){source->opened - 1, reader->file_rows};
     if (!buffer_reset(&batch->records, batch->lead, err))

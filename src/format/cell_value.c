@@ -1,6 +1,7 @@
 #include "format/cell_value.h"
 
 #include "base/arena.h"
+#include "number/iso_time.h"
 
 #include <ctype.h>
 
@@ -33,7 +34,7 @@ static ParseResult parse_styled(NumberStyle style, ScalarType type, const char *
     size_t leading = count_digits(text + sign, length - sign), at = sign + leading, used = at;
     memcpy(plain, text, used);
     bool may_group = style.thousands && leading >= 1 && leading <= 3 && text[sign] != '0';
-    while (may_group && at < length && text[at] == style.thousands &&
+    while (may_group && at < length && (uint8_t)text[at] == style.thousands &&
            count_digits(text + at + 1, length - at - 1) == 3) {
         memcpy(plain + used, text + at + 1, 3);
         used += 3;
@@ -54,6 +55,12 @@ ParseResult cell_parse(NumberStyle style, ScalarType type, const char *text, siz
         return PARSE_OK;
     trim(&text, &length);
     return styled ? parse_styled(style, type, text, length, value) : parse_value(type, text, length, value);
+}
+
+ParseResult cell_parse_time(const char *text, size_t length, NUMBER *seconds)
+{
+    trim(&text, &length);
+    return parse_iso_time(text, length, seconds);
 }
 
 static bool is_word(const char *text, size_t length, const char *word)
@@ -98,7 +105,12 @@ static void suggest_style(const char *text, size_t length, Error *err)
         if (cell_parse(styles[i].style, TYPE_NUMBER, text, length, &number) == PARSE_OK)
             error_append(err, "%s%s", found++ ? " or with " : "; it is one with ", styles[i].options);
     }
-    if (!found)
+    NUMBER parsed;
+    if (cell_parse_time(text, length, &parsed) == PARSE_OK)
+        error_append(err, "; a time can be a key, or be compared with a time in quotes");
+    else if (!found && cell_parse((NumberStyle){0}, TYPE_BOOL, text, length, &parsed) == PARSE_OK)
+        error_append(err, "; to read it as 0 or 1, declare the column bool with -t");
+    else if (!found)
         error_append(err, "; if it stands for a missing value, use --null");
 }
 

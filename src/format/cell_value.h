@@ -13,6 +13,9 @@ typedef struct {
 /* Like `parse_value`, but in `style`, and with blanks allowed around the number. */
 ParseResult cell_parse(NumberStyle style, ScalarType type, const char *text, size_t length, void *value);
 
+/* Like `parse_iso_time`, with blanks allowed around the time. */
+ParseResult cell_parse_time(const char *text, size_t length, NUMBER *seconds);
+
 /* Whether the cell is one of `words`, with or without the blanks around it. */
 bool cell_is_among(const char *text, size_t length, const char *const *words, size_t count);
 

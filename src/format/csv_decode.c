@@ -90,6 +90,16 @@ bool csv_cursor_text(const CsvCursor *cursor, size_t column, Span *cell, Error *
     return true;
 }
 
+static void mark_if_long_integer(NUMBER *number, const char *text, size_t length)
+{
+    if (number->tag != NUMBER_FLOAT)
+        return;
+    while (length && strchr("0123456789+- \t", text[length - 1]))
+        length--;
+    if (!length)
+        number->tag = NUMBER_LOST;
+}
+
 bool csv_store_value(const CsvReader *reader, const CsvValue *value, NumberStyle style, const Buffer *text, Span cell,
                      uint8_t *record, Error *err)
 {
@@ -103,14 +113,22 @@ bool csv_store_value(const CsvReader *reader, const CsvValue *value, NumberStyle
         record[slot->presence] = true;
         return column->type != TYPE_CHAR || cell_fits_char(bytes, cell.length, column->size, err);
     }
-    ParseResult result = cell_parse(style, slot->type, bytes, cell.length, record + slot->offset);
+    void *parsed = record + slot->offset;
+    ParseResult result = value->use == USE_TIME ? cell_parse_time(bytes, cell.length, parsed)
+                                                : cell_parse(style, slot->type, bytes, cell.length, parsed);
     if (result == PARSE_OK) {
+        if (value->use == USE_NUMBER_IF_ANY)
+            mark_if_long_integer(parsed, bytes, cell.length);
         record[slot->presence] = true;
         return true;
     }
-    memset(record + slot->offset, 0, slot->size);
+    memset(parsed, 0, slot->size);
     if (value->use == USE_NUMBER_IF_ANY || cell_means_missing(bytes, cell.length))
         return true;
+    if (value->use == USE_TIME)
+        return fail(err, ERROR_DATA, "%s is %s; to compare the column as text, declare it string with -t",
+                    excerpt(bytes, cell.length).text,
+                    result == PARSE_RANGE ? "too fine a time to hold exactly" : "not an ISO 8601 time");
     cell_explain(style, slot->type, bytes, cell.length, result, err);
     return false;
 }

@@ -27,10 +27,12 @@ static LineEnd line_end(const CsvReader *reader, size_t at)
 {
     const char *text = csv_uncut(reader);
     size_t size = csv_uncut_size(reader);
-    if (at == size || (at + 1 == size && text[at] == '\r'))
+    size_t after = at;
+    while (after < size && after < at + 2 && text[after] == '\r') /* CR CR LF is CRLF, written in text mode */
+        after++;
+    if (after == size)
         return (LineEnd){reader->base.source.ended, size, '\n', false};
-    bool crlf = text[at] == '\r' && text[at + 1] == '\n';
-    return (LineEnd){true, at + 1 + crlf, crlf ? '\n' : text[at], crlf};
+    return text[after] == '\n' ? (LineEnd){true, after + 1, '\n', after > at} : (LineEnd){true, at + 1, '\r', false};
 }
 
 static bool skip_line(CsvReader *reader, Error *err)
@@ -87,6 +89,9 @@ static bool recognise_dialect(const CsvReader *reader, size_t at, CsvFile *file)
     /* In a row of values, commas may all be decimal marks. */
     if (separator == ',' && options->style.decimal_comma && (best == sizeof separators || options->no_header))
         separator = ';';
+    /* Later files have no header to show theirs, and a value may hold any mark. */
+    if (options->no_header && reader->base.fields.leaf_count)
+        separator = reader->files[reader->first_file].dialect.separator;
     LineEnd end = line_end(reader, at);
     *file = (CsvFile){
         .dialect = {options->separator == CSV_NONE ? separator : options->separator, options->quote, options->comment,
@@ -113,6 +118,12 @@ static bool next_row(CsvReader *reader, Candidate *candidate, Error *err)
         if (!row->terminated) {
             *row = (CsvRow){.kind = ROW_CELLS, .next = row->next};
             return true;
+        }
+        /* Let go of what lies above every candidate, unless it is data. */
+        if (!candidate->at && !(row->kind == ROW_BLANK && reader->options.no_header && reader->options.keep_blank)) {
+            reader->head += row->next;
+            reader->line += row->lines;
+            row->next = 0;
         }
     }
 }
@@ -187,9 +198,13 @@ static bool is_header(CsvReader *reader, Arena *scratch, Candidate *candidate)
         return has_same_columns(reader, scratch, candidate);
     FieldIndex index = field_index_make(scratch, candidate->columns, candidate->row.cells);
     FieldList found = {0};
-    for (size_t i = 0; i < reader->options.wanted.count; i++)
-        if (field_find(scratch, &index, reader->options.wanted.names[i], &found) == FIELD_UNKNOWN)
+    for (size_t i = 0, leaf; i < reader->options.wanted.count; i++) {
+        const char *name = reader->options.wanted.names[i];
+        /* The first search is much the quicker, and a schema may name many thousands. */
+        if (field_find_leaf(&index, name, &leaf) == FIELD_UNKNOWN &&
+            field_find(scratch, &index, name, &found) == FIELD_UNKNOWN)
             return false;
+    }
     return true;
 }
 
@@ -228,14 +243,21 @@ static bool adopt_columns(CsvReader *reader, Candidate *header, Error *err)
 static bool check_header(const CsvReader *reader, const Candidate *header, bool found, Error *err)
 {
     const Source *source = &reader->base.source;
-    if (header->row.kind != ROW_CELLS)
+    const char *text = csv_uncut(reader) + header->at;
+    size_t length = header->row.next - header->at;
+    while (length && (text[length - 1] == '\n' || text[length - 1] == '\r'))
+        length--;
+    if (memchr(text, '\0', length))
+        error_set(err, ERROR_DATA,
+                  "the row has NUL bytes, so this is not CSV: binary records need --from bin and a "
+                  "layout, compressed files a pipe, and UTF-16 iconv");
+    else if (header->row.kind != ROW_CELLS)
         csv_explain_quote(header->row, err);
     else if (header->row.cells > MAX_LEAVES)
         error_set(err, ERROR_DATA, "the row has %zu cells; the limit is %d", header->row.cells, MAX_LEAVES);
     else if (!found && reader->base.fields.leaf_count)
         error_set(err, ERROR_DATA, "the header %s does not name the same columns as that of %s",
-                  excerpt(csv_uncut(reader) + header->at, header->row.next - header->at).text,
-                  source_name(source, reader->first_file));
+                  excerpt(text, length).text, source_name(source, reader->first_file));
     else
         return true;
     reader_locate(&reader->base, (Place){source->opened - 1, header->line}, err);

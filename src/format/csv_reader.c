@@ -28,8 +28,11 @@ static uint32_t add_span(CsvReader *reader, bool for_output)
 
 static Slot slot(Reader *self, size_t column, FieldUse use)
 {
-    static const ScalarType untyped_as[USE_COUNT] = {
-        [USE_NUMBER] = TYPE_NUMBER, [USE_NUMBER_IF_ANY] = TYPE_NUMBER, [USE_BITS] = TYPE_I64, [USE_TEXT] = TYPE_STRING};
+    static const ScalarType untyped_as[USE_COUNT] = {[USE_NUMBER] = TYPE_NUMBER,
+                                                     [USE_NUMBER_IF_ANY] = TYPE_NUMBER,
+                                                     [USE_TIME] = TYPE_NUMBER,
+                                                     [USE_BITS] = TYPE_I64,
+                                                     [USE_TEXT] = TYPE_STRING};
     CsvReader *reader = (CsvReader *)self;
     ScalarType type = self->fields.leaves[column].type;
     if (type != TYPE_NUMBER)

@@ -83,6 +83,6 @@ typedef struct {
     bool has_non_integer;
 } ColumnSample;
 
-/* Looks at the first rows, which are still read in their turn. With `firsts_only` it stops once every column has shown
- * a value. A bad row ends the look; `problem` then says why. */
-ColumnSample *csv_reader_sample(CsvReader *reader, bool firsts_only, Error *problem);
+/* Looks at the first rows, which are still read in their turn. Unless `awaited` is NULL, it stops once each column
+ * marked there has shown a value. A bad row ends the look; `problem` then says why. */
+ColumnSample *csv_reader_sample(CsvReader *reader, const bool *awaited, Error *problem);

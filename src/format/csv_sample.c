@@ -12,11 +12,11 @@ static bool written_as_integer(NumberStyle style, NUMBER number, const char *tex
     return is_whole && !memchr(text, style.decimal_comma ? ',' : '.', length);
 }
 
-/* Sets `all_shown` if every untyped column has had a value by now. */
-static bool sample_row(const CsvCursor *cursor, ColumnSample *samples, bool *all_shown, Error *err)
+/* Sets `all_shown` if every awaited column has had a value by now. */
+static bool sample_row(const CsvCursor *cursor, const bool *awaited, ColumnSample *samples, bool *all_shown, Error *err)
 {
     const CsvReader *reader = cursor->reader;
-    *all_shown = true;
+    *all_shown = awaited != NULL;
     for (size_t column = 0; column < reader->base.fields.leaf_count; column++) {
         ColumnSample *sample = &samples[column];
         Span cell;
@@ -33,7 +33,7 @@ static bool sample_row(const CsvCursor *cursor, ColumnSample *samples, bool *all
             sample->has_non_integer |=
                 result == PARSE_OK && !written_as_integer(reader->options.style, number, text, cell.length);
         }
-        *all_shown &= sample->has_value;
+        *all_shown &= sample->has_value || (awaited && !awaited[column]);
     }
     return true;
 }
@@ -54,7 +54,7 @@ static Batch *early_batch(CsvReader *reader, size_t index, Error *problem)
     return NULL;
 }
 
-ColumnSample *csv_reader_sample(CsvReader *reader, bool firsts_only, Error *problem)
+ColumnSample *csv_reader_sample(CsvReader *reader, const bool *awaited, Error *problem)
 {
     ColumnSample *samples = ARENA_NEW(reader->arena, ColumnSample, reader->base.fields.leaf_count);
     uint64_t rows_left = MIN(SAMPLE_ROWS, reader->base.limits.limit);
@@ -65,10 +65,15 @@ ColumnSample *csv_reader_sample(CsvReader *reader, bool firsts_only, Error *prob
         if (!batch || !csv_cursor_open(&cursor, reader, batch, problem))
             break;
         bool all_shown;
-        while (rows_left && csv_cursor_next(&cursor, problem) && sample_row(&cursor, samples, &all_shown, problem))
-            rows_left = firsts_only && all_shown ? 0 : rows_left - 1;
+        uint64_t rows_before = rows_left;
+        while (rows_left && csv_cursor_next(&cursor, problem) &&
+               sample_row(&cursor, awaited, samples, &all_shown, problem))
+            rows_left = all_shown ? 0 : rows_left - 1;
         batch->text.size = cursor.end; /* drops what unquoting appended */
         free(cursor.cells);
+        if (rows_left == rows_before && !problem->kind) { /* comments without end must not fill the memory */
+            buffer_free(&batch->text);
+        }
     }
     return samples;
 }

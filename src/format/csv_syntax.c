@@ -67,7 +67,9 @@ CsvRow csv_split_row(const CsvDialect *dialect, const char *chars, size_t at, si
         size_t after_quote = at;
         at = find_cell_end(dialect, text, at, end);
         more = at < end && text[at] != dialect->newline;
-        size_t stop = at - (!more && at > after_quote && text[at - 1] == '\r');
+        size_t stop = at;
+        while (!more && stop > after_quote && text[stop - 1] == '\r')
+            stop--;
         if (is_quoted && row.kind == ROW_CELLS && (!closed || skip_blanks(text, after_quote, stop) < stop))
             row = (CsvRow){.kind = closed ? ROW_TEXT_AFTER_QUOTE : ROW_OPEN_QUOTE, .cells = count, .lines = row.lines};
         if (dialect->separator == CSV_BLANKS && start == stop)
@@ -135,6 +137,11 @@ bool csv_unquote(const CsvDialect *dialect, Buffer *text, Span *cell, Error *err
     return whole || fail_no_memory(err); /* the cell is well-formed, so nothing else can fail */
 }
 
+char *csv_put_quoted(const CsvDialect *dialect, char *out, const char *value, size_t length)
+{
+    return out + csv_write2(out, 2 * length + 2, value, length, (unsigned char)dialect->quote);
+}
+
 char *csv_put_value(const CsvDialect *dialect, char *out, const char *value, size_t length)
 {
     bool needs_quotes = !length && dialect->separator == CSV_BLANKS;
@@ -143,7 +150,7 @@ char *csv_put_value(const CsvDialect *dialect, char *out, const char *value, siz
         needs_quotes |= is_separator(dialect, byte) || byte == dialect->quote || byte == '\n' || byte == '\r';
     }
     if (needs_quotes)
-        return out + csv_write2(out, 2 * length + 2, value, length, (unsigned char)dialect->quote);
+        return csv_put_quoted(dialect, out, length ? value : "", length);
     return length ? (char *)memcpy(out, value, length) + length : out;
 }
 

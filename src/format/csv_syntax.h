@@ -48,7 +48,9 @@ static inline bool csv_is_quoted(const CsvDialect *dialect, const uint8_t *text,
 /* Narrows a quoted `cell` of `text` to its value. If that holds doubled quotes, it is appended to `text` instead. */
 MUST_CHECK bool csv_unquote(const CsvDialect *dialect, Buffer *text, Span *cell, Error *err);
 
-/* Writes `value` as a cell, in quotes if it needs them, and returns the end. `out` has room for 2 * length + 2. */
+/* These write `value` as a cell, in quotes always or if it needs them, and return the end. `out` has room for
+ * 2 * length + 2. */
+char *csv_put_quoted(const CsvDialect *dialect, char *out, const char *value, size_t length);
 char *csv_put_value(const CsvDialect *dialect, char *out, const char *value, size_t length);
 
 /* Appends to `text` its own `cell`, changed no more than it takes to mean the same in another dialect. */

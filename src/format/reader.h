@@ -13,7 +13,8 @@
 /* How a column with no declared type is read. A declared one is always read as its type. */
 typedef enum {
     USE_NUMBER,
-    USE_NUMBER_IF_ANY, /* anything else is missing, not an error */
+    USE_NUMBER_IF_ANY, /* anything else is missing, not an error; an integer past 64 bits is a rounded NUMBER_LOST */
+    USE_TIME,          /* a NUMBER of seconds */
     USE_BITS,          /* as i64 */
     USE_TEXT,
     USE_COUNT,
@@ -38,7 +39,7 @@ typedef struct {
 
 typedef struct {
     uint64_t limit;     /* records in all; UINT64_MAX for no limit */
-    size_t batch_rows;  /* the most in a batch; 0 leaves it to `batch_bytes` */
+    size_t batch_rows;  /* the most in a batch; 0 for no such bound */
     size_t batch_bytes; /* what a batch aims for */
 } ReadLimits;
 

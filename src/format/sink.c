@@ -91,7 +91,7 @@ bool sink_open(Arena *arena, const char *path, Sink *sink, Error *err)
         sink->target = follow_links(arena, path);
     if (sink->target)
         return open_temporary(arena, sink, exists ? &status : NULL) || fail_writing(sink, err);
-    sink->fd = open(path, O_WRONLY | O_TRUNC | O_CLOEXEC);
+    sink->fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
     return sink->fd >= 0 || fail_writing(sink, err);
 }
 

@@ -80,6 +80,11 @@ bool source_read(Source *source, Buffer *into, size_t enough, size_t wanted, Err
     return true;
 }
 
+bool source_has_more(const Source *source)
+{
+    return source->ended || poll(&(struct pollfd){source->fd, POLLIN, 0}, 1, PATIENCE_MS) > 0;
+}
+
 int source_lend(Source *source, size_t size, uint64_t *offset)
 {
     struct stat status;

@@ -23,6 +23,9 @@ MUST_CHECK bool source_next_file(Source *source, Error *err);
  * only a moment, so that its rows come out as they arrive. */
 MUST_CHECK bool source_read(Source *source, Buffer *into, size_t enough, size_t wanted, Error *err);
 
+/* False if a pipe stays empty for a moment. */
+bool source_has_more(const Source *source);
+
 /* If the next `size` bytes can be read by position, moves past them and returns a descriptor, for the caller to close,
  * with their `offset`. Otherwise -1. */
 int source_lend(Source *source, size_t size, uint64_t *offset);

@@ -8,7 +8,7 @@ static bool rename_results(Planner *planner, Error *err)
     NameList names = planner->request->as;
     Result *results = planner->results;
     size_t count = planner->result_count, families = count ? results[count - 1].family + 1 : 0;
-    if (!names.count || !count)
+    if (!names.count || (!count && planner->request->primitive == PRIMITIVE_DIFF)) /* a header alone shows no numbers */
         return true;
     if (names.count != count && names.count != families)
         return fail(err, ERROR_USAGE, "--as gives %zu name%s for %zu result%s", names.count,
@@ -100,8 +100,10 @@ static bool check_names(Planner *planner, Choices choices, Error *err)
         const Choice *a = &sorted[i - 1], *b = &sorted[i];
         bool came_so = !a->result && !b->result && a->field != b->field && !planner->request->schema_out;
         if (!came_so && name_order(a, b) == 0)
-            return fail(err, ERROR_USAGE, "two output columns are named %s; rename results with --as, or use --select",
-                        quoted(a->name).text);
+            return fail(err, ERROR_USAGE, "two output columns are named %s; %s", quoted(a->name).text,
+                        planner->request->row_number && strcmp(a->name, "row") == 0
+                            ? "--row-number adds one"
+                            : "rename results with --as, or use --select");
     }
     return true;
 }
@@ -118,7 +120,8 @@ bool plan_columns(Planner *planner, Choices *choices, Error *err)
         return false;
     if (request->count)
         return true;
-    if (!choices->count && planner->results_hidden)
-        return fail(err, ERROR_USAGE, "--filter with --only leaves no column; add --row-number, or use --select");
+    if (!choices->count && request->primitive != PRIMITIVE_DIFF)
+        return fail(err, ERROR_USAGE, "--only leaves no column with %s; add --row-number, or use --select",
+                    request->filter ? "--filter" : "convert");
     return check_names(planner, *choices, err);
 }

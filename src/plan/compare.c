@@ -46,7 +46,14 @@ static Value relate_integer(Program *program, Value field, Relation relation, co
 static Term compare_with_constant(Planner *planner, FieldList fields, Relation relation, Side constant)
 {
     Program *program = planner->program;
-    Term field = planner_load(planner, fields, constant.kind == SIDE_TEXT ? USE_TEXT : USE_NUMBER, 0);
+    NUMBER time;
+    bool is_time =
+        constant.kind == SIDE_TEXT && cell_parse_time(constant.text, strlen(constant.text), &time) == PARSE_OK;
+    Term field = planner_load(planner, fields,
+                              is_time                      ? USE_TIME
+                              : constant.kind == SIDE_TEXT ? USE_TEXT
+                                                           : USE_NUMBER,
+                              0);
     ScalarType type = program_type(program, field.value);
     if (type_is_integer(type))
         return (Term){relate_integer(program, field.value, relation, constant.text), field.present};
@@ -54,7 +61,9 @@ static Term compare_with_constant(Planner *planner, FieldList fields, Relation r
         STRING text;
         NUMBER number;
     } value = {{(const U8 *)constant.text, strlen(constant.text)}};
-    if (constant.kind == SIDE_NUMBER)
+    if (is_time && type == TYPE_NUMBER)
+        value.number = time;
+    else if (constant.kind == SIDE_NUMBER)
         parse_value(type, constant.text, value.text.length, &value); /* one that is too large rounds to infinity */
     return (Term){relate(program, field.value, relation, program_constant(program, type, &value)), field.present};
 }
@@ -86,6 +95,11 @@ static Term compare_as(Planner *planner, FieldList left, Relation relation, Fiel
     return (Term){relate(program, a.value, relation, b.value), planner_and(planner, a.present, b.present)};
 }
 
+static Value is_long_integer(Planner *planner, FieldList fields)
+{
+    return program_unary(planner->program, OP_IS_LOST, planner_load(planner, fields, USE_NUMBER_IF_ANY, 0).value);
+}
+
 static Term compare_fields(Planner *planner, FieldList left, Relation relation, FieldList right)
 {
     ScalarType a = planner->fields[left.items[0]].type, b = planner->fields[right.items[0]].type;
@@ -93,7 +107,10 @@ static Term compare_fields(Planner *planner, FieldList left, Relation relation, 
         return compare_as(planner, left, relation, right, type_is_text(a) || type_is_text(b) ? USE_TEXT : USE_NUMBER);
     Term numbers = compare_as(planner, left, relation, right, USE_NUMBER_IF_ANY);
     Term texts = compare_as(planner, left, relation, right, USE_TEXT);
-    return (Term){program_select(planner->program, numbers.present, numbers.value, texts.value), texts.present};
+    /* Two integers past 64 bits are most likely ids, which rounding must not make equal. */
+    Value both_long = planner_and(planner, is_long_integer(planner, left), is_long_integer(planner, right));
+    Value by_value = planner_and(planner, numbers.present, planner_not(planner, both_long));
+    return (Term){program_select(planner->program, by_value, numbers.value, texts.value), texts.present};
 }
 
 static bool check_kinds(const Leaf *left, Side right, const Leaf *right_field, Error *err)
@@ -122,8 +139,12 @@ static bool is_array(const Planner *planner, Side side, FieldList fields)
 bool plan_compare(Planner *planner, const Comparison *comparison, Error *err)
 {
     FieldList left = {0}, right = {0};
-    if (!find_side(planner, comparison->left, &left, err) || !find_side(planner, comparison->right, &right, err))
+    if (!find_side(planner, comparison->left, &left, err))
         return false;
+    if (!find_side(planner, comparison->right, &right, err)) {
+        error_append(err, "; text goes in double quotes");
+        return false;
+    }
     if (left.count > 1 && right.count > 1 && left.count != right.count)
         return fail(err, ERROR_USAGE, "%s has %zu elements, but %s has %zu", quoted(comparison->left.text).text,
                     left.count, quoted(comparison->right.text).text, right.count);

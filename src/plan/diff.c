@@ -120,17 +120,19 @@ static bool check_field(const Diff *diff, const Leaf *field, Error *err)
 static bool default_fields(Planner *planner, FieldList keys, FieldList *fields, Error *err)
 {
     size_t count = planner->index.count;
-    bool *is_key = ARENA_NEW(planner->arena, bool, count), has_untyped = false, has_values = false;
+    bool *is_candidate = memset(ARENA_NEW(planner->arena, bool, count), true, count), has_untyped = false,
+         has_values = false;
     for (size_t i = 0; i < keys.count; i++)
-        is_key[keys.items[i]] = true;
+        is_candidate[keys.items[i]] = false;
     for (size_t field = 0; field < count; field++)
-        has_untyped |= planner->fields[field].type == TYPE_NUMBER && !is_key[field];
+        has_untyped |= planner->fields[field].type == TYPE_NUMBER && is_candidate[field];
     Error problem = {0};
-    ColumnSample *samples = has_untyped ? csv_reader_sample((CsvReader *)planner->reader, true, &problem) : NULL;
+    ColumnSample *samples =
+        has_untyped ? csv_reader_sample((CsvReader *)planner->reader, is_candidate, &problem) : NULL;
     for (size_t field = 0; field < count; field++) {
         bool is_sampled = samples && planner->fields[field].type == TYPE_NUMBER;
         has_values |= !samples || samples[field].has_value;
-        if (!is_key[field] &&
+        if (is_candidate[field] &&
             (is_sampled ? samples[field].starts_with_number : !type_is_text(planner->fields[field].type)))
             *ARENA_PUSH(planner->arena, fields->items, fields->count) = field;
     }

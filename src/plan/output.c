@@ -51,7 +51,7 @@ static Layout typed_layout(Planner *planner, Choices choices)
         if (leaf->type != TYPE_NUMBER)
             continue;
         Error met_again_later;
-        samples = samples ? samples : csv_reader_sample((CsvReader *)planner->reader, false, &met_again_later);
+        samples = samples ? samples : csv_reader_sample((CsvReader *)planner->reader, NULL, &met_again_later);
         ColumnSample sample = samples[field];
         bool is_text = !result && sample.has_value && !sample.starts_with_number;
         leaf->type = is_text ? TYPE_STRING : sample.has_value && !sample.has_non_integer ? TYPE_I64 : TYPE_F64;
@@ -98,6 +98,13 @@ static bool plan_binary(Planner *planner, Choices choices, Plan *plan, Error *er
     plan->output = has_schema ? *request->schema : layout;
     plan->output.header_bytes = patches ? layout.header_bytes : 0;
     plan->output.format = FORMAT_BINARY;
+    if (patches) {
+        plan->output.leaves = ARENA_NEW(planner->arena, Leaf, choices.count);
+        for (size_t i = 0; i < choices.count; i++) {
+            plan->output.leaves[i] = layout.leaves[i];
+            plan->output.leaves[i].name = choices.items[i].name; /* --as may have changed it */
+        }
+    }
     BinaryField *fields = ARENA_NEW(planner->arena, BinaryField, choices.count);
     size_t count = 0;
     for (size_t i = 0; i < choices.count; i++) {
@@ -137,15 +144,19 @@ static TextStyle text_style(const Planner *planner)
 
 static bool write_heading(Planner *planner, const CsvDialect *dialect, Choice choice, STRING *heading, Error *err)
 {
-    if (!choice.result && planner->reader->is_text) {
-        if (!csv_reader_heading((CsvReader *)planner->reader, choice.field, heading, err))
+    CsvReader *reader = !choice.result && planner->reader->is_text ? (CsvReader *)planner->reader : NULL;
+    /* A bare mark in the header could be taken for the separator when the output is read. */
+    bool has_mark = strpbrk(choice.name, "\t;|");
+    if (reader && (!has_mark || reader->files[reader->first_file].dialect.separator == dialect->separator)) {
+        if (!csv_reader_heading(reader, choice.field, heading, err))
             return false;
         heading->bytes = (const U8 *)arena_copy(planner->arena, (const char *)heading->bytes, heading->length);
         return true;
     }
     size_t length = strlen(choice.name);
     char *cell = ARENA_NEW(planner->arena, char, 2 * length + 2);
-    *heading = (STRING){(const U8 *)cell, (size_t)(csv_put_value(dialect, cell, choice.name, length) - cell)};
+    char *end = (has_mark ? csv_put_quoted : csv_put_value)(dialect, cell, choice.name, length);
+    *heading = (STRING){(const U8 *)cell, (size_t)(end - cell)};
     return true;
 }
 

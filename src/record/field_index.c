@@ -74,7 +74,8 @@ static FieldMatch find_members(Arena *arena, const FieldIndex *index, const char
         if ((loosely ? strncasecmp : strncmp)(leaf, parent.text, parent.length) != 0)
             continue;
         const char *rest = leaf + parent.length;
-        if (!(rest[0] == '.' && rest[1]) && !(rest[0] == '[' && isdigit((unsigned char)rest[1])))
+        if (!(rest[0] == '.' && rest[1] && !isblank((unsigned char)rest[1])) &&
+            !(rest[0] == '[' && isdigit((unsigned char)rest[1])))
             continue;
         if (spelling && strncmp(spelling, leaf, parent.length) != 0)
             return FIELD_AMBIGUOUS;

@@ -90,8 +90,6 @@ class Compare(Command):
 
     def arguments(self):
         expression = f"{_spell_operand(self.left)} {self.op} {_spell_operand(self.right)}"
-        # A leading blank keeps `-1 < x` from looking like an option.
-        expression = " " * expression.startswith("-") + expression
         return ["compare", expression, *_spell(filter=self.filter), *super().arguments()]
 
 

@@ -1,0 +1,144 @@
+"""Prints the figures of docs/performance.md as Markdown tables: measure.py SEAM [SECTION...]"""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+REPEATS = 11
+RECORD_24 = "t:i64,x:f64,y:f64"
+NUMPY_TYPES = {"u8": "u1", "i16": "i2", "i32": "i4", "i64": "i8", "f32": "f4", "f64": "f8"}
+
+
+def print_table(title, headings, rows):
+    print(f"\n## {title}\n\n| {' | '.join(headings)} |\n|{'---|' * len(headings)}", flush=True)
+    for row in rows:
+        print(f"| {' | '.join(row)} |", flush=True)
+
+
+def bench(seam, *arguments):
+    output = subprocess.check_output([seam, "bench", "--json", "--repeat", str(REPEATS), *arguments])
+    return [json.loads(line) for line in output.splitlines()]
+
+
+def has_gpu(seam):
+    return b"cuda: device" in subprocess.check_output([seam, "info"])
+
+
+def median_seconds(action, repeats):
+    action()
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        action()
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
+
+
+def gpu_kernels(seam):
+    def rows():
+        for types in ("v:u8", "v:i16", "v:i32", "v:i64", "v:f16", "v:f32", RECORD_24, "v:f64[8]"):
+            results = bench(seam, "--backend", "cuda", "--size", "1G", "-t", types)
+            shares = [f"{result['share_of_copy']:.0%}" for result in results]
+            yield [f"`{types}`", *shares, f"{results[0]['copy_gb_per_s']:,.0f}"]
+
+    if has_gpu(seam):
+        print_table("GPU kernels, share of device copy", ["Record", "diff", "flags", "compare", "Copy GB/s"], rows())
+
+
+def numpy_compare_seconds(dtype, size):
+    records = np.empty(size // dtype.itemsize, dtype)
+    field = records[dtype.names[0]]
+    field[:] = np.random.default_rng(1).integers(0, 200, len(field), dtype=np.uint8)
+    flags, constant = np.empty(len(field), bool), field.dtype.type(100)
+    return median_seconds(lambda: np.less(field, constant, out=flags), REPEATS)
+
+
+def cpu_compare(seam):
+    def row(types):
+        fields = [field.split(":") for field in types.split(",")]
+        dtype = np.dtype([(name, NUMPY_TYPES[kind]) for name, kind in fields])
+        ours, theirs = [], []
+        for _ in range(3):  # in turns, so that a busy moment cannot favour one side
+            (result,) = bench(seam, "compare", "--backend", "cpu", "--size", "256M", "-t", types)
+            ours.append(result["bytes_read"] / result["seconds"] / 1e9)
+            theirs.append(result["bytes_read"] / numpy_compare_seconds(dtype, result["bytes_read"]) / 1e9)
+        ours, theirs = statistics.median(ours), statistics.median(theirs)
+        return [f"`{types}`", result["target"], f"{ours:.1f}", f"{theirs:.1f}", f"{ours / theirs:.2f}"]
+
+    print_table(
+        f"CPU compare on one thread, GB/s of records, beside NumPy {np.__version__}",
+        ["Record", "Loops", "seam", "NumPy", "Ratio"],
+        map(row, [*(f"v:{kind}" for kind in NUMPY_TYPES), RECORD_24]),
+    )
+
+
+def csv_rows(count):
+    random = np.random.default_rng(1)
+    prices = random.integers(100, 100_000, count)
+    return "".join(f"s{row // 50 % 1000},{1_700_000_000 + row},{price / 100:.2f}\n" for row, price in enumerate(prices))
+
+
+def peak_memory(process):
+    """In MiB. The kernel's own count for a child would include this Python, which it was forked from."""
+    status = Path(f"/proc/{process.pid}/status").read_text()
+    return int(status.split("VmHWM:")[1].split()[0]) / 1024
+
+
+def pipe_memory(seam):
+    def row(name, header, block, arguments):
+        command = [seam, *arguments, "--backend", "cpu", "--threads", "2"]
+        start = time.perf_counter()
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as process:
+            process.stdin.write(header)
+            for _ in range(-(-(10**10) // len(block))):
+                process.stdin.write(block)
+            process.stdin.flush()
+            peak = peak_memory(process)
+        if process.returncode:
+            sys.exit(f"{command} failed")
+        return [name, f"{peak:.1f}", f"{time.perf_counter() - start:.1f}"]
+
+    jobs = [
+        ("binary `diff`", b"", np.random.default_rng(1).bytes(1 << 22), "diff --from bin -t v:i32 --to bin".split()),
+        ("CSV `diff -k`", b"symbol,t,price\n", csv_rows(200_000).encode(), "diff -k symbol -f price".split()),
+    ]
+    print_table("A 10 GB pipe on 2 threads", ["Job", "Peak MiB", "Seconds"], (row(*job) for job in jobs))
+
+
+def whole_process(seam):
+    backends = ["cpu", "cuda"] if has_gpu(seam) else ["cpu"]
+
+    def seconds(command):
+        return f"{median_seconds(lambda: subprocess.run(command, stdout=subprocess.DEVNULL, check=True), 3):.3f}"
+
+    def rows(folder):
+        jobs = [
+            ("in.bin", b"", np.random.default_rng(1).bytes(10**7), "diff -t v:i32 --only --to bin"),
+            ("in.csv", b"symbol,t,price\n", csv_rows(500_000).encode(), "diff -k symbol -f price"),
+        ]
+        for name, header, block, arguments in jobs:
+            for size in (10**7, 4 * 10**9):
+                path = folder / name
+                with path.open("wb") as file:
+                    file.writelines([header, *[block] * max(size // len(block), 1)])
+                ours = [seconds([seam, *arguments.split(), "--backend", backend, path]) for backend in backends]
+                yield [f"`{arguments} {name}`", f"{path.stat().st_size / 1e6:,.0f}", seconds(["cat", path]), *ours]
+                path.unlink()
+
+    with tempfile.TemporaryDirectory() as folder:
+        title = f"Whole process on {len(os.sched_getaffinity(0))} cores, seconds"
+        print_table(title, ["Command", "MB", "cat", *backends], rows(Path(folder)))
+
+
+SECTIONS = {"gpu": gpu_kernels, "compare": cpu_compare, "memory": pipe_memory, "process": whole_process}
+
+if __name__ == "__main__":
+    for section in sys.argv[2:] or SECTIONS:
+        SECTIONS[section](sys.argv[1])
