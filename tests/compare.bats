@@ -86,3 +86,36 @@ matches() {
     refuses 2 '==' seam compare 'x = 1' in.csv
     refuses 2 'text' seam compare 'x == "1"' -t x:i32 in.csv
 }
+
+@test "beside a quoted ISO time an untyped column is a time, whatever its zone or spelling" {
+    lines_of in.csv t 2024-03-01T06:00+05:00 '2024-03-01 07:00' 2024-03-01T00:00:00.000000001-0500 2024-03-01T05:00:00Z \
+        2024-02-29 1969-12-31T23:59:59.5Z NA
+    prints 'match / 0 / 1 / 1 / 0 / 0 / 0 / ""' seam compare 't > "2024-03-01T05:00Z"' --only in.csv
+    prints 1 seam compare 't == "1970-01-01T00:59:59.50+01"' --count in.csv
+    # Declared text stays text: " " sorts before "T".
+    prints 1 seam compare -t t:string 't < "2024-03-01T00:00"' --limit 4 --count in.csv
+    for bad in 2023-02-29 2024-13-01 2024-03-01T24:00 01/03/2024; do
+        lines_of bad.csv t "$bad"
+        refuses 1 'bad.csv:2: column "t": *not an ISO 8601 time' seam compare 't > "2024-03-01"' bad.csv
+    done
+}
+
+@test "times cross month, year and leap-day edges as the calendar does" {
+    # 23:00 in UTC-1 is the next midnight, so only the day before the constant's can equal it.
+    "$PYTHON" -c 'import datetime as d
+print("t", *(f"{d.date(1800, 1, 1) + d.timedelta(n)}T23:00-01:00" for n in range(146097)), sep="\n")' >in.csv
+    prints '2000-02-29T23:00-01:00' seam compare 't == "2000-03-01"' --filter --no-header-out in.csv
+    prints '1900-02-28T23:00-01:00' seam compare 't == "1900-03-01"' --filter --no-header-out in.csv
+    prints '2100-12-31T23:00-01:00' seam compare 't == "2101-01-01"' --filter --no-header-out in.csv
+}
+
+@test "ids too long for 64 bits are equal only if their digits are" {
+    lines_of in.csv a,b 89014103211118510720,89014103211118510721 89014103211118510720,89014103211118510720 \
+        100000000000000000000,1e20
+    prints 'match / 0 / 1 / 1' seam compare 'a == b' --only in.csv
+}
+
+@test "a comparison may start with a minus sign" {
+    lines_of in.csv x -3 2
+    prints 'match / 0 / 1' seam compare --only '-1 < x' in.csv
+}

@@ -149,3 +149,36 @@ x_steps() {
 @test "random well-formed files read as Python's csv module reads them" {
     "$PYTHON" "$BATS_TEST_DIRNAME/csv_check.py" 1
 }
+
+@test "CR CR LF, as text-mode writers make it, ends one row" {
+    printf 'k,v\r\r\na,1\r\r\na,3\r\r\n' >in.csv
+    prints 1 seam flags -k k --heads --count in.csv
+    prints 1 seam compare 'v == 3' --count in.csv
+}
+
+@test "a title that only starts like a column's name is still a title" {
+    lines_of in.csv 'Temp. log,,' id,temp,x 1,5,0
+    prints 'id,temp,x,head / 1,5,0,1' seam flags -k temp --heads in.csv
+}
+
+@test "files without headers all have the first one's separator" {
+    lines_of 1.csv a,b
+    lines_of 2.csv 'x;y,2'
+    prints 'a,b / x;y,2' seam convert --no-header 1.csv 2.csv
+}
+
+@test "a heading that holds another separator is quoted, so that the output reads back" {
+    printf 'a;b\tc\n1\t2\n' >in.tsv
+    prints '"a;b",c,"x|y" / 1,2,' seam diff -f c --as 'x|y' --to csv in.tsv
+}
+
+@test "comments above the header may be longer in all than a row may be" {
+    { yes "#$(printf %999s)" | head -n 70000; printf 'x\n1\n4\n5,6\n'; } >in.csv
+    refuses 1 'in.csv:70004: the row has 2 cells' seam diff --comment '#' --only in.csv
+    [ "$(<.stdout)" = $'x_diff\n""\n3' ]
+}
+
+@test "a thousands mark may be any byte" {
+    printf 'x\n1\xa0000\n3\xa0500\n' >in.csv
+    prints 'x_diff / "" / 2500' seam diff --thousands $'\xa0' --only in.csv
+}

@@ -160,3 +160,20 @@ holds() {
     holds out/o.csv old
     [ "$(ls -A out)" = o.csv ]
 }
+
+@test "no output destroys an input or another output" {
+    cp "$ROOT/samples/probe.bin" probe.dat
+    lines_of in.csv x 1
+    refuses 2 'binary input probe.dat with text' \
+        seam diff --replace --from bin -s "$ROOT/samples/probe.json" -o probe.dat probe.dat
+    refuses 2 'same place' seam convert -o out --schema-out out in.csv
+    refuses 2 'would replace the input' seam convert --schema-out ./in.csv in.csv
+    refuses 2 'both input and standard output' bash -c 'seam convert in.csv >>in.csv'
+    cmp probe.dat "$ROOT/samples/probe.bin"
+    [ "$(<in.csv)" = $'x\n1' ]
+}
+
+@test "a closed standard output is an error" {
+    lines_of in.csv x 1
+    refuses 3 '<stdout>: cannot write: Bad file descriptor' bash -c 'seam convert in.csv >&-'
+}

@@ -133,3 +133,15 @@ ends_with() {
         [[ $status == 0 || $status == 141 ]]
     done
 }
+
+@test "a long lag spans many small files, and an error in them is still placed" {
+    for file in $(seq 10 59); do
+        { echo x; seq $((file * 200)) $((file * 200 + 199)); } >"$file.csv"
+    done
+    # Files 10 to 59 count from 2000 to 11999.
+    prints "x,x_diff / $(seq -s ',-1500 / ' 2000 10499),-1500" seam diff --lag 1500 --right --edge drop ./*.csv
+    prints "x,x_diff / $(seq -s ',1500 / ' 3500 11999),1500" seam diff --lag 1500 --edge drop --threads 3 ./*.csv
+    sed -i 's/^6005$/\n-9223372036854775807/' 30.csv # row 5 of its file, now after a blank line
+    refuses 1 './30.csv:8: column "x": *does not fit i64' seam diff -t x:i64 --lag 1500 --right --only ./[3-5]*.csv
+    [ "$(<.stdout)" = $'x_diff\n-1500\n-1500\n-1500\n-1500\n-1500' ]
+}

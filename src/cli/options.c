@@ -139,7 +139,8 @@ bool options_parse(Arena *arena, unsigned commands, int argc, char **argv, Optio
         } else if (code == ':') {
             return fail(err, ERROR_USAGE, "%s needs a value", argv[at]);
         } else if (!option) {
-            return fail(err, ERROR_USAGE, "%s is not an option of %s; see seam %s --help", quoted(argv[at]).text, argv[0], argv[0]);
+            return fail(err, ERROR_USAGE, "%s is not an option of %s; see seam %s --help", quoted(argv[at]).text,
+                        argv[0], argv[0]);
         } else if (!store(arena, option, optarg, options, err)) {
             error_prepend(err, "--%s: ", option->name);
             return false;

@@ -54,12 +54,16 @@ static bool time_again(Runner *self, const Window *window, void *const *outputs,
     Fault fault;
     if (!buffer_reset(&runner->copy, window->total * runner->main.program->stride, err))
         return false;
-    double start = clock_seconds();
-    memcpy(runner->copy.data, window->records, runner->copy.size);
-    double copied = clock_seconds();
-    bool ran = run(self, window, outputs, &fault, err);
-    *kernels = clock_seconds() - copied;
-    *copy = copied - start;
+    /* Each is done twice, so that the timed turn finds the cache as it leaves it, not as the other does. */
+    bool ran = true;
+    for (int turn = 0; turn < 4 && ran; turn++) {
+        double start = clock_seconds();
+        if (turn < 2)
+            memcpy(runner->copy.data, window->records, runner->copy.size);
+        else
+            ran = run(self, window, outputs, &fault, err);
+        *(turn < 2 ? copy : kernels) = clock_seconds() - start;
+    }
     return ran;
 }
 

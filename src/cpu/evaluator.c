@@ -7,17 +7,17 @@
 #include <sys/param.h>
 
 enum {
-    TILE_VALUE_BYTES = 4096,   /* of the widest value: a few of them fit the first-level cache */
-    TILE_RECORD_BYTES = 16384, /* records are read once for each field, and should stay there too */
+    TILE_SCRATCH_BYTES = 32 << 10, /* of all values together, to stay near the first-level cache */
+    TILE_RECORD_BYTES = 32 << 10,  /* records are read once for each field, and should stay there too */
     REGISTER_ALIGN = 64,
-    NOT_AN_OUTPUT = -1,
+
 };
 
 struct Register {
     const uint8_t *values; /* this tile's: in `own`, in an output, or still in the records */
     uint8_t *own;
     size_t row_bytes;
-    ptrdiff_t output;
+    uint64_t tile; /* the number of the tile that `values` belongs to */
     bool adjacent; /* LOAD: the leaves follow one another in the record */
 };
 
@@ -27,6 +27,7 @@ typedef struct {
     const uint32_t *runs;
     size_t first;
     size_t rows;
+    uint64_t number; /* from 1, over all windows */
 } Tile;
 
 /* The part of a tile whose neighbours exist. */
@@ -103,11 +104,38 @@ static void spread(const uint8_t *values, size_t size, size_t rows, size_t width
     }
 }
 
-/* Returns the tile's values, which are in `out` unless they were at hand already. */
+static void any_set(const BOOL *flags, size_t rows, size_t width, BOOL *out)
+{
+    for (size_t row = 0; row < rows; row++)
+        out[row] = memchr(flags + row * width, 1, width) != NULL;
+}
+
+static const uint8_t *values_of(const Evaluator *evaluator, Value value, const Tile *tile, uint8_t *out);
+
+static const uint8_t *apply(const Evaluator *evaluator, const Instruction *call, const Tile *tile, uint8_t *out)
+{
+    /* Away from the edges every neighbour exists, and the work for rows without one is never done. */
+    const uint8_t *all_true = evaluator->registers[VALUE_TRUE].own;
+    Operator op = call->operation->op;
+    if (op == OP_SELECT && values_of(evaluator, call->args[2], tile, NULL) == all_true)
+        return values_of(evaluator, call->args[0], tile, out);
+    if (op == OP_AND && values_of(evaluator, call->args[0], tile, NULL) == all_true)
+        return values_of(evaluator, call->args[1], tile, out);
+    LoopArguments arguments;
+    for (unsigned i = 0; i < COUNT_OF(call->args); i++) {
+        Value argument = call->args[i < call->arity ? i : 0];
+        arguments.values[i] = values_of(evaluator, argument, tile, NULL);
+        arguments.is_constant[i] = evaluator->program->instructions[argument].kind == INSTRUCTION_CONSTANT;
+    }
+    evaluator->loops[call->operation - operations](out, &arguments, tile->rows * call->width);
+    return out;
+}
+
 static const uint8_t *compute(const Evaluator *evaluator, Value value, const Tile *tile, uint8_t *out)
 {
     const Instruction *instruction = &evaluator->program->instructions[value];
-    const Register *registers = evaluator->registers, *first = &registers[instruction->args[0]];
+    const Register *registers = evaluator->registers;
+    Value first = instruction->args[0];
     Overlap part = overlap(tile, instruction->shift);
     switch (instruction->kind) {
     case INSTRUCTION_CONSTANT:
@@ -127,31 +155,39 @@ static const uint8_t *compute(const Evaluator *evaluator, Value value, const Til
         memcpy(pad(tile, part, sizeof(U32), out), tile->runs + part.record, part.rows * sizeof(U32));
         break;
     case INSTRUCTION_APPLY:
-        evaluator->loops[instruction->operation - operations](
-            out, first->values, registers[instruction->args[1]].values, registers[instruction->args[2]].values,
-            tile->rows * instruction->width);
-        break;
+        return apply(evaluator, instruction, tile, out);
     case INSTRUCTION_SPREAD:
-        spread(first->values, first->row_bytes, tile->rows, instruction->width, out);
+        if (values_of(evaluator, first, tile, NULL) == registers[VALUE_TRUE].own)
+            return registers[VALUE_TRUE].own;
+        spread(registers[first].values, registers[first].row_bytes, tile->rows, instruction->width, out);
         break;
     case INSTRUCTION_ANY:
-        for (size_t row = 0; row < tile->rows; row++)
-            out[row] = memchr(first->values + row * first->row_bytes, 1, first->row_bytes) != NULL;
+        any_set(values_of(evaluator, first, tile, NULL), tile->rows, registers[first].row_bytes, out);
         break;
     }
     return out;
 }
 
-static Fault first_fault(const Evaluator *evaluator, size_t rows)
+/* The tile's values, computed when first asked for. They are put in `out` if that is given and saves a copy. */
+static const uint8_t *values_of(const Evaluator *evaluator, Value value, const Tile *tile, uint8_t *out)
 {
-    Fault fault = {.row = rows};
+    Register *target = &evaluator->registers[value];
+    if (target->tile != tile->number) {
+        target->values = compute(evaluator, value, tile, out ? out : target->own);
+        target->tile = tile->number;
+    }
+    return target->values;
+}
+
+static Fault first_fault(const Evaluator *evaluator, const Tile *tile)
+{
+    Fault fault = {.row = tile->rows};
     for (size_t check = 0; check < evaluator->program->check_count; check++) {
-        const Register *flags = &evaluator->registers[evaluator->program->checks[check]];
-        const uint8_t *set = memchr(flags->values, 1, fault.row * flags->row_bytes);
-        if (set) {
-            size_t at = (size_t)(set - flags->values);
-            fault = (Fault){at / flags->row_bytes, check, at % flags->row_bytes};
-        }
+        Value failed = evaluator->program->checks[check];
+        size_t width = evaluator->registers[failed].row_bytes;
+        const uint8_t *flags = values_of(evaluator, failed, tile, NULL), *set = memchr(flags, 1, fault.row * width);
+        if (set)
+            fault = (Fault){(size_t)(set - flags) / width, check, (size_t)(set - flags) % width};
     }
     return fault;
 }
@@ -160,18 +196,16 @@ Fault evaluator_run(Evaluator *evaluator, const Window *window, const uint32_t *
 {
     const Program *program = evaluator->program;
     for (size_t done = 0; done < window->count; done += evaluator->tile_rows) {
-        Tile tile = {window, runs, window->first + done, MIN(evaluator->tile_rows, window->count - done)};
-        for (Value value = 0; value < program->count; value++) {
-            Register *target = &evaluator->registers[value];
-            if (!program->instructions[value].live)
-                continue;
-            bool is_output = target->output != NOT_AN_OUTPUT;
-            uint8_t *out = is_output ? (uint8_t *)outputs[target->output] + done * target->row_bytes : target->own;
-            target->values = compute(evaluator, value, &tile, out);
-            if (is_output && target->values != out)
-                memcpy(out, target->values, tile.rows * target->row_bytes);
+        Tile tile = {window, runs, window->first + done, MIN(evaluator->tile_rows, window->count - done),
+                     ++evaluator->tiles};
+        for (size_t i = 0; i < program->output_count; i++) {
+            size_t row_bytes = evaluator->registers[program->outputs[i]].row_bytes;
+            uint8_t *out = (uint8_t *)outputs[i] + done * row_bytes;
+            const uint8_t *values = values_of(evaluator, program->outputs[i], &tile, out);
+            if (values != out)
+                memcpy(out, values, tile.rows * row_bytes);
         }
-        Fault fault = first_fault(evaluator, tile.rows);
+        Fault fault = first_fault(evaluator, &tile);
         if (fault.row < tile.rows) {
             fault.row += done;
             return fault;
@@ -188,42 +222,59 @@ static bool leaves_are_adjacent(const Instruction *load)
     return true;
 }
 
+/* Wide rows do better in the second-level cache than with the overhead of tiny tiles. */
+static size_t rows_within(size_t budget, size_t row_bytes)
+{
+    return MAX(budget / row_bytes, MIN(16 * budget / row_bytes, REGISTER_ALIGN));
+}
+
 static size_t choose_tile_rows(const Program *program)
 {
-    size_t rows = TILE_RECORD_BYTES / MAX(program->stride, 1);
-    for (Value value = 0; value < program->count; value++)
-        if (program->instructions[value].live)
-            rows = MIN(rows, TILE_VALUE_BYTES / program_row_bytes(program, value));
+    size_t scratch_bytes = 1;
+    for (const Instruction *each = program->instructions; each < program->instructions + program->count; each++) {
+        size_t row_bytes = type_size(each->type) * each->width;
+        bool stays_put =
+            each->kind == INSTRUCTION_CONSTANT || (each->kind == INSTRUCTION_LOAD && row_bytes == program->stride);
+        scratch_bytes += each->live && !stays_put ? row_bytes : 0;
+    }
+    size_t rows =
+        MIN(rows_within(TILE_SCRATCH_BYTES, scratch_bytes), rows_within(TILE_RECORD_BYTES, MAX(program->stride, 1)));
     /* Whole vectors, where there is room for them, spare the loops their slow ends. */
     return rows >= REGISTER_ALIGN ? rows / REGISTER_ALIGN * REGISTER_ALIGN : MAX(rows, 1);
+}
+
+/* VALUE_TRUE stands in for any flags that are all set, so it is as wide as the widest. */
+static size_t register_bytes(const Program *program, Value value, size_t rows)
+{
+    size_t row_bytes = program->instructions[value].live ? program_row_bytes(program, value) : 0;
+    for (size_t i = 0; value == VALUE_TRUE && i < program->count; i++)
+        row_bytes = MAX(row_bytes, program->instructions[i].width);
+    return roundup(rows * row_bytes, REGISTER_ALIGN);
 }
 
 bool evaluator_open(Evaluator *evaluator, const Program *program, Loop *const *loops, Error *err)
 {
     size_t rows = choose_tile_rows(program), size = 0;
-    *evaluator = (Evaluator){program, loops, rows, calloc(program->count, sizeof(Register)), {0}};
+    *evaluator = (Evaluator){program, loops, rows, 0, calloc(program->count, sizeof(Register)), {0}};
     if (!evaluator->registers)
         return fail_no_memory(err);
-    for (Value value = 0; value < program->count; value++) {
-        bool needed = program->instructions[value].live || value == VALUE_TRUE;
-        size_t row_bytes = needed ? program_row_bytes(program, value) : 0;
-        evaluator->registers[value] = (Register){.row_bytes = row_bytes, .output = NOT_AN_OUTPUT};
-        size += roundup(rows * row_bytes, REGISTER_ALIGN);
-    }
+    for (Value value = 0; value < program->count; value++)
+        size += register_bytes(program, value, rows);
     if (!buffer_reset(&evaluator->scratch, size, err))
         return false;
     uint8_t *next = evaluator->scratch.data;
     for (Value value = 0; value < program->count; value++) {
         const Instruction *instruction = &program->instructions[value];
-        Register *target = &evaluator->registers[value];
-        target->own = next;
-        next += roundup(rows * target->row_bytes, REGISTER_ALIGN);
-        target->adjacent = instruction->kind == INSTRUCTION_LOAD && leaves_are_adjacent(instruction);
-        if (instruction->kind == INSTRUCTION_CONSTANT && target->row_bytes)
-            spread((const uint8_t *)instruction->constant, target->row_bytes, 1, rows, target->own);
+        size_t bytes = register_bytes(program, value, rows), row_bytes = program_row_bytes(program, value);
+        evaluator->registers[value] = (Register){
+            .own = next,
+            .row_bytes = row_bytes,
+            .adjacent = instruction->kind == INSTRUCTION_LOAD && leaves_are_adjacent(instruction),
+        };
+        if (instruction->kind == INSTRUCTION_CONSTANT)
+            spread((const uint8_t *)instruction->constant, row_bytes, 1, bytes / row_bytes, next);
+        next += bytes;
     }
-    for (size_t output = 0; output < program->output_count; output++)
-        evaluator->registers[program->outputs[output]].output = (ptrdiff_t)output;
     return true;
 }
 

@@ -10,6 +10,7 @@ typedef struct {
     const Program *program;
     Loop *const *loops;
     size_t tile_rows;
+    uint64_t tiles;      /* done so far */
     Register *registers; /* one for each instruction */
     Buffer scratch;
 } Evaluator;

@@ -1,20 +1,50 @@
 /* Compiled once for each instruction set, with LOOPS as the table's name. The compiler does the vectorising. */
 #include "cpu/loops.h"
 
+#include "cpu/narrow.h"
 #include "operations.h"
+#include "record/scalar.h"
 
 #ifndef LOOPS
 #define LOOPS loops_scalar
 #endif
 
-#define DEFINE_LOOP(function, R, T, ...)                                                                               \
-    static void loop_##function(void *restrict out, const void *first, const void *second, const void *third,          \
-                                size_t count)                                                                          \
-    {                                                                                                                  \
-        __attribute__((unused)) const T *a = first, *b = second;                                                       \
-        __attribute__((unused)) const BOOL *flags = third;                                                             \
-        _Pragma("GCC unroll 2") for (size_t i = 0; i < count; i++)((R *)out)[i] = function(__VA_ARGS__);               \
+enum { CACHE_LINE = 64, PREFETCH_DISTANCE = 1024 };
+
+/* An operand may be the records themselves, on their way from memory. The processor's own prefetcher stops at the end
+ * of each page. */
+static inline void prefetch_ahead(const void *block, size_t size)
+{
+    for (size_t at = 0; at < size; at += CACHE_LINE)
+        __builtin_prefetch((const char *)block + at + PREFETCH_DISTANCE);
+}
+
+/* clang-format off */
+#define MASK_OF(T) __typeof__(__builtin_choose_expr(sizeof(T) == 4, (I32)0, (I64)0))
+
+#define DEFINE_LOOP(function, R, T, ...) \
+    static void loop_##function(void *restrict results, const LoopArguments *arguments, size_t count) \
+    { \
+        R *out = results; \
+        const T *a = arguments->values[0], *b = arguments->values[1]; \
+        const BOOL *flags = arguments->values[2]; \
+        size_t a_step = arguments->is_constant[0] ? 0 : BLOCK, b_step = arguments->is_constant[1] ? 0 : BLOCK; \
+        for (; count >= BLOCK; count -= BLOCK, out += BLOCK, a += a_step, b += b_step, flags += BLOCK) { \
+            prefetch_ahead(a_step ? a : b, BLOCK * sizeof(T)); \
+            if (NARROWS_BY_HAND && TYPE_##R == TYPE_BOOL && (sizeof(T) == 4 || sizeof(T) == 8)) { \
+                _Alignas(CACHE_LINE) MASK_OF(T) masks[BLOCK]; \
+                for (size_t i = 0; i < BLOCK; i++) \
+                    masks[i] = *(const BOOL *)(const R[]){function(__VA_ARGS__)} ? -1 : 0; \
+                narrow_masks(masks, sizeof(T), out); \
+            } else { \
+                _Pragma("GCC unroll 2") for (size_t i = 0; i < BLOCK; i++) \
+                    out[i] = function(__VA_ARGS__); \
+            } \
+        } \
+        for (size_t i = 0; i < count; i++) \
+            out[i] = function(__VA_ARGS__); \
     }
+/* clang-format on */
 
 #define UNARY_LOOP(op, R, T, expression) DEFINE_LOOP(op##_##T##_##R, R, T, a[i])
 #define BINARY_LOOP(op, R, T, expression) DEFINE_LOOP(op##_##T##_##R, R, T, a[i], b[i])

@@ -1,11 +1,17 @@
 /* cpu/loops.h: each operation as a loop over dense arrays, once for each instruction set. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
-#include <stdint.h>
 
-/* Arrays are aligned for their types, and `out` overlaps no other. Arguments past the arity are ignored. */
-typedef void Loop(void *out, const void *a, const void *b, const void *c, size_t count);
+/* Arrays that are aligned for their types. Those past the operation's arity repeat the first. */
+typedef struct {
+    const void *values[3];
+    bool is_constant[3]; /* all its values are equal, so a loop may read the first few again and again */
+} LoopArguments;
+
+/* `out` overlaps no argument. */
+typedef void Loop(void *out, const LoopArguments *arguments, size_t count);
 
 /* In the order of `operations`. */
 extern Loop *const loops_scalar[], *const loops_avx2[], *const loops_avx512[];

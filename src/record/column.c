@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+enum { PREFETCH_DISTANCE = 1024 };
+
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
 ALWAYS_INLINE void copy_value(uint8_t *out, const uint8_t *in, size_t size, bool swapped)
@@ -26,8 +28,10 @@ ALWAYS_INLINE void copy_values(Column column, const uint32_t *rows, size_t count
         return;
     }
 #pragma GCC unroll 4
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(column_at(&column, i) + PREFETCH_DISTANCE);
         copy_value(out + i * out_stride, column_at(&column, i), size, swapped);
+    }
 }
 
 void column_copy(const Column *column, const uint32_t *rows, size_t count, void *out, size_t out_stride)

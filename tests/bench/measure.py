@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-REPEATS = 11
+
 RECORD_24 = "t:i64,x:f64,y:f64"
 NUMPY_TYPES = {"u8": "u1", "i16": "i2", "i32": "i4", "i64": "i8", "f32": "f4", "f64": "f8"}
 
@@ -23,7 +23,7 @@ def print_table(title, headings, rows):
 
 
 def bench(seam, *arguments):
-    output = subprocess.check_output([seam, "bench", "--json", "--repeat", str(REPEATS), *arguments])
+    output = subprocess.check_output([seam, "bench", "--json", *arguments])
     return [json.loads(line) for line in output.splitlines()]
 
 
@@ -52,31 +52,60 @@ def gpu_kernels(seam):
         print_table("GPU kernels, share of device copy", ["Record", "diff", "flags", "compare", "Copy GB/s"], rows())
 
 
-def numpy_compare_seconds(dtype, size):
-    records = np.empty(size // dtype.itemsize, dtype)
-    field = records[dtype.names[0]]
-    field[:] = np.random.default_rng(1).integers(0, 200, len(field), dtype=np.uint8)
+def random_records(dtype, size):
+    records = np.zeros(size // dtype.itemsize, dtype)
+    records[dtype.names[0]] = np.random.default_rng(1).integers(0, 200, len(records), dtype=np.uint8)
+    return records
+
+
+def kernel_seconds(seam, types, dtype, size, repeats):
+    field = random_records(dtype, size)[dtype.names[0]]
     flags, constant = np.empty(len(field), bool), field.dtype.type(100)
-    return median_seconds(lambda: np.less(field, constant, out=flags), REPEATS)
+    arguments = ["compare", "--backend", "cpu", "--size", str(len(field) * dtype.itemsize), "-t", types]
+    return (
+        lambda: bench(seam, *arguments, "--repeat", str(repeats))[0]["seconds"],
+        lambda: median_seconds(lambda: np.less(field, constant, out=flags), repeats),
+    )
+
+
+def count_seconds(seam, types, dtype, path):
+    random_records(dtype, 1 << 30).tofile(path)
+    name = dtype.names[0]
+    command = [seam, "compare", f"{name} < 100", "--count", "--backend", "cpu", "--threads", "1", "-t", types, path]
+
+    def ours():
+        return int(subprocess.check_output(command))
+
+    def theirs():
+        return np.count_nonzero(np.memmap(path, dtype, "r")[name] < dtype[0].type(100))
+
+    if ours() != theirs():
+        sys.exit(f"{command} and NumPy disagree")
+    return lambda: median_seconds(ours, 1), lambda: median_seconds(theirs, 1)
+
+
+def speed_ratio(ours, theirs):
+    """They take turns, so that a busy moment cannot favour one."""
+    return f"{statistics.median(theirs() / ours() for _ in range(5)):.2f}"
 
 
 def cpu_compare(seam):
-    def row(types):
+    def row(types, folder):
         fields = [field.split(":") for field in types.split(",")]
         dtype = np.dtype([(name, NUMPY_TYPES[kind]) for name, kind in fields])
-        ours, theirs = [], []
-        for _ in range(3):  # in turns, so that a busy moment cannot favour one side
-            (result,) = bench(seam, "compare", "--backend", "cpu", "--size", "256M", "-t", types)
-            ours.append(result["bytes_read"] / result["seconds"] / 1e9)
-            theirs.append(result["bytes_read"] / numpy_compare_seconds(dtype, result["bytes_read"]) / 1e9)
-        ours, theirs = statistics.median(ours), statistics.median(theirs)
-        return [f"`{types}`", result["target"], f"{ours:.1f}", f"{theirs:.1f}", f"{ours / theirs:.2f}"]
+        return [
+            f"`{types}`",
+            speed_ratio(*kernel_seconds(seam, types, dtype, 256 << 10, 1001)),
+            speed_ratio(*kernel_seconds(seam, types, dtype, 128 << 20, 5)),
+            speed_ratio(*count_seconds(seam, types, dtype, Path(folder) / "in.bin")),
+        ]
 
-    print_table(
-        f"CPU compare on one thread, GB/s of records, beside NumPy {np.__version__}",
-        ["Record", "Loops", "seam", "NumPy", "Ratio"],
-        map(row, [*(f"v:{kind}" for kind in NUMPY_TYPES), RECORD_24]),
-    )
+    with tempfile.TemporaryDirectory() as folder:
+        print_table(
+            f"CPU compare on one thread: times as fast as NumPy {np.__version__}",
+            ["Record", "Kernel, 256 KiB", "Kernel, 128 MiB", "Count in a 1 GiB file"],
+            (row(types, folder) for types in [*(f"v:{kind}" for kind in NUMPY_TYPES), RECORD_24]),
+        )
 
 
 def csv_rows(count):
