@@ -7,7 +7,7 @@
 
 static void clean_up_and_die(int number)
 {
-    sink_abandon_all();
+    sink_abandon_all(); // NOLINT(bugprone-signal-handler): it only unlinks
     signal(number, SIG_DFL);
     raise(number);
 }

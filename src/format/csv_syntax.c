@@ -150,8 +150,8 @@ char *csv_put_value(const CsvDialect *dialect, char *out, const char *value, siz
         needs_quotes |= is_separator(dialect, byte) || byte == dialect->quote || byte == '\n' || byte == '\r';
     }
     if (needs_quotes)
-        return csv_put_quoted(dialect, out, length ? value : "", length);
-    return length ? (char *)memcpy(out, value, length) + length : out;
+        return csv_put_quoted(dialect, out, value, length);
+    return mempcpy(out, value, length);
 }
 
 bool csv_transcribe(const CsvDialect *from, const CsvDialect *to, Buffer *text, Span cell, Error *err)

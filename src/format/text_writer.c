@@ -67,11 +67,11 @@ static bool put_cell(const TextWriter *writer, const OutputColumn *column, const
 {
     const uint8_t *value = rows_at(rows, column->value, row);
     bool is_text = type_is_text(column->type), has_value = rows_has_value(rows, column, row);
-    STRING text = is_text && has_value ? text_of(column, rows, value) : (STRING){0};
+    STRING text = is_text && has_value ? text_of(column, rows, value) : (STRING){(const U8 *)"", 0};
     if (!buffer_reserve(buffer, 2 * text.length + NUMBER_BYTES + ROW_END_BYTES, err))
         return false;
     char *out = (char *)buffer->data + buffer->size;
-    if (column->is_verbatim && has_value) {
+    if (is_text && has_value && column->is_verbatim) {
         /* A copy of fixed size is inlined. Both buffers have slack for it. */
         if (text.length <= SHORT_COPY)
             memcpy(out, text.bytes, SHORT_COPY);

@@ -20,12 +20,7 @@ static bool rename_results(Planner *planner, Error *err)
     return true;
 }
 
-static void add(Planner *planner, Choices *choices, Choice choice)
-{
-    *ARENA_PUSH(planner->arena, choices->items, choices->count) = choice;
-}
-
-static void add_row_number(Planner *planner, Choices *choices)
+static Choice row_number(Planner *planner)
 {
     Result *row = ARENA_NEW(planner->arena, Result, 1);
     *row = (Result){.name = "row",
@@ -33,25 +28,25 @@ static void add_row_number(Planner *planner, Choices *choices)
                     .type = TYPE_I64,
                     .size = sizeof(I64),
                     .field = NO_FIELD};
-    add(planner, choices, (Choice){row->name, row, NO_FIELD});
+    return (Choice){row->name, row, NO_FIELD};
 }
 
 /* Every column that is written, or that --select may name. */
 static Choices all_columns(Planner *planner)
 {
     const Request *request = planner->request;
-    Choices all = {0};
+    Choices all = {ARENA_NEW(planner->arena, Choice, 1 + planner->index.count + planner->result_count), 0};
     if (request->row_number)
-        add_row_number(planner, &all);
+        all.items[all.count++] = row_number(planner);
     size_t first_field = all.count;
     for (size_t field = 0; !request->only && field < planner->index.count; field++)
-        add(planner, &all, (Choice){planner->fields[field].name, NULL, field});
+        all.items[all.count++] = (Choice){planner->fields[field].name, NULL, field};
     for (size_t i = 0; i < planner->result_count && (!planner->results_hidden || request->select.count); i++) {
         Choice choice = {planner->results[i].name, &planner->results[i], NO_FIELD};
         if (request->replace && !request->only)
             all.items[first_field + choice.result->field] = choice;
         else
-            add(planner, &all, choice);
+            all.items[all.count++] = choice;
     }
     return all;
 }
@@ -77,10 +72,11 @@ static bool select_columns(Planner *planner, Choices all, Choices *chosen, Error
     bool row_unplaced = request->row_number;
     for (size_t i = 0; i < places.count; i++)
         row_unplaced &= places.items[i] != 0;
+    *chosen = (Choices){ARENA_NEW(planner->arena, Choice, 1 + places.count), 0};
     if (row_unplaced)
-        add(planner, chosen, all.items[0]);
+        chosen->items[chosen->count++] = all.items[0];
     for (size_t i = 0; i < places.count; i++)
-        add(planner, chosen, all.items[places.items[i]]);
+        chosen->items[chosen->count++] = all.items[places.items[i]];
     return true;
 }
 

@@ -113,15 +113,16 @@ static Term compare_fields(Planner *planner, FieldList left, Relation relation, 
     return (Term){program_select(planner->program, by_value, numbers.value, texts.value), texts.present};
 }
 
-static bool check_kinds(const Leaf *left, Side right, const Leaf *right_field, Error *err)
+static bool check_kinds(const Planner *planner, FieldList left, FieldList right, Side constant, Error *err)
 {
-    bool is_text = right_field ? type_is_text(right_field->type) : right.kind == SIDE_TEXT;
-    if (left->type == TYPE_NUMBER || (right_field && right_field->type == TYPE_NUMBER) ||
-        type_is_text(left->type) == is_text)
-        return true;
-    return fail(err, ERROR_USAGE, "column %s is %s and cannot be compared with %s %s%s", quoted(left->name).text,
-                is_text ? "a number" : "text", is_text ? "the text" : "the number", right_field ? "in column " : "",
-                quoted(right_field ? right_field->name : right.text).text);
+    Leaf a = planner->fields[left.items[0]];
+    Leaf b = right.count ? planner->fields[right.items[0]]
+                         : (Leaf){.name = constant.text, .type = constant.kind == SIDE_TEXT ? TYPE_STRING : TYPE_F64};
+    bool is_text = type_is_text(b.type);
+    return a.type == TYPE_NUMBER || b.type == TYPE_NUMBER || type_is_text(a.type) == is_text ||
+           fail(err, ERROR_USAGE, "column %s is %s and cannot be compared with the %s %s%s", quoted(a.name).text,
+                is_text ? "a number" : "text", is_text ? "text" : "number", right.count ? "in column " : "",
+                quoted(b.name).text);
 }
 
 static bool find_side(Planner *planner, Side side, FieldList *fields, Error *err)
@@ -155,8 +156,7 @@ bool plan_compare(Planner *planner, const Comparison *comparison, Error *err)
     for (const FieldList *places = groups.groups; groups.count--; places++) {
         FieldList a = planner_pick(planner, left, *places),
                   b = right.count ? planner_pick(planner, right, *places) : right;
-        if (!check_kinds(&planner->fields[a.items[0]], comparison->right, b.count ? &planner->fields[b.items[0]] : NULL,
-                         err))
+        if (!check_kinds(planner, a, b, comparison->right, err))
             return false;
         Term term = b.count ? compare_fields(planner, a, comparison->relation, b)
                             : compare_with_constant(planner, a, comparison->relation, comparison->right);

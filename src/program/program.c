@@ -85,7 +85,7 @@ Value program_any(Program *program, Value flags)
 static Value apply(Program *program, Operator op, ScalarType result, const Value args[3])
 {
     const Operation *operation = operation_find(op, program_type(program, args[0]), result);
-    assert(operation);
+    assert(operation && operation->arity <= 3);
     Instruction call = {
         .kind = INSTRUCTION_APPLY, .type = operation->result, .arity = operation->arity, .operation = operation};
     for (unsigned i = 0; i < call.arity; i++)

@@ -23,10 +23,12 @@ static int run_command(const cJSON *words)
 {
     int count = cJSON_GetArraySize(words), argc = 0;
     char **argv = calloc((size_t)count + 1, sizeof *argv);
-    if (count < 2 || !argv)
+    if (!argv)
         abort();
     for (const cJSON *word = words->child; word; word = word->next)
         argv[argc++] = word->valuestring;
+    if (argc < 2 || !argv[0] || !argv[1])
+        abort();
     redirect(STDOUT_FILENO, argv[0]);
     redirect(STDERR_FILENO, argv[1]);
     int code = seam_main(argc - 1, argv + 1);
