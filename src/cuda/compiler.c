@@ -4,9 +4,11 @@
 #include "cuda/api.h"
 #include "cuda/cache.h"
 
-#define KERNEL_HEADERS(X)                                                                                              \
-    X(values, h)                                                                                                       \
-    X(half, h) X(number_math, h) X(operations, h) X(launch, h) X(memory, cuh) X(tile, cuh) X(fields, cuh) X(runs, cuh)
+/* clang-format off */
+#define KERNEL_HEADERS(X) \
+    X(values, h) X(half, h) X(number_math, h) X(operations, h) X(launch, h) \
+    X(memory, cuh) X(tile, cuh) X(fields, cuh) X(runs, cuh)
+/* clang-format on */
 
 #define EMBED(name, extension) EMBED_FILE(kernel_header_##name, "kernels/" #name "." #extension);
 #define CONTENTS(name, extension) kernel_header_##name,

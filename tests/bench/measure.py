@@ -11,7 +11,6 @@ from pathlib import Path
 
 import numpy as np
 
-
 RECORD_24 = "t:i64,x:f64,y:f64"
 NUMPY_TYPES = {"u8": "u1", "i16": "i2", "i32": "i4", "i64": "i8", "f32": "f4", "f64": "f8"}
 
@@ -122,7 +121,7 @@ def peak_memory(process):
 
 def pipe_memory(seam):
     def row(name, header, block, arguments):
-        command = [seam, *arguments, "--backend", "cpu", "--threads", "2"]
+        command = [seam, *arguments.split(), "--backend", "cpu", "--threads", "2"]
         start = time.perf_counter()
         with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as process:
             process.stdin.write(header)
@@ -135,8 +134,8 @@ def pipe_memory(seam):
         return [name, f"{peak:.1f}", f"{time.perf_counter() - start:.1f}"]
 
     jobs = [
-        ("binary `diff`", b"", np.random.default_rng(1).bytes(1 << 22), "diff --from bin -t v:i32 --to bin".split()),
-        ("CSV `diff -k`", b"symbol,t,price\n", csv_rows(200_000).encode(), "diff -k symbol -f price".split()),
+        ("binary `diff`", b"", np.random.default_rng(1).bytes(1 << 22), "diff --from bin -t v:i32 --to bin"),
+        ("CSV `diff -k`", b"symbol,t,price\n", csv_rows(200_000).encode(), "diff -k symbol -f price"),
     ]
     print_table("A 10 GB pipe on 2 threads", ["Job", "Peak MiB", "Seconds"], (row(*job) for job in jobs))
 
