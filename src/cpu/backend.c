@@ -6,9 +6,6 @@
 
 #include <stdlib.h>
 
-/* With its results, a batch stays in the second-level cache from reading to writing. */
-enum { BATCH_BYTES = 256 << 10 };
-
 typedef struct {
     Backend base;
     const Program *program;
@@ -110,7 +107,8 @@ bool cpu_backend_open(Arena *arena, const Program *program, const char *isa, Bac
     }
     CpuBackend *backend = ARENA_NEW(arena, CpuBackend, 1);
     *backend = (CpuBackend){
-        .base = {"cpu", sets[chosen - 1].name, NULL, BATCH_BYTES, machine_cores(), open_runner, close_backend},
+        .base = {"cpu", sets[chosen - 1].name, NULL, machine_batch_bytes(), machine_cores(), open_runner,
+                 close_backend},
         .program = program,
         .loops = sets[chosen - 1].loops,
     };

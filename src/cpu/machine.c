@@ -1,6 +1,7 @@
 #include "cpu/machine.h"
 
 #include <sched.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 size_t machine_instruction_sets(InstructionSet sets[MAX_INSTRUCTION_SETS])
@@ -16,6 +17,14 @@ size_t machine_instruction_sets(InstructionSet sets[MAX_INSTRUCTION_SETS])
         sets[count++] = (InstructionSet){"avx512", loops_avx512};
 #endif
     return count;
+}
+
+/* With its results, a batch should stay in the second-level cache from reading to writing. But each costs a few
+ * thread wake-ups, which bound the rate of many cores. */
+size_t machine_batch_bytes(void)
+{
+    long half_cache = sysconf(_SC_LEVEL2_CACHE_SIZE) / 2;
+    return (size_t)MIN(MAX(half_cache, 256 << 10), 1 << 20);
 }
 
 unsigned machine_cores(void)

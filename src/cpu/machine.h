@@ -15,5 +15,8 @@ enum { MAX_INSTRUCTION_SETS = 3 };
 /* Fills `sets` with those that can run here, slowest first, and returns how many. */
 size_t machine_instruction_sets(InstructionSet sets[MAX_INSTRUCTION_SETS]);
 
+/* How much input a core should take at a time. */
+size_t machine_batch_bytes(void);
+
 /* The cores that this process may use. */
 unsigned machine_cores(void);

@@ -1,14 +1,36 @@
-/* cpu/narrow.h: wide masks to one-byte flags. For AVX2 the compiler's own way takes three times the instructions. */
+/* cpu/narrow.h: wide masks to one-byte flags. The compiler's own way takes up to three times the instructions. */
 #pragma once
 
 #include "values.h"
 
 enum { BLOCK = 64 }; /* elements that a loop takes at a time */
 
-#if defined(__AVX2__) && !defined(__AVX512F__)
+#ifdef __AVX2__
 #include <immintrin.h>
-
 enum { NARROWS_BY_HAND = 1 };
+#else
+enum { NARROWS_BY_HAND = 0 };
+#endif
+
+/* narrow_masks(masks, size, flags) takes BLOCK masks of 4 or 8 bytes, each all zeros or all ones. */
+
+#if defined(__AVX512F__)
+
+static inline __mmask16 sixteen_bits(const __m512i *masks, size_t size, size_t place)
+{
+    return size == 4
+               ? _mm512_movepi32_mask(masks[place])
+               : _mm512_kunpackb(_mm512_movepi64_mask(masks[2 * place + 1]), _mm512_movepi64_mask(masks[2 * place]));
+}
+
+static inline void narrow_masks(const void *masks, size_t size, void *flags)
+{
+    __mmask64 bits = _mm512_kunpackd(_mm512_kunpackw(sixteen_bits(masks, size, 3), sixteen_bits(masks, size, 2)),
+                                     _mm512_kunpackw(sixteen_bits(masks, size, 1), sixteen_bits(masks, size, 0)));
+    _mm512_storeu_si512(flags, _mm512_maskz_set1_epi8(bits, 1));
+}
+
+#elif defined(__AVX2__)
 
 /* Eight masks as 32-bit lanes. Those of 64 bits come out in the order 0 1 4 5 2 3 6 7. */
 static inline __m256i eight_masks(const __m256i *masks, size_t size, size_t place)
@@ -16,8 +38,7 @@ static inline __m256i eight_masks(const __m256i *masks, size_t size, size_t plac
     return size == 4 ? masks[place] : _mm256_packs_epi32(masks[2 * place], masks[2 * place + 1]);
 }
 
-/* BLOCK masks of 4 or 8 bytes, each all zeros or all ones. Packing works within 128-bit halves, so the flags need
- * putting back in order afterwards. */
+/* Packing works within 128-bit halves, so the flags need putting back in order afterwards. */
 static inline void narrow_masks(const void *masks, size_t size, void *flags)
 {
     for (size_t half = 0; half < 2; half++) {
@@ -32,8 +53,6 @@ static inline void narrow_masks(const void *masks, size_t size, void *flags)
 }
 
 #else
-
-enum { NARROWS_BY_HAND = 0 };
 
 /* Named only in branches that are then compiled away. */
 #define narrow_masks(masks, size, flags) (void)(masks)
