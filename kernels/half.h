@@ -3,6 +3,24 @@
 
 #include "values.h"
 
+#ifdef __CUDACC__
+
+PORTABLE F32 f32_from_f16(F16 half)
+{
+    F32 value;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(half));
+    return value;
+}
+
+PORTABLE F16 f16_from_f32(F32 value)
+{
+    F16 half;
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(half) : "f"(value));
+    return half;
+}
+
+#else
+
 PORTABLE F32 f32_from_f16(F16 half)
 {
     U32 magnitude = (U32)(half & 0x7FFF) << 13;
@@ -23,6 +41,8 @@ PORTABLE F16 f16_from_f32(F32 value)
     U32 bits = magnitude > 0x7F800000 ? 0x7E00 : magnitude >= (127 + 16) << 23 ? 0x7C00 : finite;
     return (F16)(bits | (f32_bits(value) >> 16 & 0x8000));
 }
+
+#endif
 
 PORTABLE F32 f32_from_bf16(BF16 half)
 {

@@ -1,5 +1,5 @@
 # Loaded by every test file: puts the build under test on PATH and starts each test in an empty folder.
-bats_require_minimum_version 1.5.0
+bats_require_minimum_version 1.7.0
 
 ROOT=$(cd "$BATS_TEST_DIRNAME/.." && pwd)
 export SEAM_BUILD=${SEAM_BUILD:-$ROOT/build}

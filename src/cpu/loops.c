@@ -9,7 +9,7 @@
 #define LOOPS loops_scalar
 #endif
 
-enum { CACHE_LINE = 64, PREFETCH_DISTANCE = 1024 };
+enum { CACHE_LINE = 64, PREFETCH_DISTANCE = 2048 };
 
 /* An operand may be the records themselves, on their way from memory. The processor's own prefetcher stops at the end
  * of each page. */
