@@ -39,7 +39,7 @@ PORTABLE STRING text_before_nul(STRING padded)
 #define INTEGER_OPERATIONS(UNARY, BINARY, SELECT, T, U, WIDER) \
     SELECT(T) \
     COMPARISONS(BINARY, T, a, b) \
-    UNARY(CAST,     WIDER, T, (WIDER)a) \
+    UNARY(CAST,     WIDER, T, a) \
     UNARY(CAST,     F64,   T, a) \
     BINARY(DIFFERS, BOOL,  T, a != b) \
     BINARY(ADD,     WIDER, T, (U64)a + (U64)b) \
@@ -127,4 +127,5 @@ PORTABLE STRING text_before_nul(STRING padded)
 
 /* clang-format on */
 
+/* NOLINTNEXTLINE(bugprone-signed-char-misuse): I8 is a number, not a character */
 FOR_EACH_OPERATION(DEFINE_UNARY, DEFINE_BINARY, DEFINE_SELECT)

@@ -8,7 +8,7 @@ enum { PREFETCH_DISTANCE = 1024 };
 
 ALWAYS_INLINE void copy_value(uint8_t *out, const uint8_t *in, size_t size, bool swapped)
 {
-    if (!swapped) {
+    if (!swapped || size > sizeof(uint64_t)) {
         memcpy(out, in, size);
         return;
     }
