@@ -62,9 +62,9 @@ PORTABLE STRING text_before_nul(STRING padded)
     BINARY(SUB,     T,    T, narrow(wide(a) - wide(b))) \
     BINARY(XOR,     T,    T, from_bits(bits(a) ^ bits(b))) \
     BINARY(MIN,     T,    T, wide(a) == wide(b) ? from_bits(bits(a) | bits(b)) \
-                                                : (wide(a) < wide(b)) | (wide(a) != wide(a)) ? a : b) \
+                                                : wide(a) < wide(b) || wide(a) != wide(a) ? a : b) \
     BINARY(MAX,     T,    T, wide(a) == wide(b) ? from_bits(bits(a) & bits(b)) \
-                                                : (wide(a) > wide(b)) | (wide(a) != wide(a)) ? a : b) \
+                                                : wide(a) > wide(b) || wide(a) != wide(a) ? a : b) \
     BINARY(RATIO,   F64,  T, (F64)wide(a) / (F64)wide(b)) \
     BINARY(CHANGE,  F64,  T, ((F64)wide(a) - (F64)wide(b)) / (F64)wide(b))
 

@@ -94,6 +94,7 @@ matches() {
     prints 1 seam compare 't == "1970-01-01T00:59:59.50+01"' --count in.csv
     # Declared text stays text: " " sorts before "T".
     prints 1 seam compare -t t:string 't < "2024-03-01T00:00"' --limit 4 --count in.csv
+    refuses 2 'too fine a time' seam compare 't > "2024-01-01T05:00:00.1234567891Z"' in.csv
     for bad in 2023-02-29 2024-13-01 2024-03-01T24:00 01/03/2024; do
         lines_of bad.csv t "$bad"
         refuses 1 'bad.csv:2: column "t": *not an ISO 8601 time' seam compare 't > "2024-03-01"' bad.csv
@@ -118,4 +119,5 @@ print("t", *(f"{d.date(1800, 1, 1) + d.timedelta(n)}T23:00-01:00" for n in range
 @test "a comparison may start with a minus sign" {
     lines_of in.csv x -3 2
     prints 'match / 0 / 1' seam compare --only '-1 < x' in.csv
+    prints 2 seam compare '-Inf < x' --count in.csv
 }

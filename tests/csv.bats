@@ -182,3 +182,10 @@ x_steps() {
     printf 'x\n1\xa0000\n3\xa0500\n' >in.csv
     prints 'x_diff / "" / 2500' seam diff --thousands $'\xa0' --only in.csv
 }
+
+@test "kept blank rows are not dropped for want of a row that shows the columns" {
+    printf '\n\n' >blank.csv
+    lines_of row.csv 1,2
+    prints 3 seam convert --no-header --keep-blank --count row.csv blank.csv
+    refuses 1 'blank.csv: all its rows are blank' seam convert --no-header --keep-blank blank.csv row.csv
+}

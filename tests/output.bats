@@ -166,7 +166,10 @@ holds() {
     lines_of in.csv x 1
     refuses 2 'binary input probe.dat with text' \
         seam diff --replace --from bin -s "$ROOT/samples/probe.json" -o probe.dat probe.dat
-    refuses 2 'same place' seam convert -o out --schema-out out in.csv
+    refuses 2 'binary input probe.dat with text' seam convert --from bin -t x:u8 --to bin --count -o probe.dat probe.dat
+    refuses 2 'same place' seam convert -o out --schema-out ./out in.csv
+    refuses 2 'same place' bash -c 'seam convert --schema-out out in.csv >out'
+    refuses 2 'both input and standard output' bash -c 'seam convert in.csv -o /dev/stdout >>in.csv'
     refuses 2 'would replace the input' seam convert --schema-out ./in.csv in.csv
     refuses 2 'both input and standard output' bash -c 'seam convert in.csv >>in.csv'
     cmp probe.dat "$ROOT/samples/probe.bin"

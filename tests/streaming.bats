@@ -145,3 +145,13 @@ ends_with() {
     refuses 1 './30.csv:8: column "x": *does not fit i64' seam diff -t x:i64 --lag 1500 --right --only ./[3-5]*.csv
     [ "$(<.stdout)" = $'x_diff\n-1500\n-1500\n-1500\n-1500\n-1500' ]
 }
+
+@test "a long lag does not hold back a file's rows while the pipe after it is idle" {
+    lines_of history.csv x 7 8
+    start diff -f x --lag 2000 history.csv -
+    receive x,x_diff 7, 8,
+    send 'x\n9\n'
+    receive 9,
+    close_input
+    ends_with 0
+}

@@ -1,6 +1,7 @@
 /* Files that a command line names twice, in roles that cannot go together. */
 #include "cli/options.h"
 
+#include <libgen.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -9,38 +10,54 @@ static bool is_standard(const char *path)
     return !path || strcmp(path, "-") == 0;
 }
 
-/* False unless it is a regular file with something in it to lose. */
-static bool identify(const char *path, int standard_fd, struct stat *status)
+/* A regular file; or, for one that does not exist yet, its folder and its name there. */
+typedef struct {
+    bool is_file;
+    struct stat status;
+    const char *new_name;
+} Identity;
+
+static Identity identify(Arena *arena, const char *path, int standard_fd)
 {
-    return (is_standard(path) ? fstat(standard_fd, status) : stat(path, status)) == 0 && S_ISREG(status->st_mode) &&
-           status->st_size;
+    Identity file = {.new_name = ""};
+    if ((is_standard(path) ? fstat(standard_fd, &file.status) : stat(path, &file.status)) == 0) {
+        file.is_file = S_ISREG(file.status.st_mode);
+    } else if (path) {
+        file.is_file = stat(dirname(arena_printf(arena, "%s", path)), &file.status) == 0;
+        file.new_name = basename(arena_printf(arena, "%s", path));
+    }
+    return file;
 }
 
-static bool overwrites(const char *output, const char *other, int standard_fd)
+static bool same_file(const Identity *a, const Identity *b)
 {
-    struct stat a, b;
-    return identify(output, STDOUT_FILENO, &a) && identify(other, standard_fd, &b) && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
+    return a->is_file && b->is_file && a->status.st_dev == b->status.st_dev && a->status.st_ino == b->status.st_ino &&
+           strcmp(a->new_name, b->new_name) == 0;
 }
 
-bool options_check_files(const Options *options, Error *err)
+bool options_check_files(Arena *arena, const Options *options, bool format_is_named, Error *err)
 {
     const Request *request = &options->request;
-    const char *output = options->output, *schema = request->schema_out;
-    if (schema && (strcmp(schema, output ? output : "-") == 0 || overwrites(schema, output, STDOUT_FILENO)))
+    Identity standard = identify(arena, NULL, STDOUT_FILENO), output = identify(arena, options->output, STDOUT_FILENO);
+    Identity schema = request->schema_out ? identify(arena, request->schema_out, STDOUT_FILENO) : (Identity){0};
+    if (same_file(&schema, &output) ||
+        (request->schema_out && is_standard(request->schema_out) && is_standard(options->output)))
         return fail(err, ERROR_USAGE, "--schema-out and the records would go to the same place");
+    bool writes_unasked_text = request->count || (request->to != FORMAT_BINARY && !format_is_named);
     for (size_t i = 0; i < request->paths.count; i++) {
-        const char *input = request->paths.names[i];
-        if (schema && overwrites(schema, input, STDIN_FILENO))
-            return fail(err, ERROR_USAGE, "--schema-out would replace the input %s", input);
-        if (request->count && is_standard(output))
+        const char *path = request->paths.names[i];
+        Identity input = identify(arena, path, STDIN_FILENO);
+        if (*input.new_name)
+            continue; /* opening it will say what is wrong */
+        if (same_file(&input, &schema))
+            return fail(err, ERROR_USAGE, "--schema-out would replace the input %s", path);
+        if (!same_file(&input, &output))
             continue;
-        bool is_overwritten = overwrites(output, input, STDIN_FILENO);
-        if (is_overwritten && is_standard(output))
-            return fail(err, ERROR_USAGE, "%s is both input and standard output, and would never end; use -o", input);
-        if (is_overwritten && request->from == FORMAT_BINARY && !request->to)
-            return fail(err, ERROR_USAGE, "-o would replace the binary input %s with text; say --to bin, or --to csv",
-                        input);
+        if (same_file(&input, &standard))
+            return fail(err, ERROR_USAGE, "%s is both input and standard output; use -o", path);
+        if (request->from == FORMAT_BINARY && writes_unasked_text)
+            return fail(err, ERROR_USAGE, "-o would replace the binary input %s with text; %s", path,
+                        request->count ? "write the count elsewhere" : "say --to bin, or --to csv");
     }
     return true;
 }

@@ -113,7 +113,7 @@ static const Option *identify(int code, const char *word)
 static int next_word(int argc, char **argv, const char *letters, const struct option *longs)
 {
     const char *word = optind < argc ? argv[optind] : "";
-    if (word[0] != '-' || !word[1] || !strchr("0123456789.in", word[1]) || !strpbrk(word, "<>="))
+    if (word[0] != '-' || !word[1] || !strchr("0123456789.iInN", word[1]) || !strpbrk(word, "<>="))
         return getopt_long(argc, argv, letters, longs, NULL);
     optarg = argv[optind++];
     return ARGUMENT_CODE;

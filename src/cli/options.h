@@ -72,8 +72,8 @@ MUST_CHECK bool options_load_schema(Arena *arena, Options *options, Error *err);
 /* Settles the formats and the back end, and refuses options that contradict one another. */
 MUST_CHECK bool options_settle(Arena *arena, Options *options, Error *err);
 
-/* Refuses outputs that would destroy an input, or one another. */
-MUST_CHECK bool options_check_files(const Options *options, Error *err);
+/* Part of that: refuses outputs that would destroy an input, or one another. `format_is_named` is for --to. */
+MUST_CHECK bool options_check_files(Arena *arena, const Options *options, bool format_is_named, Error *err);
 
 /* The place of `word` in "a|b|c", or -1. */
 int choice_find(const char *choices, const char *word);

@@ -104,9 +104,11 @@ bool options_settle(Arena *arena, Options *options, Error *err)
         return fail(err, ERROR_USAGE, "--count writes no records for --schema-out to describe");
     if (!request->paths.count)
         *ARENA_PUSH(arena, request->paths.names, request->paths.count) = "-";
+    bool format_is_named = request->to;
     request->limits.batch_rows = options->batch_rows;
     request->limits.batch_bytes = PLANNING_BATCH_BYTES;
     return options_load_schema(arena, options, err) && (request->from || settle_input_format(request, err)) &&
            (request->to || !options->output || format_by_extension(options->output, "--to", &request->to, err)) &&
-           check_dialect(options, err) && settle_backend(options, err);
+           check_dialect(options, err) && options_check_files(arena, options, format_is_named, err) &&
+           settle_backend(options, err);
 }

@@ -99,7 +99,7 @@ bool run_stream(Arena *arena, Options *options, Error *err)
     Plan plan = {0};
     Backend *backend = NULL;
     bool ok = take_expression(&options->request, err) && options_settle(arena, options, err) &&
-              options_check_files(options, err) && plan_open(arena, &options->request, &plan, err);
+              plan_open(arena, &options->request, &plan, err);
     if (ok && options->dump_kernel)
         fputs(kernel_generate(arena, plan.job.program, options->checked).source, stdout);
     else if (ok)

@@ -276,6 +276,9 @@ bool csv_start_file(CsvReader *reader, Error *err)
     if (!next_row(reader, &header, err) || !find_header(reader, &header, &found, err))
         return false;
     reader->files[reader->base.source.opened - 1] = header.file;
+    if (is_end(&header) && header.at && !reader->base.fields.leaf_count) /* kept blank rows lie before the end */
+        return fail(err, ERROR_DATA, "%s: all its rows are blank, so with --no-header the columns are unknown",
+                    source_name(&reader->base.source, reader->base.source.opened - 1));
     if (!is_end(&header) && (!check_header(reader, &header, found, err) ||
                              (!reader->base.fields.leaf_count && !adopt_columns(reader, &header, err))))
         return false;

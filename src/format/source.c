@@ -27,13 +27,18 @@ static bool fail_reading(const Source *source, size_t file, ErrorKind kind, int 
     return fail(err, kind, "%s: cannot read: %s", source_name(source, file), strerror(cause));
 }
 
+static bool look_up(const char *path, struct stat *status)
+{
+    return is_standard_input(path) ? fstat(STDIN_FILENO, status) == 0
+                                   : stat(path, status) == 0 && access(path, R_OK) == 0;
+}
+
 bool source_open(Source *source, const char *const *paths, size_t count, Error *err)
 {
     *source = (Source){.paths = paths, .count = count, .fd = -1, .ended = true, .cancel_fd = -1};
     for (size_t file = 0; file < count; file++) {
         struct stat status;
-        if (is_standard_input(paths[file]) ? fstat(STDIN_FILENO, &status) != 0
-                                           : stat(paths[file], &status) != 0 || access(paths[file], R_OK) != 0)
+        if (!look_up(paths[file], &status))
             return fail_reading(source, file, ERROR_USAGE, errno, err);
         if (S_ISDIR(status.st_mode))
             return fail_reading(source, file, ERROR_USAGE, EISDIR, err);
@@ -64,7 +69,8 @@ bool source_read(Source *source, Buffer *into, size_t enough, size_t wanted, Err
         int patience = into->size < enough ? -1 : clock_seconds() < deadline ? PATIENCE_MS : 0;
         struct pollfd watched[] = {{source->fd, POLLIN, 0}, {source->cancel_fd, POLLIN, 0}};
         int ready = poll(watched, 2, patience);
-        if (ready == 0)
+        source->is_slow = ready == 0;
+        if (source->is_slow)
             break;
         if (watched[1].revents)
             return fail_reading(source, source->opened - 1, ERROR_SYSTEM, ECANCELED, err);
@@ -82,7 +88,10 @@ bool source_read(Source *source, Buffer *into, size_t enough, size_t wanted, Err
 
 bool source_has_more(const Source *source)
 {
-    return source->ended || poll(&(struct pollfd){source->fd, POLLIN, 0}, 1, PATIENCE_MS) > 0;
+    if (!source->ended)
+        return !source->is_slow && poll(&(struct pollfd){source->fd, POLLIN, 0}, 1, PATIENCE_MS) > 0;
+    struct stat next;
+    return source_finished(source) || (look_up(source->paths[source->opened], &next) && S_ISREG(next.st_mode));
 }
 
 int source_lend(Source *source, size_t size, uint64_t *offset)

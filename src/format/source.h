@@ -9,6 +9,7 @@ typedef struct {
     size_t opened; /* how many so far; the last of them is the current one */
     int fd;
     bool ended;     /* the current file has no more bytes; also before the first is opened */
+    bool is_slow;   /* the last read gave up waiting */
     uint64_t bytes; /* taken from all files */
     int cancel_fd;
 } Source;
@@ -23,7 +24,7 @@ MUST_CHECK bool source_next_file(Source *source, Error *err);
  * only a moment, so that its rows come out as they arrive. */
 MUST_CHECK bool source_read(Source *source, Buffer *into, size_t enough, size_t wanted, Error *err);
 
-/* False if a pipe stays empty for a moment. */
+/* False if the next read may have to wait for a pipe. */
 bool source_has_more(const Source *source);
 
 /* If the next `size` bytes can be read by position, moves past them and returns a descriptor, for the caller to close,

@@ -43,12 +43,16 @@ static Value relate_integer(Program *program, Value field, Relation relation, co
     return relate(program, field, relation, program_constant(program, type, &bytes));
 }
 
+static ParseResult read_time(Side constant, NUMBER *time)
+{
+    return constant.kind == SIDE_TEXT ? cell_parse_time(constant.text, strlen(constant.text), time) : PARSE_SYNTAX;
+}
+
 static Term compare_with_constant(Planner *planner, FieldList fields, Relation relation, Side constant)
 {
     Program *program = planner->program;
     NUMBER time;
-    bool is_time =
-        constant.kind == SIDE_TEXT && cell_parse_time(constant.text, strlen(constant.text), &time) == PARSE_OK;
+    bool is_time = read_time(constant, &time) == PARSE_OK;
     Term field = planner_load(planner, fields,
                               is_time                      ? USE_TIME
                               : constant.kind == SIDE_TEXT ? USE_TEXT
@@ -118,6 +122,9 @@ static bool check_kinds(const Planner *planner, FieldList left, FieldList right,
     Leaf a = planner->fields[left.items[0]];
     Leaf b = right.count ? planner->fields[right.items[0]]
                          : (Leaf){.name = constant.text, .type = constant.kind == SIDE_TEXT ? TYPE_STRING : TYPE_F64};
+    NUMBER time;
+    if (a.type == TYPE_NUMBER && read_time(constant, &time) == PARSE_RANGE)
+        return fail(err, ERROR_USAGE, "%s is too fine a time to hold exactly; drop some decimals", quoted(b.name).text);
     bool is_text = type_is_text(b.type);
     return a.type == TYPE_NUMBER || b.type == TYPE_NUMBER || type_is_text(a.type) == is_text ||
            fail(err, ERROR_USAGE, "column %s is %s and cannot be compared with the %s %s%s", quoted(a.name).text,
