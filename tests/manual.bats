@@ -47,3 +47,12 @@ split_examples() {
     command -v mandoc >/dev/null || skip "mandoc is not installed"
     mandoc -T lint "$ROOT"/man/*
 }
+
+@test "the README's examples print what it shows" {
+    awk '/^```/ { inside = /console/; next } inside' "$ROOT/README.md" >shown
+    grep -c '^\$ ' shown
+    grep '^\$ ' shown | while IFS= read -r line; do
+        echo "$line"
+        (cd "$ROOT" && bash -c "${line#'$ build/'}")
+    done | diff shown -
+}

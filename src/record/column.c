@@ -6,16 +6,20 @@ enum { PREFETCH_DISTANCE = 1024 };
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
-ALWAYS_INLINE void copy_value(uint8_t *out, const uint8_t *in, size_t size, bool swapped)
+static inline void copy_reversed(uint8_t *out, const uint8_t *in, size_t size)
 {
-    if (!swapped || size > sizeof(uint64_t)) {
-        memcpy(out, in, size);
-        return;
-    }
     uint64_t value = 0;
     memcpy(&value, in, size);
     value = __builtin_bswap64(value) >> (64 - 8 * size);
     memcpy(out, &value, size);
+}
+
+ALWAYS_INLINE void copy_value(uint8_t *out, const uint8_t *in, size_t size, bool swapped)
+{
+    if (swapped)
+        copy_reversed(out, in, size);
+    else
+        memcpy(out, in, size);
 }
 
 /* Inlined with a constant `size`, each copy is one load and one store. */
