@@ -57,7 +57,7 @@ PORTABLE STRING text_before_nul(STRING padded)
 #define FLOAT_OPERATIONS(UNARY, BINARY, SELECT, T, wide, narrow, bits, from_bits) \
     SELECT(T) \
     COMPARISONS(BINARY, T, wide(a), wide(b)) \
-    BINARY(DIFFERS, BOOL, T, (wide(a) != wide(b)) & ((wide(a) == wide(a)) | (wide(b) == wide(b)))) \
+    BINARY(DIFFERS, BOOL, T, (int)(wide(a) != wide(b)) & ((int)(wide(a) == wide(a)) | (wide(b) == wide(b)))) \
     BINARY(ADD,     T,    T, narrow(wide(a) + wide(b))) \
     BINARY(SUB,     T,    T, narrow(wide(a) - wide(b))) \
     BINARY(XOR,     T,    T, from_bits(bits(a) ^ bits(b))) \

@@ -189,3 +189,8 @@ x_steps() {
     prints 3 seam convert --no-header --keep-blank --count row.csv blank.csv
     refuses 1 'blank.csv: all its rows are blank' seam convert --no-header --keep-blank blank.csv row.csv
 }
+
+@test "blanks around a column's name stay out of its result's" {
+    lines_of in.csv 'a, b , v[0] ' '1, 2, 3'
+    prints 'a_diff,b_diff,v_diff[0] / "",,' seam diff --only in.csv
+}

@@ -149,13 +149,11 @@ static bool default_fields(Planner *planner, FieldList keys, FieldList *fields, 
 static Result result_for(Planner *planner, size_t field, Term term)
 {
     const Leaf *leaf = &planner->fields[field];
-    const char *subscript = field_subscript(leaf->name);
+
     bool is_bits = planner->request->op == DIFF_XOR && leaf->type != TYPE_NUMBER;
     ScalarType type = is_bits ? leaf->type : program_type(planner->program, term.value);
     return (Result){
-        .name = planner->request->replace
-                    ? leaf->name
-                    : arena_printf(planner->arena, "%.*s_diff%s", (int)(subscript - leaf->name), leaf->name, subscript),
+        .name = planner->request->replace ? leaf->name : field_name_with_suffix(planner->arena, leaf->name, "_diff"),
         .term = term,
         .type = type,
         .size = is_bits ? leaf->size : (uint32_t)type_size(type),

@@ -112,6 +112,14 @@ void field_explain(const FieldIndex *index, const char *name, FieldMatch match, 
         error_append(err, " and %zu more", index->count - listed);
 }
 
+const char *field_name_with_suffix(Arena *arena, const char *name, const char *suffix)
+{
+    Trimmed bare = trimmed(name);
+    name = arena_copy(arena, bare.text, bare.length);
+    const char *subscript = field_subscript(name);
+    return arena_printf(arena, "%.*s%s%s", (int)(subscript - name), name, suffix, subscript);
+}
+
 const char *field_subscript(const char *name)
 {
     const char *open = strrchr(name, '[');

@@ -29,5 +29,8 @@ FieldMatch field_find(Arena *arena, const FieldIndex *index, const char *name, F
 /* Words a failed search as ERROR_USAGE, listing the names there are. */
 void field_explain(const FieldIndex *index, const char *name, FieldMatch match, Error *err);
 
+/* "pos.x" becomes "pos.x_diff", and " v[1]" "v_diff[1]". */
+const char *field_name_with_suffix(Arena *arena, const char *name, const char *suffix);
+
 /* Where the final "[12]" of a leaf's name starts; its end if there is none. */
 const char *field_subscript(const char *name);
