@@ -149,7 +149,6 @@ static bool default_fields(Planner *planner, FieldList keys, FieldList *fields, 
 static Result result_for(Planner *planner, size_t field, Term term)
 {
     const Leaf *leaf = &planner->fields[field];
-
     bool is_bits = planner->request->op == DIFF_XOR && leaf->type != TYPE_NUMBER;
     ScalarType type = is_bits ? leaf->type : program_type(planner->program, term.value);
     return (Result){
