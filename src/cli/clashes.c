@@ -1,14 +1,11 @@
 /* Files that a command line names twice, in roles that cannot go together. */
 #include "cli/options.h"
 
+#include "format/path.h"
+
 #include <libgen.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-static bool is_standard(const char *path)
-{
-    return !path || strcmp(path, "-") == 0;
-}
 
 /* A regular file; or, for one that does not exist yet, its folder and its name there. */
 typedef struct {
@@ -20,7 +17,7 @@ typedef struct {
 static Identity identify(Arena *arena, const char *path, int standard_fd)
 {
     Identity file = {.new_name = ""};
-    if ((is_standard(path) ? fstat(standard_fd, &file.status) : stat(path, &file.status)) == 0) {
+    if ((path_is_standard(path) ? fstat(standard_fd, &file.status) : stat(path, &file.status)) == 0) {
         file.is_file = S_ISREG(file.status.st_mode);
     } else if (path) {
         file.is_file = stat(dirname(arena_printf(arena, "%s", path)), &file.status) == 0;
@@ -41,7 +38,7 @@ bool options_check_files(Arena *arena, const Options *options, bool format_is_na
     Identity standard = identify(arena, NULL, STDOUT_FILENO), output = identify(arena, options->output, STDOUT_FILENO);
     Identity schema = request->schema_out ? identify(arena, request->schema_out, STDOUT_FILENO) : (Identity){0};
     if (same_file(&schema, &output) ||
-        (request->schema_out && is_standard(request->schema_out) && is_standard(options->output)))
+        (request->schema_out && path_is_standard(request->schema_out) && path_is_standard(options->output)))
         return fail(err, ERROR_USAGE, "--schema-out and the records would go to the same place");
     bool writes_unasked_text = request->count || (request->to != FORMAT_BINARY && !format_is_named);
     for (size_t i = 0; i < request->paths.count; i++) {

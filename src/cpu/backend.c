@@ -52,16 +52,18 @@ static bool time_again(Runner *self, const Window *window, void *const *outputs,
     if (!buffer_reset(&runner->copy, window->total * runner->main.program->stride, err))
         return false;
     /* Each is done twice, so that the timed turn finds the cache as it leaves it, not as the other does. */
-    bool ran = true;
-    for (int turn = 0; turn < 4 && ran; turn++) {
+    for (int turn = 0; turn < 2; turn++) {
         double start = clock_seconds();
-        if (turn < 2)
-            memcpy(runner->copy.data, window->records, runner->copy.size);
-        else
-            ran = run(self, window, outputs, &fault, err);
-        *(turn < 2 ? copy : kernels) = clock_seconds() - start;
+        memcpy(runner->copy.data, window->records, runner->copy.size);
+        *copy = clock_seconds() - start;
     }
-    return ran;
+    for (int turn = 0; turn < 2; turn++) {
+        double start = clock_seconds();
+        if (!run(self, window, outputs, &fault, err))
+            return false;
+        *kernels = clock_seconds() - start;
+    }
+    return true;
 }
 
 static void close_runner(Runner *self)

@@ -10,7 +10,6 @@ enum {
     TILE_SCRATCH_BYTES = 32 << 10, /* of all values together, to stay near the first-level cache */
     TILE_RECORD_BYTES = 32 << 10,  /* records are read once for each field, and should stay there too */
     REGISTER_ALIGN = 64,
-
 };
 
 struct Register {
@@ -58,13 +57,8 @@ static void load_text(const Instruction *load, const Window *window, const Colum
     for (size_t row = 0; row < rows; row++) {
         for (size_t element = 0; element < load->width; element++) {
             const uint8_t *field = column_at(records, row) + operand->offsets[element];
-            if (operand->type == TYPE_CHAR) {
-                *out++ = text_before_nul((STRING){field, operand->size});
-            } else {
-                Span span;
-                memcpy(&span, field, sizeof span);
-                *out++ = (STRING){window->text + span.offset, span.length};
-            }
+            *out++ = operand->type == TYPE_CHAR ? text_before_nul((STRING){field, operand->size})
+                                                : span_text(field, window->text);
         }
     }
 }

@@ -184,7 +184,7 @@ static void encode(Worker *worker, size_t good_rows)
         worker->encoded.rows = rows.kept_count;
     else if (!job->writer->encode(job->writer, &rows, &worker->encoded, &worker->error) &&
              worker->error.kind == ERROR_DATA)
-        locate(worker, rows.kept ? rows.kept[worker->encoded.rows] : worker->encoded.rows);
+        locate(worker, rows_kept_at(&rows, worker->encoded.rows));
 }
 
 static void write_out(Worker *worker)

@@ -49,11 +49,8 @@ static bool put_value(const Piece *piece, const Rows *rows, size_t row, uint8_t 
     bool has_value = rows_has_value(rows, &piece->from, row);
     if (type_is_text(piece->to.type)) {
         STRING text = {value, has_value ? piece->to.size : 0};
-        if (piece->from.type == TYPE_STRING) {
-            Span span;
-            memcpy(&span, value, sizeof span);
-            text = (STRING){rows->text + span.offset, span.length};
-        }
+        if (piece->from.type == TYPE_STRING)
+            text = span_text(value, rows->text);
         memset(mempcpy(out, text.bytes, text.length), 0, piece->to.size - text.length);
         return true;
     }
@@ -80,7 +77,7 @@ static void put_piece(const Piece *piece, const Rows *rows, size_t *count, uint8
         return;
     }
     for (size_t i = 0; i < *count; i++) {
-        if (!put_value(piece, rows, rows->kept ? rows->kept[i] : i, out + i * stride, err)) {
+        if (!put_value(piece, rows, rows_kept_at(rows, i), out + i * stride, err)) {
             error_in_column(err, piece->from.name);
             *count = i;
         }
@@ -91,7 +88,7 @@ static void put_piece(const Piece *piece, const Rows *rows, size_t *count, uint8
 static size_t kept_before(const Rows *rows, size_t count, size_t row)
 {
     size_t kept = 0;
-    while (kept < count && (rows->kept ? rows->kept[kept] : kept) < row)
+    while (kept < count && rows_kept_at(rows, kept) < row)
         kept++;
     return kept;
 }

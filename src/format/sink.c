@@ -1,5 +1,7 @@
 #include "format/sink.h"
 
+#include "format/path.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -79,7 +81,7 @@ static bool open_temporary(Arena *arena, Sink *sink, const struct stat *existing
 
 bool sink_open(Arena *arena, const char *path, Sink *sink, Error *err)
 {
-    if (!path || strcmp(path, "-") == 0) {
+    if (path_is_standard(path)) {
         *sink = (Sink){.name = "<stdout>", .fd = dup(STDOUT_FILENO)};
         fcntl(STDOUT_FILENO, F_SETPIPE_SZ, PIPE_BYTES); /* a hint: it fails on all but pipes, harmlessly */
         return sink->fd >= 0 || fail_writing(sink, err);

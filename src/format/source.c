@@ -1,6 +1,7 @@
 #include "format/source.h"
 
 #include "base/clock.h"
+#include "format/path.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,14 +13,9 @@
 
 enum { PATIENCE_MS = 10, PIPE_BYTES = 1 << 20 };
 
-static bool is_standard_input(const char *path)
-{
-    return strcmp(path, "-") == 0;
-}
-
 const char *source_name(const Source *source, size_t file)
 {
-    return is_standard_input(source->paths[file]) ? "<stdin>" : source->paths[file];
+    return path_is_standard(source->paths[file]) ? "<stdin>" : source->paths[file];
 }
 
 static bool fail_reading(const Source *source, size_t file, ErrorKind kind, int cause, Error *err)
@@ -29,8 +25,8 @@ static bool fail_reading(const Source *source, size_t file, ErrorKind kind, int 
 
 static bool look_up(const char *path, struct stat *status)
 {
-    return is_standard_input(path) ? fstat(STDIN_FILENO, status) == 0
-                                   : stat(path, status) == 0 && access(path, R_OK) == 0;
+    return path_is_standard(path) ? fstat(STDIN_FILENO, status) == 0
+                                  : stat(path, status) == 0 && access(path, R_OK) == 0;
 }
 
 bool source_open(Source *source, const char *const *paths, size_t count, Error *err)
@@ -52,7 +48,7 @@ bool source_next_file(Source *source, Error *err)
     if (source->fd >= 0)
         close(source->fd);
     const char *path = source->paths[source->opened++];
-    source->fd = is_standard_input(path) ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    source->fd = path_is_standard(path) ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
     if (source->fd < 0)
         return fail_reading(source, source->opened - 1, ERROR_SYSTEM, errno, err);
     fcntl(source->fd, F_SETPIPE_SZ, PIPE_BYTES); /* a hint: it fails on all but pipes, harmlessly */

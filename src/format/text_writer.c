@@ -56,9 +56,7 @@ static STRING text_of(const OutputColumn *column, const Rows *rows, const uint8_
 {
     if (column->type == TYPE_CHAR)
         return (STRING){value, strnlen((const char *)value, column->size)};
-    Span span;
-    memcpy(&span, value, sizeof span);
-    return (STRING){rows->text + span.offset, span.length};
+    return span_text(value, rows->text);
 }
 
 /* Appends a cell and a separator, and leaves room to end the row. */
@@ -94,7 +92,7 @@ static bool encode(const Writer *self, const Rows *rows, Encoded *out, Error *er
     Buffer *buffer = &out->buffer;
     buffer->size = 0;
     for (size_t i = 0; i < rows->kept_count; i++) {
-        size_t start = buffer->size, row = rows->kept ? rows->kept[i] : i;
+        size_t start = buffer->size, row = rows_kept_at(rows, i);
         for (size_t column = 0; column < writer->count; column++)
             if (!put_cell(writer, &writer->columns[column], rows, row, buffer, err))
                 return false;

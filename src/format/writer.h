@@ -40,6 +40,12 @@ typedef struct {
     bool is_verbatim; /* the text is one or more cells, quoted already */
 } OutputColumn;
 
+/* The row that is written at `place` among the kept ones. */
+static inline size_t rows_kept_at(const Rows *rows, size_t place)
+{
+    return rows->kept ? rows->kept[place] : place;
+}
+
 static inline Column rows_column(const Rows *rows, Origin origin, size_t size, bool swapped)
 {
     const Column *table = &rows->tables[origin.table];

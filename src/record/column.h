@@ -1,9 +1,9 @@
 /* record/column.h: one leaf of many records, read where it lies. */
 #pragma once
 
-#include <stdbool.h>
+#include "values.h"
+
 #include <stddef.h>
-#include <stdint.h>
 
 typedef struct {
     const uint8_t *base; /* row 0; borrowed, and maybe unaligned */
@@ -15,6 +15,14 @@ typedef struct {
 static inline const uint8_t *column_at(const Column *column, size_t row)
 {
     return column->base + row * column->stride;
+}
+
+/* The piece of `text` that the Span at `field`, maybe unaligned, points to. */
+static inline STRING span_text(const uint8_t *field, const uint8_t *text)
+{
+    Span span;
+    memcpy(&span, field, sizeof span);
+    return (STRING){text + span.offset, span.length};
 }
 
 /* Copies `count` values to `out`, `out_stride` bytes apart: those of the listed `rows`, or the first if that is NULL.
