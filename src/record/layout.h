@@ -18,6 +18,7 @@ typedef struct {
     uint32_t offset; /* from the start of the top record; maybe unaligned */
     uint32_t size;   /* a char leaf's count; 0 for a string, which has no binary form */
     bool big_endian;
+    TimeUnit unit; /* makes an i64 a timestamp */
 } Leaf;
 
 /* Everything it points to lives in an arena. */

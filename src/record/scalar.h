@@ -24,6 +24,17 @@ typedef enum {
     TYPE_COUNT,
 } ScalarType;
 
+/* A timestamp is an i64 that counts one of these since 1970 UTC. */
+typedef enum { UNIT_NONE, UNIT_D, UNIT_S, UNIT_MS, UNIT_US, UNIT_NS, UNIT_COUNT } TimeUnit;
+
+enum { DAY_SECONDS = 86400 };
+
+/* Decimal places of a second that the unit counts. */
+static inline unsigned unit_places(TimeUnit unit)
+{
+    return unit > UNIT_S ? 3 * (unit - UNIT_S) : 0;
+}
+
 const char *type_name(ScalarType type);
 
 /* Bytes of one value as kernels/values.h holds it; 1 for char. */
