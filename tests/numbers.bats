@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Numbers to and from text. The checks themselves are in tools/number_check.cpp.
+# Numbers and times to and from text. The checks themselves are in tools/number_check.cpp.
 
 load common
 
@@ -37,6 +37,18 @@ check() {
 
 @test "a number may be megabytes long" {
     check long-text
+}
+
+@test "dates from the year 0 to 9999 print as gmtime has them, and read back" {
+    check dates
+}
+
+@test "times of every unit print as gmtime has them, and read as timegm does in any zone" {
+    check times
+}
+
+@test "a time that is malformed, too fine or too far is refused, never rounded" {
+    check time-limits
 }
 
 @test "the table of powers is what its generator writes" {

@@ -109,6 +109,25 @@ EOF
     prints '0 1 u8 a / 1 8 f64 b / record size 9, alignment 1, header bytes 5' rows -t a:u8,b:f64 --packed --header-bytes 5
 }
 
+@test "a timestamp lies as an i64 does, and keeps its unit" {
+    lays_out '{"fields": [{"name": "a", "type": "u8"}, {"name": "t", "unit": "us", "type": "timestamp", "endian": "big"},
+        {"name": "d", "type": "timestamp", "unit": "d", "count": 2}]}' \
+        '0 1 u8 a / 1 7 (padding) / 8 8 timestamp(us) big-endian t / 16 8 timestamp(d) d[0] / 24 8 timestamp(d) d[1] / record size 32, alignment 8, header bytes 0'
+    json_schema_finds valid s.json flat.json
+    seam schema -t 'a:timestamp(s),b: timestamp ( ms ) [ 2 ] ,c:timestamp(ns),d:i64' --to json >flat.json
+    diff - flat.json <<'EOF'
+{
+  "fields": [
+    { "name": "a", "type": "timestamp", "unit": "s" },
+    { "name": "b[0]", "type": "timestamp", "unit": "ms" },
+    { "name": "b[1]", "type": "timestamp", "unit": "ms" },
+    { "name": "c", "type": "timestamp", "unit": "ns" },
+    { "name": "d", "type": "i64" }
+  ]
+}
+EOF
+}
+
 @test "--to json writes only the keys that the layout needs, and every digit" {
     seam schema -t 'a:u8,b:f64[1],c:char[3]' --to json >flat.json
     diff - flat.json <<'EOF'
@@ -231,9 +250,14 @@ EOF
 {"fields": [{"name": "", "type": "u8"}]}|fields[0].name: a name cannot be empty
 {"fields": [{$a}, {"name": "r", "fields": [{"name": "x", "type": "f33"}]}]}|fields[1].fields[0].type: "f33" is not a type; the types are bool, u8,
 {"fields": [{"name": "a", "type": "number"}]}|fields[0].type: "number" is not a type
-{"fields": [{"name": "a", "type": "timestamp"}]}|fields[0].type: the type timestamp is not in this release
-{"fields": [{$a, "unit": "ms"}]}|fields[0].unit: timestamp and its unit are not in this release
-{"fields": [{$a, "new\nline": 1}]}|fields[0]: unknown key "new\nline"; a value takes name, description, type, count, offset, endian
+{"fields": [{"name": "a", "type": "timestamp"}]}|fields[0]: a timestamp needs a unit, as in "unit": "ms"; the units are d, s, ms, us, ns
+{"fields": [{"name": "a", "type": "timestamp", "unit": "m"}]}|fields[0].unit: "m" is not a unit; the units are d, s, ms, us, ns
+{"fields": [{"name": "a", "type": "timestamp", "unit": ""}]}|fields[0].unit: "" is not a unit
+{"fields": [{"name": "a", "type": "timestamp", "unit": 1}]}|fields[0].unit: expected a string, not a number
+{"fields": [{"name": "a", "unit": "s", "type": "i64"}]}|fields[0].unit: i64 takes no unit; only timestamp does
+{"fields": [{"name": "r", $one, "unit": "s"}]}|fields[0].unit: the key "unit" does not belong here
+{"fields": [{$a, "unit": "ms"}]}|fields[0].unit: u8 takes no unit
+{"fields": [{$a, "new\nline": 1}]}|fields[0]: unknown key "new\nline"; a value takes name, description, type, unit, count, offset, endian
 {"fields": [{$a, "align": 4}]}|fields[0].align: the key "align" does not belong here
 {"fields": [{"name": "r", $one, "format": "bin"}]}|fields[0].format: the key "format" does not belong here; a nested record takes
 {"fields": [{$a, "endian": "BE"}]}|fields[0].endian: "BE" is neither "big" nor "little"
@@ -270,7 +294,13 @@ EOF
     says '-t: field "b": "f33" is not a type' -t a:u8,b:f33
     says '-t: field "a": the type is missing' -t a,b:u8
     says 'a name that holds ":" goes in backticks' -t a:b:u8
-    says '-t: field "a": the type timestamp is not in this release' -t 'a:timestamp(ms)'
+    says 'char, string, timestamp' -t a:time
+    says '-t: field "a": a timestamp needs a unit, as in timestamp(ms); the units are d,' -t a:timestamp,b:u8
+    says '-t: field "a": a timestamp needs a unit' -t 'a:timestamp[3](ms)'
+    says '-t: field "a": "h" is not a unit; the units are d, s, ms, us, ns' -t 'a:timestamp(h)'
+    says '-t: field "a": "" is not a unit' -t 'a:timestamp()'
+    says '-t: field "a": "(ms" is not a unit such as (ms)' -t 'a:timestamp(ms,b:u8'
+    says '-t: field "a": unexpected "(ms)" after the type' -t 'a:i64(ms)'
     says '-t: field "a": "[-1]" is not a count' -t 'a:u8[-1]'
     says '-t: field "a": "[3" is not a count' -t 'a:u8[3,b:u8'
     says '-t: field "a": the count "0" is not from 1' -t 'a:char[0]'

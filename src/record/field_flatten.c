@@ -23,6 +23,7 @@ static void add_leaf(Flattener *flat, const Field *field, const char *path_end, 
         .offset = offset,
         .size = field->element.size,
         .big_endian = field->big_endian && has_byte_order,
+        .unit = field->unit,
     };
     flat->next_name += length + 1;
 }

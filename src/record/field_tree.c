@@ -12,12 +12,43 @@ bool field_set_type(Field *field, const char *name, size_t length, Error *err)
 {
     if (type_from_name(name, length, &field->type))
         return true;
-    if (length == strlen("timestamp") && memcmp(name, "timestamp", length) == 0)
-        return fail(err, ERROR_USAGE, "the type timestamp is not in this release; use i64, or string for ISO times");
+    if (length == strlen("timestamp") && memcmp(name, "timestamp", length) == 0) {
+        field->type = TYPE_I64;
+        field->is_timestamp = true;
+        return true;
+    }
     error_set(err, ERROR_USAGE, "%s is not a type; the types are", excerpt(name, length).text);
     for (ScalarType type = 0; type < TYPE_NUMBER; type++)
-        error_append(err, "%s %s", type ? "," : "", type_name(type));
+        error_append(err, " %s,", type_name(type));
+    error_append(err, " timestamp");
     return false;
+}
+
+/* Ends a message with the units that would do. */
+static bool suggest_units(Error *err)
+{
+    error_append(err, "; the units are");
+    for (TimeUnit unit = UNIT_D; unit < UNIT_COUNT; unit++)
+        error_append(err, "%s %s", unit > UNIT_D ? "," : "", unit_name(unit));
+    return false;
+}
+
+bool field_set_unit(Field *field, const char *name, size_t length, Error *err)
+{
+    if (unit_from_name(name, length, &field->unit))
+        return true;
+    error_set(err, ERROR_USAGE, "%s is not a unit", excerpt(name, length).text);
+    return suggest_units(err);
+}
+
+bool field_check_unit(const Field *field, const char *example, Error *err)
+{
+    if (field->is_timestamp == (field->unit != UNIT_NONE))
+        return true;
+    if (!field->is_timestamp)
+        return fail(err, ERROR_USAGE, "%s takes no unit; only timestamp does", type_name(field->type));
+    error_set(err, ERROR_USAGE, "a timestamp needs a unit, as in %s", example);
+    return suggest_units(err);
 }
 
 static int by_name_then_position(const void *left, const void *right)

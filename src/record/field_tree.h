@@ -27,7 +27,9 @@ struct Field {
     uint32_t offset; /* within `parent`; arranging sets it where it is not declared */
     bool big_endian; /* declared or inherited */
 
-    ScalarType type; /* of a value */
+    ScalarType type;   /* of a value */
+    bool is_timestamp; /* an i64 that must be given a unit */
+    TimeUnit unit;
 
     Field *fields; /* of a record, which has at least one; NULL for a value */
     size_t field_count;
@@ -54,8 +56,12 @@ static inline uint32_t field_element_count(const Field *field)
     return field_is_array(field) ? field->count : 1;
 }
 
-/* Sets the type from its name in a schema. */
+/* Set the type and the unit from their names in a schema, in either order. */
 MUST_CHECK bool field_set_type(Field *field, const char *name, size_t length, Error *err);
+MUST_CHECK bool field_set_unit(Field *field, const char *name, size_t length, Error *err);
+
+/* Once both are read: a timestamp has a unit, and nothing else has. `example` shows how the source gives one. */
+MUST_CHECK bool field_check_unit(const Field *field, const char *example, Error *err);
 
 /* Sets every offset and extent, and enforces the limits. Arrays are not expanded, so a huge one costs nothing. */
 MUST_CHECK bool field_tree_arrange(Arena *scratch, Field *record, Culprit *culprit, Error *err);

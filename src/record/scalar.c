@@ -24,6 +24,30 @@ static const struct {
     [TYPE_NUMBER] = {"number", sizeof(NUMBER)},
 };
 
+static bool spells(const char *text, size_t length, const char *name)
+{
+    return strlen(name) == length && memcmp(name, text, length) == 0;
+}
+
+const char *unit_name(TimeUnit unit)
+{
+    static const char *const names[UNIT_COUNT] = {
+        [UNIT_NONE] = "", [UNIT_D] = "d", [UNIT_S] = "s", [UNIT_MS] = "ms", [UNIT_US] = "us", [UNIT_NS] = "ns",
+    };
+    return names[unit];
+}
+
+bool unit_from_name(const char *name, size_t length, TimeUnit *unit)
+{
+    for (TimeUnit candidate = UNIT_D; candidate < UNIT_COUNT; candidate++) {
+        if (spells(name, length, unit_name(candidate))) {
+            *unit = candidate;
+            return true;
+        }
+    }
+    return false;
+}
+
 const char *type_name(ScalarType type)
 {
     return types[type].name;
@@ -37,7 +61,7 @@ size_t type_size(ScalarType type)
 bool type_from_name(const char *name, size_t length, ScalarType *type)
 {
     for (ScalarType candidate = 0; candidate < TYPE_NUMBER; candidate++) {
-        if (strlen(types[candidate].name) == length && memcmp(types[candidate].name, name, length) == 0) {
+        if (spells(name, length, types[candidate].name)) {
             *type = candidate;
             return true;
         }

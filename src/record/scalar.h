@@ -35,6 +35,12 @@ static inline unsigned unit_places(TimeUnit unit)
     return unit > UNIT_S ? 3 * (unit - UNIT_S) : 0;
 }
 
+/* "d", "s", "ms"...; empty for UNIT_NONE. */
+const char *unit_name(TimeUnit unit);
+
+/* False if no unit has this name. */
+bool unit_from_name(const char *name, size_t length, TimeUnit *unit);
+
 const char *type_name(ScalarType type);
 
 /* Bytes of one value as kernels/values.h holds it; 1 for char. */

@@ -9,7 +9,7 @@
 /* -s: `name` is a file or, where there is no such file, one of the layouts built in from schemas/. */
 MUST_CHECK bool schema_load(Arena *arena, const char *name, Layout *layout, Error *err);
 
-/* -t: "a:u32,b:f32[3],`odd,name`:char[8]". */
+/* -t: "a:u32,b:f32[3],t:timestamp(ms),`odd,name`:char[8]". */
 MUST_CHECK bool schema_from_types(Arena *arena, const char *types, bool packed, Layout *layout, Error *err);
 
 /* A table of offsets, sizes and padding. The caller checks `out` for write errors. */

@@ -137,8 +137,7 @@ static bool read_format(Reader *reader, const cJSON *value, Field *top)
 
 static bool read_unit(Reader *reader, const cJSON *value, Field *field)
 {
-    (void)value, (void)field;
-    return refuse(reader, "timestamp and its unit are not in this release; use i64, or string for ISO times");
+    return field_set_unit(field, value->valuestring, strlen(value->valuestring), reader->err);
 }
 
 /* Only makes room: the fields are read last, as they inherit from keys that may follow this one. */
@@ -190,7 +189,7 @@ static bool suggest_keys(Reader *reader, Role role)
     error_append(reader->err, "; %s takes", subject);
     const char *separator = " ";
     for (const Key *key = keys; key < keys + COUNT_OF(keys); key++) {
-        if (key->roles & role && key->read != read_unit) {
+        if (key->roles & role) {
             error_append(reader->err, "%s%s", separator, key->name);
             separator = ", ";
         }
@@ -218,6 +217,14 @@ static bool read_keys(Reader *reader, const cJSON *object, Role role, Field *fie
     return true;
 }
 
+static bool check_value(Reader *reader, const Field *field, bool has_type)
+{
+    if (!has_type)
+        return refuse(reader, "%s needs \"type\", or \"fields\" if it is a record", quoted(field->name).text);
+    reader->culprit.key = field->unit ? "unit" : NULL;
+    return field_check_unit(field, "\"unit\": \"ms\"", reader->err);
+}
+
 static bool read_object(Reader *reader, const cJSON *object, Field *field)
 {
     reader->culprit = (Culprit){field, NULL};
@@ -235,7 +242,7 @@ static bool read_object(Reader *reader, const cJSON *object, Field *field)
     if (role != ROLE_TOP && !field->name)
         return refuse(reader, "the key \"name\" is missing");
     if (role == ROLE_VALUE)
-        return type || refuse(reader, "%s needs \"type\", or \"fields\" if it is a record", quoted(field->name).text);
+        return check_value(reader, field, type != NULL);
     if (!field->fields)
         return refuse(reader, "the key \"fields\" is missing");
 

@@ -32,10 +32,13 @@ static Label number_label(uint32_t number)
 static Label type_label(const Leaf *leaf)
 {
     Label label;
+    const char *order = leaf->big_endian ? " big-endian" : "";
     if (leaf->type == TYPE_CHAR)
         snprintf(label.text, sizeof label.text, "char[%" PRIu32 "]", leaf->size);
+    else if (leaf->unit)
+        snprintf(label.text, sizeof label.text, "timestamp(%s)%s", unit_name(leaf->unit), order);
     else
-        snprintf(label.text, sizeof label.text, "%s%s", type_name(leaf->type), leaf->big_endian ? " big-endian" : "");
+        snprintf(label.text, sizeof label.text, "%s%s", type_name(leaf->type), order);
     return label;
 }
 

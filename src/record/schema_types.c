@@ -28,7 +28,19 @@ static bool read_count(const char **cursor, Field *field, Error *err)
     return true;
 }
 
-/* Reads ":f32[3]", up to the comma or the end. */
+/* Reads "(ms)". */
+static bool read_unit(const char **cursor, Field *field, Error *err)
+{
+    const char *name = skip_blanks(*cursor + 1);
+    size_t length = strcspn(name, ",[) \t");
+    const char *close = skip_blanks(name + length);
+    if (*close != ')')
+        return fail(err, ERROR_USAGE, "%s is not a unit such as (ms)", excerpt(*cursor, strcspn(*cursor, ",")).text);
+    *cursor = skip_blanks(close + 1);
+    return field_set_unit(field, name, length, err);
+}
+
+/* Reads ":f32[3]" or ":timestamp(ms)", up to the comma or the end. */
 static bool read_type(const char **cursor, Field *field, Error *err)
 {
     const char *type = **cursor == ':' ? skip_blanks(*cursor + 1) : *cursor;
@@ -41,6 +53,10 @@ static bool read_type(const char **cursor, Field *field, Error *err)
         return false;
     }
     *cursor = skip_blanks(type + length);
+    if (**cursor == '(' && field->is_timestamp && !read_unit(cursor, field, err))
+        return false;
+    if (!field_check_unit(field, "timestamp(ms)", err))
+        return false;
     if (**cursor == '[' && !read_count(cursor, field, err))
         return false;
     if (**cursor && **cursor != ',')

@@ -90,7 +90,10 @@ static bool print_field(const Leaf *leaf, uint32_t previous_end, RecordKeys keys
     fputs("    { ", out);
     if (!print_name(leaf->name, out, err))
         return false;
-    fprintf(out, " \"type\": \"%s\"", type_name(leaf->type));
+    if (leaf->unit)
+        fprintf(out, " \"type\": \"timestamp\", \"unit\": \"%s\"", unit_name(leaf->unit));
+    else
+        fprintf(out, " \"type\": \"%s\"", type_name(leaf->type));
     if (leaf->type == TYPE_CHAR && leaf->size != 1)
         fprintf(out, ", \"count\": %" PRIu32, leaf->size);
     if (leaf->offset != c_align_up(previous_end, keys.packed ? 1 : c_alignment(leaf->type)))

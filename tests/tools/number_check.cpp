@@ -1,4 +1,4 @@
-// number_check GROUP...: checks number_text.h and half.h against the C and C++ libraries and against stated answers.
+// number_check GROUP...: checks number/ and half.h against the C and C++ libraries and against stated answers.
 // SWEEP=N makes the random groups N times longer.
 #include <charconv>
 #include <cmath>
@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <ctime>
 #include <limits>
 #include <map>
 #include <random>
@@ -14,6 +15,7 @@
 
 extern "C" {
 #include "half.h"
+#include "number/iso_time.h"
 #include "number/number_text.h"
 }
 
@@ -26,6 +28,8 @@ using std::to_string;
 std::mt19937_64 random_bits;
 long rounds = 30000;
 long failures = 0;
+
+const char *const ERROR_NAMES[] = {"", "syntax", "fraction", "range"};
 
 int random_below(int limit)
 {
@@ -76,10 +80,9 @@ string print(ScalarType type, const void *value, int decimals = -1)
 // The text read and printed again, or the name of the error.
 string reprint(ScalarType type, const string &text, int decimals = -1)
 {
-    const char *errors[] = {"", "syntax", "fraction", "range"};
     NUMBER value{};
     ParseResult result = parse(type, text, &value);
-    return result == PARSE_OK ? print(type, &value, decimals) : errors[result];
+    return result == PARSE_OK ? print(type, &value, decimals) : ERROR_NAMES[result];
 }
 
 using Cases = std::initializer_list<std::pair<string, string>>;
@@ -445,14 +448,163 @@ void check_long_text()
     expect_reprints(TYPE_F64, {{"9007199254740993." + zeros + "1", "9007199254740994"}, {"1e-" + nines, "0"}});
 }
 
+const I64 FIRST_SECOND = -62167219200, END_SECOND = 253402300800; // of the years 0 to 9999
+
+// The count that the text stands for, or the name of the error.
+string read_timestamp(const string &text, TimeUnit unit)
+{
+    std::vector<char> bare(text.begin(), text.end()), odd(1 + sizeof(I64));
+    ParseResult result = parse_timestamp(bare.data(), bare.size(), unit, &odd[1]);
+    return result == PARSE_OK ? print(TYPE_I64, &odd[1]) : ERROR_NAMES[result];
+}
+
+string read_time(const string &text)
+{
+    std::vector<char> bare(text.begin(), text.end());
+    NUMBER seconds{};
+    ParseResult result = parse_iso_time(bare.data(), bare.size(), &seconds);
+    return result == PARSE_OK ? print(TYPE_NUMBER, &seconds) : ERROR_NAMES[result];
+}
+
+string timestamp_text(I64 count, TimeUnit unit)
+{
+    std::vector<char> text(VALUE_TEXT_MAX);
+    return {text.data(), print_timestamp(text.data(), count, unit)};
+}
+
+string time_text(NUMBER seconds)
+{
+    std::vector<char> text(VALUE_TEXT_MAX);
+    return {text.data(), print_time(text.data(), seconds)};
+}
+
+string calendar_text(const std::tm &time)
+{
+    char text[80];
+    std::snprintf(text, sizeof text, "%04d-%02d-%02dT%02d:%02d:%02d", time.tm_year + 1900, time.tm_mon + 1,
+                  time.tm_mday, time.tm_hour, time.tm_min, time.tm_sec);
+    return text;
+}
+
+string gmtime_text(std::time_t seconds)
+{
+    std::tm time{};
+    gmtime_r(&seconds, &time);
+    return calendar_text(time);
+}
+
+// Every day of one 400-year cycle of the calendar, and a sample of the rest.
+void check_dates()
+{
+    for (I64 day = FIRST_SECOND / DAY_SECONDS; day < END_SECOND / DAY_SECONDS; day += std::abs(day) < 75000 ? 1 : 23) {
+        string count = to_string(day), date = gmtime_text(day * DAY_SECONDS).substr(0, 10);
+        expect(count, timestamp_text(day, UNIT_D), date);
+        expect(date, read_timestamp(date, UNIT_D), count);
+    }
+}
+
+// `count` units of 10^-places seconds, as an untyped time and in the unit that has those places, if there is one.
+void check_instant(I64 count, unsigned places)
+{
+    I64 scale = std::stol("1" + string(places, '0')), rest = (count % scale + scale) % scale;
+    I64 seconds = I64((I128(count) - rest) / scale);
+    string fraction = "." + to_string(scale + rest).substr(1);
+    fraction.erase(rest ? fraction.find_last_not_of('0') + 1 : 0);
+    NUMBER number = {U64(count), places};
+    string plain = print(TYPE_NUMBER, &number), digits = to_string(count);
+    bool has_year = seconds >= FIRST_SECOND && seconds < END_SECOND;
+    string text = has_year ? gmtime_text(seconds) + fraction + "Z" : "";
+    expect(plain, time_text(number), has_year ? text : plain);
+    if (has_year)
+        expect(text, read_time(text), plain);
+    for (TimeUnit unit : {UNIT_S, UNIT_MS, UNIT_US, UNIT_NS}) {
+        if (unit_places(unit) != places)
+            continue;
+        expect(digits + unit_name(unit), timestamp_text(count, unit), has_year ? text : digits);
+        expect(text + " in " + unit_name(unit), read_timestamp(has_year ? text : digits, unit), digits);
+    }
+}
+
+// Days past the end of a month are tried too: timegm moves them into the next.
+void check_random_calendar_time()
+{
+    std::tm time{};
+    time.tm_year = random_below(10000) - 1900;
+    time.tm_mon = random_below(12);
+    time.tm_mday = 1 + random_below(31);
+    time.tm_hour = random_below(24);
+    time.tm_min = random_below(60);
+    time.tm_sec = random_below(60);
+    int day = time.tm_mday, hours = random_below(24), minutes = random_below(60), sign = random_below(2) ? 1 : -1;
+    string text = calendar_text(time) + (sign < 0 ? "-" : "+") + to_string(100 + hours).substr(1) +
+                  string(random_below(2), ':') + to_string(100 + minutes).substr(1);
+    I64 seconds = timegm(&time) - sign * (hours * 3600 + minutes * 60);
+    expect(text, read_time(text), time.tm_mday == day ? to_string(seconds) : "syntax");
+    expect(text, read_timestamp(text, UNIT_US), time.tm_mday == day ? to_string(seconds * 1000000) : "syntax");
+}
+
+void check_times()
+{
+    I128 scale = 1;
+    for (unsigned places = 0; places <= NUMBER_MAX_PLACES; places++, scale *= 10) {
+        for (I128 edge : {I128(0), scale, FIRST_SECOND * scale, END_SECOND * scale, I128(INT64_MIN), I128(INT64_MAX)})
+            for (I128 count = edge - 2; count <= edge + 2; count++)
+                if (count == I64(count))
+                    check_instant(I64(count), places);
+        for (long i = 0; i < rounds / 10; i++) {
+            I64 count = I64(random_integer());
+            check_instant(i % 2 ? count : ~count, places);
+            check_instant(count / 1000 * 1000, places);
+        }
+    }
+    for (long i = 0; i < rounds; i++)
+        check_random_calendar_time();
+    expect("2^63 seconds", time_text({U64(1) << 63, NUMBER_UNSIGNED}), "9223372036854775808");
+    for (I64 day : {INT64_MIN, FIRST_SECOND / DAY_SECONDS - 1, END_SECOND / DAY_SECONDS, INT64_MAX})
+        expect("day " + to_string(day), timestamp_text(day, UNIT_D), to_string(day));
+}
+
+void expect_timestamps(TimeUnit unit, Cases cases)
+{
+    for (const auto &[text, wanted] : cases)
+        expect(text + " in " + unit_name(unit), read_timestamp(text, unit), wanted);
+}
+
+void check_time_limits()
+{
+    auto is_malformed = [](const string &text) {
+        expect(text, read_time(text), "syntax");
+        expect_timestamps(UNIT_S, {{text, "syntax"}});
+    };
+    for (const char *date : {"", "1970-01", "1970-1-1", "1970-00-01", "1970-13-01", "1970-01-00", "01/02/1970"})
+        is_malformed(date);
+    for (const char *clock : {"Z", "T", "T00", "T24:00", "T00:60", "T00:00.5", "T00:00:61", "T00:00:00.", "T00:00+",
+                              "T00:00+01:", "T00:00+24", "T00:00Z0"})
+        is_malformed(string("1970-01-01") + clock);
+    string epoch = "1970-01-01T00:00:00", zeros(40, '0');
+    expect_timestamps(UNIT_D,
+                      {{"1969-12-31T02:00+02", "-1"}, {"1969-12-31T12:00", "fraction"}, {"20240301", "20240301"}});
+    expect_timestamps(UNIT_S, {{"1970-01-01 00:01", "60"}, {"1969-12-31t23:59:60z", "0"}, {epoch + "." + zeros, "0"}});
+    expect_timestamps(UNIT_S, {{epoch + ".5", "fraction"}, {"1.5", "fraction"}, {"9223372036854775808", "range"}});
+    expect_timestamps(UNIT_MS, {{epoch + ",25", "250"}, {"9999-12-31T23:59:59.999999999", "fraction"}, {"-7", "-7"}});
+    expect_timestamps(UNIT_NS, {{"2262-04-11T23:47:16.854775807", "9223372036854775807"},
+                                {"2262-04-11T23:47:16.854775808", "range"},
+                                {"1677-09-21T00:12:43.145224192", "-9223372036854775808"},
+                                {"1677-09-21T00:12:43.145224191", "range"},
+                                {epoch + "." + zeros + "1", "fraction"}});
+    expect("41 places", read_time(epoch + "." + zeros + "1"), "range");
+    expect("20 digits", read_time("2024-03-01T12:00:00.1234567891"), "range");
+}
+
 } // namespace
 
 int main(int argc, char **argv)
 {
     const std::map<string, void (*)()> groups = {
-        {"syntax", check_syntax}, {"integers", check_integers},   {"untyped", check_untyped},
-        {"floats", check_floats}, {"half-text", check_half_text}, {"half-conversions", check_half_conversions},
-        {"fixed", check_fixed},   {"long-text", check_long_text},
+        {"syntax", check_syntax}, {"integers", check_integers},       {"untyped", check_untyped},
+        {"floats", check_floats}, {"half-text", check_half_text},     {"half-conversions", check_half_conversions},
+        {"fixed", check_fixed},   {"long-text", check_long_text},     {"dates", check_dates},
+        {"times", check_times},   {"time-limits", check_time_limits},
     };
     if (const char *sweep = std::getenv("SWEEP"))
         rounds *= std::atol(sweep);
