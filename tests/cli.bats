@@ -27,13 +27,13 @@ json_holds() {
 
 @test "--help lists every command, and its examples run" {
     examples_run
-    for command in diff flags compare convert schema info bench; do
+    for command in diff flags compare runs scan eval convert schema info bench; do
         grep -q "^  $command " help.txt
     done
 }
 
 @test "the examples in each command's --help run" {
-    for command in diff flags compare convert schema info bench; do
+    for command in diff flags compare runs scan eval convert schema info bench; do
         examples_run "$command"
     done
 }

@@ -88,3 +88,21 @@ three_runs() {
     three_runs
     prints 'tail / 0 / 1 / 1 / 1' seam flags -k k --tails --limit 4 --only in.csv
 }
+
+@test "--run-id numbers the runs from 0, wherever the batches are cut" {
+    three_runs
+    for rows in 1 2 1000; do
+        prints 'head,tail,run / 1,0,0 / 0,1,0 / 1,1,1 / 1,0,2 / 0,0,2 / 0,1,2' \
+            seam flags -k k --run-id --only --batch-rows "$rows" in.csv
+    done
+}
+
+@test "--filter keeps the run id, which starts at 0 even if --before continues the run" {
+    three_runs
+    prints 'k,n,run / b,2,1 / a,3,2' seam flags -k k --heads --run-id --filter --before k=a in.csv
+}
+
+@test "with --when and no -k there is no key, and --where may pick a run" {
+    three_runs
+    prints 'n / 4 / 5' seam flags --when 'n % 4 == 0' --run-id --where 'run == 1' --select n in.csv
+}

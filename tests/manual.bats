@@ -9,7 +9,7 @@ commands() {
 # Writes each example's command to N.sh, and the output shown below it to N.expected.
 # A command starts with "$ " and goes on while its lines end in a backslash or a pipe.
 split_examples() {
-    sed -n '/^\.Sh EXAMPLES/,/^\.Sh /p' "$ROOT/man/seam.1" | sed -e "s/\\\\(aq/'/g" -e 's/\\e/\\/g' | awk '
+    sed -sn '/^\.Sh EXAMPLES/,/^\.Sh /p' "$ROOT"/man/* | sed -e "s/\\\\(aq/'/g" -e 's/\\e/\\/g' | awk '
         /^\.Ed/ { file = "" }
         sub(/^\$ /, "") { file = ++count ".sh" }
         file { print >file }
@@ -34,7 +34,7 @@ split_examples() {
     diff listed described
 }
 
-@test "the manual's examples print what it shows" {
+@test "the examples of every manual page print what it shows" {
     split_examples
     for example in *.sh; do
         cat "$example"

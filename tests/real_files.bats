@@ -41,6 +41,40 @@ needs_data() {
     [[ $(sha256sum <out) == 723db616569c74e2* ]]
 }
 
+@test "hourly office temperatures: gaps, the stretches between them, and days" {
+    needs_data
+    file=$data/ambient_temperature.csv gap='timestamp - prev(timestamp) > 1h'
+    prints 10 seam compare "$gap" --count "$file"
+    prints 'length / 578 / 2 / 696 / 274 / 265 / 249 / 3321 / 354 / 144 / 231 / 1153' \
+        seam runs --when "$gap" --select length "$file"
+    prints 311 seam runs -e 'day=floor(timestamp, 1d)' -k day --count "$file"
+}
+
+@test "daily rain: dry spells of two weeks or more" {
+    needs_data
+    prints 19 seam runs -k location --while 'precipitation == 0' --where 'length >= 14' --count "$data/weather.csv"
+}
+
+@test "a bedGraph: stretches of depth 10 or more" {
+    needs_data
+    prints 128 seam runs --from tsv --no-header -t chrom:string,start:u32,end:u32,v:f64 \
+        -k chrom --while 'v >= 10' --count "$data/ctcf_pileup.bedgraph"
+}
+
+@test "a WAV file: the lowest and highest sample" {
+    needs_data
+    prints 'row,length,s_min,s_max / 0,144000,-22527,22650' \
+        seam runs --from bin -t s:i16 --header-bytes 44 --limit 144000 --agg min:s,max:s "$data/synth.wav"
+}
+
+@test "German power figures: the steepest rise of wind in a quarter hour" {
+    needs_data
+    # shellcheck disable=SC2016
+    prints 'ramp_max / 453' seam runs --decimal-comma --thousands . --null - \
+        -e 'w=`Wind Onshore [MWh] Originalauflösungen`' -e 'ramp=w - prev(w)' --agg max:ramp --select ramp_max \
+        "$data/smard_generation_2024-10.csv"
+}
+
 @test "csv-spectrum: each file is read as its JSON says" {
     needs_data
     # Going to tabs makes seam find every cell's edges, where going to CSV could copy whole lines.
@@ -87,6 +121,26 @@ END
 @test "untyped columns are ordered as numbers" {
     lines_of in.csv a,b 9,10
     prints 'match / 1' seam compare 'a < b' --only in.csv
+}
+
+@test "a step of 0.1 is not more than 0.1" {
+    lines_of in.csv p 1.1 1.2 1.3
+    prints 0 seam compare 'p - prev(p) > 0.1' --count in.csv
+}
+
+@test "NaNs make one run" {
+    lines_of in.csv x nan nan 1
+    prints 'x,row,length / nan,0,2 / 1,2,1' seam runs -k x -t x:f32 in.csv
+}
+
+@test "the first values of a run all come from its first record" {
+    lines_of in.csv k,t,v a,1, a,2,7
+    prints 'k,row,length,t_first,v_first / a,0,2,1,' seam runs -k k --agg first:t,first:v in.csv
+}
+
+@test "times in different zones subtract as instants" {
+    lines_of in.csv ts 2025-03-30T00:30Z 2025-03-30T03:00:00.5+02:00
+    prints 'ts_diff / "" / 1800.5' seam diff -f ts --only in.csv
 }
 
 @test "German numbers are read and written" {

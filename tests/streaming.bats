@@ -89,6 +89,46 @@ ends_with() {
     ends_with 0
 }
 
+@test "a run comes out of a slow pipe when the record after it arrives" {
+    start runs -k k --agg sum:x,last:x
+    send 'k,x\na,1\nb,2\n'
+    receive k,row,length,x_sum,x_last a,0,1,1,1
+    send 'b,3\nc,4\n'
+    receive b,1,2,5,3
+    close_input
+    receive c,3,1,4,4
+    ends_with 0
+}
+
+@test "a stretch of --while comes out when its condition first fails" {
+    start runs --while 'x > 0'
+    send 'x\n1\n2\n0\n'
+    receive row,length 0,2
+    close_input
+    ends_with 0
+}
+
+@test "a running total comes out of a slow pipe with its record" {
+    start scan -k k -f x
+    send 'k,x\na,1\n'
+    receive k,x,x_scan a,1,1
+    send 'a,2\n'
+    receive a,2,3
+    close_input
+    ends_with 0
+}
+
+@test "an expression waits only for the records that next needs" {
+    start eval -e 'y=next(x, 2) - x'
+    send 'x\n1\n4\n9\n'
+    receive x,y 1,8
+    send '16\n'
+    receive 4,12
+    close_input
+    receive 9, 16,
+    ends_with 0
+}
+
 @test "diff with no -f does not wait for 1,000 rows once each column has shown a value" {
     start diff
     send 'id,x\na,1\n'
