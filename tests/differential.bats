@@ -34,6 +34,26 @@ differential() {
     differential --group sizes
 }
 
+@test "expressions agree with the oracle in every option, and fail only where a bad value matters" {
+    differential --group expressions
+}
+
+@test "runs agrees with the oracle for every aggregate, type and kind of boundary" {
+    differential --group runs
+}
+
+@test "scan agrees with the oracle for every operation and type, and undoes diff" {
+    differential --group scan
+}
+
+@test "runs and scans carry their totals across many tiles and batches" {
+    differential --group long_runs
+}
+
+@test "commands agree with the oracle on timestamps and untyped times" {
+    differential --group times
+}
+
 @test "the kernels of a sample of the cases compile" {
     [[ -x $SEAM_BUILD/tests/compile_kernel ]] || skip "compile_kernel is not built: it needs the CUDA Toolkit"
     differential --compile-kernels --sample 60

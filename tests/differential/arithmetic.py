@@ -6,8 +6,8 @@ from fractions import Fraction
 
 from . import text
 from .scalars import BOOL, F64, I8, I16, I32, I64, UNTYPED, is_nan, round_to
-
-DOES_NOT_FIT = object()  # in place of a result that is a data error
+from .times import SECOND, Time
+from .values import FAILS, UNSPECIFIED, Fault
 
 _COMPARISONS = {
     "==": operator.eq,
@@ -33,6 +33,23 @@ def lined_up(a, b):
     return a, b
 
 
+def is_tie(a, b):
+    """Whether these are an exact number and an equal f64, of which min and max may take either."""
+    return isinstance(a, float) != isinstance(b, float) and operator.eq(*lined_up(a, b))
+
+
+def as_numbers_or_texts(a, b):
+    """Two untyped cells as == sees them."""
+    if a is not None and b is not None and text.is_number(a) and text.is_number(b):
+        return lined_up(text.parse(UNTYPED, a), text.parse(UNTYPED, b))
+    return a, b
+
+
+def seconds_between(later, earlier):
+    seconds = Fraction(later.nanoseconds - earlier.nanoseconds, SECOND)
+    return text.simplify(seconds) if text.is_exact(seconds) else UNSPECIFIED
+
+
 def result_type(op, type_, wrap):
     if op in ("ratio", "pct"):
         return F64
@@ -44,40 +61,49 @@ def result_type(op, type_, wrap):
 def operation(op, type_, wrap):
     """The function of (record, neighbour) for values of this type. For xor they are bit patterns."""
     if op not in ("sub", "add"):
-        return {"xor": operator.xor, "min": _minimum, "max": _maximum, "ratio": _ratio, "pct": _relative_change}[op]
+        return {"xor": operator.xor, "min": _minimum, "max": _maximum, "ratio": ratio, "pct": _relative_change}[op]
     exact = getattr(operator, op)
     if type_ is UNTYPED:
-        return lambda a, b: _untyped(exact, a, b, wrap)
+        return lambda a, b: untyped(exact, a, b, wrap)
     if type_.is_float:
         # An f64 has over twice the bits of the narrower floats, so rounding a sum to it first changes nothing.
         return lambda a, b: round_to(type_, exact(a, b))
     if wrap:
-        return lambda a, b: _wrapped(type_, exact(a, b))
+        return lambda a, b: wrapped(type_, exact(a, b))
     wider = result_type(op, type_, wrap)
     return lambda a, b: converted(wider, exact(a, b))
 
 
 def converted(type_, value):
     """A value in a type at least as wide as its own, or an untyped one in i64 or f64."""
-    if value is None or value is DOES_NOT_FIT or type_ is UNTYPED:
+    if value is None or type(value) is Fault or type_ is UNTYPED:
         return value
     if type_.is_float:
         return float(value)
-    return value if type_.lowest <= value <= type_.highest else DOES_NOT_FIT
+    return value if type_.lowest <= value <= type_.highest else FAILS
 
 
-def _wrapped(type_, value):
+def stored(type_, value):
+    """An untyped number in binary output, where an integer is never rounded."""
+    if isinstance(value, int):
+        return converted(type_, value) if converted(type_, value) == value else FAILS
+    return UNSPECIFIED if type_ is I64 and isinstance(value, float | Fraction) else converted(type_, value)
+
+
+def wrapped(type_, value):
     return (value - type_.lowest) % (type_.highest - type_.lowest + 1) + type_.lowest
 
 
-def _untyped(exact, a, b, wrap):
+def untyped(exact, a, b, wrap):
+    if isinstance(a, Time):
+        return seconds_between(a, b) if exact is operator.sub else FAILS
     integers = [value for value in (a, b) if isinstance(value, int)]
     if wrap and len(integers) == 2:
-        return _wrapped(I64, exact(a, b))
+        return wrapped(I64, exact(a, b))
     if _both_exact(a, b) and text.is_exact(result := exact(a, b)):
         return text.simplify(result)
     if len(integers) == 2 or any(float(value) != value for value in integers):
-        return DOES_NOT_FIT
+        return FAILS
     return exact(float(a), float(b))
 
 
@@ -102,10 +128,10 @@ def _maximum(a, b):
     return b if _is_below(a, b) else a
 
 
-def _ratio(a, b):
+def ratio(a, b):
     a, b = float(a), float(b)
     return a / b if b != 0 else a * math.copysign(math.inf, b)
 
 
 def _relative_change(a, b):
-    return _ratio(a - b if _both_exact(a, b) else float(a) - float(b), b)
+    return ratio(a - b if _both_exact(a, b) else float(a) - float(b), b)

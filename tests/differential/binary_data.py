@@ -7,9 +7,9 @@ from functools import cache
 
 import numpy as np
 
-from . import scalars
+from . import scalars, time_data
 from .layouts import Field, Record, is_under, round_up
-from .scalars import BOOL, SCALARS, char
+from .scalars import BOOL, I64, SCALARS, char
 from .tables import BinaryTable
 
 CHAR_LENGTHS = (1, 2, 3, 4, 7, 8, 9, 16, 17, 33)
@@ -63,23 +63,29 @@ def _at_explicit_offsets(rng, record):
     return tuple(replace(field, offset=offsets[field.name]) for field in record.fields)
 
 
-def random_table(rng, layout, rows, *, keys=(), mean_run=None, wide_rate=1.0, close=False, files=1, limit=None):
+def random_table(
+    rng, layout, rows, *, keys=(), mean_run=None, wide_rate=1.0, wild_rate=1.0, close=False, files=1, limit=None
+):
     """Random records, with random bytes in their padding and headers.
 
     The fields named in `keys` change in runs. `wide_rate` is the share of 64-bit integers that may be so large that a
     sum or difference overflows. With `close`, the leaves of a record are near one number, whatever their types.
+    Outside the keys, only a share `wild_rate` of the values are anything but ordinary.
     """
     records = rng.bulk.integers(0, 256, (rows, layout.size), np.uint8)
     key_leaves = [leaf for leaf in layout.leaves if any(is_under(leaf.name, key) for key in keys)]
     run_steps = dict(zip(key_leaves, key_steps(rng, rows, len(key_leaves), mean_run), strict=True))
     landmarks = rng.bulk.integers(0, len(LANDMARKS), rows) if close else None
     for leaf in layout.leaves:
-        raw = random_raw(rng, leaf.type, rows, wide_rate, landmarks)
+        raw = random_raw(rng, leaf.type, rows, wide_rate, landmarks, 1.0 if leaf in run_steps else wild_rate)
         if leaf in run_steps:
             raw = _disguised(rng, leaf.type, raw[run_steps[leaf]])
         records[:, leaf.byte_offsets] = raw
+    return table_of(rng, layout, records, files, limit)
 
-    rows_in_file = rng.split(rows, files)
+
+def table_of(rng, layout, records, files=1, limit=None):
+    rows_in_file = rng.split(len(records), files)
     headers = [rng.randbytes(layout.header_bytes) if count or rng.chance(0.5) else b"" for count in rows_in_file]
     return BinaryTable.of(layout, records, rows_in_file, headers, limit)
 
@@ -99,13 +105,18 @@ def random_text(rng, max_length):
     return content[:max_length].decode(errors="ignore").encode()
 
 
-def random_raw(rng, type_, rows, wide_rate=1.0, landmarks=None):
+def random_raw(rng, type_, rows, wide_rate=1.0, landmarks=None, wild_rate=1.0):
     """A matrix of little-endian bytes, a row for each value."""
     if type_.is_text:
         pool = scalars.encode(type_, [random_text(rng, type_.size) for _ in range(12)])
         return _disguised(rng, type_, pool[rng.bulk.integers(0, len(pool), rows)])
     if type_ is BOOL:
         return _disguised(rng, type_, rng.bulk.integers(0, 2, (rows, 1), np.uint8))
+    if type_.is_time or wild_rate < 1:
+        raw = _ordinary_bits(rng, type_, rows).view(np.uint8).reshape(rows, type_.size)
+        if count := (is_wild := rng.bulk.random(rows) < wild_rate * (0.3 if type_.is_time else 1)).sum():
+            raw[is_wild] = _wild_times(rng, type_, count) if type_.is_time else random_raw(rng, type_, count, wide_rate)
+        return raw
 
     unsigned = np.dtype(f"<u{type_.size}")
     extremes = _extreme_bits(type_)
@@ -125,6 +136,12 @@ def random_raw(rng, type_, rows, wide_rate=1.0, landmarks=None):
         narrowed = (bits.view("<i8") >> np.int64(1)).view(unsigned) if type_.lowest else bits >> np.uint64(2)
         bits = np.where(rng.bulk.random(rows) < wide_rate, bits, narrowed)
     return bits.view(np.uint8).reshape(rows, type_.size)
+
+
+def _wild_times(rng, type_, rows):
+    if rng.chance(0.3):
+        return random_raw(rng, I64, rows)
+    return time_data.far_counts(rng, type_, rows).view(np.uint8).reshape(rows, 8)
 
 
 @cache
@@ -149,6 +166,8 @@ def _landmark_bits(type_):
 
 def _ordinary_bits(rng, type_, rows):
     """Small integers, or floats of like magnitude, whose sums have to round."""
+    if type_.is_time:
+        return time_data.instants(rng, rows) // type_.tick
     if type_.is_integer:
         return rng.bulk.integers(-3 if type_.lowest else 0, 20, rows).astype(f"<u{type_.size}")
     binade = 1 << type_.precision - 1

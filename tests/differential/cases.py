@@ -45,10 +45,11 @@ class Trial:
     rows: int
     expected: outputs.Expected
     batch_sizes: tuple[int | None, ...] = ()  # None is seam's default; if there are none, the runner picks
+    is_run_twice: bool = False  # for float sums, which have slack but must repeat exactly
 
     @classmethod
-    def of(cls, command, table, batch_sizes=()):
-        expected = outputs.expect(command, table)
+    def of(cls, command, table, batch_sizes=(), draft=None):
+        expected = outputs.expect(command, table, draft)
         return cls(command.arguments() + table.arguments, table.files, table.rows, expected, batch_sizes)
 
 

@@ -7,6 +7,7 @@ from . import binary_data, oracle, text
 from .cases import EDGE_SIZES, Trial
 from .commands import COMPARISONS, DIFF_OPS, EDGES, Compare, Convert, Diff, Flags, NeighbourCommand, Number
 from .layouts import is_under
+from .oracle.common import fields_of
 from .scalars import BOOL, F64, UNTYPED
 
 CELLS_PER_TRIAL = 15_000  # rows times leaves; this is what the oracle's time goes with
@@ -106,7 +107,7 @@ def with_ends(rng, command, table, ends):
         return command
     is_diff = isinstance(command, Diff)
     keys = table.under(*command.keys) or ([] if is_diff else table.columns)
-    fields = oracle.diff_fields(command, table) if is_diff else []
+    fields = fields_of(command, table) if is_diff else []
     for end in ends:
         next_to_it = 0 if end == "before" else table.rows - 1
         changed = rng.choice(keys) if keys and rng.chance(0.5) else None

@@ -1,12 +1,17 @@
 """Commands as data, which the oracle interprets and `arguments` spells for seam."""
 
+import re
 from dataclasses import dataclass
 
 from . import text
+from .expr.syntax import spell
 
 DIFF_OPS = ("sub", "add", "xor", "min", "max", "ratio", "pct")
+SCAN_OPS = ("add", "xor", "min", "max", "last")
+AGGREGATES = ("sum", "min", "max", "mean", "count", "first", "last")
 EDGES = ("keep", "empty", "zero", "drop")
 COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
+BARE_VALUE = re.compile(rb"[\w.:+-]+")  # needs no quotes in --before and --after
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,27 +24,39 @@ class Command:
     row_number: bool = False
     count: bool = False
     fill: int | None = None
+    names: tuple[str, ...] = ()  # --as
+    lets: tuple = ()  # (name, expression)
+    late_lets: tuple = ()  # those that use the command's results
+    where: tuple = ()
+    before: dict[str, bytes | None] | None = None  # leaf name to unquoted text, or None for a missing value
+    after: dict[str, bytes | None] | None = None
 
     def arguments(self):
-        return _spell(
-            to="bin" if self.binary else None,
-            only=self.only,
-            select=self.select,
-            row_number=self.row_number,
-            count=self.count,
-            fill=self.fill,
+        lets = [word for name, node in (*self.lets, *self.late_lets) for word in ("-e", f"{name}={spell(node)}")]
+        return (
+            lets
+            + _conditions("--where", self.where)
+            + _spell(
+                **{"as": self.names},
+                before=_spell_record(self.before),
+                after=_spell_record(self.after),
+                to="bin" if self.binary else None,
+                only=self.only,
+                select=self.select,
+                row_number=self.row_number,
+                count=self.count,
+                fill=self.fill,
+            )
         )
 
 
 @dataclass(frozen=True, kw_only=True)
 class NeighbourCommand(Command):
     keys: tuple[str, ...] = ()
-    before: dict[str, bytes | None] | None = None  # leaf name to unquoted text, or None for a missing value
-    after: dict[str, bytes | None] | None = None
+    when: tuple = ()
 
     def arguments(self):
-        before, after = _spell_record(self.before), _spell_record(self.after)
-        return _spell(key=self.keys, before=before, after=after) + super().arguments()
+        return _spell(key=self.keys) + _conditions("--when", self.when) + super().arguments()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,9 +86,41 @@ class Flags(NeighbourCommand):
     heads: bool = False
     tails: bool = False
     filter: bool = False
+    run_id: bool = False
 
     def arguments(self):
-        return ["flags", *_spell(heads=self.heads, tails=self.tails, filter=self.filter), *super().arguments()]
+        own = _spell(heads=self.heads, tails=self.tails, filter=self.filter, run_id=self.run_id)
+        return ["flags", *own, *super().arguments()]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Runs(NeighbourCommand):
+    aggregates: tuple[tuple[str, str], ...] = ()  # (function, field)
+    while_: tuple = ()
+
+    def arguments(self):
+        aggregates = _spell(agg=tuple(map(":".join, self.aggregates)))
+        return ["runs", *aggregates, *_conditions("--while", self.while_), *super().arguments()]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scan(NeighbourCommand):
+    fields: tuple[str, ...] = ()
+    op: str = "add"
+    exclusive: bool = False
+    wrap: bool = False
+    replace: bool = False
+
+    def arguments(self):
+        op = None if self.op == "add" else self.op
+        own = _spell(fields=self.fields, op=op, exclusive=self.exclusive, wrap=self.wrap, replace=self.replace)
+        return ["scan", *own, *super().arguments()]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Eval(NeighbourCommand):
+    def arguments(self):
+        return ["eval", *super().arguments()]
 
 
 @dataclass(frozen=True)
@@ -94,6 +143,19 @@ class Compare(Command):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Match(Command):
+    """compare, with any expression."""
+
+    expression: object
+    filter: bool = False
+
+    def arguments(self):
+        words = spell(self.expression)
+        blank = " " * words.startswith("-")  # or it would be an option
+        return ["compare", blank + words, *_spell(filter=self.filter), *super().arguments()]
+
+
+@dataclass(frozen=True, kw_only=True)
 class Convert(Command):
     def arguments(self):
         return ["convert", *super().arguments()]
@@ -110,6 +172,10 @@ def _spell(**options):
     return words
 
 
+def _conditions(flag, nodes):
+    return [word for node in nodes for word in (flag, spell(node))]
+
+
 def _spell_record(record):
     if record is None:
         return None
@@ -119,7 +185,7 @@ def _spell_record(record):
 def _spell_value(value):
     if value is None:
         return b""
-    return value if text.is_number(value) else text.quote(value)
+    return value if text.is_number(value) or BARE_VALUE.fullmatch(value) else text.quote(value)
 
 
 def _spell_operand(operand):

@@ -1,11 +1,12 @@
 """Random CSV files, with each value in the many spellings that programs write."""
 
 import math
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Context, Decimal
 
-from . import binary_data, scalars, text
+from . import binary_data, scalars, text, time_data, times
 from .layouts import Field, Record
 from .scalars import BOOL, I64, U64, UNTYPED, Type
 from .tables import CellColumn, CsvTable
@@ -22,6 +23,7 @@ class ColumnPlan:
     draw: Callable  # (rng, type, count) gives that many unquoted cells
     missing_rate: float = 0.0
     is_key: bool = False
+    sort: str | None = None  # of an untyped column, for expressions
 
 
 @dataclass(frozen=True)
@@ -36,15 +38,19 @@ class Dialect:
         return cls(separator, rng.choice((b"\n", b"\n", b"\r\n")), rng.choice(((), (), (b"?",), (b"?", b"n.a."))))
 
 
-def typed(rng, type_, count, wide_rate=1.0):
+def typed(rng, type_, count, wide_rate=1.0, wild_rate=1.0):
     """Cells of a declared type."""
     if type_.is_text:
         return texts(rng, type_, count)
     if type_ is BOOL:
         return rng.choices((b"0", b"1", b"0", b"1", b"true", b"false", b"TRUE", b"False"), k=count)
-    values = scalars.decode(type_, binary_data.random_raw(rng, type_, count, wide_rate))
-    spell = _spell_float if type_.is_float else _spell_integer
+    values = scalars.decode(type_, binary_data.random_raw(rng, type_, count, wide_rate, wild_rate=wild_rate))
+    spell = _spell_float if type_.is_float else _spell_time if type_.is_time else _spell_integer
     return [spell(rng, type_, value).encode() for value in values]
+
+
+def mostly_tame(rng, type_, count):
+    return typed(rng, type_, count, wild_rate=rng.choice((0, 0, 0.05, 0.4)))
 
 
 def typed_without_overflow(rng, type_, count):
@@ -59,6 +65,11 @@ def typed_without_nan(rng, type_, count):
 def _spell_integer(rng, type_, value):
     thousands = f"{value // 1000}e3" if value % 1000 == 0 else str(value)
     return rng.choice((str(value), str(value), str(value), f"{value:+}", f"{value:05}", f"{value}.0", thousands))
+
+
+def _spell_time(rng, type_, count):
+    is_iso = count * type_.tick in times.PRINTABLE and rng.chance(0.8)
+    return time_data.spell(rng, count * type_.tick).decode() if is_iso else str(count)
 
 
 def _spell_float(rng, type_, value):
@@ -148,7 +159,11 @@ def random_table(rng, plans, rows, dialect, *, files=1, mean_run=None):
         CellColumn(plan.name, plan.type, _cells(rng, plan, rows, dialect, run_steps.get(plan.name)), dialect.nulls)
         for plan in plans
     ]
-    declared = tuple(Field(plan.name, plan.type) for plan in plans if plan.type is not UNTYPED)
+    # Columns such as v[0] and v[1] are one array.
+    leaves = Counter((plan.name.partition("[")[:2], plan.type) for plan in plans if plan.type is not UNTYPED)
+    declared = tuple(
+        Field(name, type_, count if bracket else None) for ((name, bracket), type_), count in leaves.items()
+    )
     return table_of(rng, columns, Record(declared) if declared else None, dialect, files)
 
 
@@ -170,11 +185,13 @@ def table_of(rng, columns, layout, dialect, files=1):
         contents[name] = dialect.line_end.join([header, *lines_in_file[name]]) + last_line_end
         order = rng.shuffled(columns)
     arguments += [word for null in dialect.nulls for word in ("--null", null.decode())] + list(lines_in_file)
-    return CsvTable(columns, rows, layout, arguments, contents, lines_in_file, dialect.separator, dialect.line_end)
+    return CsvTable(
+        columns, rows, layout, arguments, contents, lines_in_file, dialect.separator, dialect.line_end, dialect.nulls
+    )
 
 
 def _cells(rng, plan, rows, dialect, run_steps):
-    is_number = plan.draw not in (texts, words, numbers_and_words) and not plan.type.is_text
+    is_number = plan.draw not in (texts, words, numbers_and_words) and not plan.type.is_text and plan.sort != "text"
     # As a key, NA is not missing, and blanks in an untyped cell count.
     is_free_number = is_number and not plan.is_key
     missing = [b"", b"", *dialect.nulls, *text.MISSING_WORDS * is_free_number]

@@ -38,6 +38,8 @@ class Field:
             keys = self.type.describe()
         elif self.type.kind == "char":
             keys = {"type": "char", "count": self.type.size}
+        elif self.type.is_time:
+            keys = {"type": "timestamp", "unit": self.type.unit}
         else:
             keys = {"type": self.type.name}
         optional = {"count": self.count, "offset": self.offset, "endian": "big" if self.big_endian else None}

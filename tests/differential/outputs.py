@@ -1,67 +1,17 @@
-"""The bytes that a command must write, and where the bytes it did write first depart from them."""
+"""The bytes that a command must write."""
 
 import math
-from dataclasses import dataclass, field
-from itertools import zip_longest
+from dataclasses import dataclass
 
 import numpy as np
 
 from . import arithmetic, oracle, scalars
-from .layouts import Field, Record
-from .scalars import I64, UNTYPED
+from .layouts import Field, Record, is_under
+from .matching import BinaryOutput, TextOutput
+from .oracle.common import Outcome
+from .scalars import I64, STRING, UNTYPED
 from .tables import BinaryTable, Column
-
-EXCERPT = 300  # bytes of a differing row that a report shows
-
-
-@dataclass
-class TextOutput:
-    lines: list[bytes]  # with their line ends
-    header_lines: int = 0
-
-    def difference(self, actual):
-        if actual == b"".join(self.lines):
-            return None
-        start = 0
-        for number, line in enumerate(self.lines):
-            if not actual.startswith(line, start):
-                got = actual[start : actual.find(b"\n", start + len(line) - 1) + 1 or None]
-                where = "header" if number < self.header_lines else f"output row {number - self.header_lines}"
-                skip = max(_first_difference(line, got) - EXCERPT // 2, 0)
-                return _contrast(where, line[skip:][:EXCERPT], got[skip:][:EXCERPT])
-            start += len(line)
-        return _contrast("after the last row", b"", actual[start:][:EXCERPT])
-
-
-@dataclass
-class BinaryOutput:
-    data: np.ndarray
-    layout: Record
-    record_starts: np.ndarray
-    any_nan: list = field(default_factory=list)  # (float type, where the bytes lie of values that may be any NaN)
-
-    def difference(self, actual):
-        size = min(len(actual), len(self.data))
-        got = np.frombuffer(actual, np.uint8)[:size]
-        differs = got != self.data[:size]
-        for type_, places in self.any_nan:
-            places = places[places.max(axis=1) < size]
-            differs[places] = ~np.isnan(scalars.decode(type_, got[places]))[:, None]
-        if differs.any():
-            return self._describe(int(differs.argmax()), actual)
-        if len(actual) != len(self.data):
-            return _contrast(f"size, with records of {self.layout.size} bytes", len(self.data), len(actual))
-        return None
-
-    def _describe(self, offset, actual):
-        row = int(np.searchsorted(self.record_starts, offset, side="right")) - 1
-        for leaf in self.layout.leaves if row >= 0 else ():
-            places = self.record_starts[row] + leaf.byte_offsets
-            if offset in places and places.max() < len(actual):
-                both = (data[places][None] for data in (self.data, np.frombuffer(actual, np.uint8)))
-                shown = (f"{scalars.decode(leaf.type, raw)[0]!r} (bits {scalars.to_bits(raw)[0]:#x})" for raw in both)
-                return _contrast(f"output row {row}, {leaf.name}:{leaf.type.name}, byte {offset}", *shown)
-        return _contrast(f"byte {offset}, in no leaf, from output row {row} on", self.data[offset], actual[offset])
+from .values import FAILS, UNSPECIFIED, UnspecifiedError, add_faults
 
 
 @dataclass
@@ -71,15 +21,36 @@ class Expected:
     error_start: str = ""
 
 
-def expect(command, table):
+@dataclass
+class Draft:
+    """The columns that are written, and every input row that is at fault, not just the first."""
+
+    outcome: Outcome
+    columns: list[Column]
+    faults: dict
+
+
+def draft(command, table):
     outcome = oracle.evaluate(command, table)
-    columns = _output_columns(command, table, outcome)
-    bad_rows = [] if outcome.bad_row is None else [outcome.bad_row]
-    if command.binary and not command.count:
+    columns = [] if command.count else _output_columns(command, table, outcome)
+    if command.binary:
         columns = [_stored(column) for column in columns]
-        bad_rows += _unfilled_rows(command, columns, outcome.rows)
-    bad_row = min(bad_rows, default=None)
-    rows = outcome.rows if bad_row is None else [row for row in outcome.rows if row < bad_row]
+    faults, written = dict(outcome.faults), set(outcome.rows)
+    for column in columns:
+        own = dict(column.faults)
+        if command.binary and command.fill is None and _needs_fill(column):
+            own = dict.fromkeys(column.missing_rows, FAILS) | own
+        add_faults(faults, {outcome.input_row(row): fault for row, fault in own.items() if row in written})
+    return Draft(outcome, columns, faults)
+
+
+def expect(command, table, drafted=None):
+    drafted = drafted or draft(command, table)
+    outcome, columns = drafted.outcome, drafted.columns
+    bad_row = min(drafted.faults, default=None)
+    if drafted.faults.get(bad_row) is UNSPECIFIED:
+        raise UnspecifiedError(f"row {bad_row}")
+    rows = outcome.rows if bad_row is None else [row for row in outcome.rows if outcome.input_row(row) < bad_row]
 
     if command.count:
         output = TextOutput([b"%d\n" % len(rows)] if bad_row is None else [])
@@ -95,32 +66,44 @@ def expect(command, table):
 def _output_columns(command, table, outcome):
     by_name = {"row": Column("row", I64, list(range(table.rows)))} if command.row_number else {}
     # A result that replaces a field has its name, and so takes its place here.
-    by_name |= {column.name: column for column in ([] if command.only else table.columns) + outcome.results}
+    by_name |= {column.name: column for column in ([] if command.only else outcome.inputs) + outcome.results}
     if not command.select:
         return list(by_name.values())
     first = ["row"] if command.row_number and "row" not in command.select else []
-    return [by_name[name] for name in (*first, *command.select)]
+    by_name = outcome.scope.columns | by_name
+    return [column for name in (*first, *command.select) for column in by_name.values() if is_under(column.name, name)]
 
 
 def _text_output(table, columns, rows):
     cells = list(zip(*(column.cells(table.separator) for column in columns), strict=True))
     lines = [[column.name.encode() for column in columns], *(cells[row] for row in rows)]
-    return TextOutput([b'""' * (not any(line)) + table.separator.join(line) + table.line_end for line in lines], 1)
+    output = TextOutput([b'""' * (not any(line)) + table.separator.join(line) + table.line_end for line in lines], 1)
+    loose_rows = {row for column in columns for row in column.bounds}
+    for number, row in enumerate(rows if loose_rows else (), 1):
+        if row in loose_rows:
+            own = (
+                (x.type, x.bounds[row]) if row in x.bounds else cell
+                for x, cell in zip(columns, cells[row], strict=True)
+            )
+            output.loose[number] = [piece for cell in own for piece in (cell, table.separator)][:-1] + [table.line_end]
+    return output
 
 
 def _stored(column):
+    type_ = column.stored
+    if type_ in (None, STRING):
+        raise UnspecifiedError(f"{column.name} has no binary form")
     if column.type is not UNTYPED:
         return column
-    type_ = oracle.stored_type(column)
-    return Column(column.name, type_, [arithmetic.converted(type_, value) for value in column.values])
+    values = [arithmetic.stored(type_, value) for value in column.values]
+    for row, special in (dict(column.bounds) | dict(column.faults)).items():
+        values[row] = special
+    return Column.computed(column.name, type_, values)
 
 
-def _unfilled_rows(command, columns, rows):
-    """The written rows that hold a missing integer, for which binary output has no form."""
-    if command.fill is not None:
-        return []
-    integers = [column for column in columns if column.type.is_integer and not column.is_flag]
-    return list({row for column in integers for row in column.missing_rows}.intersection(rows))
+def _needs_fill(column):
+    """Binary output has no form for a missing integer."""
+    return (column.type.is_integer or column.type.is_time) and not column.is_flag
 
 
 def _binary_output(command, table, columns, rows):
@@ -150,18 +133,13 @@ def _write_columns(output, columns, rows, fill):
     for column in columns:
         places = output.record_starts[:, None] + leaves[column.name].byte_offsets
         output.data[places] = column.raw[rows]
+        if column.bounds:
+            is_loose = np.isin(rows, list(column.bounds))
+            output.loose.append((column.type, places[is_loose], [column.bounds[row] for row in rows[is_loose]]))
         if column.type.is_float:
             if nan_rows := column.any_nan_rows:
                 places = places[np.isin(rows, nan_rows)]
                 output.data[places] = scalars.encode(column.type, [math.nan])
                 output.any_nan.append((column.type, places))
-        elif fill is not None and column.missing_rows and column.type.is_integer and not column.is_flag:
+        elif fill is not None and column.missing_rows and _needs_fill(column):
             output.data[places[np.isin(rows, column.missing_rows)]] = scalars.encode(column.type, [fill])
-
-
-def _first_difference(a, b):
-    return next(n for n, (x, y) in enumerate(zip_longest(a, b)) if x != y)
-
-
-def _contrast(where, expected, actual):
-    return f"{where}:\n    expected {expected}\n    got      {actual}"

@@ -102,7 +102,10 @@ def _check_case(case, settings, driver):
             arguments = [*trial.arguments, *tuning, *settings.extra]
             tally["commands"] += 1
             try:
-                fault = _fault(trial.expected, driver.run([*arguments, "--stats"]), settings.backend)
+                reply = driver.run([*arguments, "--stats"])
+                fault = _fault(trial.expected, reply, settings.backend)
+                if not fault and trial.is_run_twice and driver.run(arguments).stdout != reply.stdout:
+                    fault = "the same command gave other bytes the second time"
             except DriverError as error:
                 fault = str(error)
             if fault:
@@ -112,8 +115,8 @@ def _check_case(case, settings, driver):
 
 
 def _dump_kernel(case, settings, driver, folder):
-    trial = max(case.trials(settings.seed), key=lambda trial: trial.rows)
-    if trial.arguments[0] == "convert":  # it computes nothing
+    trial = max(case.trials(settings.seed), key=lambda trial: trial.rows, default=None)
+    if trial is None or (trial.arguments[0] == "convert" and "--where" not in trial.arguments):  # it computes nothing
         return Counter()
     _write_files(trial, driver.folder)
     arguments = [*trial.arguments, *settings.extra, "--dump-kernel"]

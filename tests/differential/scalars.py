@@ -7,18 +7,23 @@ from functools import cache, cached_property
 
 import numpy as np
 
+from .times import SECOND, UNITS
+
 
 @dataclass(frozen=True, eq=False)
 class Type:
     """There is one object for each type, so they compare by identity."""
 
     name: str  # as -t spells it
-    kind: str  # bool, unsigned, signed, float, char, string or untyped
+    kind: str  # bool, unsigned, signed, float, timestamp, char, string or untyped
     size: int = 0  # bytes
     precision: int = 0  # bits in a float's significand, the hidden one included
+    unit: str = ""  # of a timestamp
 
     def __reduce__(self):
         """Keeps that identity in worker processes."""
+        if self.is_time:
+            return timestamp, (self.unit,)
         return (char, (self.size,)) if self.kind == "char" else self.name.upper()
 
     @property
@@ -34,12 +39,21 @@ class Type:
         return self.kind in ("char", "string")
 
     @property
+    def is_time(self):
+        return self.kind == "timestamp"
+
+    @cached_property
+    def tick(self):
+        """The nanoseconds in a timestamp's unit."""
+        return UNITS[self.unit]
+
+    @property
     def alignment(self):
         return 1 if self.is_text else self.size
 
     @cached_property
     def lowest(self):
-        return -(1 << 8 * self.size - 1) if self.kind == "signed" else 0
+        return -(1 << 8 * self.size - 1) if self.kind in ("signed", "timestamp") else 0
 
     @cached_property
     def highest(self):
@@ -75,6 +89,21 @@ SCALARS = (BOOL, U8, U16, U32, U64, I8, I16, I32, I64, F16, BF16, F32, F64)
 @cache
 def char(length):
     return Type(f"char[{length}]", "char", length)
+
+
+@cache
+def timestamp(unit):
+    """Its values are counts of the unit."""
+    return Type(f"timestamp({unit})", "timestamp", 8, unit=unit)
+
+
+TIMESTAMPS = tuple(map(timestamp, UNITS))
+
+
+def timestamp_for(nanoseconds):
+    """The coarsest that holds this span, but never days."""
+    fitting = (type_ for type_ in TIMESTAMPS if type_.tick <= SECOND and nanoseconds % type_.tick == 0)
+    return next(fitting, timestamp("ns"))
 
 
 def is_nan(value):
@@ -113,7 +142,7 @@ def decode(type_, raw):
         return np.minimum(bits, 1).tolist()
     if type_ is BF16:
         return (bits.astype("<u4") << np.uint32(16)).view("<f4").tolist()
-    return bits.view(_dtype(type_)).tolist()
+    return bits.view(dtype(type_)).tolist()
 
 
 def encode(type_, values):
@@ -123,7 +152,7 @@ def encode(type_, values):
     elif type_ is BF16:
         array = (np.array(values, "<f4").view("<u4") >> np.uint32(16)).astype("<u2")
     else:
-        array = np.array(values, _dtype(type_))
+        array = np.array(values, dtype(type_))
     return array.view(np.uint8).reshape(len(values), type_.size)
 
 
@@ -137,6 +166,6 @@ def from_bits(type_, patterns):
     return np.frombuffer(data, np.uint8).reshape(len(patterns), type_.size)
 
 
-def _dtype(type_):
-    letter = {"signed": "i", "float": "f"}.get(type_.kind, "u")
+def dtype(type_):
+    letter = {"signed": "i", "timestamp": "i", "float": "f"}.get(type_.kind, "u")
     return f"<{letter}{type_.size}"

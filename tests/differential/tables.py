@@ -2,19 +2,47 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from types import MappingProxyType
 
 import numpy as np
 
 from . import scalars, text
 from .layouts import Record, is_under
-from .scalars import UNTYPED
+from .scalars import F64, I64, UNTYPED
+from .values import Fault, Near, faults_in
+
+ROWS_THAT_DECIDE = 1000  # how far seam looks to learn what an untyped column holds
 
 
 class Column:
     """Values that the oracle computed."""
 
+    faults = MappingProxyType({})  # by row; they count where the value is written or used
+    bounds = MappingProxyType({})  # by row, for values that are only Near
+    ends = None  # of a let: its values in the records of --before and --after
+
     def __init__(self, name, type_, values, is_flag=False):
         self.name, self.type, self.values, self.is_flag = name, type_, values, is_flag
+
+    @classmethod
+    def computed(cls, name, type_, values, untyped_as=None, is_flag=False):
+        """From values among which are faults and Nears."""
+        plain = [None if type(x) is Fault else x.value if type(x) is Near else x for x in values]
+        column = cls(name, type_, plain, is_flag)
+        column.faults = faults_in(values)
+        column.bounds = {row: value for row, value in enumerate(values) if type(value) is Near}
+        if type_ is UNTYPED:
+            column.stored = untyped_as
+        return column
+
+    @cached_property
+    def stored(self):
+        """The type in binary output, or None if there is none."""
+        return self.type
+
+    def take(self, rows):
+        """The values in these rows."""
+        return Column.computed(self.name, self.type, [self.values[row] for row in rows], self.stored, self.is_flag)
 
     @cached_property
     def missing_rows(self):
@@ -50,6 +78,11 @@ class BitsColumn(Column):
     def __init__(self, name, type_, raw, missing_rows=()):
         self.name, self.type, self.raw, self.missing_rows = name, type_, raw, list(missing_rows)
 
+    @classmethod
+    def of_patterns(cls, name, type_, patterns):
+        missing_rows = [row for row, pattern in enumerate(patterns) if pattern is None]
+        return cls(name, type_, scalars.from_bits(type_, [pattern or 0 for pattern in patterns]), missing_rows)
+
     @cached_property
     def values(self):
         values = scalars.decode(self.type, self.raw)
@@ -83,6 +116,26 @@ class CellColumn(Column):
     def texts(self):
         return self.contents if self.type is UNTYPED else self.values
 
+    @cached_property
+    def deciding_cells(self):
+        return [cell for cell in self.contents[:ROWS_THAT_DECIDE] if cell not in (None, *text.MISSING_WORDS)]
+
+    @cached_property
+    def stored(self):
+        if self.type is not UNTYPED:
+            return self.type
+        cells = set(self.deciding_cells)
+        if not all(map(text.is_number, cells)):
+            return None
+        # By spelling: a column of prices does not turn i64 because the first are 177.00.
+        is_whole = all(b"." not in cell and isinstance(text.parse(UNTYPED, cell), int) for cell in cells)
+        return I64 if cells and is_whole else F64
+
+    def take(self, rows):
+        column = CellColumn(self.name, self.type, [self.source_cells[row] for row in rows], self.nulls)
+        column.stored = self.stored
+        return column
+
     def cells(self, separator):
         return self.source_cells
 
@@ -97,6 +150,7 @@ class Table:
 
     separator = b","
     line_end = b"\n"
+    nulls = ()
 
     def under(self, *paths):
         """The leaves that these field names mean, in the order named."""
@@ -106,6 +160,7 @@ class Table:
 @dataclass
 class BinaryTable(Table):
     rows_in_file: dict[str, int]
+    records: np.ndarray
 
     @classmethod
     def of(cls, layout, records, rows_in_file, headers, limit=None):
@@ -119,7 +174,8 @@ class BinaryTable(Table):
             arguments += ["--limit", str(limit)]
         read = records[:limit]
         columns = [BitsColumn(leaf.name, leaf.type, read[:, leaf.byte_offsets]) for leaf in layout.leaves]
-        return cls(columns, len(read), layout, arguments + names, files, dict(zip(names, rows_in_file, strict=True)))
+        counts = dict(zip(names, rows_in_file, strict=True))
+        return cls(columns, len(read), layout, arguments + names, files, counts, read)
 
     def joined(self):
         """The bytes of all files, headers included, and where each record starts in them."""
@@ -142,6 +198,7 @@ class CsvTable(Table):
     lines_in_file: dict[str, list[bytes]]  # each row's text, in which quotes may hold more line ends
     separator: bytes = b","
     line_end: bytes = b"\n"
+    nulls: tuple[bytes, ...] = ()
 
     def place(self, row):
         for name, lines in self.lines_in_file.items():

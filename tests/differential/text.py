@@ -1,6 +1,6 @@
 """Values as text: how seam must print them, and what a cell means.
 
-A value is an int, a float, bytes, a Fraction (an exact decimal that is not whole), or None when it is missing.
+A value is an int, a float, bytes, a Fraction (an exact decimal that is not whole), a Time, or None if missing.
 """
 
 import math
@@ -12,6 +12,7 @@ from itertools import count
 
 import numpy as np
 
+from . import times
 from .scalars import BOOL, F32, F64, I64, U64, UNTYPED, round_to
 
 MISSING_WORDS = (b"NA", b"N/A", b"null", b"NULL")
@@ -26,7 +27,9 @@ def show(type_, value):
     if value is None:
         return b""
     if isinstance(value, int):
-        return b"%d" % value
+        return times.show_timestamp(type_.tick, value) if type_.unit else b"%d" % value
+    if isinstance(value, times.Time):
+        return times.show(value.nanoseconds)
     if isinstance(value, bytes):
         return value
     if isinstance(value, Fraction):
@@ -77,6 +80,11 @@ def is_number(text):
     return bool(_FINITE.fullmatch(word) or _NOT_FINITE.fullmatch(word))
 
 
+def is_missing(content):
+    """Whether an untyped cell has no value, outside keys and comparisons with text."""
+    return content is None or content in MISSING_WORDS or not content.strip(b" ")
+
+
 def is_exact(number):
     """Whether an untyped column holds this int or Fraction without rounding."""
     if number.denominator == 1:
@@ -96,16 +104,18 @@ def exact_value(word):
 
 @lru_cache(maxsize=1 << 17)
 def parse(type_, text):
-    """The value of an unquoted cell that is known to be valid. An untyped one is read as a number."""
+    """The value of an unquoted cell that is known to be valid. An untyped one is read as a number or a time."""
     if type_.is_text:
         return text
     if text in MISSING_WORDS:
         return None
+    if time := times.parse(text):
+        return time if type_ is UNTYPED else time.nanoseconds // type_.tick
     word = text.decode().strip(" ").lower()
     if type_ is BOOL:
         return {"0": 0, "false": 0, "1": 1, "true": 1}[word]
     number = exact_value(word)
-    if type_.is_integer or isinstance(number, float):
+    if type_.is_integer or type_.is_time or isinstance(number, float):
         return number
     if type_ is UNTYPED:
         return number if not _FINITE.fullmatch(word)["exponent"] and is_exact(number) else float(word)

@@ -1,6 +1,6 @@
 """The groups of cases. Each module has a function `cases`, and a test of its name in differential.bats."""
 
-from . import compare, csv_input, diff, flags, layouts, sizes
+from . import compare, csv_input, diff, expressions, flags, layouts, long_runs, runs, scan, sizes, times
 
 GROUPS = {
     "diff": diff.cases,
@@ -9,4 +9,9 @@ GROUPS = {
     "layouts": layouts.cases,
     "csv": csv_input.cases,
     "sizes": sizes.cases,
+    "expressions": expressions.cases,
+    "runs": runs.cases,
+    "scan": scan.cases,
+    "long_runs": long_runs.cases,
+    "times": times.cases,
 }

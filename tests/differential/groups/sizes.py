@@ -7,7 +7,8 @@ from ..cases import EDGE_SIZES, Trial, case
 from ..commands import Compare, Diff, Flags, Number
 from ..csv_data import UNTYPED_NUMBERS, ColumnPlan, Dialect
 from ..layouts import struct
-from ..outputs import Expected, TextOutput
+from ..matching import TextOutput
+from ..outputs import Expected
 from ..scalars import BF16, F32, F64, I16, I32, I64, U8, U16, U32, UNTYPED, char
 
 TRADE = struct(ts=I64, price=F64, symbol=U32, size=I32)  # 24 bytes

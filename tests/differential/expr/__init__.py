@@ -1,0 +1,1 @@
+"""Expressions: `syntax` spells them, `grammar` draws them, and `scope` evaluates them with the other modules."""

@@ -1,0 +1,133 @@
+"""Arithmetic in expressions: the type that each operation works in, and what it gives there."""
+
+import math
+import operator
+from fractions import Fraction
+from functools import partial
+
+from .. import arithmetic, text
+from ..scalars import F64, I64, U64, UNTYPED
+from ..times import Time
+from ..values import FAILS, UNSPECIFIED, UnspecifiedError
+from . import instants
+from .terms import NULL, Term, as_quantity, strictly
+
+_BITWISE = {"&": operator.and_, "|": operator.or_, "^": operator.xor}
+_EXACT = {"+": operator.add, "-": operator.sub, "*": operator.mul}
+
+
+def common_type(terms):
+    """I64, F64 or UNTYPED."""
+    untyped = [term for term in terms if term.type is UNTYPED]
+    if any(not term.is_constant for term in untyped) or (untyped and all(term.is_constant for term in terms)):
+        return UNTYPED
+    return F64 if untyped or any(term.type.is_float for term in terms) else I64
+
+
+def result(type_, values, operands):
+    stored = [term.stored for term in operands]
+    is_open = any(type_ is None or type_.is_time for type_ in stored)
+    untyped_as = None if is_open else I64 if all(type_.is_integer for type_ in stored) else F64
+    return Term(type_, values, all(term.is_constant for term in operands), untyped_as=untyped_as)
+
+
+def apply(op, operands):
+    terms = [as_quantity(term) for term in operands]
+    if any(term.type is NULL for term in terms):
+        raise UnspecifiedError("the type of arithmetic on null")
+    if any(term.type.is_time for term in terms):
+        return instants.apply(op, *terms)
+    type_, function = _unary(op, *terms) if len(terms) == 1 else _binary(op, *terms)
+    if any(term.type is UNTYPED for term in terms):
+        function = partial(_on_times_too, op, function)
+    return result(type_, strictly(function, *(term.values for term in terms)), terms)
+
+
+def _on_times_too(op, function, *values):
+    return instants.untyped(op, *values) if Time in map(type, values) else function(*values)
+
+
+def _unary(op, term):
+    if op == "sqrt":
+        return F64, lambda a: math.nan if a < 0 else math.sqrt(a)
+    function = {"-": operator.neg, "+": operator.pos, "abs": abs}.get(op) or partial(_whole, op)
+    type_ = common_type([term])
+    if term.type is U64 and op not in ("+", "-"):
+        type_ = U64
+    return type_, lambda a: _fitted(type_, function(a))
+
+
+def _whole(op, a):
+    if isinstance(a, float):
+        return math.copysign(_whole(op, Fraction(a)), a) if math.isfinite(a) else a
+    if op == "round":
+        return math.floor(abs(a) + Fraction(1, 2)) * (-1 if a < 0 else 1)
+    return math.floor(a) if op == "floor" else math.ceil(a)
+
+
+def _binary(op, left, right):
+    type_ = common_type([left, right])
+    if op == "/":
+        return F64, arithmetic.ratio
+    if op in (*_BITWISE, "<<", ">>"):
+        if type_ is F64 or left.type.is_float or right.type.is_float:
+            raise UnspecifiedError("bits of a float")
+        if type_ is UNTYPED:
+            return UNTYPED, partial(_untyped_bits, op)
+        type_ = U64 if left.type is U64 or (right.type is U64 and op in _BITWISE) else I64
+        return type_, lambda a, b: _fitted(type_, _bits(op, a, b))
+    function = _EXACT.get(op) or (_remainder if op == "%" else partial(_to_step, op))
+    if type_ is F64:
+        return F64, lambda a, b: function(float(a), float(b))
+    if type_ is UNTYPED:
+        return UNTYPED, partial(_untyped, op, function)
+    if left.type is U64 and op in ("floor", "ceil"):
+        type_ = U64
+    return type_, lambda a, b: _fitted(type_, function(a, b))
+
+
+def _fitted(type_, value):
+    if type_ is not UNTYPED or value is FAILS or isinstance(value, float):
+        return arithmetic.converted(type_, value)
+    if text.is_exact(value):
+        return text.simplify(value)
+    return FAILS if value.denominator == 1 else UNSPECIFIED
+
+
+def _untyped(op, function, a, b):
+    if op in ("+", "-"):
+        return arithmetic.untyped(function, a, b, wrap=False)
+    exact = int | Fraction if op in ("floor", "ceil") else int
+    if isinstance(a, exact) and isinstance(b, exact):
+        return _fitted(UNTYPED, function(a, b))
+    if any(isinstance(value, int) and float(value) != value for value in (a, b)):
+        return FAILS if op in ("*", "%") else UNSPECIFIED
+    return function(float(a), float(b))
+
+
+def _remainder(a, b):
+    return FAILS if b == 0 else a % b
+
+
+def _to_step(op, a, step):
+    if not step > 0:
+        return FAILS
+    if isinstance(a, float):
+        return _whole(op, a / step) * step
+    return (a // step if op == "floor" else -(-a // step)) * step
+
+
+def _bits(op, a, b):
+    if op in _BITWISE:
+        return _BITWISE[op](a, b)
+    if b < 0:
+        return FAILS
+    return a << min(b, 65) if op == "<<" else a >> min(b, 65)
+
+
+def _untyped_bits(op, a, b):
+    if not isinstance(a, int) or not isinstance(b, int):
+        return FAILS
+    value = _fitted(UNTYPED, _bits(op, a, b))
+    is_beyond_i64 = max(a, b, 0 if value is FAILS else value) > I64.highest
+    return UNSPECIFIED if is_beyond_i64 else value

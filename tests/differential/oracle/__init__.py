@@ -1,0 +1,41 @@
+"""What each command means, a row at a time, with no notion of batches, tiles or threads."""
+
+from copy import copy
+
+from ..commands import Compare, Convert, Diff, Eval, Flags, Match, Runs, Scan
+from ..expr.scope import Scope
+from ..values import add_faults, faults_in
+from . import diff, records, runs, scan
+
+_MEANINGS = {
+    Compare: records.compare,
+    Convert: records.convert,
+    Diff: diff.evaluate,
+    Eval: records.evaluate_lets,
+    Flags: records.flags,
+    Match: records.match,
+    Runs: runs.evaluate,
+    Scan: scan.evaluate,
+}
+
+
+def evaluate(command, table):
+    scope = Scope.of(table, command.before, command.after).with_lets(command.lets)
+    outcome = _MEANINGS[type(command)](command, table, scope)
+    # --as names the last results, which for all but runs is all of them.
+    for place, name in enumerate(command.names, len(outcome.results) - len(command.names)):
+        outcome.results[place] = copy(outcome.results[place])
+        outcome.results[place].name = name
+    if command.where or command.late_lets:
+        outcome.scope = outcome.scope.with_results(outcome.results + outcome.unwritten).with_lets(command.late_lets)
+    if command.where:
+        _keep_where(command.where, outcome)
+    return outcome
+
+
+def _keep_where(conditions, outcome):
+    holds = outcome.scope.holds("and", conditions)[1:-1]
+    candidates = set(outcome.rows)
+    for row, fault in faults_in(holds).items():
+        add_faults(outcome.faults, {outcome.input_row(row): fault}, is_certain=row in candidates)
+    outcome.rows = [row for row in outcome.rows if holds[row] == 1]

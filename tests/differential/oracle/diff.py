@@ -1,0 +1,94 @@
+"""diff."""
+
+from .. import arithmetic, text
+from ..scalars import I64, UNTYPED
+from ..tables import BitsColumn, Column
+from ..times import Time
+from ..values import UnspecifiedError, add_faults
+from .common import (
+    Outcome,
+    bit_pattern,
+    bit_patterns,
+    boundaries,
+    fields_of,
+    framed,
+    left_open,
+    let_faults,
+    result_name,
+    run_ids,
+    wraps,
+)
+
+
+def evaluate(command, table, scope):
+    wrap = wraps(command, table)
+    is_encoding = wrap or command.replace or (command.binary and command.op not in ("ratio", "pct"))
+    edge = command.edge or ("keep" if is_encoding else "empty")
+
+    starts, faults = boundaries(command, scope, scope.under(*command.keys))
+    faults = left_open(faults) if command.right else faults
+    runs = run_ids(starts)
+    step = command.lag if command.right else -command.lag
+    neighbours = [
+        place + step if 0 <= place + step < len(runs) and runs[place + step] == runs[place] else None
+        for place in range(1, table.rows + 1)
+    ]
+
+    results = []
+    for column in fields_of(command, table, scope):
+        name = column.name if command.replace else result_name(column, "diff")
+        add_faults(faults, let_faults(column, table.rows), is_certain=False)
+        if command.op == "xor":
+            results.append(_xor_column(name, command, column, neighbours, edge))
+        else:
+            results.append(Column.computed(name, *_diff_values(command, column, neighbours, edge, wrap)))
+            add_faults(faults, results[-1].faults)
+
+    rows = [row for row, neighbour in enumerate(neighbours) if neighbour is not None or edge != "drop"]
+    return Outcome(scope, table.columns, results, rows, faults, command.replace)
+
+
+def _apply(function, values, neighbours, at_edge):
+    def result(own, place):
+        if place is None:
+            return at_edge(own)
+        return None if own is None or values[place] is None else function(own, values[place])
+
+    return list(map(result, values[1:-1], neighbours))
+
+
+def _edge_value(edge, own):
+    return {"keep": own, "zero": 0}.get(edge)
+
+
+def _diff_values(command, column, neighbours, edge, wrap):
+    values = framed(command, column, column.values, lambda cell: text.parse(column.type, cell))
+    operand_type = column.type
+    if column.type.is_time and command.op not in ("min", "max"):
+        if not wrap and not command.binary:
+            return UNTYPED, _seconds(column.type, values, neighbours, edge)
+        operand_type = I64
+    type_ = arithmetic.result_type(command.op, operand_type, wrap)
+    function = arithmetic.operation(command.op, operand_type, wrap)
+    values = _apply(function, values, neighbours, lambda own: arithmetic.converted(type_, _edge_value(edge, own)))
+    if type_ is UNTYPED and command.binary:
+        if (type_ := column.stored) is None:
+            raise UnspecifiedError("binary output of an untyped time")
+        values = [arithmetic.stored(type_, value) for value in values]
+    return type_, values
+
+
+def _seconds(type_, counts, neighbours, edge):
+    return _apply(
+        lambda a, b: arithmetic.seconds_between(Time(a * type_.tick), Time(b * type_.tick)),
+        counts,
+        neighbours,
+        lambda own: _edge_value(edge, text.show(type_, own) or None),
+    )
+
+
+def _xor_column(name, command, column, neighbours, edge):
+    type_ = I64 if column.type is UNTYPED or column.type.is_time else column.type
+    patterns = framed(command, column, bit_patterns(column), lambda cell: bit_pattern(column, cell))
+    xor = arithmetic.operation("xor", type_, wrap=False)
+    return BitsColumn.of_patterns(name, type_, _apply(xor, patterns, neighbours, lambda own: _edge_value(edge, own)))
