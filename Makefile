@@ -16,7 +16,8 @@ NEEDS_TOOLKIT := $(addprefix src/cuda/,api.c backend.c compiler.c runner.c)
 LEFT_OUT := src/cli/main.c $(if $(HAVE_CUDA),src/cuda/absent.c,$(NEEDS_TOOLKIT))
 SOURCES := $(filter-out $(LEFT_OUT),$(wildcard src/*/*.c))
 VECTOR_SETS := $(if $(filter x86_64,$(MACHINE)),avx2 avx512)
-OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(VECTOR_SETS:%=$(BUILD)/src/cpu/loops-%.o)
+LOOPS := $(addprefix $(BUILD)/src/cpu/,loops fold_loops)
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(foreach set,$(VECTOR_SETS),$(LOOPS:=-$(set).o))
 TOOLS := $(addprefix $(BUILD)/tests/,batch_driver number_check plant_overrun $(if $(HAVE_CUDA),compile_kernel))
 COMPILE = $(CC) $(SEAM_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(HOT_CFLAGS) -MMD -MP -c -o $@ $<
 
@@ -69,13 +70,17 @@ $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
 	$(COMPILE)
 
-$(VECTOR_SETS:%=$(BUILD)/src/cpu/loops-%.o): $(BUILD)/src/cpu/loops-%.o: src/cpu/loops.c
+$(LOOPS:=-avx2.o): $(BUILD)/%-avx2.o: %.c
 	@mkdir -p $(@D)
-	$(COMPILE) -DLOOPS=loops_$*
+	$(COMPILE) -DLOOPS=loops_avx2
 
-$(BUILD)/src/cpu/loops.o: HOT_CFLAGS := -fno-tree-vectorize
-$(BUILD)/src/cpu/loops-avx2.o: HOT_CFLAGS := -O3 -mavx2
-$(BUILD)/src/cpu/loops-avx512.o: HOT_CFLAGS := -O3 -mavx512f -mavx512bw -mavx512dq -mavx512vl -mprefer-vector-width=512
+$(LOOPS:=-avx512.o): $(BUILD)/%-avx512.o: %.c
+	@mkdir -p $(@D)
+	$(COMPILE) -DLOOPS=loops_avx512
+
+$(LOOPS:=.o): HOT_CFLAGS := -fno-tree-vectorize
+$(LOOPS:=-avx2.o): HOT_CFLAGS := -O3 -mavx2
+$(LOOPS:=-avx512.o): HOT_CFLAGS := -O3 -mavx512f -mavx512bw -mavx512dq -mavx512vl -mprefer-vector-width=512
 $(BUILD)/src/format/csv_cut.o: HOT_CFLAGS := -O3
 
 # Files that are built into the binary.

@@ -22,6 +22,12 @@ template <class T> INLINE T constant(const Launch &launch, int word)
     return value;
 }
 
+// For those that the launch has no room for, and for an array's, one for each element.
+template <class T> INLINE T pooled(const Launch &launch, I64 start, U32 element = 0)
+{
+    return memory_of(launch, REGION_POOL).read<T, 4>(start + element * (I64)sizeof(T));
+}
+
 // A field of each record that the thread holds, from its registers.
 template <class T, int OFFSET, bool SWAPPED, class Rows> INLINE Values<T, Rows::COUNT> held(const Rows &rows)
 {
@@ -54,8 +60,10 @@ INLINE Values<T, Rows::COUNT> beside(const Rows &rows)
 {
     constexpr int COUNT = Rows::COUNT;
     const Values<T, COUNT> own = held<T, OFFSET, SWAPPED>(rows);
-    T outer = from_lane(own[SIDE < 0 ? COUNT - 1 : 0], lane() + SIDE);
-    if (lane() == (SIDE < 0 ? 0 : WARP - 1)) {
+    T outer = own[SIDE < 0 ? COUNT - 1 : 0];
+    if constexpr (!Rows::IS_SINGLE)
+        outer = from_lane(outer, lane() + SIDE);
+    if (Rows::IS_SINGLE || lane() == (SIDE < 0 ? 0 : WARP - 1)) {
         int at = rows.place + (SIDE < 0 ? -1 : COUNT) * Rows::STRIDE + OFFSET;
         outer = in_host_order<SWAPPED>(rows.tile.template read<T, alignment_of(Rows::STRIDE | OFFSET)>(at));
     }
@@ -95,18 +103,51 @@ template <class Rows> INLINE U32 run_of(const Rows &rows, I64 row)
 }
 
 // `before` is the bytes that the outputs before this one take for each row. The pitch leaves room for the rows of a
-// thread that straddles the end.
+// thread that straddles the end. A warp's stores must lie side by side: where a thread's results are more than one
+// store, the warp lays them out in its own part of the tile, whose records are done with, and takes them from there.
 template <class Rows, class T> INLINE void store(const Rows &rows, I64 before, const Values<T, Rows::COUNT> &values)
 {
-    if (rows.has(rows.first))
-        memory_of(rows.launch, REGION_RESULTS).write(before * rows.launch.pitch + rows.first * (I64)sizeof(T), values);
+    typedef typename Rows::Form Shape;
+    const Memory results = memory_of(rows.launch, REGION_RESULTS);
+    const I64 column = before * rows.launch.pitch;
+    if constexpr (!Shape::RESULT_BYTES) {
+        if (rows.has(rows.first))
+            results.write(column + rows.first * (I64)sizeof(T), values);
+    } else {
+        constexpr int VECTORS = WARP * sizeof values / 16;
+        const int part = warp() * WARP * Rows::COUNT * Shape::RESULT_BYTES;
+        const I64 start = (rows.first - lane() * Rows::COUNT) * (I64)sizeof(T);
+        rows.tile.write(part + lane() * (int)sizeof values, values);
+        __syncwarp();
+        EACH (turn, (VECTORS + WARP - 1) / WARP)
+            if (int at = 16 * (turn * WARP + lane());
+                at < 16 * VECTORS && (!Rows::AT_EDGE || start + at < rows.launch.total * (I64)sizeof(T)))
+                results.at<Vector>(column + start + at) = rows.tile.template at<Vector>(part + at);
+        __syncwarp();
+    }
 }
 
-INLINE void report(const Launch &launch, I64 row, U64 check, U32 element)
+INLINE void report_at(const Launch &launch, I64 moment, U64 check, U32 element)
 {
-    if (row >= launch.first && row < launch.first + launch.count)
-        atomicMin(&memory_of(launch, REGION_STATUS).at<Status>(0).fault,
-                  (U64)(row - launch.first) << FAULT_ROW_SHIFT | check << FAULT_CHECK_SHIFT | element);
+    atomicMin(&memory_of(launch, REGION_STATUS).at<Status>(0).fault,
+              (U64)moment << FAULT_MOMENT_SHIFT | check << FAULT_CHECK_SHIFT | element);
+}
+
+// A SINGLE record has been checked already, among its thread's.
+template <class Rows> INLINE void report(const Rows &rows, I64 row, U64 check, U32 element)
+{
+    const Launch &launch = rows.launch;
+    if (!Rows::IS_SINGLE && row >= launch.first && row < launch.first + launch.count)
+        report_at(launch, 2 * (row - launch.first) + 1, check, element);
+}
+
+template <class Rows> INLINE void check(const Rows &rows, U64 number, const Values<BOOL, Rows::COUNT> &failed)
+{
+    U32 failed_rows = 0;
+    EACH (row, Rows::COUNT)
+        failed_rows |= (U32)failed[row] << row;
+    for (; failed_rows; failed_rows &= failed_rows - 1)
+        report(rows, rows.first + __ffs(failed_rows) - 1, number, 0);
 }
 
 // Long arrays turn the work round, to keep it coalesced. Each lane holds one record, and the warp takes those records
@@ -120,10 +161,15 @@ template <class Rows> INLINE int owners(const Rows &rows)
     return left < WARP ? (int)left : WARP;
 }
 
-// `table` is where the array's offsets are in the pool.
-INLINE U32 offset_of(const Launch &launch, I64 table, U32 element)
+// An owner's row in the window, and its row in the outputs.
+template <class Rows> INLINE I64 row_of(const Rows &rows, int owner)
 {
-    return memory_of(launch, REGION_POOL).at<U32>(table + 4 * (I64)element);
+    return rows.first - lane() + owner;
+}
+
+template <class Rows> INLINE I64 place_of(const Rows &rows, int owner)
+{
+    return row_of(rows, owner);
 }
 
 template <class T> INLINE void store_element(const Launch &launch, I64 before, I64 index, T value)

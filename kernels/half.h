@@ -56,3 +56,11 @@ PORTABLE BF16 bf16_from_f32(F32 value)
     U32 rounded = (bits + 0x7FFF + (bits >> 16 & 1)) >> 16;
     return (BF16)((bits & 0x7FFFFFFF) > 0x7F800000 ? 0x7FC0 : rounded);
 }
+
+/* An inexact result gets its lowest bit set, so that rounding it again to 16 bits is as good as rounding once. */
+PORTABLE F32 f32_rounded_to_odd(F64 value)
+{
+    F32 nearest = (F32)value;
+    bool went_outward = fabs((F64)nearest) > fabs(value);
+    return f32_from_bits((f32_bits(nearest) - went_outward) | ((F64)nearest != value));
+}

@@ -33,7 +33,15 @@ __device__ constexpr int alignment_of(U64 bytes)
     return (int)((bytes | 16) & (0 - (bytes | 16)));
 }
 
-__device__ Vector harmless_place;
+template <class To, class From> INLINE To bits_as(const From &from)
+{
+    static_assert(sizeof(To) == sizeof(From));
+    To to;
+    memcpy(&to, &from, sizeof to);
+    return to;
+}
+
+__device__ Vector harmless_place[CHECKED ? 1024 : 1];
 
 struct Memory {
     Region region;
@@ -50,7 +58,8 @@ struct Memory {
 
     template <class Unit> INLINE Unit &at(I64 offset) const
     {
-        return *(Unit *)(allows(offset, sizeof(Unit)) ? region.base + offset : (U8 *)&harmless_place);
+        static_assert(!CHECKED || sizeof(Unit) <= sizeof harmless_place);
+        return *(Unit *)(allows(offset, sizeof(Unit)) ? region.base + offset : (U8 *)harmless_place);
     }
 
     // `offset` is a multiple of ALIGN. A packed field takes several narrow loads.
@@ -66,12 +75,15 @@ struct Memory {
         return value;
     }
 
-    // One store: T is a power of two in size, and `offset` a multiple of that.
-    template <class T> INLINE void write(I64 offset, const T &value) const
+    // The same for stores. A T that is a power of two in size, and aligned to that, takes one.
+    template <int ALIGN = 16, class T> INLINE void write(I64 offset, const T &value) const
     {
-        typename UnitOf<sizeof(T)>::Type unit;
-        memcpy(&unit, &value, sizeof unit);
-        at<decltype(unit)>(offset) = unit;
+        constexpr int UNIT = alignment_of(ALIGN | sizeof(T));
+        typename UnitOf<UNIT>::Type units[sizeof(T) / UNIT];
+        memcpy(units, &value, sizeof value);
+#pragma unroll
+        for (int i = 0; i < (int)sizeof(T) / UNIT; i++)
+            at<typename UnitOf<UNIT>::Type>(offset + i * UNIT) = units[i];
     }
 
     INLINE STRING text(I64 offset, U64 length) const

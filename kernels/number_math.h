@@ -33,6 +33,11 @@ PORTABLE bool number_is_exact(NUMBER number)
     return number.tag <= NUMBER_UNSIGNED;
 }
 
+PORTABLE bool number_is_nan(NUMBER number)
+{
+    return !number_is_exact(number) && f64_from_bits(number.bits) != f64_from_bits(number.bits);
+}
+
 PORTABLE U64 number_places(NUMBER number)
 {
     return number.tag <= NUMBER_MAX_PLACES ? number.tag : 0;
@@ -58,9 +63,15 @@ PORTABLE_COLD NUMBER number_trimmed(NUMBER number)
     return number;
 }
 
+/* As `number_trimmed`, but quick for what has no places. */
+PORTABLE NUMBER number_whole(NUMBER number)
+{
+    return number_places(number) ? number_trimmed(number) : number;
+}
+
 PORTABLE bool number_is_integer(NUMBER number)
 {
-    return number_is_exact(number) && number_places(number_trimmed(number)) == 0;
+    return number_is_exact(number) && number_places(number_whole(number)) == 0;
 }
 
 PORTABLE_COLD NUMBER number_from_scaled(I128 digits, U64 places)
@@ -178,7 +189,7 @@ PORTABLE NUMBER number_extreme(NUMBER a, NUMBER b, int side)
 {
     int order = number_order(a, b);
     if (order == ORDER_NONE)
-        return number_order(a, a) == ORDER_NONE ? a : b;
+        return number_is_nan(a) ? a : b;
     if (order == 0)
         order = (int)(f64_bits(number_to_f64(b)) >> 63) - (int)(f64_bits(number_to_f64(a)) >> 63);
     return order == -side ? b : a;

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "half.h"
-#include "number_math.h"
+#include "number_functions.h"
 
 PORTABLE int text_order(STRING a, STRING b)
 {
@@ -57,6 +57,7 @@ PORTABLE STRING text_before_nul(STRING padded)
 #define FLOAT_OPERATIONS(UNARY, BINARY, SELECT, T, wide, narrow, bits, from_bits) \
     SELECT(T) \
     COMPARISONS(BINARY, T, wide(a), wide(b)) \
+    UNARY(IS_NAN,   BOOL, T, wide(a) != wide(a)) \
     BINARY(DIFFERS, BOOL, T, (int)(wide(a) != wide(b)) & ((int)(wide(a) == wide(a)) | (wide(b) == wide(b)))) \
     BINARY(ADD,     T,    T, narrow(wide(a) + wide(b))) \
     BINARY(SUB,     T,    T, narrow(wide(a) - wide(b))) \
@@ -67,6 +68,13 @@ PORTABLE STRING text_before_nul(STRING padded)
                                                 : wide(a) > wide(b) || wide(a) != wide(a) ? a : b) \
     BINARY(RATIO,   F64,  T, (F64)wide(a) / (F64)wide(b)) \
     BINARY(CHANGE,  F64,  T, ((F64)wide(a) - (F64)wide(b)) / (F64)wide(b))
+
+/* `sign` is what remains of `a` once all its bits are shifted out. */
+#define BIT_OPERATIONS(BINARY, T, sign) \
+    BINARY(BIT_AND,     T, T, a & b) \
+    BINARY(BIT_OR,      T, T, a | b) \
+    BINARY(SHIFT_LEFT,  T, T, (U64)b < 64 ? (U64)a << b : 0) \
+    BINARY(SHIFT_RIGHT, T, T, (U64)b < 64 ? a >> b : (sign))
 
 #define AS_IS(value) (value)
 
@@ -85,6 +93,17 @@ PORTABLE STRING text_before_nul(STRING padded)
     BINARY(ADD_OVERFLOWS, BOOL, I64, (~(U64)(a ^ b) & ((U64)a ^ ((U64)a + (U64)b))) >> 63) \
     BINARY(SUB_OVERFLOWS, BOOL, I64, ((U64)(a ^ b) & ((U64)a ^ ((U64)a - (U64)b))) >> 63) \
     \
+    BINARY(MUL_OVERFLOWS, BOOL, I64, (I128)a * b != (I64)((U64)a * (U64)b)) \
+    BINARY(MUL,           I64,  I64, (U64)a * (U64)b) \
+    BINARY(MOD,           I64,  I64, i64_modulo(a, b)) \
+    BIT_OPERATIONS(BINARY, I64, a >> 63) \
+    BIT_OPERATIONS(BINARY, U64, 0) \
+    \
+    UNARY(CAST, I64,  BOOL, a) \
+    UNARY(CAST, I64,  U8,   a) \
+    UNARY(CAST, I64,  I8,   a) \
+    UNARY(CAST, I64,  U16,  a) \
+    UNARY(CAST, I64,  I16,  a) \
     UNARY(CAST, U64,  I64,  a) \
     UNARY(CAST, BOOL, U8,   a != 0) \
     UNARY(NOT,  BOOL, BOOL, a ^ 1) \
@@ -98,6 +117,18 @@ PORTABLE STRING text_before_nul(STRING padded)
     UNARY(CAST, F32, F16,  f32_from_f16(a)) \
     UNARY(CAST, F32, BF16, f32_from_bf16(a)) \
     UNARY(CAST, F64, F32,  a) \
+    UNARY(CAST, F32,  F64, (F32)a) \
+    UNARY(CAST, F16,  F64, f16_from_f32(f32_rounded_to_odd(a))) \
+    UNARY(CAST, BF16, F64, bf16_from_f32(f32_rounded_to_odd(a))) \
+    UNARY(IS_MINUS_ZERO, BOOL, F64, f64_bits(a) == f64_bits(-0.0)) \
+    UNARY(NEGATE, F64, F64, -a) \
+    UNARY(ABS,    F64, F64, fabs(a)) \
+    UNARY(SQRT,   F64, F64, sqrt(a)) \
+    UNARY(ROUND,  F64, F64, round(a)) \
+    BINARY(FLOOR, F64, F64, floor(a / b) * b) \
+    BINARY(CEIL,  F64, F64, ceil(a / b) * b) \
+    BINARY(MUL,   F64, F64, a * b) \
+    BINARY(MOD,   F64, F64, f64_modulo(a, b)) \
     \
     SELECT(NUMBER) \
     COMPARISONS(BINARY, NUMBER, number_order(a, b), 0) \
@@ -105,7 +136,30 @@ PORTABLE STRING text_before_nul(STRING padded)
     UNARY(CAST,         NUMBER, U64,    number_from_u64(a)) \
     UNARY(CAST,         NUMBER, F64,    number_from_f64(a)) \
     UNARY(CAST,         F64,    NUMBER, number_to_f64(a)) \
+    UNARY(CAST,         I64,    NUMBER, a.bits) \
+    UNARY(CAST,         U64,    NUMBER, a.bits) \
     UNARY(IS_LOST,      BOOL,   NUMBER, a.tag == NUMBER_LOST) \
+    UNARY(TRIM,         NUMBER, NUMBER, number_whole(a)) \
+    UNARY(IS_EXACT,     BOOL,   NUMBER, number_is_exact(a)) \
+    UNARY(IS_NAN,       BOOL,   NUMBER, number_is_nan(a)) \
+    UNARY(FITS_I64,     BOOL,   NUMBER, a.tag == 0) \
+    UNARY(FITS_U64,     BOOL,   NUMBER, a.tag == ((I64)a.bits < 0 ? NUMBER_UNSIGNED : 0)) \
+    UNARY(NEGATE,       NUMBER, NUMBER, number_negated(a)) \
+    UNARY(ABS,          NUMBER, NUMBER, (I64)a.bits < 0 && a.tag != NUMBER_UNSIGNED ? number_negated(a) : a) \
+    UNARY(ROUND,        NUMBER, NUMBER, number_rounded(a)) \
+    BINARY(FLOOR,       NUMBER, NUMBER, number_multiple(a, b, false)) \
+    BINARY(CEIL,        NUMBER, NUMBER, number_multiple(a, b, true)) \
+    BINARY(MUL,         NUMBER, NUMBER, number_product(a, b)) \
+    BINARY(MOD,         NUMBER, NUMBER, number_modulo(a, b)) \
+    BINARY(BIT_AND,     NUMBER, NUMBER, number_from_scaled(number_integer(a) & number_integer(b), 0)) \
+    BINARY(BIT_OR,      NUMBER, NUMBER, number_from_scaled(number_integer(a) | number_integer(b), 0)) \
+    BINARY(XOR,         NUMBER, NUMBER, number_from_scaled(number_integer(a) ^ number_integer(b), 0)) \
+    BINARY(SHIFT_LEFT,  NUMBER, NUMBER, number_shifted(a, b, true)) \
+    BINARY(SHIFT_RIGHT, NUMBER, NUMBER, number_shifted(a, b, false)) \
+    BINARY(TO_SECONDS,  NUMBER, I64,    number_make((U64)a, (U64)b)) \
+    BINARY(TO_TICKS,    NUMBER, NUMBER, number_in_ticks(a, b.bits)) \
+    BINARY(TO_DECIMAL,  NUMBER, NUMBER, number_is_exact(a) ? a : float_as_decimal(a, b.bits)) \
+    BINARY(DIFFERS,     BOOL,   NUMBER, number_order(a, b) != 0 && !(number_is_nan(a) && number_is_nan(b))) \
     BINARY(ADD,         NUMBER, NUMBER, number_sum(a, b, false, false)) \
     BINARY(SUB,         NUMBER, NUMBER, number_sum(a, b, true, false)) \
     BINARY(ADD_WRAPPED, NUMBER, NUMBER, number_sum(a, b, false, true)) \
@@ -115,6 +169,7 @@ PORTABLE STRING text_before_nul(STRING padded)
     BINARY(RATIO,       F64,    NUMBER, number_to_f64(a) / number_to_f64(b)) \
     BINARY(CHANGE,      F64,    NUMBER, number_change(a, b)) \
     \
+    SELECT(STRING) \
     COMPARISONS(BINARY, STRING, text_order(a, b), 0) \
     BINARY(DIFFERS, BOOL, STRING, a.length != b.length || text_order(a, b) != 0)
 

@@ -2,10 +2,13 @@
 //
 //     STRIDE    bytes of a record
 //     THREADS   in a block
-//     ROWS      consecutive records that a thread holds at a time; its results for them are one store
+//     ROWS      consecutive records that a thread holds at a time
 //     STEPS     how many times it does so
 //     STAGED    the tile goes through shared memory; else records are too wide, and fields are fetched one by one
 //     MARGIN    bytes staged on either side of the tile, for the neighbours of its first and last record
+//     UNGUARDED tiles away from the edges get code of their own, which takes as long again to compile
+//     FOLDS     it uses fold_tile.cuh; STEPS is then 1
+//     RESULT_BYTES  of a row's widest result, if results go out through the tile; else 0
 //
 // With THREADS 2, ROWS 3 and STEPS 2, the thread that holds each of a tile's records is
 //
@@ -25,6 +28,11 @@ INLINE int lane()
     return (int)(threadIdx.x % WARP);
 }
 
+INLINE int warp()
+{
+    return (int)(threadIdx.x / WARP);
+}
+
 // One value for each of a thread's rows.
 template <class T, int ROWS> struct Values {
     T items[ROWS];
@@ -42,9 +50,11 @@ template <class T, int ROWS> struct Values {
 // Unrolled, so that arrays indexed by it stay in registers.
 #define EACH(index, COUNT) _Pragma("unroll") for (int index = 0; index < (COUNT); index++)
 
-// The records that one thread holds in one step.
-template <class Shape, bool EDGE> struct Rows {
-    enum { COUNT = Shape::ROWS, STRIDE = Shape::STRIDE, BYTES = Shape::STAGED ? COUNT * STRIDE : 1 };
+// The records that one thread holds in one step; or a SINGLE one of the tile's, which it reads without its warp.
+template <class Shape, bool EDGE, bool SINGLE = false> struct Rows {
+    typedef Shape Form;
+    enum { COUNT = SINGLE ? 1 : Shape::ROWS, STRIDE = Shape::STRIDE, BYTES = Shape::STAGED ? COUNT * STRIDE : 1 };
+    enum { AT_EDGE = EDGE, IS_SINGLE = SINGLE };
 
     const Launch &launch;
     Memory tile;
@@ -67,6 +77,14 @@ template <class Shape, bool EDGE> struct Rows {
                 words[i] =
                     __funnelshift_r(tile.at<U32>(aligned + 4 * i), tile.at<U32>(aligned + 4 * i + 4), 8 * (place & 3));
         }
+    }
+
+    INLINE Rows<Shape, EDGE, true> single(int row) const
+    {
+        Rows<Shape, EDGE, true> one{launch, tile, place + row * STRIDE, first + row, {}};
+        if constexpr (Shape::STAGED)
+            one.hold();
+        return one;
     }
 
     // Whether the window has record `row`, which is within the program's reach of this tile.
@@ -104,10 +122,26 @@ template <class Shape, bool EDGE> INLINE void stage(const Launch &launch, const 
     }
 }
 
+#ifndef PREFETCH_MIB
+#define PREFETCH_MIB 0
+#endif
+// Tiles that fold wait for one another, and load nothing meanwhile. So each asks the L2 cache for one that is yet to
+// start: memory stays busy, and that tile's loads are quick and even.
+template <class Shape> INLINE void prefetch_later_tile(const Launch &launch, I64 first)
+{
+    constexpr int BYTES = Shape::THREADS * Shape::ROWS * Shape::STRIDE, LINE = 128;
+    const I64 start = first * Shape::STRIDE + (PREFETCH_MIB << 20);
+    if (PREFETCH_MIB && start + BYTES <= launch.total * Shape::STRIDE)
+        for (int at = LINE * (int)threadIdx.x; at < BYTES; at += LINE * Shape::THREADS)
+            asm volatile("prefetch.global.L2 [%0];" ::"l"(&memory_of(launch, REGION_RECORDS).at<U8>(start + at)));
+}
+
 template <class Shape, bool EDGE> INLINE void work(const Launch &launch, const Memory &tile, I64 first)
 {
     if constexpr (Shape::STAGED) {
         stage<Shape, EDGE>(launch, tile, first);
+        if constexpr (Shape::FOLDS)
+            prefetch_later_tile<Shape>(launch, first);
         __syncthreads();
     }
 #pragma unroll 1
@@ -124,13 +158,17 @@ template <class Shape> INLINE void run_tile(const Launch &launch)
 {
     constexpr int ROWS = Shape::THREADS * Shape::ROWS * Shape::STEPS;
     // One vector to spare: `hold` may read a word past the last record.
-    __shared__ Vector staged[Shape::STAGED ? (ROWS * Shape::STRIDE + 2 * Shape::MARGIN) / 16 + 1 : 1];
+    constexpr int ROW_BYTES = Shape::STRIDE > Shape::RESULT_BYTES ? Shape::STRIDE : Shape::RESULT_BYTES;
+    __shared__ Vector staged[Shape::STAGED ? (ROWS * ROW_BYTES + 2 * Shape::MARGIN) / 16 + 1 : 1];
     const Memory tile{{(U8 *)staged, sizeof staged}, REGION_TILE, memory_of(launch, REGION_STATUS).status};
     const I64 first = (I64)blockIdx.x * ROWS;
     // A margin is at most 16 records, so it lies within the window if those do.
     constexpr int SPARE = Shape::MARGIN ? 16 : 0;
-    if (first >= launch.reach_before + SPARE && first + ROWS + launch.reach_after + SPARE <= launch.total)
-        work<Shape, false>(launch, tile, first);
+    bool is_inside = first >= launch.reach_before + SPARE && first + ROWS + launch.reach_after + SPARE <= launch.total;
+    if constexpr (Shape::FOLDS)
+        is_inside &= first > launch.first && first + ROWS <= launch.first + launch.count;
+    if (Shape::UNGUARDED && is_inside)
+        work<Shape, !Shape::UNGUARDED>(launch, tile, first);
     else
         work<Shape, true>(launch, tile, first);
 }

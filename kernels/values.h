@@ -13,6 +13,7 @@ typedef short I16;
 typedef int I32;
 typedef long long I64;
 #else
+#include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>

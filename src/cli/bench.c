@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "cpu/backend.h"
 #include "engine/results.h"
+#include "operations.h"
 #include "plan/plan.h"
 
 #include <inttypes.h>
@@ -13,18 +14,38 @@ enum { DEFAULT_BYTES = 256 << 20, DEFAULT_REPEATS = 11, DEFAULT_RUN_LENGTH = 4, 
 
 /* A program on one back end. */
 typedef struct {
+    Relay relay; /* a single window starts from zeros, and hands on to none */
+    const uint8_t *zeros;
     Backend *backend;
     Runner *runner;
     Results results;
+    size_t rows_out;
 } Trial;
+
+static const uint8_t *take_zeros(Relay *self, STRING *text)
+{
+    *text = (STRING){0};
+    return ((Trial *)self)->zeros;
+}
+
+static bool give_to_none(Relay *self, const uint8_t *states, Error *err)
+{
+    (void)self, (void)states, (void)err;
+    return true;
+}
 
 static bool trial_run(Trial *trial, const Program *program, const Window *window, Error *err)
 {
-    Fault fault;
-    return trial->backend->open_runner(trial->backend, &trial->runner, err) &&
-           results_open(&trial->results, program, NULL, err) && results_prepare(&trial->results, window, err) &&
-           trial->runner->run(trial->runner, window, trial->results.outputs, &fault, err) &&
-           (fault.row == window->count || fail(err, ERROR_SYSTEM, "a check failed at record %zu", fault.row));
+    Outcome outcome;
+    trial->relay = (Relay){take_zeros, give_to_none};
+    trial->zeros = ARENA_NEW(program->arena, uint8_t, program->carry_size);
+    if (!trial->backend->open_runner(trial->backend, &trial->runner, err) ||
+        !results_open(&trial->results, program, NULL, err) || !results_prepare(&trial->results, window, err) ||
+        !trial->runner->run(trial->runner, window, &trial->relay, trial->results.outputs, &outcome, err))
+        return false;
+    trial->rows_out = outcome.rows;
+    return !outcome.failed || fail(err, ERROR_DATA, "generated record %" PRId64 ": %s", outcome.row,
+                                   program->messages[outcome.check].problem);
 }
 
 static void trial_close(Trial *trial)
@@ -36,26 +57,33 @@ static void trial_close(Trial *trial)
         trial->backend->close(trial->backend);
 }
 
-/* NaN payloads may differ between back ends. */
-static bool same_value(ScalarType type, const uint8_t *a, const uint8_t *b)
+/* NaN payloads may differ between back ends, and so may the last digits of a float sum. Both sums are compensated, so
+ * they are held to the last digits of the sum itself. */
+static bool same_value(const Instruction *output, const uint8_t *a, const uint8_t *b)
 {
+    if (output->type == TYPE_STRING)
+        return text_order(*(const STRING *)a, *(const STRING *)b) == 0;
+    if (output->type == TYPE_F64 && output->late &&
+        fabs(*(const F64 *)a - *(const F64 *)b) <= 1e-15 * fmax(fabs(*(const F64 *)a), 1))
+        return true;
     char left[VALUE_TEXT_MAX], right[VALUE_TEXT_MAX];
-    *print_value(left, type, a) = *print_value(right, type, b) = '\0';
+    *print_value(left, output->type, a) = *print_value(right, output->type, b) = '\0';
     return strcmp(left, right) == 0;
 }
 
-static bool verify(Arena *arena, const Program *program, const Window *window, const Results *results, Error *err)
+static bool verify(Arena *arena, const Program *program, const Window *window, const Trial *trial, Error *err)
 {
     Trial plain = {0};
     bool ok =
-        cpu_backend_open(arena, program, "scalar", &plain.backend, err) && trial_run(&plain, program, window, err);
+        cpu_backend_open(arena, program, "scalar", &plain.backend, err) && trial_run(&plain, program, window, err) &&
+        (plain.rows_out == trial->rows_out ||
+         fail(err, ERROR_SYSTEM, "there are %zu rows, but %zu from the scalar loops", trial->rows_out, plain.rows_out));
     for (size_t i = 0; ok && i < program->output_count; i++) {
-        const Buffer *got = &results->buffers[i], *expected = &plain.results.buffers[i];
-        ScalarType type = program_type(program, program->outputs[i]);
-        size_t size = type_size(type), at = memcmp(got->data, expected->data, got->size) == 0 ? got->size : 0;
-        for (; ok && at < got->size; at += size)
-            ok = memcmp(got->data + at, expected->data + at, size) == 0 ||
-                 same_value(type, got->data + at, expected->data + at) ||
+        const uint8_t *got = trial->results.outputs[i], *expected = plain.results.outputs[i];
+        const Instruction *output = &program->instructions[program->outputs[i]];
+        size_t size = type_size(output->type), end = plain.rows_out * output->width * size;
+        for (size_t at = memcmp(got, expected, end) == 0 ? end : 0; ok && at < end; at += size)
+            ok = memcmp(got + at, expected + at, size) == 0 || same_value(output, got + at, expected + at) ||
                  fail(err, ERROR_SYSTEM, "the result differs from the scalar loops', at byte %zu of output %zu", at, i);
     }
     trial_close(&plain);
@@ -73,7 +101,7 @@ static bool measure(Arena *arena, const Options *options, const char *name, Tria
     size_t repeats = options->repeats ? options->repeats : DEFAULT_REPEATS;
     double *kernels = ARENA_NEW(arena, double, repeats), *copies = ARENA_NEW(arena, double, repeats);
     for (size_t i = 0; i <= repeats; i++) /* the first warms up, and the last takes its place */
-        if (!trial->runner->time(trial->runner, window, trial->results.outputs, &kernels[i % repeats],
+        if (!trial->runner->time(trial->runner, window, &trial->relay, trial->results.outputs, &kernels[i % repeats],
                                  &copies[i % repeats], err))
             return false;
     qsort(kernels, repeats, sizeof *kernels, time_order);
@@ -81,15 +109,16 @@ static bool measure(Arena *arena, const Options *options, const char *name, Tria
     const Program *program = trial->results.program;
     size_t read = window->total * program->stride, written = 0;
     for (size_t i = 0; i < program->output_count; i++)
-        written += trial->results.buffers[i].size;
+        written += trial->rows_out * program_row_bytes(program, program->outputs[i]);
     double seconds = kernels[repeats / 2], rate = (double)(read + written) / seconds * 1e-9;
     double copy_rate = 2 * (double)read / copies[repeats / 2] * 1e-9;
     const Backend *backend = trial->backend;
     if (options->json)
-        printf("{\"primitive\":\"%s\",\"backend\":\"%s\",\"target\":\"%s\",\"rows\":%zu,\"bytes_read\":%zu,"
+        printf("{\"primitive\":\"%s\",\"backend\":\"%s\",\"target\":\"%s\",\"rows\":%zu,\"rows_out\":%zu,\"bytes_"
+               "read\":%zu,"
                "\"bytes_written\":%zu,\"seconds\":%.6g,\"seconds_min\":%.6g,\"seconds_max\":%.6g,\"gb_per_s\":%.6g,"
                "\"copy_gb_per_s\":%.6g,\"share_of_copy\":%.4g}\n",
-               name, backend->name, backend->target, window->total, read, written, seconds, kernels[0],
+               name, backend->name, backend->target, window->total, trial->rows_out, read, written, seconds, kernels[0],
                kernels[repeats - 1], rate, copy_rate, rate / copy_rate);
     else
         printf("%-9s  %-4s %-6s  %10zu  %9.3f  %8.1f  %9.1f  %4.0f%%\n", name, backend->name, backend->target,
@@ -108,12 +137,12 @@ static bool bench_one(Arena *arena, const Options *options, const Command *comma
 {
     Request request = options->request;
     request.primitive = command->primitive;
+    request.only = !request.filter && !request.select.count && request.primitive != PRIMITIVE_RUNS;
     Plan plan;
     Trial trial = {0};
     bool ok = plan_open(arena, &request, &plan, err) &&
               open_backend(arena, options, plan.job.program, &trial.backend, err) &&
-              trial_run(&trial, plan.job.program, window, err) &&
-              verify(arena, plan.job.program, window, &trial.results, err);
+              trial_run(&trial, plan.job.program, window, err) && verify(arena, plan.job.program, window, &trial, err);
     if (ok && is_first && !options->json)
         print_table_heading();
     ok = ok && measure(arena, options, command->name, &trial, window, err);
@@ -143,12 +172,12 @@ static bool settle(Arena *arena, Options *options, const Command **chosen, Error
     *chosen = words->count ? command_find(words->names[0]) : NULL;
     size_t allowed = !*chosen || !(*chosen)->primitive ? 0 : (*chosen)->primitive == PRIMITIVE_COMPARE ? 2 : 1;
     if (words->count > allowed)
-        return fail(err, ERROR_USAGE, "bench takes diff, flags, or compare and a comparison, not %s",
+        return fail(err, ERROR_USAGE, "bench takes diff, flags, runs, scan, eval, or compare and a comparison, not %s",
                     quoted(words->names[allowed]).text);
     request->expression = words->count == 2 ? words->names[1] : NULL;
     request->paths = (NameList){no_input, 1};
     request->from = request->to = FORMAT_BINARY;
-    request->only = !request->filter;
+
     if (!options->schema_name && !options->types)
         options->types = "v:i32";
     if (!options_settle(arena, options, err))
@@ -171,9 +200,9 @@ bool run_bench(Arena *arena, Options *options, Error *err)
     bool ok = buffer_reset(&records, rows * layout->stride, err);
     if (ok)
         bench_generate(layout, options->run_length ? options->run_length : DEFAULT_RUN_LENGTH, records.data, rows);
-    Window window = {.records = records.data, .total = rows, .count = rows};
+    Window window = {.records = records.data, .total = rows, .count = rows, .ends_input = true};
     for (const Command *command = commands; ok && command->primitive; command++)
-        if (!chosen || command == chosen)
+        if (chosen ? command == chosen : command->primitive <= PRIMITIVE_COMPARE)
             ok = bench_one(arena, options, command, &window, chosen || command == commands, err);
     buffer_free(&records);
     return ok;

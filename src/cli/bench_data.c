@@ -12,7 +12,7 @@ static U64 next_random(U64 *state)
     return bits ^ bits >> 31;
 }
 
-/* In the low bytes. */
+/* In the low bytes. A 64-bit integer stays small, so that no sum of them overflows. */
 static U64 random_value(ScalarType type, U64 bits)
 {
     F64 real = (F64)(I64)bits * 0x1p-54; /* within 512 of zero */
@@ -20,9 +20,9 @@ static U64 random_value(ScalarType type, U64 bits)
     case TYPE_BOOL:
         return bits & 1;
     case TYPE_U64:
-        return bits >> 2;
+        return bits >> 32;
     case TYPE_I64:
-        return (U64)((I64)bits / 4);
+        return (U64)((I64)bits >> 32);
     case TYPE_F16:
         return f16_from_f32((F32)real);
     case TYPE_BF16:
@@ -36,23 +36,31 @@ static U64 random_value(ScalarType type, U64 bits)
     }
 }
 
+static void fill_record(const Layout *layout, U64 *state, uint8_t *record)
+{
+    for (const Leaf *leaf = layout->leaves; leaf < layout->leaves + layout->leaf_count; leaf++) {
+        U64 value = random_value(leaf->type, next_random(state));
+        uint8_t *field = record + leaf->offset;
+        if (leaf->type == TYPE_CHAR)
+            for (size_t i = 0; i < leaf->size; i++)
+                field[i] = (uint8_t)('a' + next_random(state) % 26);
+        else
+            for (size_t i = 0; i < leaf->size; i++, value >>= 8)
+                field[leaf->big_endian ? leaf->size - 1 - i : i] = (uint8_t)value;
+    }
+}
+
 void bench_generate(const Layout *layout, uint64_t run_length, uint8_t *records, size_t count)
 {
     U64 state = 0;
-    memset(records, 0, layout->stride);
-    for (size_t row = 0; row < count; row++) {
-        uint8_t *record = records + row * layout->stride;
-        if (row)
-            memcpy(record, record - layout->stride, layout->stride);
-        if (row && (next_random(&state) >> 32) * run_length >> 32)
-            continue;
-        for (const Leaf *leaf = layout->leaves; leaf < layout->leaves + layout->leaf_count; leaf++) {
-            U64 value = random_value(leaf->type, next_random(&state));
-            if (leaf->type != TYPE_CHAR)
-                column_copy(&(Column){(const U8 *)&value, 0, leaf->size, leaf->big_endian}, NULL, 1,
-                            record + leaf->offset, 0);
-            for (size_t i = 0; leaf->type == TYPE_CHAR && i < leaf->size; i++)
-                record[leaf->offset + i] = (uint8_t)('a' + next_random(&state) % 26);
-        }
+    size_t stride = layout->stride;
+    memset(records, 0, count * stride);
+    for (size_t row = 0, end; row < count; row = end) {
+        uint8_t *record = records + row * stride;
+        fill_record(layout, &state, record);
+        for (end = row + 1; end < count && (next_random(&state) >> 32) * run_length >> 32;)
+            end++;
+        if (end > row + 1)
+            column_copy(&(Column){record, 0, stride, false}, NULL, end - row - 1, record + stride, stride);
     }
 }

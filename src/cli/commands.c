@@ -18,11 +18,24 @@ const Command commands[] = {
      "seam flags -k station,state samples/readings.csv\n"
      "seam flags -k state --heads --filter --row-number samples/readings.csv\n"
      "seam flags -s samples/probe.json -k tag --heads --count samples/probe.bin\n"},
-    {"compare", COMMAND_COMPARE | COMMAND_CONVERT, PRIMITIVE_COMPARE, run_stream,
-     "'A ==|!=|<|<=|>|>= B' [OPTIONS] [FILE...]", "Compare a field with a constant or another field",
+    {"compare", COMMAND_COMPARE | COMMAND_CONVERT, PRIMITIVE_COMPARE, run_stream, "EXPR [OPTIONS] [FILE...]",
+     "Test each record with an expression",
      "seam compare 'temp > 12.5' --filter samples/readings.csv\n"
      "seam compare 'state != \"ok\"' --count samples/readings.csv\n"
      "seam compare 'pos.x < pos.y' -s samples/probe.json --only samples/probe.bin\n"},
+    {"runs", COMMAND_RUNS | COMMAND_CONVERT, PRIMITIVE_RUNS, run_stream, "[OPTIONS] [FILE...]",
+     "Write one row for each run, with aggregates",
+     "seam runs -k station --agg min:temp,mean:temp,last:time samples/readings.csv\n"
+     "seam runs --while 'temp > 11' --where 'length >= 2' samples/readings.csv\n"
+     "seam runs -s samples/probe.json -k tag --agg sum:pos samples/probe.bin\n"},
+    {"scan", COMMAND_SCAN | COMMAND_CONVERT, PRIMITIVE_SCAN, run_stream, "[OPTIONS] [FILE...]",
+     "Keep a running sum, extreme or last value within each run",
+     "seam scan -k station -f temp --op max samples/readings.csv\n"
+     "seam scan -s samples/probe.json -f ticks --exclusive --only samples/probe.bin\n"},
+    {"eval", COMMAND_EVAL | COMMAND_CONVERT, PRIMITIVE_EVAL, run_stream, "-e NAME=EXPR [OPTIONS] [FILE...]",
+     "Compute new columns from a record and its neighbours",
+     "seam eval -k station -e 'per_hour=(temp - prev(temp)) / (time - prev(time)) * 1h' samples/readings.csv\n"
+     "seam eval -s samples/probe.json -e 'r=sqrt(pos.x * pos.x + pos.y * pos.y)' --precision 2 samples/probe.bin\n"},
     {"convert", COMMAND_CONVERT, PRIMITIVE_NONE, run_stream, "[OPTIONS] [FILE...]", "Change the format alone",
      "seam convert -s samples/probe.json samples/probe.bin\n"
      "seam convert --to tsv --select station,temp samples/readings.csv\n"
@@ -34,8 +47,9 @@ const Command commands[] = {
      "seam schema -t 'id:u32,pos:f32[3],tag:char[6]' --to json\n"},
     {"info", COMMAND_INFO, PRIMITIVE_NONE, run_info, "", "List the back ends, instruction sets and devices",
      "seam info\n"},
-    {"bench", COMMAND_BENCH | COMMAND_DIFF | COMMAND_FLAGS | COMMAND_COMPARE, PRIMITIVE_NONE, run_bench,
-     "[diff | flags | compare EXPR] [OPTIONS]", "Time the commands' kernels on generated records",
+    {"bench", COMMAND_BENCH | COMMAND_DIFF | COMMAND_FLAGS | COMMAND_COMPARE | COMMAND_RUNS | COMMAND_SCAN,
+     PRIMITIVE_NONE, run_bench, "[diff | flags | compare EXPR | runs | scan | eval] [OPTIONS]",
+     "Time the commands' kernels on generated records",
      "seam bench --size 16M\n"
      "seam bench diff --wrap -t v:u16 --size 16M\n"
      "seam bench flags -t 'id:u64,x:f64,y:f64' -k id --size 16M --json\n"},

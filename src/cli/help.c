@@ -34,7 +34,7 @@ void print_help(const Command *command)
     for (const char *line = command->examples; *line; line = strchr(line, '\n') + 1)
         printf("  %.*s\n", (int)strcspn(line, "\n"), line);
     for (const Option *option = option_table; option->help; option++) {
-        if (!(option->commands & command->options) || option->letter == 'h')
+        if (!option_applies(option, command->options) || option->letter == 'h')
             continue;
         if (option->kind == OPTION_HEADING)
             printf("\n%s:\n", option->help);

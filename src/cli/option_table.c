@@ -4,14 +4,16 @@ enum {
     DIFF = COMMAND_DIFF,
     FLAGS = COMMAND_FLAGS,
     COMPARE = COMMAND_COMPARE,
+    RUNS = COMMAND_RUNS,
+    SCAN = COMMAND_SCAN,
     SCHEMA = COMMAND_SCHEMA,
     BENCH = COMMAND_BENCH,
-    PRIMITIVES = DIFF | FLAGS | COMPARE,
+    BOUNDED = DIFF | FLAGS | RUNS | SCAN | COMMAND_EVAL,
     STREAMS = COMMAND_CONVERT, /* every command that reads and writes records takes convert's options */
     EVERY = ~0u >> 1,
 };
 
-enum { MAX_LAG = 1 << 28, MAX_THREADS = 1024 };
+enum { MAX_THREADS = 1024 };
 
 #define AT(member) offsetof(Options, member)
 #define IN(member) offsetof(Options, request.member)
@@ -22,20 +24,28 @@ enum { MAX_LAG = 1 << 28, MAX_THREADS = 1024 };
 
 /* clang-format off */
 const Option option_table[] = {
-    HEADING(PRIMITIVES | BENCH, "Options"),
-    {"fields",        'f', DIFF,            OPTION_NAMES,  IN(fields),  "A,B", "the fields (default: all numbers but the keys)", 0, 0},
-    {"key",           'k', DIFF | FLAGS,    OPTION_NAMES,  IN(keys),    "A,B", "a new run starts where any of these changes", 0, 0},
-    {"op",            0,   DIFF,            OPTION_CHOICE, IN(op),      "sub|add|xor|min|max|ratio|pct", "op(record, neighbour); default sub", DIFF_SUB, 0},
-    {"right",         0,   DIFF,            OPTION_SWITCH, IN(right),   NULL, "the neighbour is the next record, not the previous", 0, 0},
-    {"lag",           0,   DIFF,            OPTION_NUMBER, IN(lag),     "N", "the neighbour is N records away", 1, MAX_LAG},
-    {"edge",          0,   DIFF,            OPTION_CHOICE, IN(edge),    "keep|empty|zero|drop", "what a record with no neighbour gets", EDGE_KEEP, 0},
-    {"wrap",          0,   DIFF,            OPTION_SWITCH, IN(wrap),    NULL, "integers keep their type and wrap around", 0, 0},
-    {"replace",       0,   DIFF,            OPTION_SWITCH, IN(replace), NULL, "put the results in place of their fields", 0, 0},
-    {"heads",         0,   FLAGS,           OPTION_SWITCH, IN(heads),   NULL, "only the first record of each run", 0, 0},
-    {"tails",         0,   FLAGS,           OPTION_SWITCH, IN(tails),   NULL, "only the last record of each run", 0, 0},
-    {"filter",        0,   FLAGS | COMPARE, OPTION_SWITCH, IN(filter),  NULL, "write just the flagged records, without flags", 0, 0},
-    {"before",        0,   DIFF | FLAGS,    OPTION_JOINED, IN(before),  "A=1,B=2", "the record that precedes the first", 0, 0},
-    {"after",         0,   DIFF | FLAGS,    OPTION_JOINED, IN(after),   "A=1,B=2", "the record that follows the last", 0, 0},
+    HEADING(STREAMS | BENCH, "Options"),
+    {"fields",        'f', DIFF | SCAN,     OPTION_NAMES,  IN(fields),     "A,B", "the fields (default: all numbers but the keys)", 0, 0},
+    {"key",           'k', BOUNDED,         OPTION_NAMES,  IN(keys),       "A,B", "a new run starts where any of these changes", 0, 0},
+    {"when",          0,   BOUNDED,         OPTION_TEXTS,  IN(when),       "EXPR", "and at each record for which this is true", 0, 0},
+    {"while",         0,   RUNS,            OPTION_TEXTS,  IN(whiles),     "EXPR", "only stretches in which this is true", 0, 0},
+    {"agg",           0,   RUNS,            OPTION_JOINED, IN(aggregates), "FN:FIELD,...", AGGREGATES " of each run", 0, 0},
+    {"op",            0,   BENCH,           OPTION_TEXT,   IN(op),         "OP", "as diff or scan takes it", 0, 0},
+    {"op",            0,   DIFF,            OPTION_TEXT,   IN(op),         DIFF_OPS, "op(record, neighbour); default sub", 0, 0},
+    {"op",            0,   SCAN,            OPTION_TEXT,   IN(op),         SCAN_OPS, "default add; last fills missing values from above", 0, 0},
+    {"exclusive",     0,   SCAN,            OPTION_SWITCH, IN(exclusive),  NULL, "leave the record itself out", 0, 0},
+    {"right",         0,   DIFF,            OPTION_SWITCH, IN(right),      NULL, "the neighbour is the next record, not the previous", 0, 0},
+    {"lag",           0,   DIFF,            OPTION_NUMBER, IN(lag),        "N", "the neighbour is N records away", 1, MAX_DISTANCE},
+    {"edge",          0,   DIFF,            OPTION_CHOICE, IN(edge),       "keep|empty|zero|drop", "what a record with no neighbour gets", EDGE_KEEP, 0},
+    {"wrap",          0,   DIFF | SCAN,     OPTION_SWITCH, IN(wrap),       NULL, "integers keep their type and wrap around", 0, 0},
+    {"replace",       0,   DIFF | SCAN,     OPTION_SWITCH, IN(replace),    NULL, "put the results in place of their fields", 0, 0},
+    {"heads",         0,   FLAGS,           OPTION_SWITCH, IN(heads),      NULL, "only the first record of each run", 0, 0},
+    {"tails",         0,   FLAGS,           OPTION_SWITCH, IN(tails),      NULL, "only the last record of each run", 0, 0},
+    {"run-id",        0,   FLAGS,           OPTION_SWITCH, IN(run_id),     NULL, "number the runs, from 0", 0, 0},
+    {"filter",        0,   FLAGS | COMPARE, OPTION_SWITCH, IN(filter),     NULL, "write just the flagged records, without flags", 0, 0},
+    {"let",           'e', STREAMS | BENCH, OPTION_TEXTS,  IN(lets),       "NAME=EXPR", "a computed field; see man seam-expr", 0, 0},
+    {"before",        0,   STREAMS | BENCH, OPTION_JOINED, IN(before),     "A=1,B=2", "the record that precedes the first", 0, 0},
+    {"after",         0,   STREAMS | BENCH, OPTION_JOINED, IN(after),      "A=1,B=2", "the record that follows the last", 0, 0},
     {"size",          0,   BENCH,           OPTION_NUMBER, AT(bench_bytes), "BYTES", "of records, such as 1G (default 256M)", 1, UINT64_MAX},
     {"run-length",    0,   BENCH,           OPTION_NUMBER, AT(run_length),  "N", "mean number of equal records in a row (default 4)", 1, UINT32_MAX},
     {"repeat",        0,   BENCH,           OPTION_NUMBER, AT(repeats),     "N", "timed runs (default 11)", 1, 100000},
@@ -60,12 +70,13 @@ const Option option_table[] = {
     {"decimal-comma", 0,   STREAMS, OPTION_SWITCH, IN(csv.style.decimal_comma), NULL, "numbers are written 1,5", 0, 0},
     {"thousands",     0,   STREAMS, OPTION_BYTE,   IN(csv.style.thousands),     "C", "the mark between thousands", 0, 0},
 
-    HEADING(STREAMS | SCHEMA, "Output"),
+    HEADING(STREAMS | SCHEMA | BENCH, "Output"),
     {"to",            0,   SCHEMA,     OPTION_CHOICE, AT(schema_form),   "table|json", "default: table", SCHEMA_TABLE, 0},
     {"output",        'o', STREAMS,    OPTION_TEXT,   AT(output),        "FILE", "appears whole or not at all; may be the input", 0, 0},
     {"to",            0,   STREAMS,    OPTION_CHOICE, IN(to),            "csv|tsv|bin", "default: by the extension of -o, else text", FORMAT_CSV, 0},
     {"only",          0,   STREAMS,    OPTION_SWITCH, IN(only),          NULL, "write the results alone", 0, 0},
-    {"select",        0,   STREAMS,    OPTION_NAMES,  IN(select),        "A,B", "write just these columns, in this order", 0, 0},
+    {"select",        0,   STREAMS | BENCH, OPTION_NAMES, IN(select),    "A,B", "write just these columns, in this order", 0, 0},
+    {"where",         0,   STREAMS | BENCH, OPTION_TEXTS, IN(where),     "EXPR", "write only rows for which this is true", 0, 0},
     {"as",            0,   STREAMS,    OPTION_NAMES,  IN(as),            "A,B", "names for the results", 0, 0},
     {"row-number",    0,   STREAMS,    OPTION_SWITCH, IN(row_number),    NULL, "a first column, row: the record's place, from 0", 0, 0},
     {"count",         0,   STREAMS,    OPTION_SWITCH, IN(count),         NULL, "print only how many rows would be written", 0, 0},

@@ -9,16 +9,12 @@
 
 enum { MAX_OPTIONS = 96, FIRST_LONG_CODE = 256, ARGUMENT_CODE = 1 };
 
-int choice_find(const char *choices, const char *word)
+bool option_applies(const Option *option, unsigned commands)
 {
-    for (int place = 0;; place++) {
-        size_t length = strcspn(choices, "|");
-        if (strlen(word) == length && strncmp(choices, word, length) == 0)
-            return place;
-        if (!choices[length])
-            return -1;
-        choices += length + 1;
-    }
+    for (const Option *earlier = option_table; option->name && earlier < option; earlier++)
+        if (earlier->name && earlier->commands & commands && strcmp(earlier->name, option->name) == 0)
+            return false;
+    return option->commands & commands;
 }
 
 static bool parse_number(const Option *option, const char *text, uint64_t *number, Error *err)
@@ -85,7 +81,7 @@ static void describe(unsigned commands, struct option *longs, char *letters)
 {
     letters = stpcpy(letters, "-:");
     for (const Option *option = option_table; option->help; option++) {
-        if (!option->name || !(option->commands & commands))
+        if (!option->name || !option_applies(option, commands))
             continue;
         *longs++ = (struct option){option->name, option->argument ? required_argument : no_argument, NULL,
                                    FIRST_LONG_CODE + (int)(option - option_table)};
@@ -113,7 +109,7 @@ static const Option *identify(int code, const char *word)
 static int next_word(int argc, char **argv, const char *letters, const struct option *longs)
 {
     const char *word = optind < argc ? argv[optind] : "";
-    if (word[0] != '-' || !word[1] || !strchr("0123456789.iInN", word[1]) || !strpbrk(word, "<>="))
+    if (word[0] != '-' || !word[1] || word[1] == '-' || strchr(letters, word[1]) || !strpbrk(word, "<>="))
         return getopt_long(argc, argv, letters, longs, NULL);
     optarg = argv[optind++];
     return ARGUMENT_CODE;

@@ -1,6 +1,7 @@
 /* cli/options.h: the command line. One table drives both parsing and --help. */
 #pragma once
 
+#include "base/choice.h"
 #include "plan/request.h"
 
 typedef enum {
@@ -11,6 +12,9 @@ typedef enum {
     COMMAND_SCHEMA = 1 << 4,
     COMMAND_INFO = 1 << 5,
     COMMAND_BENCH = 1 << 6,
+    COMMAND_RUNS = 1 << 7,
+    COMMAND_SCAN = 1 << 8,
+    COMMAND_EVAL = 1 << 9,
 } CommandId;
 
 typedef enum { BACKEND_UNSET, BACKEND_AUTO, BACKEND_CPU, BACKEND_CUDA } BackendChoice;
@@ -63,6 +67,9 @@ typedef struct {
 /* Ends with an entry that has no `help`. */
 extern const Option option_table[];
 
+/* Whether a command with these CommandIds takes the option. Of two with one name, it takes the first. */
+bool option_applies(const Option *option, unsigned commands);
+
 /* `argv[0]` is the command's name. */
 MUST_CHECK bool options_parse(Arena *arena, unsigned commands, int argc, char **argv, Options *options, Error *err);
 
@@ -74,6 +81,3 @@ MUST_CHECK bool options_settle(Arena *arena, Options *options, Error *err);
 
 /* Part of that: refuses outputs that would destroy an input, or one another. `format_is_named` is for --to. */
 MUST_CHECK bool options_check_files(Arena *arena, const Options *options, bool format_is_named, Error *err);
-
-/* The place of `word` in "a|b|c", or -1. */
-int choice_find(const char *choices, const char *word);

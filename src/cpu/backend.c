@@ -1,20 +1,19 @@
 #include "cpu/backend.h"
 
 #include "base/clock.h"
-#include "cpu/evaluator.h"
-#include "cpu/machine.h"
+#include "cpu/sweep.h"
 
 #include <stdlib.h>
 
 typedef struct {
     Backend base;
     const Program *program;
-    Loop *const *loops;
+    InstructionSet set;
 } CpuBackend;
 
 typedef struct {
     Runner base;
-    Evaluator main, boundaries;
+    Sweep main, boundaries;
     Buffer heads, runs;
     Buffer copy; /* for timing alone */
 } CpuRunner;
@@ -28,28 +27,30 @@ static bool number_runs(CpuRunner *runner, const Window *window, Error *err)
     whole.first_row -= window->first;
     whole.first = 0;
     whole.count = window->total;
-    evaluator_run(&runner->boundaries, &whole, NULL, (void *[]){runner->heads.data});
+    Outcome unchecked;
+    if (!sweep_run(&runner->boundaries, &whole, NULL, (void *[]){runner->heads.data}, &unchecked, err))
+        return false;
     uint32_t run = 0, *runs = (uint32_t *)runner->runs.data;
     for (size_t record = 0; record < window->total; record++)
         runs[record] = run += runner->heads.data[record];
     return true;
 }
 
-static bool run(Runner *self, const Window *window, void *const *outputs, Fault *fault, Error *err)
+static bool run(Runner *self, const Window *window, Relay *relay, void *const *outputs, Outcome *outcome, Error *err)
 {
     CpuRunner *runner = (CpuRunner *)self;
-    if (runner->boundaries.program && !number_runs(runner, window, err))
+    if (runner->boundaries.evaluator.program && !number_runs(runner, window, err))
         return false;
-    *fault = evaluator_run(&runner->main, window, (const uint32_t *)runner->runs.data, outputs);
-    return true;
+    runner->main.evaluator.runs = (const uint32_t *)runner->runs.data;
+    return sweep_run(&runner->main, window, relay, outputs, outcome, err);
 }
 
-static bool time_again(Runner *self, const Window *window, void *const *outputs, double *kernels, double *copy,
-                       Error *err)
+static bool time_again(Runner *self, const Window *window, Relay *relay, void *const *outputs, double *kernels,
+                       double *copy, Error *err)
 {
     CpuRunner *runner = (CpuRunner *)self;
-    Fault fault;
-    if (!buffer_reset(&runner->copy, window->total * runner->main.program->stride, err))
+    Outcome outcome;
+    if (!buffer_reset(&runner->copy, window->total * runner->main.evaluator.program->stride, err))
         return false;
     /* Each is done twice, so that the timed turn finds the cache as it leaves it, not as the other does. */
     for (int turn = 0; turn < 2; turn++) {
@@ -59,7 +60,7 @@ static bool time_again(Runner *self, const Window *window, void *const *outputs,
     }
     for (int turn = 0; turn < 2; turn++) {
         double start = clock_seconds();
-        if (!run(self, window, outputs, &fault, err))
+        if (!run(self, window, relay, outputs, &outcome, err))
             return false;
         *kernels = clock_seconds() - start;
     }
@@ -69,8 +70,8 @@ static bool time_again(Runner *self, const Window *window, void *const *outputs,
 static void close_runner(Runner *self)
 {
     CpuRunner *runner = (CpuRunner *)self;
-    evaluator_close(&runner->main);
-    evaluator_close(&runner->boundaries);
+    sweep_close(&runner->main);
+    sweep_close(&runner->boundaries);
     buffer_free(&runner->heads);
     buffer_free(&runner->runs);
     buffer_free(&runner->copy);
@@ -86,8 +87,8 @@ static bool open_runner(const Backend *self, Runner **opened, Error *err)
     if (!runner)
         return fail_no_memory(err);
     runner->base = (Runner){run, time_again, close_runner};
-    return evaluator_open(&runner->main, backend->program, backend->loops, err) &&
-           (!boundaries || evaluator_open(&runner->boundaries, boundaries, backend->loops, err));
+    return sweep_open(&runner->main, backend->program, backend->set, err) &&
+           (!boundaries || sweep_open(&runner->boundaries, boundaries, backend->set, err));
 }
 
 static void close_backend(Backend *self)
@@ -112,7 +113,7 @@ bool cpu_backend_open(Arena *arena, const Program *program, const char *isa, Bac
         .base = {"cpu", sets[chosen - 1].name, NULL, machine_batch_bytes(), machine_cores(), open_runner,
                  close_backend},
         .program = program,
-        .loops = sets[chosen - 1].loops,
+        .set = sets[chosen - 1],
     };
     *opened = &backend->base;
     return true;

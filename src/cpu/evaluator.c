@@ -20,15 +20,6 @@ struct Register {
     bool adjacent; /* LOAD: the leaves follow one another in the record */
 };
 
-/* Rows of the window that are computed together. */
-typedef struct {
-    const Window *window;
-    const uint32_t *runs;
-    size_t first;
-    size_t rows;
-    uint64_t number; /* from 1, over all windows */
-} Tile;
-
 /* The part of a tile whose neighbours exist. */
 typedef struct {
     size_t skipped; /* rows of the tile before it */
@@ -98,72 +89,131 @@ static void spread(const uint8_t *values, size_t size, size_t rows, size_t width
     }
 }
 
+static void count_up(U64 first, size_t rows, U64 *out)
+{
+    for (size_t row = 0; row < rows; row++)
+        out[row] = first + row;
+}
+
 static void any_set(const BOOL *flags, size_t rows, size_t width, BOOL *out)
 {
     for (size_t row = 0; row < rows; row++)
         out[row] = memchr(flags + row * width, 1, width) != NULL;
 }
 
-static const uint8_t *values_of(const Evaluator *evaluator, Value value, const Tile *tile, uint8_t *out);
+static void pick_elements(Column arrays, size_t width, const I64 *indices, size_t rows, uint8_t *out)
+{
+    for (size_t row = 0; row < rows; row++) {
+        size_t index = (U64)indices[row] < width ? (size_t)indices[row] : 0;
+        memcpy(out + row * arrays.size, column_at(&arrays, row) + index * arrays.size, arrays.size);
+    }
+}
 
-static const uint8_t *apply(const Evaluator *evaluator, const Instruction *call, const Tile *tile, uint8_t *out)
+static const uint8_t *argument(const Evaluator *evaluator, const Instruction *call, unsigned place, const Tile *tile)
+{
+    return evaluator_values(evaluator, call->args[place], tile, NULL);
+}
+
+static const uint8_t *apply(const Evaluator *evaluator, const Instruction *call, const Tile *tile, size_t rows,
+                            uint8_t *out)
 {
     /* Away from the edges every neighbour exists, and the work for rows without one is never done. */
     const uint8_t *all_true = evaluator->registers[VALUE_TRUE].own;
     Operator op = call->operation->op;
-    if (op == OP_SELECT && values_of(evaluator, call->args[2], tile, NULL) == all_true)
-        return values_of(evaluator, call->args[0], tile, out);
-    if (op == OP_AND && values_of(evaluator, call->args[0], tile, NULL) == all_true)
-        return values_of(evaluator, call->args[1], tile, out);
+    bool is_passed_on =
+        (op == OP_SELECT || op == OP_AND) && argument(evaluator, call, op == OP_SELECT ? 2 : 0, tile) == all_true;
+    if (is_passed_on) {
+        Value passed = call->args[op == OP_AND];
+        return evaluator_values(evaluator, passed, tile,
+                                evaluator->program->instructions[passed].late == call->late ? out : NULL);
+    }
     LoopArguments arguments;
     for (unsigned i = 0; i < COUNT_OF(call->args); i++) {
-        Value argument = call->args[i < call->arity ? i : 0];
-        arguments.values[i] = values_of(evaluator, argument, tile, NULL);
-        arguments.is_constant[i] = evaluator->program->instructions[argument].kind == INSTRUCTION_CONSTANT;
+        unsigned place = i < call->arity ? i : 0;
+        const Instruction *source = &evaluator->program->instructions[call->args[place]];
+        arguments.values[i] = argument(evaluator, call, place, tile);
+        arguments.is_constant[i] = source->kind == INSTRUCTION_CONSTANT && source->width == 1;
     }
-    evaluator->loops[call->operation - operations](out, &arguments, tile->rows * call->width);
+    evaluator->set.loops[call->operation - operations](out, &arguments, rows * call->width);
     return out;
+}
+
+FoldArguments evaluator_operands(const Evaluator *evaluator, Value fold, const Tile *tile, size_t start,
+                                 uint8_t *states)
+{
+    const Instruction *call = &evaluator->program->instructions[fold];
+    FoldArguments operands = {.states = states + call->state, .rows = tile->rows - start, .width = call->width};
+    if (operands.rows) {
+        operands.values = argument(evaluator, call, 0, tile) + start * evaluator->registers[call->args[0]].row_bytes;
+        operands.flags = argument(evaluator, call, call->arity - 1, tile) + start * call->width;
+    }
+    return operands;
+}
+
+static void fold(const Evaluator *evaluator, Value value, const Tile *tile, uint8_t *out)
+{
+    const Program *program = evaluator->program;
+    const FoldLoops *loops = evaluator_fold_loops(evaluator, value);
+    bool by_run = program->folding == FOLDING_BY_RUN;
+    if (by_run && program->instructions[value].fold->kind == FOLD_FIRST && !tile->cut_count && !tile->fresh)
+        return;
+    FoldArguments operands = evaluator_operands(evaluator, value, tile, 0, evaluator->states);
+    if (by_run)
+        loops->reduce(&operands, tile->fresh, tile->cuts, tile->cut_count, out);
+    else
+        loops->scan(&operands, evaluator_values(evaluator, program->restart, tile, NULL),
+                    program->folding == FOLDING_EXCLUSIVE, out);
 }
 
 static const uint8_t *compute(const Evaluator *evaluator, Value value, const Tile *tile, uint8_t *out)
 {
-    const Instruction *instruction = &evaluator->program->instructions[value];
-    const Register *registers = evaluator->registers;
-    Value first = instruction->args[0];
+    const Program *program = evaluator->program;
+    const Instruction *instruction = &program->instructions[value];
+    const Register *registers = evaluator->registers, *first = &registers[instruction->args[0]];
+    /* The tile past the end of the input has a cut and no row, but its run may need constants. */
+    size_t rows = instruction->late && program->folding == FOLDING_BY_RUN ? tile->cut_count : MAX(tile->rows, 1);
     Overlap part = overlap(tile, instruction->shift);
     switch (instruction->kind) {
     case INSTRUCTION_CONSTANT:
         return registers[value].own;
     case INSTRUCTION_LOAD:
-        return load(instruction, &registers[value], evaluator->program->stride, tile, out);
+        return load(instruction, &registers[value], program->stride, tile, out);
     case INSTRUCTION_EXISTS:
         if (part.rows == tile->rows)
             return registers[VALUE_TRUE].own;
         memset(pad(tile, part, 1, out), 1, part.rows);
         break;
     case INSTRUCTION_ROW:
-        for (size_t row = 0; row < tile->rows; row++)
-            ((U64 *)out)[row] = tile->window->first_row + tile->first - tile->window->first + row;
+        count_up(tile->window->first_row + tile->first - tile->window->first + (U64)instruction->shift, rows,
+                 (U64 *)out);
         break;
     case INSTRUCTION_RUN:
-        memcpy(pad(tile, part, sizeof(U32), out), tile->runs + part.record, part.rows * sizeof(U32));
+        memcpy(pad(tile, part, sizeof(U32), out), evaluator->runs + part.record, part.rows * sizeof(U32));
         break;
     case INSTRUCTION_APPLY:
-        return apply(evaluator, instruction, tile, out);
+        return apply(evaluator, instruction, tile, rows, out);
     case INSTRUCTION_SPREAD:
-        if (values_of(evaluator, first, tile, NULL) == registers[VALUE_TRUE].own)
+        if (argument(evaluator, instruction, 0, tile) == registers[VALUE_TRUE].own)
             return registers[VALUE_TRUE].own;
-        spread(registers[first].values, registers[first].row_bytes, tile->rows, instruction->width, out);
+        spread(first->values, first->row_bytes, rows, instruction->width, out);
         break;
     case INSTRUCTION_ANY:
-        any_set(values_of(evaluator, first, tile, NULL), tile->rows, registers[first].row_bytes, out);
+        any_set(argument(evaluator, instruction, 0, tile), rows, first->row_bytes, out);
+        break;
+    case INSTRUCTION_ELEMENT:
+        pick_elements(
+            (Column){argument(evaluator, instruction, 0, tile), first->row_bytes, registers[value].row_bytes, false},
+            program->instructions[instruction->args[0]].width, (const I64 *)argument(evaluator, instruction, 1, tile),
+            rows, out);
+        break;
+    case INSTRUCTION_FOLD:
+        fold(evaluator, value, tile, out);
         break;
     }
     return out;
 }
 
-/* The tile's values, computed when first asked for. They are put in `out` if that is given and saves a copy. */
-static const uint8_t *values_of(const Evaluator *evaluator, Value value, const Tile *tile, uint8_t *out)
+const uint8_t *evaluator_values(const Evaluator *evaluator, Value value, const Tile *tile, uint8_t *out)
 {
     Register *target = &evaluator->registers[value];
     if (target->tile != tile->number) {
@@ -173,39 +223,9 @@ static const uint8_t *values_of(const Evaluator *evaluator, Value value, const T
     return target->values;
 }
 
-static Fault first_fault(const Evaluator *evaluator, const Tile *tile)
+Tile evaluator_tile(Evaluator *evaluator, const Window *window, size_t start, size_t rows)
 {
-    Fault fault = {.row = tile->rows};
-    for (size_t check = 0; check < evaluator->program->check_count; check++) {
-        Value failed = evaluator->program->checks[check];
-        size_t width = evaluator->registers[failed].row_bytes;
-        const uint8_t *flags = values_of(evaluator, failed, tile, NULL), *set = memchr(flags, 1, fault.row * width);
-        if (set)
-            fault = (Fault){(size_t)(set - flags) / width, check, (size_t)(set - flags) % width};
-    }
-    return fault;
-}
-
-Fault evaluator_run(Evaluator *evaluator, const Window *window, const uint32_t *runs, void *const *outputs)
-{
-    const Program *program = evaluator->program;
-    for (size_t done = 0; done < window->count; done += evaluator->tile_rows) {
-        Tile tile = {window, runs, window->first + done, MIN(evaluator->tile_rows, window->count - done),
-                     ++evaluator->tiles};
-        for (size_t i = 0; i < program->output_count; i++) {
-            size_t row_bytes = evaluator->registers[program->outputs[i]].row_bytes;
-            uint8_t *out = (uint8_t *)outputs[i] + done * row_bytes;
-            const uint8_t *values = values_of(evaluator, program->outputs[i], &tile, out);
-            if (values != out)
-                memcpy(out, values, tile.rows * row_bytes);
-        }
-        Fault fault = first_fault(evaluator, &tile);
-        if (fault.row < tile.rows) {
-            fault.row += done;
-            return fault;
-        }
-    }
-    return (Fault){.row = window->count};
+    return (Tile){.window = window, .first = window->first + start, .rows = rows, .number = ++evaluator->tiles};
 }
 
 static bool leaves_are_adjacent(const Instruction *load)
@@ -229,7 +249,8 @@ static size_t choose_tile_rows(const Program *program)
         size_t row_bytes = type_size(each->type) * each->width;
         bool stays_put =
             each->kind == INSTRUCTION_CONSTANT || (each->kind == INSTRUCTION_LOAD && row_bytes == program->stride);
-        scratch_bytes += each->live && !stays_put ? row_bytes : 0;
+        bool is_sparse = each->late && program->folding == FOLDING_BY_RUN; /* runs are fewer than rows */
+        scratch_bytes += each->live && !stays_put ? (is_sparse ? row_bytes / 4 : row_bytes) : 0;
     }
     size_t rows =
         MIN(rows_within(TILE_SCRATCH_BYTES, scratch_bytes), rows_within(TILE_RECORD_BYTES, MAX(program->stride, 1)));
@@ -246,10 +267,11 @@ static size_t register_bytes(const Program *program, Value value, size_t rows)
     return roundup(rows * row_bytes, REGISTER_ALIGN);
 }
 
-bool evaluator_open(Evaluator *evaluator, const Program *program, Loop *const *loops, Error *err)
+bool evaluator_open(Evaluator *evaluator, const Program *program, InstructionSet set, Error *err)
 {
     size_t rows = choose_tile_rows(program), size = 0;
-    *evaluator = (Evaluator){program, loops, rows, 0, calloc(program->count, sizeof(Register)), {0}};
+    *evaluator = (Evaluator){
+        .program = program, .set = set, .tile_rows = rows, .registers = calloc(program->count, sizeof(Register))};
     if (!evaluator->registers)
         return fail_no_memory(err);
     for (Value value = 0; value < program->count; value++)
@@ -266,7 +288,8 @@ bool evaluator_open(Evaluator *evaluator, const Program *program, Loop *const *l
             .adjacent = instruction->kind == INSTRUCTION_LOAD && leaves_are_adjacent(instruction),
         };
         if (instruction->kind == INSTRUCTION_CONSTANT)
-            spread((const uint8_t *)instruction->constant, row_bytes, 1, bytes / row_bytes, next);
+            spread(instruction->elements ? instruction->elements : instruction->constant, row_bytes, 1,
+                   bytes / row_bytes, next);
         next += bytes;
     }
     return true;

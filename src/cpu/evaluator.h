@@ -1,24 +1,52 @@
-/* cpu/evaluator.h: runs a program one instruction at a time, over tiles of rows that stay in the cache. */
+/* cpu/evaluator.h: computes a program's values one instruction at a time, for a tile of rows that stays in the cache.
+ */
 #pragma once
 
-#include "cpu/loops.h"
+#include "cpu/machine.h"
 #include "program/backend.h"
 
 typedef struct Register Register;
 
 typedef struct {
     const Program *program;
-    Loop *const *loops;
+    InstructionSet set;
     size_t tile_rows;
-    uint64_t tiles;      /* done so far */
+    uint64_t tiles;      /* made so far */
     Register *registers; /* one for each instruction */
     Buffer scratch;
+    const uint32_t *runs; /* the caller's: a number for each of the window's records, if the program asks for them */
+    uint8_t *states;      /* the caller's: those of the folds, which computing a fold moves on by one tile */
 } Evaluator;
 
-/* Close it even if this fails. */
-MUST_CHECK bool evaluator_open(Evaluator *evaluator, const Program *program, Loop *const *loops, Error *err);
+/* Rows of the window that are computed together. */
+typedef struct {
+    const Window *window;
+    size_t first;
+    size_t rows;
+    uint64_t number; /* from 1, over all windows */
 
-/* `runs` has a number for each of the window's records, if the program asks for them. Never allocates. */
-Fault evaluator_run(Evaluator *evaluator, const Window *window, const uint32_t *runs, void *const *outputs);
+    /* Set by the caller, for a program that folds by run: its late values have a row for each cut. */
+    const uint32_t *cuts;
+    size_t cut_count;
+    bool fresh; /* no run is open before the tile */
+} Tile;
+
+/* Close it even if this fails. */
+MUST_CHECK bool evaluator_open(Evaluator *evaluator, const Program *program, InstructionSet set, Error *err);
+
+/* Up to `tile_rows` rows, from `start` rows after the window's first. The values of earlier tiles are then gone. */
+Tile evaluator_tile(Evaluator *evaluator, const Window *window, size_t start, size_t rows);
+
+/* The tile's values, computed when first asked for. They are put in `out` if that is given and saves a copy. */
+const uint8_t *evaluator_values(const Evaluator *evaluator, Value value, const Tile *tile, uint8_t *out);
+
+/* The tile's operands of a fold, from row `start` on, with its states within `states`. */
+FoldArguments evaluator_operands(const Evaluator *evaluator, Value fold, const Tile *tile, size_t start,
+                                 uint8_t *states);
+
+static inline const FoldLoops *evaluator_fold_loops(const Evaluator *evaluator, Value fold)
+{
+    return &evaluator->set.fold_loops[evaluator->program->instructions[fold].fold - folds];
+}
 
 void evaluator_close(Evaluator *evaluator);

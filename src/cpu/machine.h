@@ -1,6 +1,7 @@
 /* cpu/machine.h: what this processor offers. */
 #pragma once
 
+#include "cpu/fold_loops.h"
 #include "cpu/loops.h"
 
 #include <stdbool.h>
@@ -8,6 +9,7 @@
 typedef struct {
     const char *name;
     Loop *const *loops;
+    const FoldLoops *fold_loops;
 } InstructionSet;
 
 enum { MAX_INSTRUCTION_SETS = 3 };

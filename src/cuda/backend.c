@@ -3,6 +3,7 @@
 #include "cpu/machine.h"
 #include "cuda/compiler.h"
 #include "cuda/runner.h"
+#include "launch.h"
 
 #include <sys/param.h>
 
@@ -75,6 +76,8 @@ static bool load_program(Arena *arena, CudaBackend *backend, Error *err)
         return false;
     CUmodule module = backend->module;
     return CUDA(err, cuModuleGetFunction, &loaded->run_main, module, "run_main") &&
+           (!loaded->kernel.widest_fold ||
+            CUDA(err, cuModuleGetFunction, &loaded->join_arrays, module, "join_arrays")) &&
            (!loaded->program->boundaries ||
             (CUDA(err, cuModuleGetFunction, &loaded->run_boundaries, module, "run_boundaries") &&
              CUDA(err, cuModuleGetFunction, &loaded->count_boundaries, module, "count_boundaries") &&
@@ -113,5 +116,7 @@ bool cuda_backend_open(Arena *arena, const Program *program, int number, bool ch
     };
     backend->loaded.kernel = kernel_generate(arena, program, checked);
     *opened = &backend->base;
+    if (backend->loaded.kernel.main.state_bytes > MAX_STATE_BYTES || program->check_count > MAX_CHECKS)
+        return fail(err, ERROR_USAGE, "the command has too many aggregates or checks for one kernel");
     return !program_has_work(program) || load_program(arena, backend, err);
 }

@@ -15,6 +15,10 @@ typedef struct {
     size_t word_count;
     U32 *pool; /* for REGION_POOL */
     size_t pool_count;
+
+    /* If the program folds arrays, the source has `join_arrays` too. */
+    size_t chunk_bytes, folded_bytes; /* of REGION_CHUNKS for each chunk, and of REGION_FOLDED for each row */
+    size_t widest_fold;
 } Kernel;
 
 Kernel kernel_generate(Arena *arena, const Program *program, bool checked);

@@ -17,6 +17,8 @@ typedef struct {
     CUstream stream;
     DeviceBuffer buffers[REGION_COUNT];
     Launch launch;
+    const void *on_host[REGION_COUNT]; /* where each region was filled from */
+    Buffer carry;
     DeviceBuffer copy; /* these are for timing alone */
     CUevent marks[3];
 } CudaRunner;
@@ -43,14 +45,29 @@ static bool provide(CudaRunner *runner, int region, const void *bytes, size_t si
     if (!reserve(buffer, size, err))
         return false;
     runner->launch.regions[region] = (Region){buffer->address, size};
+    runner->on_host[region] = bytes;
     return !bytes || !size || CUDA(err, cuMemcpyHtoDAsync, buffer->address, bytes, size, runner->stream);
+}
+
+/* Sizes the memory that folds work in. The row after the last takes part in them. */
+static bool provide_for_folds(CudaRunner *runner, size_t total, Error *err)
+{
+    const Kernel *kernel = &runner->loaded->kernel;
+    Launch *launch = &runner->launch;
+    size_t entries = (size_t)board_entries((U32)howmany(total + 1, shape_tile_rows(&kernel->main)));
+    launch->chunk_pitch = (I64)roundup(total / CHUNK_ROWS + 1, PITCH_ALIGN);
+    return provide(runner, REGION_GIVEN, NULL, runner->loaded->program->carry_size, err) &&
+           provide(runner, REGION_BOARD, NULL, entries * (1 + kernel->main.state_bytes / sizeof(U32)) * sizeof(U64),
+                   err) &&
+           provide(runner, REGION_CHUNKS, NULL, (size_t)launch->chunk_pitch * kernel->chunk_bytes, err) &&
+           provide(runner, REGION_FOLDED, NULL, (size_t)launch->pitch * kernel->folded_bytes, err);
 }
 
 static bool upload(CudaRunner *runner, const Window *window, Error *err)
 {
     const Program *program = runner->loaded->program;
     Launch *launch = &runner->launch;
-    size_t total = window->total, pitch = roundup(total, PITCH_ALIGN), row_bytes = 0;
+    size_t total = window->total, pitch = roundup(total + 1, PITCH_ALIGN), row_bytes = 0;
     for (size_t i = 0; i < program->output_count; i++)
         row_bytes += program_row_bytes(program, program->outputs[i]);
     launch->total = (I64)total;
@@ -58,12 +75,48 @@ static bool upload(CudaRunner *runner, const Window *window, Error *err)
     launch->first = (I64)window->first;
     launch->count = (I64)window->count;
     launch->row_of_zero = (I64)window->first_row - (I64)window->first;
+    launch->ends_input = window->ends_input;
     return provide(runner, REGION_RECORDS, window->records, total * program->stride, err) &&
            provide(runner, REGION_TEXT, window->text, program->reads_text ? window->text_size : 0, err) &&
            provide(runner, REGION_RESULTS, NULL, pitch * MAX(row_bytes, sizeof(BOOL)), err) &&
+           (!program_folds(program) || provide_for_folds(runner, total, err)) &&
            (!program->boundaries ||
             (provide(runner, REGION_RUNS, NULL, total * sizeof(U32), err) &&
              provide(runner, REGION_RUN_BASES, NULL, howmany(total, RUN_BLOCK) * sizeof(U32), err)));
+}
+
+/* A STRING on the device points into the device's copy of some text, and on the host into the host's. */
+static void point_at_device(STRING *text, void *context)
+{
+    const CudaRunner *runner = context;
+    U64 address = runner->launch.regions[REGION_TAKEN_TEXT].base +
+                  (U64)(text->bytes - (const U8 *)runner->on_host[REGION_TAKEN_TEXT]);
+    memcpy(&text->bytes, &address, sizeof address);
+}
+
+static void point_at_host(STRING *text, void *context)
+{
+    static const int regions[] = {REGION_TEXT, REGION_RECORDS, REGION_TAKEN_TEXT, REGION_POOL};
+    static const U8 nothing[BUFFER_SLACK];
+    const CudaRunner *runner = context;
+    U64 address = (uintptr_t)text->bytes;
+    text->bytes = nothing;
+    for (size_t i = 0; i < COUNT_OF(regions); i++) {
+        Region region = runner->launch.regions[regions[i]];
+        if (address - region.base < region.size)
+            text->bytes = (const U8 *)runner->on_host[regions[i]] + (address - region.base);
+    }
+}
+
+static bool upload_carry(CudaRunner *runner, Relay *relay, Error *err)
+{
+    const Program *program = runner->loaded->program;
+    STRING text;
+    memcpy(runner->carry.data, relay->take(relay, &text), program->carry_size);
+    if (!provide(runner, REGION_TAKEN_TEXT, text.bytes, text.length, err))
+        return false;
+    program_each_carried_text(program, runner->carry.data, point_at_device, runner);
+    return provide(runner, REGION_TAKEN, runner->carry.data, program->carry_size, err);
 }
 
 static bool start(CudaRunner *runner, CUfunction function, size_t blocks, unsigned threads, Error *err)
@@ -78,7 +131,23 @@ static bool start_program(CudaRunner *runner, CUfunction function, const Program
 {
     runner->launch.reach_before = (I64)program->reach_before;
     runner->launch.reach_after = (I64)program->reach_after;
-    return start(runner, function, howmany((size_t)runner->launch.total, shape_tile_rows(shape)), shape->threads, err);
+    size_t rows = (size_t)runner->launch.total + program_folds(program);
+    return start(runner, function, howmany(rows, shape_tile_rows(shape)), shape->threads, err);
+}
+
+/* Clears the board, and takes the folds of arrays as far as the states before each chunk. */
+static bool start_folds(CudaRunner *runner, Error *err)
+{
+    const LoadedProgram *loaded = runner->loaded;
+    Region board = runner->launch.regions[REGION_BOARD];
+    runner->launch.is_totalling = true;
+    bool ok =
+        CUDA(err, cuMemsetD8Async, board.base, 0, board.size, runner->stream) &&
+        (!loaded->join_arrays ||
+         (start_program(runner, loaded->run_main, loaded->program, &loaded->kernel.main, err) &&
+          start(runner, loaded->join_arrays, howmany(loaded->kernel.widest_fold, CHUNK_ROWS), JOIN_THREADS, err)));
+    runner->launch.is_totalling = false;
+    return ok;
 }
 
 static bool start_kernels(CudaRunner *runner, Error *err)
@@ -90,54 +159,111 @@ static bool start_kernels(CudaRunner *runner, Error *err)
             (start_program(runner, loaded->run_boundaries, boundaries, &loaded->kernel.boundaries, err) &&
              start(runner, loaded->count_boundaries, run_blocks, RUN_BLOCK, err) &&
              start(runner, loaded->sum_blocks, 1, RUN_BLOCK, err))) &&
+           (!program_folds(loaded->program) || start_folds(runner, err)) &&
            start_program(runner, loaded->run_main, loaded->program, &loaded->kernel.main, err);
 }
 
-static bool download(CudaRunner *runner, const Window *window, void *const *outputs, Error *err)
+static bool download(CudaRunner *runner, size_t first, size_t rows, void *const *outputs, Error *err)
 {
     const Program *program = runner->loaded->program;
     CUdeviceptr output = runner->buffers[REGION_RESULTS].address;
-    for (size_t i = 0; i < program->output_count; i++) {
+    for (size_t i = 0; rows && i < program->output_count; i++) {
         size_t row_bytes = program_row_bytes(program, program->outputs[i]);
-        if (!CUDA(err, cuMemcpyDtoHAsync, outputs[i], output + window->first * row_bytes, window->count * row_bytes,
-                  runner->stream))
+        if (!CUDA(err, cuMemcpyDtoHAsync, outputs[i], output + first * row_bytes, rows * row_bytes, runner->stream))
             return false;
         output += (size_t)runner->launch.pitch * row_bytes;
     }
     return true;
 }
 
-static bool read_status(Status status, const Window *window, Fault *fault, Error *err)
+static bool has_status(const CudaRunner *runner)
+{
+    const Program *program = runner->loaded->program;
+    return runner->loaded->checked || program->check_count || program->folding == FOLDING_BY_RUN;
+}
+
+static bool compute(CudaRunner *runner, Error *err)
+{
+    return (!has_status(runner) ||
+            CUDA(err, cuMemsetD8Async, runner->buffers[REGION_STATUS].address, 0xFF, sizeof(Status), runner->stream)) &&
+           start_kernels(runner, err);
+}
+
+/* Waits for all that is under way. */
+static bool await_outcome(CudaRunner *runner, Outcome *outcome, Error *err)
 {
     static const char *const regions[] = {
         [REGION_RECORDS] = "records", [REGION_TEXT] = "text",         [REGION_POOL] = "constants",
         [REGION_RESULTS] = "results", [REGION_RUNS] = "run numbers",  [REGION_RUN_BASES] = "run bases",
+        [REGION_TAKEN] = "carry",     [REGION_GIVEN] = "next carry",  [REGION_TAKEN_TEXT] = "carried text",
+        [REGION_BOARD] = "board",     [REGION_CHUNKS] = "chunks",     [REGION_FOLDED] = "folded arrays",
         [REGION_STATUS] = "status",   [REGION_TILE] = "shared memory"};
+    Status status = {UINT64_MAX, UINT64_MAX, 0};
+    if ((has_status(runner) && !CUDA(err, cuMemcpyDtoHAsync, &status, runner->buffers[REGION_STATUS].address,
+                                     sizeof status, runner->stream)) ||
+        !CUDA(err, cuStreamSynchronize, runner->stream))
+        return false;
     if (status.violation != UINT64_MAX)
         return fail(err, ERROR_SYSTEM, "--checked: a kernel reached out of range, at byte %" PRId64 " of the %s",
                     (I64)(status.violation << 8) / 256, regions[status.violation >> VIOLATION_REGION_SHIFT]);
-    *fault = (Fault){MIN(status.fault >> FAULT_ROW_SHIFT, window->count), (U32)status.fault >> FAULT_CHECK_SHIFT,
-                     status.fault & ((1 << FAULT_CHECK_SHIFT) - 1)};
+    U64 moment = status.fault >> FAULT_MOMENT_SHIFT;
+    *outcome =
+        (Outcome){MIN(moment / 2, (U64)runner->launch.count), status.fault != UINT64_MAX, (I64)((moment + 1) / 2) - 1,
+                  (U32)status.fault >> FAULT_CHECK_SHIFT, status.fault & ((1 << FAULT_CHECK_SHIFT) - 1)};
+    if (runner->loaded->program->folding != FOLDING_BY_RUN)
+        return true;
+    if (!outcome->failed || !outcome->rows) {
+        outcome->rows = outcome->failed ? 0 : status.runs;
+        return true;
+    }
+    /* The runs that ended before the failure are those of a window that stops there. */
+    Outcome before;
+    runner->launch.count = (I64)outcome->rows;
+    runner->launch.ends_input = false;
+    if (!compute(runner, err) || !await_outcome(runner, &before, err))
+        return false;
+    outcome->rows = before.rows;
     return true;
 }
 
-static bool run(Runner *self, const Window *window, void *const *outputs, Fault *fault, Error *err)
+/* The next window's kernel needs this one's carry, but not its results. */
+static bool run_folds(CudaRunner *runner, Relay *relay, void *const *outputs, Outcome *outcome, Error *err)
 {
-    CudaRunner *runner = (CudaRunner *)self;
-    CUdeviceptr on_device = runner->buffers[REGION_STATUS].address;
-    Status status = {UINT64_MAX, UINT64_MAX};
-    bool may_fail = runner->loaded->checked || runner->loaded->program->check_count;
-    return upload(runner, window, err) &&
-           (!may_fail || CUDA(err, cuMemsetD8Async, on_device, 0xFF, sizeof status, runner->stream)) &&
-           start_kernels(runner, err) && download(runner, window, outputs, err) &&
-           (!may_fail || CUDA(err, cuMemcpyDtoHAsync, &status, on_device, sizeof status, runner->stream)) &&
-           CUDA(err, cuStreamSynchronize, runner->stream) && read_status(status, window, fault, err);
+    const Program *program = runner->loaded->program;
+    if (!upload_carry(runner, relay, err) || !compute(runner, err) ||
+        (program->carry_size && !CUDA(err, cuMemcpyDtoHAsync, runner->carry.data, runner->buffers[REGION_GIVEN].address,
+                                      program->carry_size, runner->stream)) ||
+        !await_outcome(runner, outcome, err))
+        return false;
+    program_each_carried_text(program, runner->carry.data, point_at_host, runner);
+    return relay->give(relay, runner->carry.data, err) &&
+           download(runner, program->folding == FOLDING_BY_RUN ? 0 : (size_t)runner->launch.first, outcome->rows,
+                    outputs, err) &&
+           CUDA(err, cuStreamSynchronize, runner->stream);
 }
 
-static bool time_again(Runner *self, const Window *window, void *const *outputs, double *kernels, double *copy,
-                       Error *err)
+static bool run(Runner *self, const Window *window, Relay *relay, void *const *outputs, Outcome *outcome, Error *err)
 {
-    (void)window, (void)outputs; /* they are still on the device */
+    CudaRunner *runner = (CudaRunner *)self;
+    const Program *program = runner->loaded->program;
+    if (!upload(runner, window, err) ||
+        !(program_folds(program)
+              ? run_folds(runner, relay, outputs, outcome, err)
+              : compute(runner, err) && download(runner, window->first, window->count, outputs, err) &&
+                    await_outcome(runner, outcome, err)))
+        return false;
+    for (size_t i = 0; i < program->output_count; i++) {
+        const Instruction *output = &program->instructions[program->outputs[i]];
+        for (size_t at = 0; output->type == TYPE_STRING && at < outcome->rows * output->width; at++)
+            point_at_host((STRING *)outputs[i] + at, runner);
+    }
+    return true;
+}
+
+static bool time_again(Runner *self, const Window *window, Relay *relay, void *const *outputs, double *kernels,
+                       double *copy, Error *err)
+{
+    (void)window, (void)relay, (void)outputs; /* they are still on the device */
     CudaRunner *runner = (CudaRunner *)self;
     CUstream stream = runner->stream;
     CUevent *marks = runner->marks;
@@ -176,6 +302,7 @@ static void close_runner(Runner *self)
             driver.cuMemFree(runner->buffers[i].address);
     if (runner->copy.address)
         driver.cuMemFree(runner->copy.address);
+    buffer_free(&runner->carry);
     free(runner);
 }
 
@@ -188,11 +315,10 @@ bool cuda_runner_open(const LoadedProgram *loaded, Runner **opened, Error *err)
         return fail_no_memory(err);
     runner->base = (Runner){run, time_again, close_runner};
     runner->loaded = loaded;
-    if (kernel->word_count > LAUNCH_WORDS || loaded->program->check_count >> (FAULT_ROW_SHIFT - FAULT_CHECK_SHIFT))
-        return fail(err, ERROR_USAGE, "the command has too many constants or checks for a GPU kernel");
     for (size_t i = 0; i < kernel->word_count; i++)
         runner->launch.words[i] = kernel->words[i];
-    return CUDA(err, cuCtxSetCurrent, loaded->context) &&
+    return buffer_reset(&runner->carry, loaded->program->carry_size, err) &&
+           CUDA(err, cuCtxSetCurrent, loaded->context) &&
            CUDA(err, cuStreamCreate, &runner->stream, CU_STREAM_NON_BLOCKING) &&
            provide(runner, REGION_STATUS, NULL, sizeof(Status), err) &&
            provide(runner, REGION_POOL, kernel->pool, kernel->pool_count * sizeof *kernel->pool, err);

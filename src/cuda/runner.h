@@ -12,7 +12,7 @@ typedef struct {
     const Program *program;
     Kernel kernel;
     bool checked;
-    CUfunction run_main, run_boundaries, count_boundaries, sum_blocks;
+    CUfunction run_main, run_boundaries, count_boundaries, sum_blocks, join_arrays;
 } LoadedProgram;
 
 /* As Backend's `open_runner`. */

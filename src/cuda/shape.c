@@ -12,31 +12,78 @@ enum {
     MAX_STAGED_STRIDE = 256, /* a record for each thread must fit 48 KiB of shared memory */
 };
 
+enum { FOLD_THREADS = 256, FOLD_THREAD_BYTES = 112, FOLD_THREAD_ROWS = 28 };
+enum { MAX_THREAD_WEIGHT = 800, MAX_UNGUARDED_WEIGHT = 64 };
+
 bool shape_holds(const Shape *shape, const Instruction *load)
 {
     return shape->staged && load->width == 1 && load->operand.type != TYPE_CHAR && llabs(load->shift) <= 1;
 }
 
+/* About how long a row's code takes to compile: untyped numbers and text take more than an instruction each. */
+static size_t weight_of(const Instruction *instruction)
+{
+    ScalarType type = instruction->operation ? instruction->operation->operand
+                      : instruction->fold    ? instruction->fold->operand
+                                             : TYPE_BOOL;
+    return (type == TYPE_NUMBER || type == TYPE_STRING ? 6 : 1) * (instruction->fold ? 2 : 1);
+}
+
+static unsigned tuned(const char *name, unsigned value)
+{
+    return getenv(name) ? (unsigned)atoi(getenv(name)) : value;
+}
+
+/* A fold costs a thread and a tile much the same however many rows they have, so they take many. A thread's bytes are
+ * not a multiple of 32, if that can be, so that neighbouring threads read different banks of shared memory. */
+static void fit_for_folds(Shape *shape, const Program *program, size_t most_rows, size_t widest_output)
+{
+    bool by_run = program->folding == FOLDING_BY_RUN;
+    size_t stride = program->stride, row_bytes = by_run ? stride : MAX(stride, widest_output);
+    most_rows = MAX(
+        MIN(MIN(most_rows, tuned("TUNE_ROWS", FOLD_THREAD_ROWS)), tuned("TUNE_BYTES", FOLD_THREAD_BYTES) / row_bytes),
+        1);
+    size_t rows = most_rows;
+    while (2 * rows > most_rows && (rows * stride % 32 == 0 || rows * stride % 4))
+        rows--;
+    shape->rows = (unsigned)(2 * rows > most_rows ? rows : most_rows);
+    shape->result_bytes = !by_run && shape->rows > 1 ? (unsigned)widest_output : 0;
+    if (row_bytes <= FOLD_THREAD_BYTES && shape->state_bytes <= FOLD_THREAD_BYTES)
+        shape->threads = tuned("TUNE_THREADS", FOLD_THREADS);
+}
+
 Shape shape_choose(const Program *program)
 {
-    size_t stride = program->stride, widest_output = 1;
-    Shape shape = {.threads = THREADS, .rows = 1, .steps = 1, .staged = stride <= MAX_STAGED_STRIDE};
+    size_t stride = program->stride, widest_output = 1, weight = 1;
+    Shape shape = {
+        .threads = THREADS, .rows = 1, .steps = 1, .staged = stride <= MAX_STAGED_STRIDE, .state_bytes = sizeof(U64)};
     bool has_arrays = false, holds = false, holds_neighbour = false;
     for (const Instruction *each = program->instructions; each < program->instructions + program->count; each++) {
-        bool is_held = each->live && each->kind == INSTRUCTION_LOAD && shape_holds(&shape, each);
-        has_arrays |= each->live && each->width > 1;
+        if (!each->live)
+            continue;
+        bool is_held = each->kind == INSTRUCTION_LOAD && shape_holds(&shape, each);
+        has_arrays |= each->width > 1;
         holds |= is_held;
         holds_neighbour |= is_held && each->shift;
+        weight += weight_of(each);
+        shape.state_bytes += each->fold && each->width == 1 ? roundup(each->fold->state_size, sizeof(U64)) : 0;
     }
+    shape.unguarded = weight <= MAX_UNGUARDED_WEIGHT;
     shape.staged = holds;
     if (!shape.staged)
         return shape;
+    shape.margin = holds_neighbour ? roundup(stride, VECTOR_BYTES) : 0;
     for (size_t i = 0; i < program->output_count; i++)
         widest_output = MAX(widest_output, program_row_bytes(program, program->outputs[i]));
+    size_t most_rows = has_arrays ? 1 : MAX_THREAD_WEIGHT / weight;
+    if (program_folds(program)) {
+        fit_for_folds(&shape, program, most_rows, widest_output);
+        return shape;
+    }
     /* Each result of a thread's rows is one store, so that a warp's stores lie side by side. */
-    while (!has_arrays && 2 * shape.rows * widest_output <= VECTOR_BYTES && 2 * shape.rows * stride <= THREAD_BYTES)
+    while (2 * (size_t)shape.rows <= most_rows && 2 * shape.rows * widest_output <= VECTOR_BYTES &&
+           2 * shape.rows * stride <= THREAD_BYTES)
         shape.rows *= 2;
     shape.steps = MAX(TILE_BYTES / (shape_tile_rows(&shape) * stride), 1);
-    shape.margin = holds_neighbour ? roundup(stride, VECTOR_BYTES) : 0;
     return shape;
 }

@@ -4,9 +4,12 @@
 #include "program/program.h"
 
 typedef struct {
-    unsigned threads, rows, steps, margin;
-    bool staged;
+    unsigned threads, rows, steps, margin, result_bytes;
+    bool staged, unguarded;
+    size_t state_bytes; /* at least those of State */
 } Shape;
+
+enum { MAX_STATE_BYTES = 3000 }; /* one for each warp must fit shared memory, beside the tile */
 
 Shape shape_choose(const Program *program);
 

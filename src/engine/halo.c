@@ -163,7 +163,8 @@ bool halo_pass(Halo *halo, Batch *batch, Window *window, Buffer *places, Error *
                        .count = batch->last ? ready : ready - MIN(ready, job->program->reach_after),
                        .first_row = halo->rows_computed,
                        .text = batch->text.data,
-                       .text_size = batch->text.size};
+                       .text_size = batch->text.size,
+                       .ends_input = batch->last};
     halo->rows_read += batch->rows;
     halo->rows_computed += window->count;
     return batch->last || hold(halo, batch, window, err);

@@ -1,6 +1,7 @@
 #include "engine/pipeline.h"
 
 #include "base/clock.h"
+#include "engine/carry.h"
 #include "engine/halo.h"
 #include "engine/results.h"
 
@@ -9,11 +10,12 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-typedef enum { TURN_HALO, TURN_WRITE, TURN_COUNT } Turn;
+typedef enum { TURN_HALO, TURN_CARRY, TURN_WRITE, TURN_COUNT } Turn;
 
 typedef struct Pipeline Pipeline;
 
 typedef struct {
+    Relay relay;
     Pipeline *pipeline;
     pthread_t thread;
     /* No more batches are in flight than there are workers, so batch n waits at those of worker n % count. */
@@ -25,6 +27,9 @@ typedef struct {
     bool may_wait;   /* its rows need not come out yet: the halo is long, and more input is at hand */
     Window window;
     Buffer places;
+    Place before_window; /* of the row before its first */
+    Carry carry;         /* that the window started from */
+    bool has_taken, has_given;
     Encoded encoded;
     Error error; /* the earliest that is known in the batch; the rows before it still go on */
     double clock, seconds[STAGE_COUNT];
@@ -41,8 +46,11 @@ struct Pipeline {
     uint64_t batches;
     unsigned started;
 
-    Halo halo; /* these two belong to TURN_HALO */
+    Halo halo; /* these three belong to TURN_HALO */
     bool input_ended;
+    Place last_computed;
+
+    Carry carry; /* this to TURN_CARRY */
 
     uint64_t rows_kept; /* and these two to TURN_WRITE */
     Error error;
@@ -132,40 +140,98 @@ static bool pass_halo(Worker *worker)
     bool passed = (batch->rows || buffer_reset(&batch->records, batch->lead, err)) &&
                   (gathers ? halo_gather(&pipeline->halo, batch, err)
                            : halo_pass(&pipeline->halo, batch, &worker->window, &worker->places, err));
+    worker->before_window = pipeline->last_computed;
+    if (passed && !gathers && worker->window.count)
+        pipeline->last_computed = halo_place(&worker->places, batch, worker->window.count - 1);
     pipeline->input_ended = batch->last || err->kind;
     if (pipeline->input_ended)
         stop(pipeline);
     return passed && !gathers;
 }
 
-static void locate(Worker *worker, size_t row)
+static const uint8_t *take_carry(Relay *self, STRING *text)
 {
-    Place place = halo_place(&worker->places, &worker->batch, row);
+    Worker *worker = (Worker *)self;
+    spent(worker, STAGE_RUN);
+    await_turn(worker, TURN_CARRY);
+    worker->has_taken = true;
+    Carry taken = worker->pipeline->carry;
+    worker->pipeline->carry = worker->carry;
+    worker->carry = taken;
+    *text = (STRING){taken.text.data, taken.text.size};
+    return taken.states.data;
+}
+
+static bool give_carry(Relay *self, const uint8_t *states, Error *err)
+{
+    Worker *worker = (Worker *)self;
+    worker->has_given = carry_set(&worker->pipeline->carry, worker->pipeline->job->program, states, err);
+    if (worker->has_given)
+        end_turn(worker, TURN_CARRY, STAGE_RUN);
+    return worker->has_given;
+}
+
+/* A batch that had no window, or failed before it gave its carry, leaves the next the carry that it got. */
+static void pass_unused_carry(Worker *worker)
+{
+    if (!worker->has_taken) {
+        await_turn(worker, TURN_CARRY);
+    } else if (!worker->has_given) {
+        Carry taken = worker->carry;
+        worker->carry = worker->pipeline->carry;
+        worker->pipeline->carry = taken;
+    }
+    if (!worker->has_given)
+        end_turn(worker, TURN_CARRY, STAGE_RUN);
+    worker->has_taken = worker->has_given = false;
+}
+
+/* `row` counts from the window's first; a run may have ended at -1. */
+static void locate(Worker *worker, int64_t row)
+{
+    Place place = row < 0 ? worker->before_window : halo_place(&worker->places, &worker->batch, (uint64_t)row);
     reader_locate(worker->pipeline->job->reader, place, &worker->error);
 }
 
-/* Sets `good_rows` to those before the first failed check. */
+static void explain_failure(Worker *worker, Outcome outcome, bool folded_before)
+{
+    const CheckMessage *message = &worker->pipeline->job->program->messages[outcome.check];
+    bool is_given = folded_before && !outcome.row;
+    error_set(&worker->error, is_given ? ERROR_USAGE : ERROR_DATA, "%s", message->problem);
+    if (message->column_count)
+        error_in_column(&worker->error, message->columns[message->column_count > 1 ? outcome.element : 0]);
+    if (is_given)
+        error_prepend(&worker->error, "--before: ");
+    else
+        locate(worker, outcome.row - folded_before);
+}
+
+/* Sets `good_rows` to those that the results have: all, or those before the first failed check. */
 static bool run(Worker *worker, size_t *good_rows)
 {
     const Job *job = worker->pipeline->job;
     const Backend *backend = worker->pipeline->backend;
-    const Window *window = &worker->window;
+    Window window = worker->window;
     Error *err = &worker->error;
-    Fault fault = {.row = window->count};
+    bool folds_before = job->folds_before && window.count && !window.first_row;
+    bool ends_run = job->program->folding == FOLDING_BY_RUN && window.ends_input && window.first_row;
+    bool has_work = (window.count || ends_run) && program_has_work(job->program);
+    window.first -= folds_before;
+    window.first_row -= folds_before;
+    window.count += folds_before;
+    Outcome outcome = {.rows = window.count};
     if (!worker->runner && !(backend->open_runner(backend, &worker->runner, err) &&
                              results_open(&worker->results, job->program, backend->memory, err)))
         return false;
-    if (!results_prepare(&worker->results, window, err))
+    if (!results_prepare(&worker->results, &window, err) ||
+        (has_work &&
+         !worker->runner->run(worker->runner, &window, &worker->relay, worker->results.outputs, &outcome, err)))
         return false;
-    bool has_work = window->count && program_has_work(job->program);
-    if (has_work && !worker->runner->run(worker->runner, window, worker->results.outputs, &fault, err))
-        return false;
-    if (fault.row < window->count) {
-        error_set(err, ERROR_DATA, "%s", job->messages[fault.check].problem);
-        error_in_column(err, job->messages[fault.check].columns[fault.element]);
-        locate(worker, fault.row);
-    }
-    *good_rows = fault.row;
+    if (outcome.failed)
+        explain_failure(worker, outcome, folds_before);
+    if (folds_before)
+        results_drop_first(&worker->results);
+    *good_rows = outcome.rows - (folds_before && outcome.rows);
     return true;
 }
 
@@ -180,11 +246,15 @@ static void encode(Worker *worker, size_t good_rows)
                  .last = worker->batch.last && !worker->error.kind};
     if (!results_select(&worker->results, job, &rows, &worker->error))
         return;
-    if (!job->writer)
+    if (!job->writer) {
         worker->encoded.rows = rows.kept_count;
-    else if (!job->writer->encode(job->writer, &rows, &worker->encoded, &worker->error) &&
-             worker->error.kind == ERROR_DATA)
-        locate(worker, rows_kept_at(&rows, worker->encoded.rows));
+    } else if (!job->writer->encode(job->writer, &rows, &worker->encoded, &worker->error) &&
+               worker->error.kind == ERROR_DATA) {
+        int64_t row = (int64_t)rows_kept_at(&rows, worker->encoded.rows);
+        if (job->run_ends != NO_OUTPUT)
+            row = ((const int64_t *)worker->results.outputs[job->run_ends])[row] - (int64_t)rows.first_row;
+        locate(worker, row);
+    }
 }
 
 static void write_out(Worker *worker)
@@ -216,6 +286,8 @@ static void *work(void *context)
         size_t good_rows = 0;
         bool ran = has_window && run(worker, &good_rows);
         spent(worker, STAGE_RUN);
+        if (program_folds(worker->pipeline->job->program))
+            pass_unused_carry(worker);
 
         worker->encoded.bytes.length = worker->encoded.rows = 0;
         if (ran)
@@ -240,6 +312,7 @@ static void close_worker(Worker *worker, Totals *totals)
     results_close(&worker->results);
     batch_free(&worker->batch);
     buffer_free(&worker->places);
+    carry_free(&worker->carry);
     buffer_free(&worker->encoded.buffer);
     for (Turn turn = 0; turn < TURN_COUNT; turn++)
         sem_destroy(&worker->turns[turn]);
@@ -250,6 +323,7 @@ static void run_workers(Pipeline *pipeline, Totals *totals)
     const Backend *backend = pipeline->backend;
     for (unsigned i = 0; i < backend->threads; i++) {
         Worker *worker = &pipeline->workers[i];
+        worker->relay = (Relay){take_carry, give_carry};
         worker->pipeline = pipeline;
         worker->batch.records.allocator = backend->memory;
         worker->batch.text.allocator = pipeline->job->program->reads_text ? backend->memory : NULL;
@@ -277,9 +351,11 @@ bool pipeline_run(const Job *job, const Backend *backend, Sink *sink, Totals *to
     if (!pipeline.workers)
         return fail_no_memory(err);
     if (halo_open(&pipeline.halo, job, &pipeline.error) &&
+        carry_set(&pipeline.carry, job->program, NULL, &pipeline.error) &&
         (!writer || sink_write(sink, writer->header.bytes, writer->header.length, &pipeline.error)))
         run_workers(&pipeline, totals);
     halo_close(&pipeline.halo);
+    carry_free(&pipeline.carry);
     free(pipeline.workers);
     *err = pipeline.error;
     return !err->kind && (!writer || !writer->finish || writer->finish(writer, sink, err));

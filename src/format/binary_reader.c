@@ -13,7 +13,7 @@ static Slot slot(Reader *self, size_t field, FieldUse use)
 {
     (void)use;
     const Leaf *leaf = &self->fields.leaves[field];
-    return (Slot){leaf->type, leaf->offset, leaf->size, ALWAYS_PRESENT, leaf->big_endian};
+    return (Slot){leaf->type, leaf->offset, leaf->size, NO_FLAG, leaf->big_endian, NO_FLAG};
 }
 
 static bool set_field(Reader *self, size_t field, const char *value, uint8_t *record, Buffer *text, Error *err)
@@ -26,9 +26,8 @@ static bool set_field(Reader *self, size_t field, const char *value, uint8_t *re
         return cell_fits_char(value, length, target.size, err);
     }
     uint8_t bytes[sizeof(U64)];
-    ParseResult result = cell_parse((NumberStyle){0}, target.type, value, length, bytes);
-    if (result != PARSE_OK)
-        return fail(err, ERROR_USAGE, "%s is not a value of type %s", quoted(value).text, type_name(target.type));
+    if (!cell_parse_given(&self->fields.leaves[field], value, bytes, err))
+        return false;
     column_copy(&(Column){bytes, 0, target.size, target.big_endian}, NULL, 1, record + target.offset, target.size);
     return true;
 }

@@ -49,8 +49,8 @@ static bool put_value(const Piece *piece, const Rows *rows, size_t row, uint8_t 
     bool has_value = rows_has_value(rows, &piece->from, row);
     if (type_is_text(piece->to.type)) {
         STRING text = {value, has_value ? piece->to.size : 0};
-        if (piece->from.type == TYPE_STRING)
-            text = span_text(value, rows->text);
+        if (has_value && piece->from.type == TYPE_STRING)
+            text = rows_text(rows, &piece->from, row);
         memset(mempcpy(out, text.bytes, text.length), 0, piece->to.size - text.length);
         return true;
     }
@@ -58,6 +58,8 @@ static bool put_value(const Piece *piece, const Rows *rows, size_t row, uint8_t 
     if (!has_value && !piece->has_fill)
         return fail(err, ERROR_DATA, "the value is missing, which %s cannot hold; use --fill",
                     type_name(piece->to.type));
+    if (has_value && piece->from.has_times && *rows_at(rows, piece->from.is_time, row))
+        return fail(err, ERROR_DATA, "a time needs a unit in binary output; declare it, as in -t 'ts:timestamp(ms)'");
     if (has_value && piece->from.type == TYPE_NUMBER && !narrow_number(piece, value, &bytes, err))
         return false;
     if (!has_value || piece->from.type == TYPE_NUMBER)
@@ -168,9 +170,9 @@ static bool choose_fill(Piece *piece, const char *fill, Error *err)
     ScalarType type = piece->to.type;
     fill = type_is_float(type) ? "nan" : piece->from.is_flag ? "0" : fill;
     piece->has_fill = fill && !type_is_text(type) && piece->from.presence.table != TABLE_NONE;
-    return !piece->has_fill || cell_parse((NumberStyle){0}, type, fill, strlen(fill), &piece->fill) == PARSE_OK ||
+    return !piece->has_fill || cell_parse_given(&piece->to, fill, &piece->fill, err) ||
            fail(err, ERROR_USAGE, "--fill: %s is not a value of type %s, which column %s has", quoted(fill).text,
-                type_name(type), quoted(piece->from.name).text);
+                piece->to.unit ? "timestamp" : type_name(type), quoted(piece->from.name).text);
 }
 
 static bool continues(const Piece *piece, const Piece *next)

@@ -63,6 +63,27 @@ ParseResult cell_parse_time(const char *text, size_t length, NUMBER *seconds)
     return parse_iso_time(text, length, seconds);
 }
 
+bool cell_parse_timestamp(const char *text, size_t length, TimeUnit unit, void *count, Error *err)
+{
+    trim(&text, &length);
+    I64 parsed = 0;
+    ParseResult result = parse_timestamp(text, length, unit, &parsed);
+    memcpy(count, &parsed, sizeof parsed);
+    if (result == PARSE_SYNTAX)
+        return fail(err, ERROR_DATA, "%s is neither an ISO 8601 time nor an integer", excerpt(text, length).text);
+    return result == PARSE_OK ||
+           fail(err, ERROR_DATA, "%s %s timestamp(%s); declare another unit with -t", excerpt(text, length).text,
+                result == PARSE_RANGE ? "does not fit" : "is too fine for", unit_name(unit));
+}
+
+bool cell_parse_given(const Leaf *leaf, const char *text, void *value, Error *err)
+{
+    if (leaf->unit)
+        return cell_parse_timestamp(text, strlen(text), leaf->unit, value, err);
+    return cell_parse((NumberStyle){0}, leaf->type, text, strlen(text), value) == PARSE_OK ||
+           fail(err, ERROR_USAGE, "%s is not a value of type %s", quoted(text).text, type_name(leaf->type));
+}
+
 static bool is_word(const char *text, size_t length, const char *word)
 {
     return strlen(word) == length && memcmp(word, text, length) == 0;
@@ -83,6 +104,13 @@ bool cell_means_missing(const char *text, size_t length)
 {
     static const char *const words[] = {"", "NA", "N/A", "null", "NULL"};
     return cell_is_among(text, length, words, COUNT_OF(words));
+}
+
+/* As 03/01/2024 and 2024-13-01 do. */
+static bool looks_like_date(const char *text, size_t length)
+{
+    size_t digits = count_digits(text, length);
+    return digits && digits + 1 < length && strchr("-/.:", text[digits]) && isdigit((unsigned char)text[digits + 1]);
 }
 
 static void suggest_style(const char *text, size_t length, Error *err)
@@ -107,7 +135,9 @@ static void suggest_style(const char *text, size_t length, Error *err)
     }
     NUMBER parsed;
     if (cell_parse_time(text, length, &parsed) == PARSE_OK)
-        error_append(err, "; a time can be a key, or be compared with a time in quotes");
+        error_append(err, "; it is a time, which cannot be used so");
+    else if (!found && looks_like_date(text, length))
+        error_append(err, ", or an ISO 8601 time such as 2024-03-01T12:00:00Z");
     else if (!found && cell_parse((NumberStyle){0}, TYPE_BOOL, text, length, &parsed) == PARSE_OK)
         error_append(err, "; to read it as 0 or 1, declare the column bool with -t");
     else if (!found)

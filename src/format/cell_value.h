@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "number/number_text.h"
+#include "record/layout.h"
 
 /* The marks that numbers are written with. */
 typedef struct {
@@ -15,6 +16,12 @@ ParseResult cell_parse(NumberStyle style, ScalarType type, const char *text, siz
 
 /* Like `parse_iso_time`, with blanks allowed around the time. */
 ParseResult cell_parse_time(const char *text, size_t length, NUMBER *seconds);
+
+/* Like `parse_timestamp`, with blanks allowed; a failure is ERROR_DATA. */
+MUST_CHECK bool cell_parse_timestamp(const char *text, size_t length, TimeUnit unit, void *count, Error *err);
+
+/* Reads `text` from the command line as a value of `leaf`, which is a number or a timestamp. */
+MUST_CHECK bool cell_parse_given(const Leaf *leaf, const char *text, void *value, Error *err);
 
 /* Whether the cell is one of `words`, with or without the blanks around it. */
 bool cell_is_among(const char *text, size_t length, const char *const *words, size_t count);

@@ -1,6 +1,7 @@
 /* Turns a batch of rows into records. */
 #include "format/csv_stages.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
 /* Spans have 32-bit offsets. */
@@ -100,37 +101,79 @@ static void mark_if_long_integer(NUMBER *number, const char *text, size_t length
         number->tag = NUMBER_LOST;
 }
 
+/* Only a cell that ends as "nan" does is parsed. */
+static bool spells_nan(const char *text, size_t length)
+{
+    while (length && isblank((unsigned char)text[length - 1]))
+        length--;
+    F64 number;
+    return length && tolower((unsigned char)text[length - 1]) == 'n' &&
+           cell_parse((NumberStyle){0}, TYPE_F64, text, length, &number) == PARSE_OK;
+}
+
+/* For a cell that is not a number of its type, as `result` says. */
+static bool store_other(const CsvValue *value, NumberStyle style, STRING cell, ParseResult result, uint8_t *record,
+                        Error *err)
+{
+    const char *text = (const char *)cell.bytes;
+    const Slot *slot = &value->slot;
+    NUMBER seconds;
+    ParseResult as_time = value->takes_times ? cell_parse_time(text, cell.length, &seconds) : PARSE_SYNTAX;
+    if (as_time == PARSE_OK) {
+        memcpy(record + slot->offset, &seconds, sizeof seconds);
+        record[slot->presence] = true;
+        if (slot->is_time != NO_FLAG)
+            record[slot->is_time] = true;
+        return true;
+    }
+    memset(record + slot->offset, 0, slot->size);
+    if (value->use == USE_NUMBER_IF_ANY || cell_means_missing(text, cell.length))
+        return true;
+    if (!value->takes_numbers && value->takes_times &&
+        cell_parse(style, TYPE_I64, text, cell.length, &seconds) == PARSE_OK)
+        return fail(err, ERROR_DATA,
+                    "%s is not an ISO 8601 time; if it counts from 1970, declare the column timestamp(s) or "
+                    "timestamp(ms) with -t",
+                    excerpt(text, cell.length).text);
+    if (as_time == PARSE_RANGE || !value->takes_numbers)
+        return fail(err, ERROR_DATA, "%s is %s; to compare the column as text, declare it string with -t",
+                    excerpt(text, cell.length).text,
+                    as_time == PARSE_RANGE ? "too fine a time to hold exactly"
+                    : value->takes_times   ? "not an ISO 8601 time"
+                                           : "used both as a number and as a time");
+    cell_explain(style, slot->type, text, cell.length, result, err);
+    return false;
+}
+
 bool csv_store_value(const CsvReader *reader, const CsvValue *value, NumberStyle style, const Buffer *text, Span cell,
                      uint8_t *record, Error *err)
 {
     const char *bytes = (const char *)text->data + cell.offset;
     const Leaf *column = &reader->base.fields.leaves[value->column];
     const Slot *slot = &value->slot;
+    uint8_t *parsed = record + slot->offset;
     if (!cell.length)
         return true;
     if (slot->type == TYPE_STRING) {
-        memcpy(record + slot->offset, &cell, sizeof cell);
+        memcpy(parsed, &cell, sizeof cell);
         record[slot->presence] = true;
         return column->type != TYPE_CHAR || cell_fits_char(bytes, cell.length, column->size, err);
     }
-    void *parsed = record + slot->offset;
-    ParseResult result = value->use == USE_TIME ? cell_parse_time(bytes, cell.length, parsed)
-                                                : cell_parse(style, slot->type, bytes, cell.length, parsed);
-    if (result == PARSE_OK) {
-        if (value->use == USE_NUMBER_IF_ANY)
-            mark_if_long_integer(parsed, bytes, cell.length);
+    if (value->use == USE_PRESENCE || column->unit) {
+        if (cell_means_missing(bytes, cell.length))
+            return true;
         record[slot->presence] = true;
-        return true;
+        *parsed = !column->unit && spells_nan(bytes, cell.length);
+        return !column->unit || cell_parse_timestamp(bytes, cell.length, column->unit, parsed, err);
     }
-    memset(parsed, 0, slot->size);
-    if (value->use == USE_NUMBER_IF_ANY || cell_means_missing(bytes, cell.length))
-        return true;
-    if (value->use == USE_TIME)
-        return fail(err, ERROR_DATA, "%s is %s; to compare the column as text, declare it string with -t",
-                    excerpt(bytes, cell.length).text,
-                    result == PARSE_RANGE ? "too fine a time to hold exactly" : "not an ISO 8601 time");
-    cell_explain(style, slot->type, bytes, cell.length, result, err);
-    return false;
+    ParseResult result =
+        value->takes_numbers ? cell_parse(style, slot->type, bytes, cell.length, parsed) : PARSE_SYNTAX;
+    if (result != PARSE_OK)
+        return store_other(value, style, (STRING){(const U8 *)bytes, cell.length}, result, record, err);
+    if (value->use == USE_NUMBER_IF_ANY)
+        mark_if_long_integer((NUMBER *)parsed, bytes, cell.length);
+    record[slot->presence] = true;
+    return true;
 }
 
 /* The stretch as it lies in the row if that will do, or else a copy in the output's order and dialect. */
@@ -152,6 +195,15 @@ static bool find_stretch(const CsvCursor *cursor, const CsvStretch *stretch, Spa
     return true;
 }
 
+static bool store_stretch(const CsvCursor *cursor, const CsvStretch *stretch, uint8_t *record, Error *err)
+{
+    Span span;
+    if (!find_stretch(cursor, stretch, &span, err))
+        return false;
+    memcpy(record + stretch->offset, &span, sizeof span);
+    return true;
+}
+
 static bool decode_row(const CsvCursor *cursor, uint8_t *record, Error *err)
 {
     const CsvReader *reader = cursor->reader;
@@ -159,18 +211,18 @@ static bool decode_row(const CsvCursor *cursor, uint8_t *record, Error *err)
     for (size_t i = 0; i < reader->value_count; i++) {
         const CsvValue *value = &reader->values[i];
         Span cell;
-        if (!csv_cursor_text(cursor, value->column, &cell, err) ||
-            !csv_store_value(reader, value, reader->options.style, text, cell, record, err)) {
+        bool stored = value->use == USE_VERBATIM
+                          ? store_stretch(cursor, &(CsvStretch){value->column, 1, value->slot.offset}, record, err)
+                          : csv_cursor_text(cursor, value->column, &cell, err) &&
+                                csv_store_value(reader, value, reader->options.style, text, cell, record, err);
+        if (!stored) {
             error_in_column(err, reader->base.fields.leaves[value->column].name);
             return false;
         }
     }
-    for (size_t i = 0; i < reader->stretch_count; i++) {
-        Span span;
-        if (!find_stretch(cursor, &reader->stretches[i], &span, err))
+    for (size_t i = 0; i < reader->stretch_count; i++)
+        if (!store_stretch(cursor, &reader->stretches[i], record, err))
             return false;
-        memcpy(record + reader->stretches[i].offset, &span, sizeof span);
-    }
     return text->size <= MAX_BATCH_TEXT ||
            fail(err, ERROR_DATA, "one batch holds too much text; use a smaller --batch-rows");
 }

@@ -26,27 +26,37 @@ static uint32_t add_span(CsvReader *reader, bool for_output)
     return span.offset;
 }
 
+static CsvValue new_value(CsvReader *reader, size_t column, FieldUse use)
+{
+    static const ScalarType untyped_as[USE_COUNT] = {
+        [USE_NUMBER] = TYPE_NUMBER, [USE_NUMBER_IF_ANY] = TYPE_NUMBER, [USE_BITS] = TYPE_I64,
+        [USE_TEXT] = TYPE_STRING,   [USE_PRESENCE] = TYPE_BOOL,        [USE_VERBATIM] = TYPE_STRING};
+    ScalarType type = reader->base.fields.leaves[column].type;
+    type = type == TYPE_NUMBER || use == USE_VERBATIM ? untyped_as[use] : type_is_text(type) ? TYPE_STRING : type;
+    Slot slot = {.type = type, .size = type == TYPE_STRING ? sizeof(Span) : (uint32_t)type_size(type)};
+    slot.offset = type == TYPE_STRING ? add_span(reader, false) : add_room(reader, slot.size);
+    slot.presence = use == USE_VERBATIM ? NO_FLAG : add_flag(reader);
+    slot.is_time = NO_FLAG;
+    return (CsvValue){column, use, true, type == TYPE_NUMBER && use == USE_NUMBER, slot};
+}
+
 static Slot slot(Reader *self, size_t column, FieldUse use)
 {
-    static const ScalarType untyped_as[USE_COUNT] = {[USE_NUMBER] = TYPE_NUMBER,
-                                                     [USE_NUMBER_IF_ANY] = TYPE_NUMBER,
-                                                     [USE_TIME] = TYPE_NUMBER,
-                                                     [USE_BITS] = TYPE_I64,
-                                                     [USE_TEXT] = TYPE_STRING};
     CsvReader *reader = (CsvReader *)self;
-    ScalarType type = self->fields.leaves[column].type;
-    if (type != TYPE_NUMBER)
-        use = USE_NUMBER;
-    type = type == TYPE_NUMBER ? untyped_as[use] : type_is_text(type) ? TYPE_STRING : type;
-    size_t *known = &reader->value_of[column][use];
+    bool is_untyped = self->fields.leaves[column].type == TYPE_NUMBER;
+    FieldUse shared = use == USE_VERBATIM || (is_untyped && use > USE_NUMBER_OR_TIME) ? use : USE_NUMBER;
+    size_t *known = &reader->value_of[column][shared];
     if (!*known) {
-        Slot added = {.type = type, .size = type == TYPE_STRING ? sizeof(Span) : (uint32_t)type_size(type)};
-        added.offset = type == TYPE_STRING ? add_span(reader, false) : add_room(reader, added.size);
-        added.presence = add_flag(reader);
-        *ARENA_PUSH(reader->arena, reader->values, reader->value_count) = (CsvValue){column, use, added};
+        CsvValue added = new_value(reader, column, shared);
+        *ARENA_PUSH(reader->arena, reader->values, reader->value_count) = added;
         *known = reader->value_count;
     }
-    return reader->values[*known - 1].slot;
+    CsvValue *value = &reader->values[*known - 1];
+    value->takes_numbers &= !is_untyped || use != USE_TIME;
+    value->takes_times &= use != USE_NUMBER;
+    if (is_untyped && use == USE_NUMBER_OR_TIME && value->slot.is_time == NO_FLAG)
+        value->slot.is_time = add_flag(reader);
+    return value->slot;
 }
 
 uint32_t csv_reader_pass_through(CsvReader *reader, size_t column, size_t count)
@@ -68,6 +78,23 @@ bool csv_reader_heading(CsvReader *reader, size_t column, STRING *cell, Error *e
     return true;
 }
 
+/* Spells `value` as the output would have it, at the end of `text`. */
+static bool set_verbatim(const CsvReader *reader, const char *value, uint8_t *slot, Buffer *text, Error *err)
+{
+    size_t length = strlen(value);
+    char *spelt = arena_copy(reader->arena, value, length), *point = strchr(spelt, '.');
+    if (point && reader->options.style.decimal_comma &&
+        parse_value(TYPE_NUMBER, value, length, &(NUMBER){0}) == PARSE_OK)
+        *point = ',';
+    if (!buffer_reserve(text, 2 * length + 2, err))
+        return false;
+    char *start = (char *)text->data + text->size;
+    Span cell = {(U32)text->size, (U32)(csv_put_value(&reader->output, start, spelt, length) - start)};
+    text->size += cell.length;
+    memcpy(slot, &cell, sizeof cell);
+    return true;
+}
+
 static bool set_field(Reader *self, size_t column, const char *value, uint8_t *record, Buffer *text, Error *err)
 {
     const CsvReader *reader = (const CsvReader *)self;
@@ -80,8 +107,12 @@ static bool set_field(Reader *self, size_t column, const char *value, uint8_t *r
         if (!reader->value_of[column][use])
             continue;
         const CsvValue *used = &reader->values[reader->value_of[column][use] - 1];
+        if (use == USE_VERBATIM)
+            return set_verbatim(reader, value, record + used->slot.offset, text, err);
         memset(record + used->slot.offset, 0, used->slot.size); /* a later value replaces an earlier one */
         record[used->slot.presence] = false;
+        if (used->slot.is_time != NO_FLAG)
+            record[used->slot.is_time] = false;
         if (!csv_store_value(reader, used, (NumberStyle){0}, text, cell, record, err))
             return false;
     }
@@ -155,6 +186,7 @@ static bool declare_types(CsvReader *reader, const Layout *schema, Error *err)
             return fail(err, ERROR_USAGE, "the schema names column %s twice", quoted(column->name).text);
         column->type = leaf->type;
         column->size = leaf->size;
+        column->unit = leaf->unit;
     }
     return true;
 }

@@ -28,7 +28,9 @@ typedef struct {
 /* One cell, parsed into the records. */
 typedef struct {
     size_t column;
-    FieldUse use;
+    FieldUse
+        use; /* the uses of numbers and times share a value: this is USE_NUMBER, and the flags say what all allow */
+    bool takes_numbers, takes_times;
     Slot slot;
 } CsvValue;
 
@@ -79,7 +81,7 @@ MUST_CHECK bool csv_reader_heading(CsvReader *reader, size_t column, STRING *cel
 /* What the first 1,000 rows show of a column. */
 typedef struct {
     bool has_value;
-    bool starts_with_number;
+    bool starts_with_number, starts_with_time;
     bool has_non_integer;
 } ColumnSample;
 

@@ -10,25 +10,29 @@
 #include "format/source.h"
 #include "record/layout.h"
 
-/* How a column with no declared type is read. A declared one is always read as its type. */
+/* How a column with no declared type is read. A declared one is read as its type, except by USE_VERBATIM. */
 typedef enum {
     USE_NUMBER,
+    USE_TIME, /* a NUMBER of seconds */
+    USE_NUMBER_OR_TIME,
     USE_NUMBER_IF_ANY, /* anything else is missing, not an error; an integer past 64 bits is a rounded NUMBER_LOST */
-    USE_TIME,          /* a NUMBER of seconds */
     USE_BITS,          /* as i64 */
     USE_TEXT,
+    USE_PRESENCE, /* a bool that is true for NaN; any text is a value, but for NA and its like */
+    USE_VERBATIM, /* text input only: the cell as the output should have it, quotes and all */
     USE_COUNT,
 } FieldUse;
 
-#define ALWAYS_PRESENT UINT32_MAX
+#define NO_FLAG UINT32_MAX
 
 /* Where a field lies in the records. A missing value's bytes are zero. */
 typedef struct {
     ScalarType type; /* TYPE_STRING is a Span */
     uint32_t offset;
     uint32_t size;
-    uint32_t presence; /* the offset of a bool that is false where the value is missing, or ALWAYS_PRESENT */
+    uint32_t presence; /* the offset of a bool that is false where the value is missing, or NO_FLAG */
     bool big_endian;
+    uint32_t is_time; /* for USE_NUMBER_OR_TIME of an untyped column: the offset of a bool */
 } Slot;
 
 /* A Span within the records. When a record moves to another batch, its text must move too. */

@@ -1,6 +1,6 @@
 #include "format/text_writer.h"
 
-#include "number/number_text.h"
+#include "number/iso_time.h"
 
 enum {
     ROW_END_BYTES = sizeof "\"\"\r\n",
@@ -13,7 +13,7 @@ typedef struct {
     TextStyle style;
     const OutputColumn *columns;
     size_t count;
-    bool marks_matter; /* a number's text may need changing or quoting */
+    bool marks_matter; /* the text of a number or time may need changing or quoting */
 } TextWriter;
 
 /* Ends the row that starts at `start`. One of nothing but separators would be skipped as blank when it is read. */
@@ -33,13 +33,25 @@ static char *end_row(const TextStyle *style, char *start, char *end)
     return end;
 }
 
-static char *put_number(const TextWriter *writer, const OutputColumn *column, const uint8_t *value, char *out)
+static char *put_time(const TextWriter *writer, TimeUnit unit, const uint8_t *value, char *out)
 {
+    char text[VALUE_TEXT_MAX], *start = writer->marks_matter ? text : out;
+    NUMBER time = {0};
+    memcpy(&time, value, unit ? sizeof(I64) : sizeof time);
+    char *end = unit ? print_timestamp(start, (I64)time.bits, unit) : print_time(start, time);
+    return writer->marks_matter ? csv_put_value(&writer->style.dialect, out, text, (size_t)(end - text)) : end;
+}
+
+static char *put_number(const TextWriter *writer, const OutputColumn *column, const Rows *rows, size_t row, char *out)
+{
+    const uint8_t *value = rows_at(rows, column->value, row);
     uint8_t swapped[sizeof(U64)];
     if (column->big_endian) {
         column_copy(&(Column){value, 0, column->size, true}, NULL, 1, swapped, column->size);
         value = swapped;
     }
+    if (column->unit || (column->has_times && *rows_at(rows, column->is_time, row)))
+        return put_time(writer, column->unit, value, out);
     const TextStyle *style = &writer->style;
     bool fixed = style->precision >= 0 && column->is_result && !type_is_integer(column->type);
     char *end = fixed ? print_fixed(out, column->type, value, style->precision) : print_value(out, column->type, value);
@@ -52,20 +64,12 @@ static char *put_number(const TextWriter *writer, const OutputColumn *column, co
     return csv_put_value(&style->dialect, out, text, length);
 }
 
-static STRING text_of(const OutputColumn *column, const Rows *rows, const uint8_t *value)
-{
-    if (column->type == TYPE_CHAR)
-        return (STRING){value, strnlen((const char *)value, column->size)};
-    return span_text(value, rows->text);
-}
-
 /* Appends a cell and a separator, and leaves room to end the row. */
 static bool put_cell(const TextWriter *writer, const OutputColumn *column, const Rows *rows, size_t row, Buffer *buffer,
                      Error *err)
 {
-    const uint8_t *value = rows_at(rows, column->value, row);
     bool is_text = type_is_text(column->type), has_value = rows_has_value(rows, column, row);
-    STRING text = is_text && has_value ? text_of(column, rows, value) : (STRING){(const U8 *)"", 0};
+    STRING text = is_text && has_value ? rows_text(rows, column, row) : (STRING){(const U8 *)"", 0};
     if (!buffer_reserve(buffer, 2 * text.length + NUMBER_BYTES + ROW_END_BYTES, err))
         return false;
     char *out = (char *)buffer->data + buffer->size;
@@ -79,7 +83,7 @@ static bool put_cell(const TextWriter *writer, const OutputColumn *column, const
     } else if (is_text || !has_value) {
         out = csv_put_value(&writer->style.dialect, out, (const char *)text.bytes, text.length);
     } else {
-        out = put_number(writer, column, value, out);
+        out = put_number(writer, column, rows, row, out);
     }
     *out++ = (char)writer->style.dialect.separator;
     buffer->size = (size_t)(out - (char *)buffer->data);
@@ -120,7 +124,7 @@ static STRING join_headings(Arena *arena, const TextStyle *style, const STRING *
 Writer *text_writer_new(Arena *arena, TextStyle style, const OutputColumn *columns, size_t count,
                         const STRING *headings, size_t heading_count)
 {
-    static const char number_bytes[] = "0123456789+-.einfa";
+    static const char number_bytes[] = "0123456789+-.einfa:TZ";
     TextWriter *writer = ARENA_NEW(arena, TextWriter, 1);
     *writer = (TextWriter){
         .base = {.header = join_headings(arena, &style, headings, heading_count), .encode = encode},

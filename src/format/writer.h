@@ -30,11 +30,14 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    ScalarType type; /* TYPE_STRING is a Span */
+    ScalarType type; /* TYPE_STRING is a Span in the records, and a STRING in a result */
+    TimeUnit unit;   /* of a timestamp */
     uint32_t size;
     bool big_endian;
     Origin value;
     Origin presence; /* a bool; TABLE_NONE if no value is missing */
+    Origin is_time;  /* a bool, if `has_times`: the NUMBER is a time */
+    bool has_times;
     bool is_result;
     bool is_flag;
     bool is_verbatim; /* the text is one or more cells, quoted already */
@@ -60,6 +63,15 @@ static inline const uint8_t *rows_at(const Rows *rows, Origin origin, size_t row
 static inline bool rows_has_value(const Rows *rows, const OutputColumn *column, size_t row)
 {
     return column->presence.table == TABLE_NONE || *rows_at(rows, column->presence, row);
+}
+
+/* The text of a column of TYPE_CHAR or TYPE_STRING. */
+static inline STRING rows_text(const Rows *rows, const OutputColumn *column, size_t row)
+{
+    const uint8_t *value = rows_at(rows, column->value, row);
+    if (column->type == TYPE_CHAR)
+        return (STRING){value, strnlen((const char *)value, column->size)};
+    return column->is_result ? *(const STRING *)value : span_text(value, rows->text);
 }
 
 typedef struct {

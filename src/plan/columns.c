@@ -3,80 +3,116 @@
 
 #include <stdlib.h>
 
-static bool rename_results(Planner *planner, Error *err)
+/* Gives the results from `first` on the names of --as, if there is one for each of them or for each family. */
+static bool rename_from(Planner *planner, size_t first)
 {
     NameList names = planner->request->as;
-    Result *results = planner->results;
-    size_t count = planner->result_count, families = count ? results[count - 1].family + 1 : 0;
-    if (!names.count || (!count && planner->request->primitive == PRIMITIVE_DIFF)) /* a header alone shows no numbers */
-        return true;
+    const Result *results = planner->results + first;
+    size_t count = planner->result_count - first,
+           families = count ? results[count - 1].family + 1 - results->family : 0;
     if (names.count != count && names.count != families)
-        return fail(err, ERROR_USAGE, "--as gives %zu name%s for %zu result%s", names.count,
-                    names.count == 1 ? "" : "s", count, count == 1 ? "" : "s");
-    for (size_t i = 0; i < count; i++)
-        results[i].name = names.count == count ? names.names[i]
-                                               : arena_printf(planner->arena, "%s%s", names.names[results[i].family],
-                                                              field_subscript(results[i].name));
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        const char **name = &planner->fields[results[i].field].name;
+        *name = names.count == count
+                    ? names.names[i]
+                    : arena_printf(planner->arena, "%s%s", names.names[results[i].family - results->family],
+                                   field_subscript(*name));
+    }
     return true;
 }
 
-static Choice row_number(Planner *planner)
-{
-    Result *row = ARENA_NEW(planner->arena, Result, 1);
-    *row = (Result){.name = "row",
-                    .term = {program_row(planner->program), VALUE_TRUE},
-                    .type = TYPE_I64,
-                    .size = sizeof(I64),
-                    .field = NO_FIELD};
-    return (Choice){row->name, row, NO_FIELD};
-}
-
-/* Every column that is written, or that --select may name. */
-static Choices all_columns(Planner *planner)
+static bool rename_results(Planner *planner)
 {
     const Request *request = planner->request;
-    Choices all = {ARENA_NEW(planner->arena, Choice, 1 + planner->index.count + planner->result_count), 0};
+    bool may_have_none = request->primitive == PRIMITIVE_DIFF || request->primitive == PRIMITIVE_SCAN;
+    if (!request->as.count || (!planner->result_count && may_have_none)) /* a header alone shows no numbers */
+        return true;
+    /* Those of runs are its aggregates, with `length` and then `row` if there are names to spare. */
+    size_t first = planner->key_results + (request->primitive == PRIMITIVE_RUNS ? 2 : 0),
+           count = planner->result_count - first;
+    for (size_t spare = 0; spare <= first - planner->key_results; spare++)
+        if (rename_from(planner, first - spare))
+            return true;
+    return fail(planner->err, ERROR_USAGE, "--as gives %zu name%s for %zu %s%s%s", request->as.count,
+                request->as.count == 1 ? "" : "s", count, planner->run_start ? "aggregate" : "result",
+                count == 1 ? "" : "s",
+                planner->run_start ? "; one or two more, before them, name length, or row and length" : "");
+}
+
+bool plan_result_names(Planner *planner)
+{
+    Scope *scope = &planner->scopes[SCOPE_RESULTS];
+    if (!rename_results(planner))
+        return false;
+    for (size_t i = 0; i < planner->result_count; i++)
+        scope_add(planner->arena, scope, planner->fields[planner->results[i].field].name, planner->results[i].field);
+    if (!planner->request->row_number)
+        return true;
+    planner->row_field = planner->run_start ? planner->results[planner->key_results].field
+                                            : planner_define_value(planner, "row", program_row(planner->program));
+    if (scopes_find(planner->arena, planner->scopes, SCOPE_COUNT, "row", &(FieldList){0}) == FIELD_UNKNOWN)
+        scope_add(planner->arena, scope, "row", planner->row_field);
+    return true;
+}
+
+static void add_column(Planner *planner, Scope *columns, size_t field)
+{
+    scope_add(planner->arena, columns, planner->fields[field].name, field);
+}
+
+/* Every column that is written, or that --select may name, but for the lets. */
+static Scope all_columns(Planner *planner)
+{
+    const Request *request = planner->request;
+    Scope all = {0};
     if (request->row_number)
-        all.items[all.count++] = row_number(planner);
-    size_t first_field = all.count;
-    for (size_t field = 0; !request->only && field < planner->index.count; field++)
-        all.items[all.count++] = (Choice){planner->fields[field].name, NULL, field};
-    for (size_t i = 0; i < planner->result_count && (!planner->results_hidden || request->select.count); i++) {
-        Choice choice = {planner->results[i].name, &planner->results[i], NO_FIELD};
-        if (request->replace && !request->only)
-            all.items[first_field + choice.result->field] = choice;
-        else
-            all.items[all.count++] = choice;
+        add_column(planner, &all, planner->row_field);
+    size_t first_input = all.count;
+    for (size_t field = 0; !request->only && !planner->run_start && field < planner->input_count; field++)
+        add_column(planner, &all, field);
+    for (size_t i = request->only ? planner->key_results : 0; i < planner->result_count; i++) {
+        size_t field = planner->results[i].field;
+        if ((planner->results[i].is_optional && !request->select.count) ||
+            (request->row_number && field == planner->row_field))
+            continue;
+        if (request->replace && !request->only) {
+            const Definition *definition = planner->traits[field].definition;
+            size_t place = first_input + definition->sources.items[field - definition->first_field];
+            all.leaves[place].name = planner->fields[field].name;
+            all.fields[place] = field;
+        } else {
+            add_column(planner, &all, field);
+        }
     }
     return all;
 }
 
-static bool select_columns(Planner *planner, Choices all, Choices *chosen, Error *err)
+static bool select_columns(Planner *planner, Scope all, Scope *chosen)
 {
     const Request *request = planner->request;
-    Leaf *names = ARENA_NEW(planner->arena, Leaf, all.count);
-    for (size_t i = 0; i < all.count; i++)
-        names[i].name = all.items[i].name;
-    FieldIndex index = field_index_make(planner->arena, names, all.count);
-    FieldList places = {0};
+    Scope scopes[] = {all, planner->scopes[SCOPE_LETS]};
+    FieldList fields = {0};
     for (size_t i = 0; i < request->select.count; i++) {
-        FieldMatch match = field_find(planner->arena, &index, request->select.names[i], &places);
+        FieldMatch match = scopes_find(planner->arena, scopes, COUNT_OF(scopes), request->select.names[i], &fields);
         if (match != FIELD_FOUND) {
-            field_explain(&index, request->select.names[i], match, err);
-            error_prepend(err, "--select: ");
+            scopes_explain(planner->arena, scopes, COUNT_OF(scopes) - (request->primitive == PRIMITIVE_EVAL),
+                           request->select.names[i], match, planner->err);
+            error_prepend(planner->err, "--select: ");
             if (match == FIELD_AMBIGUOUS && planner->result_count)
-                error_append(err, "; results can be renamed with --as");
+                error_append(planner->err, "; results can be renamed with --as");
+            else if (planner->run_start)
+                error_append(planner->err, "; to write another, see --agg first:FIELD");
             return false;
         }
     }
     bool row_unplaced = request->row_number;
-    for (size_t i = 0; i < places.count; i++)
-        row_unplaced &= places.items[i] != 0;
-    *chosen = (Choices){ARENA_NEW(planner->arena, Choice, 1 + places.count), 0};
+    for (size_t i = 0; i < fields.count; i++)
+        row_unplaced &= fields.items[i] != planner->row_field;
     if (row_unplaced)
-        chosen->items[chosen->count++] = all.items[0];
-    for (size_t i = 0; i < places.count; i++)
-        chosen->items[chosen->count++] = all.items[places.items[i]];
+        add_column(planner, chosen, planner->row_field);
+    for (size_t i = 0; i < fields.count; i++)
+        add_column(planner, chosen, fields.items[i]);
     return true;
 }
 
@@ -85,8 +121,14 @@ static int name_order(const void *a, const void *b)
     return strcmp(((const Choice *)a)->name, ((const Choice *)b)->name);
 }
 
+static bool came_as_it_is(const Planner *planner, const Choice *choice)
+{
+    return !choice_is_computed(planner, choice) || (planner->key_results && !planner->request->keys.count &&
+                                                    choice->field <= planner->results[planner->key_results - 1].field);
+}
+
 /* Input columns that share a name pass through as they came, unless a schema must name them. */
-static bool check_names(Planner *planner, Choices choices, Error *err)
+static bool check_names(Planner *planner, Choices choices)
 {
     Choice *sorted = ARENA_NEW(planner->arena, Choice, choices.count);
     for (size_t i = 0; i < choices.count; i++)
@@ -94,30 +136,30 @@ static bool check_names(Planner *planner, Choices choices, Error *err)
     qsort(sorted, choices.count, sizeof *sorted, name_order);
     for (size_t i = 1; i < choices.count; i++) {
         const Choice *a = &sorted[i - 1], *b = &sorted[i];
-        bool came_so = !a->result && !b->result && a->field != b->field && !planner->request->schema_out;
+        bool came_so = came_as_it_is(planner, a) && came_as_it_is(planner, b) && a->field != b->field &&
+                       !planner->request->schema_out;
         if (!came_so && name_order(a, b) == 0)
-            return fail(err, ERROR_USAGE, "two output columns are named %s; %s", quoted(a->name).text,
-                        planner->request->row_number && strcmp(a->name, "row") == 0
+            return fail(planner->err, ERROR_USAGE, "two output columns are named %s; %s", quoted(a->name).text,
+                        planner->request->row_number && !planner->run_start && strcmp(a->name, "row") == 0
                             ? "--row-number adds one"
                             : "rename results with --as, or use --select");
     }
     return true;
 }
 
-bool plan_columns(Planner *planner, Choices *choices, Error *err)
+bool plan_columns(Planner *planner, Choices *choices)
 {
     const Request *request = planner->request;
-    if (!rename_results(planner, err))
+    Scope all = all_columns(planner), chosen = request->select.count ? (Scope){0} : all;
+    if (request->select.count && !select_columns(planner, all, &chosen))
         return false;
-    Choices all = all_columns(planner);
-    if (!request->select.count)
-        *choices = all;
-    else if (!select_columns(planner, all, choices, err))
-        return false;
+    *choices = (Choices){ARENA_NEW(planner->arena, Choice, chosen.count), chosen.count};
+    for (size_t i = 0; i < chosen.count; i++)
+        choices->items[i] = (Choice){.name = chosen.leaves[i].name, .field = chosen.fields[i]};
     if (request->count)
         return true;
-    if (!choices->count && request->primitive != PRIMITIVE_DIFF)
-        return fail(err, ERROR_USAGE, "--only leaves no column with %s; add --row-number, or use --select",
+    if (!choices->count && request->primitive != PRIMITIVE_DIFF && request->primitive != PRIMITIVE_SCAN)
+        return fail(planner->err, ERROR_USAGE, "--only leaves no column with %s; add --row-number, or use --select",
                     request->filter ? "--filter" : "convert");
-    return check_names(planner, *choices, err);
+    return check_names(planner, *choices);
 }

@@ -1,45 +1,39 @@
-/* `flags`: the heads and tails of runs. */
+/* `flags`: the heads and tails of runs, and their numbers. */
 #include "plan/planner.h"
 
 void plan_filter(Planner *planner)
 {
     if (!planner->request->filter && !planner->request->count)
         return;
-    planner->results_hidden = true;
-    planner->keep = VALUE_FALSE;
+    FieldList flags = {0};
     for (size_t i = 0; i < planner->result_count; i++) {
-        Term flags = planner->results[i].term;
-        if (planner->results[i].element == 0) {
-            Value any = program_any(planner->program, planner_and(planner, flags.value, flags.present));
-            planner->keep = planner_or(planner, planner->keep, any);
-        }
+        planner->results[i].is_optional = true;
+        *ARENA_PUSH(planner->arena, flags.items, flags.count) = planner->results[i].field;
     }
+    Term any = plan_any_true(planner, flags);
+    planner_check(planner, any, VALUE_TRUE);
+    planner->keep = any.value;
 }
 
-static void add_flag(Planner *planner, const char *name, FieldList keys, int side)
+/* The heads so far, but for the first row's. Nothing restarts the count. */
+static Value run_number(Planner *planner)
 {
-    Result flag = {.name = name,
-                   .family = planner->result_count,
-                   .term = {planner_not(planner, plan_same_run(planner, keys, side)), VALUE_TRUE},
-                   .type = TYPE_BOOL,
-                   .size = 1,
-                   .field = NO_FIELD,
-                   .is_flag = true};
-    *ARENA_PUSH(planner->arena, planner->results, planner->result_count) = flag;
+    Program *program = planner->program;
+    Value is_head = planner_and(planner, planner_not(planner, plan_is_first_row(planner)), planner->boundary);
+    return program_fold(program, FOLD_SUM, is_head, VALUE_TRUE);
 }
 
-bool plan_flags(Planner *planner, Error *err)
+bool plan_flags(Planner *planner)
 {
     const Request *request = planner->request;
-    FieldList keys = {0};
-    if (!planner_find(planner, request->keys, &keys, NULL, err))
+    if (!plan_boundaries(planner, true))
         return false;
-    for (size_t field = 0; !request->keys.count && field < planner->index.count; field++)
-        *ARENA_PUSH(planner->arena, keys.items, keys.count) = field;
     if (request->heads || !request->tails)
-        add_flag(planner, "head", keys, -1);
+        planner_add_result(planner, "head", plan_other_run(planner, -1));
     if (request->tails || !request->heads)
-        add_flag(planner, "tail", keys, 1);
+        planner_add_result(planner, "tail", plan_other_run(planner, 1));
     plan_filter(planner);
+    if (request->run_id)
+        planner_add_result(planner, "run", run_number(planner));
     return true;
 }

@@ -15,55 +15,114 @@ static bool read_value(Arena *arena, const char **cursor, const char **value, Er
            fail(err, ERROR_USAGE, "the quotes in %s do not enclose a whole value", quoted(start).text);
 }
 
-static bool read_fields(Planner *planner, const char *cursor, uint8_t *record, Buffer *text, bool *given, Error *err)
+static const char *option_text(const Planner *planner, GivenSide side)
+{
+    return side == GIVEN_BEFORE ? planner->request->before : planner->request->after;
+}
+
+static bool blame_option(Planner *planner, GivenSide side)
+{
+    planner->err->kind = ERROR_USAGE;
+    error_prepend(planner->err, "%s: ", side == GIVEN_BEFORE ? "--before" : "--after");
+    return false;
+}
+
+static bool read_fields(Planner *planner, const char *cursor, const char **values)
 {
     do {
         const char *name, *value;
         FieldList fields = {0};
-        if (!name_read(planner->arena, &cursor, "=,", &name, err))
+        if (!name_read(planner->arena, &cursor, "=,", &name, planner->err))
             return false;
         if (*cursor++ != '=')
-            return fail(err, ERROR_USAGE, "%s has no value; write NAME=VALUE", quoted(name).text);
-        if (!read_value(planner->arena, &cursor, &value, err) ||
-            !planner_find(planner, (NameList){&name, 1}, &fields, NULL, err))
+            return fail(planner->err, ERROR_USAGE, "%s has no value; write NAME=VALUE", quoted(name).text);
+        if (!read_value(planner->arena, &cursor, &value, planner->err) ||
+            !planner_find(planner, (NameList){&name, 1}, &fields, NULL))
             return false;
-        for (size_t i = 0; i < fields.count; i++) {
-            given[fields.items[i]] = true;
-            if (!planner->reader->set_field(planner->reader, fields.items[i], value, record, text, err)) {
-                error_in_column(err, planner->fields[fields.items[i]].name);
-                return false;
-            }
-        }
+        for (size_t i = 0; i < fields.count; i++)
+            values[fields.items[i]] = value;
     } while (*cursor++ == ',');
     return true;
 }
 
-static bool check_complete(const Planner *planner, int side, const bool *given, Error *err)
+bool plan_read_given(Planner *planner, GivenSide side)
 {
-    for (size_t field = 0; field < planner->index.count; field++)
-        if (planner->seen[field] & side && !given[field])
-            return fail(err, ERROR_USAGE, "column %s is used, so it needs a value",
-                        quoted(planner->fields[field].name).text);
+    if (!option_text(planner, side))
+        return true;
+    planner->given[side] = ARENA_NEW(planner->arena, const char *, planner->input_count);
+    return read_fields(planner, option_text(planner, side), planner->given[side]) || blame_option(planner, side);
+}
+
+/* Marks the fields that `program` loads from `least` to `most` rows on; only for `values`, unless that is NULL. */
+static void mark_loads(const Program *program, const bool *values, int64_t least, int64_t most, bool *fields)
+{
+    for (Value value = 0; value < program->count; value++) {
+        const Instruction *load = &program->instructions[value];
+        if (load->live && (!values || values[value]) && load->shift >= least && load->shift <= most)
+            for (size_t i = 0; i < load->operand.field_count; i++)
+                fields[load->operand.fields[i]] = true;
+    }
+}
+
+/* Marks the fields that are read from the record as a neighbour. */
+static void mark_neighbour(const Program *program, GivenSide side, bool *fields)
+{
+    int64_t least = side == GIVEN_BEFORE ? INT64_MIN : 1, most = side == GIVEN_BEFORE ? -1 : INT64_MAX;
+    mark_loads(program, NULL, least, most, fields);
+    for (const Instruction *each = program->instructions; each < program->instructions + program->count; each++)
+        if (each->live && each->kind == INSTRUCTION_RUN) /* the boundary at a later record loads that record too */
+            mark_loads(program->boundaries, NULL, side == GIVEN_AFTER && each->shift > 0 ? 0 : least, most, fields);
+}
+
+/* Marks the fields that start the folds. */
+static void mark_folded(Planner *planner, bool *fields)
+{
+    const Program *program = planner->program;
+    bool *operands = ARENA_NEW(planner->arena, bool, program->count);
+    for (size_t i = 0; i < program->fold_count; i++)
+        operands[program->folds[i]] = true;
+    program_trace(program, operands);
+    mark_loads(program, operands, 0, 0, fields);
+}
+
+static bool fill_record(Planner *planner, GivenSide side, bool is_folded, uint8_t *record, Buffer *text)
+{
+    Reader *reader = planner->reader;
+    bool *as_neighbour = ARENA_NEW(planner->arena, bool, planner->input_count),
+         *as_total = ARENA_NEW(planner->arena, bool, planner->input_count);
+    mark_neighbour(planner->program, side, as_neighbour);
+    if (is_folded)
+        mark_folded(planner, as_total);
+    for (size_t field = 0; field < planner->input_count; field++) {
+        const char *value = planner->given[side][field], *name = planner->fields[field].name;
+        if (!value && (as_neighbour[field] || as_total[field]))
+            return fail(planner->err, ERROR_USAGE, "column %s is used, so it needs a value", quoted(name).text);
+        if (!value || reader->set_field(reader, field, value, record, text, planner->err))
+            continue;
+        /* A total that is too large for its field is in the program already; the record only says that there is one. */
+        if (!is_folded || !planner->traits[field].has_given_total || as_neighbour[field] ||
+            planner->formulas->lets.count || !reader->set_field(reader, field, "0", record, text, planner->err)) {
+            error_in_column(planner->err, name);
+            return false;
+        }
+        planner->err->kind = ERROR_NONE;
+    }
     return true;
 }
 
-bool plan_given_record(Planner *planner, int side, GivenRecord *out, Error *err)
+bool plan_given_record(Planner *planner, GivenSide side, Job *job)
 {
-    const char *fields = side == SEEN_BEFORE ? planner->request->before : planner->request->after;
-    size_t reach = side == SEEN_BEFORE ? planner->program->reach_before : planner->program->reach_after;
-    if (!fields)
+    const Program *program = planner->program;
+    if (!planner->given[side])
         return true;
+    bool is_folded = side == GIVEN_BEFORE && planner->request->primitive == PRIMITIVE_SCAN && program->fold_count;
     uint8_t *record = arena_alloc(planner->arena, 1, planner->reader->stride);
-    bool *given = ARENA_NEW(planner->arena, bool, planner->index.count);
     Buffer text = {0};
-    bool ok = read_fields(planner, fields, record, &text, given, err) &&
-              (!reach || check_complete(planner, side, given, err));
-    if (ok && reach)
-        *out = (GivenRecord){record, (const uint8_t *)arena_copy(planner->arena, (const char *)text.data, text.size)};
+    bool ok = fill_record(planner, side, is_folded, record, &text);
+    if (ok && (side == GIVEN_BEFORE ? program->reach_before : program->reach_after))
+        *(side == GIVEN_BEFORE ? &job->before : &job->after) =
+            (GivenRecord){record, (const uint8_t *)arena_copy(planner->arena, (const char *)text.data, text.size)};
+    job->folds_before |= is_folded;
     buffer_free(&text);
-    if (!ok) {
-        err->kind = ERROR_USAGE;
-        error_prepend(err, "%s: ", side == SEEN_BEFORE ? "--before" : "--after");
-    }
-    return ok;
+    return ok || blame_option(planner, side);
 }

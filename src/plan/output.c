@@ -4,62 +4,6 @@
 #include "format/binary_writer.h"
 #include "format/text_writer.h"
 
-static Origin result_origin(Planner *planner, const Result *result, Value value)
-{
-    Program *program = planner->program;
-    uint32_t size = (uint32_t)type_size(program_type(program, value));
-    bool is_shared = program->instructions[value].width == 1; /* by all the elements */
-    return (Origin){1 + (int)program_output(program, value), is_shared ? 0 : result->element * size};
-}
-
-static OutputColumn value_column(Planner *planner, Choice choice)
-{
-    const Result *result = choice.result;
-    OutputColumn column = {.name = choice.name, .presence = {TABLE_NONE, 0}};
-    if (result) {
-        column.type = result->type;
-        column.size = result->size;
-        column.is_result = true;
-        column.is_flag = result->is_flag;
-        column.value = result_origin(planner, result, result->term.value);
-        if (result->term.present != VALUE_TRUE)
-            column.presence = result_origin(planner, result, result->term.present);
-        return column;
-    }
-    Slot slot = planner->reader->slot(planner->reader, choice.field, USE_NUMBER);
-    column.type = slot.type;
-    column.size = slot.size;
-    column.big_endian = slot.big_endian;
-    column.value = (Origin){TABLE_RECORDS, slot.offset};
-    if (slot.presence != ALWAYS_PRESENT)
-        column.presence = (Origin){TABLE_RECORDS, slot.presence};
-    return column;
-}
-
-/* The columns' types, not yet placed. An untyped one takes what its first rows suggest. */
-static Layout typed_layout(Planner *planner, Choices choices)
-{
-    Layout layout = {.leaves = ARENA_NEW(planner->arena, Leaf, choices.count), .leaf_count = choices.count};
-    const ColumnSample *samples = NULL;
-    for (size_t i = 0; i < choices.count; i++) {
-        const Result *result = choices.items[i].result;
-        size_t field = result ? result->field : choices.items[i].field;
-        Leaf *leaf = &layout.leaves[i];
-        *leaf = (Leaf){.name = choices.items[i].name,
-                       .type = result ? result->type : planner->fields[field].type,
-                       .size = result ? result->size : planner->fields[field].size};
-        if (leaf->type != TYPE_NUMBER)
-            continue;
-        Error met_again_later;
-        samples = samples ? samples : csv_reader_sample((CsvReader *)planner->reader, NULL, &met_again_later);
-        ColumnSample sample = samples[field];
-        bool is_text = !result && sample.has_value && !sample.starts_with_number;
-        leaf->type = is_text ? TYPE_STRING : sample.has_value && !sample.has_non_integer ? TYPE_I64 : TYPE_F64;
-        leaf->size = is_text ? 0 : sizeof(I64);
-    }
-    return layout;
-}
-
 /* Gives the leaves their places in `schema`, if it has exactly these. */
 static bool adopt_schema(Planner *planner, const Layout *schema, Layout *layout)
 {
@@ -71,7 +15,8 @@ static bool adopt_schema(Planner *planner, const Layout *schema, Layout *layout)
     for (size_t i = 0, found; i < layout->leaf_count; i++) {
         const Leaf *leaf = &layout->leaves[i];
         if (field_find_leaf(&index, leaf->name, &found) != FIELD_FOUND || taken[found] ||
-            schema->leaves[found].type != leaf->type || schema->leaves[found].size != leaf->size)
+            schema->leaves[found].type != leaf->type || schema->leaves[found].size != leaf->size ||
+            (schema->leaves[found].unit != leaf->unit && !planner->request->replace))
             return false;
         taken[found] = true;
         placed[i] = schema->leaves[found];
@@ -91,7 +36,7 @@ static bool plan_binary(Planner *planner, Choices choices, Plan *plan, Error *er
 {
     const Request *request = planner->request;
     bool patches = request_replaces_bytes(request) && !request->only && !request->select.count && !request->row_number;
-    Layout layout = patches ? *request->schema : typed_layout(planner, choices);
+    Layout layout = patches ? *request->schema : plan_typed_layout(planner, choices);
     bool has_schema = patches || adopt_schema(planner, request->schema, &layout);
     if (!has_schema && !arrange_as_c(&layout, err))
         return false;
@@ -109,13 +54,18 @@ static bool plan_binary(Planner *planner, Choices choices, Plan *plan, Error *er
     size_t count = 0;
     for (size_t i = 0; i < choices.count; i++) {
         if (layout.leaves[i].type == TYPE_STRING)
-            return fail(err, ERROR_USAGE,
-                        "column %s is text, which needs a size in binary output: declare it "
-                        "char[N] with -t, or leave it out with --select",
-                        quoted(layout.leaves[i].name).text);
-        if (!patches || choices.items[i].result)
-            fields[count++] = (BinaryField){value_column(planner, choices.items[i]), layout.leaves[i]};
+            return fail(
+                err, ERROR_USAGE,
+                "column %s comes from text or times, which need a type in binary output: declare the input's column "
+                "char[N] or timestamp(UNIT) with -t, or leave it out with --select",
+                quoted(layout.leaves[i].name).text);
+        if (!patches || choice_is_computed(planner, &choices.items[i]))
+            fields[count++] = (BinaryField){plan_value_column(planner, &choices.items[i]), layout.leaves[i]};
     }
+    for (size_t i = 0; planner->run_start && i < count; i++)
+        if (fields[i].column.type == TYPE_NUMBER || fields[i].column.presence.table != TABLE_NONE)
+            plan->job.run_ends = (int)program_output(
+                planner->program, program_fold(planner->program, FOLD_LAST, program_row(planner->program), VALUE_TRUE));
     return binary_writer_new(planner->arena, fields, count, layout.stride, request->fill,
                              patches ? (BinaryReader *)planner->reader : NULL, &plan->job.writer, err);
 }
@@ -144,7 +94,8 @@ static TextStyle text_style(const Planner *planner)
 
 static bool write_heading(Planner *planner, const CsvDialect *dialect, Choice choice, STRING *heading, Error *err)
 {
-    CsvReader *reader = !choice.result && planner->reader->is_text ? (CsvReader *)planner->reader : NULL;
+    CsvReader *reader =
+        !choice_is_computed(planner, &choice) && planner->reader->is_text ? (CsvReader *)planner->reader : NULL;
     /* A bare mark in the header could be taken for the separator when the output is read. */
     bool has_mark = strpbrk(choice.name, "\t;|");
     if (reader && (!has_mark || reader->files[reader->first_file].dialect.separator == dialect->separator)) {
@@ -164,7 +115,7 @@ static bool write_heading(Planner *planner, const CsvDialect *dialect, Choice ch
 static size_t stretch_length(const Planner *planner, Choices choices, size_t first)
 {
     size_t end = first;
-    while (planner->reader->is_text && end < choices.count && !choices.items[end].result &&
+    while (planner->reader->is_text && end < choices.count && !choice_is_computed(planner, &choices.items[end]) &&
            choices.items[end].field == choices.items[first].field + (end - first))
         end++;
     return end - first;
@@ -181,7 +132,7 @@ static bool plan_text(Planner *planner, Choices choices, Plan *plan, Error *err)
     for (size_t i = 0; i < choices.count;) {
         size_t length = stretch_length(planner, choices, i);
         if (!length) {
-            columns[count++] = value_column(planner, choices.items[i++]);
+            columns[count++] = plan_value_column(planner, &choices.items[i++]);
             continue;
         }
         uint32_t offset = csv_reader_pass_through((CsvReader *)planner->reader, choices.items[i].field, length);
@@ -196,12 +147,13 @@ static bool plan_text(Planner *planner, Choices choices, Plan *plan, Error *err)
     plan->job.writer = text_writer_new(planner->arena, style, columns, count, headings, heading_count);
     if (!request->schema_out)
         return true;
-    plan->output = typed_layout(planner, choices);
+    plan->output = plan_typed_layout(planner, choices);
     plan->output.format = style.dialect.separator == '\t' ? FORMAT_TSV : FORMAT_CSV;
     return arrange_as_c(&plan->output, err);
 }
 
-bool plan_writer(Planner *planner, Choices choices, Plan *plan, Error *err)
+bool plan_writer(Planner *planner, Choices choices, Plan *plan)
 {
-    return (planner->request->to == FORMAT_BINARY ? plan_binary : plan_text)(planner, choices, plan, err);
+    return plan_values(planner, choices) &&
+           (planner->request->to == FORMAT_BINARY ? plan_binary : plan_text)(planner, choices, plan, planner->err);
 }

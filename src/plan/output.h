@@ -5,8 +5,11 @@
 
 typedef struct {
     const char *name;
-    const Result *result; /* NULL if input field `field` passes through */
     size_t field;
+
+    /* Of a computed field, once it is loaded. */
+    Term term;
+    uint32_t place, places; /* among the fields that the term is of */
 } Choice;
 
 typedef struct {
@@ -14,8 +17,25 @@ typedef struct {
     size_t count;
 } Choices;
 
-/* columns.c: applies --as, --replace, --only, --select and --row-number. */
-MUST_CHECK bool plan_columns(Planner *planner, Choices *choices, Error *err);
+static inline bool choice_is_computed(const Planner *planner, const Choice *choice)
+{
+    return choice->field >= planner->input_count;
+}
+
+/* columns.c: applies --as, and brings the results into scope. */
+MUST_CHECK bool plan_result_names(Planner *planner);
+
+/* columns.c: applies --replace, --only, --select and --row-number. */
+MUST_CHECK bool plan_columns(Planner *planner, Choices *choices);
+
+/* column_values.c: puts the computed choices in the program, in the form that the output's format takes. */
+MUST_CHECK bool plan_values(Planner *planner, Choices choices);
+
+/* column_values.c: where a writer finds a choice. */
+OutputColumn plan_value_column(Planner *planner, const Choice *choice);
+
+/* column_values.c: the choices' types, not yet placed. An untyped one takes what its first rows suggest. */
+Layout plan_typed_layout(Planner *planner, Choices choices);
 
 /* output.c: sets the job's writer and the plan's output layout. */
-MUST_CHECK bool plan_writer(Planner *planner, Choices choices, Plan *plan, Error *err);
+MUST_CHECK bool plan_writer(Planner *planner, Choices choices, Plan *plan);

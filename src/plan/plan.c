@@ -1,30 +1,5 @@
 #include "format/binary_reader.h"
-#include "plan/compare.h"
 #include "plan/output.h"
-
-static void want(Arena *arena, NameList *wanted, const char *name)
-{
-    *ARENA_PUSH(arena, wanted->names, wanted->count) = name;
-}
-
-/* The names in the command that must be columns of the input. */
-static NameList named_columns(Arena *arena, const Request *request, const Comparison *comparison)
-{
-    NameList wanted = {0};
-    for (size_t i = 0; i < request->keys.count; i++)
-        want(arena, &wanted, request->keys.names[i]);
-    for (size_t i = 0; i < request->fields.count; i++)
-        want(arena, &wanted, request->fields.names[i]);
-    for (size_t i = 0; request->primitive == PRIMITIVE_NONE && i < request->select.count; i++)
-        if (!request->row_number || strcmp(request->select.names[i], "row") != 0)
-            want(arena, &wanted, request->select.names[i]);
-    if (request->primitive == PRIMITIVE_COMPARE) {
-        want(arena, &wanted, comparison->left.text);
-        if (comparison->right.kind == SIDE_FIELD)
-            want(arena, &wanted, comparison->right.text);
-    }
-    return wanted;
-}
 
 static bool open_reader(Arena *arena, const Request *request, NameList wanted, Reader **reader, Error *err)
 {
@@ -40,50 +15,45 @@ static bool open_reader(Arena *arena, const Request *request, NameList wanted, R
     return csv_reader_open(arena, source, request->limits, &options, request->schema, reader, err);
 }
 
-static bool plan_primitive(Planner *planner, const Comparison *comparison, Error *err)
+static bool plan_primitive(Planner *planner)
 {
-    switch (planner->request->primitive) {
-    case PRIMITIVE_DIFF:
-        return plan_diff(planner, err);
-    case PRIMITIVE_FLAGS:
-        return plan_flags(planner, err);
-    case PRIMITIVE_COMPARE:
-        return plan_compare(planner, comparison, err);
-    case PRIMITIVE_NONE:
-        break;
-    }
-    return true;
+    static bool (*const planners[])(Planner *) = {
+        [PRIMITIVE_DIFF] = plan_diff, [PRIMITIVE_FLAGS] = plan_flags, [PRIMITIVE_COMPARE] = plan_compare,
+        [PRIMITIVE_RUNS] = plan_runs, [PRIMITIVE_SCAN] = plan_scan,   [PRIMITIVE_EVAL] = plan_eval};
+    return !planner->request->primitive || planners[planner->request->primitive](planner);
+}
+
+/* The record of --before, which a scan computes, is no row that --where could fail on. */
+static bool plan_where(Planner *planner)
+{
+    if (planner->request->primitive == PRIMITIVE_SCAN &&
+        (planner->formulas->where.count || planner->formulas->lets.count))
+        planner->keep = planner->is_counted;
+    plan_conditions(planner, planner->formulas->where, &planner->keep);
+    return planner_is_sound(planner);
 }
 
 bool plan_open(Arena *arena, const Request *request, Plan *plan, Error *err)
 {
     Job *job = &plan->job;
-    *plan = (Plan){.job = {.program = program_new(arena), .keep = KEEP_ALL}};
-    Comparison comparison = {0};
-    if ((request->primitive == PRIMITIVE_COMPARE && !comparison_parse(arena, request->expression, &comparison, err)) ||
-        !open_reader(arena, request, named_columns(arena, request, &comparison), &job->reader, err))
+    *plan = (Plan){.job = {.program = program_new(arena), .keep = KEEP_ALL, .run_ends = NO_OUTPUT}};
+    Formulas formulas;
+    if (!formulas_parse(arena, request, &formulas, err) ||
+        !open_reader(arena, request, formulas_input_names(arena, request, &formulas), &job->reader, err))
         return false;
-    const Layout *fields = &job->reader->fields;
-    if (!fields->leaf_count)
+    if (!job->reader->fields.leaf_count)
         return true; /* empty text has no columns to check the request against, and gives nothing */
-    Planner planner = {.arena = arena,
-                       .request = request,
-                       .reader = job->reader,
-                       .fields = fields->leaves,
-                       .index = field_index_make(arena, fields->leaves, fields->leaf_count),
-                       .seen = ARENA_NEW(arena, uint8_t, fields->leaf_count),
-                       .program = job->program,
-                       .keep = VALUE_TRUE};
+    Planner planner = planner_make(arena, request, &formulas, job, err);
     Choices choices = {0};
-    if (!plan_primitive(&planner, &comparison, err) || !plan_columns(&planner, &choices, err) ||
-        (choices.count && !request->count && !plan_writer(&planner, choices, plan, err)))
+    if (!plan_read_given(&planner, GIVEN_BEFORE) || !plan_read_given(&planner, GIVEN_AFTER) ||
+        !plan_lets(&planner, false) || !plan_primitive(&planner) || !plan_result_names(&planner) ||
+        !plan_lets(&planner, true) || !plan_where(&planner) || !plan_columns(&planner, &choices) ||
+        (choices.count && !request->count && !plan_writer(&planner, choices, plan)))
         return false;
     if (planner.keep != VALUE_TRUE)
         job->keep = (int)program_output(job->program, planner.keep);
-    job->messages = planner.messages;
     program_finish(job->program, job->reader->stride);
-    return plan_given_record(&planner, SEEN_BEFORE, &job->before, err) &&
-           plan_given_record(&planner, SEEN_AFTER, &job->after, err);
+    return plan_given_record(&planner, GIVEN_BEFORE, job) && plan_given_record(&planner, GIVEN_AFTER, job);
 }
 
 void plan_close(Plan *plan)

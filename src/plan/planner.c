@@ -1,60 +1,94 @@
+/* Fields, of the input and computed: how they are defined, grouped and loaded. */
 #include "plan/planner.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 /* Fewer leaves than this are computed one by one, each in a GPU thread's own registers. */
 enum { MIN_GROUP = 16 };
 
-bool planner_find(Planner *planner, NameList names, FieldList *fields, FieldList *families, Error *err)
+struct Loaded {
+    FieldList places;
+    FieldUse use;
+    bool within_runs;
+    Term term;
+};
+
+static size_t add_field(Planner *planner, Leaf leaf, FieldTraits traits)
 {
-    for (size_t i = 0; i < names.count; i++) {
-        FieldMatch match = field_find(planner->arena, &planner->index, names.names[i], fields);
-        if (match != FIELD_FOUND) {
-            field_explain(&planner->index, names.names[i], match, err);
-            if (planner->reader->is_text && match == FIELD_UNKNOWN && !planner->request->csv.no_header)
-                error_append(err, "; if that is not the header, see --no-header, --skip and -d");
-            return false;
-        }
-        while (families && families->count < fields->count)
-            *ARENA_PUSH(planner->arena, families->items, families->count) = i;
+    size_t field = planner->field_count;
+    *ARENA_PUSH(planner->arena, planner->traits, planner->field_count) = traits;
+    *ARENA_PUSH(planner->arena, planner->fields, field) = leaf;
+    return field - 1;
+}
+
+Planner planner_make(Arena *arena, const Request *request, const Formulas *formulas, const Job *job, Error *err)
+{
+    const Layout *input = &job->reader->fields;
+    Planner planner = {.arena = arena,
+                       .request = request,
+                       .formulas = formulas,
+                       .reader = job->reader,
+                       .program = job->program,
+                       .err = err,
+                       .input_count = input->leaf_count,
+                       .kinds = (uint64_t)1 << 63,
+                       .let_errors = ARENA_NEW(arena, const Error *, formulas->lets.count),
+                       .is_counted = VALUE_TRUE,
+                       .keep = VALUE_TRUE};
+    for (const Leaf *leaf = input->leaves; leaf < input->leaves + input->leaf_count; leaf++) {
+        FieldTraits traits = {.kind = (((uint64_t)leaf->size * TYPE_COUNT + leaf->type) * UNIT_COUNT + leaf->unit) * 2 +
+                                      leaf->big_endian,
+                              .is_untyped = leaf->type == TYPE_NUMBER,
+                              .is_cell = job->reader->is_text};
+        scope_add(arena, &planner.scopes[SCOPE_INPUT], leaf->name, add_field(&planner, *leaf, traits));
     }
-    return true;
+    return planner;
 }
 
 typedef struct {
-    uint64_t kind;
-    size_t place;
-} Sorted;
+    const Planner *planner;
+    const FieldList *lists;
+    size_t list_count;
+} Grouping;
 
-static int sorted_order(const void *left, const void *right)
+static size_t item_at(FieldList list, size_t place)
 {
-    const Sorted *a = left, *b = right;
-    return a->kind != b->kind ? (a->kind > b->kind) - (a->kind < b->kind)
-                              : (a->place > b->place) - (a->place < b->place);
+    return list.items[list.count == 1 ? 0 : place];
 }
 
-/* Equal for fields that one instruction can load. */
-static uint32_t kind_of(const Planner *planner, const FieldList *fields, size_t place)
+static int kind_order(const Grouping *grouping, size_t left, size_t right)
 {
-    const Leaf *leaf = &planner->fields[fields->items[fields->count == 1 ? 0 : place]];
-    if (planner->reader->is_text)
-        return type_is_text(leaf->type) ? TYPE_STRING : leaf->type;
-    return (leaf->size * TYPE_COUNT + leaf->type) * 2 + leaf->big_endian;
+    for (const FieldList *list = grouping->lists; list < grouping->lists + grouping->list_count; list++) {
+        uint64_t a = grouping->planner->traits[item_at(*list, left)].kind,
+                 b = grouping->planner->traits[item_at(*list, right)].kind;
+        if (a != b)
+            return a < b ? -1 : 1;
+    }
+    return 0;
 }
 
-Groups planner_group(Planner *planner, const FieldList *fields, const FieldList *others)
+static int place_order(const void *left, const void *right, void *grouping)
 {
-    size_t count = others && others->count > fields->count ? others->count : fields->count;
-    Sorted *sorted = ARENA_NEW(planner->arena, Sorted, count);
-    for (size_t i = 0; i < count; i++)
-        sorted[i] =
-            (Sorted){(uint64_t)kind_of(planner, fields, i) << 32 | (others ? kind_of(planner, others, i) : 0), i};
-    qsort(sorted, count, sizeof *sorted, sorted_order);
+    size_t a = *(const size_t *)left, b = *(const size_t *)right;
+    int order = kind_order(grouping, a, b);
+    return order ? order : (a > b) - (a < b);
+}
+
+Groups planner_group(Planner *planner, const FieldList *lists, size_t list_count)
+{
+    Grouping grouping = {planner, lists, list_count};
+    size_t count = !list_count;
+    for (size_t i = 0; i < list_count; i++)
+        count = MAX(count, lists[i].count);
     size_t *places = ARENA_NEW(planner->arena, size_t, count);
+    for (size_t i = 0; i < count; i++)
+        places[i] = i;
+    qsort_r(places, count, sizeof *places, place_order, &grouping);
     Groups groups = {0};
     for (size_t start = 0, end = 0; start < count; start = end) {
-        for (; end < count && sorted[end].kind == sorted[start].kind; end++)
-            places[end] = sorted[end].place;
+        while (end < count && !kind_order(&grouping, places[start], places[end]))
+            end++;
         size_t size = end - start >= MIN_GROUP ? end - start : 1;
         for (size_t at = start; at < end; at += size)
             *ARENA_PUSH(planner->arena, groups.groups, groups.count) = (FieldList){places + at, size};
@@ -72,33 +106,166 @@ FieldList planner_pick(Planner *planner, FieldList list, FieldList places)
     return picked;
 }
 
-Term planner_load(Planner *planner, FieldList fields, FieldUse use, int64_t shift)
+static Value load_flags(Planner *planner, FieldList fields, const uint32_t *offsets)
 {
-    uint32_t *offsets = ARENA_NEW(planner->arena, uint32_t, fields.count);
-    uint32_t *presences = ARENA_NEW(planner->arena, uint32_t, fields.count);
+    Operand flags = {TYPE_BOOL, 1, false, offsets, fields.items, fields.count};
+    return program_load(planner->program, flags, (uint32_t)fields.count, 0);
+}
+
+static Term load_input(Planner *planner, FieldList fields, FieldUse use)
+{
+    size_t count = fields.count;
+    uint32_t *offsets = ARENA_NEW(planner->arena, uint32_t, 3 * count), *presences = offsets + count,
+             *times = presences + count;
     Slot slot = {0};
-    for (size_t i = 0; i < fields.count; i++) {
+    for (size_t i = 0; i < count; i++) {
         slot = planner->reader->slot(planner->reader, fields.items[i], use);
         offsets[i] = slot.offset;
         presences[i] = slot.presence;
-        planner->seen[fields.items[i]] |= shift < 0 ? SEEN_BEFORE : shift > 0 ? SEEN_AFTER : 0;
+        times[i] = slot.is_time;
     }
-    Program *program = planner->program;
-    uint32_t width = (uint32_t)fields.count;
-    Operand operand = {slot.type == TYPE_BOOL ? TYPE_U8 : slot.type, slot.size, slot.big_endian, offsets};
-    Term term = {program_load(program, operand, width, shift), VALUE_TRUE};
+    const Leaf *leaf = &planner->fields[fields.items[0]];
+    Operand operand = {
+        slot.type == TYPE_BOOL ? TYPE_U8 : slot.type, slot.size, slot.big_endian, offsets, fields.items, count};
+    Term term = term_of(program_load(planner->program, operand, (uint32_t)count, 0));
     if (slot.type == TYPE_BOOL && use != USE_BITS)
-        term.value = program_cast(program, term.value, TYPE_BOOL);
-    if (slot.presence != ALWAYS_PRESENT)
-        term.present = program_load(program, (Operand){TYPE_BOOL, 1, false, presences}, width, shift);
+        term.value = program_cast(planner->program, term.value, TYPE_BOOL);
+    if (slot.presence != NO_FLAG)
+        term.present = load_flags(planner, fields, presences);
+    if (type_is_text(slot.type))
+        term.text_size = leaf->type == TYPE_CHAR ? leaf->size : UNBOUNDED_TEXT;
+    term.unit = use == USE_VERBATIM ? UNIT_NONE : leaf->unit;
+    if (term.unit || (leaf->type == TYPE_NUMBER && use == USE_TIME))
+        term.is_time = VALUE_TRUE;
+    else if (leaf->type == TYPE_NUMBER && use == USE_NUMBER_OR_TIME)
+        term.is_time = load_flags(planner, fields, times);
     return term;
 }
 
-void planner_check(Planner *planner, Value failed, FieldList fields, const char *problem)
+static Term load_computed(Planner *planner, Definition *definition, FieldList places, FieldUse use)
+{
+    if (!planner->traits[definition->first_field + places.items[0]].is_untyped && use != USE_VERBATIM)
+        use = USE_NUMBER;
+    for (const Loaded *loaded = definition->loaded; loaded < definition->loaded + definition->loaded_count; loaded++)
+        if (loaded->use == use && loaded->within_runs == planner->within_runs && loaded->places.count == places.count &&
+            memcmp(loaded->places.items, places.items, places.count * sizeof *places.items) == 0)
+            return loaded->term;
+    Loaded loaded = {places, use, planner->within_runs, definition->load(planner, definition, places, use)};
+    *ARENA_PUSH(planner->arena, definition->loaded, definition->loaded_count) = loaded;
+    return loaded.term;
+}
+
+Term planner_load(Planner *planner, FieldList fields, FieldUse use)
+{
+    Definition *definition = planner->traits[fields.items[0]].definition;
+    FieldList copy = {ARENA_NEW(planner->arena, size_t, fields.count), fields.count};
+    for (size_t i = 0; i < fields.count; i++)
+        copy.items[i] = fields.items[i] - (definition ? definition->first_field : 0);
+    return definition ? load_computed(planner, definition, copy, use) : load_input(planner, copy, use);
+}
+
+/* The type that the user sees. */
+static Leaf leaf_for(const Planner *planner, Term term)
+{
+    ScalarType type = term.unit && !term.is_time ? TYPE_NUMBER : program_type(planner->program, term.value);
+    if (type != TYPE_STRING)
+        return (Leaf){.type = type, .size = (uint32_t)type_size(type), .unit = term.is_time ? term.unit : UNIT_NONE};
+    return term.text_size == UNBOUNDED_TEXT ? (Leaf){.type = TYPE_STRING}
+                                            : (Leaf){.type = TYPE_CHAR, .size = term.text_size};
+}
+
+/* Loading the fields now finds their type, and any mistake in them. An untyped one can always be text. */
+static void describe_group(Planner *planner, Definition *definition, FieldList places, uint64_t kind)
+{
+    size_t source = definition->sources.count ? item_at(definition->sources, places.items[0]) : NO_FIELD;
+    FieldTraits traits = {.definition = definition,
+                          .kind = kind,
+                          .is_untyped =
+                              definition->is_untyped && definition->is_untyped(planner, definition, places.items[0])};
+    traits.is_cell = traits.is_untyped || (definition->keeps_cell && planner->traits[source].is_cell);
+    planner->traits[definition->first_field + places.items[0]] = traits;
+    Leaf leaf = {.type = TYPE_NUMBER};
+    if (source == NO_FIELD || !traits.is_untyped) {
+        Term term = load_computed(planner, definition, places, USE_TEXT);
+        leaf = traits.is_untyped ? leaf : leaf_for(planner, term);
+    }
+    if (definition->keeps_type && planner->fields[source].type != TYPE_NUMBER) {
+        leaf.type = planner->fields[source].type;
+        leaf.size = planner->fields[source].size;
+    }
+    traits.is_flag = leaf.type == TYPE_BOOL && (source == NO_FIELD || planner->traits[source].is_flag);
+    for (size_t i = 0; i < places.count; i++) {
+        planner->fields[definition->first_field + places.items[i]] = leaf;
+        planner->traits[definition->first_field + places.items[i]] = traits;
+    }
+}
+
+FieldList planner_define(Planner *planner, Definition definition, const FieldList *lists, size_t list_count)
+{
+    Definition *kept = ARENA_NEW(planner->arena, Definition, 1);
+    *kept = definition;
+    kept->first_field = planner->field_count;
+    Groups groups = planner_group(planner, lists, list_count);
+    FieldList defined = {0};
+    for (size_t i = 0; i < groups.count; i++)
+        for (size_t added = 0; added < groups.groups[i].count; added++)
+            *ARENA_PUSH(planner->arena, defined.items, defined.count) =
+                add_field(planner, (Leaf){0}, (FieldTraits){.definition = kept});
+    for (size_t i = 0; i < groups.count; i++) {
+        planner->kinds += !i || kind_order(&(Grouping){planner, lists, list_count}, groups.groups[i - 1].items[0],
+                                           groups.groups[i].items[0]);
+        describe_group(planner, kept, groups.groups[i], planner->kinds);
+    }
+    return defined;
+}
+
+bool planner_source_is_untyped(const Planner *planner, const Definition *definition, size_t place)
+{
+    return planner->traits[definition->sources.items[place]].is_untyped;
+}
+
+void planner_add_results(Planner *planner, Definition definition, const char *suffix, const FieldList *families)
+{
+    FieldList defined = planner_define(planner, definition, &definition.sources, 1);
+    for (size_t i = 0; i < defined.count; i++) {
+        const char *name = planner->fields[definition.sources.items[i]].name;
+        planner->fields[defined.items[i]].name = suffix ? field_name_with_suffix(planner->arena, name, suffix) : name;
+        size_t family = families && families->count ? families->items[i] : i;
+        *ARENA_PUSH(planner->arena, planner->results, planner->result_count) =
+            (Result){defined.items[i], family, false};
+    }
+}
+
+static Term load_value(Planner *planner, const Definition *self, FieldList places, FieldUse use)
+{
+    (void)planner, (void)places, (void)use;
+    return term_of((Value)self->variant);
+}
+
+size_t planner_define_value(Planner *planner, const char *name, Value value)
+{
+    size_t field = planner_define(planner, (Definition){.load = load_value, .variant = (int)value}, NULL, 0).items[0];
+    planner->fields[field].name = name;
+    return field;
+}
+
+void planner_add_result(Planner *planner, const char *name, Value value)
+{
+    Result result = {planner_define_value(planner, name, value), planner->result_count, false};
+    *ARENA_PUSH(planner->arena, planner->results, planner->result_count) = result;
+}
+
+Site planner_site(Planner *planner, FieldList fields)
 {
     const char **columns = ARENA_NEW(planner->arena, const char *, fields.count);
     for (size_t i = 0; i < fields.count; i++)
         columns[i] = planner->fields[fields.items[i]].name;
-    program_check(planner->program, failed);
-    *ARENA_PUSH(planner->arena, planner->messages, planner->message_count) = (CheckMessage){columns, problem};
+    return (Site){planner->program, planner->err, NULL, columns, fields.count};
+}
+
+void planner_check(Planner *planner, Term term, Value guard)
+{
+    for (size_t i = 0; i < term.hazards.count; i++)
+        program_check(planner->program, planner_and(planner, guard, term.hazards.items[i].failed),
+                      term.hazards.items[i].message);
 }

@@ -1,67 +1,148 @@
-/* plan/planner.h: the state of planning, and the pieces that commands build their programs from. */
+/* plan/planner.h: the state of planning, and the pieces that commands build their programs from.
+ *
+ * Lets and results are fields like the input's, numbered after them. Nothing of a field is in the program until it is
+ * loaded, and an untyped one is loaded afresh for each use.
+ */
 #pragma once
 
+#include "expression/term.h"
+#include "plan/formulas.h"
 #include "plan/plan.h"
-
-/* A value that may be missing. */
-typedef struct {
-    Value value;
-    Value present;
-} Term;
 
 #define NO_FIELD SIZE_MAX
 
+typedef struct Planner Planner;
+typedef struct Loaded Loaded;
+
+/* How some computed fields come about. */
+typedef struct Definition Definition;
+struct Definition {
+    /* Those at `places`, which are alike. `use` matters only if they are untyped. */
+    Term (*load)(Planner *planner, const Definition *self, FieldList places, FieldUse use);
+    bool (*is_untyped)(const Planner *planner, const Definition *self, size_t place); /* NULL if none is */
+    FieldList sources;   /* for each, the field that it is computed from; none for an expression */
+    bool keeps_type;     /* of its source, whatever type the program holds it in */
+    bool keeps_cell;     /* it is its source's cell of some record, typed or not */
+    int variant;         /* for `load` */
+    const void *context; /* likewise */
+    size_t first_field;
+    Loaded *loaded;
+    size_t loaded_count;
+};
+
+typedef struct {
+    Definition *definition; /* NULL for a field of the input */
+    uint64_t kind;          /* equal for fields that can be loaded as one array */
+    bool is_untyped;        /* a cell that is what each use asks for */
+    bool is_cell;           /* it has USE_VERBATIM */
+    bool is_flag;
+    bool has_given_total; /* the program has what --before gives for it */
+} FieldTraits;
+
+/* Fields that can be found by name. */
+typedef struct {
+    Leaf *leaves;
+    size_t *fields;
+    size_t count;
+    FieldIndex index; /* of the first `index.count` */
+} Scope;
+
+/* A later one hides the names of an earlier one. */
+typedef enum { SCOPE_INPUT, SCOPE_LETS, SCOPE_RESULTS, SCOPE_COUNT } ScopeLevel;
+
 /* One column that a command adds. */
 typedef struct {
-    const char *name;
-    size_t family; /* results of one family come from one name in the command, like the elements of an array */
-    Term term;
-    uint32_t element; /* its place among the term's values */
-    ScalarType type;
-    uint32_t size;
-    size_t field; /* that it is computed from, or NO_FIELD */
-    bool is_flag;
+    size_t field;
+    size_t family;    /* results of one family come from one name in the command, like the elements of an array */
+    bool is_optional; /* it is written only if --select names it */
 } Result;
 
-enum { SEEN_BEFORE = 1, SEEN_AFTER = 2 };
-
-typedef struct {
+struct Planner {
     Arena *arena;
     const Request *request;
+    const Formulas *formulas;
     Reader *reader;
-    const Leaf *fields;
-    FieldIndex index;
-    uint8_t *seen; /* for each field: in which neighbours the program looks at it */
     Program *program;
-    CheckMessage *messages;
-    size_t message_count;
+    Error *err; /* keeps the first error; functions that return bool say whether there is none */
+
+    Leaf *fields;
+    FieldTraits *traits;
+    size_t field_count, input_count;
+    uint64_t kinds; /* handed out to computed fields */
+    Scope scopes[SCOPE_COUNT];
+    const Error **let_errors; /* for each let: why it cannot be defined yet, or NULL */
+    size_t depth;             /* of expressions within expressions */
+
+    FieldList keys;
+    Value boundary;        /* true where a record is not in the run of the one before, if there is one */
+    bool within_runs;      /* prev and next stop at boundaries */
+    Value run_start;       /* once the fields in scope are those of runs: what row() is; else VALUE_FALSE */
+    Value is_counted;      /* false for the rows whose values go into no result that is written */
+    const char **given[2]; /* for --before and --after: the text of each input field, or NULL */
+
     Result *results;
     size_t result_count;
-    bool results_hidden; /* they are written only if --select names them */
+    size_t key_results; /* the first results, which --only and --as leave alone */
+    size_t row_field;   /* of --row-number */
     Value keep;
-} Planner;
+};
+
+/* scope.c */
+
+void scope_add(Arena *arena, Scope *scope, const char *name, size_t field);
+
+/* As `field_find` and `field_explain`, looking in the last of `scopes` first. */
+FieldMatch scopes_find(Arena *arena, Scope *scopes, size_t count, const char *name, FieldList *found);
+bool scopes_explain(Arena *arena, const Scope *scopes, size_t count, const char *name, FieldMatch match, Error *err);
 
 /* The leaves that `names` stand for, in order. `families`, unless NULL, gets for each the place of its name. */
-MUST_CHECK bool planner_find(Planner *planner, NameList names, FieldList *fields, FieldList *families, Error *err);
+MUST_CHECK bool planner_find(Planner *planner, NameList names, FieldList *fields, FieldList *families);
+
+/* planner.c */
+
+Planner planner_make(Arena *arena, const Request *request, const Formulas *formulas, const Job *job, Error *err);
 
 /* Items that are computed as one array, or a single item. */
 typedef struct {
-    FieldList *groups; /* each holds places in the list that was grouped */
+    FieldList *groups; /* each holds places in the lists that were grouped */
     size_t count;
 } Groups;
 
-/* Groups the places of `fields` where many of them are alike, and so are those of `others` unless that is NULL. It
- * keeps programs short, however wide the record. */
-Groups planner_group(Planner *planner, const FieldList *fields, const FieldList *others);
+/* Groups the places where the fields of every list are alike, if there are many. It keeps programs short, however wide
+ * the record. A list of one stands for itself at every place, here and in `planner_pick`. */
+Groups planner_group(Planner *planner, const FieldList *lists, size_t list_count);
 
-/* The items of `list` at `places`. A list of one stands for itself at every place. */
+/* The items of `list` at `places`. */
 FieldList planner_pick(Planner *planner, FieldList list, FieldList places);
 
-/* Loads `fields`, which are alike, from the record `shift` rows on. With USE_BITS, a bool is its byte. */
-Term planner_load(Planner *planner, FieldList fields, FieldUse use, int64_t shift);
+/* Loads `fields`, which are alike. With USE_BITS, a bool is its byte. */
+Term planner_load(Planner *planner, FieldList fields, FieldUse use);
 
-/* Stops the run where `failed` is true. It has one element for each of `fields`. */
-void planner_check(Planner *planner, Value failed, FieldList fields, const char *problem);
+/* Adds a nameless field for each place in `lists`, which are what the definition loads. */
+FieldList planner_define(Planner *planner, Definition definition, const FieldList *lists, size_t list_count);
+
+/* Makes a result of each of the definition's sources, named with `suffix`, or as the source if that is NULL. Without
+ * `families`, each is its own. */
+void planner_add_results(Planner *planner, Definition definition, const char *suffix, const FieldList *families);
+
+/* A field, or a result, that is just `value`. */
+size_t planner_define_value(Planner *planner, const char *name, Value value);
+void planner_add_result(Planner *planner, const char *name, Value value);
+
+/* For terms that are computed from `fields`, if any. */
+Site planner_site(Planner *planner, FieldList fields);
+
+/* Stops the run where one of the term's hazards comes true, and so does `guard`. */
+void planner_check(Planner *planner, Term term, Value guard);
+
+/* The fields that a definition's results at `places` are computed from. */
+static inline FieldList planner_sources(Planner *planner, const Definition *definition, FieldList places)
+{
+    return planner_pick(planner, definition->sources, places);
+}
+
+/* For a definition whose results are untyped where their sources are. */
+bool planner_source_is_untyped(const Planner *planner, const Definition *definition, size_t place);
 
 static inline Value planner_and(Planner *planner, Value a, Value b)
 {
@@ -78,21 +159,65 @@ static inline Value planner_not(Planner *planner, Value a)
     return program_unary(planner->program, OP_NOT, a);
 }
 
-/* Whether records are changed where they lie: --replace from binary to binary. */
-static inline bool request_replaces_bytes(const Request *request)
+static inline bool planner_is_sound(const Planner *planner)
 {
-    return request->replace && request->from == FORMAT_BINARY && request->to == FORMAT_BINARY;
+    return !planner->err->kind;
 }
 
-/* runs.c: true where the record `shift` rows on exists and is in the same run of `keys`. */
-Value plan_same_run(Planner *planner, FieldList keys, int64_t shift);
+/* lets.c */
 
-/* given.c: the record of --before or --after. */
-MUST_CHECK bool plan_given_record(Planner *planner, int side, GivenRecord *given, Error *err);
+/* Defines the lets that can be. Others wait for the second call, once the results are in scope. */
+MUST_CHECK bool plan_lets(Planner *planner, bool results_known);
 
-/* diff.c, flags.c: the commands. */
-MUST_CHECK bool plan_diff(Planner *planner, Error *err);
-MUST_CHECK bool plan_flags(Planner *planner, Error *err);
+/* A bool that is never missing: whether any of `flags` is true. */
+Term plan_any_true(Planner *planner, FieldList flags);
+
+/* The same, of an expression. */
+Term plan_condition(Planner *planner, const Expression *expression);
+
+/* Narrows `holds` to the rows where all the conditions are true. */
+void plan_conditions(Planner *planner, Expressions conditions, Value *holds);
+
+/* boundaries.c */
+
+/* Sets `keys` and `boundary`. If the command gives no rule, `by_record` makes every field a key. */
+MUST_CHECK bool plan_boundaries(Planner *planner, bool by_record);
+
+/* True where the record `shift` rows on is absent or in another run; and the opposite. */
+Value plan_other_run(Planner *planner, int64_t shift);
+Value plan_same_run(Planner *planner, int64_t shift);
+
+Value plan_is_first_row(Planner *planner);
+
+/* given.c */
+
+typedef enum { GIVEN_BEFORE, GIVEN_AFTER } GivenSide;
+
+MUST_CHECK bool plan_read_given(Planner *planner, GivenSide side);
+
+/* Once the program is finished. */
+MUST_CHECK bool plan_given_record(Planner *planner, GivenSide side, Job *job);
+
+/* The commands, in files of their names. */
+MUST_CHECK bool plan_diff(Planner *planner);
+MUST_CHECK bool plan_flags(Planner *planner);
+MUST_CHECK bool plan_compare(Planner *planner);
+MUST_CHECK bool plan_runs(Planner *planner);
+MUST_CHECK bool plan_scan(Planner *planner);
+MUST_CHECK bool plan_eval(Planner *planner);
 
 /* flags.c: makes the results, which are flags, select rows if --filter or --count asks for that. */
 void plan_filter(Planner *planner);
+
+/* operands.c */
+
+typedef enum { TEXT_REFUSED, TEXT_AS_BYTES, TEXT_TAKEN } TextRule;
+
+/* The fields of diff and scan: those of -f, or else all numbers. */
+MUST_CHECK bool plan_operands(Planner *planner, TextRule text_rule, FieldList *fields, FieldList *families);
+
+/* Loads `fields` for xor. Char fields become one array of all their bytes. */
+Term plan_load_bits(Planner *planner, FieldList fields);
+
+/* True where they are neither missing nor NaN. An untyped one may be any text. */
+Value plan_counts(Planner *planner, const Site *site, FieldList fields);

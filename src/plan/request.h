@@ -3,9 +3,24 @@
 
 #include "format/csv_reader.h"
 
-typedef enum { PRIMITIVE_NONE, PRIMITIVE_DIFF, PRIMITIVE_FLAGS, PRIMITIVE_COMPARE } Primitive;
-typedef enum { DIFF_SUB, DIFF_ADD, DIFF_XOR, DIFF_MIN, DIFF_MAX, DIFF_RATIO, DIFF_PCT } DiffOp;
+typedef enum {
+    PRIMITIVE_NONE,
+    PRIMITIVE_DIFF,
+    PRIMITIVE_FLAGS,
+    PRIMITIVE_COMPARE,
+    PRIMITIVE_RUNS,
+    PRIMITIVE_SCAN,
+    PRIMITIVE_EVAL,
+} Primitive;
+
 typedef enum { EDGE_UNSET, EDGE_KEEP, EDGE_EMPTY, EDGE_ZERO, EDGE_DROP } Edge;
+
+/* In the order of their planners' tables. The first of DIFF_OPS and of SCAN_OPS is the default. */
+#define DIFF_OPS "sub|add|xor|min|max|ratio|pct"
+#define SCAN_OPS "add|xor|min|max|last"
+#define AGGREGATES "sum|min|max|mean|count|first|last"
+
+enum { MAX_DISTANCE = 1 << 28 }; /* of a neighbour, in records */
 
 #define NO_PRECISION UINT64_MAX
 
@@ -19,15 +34,17 @@ typedef struct {
     ReadLimits limits;
     const char *before, *after;
 
+    NameList lets, when, whiles, where; /* each item is an expression */
     NameList keys;
     NameList fields;
-    DiffOp op;
+    const char *op;
     Edge edge;
     uint64_t lag;
-    bool right, wrap, replace;
-    bool heads, tails;
+    bool right, wrap, replace, exclusive;
+    bool heads, tails, run_id;
     const char *expression;
     bool filter;
+    const char *aggregates;
 
     Format to; /* unset: text like the input's */
     bool only, row_number, count, no_header_out;
@@ -36,3 +53,14 @@ typedef struct {
     const char *fill;
     const char *schema_out;
 } Request;
+
+/* Whether records are changed where they lie: --replace from binary to binary. */
+static inline bool request_replaces_bytes(const Request *request)
+{
+    return request->replace && request->from == FORMAT_BINARY && request->to == FORMAT_BINARY;
+}
+
+static inline bool request_wraps(const Request *request)
+{
+    return request->wrap || request_replaces_bytes(request);
+}

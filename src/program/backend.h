@@ -13,26 +13,42 @@ typedef struct {
     size_t total;           /* below 2^31 */
     size_t first;
     size_t count;
-    uint64_t first_row;  /* the place in the input of record `first` */
+    uint64_t first_row;  /* the place in the input of record `first`; -1 if that is the one of --before */
     const uint8_t *text; /* what the records' Spans point into */
     size_t text_size;
+    bool ends_input; /* so the run of its last row ends there too */
 } Window;
 
-/* The first check that failed: by row, then by check, then by element. Outputs are good up to that row. */
+/* How far a window got. If a check failed, it is the first: by place in the input, then by check, then by element. */
 typedef struct {
-    size_t row; /* from the window's `first`; its `count` if none failed */
+    size_t rows; /* that the outputs have: one for each row before the failure, or for each run that ended before it */
+    bool failed;
+    int64_t row; /* from the window's `first`; for a run, its last row, which may be -1 */
     size_t check;
     size_t element;
-} Fault;
+} Outcome;
+
+/* The folds' states, on their way from each window to the next. A runner whose program folds calls `take` and then
+ * `give`, and is brief between them: the next window waits. */
+typedef struct Relay Relay;
+struct Relay {
+    /* Waits for the states after the row before the window. They last until the runner's next window, and so does
+     * `text`, which their STRINGs point into. */
+    const uint8_t *(*take)(Relay *self, STRING *text);
+    /* Copies the states after the window's last row, and their text. */
+    bool (*give)(Relay *self, const uint8_t *states, Error *err);
+};
 
 /* One thread's means of running the program. */
 typedef struct Runner Runner;
 struct Runner {
-    /* Fills each of the program's outputs with `window->count` rows, which is at least 1. */
-    bool (*run)(Runner *self, const Window *window, void *const *outputs, Fault *fault, Error *err);
+    /* Fills the program's outputs, which have room for `window->count` + 1 rows. Their STRINGs point into the window,
+     * the relay's text or the program. The window has a row, or else is the end of an open run. */
+    bool (*run)(Runner *self, const Window *window, Relay *relay, void *const *outputs, Outcome *outcome, Error *err);
     /* For benchmarks, after `run` with the same arguments: the seconds that its kernels take again, with the data
      * already where they need it, and the seconds that a plain copy of the records takes there. */
-    bool (*time)(Runner *self, const Window *window, void *const *outputs, double *kernels, double *copy, Error *err);
+    bool (*time)(Runner *self, const Window *window, Relay *relay, void *const *outputs, double *kernels, double *copy,
+                 Error *err);
     void (*close)(Runner *self);
 };
 

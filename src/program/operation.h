@@ -20,7 +20,29 @@ typedef enum {
     OP_SUB_WRAPPED,
     OP_ADD_OVERFLOWS,
     OP_SUB_OVERFLOWS,
+    OP_MUL_OVERFLOWS,
+    OP_MUL,
+    OP_MOD,
+    OP_NEGATE,
+    OP_ABS,
+    OP_SQRT,
+    OP_ROUND,
+    OP_FLOOR, /* (a, step) */
+    OP_CEIL,
+    OP_IS_NAN,
+    OP_IS_MINUS_ZERO,
     OP_IS_LOST,
+    OP_IS_EXACT,
+    OP_TRIM,     /* 2.0 becomes 2 */
+    OP_FITS_I64, /* these two, and casts from NUMBER to an integer, take one that is trimmed */
+    OP_FITS_U64,
+    OP_TO_SECONDS, /* (ticks, their decimal places) */
+    OP_TO_TICKS,   /* (seconds, places) */
+    OP_TO_DECIMAL, /* (a, places): rounds an f64 to an exact number */
+    OP_BIT_AND,
+    OP_BIT_OR,
+    OP_SHIFT_LEFT,
+    OP_SHIFT_RIGHT,
     OP_XOR,
     OP_MIN,
     OP_MAX,

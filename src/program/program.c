@@ -1,12 +1,14 @@
 #include "program/program.h"
 
 #include <assert.h>
+#include <stdlib.h>
+#include <sys/param.h>
 
 static bool same_instruction(const Instruction *a, const Instruction *b)
 {
     if (a->kind != b->kind || a->type != b->type || a->width != b->width || a->shift != b->shift ||
-        a->operation != b->operation || memcmp(a->args, b->args, sizeof a->args) != 0 ||
-        memcmp(a->constant, b->constant, sizeof a->constant) != 0)
+        a->operation != b->operation || a->fold != b->fold || a->elements != b->elements ||
+        memcmp(a->args, b->args, sizeof a->args) != 0 || memcmp(a->constant, b->constant, sizeof a->constant) != 0)
         return false;
     const Operand *left = &a->operand, *right = &b->operand;
     return a->kind != INSTRUCTION_LOAD ||
@@ -18,6 +20,9 @@ static Value add(Program *program, Instruction instruction)
 {
     if (!instruction.width)
         instruction.width = 1;
+    instruction.late = instruction.kind == INSTRUCTION_FOLD;
+    for (unsigned i = 0; i < instruction.arity; i++)
+        instruction.late |= program->instructions[instruction.args[i]].late;
     for (Value value = 0; value < program->count; value++)
         if (same_instruction(&instruction, &program->instructions[value]))
             return value;
@@ -40,6 +45,13 @@ Value program_constant(Program *program, ScalarType type, const void *value)
     if (value)
         memcpy(constant.constant, value, type_size(type));
     return add(program, constant);
+}
+
+Value program_constants(Program *program, ScalarType type, const void *values, uint32_t width)
+{
+    if (width == 1)
+        return program_constant(program, type, values);
+    return add(program, (Instruction){.kind = INSTRUCTION_CONSTANT, .type = type, .width = width, .elements = values});
 }
 
 Value program_load(Program *program, Operand operand, uint32_t width, int64_t shift)
@@ -82,26 +94,58 @@ Value program_any(Program *program, Value flags)
     return add(program, (Instruction){.kind = INSTRUCTION_ANY, .type = TYPE_BOOL, .arity = 1, .args = {flags}});
 }
 
+Value program_element(Program *program, Value array, Value index)
+{
+    if (program->instructions[array].width == 1)
+        return array;
+    ScalarType type = program_type(program, array);
+    return add(program, (Instruction){.kind = INSTRUCTION_ELEMENT, .type = type, .arity = 2, .args = {array, index}});
+}
+
+/* Adds an instruction that goes element by element. */
+static Value add_spread(Program *program, Instruction call, const Value args[3])
+{
+    for (unsigned i = 0; i < call.arity; i++)
+        call.width = MAX(call.width, program->instructions[args[i]].width);
+    for (unsigned i = 0; i < call.arity; i++)
+        call.args[i] = spread(program, args[i], call.width);
+    return add(program, call);
+}
+
+Value program_fold(Program *program, FoldKind kind, Value value, Value flag)
+{
+    const Fold *fold = fold_find(kind, program_type(program, value));
+    assert(fold && !program->instructions[value].late && !program->instructions[flag].late);
+    ScalarType type = fold->result == fold->operand ? program_type(program, value) : fold->result;
+    Instruction call = {.kind = INSTRUCTION_FOLD, .type = type, .arity = kind == FOLD_LATEST ? 2 : 1, .fold = fold};
+    return add_spread(program, call, (Value[3]){value, flag});
+}
+
 static Value apply(Program *program, Operator op, ScalarType result, const Value args[3])
 {
     const Operation *operation = operation_find(op, program_type(program, args[0]), result);
     assert(operation && operation->arity <= 3);
     Instruction call = {
         .kind = INSTRUCTION_APPLY, .type = operation->result, .arity = operation->arity, .operation = operation};
-    for (unsigned i = 0; i < call.arity; i++)
-        if (program->instructions[args[i]].width > call.width)
-            call.width = program->instructions[args[i]].width;
-    for (unsigned i = 0; i < call.arity; i++)
-        call.args[i] = spread(program, args[i], call.width);
-    return add(program, call);
+    return add_spread(program, call, args);
 }
 
 Value program_cast(Program *program, Value value, ScalarType type)
 {
-    /* The table has few casts: each type's first leads to the next wider one, and so on to any that holds it. */
+    const Instruction *source = &program->instructions[value];
+    if (source->kind == INSTRUCTION_CONSTANT && source->width == 1 && type_is_integer(source->type) &&
+        type_is_integer(type) && type != TYPE_BOOL) {
+        unsigned unused = 64 - 8 * (unsigned)type_size(source->type);
+        I64 widened =
+            type_is_signed(source->type) ? (I64)(source->constant[0] << unused) >> unused : (I64)source->constant[0];
+        return program_constant(program, type, &widened);
+    }
+    /* The table has few casts. The others go by way of i64, or of the next wider type. */
     while (program_type(program, value) != type) {
-        bool direct = operation_find(OP_CAST, program_type(program, value), type);
-        value = apply(program, OP_CAST, direct ? type : TYPE_COUNT, (Value[3]){value});
+        ScalarType from = program_type(program, value);
+        bool by_i64 = type_is_integer(from) && type_size(type) >= sizeof(I64);
+        ScalarType next = operation_find(OP_CAST, from, type) ? type : by_i64 ? TYPE_I64 : TYPE_COUNT;
+        value = apply(program, OP_CAST, next, (Value[3]){value});
     }
     return value;
 }
@@ -122,9 +166,11 @@ Value program_binary(Program *program, Operator op, Value a, Value b)
             return a == neutral ? b : a;
         if (b <= VALUE_TRUE)
             return b == neutral ? a : b;
+        if (a == b)
+            return a;
     }
-    if (op == OP_DIFFERS && a == b)
-        return VALUE_FALSE;
+    if (op == OP_DIFFERS && (a == b || (a <= VALUE_TRUE && b <= VALUE_TRUE)))
+        return a != b;
     return apply(program, op, TYPE_COUNT, (Value[3]){a, b});
 }
 
@@ -145,37 +191,127 @@ size_t program_output(Program *program, Value value)
     return program->output_count - 1;
 }
 
-size_t program_check(Program *program, Value failed)
+void program_check(Program *program, Value failed, CheckMessage message)
 {
+    size_t count = 0;
+    while (count < program->check_count && program->checks[count] != failed)
+        count++;
+    if (count < program->check_count || failed == VALUE_FALSE)
+        return;
+    *ARENA_PUSH(program->arena, program->messages, count) = message;
     *ARENA_PUSH(program->arena, program->checks, program->check_count) = failed;
-    return program->check_count - 1;
+}
+
+void program_trace(const Program *program, bool *needed)
+{
+    for (size_t value = program->count; value--;)
+        for (unsigned i = 0; needed[value] && i < program->instructions[value].arity; i++)
+            needed[program->instructions[value].args[i]] = true;
+}
+
+/* Builds `values` of `from` again in `to`, which may be the same program, for the record `shift` rows on. */
+static void rebuild(const Program *from, Program *to, Value *const *values, size_t count, int64_t shift)
+{
+    Arena scratch = {.exhausted = from->arena->exhausted};
+    size_t known = from->count;
+    bool *needed = ARENA_NEW(&scratch, bool, known);
+    Value *copies = ARENA_NEW(&scratch, Value, known);
+    for (size_t i = 0; i < count; i++)
+        needed[*values[i]] = true;
+    program_trace(from, needed);
+    for (Value value = 0; value < known; value++) {
+        if (!needed[value])
+            continue;
+        Instruction copy = from->instructions[value];
+        assert(!copy.late);
+        for (unsigned i = 0; i < copy.arity; i++)
+            copy.args[i] = copies[copy.args[i]];
+        copy.shift += copy.arity || copy.kind == INSTRUCTION_CONSTANT ? 0 : shift;
+        copy.live = false;
+        copies[value] = add(to, copy);
+    }
+    for (size_t i = 0; i < count; i++)
+        *values[i] = copies[*values[i]];
+    arena_free(&scratch);
+}
+
+void program_shift(Program *program, Value *const *values, size_t count, int64_t shift)
+{
+    rebuild(program, program, values, count, shift);
+}
+
+static void reach(Program *program, int64_t shift)
+{
+    size_t *farthest = shift < 0 ? &program->reach_before : &program->reach_after;
+    *farthest = MAX(*farthest, (size_t)llabs(shift));
+}
+
+/* The run numbers of two records depend on the boundaries between them, and so on those boundaries' neighbours. */
+static void number_runs(Program *program, int64_t shift)
+{
+    if (!program->boundaries) {
+        Value boundary = program->boundary;
+        program->boundaries = program_new(program->arena);
+        rebuild(program, program->boundaries, (Value *[]){&boundary}, 1, 0);
+        program_output(program->boundaries, boundary);
+        program_finish(program->boundaries, program->stride);
+        program->reads_text |= program->boundaries->reads_text;
+    }
+    reach(program, shift + 1 - (int64_t)MAX(program->boundaries->reach_before, 1));
+    reach(program, shift + (int64_t)program->boundaries->reach_after);
+}
+
+static bool *find_live(const Program *program)
+{
+    bool *live = ARENA_NEW(program->arena, bool, program->count), restarts = program->folding == FOLDING_BY_RUN;
+    for (size_t i = 0; i < program->output_count; i++)
+        live[program->outputs[i]] = true;
+    for (size_t i = 0; i < program->check_count; i++)
+        live[program->checks[i]] = true;
+    for (Value value = 0; value < program->count; value++)
+        restarts |= live[value] && program->instructions[value].late;
+    live[program->restart] |= restarts;
+    program_trace(program, live);
+    return live;
+}
+
+/* The largest states come first, so that a struct of them all has the least padding. */
+static void list_fold(Program *program, Value value)
+{
+    Value *place = ARENA_PUSH(program->arena, program->folds, program->fold_count);
+    size_t size = program->instructions[value].fold->state_size;
+    for (; place > program->folds && program->instructions[place[-1]].fold->state_size < size; place--)
+        *place = place[-1];
+    *place = value;
 }
 
 void program_finish(Program *program, size_t stride)
 {
     program->stride = stride;
-    for (size_t i = 0; i < program->output_count; i++)
-        program->instructions[program->outputs[i]].live = true;
-    for (size_t i = 0; i < program->check_count; i++)
-        program->instructions[program->checks[i]].live = true;
-    bool numbers_runs = false;
-    for (size_t i = program->count; i--;) {
-        const Instruction *instruction = &program->instructions[i];
+    const bool *live = find_live(program);
+    for (Value value = 0; value < program->count; value++) {
+        Instruction *instruction = &program->instructions[value];
+        instruction->live = live[value];
         if (!instruction->live)
             continue;
-        for (unsigned arg = 0; arg < instruction->arity; arg++)
-            program->instructions[instruction->args[arg]].live = true;
-        if (-instruction->shift > (int64_t)program->reach_before)
-            program->reach_before = (size_t)-instruction->shift;
-        if (instruction->shift > (int64_t)program->reach_after)
-            program->reach_after = (size_t)instruction->shift;
+        reach(program, instruction->shift);
         program->reads_text |= instruction->kind == INSTRUCTION_LOAD && instruction->operand.type == TYPE_STRING;
-        numbers_runs |= instruction->kind == INSTRUCTION_RUN;
+        if (instruction->kind == INSTRUCTION_RUN)
+            number_runs(program, instruction->shift);
+        if (instruction->kind == INSTRUCTION_FOLD) {
+            list_fold(program, value);
+            instruction->state = program->carry_size;
+            program->carry_size += roundup(instruction->fold->state_size * instruction->width, sizeof(U64));
+        }
     }
-    if (!numbers_runs) {
-        program->boundaries = NULL;
-        return;
+}
+
+void program_each_carried_text(const Program *program, uint8_t *states, void (*visit)(STRING *, void *), void *context)
+{
+    for (size_t i = 0; i < program->fold_count; i++) {
+        const Instruction *call = &program->instructions[program->folds[i]];
+        /* A state that holds a value starts with it. */
+        for (size_t element = 0; call->type == TYPE_STRING && element < call->width; element++)
+            visit((STRING *)(states + call->state + element * call->fold->state_size), context);
     }
-    program_finish(program->boundaries, stride);
-    program->reads_text |= program->boundaries->reads_text;
 }

@@ -2,10 +2,19 @@
  *
  * It is a list of instructions without branches, each of which yields one value for every row, or `width` of them
  * for a long array. Missing values, edges and overflow are not special here: they are bool values like any other.
+ *
+ * A fold accumulates a value over each run. Folds, and what is computed from them, are *late*. With a sum:
+ *
+ *     restart     1 0 0 1 0
+ *     operand     3 1 2 5 4
+ *     inclusive   3 4 6 5 9
+ *     exclusive   ? 3 4 6 5     the planner replaces what a restart gets
+ *     by run            6   9   one row for each run; late values then come from folds and constants alone
  */
 #pragma once
 
 #include "base/arena.h"
+#include "program/fold.h"
 #include "program/operation.h"
 #include "values.h"
 
@@ -18,12 +27,16 @@ typedef enum {
     INSTRUCTION_CONSTANT,
     INSTRUCTION_LOAD,   /* a field of the record `shift` rows on; zero where there is no such record */
     INSTRUCTION_EXISTS, /* bool: there is a record `shift` rows on */
-    INSTRUCTION_ROW,    /* i64: the record's place in the input */
+    INSTRUCTION_ROW,    /* i64: the place in the input of the record `shift` rows on */
     INSTRUCTION_RUN,    /* u32: a number that the record `shift` rows on shares with its run alone */
     INSTRUCTION_APPLY,
-    INSTRUCTION_SPREAD, /* one value, repeated `width` times */
-    INSTRUCTION_ANY,    /* bool: one of an array's flags is set */
+    INSTRUCTION_SPREAD,  /* one value, repeated `width` times */
+    INSTRUCTION_ANY,     /* bool: one of an array's flags is set */
+    INSTRUCTION_ELEMENT, /* of an array, by an i64 index; the first if that is out of range */
+    INSTRUCTION_FOLD,    /* of a value and a flag, neither of them late */
 } InstructionKind;
+
+typedef enum { FOLDING_INCLUSIVE, FOLDING_EXCLUSIVE, FOLDING_BY_RUN } Folding;
 
 /* Leaves of one type within a record. A char leaf and a string's Span both load as STRING. */
 typedef struct {
@@ -31,6 +44,8 @@ typedef struct {
     uint32_t size; /* bytes of each in the record */
     bool big_endian;
     const uint32_t *offsets; /* one for each of the instruction's `width` */
+    const size_t *fields;    /* that they belong to, for the planner */
+    size_t field_count;
 } Operand;
 
 typedef struct {
@@ -43,8 +58,19 @@ typedef struct {
     const Operation *operation; /* APPLY */
     Operand operand;            /* LOAD */
     uint64_t constant[2];       /* CONSTANT: the bytes of a value of `type` */
-    bool live;                  /* an output or a check needs it; back ends skip the rest */
+    const void *elements;       /* CONSTANT: those of an array, instead */
+    const Fold *fold;           /* FOLD */
+    size_t state;               /* FOLD: where its `width` states are in the carry */
+    bool late;
+    bool live; /* an output or a check needs it; back ends skip the rest */
 } Instruction;
+
+/* What a failed check means. */
+typedef struct {
+    const char *const *columns; /* one for each element, one for all, or none */
+    size_t column_count;
+    const char *problem;
+} CheckMessage;
 
 typedef struct Program {
     Arena *arena;
@@ -53,19 +79,27 @@ typedef struct Program {
     Value *outputs; /* each fills a dense buffer, row after row */
     size_t output_count;
     Value *checks; /* bools that stop the run where they are true */
+    CheckMessage *messages;
     size_t check_count;
-    struct Program *boundaries; /* for RUN: its one output is true where a record starts a new run */
+    Value boundary; /* for RUN: true where a record starts a new run */
+    Value restart;  /* for FOLD: the same. Unless it is true at the first row, folds start from zeros. */
+    Folding folding;
 
     /* Set by `program_finish`. */
     size_t stride;
     size_t reach_before, reach_after; /* the farthest neighbours, in rows */
     bool reads_text;                  /* of the batch's text buffer */
+    struct Program *boundaries;       /* NULL without RUN; else its one output is `boundary` */
+    Value *folds;                     /* the live ones */
+    size_t fold_count;
+    size_t carry_size; /* bytes of their states, which one window hands to the next */
 } Program;
 
 Program *program_new(Arena *arena);
 
 /* Builders. An instruction that is there already is not added again, and bool constants fold away. */
 Value program_constant(Program *program, ScalarType type, const void *value); /* NULL is zero; text is borrowed */
+Value program_constants(Program *program, ScalarType type, const void *values, uint32_t width); /* borrowed */
 Value program_load(Program *program, Operand operand, uint32_t width, int64_t shift);
 Value program_exists(Program *program, int64_t shift);
 Value program_row(Program *program);
@@ -75,16 +109,31 @@ Value program_unary(Program *program, Operator op, Value a);
 Value program_binary(Program *program, Operator op, Value a, Value b); /* of one type, which must have `op` */
 Value program_select(Program *program, Value flag, Value if_set, Value if_clear);
 Value program_any(Program *program, Value flags);
+Value program_element(Program *program, Value array, Value index);
+Value program_fold(Program *program, FoldKind kind, Value value, Value flag);
 
-/* These return the place in `outputs` and `checks`. */
-size_t program_output(Program *program, Value value);
-size_t program_check(Program *program, Value failed);
+/* Replaces each of `values`, which are not late, by the same value of the record `shift` rows on. */
+void program_shift(Program *program, Value *const *values, size_t count, int64_t shift);
+
+/* Marks in `needed`, which has a flag for each instruction, all that the marked ones are computed from. */
+void program_trace(const Program *program, bool *needed);
+
+size_t program_output(Program *program, Value value); /* returns its place among them */
+void program_check(Program *program, Value failed, CheckMessage message);
 
 void program_finish(Program *program, size_t stride);
 
+/* Calls `visit` with each STRING among the folds' `states`. */
+void program_each_carried_text(const Program *program, uint8_t *states, void (*visit)(STRING *, void *), void *context);
+
 static inline bool program_has_work(const Program *program)
 {
-    return program->output_count || program->check_count;
+    return program->output_count || program->check_count || program->folding == FOLDING_BY_RUN;
+}
+
+static inline bool program_folds(const Program *program)
+{
+    return program->fold_count || program->folding == FOLDING_BY_RUN;
 }
 
 static inline ScalarType program_type(const Program *program, Value value)

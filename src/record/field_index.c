@@ -1,5 +1,7 @@
 #include "record/field_index.h"
 
+#include "base/nearest.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -85,31 +87,48 @@ static FieldMatch find_members(Arena *arena, const FieldIndex *index, const char
     return spelling ? FIELD_FOUND : FIELD_UNKNOWN;
 }
 
-FieldMatch field_find(Arena *arena, const FieldIndex *index, const char *name, FieldList *found)
+FieldMatch field_find_spelt(Arena *arena, const FieldIndex *index, const char *name, bool loosely, FieldList *found)
 {
-    FieldMatch match = FIELD_UNKNOWN;
-    for (int loosely = 0; loosely < 2 && match == FIELD_UNKNOWN; loosely++) {
-        size_t leaf;
-        match = find_leaf(index, name, loosely, &leaf);
-        if (match == FIELD_FOUND)
-            *ARENA_PUSH(arena, found->items, found->count) = leaf;
-        else if (match == FIELD_UNKNOWN)
-            match = find_members(arena, index, name, loosely, found);
-    }
-    return match;
+    size_t leaf;
+    FieldMatch match = find_leaf(index, name, loosely, &leaf);
+    if (match == FIELD_FOUND)
+        *ARENA_PUSH(arena, found->items, found->count) = leaf;
+    return match == FIELD_UNKNOWN ? find_members(arena, index, name, loosely, found) : match;
 }
 
-void field_explain(const FieldIndex *index, const char *name, FieldMatch match, Error *err)
+FieldMatch field_find(Arena *arena, const FieldIndex *index, const char *name, FieldList *found)
 {
+    FieldMatch match = field_find_spelt(arena, index, name, false, found);
+    return match == FIELD_UNKNOWN ? field_find_spelt(arena, index, name, true, found) : match;
+}
+
+/* Arrays and records have names too. */
+static Nearest nearest_field(const FieldIndex *index, const char *name)
+{
+    Nearest nearest = nearest_start(name);
+    for (const Leaf *leaf = index->leaves; leaf < index->leaves + index->count; leaf++) {
+        nearest_offer(&nearest, leaf->name, strlen(leaf->name));
+        nearest_offer(&nearest, leaf->name, strcspn(leaf->name, ".["));
+    }
+    return nearest;
+}
+
+bool field_explain(const FieldIndex *index, const char *name, FieldMatch match, Error *err)
+{
+    Nearest nearest = nearest_field(index, name);
     if (match == FIELD_AMBIGUOUS)
-        error_set(err, ERROR_USAGE, "%s could mean more than one column; the columns are ", quoted(name).text);
+        error_set(err, ERROR_USAGE, "%s could mean more than one column", quoted(name).text);
     else
-        error_set(err, ERROR_USAGE, "no column is named %s; the columns are ", quoted(name).text);
+        error_set(err, ERROR_USAGE, "no column is named %s", quoted(name).text);
+    if (match == FIELD_UNKNOWN && nearest.name)
+        error_append(err, " (did you mean %s?)", excerpt(nearest.name, nearest.length).text);
+    error_append(err, "; the columns are ");
     size_t listed = 0;
     for (; listed < index->count && strlen(err->message) < sizeof err->message / 2; listed++)
         error_append(err, "%s%s", listed ? ", " : "", quoted(index->leaves[listed].name).text);
     if (listed < index->count)
         error_append(err, " and %zu more", index->count - listed);
+    return nearest.name;
 }
 
 const char *field_name_with_suffix(Arena *arena, const char *name, const char *suffix)

@@ -26,8 +26,12 @@ FieldMatch field_find_leaf(const FieldIndex *index, const char *name, size_t *le
 /* Adds to `found` the leaf called `name`, or else all the leaves of the array or record called so. */
 FieldMatch field_find(Arena *arena, const FieldIndex *index, const char *name, FieldList *found);
 
-/* Words a failed search as ERROR_USAGE, listing the names there are. */
-void field_explain(const FieldIndex *index, const char *name, FieldMatch match, Error *err);
+/* One of the two tries that `field_find` makes. */
+FieldMatch field_find_spelt(Arena *arena, const FieldIndex *index, const char *name, bool loosely, FieldList *found);
+
+/* Words a failed search as ERROR_USAGE, with the nearest name if one is near, and the names there are. Returns
+ * whether one was near. */
+bool field_explain(const FieldIndex *index, const char *name, FieldMatch match, Error *err);
 
 /* "pos.x" becomes "pos.x_diff", and " v[1]" "v_diff[1]". */
 const char *field_name_with_suffix(Arena *arena, const char *name, const char *suffix);

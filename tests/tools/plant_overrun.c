@@ -10,7 +10,7 @@ enum { ROWS = 100, FAR = 4000, BYTES = 8 };
 static Program *comparison_of(Arena *arena, ScalarType type, const uint32_t *offset)
 {
     Program *program = program_new(arena);
-    Value field = program_load(program, (Operand){type, BYTES, false, offset}, 1, 0);
+    Value field = program_load(program, (Operand){.type = type, .size = BYTES, .offsets = offset}, 1, 0);
     program_output(program, program_binary(program, OP_LESS, field, program_constant(program, TYPE_STRING, NULL)));
     program_finish(program, sizeof(Span));
     return program;
@@ -29,14 +29,14 @@ int main(int argc, char **argv)
     Program *program = comparison_of(&arena, offset ? TYPE_CHAR : TYPE_STRING, &offset);
     Window window = {
         .records = (const U8 *)records, .total = ROWS, .count = ROWS, .text = text, .text_size = sizeof text};
-    BOOL results[ROWS];
+    BOOL results[ROWS + 1];
     Backend *backend = NULL;
     Runner *runner = NULL;
-    Fault fault;
+    Outcome outcome;
     Error err = {0};
     bool ran = cuda_backend_open(&arena, program, 0, true, &backend, &err) &&
                backend->open_runner(backend, &runner, &err) &&
-               runner->run(runner, &window, (void *[]){results}, &fault, &err);
+               runner->run(runner, &window, NULL, (void *[]){results}, &outcome, &err);
     puts(ran ? "in range" : err.message);
     if (runner)
         runner->close(runner);

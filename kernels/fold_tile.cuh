@@ -1,0 +1,290 @@
+// fold_tile.cuh: scans and reductions of single values, in one pass over the records. For these the generator adds to
+// the Shape:
+//
+//     State                  the states of all such folds
+//     join(a, b)
+//     taken(launch)          from the carry, and give(launch, state) to it
+//     operands(rows)         computes, and checks, all that is not late
+//     finish(ended, state)   by run: computes and stores the results of one
+//
+// The window's own rows lie amid its halo. So the row before the first counts as a restart whose state is the carry,
+// and the row after the last as a restart too: what it ends is the carry for the next window, or the input's last run.
+#pragma once
+
+#include "folds.h"
+#include "prefix.cuh"
+
+#define DEFINE_FOLD_TYPE(op, R, T, S, lift_, join_, finish_)                                                           \
+    struct op##_##T {                                                                                                  \
+        typedef S State;                                                                                               \
+        template <class Value> static INLINE State lift(Value value, BOOL flag)                                        \
+        {                                                                                                              \
+            return LIFT_##op##_##T(bits_as<T>(value), flag);                                                           \
+        }                                                                                                              \
+        static INLINE State join(State a, State b)                                                                     \
+        {                                                                                                              \
+            return JOIN_##op##_##T(a, b);                                                                              \
+        }                                                                                                              \
+        template <class Result> static INLINE Result finish(State state)                                               \
+        {                                                                                                              \
+            return bits_as<Result>(FINISH_##op##_##T(state));                                                          \
+        }                                                                                                              \
+    };
+
+FOR_EACH_FOLD(DEFINE_FOLD_TYPE)
+
+// What a thread's rows put into the folds.
+template <class Shape, int ROWS> struct Operands {
+    Values<typename Shape::State, ROWS> lifted;
+    Values<BOOL, ROWS> restarts;
+};
+
+// A thread's rows, with the window's edges made into restarts.
+template <class Rows> struct Stretch {
+    typedef typename Rows::Form Shape;
+    typedef typename Shape::State State;
+
+    Values<State, Rows::COUNT> lifted;
+    State total = {}; // from the last restart on
+    U32 restarts = 0; // a bit for each row
+    U32 ends = 0;     // those restarts that end a run of the window's
+
+    INLINE Stretch(const Rows &rows, const Operands<Shape, Rows::COUNT> &operands) : lifted(operands.lifted)
+    {
+        const Launch &launch = rows.launch;
+        EACH (row, Rows::COUNT) {
+            const I64 place = rows.first + row - launch.first;
+            const bool is_own = !Rows::AT_EDGE || (place >= 0 && place < launch.count);
+            const bool is_past = Rows::AT_EDGE && place == launch.count, is_carry = Rows::AT_EDGE && place == -1;
+            const bool starts_input = Rows::AT_EDGE && launch.row_of_zero + rows.first + row == 0;
+            if (is_carry)
+                lifted[row] = Shape::taken(launch);
+            const bool restarted = is_own ? operands.restarts[row] : is_past || is_carry;
+            restarts |= (U32)restarted << row;
+            ends |= (U32)(is_own ? operands.restarts[row] && !starts_input : is_past) << row;
+            total = !row || restarted ? lifted[row] : Shape::join(total, lifted[row]);
+        }
+    }
+
+    INLINE State after(const State &before, int row) const
+    {
+        return restarts >> row & 1 ? lifted[row] : Shape::join(before, lifted[row]);
+    }
+};
+
+// The part of shared memory where a block's warps meet: a Posting for each, and one for the tiles before.
+template <class Shape> struct Meeting {
+    enum { WARPS = Shape::THREADS / WARP };
+
+    struct alignas(8) Posting {
+        Partial<Shape> partial;
+        U32 count;
+    };
+
+    const Launch &launch;
+    Memory memory;
+    Partial<Shape> lanes_before; // in this warp
+    U32 restarted_warps = 0;     // a bit for each
+
+    INLINE Posting &posting(int index) const
+    {
+        return memory.at<Posting>(index * (I64)sizeof(Posting));
+    }
+
+    // All the block's threads must call this. `own_count` is the same in all lanes.
+    template <class Rows>
+    INLINE Meeting(const Rows &rows, const Stretch<Rows> &stretch, U32 own_count) : launch(rows.launch)
+    {
+        __shared__ Posting postings[WARPS + 1];
+        memory = Memory{{(U8 *)postings, sizeof postings}, REGION_TILE, rows.tile.status};
+        const U32 restarted_lanes = __ballot_sync(WHOLE_WARP, stretch.restarts != 0);
+        const auto through = warp_fold<Shape>(stretch.total, restarted_lanes);
+        lanes_before = {from_lane(through, lane() - 1), (restarted_lanes & lanes_up_to(lane()) >> 1) != 0};
+        if (lane() == WARP - 1)
+            posting(warp()) = {{through, restarted_lanes != 0}, own_count};
+        __syncthreads();
+        restarted_warps = __ballot_sync(WHOLE_WARP, lane() < WARPS && posting(lane()).partial.restarted);
+    }
+
+    // The sum of the counts of the warps before `end`.
+    INLINE U32 count_before(int end) const
+    {
+        return warp_total(lane() < end ? posting(lane()).count : 0);
+    }
+
+    // `state`, joined to the warps from the last restart before `end` up to `end`.
+    INLINE typename Shape::State through_warps(typename Shape::State state, int first, int end) const
+    {
+#pragma unroll 1
+        for (int other = max(first, WARP - 1 - __clz(restarted_warps & ((1u << end) - 1))); other < end; other++)
+            state = posting(other).partial.after(state);
+        return state;
+    }
+
+    // For warp 0.
+    INLINE typename Shape::State exchange(bool wanted) const
+    {
+        Partial<Shape> own = {through_warps(posting(0).partial.state, 1, WARPS), restarted_warps != 0};
+        if (blockIdx.x)
+            return exchange_states(launch, own, wanted);
+        const auto carry = Shape::taken(launch);
+        post_state(Board(launch), 0, 0, Partial<Shape>{own.after(carry), true});
+        return carry;
+    }
+
+    // The states before the thread's first row. `tiles_before` counts only if nothing has restarted since.
+    INLINE typename Shape::State before_thread(const typename Shape::State &tiles_before) const
+    {
+        const auto state = through_warps(tiles_before, 0, warp());
+        return lane() ? lanes_before.after(state) : state;
+    }
+};
+
+// Goes through a thread's rows. All the block's threads must make one; after that the tile's records are not needed.
+template <bool IS_EXCLUSIVE, class Rows> struct Scan {
+    typedef typename Rows::Form Shape;
+
+    const Rows &rows;
+    const Stretch<Rows> stretch;
+    typename Shape::State state = {};
+
+    INLINE Scan(const Rows &own, const Operands<Shape, Rows::COUNT> &operands) : rows(own), stretch(own, operands)
+    {
+        const Meeting<Shape> meeting(rows, stretch, 0);
+        if (warp() == 0)
+            state = meeting.exchange(Rows::AT_EDGE || !(from_lane(stretch.restarts, 0) & 1));
+        if (!(meeting.restarted_warps & 1)) { // else the other warps need not wait
+            if (threadIdx.x == 0)
+                meeting.posting(meeting.WARPS).partial.state = state;
+            __syncthreads();
+            state = meeting.posting(meeting.WARPS).partial.state;
+        }
+        state = meeting.before_thread(state);
+    }
+
+    // The states after `row`, or if IS_EXCLUSIVE before it. Call it for each row in turn.
+    INLINE typename Shape::State next(int row)
+    {
+        const auto before = state;
+        if (Rows::AT_EDGE && rows.first + row == rows.launch.first + rows.launch.count)
+            Shape::give(rows.launch, before);
+        state = stretch.after(before, row);
+        return IS_EXCLUSIVE ? before : state;
+    }
+};
+
+// A run that has ended, as `finish` takes it. All of a warp's lanes call that together, with or without one.
+struct Ended {
+    enum { COUNT = 1 };
+
+    const Launch &launch;
+    I64 first; // the row after its last
+    I64 place; // among the outputs' rows
+    bool is_real;
+};
+
+template <class T> INLINE void store(const Ended &ended, I64 before, const Values<T, 1> &values)
+{
+    if (ended.is_real)
+        store_element(ended.launch, before, ended.place, values[0]);
+}
+
+INLINE int owners(const Ended &ended)
+{
+    return __popc(__ballot_sync(WHOLE_WARP, ended.is_real));
+}
+
+INLINE I64 row_of(const Ended &ended, int owner)
+{
+    return from_lane(ended.first, owner);
+}
+
+INLINE I64 place_of(const Ended &ended, int owner)
+{
+    return ended.place - lane() + owner;
+}
+
+// A run fails between its last row and the next.
+INLINE void report(const Ended &ended, I64 row, U64 check, U32 element)
+{
+    report_at(ended.launch, 2 * (row - ended.launch.first), check, element);
+}
+
+INLINE void check(const Ended &ended, U64 number, const Values<BOOL, 1> &failed)
+{
+    if (ended.is_real && failed[0])
+        report(ended, ended.first, number, 0);
+}
+
+// The states of the run that ends before the warp's row `end`. A thread keeps only those before its first row, so the
+// few rows from there on are read again.
+template <class Rows, class State>
+INLINE State ended_state(const Rows &rows, int end, U32 restarts, const State &before_thread)
+{
+    typedef typename Rows::Form Shape;
+    const int owner = end / Rows::COUNT, start = owner * Rows::COUNT;
+    const U32 earlier = from_lane(restarts, owner) & ((1u << (end - start)) - 1);
+    State state = {};
+    if (__any_sync(WHOLE_WARP, !earlier))
+        state = from_lane(before_thread, owner);
+    if constexpr (Rows::COUNT > 1) {
+        const auto lifted = [&](int row) {
+            const auto single = rows.single(row - lane() * Rows::COUNT);
+            return Rows::AT_EDGE && single.first == rows.launch.first - 1 ? Shape::taken(rows.launch)
+                                                                          : Shape::operands(single).lifted[0];
+        };
+        int row = start + WARP - __clz(earlier);
+        if (earlier)
+            state = lifted(row - 1);
+#pragma unroll 1
+        for (; row < end; row++)
+            state = Shape::join(state, lifted(row));
+    }
+    return state;
+}
+
+// Finishes each run that ends in the tile. A warp lists where its runs end, and then deals them out a lane each, so
+// that no lane works on a row that ends none and the stores lie side by side.
+template <class Rows, class Shape>
+INLINE void reduce_rows(const Rows &rows, const Operands<Shape, Rows::COUNT> &operands)
+{
+    __shared__ U16 listed[Shape::THREADS * Rows::COUNT];
+    const Memory list{{(U8 *)(listed + warp() * WARP * Rows::COUNT), sizeof(U16) * WARP * Rows::COUNT},
+                      REGION_TILE,
+                      rows.tile.status};
+    const Launch &launch = rows.launch;
+    const Stretch<Rows> stretch(rows, operands);
+    const U32 through = warp_sum(__popc(stretch.ends)), count = from_lane(through, WARP - 1);
+    const Meeting<Shape> meeting(rows, stretch, count);
+    const U32 tile_count = meeting.count_before(meeting.WARPS);
+    auto &tiles_before = meeting.posting(meeting.WARPS);
+    if (warp() == 0) {
+        const auto state = meeting.exchange(tile_count);
+        if (lane() == 0)
+            tiles_before.partial.state = state;
+    } else if (warp() == 1) {
+        const U32 runs = exchange_counts(launch, tile_count, tile_count);
+        if (lane() == 0)
+            tiles_before.count = runs;
+    }
+    if (!tile_count)
+        return;
+    for (U32 ends = stretch.ends, at = through - __popc(ends); ends; ends &= ends - 1, at++)
+        list.at<U16>(2 * at) = (U16)(lane() * Rows::COUNT + __ffs(ends) - 1);
+    __syncthreads();
+    const auto before_thread = meeting.before_thread(tiles_before.partial.state);
+    const I64 first_place = tiles_before.count + meeting.count_before(warp()),
+              first_row = rows.first - lane() * Rows::COUNT;
+#pragma unroll 1
+    for (U32 at = lane(); at - lane() < count; at += WARP) {
+        const int end = list.at<U16>(2 * min(at, count - 1));
+        const auto state = ended_state(rows, end, stretch.restarts, before_thread);
+        Ended ended{launch, first_row + end, first_place + at, at < count};
+        if (Rows::AT_EDGE && ended.is_real && ended.first == launch.first + launch.count) {
+            Shape::give(launch, state);
+            ended.is_real = launch.ends_input;
+            memory_of(launch, REGION_STATUS).at<Status>(0).runs = ended.place + ended.is_real;
+        }
+        Shape::finish(ended, state);
+    }
+}

@@ -1,0 +1,17 @@
+/* base/choice.h: one word of a list such as "a|b|c". */
+#pragma once
+
+#include <string.h>
+
+/* The place of `word` among `choices`, or -1. */
+static inline int choice_find(const char *choices, const char *word)
+{
+    for (int place = 0;; place++) {
+        size_t length = strcspn(choices, "|");
+        if (strlen(word) == length && strncmp(choices, word, length) == 0)
+            return place;
+        if (!choices[length])
+            return -1;
+        choices += length + 1;
+    }
+}

@@ -1,0 +1,86 @@
+/* Compiled once for each instruction set, like loops.c. Each loop is inlined twice: for arrays, whose elements go side
+ * by side in vectors, and for single values, whose state then stays in registers. */
+#include "cpu/fold_loops.h"
+
+#include "folds.h"
+#include "program/fold.h"
+
+#ifndef LOOPS
+#define LOOPS loops_scalar
+#endif
+
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
+/* clang-format off */
+#define EACH_ELEMENT for (size_t element = 0, at = row * width; element < width; element++, at++)
+#define LIFTED(name, T) LIFT_##name(((const T *)in.values)[at], in.flags[at])
+
+#define DEFINE_LOOPS(name, kind, R, T, State) \
+    ALWAYS_INLINE void scan_rows_##name(FoldArguments in, State *restrict states, size_t width, const BOOL *restarts, \
+                                        bool exclusive, R *restrict out) \
+    { \
+        for (size_t row = 0; row < in.rows; row++) { \
+            BOOL restart = restarts[row]; \
+            EACH_ELEMENT { \
+                State before = states[element], own = LIFTED(name, T); \
+                states[element] = restart ? own : JOIN_##name(before, own); \
+                out[at] = FINISH_##name(exclusive ? before : states[element]); \
+            } \
+        } \
+    } \
+    \
+    ALWAYS_INLINE void reduce_rows_##name(FoldArguments in, State *restrict states, size_t width, bool fresh, \
+                                          const uint32_t *cuts, size_t cut_count, R *restrict out) \
+    { \
+        for (size_t row = 0, cut = 0; cut <= cut_count; cut++, fresh = true) { \
+            size_t end = cut < cut_count ? cuts[cut] : in.rows; \
+            if (fresh && row < end) { \
+                EACH_ELEMENT states[element] = LIFTED(name, T); \
+                row++; \
+            } \
+            if (row < end && (kind == FOLD_FIRST || kind == FOLD_LAST)) \
+                row = end - (kind == FOLD_LAST); \
+            for (; row < end; row++) \
+                EACH_ELEMENT states[element] = JOIN_##name(states[element], LIFTED(name, T)); \
+            for (size_t element = 0; cut < cut_count && element < width; element++) \
+                *out++ = FINISH_##name(states[element]); \
+        } \
+    } \
+    \
+    static void scan_##name(const FoldArguments *in, const BOOL *restarts, bool exclusive, void *out) \
+    { \
+        State state = *(State *)in->states; \
+        if (in->width > 1) { \
+            scan_rows_##name(*in, in->states, in->width, restarts, exclusive, out); \
+        } else { \
+            scan_rows_##name(*in, &state, 1, restarts, exclusive, out); \
+            *(State *)in->states = state; \
+        } \
+    } \
+    \
+    static void reduce_##name(const FoldArguments *in, bool fresh, const uint32_t *cuts, size_t cut_count, void *out) \
+    { \
+        State state = *(State *)in->states; \
+        if (in->width > 1) { \
+            reduce_rows_##name(*in, in->states, in->width, fresh, cuts, cut_count, out); \
+        } else { \
+            reduce_rows_##name(*in, &state, 1, fresh, cuts, cut_count, out); \
+            *(State *)in->states = state; \
+        } \
+    } \
+    \
+    static void join_##name(const void *earlier, void *later, size_t width) \
+    { \
+        for (size_t element = 0; element < width; element++) \
+            ((State *)later)[element] = JOIN_##name(((const State *)earlier)[element], ((State *)later)[element]); \
+    }
+/* clang-format on */
+
+#define LOOPS_OF(op, R, T, State, lift, join, finish) DEFINE_LOOPS(op##_##T, FOLD_##op, R, T, State)
+#define ENTRY(op, R, T, State, lift, join, finish) {scan_##op##_##T, reduce_##op##_##T, join_##op##_##T},
+#define JOINED(prefix, name) prefix##name
+#define TABLE_NAME(name) JOINED(fold_, name)
+
+FOR_EACH_FOLD(LOOPS_OF)
+
+const FoldLoops TABLE_NAME(LOOPS)[] = {FOR_EACH_FOLD(ENTRY)};

@@ -1,0 +1,27 @@
+/* cpu/fold_loops.h: each fold as loops over dense arrays, once for each instruction set. */
+#pragma once
+
+#include "values.h"
+
+#include <stddef.h>
+
+/* `rows` rows of `width` elements, and a state for each element, which the loops move on. */
+typedef struct {
+    void *states;
+    const void *values;
+    const BOOL *flags;
+    size_t rows, width;
+} FoldArguments;
+
+typedef struct {
+    /* One result for each row. */
+    void (*scan)(const FoldArguments *arguments, const BOOL *restarts, bool exclusive, void *out);
+    /* One result for each of `cuts`, the rows that start a run: that of the run before it. If `fresh`, the states do
+     * not count, and row 0 is no cut. */
+    void (*reduce)(const FoldArguments *arguments, bool fresh, const uint32_t *cuts, size_t cut_count, void *out);
+    /* Makes `later` cover the rows of `earlier` too. */
+    void (*join)(const void *earlier, void *later, size_t width);
+} FoldLoops;
+
+/* In the order of `folds`. */
+extern const FoldLoops fold_loops_scalar[], fold_loops_avx2[], fold_loops_avx512[];

@@ -1,0 +1,176 @@
+/* A program that folds goes through its window twice. First backwards, as far as the last restart: that is all the
+ * next window needs, so it need not wait for the rest. Then forwards, from the states that the window before gave.
+ *
+ *     restarts   0 0 1 0 0 1 0 0
+ *     backwards            <----     joined to what was taken, if there is no restart, and given on
+ *     forwards   -------------->     by run, it can stop at the last restart
+ */
+#include "cpu/sweep.h"
+
+#include "record/flags.h"
+
+#include <sys/param.h>
+
+static const size_t NO_RESTART = SIZE_MAX;
+
+static void join_states(const Evaluator *evaluator, Value fold, const uint8_t *earlier, uint8_t *later)
+{
+    const Instruction *instruction = &evaluator->program->instructions[fold];
+    evaluator_fold_loops(evaluator, fold)
+        ->join(earlier + instruction->state, later + instruction->state, instruction->width);
+}
+
+/* Folds the rows from the window's last restart on into `handed_on`, and returns where that is. */
+static size_t fold_open_run(Sweep *sweep, const Window *window)
+{
+    Evaluator *evaluator = &sweep->evaluator;
+    const Program *program = evaluator->program;
+    for (size_t end = window->count, start; end; end = start) {
+        start = end - MIN(end, evaluator->tile_rows);
+        Tile tile = evaluator_tile(evaluator, window, start, end - start);
+        const BOOL *restarts = evaluator_values(evaluator, program->restart, &tile, NULL);
+        const BOOL *last = memrchr(restarts, 1, tile.rows);
+        bool is_end = end == window->count;
+        for (const Value *fold = program->folds; fold < program->folds + program->fold_count; fold++) {
+            FoldKind kind = program->instructions[*fold].fold->kind;
+            if ((kind == FOLD_FIRST && !last) || (kind == FOLD_LAST && !is_end))
+                continue;
+            FoldArguments operands = evaluator_operands(evaluator, *fold, &tile, last ? (size_t)(last - restarts) : 0,
+                                                        is_end ? sweep->handed_on.data : sweep->part.data);
+            evaluator_fold_loops(evaluator, *fold)->reduce(&operands, true, NULL, 0, NULL);
+            if (!is_end)
+                join_states(evaluator, *fold, sweep->part.data, sweep->handed_on.data);
+        }
+        if (last)
+            return start + (size_t)(last - restarts);
+    }
+    return NO_RESTART;
+}
+
+static bool pass_states(Sweep *sweep, const Window *window, size_t last_restart, Relay *relay, Error *err)
+{
+    const Program *program = sweep->evaluator.program;
+    STRING text;
+    memcpy(sweep->states.data, relay->take(relay, &text), program->carry_size);
+    if (!window->count)
+        memcpy(sweep->handed_on.data, sweep->states.data, program->carry_size);
+    for (size_t i = 0; window->count && last_restart == NO_RESTART && i < program->fold_count; i++)
+        join_states(&sweep->evaluator, program->folds[i], sweep->states.data, sweep->handed_on.data);
+    return relay->give(relay, sweep->handed_on.data, err);
+}
+
+/* The input's first row starts a run but ends none. */
+static void find_cuts(Sweep *sweep, Tile *tile)
+{
+    const BOOL *restarts = evaluator_values(&sweep->evaluator, sweep->evaluator.program->restart, tile, NULL);
+    tile->fresh = !tile->window->first_row && tile->first == tile->window->first;
+    tile->cut_count = flags_list(restarts, tile->rows, (uint32_t *)sweep->cuts.data) - tile->fresh;
+    tile->cuts = (const uint32_t *)sweep->cuts.data + tile->fresh;
+}
+
+/* `rows` and `row` count from the tile's start. */
+static Outcome run_checks(const Evaluator *evaluator, const Tile *tile)
+{
+    const Program *program = evaluator->program;
+    bool by_run = program->folding == FOLDING_BY_RUN;
+    Outcome outcome = {.rows = by_run ? tile->cut_count : tile->rows, .row = INT64_MAX};
+    for (size_t check = 0; check < program->check_count; check++) {
+        const Instruction *failed = &program->instructions[program->checks[check]];
+        bool of_runs = by_run && failed->late;
+        size_t count = (of_runs ? tile->cut_count : tile->rows) * failed->width;
+        const BOOL *flags = count ? evaluator_values(evaluator, program->checks[check], tile, NULL) : NULL;
+        const BOOL *set = count ? memchr(flags, 1, count) : NULL;
+        size_t place = set ? (size_t)(set - flags) / failed->width : 0;
+        int64_t row = set && of_runs ? (int64_t)tile->cuts[place] - 1 : (int64_t)place;
+        if (set && row < outcome.row)
+            outcome = (Outcome){place, true, row, check, (size_t)(set - flags) % failed->width};
+    }
+    if (by_run && outcome.failed && !program->instructions[program->checks[outcome.check]].late)
+        for (outcome.rows = 0; outcome.rows < tile->cut_count && tile->cuts[outcome.rows] < outcome.row;)
+            outcome.rows++;
+    return outcome;
+}
+
+/* Adds the tile's rows to the outputs and to `outcome`. */
+static void run_tile(const Evaluator *evaluator, const Tile *tile, void *const *outputs, Outcome *outcome)
+{
+    const Program *program = evaluator->program;
+    size_t rows = program->folding == FOLDING_BY_RUN ? tile->cut_count : tile->rows;
+    for (size_t i = 0; rows && i < program->output_count; i++) {
+        size_t row_bytes = program_row_bytes(program, program->outputs[i]);
+        uint8_t *out = (uint8_t *)outputs[i] + outcome->rows * row_bytes;
+        /* A run's constant is computed for every row, and they have no room there. */
+        bool fits = program->folding != FOLDING_BY_RUN || program->instructions[program->outputs[i]].late;
+        const uint8_t *values = evaluator_values(evaluator, program->outputs[i], tile, fits ? out : NULL);
+        if (values != out)
+            memcpy(out, values, rows * row_bytes);
+    }
+    for (size_t i = 0; i < program->fold_count; i++) /* their states move on even where no result is needed */
+        evaluator_values(evaluator, program->folds[i], tile, NULL);
+    Outcome own = run_checks(evaluator, tile);
+    own.rows += outcome->rows;
+    own.row = own.failed ? own.row + (int64_t)(tile->first - tile->window->first) : 0;
+    *outcome = own;
+}
+
+static bool checks_every_row(const Program *program)
+{
+    for (size_t i = 0; i < program->check_count; i++)
+        if (!program->instructions[program->checks[i]].late)
+            return true;
+    return false;
+}
+
+bool sweep_run(Sweep *sweep, const Window *window, Relay *relay, void *const *outputs, Outcome *outcome, Error *err)
+{
+    Evaluator *evaluator = &sweep->evaluator;
+    const Program *program = evaluator->program;
+    bool by_run = program->folding == FOLDING_BY_RUN;
+    size_t end = window->count;
+    if (program_folds(program)) {
+        size_t last_restart = fold_open_run(sweep, window);
+        if (!pass_states(sweep, window, last_restart, relay, err))
+            return false;
+        if (by_run && !checks_every_row(program))
+            end = last_restart == NO_RESTART ? 0 : last_restart + 1;
+    }
+    *outcome = (Outcome){0};
+    evaluator->states = sweep->states.data;
+    for (size_t start = 0; start < end && !outcome->failed; start += evaluator->tile_rows) {
+        Tile tile = evaluator_tile(evaluator, window, start, MIN(evaluator->tile_rows, end - start));
+        if (by_run)
+            find_cuts(sweep, &tile);
+        run_tile(evaluator, &tile, outputs, outcome);
+    }
+    if (by_run && window->ends_input && !outcome->failed) {
+        Tile past_the_end = evaluator_tile(evaluator, window, window->count, 0);
+        past_the_end.cuts = &(uint32_t){0};
+        past_the_end.cut_count = 1;
+        evaluator->states = sweep->handed_on.data;
+        run_tile(evaluator, &past_the_end, outputs, outcome);
+    }
+    return true;
+}
+
+bool sweep_open(Sweep *sweep, const Program *program, InstructionSet set, Error *err)
+{
+    *sweep = (Sweep){0};
+    if (!evaluator_open(&sweep->evaluator, program, set, err) ||
+        !buffer_reset(&sweep->cuts, sweep->evaluator.tile_rows * sizeof(uint32_t), err) ||
+        !buffer_reset(&sweep->states, program->carry_size, err) ||
+        !buffer_reset(&sweep->handed_on, program->carry_size, err) ||
+        !buffer_reset(&sweep->part, program->carry_size, err))
+        return false;
+    memset(sweep->handed_on.data, 0, program->carry_size);
+    memset(sweep->part.data, 0, program->carry_size);
+    return true;
+}
+
+void sweep_close(Sweep *sweep)
+{
+    evaluator_close(&sweep->evaluator);
+    buffer_free(&sweep->cuts);
+    buffer_free(&sweep->states);
+    buffer_free(&sweep->handed_on);
+    buffer_free(&sweep->part);
+}

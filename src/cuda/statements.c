@@ -1,0 +1,278 @@
+#include "cuda/statements.h"
+
+#include "launch.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+void add_line(Generator *generator, const char *line)
+{
+    *ARENA_PUSH(generator->arena, generator->lines, generator->line_count) = line;
+}
+
+static size_t add_to_pool(Generator *generator, const void *bytes, size_t size)
+{
+    Kernel *kernel = &generator->kernel;
+    size_t start = kernel->pool_count * sizeof(U32);
+    for (size_t at = 0; at < size; at += sizeof(U32))
+        memcpy(ARENA_PUSH(generator->arena, kernel->pool, kernel->pool_count), (const U8 *)bytes + at,
+               size - at < sizeof(U32) ? size - at : sizeof(U32));
+    return start;
+}
+
+const char *type_in_source(Generator *generator, ScalarType type)
+{
+    char *name = FORMAT("%s", type_name(type));
+    for (char *letter = name; *letter; letter++)
+        *letter = (char)toupper((unsigned char)*letter);
+    return name;
+}
+
+/* The type of a field's bytes in the record. */
+static const char *stored_type(Generator *generator, const Operand *operand)
+{
+    return operand->type == TYPE_STRING ? "Span" : type_in_source(generator, operand->type);
+}
+
+static const char *as_loaded(Generator *generator, const Operand *operand, const char *stored)
+{
+    return operand->type == TYPE_STRING ? FORMAT("text_at(launch, REGION_TEXT, %s)", stored) : stored;
+}
+
+/* Hands the kernel `count` words, and returns the expression that reads them as a `type`. */
+static const char *argument(Generator *generator, const char *type, const void *bytes, size_t count)
+{
+    Kernel *kernel = &generator->kernel;
+    if (kernel->word_count + count > LAUNCH_WORDS)
+        return FORMAT("pooled<%s>(launch, %zu)", type, add_to_pool(generator, bytes, count * sizeof(U64)));
+    for (size_t i = 0; i < count; i++)
+        memcpy(ARENA_PUSH(generator->arena, kernel->words, kernel->word_count), (const U64 *)bytes + i, sizeof(U64));
+    return FORMAT("constant<%s>(launch, %zu)", type, kernel->word_count - count);
+}
+
+static const char *shifted(Generator *generator, const char *row, int64_t shift)
+{
+    if (llabs(shift) <= 1)
+        return shift ? FORMAT("%s %c 1", row, shift < 0 ? '-' : '+') : row;
+    return FORMAT("%s + %s", row, argument(generator, "I64", &shift, 1));
+}
+
+static const char *constant(Generator *generator, const Instruction *instruction)
+{
+    if (instruction->type == TYPE_BOOL)
+        return instruction->constant[0] ? "1" : "0";
+    if (instruction->type != TYPE_STRING)
+        return argument(generator, type_in_source(generator, instruction->type), instruction->constant,
+                        (type_size(instruction->type) + 7) / 8);
+    STRING text;
+    memcpy(&text, instruction->constant, sizeof text);
+    U64 span = add_to_pool(generator, text.bytes, text.length) | text.length << 32;
+    return FORMAT("text_at(launch, REGION_POOL, %s)", argument(generator, "Span", &span, 1));
+}
+
+static const char *fetched(Generator *generator, const Instruction *load, const char *row, const char *offset)
+{
+    const Operand *operand = &load->operand;
+    row = shifted(generator, row, load->shift);
+    if (operand->type == TYPE_CHAR)
+        return FORMAT("fetch_char(rows, %s, %s, %u)", row, offset, operand->size);
+    uint32_t offsets = 16; /* no load is wider */
+    for (size_t i = 0; i < load->width; i++)
+        offsets |= operand->offsets[i];
+    return as_loaded(generator, operand,
+                     FORMAT("fetch<%s, %u, %d>(rows, %s, %s)", stored_type(generator, operand), offsets & -offsets,
+                            operand->big_endian, row, offset));
+}
+
+static const char *held(Generator *generator, Value value, const Instruction *load)
+{
+    const Operand *operand = &load->operand;
+    const char *field = FORMAT("%s, %u, %d", stored_type(generator, operand), operand->offsets[0], operand->big_endian);
+    if (load->shift)
+        LINE("        const auto field%u = beside<%s, %d>(rows);", value, field, (int)load->shift);
+    else
+        LINE("        const auto field%u = held<%s>(rows);", value, field);
+    return as_loaded(generator, operand, FORMAT("field%u[row]", value));
+}
+
+static const char *call(Generator *generator, const Instruction *apply)
+{
+    const char *text = FORMAT("%s(", apply->operation->function);
+    for (unsigned i = 0; i < apply->arity; i++)
+        text = FORMAT("%s%c%u%s%s", text, apply->width > 1 ? 'e' : 'v', apply->args[i], apply->width > 1 ? "" : "[row]",
+                      i + 1 < apply->arity ? ", " : ")");
+    return text;
+}
+
+static const char *element_of(Generator *generator, Value value)
+{
+    const Instruction *instruction = &generator->program->instructions[value];
+    if (instruction->kind == INSTRUCTION_APPLY)
+        return call(generator, instruction);
+    if (instruction->kind == INSTRUCTION_FOLD)
+        return FORMAT("Array%u::result(launch, row, element)", value);
+    size_t *table = &generator->tables[value],
+           size = instruction->elements ? type_size(instruction->type) : sizeof(U32);
+    if (!*table)
+        *table =
+            1 + add_to_pool(generator, instruction->elements ? instruction->elements : instruction->operand.offsets,
+                            instruction->width * size);
+    if (instruction->elements)
+        return FORMAT("pooled<%s>(launch, %zu, element)", type_in_source(generator, instruction->type), *table - 1);
+    return fetched(generator, instruction, "row", FORMAT("pooled<U32>(launch, %zu, element)", *table - 1));
+}
+
+/* Defines one `element` of each of the arrays `values`, in the record of lane `owner`. All lanes run the lines up to
+ * `between`, if that is given, together. */
+static void write_elements(Generator *generator, const Value *values, size_t count, const char *between)
+{
+    const Program *program = generator->program;
+    const Instruction *instructions = program->instructions;
+    bool *needed = ARENA_NEW(generator->arena, bool, program->count);
+    for (size_t i = 0; i < count; i++)
+        needed[values[i]] = true;
+    for (size_t each = program->count; each--;)
+        for (unsigned i = 0;
+             needed[each] && instructions[each].kind == INSTRUCTION_APPLY && i < instructions[each].arity; i++)
+            needed[instructions[each].args[i]] = true;
+    LINE("            [[maybe_unused]] const I64 row = row_of(rows, owner);");
+    for (Value each = 0; each < program->count; each++)
+        if (needed[each] && instructions[each].kind == INSTRUCTION_SPREAD)
+            LINE("            const auto e%u = from_lane(v%u[0], owner);", each, instructions[each].args[0]);
+    if (between)
+        LINE("            %s", between);
+    for (Value each = 0; each < program->count; each++)
+        if (needed[each] && instructions[each].kind != INSTRUCTION_SPREAD)
+            LINE("            %sconst auto e%u = %s;", between ? "    " : "", each, element_of(generator, each));
+}
+
+/* A loop that computes each element of the array `value` and hands it to `use`; `then` ends each record's turn. */
+static void for_each_element(Generator *generator, Value value, const char *use, const char *then)
+{
+    LINE("        for (int owner = 0, end = owners(rows); owner < end; owner++) {");
+    if (then)
+        LINE("            BOOL any = 0;");
+    write_elements(generator, &value, 1,
+                   FORMAT("for (U32 element = lane(); element < %u; element += WARP) {",
+                          generator->program->instructions[value].width));
+    LINE("                %s", use);
+    LINE("            }");
+    if (then)
+        LINE("            %s", then);
+    LINE("        }");
+}
+
+/* Each lane picks from its own record. */
+static const char *picked(Generator *generator, Value value, Value array, Value index)
+{
+    LINE("        const auto pick%u = [&](int owner, U32 element) {", value);
+    write_elements(generator, &array, 1, NULL);
+    LINE("            return e%u;\n        };", array);
+    return FORMAT("pick%u(lane(), (U64)v%u[row] < %u ? (U32)v%u[row] : 0)", value, index,
+                  generator->program->instructions[array].width, index);
+}
+
+/* The expression for one row of a value that is not an array. */
+static const char *row_of(Generator *generator, Value value)
+{
+    const Instruction *instruction = &generator->program->instructions[value];
+    const char *row = "rows.first + row";
+    switch (instruction->kind) {
+    case INSTRUCTION_CONSTANT:
+        return constant(generator, instruction);
+    case INSTRUCTION_LOAD:
+        return shape_holds(&generator->shape, instruction)
+                   ? held(generator, value, instruction)
+                   : fetched(generator, instruction, row, FORMAT("%u", instruction->operand.offsets[0]));
+    case INSTRUCTION_EXISTS:
+        return FORMAT("rows.has(%s)", shifted(generator, row, instruction->shift));
+    case INSTRUCTION_ROW:
+        return FORMAT("launch.row_of_zero + %s", shifted(generator, row, instruction->shift));
+    case INSTRUCTION_RUN:
+        return FORMAT("run_of(rows, %s)", shifted(generator, row, instruction->shift));
+    case INSTRUCTION_APPLY:
+        return call(generator, instruction);
+    case INSTRUCTION_ANY:
+        LINE("        BOOL any%u = 0;", value);
+        for_each_element(generator, instruction->args[0], FORMAT("any |= e%u;", instruction->args[0]),
+                         FORMAT("any%u |= __any_sync(WHOLE_WARP, any) && lane() == owner;", value));
+        return FORMAT("any%u", value);
+    case INSTRUCTION_ELEMENT:
+        return picked(generator, value, instruction->args[0], instruction->args[1]);
+    case INSTRUCTION_FOLD:
+        return FORMAT("%s::finish<%s>(state.s%u)", instruction->fold->name,
+                      type_in_source(generator, instruction->type), value);
+    case INSTRUCTION_SPREAD:
+        break; /* always an array */
+    }
+    abort();
+}
+
+static void declare(Generator *generator, Value value)
+{
+    LINE("        Values<%s, N> v%u;", type_in_source(generator, program_type(generator->program, value)), value);
+}
+
+void write_value(Generator *generator, Value value)
+{
+    const char *expression = row_of(generator, value);
+    declare(generator, value);
+    LINE("        EACH(row, N) v%u[row] = %s;", value, expression);
+}
+
+void write_row_by_row(Generator *generator, const bool *wanted, const char *first)
+{
+    const Program *program = generator->program;
+    for (Value value = 0; value < program->count; value++)
+        if (wanted[value])
+            declare(generator, value);
+    LINE("        EACH(row, N) {%s", first);
+    for (Value value = 0; value < program->count; value++) {
+        const char *expression = wanted[value] ? row_of(generator, value) : NULL;
+        if (expression)
+            LINE("            v%u[row] = %s;", value, expression);
+    }
+    LINE("        }");
+}
+
+void write_array_fold(Generator *generator, Value value)
+{
+    const Program *program = generator->program;
+    const Instruction *fold = &program->instructions[value];
+    LINE("        fold_array<Array%u>(rows, v%u[0], [&](int owner, U32 element) {", value, program->restart);
+    write_elements(generator, fold->args, fold->arity, NULL);
+    LINE("            return %s::lift(e%u, %s);\n        });", fold->fold->name, fold->args[0],
+         fold->arity > 1 ? FORMAT("e%u", fold->args[1]) : "1");
+}
+
+void write_outputs(Generator *generator)
+{
+    const Program *program = generator->program;
+    size_t before = 0;
+    for (size_t i = 0; i < program->output_count; i++) {
+        Value value = program->outputs[i];
+        uint32_t width = program->instructions[value].width;
+        if (width > 1)
+            for_each_element(
+                generator, value,
+                FORMAT("store_element(launch, %zu, place_of(rows, owner) * %u + element, e%u);", before, width, value),
+                NULL);
+        else
+            LINE("        store(rows, %zu, v%u);", before, value);
+        before += program_row_bytes(program, value);
+    }
+}
+
+void write_checks(Generator *generator, bool late)
+{
+    const Program *program = generator->program;
+    for (size_t i = 0; i < program->check_count; i++) {
+        Value value = program->checks[i];
+        if (program->instructions[value].late != late)
+            continue;
+        if (program->instructions[value].width > 1)
+            for_each_element(generator, value, FORMAT("if (e%u) report(rows, row, %zu, element);", value, i), NULL);
+        else
+            LINE("        check(rows, %zu, v%u);", i, value);
+    }
+}

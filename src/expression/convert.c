@@ -1,0 +1,217 @@
+/* From one type or unit to another. */
+#include "expression/term.h"
+
+#include "number/iso_time.h"
+#include "number_functions.h"
+
+#include <sys/param.h>
+
+static Value integer(const Site *site, I64 value)
+{
+    return program_constant(site->program, TYPE_I64, &value);
+}
+
+static NUMBER literal_number(Term term)
+{
+    NUMBER number;
+    parse_value(TYPE_NUMBER, term.literal, strlen(term.literal), &number);
+    return number;
+}
+
+Term term_quantity(const Site *site, Term term)
+{
+    if (term_type(site, term) == TYPE_STRING)
+        return term_refuse(site, "this needs a number, not text");
+    term = term_forbidding(site, term, term.is_time,
+                           "this needs a number, not a time; subtract another time to get seconds");
+    term.is_time = VALUE_FALSE;
+    return term_plain(site, term);
+}
+
+Term term_truth(const Site *site, Term term)
+{
+    if (term_type(site, term) == TYPE_BOOL)
+        return term;
+    if (term_type(site, term) == TYPE_STRING || term.is_time == VALUE_TRUE)
+        term = term_refuse(site, "this needs a condition, not %s", term.is_time ? "a time" : "text");
+    term = term_quantity(site, term);
+    Value value = term_narrowest(site, term);
+    Value zero = program_constant(site->program, program_type(site->program, value), NULL);
+    return term_from(site, program_binary(site->program, OP_UNEQUAL, value, zero), term, term);
+}
+
+Term term_plain(const Site *site, Term term)
+{
+    if (!term.unit)
+        return term;
+    term = term_in_unit(site, term, MAX(term.unit, UNIT_S));
+    term.value = program_binary(site->program, OP_TO_SECONDS, term.value, integer(site, unit_places(term.unit)));
+    term.unit = UNIT_NONE;
+    return term;
+}
+
+Term term_cast(const Site *site, Term term, ScalarType type)
+{
+    term = term_plain(site, term);
+    U64 bytes[2];
+    bool is_read_again = term.literal && (type == TYPE_NUMBER || type_is_float(type));
+    if (is_read_again)
+        parse_value(type, term.literal, strlen(term.literal), bytes);
+    term.value =
+        is_read_again ? program_constant(site->program, type, bytes) : program_cast(site->program, term.value, type);
+    return term;
+}
+
+Term term_narrowed(const Site *site, Term term, ScalarType type)
+{
+    term.value = program_unary(site->program, OP_TRIM, term.value);
+    Value fits = program_unary(site->program, type == TYPE_U64 ? OP_FITS_U64 : OP_FITS_I64, term.value);
+    term = term_failing(site, term, site_not(site, fits),
+                        type == TYPE_U64 ? "the result does not fit u64" : "the result does not fit i64");
+    term.value = program_cast(site->program, term.value, type);
+    term.literal = NULL;
+    return term;
+}
+
+Term term_kept_exact(const Site *site, Term term)
+{
+    return term_failing(site, term, program_unary(site->program, OP_IS_LOST, term.value),
+                        "the result cannot be exact in 64 bits; to round it, declare the column f64 with -t");
+}
+
+Term term_in_unit(const Site *site, Term term, TimeUnit unit)
+{
+    Program *program = site->program;
+    NUMBER places = number_make(unit_places(unit), 0),
+           ticks = term.literal ? number_in_ticks(literal_number(term), places.bits) : places;
+    Value failed = VALUE_FALSE;
+    if (term.literal && ticks.tag == 0) {
+        term.value = integer(site, (I64)ticks.bits);
+    } else if (term_type(site, term) == TYPE_NUMBER) {
+        Value exact = program_binary(program, OP_TO_TICKS, term.value, program_constant(program, TYPE_NUMBER, &places));
+        failed = site_not(site, program_unary(program, OP_FITS_I64, exact));
+        term.value = program_cast(program, exact, TYPE_I64);
+    } else {
+        I64 factor = (I64)power_of_ten(places.bits - unit_places(term.unit)) * (term.unit == UNIT_D ? DAY_SECONDS : 1);
+        Value count = term.value = program_cast(program, term.value, TYPE_I64);
+        if (factor > 1) {
+            failed = program_binary(program, OP_MUL_OVERFLOWS, count, integer(site, factor));
+            term.value = program_binary(program, OP_MUL, count, integer(site, factor));
+        }
+    }
+    term.unit = unit;
+    term.literal = NULL;
+    return term_failing(site, term, failed,
+                        arena_printf(program->arena, "the result does not fit timestamp(%s)", unit_name(unit)));
+}
+
+/* The coarsest unit, a second at most, that the term is a whole count of; none if that depends on the row. */
+static TimeUnit unit_of(const Site *site, Term term)
+{
+    if (term.unit || (type_is_integer(term_type(site, term)) && term_type(site, term) != TYPE_U64))
+        return MAX(term.unit, UNIT_S);
+    for (TimeUnit unit = UNIT_S; term.literal && unit < UNIT_COUNT; unit++)
+        if (number_whole(literal_number(term)).tag <= unit_places(unit))
+            return unit;
+    return UNIT_NONE;
+}
+
+bool terms_share_unit(const Site *site, Term *a, Term *b)
+{
+    if (!(a->unit || b->unit) || !unit_of(site, *a) || !unit_of(site, *b))
+        return false;
+    TimeUnit finer = MAX(unit_of(site, *a), unit_of(site, *b));
+    *a = term_in_unit(site, *a, finer);
+    *b = term_in_unit(site, *b, finer);
+    return true;
+}
+
+Term term_read_time(const Site *site, Term term)
+{
+    if (!term.literal || term_type(site, term) != TYPE_STRING)
+        return term;
+    const char *text = term.literal + strspn(term.literal, " \t");
+    size_t length = strlen(text);
+    while (length && strchr(" \t", text[length - 1]))
+        length--;
+    NUMBER seconds;
+    ParseResult result = parse_iso_time(text, length, &seconds);
+    if (result == PARSE_RANGE)
+        return term_refuse(site, "%s is too fine a time to hold exactly; drop some decimals",
+                           quoted(term.literal).text);
+    if (result != PARSE_OK)
+        return term;
+    char *literal = ARENA_NEW(site->program->arena, char, VALUE_TEXT_MAX + 1);
+    *print_value(literal, TYPE_NUMBER, &seconds) = '\0';
+    Term time = term_cast(site, term_number(site, literal), TYPE_NUMBER);
+    time.is_time = VALUE_TRUE;
+    return time;
+}
+
+bool terms_are_alike(const Site *site, Term *a, Term *b)
+{
+    if (b->is_time != VALUE_FALSE)
+        *a = term_read_time(site, *a);
+    if (a->is_time != VALUE_FALSE)
+        *b = term_read_time(site, *b);
+    bool a_is_text = term_type(site, *a) == TYPE_STRING;
+    if (a_is_text == (term_type(site, *b) == TYPE_STRING) || a->is_null || b->is_null)
+        return true;
+    Term text = a_is_text ? *a : *b, other = a_is_text ? *b : *a;
+    if (text.literal && other.is_time == VALUE_TRUE)
+        term_refuse(site, "%s is not an ISO 8601 time, such as \"2024-03-01T12:00:00Z\"", quoted(text.literal).text);
+    else
+        term_refuse(site, "one side is text, and the other a %s", other.is_time == VALUE_TRUE ? "time" : "number");
+    return false;
+}
+
+Value term_narrowest(const Site *site, Term term)
+{
+    Program *program = site->program;
+    const Instruction *source = &program->instructions[term.value];
+    if (source->kind == INSTRUCTION_CONSTANT && source->type == TYPE_I64 && source->width == 1) {
+        I64 value = (I64)source->constant[0];
+        ScalarType type = value == (I8)value    ? TYPE_I8
+                          : value == (I16)value ? TYPE_I16
+                          : value == (I32)value ? TYPE_I32
+                                                : TYPE_I64;
+        return program_constant(program, type, &value);
+    }
+    while (source->kind == INSTRUCTION_APPLY && source->operation->op == OP_CAST && type_is_signed(source->type) &&
+           type_is_integer(source->operation->operand) && type_size(source->operation->operand) < sizeof(I64))
+        source = &program->instructions[source->args[0]];
+    return (Value)(source - program->instructions);
+}
+
+ScalarType type_for_both(ScalarType a, ScalarType b)
+{
+    if (a == b)
+        return a;
+    if (a == TYPE_NUMBER || b == TYPE_NUMBER)
+        return TYPE_NUMBER;
+    if (type_is_float(a) && type_is_float(b))
+        return a == TYPE_F64 || b == TYPE_F64 ? TYPE_F64 : TYPE_F32;
+    if (type_is_float(a) || type_is_float(b))
+        return type_size(type_is_float(a) ? b : a) == sizeof(I64) ? TYPE_NUMBER : TYPE_F64;
+    if (a == TYPE_U64 || b == TYPE_U64)
+        return type_is_signed(a) || type_is_signed(b) ? TYPE_NUMBER : TYPE_U64;
+    size_t size = MAX(type_size(a) << type_is_unsigned(a), type_size(b) << type_is_unsigned(b));
+    return size == 1 ? TYPE_I8 : size == 2 ? TYPE_I16 : size == 4 ? TYPE_I32 : TYPE_I64;
+}
+
+ScalarType terms_domain(const Site *site, Term a, Term b)
+{
+    ScalarType left = term_type(site, a), right = term_type(site, b);
+    if ((left == TYPE_NUMBER && (!a.is_constant || b.is_constant)) ||
+        (right == TYPE_NUMBER && (!b.is_constant || a.is_constant)) || a.is_time || b.is_time)
+        return TYPE_NUMBER;
+    if (!type_is_integer(left) || !type_is_integer(right))
+        return TYPE_F64;
+    return left == TYPE_U64 || right == TYPE_U64 ? TYPE_U64 : TYPE_I64;
+}
+
+bool term_is_unsigned(const Site *site, Term term)
+{
+    ScalarType type = term_type(site, term);
+    return type_is_integer(type) && (!type_is_signed(type) || (term.literal && *term.literal != '-'));
+}

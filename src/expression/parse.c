@@ -1,0 +1,285 @@
+/* Precedence climbing. A function that returns NULL has set the error. */
+#include "base/nearest.h"
+#include "expression/syntax.h"
+#include "expression/words.h"
+#include "record/name_list.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <sys/param.h>
+
+typedef enum { ANY, OR, AND, NOT, COMPARISON, BIT_OR, BIT_XOR, BIT_AND, SHIFT, SUM, PRODUCT, SIGN } Precedence;
+
+typedef struct {
+    const char *sign;
+    NodeKind kind;
+    Precedence precedence;
+} Infix;
+
+/* A sign comes before those that it starts with. */
+static const Infix infixes[] = {
+    {"or", NODE_OR, OR},
+    {"||", NODE_OR, OR},
+    {"and", NODE_AND, AND},
+    {"&&", NODE_AND, AND},
+    {"<<", NODE_SHIFT_LEFT, SHIFT},
+    {">>", NODE_SHIFT_RIGHT, SHIFT},
+    {"==", NODE_EQUAL, COMPARISON},
+    {"!=", NODE_UNEQUAL, COMPARISON},
+    {"<=", NODE_AT_MOST, COMPARISON},
+    {">=", NODE_AT_LEAST, COMPARISON},
+    {"<", NODE_LESS, COMPARISON},
+    {">", NODE_GREATER, COMPARISON},
+    {"|", NODE_BIT_OR, BIT_OR},
+    {"^", NODE_BIT_XOR, BIT_XOR},
+    {"&", NODE_BIT_AND, BIT_AND},
+    {"+", NODE_ADD, SUM},
+    {"-", NODE_SUBTRACT, SUM},
+    {"*", NODE_MULTIPLY, PRODUCT},
+    {"/", NODE_DIVIDE, PRODUCT},
+    {"%", NODE_MODULO, PRODUCT},
+};
+
+typedef struct {
+    const char *name;
+    NodeKind kind;
+    size_t least, most; /* arguments */
+    const char *usage;
+} Function;
+
+static const Function functions[] = {
+    {"abs", NODE_ABS, 1, 1, "abs(x)"},
+    {"ceil", NODE_CEIL, 1, 2, "ceil(x) or ceil(x, step)"},
+    {"coalesce", NODE_COALESCE, 1, MAX_NESTING, "coalesce(a, b, ...)"},
+    {"floor", NODE_FLOOR, 1, 2, "floor(x) or floor(x, step)"},
+    {"if", NODE_IF, 3, 3, "if(condition, then, else)"},
+    {"isnull", NODE_ISNULL, 1, 1, "isnull(x)"},
+    {"max", NODE_MAX, 2, MAX_NESTING, "max(a, b, ...); for the greatest in a run, see runs --agg"},
+    {"min", NODE_MIN, 2, MAX_NESTING, "min(a, b, ...); for the least in a run, see runs --agg"},
+    {"next", NODE_NEXT, 1, 2, "next(x) or next(x, n)"},
+    {"prev", NODE_PREV, 1, 2, "prev(x) or prev(x, n)"},
+    {"round", NODE_ROUND, 1, 1, "round(x); for decimals, see --precision"},
+    {"row", NODE_ROW, 0, 0, "row()"},
+    {"sqrt", NODE_SQRT, 1, 1, "sqrt(x)"},
+};
+
+typedef struct {
+    Arena *arena;
+    Expression *expression;
+    const char *at;
+    size_t depth;
+    Error *err;
+} Parser;
+
+#define FAIL_AT(parser, place, ...)                                                                                    \
+    (error_set((parser)->err, ERROR_USAGE, __VA_ARGS__),                                                               \
+     expression_locate((parser)->expression, place, (parser)->err), NULL)
+
+static const char *after_blanks(const char *text)
+{
+    return text + strspn(text, " \t\r\n\v\f");
+}
+
+static bool take(Parser *parser, char sign)
+{
+    parser->at = after_blanks(parser->at);
+    bool found = *parser->at == sign;
+    parser->at += found;
+    return found;
+}
+
+static const Infix *infix_at(const char *text)
+{
+    for (const Infix *infix = infixes; infix < infixes + COUNT_OF(infixes); infix++)
+        if (isalpha((unsigned char)*infix->sign) ? word_is(text, infix->sign)
+                                                 : strncmp(text, infix->sign, strlen(infix->sign)) == 0)
+            return infix;
+    return NULL;
+}
+
+static const Node *fail_to_go_on(Parser *parser, const char *expected)
+{
+    const char *hint = *parser->at == '='        ? "; equality is =="
+                       : word_length(parser->at) ? "; a name with blanks goes in backticks"
+                                                 : "";
+    return FAIL_AT(parser, parser->at, "expected an operator or %s%s", expected, hint);
+}
+
+static void add_argument(Parser *parser, Node *node, const Node *argument)
+{
+    *ARENA_PUSH(parser->arena, node->args, node->arg_count) = argument;
+    node->height = MAX(node->height, argument->height + 1);
+}
+
+static const Node *complete(Parser *parser, Node node)
+{
+    if (node.height > MAX_NESTING)
+        return FAIL_AT(parser, node.place, "the expression nests more than %d deep", MAX_NESTING);
+    Expression *expression = parser->expression;
+    Node *kept = ARENA_NEW(parser->arena, Node, 1);
+    *kept = node;
+    kept->expression = expression;
+    kept->number = expression->node_count;
+    return *ARENA_PUSH(parser->arena, expression->nodes, expression->node_count) = kept;
+}
+
+/* `right` is NULL if it did not parse, and `left` if the operator has none. */
+static const Node *operation(Parser *parser, NodeKind kind, const char *place, const Node *left, const Node *right)
+{
+    Node node = {.kind = kind, .place = place};
+    if (!right)
+        return NULL;
+    if (left)
+        add_argument(parser, &node, left);
+    add_argument(parser, &node, right);
+    return complete(parser, node);
+}
+
+static const Node *parse_above(Parser *parser, Precedence floor);
+
+static const Node *fail_unknown_function(Parser *parser, const char *place)
+{
+    const char *name = arena_copy(parser->arena, place, word_length(place)), *all = "";
+    Nearest nearest = nearest_start(name);
+    for (size_t i = 0; i < COUNT_OF(functions); i++) {
+        nearest_offer(&nearest, functions[i].name, strlen(functions[i].name));
+        all = arena_printf(parser->arena, "%s %s", all, functions[i].name);
+    }
+    const char *guess = nearest.name ? arena_printf(parser->arena, " (did you mean \"%s\"?)", nearest.name) : "";
+    return FAIL_AT(parser, place, "no function is named %s%s; the functions are%s", quoted(name).text, guess, all);
+}
+
+/* From just past the opening bracket. */
+static const Node *parse_call(Parser *parser, const char *place)
+{
+    const Function *function = functions;
+    while (function < functions + COUNT_OF(functions) && !word_is(place, function->name))
+        function++;
+    if (function == functions + COUNT_OF(functions))
+        return fail_unknown_function(parser, place);
+    Node call = {.kind = function->kind, .place = place};
+    while (!take(parser, ')')) {
+        if (call.arg_count && !take(parser, ','))
+            return fail_to_go_on(parser, "\",\" or \")\"");
+        const Node *argument = parse_above(parser, ANY);
+        if (!argument)
+            return NULL;
+        add_argument(parser, &call, argument);
+    }
+    if (call.arg_count < function->least || call.arg_count > function->most)
+        return FAIL_AT(parser, place, "wrong number of arguments: write %s", function->usage);
+    return complete(parser, call);
+}
+
+static const char *take_word(Parser *parser)
+{
+    size_t length = word_length(parser->at);
+    parser->at += length;
+    return arena_copy(parser->arena, parser->at - length, length);
+}
+
+static const Node *parse_subscripts(Parser *parser, Node field)
+{
+    for (size_t pieces = 0; take(parser, '[');) {
+        const Node *subscript = parse_above(parser, ANY);
+        if (!subscript)
+            return NULL;
+        if (!take(parser, ']'))
+            return fail_to_go_on(parser, "\"]\"");
+        add_argument(parser, &field, subscript);
+        *ARENA_PUSH(parser->arena, field.pieces, pieces) = take_word(parser);
+    }
+    return complete(parser, field);
+}
+
+static const Node *parse_atom(Parser *parser)
+{
+    const char *place = parser->at;
+    Node node = {.kind = NODE_FIELD, .place = place};
+    if (take(parser, '(')) {
+        const Node *inner = parse_above(parser, ANY);
+        return !inner || take(parser, ')') ? inner : fail_to_go_on(parser, "\")\"");
+    }
+    if (*place == '"' || *place == '`') {
+        if (!(node.text = text_unquote(parser->arena, &parser->at)))
+            return FAIL_AT(parser, place, "this quote is not closed");
+        node.kind = *place == '"' ? NODE_TEXT : NODE_FIELD;
+        return *place == '"' ? complete(parser, node) : parse_subscripts(parser, node);
+    }
+    if (word_is_date(place))
+        return FAIL_AT(parser, place, "a date goes in double quotes; to subtract, put blanks around the signs");
+    bool has_subscript = place[word_length(place)] == '[';
+    if (!has_subscript && (node.text = word_number(parser->arena, &parser->at))) {
+        node.kind = NODE_NUMBER;
+        return complete(parser, node);
+    }
+    if (!word_length(place))
+        return FAIL_AT(parser, place, "expected a field, a number, or text in double quotes");
+    if (isdigit((unsigned char)*place))
+        return FAIL_AT(parser, place,
+                       "this is not a number, or a duration in ns, us, ms, s, m, h or d; a field that starts with a "
+                       "digit goes in backticks");
+    node.text = take_word(parser);
+    if (take(parser, '('))
+        return parse_call(parser, place);
+    if (has_subscript || !(word_is(place, "true") || word_is(place, "false")))
+        return parse_subscripts(parser, node);
+    node.kind = word_is(place, "true") ? NODE_TRUE : NODE_FALSE;
+    return complete(parser, node);
+}
+
+/* A field may be called `not`, where no operand follows. */
+static bool starts_with_not(const char *text)
+{
+    if (!word_is(text, "not"))
+        return false;
+    const char *rest = after_blanks(text + strlen("not"));
+    return *rest == '-' || *rest == '+' || (!infix_at(rest) && !strchr("[]),", *rest));
+}
+
+static const Node *parse_operand(Parser *parser)
+{
+    const char *place = parser->at = after_blanks(parser->at), *number;
+    if (*place == '!' || starts_with_not(place)) {
+        parser->at += *place == '!' ? 1 : strlen("not");
+        return operation(parser, NODE_NOT, place, NULL, parse_above(parser, NOT));
+    }
+    if (!take(parser, '-') && !take(parser, '+'))
+        return parse_atom(parser);
+    if (!(number = word_number(parser->arena, &parser->at)))
+        return operation(parser, *place == '-' ? NODE_NEGATE : NODE_PLUS, place, NULL, parse_above(parser, SIGN));
+    const char *text = *place == '-' ? arena_printf(parser->arena, "-%s", number) : number;
+    return complete(parser, (Node){.kind = NODE_NUMBER, .text = text, .place = place});
+}
+
+/* Takes operators that bind more tightly than `floor`. */
+static const Node *parse_above(Parser *parser, Precedence floor)
+{
+    if (++parser->depth > MAX_NESTING)
+        return FAIL_AT(parser, parser->at, "the expression nests more than %d deep", MAX_NESTING);
+    const Node *left = parse_operand(parser), *compared = NULL;
+    for (const Infix *infix;
+         left && (infix = infix_at(parser->at = after_blanks(parser->at))) && infix->precedence > floor;) {
+        const char *place = parser->at;
+        parser->at += strlen(infix->sign);
+        const Node *right = parse_above(parser, infix->precedence);
+        if (compared && infix->precedence == COMPARISON) /* a < b < c is a < b and b < c */
+            left = operation(parser, NODE_AND, place, left, operation(parser, infix->kind, place, compared, right));
+        else
+            left = operation(parser, infix->kind, place, left, right);
+        compared = infix->precedence == COMPARISON ? right : NULL;
+    }
+    parser->depth--;
+    return left;
+}
+
+bool expression_parse(Arena *arena, const char *option, const char *text, size_t start, const Expression **parsed,
+                      Error *err)
+{
+    Expression *expression = ARENA_NEW(arena, Expression, 1);
+    *expression = (Expression){.option = option, .text = text};
+    *parsed = expression;
+    Parser parser = {arena, expression, text + start, 0, err};
+    expression->root = parse_above(&parser, ANY);
+    return expression->root && (!*parser.at || fail_to_go_on(&parser, "the end"));
+}

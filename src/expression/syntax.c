@@ -1,0 +1,66 @@
+#include "expression/syntax.h"
+
+#include "expression/words.h"
+#include "number/number_text.h"
+
+#include <inttypes.h>
+#include <sys/param.h>
+
+enum { SHOWN_BYTES = 100 }; /* on either side of the place */
+
+static bool continues_character(char byte)
+{
+    return ((unsigned char)byte & 0xC0) == 0x80; /* in UTF-8 */
+}
+
+void expression_locate(const Expression *expression, const char *place, Error *err)
+{
+    size_t position = 1;
+    for (const char *byte = expression->text; byte < place; byte++)
+        position += !continues_character(*byte);
+    const char *start = place - MIN(place - expression->text, SHOWN_BYTES), *end = place + strnlen(place, SHOWN_BYTES);
+    while (start < place && continues_character(*start))
+        start++;
+    while (end > place && continues_character(*end))
+        end--;
+    error_prepend(err, "in \"%s%.*s%s\", at position %zu: ", start > expression->text ? "..." : "", (int)(end - start),
+                  start, *end ? "..." : "", position);
+    if (expression->option)
+        error_prepend(err, "%s: ", expression->option);
+}
+
+bool node_may_be_null(const Node *field)
+{
+    return !field->arg_count && word_is(field->place, "null");
+}
+
+bool node_integer(const Node *node, int64_t *value)
+{
+    if (node->kind == NODE_NUMBER)
+        return parse_value(TYPE_I64, node->text, strlen(node->text), value) == PARSE_OK;
+    int64_t left = 0, right;
+    bool is_sign = node->kind == NODE_NEGATE || node->kind == NODE_PLUS;
+    if (!(is_sign || (node->kind >= NODE_ADD && node->kind <= NODE_MULTIPLY)) ||
+        (!is_sign && !node_integer(node->args[0], &left)) || !node_integer(node->args[!is_sign], &right))
+        return false;
+    if (node->kind == NODE_MULTIPLY)
+        return !__builtin_mul_overflow(left, right, value);
+    if (node->kind == NODE_ADD || node->kind == NODE_PLUS)
+        return !__builtin_add_overflow(left, right, value);
+    return !__builtin_sub_overflow(left, right, value);
+}
+
+const char *node_field_name(Arena *arena, const Node *field, const size_t *indices)
+{
+    const char *name = field->text;
+    for (size_t i = 0; i < field->arg_count; i++) {
+        const Node *subscript = field->args[i];
+        int64_t index;
+        if (!node_integer(subscript, &index))
+            index = indices ? (int64_t)*indices++ : 0;
+        bool as_written = subscript->kind == NODE_NUMBER && !subscript->text[strspn(subscript->text, "0123456789")];
+        name = as_written ? arena_printf(arena, "%s[%s]%s", name, subscript->text, field->pieces[i])
+                          : arena_printf(arena, "%s[%" PRId64 "]%s", name, index, field->pieces[i]);
+    }
+    return name;
+}

@@ -1,0 +1,97 @@
+/* expression/syntax.h: the text of an expression, parsed into a tree. */
+#pragma once
+
+#include "base/arena.h"
+
+#include <stdint.h>
+
+typedef enum {
+    NODE_NUMBER, /* `text` is plain decimal, also for a duration */
+    NODE_TEXT,
+    NODE_TRUE,
+    NODE_FALSE,
+    NODE_FIELD, /* or `null`, if no field is called that; the arguments are its subscripts */
+
+    NODE_OR,
+    NODE_AND,
+    NODE_NOT,
+
+    NODE_EQUAL,
+    NODE_UNEQUAL,
+    NODE_LESS,
+    NODE_AT_MOST,
+    NODE_GREATER,
+    NODE_AT_LEAST,
+
+    NODE_BIT_OR,
+    NODE_BIT_XOR,
+    NODE_BIT_AND,
+    NODE_SHIFT_LEFT,
+    NODE_SHIFT_RIGHT,
+    NODE_ADD,
+    NODE_SUBTRACT,
+    NODE_MULTIPLY,
+    NODE_DIVIDE,
+    NODE_MODULO,
+    NODE_NEGATE,
+    NODE_PLUS,
+
+    NODE_ABS,
+    NODE_SQRT,
+    NODE_ROUND,
+    NODE_FLOOR,
+    NODE_CEIL,
+    NODE_MIN,
+    NODE_MAX,
+    NODE_IF,
+    NODE_ISNULL,
+    NODE_COALESCE,
+    NODE_PREV,
+    NODE_NEXT,
+    NODE_ROW,
+} NodeKind;
+
+enum { MAX_NESTING = 1000 };
+
+typedef struct Expression Expression;
+
+typedef struct Node {
+    NodeKind kind;
+    const char *text;    /* a constant's, without its quotes; a field's name up to its first subscript */
+    const char **pieces; /* of a field's name, after each subscript: ".x" in pts[k].x */
+    const struct Node **args;
+    size_t arg_count;
+    const Expression *expression;
+    const char *place; /* in its text */
+    size_t number;     /* among its nodes */
+    size_t height;
+} Node;
+
+struct Expression {
+    const char *option; /* that gave it; NULL for an argument */
+    const char *text;
+    const Node **nodes; /* each after its arguments */
+    size_t node_count;
+    const Node *root;
+};
+
+/* Parses `text` from byte `start` on. A mistake is ERROR_USAGE, with its position. */
+MUST_CHECK bool expression_parse(Arena *arena, const char *option, const char *text, size_t start,
+                                 const Expression **expression, Error *err);
+
+/* Starts the message with the expression, and the position of `place` in it. */
+void expression_locate(const Expression *expression, const char *place, Error *err);
+
+static inline bool node_is_comparison(NodeKind kind)
+{
+    return kind >= NODE_EQUAL && kind <= NODE_AT_LEAST;
+}
+
+/* Whether a field node is the bare word `null`. */
+bool node_may_be_null(const Node *field);
+
+/* False unless the node is made of integers, signs, + - and *, and fits. */
+bool node_integer(const Node *node, int64_t *value);
+
+/* A field's name. Its computed subscripts are `indices` in turn, or 0 if that is NULL. */
+const char *node_field_name(Arena *arena, const Node *field, const size_t *indices);

@@ -1,0 +1,80 @@
+#include "expression/words.h"
+
+#include "number/number_text.h"
+#include "number_math.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <strings.h>
+
+size_t word_length(const char *text)
+{
+    const unsigned char *end = (const unsigned char *)text;
+    while (isalnum(*end) || *end == '_' || *end == '.' || *end >= 0x80)
+        end++;
+    return (size_t)(end - (const unsigned char *)text);
+}
+
+bool word_is(const char *text, const char *word)
+{
+    return word_length(text) == strlen(word) && strncasecmp(text, word, strlen(word)) == 0;
+}
+
+bool word_is_date(const char *text)
+{
+    for (const char *form = "0000-00-00"; *form; form++, text++)
+        if (*form == '-' ? *text != '-' : !isdigit((unsigned char)*text))
+            return false;
+    return !isdigit((unsigned char)*text);
+}
+
+static bool read_hexadecimal(const char *text, size_t length, NUMBER *number)
+{
+    if (length < 3 || strncasecmp(text, "0x", 2) != 0)
+        return false;
+    char *end;
+    errno = 0;
+    *number = number_from_u64(strtoull(text, &end, 16));
+    return !errno && end == text + length;
+}
+
+static bool read_duration(const char *text, size_t length, NUMBER *seconds)
+{
+    static const struct {
+        const char *name;
+        I64 digits;
+        U64 places;
+    } units[] = {{"ns", 1, 9}, {"us", 1, 6},   {"ms", 1, 3},         {"s", 1, 0},
+                 {"m", 60, 0}, {"h", 3600, 0}, {"d", DAY_SECONDS, 0}};
+    size_t digits = strspn(text, "0123456789.");
+    NUMBER count;
+    for (size_t i = 0; i < COUNT_OF(units); i++) {
+        if (length != digits + strlen(units[i].name) || strncmp(text + digits, units[i].name, length - digits) != 0 ||
+            parse_value(TYPE_NUMBER, text, digits, &count) != PARSE_OK ||
+            count.tag + units[i].places > NUMBER_MAX_PLACES)
+            continue;
+        *seconds = number_from_scaled((I128)(I64)count.bits * units[i].digits, count.tag + units[i].places);
+        return number_is_exact(*seconds);
+    }
+    return false;
+}
+
+const char *word_number(Arena *arena, const char **cursor)
+{
+    const char *text = *cursor;
+    size_t length = word_length(text);
+    NUMBER number;
+    if (read_hexadecimal(text, length, &number) || read_duration(text, length, &number)) {
+        char *plain = ARENA_NEW(arena, char, VALUE_TEXT_MAX + 1);
+        *print_value(plain, TYPE_NUMBER, &number) = '\0';
+        *cursor += length;
+        return plain;
+    }
+    if (length && tolower((unsigned char)text[length - 1]) == 'e' && (text[length] == '-' || text[length] == '+'))
+        length += 1 + word_length(text + length + 1);
+    if (parse_value(TYPE_NUMBER, text, length, &number) == PARSE_SYNTAX)
+        return NULL;
+    *cursor += length;
+    return arena_copy(arena, text, length);
+}

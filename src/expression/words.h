@@ -1,0 +1,16 @@
+/* expression/words.h: the names and numbers in an expression's text. */
+#pragma once
+
+#include "base/arena.h"
+
+/* Of the letters, digits, underscores and dots that `text` starts with. */
+size_t word_length(const char *text);
+
+/* Whether `text` starts with just that word, in any letter case. */
+bool word_is(const char *text, const char *word);
+
+/* Whether `text` starts as 2024-03-01 does. */
+bool word_is_date(const char *text);
+
+/* Reads a decimal or hexadecimal number or a duration, and moves past it. Returns it as decimal text, or NULL. */
+const char *word_number(Arena *arena, const char **cursor);

@@ -1,0 +1,124 @@
+#include "plan/binding.h"
+
+static bool is_known(Planner *planner, const char *name)
+{
+    return scopes_find(planner->arena, planner->scopes, SCOPE_COUNT, name, &(FieldList){0}) != FIELD_UNKNOWN;
+}
+
+/* How many elements the array has whose name is the first `length` bytes of `name`; 0 if there is none. */
+static size_t extent_of(Planner *planner, const char *name, size_t length)
+{
+    FieldList leaves = {0};
+    const char *array = arena_copy(planner->arena, name, length);
+    size_t least = 0, most = 0;
+    if (scopes_find(planner->arena, planner->scopes, SCOPE_COUNT, array, &leaves) == FIELD_FOUND)
+        most = leaves.count == 1 ? planner->field_count : leaves.count; /* a leaf may have the array's name */
+    while (least < most) {
+        size_t middle = most - (most - least) / 2;
+        if (is_known(planner, arena_printf(planner->arena, "%s[%zu]", array, middle - 1)))
+            least = middle;
+        else
+            most = middle - 1;
+    }
+    return least;
+}
+
+/* Finds the extent of each computed subscript, and holds each constant one to its own. */
+static bool measure_subscripts(Planner *planner, const Node *node, Reference *reference)
+{
+    reference->extents = ARENA_NEW(planner->arena, size_t, node->arg_count);
+    for (size_t i = 0; i < node->arg_count; i++) {
+        Node prefix = *node;
+        prefix.arg_count = i;
+        const char *array = node_field_name(planner->arena, &prefix, NULL);
+        size_t extent = extent_of(planner, array, strlen(array));
+        int64_t index;
+        if (!extent)
+            return planner_find(planner, (NameList){&array, 1}, &(FieldList){0}, NULL) &&
+                   fail(planner->err, ERROR_USAGE, "%s is not an array", quoted(array).text);
+        if (!node_integer(node->args[i], &index))
+            reference->extents[reference->computed++] = extent;
+        else if (index < 0 || (size_t)index >= extent)
+            return fail(planner->err, ERROR_USAGE, "index %lld is out of range: %s has elements 0 to %zu",
+                        (long long)index, quoted(array).text, extent - 1);
+    }
+    return true;
+}
+
+/* Lists the leaf for each setting of the computed subscripts, the last turning fastest. */
+static bool find_choices(Planner *planner, const Node *node, Reference *reference)
+{
+    size_t *indices = ARENA_NEW(planner->arena, size_t, reference->computed);
+    FieldList *fields = &reference->fields;
+    for (size_t turning = 1; turning;) {
+        const char *name = node_field_name(planner->arena, node, indices);
+        size_t count = fields->count;
+        if (!planner_find(planner, (NameList){&name, 1}, fields, NULL))
+            return false;
+        if (fields->count != count + 1 ||
+            planner->traits[fields->items[count]].kind != planner->traits[fields->items[0]].kind)
+            return fail(planner->err, ERROR_USAGE,
+                        "a computed index must pick among single values of one type, unlike %s", quoted(name).text);
+        for (turning = reference->computed; turning && ++indices[turning - 1] == reference->extents[turning - 1];
+             turning--)
+            indices[turning - 1] = 0;
+    }
+    return true;
+}
+
+static bool has_computed_subscript(const Node *node)
+{
+    for (size_t i = 0; i < node->arg_count; i++)
+        if (!node_integer(node->args[i], &(int64_t){0}))
+            return true;
+    return false;
+}
+
+static bool bind_field(Planner *planner, const Node *node, Binding *binding)
+{
+    Reference *reference = &binding->references[node->number];
+    const char *name = node_field_name(planner->arena, node, NULL);
+    bool is_found = is_known(planner, name);
+    if (!is_found && node_may_be_null(node))
+        return true;
+    if ((!is_found || has_computed_subscript(node)) && !measure_subscripts(planner, node, reference))
+        return false;
+    if (reference->computed)
+        return find_choices(planner, node, reference);
+    if (!planner_find(planner, (NameList){&name, 1}, &reference->fields, NULL))
+        return false;
+    FieldList fields = reference->fields;
+    for (size_t i = 0; i < binding->array_count; i++)
+        if (fields.count > 1 && binding->arrays[i].count > 1 && binding->arrays[i].count != fields.count)
+            return fail(planner->err, ERROR_USAGE, "%s has %zu elements, but what comes before has %zu",
+                        quoted(name).text, fields.count, binding->arrays[i].count);
+    /* An array of one element is still an array. */
+    const Leaf *only = &planner->fields[fields.items[0]];
+    if (fields.count > 1 || field_find_leaf(&(FieldIndex){only, 1, &only}, name, &(size_t){0}) != FIELD_FOUND)
+        *ARENA_PUSH(planner->arena, binding->arrays, binding->array_count) = fields;
+    return true;
+}
+
+/* A word that follows == is often meant as text. */
+static bool is_compared_with(const Expression *expression, const Node *node)
+{
+    const Node *next = node->number + 1 < expression->node_count ? expression->nodes[node->number + 1] : NULL;
+    return next && (next->kind == NODE_EQUAL || next->kind == NODE_UNEQUAL);
+}
+
+Binding *bind_expression(Planner *planner, const Expression *expression)
+{
+    Binding *binding = ARENA_NEW(planner->arena, Binding, 1);
+    binding->expression = expression;
+    binding->references = ARENA_NEW(planner->arena, Reference, expression->node_count);
+    binding->run_start = planner->run_start;
+    for (size_t i = 0; i < expression->node_count && planner_is_sound(planner); i++) {
+        const Node *node = expression->nodes[i];
+        if (node->kind != NODE_FIELD || bind_field(planner, node, binding))
+            continue;
+        if (is_compared_with(expression, node) && !node->arg_count && !is_known(planner, node->text))
+            error_append(planner->err, "; text goes in double quotes");
+        expression_locate(expression, node->place, planner->err);
+    }
+    return planner_is_sound(planner) ? binding : NULL;
+}

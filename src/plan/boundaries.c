@@ -1,0 +1,83 @@
+/* Where runs begin and end. */
+#include "plan/planner.h"
+
+/* True where the keys differ from those of the previous record. */
+static Value keys_differ(Planner *planner, FieldList keys)
+{
+    Program *program = planner->program;
+    Site site = planner_site(planner, keys);
+    Term own = planner_load(planner, keys, USE_TEXT), previous = term_shifted(&site, own, -1, VALUE_TRUE);
+    planner_check(planner, own, planner->is_counted);
+    Value differs = program_binary(program, OP_DIFFERS, own.value, previous.value);
+    /* The input's missing values are zeros, so they equal one another, and only missing text is empty. */
+    bool is_input = keys.items[0] < planner->input_count;
+    if (!is_input)
+        differs = planner_and(
+            planner, own.present,
+            planner_or(planner, differs, program_binary(program, OP_DIFFERS, own.is_time, previous.is_time)));
+    if (!is_input || program_type(program, own.value) != TYPE_STRING)
+        differs = planner_or(planner, differs, program_binary(program, OP_DIFFERS, own.present, previous.present));
+    return program_any(program, differs);
+}
+
+static void add_rule(Planner *planner, const Expression *when)
+{
+    Site site = planner_site(planner, (FieldList){0});
+    Term rule = plan_condition(planner, when);
+    planner_check(planner, rule, program_exists(planner->program, -1));
+    if (planner->request->after &&
+        planner->request->primitive != PRIMITIVE_RUNS) /* that record has no row to fail in */
+        planner_check(planner, term_shifted(&site, rule, 1, program_exists(planner->program, 1)), VALUE_TRUE);
+    planner->boundary = planner_or(planner, planner->boundary, rule.value);
+}
+
+bool plan_boundaries(Planner *planner, bool by_record)
+{
+    Expressions when = planner->formulas->when;
+    if (!planner_find(planner, planner->request->keys, &planner->keys, NULL))
+        return false;
+    if (by_record && !planner->keys.count && !when.count)
+        planner->keys = (FieldList){planner->scopes[SCOPE_INPUT].fields, planner->input_count};
+    Groups groups = planner_group(planner, &planner->keys, 1);
+    for (size_t i = 0; i < groups.count; i++)
+        planner->boundary = planner_or(planner, planner->boundary,
+                                       keys_differ(planner, planner_pick(planner, planner->keys, groups.groups[i])));
+    for (size_t i = 0; i < when.count; i++)
+        add_rule(planner, when.items[i]);
+    return planner_is_sound(planner);
+}
+
+/* True where a boundary lies before the record `shift` rows on, given that there is one. */
+static Value crosses_boundary(Planner *planner, int64_t shift)
+{
+    Program *program = planner->program;
+    Value crosses = planner->boundary;
+    if (shift == 1)
+        program_shift(program, (Value *[]){&crosses}, 1, 1);
+    if (shift == 1 || shift == -1 || crosses == VALUE_FALSE)
+        return crosses;
+    program->boundary = crosses;
+    Value own = program_run(program, 0);
+    return program_binary(program, OP_DIFFERS, own, program_run(program, shift));
+}
+
+Value plan_other_run(Planner *planner, int64_t shift)
+{
+    Value exists = program_exists(planner->program, shift);
+    return program_select(planner->program, exists, crosses_boundary(planner, shift), VALUE_TRUE);
+}
+
+Value plan_same_run(Planner *planner, int64_t shift)
+{
+    Value exists = program_exists(planner->program, shift);
+    return planner_and(planner, exists, planner_not(planner, crosses_boundary(planner, shift)));
+}
+
+Value plan_is_first_row(Planner *planner)
+{
+    Program *program = planner->program;
+    if (!planner->request->before)
+        return planner_not(planner, program_exists(program, -1));
+    Value row = program_row(program);
+    return program_binary(program, OP_EQUAL, row, program_constant(program, TYPE_I64, NULL));
+}

@@ -1,0 +1,320 @@
+/* Turns an expression's tree into terms. An untyped cell is read as its neighbours in the tree ask. */
+#include "plan/binding.h"
+
+enum { MAX_INSTRUCTIONS = 10000 };
+
+/* For one group of the expression's elements. */
+typedef struct {
+    Planner *planner;
+    const Binding *binding;
+    FieldList places;
+    const Term *(*compiled)[USE_COUNT]; /* by node number */
+} Compiler;
+
+static Term compile(Compiler *compiler, const Node *node, FieldUse use);
+
+static Site site_at(const Compiler *compiler, const Node *node)
+{
+    return (Site){.program = compiler->planner->program, .err = compiler->planner->err, .node = node};
+}
+
+static bool is_null(const Binding *binding, const Node *node)
+{
+    return node->kind == NODE_FIELD && !binding->references[node->number].fields.count;
+}
+
+/* Whether the node only passes on untyped cells. */
+static bool is_untyped_at(const Planner *planner, const Binding *binding, const Node *node, size_t place)
+{
+    if (node->kind == NODE_FIELD) {
+        const Reference *reference = &binding->references[node->number];
+        FieldList fields = reference->fields;
+        return fields.count &&
+               planner->traits[fields.items[fields.count == 1 || reference->computed ? 0 : place]].is_untyped;
+    }
+    if (node->kind == NODE_PREV || node->kind == NODE_NEXT)
+        return is_untyped_at(planner, binding, node->args[0], place);
+    bool any = false;
+    for (size_t i = node->kind == NODE_IF;
+         (node->kind == NODE_IF || node->kind == NODE_COALESCE) && i < node->arg_count; i++) {
+        if (!is_null(binding, node->args[i]) && !is_untyped_at(planner, binding, node->args[i], place))
+            return false;
+        any |= !is_null(binding, node->args[i]);
+    }
+    return any;
+}
+
+static bool is_untyped(const Compiler *compiler, const Node *node)
+{
+    return is_untyped_at(compiler->planner, compiler->binding, node, compiler->places.items[0]);
+}
+
+/* How untyped cells are read among the node's arguments from `first` on: like the first that has a type. */
+static FieldUse use_among(Compiler *compiler, const Node *node, size_t first)
+{
+    Site site = site_at(compiler, node);
+    bool has_untyped = false;
+    for (size_t i = first; i < node->arg_count; i++)
+        has_untyped |= is_untyped(compiler, node->args[i]);
+    for (size_t i = first; has_untyped && i < node->arg_count; i++) {
+        Term term = is_untyped(compiler, node->args[i])
+                        ? term_null(&site)
+                        : term_read_time(&site, compile(compiler, node->args[i], USE_NUMBER));
+        if (term_type(&site, term) == TYPE_STRING)
+            return USE_TEXT;
+        if (!term.is_null)
+            return term.is_time == VALUE_TRUE ? USE_TIME : term.is_time ? USE_NUMBER_OR_TIME : USE_NUMBER;
+    }
+    return USE_NUMBER_OR_TIME;
+}
+
+static Term truth_of(Compiler *compiler, const Node *node)
+{
+    Site site = site_at(compiler, node);
+    return term_truth(&site, compile(compiler, node, USE_NUMBER));
+}
+
+/* For an untyped cell this looks at no more than whether it says "missing". */
+static Term presence_of(Compiler *compiler, const Node *node)
+{
+    return compile(compiler, node, USE_PRESENCE);
+}
+
+static Term compile_index(Compiler *compiler, const Node *subscript, size_t extent)
+{
+    Site site = site_at(compiler, subscript);
+    Program *program = site.program;
+    Term index = term_quantity(&site, compile(compiler, subscript, USE_NUMBER));
+    if (program->instructions[index.value].width > 1)
+        return term_refuse(&site, "an index must be a single value");
+    Value is_whole = VALUE_TRUE;
+    if (!type_is_integer(term_type(&site, index))) {
+        Value places = program_constant(program, TYPE_NUMBER, NULL),
+              number = term_cast(&site, index, TYPE_NUMBER).value;
+        index.value = program_unary(program, OP_TRIM, program_binary(program, OP_TO_DECIMAL, number, places));
+        is_whole = site_and(&site, program_binary(program, OP_EQUAL, index.value, number),
+                            program_unary(program, OP_FITS_I64, index.value));
+    }
+    index.value = program_cast(program, index.value, TYPE_I64);
+    Value is_within = program_binary(program, OP_LESS, program_cast(program, index.value, TYPE_U64),
+                                     program_constant(program, TYPE_U64, &(U64){extent}));
+    return term_failing(
+        &site, index, site_not(&site, site_and(&site, is_whole, is_within)),
+        arena_printf(program->arena, "the index is out of range: it must be a whole number from 0 to %zu", extent - 1));
+}
+
+static Term compile_field(Compiler *compiler, const Node *node, FieldUse use)
+{
+    Site site = site_at(compiler, node);
+    Planner *planner = compiler->planner;
+    const Reference *reference = &compiler->binding->references[node->number];
+    if (!reference->fields.count)
+        return term_null(&site);
+    const Definition *definition = planner->traits[reference->fields.items[0]].definition;
+    if (definition && definition->keeps_type && planner->fields[reference->fields.items[0]].type == TYPE_CHAR)
+        return term_refuse(&site, "the xor of text cannot be used in an expression");
+    if (!reference->computed)
+        return planner_load(planner, planner_pick(planner, reference->fields, compiler->places), use);
+    Term place = {0};
+    for (size_t i = 0, computed = 0; i < node->arg_count; i++) {
+        if (node_integer(node->args[i], &(int64_t){0}))
+            continue;
+        Term index = compile_index(compiler, node->args[i], reference->extents[computed]);
+        if (computed) {
+            Value extent = program_constant(site.program, TYPE_I64, &reference->extents[computed]);
+            Value passed = program_binary(site.program, OP_MUL, place.value, extent);
+            index = term_from(&site, program_binary(site.program, OP_ADD, passed, index.value), place, index);
+        }
+        place = index;
+        computed++;
+    }
+    return term_element(&site, planner_load(planner, reference->fields, use), place);
+}
+
+static Term compile_neighbour(Compiler *compiler, const Node *node, FieldUse use)
+{
+    Site site = site_at(compiler, node);
+    Planner *planner = compiler->planner;
+    int64_t distance = 1;
+    if (node->arg_count > 1 && (!node_integer(node->args[1], &distance) || distance < 0 || distance > MAX_DISTANCE))
+        return term_refuse(&site, "the distance must be a constant from 0 to %d", MAX_DISTANCE);
+    if (compiler->binding->run_start)
+        return term_refuse(&site, "prev and next cannot see other runs; pipe the runs into another seam");
+    Term own = compile(compiler, node->args[0], use);
+    int64_t shift = node->kind == NODE_PREV ? -distance : distance;
+    if (!shift)
+        return own;
+    Value reaches = planner->within_runs ? plan_same_run(planner, shift) : program_exists(site.program, shift);
+    return term_shifted(&site, own, shift, reaches);
+}
+
+/* Two untyped cells are equal as numbers if both are numbers, and otherwise as text. */
+static Term compare_cells(Compiler *compiler, const Node *node)
+{
+    Site site = site_at(compiler, node);
+    Term a = compile(compiler, node->args[0], USE_NUMBER_IF_ANY),
+         b = compile(compiler, node->args[1], USE_NUMBER_IF_ANY);
+    Term numbers = term_compare(&site, node->kind, a, b), left = compile(compiler, node->args[0], USE_TEXT);
+    Term texts = term_compare(&site, node->kind, left, compile(compiler, node->args[1], USE_TEXT));
+    if (!planner_is_sound(compiler->planner))
+        return texts;
+    /* Two integers past 64 bits are most likely ids, which rounding must not make equal. */
+    Value a_is_long = program_unary(site.program, OP_IS_LOST, a.value);
+    Value both_long = site_and(&site, a_is_long, program_unary(site.program, OP_IS_LOST, b.value));
+    texts.value = program_select(site.program, site_and(&site, numbers.present, site_not(&site, both_long)),
+                                 numbers.value, texts.value);
+    return texts;
+}
+
+static Term compile_comparison(Compiler *compiler, const Node *node)
+{
+    Site site = site_at(compiler, node);
+    if ((node->kind == NODE_EQUAL || node->kind == NODE_UNEQUAL) && is_untyped(compiler, node->args[0]) &&
+        is_untyped(compiler, node->args[1]))
+        return compare_cells(compiler, node);
+    bool beside_null = is_null(compiler->binding, node->args[0]) || is_null(compiler->binding, node->args[1]);
+    FieldUse use = beside_null ? USE_TEXT : use_among(compiler, node, 0);
+    Term left = compile(compiler, node->args[0], use);
+    return term_compare(&site, node->kind, left, compile(compiler, node->args[1], use));
+}
+
+static Term compile_if(Compiler *compiler, const Node *node, FieldUse use)
+{
+    Site site = site_at(compiler, node);
+    Term condition = truth_of(compiler, node->args[0]), chosen = compile(compiler, node->args[1], use);
+    Term result = term_choose(&site, site_and(&site, condition.present, condition.value), chosen,
+                              compile(compiler, node->args[2], use));
+    result.hazards = hazards_join(&site, condition.hazards, result.hazards, VALUE_TRUE);
+    return result;
+}
+
+/* If any of the node's arguments may be a time, so is quoted text among them. */
+static Term *compile_peers(Compiler *compiler, const Node *node, FieldUse use)
+{
+    Site site = site_at(compiler, node);
+    Term *terms = ARENA_NEW(compiler->planner->arena, Term, node->arg_count);
+    bool has_time = false;
+    for (size_t i = 0; i < node->arg_count; i++)
+        has_time |= (terms[i] = compile(compiler, node->args[i], use)).is_time != VALUE_FALSE;
+    for (size_t i = 0; has_time && i < node->arg_count; i++)
+        terms[i] = term_read_time(&site, terms[i]);
+    return terms;
+}
+
+static Term compile_coalesce(Compiler *compiler, const Node *node, FieldUse use)
+{
+    Site site = site_at(compiler, node);
+    Term *terms = compile_peers(compiler, node, use), rest = terms[node->arg_count - 1];
+    for (size_t i = node->arg_count - 1; i--;) {
+        Term presence = presence_of(compiler, node->args[i]);
+        rest = term_choose(&site, presence.present, terms[i], rest);
+        rest.hazards = hazards_join(&site, presence.hazards, rest.hazards, VALUE_TRUE);
+    }
+    return rest;
+}
+
+static Term compile_extreme(Compiler *compiler, const Node *node)
+{
+    Site site = site_at(compiler, node);
+    Term *terms = compile_peers(compiler, node, use_among(compiler, node, 0)), best = terms[0];
+    for (size_t i = 1; i < node->arg_count; i++)
+        best = term_extreme(&site, node->kind == NODE_MIN ? OP_MIN : OP_MAX, best, terms[i]);
+    return best;
+}
+
+static Term compile_arithmetic(Compiler *compiler, const Node *node)
+{
+    Site site = site_at(compiler, node);
+    NodeKind kind = node->kind;
+    bool is_sum = kind == NODE_ADD || kind == NODE_SUBTRACT, has_step = kind == NODE_FLOOR || kind == NODE_CEIL;
+    if (node->arg_count == 1)
+        return term_function(&site, kind, compile(compiler, node->args[0], USE_NUMBER));
+    Term left = compile(compiler, node->args[0], is_sum || has_step ? USE_NUMBER_OR_TIME : USE_NUMBER);
+    bool takes_time = is_sum && (kind == NODE_ADD) != (term_read_time(&site, left).is_time == VALUE_TRUE);
+    takes_time |= is_sum && left.is_time > VALUE_TRUE;
+    Term right = compile(compiler, node->args[1], takes_time ? USE_NUMBER_OR_TIME : USE_NUMBER);
+    return has_step ? term_multiple(&site, kind, left, right) : term_arithmetic(&site, kind, left, right);
+}
+
+static Term compile_afresh(Compiler *compiler, const Node *node, FieldUse use)
+{
+    Site site = site_at(compiler, node);
+    Term first;
+    switch (node->kind) {
+    case NODE_NUMBER:
+        return term_number(&site, node->text);
+    case NODE_TEXT:
+        return term_text(&site, node->text);
+    case NODE_TRUE:
+    case NODE_FALSE:
+        return (Term){node->kind == NODE_TRUE, VALUE_TRUE, .literal = node->kind == NODE_TRUE ? "1" : "0",
+                      .is_constant = true};
+    case NODE_FIELD:
+        return compile_field(compiler, node, use);
+    case NODE_ROW:
+        return term_of(compiler->binding->run_start ? compiler->binding->run_start : program_row(site.program));
+    case NODE_PREV:
+    case NODE_NEXT:
+        return compile_neighbour(compiler, node, use);
+    case NODE_OR:
+    case NODE_AND:
+        first = truth_of(compiler, node->args[0]);
+        return term_connect(&site, node->kind, first, truth_of(compiler, node->args[1]));
+    case NODE_NOT:
+        first = truth_of(compiler, node->args[0]);
+        return term_from(&site, site_not(&site, first.value), first, first);
+    case NODE_ISNULL:
+        first = presence_of(compiler, node->args[0]);
+        return (Term){site_not(&site, first.present), VALUE_TRUE, .hazards = first.hazards};
+    case NODE_IF:
+        return compile_if(compiler, node, is_untyped(compiler, node) ? use : use_among(compiler, node, 1));
+    case NODE_COALESCE:
+        return compile_coalesce(compiler, node, is_untyped(compiler, node) ? use : use_among(compiler, node, 0));
+    case NODE_MIN:
+    case NODE_MAX:
+        return compile_extreme(compiler, node);
+    default:
+        return node_is_comparison(node->kind) ? compile_comparison(compiler, node) : compile_arithmetic(compiler, node);
+    }
+}
+
+static Term compile(Compiler *compiler, const Node *node, FieldUse use)
+{
+    Planner *planner = compiler->planner;
+    Site site = site_at(compiler, node);
+    use = is_untyped(compiler, node) ? use : USE_NUMBER;
+    const Term **known = &compiler->compiled[node->number][use];
+    if (*known)
+        return **known;
+    if (planner->depth > 2 * (size_t)MAX_NESTING || planner->program->count > MAX_INSTRUCTIONS)
+        term_refuse(&site, "the command is too large: it may take %d steps, and nest %d deep", MAX_INSTRUCTIONS,
+                    MAX_NESTING);
+    if (!planner_is_sound(planner))
+        return term_null(&site);
+    Term *term = ARENA_NEW(planner->arena, Term, 1);
+    planner->depth++;
+    *term = compile_afresh(compiler, node, use);
+    planner->depth--;
+    return *(*known = term);
+}
+
+static Term load(Planner *planner, const Definition *self, FieldList places, FieldUse use)
+{
+    const Binding *binding = self->context;
+    const Expression *expression = binding->expression;
+    Compiler compiler = {planner, binding, places,
+                         arena_alloc(planner->arena, expression->node_count, sizeof *compiler.compiled)};
+    return binding->is_condition ? truth_of(&compiler, expression->root) : compile(&compiler, expression->root, use);
+}
+
+static bool passes_cells_on(const Planner *planner, const Definition *self, size_t place)
+{
+    const Binding *binding = self->context;
+    return !binding->is_condition && is_untyped_at(planner, binding, binding->expression->root, place);
+}
+
+FieldList define_expression(Planner *planner, const Binding *binding)
+{
+    Definition definition = {.load = load, .is_untyped = passes_cells_on, .context = binding};
+    return planner_define(planner, definition, binding->arrays, binding->array_count);
+}

@@ -1,0 +1,24 @@
+/* plan/formulas.h: the options that have a grammar of their own, parsed before the input is opened. */
+#pragma once
+
+#include "expression/syntax.h"
+#include "plan/request.h"
+
+typedef struct {
+    const Expression **items;
+    size_t count;
+} Expressions;
+
+typedef struct {
+    Expressions lets, when, whiles, where;
+    NameList let_names;
+    const Expression *comparison;
+    int op;              /* its place in DIFF_OPS or SCAN_OPS */
+    NameList aggregated; /* the FIELD of each FN:FIELD */
+    int *aggregates;     /* and the place of its FN in AGGREGATES */
+} Formulas;
+
+MUST_CHECK bool formulas_parse(Arena *arena, const Request *request, Formulas *formulas, Error *err);
+
+/* The names in the command that can only be columns of the input. They show where its header is. */
+NameList formulas_input_names(Arena *arena, const Request *request, const Formulas *formulas);

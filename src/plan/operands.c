@@ -1,0 +1,84 @@
+/* The fields that `diff` and `scan` work on. */
+#include "plan/planner.h"
+
+static const char *command_name(const Planner *planner)
+{
+    return planner->request->primitive == PRIMITIVE_SCAN ? "scan" : "diff";
+}
+
+/* Every column of numbers but the keys. */
+static bool default_fields(Planner *planner, FieldList *fields)
+{
+    size_t count = planner->input_count;
+    bool *is_candidate = memset(ARENA_NEW(planner->arena, bool, planner->field_count), true, count),
+         has_untyped = false, has_values = false;
+    for (size_t i = 0; i < planner->keys.count; i++)
+        is_candidate[planner->keys.items[i]] = false;
+    for (size_t field = 0; field < count; field++)
+        has_untyped |= planner->traits[field].is_untyped && is_candidate[field];
+    Error problem = {0};
+    ColumnSample *samples =
+        has_untyped ? csv_reader_sample((CsvReader *)planner->reader, is_candidate, &problem) : NULL;
+    for (size_t field = 0; field < count; field++) {
+        const Leaf *leaf = &planner->fields[field];
+        bool is_sampled = samples && planner->traits[field].is_untyped;
+        has_values |= !samples || samples[field].has_value;
+        if (is_candidate[field] &&
+            (is_sampled ? samples[field].starts_with_number : !type_is_text(leaf->type) && !leaf->unit))
+            *ARENA_PUSH(planner->arena, fields->items, fields->count) = field;
+    }
+    if (fields->count || !(problem.kind || has_values))
+        return true;
+    *planner->err = problem;
+    if (!problem.kind)
+        error_set(planner->err, ERROR_USAGE, "%s found no column of numbers%s; name one with -f%s",
+                  command_name(planner), planner->keys.count ? " but the keys" : "",
+                  samples ? ", or see --skip, -d, --decimal-comma and --thousands" : "");
+    return false;
+}
+
+bool plan_operands(Planner *planner, TextRule text_rule, FieldList *fields, FieldList *families)
+{
+    const Request *request = planner->request;
+    if (!planner_find(planner, request->fields, fields, families) ||
+        (!request->fields.count && !default_fields(planner, fields)))
+        return false;
+    for (size_t i = 0; i < fields->count; i++) {
+        const Leaf *leaf = &planner->fields[fields->items[i]];
+        bool is_input = fields->items[i] < planner->input_count;
+        bool has_bytes = is_input && request->from == FORMAT_BINARY && request->to == FORMAT_BINARY;
+        if (type_is_text(leaf->type) && text_rule != TEXT_TAKEN && !(text_rule == TEXT_AS_BYTES && has_bytes))
+            return fail(planner->err, ERROR_USAGE,
+                        "column %s is text, and %s needs numbers; to find where it changes, use flags -k",
+                        quoted(leaf->name).text, command_name(planner));
+        if (request->replace && !is_input)
+            return fail(planner->err, ERROR_USAGE, "--replace: %s is computed, so it has no place in the record",
+                        quoted(leaf->name).text);
+    }
+    return true;
+}
+
+Term plan_load_bits(Planner *planner, FieldList fields)
+{
+    const Leaf *leaf = &planner->fields[fields.items[0]];
+    if (leaf->type != TYPE_CHAR) {
+        Site site = planner_site(planner, fields);
+        Term term = planner_load(planner, fields, USE_BITS);
+        if (leaf->unit)
+            return (Term){term.value, term.present, .hazards = term.hazards};
+        term = term_quantity(&site, term);
+        return term_type(&site, term) == TYPE_NUMBER ? term_narrowed(&site, term, TYPE_I64) : term;
+    }
+    uint32_t width = leaf->size * (uint32_t)fields.count, *offsets = ARENA_NEW(planner->arena, uint32_t, width);
+    for (uint32_t byte = 0; byte < width; byte++)
+        offsets[byte] = planner->fields[fields.items[byte / leaf->size]].offset + byte % leaf->size;
+    return term_of(
+        program_load(planner->program, (Operand){TYPE_U8, 1, false, offsets, fields.items, fields.count}, width, 0));
+}
+
+Value plan_counts(Planner *planner, const Site *site, FieldList fields)
+{
+    Term term = planner_load(planner, fields, USE_PRESENCE);
+    return planner->traits[fields.items[0]].is_untyped ? site_and(site, term.present, site_not(site, term.value))
+                                                       : term_counts(site, term);
+}

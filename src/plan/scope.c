@@ -1,0 +1,66 @@
+/* Finds fields by name. */
+#include "plan/planner.h"
+
+#include <strings.h>
+
+void scope_add(Arena *arena, Scope *scope, const char *name, size_t field)
+{
+    size_t count = scope->count;
+    *ARENA_PUSH(arena, scope->leaves, count) = (Leaf){.name = name};
+    *ARENA_PUSH(arena, scope->fields, scope->count) = field;
+}
+
+/* The exact name in any scope comes before a loose match. */
+FieldMatch scopes_find(Arena *arena, Scope *scopes, size_t count, const char *name, FieldList *found)
+{
+    size_t start = found->count;
+    for (size_t attempt = 0; attempt < 2 * count; attempt++) {
+        Scope *scope = &scopes[count - 1 - attempt % count];
+        if (scope->index.count != scope->count)
+            scope->index = field_index_make(arena, scope->leaves, scope->count);
+        FieldMatch match = field_find_spelt(arena, &scope->index, name, attempt >= count, found);
+        for (size_t i = start; i < found->count; i++)
+            found->items[i] = scope->fields[found->items[i]];
+        if (match != FIELD_UNKNOWN)
+            return match;
+    }
+    return FIELD_UNKNOWN;
+}
+
+bool scopes_explain(Arena *arena, const Scope *scopes, size_t count, const char *name, FieldMatch match, Error *err)
+{
+    Scope all = {0};
+    for (const Scope *scope = scopes; scope < scopes + count; scope++)
+        for (size_t i = 0; i < scope->count; i++)
+            scope_add(arena, &all, scope->leaves[i].name, scope->fields[i]);
+    return field_explain(&(FieldIndex){.leaves = all.leaves, .count = all.count}, name, match, err);
+}
+
+static void explain(Planner *planner, const char *name, FieldMatch match)
+{
+    NameList lets = planner->formulas->let_names;
+    for (size_t i = 0; match == FIELD_UNKNOWN && i < lets.count; i++) {
+        size_t length = strlen(lets.names[i]);
+        if (planner->let_errors[i] && strncasecmp(name, lets.names[i], length) == 0 && strchr("[", name[length])) {
+            *planner->err = *planner->let_errors[i];
+            return;
+        }
+    }
+    bool has_guess = scopes_explain(planner->arena, planner->scopes, SCOPE_COUNT, name, match, planner->err);
+    if (match == FIELD_UNKNOWN && planner->run_start)
+        error_append(planner->err, "; a run has only these: see --agg, or --while to choose records");
+    else if (match == FIELD_UNKNOWN && !has_guess && planner->reader->is_text && !planner->request->csv.no_header)
+        error_append(planner->err, "; if that is not the header, see --no-header, --skip and -d");
+}
+
+bool planner_find(Planner *planner, NameList names, FieldList *fields, FieldList *families)
+{
+    for (size_t i = 0; i < names.count && planner_is_sound(planner); i++) {
+        FieldMatch match = scopes_find(planner->arena, planner->scopes, SCOPE_COUNT, names.names[i], fields);
+        if (match != FIELD_FOUND)
+            explain(planner, names.names[i], match);
+        while (families && families->count < fields->count)
+            *ARENA_PUSH(planner->arena, families->items, families->count) = i;
+    }
+    return planner_is_sound(planner);
+}

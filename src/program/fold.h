@@ -1,0 +1,31 @@
+/* program/fold.h: the table of kernels/folds.h, as data. */
+#pragma once
+
+#include "record/scalar.h"
+
+typedef enum {
+    FOLD_FIRST,
+    FOLD_LAST,
+    FOLD_LATEST, /* the last value whose flag is set; if there is none, the first */
+    FOLD_LENGTH, /* of the run; it does not look at its operand */
+    FOLD_SUM,
+    FOLD_SUM_WRAPPED,
+    FOLD_SUM_ROUNDED, /* to f64, where SUM could overflow */
+    FOLD_XOR,
+    FOLD_MIN,
+    FOLD_MAX,
+} FoldKind;
+
+typedef struct {
+    FoldKind kind;
+    ScalarType operand;
+    ScalarType result;
+    size_t state_size; /* a state needs no more alignment than a U64 */
+    const char *name;  /* in kernels/folds.h, after LIFT_, JOIN_ and FINISH_ */
+} Fold;
+
+/* In the table's order, which the CPU's loops share. */
+extern const Fold folds[];
+
+/* NULL if there is none. A fold of plain bits is found for every type of their size, and then yields that type. */
+const Fold *fold_find(FoldKind kind, ScalarType operand);
