@@ -331,7 +331,7 @@ END
     refuses 2 '--while: in "x = 1", at position 3: *==' seam runs --while 'x = 1' in.csv
     refuses 2 'position 7: ' seam compare '`é` + ) > 1' in.csv
     refuses 2 'position 7: *)' seam compare '(x > 1' in.csv
-    refuses 2 'position 6: ' seam compare 'x == "open' in.csv
+    refuses 2 'in "x == "open", at position 6: ' seam compare 'x == "open' in.csv
     refuses 2 'position 5: *sqr' seam compare '1 < sqr(x)' in.csv
     refuses 2 'position *if' seam compare 'if(x, 1)' in.csv
     refuses 2 'position *constant' seam compare 'prev(x, x)' in.csv

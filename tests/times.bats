@@ -121,6 +121,12 @@ load common
     refuses 1 'in.csv:3: ' seam runs --agg sum:ts in.csv
 }
 
+@test "a date without quotes is refused, and a count beside a time is told to be a timestamp" {
+    lines_of in.csv ts 1709251200
+    refuses 2 'position 6: *quotes' seam compare 'ts > 2024-03-01' in.csv
+    refuses 1 'in.csv:2: column "ts": *timestamp' seam compare 'ts > "2024-03-01"' in.csv
+}
+
 @test "arithmetic that means nothing for a timestamp is exit 2" {
     lines_of in.csv ts 2024-03-01
     for expression in 'ts + ts' '1 - ts' 'ts * 2' 'ts > 5' 'not ts' 'ts > "March"'; do
@@ -133,5 +139,5 @@ load common
 @test "an untyped time in binary output is an error that names -t" {
     lines_of in.csv ts 2024-03-01
     refuses 2 '"ts"*-t' seam convert --to bin in.csv
-    refuses 2 '-t' seam eval -e 'day=floor(ts, 1d)' --only --to bin in.csv
+    refuses 2 '"day"*input*-t' seam eval -e 'day=floor(ts, 1d)' --only --to bin in.csv
 }
