@@ -66,7 +66,7 @@ template <class Array, class Rows, class Lift> INLINE void fold_array(const Rows
                 Array::of_row(launch, start + owner, element) = Fold::template finish<typename Array::Result>(state);
         };
         if (launch.is_totalling) {
-            int owner = max(from, WARP - 1 - __clz(restarts));
+            int owner = max(from, highest_bit(restarts));
             auto state = lift(owner, element);
             while (++owner < to)
                 state = Fold::join(state, lift(owner, element));
@@ -95,7 +95,7 @@ template <class Array, class Rows, class Lift> INLINE void fold_array(const Rows
 INLINE Memory joining_room(const Launch &launch)
 {
     __shared__ Vector room[JOIN_THREADS * JOIN_THREAD_BYTES / 16];
-    return {{(U8 *)room, sizeof room}, REGION_TILE, memory_of(launch, REGION_STATUS).status};
+    return shared_memory(launch, room, sizeof room);
 }
 
 // A block takes 32 elements at a time, and each of its warps a stretch of the chunks.

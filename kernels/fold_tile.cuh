@@ -2,7 +2,9 @@
 // the Shape:
 //
 //     State                  the states of all such folds
-//     join(a, b)
+//     Operand                what one row puts into them
+//     lift(operand), join(a, b)
+
 //     taken(launch)          from the carry, and give(launch, state) to it
 //     operands(rows)         computes, and checks, all that is not late
 //     finish(ended, state)   by run: computes and stores the results of one
@@ -35,45 +37,42 @@ FOR_EACH_FOLD(DEFINE_FOLD_TYPE)
 
 // What a thread's rows put into the folds.
 template <class Shape, int ROWS> struct Operands {
-    Values<typename Shape::State, ROWS> lifted;
+    Values<typename Shape::Operand, ROWS> values;
     Values<BOOL, ROWS> restarts;
 };
 
+// The state of the window's row `row` alone.
+template <class Rows, class Operand> INLINE auto lifted(const Rows &rows, I64 row, const Operand &operand)
+{
+    return Rows::AT_EDGE && row == rows.launch.first - 1 ? Rows::Form::taken(rows.launch) : Rows::Form::lift(operand);
+}
+
 // A thread's rows, with the window's edges made into restarts.
-template <class Rows> struct Stretch {
-    typedef typename Rows::Form Shape;
-    typedef typename Shape::State State;
+template <class Shape> struct Stretch {
+    typename Shape::State total = {}; // from the last restart on
+    U32 restarts = 0;                 // a bit for each row
+    U32 ends = 0;                     // those restarts that end a run of the window's
 
-    Values<State, Rows::COUNT> lifted;
-    State total = {}; // from the last restart on
-    U32 restarts = 0; // a bit for each row
-    U32 ends = 0;     // those restarts that end a run of the window's
-
-    INLINE Stretch(const Rows &rows, const Operands<Shape, Rows::COUNT> &operands) : lifted(operands.lifted)
+    template <class Rows> INLINE Stretch(const Rows &rows, const Operands<Shape, Shape::ROWS> &operands)
     {
         const Launch &launch = rows.launch;
-        EACH (row, Rows::COUNT) {
+        EACH (row, Shape::ROWS) {
             const I64 place = rows.first + row - launch.first;
             const bool is_own = !Rows::AT_EDGE || (place >= 0 && place < launch.count);
-            const bool is_past = Rows::AT_EDGE && place == launch.count, is_carry = Rows::AT_EDGE && place == -1;
+            const bool is_past = Rows::AT_EDGE && place == launch.count;
             const bool starts_input = Rows::AT_EDGE && launch.row_of_zero + rows.first + row == 0;
-            if (is_carry)
-                lifted[row] = Shape::taken(launch);
-            const bool restarted = is_own ? operands.restarts[row] : is_past || is_carry;
+            const bool restarted = is_own ? operands.restarts[row] : is_past || place == -1;
+            const auto own = lifted(rows, rows.first + row, operands.values[row]);
             restarts |= (U32)restarted << row;
-            ends |= (U32)(is_own ? operands.restarts[row] && !starts_input : is_past) << row;
-            total = !row || restarted ? lifted[row] : Shape::join(total, lifted[row]);
+            ends |= (U32)(is_own ? restarted && !starts_input : is_past) << row;
+            total = !row || restarted ? own : Shape::join(total, own);
         }
-    }
-
-    INLINE State after(const State &before, int row) const
-    {
-        return restarts >> row & 1 ? lifted[row] : Shape::join(before, lifted[row]);
     }
 };
 
-// The part of shared memory where a block's warps meet: a Posting for each, and one for the tiles before.
+// The part of shared memory where a block's warps meet.
 template <class Shape> struct Meeting {
+    typedef typename Shape::State State;
     enum { WARPS = Shape::THREADS / WARP };
 
     struct alignas(8) Posting {
@@ -83,27 +82,35 @@ template <class Shape> struct Meeting {
 
     const Launch &launch;
     Memory memory;
-    Partial<Shape> lanes_before; // in this warp
-    U32 restarted_warps = 0;     // a bit for each
+    Partial<Shape> in_tile;  // the rows before the thread's; nothing for thread 0
+    Partial<Shape> of_tile;  // all its rows
+    U32 restarted_warps = 0; // a bit for each
 
+    // One for each warp, and then one for the tiles before.
     INLINE Posting &posting(int index) const
     {
         return memory.at<Posting>(index * (I64)sizeof(Posting));
     }
 
-    // All the block's threads must call this. `own_count` is the same in all lanes.
-    template <class Rows>
-    INLINE Meeting(const Rows &rows, const Stretch<Rows> &stretch, U32 own_count) : launch(rows.launch)
+    // All the block's threads must call this. `own_count` is the same in all lanes of a warp.
+    INLINE Meeting(const Launch &own, const Partial<Shape> &of_thread, U32 own_count) : launch(own)
     {
         __shared__ Posting postings[WARPS + 1];
-        memory = Memory{{(U8 *)postings, sizeof postings}, REGION_TILE, rows.tile.status};
-        const U32 restarted_lanes = __ballot_sync(WHOLE_WARP, stretch.restarts != 0);
-        const auto through = warp_fold<Shape>(stretch.total, restarted_lanes);
-        lanes_before = {from_lane(through, lane() - 1), (restarted_lanes & lanes_up_to(lane()) >> 1) != 0};
+        memory = shared_memory(launch, postings, sizeof postings);
+        const U32 restarted_lanes = __ballot_sync(WHOLE_WARP, of_thread.restarted);
+        const State through_lane = warp_fold<Shape>(of_thread.state, restarted_lanes);
+        in_tile = {from_lane(through_lane, lane() - 1), (restarted_lanes & lanes_up_to(lane()) >> 1) != 0};
         if (lane() == WARP - 1)
-            posting(warp()) = {{through, restarted_lanes != 0}, own_count};
+            posting(warp()) = {{through_lane, restarted_lanes != 0}, own_count};
         __syncthreads();
-        restarted_warps = __ballot_sync(WHOLE_WARP, lane() < WARPS && posting(lane()).partial.restarted);
+        const Partial<Shape> of_warp = posting(lane() % WARPS).partial;
+        restarted_warps = __ballot_sync(WHOLE_WARP, lane() < WARPS && of_warp.restarted);
+        const State through_warp = warp_fold<Shape>(of_warp.state, restarted_warps | WHOLE_WARP << WARPS);
+        const Partial<Shape> passed = {from_lane(through_warp, warp() ? warp() - 1 : WARPS - 1),
+                                       restarted_warps << 1 << (WARP - 1 - warp()) != 0};
+        of_tile = {passed.state, restarted_warps != 0};
+        if (warp())
+            in_tile = lane() ? in_tile.after(passed) : passed;
     }
 
     // The sum of the counts of the warps before `end`.
@@ -112,31 +119,20 @@ template <class Shape> struct Meeting {
         return warp_total(lane() < end ? posting(lane()).count : 0);
     }
 
-    // `state`, joined to the warps from the last restart before `end` up to `end`.
-    INLINE typename Shape::State through_warps(typename Shape::State state, int first, int end) const
+    // For warp 0: the states before the tile, if they are wanted.
+    INLINE State exchange(bool wanted) const
     {
-#pragma unroll 1
-        for (int other = max(first, WARP - 1 - __clz(restarted_warps & ((1u << end) - 1))); other < end; other++)
-            state = posting(other).partial.after(state);
-        return state;
-    }
-
-    // For warp 0.
-    INLINE typename Shape::State exchange(bool wanted) const
-    {
-        Partial<Shape> own = {through_warps(posting(0).partial.state, 1, WARPS), restarted_warps != 0};
         if (blockIdx.x)
-            return exchange_states(launch, own, wanted);
-        const auto carry = Shape::taken(launch);
-        post_state(Board(launch), 0, 0, Partial<Shape>{own.after(carry), true});
+            return exchange_states(launch, of_tile, wanted, restarted_warps & 1);
+        const State carry = Shape::taken(launch);
+        post_state(Board(launch), 0, 0, Partial<Shape>{of_tile.after(carry), true});
         return carry;
     }
 
     // The states before the thread's first row. `tiles_before` counts only if nothing has restarted since.
-    INLINE typename Shape::State before_thread(const typename Shape::State &tiles_before) const
+    INLINE State before_thread(const State &tiles_before) const
     {
-        const auto state = through_warps(tiles_before, 0, warp());
-        return lane() ? lanes_before.after(state) : state;
+        return threadIdx.x ? in_tile.after(tiles_before) : tiles_before;
     }
 };
 
@@ -145,12 +141,13 @@ template <bool IS_EXCLUSIVE, class Rows> struct Scan {
     typedef typename Rows::Form Shape;
 
     const Rows &rows;
-    const Stretch<Rows> stretch;
+    const Stretch<Shape> stretch;
+    U32 zero; // known only once the threads have met
     typename Shape::State state = {};
 
-    INLINE Scan(const Rows &own, const Operands<Shape, Rows::COUNT> &operands) : rows(own), stretch(own, operands)
+    INLINE Scan(const Rows &own, const Operands<Shape, Rows::COUNT> &folded) : rows(own), stretch(own, folded)
     {
-        const Meeting<Shape> meeting(rows, stretch, 0);
+        const Meeting<Shape> meeting(rows.launch, {stretch.total, stretch.restarts != 0}, 0);
         if (warp() == 0)
             state = meeting.exchange(Rows::AT_EDGE || !(from_lane(stretch.restarts, 0) & 1));
         if (!(meeting.restarted_warps & 1)) { // else the other warps need not wait
@@ -160,15 +157,28 @@ template <bool IS_EXCLUSIVE, class Rows> struct Scan {
             state = meeting.posting(meeting.WARPS).partial.state;
         }
         state = meeting.before_thread(state);
+        zero = meeting.posting(0).count;
+    }
+
+    // The same value, but the compiler cannot tell. So what was made from it before the wait is made again, and not
+    // kept in registers, which would cost a quarter of the blocks that can wait at once.
+    template <class T> INLINE void renew(T &value) const
+    {
+        U32 words[(sizeof(T) + 3) / 4] = {};
+        memcpy(words, &value, sizeof value);
+        EACH (i, (int)(sizeof(T) + 3) / 4)
+            words[i] ^= zero;
+        memcpy(&value, words, sizeof value);
     }
 
     // The states after `row`, or if IS_EXCLUSIVE before it. Call it for each row in turn.
-    INLINE typename Shape::State next(int row)
+    INLINE typename Shape::State next(int row, const typename Shape::Operand &operand)
     {
         const auto before = state;
         if (Rows::AT_EDGE && rows.first + row == rows.launch.first + rows.launch.count)
             Shape::give(rows.launch, before);
-        state = stretch.after(before, row);
+        const auto own = lifted(rows, rows.first + row, operand);
+        state = stretch.restarts >> row & 1 ? own : Shape::join(before, own);
         return IS_EXCLUSIVE ? before : state;
     }
 };
@@ -228,19 +238,24 @@ INLINE State ended_state(const Rows &rows, int end, U32 restarts, const State &b
     if (__any_sync(WHOLE_WARP, !earlier))
         state = from_lane(before_thread, owner);
     if constexpr (Rows::COUNT > 1) {
-        const auto lifted = [&](int row) {
+        const auto state_of = [&](int row) {
             const auto single = rows.single(row - lane() * Rows::COUNT);
-            return Rows::AT_EDGE && single.first == rows.launch.first - 1 ? Shape::taken(rows.launch)
-                                                                          : Shape::operands(single).lifted[0];
+            return lifted(rows, single.first, Shape::operands(single).values[0]);
         };
-        int row = start + WARP - __clz(earlier);
+        int row = start + highest_bit(earlier) + 1;
         if (earlier)
-            state = lifted(row - 1);
+            state = state_of(row - 1);
 #pragma unroll 1
         for (; row < end; row++)
-            state = Shape::join(state, lifted(row));
+            state = Shape::join(state, state_of(row));
     }
     return state;
+}
+
+template <class Shape> INLINE Memory list_of_warp(const Launch &launch)
+{
+    __shared__ U16 lists[Shape::THREADS / WARP][WARP * Shape::ROWS];
+    return shared_memory(launch, lists[warp()], sizeof lists[0]);
 }
 
 // Finishes each run that ends in the tile. A warp lists where its runs end, and then deals them out a lane each, so
@@ -248,14 +263,11 @@ INLINE State ended_state(const Rows &rows, int end, U32 restarts, const State &b
 template <class Rows, class Shape>
 INLINE void reduce_rows(const Rows &rows, const Operands<Shape, Rows::COUNT> &operands)
 {
-    __shared__ U16 listed[Shape::THREADS * Rows::COUNT];
-    const Memory list{{(U8 *)(listed + warp() * WARP * Rows::COUNT), sizeof(U16) * WARP * Rows::COUNT},
-                      REGION_TILE,
-                      rows.tile.status};
+    const Memory list = list_of_warp<Shape>(rows.launch);
     const Launch &launch = rows.launch;
-    const Stretch<Rows> stretch(rows, operands);
+    const Stretch<Shape> stretch(rows, operands);
     const U32 through = warp_sum(__popc(stretch.ends)), count = from_lane(through, WARP - 1);
-    const Meeting<Shape> meeting(rows, stretch, count);
+    const Meeting<Shape> meeting(launch, {stretch.total, stretch.restarts != 0}, count);
     const U32 tile_count = meeting.count_before(meeting.WARPS);
     auto &tiles_before = meeting.posting(meeting.WARPS);
     if (warp() == 0) {

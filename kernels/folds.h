@@ -85,8 +85,8 @@ DEFINE_MARKED(U8) DEFINE_MARKED(U16) DEFINE_MARKED(U32) DEFINE_MARKED(U64) DEFIN
     FLOAT_EXTREMES(FOLD, BF16, I16, 0x7FFF,               0x7F80,               (U16),    (BF16)) \
     FLOAT_EXTREMES(FOLD, F32,  I32, 0x7FFFFFFF,           0x7F800000,           f32_bits, f32_from_bits) \
     FLOAT_EXTREMES(FOLD, F64,  I64, 0x7FFFFFFFFFFFFFFFLL, 0x7FF0000000000000LL, f64_bits, f64_from_bits) \
-    FOLD(SUM, F64, F32, FloatSum, float_sum_make(a), float_sum_join(a, b), float_sum_value(a)) \
-    FOLD(SUM, F64, F64, FloatSum, float_sum_make(a), float_sum_join(a, b), float_sum_value(a)) \
+    FOLD(SUM, F64, F32, FloatSum, float_sum_make(SUMMAND(a)), float_sum_join(a, b), float_sum_value(a)) \
+    FOLD(SUM, F64, F64, FloatSum, float_sum_make(SUMMAND(a)), float_sum_join(a, b), float_sum_value(a)) \
     \
     FOLD(MIN,         NUMBER, NUMBER, NUMBER,    a,                  number_best(a, b, -1), a) \
     FOLD(MAX,         NUMBER, NUMBER, NUMBER,    a,                  number_best(a, b, 1),  a) \

@@ -97,6 +97,11 @@ INLINE Memory memory_of(const Launch &launch, int id)
     return Memory{launch.regions[id], id, (Status *)launch.regions[REGION_STATUS].base};
 }
 
+INLINE Memory shared_memory(const Launch &launch, void *base, U64 size)
+{
+    return Memory{{(U8 *)base, size}, REGION_TILE, (Status *)launch.regions[REGION_STATUS].base};
+}
+
 template <bool SWAPPED, class T> INLINE T in_host_order(T value)
 {
     if constexpr (SWAPPED) {

@@ -48,9 +48,12 @@ typedef struct {
 
 PORTABLE FloatSum float_sum_make(F64 value)
 {
-    FloatSum total = {value == value ? value + 0 : -0.0, -0.0}; /* adding -0 costs no instruction */
+    FloatSum total = {value, -0.0}; /* adding -0 costs no instruction */
     return total;
 }
+
+/* A float of any type, ready for that: NaN becomes -0, and -0 becomes 0. */
+#define SUMMAND(value) ((value) == (value) ? (value) + 0 : -0.0f)
 
 /* Knuth's two-sum finds the rounding error of one addition exactly. */
 PORTABLE FloatSum float_sum_join(FloatSum a, FloatSum b)

@@ -122,16 +122,13 @@ template <class Shape, bool EDGE> INLINE void stage(const Launch &launch, const 
     }
 }
 
-#ifndef PREFETCH_MIB
-#define PREFETCH_MIB 0
-#endif
 // Tiles that fold wait for one another, and load nothing meanwhile. So each asks the L2 cache for one that is yet to
 // start: memory stays busy, and that tile's loads are quick and even.
 template <class Shape> INLINE void prefetch_later_tile(const Launch &launch, I64 first)
 {
-    constexpr int BYTES = Shape::THREADS * Shape::ROWS * Shape::STRIDE, LINE = 128;
-    const I64 start = first * Shape::STRIDE + (PREFETCH_MIB << 20);
-    if (PREFETCH_MIB && start + BYTES <= launch.total * Shape::STRIDE)
+    constexpr int BYTES = Shape::THREADS * Shape::ROWS * Shape::STRIDE, LINE = 128, AHEAD = 4 << 20;
+    const I64 start = first * Shape::STRIDE + AHEAD;
+    if (start + BYTES <= launch.total * Shape::STRIDE)
         for (int at = LINE * (int)threadIdx.x; at < BYTES; at += LINE * Shape::THREADS)
             asm volatile("prefetch.global.L2 [%0];" ::"l"(&memory_of(launch, REGION_RECORDS).at<U8>(start + at)));
 }
@@ -154,21 +151,26 @@ template <class Shape, bool EDGE> INLINE void work(const Launch &launch, const M
     }
 }
 
+template <class Shape> INLINE Memory tile_memory(const Launch &launch)
+{
+    constexpr int ROW_BYTES = Shape::STRIDE > Shape::RESULT_BYTES ? Shape::STRIDE : Shape::RESULT_BYTES;
+    constexpr int BYTES = Shape::THREADS * Shape::ROWS * Shape::STEPS * ROW_BYTES + 2 * Shape::MARGIN;
+    // One vector to spare: `hold` may read a word past the last record.
+    __shared__ Vector staged[Shape::STAGED ? BYTES / 16 + 1 : 1];
+    return shared_memory(launch, staged, sizeof staged);
+}
+
 template <class Shape> INLINE void run_tile(const Launch &launch)
 {
     constexpr int ROWS = Shape::THREADS * Shape::ROWS * Shape::STEPS;
-    // One vector to spare: `hold` may read a word past the last record.
-    constexpr int ROW_BYTES = Shape::STRIDE > Shape::RESULT_BYTES ? Shape::STRIDE : Shape::RESULT_BYTES;
-    __shared__ Vector staged[Shape::STAGED ? (ROWS * ROW_BYTES + 2 * Shape::MARGIN) / 16 + 1 : 1];
-    const Memory tile{{(U8 *)staged, sizeof staged}, REGION_TILE, memory_of(launch, REGION_STATUS).status};
     const I64 first = (I64)blockIdx.x * ROWS;
     // A margin is at most 16 records, so it lies within the window if those do.
     constexpr int SPARE = Shape::MARGIN ? 16 : 0;
     bool is_inside = first >= launch.reach_before + SPARE && first + ROWS + launch.reach_after + SPARE <= launch.total;
     if constexpr (Shape::FOLDS)
         is_inside &= first > launch.first && first + ROWS <= launch.first + launch.count;
-    if (Shape::UNGUARDED && is_inside)
-        work<Shape, !Shape::UNGUARDED>(launch, tile, first);
-    else
-        work<Shape, true>(launch, tile, first);
+    if (!Shape::UNGUARDED || is_inside)
+        work<Shape, !Shape::UNGUARDED>(launch, tile_memory<Shape>(launch), first);
+    else if constexpr (Shape::UNGUARDED)
+        work<Shape, true>(launch, tile_memory<Shape>(launch), first);
 }

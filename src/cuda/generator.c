@@ -49,19 +49,27 @@ static void write_array_types(Generator *generator)
 /* `State`, with a member `sN` for each fold of single values, and what is done with it whole. */
 static void write_state(Generator *generator)
 {
-    const char *members = "", *joined = "", *taken = "", *given = "";
+    const char *members = "", *joined = "", *taken = "", *given = "", *operands = "", *lifted = "";
     FOR_EACH_FOLD_OF (generator->program, value) {
         const char *name = fold_name(generator, *value);
-        size_t offset = generator->program->instructions[*value].state;
+        const Instruction *fold = &generator->program->instructions[*value];
+        size_t offset = fold->state;
         if (is_array(generator, *value))
             continue;
         members = FORMAT("%s %s::State s%u;", members, name, *value);
+        operands =
+            FORMAT("%s %s v%u;%s", operands, type_in_source(generator, program_type(generator->program, fold->args[0])),
+                   *value, fold->arity > 1 ? FORMAT(" BOOL f%u;", *value) : "");
+        lifted = FORMAT("%s%s::lift(row.v%u, %s), ", lifted, name, *value,
+                        fold->arity > 1 ? FORMAT("row.f%u", *value) : "1");
         joined = FORMAT("%s%s::join(a.s%u, b.s%u), ", joined, name, *value, *value);
         taken = FORMAT("%smemory_of(launch, REGION_TAKEN).at<%s::State>(%zu), ", taken, name, offset);
         given =
             FORMAT("%s memory_of(launch, REGION_GIVEN).at<%s::State>(%zu) = state.s%u;", given, name, offset, *value);
     }
     LINE("    struct State {%s };", *members ? members : " U8 none;");
+    LINE("    struct Operand {%s };", operands);
+    LINE("    static INLINE State lift(const Operand &row) { return {%s}; }", lifted);
     LINE("    static INLINE State join(const State &a, const State &b) { return {%s}; }", joined);
     LINE("    static INLINE State taken(const Launch &launch) { return {%s}; }", taken);
     LINE("    static INLINE void give(const Launch &launch, const State &state) {%s }\n", given);
@@ -74,31 +82,67 @@ static void begin_function(Generator *generator, const char *signature)
     LINE("        [[maybe_unused]] constexpr int N = Rows::COUNT;");
 }
 
-/* All that is not late, up to `folded`, the Operands of the folds of single values. */
-static void write_early(Generator *generator, const char *type)
+/* The initialiser of one row's Operand. */
+static const char *operand_of_row(Generator *generator)
+{
+    const char *items = "";
+    FOR_EACH_FOLD_OF (generator->program, value) {
+        const Instruction *fold = &generator->program->instructions[*value];
+        for (unsigned i = 0; !is_array(generator, *value) && i < fold->arity; i++)
+            items = FORMAT("%sv%u[row], ", items, fold->args[i]);
+    }
+    return FORMAT("{%s}", items);
+}
+
+/* The values that are computed before the folds. A scan of many rows a thread leaves what it can until after them. */
+static bool *find_early(Generator *generator)
+{
+    const Program *program = generator->program;
+    bool *early = ARENA_NEW(generator->arena, bool, program->count);
+    for (size_t i = 0; i < program->check_count; i++)
+        early[program->checks[i]] = !program->instructions[program->checks[i]].late;
+    FOR_EACH_FOLD_OF (program, value)
+        for (unsigned i = 0; i < program->instructions[*value].arity; i++)
+            early[program->instructions[*value].args[i]] = true;
+    early[program->restart] |= program_folds(program);
+    for (Value value = 0; value < program->count; value++) {
+        const Instruction *instruction = &program->instructions[value];
+        early[value] |= instruction->live && !instruction->late &&
+                        (!generator->shape.result_bytes || instruction->kind != INSTRUCTION_APPLY);
+    }
+    program_trace(program, early);
+    return early;
+}
+
+/* Ends with `folded`, the Operands of the folds of single values. */
+static void write_early(Generator *generator, const char *type, const bool *early)
 {
     const Program *program = generator->program;
     for (Value value = 0; value < program->count; value++)
-        if (program->instructions[value].live && !program->instructions[value].late && !is_array(generator, value))
+        if (early[value] && !is_array(generator, value))
             write_value(generator, value);
     write_checks(generator, false);
-    const char *lifted = "";
-    FOR_EACH_FOLD_OF (program, value) {
-        const Instruction *fold = &program->instructions[*value];
+    FOR_EACH_FOLD_OF (program, value)
         if (is_array(generator, *value))
             write_array_fold(generator, *value);
-        else
-            lifted = FORMAT("%s%s::lift(v%u[row], %s), ", lifted, fold->fold->name, fold->args[0],
-                            fold->arity > 1 ? FORMAT("v%u[row]", fold->args[1]) : "1");
-    }
     if (!folds_single_values(generator))
         return;
     LINE("        Operands<%s, N> folded = {{}, v%u};", type, program->restart);
-    LINE("        EACH(row, N) folded.lifted[row] = {%s};", lifted);
+    LINE("        EACH(row, N) folded.values[row] = %s;", operand_of_row(generator));
 }
 
-/* A run's results are in a function of their own, which needs the constants among the early values again. */
-static void write_late(Generator *generator)
+/* The start of a scan's turn on one row. */
+static const char *scan_one_row(Generator *generator)
+{
+    const char *line = "";
+    FOR_EACH_FOLD_OF (generator->program, value)
+        if (generator->shape.result_bytes && generator->program->instructions[*value].args[0] > VALUE_TRUE)
+            line = FORMAT("%s scan.renew(v%u[row]);", line, generator->program->instructions[*value].args[0]);
+    return FORMAT("%s const State state = scan.next(row, %s);", line, operand_of_row(generator));
+}
+
+/* All that the results need, but for what is `known` already. */
+static void write_late(Generator *generator, const bool *known)
 {
     const Program *program = generator->program;
     bool *needed = ARENA_NEW(generator->arena, bool, program->count);
@@ -109,15 +153,10 @@ static void write_late(Generator *generator)
         needed[value] |= instruction->live && instruction->late;
         for (unsigned i = 0; needed[value] && instruction->kind != INSTRUCTION_FOLD && i < instruction->arity; i++)
             needed[instruction->args[i]] = true;
+        needed[value] &= !is_array(generator, (Value)value) && !(known && known[value]);
     }
-    for (Value value = 0; value < program->count; value++)
-        needed[value] &=
-            !is_array(generator, value) && (program->instructions[value].late || program->folding == FOLDING_BY_RUN);
     if (program_folds(program))
-        write_row_by_row(generator, needed,
-                         program->folding != FOLDING_BY_RUN && folds_single_values(generator)
-                             ? " const State state = scan.next(row);"
-                             : "");
+        write_row_by_row(generator, needed, known && folds_single_values(generator) ? scan_one_row(generator) : "");
     write_checks(generator, true);
     write_outputs(generator);
 }
@@ -125,25 +164,26 @@ static void write_late(Generator *generator)
 static void write_functions(Generator *generator, const char *type)
 {
     const Program *program = generator->program;
+    const bool *early = find_early(generator);
     const char *is_totalling = program->fold_count && generator->kernel.widest_fold ? "launch.is_totalling" : "false";
     if (program->folding == FOLDING_BY_RUN) {
         begin_function(generator, "auto operands(const Rows &rows)");
-        write_early(generator, type);
+        write_early(generator, type, early);
         LINE("        return folded;\n    }\n");
         begin_function(generator, "void finish(const Rows &rows, const State &state)");
 
-        write_late(generator);
+        write_late(generator, NULL); /* it computes the constants again */
         LINE("    }\n");
         begin_function(generator, "void compute(const Rows &rows)");
         LINE("        const auto folded = operands(rows);\n        if (!%s) reduce_rows(rows, folded);", is_totalling);
     } else {
         begin_function(generator, "void compute(const Rows &rows)");
-        write_early(generator, type);
+        write_early(generator, type, early);
         if (program->fold_count)
             LINE("        if (%s) return;", is_totalling);
         if (folds_single_values(generator))
             LINE("        Scan<%d, Rows> scan(rows, folded);", program->folding == FOLDING_EXCLUSIVE);
-        write_late(generator);
+        write_late(generator, early);
     }
     LINE("    }");
 }

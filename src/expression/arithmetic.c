@@ -70,8 +70,9 @@ static Term calculate(const Site *site, Operator op, Term a, Term b)
 }
 
 /* A time stays exact, so a float that moves one is rounded to nanoseconds first. */
-static Term exact_beside(const Site *site, Term seconds, Value is_time)
+static Term exact_beside(const Site *site, Term seconds, Term other)
 {
+    Value is_time = other.is_time;
     seconds = term_plain(site, seconds);
     if (is_time == VALUE_FALSE || seconds.is_time == VALUE_TRUE)
         return seconds;
@@ -86,7 +87,8 @@ static Term exact_beside(const Site *site, Term seconds, Value is_time)
     seconds.value = program_select(site->program, is_time, rounded, seconds.value);
     seconds.literal = NULL;
     seconds.is_constant = false;
-    return term_failing(site, seconds, program_unary(site->program, OP_IS_LOST, seconds.value),
+    return term_failing(site, seconds,
+                        site_and(site, other.present, program_unary(site->program, OP_IS_LOST, seconds.value)),
                         "a time cannot be moved by that much");
 }
 
@@ -106,8 +108,8 @@ static Term add_or_subtract(const Site *site, Operator op, Term a, Term b)
     if (terms_share_unit(site, &a, &b)) {
         result = in_i64(site, op, a, b);
     } else {
-        a = op == OP_ADD ? exact_beside(site, a, b_is_time) : term_plain(site, a);
-        result = calculate(site, op, a, exact_beside(site, b, a_is_time));
+        a = op == OP_ADD ? exact_beside(site, a, b) : term_plain(site, a);
+        result = calculate(site, op, a, exact_beside(site, b, a));
     }
     if (op == OP_ADD)
         return as_time_where(
@@ -192,7 +194,7 @@ Term term_multiple(const Site *site, NodeKind kind, Term a, Term step)
     bool is_counted = terms_share_unit(site, &a, &step);
     if (!is_counted) {
         a = term_plain(site, a);
-        step = exact_beside(site, term_quantity(site, step), is_time);
+        step = exact_beside(site, term_quantity(site, step), a);
     }
     Value is_positive = compared_with_zero(site, step, NODE_GREATER);
     Term result =

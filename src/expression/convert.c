@@ -93,9 +93,11 @@ Term term_in_unit(const Site *site, Term term, TimeUnit unit)
         term.value = program_cast(program, exact, TYPE_I64);
     } else {
         I64 factor = (I64)power_of_ten(places.bits - unit_places(term.unit)) * (term.unit == UNIT_D ? DAY_SECONDS : 1);
+        bool is_u64 = term_type(site, term) == TYPE_U64;
         Value count = term.value = program_cast(program, term.value, TYPE_I64);
+        failed = is_u64 ? program_binary(program, OP_LESS, count, integer(site, 0)) : VALUE_FALSE;
         if (factor > 1) {
-            failed = program_binary(program, OP_MUL_OVERFLOWS, count, integer(site, factor));
+            failed = site_or(site, failed, program_binary(program, OP_MUL_OVERFLOWS, count, integer(site, factor)));
             term.value = program_binary(program, OP_MUL, count, integer(site, factor));
         }
     }
@@ -108,7 +110,7 @@ Term term_in_unit(const Site *site, Term term, TimeUnit unit)
 /* The coarsest unit, a second at most, that the term is a whole count of; none if that depends on the row. */
 static TimeUnit unit_of(const Site *site, Term term)
 {
-    if (term.unit || (type_is_integer(term_type(site, term)) && term_type(site, term) != TYPE_U64))
+    if (term.unit || type_is_integer(term_type(site, term)))
         return MAX(term.unit, UNIT_S);
     for (TimeUnit unit = UNIT_S; term.literal && unit < UNIT_COUNT; unit++)
         if (number_whole(literal_number(term)).tag <= unit_places(unit))
@@ -118,7 +120,8 @@ static TimeUnit unit_of(const Site *site, Term term)
 
 bool terms_share_unit(const Site *site, Term *a, Term *b)
 {
-    if (!(a->unit || b->unit) || !unit_of(site, *a) || !unit_of(site, *b))
+    bool are_quoted_times = a->literal && b->literal && a->is_time && b->is_time;
+    if (!(a->unit || b->unit || are_quoted_times) || !unit_of(site, *a) || !unit_of(site, *b))
         return false;
     TimeUnit finer = MAX(unit_of(site, *a), unit_of(site, *b));
     *a = term_in_unit(site, *a, finer);

@@ -186,6 +186,8 @@ static const Node *parse_subscripts(Parser *parser, Node field)
             return NULL;
         if (!take(parser, ']'))
             return fail_to_go_on(parser, "\"]\"");
+        if (field.arg_count == MAX_SUBSCRIPTS)
+            return FAIL_AT(parser, subscript->place, "a name has at most %d subscripts", MAX_SUBSCRIPTS);
         add_argument(parser, &field, subscript);
         *ARENA_PUSH(parser->arena, field.pieces, pieces) = take_word(parser);
     }

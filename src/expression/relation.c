@@ -127,7 +127,8 @@ Term term_choose(const Site *site, Value flag, Term chosen, Term other)
         return term_select(site, flag, chosen, other);
     if (chosen.is_time <= VALUE_TRUE && other.is_time <= VALUE_TRUE)
         forbid_time_beside_number(site, chosen, chosen, other);
-    bool is_alike = term_type(site, chosen) == term_type(site, other) && chosen.unit == other.unit;
+    bool is_alike = term_type(site, chosen) == term_type(site, other) && chosen.unit == other.unit &&
+                    !(chosen.is_time && chosen.literal);
     bool narrows = !is_alike && unify(site, &chosen, &other);
     Term either = term_select(site, flag, chosen, other);
     return narrows ? term_narrowed(site, either, TYPE_I64) : either;

@@ -51,7 +51,7 @@ typedef enum {
     NODE_ROW,
 } NodeKind;
 
-enum { MAX_NESTING = 1000 };
+enum { MAX_NESTING = 1000, MAX_SUBSCRIPTS = 32 };
 
 typedef struct Expression Expression;
 

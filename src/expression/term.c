@@ -43,22 +43,31 @@ Term term_refuse(const Site *site, const char *format, ...)
     return term_null(site);
 }
 
+static Hazards with_hazard(Arena *arena, Hazards list, Hazard hazard)
+{
+    for (size_t i = 0; i < list.count; i++)
+        if (list.items[i].failed == hazard.failed)
+            return list;
+    if (!list.added || *list.added != list.count) { /* another term has the rest of it */
+        Hazards shared = list;
+        list = (Hazards){.added = ARENA_NEW(arena, size_t, 1)};
+        for (size_t i = 0; i < shared.count; i++)
+            *ARENA_PUSH(arena, list.items, list.count) = shared.items[i];
+    }
+    *ARENA_PUSH(arena, list.items, list.count) = hazard;
+    *list.added = list.count;
+    return list;
+}
+
 Hazards hazards_join(const Site *site, Hazards a, Hazards b, Value guard)
 {
-    if (!b.count || (!a.count && guard == VALUE_TRUE))
-        return b.count ? b : a;
-    Hazard *items = ARENA_NEW(site->program->arena, Hazard, a.count + b.count);
-    size_t count = 0;
-    for (size_t i = 0; i < a.count + b.count; i++) {
-        Hazard hazard = i < a.count ? a.items[i] : b.items[i - a.count];
-        size_t same = 0;
-        while (i >= a.count && same < a.count && a.items[same].failed != hazard.failed)
-            same++;
-        if (i >= a.count && (same < a.count || (hazard.failed = site_and(site, guard, hazard.failed)) == VALUE_FALSE))
-            continue;
-        items[count++] = hazard;
+    if (guard == VALUE_TRUE && (!a.count || (a.items == b.items && a.count <= b.count)))
+        return b;
+    for (size_t i = 0; i < b.count; i++) {
+        Hazard hazard = {site_and(site, guard, b.items[i].failed), b.items[i].message};
+        a = hazard.failed == VALUE_FALSE ? a : with_hazard(site->program->arena, a, hazard);
     }
-    return (Hazards){items, count};
+    return a;
 }
 
 Term term_from(const Site *site, Value value, Term a, Term b)
@@ -78,9 +87,7 @@ Term term_failing(const Site *site, Term term, Value failed, const char *problem
         expression_locate(site->node->expression, site->node->place, &worded);
         problem = arena_printf(arena, "%s", worded.message);
     }
-    Hazard *hazard = ARENA_NEW(arena, Hazard, 1);
-    *hazard = (Hazard){failed, {site->columns, site->column_count, problem}};
-    term.hazards = hazards_join(site, term.hazards, (Hazards){hazard, 1}, VALUE_TRUE);
+    term.hazards = with_hazard(arena, term.hazards, (Hazard){failed, {site->columns, site->column_count, problem}});
     return term;
 }
 
@@ -118,7 +125,7 @@ static Value **parts_of(const Site *site, Term *term, size_t *count)
         hazards[*count] = term->hazards.items[*count];
         parts[*count] = &hazards[*count].failed;
     }
-    term->hazards.items = hazards;
+    term->hazards = (Hazards){hazards, *count, NULL};
     term->literal = NULL;
     parts[(*count)++] = &term->value;
     parts[(*count)++] = &term->present;

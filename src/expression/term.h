@@ -11,9 +11,11 @@ typedef struct {
     CheckMessage message;
 } Hazard;
 
+/* The first `count` of a list that later terms may have added to. */
 typedef struct {
-    const Hazard *items;
+    Hazard *items;
     size_t count;
+    size_t *added; /* to the list in all */
 } Hazards;
 
 #define UNBOUNDED_TEXT UINT32_MAX
@@ -120,7 +122,8 @@ Term term_kept_exact(const Site *site, Term term);
 /* As a count of `unit`, which is a second or finer than the term's own. */
 Term term_in_unit(const Site *site, Term term, TimeUnit unit);
 
-/* If one has a unit and the other is a whole count of some unit, gives both the finer and returns true. */
+/* If one has a unit, or both are quoted times, and the other is a whole count of some unit, gives both the finer and
+ * returns true. */
 bool terms_share_unit(const Site *site, Term *a, Term *b);
 
 /* Quoted ISO 8601 text as a time; any other term as it is. */

@@ -10,14 +10,14 @@ typedef struct {
     size_t computed;  /* how many of those there are */
 } Reference;
 
-typedef struct {
+struct Binding {
     const Expression *expression;
     Reference *references; /* by node number */
     FieldList *arrays;     /* the references that go element by element */
     size_t array_count;
     Value run_start;   /* the planner's, when it was bound */
     bool is_condition; /* it yields its truth */
-} Binding;
+};
 
 /* binding.c: looks in the planner's scopes as they are now. NULL on failure. */
 Binding *bind_expression(Planner *planner, const Expression *expression);

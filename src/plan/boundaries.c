@@ -20,17 +20,6 @@ static Value keys_differ(Planner *planner, FieldList keys)
     return program_any(program, differs);
 }
 
-static void add_rule(Planner *planner, const Expression *when)
-{
-    Site site = planner_site(planner, (FieldList){0});
-    Term rule = plan_condition(planner, when);
-    planner_check(planner, rule, program_exists(planner->program, -1));
-    if (planner->request->after &&
-        planner->request->primitive != PRIMITIVE_RUNS) /* that record has no row to fail in */
-        planner_check(planner, term_shifted(&site, rule, 1, program_exists(planner->program, 1)), VALUE_TRUE);
-    planner->boundary = planner_or(planner, planner->boundary, rule.value);
-}
-
 bool plan_boundaries(Planner *planner, bool by_record)
 {
     Expressions when = planner->formulas->when;
@@ -42,8 +31,12 @@ bool plan_boundaries(Planner *planner, bool by_record)
     for (size_t i = 0; i < groups.count; i++)
         planner->boundary = planner_or(planner, planner->boundary,
                                        keys_differ(planner, planner_pick(planner, planner->keys, groups.groups[i])));
+    Site site = planner_site(planner, (FieldList){0});
+    planner->rules = term_of(VALUE_FALSE);
     for (size_t i = 0; i < when.count; i++)
-        add_rule(planner, when.items[i]);
+        planner->rules = term_connect(&site, NODE_OR, planner->rules, plan_condition(planner, when.items[i]));
+    planner_check(planner, planner->rules, program_exists(planner->program, -1));
+    planner->boundary = planner_or(planner, planner->boundary, planner->rules.value);
     return planner_is_sound(planner);
 }
 
@@ -52,6 +45,12 @@ static Value crosses_boundary(Planner *planner, int64_t shift)
 {
     Program *program = planner->program;
     Value crosses = planner->boundary;
+    if (shift > 0 && planner->request->after) { /* that record has no row to fail in, so the last one fails for it */
+        Site site = planner_site(planner, (FieldList){0});
+        Value has_next = program_exists(program, 1),
+              is_last = planner_and(planner, has_next, planner_not(planner, program_exists(program, 2)));
+        planner_check(planner, term_shifted(&site, planner->rules, 1, is_last), VALUE_TRUE);
+    }
     if (shift == 1)
         program_shift(program, (Value *[]){&crosses}, 1, 1);
     if (shift == 1 || shift == -1 || crosses == VALUE_FALSE)

@@ -1,7 +1,5 @@
-/* The values and types of the output's columns. */
+/* The values of the output's columns. */
 #include "plan/output.h"
-
-#include "number_math.h"
 
 /* Binary output has no untyped seconds or times, and its missing floats are NaN. */
 static Term in_binary_form(const Site *site, Term term)
@@ -37,6 +35,7 @@ bool plan_values(Planner *planner, Choices choices)
         Site site = planner_site(planner, fields);
         Term term = planner_load(planner, fields,
                                  !is_binary && planner->traits[fields.items[0]].is_cell ? USE_VERBATIM : USE_NUMBER);
+        term.unit = planner->traits[fields.items[0]].definition->writes_ticks ? UNIT_NONE : term.unit;
         term = is_binary ? in_binary_form(&site, term) : term.is_time ? term : term_plain(&site, term);
         planner_check(planner, term, planner->keep);
         for (uint32_t i = 0; i < places->count; i++) {
@@ -90,83 +89,4 @@ OutputColumn plan_value_column(Planner *planner, const Choice *choice)
     if (column.has_times)
         column.is_time = origin_of(planner, choice, term.is_time);
     return column;
-}
-
-/* What goes into an untyped column. */
-typedef struct {
-    bool has_fraction, has_text, has_time;
-} Makings;
-
-static void add_column(Makings *makings, ColumnSample sample)
-{
-    makings->has_fraction |= sample.has_non_integer || !sample.has_value;
-    makings->has_text |= sample.has_value && !sample.starts_with_number;
-    makings->has_time |= sample.starts_with_time;
-}
-
-static bool brings_fraction(const Program *program, const Instruction *step)
-{
-    NUMBER constant = number_make(step->constant[0], step->constant[1]);
-    if (step->kind == INSTRUCTION_CONSTANT) /* NaN only stands in for missing values */
-        return step->type == TYPE_NUMBER && !number_is_integer(constant) && !number_is_nan(constant);
-    return step->kind == INSTRUCTION_APPLY &&
-           (step->operation->operand == TYPE_F64 ||
-            (step->operation->op == OP_TO_SECONDS && program->instructions[step->args[1]].constant[0]));
-}
-
-/* Follows the choice's value back through the steps that keep it untyped. */
-static Makings makings_of(Planner *planner, const Choice *choice, const ColumnSample *samples, bool *visited)
-{
-    const Program *program = planner->program;
-    Makings makings = {0};
-    visited[choice->term.value] = true;
-    for (Value value = choice->term.value + 1; value--;) {
-        const Instruction *step = &program->instructions[value];
-        bool is_untyped = visited[value] && (step->type == TYPE_NUMBER || step->type == TYPE_STRING);
-        visited[value] = false;
-        if (!is_untyped)
-            continue;
-        for (unsigned i = 0; i < step->arity; i++)
-            visited[step->args[i]] = true;
-        makings.has_fraction |= brings_fraction(program, step);
-        bool is_own = step->operand.field_count == choice->places; /* one for each place, not a choice by index */
-        for (size_t i = 0; i < (is_own ? 1 : step->operand.field_count); i++)
-            add_column(&makings, samples[step->operand.fields[is_own ? choice->place : i]]);
-    }
-    return makings;
-}
-
-Layout plan_typed_layout(Planner *planner, Choices choices)
-{
-    Layout layout = {.leaves = ARENA_NEW(planner->arena, Leaf, choices.count), .leaf_count = choices.count};
-    const ColumnSample *samples = NULL;
-    bool *visited = ARENA_NEW(planner->arena, bool, planner->program->count);
-    for (size_t i = 0; i < choices.count; i++) {
-        const Choice *choice = &choices.items[i];
-        const Leaf *field = &planner->fields[choice->field];
-        bool is_computed = choice_is_computed(planner, choice);
-        Leaf *leaf = &layout.leaves[i];
-        *leaf = (Leaf){.name = choice->name, .type = field->type, .size = field->size, .unit = field->unit};
-        if (leaf->type != TYPE_NUMBER)
-            continue;
-        ScalarType held_as = is_computed ? program_type(planner->program, choice->term.value) : TYPE_NUMBER;
-        if (held_as != TYPE_NUMBER && held_as != TYPE_STRING) {
-            *leaf = (Leaf){.name = choice->name, .type = held_as, .size = sizeof(I64), .unit = choice->term.unit};
-            continue;
-        }
-        Error met_again_later;
-        if (!samples && planner->reader->is_text)
-            samples = csv_reader_sample((CsvReader *)planner->reader, NULL, &met_again_later);
-        Makings makings = {0};
-        if (is_computed)
-            makings = makings_of(planner, choice, samples, visited);
-        else
-            add_column(&makings, samples[choice->field]);
-        bool is_text = planner->traits[choice->field].is_untyped
-                           ? makings.has_text
-                           : makings.has_time || choice->term.is_time == VALUE_TRUE;
-        leaf->type = is_text ? TYPE_STRING : makings.has_fraction ? TYPE_F64 : TYPE_I64;
-        leaf->size = is_text ? 0 : sizeof(I64);
-    }
-    return layout;
 }

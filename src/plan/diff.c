@@ -24,7 +24,12 @@ static Edge edge_for(const Request *request, Operator op)
     return request->edge ? request->edge : is_encoding ? EDGE_KEEP : EDGE_EMPTY;
 }
 
-/* Loads the fields as the operation takes them. An encoding of timestamps is of their bare counts. */
+/* Whether timestamps are taken, and their results written, as bare counts of their unit. */
+static bool encodes_times(const Request *request, Operator op)
+{
+    return (op == OP_SUB && request->to == FORMAT_BINARY) || ((op == OP_SUB || op == OP_ADD) && request_wraps(request));
+}
+
 static Term load_operand(Planner *planner, const Site *site, Operator op, FieldList fields)
 {
     const Request *request = planner->request;
@@ -34,8 +39,8 @@ static Term load_operand(Planner *planner, const Site *site, Operator op, FieldL
     Term own = planner_load(planner, fields, takes_times ? USE_NUMBER_OR_TIME : USE_NUMBER);
     if (!own.unit || !own.is_time)
         return takes_times ? term_plain(site, own) : term_quantity(site, own);
-    if ((op == OP_SUB && request->to == FORMAT_BINARY) || ((op == OP_SUB || op == OP_ADD) && request_wraps(request)))
-        return (Term){own.value, own.present, .hazards = own.hazards};
+    if (encodes_times(request, op))
+        return (Term){own.value, own.present, .unit = own.unit, .hazards = own.hazards};
     return op == OP_SUB ? term_in_unit(site, own, MAX(own.unit, UNIT_S)) : takes_times ? own : term_quantity(site, own);
 }
 
@@ -113,7 +118,11 @@ bool plan_diff(Planner *planner)
     Diff *diff = ARENA_NEW(planner->arena, Diff, 1);
     int64_t shift = request->right ? (int64_t)request->lag : -(int64_t)request->lag;
     *diff = (Diff){op, edge_for(request, op), shift, plan_same_run(planner, shift)};
-    Definition definition = {.load = load, .sources = fields, .keeps_type = op == OP_XOR, .context = diff};
+    Definition definition = {.load = load,
+                             .sources = fields,
+                             .keeps_type = op == OP_XOR,
+                             .writes_ticks = encodes_times(request, op),
+                             .context = diff};
     planner_add_results(planner, definition, request->replace ? NULL : "_diff", &families);
     if (diff->edge == EDGE_DROP)
         planner->keep = diff->has_neighbour;

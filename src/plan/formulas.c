@@ -82,7 +82,7 @@ bool formulas_parse(Arena *arena, const Request *request, Formulas *formulas, Er
 typedef struct {
     Arena *arena;
     const Request *request;
-    const Formulas *formulas;
+    NameList lets; /* that are defined by now */
     NameList found;
 } Search;
 
@@ -97,15 +97,23 @@ static bool is_among(const char *name, NameList names)
 /* Leaving out a column by mistake only makes the header less sure to be found. */
 static bool may_be_result(const Search *search, const char *name)
 {
-    const char *stem = arena_copy(search->arena, name, strcspn(name, "[")), *suffix = strrchr(stem, '_');
-    return is_among(name, search->request->as) || choice_find("head|tail|run|match|row|length", stem) >= 0 ||
-           (suffix && choice_find("diff|scan|" AGGREGATES, suffix + 1) >= 0);
+    static const struct {
+        const char *names, *suffixes;
+    } results[] = {[PRIMITIVE_DIFF] = {NULL, "diff"},     [PRIMITIVE_FLAGS] = {"head|tail|run", NULL},
+                   [PRIMITIVE_COMPARE] = {"match", NULL}, [PRIMITIVE_RUNS] = {"row|length", AGGREGATES},
+                   [PRIMITIVE_SCAN] = {NULL, "scan"},     [PRIMITIVE_EVAL] = {NULL, NULL}};
+    const Request *request = search->request;
+    const char *names = results[request->primitive].names, *suffixes = results[request->primitive].suffixes;
+    const char *stem = arena_copy(search->arena, name, (size_t)(field_subscript(name) - name)),
+               *suffix = strrchr(stem, '_');
+    return is_among(name, request->as) || (request->row_number && strcmp(name, "row") == 0) ||
+           (names && choice_find(names, stem) >= 0) || (suffixes && suffix && choice_find(suffixes, suffix + 1) >= 0);
 }
 
-static void want_names(Search *search, NameList names)
+static void want_names(Search *search, NameList names, bool sees_results)
 {
     for (size_t i = 0; i < names.count; i++)
-        if (!is_among(names.names[i], search->formulas->let_names))
+        if (!is_among(names.names[i], search->lets) && !(sees_results && may_be_result(search, names.names[i])))
             *ARENA_PUSH(search->arena, search->found.names, search->found.count) = names.names[i];
 }
 
@@ -115,26 +123,26 @@ static void want_fields(Search *search, Expressions expressions, bool sees_resul
         for (size_t i = 0; i < (*each)->node_count; i++) {
             const Node *node = (*each)->nodes[i];
             const char *name = node->kind == NODE_FIELD ? node_field_name(search->arena, node, NULL) : NULL;
-            if (name && !node_may_be_null(node) && !(sees_results && may_be_result(search, name)))
-                want_names(search, (NameList){&name, 1});
+            if (name && !node_may_be_null(node))
+                want_names(search, (NameList){&name, 1}, sees_results);
         }
     }
 }
 
 NameList formulas_input_names(Arena *arena, const Request *request, const Formulas *formulas)
 {
-    Search search = {arena, request, formulas, {0}};
+    Search search = {.arena = arena, .request = request, .lets = {formulas->let_names.names, 0}};
     const Expression *comparison = formulas->comparison;
-    want_names(&search, request->keys);
-    want_names(&search, request->fields);
-    want_names(&search, formulas->aggregated);
-    for (size_t i = 0; request->primitive == PRIMITIVE_NONE && i < request->select.count; i++)
-        if (!request->row_number || strcmp(request->select.names[i], "row") != 0)
-            want_names(&search, (NameList){&request->select.names[i], 1});
+    for (; search.lets.count < formulas->lets.count; search.lets.count++)
+        want_fields(&search, (Expressions){formulas->lets.items + search.lets.count, 1}, true);
+    want_names(&search, request->keys, false);
+    want_names(&search, request->fields, false);
+    want_names(&search, formulas->aggregated, false);
     want_fields(&search, (Expressions){&comparison, comparison != NULL}, false);
     want_fields(&search, formulas->when, false);
     want_fields(&search, formulas->whiles, false);
-    want_fields(&search, formulas->lets, true);
     want_fields(&search, formulas->where, true);
+    if (!search.found.count || request->primitive == PRIMITIVE_NONE) /* the least sure, so only for want of others */
+        want_names(&search, request->select, true);
     return search.found;
 }

@@ -17,40 +17,81 @@ static void add_results(Planner *planner, FieldList fields, size_t family)
         *ARENA_PUSH(planner->arena, planner->results, planner->result_count) = (Result){fields.items[i], family, false};
 }
 
-/* False if a name in it is not in scope. */
-static bool define_let(Planner *planner, size_t let)
+static void define_let(Planner *planner, size_t let, const Binding *binding)
 {
-    const Binding *binding = bind_expression(planner, planner->formulas->lets.items[let]);
-    if (!binding)
-        return false;
     FieldList fields = define_named(planner, binding, planner->formulas->let_names.names[let]);
-    for (size_t i = 0; i < fields.count && planner_is_sound(planner); i++)
+    for (size_t i = 0; i < fields.count; i++)
         scope_add(planner->arena, &planner->scopes[SCOPE_LETS], planner->fields[fields.items[i]].name, fields.items[i]);
     if (planner->request->primitive == PRIMITIVE_EVAL)
         add_results(planner, fields, let);
-    return true;
 }
 
-/* Sets the error aside, for whatever asks for the let. */
-static void postpone(Planner *planner, size_t let)
+bool plan_lets(Planner *planner)
 {
-    Error *kept = ARENA_NEW(planner->arena, Error, 1);
-    *kept = *planner->err;
-    planner->let_errors[let] = kept;
-    planner->err->kind = ERROR_NONE;
-}
-
-bool plan_lets(Planner *planner, bool results_known)
-{
-    Primitive primitive = planner->request->primitive;
     for (size_t let = 0; let < planner->formulas->lets.count && planner_is_sound(planner); let++) {
-        bool is_due = !results_known || planner->let_errors[let];
-        planner->let_errors[let] = NULL;
-        if (is_due && !define_let(planner, let) && !results_known && primitive != PRIMITIVE_EVAL)
-            postpone(planner, let);
-        /* One that is made from the keys alone holds for a run too. */
-        if (!is_due && planner->run_start && !(define_let(planner, let) && planner_is_sound(planner)))
+        Let *state = &planner->lets[let];
+        state->binding = bind_expression(planner, planner->formulas->lets.items[let]);
+        if (state->binding) {
+            define_let(planner, let, state->binding);
+        } else if (planner->request->primitive != PRIMITIVE_EVAL) {
+            state->error = memcpy(ARENA_NEW(planner->arena, Error, 1), planner->err, sizeof(Error));
             planner->err->kind = ERROR_NONE;
+        }
+    }
+    return planner_is_sound(planner);
+}
+
+static size_t result_named(Planner *planner, const char *name)
+{
+    Scope *results = &planner->scopes[SCOPE_RESULTS];
+    FieldList found = {0};
+    bool is_exact = scopes_find(planner->arena, results, 1, name, &found) == FIELD_FOUND &&
+                    strncmp(planner->fields[found.items[0]].name, name, strlen(name)) == 0;
+    return is_exact ? found.items[0] : NO_FIELD;
+}
+
+/* The same expression of a run, if it is made from the keys alone; else NULL. */
+static const Binding *bind_to_keys(Planner *planner, const Binding *of_records)
+{
+    const Expression *expression = of_records->expression;
+    const Binding *binding = bind_expression(planner, expression);
+    planner->err->kind = ERROR_NONE;
+    for (size_t i = 0; binding && i < expression->node_count; i++) {
+        NodeKind kind = expression->nodes[i]->kind;
+        FieldList before = of_records->references[i].fields, now = binding->references[i].fields;
+        if (kind == NODE_PREV || kind == NODE_NEXT  || before.count != now.count)
+            return NULL;
+        for (size_t leaf = 0; leaf < now.count; leaf++) {
+            size_t key = now.items[leaf] - planner->results[0].field;
+            if (key >= planner->key_results || planner->keys.items[key] != before.items[leaf])
+                return NULL;
+        }
+    }
+    return binding;
+}
+
+bool plan_lets_of_results(Planner *planner)
+{
+    const Formulas *formulas = planner->formulas;
+    for (size_t let = 0; let < formulas->lets.count && planner_is_sound(planner); let++) {
+        const Binding *binding = planner->lets[let].binding;
+        planner->lets[let].error = NULL;
+        if (!binding)
+            binding = bind_expression(planner, formulas->lets.items[let]);
+        else if (planner->run_start && result_named(planner, formulas->let_names.names[let]) == NO_FIELD)
+            binding = bind_to_keys(planner, binding);
+        else
+            continue;
+        if (binding)
+            define_let(planner, let, binding);
+    }
+    const Scope *lets = &planner->scopes[SCOPE_LETS];
+    for (size_t i = 0; i < lets->count && planner_is_sound(planner); i++) {
+        size_t result = result_named(planner, lets->leaves[i].name);
+        if (result != NO_FIELD && result != lets->fields[i] && result != planner->row_field)
+            return fail(planner->err, ERROR_USAGE,
+                        "--let: %s is also the name of a result; choose another, or see --as",
+                        quoted(lets->leaves[i].name).text);
     }
     return planner_is_sound(planner);
 }

@@ -34,7 +34,7 @@ MUST_CHECK bool plan_values(Planner *planner, Choices choices);
 /* column_values.c: where a writer finds a choice. */
 OutputColumn plan_value_column(Planner *planner, const Choice *choice);
 
-/* column_values.c: the choices' types, not yet placed. An untyped one takes what its first rows suggest. */
+/* column_types.c: the choices' types, not yet placed. An untyped one takes what its first rows suggest. */
 Layout plan_typed_layout(Planner *planner, Choices choices);
 
 /* output.c: sets the job's writer and the plan's output layout. */

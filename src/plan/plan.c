@@ -45,9 +45,9 @@ bool plan_open(Arena *arena, const Request *request, Plan *plan, Error *err)
         return true; /* empty text has no columns to check the request against, and gives nothing */
     Planner planner = planner_make(arena, request, &formulas, job, err);
     Choices choices = {0};
-    if (!plan_read_given(&planner, GIVEN_BEFORE) || !plan_read_given(&planner, GIVEN_AFTER) ||
-        !plan_lets(&planner, false) || !plan_primitive(&planner) || !plan_result_names(&planner) ||
-        !plan_lets(&planner, true) || !plan_where(&planner) || !plan_columns(&planner, &choices) ||
+    if (!plan_read_given(&planner, GIVEN_BEFORE) || !plan_read_given(&planner, GIVEN_AFTER) || !plan_lets(&planner) ||
+        !plan_primitive(&planner) || !plan_result_names(&planner) || !plan_lets_of_results(&planner) ||
+        !plan_where(&planner) || !plan_columns(&planner, &choices) ||
         (choices.count && !request->count && !plan_writer(&planner, choices, plan)))
         return false;
     if (planner.keep != VALUE_TRUE)

@@ -33,7 +33,8 @@ Planner planner_make(Arena *arena, const Request *request, const Formulas *formu
                        .err = err,
                        .input_count = input->leaf_count,
                        .kinds = (uint64_t)1 << 63,
-                       .let_errors = ARENA_NEW(arena, const Error *, formulas->lets.count),
+                       .row_field = NO_FIELD,
+                       .lets = ARENA_NEW(arena, Let, formulas->lets.count),
                        .is_counted = VALUE_TRUE,
                        .keep = VALUE_TRUE};
     for (const Leaf *leaf = input->leaves; leaf < input->leaves + input->leaf_count; leaf++) {
@@ -106,9 +107,9 @@ FieldList planner_pick(Planner *planner, FieldList list, FieldList places)
     return picked;
 }
 
-static Value load_flags(Planner *planner, FieldList fields, const uint32_t *offsets)
+static Value load_flags(Planner *planner, FieldList fields, const uint32_t *offsets, bool marks_times)
 {
-    Operand flags = {TYPE_BOOL, 1, false, offsets, fields.items, fields.count};
+    Operand flags = {TYPE_BOOL, 1, false, offsets, fields.items, fields.count, marks_times};
     return program_load(planner->program, flags, (uint32_t)fields.count, 0);
 }
 
@@ -126,19 +127,19 @@ static Term load_input(Planner *planner, FieldList fields, FieldUse use)
     }
     const Leaf *leaf = &planner->fields[fields.items[0]];
     Operand operand = {
-        slot.type == TYPE_BOOL ? TYPE_U8 : slot.type, slot.size, slot.big_endian, offsets, fields.items, count};
+        slot.type == TYPE_BOOL ? TYPE_U8 : slot.type, slot.size, slot.big_endian, offsets, fields.items, count, false};
     Term term = term_of(program_load(planner->program, operand, (uint32_t)count, 0));
     if (slot.type == TYPE_BOOL && use != USE_BITS)
         term.value = program_cast(planner->program, term.value, TYPE_BOOL);
     if (slot.presence != NO_FLAG)
-        term.present = load_flags(planner, fields, presences);
+        term.present = load_flags(planner, fields, presences, false);
     if (type_is_text(slot.type))
         term.text_size = leaf->type == TYPE_CHAR ? leaf->size : UNBOUNDED_TEXT;
     term.unit = use == USE_VERBATIM ? UNIT_NONE : leaf->unit;
     if (term.unit || (leaf->type == TYPE_NUMBER && use == USE_TIME))
         term.is_time = VALUE_TRUE;
     else if (leaf->type == TYPE_NUMBER && use == USE_NUMBER_OR_TIME)
-        term.is_time = load_flags(planner, fields, times);
+        term.is_time = load_flags(planner, fields, times, true);
     return term;
 }
 

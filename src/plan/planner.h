@@ -13,6 +13,7 @@
 
 typedef struct Planner Planner;
 typedef struct Loaded Loaded;
+typedef struct Binding Binding;
 
 /* How some computed fields come about. */
 typedef struct Definition Definition;
@@ -23,6 +24,7 @@ struct Definition {
     FieldList sources;   /* for each, the field that it is computed from; none for an expression */
     bool keeps_type;     /* of its source, whatever type the program holds it in */
     bool keeps_cell;     /* it is its source's cell of some record, typed or not */
+    bool writes_ticks;   /* seconds are written as the bare count of their unit */
     int variant;         /* for `load` */
     const void *context; /* likewise */
     size_t first_field;
@@ -57,6 +59,11 @@ typedef struct {
     bool is_optional; /* it is written only if --select names it */
 } Result;
 
+typedef struct {
+    const Binding *binding; /* among the input's fields */
+    const Error *error;     /* or else why it has none, while it waits for the results */
+} Let;
+
 struct Planner {
     Arena *arena;
     const Request *request;
@@ -70,11 +77,12 @@ struct Planner {
     size_t field_count, input_count;
     uint64_t kinds; /* handed out to computed fields */
     Scope scopes[SCOPE_COUNT];
-    const Error **let_errors; /* for each let: why it cannot be defined yet, or NULL */
-    size_t depth;             /* of expressions within expressions */
+    Let *lets;
+    size_t depth; /* of expressions within expressions */
 
     FieldList keys;
     Value boundary;        /* true where a record is not in the run of the one before, if there is one */
+    Term rules;            /* those of --when, together */
     bool within_runs;      /* prev and next stop at boundaries */
     Value run_start;       /* once the fields in scope are those of runs: what row() is; else VALUE_FALSE */
     Value is_counted;      /* false for the rows whose values go into no result that is written */
@@ -166,8 +174,9 @@ static inline bool planner_is_sound(const Planner *planner)
 
 /* lets.c */
 
-/* Defines the lets that can be. Others wait for the second call, once the results are in scope. */
-MUST_CHECK bool plan_lets(Planner *planner, bool results_known);
+/* Defines the lets that can be. Others wait for the second function, once the results are in scope. */
+MUST_CHECK bool plan_lets(Planner *planner);
+MUST_CHECK bool plan_lets_of_results(Planner *planner);
 
 /* A bool that is never missing: whether any of `flags` is true. */
 Term plan_any_true(Planner *planner, FieldList flags);

@@ -84,7 +84,9 @@ static Term load(Planner *planner, const Definition *self, FieldList places, Fie
     Value counts = kind == FOLD_XOR ? own.present : term_counts(&site, own);
     if (counts == own.present)
         return term_select(&site, counts, result, term_null(&site));
-    return term_select(&site, counts, result, term_cast(&site, own, term_type(&site, result)));
+    if (term_type(&site, own) != term_type(&site, result))
+        own.value = term_cast(&site, term_number(&site, "nan"), term_type(&site, result)).value;
+    return term_select(&site, counts, result, own);
 }
 
 bool plan_scan(Planner *planner)

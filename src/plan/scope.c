@@ -41,8 +41,8 @@ static void explain(Planner *planner, const char *name, FieldMatch match)
     NameList lets = planner->formulas->let_names;
     for (size_t i = 0; match == FIELD_UNKNOWN && i < lets.count; i++) {
         size_t length = strlen(lets.names[i]);
-        if (planner->let_errors[i] && strncasecmp(name, lets.names[i], length) == 0 && strchr("[", name[length])) {
-            *planner->err = *planner->let_errors[i];
+        if (planner->lets[i].error && strncasecmp(name, lets.names[i], length) == 0 && strchr("[", name[length])) {
+            *planner->err = *planner->lets[i].error;
             return;
         }
     }

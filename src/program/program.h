@@ -46,6 +46,7 @@ typedef struct {
     const uint32_t *offsets; /* one for each of the instruction's `width` */
     const size_t *fields;    /* that they belong to, for the planner */
     size_t field_count;
+    bool marks_times; /* likewise: the leaves say which of those fields' cells are times */
 } Operand;
 
 typedef struct {

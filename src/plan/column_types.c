@@ -1,0 +1,138 @@
+/* The types of the output's columns, for binary output and --schema-out. */
+#include "plan/output.h"
+
+#include "number_math.h"
+
+/* What goes into an untyped column. */
+typedef struct {
+    bool has_fraction, has_text, has_time;
+} Makings;
+
+static void add_column(Makings *makings, ColumnSample sample)
+{
+    makings->has_fraction |= sample.has_non_integer || !sample.has_value;
+    makings->has_text |= sample.has_value && !sample.starts_with_number;
+    makings->has_time |= sample.starts_with_time;
+}
+
+static bool brings_fraction(const Program *program, const Instruction *step)
+{
+    NUMBER constant = number_make(step->constant[0], step->constant[1]);
+    if (step->kind == INSTRUCTION_CONSTANT)
+        return step->type == TYPE_NUMBER && !number_is_integer(constant);
+    return step->kind == INSTRUCTION_APPLY &&
+           (step->operation->operand == TYPE_F64 ||
+            (step->operation->op == OP_TO_SECONDS && program->instructions[step->args[1]].constant[0]));
+}
+
+/* An aggregate passes over the NaN that stands in for its operand's missing values. */
+static Value counted_part(const Program *program, const Instruction *step, Value operand)
+{
+    const Instruction *source = &program->instructions[operand];
+    if (!step->fold || step->fold->kind <= FOLD_LATEST || !source->operation || source->operation->op != OP_SELECT)
+        return operand;
+    const Instruction *filler = &program->instructions[source->args[1]];
+    return filler->kind == INSTRUCTION_CONSTANT && number_is_nan(number_make(filler->constant[0], filler->constant[1]))
+               ? source->args[0]
+               : operand;
+}
+
+/* The fields that a step loads for the choice: its own among one for each place, or all that an index picks from. */
+static FieldList fields_for(const Choice *choice, const Instruction *step)
+{
+    size_t *fields = (size_t *)step->operand.fields, count = step->operand.field_count;
+    return count == choice->places ? (FieldList){fields + choice->place, 1} : (FieldList){fields, count};
+}
+
+enum { MAY_BE_FALSE = 1, MAY_BE_TRUE = 2, MAY_BE_EITHER = 3 };
+
+static uint8_t outcomes_of(const Instruction *step, const uint8_t *known)
+{
+    uint8_t a = known[step->args[0]], b = known[step->args[1]];
+    if (step->kind != INSTRUCTION_APPLY)
+        return step->arity ? a : MAY_BE_EITHER;
+    switch (step->operation->op) {
+    case OP_NOT:
+        return (uint8_t)(a >> 1 | (a & MAY_BE_FALSE) << 1);
+    case OP_AND:
+        return (a & b & MAY_BE_TRUE) | ((a | b) & MAY_BE_FALSE);
+    case OP_OR:
+        return (a & b & MAY_BE_FALSE) | ((a | b) & MAY_BE_TRUE);
+    default:
+        return step->operation->op == OP_SELECT ? a | b : MAY_BE_EITHER;
+    }
+}
+
+/* Whether the choice can be a time, if each untyped column is all like its first value. */
+static bool may_be_time(const Program *program, const Choice *choice, const ColumnSample *samples, uint8_t *known)
+{
+    known[VALUE_FALSE] = MAY_BE_FALSE;
+    known[VALUE_TRUE] = MAY_BE_TRUE;
+    for (Value value = VALUE_TRUE + 1; value <= choice->term.is_time; value++) {
+        const Instruction *step = &program->instructions[value];
+        known[value] = !step->operand.marks_times                                    ? outcomes_of(step, known)
+                       : samples[fields_for(choice, step).items[0]].starts_with_time ? MAY_BE_TRUE
+                                                                                     : MAY_BE_FALSE;
+    }
+    return known[choice->term.is_time] & MAY_BE_TRUE;
+}
+
+/* Follows the choice's value back through the steps that keep it untyped. */
+static Makings makings_of(Planner *planner, const Choice *choice, const ColumnSample *samples, bool *visited)
+{
+    const Program *program = planner->program;
+    Makings makings = {0};
+    visited[choice->term.value] = true;
+    for (Value value = choice->term.value + 1; value--;) {
+        const Instruction *step = &program->instructions[value];
+        bool is_untyped = visited[value] && (step->type == TYPE_NUMBER || step->type == TYPE_STRING);
+        visited[value] = false;
+        if (!is_untyped)
+            continue;
+        for (unsigned i = 0; i < step->arity; i++)
+            visited[counted_part(program, step, step->args[i])] = true;
+        makings.has_fraction |= brings_fraction(program, step);
+
+        FieldList loaded = fields_for(choice, step);
+        for (size_t i = 0; i < loaded.count; i++)
+            add_column(&makings, samples[loaded.items[i]]);
+    }
+    return makings;
+}
+
+Layout plan_typed_layout(Planner *planner, Choices choices)
+{
+    Layout layout = {.leaves = ARENA_NEW(planner->arena, Leaf, choices.count), .leaf_count = choices.count};
+    const ColumnSample *samples = NULL;
+    bool *visited = ARENA_NEW(planner->arena, bool, planner->program->count);
+    uint8_t *outcomes = ARENA_NEW(planner->arena, uint8_t, planner->program->count);
+    for (size_t i = 0; i < choices.count; i++) {
+        const Choice *choice = &choices.items[i];
+        const Leaf *field = &planner->fields[choice->field];
+        bool is_computed = choice_is_computed(planner, choice);
+        Leaf *leaf = &layout.leaves[i];
+        *leaf = (Leaf){.name = choice->name, .type = field->type, .size = field->size, .unit = field->unit};
+        if (leaf->type != TYPE_NUMBER)
+            continue;
+        ScalarType held_as = is_computed ? program_type(planner->program, choice->term.value) : TYPE_NUMBER;
+        if (held_as != TYPE_NUMBER && held_as != TYPE_STRING) {
+            *leaf = (Leaf){.name = choice->name, .type = held_as, .size = sizeof(I64), .unit = choice->term.unit};
+            continue;
+        }
+        Error met_again_later;
+        if (!samples && planner->reader->is_text)
+            samples = csv_reader_sample((CsvReader *)planner->reader, NULL, &met_again_later);
+        Makings makings = {0};
+        if (is_computed)
+            makings = makings_of(planner, choice, samples, visited);
+        else
+            add_column(&makings, samples[choice->field]);
+        bool is_text = planner->traits[choice->field].is_untyped
+                           ? makings.has_text
+                           : may_be_time(planner->program, choice, samples, outcomes) ||
+                                 (makings.has_time && planner->request->to == FORMAT_BINARY);
+        leaf->type = is_text ? TYPE_STRING : makings.has_fraction || makings.has_time ? TYPE_F64 : TYPE_I64;
+        leaf->size = is_text ? 0 : sizeof(I64);
+    }
+    return layout;
+}
