@@ -148,12 +148,13 @@ class RecordsOutput:
         for name, expected, slack in self.columns:
             got = records[name]
             bits = f"u{expected.itemsize}"
-            places = np.nonzero(got.view(bits) != expected.view(bits)) if not np.array_equal(got, expected) else ()
-            if places and expected.dtype.kind == "f":
+            places = np.nonzero(got.view(bits) != expected.view(bits))
+            if expected.dtype.kind == "f":
                 a, b = got[places], expected[places]
                 is_close = (np.isnan(a) & np.isnan(b)) | (abs(a - b) < (0 if slack is None else slack[places]))
+                is_close &= (a != 0) | ~np.signbit(a)  # no value here is -0
                 places = tuple(axis[~is_close] for axis in places)
-            if places and len(places[0]):
+            if len(places[0]):
                 first = tuple(int(axis[0]) for axis in places)
                 return contrast(f"{name} at output row and element {first}", expected[first], got[first])
         return None

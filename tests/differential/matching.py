@@ -79,7 +79,7 @@ def _is_near(value, near):
     if (near.low, near.high) == (-math.inf, math.inf):
         return True
     is_negative_zero = value == 0 and math.copysign(1, value) < 0
-    return near.low <= value <= near.high and not (is_negative_zero and near.low >= 0)
+    return near.low <= value <= near.high and not (is_negative_zero and near.is_sum)
 
 
 def _end_of_loose_line(pieces, actual, start):

@@ -78,6 +78,8 @@ def probe(rng, shape):
 def trials(rng, command, shape, sizes, ends=()):
     """Each size without any row that fails, but for the last but one, which keeps those of its second half."""
     for number, rows in enumerate(sizes, 1):
+        if ends and not rows:  # they are drawn from the rows
+            continue
         mean_run = rng.choice((1.2, 3, 10, max(rows / 4, 1.2), 2 * rows + 2))
         table = shape.draw(rng, rows, mean_run)
         may_fail_from = rows // 2 if number == len(sizes) - 1 else rows
@@ -108,8 +110,6 @@ def lone_failures(rng, command, shape, rows, at_most=4):
 
 def with_ends(rng, command, table, ends):
     """Adds whole records for --before and --after, whose keys often continue the run next to them."""
-    if not table.rows:
-        return command
     for end in ends:
         keys = table.under(*getattr(command, "keys", ())) if rng.chance(0.7) else ()
         next_to_it = 0 if end == "before" else table.rows - 1

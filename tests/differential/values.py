@@ -29,6 +29,7 @@ class Near(NamedTuple):
     value: object
     low: object
     high: object
+    is_sum: bool = False  # and so never -0
 
 
 def faults_in(values):

@@ -16,12 +16,14 @@ def apply(op, left, right):
     if all(term.is_constant for term in terms if term.type.is_time) and not any(map(_is_untyped, terms)):
         raise UnspecifiedError("quoted text with no time beside it")
     if any(map(_is_untyped, terms)):
-        return Term(UNTYPED, strictly(lambda a, b: untyped(op, a, b), left.values, right.values))
-    values = strictly(lambda a, b: _combine(op, a, b), left.values, right.values)
-    type_ = finest(terms)
+        operands = (in_unit(timestamp("ns"), term, UNSPECIFIED) if term.type.is_time else term.values for term in terms)
+        return Term(UNTYPED, strictly(lambda a, b: untyped(op, a, b), *operands))
+    type_, misfit = finest(terms), misfit_among(terms)
+    values = strictly(lambda a, b: _combine(op, a, b), *(in_unit(type_, term, misfit) for term in terms))
     if left.type.is_time and right.type.is_time:
-        return Term(UNTYPED, values, untyped_as=I64 if type_.tick == times.SECOND else F64)
-    return Term(type_, strictly(lambda time: fitted(type_, time), values))
+        seconds = in_unit(type_, Term(UNTYPED, values), UNSPECIFIED)
+        return Term(UNTYPED, seconds, untyped_as=I64 if type_.tick == times.SECOND else F64)
+    return Term(type_, in_unit(type_, Term(type_, values), misfit), has_open_range=misfit is UNSPECIFIED)
 
 
 def finest(terms):
@@ -29,14 +31,27 @@ def finest(terms):
     return min(map(_needed, terms), key=lambda type_: type_.tick)
 
 
-def fitted(type_, time):
-    return time if I64.lowest <= time.nanoseconds // type_.tick <= I64.highest else FAILS
+def misfit_among(terms):
+    """What becomes of a value that the finest unit cannot count."""
+    is_open = any(term.has_open_range or term.type.is_float or isinstance(term.values[0], float) for term in terms)
+    return UNSPECIFIED if is_open else FAILS
+
+
+def in_unit(type_, term, misfit=FAILS):
+    """The times or seconds of an operand, which is converted to the unit before anything is done with it."""
+    misfit = UNSPECIFIED if term.is_constant else misfit
+    return strictly(lambda value: value if _fits(type_, value) else misfit, term.values)
+
+
+def _fits(type_, value):
+    nanoseconds = value.nanoseconds if type(value) is Time else value * times.SECOND
+    return I64.lowest * type_.tick <= nanoseconds <= I64.highest * type_.tick
 
 
 def untyped(op, a, b=None):
     """How far an untyped time reaches is open, but it is no less than i64 nanoseconds do."""
     value = FAILS if b is None else _combine(op, a, b)
-    return UNSPECIFIED if type(value) is Time and fitted(timestamp("ns"), value) is FAILS else value
+    return UNSPECIFIED if type(value) is Time and not _fits(timestamp("ns"), value) else value
 
 
 def _is_untyped(term):

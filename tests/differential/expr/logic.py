@@ -4,9 +4,10 @@ from fractions import Fraction
 from functools import partial, reduce
 
 from .. import arithmetic
-from ..scalars import BOOL, round_to
+from ..scalars import BOOL, round_to, timestamp
 from ..times import Time
 from ..values import FAILS, UNSPECIFIED, Fault, UnspecifiedError
+from . import instants
 from .terms import Term, as_quantity, as_text, as_truth, is_missing, is_quoted_time, strictly
 
 
@@ -26,6 +27,8 @@ def compare(op, left, right):
 
 
 def _beside(term, other):
+    if term.type.unit == "d":  # beside its like, it may or may not be turned into seconds
+        return instants.in_unit(timestamp("s"), term, UNSPECIFIED if other.type is term.type else FAILS)
     value = term.values[0]
     if not (term.is_constant and other.type.is_float) or value is None:
         return term.values

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import reduce
 
 from .. import arithmetic
-from ..scalars import STRING, U64, UNTYPED, char
+from ..scalars import STRING, U64, UNTYPED, char, timestamp
 from ..times import Time
 from ..values import FAILS, UNSPECIFIED, Fault, UnspecifiedError
 from . import instants, numbers
@@ -57,7 +57,12 @@ def _unified(terms, keeps_type=True):
     is_text = any(term.type.is_text and not is_quoted_time(term) for term in given)
     terms = [as_text(term) if is_text else as_quantity(term) for term in terms]
     given = [term for term in terms if term.type is not NULL]
-    return numbers.result(_type_of(given, keeps_type), [], given), [term.values for term in terms]
+    model = numbers.result(_type_of(given, keeps_type), [], given)
+    if not any(term.type.is_time for term in given):
+        return model, [term.values for term in terms]
+    type_, misfit = (model.type, instants.misfit_among(given)) if model.type.is_time else (timestamp("ns"), UNSPECIFIED)
+    operands = [instants.in_unit(type_, term, misfit) for term in terms]
+    return replace(model, has_open_range=misfit is UNSPECIFIED), operands
 
 
 def _is_open_alone(constant):
@@ -79,8 +84,6 @@ def _type_of(terms, keeps_type):
 
 def _finished(model, values):
     type_ = model.type
-    if type_.is_time:
-        values = strictly(lambda time: instants.fitted(type_, time), values)
-    elif type_.is_integer or type_.is_float:
+    if type_.is_integer or type_.is_float:
         values = strictly(lambda value: arithmetic.converted(type_, value), values)
     return replace(model, values=values, is_constant=False)

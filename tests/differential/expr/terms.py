@@ -28,6 +28,7 @@ class Term:
     is_constant: bool = False
     is_cells: bool = False  # an untyped column as the input has it
     untyped_as: Type | None = None  # for binary output: I64, F64, or None where that is open
+    has_open_range: bool = False  # of a time that a float has moved
 
     @property
     def stored(self):

@@ -3,8 +3,8 @@
 from .. import arithmetic, text
 from ..scalars import I64, UNTYPED
 from ..tables import BitsColumn, Column
-from ..times import Time
-from ..values import UnspecifiedError, add_faults
+from ..times import PRINTABLE, SECOND, Time
+from ..values import UNSPECIFIED, UnspecifiedError, add_faults
 from .common import (
     Outcome,
     bit_pattern,
@@ -79,12 +79,16 @@ def _diff_values(command, column, neighbours, edge, wrap):
 
 
 def _seconds(type_, counts, neighbours, edge):
-    return _apply(
-        lambda a, b: arithmetic.seconds_between(Time(a * type_.tick), Time(b * type_.tick)),
-        counts,
-        neighbours,
-        lambda own: _edge_value(edge, text.show(type_, own) or None),
-    )
+    def kept(time):
+        return time if time is None or time.nanoseconds in PRINTABLE else arithmetic.seconds_between(time, Time(0))
+
+    def difference(a, b):
+        fits_the_unit = I64.lowest <= (a.nanoseconds - b.nanoseconds) // min(type_.tick, SECOND) <= I64.highest
+        is_open = not fits_the_unit or UNSPECIFIED in (kept(a), kept(b))
+        return UNSPECIFIED if is_open else arithmetic.seconds_between(a, b)
+
+    instants = [None if count is None else Time(count * type_.tick) for count in counts]
+    return _apply(difference, instants, neighbours, lambda own: _edge_value(edge, kept(own)))
 
 
 def _xor_column(name, command, column, neighbours, edge):

@@ -66,7 +66,7 @@ class Sum:
             return self.infinite
         total, slack = self.high + float(self.exact), TOLERANCE * self.magnitude
         near = (total / divisor, (total - slack) / divisor, (total + slack) / divisor)
-        return Near(*(round_to(self.type, x) for x in near)) if self.wrap else Near(*near)
+        return Near(*(round_to(self.type if self.wrap else F64, x) for x in near), is_sum=divisor == 1)
 
 
 class Fold:
@@ -98,4 +98,4 @@ def mean_time(instants):
 
 def mean_untyped_time(values):
     mean = mean_time([time.nanoseconds for time in values])
-    return mean if mean is UNSPECIFIED else Near(*(Time(1000 * count) for count in mean))
+    return mean if mean is UNSPECIFIED else Near(*(Time(1000 * count) for count in mean[:3]))

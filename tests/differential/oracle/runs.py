@@ -3,10 +3,11 @@
 from dataclasses import replace
 from itertools import pairwise
 
+from .. import arithmetic
 from ..expr.scope import Scope
 from ..scalars import F64, I64, UNTYPED, timestamp
 from ..tables import Column
-from ..times import Time
+from ..times import DAY, SECOND, Time
 from ..values import UNSPECIFIED, add_faults, faults_in
 from . import folds
 from .common import Outcome, boundaries, has_value, result_name, writes_everything
@@ -23,8 +24,8 @@ def evaluate(command, table, scope):
         for column in scope.under(field):
             results.append(_aggregate(function, column, extents))
             results[-1].name = result_name(column, function)
-            if column.faults:
-                reached = {row: column.faults[row] for extent in extents for row in extent if row in column.faults}
+            if bad := _operand_faults(function, column):
+                reached = {row: bad[row] for extent in extents for row in extent if row in bad}
                 # A bad row may or may not count as having ended the run before it.
                 reached |= {extent.stop: UNSPECIFIED for extent in extents if extent.stop in reached}
                 add_faults(faults, reached, writes_everything(command) and function not in ("first", "last"))
@@ -53,6 +54,13 @@ def _extents(command, scope, keys, rows):
             starts[row] |= is_reported[row] != is_reported[row - 1]
     edges = [row for row, is_start in enumerate(starts) if is_start]
     return [range(first, end) for first, end in pairwise(edges) if is_reported[first]], faults
+
+
+def _operand_faults(function, column):
+    if function != "mean" or column.type.unit != "d":
+        return column.faults
+    seconds = (arithmetic.converted(I64, (days or 0) * (DAY // SECOND)) for days in column.values)
+    return faults_in(seconds) | dict(column.faults)
 
 
 def _aggregate(function, column, extents):
