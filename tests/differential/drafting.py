@@ -8,6 +8,7 @@ from .commands import Eval, Runs, Scan
 from .csv_data import UNTYPED_NUMBERS, ColumnPlan, Dialect
 from .expr.grammar import WORDS, Grammar
 from .expr.scope import Scope
+from .expr.syntax import Name, call
 from .layouts import Field, is_under, struct
 from .scalars import BOOL, I32, SCALARS, STRING, TIMESTAMPS, UNTYPED, char
 from .shapes import BinaryShape, CsvShape, sort_of
@@ -140,6 +141,8 @@ class Drafter:
         wholes = [] if is_runs else [whole for whole in self.wholes if scope.under(whole[0]) and not command.names]
         if may_add_let and rng.chance(0.25):
             node = Grammar(rng, sorts, local=local).draw(scope, "number", 2)
+            if is_runs:  # unless it uses a result, it is a field of the records and not of the runs
+                node = call(" + ", node, Name(results[1].name))
             command, scope = replace(command, late_lets=(("z", node),)), scope.with_lets((("z", node),))
             sorts, local = sorts | {"z": "number"}, [*local, "z"]
         grammar = Grammar(rng, sorts, local=local, wholes=wholes)

@@ -16,13 +16,13 @@ def apply(op, left, right):
     if all(term.is_constant for term in terms if term.type.is_time) and not any(map(_is_untyped, terms)):
         raise UnspecifiedError("quoted text with no time beside it")
     if any(map(_is_untyped, terms)):
-        operands = (in_unit(timestamp("ns"), term, UNSPECIFIED) if term.type.is_time else term.values for term in terms)
+        operands = (within_every_unit(term) if term.type.is_time else term.values for term in terms)
         return Term(UNTYPED, strictly(lambda a, b: untyped(op, a, b), *operands))
     type_, misfit = finest(terms), misfit_among(terms)
     values = strictly(lambda a, b: _combine(op, a, b), *(in_unit(type_, term, misfit) for term in terms))
     if left.type.is_time and right.type.is_time:
         seconds = in_unit(type_, Term(UNTYPED, values), UNSPECIFIED)
-        return Term(UNTYPED, seconds, untyped_as=I64 if type_.tick == times.SECOND else F64)
+        return Term(UNTYPED, seconds, untyped_as=I64 if type_.tick == times.SECOND else F64, is_span=True)
     return Term(type_, in_unit(type_, Term(type_, values), misfit), has_open_range=misfit is UNSPECIFIED)
 
 
@@ -41,6 +41,10 @@ def in_unit(type_, term, misfit=FAILS):
     """The times or seconds of an operand, which is converted to the unit before anything is done with it."""
     misfit = UNSPECIFIED if term.is_constant else misfit
     return strictly(lambda value: value if _fits(type_, value) else misfit, term.values)
+
+
+def within_every_unit(term):
+    return in_unit(timestamp("ns"), term, UNSPECIFIED)
 
 
 def _fits(type_, value):

@@ -2,6 +2,7 @@
 
 import math
 import operator
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
@@ -28,7 +29,8 @@ def result(type_, values, operands):
     stored = [term.stored for term in operands]
     is_open = any(type_ is None or type_.is_time for type_ in stored)
     untyped_as = None if is_open else I64 if all(type_.is_integer for type_ in stored) else F64
-    return Term(type_, values, all(term.is_constant for term in operands), untyped_as=untyped_as)
+    is_span = type_ is UNTYPED and any(term.is_span for term in operands)
+    return Term(type_, values, all(term.is_constant for term in operands), untyped_as=untyped_as, is_span=is_span)
 
 
 def apply(op, operands):
@@ -40,7 +42,12 @@ def apply(op, operands):
     type_, function = _unary(op, *terms) if len(terms) == 1 else _binary(op, *terms)
     if any(term.type is UNTYPED for term in terms):
         function = partial(_on_times_too, op, function)
-    return result(type_, strictly(function, *(term.values for term in terms)), terms)
+    term = result(type_, strictly(function, *(term.values for term in terms)), terms)
+    if term.is_span and op not in ("*", "%"):
+        bounded = map(instants.within_every_unit, (term, *terms))
+        own = zip(term.values, *bounded, strict=True)
+        return replace(term, values=[UNSPECIFIED if UNSPECIFIED in row else row[0] for row in own])
+    return term
 
 
 def _on_times_too(op, function, *values):
@@ -67,6 +74,17 @@ def _whole(op, a):
 
 def _binary(op, left, right):
     type_ = common_type([left, right])
+    if (
+        op == "*"
+        and left.is_constant
+        and right.is_constant
+        and type_ is UNTYPED
+        and (left.is_duration or right.is_duration)
+    ):
+        product = left.values[0] * right.values[0]
+        if isinstance(product, float) or product.denominator == 1 or not text.is_exact(product):
+            raise UnspecifiedError("whether this multiple of a duration is exact, or an integer")
+        return UNTYPED, operator.mul
     if op == "/":
         return F64, arithmetic.ratio
     if op in (*_BITWISE, "<<", ">>"):

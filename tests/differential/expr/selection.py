@@ -58,7 +58,7 @@ def _unified(terms, keeps_type=True):
     terms = [as_text(term) if is_text else as_quantity(term) for term in terms]
     given = [term for term in terms if term.type is not NULL]
     model = numbers.result(_type_of(given, keeps_type), [], given)
-    if not any(term.type.is_time for term in given):
+    if not model.is_span and not any(term.type.is_time for term in given):
         return model, [term.values for term in terms]
     type_, misfit = (model.type, instants.misfit_among(given)) if model.type.is_time else (timestamp("ns"), UNSPECIFIED)
     operands = [instants.in_unit(type_, term, misfit) for term in terms]

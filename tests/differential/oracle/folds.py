@@ -23,6 +23,7 @@ class Sum:
     def __init__(self, type_, wrap=False):
         self.type, self.wrap = type_, wrap
         self.exact = 0  # of the integers and exact decimals
+        self.denominator = 1  # that they all share
         self.high = self.low = 0.0  # of the finite floats, to twice the precision of an f64
         self.infinite = self.magnitude = 0.0
         self.has_float, self.has_long_integer = type_.is_float, False
@@ -32,6 +33,7 @@ class Sum:
             self.exact += value
             if self.type is UNTYPED:
                 self.magnitude += abs(value)
+                self.denominator = math.lcm(self.denominator, value.denominator)
                 self.has_long_integer |= isinstance(value, int) and float(value) != value
             return
         self.has_float = True
@@ -52,12 +54,19 @@ class Sum:
             return arithmetic.converted(sum_type(self.type), self.exact)
         if text.is_exact(self.exact):
             return text.simplify(self.exact)
-        return FAILS if self.exact.denominator == 1 else self._near(1)
+        return FAILS if self.exact.denominator == 1 or self.has_long_integer else self._near(1)
 
     def mean(self, count):
         if self.has_float:
             return UNSPECIFIED if self.has_long_integer else self._near(count)
-        return float(self.exact) / count
+        rounded_twice = float(self.exact) / count
+        if self.type is not UNTYPED:
+            return rounded_twice
+        rounded_once = float(Fraction(self.exact, count))
+        scale = next(10**places for places in range(text.MAX_PLACES + 1) if 10**places % self.denominator == 0)
+        if rounded_once == rounded_twice or (count * scale < 2**53 and abs(self.exact) * scale <= I64.highest):
+            return rounded_once
+        return Near(rounded_once, *sorted((rounded_once, rounded_twice)))
 
     def _near(self, divisor):
         if self.magnitude >= MAY_OVERFLOW:
