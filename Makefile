@@ -19,7 +19,7 @@ VECTOR_SETS := $(if $(filter x86_64,$(MACHINE)),avx2 avx512)
 LOOPS := $(addprefix $(BUILD)/src/cpu/,loops fold_loops)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(foreach set,$(VECTOR_SETS),$(LOOPS:=-$(set).o))
 TOOLS := $(addprefix $(BUILD)/tests/,batch_driver number_check plant_overrun $(if $(HAVE_CUDA),compile_kernel))
-COMPILE = $(CC) $(SEAM_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(HOT_CFLAGS) -MMD -MP -c -o $@ $<
+COMPILE = $(CC) $(SEAM_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(SET_CFLAGS) $(HOT_CFLAGS) -MMD -MP -c -o $@ $<
 
 PACKAGES := gcc g++ libc6-dev libcjson-dev libcsv-dev bats python3-numpy python3-jsonschema mandoc
 SANITIZE := -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
@@ -44,7 +44,7 @@ test: tools
 	SEAM_BUILD=$(abspath $(BUILD)) PYTHON=$(PYTHON) tests/run
 
 test-sanitized:
-	$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' test
+	$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' HOT_CFLAGS= test
 
 test-gpu: tools
 	SEAM_BUILD=$(abspath $(BUILD)) PYTHON=$(PYTHON) tests/run-on-gpu
@@ -72,15 +72,17 @@ $(BUILD)/%.o: %.c
 
 $(LOOPS:=-avx2.o): $(BUILD)/%-avx2.o: %.c
 	@mkdir -p $(@D)
-	$(COMPILE) -DLOOPS=loops_avx2
+	$(COMPILE) -DSET=avx2
 
 $(LOOPS:=-avx512.o): $(BUILD)/%-avx512.o: %.c
 	@mkdir -p $(@D)
-	$(COMPILE) -DLOOPS=loops_avx512
+	$(COMPILE) -DSET=avx512
 
 $(LOOPS:=.o): HOT_CFLAGS := -fno-tree-vectorize
-$(LOOPS:=-avx2.o): HOT_CFLAGS := -O3 -mavx2
-$(LOOPS:=-avx512.o): HOT_CFLAGS := -O3 -mavx512f -mavx512bw -mavx512dq -mavx512vl -mprefer-vector-width=512
+$(LOOPS:=-avx2.o): SET_CFLAGS := -mavx2
+$(LOOPS:=-avx512.o): SET_CFLAGS := -mavx512f -mavx512bw -mavx512dq -mavx512vl -mprefer-vector-width=512
+$(VECTOR_SETS:%=$(BUILD)/src/cpu/loops-%.o): HOT_CFLAGS := -O3
+$(VECTOR_SETS:%=$(BUILD)/src/cpu/fold_loops-%.o): HOT_CFLAGS := -O2 -ftree-vectorize
 $(BUILD)/src/format/csv_cut.o: HOT_CFLAGS := -O3
 
 # Files that are built into the binary.

@@ -92,7 +92,7 @@ DEFINE_MARKED(U8) DEFINE_MARKED(U16) DEFINE_MARKED(U32) DEFINE_MARKED(U64) DEFIN
     FOLD(MAX,         NUMBER, NUMBER, NUMBER,    a,                  number_best(a, b, 1),  a) \
     FOLD(SUM,         NUMBER, NUMBER, NumberSum, number_sum_make(a), number_sum_join(a, b), number_sum_value(a, false)) \
     FOLD(SUM_WRAPPED, NUMBER, NUMBER, NumberSum, number_sum_make(a), number_sum_join(a, b), number_sum_value(a, true)) \
-    FOLD(SUM_ROUNDED, F64,    NUMBER, NumberSum, number_sum_make(a), number_sum_join(a, b), number_sum_to_f64(a))
+    FOLD(SUM_ROUNDED, NUMBER, NUMBER, NumberSum, number_sum_make(a), number_sum_join(a, b), number_sum_rounded(a))
 
 #define DEFINE_FOLD(op, R, T, State, lift, join, finish) \
     PORTABLE State LIFT_##op##_##T(T a, BOOL flag) { (void)a, (void)flag; State state = lift; return state; } \

@@ -81,6 +81,15 @@ PORTABLE_COLD NUMBER number_multiple(NUMBER number, NUMBER step, bool upward)
     return number_from_total(digits - wide_modulo(digits, upward ? -size : size), places);
 }
 
+/* Rounded once where it can be, so that the mean of 0.1, 0.1 and 0.1 is 0.1. */
+PORTABLE_COLD F64 number_mean(NUMBER total, U64 count)
+{
+    U128 divisor = (U128)power_of_ten(number_places(total)) * count;
+    if (!number_is_exact(total) || !count || divisor >> 53)
+        return number_to_f64(total) / (F64)count;
+    return quotient_to_f64(number_scaled(total, number_places(total)), (U64)divisor);
+}
+
 /* Halves go away from zero. */
 PORTABLE_COLD NUMBER number_rounded(NUMBER number)
 {

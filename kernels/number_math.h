@@ -85,12 +85,11 @@ PORTABLE_COLD NUMBER number_from_scaled(I128 digits, U64 places)
     return number_make((U64)digits, !places && digits == (I128)(U64)digits ? NUMBER_UNSIGNED : NUMBER_LOST);
 }
 
-/* digits / 10^places, rounded once. */
-PORTABLE_COLD F64 scaled_to_f64(I128 digits, U64 places)
+/* Rounded once. An f64 must hold `divisor` exactly. */
+PORTABLE_COLD F64 quotient_to_f64(I128 digits, U64 divisor)
 {
     U128 magnitude = (U128)(digits < 0 ? -digits : digits);
     F64 unit = digits < 0 ? -1 : 1;
-    U64 divisor = power_of_ten(places);
     if (magnitude >> 53 == 0)
         return unit * (F64)(U64)magnitude / (F64)divisor;
     /* A quotient of 57 bits or more, its lowest bit set if anything was dropped, rounds as the true one does. */
@@ -101,6 +100,11 @@ PORTABLE_COLD F64 scaled_to_f64(I128 digits, U64 places)
     for (; quotient >> 64; unit *= 16)
         quotient = quotient >> 4 | ((quotient & 15) != 0);
     return unit * (F64)(U64)quotient;
+}
+
+PORTABLE F64 scaled_to_f64(I128 digits, U64 places)
+{
+    return quotient_to_f64(digits, power_of_ten(places));
 }
 
 PORTABLE F64 number_to_f64(NUMBER number)

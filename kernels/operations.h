@@ -156,6 +156,7 @@ PORTABLE STRING text_before_nul(STRING padded)
     BINARY(XOR,         NUMBER, NUMBER, number_from_scaled(number_integer(a) ^ number_integer(b), 0)) \
     BINARY(SHIFT_LEFT,  NUMBER, NUMBER, number_shifted(a, b, true)) \
     BINARY(SHIFT_RIGHT, NUMBER, NUMBER, number_shifted(a, b, false)) \
+    BINARY(MEAN,        F64,    NUMBER, number_mean(a, b.bits)) \
     BINARY(TO_SECONDS,  NUMBER, I64,    number_make((U64)a, (U64)b)) \
     BINARY(TO_TICKS,    NUMBER, NUMBER, number_in_ticks(a, b.bits)) \
     BINARY(TO_DECIMAL,  NUMBER, NUMBER, number_is_exact(a) ? a : float_as_decimal(a, b.bits)) \

@@ -136,19 +136,28 @@ PORTABLE_COLD F64 number_sum_to_f64(NumberSum total)
 /* With `wrap`, an integer wraps around as i64 does. */
 PORTABLE_COLD NUMBER long_number_sum(NumberSum total, bool wrap)
 {
-    if (total.marks & SUM_HAS_FLOAT && total.marks & SUM_HAS_LONG)
-        return number_make(0, NUMBER_LOST);
-    if (total.marks & (SUM_HAS_FLOAT | SUM_SPILLED))
-        return number_from_f64(number_sum_to_f64(total));
     I128 digits = wide_value(total.digits), unit = power_of_ten(total.places);
-    if (wrap && wide_modulo(digits, unit) == 0)
+    bool is_exact = !(total.marks & (SUM_HAS_FLOAT | SUM_SPILLED));
+    if (is_exact && wrap && wide_modulo(digits, unit) == 0)
         return number_make((U64)(digits / unit), 0);
-    return number_from_total(digits, total.places);
+    NUMBER sum = is_exact ? number_from_total(digits, total.places) : number_from_f64(number_sum_to_f64(total));
+    return sum.tag == NUMBER_FLOAT && total.marks & SUM_HAS_LONG ? number_make(0, NUMBER_LOST) : sum;
+}
+
+/* Whether the total is just its `digits`, and they fit an I64. */
+PORTABLE bool number_sum_is_short(NumberSum total)
+{
+    return !(total.marks & (SUM_HAS_FLOAT | SUM_SPILLED)) && !wide_number(total.digits).tag;
+}
+
+/* For a mean, which is never lost. */
+PORTABLE NUMBER number_sum_rounded(NumberSum total)
+{
+    return number_sum_is_short(total) ? number_make(total.digits.low, total.places)
+                                      : number_from_f64(number_sum_to_f64(total));
 }
 
 PORTABLE NUMBER number_sum_value(NumberSum total, bool wrap)
 {
-    if (total.marks & (SUM_HAS_FLOAT | SUM_SPILLED) || wide_number(total.digits).tag)
-        return long_number_sum(total, wrap);
-    return number_make(total.digits.low, total.places);
+    return number_sum_is_short(total) ? number_make(total.digits.low, total.places) : long_number_sum(total, wrap);
 }

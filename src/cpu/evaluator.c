@@ -54,9 +54,10 @@ static void load_text(const Instruction *load, const Window *window, const Colum
     }
 }
 
-static const uint8_t *load(const Instruction *load, const Register *target, size_t stride, const Tile *tile,
-                           uint8_t *out)
+static const uint8_t *load(const Evaluator *evaluator, const Instruction *load, const Register *target,
+                           const Tile *tile, uint8_t *out)
 {
+    size_t stride = evaluator->program->stride;
     const Operand *operand = &load->operand;
     Overlap part = overlap(tile, load->shift);
     Column column = {tile->window->records + part.record * stride, stride, operand->size, operand->big_endian};
@@ -69,7 +70,8 @@ static const uint8_t *load(const Instruction *load, const Register *target, size
         column.size = target->row_bytes;
         if (column.size == stride && part.rows == tile->rows && (uintptr_t)column.base % operand->size == 0)
             return column.base;
-        column_copy(&column, NULL, part.rows, values, column.size);
+        if (load->width > 1 || !evaluator->set.gather(values, column.base, column.size, stride, part.rows))
+            column_copy(&column, NULL, part.rows, values, column.size);
     } else {
         for (size_t element = 0; element < load->width; element++) {
             column.base = records + operand->offsets[element];
@@ -177,7 +179,7 @@ static const uint8_t *compute(const Evaluator *evaluator, Value value, const Til
     case INSTRUCTION_CONSTANT:
         return registers[value].own;
     case INSTRUCTION_LOAD:
-        return load(instruction, &registers[value], program->stride, tile, out);
+        return load(evaluator, instruction, &registers[value], tile, out);
     case INSTRUCTION_EXISTS:
         if (part.rows == tile->rows)
             return registers[VALUE_TRUE].own;

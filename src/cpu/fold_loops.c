@@ -2,12 +2,9 @@
  * by side in vectors, and for single values, whose state then stays in registers. */
 #include "cpu/fold_loops.h"
 
+#include "cpu/loops.h"
+#include "cpu/totals.h"
 #include "folds.h"
-#include "program/fold.h"
-
-#ifndef LOOPS
-#define LOOPS loops_scalar
-#endif
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
@@ -29,21 +26,38 @@
         } \
     } \
     \
+    /* Joins the rows from `row` up to `end` to the states. */ \
+    ALWAYS_INLINE void extend_##name(FoldArguments in, State *restrict states, size_t width, size_t row, size_t end) \
+    { \
+        if (kind == FOLD_FIRST || row == end) \
+            return; \
+        if (has_total(kind, TYPE_##T) && width == 1 && end - row >= MIN_TOTAL_ROWS) { \
+            union { Total total; State state; } rest = {total_of(TYPE_##T, (const T *)in.values + row, end - row)}; \
+            *states = JOIN_##name(*states, rest.state); \
+            return; \
+        } \
+        for (row = kind == FOLD_LAST ? end - 1 : row; row < end; row++) \
+            EACH_ELEMENT states[element] = JOIN_##name(states[element], LIFTED(name, T)); \
+    } \
+    \
+    ALWAYS_INLINE void restart_##name(FoldArguments in, State *restrict states, size_t width, size_t row) \
+    { \
+        EACH_ELEMENT states[element] = LIFTED(name, T); \
+    } \
+    \
     ALWAYS_INLINE void reduce_rows_##name(FoldArguments in, State *restrict states, size_t width, bool fresh, \
                                           const uint32_t *cuts, size_t cut_count, R *restrict out) \
     { \
-        for (size_t row = 0, cut = 0; cut <= cut_count; cut++, fresh = true) { \
+        if (fresh) \
+            restart_##name(in, states, width, 0); \
+        for (size_t cut = 0, row = fresh;; row = cuts[cut++] + 1) { \
             size_t end = cut < cut_count ? cuts[cut] : in.rows; \
-            if (fresh && row < end) { \
-                EACH_ELEMENT states[element] = LIFTED(name, T); \
-                row++; \
-            } \
-            if (row < end && (kind == FOLD_FIRST || kind == FOLD_LAST)) \
-                row = end - (kind == FOLD_LAST); \
-            for (; row < end; row++) \
-                EACH_ELEMENT states[element] = JOIN_##name(states[element], LIFTED(name, T)); \
+            extend_##name(in, states, width, row, end); \
             for (size_t element = 0; cut < cut_count && element < width; element++) \
                 *out++ = FINISH_##name(states[element]); \
+            if (end == in.rows) \
+                break; \
+            restart_##name(in, states, width, end); \
         } \
     } \
     \
@@ -78,9 +92,7 @@
 
 #define LOOPS_OF(op, R, T, State, lift, join, finish) DEFINE_LOOPS(op##_##T, FOLD_##op, R, T, State)
 #define ENTRY(op, R, T, State, lift, join, finish) {scan_##op##_##T, reduce_##op##_##T, join_##op##_##T},
-#define JOINED(prefix, name) prefix##name
-#define TABLE_NAME(name) JOINED(fold_, name)
 
 FOR_EACH_FOLD(LOOPS_OF)
 
-const FoldLoops TABLE_NAME(LOOPS)[] = {FOR_EACH_FOLD(ENTRY)};
+const FoldLoops FOR_THIS_SET(fold_loops_)[] = {FOR_EACH_FOLD(ENTRY)};

@@ -1,13 +1,9 @@
-/* Compiled once for each instruction set, with LOOPS as the table's name. The compiler does the vectorising. */
+/* Compiled once for each instruction set, with SET as its name. The compiler does the vectorising. */
 #include "cpu/loops.h"
 
 #include "cpu/narrow.h"
 #include "operations.h"
 #include "record/scalar.h"
-
-#ifndef LOOPS
-#define LOOPS loops_scalar
-#endif
 
 enum { CACHE_LINE = 64, PREFETCH_DISTANCE = 2048 };
 
@@ -55,4 +51,29 @@ FOR_EACH_OPERATION(UNARY_LOOP, BINARY_LOOP, SELECT_LOOP)
 #define ENTRY(op, R, T, expression) loop_##op##_##T##_##R,
 #define SELECT_ENTRY(T) loop_SELECT_##T##_##T,
 
-Loop *const LOOPS[] = {FOR_EACH_OPERATION(ENTRY, ENTRY, SELECT_ENTRY)};
+Loop *const FOR_THIS_SET(loops_)[] = {FOR_EACH_OPERATION(ENTRY, ENTRY, SELECT_ENTRY)};
+
+/* With the stride a constant, the compiler takes whole vectors apart. It reads no further than the last value. */
+#define GATHER_CASE(T, step)                                                                                           \
+    case sizeof(T) * MAX_GATHER_STRIDE + sizeof(T) * (step):                                                           \
+        for (size_t i = 0; i < count; i++)                                                                             \
+            ((T *)out)[i] = ((const T *)first)[i * (step)];                                                            \
+        return true;
+
+#define GATHER_CASES(T) GATHER_CASE(T, 2) GATHER_CASE(T, 3) GATHER_CASE(T, 4)
+
+enum { MAX_GATHER_STRIDE = 64 };
+
+bool FOR_THIS_SET(gather_)(void *restrict out, const void *restrict first, size_t size, size_t stride, size_t count)
+{
+    if (stride >= MAX_GATHER_STRIDE || (uintptr_t)first % size)
+        return false;
+    switch (size * MAX_GATHER_STRIDE + stride) {
+        GATHER_CASES(U8)
+        GATHER_CASES(U16)
+        GATHER_CASES(U32)
+        GATHER_CASES(U64)
+    default:
+        return false;
+    }
+}

@@ -15,3 +15,14 @@ typedef void Loop(void *out, const LoopArguments *arguments, size_t count);
 
 /* In the order of `operations`. */
 extern Loop *const loops_scalar[], *const loops_avx2[], *const loops_avx512[];
+
+/* Copies `count` values of `size` bytes, `stride` apart, side by side. False if it has no loop for those. */
+typedef bool Gather(void *out, const void *first, size_t size, size_t stride, size_t count);
+Gather gather_scalar, gather_avx2, gather_avx512;
+
+#ifndef SET
+#define SET scalar
+#endif
+#define JOINED(prefix, set) prefix##set
+#define JOINED_EXPANDED(prefix, set) JOINED(prefix, set)
+#define FOR_THIS_SET(prefix) JOINED_EXPANDED(prefix, SET)

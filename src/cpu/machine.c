@@ -7,14 +7,14 @@
 size_t machine_instruction_sets(InstructionSet sets[MAX_INSTRUCTION_SETS])
 {
     size_t count = 0;
-    sets[count++] = (InstructionSet){"scalar", loops_scalar, fold_loops_scalar};
+    sets[count++] = (InstructionSet){"scalar", loops_scalar, fold_loops_scalar, gather_scalar};
 #ifdef __x86_64__
     /* These must match the flags that the Makefile builds each set of loops with. */
     if (__builtin_cpu_supports("avx2"))
-        sets[count++] = (InstructionSet){"avx2", loops_avx2, fold_loops_avx2};
+        sets[count++] = (InstructionSet){"avx2", loops_avx2, fold_loops_avx2, gather_avx2};
     if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
         __builtin_cpu_supports("avx512vl"))
-        sets[count++] = (InstructionSet){"avx512", loops_avx512, fold_loops_avx512};
+        sets[count++] = (InstructionSet){"avx512", loops_avx512, fold_loops_avx512, gather_avx512};
 #endif
     return count;
 }

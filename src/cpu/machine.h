@@ -10,6 +10,7 @@ typedef struct {
     const char *name;
     Loop *const *loops;
     const FoldLoops *fold_loops;
+    Gather *gather;
 } InstructionSet;
 
 enum { MAX_INSTRUCTION_SETS = 3 };

@@ -210,7 +210,7 @@ static Shape write_kernel(Generator *generator, const Program *program, const ch
     write_functions(generator, type);
     LINE("};");
     begin_kernel(generator, function,
-                 getenv("TUNE_BLOCKS") ? FORMAT("%u, %s", shape.threads, getenv("TUNE_BLOCKS"))
+                 shape.blocks ? FORMAT("%u, %u", shape.threads, shape.blocks)
                                        : FORMAT("%u", shape.threads));
     LINE("    run_tile<%s>(launch);\n}", type);
     return shape;

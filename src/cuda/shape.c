@@ -12,7 +12,7 @@ enum {
     MAX_STAGED_STRIDE = 256, /* a record for each thread must fit 48 KiB of shared memory */
 };
 
-enum { FOLD_THREADS = 256, FOLD_THREAD_BYTES = 112, FOLD_THREAD_ROWS = 28 };
+enum { FOLD_THREADS = 256, FOLD_THREAD_BYTES = 112, FOLD_THREAD_ROWS = 28, FOLD_BLOCKS = 4, SMALL_STATE_BYTES = 40 };
 enum { MAX_THREAD_WEIGHT = 800, MAX_UNGUARDED_WEIGHT = 64 };
 
 bool shape_holds(const Shape *shape, const Instruction *load)
@@ -50,6 +50,8 @@ static void fit_for_folds(Shape *shape, const Program *program, size_t most_rows
     shape->result_bytes = !by_run && shape->rows > 1 ? (unsigned)widest_output : 0;
     if (row_bytes <= FOLD_THREAD_BYTES && shape->state_bytes <= FOLD_THREAD_BYTES)
         shape->threads = tuned("TUNE_THREADS", FOLD_THREADS);
+    if (shape->threads != THREADS && shape->unguarded && shape->state_bytes <= SMALL_STATE_BYTES)
+        shape->blocks = tuned("TUNE_BLOCKS", FOLD_BLOCKS);
 }
 
 Shape shape_choose(const Program *program)

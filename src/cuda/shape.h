@@ -5,6 +5,7 @@
 
 typedef struct {
     unsigned threads, rows, steps, margin, result_bytes;
+    unsigned blocks; /* that must fit one multiprocessor, which bounds their registers; 0 for no bound */
     bool staged, unguarded;
     size_t state_bytes; /* at least those of State */
 } Shape;

@@ -1,9 +1,9 @@
 #include "engine/pipeline.h"
 
 #include "base/clock.h"
+#include "engine/cargo.h"
 #include "engine/carry.h"
 #include "engine/halo.h"
-#include "engine/results.h"
 
 #include <pthread.h>
 #include <semaphore.h>
@@ -20,18 +20,12 @@ typedef struct {
     pthread_t thread;
     /* No more batches are in flight than there are workers, so batch n waits at those of worker n % count. */
     sem_t turns[TURN_COUNT];
-    Runner *runner;
-    Results results;
-    Batch batch;
+    Cargo cargo;
     uint64_t number; /* of the batch */
     bool may_wait;   /* its rows need not come out yet: the halo is long, and more input is at hand */
-    Window window;
-    Buffer places;
-    Place before_window; /* of the row before its first */
-    Carry carry;         /* that the window started from */
+
+    Carry carry; /* that the window started from */
     bool has_taken, has_given;
-    Encoded encoded;
-    Error error; /* the earliest that is known in the batch; the rows before it still go on */
     double clock, seconds[STAGE_COUNT];
 } Worker;
 
@@ -95,16 +89,14 @@ static bool cut(Worker *worker)
 {
     Pipeline *pipeline = worker->pipeline;
     Reader *reader = pipeline->job->reader;
-    Batch *batch = &worker->batch;
-    batch->rows = batch->text.size = batch->lines.size = 0;
-    batch->last = false;
-    worker->error.kind = ERROR_NONE;
+    Batch *batch = &worker->cargo.batch;
+    cargo_clear(&worker->cargo);
     pthread_mutex_lock(&pipeline->cutting);
     bool wanted = !pipeline->stopping;
     if (wanted) {
         worker->clock = clock_seconds();
         worker->number = pipeline->batches++;
-        bool is_cut = reader->cut(reader, batch, &worker->error);
+        bool is_cut = reader->cut(reader, batch, &worker->cargo.error);
         worker->may_wait = is_cut && !batch->last && halo_is_long(&pipeline->halo) && source_has_more(&reader->source);
         if (!is_cut || batch->last) {
             batch->start.file = is_cut ? batch->start.file : reader->source.opened - 1;
@@ -123,26 +115,26 @@ static bool cut(Worker *worker)
 static bool pass_halo(Worker *worker)
 {
     Pipeline *pipeline = worker->pipeline;
-    Batch *batch = &worker->batch;
+    Batch *batch = &worker->cargo.batch;
     if (pipeline->input_ended) {
-        worker->error.kind = ERROR_NONE;
+        worker->cargo.error.kind = ERROR_NONE;
         return false;
     }
     uint64_t room = pipeline->job->reader->limits.limit - pipeline->halo.rows_read;
     if (batch->rows && batch->rows >= room) {
         batch->rows = room;
         batch->last = true;
-        worker->error.kind = ERROR_NONE; /* it lies past the limit */
+        worker->cargo.error.kind = ERROR_NONE; /* it lies past the limit */
     }
-    batch->last &= !worker->error.kind;
-    Error *err = &worker->error;
+    batch->last &= !worker->cargo.error.kind;
+    Error *err = &worker->cargo.error;
     bool gathers = worker->may_wait && !err->kind && halo_wants_more(&pipeline->halo, batch);
     bool passed = (batch->rows || buffer_reset(&batch->records, batch->lead, err)) &&
                   (gathers ? halo_gather(&pipeline->halo, batch, err)
-                           : halo_pass(&pipeline->halo, batch, &worker->window, &worker->places, err));
-    worker->before_window = pipeline->last_computed;
-    if (passed && !gathers && worker->window.count)
-        pipeline->last_computed = halo_place(&worker->places, batch, worker->window.count - 1);
+                           : halo_pass(&pipeline->halo, batch, &worker->cargo.window, &worker->cargo.places, err));
+    worker->cargo.before_window = pipeline->last_computed;
+    if (passed && !gathers && worker->cargo.window.count)
+        pipeline->last_computed = halo_place(&worker->cargo.places, batch, worker->cargo.window.count - 1);
     pipeline->input_ended = batch->last || err->kind;
     if (pipeline->input_ended)
         stop(pipeline);
@@ -186,86 +178,17 @@ static void pass_unused_carry(Worker *worker)
     worker->has_taken = worker->has_given = false;
 }
 
-/* `row` counts from the window's first; a run may have ended at -1. */
-static void locate(Worker *worker, int64_t row)
-{
-    Place place = row < 0 ? worker->before_window : halo_place(&worker->places, &worker->batch, (uint64_t)row);
-    reader_locate(worker->pipeline->job->reader, place, &worker->error);
-}
-
-static void explain_failure(Worker *worker, Outcome outcome, bool folded_before)
-{
-    const CheckMessage *message = &worker->pipeline->job->program->messages[outcome.check];
-    bool is_given = folded_before && !outcome.row;
-    error_set(&worker->error, is_given ? ERROR_USAGE : ERROR_DATA, "%s", message->problem);
-    if (message->column_count)
-        error_in_column(&worker->error, message->columns[message->column_count > 1 ? outcome.element : 0]);
-    if (is_given)
-        error_prepend(&worker->error, "--before: ");
-    else
-        locate(worker, outcome.row - folded_before);
-}
-
-/* Sets `good_rows` to those that the results have: all, or those before the first failed check. */
-static bool run(Worker *worker, size_t *good_rows)
-{
-    const Job *job = worker->pipeline->job;
-    const Backend *backend = worker->pipeline->backend;
-    Window window = worker->window;
-    Error *err = &worker->error;
-    bool folds_before = job->folds_before && window.count && !window.first_row;
-    bool ends_run = job->program->folding == FOLDING_BY_RUN && window.ends_input && window.first_row;
-    bool has_work = (window.count || ends_run) && program_has_work(job->program);
-    window.first -= folds_before;
-    window.first_row -= folds_before;
-    window.count += folds_before;
-    Outcome outcome = {.rows = window.count};
-    if (!worker->runner && !(backend->open_runner(backend, &worker->runner, err) &&
-                             results_open(&worker->results, job->program, backend->memory, err)))
-        return false;
-    if (!results_prepare(&worker->results, &window, err) ||
-        (has_work &&
-         !worker->runner->run(worker->runner, &window, &worker->relay, worker->results.outputs, &outcome, err)))
-        return false;
-    if (outcome.failed)
-        explain_failure(worker, outcome, folds_before);
-    if (folds_before)
-        results_drop_first(&worker->results);
-    *good_rows = outcome.rows - (folds_before && outcome.rows);
-    return true;
-}
-
-static void encode(Worker *worker, size_t good_rows)
-{
-    const Job *job = worker->pipeline->job;
-    Rows rows = {.tables = worker->results.tables,
-                 .text = worker->window.text,
-                 .count = good_rows,
-                 .first_row = worker->window.first_row,
-                 .files_opened = worker->batch.start.file + 1,
-                 .last = worker->batch.last && !worker->error.kind};
-    if (!results_select(&worker->results, job, &rows, &worker->error))
-        return;
-    if (!job->writer) {
-        worker->encoded.rows = rows.kept_count;
-    } else if (!job->writer->encode(job->writer, &rows, &worker->encoded, &worker->error) &&
-               worker->error.kind == ERROR_DATA) {
-        int64_t row = (int64_t)rows_kept_at(&rows, worker->encoded.rows);
-        if (job->run_ends != NO_OUTPUT)
-            row = ((const int64_t *)worker->results.outputs[job->run_ends])[row] - (int64_t)rows.first_row;
-        locate(worker, row);
-    }
-}
-
 static void write_out(Worker *worker)
 {
     Pipeline *pipeline = worker->pipeline;
-    STRING bytes = worker->encoded.bytes;
-    if (pipeline->error.kind)
-        return;
-    pipeline->rows_kept += worker->encoded.rows;
-    if (sink_write(pipeline->sink, bytes.bytes, bytes.length, &pipeline->error) && worker->error.kind)
-        pipeline->error = worker->error;
+    Cargo *cargo = &worker->cargo;
+    while (!pipeline->error.kind &&
+           sink_write(pipeline->sink, cargo->encoded.bytes.bytes, cargo->encoded.bytes.length, &pipeline->error) &&
+           cargo->has_more)
+        cargo_encode(cargo);
+    pipeline->rows_kept += cargo->encoded.rows;
+    if (!pipeline->error.kind && cargo->error.kind)
+        pipeline->error = cargo->error;
     if (pipeline->error.kind)
         stop(pipeline);
 }
@@ -275,24 +198,22 @@ static void *work(void *context)
     Worker *worker = context;
     const Reader *reader = worker->pipeline->job->reader;
     while (cut(worker)) {
-        if (!worker->error.kind)
-            reader->decode(reader, &worker->batch, &worker->error);
+        if (!worker->cargo.error.kind)
+            reader->decode(reader, &worker->cargo.batch, &worker->cargo.error);
         spent(worker, STAGE_DECODE);
 
         await_turn(worker, TURN_HALO);
         bool has_window = pass_halo(worker);
         end_turn(worker, TURN_HALO, STAGE_DECODE);
 
-        size_t good_rows = 0;
-        bool ran = has_window && run(worker, &good_rows);
+        bool ran = has_window && cargo_compute(&worker->cargo, worker->pipeline->backend, &worker->relay);
         spent(worker, STAGE_RUN);
         if (program_folds(worker->pipeline->job->program))
             pass_unused_carry(worker);
 
-        worker->encoded.bytes.length = worker->encoded.rows = 0;
         if (ran)
-            encode(worker, good_rows);
-        if (worker->error.kind)
+            cargo_encode(&worker->cargo);
+        if (worker->cargo.error.kind)
             stop(worker->pipeline);
         spent(worker, STAGE_ENCODE);
 
@@ -307,13 +228,9 @@ static void close_worker(Worker *worker, Totals *totals)
 {
     for (Stage stage = 0; stage < STAGE_COUNT; stage++)
         totals->seconds[stage] += worker->seconds[stage];
-    if (worker->runner)
-        worker->runner->close(worker->runner);
-    results_close(&worker->results);
-    batch_free(&worker->batch);
-    buffer_free(&worker->places);
+    cargo_close(&worker->cargo);
     carry_free(&worker->carry);
-    buffer_free(&worker->encoded.buffer);
+
     for (Turn turn = 0; turn < TURN_COUNT; turn++)
         sem_destroy(&worker->turns[turn]);
 }
@@ -325,8 +242,9 @@ static void run_workers(Pipeline *pipeline, Totals *totals)
         Worker *worker = &pipeline->workers[i];
         worker->relay = (Relay){take_carry, give_carry};
         worker->pipeline = pipeline;
-        worker->batch.records.allocator = backend->memory;
-        worker->batch.text.allocator = pipeline->job->program->reads_text ? backend->memory : NULL;
+        worker->cargo.job = pipeline->job;
+        worker->cargo.batch.records.allocator = backend->memory;
+        worker->cargo.batch.text.allocator = pipeline->job->program->reads_text ? backend->memory : NULL;
         for (Turn turn = 0; turn < TURN_COUNT; turn++)
             sem_init(&worker->turns[turn], 0, i == 0);
     }

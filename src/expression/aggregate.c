@@ -15,6 +15,7 @@ Term aggregate_pick(const Site *site, FoldKind kind, Term term, Value flag)
             *parts[i] = program_fold(site->program, kind, *parts[i], flag);
     term.hazards.count = 0;
     term.literal = NULL;
+    term.as_time = NULL;
     return term;
 }
 
@@ -109,8 +110,10 @@ Term aggregate_mean(const Site *site, Term term)
     Value operand = summand(site, term), count = aggregate_count(site, term_counts(site, term));
     Value total =
         fold(site, fold_find(FOLD_SUM_ROUNDED, program_type(program, operand)) ? FOLD_SUM_ROUNDED : FOLD_SUM, operand);
-    total = program_cast(program, total, TYPE_F64);
-    Term mean = term_of(program_binary(program, OP_RATIO, total, program_cast(program, count, TYPE_F64)));
+    ScalarType type = program_type(program, total) == TYPE_NUMBER ? TYPE_NUMBER : TYPE_F64;
+    total = program_cast(program, total, type);
+    Term mean = term_of(
+        program_binary(program, type == TYPE_NUMBER ? OP_MEAN : OP_RATIO, total, program_cast(program, count, type)));
     if (term_counts(site, term) != VALUE_TRUE)
         mean.present = program_binary(program, OP_UNEQUAL, count, program_constant(program, TYPE_I64, NULL));
     if (term.is_time == VALUE_FALSE)

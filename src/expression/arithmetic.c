@@ -43,6 +43,8 @@ static const char *constant_result(const Site *site, Operator op, Term a, Term b
     parse_value(TYPE_NUMBER, a.literal, strlen(a.literal), &left);
     parse_value(TYPE_NUMBER, b.literal, strlen(b.literal), &right);
     NUMBER result = op == OP_MUL ? number_product(left, right) : number_sum(left, right, op == OP_SUB, false);
+    if (op == OP_MUL && (a.is_duration || b.is_duration) && left.tag + right.tag <= NUMBER_MAX_PLACES)
+        result = number_from_scaled((I128)(I64)left.bits * (I64)right.bits, left.tag + right.tag);
     if (result.tag > NUMBER_MAX_PLACES)
         return NULL;
     char *text = ARENA_NEW(site->program->arena, char, VALUE_TEXT_MAX + 1);
@@ -55,8 +57,11 @@ static Term calculate(const Site *site, Operator op, Term a, Term b)
 {
     ScalarType domain = terms_domain(site, a, b);
     const char *constant = a.literal && b.literal && op != OP_MOD ? constant_result(site, op, a, b) : NULL;
-    if (constant)
-        return term_cast(site, term_number(site, constant), domain == TYPE_NUMBER ? domain : TYPE_I64);
+    if (constant) {
+        Term result = term_cast(site, term_number(site, constant), domain == TYPE_NUMBER ? domain : TYPE_I64);
+        result.is_duration = a.is_duration || b.is_duration;
+        return result;
+    }
     if (domain == TYPE_I64)
         return in_i64(site, op, a, b);
     if (domain == TYPE_F64)

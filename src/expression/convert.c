@@ -131,6 +131,11 @@ bool terms_share_unit(const Site *site, Term *a, Term *b)
 
 Term term_read_time(const Site *site, Term term)
 {
+    if (term.as_time) {
+        Term time = *term.as_time;
+        time.hazards = hazards_join(site, term.hazards, time.hazards, VALUE_TRUE);
+        return time;
+    }
     if (!term.literal || term_type(site, term) != TYPE_STRING)
         return term;
     const char *text = term.literal + strspn(term.literal, " \t");

@@ -211,7 +211,7 @@ static const Node *parse_atom(Parser *parser)
     if (word_is_date(place))
         return FAIL_AT(parser, place, "a date goes in double quotes; to subtract, put blanks around the signs");
     bool has_subscript = place[word_length(place)] == '[';
-    if (!has_subscript && (node.text = word_number(parser->arena, &parser->at))) {
+    if (!has_subscript && (node.text = word_number(parser->arena, &parser->at, &node.is_duration))) {
         node.kind = NODE_NUMBER;
         return complete(parser, node);
     }
@@ -248,10 +248,11 @@ static const Node *parse_operand(Parser *parser)
     }
     if (!take(parser, '-') && !take(parser, '+'))
         return parse_atom(parser);
-    if (!(number = word_number(parser->arena, &parser->at)))
+    bool is_duration;
+    if (!(number = word_number(parser->arena, &parser->at, &is_duration)))
         return operation(parser, *place == '-' ? NODE_NEGATE : NODE_PLUS, place, NULL, parse_above(parser, SIGN));
     const char *text = *place == '-' ? arena_printf(parser->arena, "-%s", number) : number;
-    return complete(parser, (Node){.kind = NODE_NUMBER, .text = text, .place = place});
+    return complete(parser, (Node){.kind = NODE_NUMBER, .text = text, .is_duration = is_duration, .place = place});
 }
 
 /* Takes operators that bind more tightly than `floor`. */

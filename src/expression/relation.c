@@ -119,6 +119,20 @@ static bool unify(const Site *site, Term *a, Term *b)
     return mixes_signs;
 }
 
+/* NULL unless both texts can be read as times. */
+static const Term *choice_of_times(const Site *site, Value flag, Term chosen, Term other)
+{
+    Site trial = *site;
+    trial.err = &(Error){0}; /* text that is too fine a time is still text */
+    chosen = term_read_time(&trial, chosen);
+    other = term_read_time(&trial, other);
+    if (!chosen.is_time || !other.is_time)
+        return NULL;
+    Term *time = ARENA_NEW(site->program->arena, Term, 1);
+    *time = term_select(site, flag, chosen, other);
+    return time;
+}
+
 Term term_choose(const Site *site, Value flag, Term chosen, Term other)
 {
     if (!terms_are_alike(site, &chosen, &other))
@@ -131,6 +145,8 @@ Term term_choose(const Site *site, Value flag, Term chosen, Term other)
                     !(chosen.is_time && chosen.literal);
     bool narrows = !is_alike && unify(site, &chosen, &other);
     Term either = term_select(site, flag, chosen, other);
+    if (term_type(site, either) == TYPE_STRING)
+        either.as_time = choice_of_times(site, flag, chosen, other);
     return narrows ? term_narrowed(site, either, TYPE_I64) : either;
 }
 

@@ -56,9 +56,11 @@ const char *node_field_name(Arena *arena, const Node *field, const size_t *indic
     for (size_t i = 0; i < field->arg_count; i++) {
         const Node *subscript = field->args[i];
         int64_t index;
-        if (!node_integer(subscript, &index))
+        bool is_integer = node_integer(subscript, &index);
+        if (!is_integer)
             index = indices ? (int64_t)*indices++ : 0;
-        bool as_written = subscript->kind == NODE_NUMBER && !subscript->text[strspn(subscript->text, "0123456789")];
+        bool as_written =
+            subscript->kind == NODE_NUMBER && (!is_integer || !subscript->text[strspn(subscript->text, "0123456789")]);
         name = as_written ? arena_printf(arena, "%s[%s]%s", name, subscript->text, field->pieces[i])
                           : arena_printf(arena, "%s[%" PRId64 "]%s", name, index, field->pieces[i]);
     }

@@ -57,7 +57,8 @@ typedef struct Expression Expression;
 
 typedef struct Node {
     NodeKind kind;
-    const char *text;    /* a constant's, without its quotes; a field's name up to its first subscript */
+    const char *text; /* a constant's, without its quotes; a field's name up to its first subscript */
+    bool is_duration;
     const char **pieces; /* of a field's name, after each subscript: ".x" in pts[k].x */
     const struct Node **args;
     size_t arg_count;

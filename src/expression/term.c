@@ -109,6 +109,7 @@ Term term_select(const Site *site, Value flag, Term chosen, Term other)
     either.present = program_select(program, flag, chosen.present, other.present);
     either.text_size = MAX(chosen.text_size, other.text_size);
     either.literal = NULL;
+    either.as_time = NULL;
     either.is_constant = chosen.is_constant && other.is_constant;
     either.hazards = hazards_join(site, (Hazards){0}, chosen.hazards, flag);
     either.hazards = hazards_join(site, either.hazards, other.hazards, site_not(site, flag));
@@ -127,6 +128,7 @@ static Value **parts_of(const Site *site, Term *term, size_t *count)
     }
     term->hazards = (Hazards){hazards, *count, NULL};
     term->literal = NULL;
+    term->as_time = NULL;
     parts[(*count)++] = &term->value;
     parts[(*count)++] = &term->present;
     parts[(*count)++] = &term->is_time;

@@ -20,15 +20,17 @@ typedef struct {
 
 #define UNBOUNDED_TEXT UINT32_MAX
 
-typedef struct {
+typedef struct Term {
     Value value;
     Value present;
-    Value is_time;       /* since 1970; in untyped columns that varies from row to row */
-    TimeUnit unit;       /* the value is an i64 that counts these; without one, a time is a NUMBER of seconds */
-    uint32_t text_size;  /* the most bytes that a STRING has */
-    const char *literal; /* a single constant, as text; a time's is its seconds */
-    bool is_constant;    /* made of constants alone, so a fraction is as exact as the number beside it */
-    bool is_null;        /* always missing, and of any type */
+    Value is_time;              /* since 1970; in untyped columns that varies from row to row */
+    TimeUnit unit;              /* the value is an i64 that counts these; without one, a time is a NUMBER of seconds */
+    uint32_t text_size;         /* the most bytes that a STRING has */
+    const char *literal;        /* a single constant, as text; a time's is its seconds */
+    bool is_constant;           /* made of constants alone, so a fraction is as exact as the number beside it */
+    bool is_duration;           /* a literal one, whose constant multiples are exact */
+    bool is_null;               /* always missing, and of any type */
+    const struct Term *as_time; /* what text that was chosen among quoted times is beside a time */
     Hazards hazards;
 } Term;
 

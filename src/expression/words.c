@@ -60,12 +60,13 @@ static bool read_duration(const char *text, size_t length, NUMBER *seconds)
     return false;
 }
 
-const char *word_number(Arena *arena, const char **cursor)
+const char *word_number(Arena *arena, const char **cursor, bool *is_duration)
 {
     const char *text = *cursor;
     size_t length = word_length(text);
     NUMBER number;
-    if (read_hexadecimal(text, length, &number) || read_duration(text, length, &number)) {
+    *is_duration = read_duration(text, length, &number);
+    if (*is_duration || read_hexadecimal(text, length, &number)) {
         char *plain = ARENA_NEW(arena, char, VALUE_TEXT_MAX + 1);
         *print_value(plain, TYPE_NUMBER, &number) = '\0';
         *cursor += length;

@@ -13,4 +13,4 @@ bool word_is(const char *text, const char *word);
 bool word_is_date(const char *text);
 
 /* Reads a decimal or hexadecimal number or a duration, and moves past it. Returns it as decimal text, or NULL. */
-const char *word_number(Arena *arena, const char **cursor);
+const char *word_number(Arena *arena, const char **cursor, bool *is_duration);

@@ -6,6 +6,7 @@ enum {
     ROW_END_BYTES = sizeof "\"\"\r\n",
     NUMBER_BYTES = FIXED_TEXT_MAX + 2, /* with quotes */
     SHORT_COPY = 32,
+    PIECE_BYTES = 16 << 20, /* a long cell may be repeated in every row of a batch */
 };
 
 typedef struct {
@@ -95,8 +96,9 @@ static bool encode(const Writer *self, const Rows *rows, Encoded *out, Error *er
     const TextWriter *writer = (const TextWriter *)self;
     Buffer *buffer = &out->buffer;
     buffer->size = 0;
-    for (size_t i = 0; i < rows->kept_count; i++) {
-        size_t start = buffer->size, row = rows_kept_at(rows, i);
+    size_t done = out->rows;
+    for (; done < rows->kept_count && buffer->size < PIECE_BYTES; done++) {
+        size_t start = buffer->size, row = rows_kept_at(rows, done);
         for (size_t column = 0; column < writer->count; column++)
             if (!put_cell(writer, &writer->columns[column], rows, row, buffer, err))
                 return false;
@@ -104,7 +106,7 @@ static bool encode(const Writer *self, const Rows *rows, Encoded *out, Error *er
         buffer->size = (size_t)(end_row(&writer->style, text + start, text + buffer->size - 1) - text);
     }
     out->bytes = (STRING){buffer->data, buffer->size};
-    out->rows = rows->kept_count;
+    out->rows = done;
     return true;
 }
 

@@ -77,13 +77,14 @@ static inline STRING rows_text(const Rows *rows, const OutputColumn *column, siz
 typedef struct {
     Buffer buffer; /* the worker's, kept from batch to batch */
     STRING bytes;  /* in `buffer`, or borrowed from the rows */
-    size_t rows;   /* how many of the kept rows that is */
+    size_t rows;   /* how many of the kept rows are done, with these */
 } Encoded;
 
 typedef struct Writer Writer;
 struct Writer {
     STRING header;
-    /* Any thread. On ERROR_DATA, `out` has the rows before the bad one, and the caller adds its place. */
+    /* Any thread. It goes on from `out->rows`, and stops early if it has made very many bytes. On ERROR_DATA, `out` has
+     * the rows before the bad one, and the caller adds its place. */
     bool (*encode)(const Writer *self, const Rows *rows, Encoded *out, Error *err);
     /* After the last row; may be NULL. */
     bool (*finish)(const Writer *self, Sink *sink, Error *err);

@@ -1,5 +1,7 @@
 #include "plan/binding.h"
 
+#include <stdlib.h>
+
 static bool is_known(Planner *planner, const char *name)
 {
     return scopes_find(planner->arena, planner->scopes, SCOPE_COUNT, name, &(FieldList){0}) != FIELD_UNKNOWN;
@@ -36,11 +38,13 @@ static bool measure_subscripts(Planner *planner, const Node *node, Reference *re
         if (!extent)
             return planner_find(planner, (NameList){&array, 1}, &(FieldList){0}, NULL) &&
                    fail(planner->err, ERROR_USAGE, "%s is not an array", quoted(array).text);
-        if (!node_integer(node->args[i], &index))
+        bool is_integer = node_integer(node->args[i], &index);
+        if (!is_integer && node->args[i]->kind != NODE_NUMBER)
             reference->extents[reference->computed++] = extent;
-        else if (index < 0 || (size_t)index >= extent)
-            return fail(planner->err, ERROR_USAGE, "index %lld is out of range: %s has elements 0 to %zu",
-                        (long long)index, quoted(array).text, extent - 1);
+        else if (!is_integer || index < 0 || (size_t)index >= extent)
+            return fail(planner->err, ERROR_USAGE, "index %s is out of range: %s has elements 0 to %zu",
+                        is_integer ? arena_printf(planner->arena, "%lld", (long long)index) : node->args[i]->text,
+                        quoted(array).text, extent - 1);
     }
     return true;
 }
@@ -69,9 +73,28 @@ static bool find_choices(Planner *planner, const Node *node, Reference *referenc
 static bool has_computed_subscript(const Node *node)
 {
     for (size_t i = 0; i < node->arg_count; i++)
-        if (!node_integer(node->args[i], &(int64_t){0}))
+        if (node->args[i]->kind != NODE_NUMBER && !node_integer(node->args[i], &(int64_t){0}))
             return true;
     return false;
+}
+
+static int element_order(const void *left, const void *right, void *leaves)
+{
+    return strverscmp(((const Leaf *)leaves)[*(const size_t *)left].name,
+                      ((const Leaf *)leaves)[*(const size_t *)right].name);
+}
+
+/* Text input may have an array's columns in any order, such as v[1], v[10], v[2]. */
+static void sort_elements(Planner *planner, FieldList fields)
+{
+    const char *first = planner->fields[fields.items[0]].name;
+    size_t stem = (size_t)(field_subscript(first) - first);
+    for (size_t i = 0; i < fields.count; i++) {
+        const char *name = planner->fields[fields.items[i]].name;
+        if (field_subscript(name) != name + stem || !name[stem] || strncmp(name, first, stem) != 0)
+            return;
+    }
+    qsort_r(fields.items, fields.count, sizeof *fields.items, element_order, planner->fields);
 }
 
 static bool bind_field(Planner *planner, const Node *node, Binding *binding)
@@ -88,6 +111,7 @@ static bool bind_field(Planner *planner, const Node *node, Binding *binding)
     if (!planner_find(planner, (NameList){&name, 1}, &reference->fields, NULL))
         return false;
     FieldList fields = reference->fields;
+    sort_elements(planner, fields);
     for (size_t i = 0; i < binding->array_count; i++)
         if (fields.count > 1 && binding->arrays[i].count > 1 && binding->arrays[i].count != fields.count)
             return fail(planner->err, ERROR_USAGE, "%s has %zu elements, but what comes before has %zu",

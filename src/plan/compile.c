@@ -242,7 +242,9 @@ static Term compile_afresh(Compiler *compiler, const Node *node, FieldUse use)
     Term first;
     switch (node->kind) {
     case NODE_NUMBER:
-        return term_number(&site, node->text);
+        first = term_number(&site, node->text);
+        first.is_duration = node->is_duration;
+        return first;
     case NODE_TEXT:
         return term_text(&site, node->text);
     case NODE_TRUE:

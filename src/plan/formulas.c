@@ -123,7 +123,9 @@ static void want_fields(Search *search, Expressions expressions, bool sees_resul
         for (size_t i = 0; i < (*each)->node_count; i++) {
             const Node *node = (*each)->nodes[i];
             const char *name = node->kind == NODE_FIELD ? node_field_name(search->arena, node, NULL) : NULL;
-            if (name && !node_may_be_null(node))
+            /* Comparing with null gives nothing, so there it must be a column. */
+            if (name && (!node_may_be_null(node) ||
+                         ((*each)->node_count == 3 && !(*each)->option && node_is_comparison((*each)->root->kind))))
                 want_names(search, (NameList){&name, 1}, sees_results);
         }
     }

@@ -59,7 +59,7 @@ static const Binding *bind_to_keys(Planner *planner, const Binding *of_records)
     for (size_t i = 0; binding && i < expression->node_count; i++) {
         NodeKind kind = expression->nodes[i]->kind;
         FieldList before = of_records->references[i].fields, now = binding->references[i].fields;
-        if (kind == NODE_PREV || kind == NODE_NEXT  || before.count != now.count)
+        if (kind == NODE_PREV || kind == NODE_NEXT || before.count != now.count)
             return NULL;
         for (size_t leaf = 0; leaf < now.count; leaf++) {
             size_t key = now.items[leaf] - planner->results[0].field;
@@ -102,7 +102,8 @@ Term plan_any_true(Planner *planner, FieldList flags)
     Groups groups = planner_group(planner, &flags, 1);
     Term any = term_of(VALUE_FALSE);
     for (size_t i = 0; i < groups.count && planner_is_sound(planner); i++) {
-        Term some = planner_load(planner, planner_pick(planner, flags, groups.groups[i]), USE_NUMBER);
+        Term some =
+            term_truth(&site, planner_load(planner, planner_pick(planner, flags, groups.groups[i]), USE_NUMBER));
         any.value = planner_or(planner, any.value,
                                program_any(planner->program, planner_and(planner, some.present, some.value)));
         any.hazards = hazards_join(&site, any.hazards, some.hazards, VALUE_TRUE);

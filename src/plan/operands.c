@@ -79,6 +79,7 @@ Term plan_load_bits(Planner *planner, FieldList fields)
 Value plan_counts(Planner *planner, const Site *site, FieldList fields)
 {
     Term term = planner_load(planner, fields, USE_PRESENCE);
-    return planner->traits[fields.items[0]].is_untyped ? site_and(site, term.present, site_not(site, term.value))
-                                                       : term_counts(site, term);
+    return planner->traits[fields.items[0]].is_untyped && !term.is_null
+               ? site_and(site, term.present, site_not(site, term.value))
+               : term_counts(site, term);
 }

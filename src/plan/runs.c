@@ -76,9 +76,9 @@ bool plan_runs(Planner *planner)
     Program *program = planner->program;
     const Formulas *formulas = planner->formulas;
     program->folding = FOLDING_BY_RUN;
+    plan_conditions(planner, formulas->whiles, &planner->is_counted);
     if (!plan_boundaries(planner, !formulas->whiles.count && !formulas->aggregated.count))
         return false;
-    plan_conditions(planner, formulas->whiles, &planner->is_counted);
     Value holds = planner->is_counted, held = holds;
     program_shift(program, (Value *[]){&held}, 1, -1);
     planner->boundary = planner_or(planner, planner->boundary, program_binary(program, OP_DIFFERS, holds, held));

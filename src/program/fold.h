@@ -10,7 +10,7 @@ typedef enum {
     FOLD_LENGTH, /* of the run; it does not look at its operand */
     FOLD_SUM,
     FOLD_SUM_WRAPPED,
-    FOLD_SUM_ROUNDED, /* to f64, where SUM could overflow */
+    FOLD_SUM_ROUNDED, /* to f64, where SUM could fail */
     FOLD_XOR,
     FOLD_MIN,
     FOLD_MAX,

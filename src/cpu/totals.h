@@ -1,0 +1,80 @@
+/* cpu/totals.h: sums of many values at once, in forms that vectorise, as their folds' own joins do not. */
+#pragma once
+
+#include "program/fold.h"
+#include "sums.h"
+
+enum { MIN_TOTAL_ROWS = 32, FLOAT_LANES = 16 };
+
+/* `count` is below 2^31, so 64 bits hold the sum of 32-bit values, and of each half of 64-bit ones. */
+#define DEFINE_INTEGER_TOTAL(T, Sum)                                                                                   \
+    static inline WideSum total_of_##T(const T *values, size_t count)                                                  \
+    {                                                                                                                  \
+        Sum low = 0, high = 0;                                                                                         \
+        for (size_t i = 0; i < count; i++) {                                                                           \
+            low += sizeof(T) == sizeof(U32) ? (Sum)values[i] : (Sum)(U32)values[i];                                    \
+            high += sizeof(T) == sizeof(U32) ? 0 : (Sum)values[i] >> 32;                                               \
+        }                                                                                                              \
+        return wide_make((I128)high * ((I128)1 << 32) + low);                                                          \
+    }
+
+/* The lanes are as many for every instruction set, so all give the same sum. */
+#define DEFINE_FLOAT_TOTAL(T)                                                                                          \
+    static inline FloatSum total_of_##T(const T *values, size_t count)                                                 \
+    {                                                                                                                  \
+        F64 sums[FLOAT_LANES], errors[FLOAT_LANES];                                                                    \
+        for (size_t lane = 0; lane < FLOAT_LANES; lane++)                                                              \
+            sums[lane] = errors[lane] = -0.0;                                                                          \
+        for (; count >= FLOAT_LANES; count -= FLOAT_LANES, values += FLOAT_LANES) {                                    \
+            _Pragma("GCC unroll 1") for (size_t lane = 0; lane < FLOAT_LANES; lane++)                                  \
+            {                                                                                                          \
+                FloatSum next =                                                                                        \
+                    float_sum_join((FloatSum){sums[lane], errors[lane]}, float_sum_make(SUMMAND(values[lane])));       \
+                sums[lane] = next.sum;                                                                                 \
+                errors[lane] = next.error;                                                                             \
+            }                                                                                                          \
+        }                                                                                                              \
+        FloatSum total = float_sum_make(-0.0);                                                                         \
+        for (size_t lane = 0; lane < FLOAT_LANES; lane++)                                                              \
+            total = float_sum_join(total, (FloatSum){sums[lane], errors[lane]});                                       \
+        for (size_t i = 0; i < count; i++)                                                                             \
+            total = float_sum_join(total, float_sum_make(SUMMAND(values[i])));                                         \
+        return total;                                                                                                  \
+    }
+
+DEFINE_INTEGER_TOTAL(U32, U64)
+DEFINE_INTEGER_TOTAL(I32, I64)
+DEFINE_INTEGER_TOTAL(U64, U64)
+DEFINE_INTEGER_TOTAL(I64, I64)
+DEFINE_FLOAT_TOTAL(F32)
+DEFINE_FLOAT_TOTAL(F64)
+
+static inline bool has_total(FoldKind kind, ScalarType type)
+{
+    bool is_wide = type == TYPE_U32 || type == TYPE_I32 || type == TYPE_U64 || type == TYPE_I64;
+    return (kind == FOLD_SUM || kind == FOLD_SUM_ROUNDED) && (is_wide || type == TYPE_F32 || type == TYPE_F64);
+}
+
+/* Both kinds of state are this size. */
+typedef union {
+    WideSum wide;
+    FloatSum real;
+} Total;
+
+static __attribute__((noinline)) Total total_of(ScalarType type, const void *values, size_t count)
+{
+    switch (type) {
+    case TYPE_U32:
+        return (Total){.wide = total_of_U32(values, count)};
+    case TYPE_I32:
+        return (Total){.wide = total_of_I32(values, count)};
+    case TYPE_U64:
+        return (Total){.wide = total_of_U64(values, count)};
+    case TYPE_I64:
+        return (Total){.wide = total_of_I64(values, count)};
+    case TYPE_F32:
+        return (Total){.real = total_of_F32(values, count)};
+    default:
+        return (Total){.real = total_of_F64(values, count)};
+    }
+}
