@@ -88,7 +88,13 @@ def _seconds(type_, counts, neighbours, edge):
         return UNSPECIFIED if is_open else arithmetic.seconds_between(a, b)
 
     instants = [None if count is None else Time(count * type_.tick) for count in counts]
-    return _apply(difference, instants, neighbours, lambda own: _edge_value(edge, kept(own)))
+    seconds = _apply(difference, instants, neighbours, lambda own: _edge_value(edge, kept(own)))
+    # Days too many to count in seconds may fail even where the result is missing.
+    is_far = [time is not None and not I64.lowest <= time.nanoseconds // SECOND <= I64.highest for time in instants]
+    return [
+        UNSPECIFIED if is_far[row + 1] or (place is not None and is_far[place]) else seconds[row]
+        for row, place in enumerate(neighbours)
+    ]
 
 
 def _xor_column(name, command, column, neighbours, edge):
