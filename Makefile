@@ -12,7 +12,7 @@ SEAM_CFLAGS := -std=c11 -D_GNU_SOURCE -pthread -Isrc -Ikernels -ffp-contract=off
 	$(if $(HAVE_CUDA),-isystem $(CUDA_HOME)/include -DCUDA_HOME='"$(CUDA_HOME)"')
 LDLIBS := -pthread -lcjson -lcsv -lm -ldl
 
-NEEDS_TOOLKIT := $(addprefix src/cuda/,api.c backend.c compiler.c runner.c)
+NEEDS_TOOLKIT := $(addprefix src/cuda/,api.c backend.c compiler.c runner.c transfers.c)
 LEFT_OUT := src/cli/main.c $(if $(HAVE_CUDA),src/cuda/absent.c,$(NEEDS_TOOLKIT))
 SOURCES := $(filter-out $(LEFT_OUT),$(wildcard src/*/*.c))
 VECTOR_SETS := $(if $(filter x86_64,$(MACHINE)),avx2 avx512)
@@ -52,16 +52,19 @@ test-gpu: tools
 bench: all
 	$(PYTHON) tests/bench/measure.py $(BUILD)/seam
 
+# The analyser follows fewer paths than by default, which would take ten minutes.
+TIDY := clang-tidy --quiet $(addprefix --extra-arg=,-Xclang -analyzer-config -Xclang max-nodes=20000)
 # Without the toolkit's headers, the files that need them cannot be read.
 TIDY_C := $(filter-out $(if $(HAVE_CUDA),,$(NEEDS_TOOLKIT)),$(wildcard src/*/*.c tests/tools/*.c))
-tidy: $(TIDY_C:%=tidy/%) tidy/tests/tools/number_check.cpp tidy/tests/tools/kernel_lint.cu
+tidy: $(TIDY_C:%=tidy/%) $(addprefix tidy/tests/,tools/number_check.cpp tools/kernel_lint.cu bench/peer_records.h)
 tidy/%.c:
-	clang-tidy --quiet $*.c -- $(SEAM_CFLAGS)
+	$(TIDY) $*.c -- $(SEAM_CFLAGS)
 tidy/%.cpp:
-	clang-tidy --quiet $*.cpp -- -std=c++17 -Isrc -Ikernels
+	$(TIDY) $*.cpp -- -std=c++17 -Isrc -Ikernels
+tidy/%.h: # the host's part of cub_peer.cu; clang-tidy cannot read CUB's own headers
+	$(TIDY) $*.h -- -x c++ -std=c++17 -Wno-pragma-once-outside-header
 tidy/%.cu:
-	clang-tidy --quiet $*.cu -- -std=c++17 -Ikernels --cuda-device-only -nocudainc -nocudalib --cuda-path=/dev/null
-
+	$(TIDY) $*.cu -- -std=c++17 -Ikernels --cuda-device-only -nocudainc -nocudalib --cuda-path=/dev/null
 
 $(BUILD)/seam: $(BUILD)/src/cli/main.o $(OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)

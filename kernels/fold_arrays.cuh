@@ -8,7 +8,7 @@
 // REGION_CHUNKS starts with a flag for each chunk that has a restart.
 #pragma once
 
-#include "fold_tile.cuh"
+#include "reduce_tile.cuh"
 
 enum { INCLUSIVE, EXCLUSIVE, BY_RUN };
 

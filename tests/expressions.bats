@@ -371,3 +371,25 @@ END
     prints 1 seam compare "$(printf '(%.0s' {1..900})x$(printf ')%.0s' {1..900}) > 0" --count in.csv
     refuses 2 'nest' seam compare "$(printf '(%.0s' {1..20000})x" in.csv
 }
+
+@test "arrays pair up by index, whatever the order of their columns" {
+    lines_of in.csv 'a[0],a[1],b[1],b[0]' 1,2,20,10
+    prints 'y[0],y[1] / 11,22' seam eval -e 'y=a + b' --only in.csv
+}
+
+@test "a title is skipped for a column whose name is like a result's, or that a let hides" {
+    lines_of in.csv Title day,temp_max 1,3
+    prints 'f / 6' seam eval -e 'f=temp_max * 2' --only in.csv
+    prints 'day,row,length / 2,0,1' seam runs -e 'day=day + 1' -k day in.csv
+}
+
+@test "nan among integers makes binary output f64" {
+    lines_of in.csv x 1 2
+    seam eval -e 'y=if(x > 1, x, nan)' --only -o out.bin in.csv
+    prints 'y / nan / 2' seam convert -t y:f64 out.bin
+}
+
+@test "deep guards that pass the limit on steps are refused" {
+    lines_of in.csv x 1
+    refuses 2 'too large*10000 steps' seam eval -e "y=$(printf 'prev(%.0s' {1..400})x + x$(printf ')%.0s' {1..400})" in.csv
+}

@@ -47,8 +47,9 @@ needs_nvrtc() {
     needs_nvrtc
     seam diff --dump-kernel -t 'k:char[3],a:i64,v:f16[20]' -k k --lag 2 --from bin /dev/null >plain.cu
     seam flags --dump-kernel --checked -s stl /dev/null >checked.cu
+    seam runs --dump-kernel --checked -t 'k:u8,a:i64,v:f32[20]' -k k --agg sum:a,max:v --from bin /dev/null >folds.cu
     for architecture in sm_75 sm_90; do
-        SEAM_CACHE_DIR=/dev/null/cache "$SEAM_BUILD/tests/compile_kernel" "$architecture" plain.cu checked.cu
+        SEAM_CACHE_DIR=/dev/null/cache "$SEAM_BUILD/tests/compile_kernel" "$architecture" ./{plain,checked,folds}.cu
     done
 }
 

@@ -201,3 +201,28 @@ for i in range(1500):
     # shellcheck disable=SC2016
     prints 'k;row;length;a:b,c_sum / p;0;2;2,75' seam runs -k k --agg 'sum:`a:b,c`' --decimal-comma in.csv
 }
+
+@test "a let is computed once, even if it hides its own operand or uses a name that runs has too" {
+    lines_of in.csv v,length 10,5 25,7
+    prints 'v,length / 1,1 / 2,1' seam runs -e 'v=floor(v / 10)' -k v --select v,length in.csv
+    prints 'w / 10 / 14' seam runs -e 'w=length * 2' -k w --select w in.csv
+    prints 'twice / 20 / 50' seam runs -e 'twice=v * 2' -k v --select twice in.csv
+    refuses 2 '"head" is also the name of a result' seam flags -k v -e 'head=v' in.csv
+}
+
+@test "the mean of equal decimals is that decimal" {
+    lines_of in.csv x 0.1 0.1 0.1
+    prints 'x_sum,x_mean / 0.3,0.1' seam runs --agg sum:x,mean:x --select x_sum,x_mean in.csv
+}
+
+@test "a long integer is not rounded to add a fraction to it" {
+    lines_of in.csv x 1700000000000000001 0.5
+    refuses 1 'in.csv:3: column "x": *f64 with -t' seam runs --agg sum:x in.csv
+    refuses 1 'in.csv:3: column "x": *f64 with -t' seam scan -f x in.csv
+}
+
+@test "--while guards a computed key, and one bad aggregate among others is named" {
+    lines_of in.csv a,b,s 1,0,p 5,2,q
+    prints 'q,row,length / 1,1,1' seam runs -e 'q=a % b' --while 'b != 0' -k q in.csv
+    refuses 2 '"s"*text' seam runs -t s:string -e y=a --agg sum:s,count:y in.csv
+}

@@ -141,3 +141,26 @@ load common
     refuses 2 '"ts"*-t' seam convert --to bin in.csv
     refuses 2 '"day"*input*-t' seam eval -e 'day=floor(ts, 1d)' --only --to bin in.csv
 }
+
+@test "--where sees a difference of timestamps in seconds, even where it is written as a count" {
+    lines_of in.csv ts 2024-03-01T12:00:00Z 2024-03-01T12:00:02Z 2024-03-01T12:02:00Z
+    prints 'ts_diff / 118000' seam diff -t 'ts:timestamp(ms)' -f ts --wrap --edge drop --where 'ts_diff > 1m' --only in.csv
+}
+
+@test "a constant multiple of a duration is exact" {
+    lines_of in.csv ts 2024-01-01T00:00:00Z 2024-01-01T00:00:00.3Z
+    prints 1 seam compare 'ts - prev(ts) == 3 * 100ms' --count in.csv
+}
+
+@test "quoted times stay times when if() chooses between them" {
+    lines_of in.csv ts,k 2024-01-02T00:30+01:00,1
+    prints 'match / 0' seam compare 'ts >= if(k > 0, "2024-01-02", "2024-01-03")' --only in.csv
+}
+
+@test "--schema-out tells computed times from their differences" {
+    lines_of in.csv ts 2024-03-01 2024-03-02
+    seam eval -e 'gap=ts - prev(ts)' -e 'noon=ts + 12h' --only --schema-out out.json -o out.csv in.csv
+    prints 'gap,noon / 86400,2024-03-02T12:00:00Z' seam compare -s out.json 'gap > 1h' --filter out.csv
+    seam runs --agg mean:ts --select ts_mean --schema-out out.json -o out.csv in.csv
+    prints 1 seam compare -s out.json 'ts_mean == "2024-03-01T12:00:00Z"' --count out.csv
+}

@@ -7,7 +7,7 @@
 /* clang-format off */
 #define KERNEL_HEADERS(X) \
     X(values, h) X(half, h) X(number_math, h) X(number_functions, h) X(operations, h) X(sums, h) X(folds, h) X(launch, h) \
-    X(memory, cuh) X(tile, cuh) X(fields, cuh) X(runs, cuh) X(prefix, cuh) X(fold_tile, cuh) X(fold_arrays, cuh)
+    X(memory, cuh) X(tile, cuh) X(fields, cuh) X(runs, cuh) X(prefix, cuh) X(fold_tile, cuh) X(reduce_tile, cuh) X(fold_arrays, cuh)
 /* clang-format on */
 
 #define EMBED(name, extension) EMBED_FILE(kernel_header_##name, "kernels/" #name "." #extension);

@@ -1,123 +1,8 @@
-#include "cuda/runner.h"
-
-#include "launch.h"
+#include "cuda/transfers.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/param.h>
-
-typedef struct {
-    CUdeviceptr address;
-    size_t capacity;
-} DeviceBuffer;
-
-typedef struct {
-    Runner base;
-    const LoadedProgram *loaded;
-    CUstream stream;
-    DeviceBuffer buffers[REGION_COUNT];
-    Launch launch;
-    const void *on_host[REGION_COUNT]; /* where each region was filled from */
-    Buffer carry;
-    DeviceBuffer copy; /* these are for timing alone */
-    CUevent marks[3];
-} CudaRunner;
-
-/* Drops the contents. */
-static bool reserve(DeviceBuffer *buffer, size_t size, Error *err)
-{
-    if (size <= buffer->capacity)
-        return true;
-    if (buffer->address)
-        driver.cuMemFree(buffer->address);
-    *buffer = (DeviceBuffer){0};
-    size += size / 8; /* the next batch may be a little larger */
-    if (!CUDA(err, cuMemAlloc, &buffer->address, size))
-        return false;
-    buffer->capacity = size;
-    return true;
-}
-
-/* Gives the kernel `size` bytes, filled from `bytes` unless that is NULL. */
-static bool provide(CudaRunner *runner, int region, const void *bytes, size_t size, Error *err)
-{
-    DeviceBuffer *buffer = &runner->buffers[region];
-    if (!reserve(buffer, size, err))
-        return false;
-    runner->launch.regions[region] = (Region){buffer->address, size};
-    runner->on_host[region] = bytes;
-    return !bytes || !size || CUDA(err, cuMemcpyHtoDAsync, buffer->address, bytes, size, runner->stream);
-}
-
-/* Sizes the memory that folds work in. The row after the last takes part in them. */
-static bool provide_for_folds(CudaRunner *runner, size_t total, Error *err)
-{
-    const Kernel *kernel = &runner->loaded->kernel;
-    Launch *launch = &runner->launch;
-    size_t entries = (size_t)board_entries((U32)howmany(total + 1, shape_tile_rows(&kernel->main)));
-    launch->chunk_pitch = (I64)roundup(total / CHUNK_ROWS + 1, PITCH_ALIGN);
-    return provide(runner, REGION_GIVEN, NULL, runner->loaded->program->carry_size, err) &&
-           provide(runner, REGION_BOARD, NULL, entries * (1 + kernel->main.state_bytes / sizeof(U32)) * sizeof(U64),
-                   err) &&
-           provide(runner, REGION_CHUNKS, NULL, (size_t)launch->chunk_pitch * kernel->chunk_bytes, err) &&
-           provide(runner, REGION_FOLDED, NULL, (size_t)launch->pitch * kernel->folded_bytes, err);
-}
-
-static bool upload(CudaRunner *runner, const Window *window, Error *err)
-{
-    const Program *program = runner->loaded->program;
-    Launch *launch = &runner->launch;
-    size_t total = window->total, pitch = roundup(total + 1, PITCH_ALIGN), row_bytes = 0;
-    for (size_t i = 0; i < program->output_count; i++)
-        row_bytes += program_row_bytes(program, program->outputs[i]);
-    launch->total = (I64)total;
-    launch->pitch = (I64)pitch;
-    launch->first = (I64)window->first;
-    launch->count = (I64)window->count;
-    launch->row_of_zero = (I64)window->first_row - (I64)window->first;
-    launch->ends_input = window->ends_input;
-    return provide(runner, REGION_RECORDS, window->records, total * program->stride, err) &&
-           provide(runner, REGION_TEXT, window->text, program->reads_text ? window->text_size : 0, err) &&
-           provide(runner, REGION_RESULTS, NULL, pitch * MAX(row_bytes, sizeof(BOOL)), err) &&
-           (!program_folds(program) || provide_for_folds(runner, total, err)) &&
-           (!program->boundaries ||
-            (provide(runner, REGION_RUNS, NULL, total * sizeof(U32), err) &&
-             provide(runner, REGION_RUN_BASES, NULL, howmany(total, RUN_BLOCK) * sizeof(U32), err)));
-}
-
-/* A STRING on the device points into the device's copy of some text, and on the host into the host's. */
-static void point_at_device(STRING *text, void *context)
-{
-    const CudaRunner *runner = context;
-    U64 address = runner->launch.regions[REGION_TAKEN_TEXT].base +
-                  (U64)(text->bytes - (const U8 *)runner->on_host[REGION_TAKEN_TEXT]);
-    memcpy(&text->bytes, &address, sizeof address);
-}
-
-static void point_at_host(STRING *text, void *context)
-{
-    static const int regions[] = {REGION_TEXT, REGION_RECORDS, REGION_TAKEN_TEXT, REGION_POOL};
-    static const U8 nothing[BUFFER_SLACK];
-    const CudaRunner *runner = context;
-    U64 address = (uintptr_t)text->bytes;
-    text->bytes = nothing;
-    for (size_t i = 0; i < COUNT_OF(regions); i++) {
-        Region region = runner->launch.regions[regions[i]];
-        if (address - region.base < region.size)
-            text->bytes = (const U8 *)runner->on_host[regions[i]] + (address - region.base);
-    }
-}
-
-static bool upload_carry(CudaRunner *runner, Relay *relay, Error *err)
-{
-    const Program *program = runner->loaded->program;
-    STRING text;
-    memcpy(runner->carry.data, relay->take(relay, &text), program->carry_size);
-    if (!provide(runner, REGION_TAKEN_TEXT, text.bytes, text.length, err))
-        return false;
-    program_each_carried_text(program, runner->carry.data, point_at_device, runner);
-    return provide(runner, REGION_TAKEN, runner->carry.data, program->carry_size, err);
-}
 
 static bool start(CudaRunner *runner, CUfunction function, size_t blocks, unsigned threads, Error *err)
 {
@@ -161,19 +46,6 @@ static bool start_kernels(CudaRunner *runner, Error *err)
              start(runner, loaded->sum_blocks, 1, RUN_BLOCK, err))) &&
            (!program_folds(loaded->program) || start_folds(runner, err)) &&
            start_program(runner, loaded->run_main, loaded->program, &loaded->kernel.main, err);
-}
-
-static bool download(CudaRunner *runner, size_t first, size_t rows, void *const *outputs, Error *err)
-{
-    const Program *program = runner->loaded->program;
-    CUdeviceptr output = runner->buffers[REGION_RESULTS].address;
-    for (size_t i = 0; rows && i < program->output_count; i++) {
-        size_t row_bytes = program_row_bytes(program, program->outputs[i]);
-        if (!CUDA(err, cuMemcpyDtoHAsync, outputs[i], output + first * row_bytes, rows * row_bytes, runner->stream))
-            return false;
-        output += (size_t)runner->launch.pitch * row_bytes;
-    }
-    return true;
 }
 
 static bool has_status(const CudaRunner *runner)
@@ -237,8 +109,8 @@ static bool run_folds(CudaRunner *runner, Relay *relay, void *const *outputs, Ou
         return false;
     program_each_carried_text(program, runner->carry.data, point_at_host, runner);
     return relay->give(relay, runner->carry.data, err) &&
-           download(runner, program->folding == FOLDING_BY_RUN ? 0 : (size_t)runner->launch.first, outcome->rows,
-                    outputs, err) &&
+           download_outputs(runner, program->folding == FOLDING_BY_RUN ? 0 : (size_t)runner->launch.first,
+                            outcome->rows, outputs, err) &&
            CUDA(err, cuStreamSynchronize, runner->stream);
 }
 
@@ -246,10 +118,10 @@ static bool run(Runner *self, const Window *window, Relay *relay, void *const *o
 {
     CudaRunner *runner = (CudaRunner *)self;
     const Program *program = runner->loaded->program;
-    if (!upload(runner, window, err) ||
+    if (!upload_window(runner, window, err) ||
         !(program_folds(program)
               ? run_folds(runner, relay, outputs, outcome, err)
-              : compute(runner, err) && download(runner, window->first, window->count, outputs, err) &&
+              : compute(runner, err) && download_outputs(runner, window->first, window->count, outputs, err) &&
                     await_outcome(runner, outcome, err)))
         return false;
     for (size_t i = 0; i < program->output_count; i++) {
@@ -274,7 +146,7 @@ static bool time_again(Runner *self, const Window *window, Relay *relay, void *c
     float copy_ms = 0, kernels_ms = 0;
     /* The first copy keeps the GPU busy while the rest is queued, so that neither time includes waiting for the host.
      */
-    bool ok = reserve(&runner->copy, records.size, err) &&
+    bool ok = device_reserve(&runner->copy, records.size, err) &&
               CUDA(err, cuMemcpyDtoDAsync, runner->copy.address, records.base, records.size, stream) &&
               CUDA(err, cuEventRecord, marks[0], stream) &&
               CUDA(err, cuMemcpyDtoDAsync, runner->copy.address, records.base, records.size, stream) &&
@@ -320,6 +192,6 @@ bool cuda_runner_open(const LoadedProgram *loaded, Runner **opened, Error *err)
     return buffer_reset(&runner->carry, loaded->program->carry_size, err) &&
            CUDA(err, cuCtxSetCurrent, loaded->context) &&
            CUDA(err, cuStreamCreate, &runner->stream, CU_STREAM_NON_BLOCKING) &&
-           provide(runner, REGION_STATUS, NULL, sizeof(Status), err) &&
-           provide(runner, REGION_POOL, kernel->pool, kernel->pool_count * sizeof *kernel->pool, err);
+           provide_region(runner, REGION_STATUS, NULL, sizeof(Status), err) &&
+           provide_region(runner, REGION_POOL, kernel->pool, kernel->pool_count * sizeof *kernel->pool, err);
 }

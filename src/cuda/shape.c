@@ -12,7 +12,16 @@ enum {
     MAX_STAGED_STRIDE = 256, /* a record for each thread must fit 48 KiB of shared memory */
 };
 
-enum { FOLD_THREADS = 256, FOLD_THREAD_BYTES = 112, FOLD_THREAD_ROWS = 28, FOLD_BLOCKS = 4, SMALL_STATE_BYTES = 40 };
+/* Likewise. Four such blocks leave a thread 64 registers; with fewer it spills, and with fewer blocks memory idles. */
+enum {
+    FOLD_THREADS = 256,
+    FOLD_BLOCKS = 4,
+    FOLD_THREAD_BYTES = 112,
+    FOLD_THREAD_ROWS = 28,
+    SMALL_STATE_BYTES = 40,
+};
+
+/* These keep compiling to a second or two. */
 enum { MAX_THREAD_WEIGHT = 800, MAX_UNGUARDED_WEIGHT = 64 };
 
 bool shape_holds(const Shape *shape, const Instruction *load)
@@ -29,29 +38,22 @@ static size_t weight_of(const Instruction *instruction)
     return (type == TYPE_NUMBER || type == TYPE_STRING ? 6 : 1) * (instruction->fold ? 2 : 1);
 }
 
-static unsigned tuned(const char *name, unsigned value)
-{
-    return getenv(name) ? (unsigned)atoi(getenv(name)) : value;
-}
-
 /* A fold costs a thread and a tile much the same however many rows they have, so they take many. A thread's bytes are
  * not a multiple of 32, if that can be, so that neighbouring threads read different banks of shared memory. */
 static void fit_for_folds(Shape *shape, const Program *program, size_t most_rows, size_t widest_output)
 {
     bool by_run = program->folding == FOLDING_BY_RUN;
     size_t stride = program->stride, row_bytes = by_run ? stride : MAX(stride, widest_output);
-    most_rows = MAX(
-        MIN(MIN(most_rows, tuned("TUNE_ROWS", FOLD_THREAD_ROWS)), tuned("TUNE_BYTES", FOLD_THREAD_BYTES) / row_bytes),
-        1);
+    most_rows = MAX(MIN(MIN(most_rows, FOLD_THREAD_ROWS), FOLD_THREAD_BYTES / row_bytes), 1);
     size_t rows = most_rows;
     while (2 * rows > most_rows && (rows * stride % 32 == 0 || rows * stride % 4))
         rows--;
     shape->rows = (unsigned)(2 * rows > most_rows ? rows : most_rows);
     shape->result_bytes = !by_run && shape->rows > 1 ? (unsigned)widest_output : 0;
     if (row_bytes <= FOLD_THREAD_BYTES && shape->state_bytes <= FOLD_THREAD_BYTES)
-        shape->threads = tuned("TUNE_THREADS", FOLD_THREADS);
+        shape->threads = FOLD_THREADS;
     if (shape->threads != THREADS && shape->unguarded && shape->state_bytes <= SMALL_STATE_BYTES)
-        shape->blocks = tuned("TUNE_BLOCKS", FOLD_BLOCKS);
+        shape->blocks = FOLD_BLOCKS;
 }
 
 Shape shape_choose(const Program *program)

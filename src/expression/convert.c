@@ -73,6 +73,27 @@ Term term_narrowed(const Site *site, Term term, ScalarType type)
     return term;
 }
 
+Term term_index(const Site *site, Term index, size_t extent)
+{
+    Program *program = site->program;
+    index = term_quantity(site, index);
+    if (program->instructions[index.value].width > 1)
+        return term_refuse(site, "an index must be a single value");
+    Value is_whole = VALUE_TRUE;
+    if (!type_is_integer(term_type(site, index))) {
+        Value places = program_constant(program, TYPE_NUMBER, NULL), number = term_cast(site, index, TYPE_NUMBER).value;
+        index.value = program_unary(program, OP_TRIM, program_binary(program, OP_TO_DECIMAL, number, places));
+        is_whole = site_and(site, program_binary(program, OP_EQUAL, index.value, number),
+                            program_unary(program, OP_FITS_I64, index.value));
+    }
+    index.value = program_cast(program, index.value, TYPE_I64);
+    Value is_within = program_binary(program, OP_LESS, program_cast(program, index.value, TYPE_U64),
+                                     program_constant(program, TYPE_U64, &(U64){extent}));
+    return term_failing(
+        site, index, site_not(site, site_and(site, is_whole, is_within)),
+        arena_printf(program->arena, "the index is out of range: it must be a whole number from 0 to %zu", extent - 1));
+}
+
 Term term_kept_exact(const Site *site, Term term)
 {
     return term_failing(site, term, program_unary(site->program, OP_IS_LOST, term.value),

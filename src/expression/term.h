@@ -118,6 +118,9 @@ Term term_cast(const Site *site, Term term, ScalarType type);
 /* A NUMBER as i64 or u64; rows where it is neither fail. */
 Term term_narrowed(const Site *site, Term term, ScalarType type);
 
+/* As an i64 below `extent`; rows where it is none fail. */
+Term term_index(const Site *site, Term index, size_t extent);
+
 /* Fails rows where a NUMBER is lost. */
 Term term_kept_exact(const Site *site, Term term);
 

@@ -87,4 +87,5 @@ typedef struct {
 
 /* Looks at the first rows, which are still read in their turn. Unless `awaited` is NULL, it stops once each column
  * marked there has shown a value. A bad row ends the look; `problem` then says why. */
-ColumnSample *csv_reader_sample(CsvReader *reader, const bool *awaited, Error *problem);
+ColumnSample *csv_reader_sample(CsvReader *reader, const bool *awaited, Error *problem)
+    __attribute__((returns_nonnull));

@@ -146,3 +146,28 @@ Binding *bind_expression(Planner *planner, const Expression *expression)
     }
     return planner_is_sound(planner) ? binding : NULL;
 }
+
+bool binding_is_null(const Binding *binding, const Node *node)
+{
+    return node->kind == NODE_FIELD && !binding->references[node->number].fields.count;
+}
+
+bool binding_is_untyped(const Planner *planner, const Binding *binding, const Node *node, size_t place)
+{
+    if (node->kind == NODE_FIELD) {
+        const Reference *reference = &binding->references[node->number];
+        FieldList fields = reference->fields;
+        return fields.count &&
+               planner->traits[fields.items[fields.count == 1 || reference->computed ? 0 : place]].is_untyped;
+    }
+    if (node->kind == NODE_PREV || node->kind == NODE_NEXT)
+        return binding_is_untyped(planner, binding, node->args[0], place);
+    bool any = false;
+    for (size_t i = node->kind == NODE_IF;
+         (node->kind == NODE_IF || node->kind == NODE_COALESCE) && i < node->arg_count; i++) {
+        if (!binding_is_null(binding, node->args[i]) && !binding_is_untyped(planner, binding, node->args[i], place))
+            return false;
+        any |= !binding_is_null(binding, node->args[i]);
+    }
+    return any;
+}

@@ -22,5 +22,10 @@ struct Binding {
 /* binding.c: looks in the planner's scopes as they are now. NULL on failure. */
 Binding *bind_expression(Planner *planner, const Expression *expression);
 
+bool binding_is_null(const Binding *binding, const Node *node);
+
+/* Whether the node only passes on untyped cells, at that place among the elements. */
+bool binding_is_untyped(const Planner *planner, const Binding *binding, const Node *node, size_t place);
+
 /* compile.c: a nameless field for each of the expression's elements. */
 FieldList define_expression(Planner *planner, const Binding *binding);

@@ -41,7 +41,7 @@ static Value counted_part(const Program *program, const Instruction *step, Value
 static FieldList fields_for(const Choice *choice, const Instruction *step)
 {
     size_t *fields = (size_t *)step->operand.fields, count = step->operand.field_count;
-    return count == choice->places ? (FieldList){fields + choice->place, 1} : (FieldList){fields, count};
+    return count && count == choice->places ? (FieldList){fields + choice->place, 1} : (FieldList){fields, count};
 }
 
 enum { MAY_BE_FALSE = 1, MAY_BE_TRUE = 2, MAY_BE_EITHER = 3 };
@@ -70,9 +70,10 @@ static bool may_be_time(const Program *program, const Choice *choice, const Colu
     known[VALUE_TRUE] = MAY_BE_TRUE;
     for (Value value = VALUE_TRUE + 1; value <= choice->term.is_time; value++) {
         const Instruction *step = &program->instructions[value];
-        known[value] = !step->operand.marks_times                                    ? outcomes_of(step, known)
-                       : samples[fields_for(choice, step).items[0]].starts_with_time ? MAY_BE_TRUE
-                                                                                     : MAY_BE_FALSE;
+        FieldList loaded = step->operand.marks_times ? fields_for(choice, step) : (FieldList){0};
+        known[value] = loaded.count ? 0 : outcomes_of(step, known);
+        for (size_t i = 0; i < loaded.count; i++)
+            known[value] |= samples[loaded.items[i]].starts_with_time ? MAY_BE_TRUE : MAY_BE_FALSE;
     }
     return known[choice->term.is_time] & MAY_BE_TRUE;
 }
@@ -100,6 +101,14 @@ static Makings makings_of(Planner *planner, const Choice *choice, const ColumnSa
     return makings;
 }
 
+/* Binary input has no untyped columns, so nothing is known of any. */
+static const ColumnSample *sample_columns(Planner *planner)
+{
+    Error met_again_later;
+    return planner->reader->is_text ? csv_reader_sample((CsvReader *)planner->reader, NULL, &met_again_later)
+                                    : ARENA_NEW(planner->arena, ColumnSample, planner->input_count);
+}
+
 Layout plan_typed_layout(Planner *planner, Choices choices)
 {
     Layout layout = {.leaves = ARENA_NEW(planner->arena, Leaf, choices.count), .leaf_count = choices.count};
@@ -119,9 +128,7 @@ Layout plan_typed_layout(Planner *planner, Choices choices)
             *leaf = (Leaf){.name = choice->name, .type = held_as, .size = sizeof(I64), .unit = choice->term.unit};
             continue;
         }
-        Error met_again_later;
-        if (!samples && planner->reader->is_text)
-            samples = csv_reader_sample((CsvReader *)planner->reader, NULL, &met_again_later);
+        samples = samples ? samples : sample_columns(planner);
         Makings makings = {0};
         if (is_computed)
             makings = makings_of(planner, choice, samples, visited);

@@ -22,11 +22,12 @@ static Term in_binary_form(const Site *site, Term term)
 bool plan_values(Planner *planner, Choices choices)
 {
     bool is_binary = planner->request->to == FORMAT_BINARY;
-    FieldList computed = {0}, columns = {0};
+    FieldList computed = {ARENA_NEW(planner->arena, size_t, choices.count), 0};
+    size_t *columns = ARENA_NEW(planner->arena, size_t, choices.count);
     for (size_t i = 0; i < choices.count; i++) {
         if (choice_is_computed(planner, &choices.items[i])) {
-            *ARENA_PUSH(planner->arena, computed.items, computed.count) = choices.items[i].field;
-            *ARENA_PUSH(planner->arena, columns.items, columns.count) = i;
+            columns[computed.count] = i;
+            computed.items[computed.count++] = choices.items[i].field;
         }
     }
     Groups groups = planner_group(planner, &computed, 1);
@@ -39,7 +40,7 @@ bool plan_values(Planner *planner, Choices choices)
         term = is_binary ? in_binary_form(&site, term) : term.is_time ? term : term_plain(&site, term);
         planner_check(planner, term, planner->keep);
         for (uint32_t i = 0; i < places->count; i++) {
-            Choice *choice = &choices.items[columns.items[places->items[i]]];
+            Choice *choice = &choices.items[columns[places->items[i]]];
             *choice = (Choice){choice->name, choice->field, term, i, (uint32_t)places->count};
         }
     }

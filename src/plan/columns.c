@@ -1,6 +1,7 @@
 /* Chooses and names the output columns. */
 #include "plan/output.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 /* Gives the results from `first` on the names of --as, if there is one for each of them or for each family. */
@@ -79,6 +80,7 @@ static Scope all_columns(Planner *planner)
         if (request->replace && !request->only) {
             const Definition *definition = planner->traits[field].definition;
             size_t place = first_input + definition->sources.items[field - definition->first_field];
+            assert(place < all.count);
             all.leaves[place].name = planner->fields[field].name;
             all.fields[place] = field;
         } else {

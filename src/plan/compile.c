@@ -18,35 +18,9 @@ static Site site_at(const Compiler *compiler, const Node *node)
     return (Site){.program = compiler->planner->program, .err = compiler->planner->err, .node = node};
 }
 
-static bool is_null(const Binding *binding, const Node *node)
-{
-    return node->kind == NODE_FIELD && !binding->references[node->number].fields.count;
-}
-
-/* Whether the node only passes on untyped cells. */
-static bool is_untyped_at(const Planner *planner, const Binding *binding, const Node *node, size_t place)
-{
-    if (node->kind == NODE_FIELD) {
-        const Reference *reference = &binding->references[node->number];
-        FieldList fields = reference->fields;
-        return fields.count &&
-               planner->traits[fields.items[fields.count == 1 || reference->computed ? 0 : place]].is_untyped;
-    }
-    if (node->kind == NODE_PREV || node->kind == NODE_NEXT)
-        return is_untyped_at(planner, binding, node->args[0], place);
-    bool any = false;
-    for (size_t i = node->kind == NODE_IF;
-         (node->kind == NODE_IF || node->kind == NODE_COALESCE) && i < node->arg_count; i++) {
-        if (!is_null(binding, node->args[i]) && !is_untyped_at(planner, binding, node->args[i], place))
-            return false;
-        any |= !is_null(binding, node->args[i]);
-    }
-    return any;
-}
-
 static bool is_untyped(const Compiler *compiler, const Node *node)
 {
-    return is_untyped_at(compiler->planner, compiler->binding, node, compiler->places.items[0]);
+    return binding_is_untyped(compiler->planner, compiler->binding, node, compiler->places.items[0]);
 }
 
 /* How untyped cells are read among the node's arguments from `first` on: like the first that has a type. */
@@ -80,29 +54,6 @@ static Term presence_of(Compiler *compiler, const Node *node)
     return compile(compiler, node, USE_PRESENCE);
 }
 
-static Term compile_index(Compiler *compiler, const Node *subscript, size_t extent)
-{
-    Site site = site_at(compiler, subscript);
-    Program *program = site.program;
-    Term index = term_quantity(&site, compile(compiler, subscript, USE_NUMBER));
-    if (program->instructions[index.value].width > 1)
-        return term_refuse(&site, "an index must be a single value");
-    Value is_whole = VALUE_TRUE;
-    if (!type_is_integer(term_type(&site, index))) {
-        Value places = program_constant(program, TYPE_NUMBER, NULL),
-              number = term_cast(&site, index, TYPE_NUMBER).value;
-        index.value = program_unary(program, OP_TRIM, program_binary(program, OP_TO_DECIMAL, number, places));
-        is_whole = site_and(&site, program_binary(program, OP_EQUAL, index.value, number),
-                            program_unary(program, OP_FITS_I64, index.value));
-    }
-    index.value = program_cast(program, index.value, TYPE_I64);
-    Value is_within = program_binary(program, OP_LESS, program_cast(program, index.value, TYPE_U64),
-                                     program_constant(program, TYPE_U64, &(U64){extent}));
-    return term_failing(
-        &site, index, site_not(&site, site_and(&site, is_whole, is_within)),
-        arena_printf(program->arena, "the index is out of range: it must be a whole number from 0 to %zu", extent - 1));
-}
-
 static Term compile_field(Compiler *compiler, const Node *node, FieldUse use)
 {
     Site site = site_at(compiler, node);
@@ -119,7 +70,8 @@ static Term compile_field(Compiler *compiler, const Node *node, FieldUse use)
     for (size_t i = 0, computed = 0; i < node->arg_count; i++) {
         if (node_integer(node->args[i], &(int64_t){0}))
             continue;
-        Term index = compile_index(compiler, node->args[i], reference->extents[computed]);
+        Site subscript = site_at(compiler, node->args[i]);
+        Term index = term_index(&subscript, compile(compiler, node->args[i], USE_NUMBER), reference->extents[computed]);
         if (computed) {
             Value extent = program_constant(site.program, TYPE_I64, &reference->extents[computed]);
             Value passed = program_binary(site.program, OP_MUL, place.value, extent);
@@ -172,7 +124,8 @@ static Term compile_comparison(Compiler *compiler, const Node *node)
     if ((node->kind == NODE_EQUAL || node->kind == NODE_UNEQUAL) && is_untyped(compiler, node->args[0]) &&
         is_untyped(compiler, node->args[1]))
         return compare_cells(compiler, node);
-    bool beside_null = is_null(compiler->binding, node->args[0]) || is_null(compiler->binding, node->args[1]);
+    bool beside_null =
+        binding_is_null(compiler->binding, node->args[0]) || binding_is_null(compiler->binding, node->args[1]);
     FieldUse use = beside_null ? USE_TEXT : use_among(compiler, node, 0);
     Term left = compile(compiler, node->args[0], use);
     return term_compare(&site, node->kind, left, compile(compiler, node->args[1], use));
@@ -320,7 +273,7 @@ static Term load(Planner *planner, const Definition *self, FieldList places, Fie
 static bool passes_cells_on(const Planner *planner, const Definition *self, size_t place)
 {
     const Binding *binding = self->context;
-    return !binding->is_condition && is_untyped_at(planner, binding, binding->expression->root, place);
+    return !binding->is_condition && binding_is_untyped(planner, binding, binding->expression->root, place);
 }
 
 FieldList define_expression(Planner *planner, const Binding *binding)

@@ -245,7 +245,8 @@ static Term load_value(Planner *planner, const Definition *self, FieldList place
 
 size_t planner_define_value(Planner *planner, const char *name, Value value)
 {
-    size_t field = planner_define(planner, (Definition){.load = load_value, .variant = (int)value}, NULL, 0).items[0];
+    size_t field = planner->field_count;
+    planner_define(planner, (Definition){.load = load_value, .variant = (int)value}, NULL, 0);
     planner->fields[field].name = name;
     return field;
 }

@@ -1,7 +1,7 @@
 #include "program/program.h"
 
 #include <assert.h>
-#include <stdlib.h>
+
 #include <sys/param.h>
 
 static bool same_instruction(const Instruction *a, const Instruction *b)
@@ -209,8 +209,7 @@ void program_trace(const Program *program, bool *needed)
             needed[program->instructions[value].args[i]] = true;
 }
 
-/* Builds `values` of `from` again in `to`, which may be the same program, for the record `shift` rows on. */
-static void rebuild(const Program *from, Program *to, Value *const *values, size_t count, int64_t shift)
+void program_copy(const Program *from, Program *to, Value *const *values, size_t count, int64_t shift)
 {
     Arena scratch = {.exhausted = from->arena->exhausted};
     size_t known = from->count;
@@ -233,85 +232,4 @@ static void rebuild(const Program *from, Program *to, Value *const *values, size
     for (size_t i = 0; i < count; i++)
         *values[i] = copies[*values[i]];
     arena_free(&scratch);
-}
-
-void program_shift(Program *program, Value *const *values, size_t count, int64_t shift)
-{
-    rebuild(program, program, values, count, shift);
-}
-
-static void reach(Program *program, int64_t shift)
-{
-    size_t *farthest = shift < 0 ? &program->reach_before : &program->reach_after;
-    *farthest = MAX(*farthest, (size_t)llabs(shift));
-}
-
-/* The run numbers of two records depend on the boundaries between them, and so on those boundaries' neighbours. */
-static void number_runs(Program *program, int64_t shift)
-{
-    if (!program->boundaries) {
-        Value boundary = program->boundary;
-        program->boundaries = program_new(program->arena);
-        rebuild(program, program->boundaries, (Value *[]){&boundary}, 1, 0);
-        program_output(program->boundaries, boundary);
-        program_finish(program->boundaries, program->stride);
-        program->reads_text |= program->boundaries->reads_text;
-    }
-    reach(program, shift + 1 - (int64_t)MAX(program->boundaries->reach_before, 1));
-    reach(program, shift + (int64_t)program->boundaries->reach_after);
-}
-
-static bool *find_live(const Program *program)
-{
-    bool *live = ARENA_NEW(program->arena, bool, program->count), restarts = program->folding == FOLDING_BY_RUN;
-    for (size_t i = 0; i < program->output_count; i++)
-        live[program->outputs[i]] = true;
-    for (size_t i = 0; i < program->check_count; i++)
-        live[program->checks[i]] = true;
-    for (Value value = 0; value < program->count; value++)
-        restarts |= live[value] && program->instructions[value].late;
-    live[program->restart] |= restarts;
-    program_trace(program, live);
-    return live;
-}
-
-/* The largest states come first, so that a struct of them all has the least padding. */
-static void list_fold(Program *program, Value value)
-{
-    Value *place = ARENA_PUSH(program->arena, program->folds, program->fold_count);
-    size_t size = program->instructions[value].fold->state_size;
-    for (; place > program->folds && program->instructions[place[-1]].fold->state_size < size; place--)
-        *place = place[-1];
-    *place = value;
-}
-
-void program_finish(Program *program, size_t stride)
-{
-    program->stride = stride;
-    const bool *live = find_live(program);
-    for (Value value = 0; value < program->count; value++) {
-        Instruction *instruction = &program->instructions[value];
-        instruction->live = live[value];
-        if (!instruction->live)
-            continue;
-        reach(program, instruction->shift);
-        program->reads_text |= instruction->kind == INSTRUCTION_LOAD && instruction->operand.type == TYPE_STRING;
-        if (instruction->kind == INSTRUCTION_RUN)
-            number_runs(program, instruction->shift);
-        if (instruction->kind == INSTRUCTION_FOLD) {
-            list_fold(program, value);
-            instruction->state = program->carry_size;
-            program->carry_size += roundup(instruction->fold->state_size * instruction->width, sizeof(U64));
-        }
-    }
-}
-
-void program_each_carried_text(const Program *program, uint8_t *states, void (*visit)(STRING *, void *), void *context)
-{
-    for (size_t i = 0; i < program->fold_count; i++) {
-        const Instruction *call = &program->instructions[program->folds[i]];
-        /* A state that holds a value starts with it. */
-        for (size_t element = 0; call->type == TYPE_STRING && element < call->width; element++)
-            visit((STRING *)(states + call->state + element * call->fold->state_size), context);
-    }
 }

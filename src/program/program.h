@@ -113,8 +113,13 @@ Value program_any(Program *program, Value flags);
 Value program_element(Program *program, Value array, Value index);
 Value program_fold(Program *program, FoldKind kind, Value value, Value flag);
 
-/* Replaces each of `values`, which are not late, by the same value of the record `shift` rows on. */
-void program_shift(Program *program, Value *const *values, size_t count, int64_t shift);
+/* Replaces each of `values` of `from`, which are not late, by that value in `to` of the record `shift` rows on. */
+void program_copy(const Program *from, Program *to, Value *const *values, size_t count, int64_t shift);
+
+static inline void program_shift(Program *program, Value *const *values, size_t count, int64_t shift)
+{
+    program_copy(program, program, values, count, shift);
+}
 
 /* Marks in `needed`, which has a flag for each instruction, all that the marked ones are computed from. */
 void program_trace(const Program *program, bool *needed);

@@ -7,32 +7,80 @@
 #define __constant__ __attribute__((constant))
 #define __forceinline__ inline __attribute__((always_inline))
 #define __noinline__ __attribute__((noinline))
-#define __launch_bounds__(threads)
+#define __launch_bounds__(...)
 #define __grid_constant__
 #define memcpy __builtin_memcpy
 
 struct Index {
     unsigned x;
 };
-extern __device__ const Index threadIdx, blockIdx;
+extern __device__ const Index threadIdx, blockIdx, gridDim;
 __device__ unsigned long long atomicMin(unsigned long long *, unsigned long long);
+__device__ unsigned long long atomicAdd(unsigned long long *, unsigned long long);
+template <class T> __device__ T min(T, T);
+template <class T> __device__ T max(T, T);
+__device__ double ceil(double), copysign(double, double), fabs(double), floor(double), fmod(double, double);
+__device__ double round(double), sqrt(double), trunc(double);
+__device__ int __any_sync(unsigned, int), __clz(int), __ffs(unsigned), __popc(unsigned);
+__device__ unsigned __ballot_sync(unsigned, int), __shfl_up_sync(unsigned, unsigned, unsigned);
+__device__ void __nanosleep(unsigned), __syncwarp();
 __device__ unsigned __byte_perm(unsigned, unsigned, unsigned);
 __device__ unsigned __funnelshift_r(unsigned, unsigned, unsigned);
 __device__ unsigned __shfl_sync(unsigned, unsigned, int);
 // NOLINTEND(bugprone-reserved-identifier)
 
 #define CHECKED 1
+#include "fold_arrays.cuh"
 #include "runs.cuh"
 
 template <int RECORD_BYTES> struct Example {
     static constexpr int STRIDE = RECORD_BYTES, THREADS = 128, ROWS = 2, STEPS = 2, STAGED = 1, MARGIN = 16;
+    static constexpr int UNGUARDED = 1, FOLDS = 0, RESULT_BYTES = 0;
 
     template <class Rows> static INLINE void compute(const Rows &rows)
     {
         store(rows, 0, beside<I32, 1, true, -1>(rows));
-        STRING text = fetch_char(rows, rows.first, 0, owners(rows));
+        STRING text = fetch_char(rows, row_of(rows, 0), 0, owners(rows));
         store_element(rows.launch, 4, run_of(rows, 0), fetch<F64, 1, false>(rows, 0, text.length));
-        report(rows.launch, constant<I64>(rows.launch, 0), 0, 0);
+        report(rows, constant<I64>(rows.launch, 0), pooled<U32>(rows.launch, 0), 0);
+    }
+};
+
+typedef ArrayFold<SUM_F32, F64, BY_RUN, 40, 16, 1, 0> ExampleArray;
+
+struct Folding {
+    static constexpr int STRIDE = 8, THREADS = 128, ROWS = 3, STEPS = 1, STAGED = 1, MARGIN = 16;
+    static constexpr int UNGUARDED = 1, FOLDS = 1, RESULT_BYTES = 4;
+    typedef SUM_I32::State State;
+    typedef I32 Operand;
+
+    static INLINE State lift(Operand operand)
+    {
+        return SUM_I32::lift(operand, 1);
+    }
+    static __device__ State join(State, State), taken(const Launch &);
+    static __device__ void give(const Launch &, State);
+
+    template <class Rows> static INLINE Operands<Folding, Rows::COUNT> operands(const Rows &rows)
+    {
+        return {held<I32, 0, false>(rows), held<BOOL, 4, false>(rows)};
+    }
+
+    static INLINE void finish(const Ended &ended, const State &state)
+    {
+        store(ended, 0, Values<U64, 1>{{SUM_I32::finish<NUMBER>(state).bits}});
+    }
+
+    template <class Rows> static INLINE void compute(const Rows &rows)
+    {
+        auto folded = operands(rows);
+        check(rows, 0, folded.restarts);
+        fold_array<ExampleArray>(rows, 0, [](int, U32 element) { return SUM_F32::lift(element, 1); });
+        reduce_rows(rows, folded);
+        Scan<false, Rows> scan(rows, folded);
+        scan.renew(folded.values[0]);
+        scan.next(0, folded.values[0]);
+        store(rows, 0, folded.values);
     }
 };
 
@@ -40,4 +88,6 @@ __global__ void run_examples(const Launch launch)
 {
     run_tile<Example<9>>(launch);
     run_tile<Example<16>>(launch);
+    run_tile<Folding>(launch);
+    join_chunks<ExampleArray>(launch);
 }
