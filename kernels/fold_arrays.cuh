@@ -43,6 +43,21 @@ template <class Fold_, class Result_, int FOLDING_, U32 WIDTH_, I64 CARRY, I64 C
     }
 };
 
+// Hands `use` the owners from `from` up to `to` and their lifted elements, with several loads under way at once.
+template <class Lift, class Use> INLINE void for_each_lifted(int from, int to, U32 element, Lift lift, Use use)
+{
+    typedef decltype(lift(0, 0)) State;
+    constexpr int AT_ONCE = sizeof(State) <= 16 ? 4 : 1;
+    for (int owner = from; owner < to; owner += AT_ONCE) {
+        State states[AT_ONCE];
+        EACH (i, AT_ONCE)
+            states[i] = lift(min(owner + i, to - 1), element);
+        EACH (i, AT_ONCE)
+            if (owner + i < to)
+                use(owner + i, states[i]);
+    }
+}
+
 // `lift(owner, element)` is the state of one element of lane `owner`'s record; all lanes call it together. By run, only
 // a row that restarts gets a result: that of the run before it.
 template <class Array, class Rows, class Lift> INLINE void fold_array(const Rows &rows, BOOL restart, Lift lift)
@@ -55,7 +70,9 @@ template <class Array, class Rows, class Lift> INLINE void fold_array(const Rows
               to = (int)max(min(end - start, (I64)WARP), (I64)0);
     const U32 restarts = __ballot_sync(WHOLE_WARP, restart && lane() >= from && lane() < to);
     const bool has_end = chunk == end / WARP;
-    if (launch.is_totalling ? has_end || from >= to : !has_end && from >= to)
+    // By run, the rows after the last restart are in the chunk's total, and need not be read again.
+    const int needed_to = FOLDING == BY_RUN && !has_end ? highest_bit(restarts) + 1 : to;
+    if (launch.is_totalling ? has_end || from >= to : !has_end && from >= needed_to)
         return;
     if (launch.is_totalling && lane() == 0)
         memory_of(launch, REGION_CHUNKS).at<BOOL>(chunk) = restarts != 0;
@@ -66,23 +83,22 @@ template <class Array, class Rows, class Lift> INLINE void fold_array(const Rows
                 Array::of_row(launch, start + owner, element) = Fold::template finish<typename Array::Result>(state);
         };
         if (launch.is_totalling) {
-            int owner = max(from, highest_bit(restarts));
-            auto state = lift(owner, element);
-            while (++owner < to)
-                state = Fold::join(state, lift(owner, element));
+            const int first = max(from, highest_bit(restarts));
+            typename Array::State state = {};
+            for_each_lifted(first, to, element, lift,
+                            [&](int owner, auto own) { state = owner == first ? own : Fold::join(state, own); });
             if (at == element)
                 Array::of_chunk(launch, chunk, element) = state;
             continue;
         }
         auto state = Array::of_chunk(launch, chunk, element);
-        for (int owner = from; owner < to; owner++) {
-            const auto own = lift(owner, element);
+        for_each_lifted(from, needed_to, element, lift, [&](int owner, auto own) {
             if (FOLDING == EXCLUSIVE || (FOLDING == BY_RUN && restarts >> owner & 1))
                 keep(owner, state);
             state = restarts >> owner & 1 ? own : Fold::join(state, own);
             if (FOLDING == INCLUSIVE)
                 keep(owner, state);
-        }
+        });
         if (has_end && FOLDING == BY_RUN)
             keep(to, state);
         if (has_end && at == element)

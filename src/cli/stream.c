@@ -11,6 +11,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 static bool take_expression(Request *request, Error *err)
 {
@@ -71,6 +72,14 @@ static void print_stats(const Job *job, const Backend *backend, const Totals *to
     fprintf(stderr, ",\"total\":%.6f}}\n", total);
 }
 
+/* A byte of binary input can be a whole run, whose results are many times that. */
+static size_t batch_bytes_for(const Job *job, const Backend *backend)
+{
+    enum { RESULT_BYTES = 4 << 20 };
+    size_t rows = RESULT_BYTES / MAX(program_output_bytes(job->program), 1);
+    return job->reader->is_text ? backend->batch_bytes : MIN(backend->batch_bytes, (rows + 1) * job->reader->stride);
+}
+
 static bool run_plan(Arena *arena, const Options *options, const Plan *plan, Backend *backend, double began, Error *err)
 {
     const char *schema_out = options->request.schema_out;
@@ -78,7 +87,7 @@ static bool run_plan(Arena *arena, const Options *options, const Plan *plan, Bac
     Totals totals;
     if (options->threads)
         backend->threads = (unsigned)options->threads;
-    plan->job.reader->limits.batch_bytes = backend->batch_bytes;
+    plan->job.reader->limits.batch_bytes = batch_bytes_for(&plan->job, backend);
     double start_up = clock_seconds() - began;
     bool ok = sink_open(arena, options->output, &sink, err) &&
               (!schema_out ||

@@ -230,14 +230,6 @@ Tile evaluator_tile(Evaluator *evaluator, const Window *window, size_t start, si
     return (Tile){.window = window, .first = window->first + start, .rows = rows, .number = ++evaluator->tiles};
 }
 
-static bool leaves_are_adjacent(const Instruction *load)
-{
-    for (size_t element = 1; element < load->width; element++)
-        if (load->operand.offsets[element] != load->operand.offsets[element - 1] + load->operand.size)
-            return false;
-    return true;
-}
-
 /* Wide rows do better in the second-level cache than with the overhead of tiny tiles. */
 static size_t rows_within(size_t budget, size_t row_bytes)
 {
@@ -287,7 +279,7 @@ bool evaluator_open(Evaluator *evaluator, const Program *program, InstructionSet
         evaluator->registers[value] = (Register){
             .own = next,
             .row_bytes = row_bytes,
-            .adjacent = instruction->kind == INSTRUCTION_LOAD && leaves_are_adjacent(instruction),
+            .adjacent = instruction->kind == INSTRUCTION_LOAD && load_is_dense(instruction),
         };
         if (instruction->kind == INSTRUCTION_CONSTANT)
             spread(instruction->elements ? instruction->elements : instruction->constant, row_bytes, 1,

@@ -210,8 +210,7 @@ static Shape write_kernel(Generator *generator, const Program *program, const ch
     write_functions(generator, type);
     LINE("};");
     begin_kernel(generator, function,
-                 shape.blocks ? FORMAT("%u, %u", shape.threads, shape.blocks)
-                                       : FORMAT("%u", shape.threads));
+                 shape.blocks ? FORMAT("%u, %u", shape.threads, shape.blocks) : FORMAT("%u", shape.threads));
     LINE("    run_tile<%s>(launch);\n}", type);
     return shape;
 }

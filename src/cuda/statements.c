@@ -111,6 +111,9 @@ static const char *element_of(Generator *generator, Value value)
         return call(generator, instruction);
     if (instruction->kind == INSTRUCTION_FOLD)
         return FORMAT("Array%u::result(launch, row, element)", value);
+    if (instruction->kind == INSTRUCTION_LOAD && load_is_dense(instruction))
+        return fetched(generator, instruction, "row",
+                       FORMAT("%u + element * %u", instruction->operand.offsets[0], instruction->operand.size));
     size_t *table = &generator->tables[value],
            size = instruction->elements ? type_size(instruction->type) : sizeof(U32);
     if (!*table)

@@ -44,9 +44,7 @@ bool upload_window(CudaRunner *runner, const Window *window, Error *err)
 {
     const Program *program = runner->loaded->program;
     Launch *launch = &runner->launch;
-    size_t total = window->total, pitch = roundup(total + 1, PITCH_ALIGN), row_bytes = 0;
-    for (size_t i = 0; i < program->output_count; i++)
-        row_bytes += program_row_bytes(program, program->outputs[i]);
+    size_t total = window->total, pitch = roundup(total + 1, PITCH_ALIGN), row_bytes = program_output_bytes(program);
     launch->total = (I64)total;
     launch->pitch = (I64)pitch;
     launch->first = (I64)window->first;

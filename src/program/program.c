@@ -233,3 +233,11 @@ void program_copy(const Program *from, Program *to, Value *const *values, size_t
         *values[i] = copies[*values[i]];
     arena_free(&scratch);
 }
+
+size_t program_output_bytes(const Program *program)
+{
+    size_t bytes = 0;
+    for (size_t i = 0; i < program->output_count; i++)
+        bytes += program_row_bytes(program, program->outputs[i]);
+    return bytes;
+}

@@ -132,6 +132,18 @@ void program_finish(Program *program, size_t stride);
 /* Calls `visit` with each STRING among the folds' `states`. */
 void program_each_carried_text(const Program *program, uint8_t *states, void (*visit)(STRING *, void *), void *context);
 
+/* Whether its leaves follow one another in the record. */
+static inline bool load_is_dense(const Instruction *load)
+{
+    for (size_t element = 1; element < load->width; element++)
+        if (load->operand.offsets[element] != load->operand.offsets[element - 1] + load->operand.size)
+            return false;
+    return true;
+}
+
+/* Bytes that all the outputs take for each row. */
+size_t program_output_bytes(const Program *program);
+
 static inline bool program_has_work(const Program *program)
 {
     return program->output_count || program->check_count || program->folding == FOLDING_BY_RUN;
