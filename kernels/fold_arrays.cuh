@@ -63,6 +63,7 @@ template <class Lift, class Use> INLINE void for_each_lifted(int from, int to, U
 template <class Array, class Rows, class Lift> INLINE void fold_array(const Rows &rows, BOOL restart, Lift lift)
 {
     typedef typename Array::Fold Fold;
+    typedef typename Array::State State;
     constexpr int FOLDING = Array::FOLDING;
     const Launch &launch = rows.launch;
     const I64 chunk = rows.first / WARP, start = chunk * WARP, end = launch.first + launch.count;
@@ -78,21 +79,21 @@ template <class Array, class Rows, class Lift> INLINE void fold_array(const Rows
         memory_of(launch, REGION_CHUNKS).at<BOOL>(chunk) = restarts != 0;
     for (U32 at = lane(); at - lane() < Array::WIDTH; at += WARP) {
         const U32 element = min(at, Array::WIDTH - 1);
-        const auto keep = [&](int owner, typename Array::State state) {
+        const auto keep = [&](int owner, State state) {
             if (at == element)
                 Array::of_row(launch, start + owner, element) = Fold::template finish<typename Array::Result>(state);
         };
         if (launch.is_totalling) {
             const int first = max(from, highest_bit(restarts));
-            typename Array::State state = {};
+            State state = {};
             for_each_lifted(first, to, element, lift,
-                            [&](int owner, auto own) { state = owner == first ? own : Fold::join(state, own); });
+                            [&](int owner, State own) { state = owner == first ? own : Fold::join(state, own); });
             if (at == element)
                 Array::of_chunk(launch, chunk, element) = state;
             continue;
         }
         auto state = Array::of_chunk(launch, chunk, element);
-        for_each_lifted(from, needed_to, element, lift, [&](int owner, auto own) {
+        for_each_lifted(from, needed_to, element, lift, [&](int owner, State own) {
             if (FOLDING == EXCLUSIVE || (FOLDING == BY_RUN && restarts >> owner & 1))
                 keep(owner, state);
             state = restarts >> owner & 1 ? own : Fold::join(state, own);
