@@ -39,6 +39,7 @@ const Option option_table[] = {
     {"edge",          0,   DIFF,            OPTION_CHOICE, IN(edge),       "keep|empty|zero|drop", "what a record with no neighbour gets", EDGE_KEEP, 0},
     {"wrap",          0,   DIFF | SCAN,     OPTION_SWITCH, IN(wrap),       NULL, "integers keep their type and wrap around", 0, 0},
     {"replace",       0,   DIFF | SCAN,     OPTION_SWITCH, IN(replace),    NULL, "put the results in place of their fields", 0, 0},
+    {"in-place",      0,   DIFF | SCAN,     OPTION_SWITCH, AT(in_place),   NULL, "do that to one binary file, whole or not at all", 0, 0},
     {"heads",         0,   FLAGS,           OPTION_SWITCH, IN(heads),      NULL, "only the first record of each run", 0, 0},
     {"tails",         0,   FLAGS,           OPTION_SWITCH, IN(tails),      NULL, "only the last record of each run", 0, 0},
     {"run-id",        0,   FLAGS,           OPTION_SWITCH, IN(run_id),     NULL, "number the runs, from 0", 0, 0},

@@ -30,6 +30,7 @@ typedef struct {
     bool packed;
     uint64_t header_bytes;
     const char *output;
+    bool in_place;
     SchemaForm schema_form;
 
     BackendChoice backend;

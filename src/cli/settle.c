@@ -1,6 +1,7 @@
 /* Fills in what the command line leaves open, and refuses what contradicts itself. */
 #include "cli/options.h"
 
+#include "format/sink.h"
 #include "record/schema.h"
 
 #include <ctype.h>
@@ -95,6 +96,35 @@ static bool settle_backend(Options *options, Error *err)
     return place >= 0 || fail(err, ERROR_USAGE, "SEAM_BACKEND: %s is not one of auto|cpu|cuda", quoted(preset).text);
 }
 
+/* It is --replace with the input as -o, so nothing may be left out or added. */
+static bool settle_in_place(Arena *arena, Options *options, Error *err)
+{
+    Request *request = &options->request;
+    const struct {
+        bool is_given;
+        const char *name;
+    } clashes[] = {{request->only, "--only"},         {request->select.count, "--select"},
+                   {request->where.count, "--where"}, {request->edge == EDGE_DROP, "--edge drop"},
+                   {request->count, "--count"},       {request->row_number, "--row-number"},
+                   {options->output, "-o"},           {request->to && request->to != FORMAT_BINARY, "--to"}};
+    for (size_t i = 0; i < COUNT_OF(clashes); i++)
+        if (clashes[i].is_given)
+            return fail(err, ERROR_USAGE,
+                        "--in-place keeps the file's rows, columns and format, so it cannot go with %s",
+                        clashes[i].name);
+    const char *path = request->paths.names[0];
+    if (request->paths.count > 1 || !sink_can_replace(arena, path))
+        return fail(err, ERROR_USAGE, "--in-place needs one regular file, by name; otherwise use --replace");
+    if (request->from != FORMAT_BINARY)
+        return fail(err, ERROR_USAGE,
+                    "--in-place is for binary files, but %s is read as text; add --from bin, or use --replace -o",
+                    path);
+    request->replace = true;
+    request->to = FORMAT_BINARY;
+    options->output = path;
+    return true;
+}
+
 bool options_settle(Arena *arena, Options *options, Error *err)
 {
     Request *request = &options->request;
@@ -108,6 +138,7 @@ bool options_settle(Arena *arena, Options *options, Error *err)
     request->limits.batch_rows = options->batch_rows;
     request->limits.batch_bytes = PLANNING_BATCH_BYTES;
     return options_load_schema(arena, options, err) && (request->from || settle_input_format(request, err)) &&
+           (!options->in_place || settle_in_place(arena, options, err)) &&
            (request->to || !options->output || format_by_extension(options->output, "--to", &request->to, err)) &&
            check_dialect(options, err) && options_check_files(arena, options, format_is_named, err) &&
            settle_backend(options, err);

@@ -60,6 +60,13 @@ static const char *follow_links(Arena *arena, const char *path)
     return path;
 }
 
+bool sink_can_replace(Arena *arena, const char *path)
+{
+    struct stat status;
+    return !path_is_standard(path) &&
+           (stat(path, &status) != 0 || (S_ISREG(status.st_mode) && follow_links(arena, path)));
+}
+
 static bool open_temporary(Arena *arena, Sink *sink, const struct stat *existing)
 {
     if (existing && access(sink->target, W_OK) != 0)

@@ -25,3 +25,6 @@ void sink_close(Sink *sink);
 
 /* Removes the files of all open sinks, for a process that must end now. Safe in a signal handler. */
 void sink_abandon_all(void);
+
+/* False if a sink would write straight to `path`, as to a device or pipe, and not put a whole new file in its place. */
+bool sink_can_replace(Arena *arena, const char *path);
