@@ -61,6 +61,12 @@ needs_data() {
         -k chrom --while 'v >= 10' --count "$data/ctcf_pileup.bedgraph"
 }
 
+@test "two bedGraphs side by side: the intervals whose depth was capped" {
+    needs_data
+    prints 5570 seam compare --from tsv --no-header -t chrom:string,start:u32,end:u32,v:f64 \
+        --zip "a=$data/ctcf_pileup.bedgraph" --zip "b=$data/ctcf_pileup_capped.bedgraph" --skip b=1 'a.v != b.v' --count
+}
+
 @test "a WAV file: the lowest and highest sample" {
     needs_data
     prints 'row,length,s_min,s_max / 0,144000,-22527,22650' \

@@ -195,3 +195,14 @@ ends_with() {
     close_input
     ends_with 0
 }
+
+@test "zipped rows come out as a slow pipe brings them" {
+    lines_of file.csv x 1 2
+    start convert --zip a=file.csv --zip b=-
+    send 'y\n7\n'
+    receive a,b 1,7
+    send '8\n'
+    receive 2,8
+    close_input
+    ends_with 0
+}

@@ -58,6 +58,7 @@ const Option option_table[] = {
     {"packed",        0,   STREAMS | SCHEMA | BENCH, OPTION_SWITCH, AT(packed),       NULL, "no padding between the fields of -t", 0, 0},
     {"header-bytes",  0,   STREAMS | SCHEMA,         OPTION_NUMBER, AT(header_bytes), "N", "skip N bytes at the start of each binary file", 0, (1ULL << 53) - 1},
     {"from",          0,   STREAMS, OPTION_CHOICE, IN(from),         "csv|tsv|bin", "default: by extension, else by schema, else csv", FORMAT_CSV, 0},
+    {"zip",           0,   STREAMS, OPTION_TEXTS,  AT(zips),         "NAME=FILE", "files side by side, as NAME.field; repeatable", 0, 0},
     {"limit",         0,   STREAMS, OPTION_NUMBER, IN(limits.limit), "N", "read at most N records", 0, INT64_MAX},
 
     HEADING(STREAMS, "CSV dialect"),

@@ -76,6 +76,14 @@ static bool store(Arena *arena, const Option *option, const char *text, Options 
     return true;
 }
 
+bool option_store(Arena *arena, const Option *option, const char *text, Options *options, Error *err)
+{
+    if (store(arena, option, text, options, err))
+        return true;
+    error_prepend(err, "--%s: ", option->name);
+    return false;
+}
+
 /* The table in the two forms that getopt_long takes. The leading "-:" keeps arguments in order and errors quiet. */
 static void describe(unsigned commands, struct option *longs, char *letters)
 {
@@ -126,6 +134,7 @@ bool options_parse(Arena *arena, unsigned commands, int argc, char **argv, Optio
     char letters[2 * MAX_OPTIONS] = "";
     describe(commands, longs, letters);
     NameList *arguments = &options->request.paths;
+    Settings settings = {0};
     optind = 0;
     getopt_long(1, argv, letters, longs, NULL); /* starts afresh, and takes nothing */
     for (int at = 1, code; (code = next_word(argc, argv, letters, longs)) != -1; at = optind) {
@@ -137,12 +146,13 @@ bool options_parse(Arena *arena, unsigned commands, int argc, char **argv, Optio
         } else if (!option) {
             return fail(err, ERROR_USAGE, "%s is not an option of %s; see seam %s --help", quoted(argv[at]).text,
                         argv[0], argv[0]);
-        } else if (!store(arena, option, optarg, options, err)) {
-            error_prepend(err, "--%s: ", option->name);
+        } else if (option_serves_one_file(option)) {
+            *ARENA_PUSH(arena, settings.items, settings.count) = (Setting){option, optarg};
+        } else if (!option_store(arena, option, optarg, options, err)) {
             return false;
         }
     }
     for (; optind < argc; optind++)
         *ARENA_PUSH(arena, arguments->names, arguments->count) = argv[optind];
-    return true;
+    return options_share_out(arena, settings, options, err);
 }

@@ -22,10 +22,12 @@ typedef enum { SCHEMA_TABLE, SCHEMA_JSON } SchemaForm;
 
 #define NO_HEADER_BYTES UINT64_MAX
 
-typedef struct {
+typedef struct Options {
     Request request; /* its `paths` are all the arguments that are not options */
     bool help;
 
+    NameList zips;          /* NAME=FILE */
+    struct Options *zipped; /* for each of them */
     const char *schema_name, *types;
     bool packed;
     uint64_t header_bytes;
@@ -73,6 +75,28 @@ bool option_applies(const Option *option, unsigned commands);
 
 /* `argv[0]` is the command's name. */
 MUST_CHECK bool options_parse(Arena *arena, unsigned commands, int argc, char **argv, Options *options, Error *err);
+
+MUST_CHECK bool option_store(Arena *arena, const Option *option, const char *text, Options *options, Error *err);
+
+/* Options whose meaning is known only once all the names of --zip are. */
+typedef struct {
+    const Option *option;
+    const char *text;
+} Setting;
+
+typedef struct {
+    Setting *items;
+    size_t count;
+} Settings;
+
+/* zip.c: whether the option may be written NAME=VALUE, for one file of --zip. */
+bool option_serves_one_file(const Option *option);
+
+/* zip.c: stores such settings, and makes `zipped`. */
+MUST_CHECK bool options_share_out(Arena *arena, Settings settings, Options *options, Error *err);
+
+/* zip.c: `options_settle` under --zip. */
+MUST_CHECK bool options_settle_zipped(Arena *arena, Options *options, Error *err);
 
 /* Loads -s or -t, with --packed and --header-bytes, into `request.schema`. */
 MUST_CHECK bool options_load_schema(Arena *arena, Options *options, Error *err);

@@ -132,6 +132,8 @@ bool options_settle(Arena *arena, Options *options, Error *err)
         return fail(err, ERROR_USAGE, "--only and --select both choose the columns; use one");
     if (request->count && request->schema_out)
         return fail(err, ERROR_USAGE, "--count writes no records for --schema-out to describe");
+    if (request->zip_names.count)
+        return options_settle_zipped(arena, options, err);
     if (!request->paths.count)
         *ARENA_PUSH(arena, request->paths.names, request->paths.count) = "-";
     bool format_is_named = request->to;

@@ -66,7 +66,7 @@ static void print_stats(const Job *job, const Backend *backend, const Totals *to
             "{\"backend\":\"%s\",\"target\":\"%s\",\"threads\":%u,\"batches\":%" PRIu64 ",\"rows\":%" PRIu64
             ",\"rows_out\":%" PRIu64 ",\"bytes_in\":%" PRIu64 ",\"bytes_out\":%" PRIu64 ",\"seconds\":{\"start\":%.6f",
             backend->name, backend->target, totals->threads, totals->batches, totals->rows_read, totals->rows_kept,
-            job->reader->source.bytes, bytes_out, start_up);
+            reader_bytes(job->reader), bytes_out, start_up);
     for (Stage stage = 0; stage < STAGE_COUNT; stage++)
         fprintf(stderr, ",\"%s\":%.6f", stages[stage], totals->seconds[stage]);
     fprintf(stderr, ",\"total\":%.6f}}\n", total);
@@ -77,7 +77,8 @@ static size_t batch_bytes_for(const Job *job, const Backend *backend)
 {
     enum { RESULT_BYTES = 4 << 20 };
     size_t rows = RESULT_BYTES / MAX(program_output_bytes(job->program), 1);
-    return job->reader->is_text ? backend->batch_bytes : MIN(backend->batch_bytes, (rows + 1) * job->reader->stride);
+    return job->reader->is_text || !job->reader->stride ? backend->batch_bytes
+                                                        : MIN(backend->batch_bytes, (rows + 1) * job->reader->stride);
 }
 
 static bool run_plan(Arena *arena, const Options *options, const Plan *plan, Backend *backend, double began, Error *err)

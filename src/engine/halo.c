@@ -17,16 +17,10 @@ static bool move_text(const Reader *reader, uint8_t *records, size_t count, bool
     for (size_t i = 0; i < reader->span_count; i++) {
         for (size_t record = 0; record < count; record++) {
             uint8_t *slot = records + record * reader->stride + reader->spans[i].offset;
-            Span span;
-            memcpy(&span, slot, sizeof span);
             if (reader->spans[i].for_output && !for_output)
-                span.length = 0;
-            if (to->size + span.length > UINT32_MAX)
-                return fail(err, ERROR_DATA, "the rows within --lag hold more than 4 GiB of text");
-            if (span.length && !buffer_append(to, from + span.offset, span.length, err))
+                memset(slot, 0, sizeof(Span));
+            if (!span_move(slot, from, to, err))
                 return false;
-            span.offset = span.length ? (U32)(to->size - span.length) : 0;
-            memcpy(slot, &span, sizeof span);
         }
     }
     return true;

@@ -79,7 +79,7 @@ static void end_turn(Worker *worker, Turn turn, Stage stage)
 static void stop(Pipeline *pipeline)
 {
     if (!atomic_exchange(&pipeline->stopping, true))
-        source_cancel(&pipeline->job->reader->source);
+        reader_cancel(pipeline->job->reader);
 }
 
 static void *work(void *context);
@@ -97,7 +97,7 @@ static bool cut(Worker *worker)
         worker->clock = clock_seconds();
         worker->number = pipeline->batches++;
         bool is_cut = reader->cut(reader, batch, &worker->cargo.error);
-        worker->may_wait = is_cut && !batch->last && halo_is_long(&pipeline->halo) && source_has_more(&reader->source);
+        worker->may_wait = is_cut && !batch->last && halo_is_long(&pipeline->halo) && reader_has_more(reader);
         if (!is_cut || batch->last) {
             batch->start.file = is_cut ? batch->start.file : reader->source.opened - 1;
             pipeline->stopping = true;

@@ -56,11 +56,10 @@ static Batch *early_batch(CsvReader *reader, size_t index, Error *problem)
     return NULL;
 }
 
-ColumnSample *csv_reader_sample(CsvReader *reader, const bool *awaited, Error *problem)
+static void sample_part(CsvReader *reader, const bool *awaited, ColumnSample *samples, Error *problem)
 {
-    ColumnSample *samples = ARENA_NEW(reader->arena, ColumnSample, reader->base.fields.leaf_count);
     uint64_t rows_left = MIN(SAMPLE_ROWS, reader->base.limits.limit);
-    problem->kind = ERROR_NONE;
+
     for (size_t index = 0; rows_left && !problem->kind; index++) {
         Batch *batch = early_batch(reader, index, problem);
         CsvCursor cursor;
@@ -76,6 +75,19 @@ ColumnSample *csv_reader_sample(CsvReader *reader, const bool *awaited, Error *p
         if (rows_left == rows_before && !problem->kind) { /* comments without end must not fill the memory */
             buffer_free(&batch->text);
         }
+    }
+}
+
+ColumnSample *reader_sample(Arena *arena, Reader *reader, const bool *awaited, Error *problem)
+{
+    ColumnSample *samples = ARENA_NEW(arena, ColumnSample, reader->fields.leaf_count);
+    problem->kind = ERROR_NONE;
+    for (size_t i = 0, first = 0; i < reader_part_count(reader); first += reader_part(reader, i++)->fields.leaf_count) {
+        Error own = {0};
+        if (reader_part(reader, i)->is_text)
+            sample_part((CsvReader *)reader_part(reader, i), awaited ? awaited + first : NULL, samples + first, &own);
+        if (own.kind && !problem->kind)
+            *problem = own;
     }
     return samples;
 }

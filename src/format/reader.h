@@ -57,6 +57,9 @@ struct Reader {
     SpanSlot *spans;
     size_t span_count;
 
+    Reader **parts; /* of zipped input, which has no source of its own; their fields follow one another in its own */
+    size_t part_count;
+
     Slot (*slot)(Reader *self, size_t field, FieldUse use);
     /* Puts `value`, as typed on the command line, in every slot of `field` in `record`, with its text in `text`. */
     bool (*set_field)(Reader *self, size_t field, const char *value, uint8_t *record, Buffer *text, Error *err);
@@ -66,6 +69,28 @@ struct Reader {
     bool (*decode)(const Reader *self, Batch *batch, Error *err);
     void (*close)(Reader *self);
 };
+
+/* The readers that have the files: the parts of zipped input, or else just this one. */
+static inline size_t reader_part_count(const Reader *reader)
+{
+    return reader->part_count ? reader->part_count : 1;
+}
+
+static inline Reader *reader_part(Reader *reader, size_t part)
+{
+    return reader->part_count ? reader->parts[part] : reader;
+}
+
+/* The part that has `field`, which becomes its place among that part's fields. */
+size_t reader_part_of(const Reader *reader, size_t *field);
+
+/* As the functions of source.h, over all parts. */
+void reader_cancel(Reader *reader);
+bool reader_has_more(Reader *reader);
+uint64_t reader_bytes(Reader *reader);
+
+/* Points the Span at `slot` at a copy of its text, made at the end of `to`. */
+MUST_CHECK bool span_move(uint8_t *slot, const uint8_t *from, Buffer *to, Error *err);
 
 /* Starts the message with "FILE:LINE: " or "FILE: record N (byte M): ". */
 void reader_locate(const Reader *reader, Place place, Error *err);

@@ -97,6 +97,22 @@ static void sort_elements(Planner *planner, FieldList fields)
     qsort_r(fields.items, fields.count, sizeof *fields.items, element_order, planner->fields);
 }
 
+/* Zipped files may have the same columns in different orders. If the record `name` has just the members of `model`,
+ * they are put in its order. */
+static void pair_by_name(Planner *planner, FieldList model, size_t model_length, const char *name, FieldList fields)
+{
+    FieldList paired = {0};
+    for (size_t i = 0; i < model.count && paired.count == i; i++) {
+        const char *whole = planner->fields[model.items[i]].name;
+        if (strlen(whole) <= model_length || whole[model_length] != '.')
+            return;
+        scopes_find(planner->arena, planner->scopes, SCOPE_COUNT,
+                    arena_printf(planner->arena, "%s%s", name, whole + model_length), &paired);
+    }
+    if (paired.count && paired.count == fields.count && paired.count == model.count)
+        memcpy(fields.items, paired.items, fields.count * sizeof *fields.items);
+}
+
 static bool bind_field(Planner *planner, const Node *node, Binding *binding)
 {
     Reference *reference = &binding->references[node->number];
@@ -112,6 +128,10 @@ static bool bind_field(Planner *planner, const Node *node, Binding *binding)
         return false;
     FieldList fields = reference->fields;
     sort_elements(planner, fields);
+    if (!binding->array_count)
+        binding->first_name_length = strlen(name);
+    else if (planner->reader->part_count)
+        pair_by_name(planner, binding->arrays[0], binding->first_name_length, name, fields);
     for (size_t i = 0; i < binding->array_count; i++)
         if (fields.count > 1 && binding->arrays[i].count > 1 && binding->arrays[i].count != fields.count)
             return fail(planner->err, ERROR_USAGE, "%s has %zu elements, but what comes before has %zu",

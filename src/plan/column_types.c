@@ -101,14 +101,6 @@ static Makings makings_of(Planner *planner, const Choice *choice, const ColumnSa
     return makings;
 }
 
-/* Binary input has no untyped columns, so nothing is known of any. */
-static const ColumnSample *sample_columns(Planner *planner)
-{
-    Error met_again_later;
-    return planner->reader->is_text ? csv_reader_sample((CsvReader *)planner->reader, NULL, &met_again_later)
-                                    : ARENA_NEW(planner->arena, ColumnSample, planner->input_count);
-}
-
 Layout plan_typed_layout(Planner *planner, Choices choices)
 {
     Layout layout = {.leaves = ARENA_NEW(planner->arena, Leaf, choices.count), .leaf_count = choices.count};
@@ -128,7 +120,8 @@ Layout plan_typed_layout(Planner *planner, Choices choices)
             *leaf = (Leaf){.name = choice->name, .type = held_as, .size = sizeof(I64), .unit = choice->term.unit};
             continue;
         }
-        samples = samples ? samples : sample_columns(planner);
+        Error met_again_later;
+        samples = samples ? samples : reader_sample(planner->arena, planner->reader, NULL, &met_again_later);
         Makings makings = {0};
         if (is_computed)
             makings = makings_of(planner, choice, samples, visited);

@@ -65,8 +65,10 @@ OutputColumn plan_value_column(Planner *planner, const Choice *choice)
 {
     const Leaf *leaf = &planner->fields[choice->field];
     OutputColumn column = {.name = choice->name, .presence = {TABLE_NONE, 0}};
+    column.is_verbatim = planner->traits[choice->field].is_cell && planner->request->to != FORMAT_BINARY;
     if (!choice_is_computed(planner, choice)) {
-        Slot slot = planner->reader->slot(planner->reader, choice->field, USE_NUMBER);
+        Slot slot =
+            planner->reader->slot(planner->reader, choice->field, column.is_verbatim ? USE_VERBATIM : USE_NUMBER);
         column.type = slot.type;
         column.unit = leaf->unit;
         column.size = slot.size;
@@ -82,7 +84,7 @@ OutputColumn plan_value_column(Planner *planner, const Choice *choice)
     column.unit = term.unit;
     column.is_result = true;
     column.is_flag = planner->traits[choice->field].is_flag;
-    column.is_verbatim = planner->traits[choice->field].is_cell && planner->request->to != FORMAT_BINARY;
+
     column.value = origin_of(planner, choice, term.value);
     if (term.present != VALUE_TRUE)
         column.presence = origin_of(planner, choice, term.present);

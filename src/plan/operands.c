@@ -17,8 +17,7 @@ static bool default_fields(Planner *planner, FieldList *fields)
     for (size_t field = 0; field < count; field++)
         has_untyped |= planner->traits[field].is_untyped && is_candidate[field];
     Error problem = {0};
-    ColumnSample *samples =
-        has_untyped ? csv_reader_sample((CsvReader *)planner->reader, is_candidate, &problem) : NULL;
+    ColumnSample *samples = has_untyped ? reader_sample(planner->arena, planner->reader, is_candidate, &problem) : NULL;
     for (size_t field = 0; field < count; field++) {
         const Leaf *leaf = &planner->fields[field];
         bool is_sampled = samples && planner->traits[field].is_untyped;

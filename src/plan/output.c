@@ -78,8 +78,10 @@ static TextStyle text_style(const Planner *planner)
     TextStyle style = {.dialect = {csv->separator == CSV_NONE ? comma : csv->separator, csv->quote, CSV_NONE, '\n'},
                        .decimal_comma = csv->style.decimal_comma,
                        .precision = request->precision == NO_PRECISION ? -1 : (int)request->precision};
-    if (planner->reader->is_text) {
-        const CsvReader *reader = (const CsvReader *)planner->reader;
+    for (size_t part = reader_part_count(planner->reader); part--;) { /* the first text decides */
+        const CsvReader *reader = (const CsvReader *)reader_part(planner->reader, part);
+        if (!reader_part(planner->reader, part)->is_text)
+            continue;
         style.dialect = reader->files[reader->first_file].dialect;
         style.crlf = reader->files[reader->first_file].crlf;
     }
@@ -125,8 +127,9 @@ static bool plan_text(Planner *planner, Choices choices, Plan *plan, Error *err)
 {
     const Request *request = planner->request;
     TextStyle style = text_style(planner);
-    if (planner->reader->is_text)
-        ((CsvReader *)planner->reader)->output = style.dialect;
+    for (size_t part = 0; part < reader_part_count(planner->reader); part++)
+        if (reader_part(planner->reader, part)->is_text)
+            ((CsvReader *)reader_part(planner->reader, part))->output = style.dialect;
     OutputColumn *columns = ARENA_NEW(planner->arena, OutputColumn, choices.count);
     size_t count = 0, heading_count = request->csv.no_header || request->no_header_out ? 0 : choices.count;
     for (size_t i = 0; i < choices.count;) {

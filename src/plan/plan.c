@@ -1,4 +1,5 @@
 #include "format/binary_reader.h"
+#include "format/zip_reader.h"
 #include "plan/output.h"
 
 static bool open_reader(Arena *arena, const Request *request, NameList wanted, Reader **reader, Error *err)
@@ -13,6 +14,32 @@ static bool open_reader(Arena *arena, const Request *request, NameList wanted, R
     if (request->from == FORMAT_TSV && options.separator == CSV_NONE)
         options.separator = '\t';
     return csv_reader_open(arena, source, request->limits, &options, request->schema, reader, err);
+}
+
+/* Those of `names` that start with `part` and a dot, without that. */
+static NameList names_within(Arena *arena, NameList names, const char *part)
+{
+    NameList within = {0};
+    size_t length = strlen(part);
+    for (size_t i = 0; i < names.count; i++)
+        if (strncmp(names.names[i], part, length) == 0 && names.names[i][length] == '.')
+            *ARENA_PUSH(arena, within.names, within.count) = names.names[i] + length + 1;
+    return within;
+}
+
+static bool open_input(Arena *arena, const Request *request, NameList wanted, Reader **reader, Error *err)
+{
+    NameList names = request->zip_names;
+    if (!names.count)
+        return open_reader(arena, request, wanted, reader, err);
+    Reader **parts = ARENA_NEW(arena, Reader *, names.count);
+    for (size_t i = 0; i < names.count && !err->kind; i++)
+        open_reader(arena, &request->zipped[i], names_within(arena, wanted, names.names[i]), &parts[i], err);
+    if (!err->kind)
+        return zip_reader_open(arena, parts, names.names, names.count, request->limits, reader, err);
+    for (size_t i = 0; i < names.count && parts[i]; i++)
+        parts[i]->close(parts[i]);
+    return false;
 }
 
 static bool plan_primitive(Planner *planner)
@@ -39,7 +66,7 @@ bool plan_open(Arena *arena, const Request *request, Plan *plan, Error *err)
     *plan = (Plan){.job = {.program = program_new(arena), .keep = KEEP_ALL, .run_ends = NO_OUTPUT}};
     Formulas formulas;
     if (!formulas_parse(arena, request, &formulas, err) ||
-        !open_reader(arena, request, formulas_input_names(arena, request, &formulas), &job->reader, err))
+        !open_input(arena, request, formulas_input_names(arena, request, &formulas), &job->reader, err))
         return false;
     if (!job->reader->fields.leaf_count)
         return true; /* empty text has no columns to check the request against, and gives nothing */

@@ -24,11 +24,13 @@ enum { MAX_DISTANCE = 1 << 28 }; /* of a neighbour, in records */
 
 #define NO_PRECISION UINT64_MAX
 
-typedef struct {
+typedef struct Request {
     Primitive primitive;
 
-    NameList paths; /* at least one */
-    Format from;    /* never unset */
+    NameList zip_names;
+    const struct Request *zipped; /* for each of those names: how its file is read, instead of by the next three */
+    NameList paths;               /* at least one */
+    Format from;                  /* never unset */
     const Layout *schema;
     CsvOptions csv;
     ReadLimits limits;

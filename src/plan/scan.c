@@ -14,7 +14,7 @@ static Term with_given_totals(Planner *planner, const Site *site, FieldList fiel
     U64 *totals = ARENA_NEW(planner->arena, U64, fields.count);
     for (size_t i = 0; i < fields.count && planner_is_sound(planner); i++) {
         const char *text = planner->given[GIVEN_BEFORE][fields.items[i]];
-        bool is_missing = text && planner->reader->is_text && cell_means_missing(text, strlen(text));
+        bool is_missing = text && planner->traits[fields.items[i]].is_cell && cell_means_missing(text, strlen(text));
         planner->traits[fields.items[i]].has_given_total = true;
         if (text && !is_missing && !cell_parse_given(&total, text, &totals[i], planner->err)) {
             error_in_column(planner->err, site->columns[i]);
