@@ -24,7 +24,7 @@ typedef enum { SCHEMA_TABLE, SCHEMA_JSON } SchemaForm;
 
 typedef struct Options {
     Request request; /* its `paths` are all the arguments that are not options */
-    bool help;
+    bool help, in_place;
 
     NameList zips;          /* NAME=FILE */
     struct Options *zipped; /* for each of them */
@@ -32,7 +32,6 @@ typedef struct Options {
     bool packed;
     uint64_t header_bytes;
     const char *output;
-    bool in_place;
     SchemaForm schema_form;
 
     BackendChoice backend;
