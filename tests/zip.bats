@@ -89,3 +89,26 @@ load common
     refuses 2 '--in-place' seam diff --zip b=b.bin -t v:u8 --in-place
     refuses 2 'would replace the binary input' seam convert --zip b=b.bin -t v:u8 --from bin -o b.bin --count
 }
+
+@test "records pair by name wherever they stand in an expression, and through a let" {
+    lines_of a.csv x,y 1,2
+    lines_of b.csv y,x 2,1
+    lines_of t.csv p,q 0,0
+    prints 'd[0],d[1],e[0],e[1] / 0,0,0,0' \
+        seam eval -e c=b -e 'd=a - c' -e 'e=t + b - a' --select d,e --zip t=t.csv --zip a=a.csv --zip b=b.csv
+}
+
+@test "a column with no heading is part of its record, and one with no values passes through" {
+    lines_of a.csv ,x,note p,1, q,2,
+    lines_of b.csv ,x,note p,1, r,2,
+    prints 'a.c1,b.c1 / q,r' seam compare 'a != b' --filter --select a.c1,b.c1 --zip a=a.csv --zip b=b.csv
+    prints 'a.note,a.x_diff / "", / ,1' seam diff -f a.x --select a.note,a.x_diff --zip a=a.csv
+}
+
+@test "one program may feed several named pipes" {
+    mkfifo one two
+    head -c 5000000 /dev/zero | tee two >one 3>&- &
+    prints 5000000 timeout 120 seam compare 'a == b' --count --from bin -t v:u8 --zip a=one --zip b=two
+    seq 500000 | tee two >one 3>&- &
+    prints 500000 timeout 120 seam compare 'a == b' --count --no-header --zip a=one --zip b=two
+}

@@ -43,15 +43,28 @@ bool source_open(Source *source, const char *const *paths, size_t count, Error *
     return source->cancel_fd >= 0 || fail(err, ERROR_SYSTEM, "eventfd: %s", strerror(errno));
 }
 
-bool source_next_file(Source *source, Error *err)
+static bool open_file(Source *source, size_t file, Error *err)
 {
     if (source->fd >= 0)
         close(source->fd);
-    const char *path = source->paths[source->opened++];
+    const char *path = source->paths[file];
     source->fd = path_is_standard(path) ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
     if (source->fd < 0)
-        return fail_reading(source, source->opened - 1, ERROR_SYSTEM, errno, err);
+        return fail_reading(source, file, ERROR_SYSTEM, errno, err);
     fcntl(source->fd, F_SETPIPE_SZ, PIPE_BYTES); /* a hint: it fails on all but pipes, harmlessly */
+    return true;
+}
+
+bool source_open_early(Source *source, Error *err)
+{
+    return source->is_opened_early = open_file(source, 0, err);
+}
+
+bool source_next_file(Source *source, Error *err)
+{
+    size_t file = source->opened++;
+    if ((file || !source->is_opened_early) && !open_file(source, file, err))
+        return false;
     source->ended = false;
     return true;
 }

@@ -8,14 +8,19 @@ typedef struct {
     size_t count;
     size_t opened; /* how many so far; the last of them is the current one */
     int fd;
-    bool ended;     /* the current file has no more bytes; also before the first is opened */
-    bool is_slow;   /* the last read gave up waiting */
-    uint64_t bytes; /* taken from all files */
+    bool is_opened_early; /* `fd` is the first file, which is not counted yet */
+    bool ended;           /* the current file has no more bytes; also before the first is opened */
+    bool is_slow;         /* the last read gave up waiting */
+    uint64_t bytes;       /* taken from all files */
     int cancel_fd;
 } Source;
 
 /* Refuses files that cannot be read before any work is done. */
 MUST_CHECK bool source_open(Source *source, const char *const *paths, size_t count, Error *err);
+
+/* Opens the first file now, not when it is first read. One program may be feeding several named pipes, and waits until
+ * all of them are open. */
+MUST_CHECK bool source_open_early(Source *source, Error *err);
 
 /* Moves to the next file; there must be one. */
 MUST_CHECK bool source_next_file(Source *source, Error *err);

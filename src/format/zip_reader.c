@@ -135,7 +135,7 @@ static bool cut(Reader *self, Batch *batch, Error *err)
                     "%s: the file ends after %" PRIu64 " record%s, but %s has more; to stop there, use --limit",
                     source_name(&ended->reader->source, 0), zip->rows_cut, zip->rows_cut == 1 ? "" : "s",
                     source_name(&going_on->reader->source, 0));
-    if (!buffer_reset(&batch->records, batch->lead + rows * self->stride, err))
+    if (!buffer_reset(&batch->records, batch->lead + rows * self->stride, err) || !buffer_reserve(&batch->text, 0, err))
         return false;
     for (size_t i = 0; rows && i < self->part_count; i++)
         if (!copy_part(zip, &zip->parts[i], rows, batch, err))
@@ -179,8 +179,13 @@ static void add_fields(Arena *arena, Layout *all, const Layout *own, const char 
     for (const Leaf *leaf = own->leaves; leaf < own->leaves + own->leaf_count; leaf++) {
         Leaf *added = ARENA_PUSH(arena, all->leaves, all->leaf_count);
         *added = *leaf;
-        added->name = dropped ? arena_printf(arena, "%s%s", name, leaf->name + dropped)
-                              : arena_printf(arena, "%s.%s", name, leaf->name + strspn(leaf->name, " \t"));
+        const char *member = leaf->name + strspn(leaf->name, " \t");
+        if (dropped)
+            added->name = arena_printf(arena, "%s%s", name, leaf->name + dropped);
+        else if (*member)
+            added->name = arena_printf(arena, "%s.%s", name, member);
+        else /* "a." would be no member of a */
+            added->name = arena_printf(arena, "%s.c%td", name, leaf - own->leaves + 1);
     }
 }
 

@@ -97,20 +97,37 @@ static void sort_elements(Planner *planner, FieldList fields)
     qsort_r(fields.items, fields.count, sizeof *fields.items, element_order, planner->fields);
 }
 
-/* Zipped files may have the same columns in different orders. If the record `name` has just the members of `model`,
- * they are put in its order. */
-static void pair_by_name(Planner *planner, FieldList model, size_t model_length, const char *name, FieldList fields)
+/* Puts the leaves of the record `name` in the order of those of `model`, if both have the same members. */
+static bool order_like(Planner *planner, const char *model, const char *name, FieldList fields)
 {
-    FieldList paired = {0};
-    for (size_t i = 0; i < model.count && paired.count == i; i++) {
-        const char *whole = planner->fields[model.items[i]].name;
-        if (strlen(whole) <= model_length || whole[model_length] != '.')
-            return;
-        scopes_find(planner->arena, planner->scopes, SCOPE_COUNT,
-                    arena_printf(planner->arena, "%s%s", name, whole + model_length), &paired);
+    Scope *input = &planner->scopes[SCOPE_INPUT];
+    FieldList members = {0}, paired = {0};
+    scopes_find(planner->arena, input, 1, model, &members);
+    for (size_t i = 0; members.count == fields.count && i < members.count && paired.count == i; i++) {
+        const char *whole = planner->fields[members.items[i]].name;
+        if (strlen(whole) <= strlen(model))
+            return false;
+        scopes_find(planner->arena, input, 1, arena_printf(planner->arena, "%s%s", name, whole + strlen(model)),
+                    &paired);
     }
-    if (paired.count && paired.count == fields.count && paired.count == model.count)
-        memcpy(fields.items, paired.items, fields.count * sizeof *fields.items);
+    if (!paired.count || paired.count != fields.count)
+        return false;
+    memcpy(fields.items, paired.items, fields.count * sizeof *fields.items);
+    return true;
+}
+
+/* Zipped files may have the same columns in different orders. They all take that of the first which has them. */
+static void order_like_earlier_file(Planner *planner, const char *name, FieldList fields)
+{
+    NameList files = planner->request->zip_names;
+    size_t field = fields.items[0];
+    if (fields.count == 1 || !files.count || field >= planner->input_count)
+        return;
+    size_t own = reader_part_of(planner->reader, &field), length = strnlen(name, strlen(files.names[own]));
+    for (size_t earlier = 0; earlier < own; earlier++)
+        if (order_like(planner, arena_printf(planner->arena, "%s%s", files.names[earlier], name + length), name,
+                       fields))
+            return;
 }
 
 static bool bind_field(Planner *planner, const Node *node, Binding *binding)
@@ -127,11 +144,8 @@ static bool bind_field(Planner *planner, const Node *node, Binding *binding)
     if (!planner_find(planner, (NameList){&name, 1}, &reference->fields, NULL))
         return false;
     FieldList fields = reference->fields;
+    order_like_earlier_file(planner, name, fields);
     sort_elements(planner, fields);
-    if (!binding->array_count)
-        binding->first_name_length = strlen(name);
-    else if (planner->reader->part_count)
-        pair_by_name(planner, binding->arrays[0], binding->first_name_length, name, fields);
     for (size_t i = 0; i < binding->array_count; i++)
         if (fields.count > 1 && binding->arrays[i].count > 1 && binding->arrays[i].count != fields.count)
             return fail(planner->err, ERROR_USAGE, "%s has %zu elements, but what comes before has %zu",

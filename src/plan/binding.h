@@ -15,9 +15,8 @@ struct Binding {
     Reference *references; /* by node number */
     FieldList *arrays;     /* the references that go element by element */
     size_t array_count;
-    size_t first_name_length; /* of the first of them */
-    Value run_start;          /* the planner's, when it was bound */
-    bool is_condition;        /* it yields its truth */
+    Value run_start;   /* the planner's, when it was bound */
+    bool is_condition; /* it yields its truth */
 };
 
 /* binding.c: looks in the planner's scopes as they are now. NULL on failure. */

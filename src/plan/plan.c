@@ -2,11 +2,9 @@
 #include "format/zip_reader.h"
 #include "plan/output.h"
 
-static bool open_reader(Arena *arena, const Request *request, NameList wanted, Reader **reader, Error *err)
+static bool open_reader(Arena *arena, const Request *request, Source source, NameList wanted, Reader **reader,
+                        Error *err)
 {
-    Source source;
-    if (!source_open(&source, request->paths.names, request->paths.count, err))
-        return false;
     if (request->from == FORMAT_BINARY)
         return binary_reader_open(arena, source, request->limits, request->schema, reader, err);
     CsvOptions options = request->csv;
@@ -27,19 +25,37 @@ static NameList names_within(Arena *arena, NameList names, const char *part)
     return within;
 }
 
-static bool open_input(Arena *arena, const Request *request, NameList wanted, Reader **reader, Error *err)
+static bool open_zipped(Arena *arena, const Request *request, NameList wanted, Reader **reader, Error *err)
 {
     NameList names = request->zip_names;
-    if (!names.count)
-        return open_reader(arena, request, wanted, reader, err);
+    Source *sources = ARENA_NEW(arena, Source, names.count);
     Reader **parts = ARENA_NEW(arena, Reader *, names.count);
-    for (size_t i = 0; i < names.count && !err->kind; i++)
-        open_reader(arena, &request->zipped[i], names_within(arena, wanted, names.names[i]), &parts[i], err);
+    size_t opened = 0;
+    while (opened < names.count && source_open(&sources[opened], request->zipped[opened].paths.names, 1, err))
+        opened++;
+    for (size_t i = 0; i < opened && !err->kind && source_open_early(&sources[i], err);)
+        i++;
+    for (size_t i = 0; i < opened && !err->kind; i++)
+        open_reader(arena, &request->zipped[i], sources[i], names_within(arena, wanted, names.names[i]), &parts[i],
+                    err);
     if (!err->kind)
         return zip_reader_open(arena, parts, names.names, names.count, request->limits, reader, err);
-    for (size_t i = 0; i < names.count && parts[i]; i++)
-        parts[i]->close(parts[i]);
+    for (size_t i = 0; i < opened; i++) {
+        if (parts[i])
+            parts[i]->close(parts[i]);
+        else
+            source_close(&sources[i]);
+    }
     return false;
+}
+
+static bool open_input(Arena *arena, const Request *request, NameList wanted, Reader **reader, Error *err)
+{
+    Source source;
+    if (request->zip_names.count)
+        return open_zipped(arena, request, wanted, reader, err);
+    return source_open(&source, request->paths.names, request->paths.count, err) &&
+           open_reader(arena, request, source, wanted, reader, err);
 }
 
 static bool plan_primitive(Planner *planner)
