@@ -44,7 +44,7 @@ test: tools
 	SEAM_BUILD=$(abspath $(BUILD)) PYTHON=$(PYTHON) tests/run
 
 test-sanitized:
-	$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' HOT_CFLAGS= test
+	DIFFERENTIAL_OPTIONS="$${DIFFERENTIAL_OPTIONS---sample 90}" $(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' HOT_CFLAGS= test
 
 test-gpu: tools
 	SEAM_BUILD=$(abspath $(BUILD)) PYTHON=$(PYTHON) tests/run-on-gpu

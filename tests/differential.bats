@@ -56,5 +56,6 @@ differential() {
 
 @test "the kernels of a sample of the cases compile" {
     [[ -x $SEAM_BUILD/tests/compile_kernel ]] || skip "compile_kernel is not built: it needs the CUDA Toolkit"
+    [[ $SEAM_BUILD != */sanitized ]] || skip "the plain build compiles the same kernels"
     differential --compile-kernels --sample 60
 }
