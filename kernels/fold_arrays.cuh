@@ -20,9 +20,9 @@ template <class Fold_, class Result_, int FOLDING_, U32 WIDTH_, I64 CARRY, I64 C
     static constexpr int FOLDING = FOLDING_;
     static constexpr U32 WIDTH = WIDTH_;
 
-    static INLINE State &carried(const Launch &launch, int region, U32 element)
+    static INLINE State &of_carry(const Launch &launch, int region, I64 carry, U32 element)
     {
-        return memory_of(launch, region).at<State>(CARRY + element * (I64)sizeof(State));
+        return carried<State>(launch, region, carry, CARRY + element * (I64)sizeof(State));
     }
     static INLINE State &of_chunk(const Launch &launch, I64 chunk, U32 element)
     {
@@ -58,9 +58,10 @@ template <class Lift, class Use> INLINE void for_each_lifted(int from, int to, U
     }
 }
 
-// `lift(owner, element)` is the state of one element of lane `owner`'s record; all lanes call it together. By run, only
-// a row that restarts gets a result: that of the run before it.
-template <class Array, class Rows, class Lift> INLINE void fold_array(const Rows &rows, BOOL restart, Lift lift)
+// `lift_record(owner, element)` is the state of one element of lane `owner`'s record; all lanes call it together. By
+// run, only a row that restarts gets a result: that of the run before it.
+template <class Array, class Rows, class Lift>
+INLINE void fold_array(const Rows &rows, BOOL restart, U32 resume, Lift lift_record)
 {
     typedef typename Array::Fold Fold;
     typedef typename Array::State State;
@@ -71,6 +72,12 @@ template <class Array, class Rows, class Lift> INLINE void fold_array(const Rows
               to = (int)max(min(end - start, (I64)WARP), (I64)0);
     const U32 restarts = __ballot_sync(WHOLE_WARP, restart && lane() >= from && lane() < to);
     const bool has_end = chunk == end / WARP;
+    const auto resumed_by = [&](int owner) { return Rows::Form::RESUMES ? from_lane(resume, owner) : 0; };
+    const auto lift = [&](int owner, U32 element) {
+        const State own = lift_record(owner, element);
+        const U32 carry = resumed_by(owner);
+        return carry ? Array::of_carry(launch, REGION_TAKEN, carry, element) : own;
+    };
     // By run, the rows after the last restart are in the chunk's total, and need not be read again.
     const int needed_to = FOLDING == BY_RUN && !has_end ? highest_bit(restarts) + 1 : to;
     if (launch.is_totalling ? has_end || from >= to : !has_end && from >= needed_to)
@@ -96,6 +103,8 @@ template <class Array, class Rows, class Lift> INLINE void fold_array(const Rows
         for_each_lifted(from, needed_to, element, lift, [&](int owner, State own) {
             if (FOLDING == EXCLUSIVE || (FOLDING == BY_RUN && restarts >> owner & 1))
                 keep(owner, state);
+            if (const U32 carry = resumed_by(owner); carry && at == element)
+                Array::of_carry(launch, REGION_GIVEN, carry - 1, element) = state;
             state = restarts >> owner & 1 ? own : Fold::join(state, own);
             if (FOLDING == INCLUSIVE)
                 keep(owner, state);
@@ -103,7 +112,7 @@ template <class Array, class Rows, class Lift> INLINE void fold_array(const Rows
         if (has_end && FOLDING == BY_RUN)
             keep(to, state);
         if (has_end && at == element)
-            Array::carried(launch, REGION_GIVEN, element) = state;
+            Array::of_carry(launch, REGION_GIVEN, launch.last_carry, element) = state;
     }
     __syncwarp();
 }
@@ -145,7 +154,7 @@ template <class Array> INLINE void join_chunks(const Launch &launch)
         }
         __syncthreads();
         if (is_active) {
-            State state = Array::carried(launch, REGION_TAKEN, element);
+            State state = Array::of_carry(launch, REGION_TAKEN, 0, element);
             for (int other = 0; other < warp(); other++) {
                 const Posting earlier = shared.at<Posting>((other * WARP + lane()) * sizeof(Posting));
                 state = earlier.restarted ? earlier.state : Array::Fold::join(state, earlier.state);

@@ -4,11 +4,11 @@
 //     State                  the states of all such folds
 //     Operand                what one row puts into them
 //     lift(operand), join(a, b)
-
-//     taken(launch)          from the carry, and give(launch, state) to it
+//     taken(launch, carry)   from that carry, and give(launch, carry, state) to it
 //
 // The window's own rows lie amid its halo. So the row before the first counts as a restart whose state is the carry,
 // and the row after the last as a restart too: what it ends is the carry for the next window, or the input's last run.
+// Where the Shape RESUMES, a row between two groups does both, and its Operand's `resume` says for which.
 #pragma once
 
 #include "folds.h"
@@ -33,6 +33,11 @@
 
 FOR_EACH_FOLD(DEFINE_FOLD_TYPE)
 
+template <class State> INLINE State &carried(const Launch &launch, int region, I64 carry, I64 offset)
+{
+    return memory_of(launch, region).at<State>(carry * launch.carry_size + offset);
+}
+
 // What a thread's rows put into the folds.
 template <class Shape, int ROWS> struct Operands {
     Values<typename Shape::Operand, ROWS> values;
@@ -42,7 +47,11 @@ template <class Shape, int ROWS> struct Operands {
 // The state of the window's row `row` alone.
 template <class Rows, class Operand> INLINE auto lifted(const Rows &rows, I64 row, const Operand &operand)
 {
-    return Rows::AT_EDGE && row == rows.launch.first - 1 ? Rows::Form::taken(rows.launch) : Rows::Form::lift(operand);
+    typedef typename Rows::Form Shape;
+    if constexpr (Shape::RESUMES)
+        if (operand.resume)
+            return Shape::taken(rows.launch, operand.resume);
+    return Rows::AT_EDGE && row == rows.launch.first - 1 ? Shape::taken(rows.launch, 0) : Shape::lift(operand);
 }
 
 // A thread's rows, with the window's edges made into restarts.
@@ -122,7 +131,7 @@ template <class Shape> struct Meeting {
     {
         if (blockIdx.x)
             return exchange_states(launch, of_tile, wanted, restarted_warps & 1);
-        const State carry = Shape::taken(launch);
+        const State carry = Shape::taken(launch, 0);
         post_state(Board(launch), 0, 0, Partial<Shape>{of_tile.after(carry), true});
         return carry;
     }
@@ -147,7 +156,7 @@ template <bool IS_EXCLUSIVE, class Rows> struct Scan {
     {
         const Meeting<Shape> meeting(rows.launch, {stretch.total, stretch.restarts != 0}, 0);
         if (warp() == 0)
-            state = meeting.exchange(Rows::AT_EDGE || !(from_lane(stretch.restarts, 0) & 1));
+            state = meeting.exchange(Rows::AT_EDGE || Shape::RESUMES || !(from_lane(stretch.restarts, 0) & 1));
         if (!(meeting.restarted_warps & 1)) { // else the other warps need not wait
             if (threadIdx.x == 0)
                 meeting.posting(meeting.WARPS).partial.state = state;
@@ -174,7 +183,10 @@ template <bool IS_EXCLUSIVE, class Rows> struct Scan {
     {
         const auto before = state;
         if (Rows::AT_EDGE && rows.first + row == rows.launch.first + rows.launch.count)
-            Shape::give(rows.launch, before);
+            Shape::give(rows.launch, rows.launch.last_carry, before);
+        if constexpr (Shape::RESUMES)
+            if (operand.resume)
+                Shape::give(rows.launch, operand.resume - 1, before);
         const auto own = lifted(rows, rows.first + row, operand);
         state = stretch.restarts >> row & 1 ? own : Shape::join(before, own);
         return IS_EXCLUSIVE ? before : state;

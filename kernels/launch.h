@@ -49,6 +49,7 @@ typedef struct {
     I64 first, count;              /* the records whose checks count */
     I64 row_of_zero;               /* the place in the input of record 0 */
     I64 reach_before, reach_after; /* of the program */
+    I64 carry_size, last_carry;    /* REGION_TAKEN and REGION_GIVEN have a carry for each group, and one before them */
     U32 ends_input, is_totalling;
     U64 words[LAUNCH_WORDS]; /* constants and shifts, so that they need no new kernel */
 } Launch;

@@ -116,7 +116,7 @@ INLINE void reduce_rows(const Rows &rows, const Operands<Shape, Rows::COUNT> &op
         const auto state = ended_state(rows, end, stretch.restarts, before_thread);
         Ended ended{launch, first_row + end, first_place + at, at < count};
         if (Rows::AT_EDGE && ended.is_real && ended.first == launch.first + launch.count) {
-            Shape::give(launch, state);
+            Shape::give(launch, 0, state);
             ended.is_real = launch.ends_input;
             memory_of(launch, REGION_STATUS).at<Status>(0).runs = ended.place + ended.is_real;
         }

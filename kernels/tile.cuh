@@ -8,6 +8,7 @@
 //     MARGIN    bytes staged on either side of the tile, for the neighbours of its first and last record
 //     UNGUARDED tiles away from the edges get code of their own, which takes as long again to compile
 //     FOLDS     it uses fold_tile.cuh; STEPS is then 1
+//     RESUMES   the rows are of many groups, each with a carry of its own
 //     RESULT_BYTES  of a row's widest result, if results go out through the tile; else 0
 //
 // With THREADS 2, ROWS 3 and STEPS 2, the thread that holds each of a tile's records is

@@ -11,6 +11,7 @@ const Command commands[] = {
     {"diff", COMMAND_DIFF | COMMAND_CONVERT, PRIMITIVE_DIFF, run_stream, "[OPTIONS] [FILE...]",
      "Subtract each record's neighbour from it, or combine the two another way",
      "seam diff -k station -f temp samples/readings.csv\n"
+     "seam diff --by state -f temp samples/readings.csv\n"
      "seam diff -f temp --lag 2 --op pct --precision 3 --only samples/readings.csv\n"
      "seam diff -s samples/probe.json -f ticks --replace --to bin samples/probe.bin | wc -c\n"},
     {"flags", COMMAND_FLAGS | COMMAND_CONVERT, PRIMITIVE_FLAGS, run_stream, "[OPTIONS] [FILE...]",

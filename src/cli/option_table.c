@@ -28,6 +28,7 @@ const Option option_table[] = {
     {"fields",        'f', DIFF | SCAN,     OPTION_NAMES,  IN(fields),     "A,B", "the fields (default: all numbers but the keys)", 0, 0},
     {"key",           'k', BOUNDED,         OPTION_NAMES,  IN(keys),       "A,B", "a new run starts where any of these changes", 0, 0},
     {"when",          0,   BOUNDED,         OPTION_TEXTS,  IN(when),       "EXPR", "and at each record for which this is true", 0, 0},
+    {"by",            0,   BOUNDED | COMPARE, OPTION_NAMES, IN(by),        "A,B", "interleaved groups: each is a sequence of its own", 0, 0},
     {"while",         0,   RUNS,            OPTION_TEXTS,  IN(whiles),     "EXPR", "only stretches in which this is true", 0, 0},
     {"agg",           0,   RUNS,            OPTION_JOINED, IN(aggregates), "FN:FIELD,...", AGGREGATES " of each run", 0, 0},
     {"op",            0,   BENCH,           OPTION_TEXT,   IN(op),         "OP", "as diff or scan takes it", 0, 0},

@@ -125,6 +125,16 @@ static bool settle_in_place(Arena *arena, Options *options, Error *err)
     return true;
 }
 
+static bool check_groups(const Request *request, Error *err)
+{
+    const char *ahead = request->right ? "--right" : request->tails ? "--tails" : NULL;
+    if (ahead)
+        return fail(err, ERROR_USAGE, "%s cannot look ahead under --by; sort the input by group and use -k", ahead);
+    return !(request->before || request->after) ||
+           fail(err, ERROR_USAGE, "%s cannot go with --by: it gives one record, and each group would need its own",
+                request->before ? "--before" : "--after");
+}
+
 bool options_settle(Arena *arena, Options *options, Error *err)
 {
     Request *request = &options->request;
@@ -132,6 +142,8 @@ bool options_settle(Arena *arena, Options *options, Error *err)
         return fail(err, ERROR_USAGE, "--only and --select both choose the columns; use one");
     if (request->count && request->schema_out)
         return fail(err, ERROR_USAGE, "--count writes no records for --schema-out to describe");
+    if (request->by.count && !check_groups(request, err))
+        return false;
     if (request->zip_names.count)
         return options_settle_zipped(arena, options, err);
     if (!request->paths.count)

@@ -72,13 +72,24 @@ static void print_stats(const Job *job, const Backend *backend, const Totals *to
     fprintf(stderr, ",\"total\":%.6f}}\n", total);
 }
 
-/* A byte of binary input can be a whole run, whose results are many times that. */
+/* A byte of binary input can be a whole run, whose results are many times that. Under --by, a row is widened too. */
 static size_t batch_bytes_for(const Job *job, const Backend *backend)
 {
-    enum { RESULT_BYTES = 4 << 20 };
-    size_t rows = RESULT_BYTES / MAX(program_output_bytes(job->program), 1);
-    return job->reader->is_text || !job->reader->stride ? backend->batch_bytes
-                                                        : MIN(backend->batch_bytes, (rows + 1) * job->reader->stride);
+    enum { RESULT_BYTES = 4 << 20, USUAL_ROW_BYTES = 16 };
+    size_t made = program_output_bytes(job->program) + (job->grouping ? job->program->stride : 0);
+    size_t rows = 1 + RESULT_BYTES / MAX(made, 1);
+    size_t row_bytes = job->reader->is_text || !job->reader->stride ? USUAL_ROW_BYTES : job->reader->stride;
+    return job->reader->is_text && !job->grouping ? backend->batch_bytes : MIN(backend->batch_bytes, rows * row_bytes);
+}
+
+static void suggest_groups(const Job *job, const Totals *totals)
+{
+    enum { LEAST_ROWS = 4, RARITY = 10 };
+    if (job->tallied != NO_OUTPUT && totals->rows_read >= LEAST_ROWS && totals->tally <= totals->rows_read / RARITY)
+        fprintf(stderr,
+                "seam: note: with -k, only %" PRIu64 " of %" PRIu64
+                " rows have a neighbour with the same key; if the keys are interleaved, --by may be meant\n",
+                totals->tally, totals->rows_read);
 }
 
 static bool run_plan(Arena *arena, const Options *options, const Plan *plan, Backend *backend, double began, Error *err)
@@ -98,6 +109,8 @@ static bool run_plan(Arena *arena, const Options *options, const Plan *plan, Bac
               (!schema_out || sink_commit(&schema_sink, err));
     sink_close(&sink);
     sink_close(&schema_sink);
+    if (ok)
+        suggest_groups(&plan->job, &totals);
     if (ok && options->stats)
         print_stats(&plan->job, backend, &totals, sink.bytes, start_up, clock_seconds() - began);
     return ok;
@@ -108,6 +121,7 @@ bool run_stream(Arena *arena, Options *options, Error *err)
     double began = clock_seconds();
     Plan plan = {0};
     Backend *backend = NULL;
+    options->request.tallies_neighbours = true;
     bool ok = take_expression(&options->request, err) && options_settle(arena, options, err) &&
               plan_open(arena, &options->request, &plan, err);
     if (ok && options->dump_kernel)

@@ -7,7 +7,6 @@
 
 typedef struct {
     Backend base;
-    const Program *program;
     InstructionSet set;
 } CpuBackend;
 
@@ -81,13 +80,13 @@ static void close_runner(Runner *self)
 static bool open_runner(const Backend *self, Runner **opened, Error *err)
 {
     const CpuBackend *backend = (const CpuBackend *)self;
-    const Program *boundaries = backend->program->boundaries;
+    const Program *boundaries = self->program->boundaries;
     CpuRunner *runner = calloc(1, sizeof *runner);
     *opened = (Runner *)runner;
     if (!runner)
         return fail_no_memory(err);
     runner->base = (Runner){run, time_again, close_runner};
-    return sweep_open(&runner->main, backend->program, backend->set, err) &&
+    return sweep_open(&runner->main, self->program, backend->set, err) &&
            (!boundaries || sweep_open(&runner->boundaries, boundaries, backend->set, err));
 }
 
@@ -110,9 +109,8 @@ bool cpu_backend_open(Arena *arena, const Program *program, const char *isa, Bac
     }
     CpuBackend *backend = ARENA_NEW(arena, CpuBackend, 1);
     *backend = (CpuBackend){
-        .base = {"cpu", sets[chosen - 1].name, NULL, machine_batch_bytes(), machine_cores(), open_runner,
-                 close_backend},
-        .program = program,
+        .base = {"cpu", sets[chosen - 1].name, NULL, machine_batch_bytes(), machine_cores(), open_runner, close_backend,
+                 program},
         .set = sets[chosen - 1],
     };
     *opened = &backend->base;

@@ -152,19 +152,34 @@ FoldArguments evaluator_operands(const Evaluator *evaluator, Value fold, const T
     return operands;
 }
 
-static void fold(const Evaluator *evaluator, Value value, const Tile *tile, uint8_t *out)
+static void scan(const Evaluator *evaluator, Value value, const Tile *tile, uint8_t *out)
 {
     const Program *program = evaluator->program;
-    const FoldLoops *loops = evaluator_fold_loops(evaluator, value);
-    bool by_run = program->folding == FOLDING_BY_RUN;
-    if (by_run && program->instructions[value].fold->kind == FOLD_FIRST && !tile->cut_count && !tile->fresh)
+    const Instruction *call = &program->instructions[value];
+    const BOOL *restarts = evaluator_values(evaluator, program->restart, tile, NULL);
+    size_t row_bytes = evaluator->registers[value].row_bytes, state_bytes = call->fold->state_size * call->width;
+    for (size_t cut = 0, start = 0;; start = tile->cuts[cut++] + 1) {
+        size_t end = cut < tile->cut_count ? tile->cuts[cut] : tile->rows;
+        FoldArguments operands = evaluator_operands(evaluator, value, tile, start, evaluator->states);
+        operands.rows = end - start;
+        evaluator_fold_loops(evaluator, value)
+            ->scan(&operands, restarts + start, program->folding == FOLDING_EXCLUSIVE, out + start * row_bytes);
+        if (cut == tile->cut_count)
+            break;
+        U32 resumed = ((const U32 *)evaluator_values(evaluator, program->resume, tile, NULL))[end];
+        uint8_t *carried = evaluator->carries + resumed * program->carry_size + call->state;
+        memcpy(carried - program->carry_size, operands.states, state_bytes);
+        memcpy(operands.states, carried, state_bytes);
+        memset(out + end * row_bytes, 0, row_bytes);
+    }
+}
+
+static void reduce(const Evaluator *evaluator, Value value, const Tile *tile, uint8_t *out)
+{
+    if (evaluator->program->instructions[value].fold->kind == FOLD_FIRST && !tile->cut_count && !tile->fresh)
         return;
     FoldArguments operands = evaluator_operands(evaluator, value, tile, 0, evaluator->states);
-    if (by_run)
-        loops->reduce(&operands, tile->fresh, tile->cuts, tile->cut_count, out);
-    else
-        loops->scan(&operands, evaluator_values(evaluator, program->restart, tile, NULL),
-                    program->folding == FOLDING_EXCLUSIVE, out);
+    evaluator_fold_loops(evaluator, value)->reduce(&operands, tile->fresh, tile->cuts, tile->cut_count, out);
 }
 
 static const uint8_t *compute(const Evaluator *evaluator, Value value, const Tile *tile, uint8_t *out)
@@ -209,7 +224,7 @@ static const uint8_t *compute(const Evaluator *evaluator, Value value, const Til
             rows, out);
         break;
     case INSTRUCTION_FOLD:
-        fold(evaluator, value, tile, out);
+        (program->folding == FOLDING_BY_RUN ? reduce : scan)(evaluator, value, tile, out);
         break;
     }
     return out;

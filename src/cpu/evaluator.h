@@ -16,6 +16,7 @@ typedef struct {
     Buffer scratch;
     const uint32_t *runs; /* the caller's: a number for each of the window's records, if the program asks for them */
     uint8_t *states;      /* the caller's: those of the folds, which computing a fold moves on by one tile */
+    uint8_t *carries;     /* the caller's, if the program resumes: each is replaced once it is done with */
 } Evaluator;
 
 /* Rows of the window that are computed together. */
@@ -25,7 +26,8 @@ typedef struct {
     size_t rows;
     uint64_t number; /* from 1, over all windows */
 
-    /* Set by the caller, for a program that folds by run: its late values have a row for each cut. */
+    /* Set by the caller, for a program that folds by run: its late values have a row for each cut.
+     * For one that resumes, the cuts are the rows that do. */
     const uint32_t *cuts;
     size_t cut_count;
     bool fresh; /* no run is open before the tile */

@@ -4,6 +4,8 @@
  *     restarts   0 0 1 0 0 1 0 0
  *     backwards            <----     joined to what was taken, if there is no restart, and given on
  *     forwards   -------------->     by run, it can stop at the last restart
+ *
+ * One that resumes many groups has as many open runs, so it only goes forwards, and then gives their states.
  */
 #include "cpu/sweep.h"
 
@@ -121,12 +123,41 @@ static bool checks_every_row(const Program *program)
     return false;
 }
 
+static bool sweep_groups(Sweep *sweep, const Window *window, Relay *relay, void *const *outputs, Outcome *outcome,
+                         Error *err)
+{
+    Evaluator *evaluator = &sweep->evaluator;
+    size_t size = evaluator->program->carry_size;
+    sweep->handed_on.size = 0;
+    if (!buffer_append(&sweep->handed_on, relay->take(relay, &(STRING){0}), (window->resumed + 1) * size, err))
+        return false;
+    evaluator->carries = sweep->handed_on.data;
+    memcpy(evaluator->states, evaluator->carries, size);
+    for (size_t start = 0; start < window->count; start += evaluator->tile_rows) {
+        Tile tile = evaluator_tile(evaluator, window, start, MIN(evaluator->tile_rows, window->count - start));
+        const U32 *resumes = (const U32 *)evaluator_values(evaluator, evaluator->program->resume, &tile, NULL);
+        uint32_t *cuts = (uint32_t *)sweep->cuts.data;
+        for (uint32_t row = 0; row < tile.rows; row++) {
+            cuts[tile.cut_count] = row;
+            tile.cut_count += resumes[row] != 0;
+        }
+        tile.cuts = cuts;
+        run_tile(evaluator, &tile, outputs, outcome);
+    }
+    memcpy(evaluator->carries + window->resumed * size, evaluator->states, size);
+    return relay->give(relay, evaluator->carries, err);
+}
+
 bool sweep_run(Sweep *sweep, const Window *window, Relay *relay, void *const *outputs, Outcome *outcome, Error *err)
 {
     Evaluator *evaluator = &sweep->evaluator;
     const Program *program = evaluator->program;
     bool by_run = program->folding == FOLDING_BY_RUN;
     size_t end = window->count;
+    *outcome = (Outcome){0};
+    evaluator->states = sweep->states.data;
+    if (program->resume)
+        return sweep_groups(sweep, window, relay, outputs, outcome, err);
     if (program_folds(program)) {
         size_t last_restart = fold_open_run(sweep, window);
         if (!pass_states(sweep, window, last_restart, relay, err))
@@ -134,8 +165,6 @@ bool sweep_run(Sweep *sweep, const Window *window, Relay *relay, void *const *ou
         if (by_run && !checks_every_row(program))
             end = last_restart == NO_RESTART ? 0 : last_restart + 1;
     }
-    *outcome = (Outcome){0};
-    evaluator->states = sweep->states.data;
     for (size_t start = 0; start < end && !outcome->failed; start += evaluator->tile_rows) {
         Tile tile = evaluator_tile(evaluator, window, start, MIN(evaluator->tile_rows, end - start));
         if (by_run)

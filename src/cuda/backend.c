@@ -110,7 +110,8 @@ bool cuda_backend_open(Arena *arena, const Program *program, int number, bool ch
     CudaBackend *backend = ARENA_NEW(arena, CudaBackend, 1);
     unsigned threads = MIN(MAX(machine_cores(), MIN_THREADS), MAX_THREADS);
     *backend = (CudaBackend){
-        .base = {"cuda", architecture, &backend->pinned.base, BATCH_BYTES, threads, open_runner, close_backend},
+        .base = {"cuda", architecture, &backend->pinned.base, BATCH_BYTES, threads, open_runner, close_backend,
+                 program},
         .pinned = {{allocate_pinned, release_pinned, MIN_PINNED}, context},
         .loaded = {.context = context, .program = program, .checked = checked},
     };

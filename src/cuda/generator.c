@@ -63,16 +63,16 @@ static void write_state(Generator *generator)
         lifted = FORMAT("%s%s::lift(row.v%u, %s), ", lifted, name, *value,
                         fold->arity > 1 ? FORMAT("row.f%u", *value) : "1");
         joined = FORMAT("%s%s::join(a.s%u, b.s%u), ", joined, name, *value, *value);
-        taken = FORMAT("%smemory_of(launch, REGION_TAKEN).at<%s::State>(%zu), ", taken, name, offset);
+        taken = FORMAT("%scarried<%s::State>(launch, REGION_TAKEN, carry, %zu), ", taken, name, offset);
         given =
-            FORMAT("%s memory_of(launch, REGION_GIVEN).at<%s::State>(%zu) = state.s%u;", given, name, offset, *value);
+            FORMAT("%s carried<%s::State>(launch, REGION_GIVEN, carry, %zu) = state.s%u;", given, name, offset, *value);
     }
     LINE("    struct State {%s };", *members ? members : " U8 none;");
-    LINE("    struct Operand {%s };", operands);
+    LINE("    struct Operand {%s%s };", operands, generator->program->resume ? " U32 resume;" : "");
     LINE("    static INLINE State lift(const Operand &row) { return {%s}; }", lifted);
     LINE("    static INLINE State join(const State &a, const State &b) { return {%s}; }", joined);
-    LINE("    static INLINE State taken(const Launch &launch) { return {%s}; }", taken);
-    LINE("    static INLINE void give(const Launch &launch, const State &state) {%s }\n", given);
+    LINE("    static INLINE State taken(const Launch &launch, I64 carry) { return {%s}; }", taken);
+    LINE("    static INLINE void give(const Launch &launch, I64 carry, const State &state) {%s }\n", given);
 }
 
 static void begin_function(Generator *generator, const char *signature)
@@ -91,7 +91,8 @@ static const char *operand_of_row(Generator *generator)
         for (unsigned i = 0; !is_array(generator, *value) && i < fold->arity; i++)
             items = FORMAT("%sv%u[row], ", items, fold->args[i]);
     }
-    return FORMAT("{%s}", items);
+    Value resume = generator->program->resume;
+    return resume ? FORMAT("{%sv%u[row]}", items, resume) : FORMAT("{%s}", items);
 }
 
 /* The values that are computed before the folds. A scan of many rows a thread leaves what it can until after them. */
@@ -105,6 +106,7 @@ static bool *find_early(Generator *generator)
         for (unsigned i = 0; i < program->instructions[*value].arity; i++)
             early[program->instructions[*value].args[i]] = true;
     early[program->restart] |= program_folds(program);
+    early[program->resume] |= program_folds(program);
     for (Value value = 0; value < program->count; value++) {
         const Instruction *instruction = &program->instructions[value];
         early[value] |= instruction->live && !instruction->late &&
@@ -203,8 +205,8 @@ static Shape write_kernel(Generator *generator, const Program *program, const ch
     LINE("\nstruct %s {", type);
     LINE("    static constexpr int STRIDE = %zu, THREADS = %u, ROWS = %u, STEPS = %u, STAGED = %d, MARGIN = %u;",
          program->stride, shape.threads, shape.rows, shape.steps, shape.staged, shape.margin);
-    LINE("    static constexpr int UNGUARDED = %d, FOLDS = %d, RESULT_BYTES = %u;\n", shape.unguarded,
-         program_folds(program), shape.result_bytes);
+    LINE("    static constexpr int UNGUARDED = %d, FOLDS = %d, RESUMES = %d, RESULT_BYTES = %u;\n", shape.unguarded,
+         program_folds(program), program->resume != VALUE_FALSE, shape.result_bytes);
     if (folds_single_values(generator))
         write_state(generator);
     write_functions(generator, type);

@@ -104,10 +104,11 @@ static bool run_folds(CudaRunner *runner, Relay *relay, void *const *outputs, Ou
     const Program *program = runner->loaded->program;
     if (!upload_carry(runner, relay, err) || !compute(runner, err) ||
         (program->carry_size && !CUDA(err, cuMemcpyDtoHAsync, runner->carry.data, runner->buffers[REGION_GIVEN].address,
-                                      program->carry_size, runner->stream)) ||
+                                      runner->carry.size, runner->stream)) ||
         !await_outcome(runner, outcome, err))
         return false;
-    program_each_carried_text(program, runner->carry.data, point_at_host, runner);
+    program_each_carried_text(program, runner->carry.data, (size_t)runner->launch.last_carry + 1, point_at_host,
+                              runner);
     return relay->give(relay, runner->carry.data, err) &&
            download_outputs(runner, program->folding == FOLDING_BY_RUN ? 0 : (size_t)runner->launch.first,
                             outcome->rows, outputs, err) &&
@@ -189,8 +190,7 @@ bool cuda_runner_open(const LoadedProgram *loaded, Runner **opened, Error *err)
     runner->loaded = loaded;
     for (size_t i = 0; i < kernel->word_count; i++)
         runner->launch.words[i] = kernel->words[i];
-    return buffer_reset(&runner->carry, loaded->program->carry_size, err) &&
-           CUDA(err, cuCtxSetCurrent, loaded->context) &&
+    return CUDA(err, cuCtxSetCurrent, loaded->context) &&
            CUDA(err, cuStreamCreate, &runner->stream, CU_STREAM_NON_BLOCKING) &&
            provide_region(runner, REGION_STATUS, NULL, sizeof(Status), err) &&
            provide_region(runner, REGION_POOL, kernel->pool, kernel->pool_count * sizeof *kernel->pool, err);

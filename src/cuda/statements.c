@@ -242,7 +242,8 @@ void write_array_fold(Generator *generator, Value value)
 {
     const Program *program = generator->program;
     const Instruction *fold = &program->instructions[value];
-    LINE("        fold_array<Array%u>(rows, v%u[0], [&](int owner, U32 element) {", value, program->restart);
+    LINE("        fold_array<Array%u>(rows, v%u[0], v%u[0], [&](int owner, U32 element) {", value, program->restart,
+         program->resume);
     write_elements(generator, fold->args, fold->arity, NULL);
     LINE("            return %s::lift(e%u, %s);\n        });", fold->fold->name, fold->args[0],
          fold->arity > 1 ? FORMAT("e%u", fold->args[1]) : "1");

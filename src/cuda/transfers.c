@@ -33,7 +33,7 @@ static bool provide_for_folds(CudaRunner *runner, size_t total, Error *err)
     Launch *launch = &runner->launch;
     size_t entries = (size_t)board_entries((U32)howmany(total + 1, shape_tile_rows(&kernel->main)));
     launch->chunk_pitch = (I64)roundup(total / CHUNK_ROWS + 1, PITCH_ALIGN);
-    return provide_region(runner, REGION_GIVEN, NULL, runner->loaded->program->carry_size, err) &&
+    return provide_region(runner, REGION_GIVEN, NULL, runner->carry.size, err) &&
            provide_region(runner, REGION_BOARD, NULL,
                           entries * (1 + kernel->main.state_bytes / sizeof(U32)) * sizeof(U64), err) &&
            provide_region(runner, REGION_CHUNKS, NULL, (size_t)launch->chunk_pitch * kernel->chunk_bytes, err) &&
@@ -51,7 +51,10 @@ bool upload_window(CudaRunner *runner, const Window *window, Error *err)
     launch->count = (I64)window->count;
     launch->row_of_zero = (I64)window->first_row - (I64)window->first;
     launch->ends_input = window->ends_input;
-    return provide_region(runner, REGION_RECORDS, window->records, total * program->stride, err) &&
+    launch->carry_size = (I64)program->carry_size;
+    launch->last_carry = (I64)window->resumed;
+    return buffer_reset(&runner->carry, (window->resumed + 1) * program->carry_size, err) &&
+           provide_region(runner, REGION_RECORDS, window->records, total * program->stride, err) &&
            provide_region(runner, REGION_TEXT, window->text, program->reads_text ? window->text_size : 0, err) &&
            provide_region(runner, REGION_RESULTS, NULL, pitch * MAX(row_bytes, sizeof(BOOL)), err) &&
            (!program_folds(program) || provide_for_folds(runner, total, err)) &&
@@ -87,11 +90,12 @@ bool upload_carry(CudaRunner *runner, Relay *relay, Error *err)
 {
     const Program *program = runner->loaded->program;
     STRING text;
-    memcpy(runner->carry.data, relay->take(relay, &text), program->carry_size);
+    memcpy(runner->carry.data, relay->take(relay, &text), runner->carry.size);
     if (!provide_region(runner, REGION_TAKEN_TEXT, text.bytes, text.length, err))
         return false;
-    program_each_carried_text(program, runner->carry.data, point_at_device, runner);
-    return provide_region(runner, REGION_TAKEN, runner->carry.data, program->carry_size, err);
+    program_each_carried_text(program, runner->carry.data, (size_t)runner->launch.last_carry + 1, point_at_device,
+                              runner);
+    return provide_region(runner, REGION_TAKEN, runner->carry.data, runner->carry.size, err);
 }
 
 bool download_outputs(CudaRunner *runner, size_t first, size_t rows, void *const *outputs, Error *err)

@@ -1,6 +1,7 @@
 #include "engine/cargo.h"
 
 #include "engine/halo.h"
+#include "record/flags.h"
 
 void cargo_clear(Cargo *cargo)
 {
@@ -18,49 +19,97 @@ static void locate(Cargo *cargo, int64_t row)
     reader_locate(cargo->job->reader, place, &cargo->error);
 }
 
-static void explain_failure(Cargo *cargo, Outcome outcome, bool folded_before)
+static void explain_failure(Cargo *cargo, const Program *program, Outcome outcome)
 {
-    const CheckMessage *message = &cargo->job->program->messages[outcome.check];
-    bool is_given = folded_before && !outcome.row;
-    error_set(&cargo->error, is_given ? ERROR_USAGE : ERROR_DATA, "%s", message->problem);
+    const CheckMessage *message = &program->messages[outcome.check];
+    error_set(&cargo->error, ERROR_DATA, "%s", message->problem);
     if (message->column_count)
         error_in_column(&cargo->error, message->columns[message->column_count > 1 ? outcome.element : 0]);
-    if (is_given)
-        error_prepend(&cargo->error, "--before: ");
+}
+
+/* Of the run that the result `row` is for. */
+static void locate_run(Cargo *cargo, size_t row)
+{
+    const Job *job = cargo->job;
+    if (job->grouping)
+        reader_locate(job->reader, grouped_run_end(&cargo->grouped, &cargo->batch, row), &cargo->error);
     else
-        locate(cargo, outcome.row - folded_before);
+        locate(cargo,
+               ((const int64_t *)cargo->task.results.outputs[job->run_ends])[row] - (int64_t)cargo->rows.first_row);
+}
+
+static bool select_rows(Cargo *cargo, Results *results, size_t count)
+{
+    const Job *job = cargo->job;
+    cargo->rows = (Rows){.tables = results->tables,
+                         .text = cargo->batch.text.data,
+                         .count = count,
+                         .first_row = cargo->window.first_row,
+                         .files_opened = cargo->batch.start.file + 1,
+                         .last = cargo->batch.last && !cargo->error.kind};
+    if (job->tallied != NO_OUTPUT)
+        cargo->tally += flags_count(results->tables[1 + job->tallied].base, count);
+    return results_select(results, job, &cargo->rows, &cargo->error);
+}
+
+static bool run_groups(Cargo *cargo, const Backend *backend, const Window *window)
+{
+    const Grouping *grouping = cargo->job->grouping;
+    Outcome outcome;
+    Results *results =
+        grouped_run(&cargo->grouped, &cargo->task, backend, &cargo->batch, window, &outcome, &cargo->error);
+    if (!results)
+        return false;
+    if (outcome.failed) {
+        explain_failure(cargo, grouping->program, outcome);
+        if (grouping->ends_runs && grouping->checks[outcome.check].is_of_run)
+            locate_run(cargo, (size_t)outcome.row);
+        else
+            locate(cargo, outcome.row);
+    }
+    return select_rows(cargo, results, outcome.rows);
+}
+
+static bool compute_groups(Cargo *cargo, const Backend *backend)
+{
+    Outcome outcome;
+    if (!grouped_find(&cargo->grouped, &cargo->window, &outcome, &cargo->error))
+        return false;
+    if (outcome.failed) {
+        explain_failure(cargo, cargo->job->grouping->keys, outcome);
+        locate(cargo, outcome.row);
+    }
+    return run_groups(cargo, backend, &cargo->window);
 }
 
 bool cargo_compute(Cargo *cargo, const Backend *backend, Relay *relay)
 {
-    const Job *job = cargo->job;
-    Results *results = &cargo->results;
+    if (cargo->job->grouping)
+        return compute_groups(cargo, backend);
     Window window = cargo->window;
-    Error *err = &cargo->error;
-    bool folds_before = job->folds_before && window.count && !window.first_row;
-    bool ends_run = job->program->folding == FOLDING_BY_RUN && window.ends_input && window.first_row;
-    bool has_work = (window.count || ends_run) && program_has_work(job->program);
+    bool folds_before = cargo->job->folds_before && window.count && !window.first_row;
     window.first -= folds_before;
     window.first_row -= folds_before;
     window.count += folds_before;
-    Outcome outcome = {.rows = window.count};
-    if (!cargo->runner && !(backend->open_runner(backend, &cargo->runner, err) &&
-                            results_open(results, job->program, backend->memory, err)))
-        return false;
-    if (!results_prepare(results, &window, err) ||
-        (has_work && !cargo->runner->run(cargo->runner, &window, relay, results->outputs, &outcome, err)))
+    Outcome outcome;
+    if (!task_run(&cargo->task, backend, &window, relay, &outcome, &cargo->error))
         return false;
     if (outcome.failed)
-        explain_failure(cargo, outcome, folds_before);
+        explain_failure(cargo, cargo->job->program, outcome);
+    if (outcome.failed && folds_before && !outcome.row) {
+        cargo->error.kind = ERROR_USAGE;
+        error_prepend(&cargo->error, "--before: ");
+    } else if (outcome.failed) {
+        locate(cargo, outcome.row - folds_before);
+    }
     if (folds_before)
-        results_drop_first(results);
-    cargo->rows = (Rows){.tables = results->tables,
-                         .text = window.text,
-                         .count = outcome.rows - (folds_before && outcome.rows),
-                         .first_row = cargo->window.first_row,
-                         .files_opened = cargo->batch.start.file + 1,
-                         .last = cargo->batch.last && !err->kind};
-    return results_select(results, job, &cargo->rows, err);
+        results_drop_first(&cargo->task.results);
+    return select_rows(cargo, &cargo->task.results, outcome.rows - (folds_before && outcome.rows));
+}
+
+bool cargo_end_runs(Cargo *cargo, const Backend *backend, const uint32_t *groups, size_t count)
+{
+    return grouped_end_runs(&cargo->grouped, groups, count, &cargo->error) && run_groups(cargo, backend, NULL);
 }
 
 void cargo_encode(Cargo *cargo)
@@ -77,17 +126,17 @@ void cargo_encode(Cargo *cargo)
     cargo->has_more = is_encoded && encoded->rows < rows->kept_count;
     if (is_encoded || cargo->error.kind != ERROR_DATA)
         return;
-    int64_t row = (int64_t)rows_kept_at(rows, encoded->rows);
-    if (job->run_ends != NO_OUTPUT)
-        row = ((const int64_t *)cargo->results.outputs[job->run_ends])[row] - (int64_t)rows->first_row;
-    locate(cargo, row);
+    size_t row = rows_kept_at(rows, encoded->rows);
+    if (job->run_ends != NO_OUTPUT || (job->grouping && job->grouping->ends_runs))
+        locate_run(cargo, row);
+    else
+        locate(cargo, (int64_t)row);
 }
 
 void cargo_close(Cargo *cargo)
 {
-    if (cargo->runner)
-        cargo->runner->close(cargo->runner);
-    results_close(&cargo->results);
+    task_close(&cargo->task);
+    grouped_close(&cargo->grouped);
     batch_free(&cargo->batch);
     buffer_free(&cargo->places);
     buffer_free(&cargo->encoded.buffer);

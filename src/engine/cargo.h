@@ -1,9 +1,9 @@
 /* engine/cargo.h: a batch, and all that one worker makes of it out of turn. Its memory is kept from batch to batch. */
 #pragma once
 
-#include "engine/results.h"
+#include "engine/grouped.h"
 
-/* Starts zeroed, but for `job`. */
+/* Starts zeroed, but for `job`, and for `grouped` under --by. */
 typedef struct {
     const Job *job;
     Batch batch;
@@ -14,11 +14,12 @@ typedef struct {
     Buffer places;
     Place before_window; /* of the row before its first */
 
-    Runner *runner;
-    Results results;
+    Task task;
+    Grouped grouped;
     Rows rows;
     Encoded encoded;
-    bool has_more; /* rows to encode, once those bytes are written */
+    bool has_more;  /* rows to encode, once those bytes are written */
+    uint64_t tally; /* over all its batches */
 } Cargo;
 
 /* Before each batch. */
@@ -26,6 +27,9 @@ void cargo_clear(Cargo *cargo);
 
 /* Runs the program over the window, and selects the rows to write. False if there are none to encode. */
 bool cargo_compute(Cargo *cargo, const Backend *backend, Relay *relay);
+
+/* Instead of that, after the input: computes the open runs of the ledger's `groups`. */
+bool cargo_end_runs(Cargo *cargo, const Backend *backend, const uint32_t *groups, size_t count);
 
 void cargo_encode(Cargo *cargo);
 void cargo_close(Cargo *cargo);

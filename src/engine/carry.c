@@ -15,19 +15,19 @@ static void copy_text(STRING *text, void *buffer)
     text->bytes = copy;
 }
 
-bool carry_set(Carry *carry, const Program *program, const uint8_t *states, Error *err)
+bool carry_set(Carry *carry, const Program *program, const uint8_t *states, size_t count, Error *err)
 {
-    if (!buffer_reset(&carry->states, program->carry_size, err))
+    if (!buffer_reset(&carry->states, count * program->carry_size, err))
         return false;
     if (states)
-        memcpy(carry->states.data, states, program->carry_size);
+        memcpy(carry->states.data, states, carry->states.size);
     else
-        memset(carry->states.data, 0, program->carry_size);
+        memset(carry->states.data, 0, carry->states.size);
     size_t size = carry->text.size = 0;
-    program_each_carried_text(program, carry->states.data, measure_text, &size);
+    program_each_carried_text(program, carry->states.data, count, measure_text, &size);
     if (!buffer_reserve(&carry->text, size, err))
         return false;
-    program_each_carried_text(program, carry->states.data, copy_text, &carry->text);
+    program_each_carried_text(program, carry->states.data, count, copy_text, &carry->text);
     return true;
 }
 

@@ -9,7 +9,8 @@ typedef struct {
     Buffer states, text;
 } Carry;
 
-/* `states`, and their text, must not be the carry's own. NULL stands for zeros, as before the first row. */
-MUST_CHECK bool carry_set(Carry *carry, const Program *program, const uint8_t *states, Error *err);
+/* The `count` sets of `states`, and their text, must not be the carry's own. NULL stands for zeros, as before the first
+ * row. */
+MUST_CHECK bool carry_set(Carry *carry, const Program *program, const uint8_t *states, size_t count, Error *err);
 
 void carry_free(Carry *carry);

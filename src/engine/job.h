@@ -3,7 +3,7 @@
 
 #include "format/reader.h"
 #include "format/writer.h"
-#include "program/program.h"
+#include "group/grouping.h"
 
 /* A record from the command line, in the reader's shape. */
 typedef struct {
@@ -11,15 +11,17 @@ typedef struct {
     const uint8_t *text;
 } GivenRecord;
 
-enum { KEEP_ALL = -1, NO_OUTPUT = -1 };
+enum { NO_OUTPUT = -1 };
 
 typedef struct {
     Reader *reader;
     Program *program;
+    const Grouping *grouping; /* NULL without --by */
 
-    int keep;             /* the program's output that says which rows to write, or KEEP_ALL */
+    int keep;             /* the program's output that says which rows to write, or NO_OUTPUT for all */
     const Writer *writer; /* NULL if the rows are only counted */
     GivenRecord before, after;
     bool folds_before; /* `before` is computed like the other rows, to start the folds, but not written */
     int run_ends;      /* the output that has each run's last row, for the writer's errors; or NO_OUTPUT */
+    int tallied;       /* an output of flags to count over the whole input, or NO_OUTPUT */
 } Job;

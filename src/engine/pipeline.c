@@ -9,6 +9,9 @@
 #include <semaphore.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/param.h>
+
+enum { OPEN_RUN_BYTES = 4 << 20 }; /* of the groups whose last runs are computed together */
 
 typedef enum { TURN_HALO, TURN_CARRY, TURN_WRITE, TURN_COUNT } Turn;
 
@@ -44,7 +47,8 @@ struct Pipeline {
     bool input_ended;
     Place last_computed;
 
-    Carry carry; /* this to TURN_CARRY */
+    Carry carry; /* these two to TURN_CARRY */
+    Ledger ledger;
 
     uint64_t rows_kept; /* and these two to TURN_WRITE */
     Error error;
@@ -141,23 +145,28 @@ static bool pass_halo(Worker *worker)
     return passed && !gathers;
 }
 
+static void swap_carries(Worker *worker)
+{
+    Carry own = worker->carry;
+    worker->carry = worker->pipeline->carry;
+    worker->pipeline->carry = own;
+}
+
 static const uint8_t *take_carry(Relay *self, STRING *text)
 {
     Worker *worker = (Worker *)self;
     spent(worker, STAGE_RUN);
     await_turn(worker, TURN_CARRY);
     worker->has_taken = true;
-    Carry taken = worker->pipeline->carry;
-    worker->pipeline->carry = worker->carry;
-    worker->carry = taken;
-    *text = (STRING){taken.text.data, taken.text.size};
-    return taken.states.data;
+    swap_carries(worker);
+    *text = (STRING){worker->carry.text.data, worker->carry.text.size};
+    return worker->carry.states.data;
 }
 
 static bool give_carry(Relay *self, const uint8_t *states, Error *err)
 {
     Worker *worker = (Worker *)self;
-    worker->has_given = carry_set(&worker->pipeline->carry, worker->pipeline->job->program, states, err);
+    worker->has_given = carry_set(&worker->pipeline->carry, worker->pipeline->job->program, states, 1, err);
     if (worker->has_given)
         end_turn(worker, TURN_CARRY, STAGE_RUN);
     return worker->has_given;
@@ -166,13 +175,10 @@ static bool give_carry(Relay *self, const uint8_t *states, Error *err)
 /* A batch that had no window, or failed before it gave its carry, leaves the next the carry that it got. */
 static void pass_unused_carry(Worker *worker)
 {
-    if (!worker->has_taken) {
+    if (!worker->has_taken)
         await_turn(worker, TURN_CARRY);
-    } else if (!worker->has_given) {
-        Carry taken = worker->carry;
-        worker->carry = worker->pipeline->carry;
-        worker->pipeline->carry = taken;
-    }
+    else if (!worker->has_given)
+        swap_carries(worker);
     if (!worker->has_given)
         end_turn(worker, TURN_CARRY, STAGE_RUN);
     worker->has_taken = worker->has_given = false;
@@ -208,7 +214,7 @@ static void *work(void *context)
 
         bool ran = has_window && cargo_compute(&worker->cargo, worker->pipeline->backend, &worker->relay);
         spent(worker, STAGE_RUN);
-        if (program_folds(worker->pipeline->job->program))
+        if (worker->pipeline->job->grouping || program_folds(worker->pipeline->job->program))
             pass_unused_carry(worker);
 
         if (ran)
@@ -224,10 +230,34 @@ static void *work(void *context)
     return NULL;
 }
 
+/* After the input, on the one worker that is left. */
+static void write_open_runs(Worker *worker)
+{
+    Pipeline *pipeline = worker->pipeline;
+    Cargo *cargo = &worker->cargo;
+    const Program *program = pipeline->job->program;
+    size_t step = 1 + OPEN_RUN_BYTES / (program->stride + program->carry_size + program_output_bytes(program));
+    Buffer groups = {0};
+    size_t count = ledger_list_open_runs(&pipeline->ledger, &groups, &pipeline->error) ? pipeline->ledger.count : 0;
+    for (size_t done = 0; done < count && !pipeline->error.kind; done += step) {
+        worker->number = pipeline->batches++;
+        cargo_clear(cargo);
+        bool ran = cargo_end_runs(cargo, pipeline->backend, numbers_in(&groups) + done, MIN(step, count - done));
+        pass_unused_carry(worker);
+        if (ran)
+            cargo_encode(cargo);
+        spent(worker, STAGE_ENCODE);
+        write_out(worker);
+        spent(worker, STAGE_WRITE);
+    }
+    buffer_free(&groups);
+}
+
 static void close_worker(Worker *worker, Totals *totals)
 {
     for (Stage stage = 0; stage < STAGE_COUNT; stage++)
         totals->seconds[stage] += worker->seconds[stage];
+    totals->tally += worker->cargo.tally;
     cargo_close(&worker->cargo);
     carry_free(&worker->carry);
 
@@ -245,6 +275,8 @@ static void run_workers(Pipeline *pipeline, Totals *totals)
         worker->cargo.job = pipeline->job;
         worker->cargo.batch.records.allocator = backend->memory;
         worker->cargo.batch.text.allocator = pipeline->job->program->reads_text ? backend->memory : NULL;
+        if (pipeline->job->grouping)
+            grouped_open(&worker->cargo.grouped, &pipeline->ledger, &worker->relay, backend->memory);
         for (Turn turn = 0; turn < TURN_COUNT; turn++)
             sem_init(&worker->turns[turn], 0, i == 0);
     }
@@ -253,7 +285,9 @@ static void run_workers(Pipeline *pipeline, Totals *totals)
     /* That worker saw `stopping` with the lock held, so no more will be started. */
     for (unsigned i = 1; i < pipeline->started; i++)
         pthread_join(pipeline->workers[i].thread, NULL);
-    *totals = (Totals){pipeline->halo.rows_read, pipeline->rows_kept, pipeline->batches, pipeline->started, {0}};
+    if (pipeline->job->grouping && pipeline->job->grouping->ends_runs && !pipeline->error.kind)
+        write_open_runs(&pipeline->workers[0]);
+    *totals = (Totals){pipeline->halo.rows_read, pipeline->rows_kept, pipeline->batches, .threads = pipeline->started};
     for (unsigned i = 0; i < backend->threads; i++)
         close_worker(&pipeline->workers[i], totals);
 }
@@ -269,11 +303,13 @@ bool pipeline_run(const Job *job, const Backend *backend, Sink *sink, Totals *to
     if (!pipeline.workers)
         return fail_no_memory(err);
     if (halo_open(&pipeline.halo, job, &pipeline.error) &&
-        carry_set(&pipeline.carry, job->program, NULL, &pipeline.error) &&
+        carry_set(&pipeline.carry, job->program, NULL, 1, &pipeline.error) &&
+        (!job->grouping || ledger_open(&pipeline.ledger, job->grouping, &pipeline.error)) &&
         (!writer || sink_write(sink, writer->header.bytes, writer->header.length, &pipeline.error)))
         run_workers(&pipeline, totals);
     halo_close(&pipeline.halo);
     carry_free(&pipeline.carry);
+    ledger_close(&pipeline.ledger);
     free(pipeline.workers);
     *err = pipeline.error;
     return !err->kind && (!writer || !writer->finish || writer->finish(writer, sink, err));

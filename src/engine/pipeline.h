@@ -15,6 +15,7 @@ typedef enum { STAGE_READ, STAGE_DECODE, STAGE_RUN, STAGE_ENCODE, STAGE_WRITE, S
 
 typedef struct {
     uint64_t rows_read, rows_kept, batches;
+    uint64_t tally;              /* of the job's `tallied` flags */
     unsigned threads;            /* that were started */
     double seconds[STAGE_COUNT]; /* summed over the threads */
 } Totals;

@@ -43,7 +43,7 @@ bool results_select(Results *results, const Job *job, Rows *rows, Error *err)
 {
     rows->kept = NULL;
     rows->kept_count =
-        job->keep == KEEP_ALL ? rows->count : flags_count(results->tables[1 + job->keep].base, rows->count);
+        job->keep == NO_OUTPUT ? rows->count : flags_count(results->tables[1 + job->keep].base, rows->count);
     if (rows->kept_count == rows->count || !job->writer)
         return true;
     if (!buffer_reset(&results->kept, rows->kept_count * sizeof(uint32_t), err))

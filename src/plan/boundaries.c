@@ -20,17 +20,37 @@ static Value keys_differ(Planner *planner, FieldList keys)
     return program_any(program, differs);
 }
 
+/* Lists the fields of --by, then the other `named` ones, and returns the latter: only they can change in a group. */
+static FieldList list_keys(Planner *planner, FieldList named)
+{
+    FieldList *keys = &planner->keys, by = planner->by;
+    bool *is_listed = ARENA_NEW(planner->arena, bool, planner->field_count);
+    for (size_t i = 0; i < by.count; i++) {
+        if (!is_listed[by.items[i]])
+            *ARENA_PUSH(planner->arena, keys->items, keys->count) = by.items[i];
+        is_listed[by.items[i]] = true;
+    }
+    FieldList others = {0};
+    for (size_t i = 0; i < named.count; i++)
+        if (!is_listed[named.items[i]])
+            *ARENA_PUSH(planner->arena, keys->items, keys->count) =
+                *ARENA_PUSH(planner->arena, others.items, others.count) = named.items[i];
+    return others;
+}
+
 bool plan_boundaries(Planner *planner, bool by_record)
 {
     Expressions when = planner->formulas->when;
-    if (!planner_find(planner, planner->request->keys, &planner->keys, NULL))
+    FieldList keys = {0};
+    if (!planner_find(planner, planner->request->keys, &keys, NULL))
         return false;
-    if (by_record && !planner->keys.count && !when.count)
-        planner->keys = (FieldList){planner->scopes[SCOPE_INPUT].fields, planner->input_count};
-    Groups groups = planner_group(planner, &planner->keys, 1);
+    if (by_record && !keys.count && !when.count)
+        keys = (FieldList){planner->scopes[SCOPE_INPUT].fields, planner->input_count};
+    keys = list_keys(planner, keys);
+    Groups groups = planner_group(planner, &keys, 1);
     for (size_t i = 0; i < groups.count; i++)
-        planner->boundary = planner_or(planner, planner->boundary,
-                                       keys_differ(planner, planner_pick(planner, planner->keys, groups.groups[i])));
+        planner->boundary =
+            planner_or(planner, planner->boundary, keys_differ(planner, planner_pick(planner, keys, groups.groups[i])));
     Site site = planner_site(planner, (FieldList){0});
     planner->rules = term_of(VALUE_FALSE);
     for (size_t i = 0; i < when.count; i++)

@@ -92,6 +92,8 @@ static Term compile_neighbour(Compiler *compiler, const Node *node, FieldUse use
         return term_refuse(&site, "the distance must be a constant from 0 to %d", MAX_DISTANCE);
     if (compiler->binding->run_start)
         return term_refuse(&site, "prev and next cannot see other runs; pipe the runs into another seam");
+    if (node->kind == NODE_NEXT && distance && planner->request->by.count)
+        return term_refuse(&site, "next cannot look ahead under --by; use prev, on the input reversed if need be");
     Term own = compile(compiler, node->args[0], use);
     int64_t shift = node->kind == NODE_PREV ? -distance : distance;
     if (!shift)

@@ -124,6 +124,8 @@ bool plan_diff(Planner *planner)
                              .writes_ticks = encodes_times(request, op),
                              .context = diff};
     planner_add_results(planner, definition, request->replace ? NULL : "_diff", &families);
+    if (request->tallies_neighbours && request->keys.count && !request->when.count && !request->by.count)
+        planner->tallied = plan_same_run(planner, request->right ? 1 : -1);
     if (diff->edge == EDGE_DROP)
         planner->keep = diff->has_neighbour;
     return planner_is_sound(planner);

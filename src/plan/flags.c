@@ -30,7 +30,7 @@ bool plan_flags(Planner *planner)
         return false;
     if (request->heads || !request->tails)
         planner_add_result(planner, "head", plan_other_run(planner, -1));
-    if (request->tails || !request->heads)
+    if (request->tails || (!request->heads && !request->by.count))
         planner_add_result(planner, "tail", plan_other_run(planner, 1));
     plan_filter(planner);
     if (request->run_id)

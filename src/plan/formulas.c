@@ -137,6 +137,7 @@ NameList formulas_input_names(Arena *arena, const Request *request, const Formul
     const Expression *comparison = formulas->comparison;
     for (; search.lets.count < formulas->lets.count; search.lets.count++)
         want_fields(&search, (Expressions){formulas->lets.items + search.lets.count, 1}, true);
+    want_names(&search, request->by, false);
     want_names(&search, request->keys, false);
     want_names(&search, request->fields, false);
     want_names(&search, formulas->aggregated, false);

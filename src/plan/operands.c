@@ -72,7 +72,7 @@ Term plan_load_bits(Planner *planner, FieldList fields)
     for (uint32_t byte = 0; byte < width; byte++)
         offsets[byte] = planner->fields[fields.items[byte / leaf->size]].offset + byte % leaf->size;
     return term_of(program_load(planner->program,
-                                (Operand){TYPE_U8, 1, false, offsets, fields.items, fields.count, false}, width, 0));
+                                (Operand){TYPE_U8, 1, false, offsets, fields.items, fields.count, false}, width));
 }
 
 Value plan_counts(Planner *planner, const Site *site, FieldList fields)

@@ -62,7 +62,7 @@ static bool plan_binary(Planner *planner, Choices choices, Plan *plan, Error *er
         if (!patches || choice_is_computed(planner, &choices.items[i]))
             fields[count++] = (BinaryField){plan_value_column(planner, &choices.items[i]), layout.leaves[i]};
     }
-    for (size_t i = 0; planner->run_start && i < count; i++)
+    for (size_t i = 0; planner->run_start && !planner->group_keys && i < count; i++)
         if (fields[i].column.type == TYPE_NUMBER || fields[i].column.presence.table != TABLE_NONE)
             plan->job.run_ends = (int)program_output(
                 planner->program, program_fold(planner->program, FOLD_LAST, program_row(planner->program), VALUE_TRUE));

@@ -79,7 +79,8 @@ static bool plan_where(Planner *planner)
 bool plan_open(Arena *arena, const Request *request, Plan *plan, Error *err)
 {
     Job *job = &plan->job;
-    *plan = (Plan){.job = {.program = program_new(arena), .keep = KEEP_ALL, .run_ends = NO_OUTPUT}};
+    *plan =
+        (Plan){.job = {.program = program_new(arena), .keep = NO_OUTPUT, .run_ends = NO_OUTPUT, .tallied = NO_OUTPUT}};
     Formulas formulas;
     if (!formulas_parse(arena, request, &formulas, err) ||
         !open_input(arena, request, formulas_input_names(arena, request, &formulas), &job->reader, err))
@@ -89,14 +90,17 @@ bool plan_open(Arena *arena, const Request *request, Plan *plan, Error *err)
     Planner planner = planner_make(arena, request, &formulas, job, err);
     Choices choices = {0};
     if (!plan_read_given(&planner, GIVEN_BEFORE) || !plan_read_given(&planner, GIVEN_AFTER) || !plan_lets(&planner) ||
-        !plan_primitive(&planner) || !plan_result_names(&planner) || !plan_lets_of_results(&planner) ||
-        !plan_where(&planner) || !plan_columns(&planner, &choices) ||
+        !plan_group_keys(&planner) || !plan_primitive(&planner) || !plan_result_names(&planner) ||
+        !plan_lets_of_results(&planner) || !plan_where(&planner) || !plan_columns(&planner, &choices) ||
         (choices.count && !request->count && !plan_writer(&planner, choices, plan)))
         return false;
     if (planner.keep != VALUE_TRUE)
         job->keep = (int)program_output(job->program, planner.keep);
+    if (planner.tallied)
+        job->tallied = (int)program_output(job->program, planner.tallied);
     program_finish(job->program, job->reader->stride);
-    return plan_given_record(&planner, GIVEN_BEFORE, job) && plan_given_record(&planner, GIVEN_AFTER, job);
+    return plan_given_record(&planner, GIVEN_BEFORE, job) && plan_given_record(&planner, GIVEN_AFTER, job) &&
+           plan_grouping(&planner, job);
 }
 
 void plan_close(Plan *plan)

@@ -53,44 +53,44 @@ typedef struct {
     const Planner *planner;
     const FieldList *lists;
     size_t list_count;
-} Grouping;
+} Sorting;
 
 static size_t item_at(FieldList list, size_t place)
 {
     return list.items[list.count == 1 ? 0 : place];
 }
 
-static int kind_order(const Grouping *grouping, size_t left, size_t right)
+static int kind_order(const Sorting *sorting, size_t left, size_t right)
 {
-    for (const FieldList *list = grouping->lists; list < grouping->lists + grouping->list_count; list++) {
-        uint64_t a = grouping->planner->traits[item_at(*list, left)].kind,
-                 b = grouping->planner->traits[item_at(*list, right)].kind;
+    for (const FieldList *list = sorting->lists; list < sorting->lists + sorting->list_count; list++) {
+        uint64_t a = sorting->planner->traits[item_at(*list, left)].kind,
+                 b = sorting->planner->traits[item_at(*list, right)].kind;
         if (a != b)
             return a < b ? -1 : 1;
     }
     return 0;
 }
 
-static int place_order(const void *left, const void *right, void *grouping)
+static int place_order(const void *left, const void *right, void *sorting)
 {
     size_t a = *(const size_t *)left, b = *(const size_t *)right;
-    int order = kind_order(grouping, a, b);
+    int order = kind_order(sorting, a, b);
     return order ? order : (a > b) - (a < b);
 }
 
 Groups planner_group(Planner *planner, const FieldList *lists, size_t list_count)
 {
-    Grouping grouping = {planner, lists, list_count};
+    Sorting sorting = {planner, lists, list_count};
     size_t count = !list_count;
     for (size_t i = 0; i < list_count; i++)
         count = MAX(count, lists[i].count);
     size_t *places = ARENA_NEW(planner->arena, size_t, count);
     for (size_t i = 0; i < count; i++)
         places[i] = i;
-    qsort_r(places, count, sizeof *places, place_order, &grouping);
+    qsort_r(places, count, sizeof *places, place_order, &sorting);
     Groups groups = {0};
     for (size_t start = 0, end = 0; start < count; start = end) {
-        while (end < count && !kind_order(&grouping, places[start], places[end]))
+        while (end < count && !kind_order(&sorting, places[start], places[end]))
             end++;
         size_t size = end - start >= MIN_GROUP ? end - start : 1;
         for (size_t at = start; at < end; at += size)
@@ -112,7 +112,7 @@ FieldList planner_pick(Planner *planner, FieldList list, FieldList places)
 static Value load_flags(Planner *planner, FieldList fields, const uint32_t *offsets, bool marks_times)
 {
     Operand flags = {TYPE_BOOL, 1, false, offsets, fields.items, fields.count, marks_times};
-    return program_load(planner->program, flags, (uint32_t)fields.count, 0);
+    return program_load(planner->program, flags, (uint32_t)fields.count);
 }
 
 static Term load_input(Planner *planner, FieldList fields, FieldUse use)
@@ -130,7 +130,7 @@ static Term load_input(Planner *planner, FieldList fields, FieldUse use)
     const Leaf *leaf = &planner->fields[fields.items[0]];
     Operand operand = {
         slot.type == TYPE_BOOL ? TYPE_U8 : slot.type, slot.size, slot.big_endian, offsets, fields.items, count, false};
-    Term term = term_of(program_load(planner->program, operand, (uint32_t)count, 0));
+    Term term = term_of(program_load(planner->program, operand, (uint32_t)count));
     if (slot.type == TYPE_BOOL && use != USE_BITS)
         term.value = program_cast(planner->program, term.value, TYPE_BOOL);
     if (slot.presence != NO_FLAG)
@@ -215,7 +215,7 @@ FieldList planner_define(Planner *planner, Definition definition, const FieldLis
             *ARENA_PUSH(planner->arena, defined.items, defined.count) =
                 add_field(planner, (Leaf){0}, (FieldTraits){.definition = kept});
     for (size_t i = 0; i < groups.count; i++) {
-        planner->kinds += !i || kind_order(&(Grouping){planner, lists, list_count}, groups.groups[i - 1].items[0],
+        planner->kinds += !i || kind_order(&(Sorting){planner, lists, list_count}, groups.groups[i - 1].items[0],
                                            groups.groups[i].items[0]);
         describe_group(planner, kept, groups.groups[i], planner->kinds);
     }

@@ -80,7 +80,9 @@ struct Planner {
     Let *lets;
     size_t depth; /* of expressions within expressions */
 
-    FieldList keys;
+    FieldList by;
+    Program *group_keys;   /* NULL without --by */
+    FieldList keys;        /* those of --by come first */
     Value boundary;        /* true where a record is not in the run of the one before, if there is one */
     Term rules;            /* those of --when, together */
     bool within_runs;      /* prev and next stop at boundaries */
@@ -93,6 +95,7 @@ struct Planner {
     size_t key_results; /* the first results, which --only and --as leave alone */
     size_t row_field;   /* of --row-number */
     Value keep;
+    Value tallied;
 };
 
 /* scope.c */
@@ -197,6 +200,14 @@ Value plan_other_run(Planner *planner, int64_t shift);
 Value plan_same_run(Planner *planner, int64_t shift);
 
 Value plan_is_first_row(Planner *planner);
+
+/* groups.c */
+
+/* Sets `by` and `group_keys`. */
+MUST_CHECK bool plan_group_keys(Planner *planner);
+
+/* Once the program is finished: replaces it by one that works within groups. */
+MUST_CHECK bool plan_grouping(Planner *planner, Job *job);
 
 /* given.c */
 

@@ -30,14 +30,14 @@ typedef struct Request {
     NameList zip_names;
     const struct Request *zipped; /* for each of those names: how its file is read, instead of by the next three */
     NameList paths;               /* at least one */
-    Format from;                  /* never unset */
+    Format from;                  /* unset only under --zip */
     const Layout *schema;
     CsvOptions csv;
     ReadLimits limits;
     const char *before, *after;
 
     NameList lets, when, whiles, where; /* each item is an expression */
-    NameList keys;
+    NameList keys, by;
     NameList fields;
     const char *op;
     Edge edge;
@@ -47,6 +47,7 @@ typedef struct Request {
     const char *expression;
     bool filter;
     const char *aggregates;
+    bool tallies_neighbours; /* `diff -k` counts the records that are in the run of the one beside them */
 
     Format to; /* unset: text like the input's */
     bool only, row_number, count, no_header_out;

@@ -17,6 +17,7 @@ typedef struct {
     const uint8_t *text; /* what the records' Spans point into */
     size_t text_size;
     bool ends_input; /* so the run of its last row ends there too */
+    size_t resumed;  /* rows that resume a carry; the relay has one more than that */
 } Window;
 
 /* How far a window got. If a check failed, it is the first: by place in the input, then by check, then by element. */
@@ -63,4 +64,5 @@ struct Backend {
     /* Any thread may call it. Close the runner even if this fails, unless it is NULL. */
     bool (*open_runner)(const Backend *self, Runner **runner, Error *err);
     void (*close)(Backend *self);
+    const Program *program;
 };

@@ -35,6 +35,7 @@ static bool *find_live(const Program *program)
     for (Value value = 0; value < program->count; value++)
         restarts |= live[value] && program->instructions[value].late;
     live[program->restart] |= restarts;
+    live[program->resume] |= restarts;
     program_trace(program, live);
     return live;
 }
@@ -70,12 +71,15 @@ void program_finish(Program *program, size_t stride)
     }
 }
 
-void program_each_carried_text(const Program *program, uint8_t *states, void (*visit)(STRING *, void *), void *context)
+void program_each_carried_text(const Program *program, uint8_t *states, size_t carries, void (*visit)(STRING *, void *),
+                               void *context)
 {
     for (size_t i = 0; i < program->fold_count; i++) {
         const Instruction *call = &program->instructions[program->folds[i]];
         /* A state that holds a value starts with it. */
-        for (size_t element = 0; call->type == TYPE_STRING && element < call->width; element++)
-            visit((STRING *)(states + call->state + element * call->fold->state_size), context);
+        for (size_t carry = 0; call->type == TYPE_STRING && carry < carries; carry++)
+            for (size_t element = 0; element < call->width; element++)
+                visit((STRING *)(states + carry * program->carry_size + call->state + element * call->fold->state_size),
+                      context);
     }
 }

@@ -16,7 +16,7 @@ static bool same_instruction(const Instruction *a, const Instruction *b)
             memcmp(left->offsets, right->offsets, a->width * sizeof *left->offsets) == 0);
 }
 
-static Value add(Program *program, Instruction instruction)
+Value program_add(Program *program, Instruction instruction)
 {
     if (!instruction.width)
         instruction.width = 1;
@@ -44,37 +44,37 @@ Value program_constant(Program *program, ScalarType type, const void *value)
     Instruction constant = {.kind = INSTRUCTION_CONSTANT, .type = type};
     if (value)
         memcpy(constant.constant, value, type_size(type));
-    return add(program, constant);
+    return program_add(program, constant);
 }
 
 Value program_constants(Program *program, ScalarType type, const void *values, uint32_t width)
 {
     if (width == 1)
         return program_constant(program, type, values);
-    return add(program, (Instruction){.kind = INSTRUCTION_CONSTANT, .type = type, .width = width, .elements = values});
+    return program_add(program,
+                       (Instruction){.kind = INSTRUCTION_CONSTANT, .type = type, .width = width, .elements = values});
 }
 
-Value program_load(Program *program, Operand operand, uint32_t width, int64_t shift)
+Value program_load(Program *program, Operand operand, uint32_t width)
 {
     ScalarType type = operand.type == TYPE_CHAR ? TYPE_STRING : operand.type;
-    return add(
-        program,
-        (Instruction){.kind = INSTRUCTION_LOAD, .type = type, .width = width, .shift = shift, .operand = operand});
+    return program_add(program,
+                       (Instruction){.kind = INSTRUCTION_LOAD, .type = type, .width = width, .operand = operand});
 }
 
 Value program_exists(Program *program, int64_t shift)
 {
-    return add(program, (Instruction){.kind = INSTRUCTION_EXISTS, .type = TYPE_BOOL, .shift = shift});
+    return program_add(program, (Instruction){.kind = INSTRUCTION_EXISTS, .type = TYPE_BOOL, .shift = shift});
 }
 
 Value program_row(Program *program)
 {
-    return add(program, (Instruction){.kind = INSTRUCTION_ROW, .type = TYPE_I64});
+    return program_add(program, (Instruction){.kind = INSTRUCTION_ROW, .type = TYPE_I64});
 }
 
 Value program_run(Program *program, int64_t shift)
 {
-    return add(program, (Instruction){.kind = INSTRUCTION_RUN, .type = TYPE_U32, .shift = shift});
+    return program_add(program, (Instruction){.kind = INSTRUCTION_RUN, .type = TYPE_U32, .shift = shift});
 }
 
 static Value spread(Program *program, Value value, uint32_t width)
@@ -83,15 +83,15 @@ static Value spread(Program *program, Value value, uint32_t width)
         return value;
     assert(program->instructions[value].width == 1);
     ScalarType type = program_type(program, value);
-    return add(program,
-               (Instruction){.kind = INSTRUCTION_SPREAD, .type = type, .width = width, .arity = 1, .args = {value}});
+    return program_add(
+        program, (Instruction){.kind = INSTRUCTION_SPREAD, .type = type, .width = width, .arity = 1, .args = {value}});
 }
 
 Value program_any(Program *program, Value flags)
 {
     if (program->instructions[flags].width == 1)
         return flags;
-    return add(program, (Instruction){.kind = INSTRUCTION_ANY, .type = TYPE_BOOL, .arity = 1, .args = {flags}});
+    return program_add(program, (Instruction){.kind = INSTRUCTION_ANY, .type = TYPE_BOOL, .arity = 1, .args = {flags}});
 }
 
 Value program_element(Program *program, Value array, Value index)
@@ -99,7 +99,8 @@ Value program_element(Program *program, Value array, Value index)
     if (program->instructions[array].width == 1)
         return array;
     ScalarType type = program_type(program, array);
-    return add(program, (Instruction){.kind = INSTRUCTION_ELEMENT, .type = type, .arity = 2, .args = {array, index}});
+    return program_add(program,
+                       (Instruction){.kind = INSTRUCTION_ELEMENT, .type = type, .arity = 2, .args = {array, index}});
 }
 
 /* Adds an instruction that goes element by element. */
@@ -109,7 +110,7 @@ static Value add_spread(Program *program, Instruction call, const Value args[3])
         call.width = MAX(call.width, program->instructions[args[i]].width);
     for (unsigned i = 0; i < call.arity; i++)
         call.args[i] = spread(program, args[i], call.width);
-    return add(program, call);
+    return program_add(program, call);
 }
 
 Value program_fold(Program *program, FoldKind kind, Value value, Value flag)
@@ -227,7 +228,7 @@ void program_copy(const Program *from, Program *to, Value *const *values, size_t
             copy.args[i] = copies[copy.args[i]];
         copy.shift += copy.arity || copy.kind == INSTRUCTION_CONSTANT ? 0 : shift;
         copy.live = false;
-        copies[value] = add(to, copy);
+        copies[value] = program_add(to, copy);
     }
     for (size_t i = 0; i < count; i++)
         *values[i] = copies[*values[i]];

@@ -85,6 +85,9 @@ typedef struct Program {
     Value boundary; /* for RUN: true where a record starts a new run */
     Value restart;  /* for FOLD: the same. Unless it is true at the first row, folds start from zeros. */
     Folding folding;
+    /* For a scan of many groups, a u32. A row where it is n > 0 is a restart, but no record: the states before it are
+     * given as carry n - 1, and its own are those of carry n. Its results mean nothing. */
+    Value resume;
 
     /* Set by `program_finish`. */
     size_t stride;
@@ -99,9 +102,10 @@ typedef struct Program {
 Program *program_new(Arena *arena);
 
 /* Builders. An instruction that is there already is not added again, and bool constants fold away. */
+Value program_add(Program *program, Instruction instruction);
 Value program_constant(Program *program, ScalarType type, const void *value); /* NULL is zero; text is borrowed */
 Value program_constants(Program *program, ScalarType type, const void *values, uint32_t width); /* borrowed */
-Value program_load(Program *program, Operand operand, uint32_t width, int64_t shift);
+Value program_load(Program *program, Operand operand, uint32_t width);
 Value program_exists(Program *program, int64_t shift);
 Value program_row(Program *program);
 Value program_run(Program *program, int64_t shift);
@@ -129,8 +133,9 @@ void program_check(Program *program, Value failed, CheckMessage message);
 
 void program_finish(Program *program, size_t stride);
 
-/* Calls `visit` with each STRING among the folds' `states`. */
-void program_each_carried_text(const Program *program, uint8_t *states, void (*visit)(STRING *, void *), void *context);
+/* Calls `visit` with each STRING among the folds' `states`, of which there are `carries` sets. */
+void program_each_carried_text(const Program *program, uint8_t *states, size_t carries, void (*visit)(STRING *, void *),
+                               void *context);
 
 /* Whether its leaves follow one another in the record. */
 static inline bool load_is_dense(const Instruction *load)

@@ -50,7 +50,7 @@ typedef ArrayFold<SUM_F32, F64, BY_RUN, 40, 16, 1, 0> ExampleArray;
 
 struct Folding {
     static constexpr int STRIDE = 8, THREADS = 128, ROWS = 3, STEPS = 1, STAGED = 1, MARGIN = 16;
-    static constexpr int UNGUARDED = 1, FOLDS = 1, RESULT_BYTES = 4;
+    static constexpr int UNGUARDED = 1, FOLDS = 1, RESUMES = 0, RESULT_BYTES = 4;
     typedef SUM_I32::State State;
     typedef I32 Operand;
 
@@ -58,8 +58,8 @@ struct Folding {
     {
         return SUM_I32::lift(operand, 1);
     }
-    static __device__ State join(State, State), taken(const Launch &);
-    static __device__ void give(const Launch &, State);
+    static __device__ State join(State, State), taken(const Launch &, I64);
+    static __device__ void give(const Launch &, I64, State);
 
     template <class Rows> static INLINE Operands<Folding, Rows::COUNT> operands(const Rows &rows)
     {
@@ -75,7 +75,7 @@ struct Folding {
     {
         auto folded = operands(rows);
         check(rows, 0, folded.restarts);
-        fold_array<ExampleArray>(rows, 0, [](int, U32 element) { return SUM_F32::lift(element, 1); });
+        fold_array<ExampleArray>(rows, 0, 0, [](int, U32 element) { return SUM_F32::lift(element, 1); });
         reduce_rows(rows, folded);
         Scan<false, Rows> scan(rows, folded);
         scan.renew(folded.values[0]);

@@ -10,7 +10,7 @@ enum { ROWS = 100, FAR = 4000, BYTES = 8 };
 static Program *comparison_of(Arena *arena, ScalarType type, const uint32_t *offset)
 {
     Program *program = program_new(arena);
-    Value field = program_load(program, (Operand){.type = type, .size = BYTES, .offsets = offset}, 1, 0);
+    Value field = program_load(program, (Operand){.type = type, .size = BYTES, .offsets = offset}, 1);
     program_output(program, program_binary(program, OP_LESS, field, program_constant(program, TYPE_STRING, NULL)));
     program_finish(program, sizeof(Span));
     return program;

@@ -1,0 +1,152 @@
+#include "group/key_table.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+/* A key of up to SHORT_KEY bytes is those bytes, then zeros, and its length in the last. Any other is its place in
+ * `long_keys`, and its length with IS_LONG. */
+struct StoredKey {
+    U64 low, high;
+};
+
+enum { SHORT_KEY = 15, LENGTH_SHIFT = 56, FIRST_SLOTS = 256, CACHED_SLOTS = 1 << 14, KEYS_AT_ONCE = 32 };
+
+static const U64 IS_LONG = (U64)1 << 63;
+
+static inline U64 mix(U64 a, U64 b)
+{
+    U128 product = (U128)(a ^ 0xA3B195354A39B70DULL) * (b ^ 0x1B03738712FAD5C9ULL);
+    return (U64)product ^ (U64)(product >> 64);
+}
+
+static inline StoredKey sixteen_bytes(const U8 *bytes)
+{
+    StoredKey words;
+    memcpy(&words, bytes, sizeof words);
+    return words;
+}
+
+static inline StoredKey short_key(STRING key)
+{
+    static const U8 masks[2 * sizeof(StoredKey)] = {255, 255, 255, 255, 255, 255, 255, 255,
+                                                    255, 255, 255, 255, 255, 255, 255, 255};
+    StoredKey words = sixteen_bytes(key.bytes), mask = sixteen_bytes(masks + sizeof mask - key.length);
+    return (StoredKey){words.low & mask.low, (words.high & mask.high) | key.length << LENGTH_SHIFT};
+}
+
+/* The last sixteen bytes may overlap those before. */
+static U64 digest_long_key(STRING key)
+{
+    U64 digest = 0;
+    for (size_t at = 0; at < key.length; at += sizeof(StoredKey)) {
+        StoredKey words = sixteen_bytes(key.bytes + MIN(at, key.length - sizeof words));
+        digest = mix(words.low + digest, words.high) + digest;
+    }
+    return digest;
+}
+
+/* While the slots fit the cache, most are left free, so that a search seldom takes a second step. */
+static size_t room_in(size_t slot_count)
+{
+    return slot_count <= CACHED_SLOTS ? slot_count / 4 : slot_count / 4 * 3;
+}
+
+static bool grow(KeyTable *table, Error *err)
+{
+    size_t count = MAX(2 * table->slot_count, FIRST_SLOTS);
+    StoredKey *keys = realloc(table->keys, room_in(count) * sizeof *keys);
+    table->keys = keys ? keys : table->keys;
+    uint64_t *slots = keys ? calloc(count, sizeof *slots) : NULL;
+    if (!slots)
+        return fail_no_memory(err);
+    for (size_t old = 0; old < table->slot_count; old++) {
+        size_t at = table->slots[old] >> 32 & (count - 1);
+        while (table->slots[old] && slots[at])
+            at = (at + 1) & (count - 1);
+        slots[at] |= table->slots[old];
+    }
+    free(table->slots);
+    table->slots = slots;
+    table->slot_count = count;
+    return true;
+}
+
+static bool add(KeyTable *table, STRING key, StoredKey stored, uint64_t *slot, U32 hash, Error *err)
+{
+    if (table->count == MAX_KEYS)
+        return fail(err, ERROR_DATA, "--by: there are more than %d groups", MAX_KEYS);
+    if (stored.high & IS_LONG) {
+        stored.low = table->long_keys.size;
+        if (!buffer_append(&table->long_keys, key.bytes, key.length, err))
+            return false;
+    }
+    table->keys[table->count++] = stored;
+    *slot = (U64)hash << 32 | table->count;
+    return true;
+}
+
+/* The slot that has the key, or the free one where it belongs. */
+static inline uint64_t *find(const KeyTable *table, const STRING *key, StoredKey stored, U32 hash)
+{
+    for (size_t mask = table->slot_count - 1, at = hash & mask;; at = (at + 1) & mask) {
+        uint64_t slot = table->slots[at];
+        if (slot && slot >> 32 != hash)
+            continue;
+        const StoredKey *known = slot ? &table->keys[(U32)slot - 1] : NULL;
+        if (!known || (known->high == stored.high &&
+                       (stored.high & IS_LONG ? memcmp(table->long_keys.data + known->low, key->bytes, key->length) == 0
+                                              : known->low == stored.low)))
+            return &table->slots[at];
+    }
+}
+
+/* All the hashes come first, so that their slots are on their way from memory together. */
+static bool number_some(KeyTable *table, const STRING *keys, size_t count, uint32_t *numbers, Error *err)
+{
+    StoredKey stored[KEYS_AT_ONCE];
+    U32 hashes[KEYS_AT_ONCE];
+    for (size_t i = 0; i < count; i++) {
+        stored[i] = keys[i].length <= SHORT_KEY ? short_key(keys[i])
+                                                : (StoredKey){digest_long_key(keys[i]), keys[i].length | IS_LONG};
+        hashes[i] = (U32)(mix(stored[i].low, stored[i].high) * 0x9E3779B97F4A7C15ULL >> 32);
+        __builtin_prefetch(&table->slots[hashes[i] & (table->slot_count - 1)]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        uint64_t *slot = find(table, &keys[i], stored[i], hashes[i]);
+        if (!*slot && !add(table, keys[i], stored[i], slot, hashes[i], err))
+            return false;
+        numbers[i] = (U32)*slot - 1;
+    }
+    return true;
+}
+
+bool key_table_number(KeyTable *table, const STRING *keys, size_t count, uint32_t *numbers, Error *err)
+{
+    for (size_t done = 0; done < count; done += KEYS_AT_ONCE)
+        if ((table->count + KEYS_AT_ONCE > room_in(table->slot_count) && !grow(table, err)) ||
+            !number_some(table, keys + done, MIN(count - done, KEYS_AT_ONCE), numbers + done, err))
+            return false;
+    return true;
+}
+
+STRING key_table_key(const KeyTable *table, size_t number)
+{
+    const StoredKey *key = &table->keys[number];
+    return key->high & IS_LONG ? (STRING){table->long_keys.data + key->low, key->high & ~IS_LONG}
+                               : (STRING){(const U8 *)key, key->high >> LENGTH_SHIFT};
+}
+
+void key_table_clear(KeyTable *table)
+{
+    if (table->count)
+        memset(table->slots, 0, table->slot_count * sizeof *table->slots);
+    table->count = table->long_keys.size = 0;
+}
+
+void key_table_free(KeyTable *table)
+{
+    free(table->slots);
+    free(table->keys);
+    buffer_free(&table->long_keys);
+    *table = (KeyTable){0};
+}

@@ -1,0 +1,67 @@
+/* --by: the keys that make a group, and the program that works within one. */
+#include "plan/planner.h"
+
+#include "number/number_text.h"
+
+/* A float whose bits are equal where its values are, as keys. Adding 0 turns -0 into 0. */
+static Value in_one_form(Program *program, Value value)
+{
+    ScalarType type = program_type(program, value);
+    U64 nan = 0;
+    if (!type_is_float(type))
+        return value;
+    parse_value(type, "nan", strlen("nan"), &nan);
+    return program_select(program, program_unary(program, OP_IS_NAN, value), program_constant(program, type, &nan),
+                          program_binary(program, OP_ADD, value, program_constant(program, type, NULL)));
+}
+
+static void add_keys(Planner *planner, FieldList fields)
+{
+    Program *program = planner->program, *keys = planner->group_keys;
+    Term term = planner_load(planner, fields, USE_TEXT);
+    ScalarType type = program_type(program, term.value);
+    Value parts[] = {in_one_form(program, term.value), term.present, planner_and(planner, term.present, term.is_time)};
+    /* The input's missing values are zeros already, and only missing text is empty. */
+    if (fields.items[0] >= planner->input_count)
+        parts[0] = program_select(program, term.present, parts[0], program_constant(program, type, NULL));
+    else if (type == TYPE_STRING)
+        parts[1] = VALUE_TRUE;
+    program_copy(program, keys, (Value *[]){&parts[0], &parts[1], &parts[2]}, COUNT_OF(parts), 0);
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (!i || parts[i] > VALUE_TRUE)
+            program_output(keys, parts[i]);
+    for (size_t i = 0; i < term.hazards.count; i++) {
+        Value failed = term.hazards.items[i].failed;
+        program_copy(program, keys, (Value *[]){&failed}, 1, 0);
+        program_check(keys, failed, term.hazards.items[i].message);
+    }
+}
+
+bool plan_group_keys(Planner *planner)
+{
+    const Request *request = planner->request;
+    if (!request->by.count)
+        return true;
+    if (!planner_find(planner, request->by, &planner->by, NULL))
+        return false;
+    planner->group_keys = program_new(planner->arena);
+    Groups alike = planner_group(planner, &planner->by, 1);
+    for (size_t i = 0; i < alike.count && planner_is_sound(planner); i++)
+        add_keys(planner, planner_pick(planner, planner->by, alike.groups[i]));
+    return planner_is_sound(planner);
+}
+
+bool plan_grouping(Planner *planner, Job *job)
+{
+    Program *keys = planner->group_keys;
+    if (!keys)
+        return true;
+    program_finish(keys, job->reader->stride);
+    if (keys->reach_before)
+        return fail(planner->err, ERROR_USAGE, "--by cannot use prev, since the groups decide what a record follows");
+    Grouping *grouping = ARENA_NEW(planner->arena, Grouping, 1);
+    job->grouping = grouping;
+    bool is_made = grouping_make(job->program, keys, planner->run_start, &job->keep, grouping, planner->err);
+    job->program = grouping->program;
+    return is_made;
+}
