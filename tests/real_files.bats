@@ -61,6 +61,13 @@ needs_data() {
         -k chrom --while 'v >= 10' --count "$data/ctcf_pileup.bedgraph"
 }
 
+@test "two cities' temperatures in date order: jumps of ten degrees or more" {
+    needs_data
+    { head -n 1 "$data/weather.csv" && tail -n +2 "$data/weather.csv" | sort -s -t, -k2,2; } >by_date.csv
+    # In f64, one difference of exactly 10 would fall short.
+    prints 31 seam diff --by location -f temp_max --where 'abs(temp_max_diff) >= 10' --count <by_date.csv
+}
+
 @test "two bedGraphs side by side: the intervals whose depth was capped" {
     needs_data
     prints 5570 seam compare --from tsv --no-header -t chrom:string,start:u32,end:u32,v:f64 \

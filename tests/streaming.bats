@@ -206,3 +206,24 @@ ends_with() {
     close_input
     ends_with 0
 }
+
+@test "rows of interleaved groups come out as a slow pipe brings them" {
+    start diff --by g -f x
+    send 'g,x\na,1\nb,10\n'
+    receive g,x,x_diff a,1, b,10,
+    send 'a,4\n'
+    receive a,4,3
+    close_input
+    ends_with 0
+}
+
+@test "a group's run comes out when its next one begins, while older runs stay open" {
+    start runs --by g -k k --agg sum:x
+    send 'g,k,x\na,p,1\nb,p,2\nb,p,4\nb,q,8\n'
+    receive g,k,row,length,x_sum b,p,1,2,6
+    send 'a,p,16\nb,r,32\n'
+    receive b,q,3,1,8
+    close_input
+    receive a,p,0,2,17 b,r,5,1,32
+    ends_with 0
+}
