@@ -54,6 +54,11 @@ differential() {
     differential --group times
 }
 
+@test "--by agrees with running each group alone and restoring the order" {
+    [[ $SEAM_BUILD != */sanitized ]] || DIFFERENTIAL_OPTIONS+=' --sample 30'
+    differential --group by
+}
+
 @test "the kernels of a sample of the cases compile" {
     [[ -x $SEAM_BUILD/tests/compile_kernel ]] || skip "compile_kernel is not built: it needs the CUDA Toolkit"
     [[ $SEAM_BUILD != */sanitized ]] || skip "the plain build compiles the same kernels"

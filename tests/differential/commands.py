@@ -28,6 +28,7 @@ class Command:
     lets: tuple = ()  # (name, expression)
     late_lets: tuple = ()  # those that use the command's results
     where: tuple = ()
+    by: tuple[str, ...] = ()  # not for convert
     before: dict[str, bytes | None] | None = None  # leaf name to unquoted text, or None for a missing value
     after: dict[str, bytes | None] | None = None
 
@@ -38,6 +39,7 @@ class Command:
             + _conditions("--where", self.where)
             + _spell(
                 **{"as": self.names},
+                by=self.by,
                 before=_spell_record(self.before),
                 after=_spell_record(self.after),
                 to="bin" if self.binary else None,

@@ -57,8 +57,8 @@ def key_kind(rng, form):
     return rng.choice(("words", "words", "small") if form == "untyped" else KEY_TYPES + (STRING,) * (form == "typed"))
 
 
-def mixed_shape(rng, form, times=None):
-    """A key `k`, and fields of most sorts."""
+def mixed_shape(rng, form, times=None, keys=("k",)):
+    """The keys, and fields of most sorts."""
     has_times = rng.chance(0.25) if times is None else times
     if form == "untyped":
         kinds = {"a": rng.choice(UNTYPED_INTEGERS), "b": rng.choice(("small", *INTEGERS[1::2]))}
@@ -81,20 +81,20 @@ def mixed_shape(rng, form, times=None):
         kinds |= {"v": (element, rng.choice((1, 3, 4, 17))), "pos": struct(z=rng.choice(SCALARS), on=BOOL)}
     elif rng.chance(0.4):
         kinds |= {f"v[{n}]": elements for n in range(3)}
-    return shape_of(rng, form, ("k",), k=key_kind(rng, form), **kinds)
+    return shape_of(rng, form, keys, **{key: key_kind(rng, form) for key in keys}, **kinds)
 
 
 class Drafter:
     """Draws expressions for one shape, and keeps track of the lets that they may use."""
 
-    def __init__(self, rng, shape, hidden=(), wholes=()):
-        self.rng, self.shape, self.wholes = rng, shape, list(wholes)
+    def __init__(self, rng, shape, hidden=(), wholes=(), grammar=Grammar):
+        self.rng, self.shape, self.wholes, self.grammar = rng, shape, list(wholes), grammar
         self.probe = shapes.probe(rng, shape)
         self.scope, self.lets = Scope.of(self.probe), ()
         self.sorts = {name: sort for name, sort in shape.sorts.items() if not any(is_under(name, x) for x in hidden)}
 
     def expression(self, sort=None, depth=3):
-        grammar = Grammar(self.rng, self.sorts, wholes=self.wholes)
+        grammar = self.grammar(self.rng, self.sorts, wholes=self.wholes)
         return grammar.draw(self.scope, sort or grammar.any_sort(), depth)
 
     def conditions(self, depth=2):
@@ -102,7 +102,10 @@ class Drafter:
 
     def let(self, name, sort=None, depth=3):
         sort = sort or Grammar(self.rng, self.sorts).any_sort()
-        self.lets += ((name, self.expression(sort, depth)),)
+        return self.define(name, self.expression(sort, depth), sort)
+
+    def define(self, name, node, sort):
+        self.lets += ((name, node),)
         self.scope = self.scope.with_lets(self.lets[-1:])
         if name in self.scope.columns:
             self.sorts[name] = sort
@@ -140,12 +143,12 @@ class Drafter:
         local = list(sorts) if is_runs else [x.name for x in results]
         wholes = [] if is_runs else [whole for whole in self.wholes if scope.under(whole[0]) and not command.names]
         if may_add_let and rng.chance(0.25):
-            node = Grammar(rng, sorts, local=local).draw(scope, "number", 2)
+            node = self.grammar(rng, sorts, local=local).draw(scope, "number", 2)
             if is_runs:  # unless it uses a result, it is a field of the records and not of the runs
                 node = call(" + ", node, Name(results[1].name))
             command, scope = replace(command, late_lets=(("z", node),)), scope.with_lets((("z", node),))
             sorts, local = sorts | {"z": "number"}, [*local, "z"]
-        grammar = Grammar(rng, sorts, local=local, wholes=wholes)
+        grammar = self.grammar(rng, sorts, local=local, wholes=wholes)
         return replace(command, where=tuple(grammar.draw(scope, "condition", 2) for _ in range(rng.choice((1, 1, 2)))))
 
     def _result_sort(self, command, result):

@@ -18,7 +18,7 @@ from .values import FAILS, UNSPECIFIED, UnspecifiedError, add_faults
 class Expected:
     output: TextOutput | BinaryOutput
     exit_code: int = 0
-    error_start: str = ""
+    message_start: str = ""  # of the one line on standard error, if there is one
 
 
 @dataclass
@@ -28,6 +28,10 @@ class Draft:
     outcome: Outcome
     columns: list[Column]
     faults: dict
+
+    @property
+    def first_fault(self):
+        return min(self.faults, key=self.outcome.moment, default=None)
 
 
 def draft(command, table):
@@ -47,10 +51,12 @@ def draft(command, table):
 def expect(command, table, drafted=None):
     drafted = drafted or draft(command, table)
     outcome, columns = drafted.outcome, drafted.columns
-    bad_row = min(drafted.faults, default=None)
+    bad_row = drafted.first_fault
     if drafted.faults.get(bad_row) is UNSPECIFIED:
         raise UnspecifiedError(f"row {bad_row}")
-    rows = outcome.rows if bad_row is None else [row for row in outcome.rows if outcome.input_row(row) < bad_row]
+    rows = outcome.rows
+    if bad_row is not None:
+        rows = [row for row in rows if outcome.moment(outcome.input_row(row)) < outcome.moment(bad_row)]
 
     if command.count:
         output = TextOutput([b"%d\n" % len(rows)] if bad_row is None else [])
@@ -60,7 +66,9 @@ def expect(command, table, drafted=None):
         output = _rewritten_input(command, table, outcome.results, rows, bad_row)
     else:
         output = _binary_output(command, table, columns, rows)
-    return Expected(output) if bad_row is None else Expected(output, 1, "seam: " + table.place(bad_row))
+    if bad_row is not None:
+        return Expected(output, 1, "seam: " + table.place(bad_row))
+    return Expected(output, 0, "seam: note: " if outcome.suggests_by else "")
 
 
 def _output_columns(command, table, outcome):

@@ -154,12 +154,12 @@ def _fault(expected, reply, backend):
     lines = reply.stderr.split("\n")[:-1]
     stats = [json.loads(line) for line in lines if line.startswith("{")]
     messages = [line for line in lines if not line.startswith("{")]
-    if expected.exit_code == 0:
+    if not expected.message_start:
         is_as_expected = not messages
     else:
-        is_as_expected = len(messages) == 1 and messages[0].startswith(expected.error_start)
+        is_as_expected = len(messages) == 1 and messages[0].startswith(expected.message_start)
     if reply.exit_code != expected.exit_code or not is_as_expected:
-        wanted = f"exit {expected.exit_code} {expected.error_start}"
+        wanted = f"exit {expected.exit_code} {expected.message_start}"
         return f"ending:\n    expected {wanted}\n    got      exit {reply.exit_code} {' / '.join(messages)}"
     if expected.exit_code == 0 and [entry.get("backend") for entry in stats] != [backend]:
         return f"--stats should name the back end {backend}: {reply.stderr!r}"

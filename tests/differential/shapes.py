@@ -90,7 +90,7 @@ def settled(rng, command, shape, table, may_fail_from):
     """A trial on what is left once the rows with an open answer, and those that fail too early, are gone."""
     for _ in range(ROUNDS):
         draft = outputs.draft(command, table)
-        first = min(draft.faults, default=None)
+        first = draft.first_fault
         if first is None or (first >= may_fail_from and draft.faults[first] is FAILS):
             yield Trial.of(command, table, draft=draft)
             return

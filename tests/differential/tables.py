@@ -152,6 +152,11 @@ class Table:
     line_end = b"\n"
     nulls = ()
 
+    @cached_property
+    def row_numbers(self):
+        """Each row's place in the input, of which the table may be just one group."""
+        return range(self.rows)
+
     def under(self, *paths):
         """The leaves that these field names mean, in the order named."""
         return [column for path in paths for column in self.columns if is_under(column.name, path)]

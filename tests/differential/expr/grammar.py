@@ -31,6 +31,8 @@ _ATTEMPTS = 40
 class Grammar:
     """`sorts` has the leaves that may be used, of which those in `local` may not be under prev or next."""
 
+    shifts = ("prev", "prev", "next")
+
     def __init__(self, rng, sorts, *, local=(), wholes=()):
         self.rng, self.sorts, self.local = rng, sorts, set(local)
         self.wholes = wholes  # (name, sort) of arrays of one length, which are used whole
@@ -151,13 +153,13 @@ class Grammar:
 
     def _shifted(self, sort, depth):
         sorts = {name: own for name, own in self.sorts.items() if name not in self.local}
-        inner = Grammar(self.rng, sorts, wholes=self.wholes)
-        if not sorts or not inner.has(sort):
+        inner = type(self)(self.rng, sorts, wholes=self.wholes)
+        if not self.shifts or not sorts or not inner.has(sort):
             return None
         distance = [Literal(self.rng.choice(("0", "1", "2", "2", "3", "5", "33")))] * self.rng.chance(0.4)
         if distance and self.rng.chance(0.1):
             distance = [self._operator("+", *distance, Literal("1"))]
-        return self._call(self.rng.choice(("prev", "prev", "next")), inner.variable(sort, depth), *distance)
+        return self._call(self.rng.choice(self.shifts), inner.variable(sort, depth), *distance)
 
     def _indexed(self, sort, depth):
         rng = self.rng
@@ -165,7 +167,7 @@ class Grammar:
         if not arrays:
             return None
         (array, member), count = rng.choice(list(arrays.items()))
-        index = Grammar(rng, self.sorts, local=self.local).variable("integer", min(depth, 1))
+        index = type(self)(rng, self.sorts, local=self.local).variable("integer", min(depth, 1))
         constant = self._operator("-", Literal(str(count)), Literal(str(rng.randint(1, count))))
         within = self._operator("%", index, Literal(str(count)))
         return Element(array, rng.choice((index, constant, within, within, within)), member)

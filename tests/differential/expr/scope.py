@@ -26,7 +26,7 @@ class Scope:
     def of(cls, table, before=None, after=None):
         runs = [0 if before else None, *[0] * table.rows, 0 if after else None]
         columns = {column.name: column for column in table.columns}
-        return cls(columns, runs, list(range(-1, table.rows + 1)), before or {}, after or {}, table.nulls)
+        return cls(columns, runs, [-1, *table.row_numbers, table.rows], before or {}, after or {}, table.nulls)
 
     def within(self, runs):
         return replace(self, runs=[None if own is None else run for own, run in zip(self.runs, runs, strict=True)])

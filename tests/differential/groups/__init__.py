@@ -1,6 +1,6 @@
 """The groups of cases. Each module has a function `cases`, and a test of its name in differential.bats."""
 
-from . import compare, csv_input, diff, expressions, flags, layouts, long_runs, runs, scan, sizes, times
+from . import by, compare, csv_input, diff, expressions, flags, layouts, long_runs, runs, scan, sizes, times
 
 GROUPS = {
     "diff": diff.cases,
@@ -14,4 +14,5 @@ GROUPS = {
     "scan": scan.cases,
     "long_runs": long_runs.cases,
     "times": times.cases,
+    "by": by.cases,
 }

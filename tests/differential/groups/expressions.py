@@ -100,7 +100,7 @@ def _operation(rng, source, shape, rows, binary=True):
 def guarded(rng, form):
     lets = tuple((f"y{n}", parse(source)) for n, source in enumerate(GUARDED))
     unused = (("unused", parse("a % 0")),)
-    shape = _guarded_shape(rng, form)
+    shape = guarded_shape(rng, form)
     yield from shapes.trials(rng, Eval(lets=lets, only=True), shape, SIZES)
     dropped = Convert(lets=(("y", parse("a % b")), *unused), where=(parse("b != 0"),), select=("y", "b"))
     yield from shapes.trials(rng, dropped, shape, SIZES)
@@ -116,12 +116,12 @@ def failing_option(rng, name):
 
 def _failing(rng, command):
     """Many rows fail, from a random one on."""
-    shape = _guarded_shape(rng, rng.choice(FORMS))
+    shape = guarded_shape(rng, rng.choice(FORMS))
     for rows in (5, 50, 50, 500):
         yield from shapes.settled(rng, command, shape, shape.draw(rng, rows, wild_rate=0.2), rng.randrange(rows))
 
 
-def _guarded_shape(rng, form):
+def guarded_shape(rng, form):
     if form == "binary":
         return binary_shape(rng, a=I64, b=I8, c=I32, v=(rng.choice(SCALARS), 3))
     a, b, v = ("i64", "small", "decimals") if form == "untyped" else (I64, I8, F64)
@@ -140,10 +140,8 @@ def lets_in_runs(rng, form, _number):
     """prev and next stop at boundaries, but not in the --when that makes them."""
     drafter = Drafter(rng, mixed_shape(rng, form))
     field = rng.choice("abxw")
-    drafter.lets = (
-        ("n", parse(rng.choice(("prev({})", "next({})", "prev({}, 2)", "next(prev({}), 3)")).format(field))),
-    )
-    drafter.scope, drafter.sorts["n"] = drafter.scope.with_lets(drafter.lets), drafter.sorts[field]
+    source = rng.choice(("prev({})", "next({})", "prev({}, 2)", "next(prev({}), 3)")).format(field)
+    drafter.define("n", parse(source), drafter.sorts[field])
     drafter.let("p", depth=2)
     keys = rng.choice(((), ("k",), ("k",)))
     return _trials(rng, drafter, Eval(keys=keys, when=drafter.conditions() if not keys or rng.chance(0.3) else ()))

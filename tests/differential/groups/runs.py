@@ -56,7 +56,7 @@ def whole_record(rng, form):
 
 def whole_input(rng, form):
     drafter = Drafter(rng, mixed_shape(rng, form))
-    return _trials(rng, drafter, Runs(aggregates=_aggregates(rng, drafter)), sizes=(0, 1, 200))
+    return _trials(rng, drafter, Runs(aggregates=random_aggregates(rng, drafter)), sizes=(0, 1, 200))
 
 
 def any_options(rng, form, _number, times=None):
@@ -68,11 +68,11 @@ def any_options(rng, form, _number, times=None):
         drafter.let("q", depth=2)
     while_ = drafter.conditions() if rng.chance(0.5) else ()
     when = drafter.conditions() if rng.chance(0.3 if keys or while_ else 1) else ()
-    command = Runs(keys=keys, when=when, while_=while_, aggregates=_aggregates(rng, drafter))
+    command = Runs(keys=keys, when=when, while_=while_, aggregates=random_aggregates(rng, drafter))
     return _trials(rng, drafter, command, sizes=(2, 40, 160), where_rate=0.5, ends=choices.random_ends(rng))
 
 
-def _aggregates(rng, drafter):
+def random_aggregates(rng, drafter):
     fields = [name for name in drafter.sorts if name not in ("k", "p") and "[" not in name]
     fields += [name for name in ("q", "t") if name in fields]
     allowed = {"text": ON_TEXT, "time": AGGREGATES[1:]}

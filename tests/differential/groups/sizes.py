@@ -78,7 +78,7 @@ def megabytes(rng, name):
 
 def batch_of_nothing(rng):
     trial = Trial.of(*_input(rng, "diff_i32", 5), batch_sizes=(0,))
-    yield replace(trial, expected=Expected(TextOutput([]), exit_code=2, error_start="seam: "))
+    yield replace(trial, expected=Expected(TextOutput([]), exit_code=2, message_start="seam: "))
 
 
 def _input(rng, name, rows):

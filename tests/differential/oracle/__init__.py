@@ -5,7 +5,7 @@ from copy import copy
 from ..commands import Compare, Convert, Diff, Eval, Flags, Match, Runs, Scan
 from ..expr.scope import Scope
 from ..values import add_faults, faults_in
-from . import diff, records, runs, scan
+from . import diff, grouping, records, runs, scan
 
 _MEANINGS = {
     Compare: records.compare,
@@ -20,8 +20,21 @@ _MEANINGS = {
 
 
 def evaluate(command, table):
+    if not command.by:
+        return _finished(command, _computed(command, table))
+    groups = grouping.Groups(command, table)
+    plain = groups.plain_command
+    if isinstance(command, Runs):
+        return _finished(plain, groups.runs_as_they_end([_computed(plain, part) for part in groups.tables]))
+    return groups.in_input_order([evaluate(plain, part) for part in groups.tables])
+
+
+def _computed(command, table):
     scope = Scope.of(table, command.before, command.after).with_lets(command.lets)
-    outcome = _MEANINGS[type(command)](command, table, scope)
+    return _MEANINGS[type(command)](command, table, scope)
+
+
+def _finished(command, outcome):
     # --as names the last results, which for all but runs is all of them.
     for place, name in enumerate(command.names, len(outcome.results) - len(command.names)):
         outcome.results[place] = copy(outcome.results[place])

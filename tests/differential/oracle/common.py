@@ -20,11 +20,17 @@ class Outcome:
     faults: dict = field(default_factory=dict)  # by input row, whichever columns are written
     replaces: bool = False  # results take the place of the fields of the same name
     unwritten: list[Column] = field(default_factory=list)  # results that --filter leaves out
-    extents: list[range] | None = None  # the input rows behind each row, if not just its own
+    extents: list | None = None  # the input rows behind each row, if not just its own
+    delays: dict = field(default_factory=dict)  # under --by: for the last row of a run, when it is seen to be the last
+    suggests_by: bool = False  # in a note on standard error
 
     def input_row(self, row):
         """The one that an error in this row names."""
         return row if self.extents is None else self.extents[row][-1]
+
+    def moment(self, input_row):
+        """Orders the output and the faults that stem from this row among all others."""
+        return self.delays.get(input_row, input_row)
 
 
 def result_name(column, suffix):

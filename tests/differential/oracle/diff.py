@@ -45,7 +45,14 @@ def evaluate(command, table, scope):
             add_faults(faults, results[-1].faults)
 
     rows = [row for row, neighbour in enumerate(neighbours) if neighbour is not None or edge != "drop"]
-    return Outcome(scope, table.columns, results, rows, faults, command.replace)
+    suggests_by = _suggests_by(command, starts)
+    return Outcome(scope, table.columns, results, rows, faults, command.replace, suggests_by=suggests_by)
+
+
+def _suggests_by(command, starts):
+    is_cut_off = starts[1:] if command.right else starts[:-1]
+    rows = len(is_cut_off)
+    return bool(command.keys) and not command.when and rows >= 4 and 10 * is_cut_off.count(False) <= rows
 
 
 def _apply(function, values, neighbours, at_edge):

@@ -14,12 +14,12 @@ from .common import Outcome, boundaries, has_value, result_name, writes_everythi
 
 
 def evaluate(command, table, scope):
-    is_whole_record = not (command.keys or command.when or command.while_ or command.aggregates)
-    keys = table.columns if is_whole_record else scope.under(*command.keys)
+    keys = keys_of(command, table, scope)
     extents, faults = _extents(command, scope, keys, table.rows)
     firsts = [extent[0] for extent in extents]
+    row_numbers = [table.row_numbers[first] for first in firsts]
 
-    results = [Column("row", I64, firsts), Column("length", I64, list(map(len, extents)))]
+    results = [Column("row", I64, row_numbers), Column("length", I64, list(map(len, extents)))]
     for function, field in command.aggregates:
         for column in scope.under(field):
             results.append(_aggregate(function, column, extents))
@@ -32,8 +32,13 @@ def evaluate(command, table, scope):
 
     keys = [column.take(firsts) for column in keys]
     scope = Scope.of(replace(table, columns=keys, rows=len(extents)))
-    scope = replace(scope, row_numbers=[None, *firsts, None])
+    scope = replace(scope, row_numbers=[None, *row_numbers, None])
     return Outcome(scope, keys, results, list(range(len(extents))), faults, extents=extents)
+
+
+def keys_of(command, table, scope):
+    is_whole_record = not (command.keys or command.when or command.while_ or command.aggregates)
+    return table.columns if is_whole_record else scope.under(*command.keys)
 
 
 def _extents(command, scope, keys, rows):
