@@ -16,6 +16,7 @@ NEEDS_TOOLKIT := $(addprefix src/cuda/,api.c backend.c compiler.c runner.c trans
 LEFT_OUT := src/cli/main.c $(if $(HAVE_CUDA),src/cuda/absent.c,$(NEEDS_TOOLKIT))
 SOURCES := $(filter-out $(LEFT_OUT),$(wildcard src/*/*.c))
 VECTOR_SETS := $(if $(filter x86_64,$(MACHINE)),avx2 avx512)
+VECTOR_CFLAGS := $(if $(VECTOR_SETS),-mavx2 -mbmi -mbmi2 -mlzcnt -mpopcnt -mpclmul)
 LOOPS := $(addprefix $(BUILD)/src/cpu/,loops fold_loops)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(foreach set,$(VECTOR_SETS),$(LOOPS:=-$(set).o))
 TOOLS := $(addprefix $(BUILD)/tests/,batch_driver number_check plant_overrun $(if $(HAVE_CUDA),compile_kernel))
@@ -82,7 +83,7 @@ $(LOOPS:=-avx512.o): $(BUILD)/%-avx512.o: %.c
 	$(COMPILE) -DSET=avx512
 
 $(LOOPS:=.o): HOT_CFLAGS := -fno-tree-vectorize
-$(LOOPS:=-avx2.o): SET_CFLAGS := -mavx2
+$(LOOPS:=-avx2.o) $(addprefix $(BUILD)/src/format/,csv_tokens.o csv_tile.o): SET_CFLAGS := $(VECTOR_CFLAGS)
 $(LOOPS:=-avx512.o): SET_CFLAGS := -mavx512f -mavx512bw -mavx512dq -mavx512vl -mprefer-vector-width=512
 $(VECTOR_SETS:%=$(BUILD)/src/cpu/loops-%.o): HOT_CFLAGS := -O3
 $(VECTOR_SETS:%=$(BUILD)/src/cpu/fold_loops-%.o): HOT_CFLAGS := -O2 -ftree-vectorize

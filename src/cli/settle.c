@@ -1,6 +1,7 @@
 /* Fills in what the command line leaves open, and refuses what contradicts itself. */
 #include "cli/options.h"
 
+#include "cpu/machine.h"
 #include "format/sink.h"
 #include "record/schema.h"
 
@@ -149,6 +150,7 @@ bool options_settle(Arena *arena, Options *options, Error *err)
     if (!request->paths.count)
         *ARENA_PUSH(arena, request->paths.names, request->paths.count) = "-";
     bool format_is_named = request->to;
+    request->csv.uses_vectors = machine_has_vectors() && !(options->isa && strcmp(options->isa, "scalar") == 0);
     request->limits.batch_rows = options->batch_rows;
     request->limits.batch_bytes = PLANNING_BATCH_BYTES;
     return options_load_schema(arena, options, err) && (request->from || settle_input_format(request, err)) &&

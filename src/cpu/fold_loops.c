@@ -2,11 +2,10 @@
  * by side in vectors, and for single values, whose state then stays in registers. */
 #include "cpu/fold_loops.h"
 
+#include "base/inline.h"
 #include "cpu/loops.h"
 #include "cpu/totals.h"
 #include "folds.h"
-
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
 
 /* clang-format off */
 #define EACH_ELEMENT for (size_t element = 0, at = row * width; element < width; element++, at++)

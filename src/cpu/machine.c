@@ -4,13 +4,23 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+bool machine_has_vectors(void)
+{
+#ifdef __x86_64__
+    /* Every processor with these has BMI1, POPCNT and LZCNT too. */
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("pclmul");
+#else
+    return true;
+#endif
+}
+
 size_t machine_instruction_sets(InstructionSet sets[MAX_INSTRUCTION_SETS])
 {
     size_t count = 0;
     sets[count++] = (InstructionSet){"scalar", loops_scalar, fold_loops_scalar, gather_scalar};
 #ifdef __x86_64__
     /* These must match the flags that the Makefile builds each set of loops with. */
-    if (__builtin_cpu_supports("avx2"))
+    if (machine_has_vectors())
         sets[count++] = (InstructionSet){"avx2", loops_avx2, fold_loops_avx2, gather_avx2};
     if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
         __builtin_cpu_supports("avx512vl"))

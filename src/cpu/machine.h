@@ -15,6 +15,9 @@ typedef struct {
 
 enum { MAX_INSTRUCTION_SETS = 3 };
 
+/* Whether the code that the Makefile builds with VECTOR_CFLAGS can run here. */
+bool machine_has_vectors(void);
+
 /* Fills `sets` with those that can run here, slowest first, and returns how many. */
 size_t machine_instruction_sets(InstructionSet sets[MAX_INSTRUCTION_SETS]);
 

@@ -13,7 +13,7 @@
 
 enum { OPEN_RUN_BYTES = 4 << 20 }; /* of the groups whose last runs are computed together */
 
-typedef enum { TURN_HALO, TURN_CARRY, TURN_WRITE, TURN_COUNT } Turn;
+typedef enum { TURN_JOIN, TURN_HALO, TURN_CARRY, TURN_WRITE, TURN_COUNT } Turn;
 
 typedef struct Pipeline Pipeline;
 
@@ -115,6 +115,21 @@ static bool cut(Worker *worker)
     return wanted;
 }
 
+static void fetch(Worker *worker)
+{
+    Reader *reader = worker->pipeline->job->reader;
+    Cargo *cargo = &worker->cargo;
+    if (!cargo->error.kind && reader->fetch)
+        reader->fetch(reader, &cargo->batch, &cargo->error);
+    spent(worker, STAGE_READ);
+    if (!reader->join)
+        return;
+    await_turn(worker, TURN_JOIN);
+    if (!cargo->error.kind)
+        reader->join(reader, &cargo->batch, &cargo->error);
+    end_turn(worker, TURN_JOIN, STAGE_READ);
+}
+
 /* False if the batch gets no window. One that failed has the rows before the failure, and ends the input. */
 static bool pass_halo(Worker *worker)
 {
@@ -204,6 +219,7 @@ static void *work(void *context)
     Worker *worker = context;
     const Reader *reader = worker->pipeline->job->reader;
     while (cut(worker)) {
+        fetch(worker);
         if (!worker->cargo.error.kind)
             reader->decode(reader, &worker->cargo.batch, &worker->cargo.error);
         spent(worker, STAGE_DECODE);

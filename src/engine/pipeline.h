@@ -2,7 +2,7 @@
  *
  * A worker takes a batch through every stage. Those marked * take batches in input order; the rest overlap freely.
  *
- *     cut* -> decode -> pass on the halo* -> run, and pass on the carry* -> select, encode -> write*
+ *     cut* -> fetch -> join* -> decode -> pass on the halo* -> run, and pass on the carry* -> select, encode -> write*
  *
  * So memory is bounded by the number of workers, and the first error to reach `write` is the first in the input.
  */

@@ -9,8 +9,14 @@ typedef struct {
     uint64_t position; /* its line in a text file, from 1; its place in a binary one, from 0 */
 } Place;
 
+/* Text that was cut without being read, and so may start and end within a row. */
 typedef struct {
-    /* Set when the batch is cut. It holds whole rows of one file. */
+    bool is_one, ends_file;
+    size_t whole, lines; /* once it is fetched: the end of its last whole row, if it starts with one; its line ends */
+} Share;
+
+typedef struct {
+    /* Set when the batch is cut, or by the time it is joined. It holds whole rows of one file. */
     Place start;
     bool last;
     Buffer text; /* the rows as read, if they are text; decoding appends whatever else the records point to */
@@ -19,6 +25,7 @@ typedef struct {
         uint64_t offset;
         size_t size; /* 0 if there is nothing left to read */
     } unread;
+    Share share;
 
     /* Set when it is decoded. */
     size_t lead;    /* bytes left free at the start of `records`, for the halo; the worker sets it */

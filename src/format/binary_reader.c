@@ -107,7 +107,7 @@ static bool cut(Reader *self, Batch *batch, Error *err)
     return true;
 }
 
-static bool decode(const Reader *self, Batch *batch, Error *err)
+static bool fetch(const Reader *self, Batch *batch, Error *err)
 {
     size_t size = batch->unread.size;
     batch->unread.size = 0;
@@ -116,6 +116,12 @@ static bool decode(const Reader *self, Batch *batch, Error *err)
                                    batch->records.data + batch->lead, err)))
         return false;
     batch->records.size += size;
+    return true;
+}
+
+static bool decode(const Reader *self, Batch *batch, Error *err)
+{
+    (void)err;
     batch->rows = (batch->records.size - batch->lead) / self->stride;
     return true;
 }
@@ -140,6 +146,7 @@ bool binary_reader_open(Arena *arena, Source source, ReadLimits limits, const La
                             .slot = slot,
                             .set_field = set_field,
                             .cut = cut,
+                            .fetch = fetch,
                             .decode = decode,
                             .close = close_reader};
     *opened = &reader->base;

@@ -6,25 +6,25 @@
 /* Kept blank rows are a byte each but decode to whole records, so their number needs a bound of its own. */
 enum { MAX_BLANK_CELLS = 1 << 18 };
 
-static bool fail_long_row(const CsvReader *reader, uint64_t line, Error *err)
+bool csv_fail_long_row(const CsvReader *reader, Place place, Error *err)
 {
     error_set(err, ERROR_DATA, "the row is longer than %d MiB; is a quote left open? (--quote none turns them off)",
               MAX_RECORD_BYTES >> 20);
-    reader_locate(&reader->base, (Place){reader->base.source.opened - 1, line}, err);
+    reader_locate(&reader->base, place, err);
     return false;
 }
 
 bool csv_read_more(CsvReader *reader, uint64_t line, Error *err)
 {
-    size_t size = csv_uncut_size(reader), most = MAX_RECORD_BYTES + sizeof "\r\n" - 1;
-    if (size >= most)
-        return fail_long_row(reader, line, err);
+    size_t size = csv_uncut_size(reader);
+    if (size >= MAX_ROW_BYTES)
+        return csv_fail_long_row(reader, (Place){reader->base.source.opened - 1, line}, err);
     if (reader->head)
         memmove(reader->pending.data, csv_uncut(reader), size);
     reader->pending.size = size;
     reader->head = 0;
     /* Doubling keeps the rescans of one long row linear. */
-    size_t wanted = MAX(MIN(2 * size, most), reader->base.limits.batch_bytes);
+    size_t wanted = MAX(MIN(2 * size, MAX_ROW_BYTES), reader->base.limits.batch_bytes);
     return source_read(&reader->base.source, &reader->pending, size + 1, wanted, err);
 }
 
@@ -46,6 +46,21 @@ static size_t most_rows(const CsvReader *reader)
     return reader->options.keep_blank ? MIN(rows, MAX_BLANK_CELLS / (reader->base.fields.leaf_count + 1) + 1) : rows;
 }
 
+bool csv_can_survey(const CsvReader *reader, size_t file)
+{
+    const CsvDialect *dialect = &reader->files[file].dialect;
+    return reader->options.uses_vectors && most_rows(reader) == SIZE_MAX && dialect->separator != CSV_BLANKS &&
+           dialect->comment == CSV_NONE;
+}
+
+static size_t whole_rows(const CsvReader *reader, size_t file)
+{
+    const CsvDialect *dialect = &reader->files[file].dialect;
+    return csv_can_survey(reader, file)
+               ? csv_survey(dialect, (const uint8_t *)csv_uncut(reader), csv_uncut_size(reader), false).whole
+               : csv_whole_rows(dialect, csv_uncut(reader), csv_uncut_size(reader), most_rows(reader));
+}
+
 bool csv_cut_fresh(CsvReader *reader, Batch *batch, Error *err)
 {
     Source *source = &reader->base.source;
@@ -54,7 +69,7 @@ bool csv_cut_fresh(CsvReader *reader, Batch *batch, Error *err)
     const CsvDialect *dialect = &reader->files[source->opened - 1].dialect;
     size_t size = 0;
     while (reader->base.limits.limit) {
-        size = csv_whole_rows(dialect, csv_uncut(reader), csv_uncut_size(reader), most_rows(reader));
+        size = whole_rows(reader, source->opened - 1);
         if (!size && source->ended)
             size = csv_uncut_size(reader);
         if (size || source->ended)

@@ -17,10 +17,14 @@ bool csv_cursor_open(CsvCursor *cursor, const CsvReader *reader, Batch *batch, E
     return cursor->cells || fail_no_memory(err);
 }
 
+static Place current_place(const CsvCursor *cursor)
+{
+    return (Place){cursor->batch->start.file, cursor->batch->start.position + cursor->line};
+}
+
 static void locate(const CsvCursor *cursor, Error *err)
 {
-    Place start = cursor->batch->start;
-    reader_locate(&cursor->reader->base, (Place){start.file, start.position + cursor->line}, err);
+    reader_locate(&cursor->reader->base, current_place(cursor), err);
 }
 
 void csv_explain_quote(CsvRow row, Error *err)
@@ -50,8 +54,10 @@ bool csv_cursor_next(CsvCursor *cursor, Error *err)
     while (cursor->at < cursor->end) {
         CsvRow row = csv_split_row(&cursor->file->dialect, (const char *)cursor->batch->text.data, cursor->at,
                                    cursor->end, cursor->cells, columns);
-        cursor->at = row.next;
         cursor->line = cursor->next_line;
+        if (row.next - cursor->at + !row.terminated > MAX_ROW_BYTES)
+            return csv_fail_long_row(cursor->reader, current_place(cursor), err);
+        cursor->at = row.next;
         cursor->next_line += row.lines;
         cursor->blank = row.kind == ROW_BLANK;
         if (row.kind == ROW_CELLS && row.cells == columns)
@@ -180,7 +186,7 @@ bool csv_store_value(const CsvReader *reader, const CsvValue *value, NumberStyle
 static bool find_stretch(const CsvCursor *cursor, const CsvStretch *stretch, Span *span, Error *err)
 {
     const CsvDialect *from = &cursor->file->dialect, *to = &cursor->reader->output;
-    if (from->separator == to->separator && from->separator != CSV_BLANKS && !cursor->file->order && !cursor->blank) {
+    if (csv_passes_as_it_lies(cursor)) {
         Span first = cursor->cells[stretch->column], last = cursor->cells[stretch->column + stretch->count - 1];
         *span = (Span){first.offset, last.offset + last.length - first.offset};
         return true;
@@ -195,7 +201,7 @@ static bool find_stretch(const CsvCursor *cursor, const CsvStretch *stretch, Spa
     return true;
 }
 
-static bool store_stretch(const CsvCursor *cursor, const CsvStretch *stretch, uint8_t *record, Error *err)
+bool csv_decode_stretch(const CsvCursor *cursor, const CsvStretch *stretch, uint8_t *record, Error *err)
 {
     Span span;
     if (!find_stretch(cursor, stretch, &span, err))
@@ -204,45 +210,61 @@ static bool store_stretch(const CsvCursor *cursor, const CsvStretch *stretch, ui
     return true;
 }
 
+bool csv_decode_value(const CsvCursor *cursor, const CsvValue *value, uint8_t *record, Error *err)
+{
+    const CsvReader *reader = cursor->reader;
+    Span cell;
+    if (value->use == USE_VERBATIM)
+        return csv_decode_stretch(cursor, &(CsvStretch){value->column, 1, value->slot.offset}, record, err);
+    return csv_cursor_text(cursor, value->column, &cell, err) &&
+           csv_store_value(reader, value, reader->options.style, &cursor->batch->text, cell, record, err);
+}
+
 static bool decode_row(const CsvCursor *cursor, uint8_t *record, Error *err)
 {
     const CsvReader *reader = cursor->reader;
-    Buffer *text = &cursor->batch->text;
-    for (size_t i = 0; i < reader->value_count; i++) {
-        const CsvValue *value = &reader->values[i];
-        Span cell;
-        bool stored = value->use == USE_VERBATIM
-                          ? store_stretch(cursor, &(CsvStretch){value->column, 1, value->slot.offset}, record, err)
-                          : csv_cursor_text(cursor, value->column, &cell, err) &&
-                                csv_store_value(reader, value, reader->options.style, text, cell, record, err);
-        if (!stored) {
+    for (const CsvValue *value = reader->values; value < reader->values + reader->value_count; value++) {
+        if (!csv_decode_value(cursor, value, record, err)) {
             error_in_column(err, reader->base.fields.leaves[value->column].name);
             return false;
         }
     }
     for (size_t i = 0; i < reader->stretch_count; i++)
-        if (!store_stretch(cursor, &reader->stretches[i], record, err))
+        if (!csv_decode_stretch(cursor, &reader->stretches[i], record, err))
             return false;
-    return text->size <= MAX_BATCH_TEXT ||
+    return cursor->batch->text.size <= MAX_BATCH_TEXT ||
            fail(err, ERROR_DATA, "one batch holds too much text; use a smaller --batch-rows");
+}
+
+/* Adds the rows that start before `end` to the batch. */
+static void decode_rows(CsvCursor *cursor, size_t end, Error *err)
+{
+    Batch *batch = cursor->batch;
+    Buffer *records = &batch->records, *lines = &batch->lines;
+    size_t stride = cursor->reader->base.stride;
+    while (cursor->at < end && csv_cursor_next(cursor, err) && buffer_reserve(records, stride, err) &&
+           buffer_reserve(lines, sizeof cursor->line, err)) {
+        if (!decode_row(cursor, memset(records->data + records->size, 0, stride), err)) {
+            locate(cursor, err);
+            break;
+        }
+        records->size += stride;
+        ((uint32_t *)lines->data)[batch->rows++] = cursor->line;
+        lines->size += sizeof cursor->line;
+    }
 }
 
 bool csv_decode(const Reader *self, Batch *batch, Error *err)
 {
+    const CsvReader *reader = (const CsvReader *)self;
     CsvCursor cursor;
-    Buffer *records = &batch->records, *lines = &batch->lines;
-    if (!buffer_reset(records, batch->lead, err) || !csv_cursor_open(&cursor, (const CsvReader *)self, batch, err))
+    CsvTile tile;
+    if (!buffer_reset(&batch->records, batch->lead, err) || !csv_cursor_open(&cursor, reader, batch, err))
         return false;
-    while (csv_cursor_next(&cursor, err) && buffer_reserve(records, self->stride, err) &&
-           buffer_reserve(lines, sizeof cursor.line, err)) {
-        if (!decode_row(&cursor, memset(records->data + records->size, 0, self->stride), err)) {
-            locate(&cursor, err);
-            break;
-        }
-        records->size += self->stride;
-        ((uint32_t *)lines->data)[batch->rows++] = cursor.line;
-        lines->size += sizeof cursor.line;
-    }
+    bool takes_tiles = reader->options.uses_vectors && cursor.file->dialect.separator != CSV_BLANKS;
+    while (cursor.at < cursor.end && !err->kind)
+        if (!takes_tiles || batch->text.size > MAX_BATCH_TEXT || !csv_decode_tile(&cursor, &tile))
+            decode_rows(&cursor, cursor.at + CSV_TILE_BYTES, err);
     free(cursor.cells);
     return err->kind == ERROR_NONE;
 }

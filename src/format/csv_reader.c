@@ -109,10 +109,6 @@ static bool set_field(Reader *self, size_t column, const char *value, uint8_t *r
         const CsvValue *used = &reader->values[reader->value_of[column][use] - 1];
         if (use == USE_VERBATIM)
             return set_verbatim(reader, value, record + used->slot.offset, text, err);
-        memset(record + used->slot.offset, 0, used->slot.size); /* a later value replaces an earlier one */
-        record[used->slot.presence] = false;
-        if (used->slot.is_time != NO_FLAG)
-            record[used->slot.is_time] = false;
         if (!csv_store_value(reader, used, (NumberStyle){0}, text, cell, record, err))
             return false;
     }
@@ -122,6 +118,7 @@ static bool set_field(Reader *self, size_t column, const char *value, uint8_t *r
 static bool cut(Reader *self, Batch *batch, Error *err)
 {
     CsvReader *reader = (CsvReader *)self;
+    batch->share.is_one = false;
     if (reader->replayed < reader->sampled_count) {
         Batch *early = &reader->sampled[reader->replayed++];
         batch->start = early->start;
@@ -134,7 +131,7 @@ static bool cut(Reader *self, Batch *batch, Error *err)
         *err = reader->sample_error;
         return false;
     }
-    return csv_cut_fresh(reader, batch, err);
+    return csv_can_share(reader) ? csv_cut_share(reader, batch, err) : csv_cut_fresh(reader, batch, err);
 }
 
 static void close_reader(Reader *self)
@@ -144,6 +141,7 @@ static void close_reader(Reader *self)
         batch_free(&reader->sampled[i]);
     buffer_free(&reader->heading);
     buffer_free(&reader->pending);
+    buffer_free(&reader->open_row);
     source_close(&self->source);
 }
 
@@ -191,6 +189,14 @@ static bool declare_types(CsvReader *reader, const Layout *schema, Error *err)
     return true;
 }
 
+static bool plain_numbers_count(const CsvOptions *options)
+{
+    for (size_t i = 0; i < options->nulls.count; i++)
+        if (strpbrk(options->nulls.names[i], "0123456789"))
+            return false;
+    return options->quote == CSV_NONE || !strchr("0123456789-.,", options->quote);
+}
+
 bool csv_reader_open(Arena *arena, Source source, ReadLimits limits, const CsvOptions *options, const Layout *schema,
                      Reader **opened, Error *err)
 {
@@ -201,10 +207,13 @@ bool csv_reader_open(Arena *arena, Source source, ReadLimits limits, const CsvOp
                             .slot = slot,
                             .set_field = set_field,
                             .cut = cut,
+                            .fetch = csv_fetch,
+                            .join = csv_join,
                             .decode = csv_decode,
                             .close = close_reader};
     reader->arena = arena;
     reader->options = *options;
+    reader->plain_numbers_count = plain_numbers_count(options);
     reader->files = ARENA_NEW(arena, CsvFile, source.count);
     *opened = &reader->base;
     NameList *wanted = &reader->options.wanted;

@@ -13,6 +13,7 @@ typedef struct {
     int comment;
     bool no_header;
     bool keep_blank;
+    bool uses_vectors; /* the processor can run csv_tokens.c and csv_tile.c */
     uint64_t skip_lines;
     NameList nulls;
     NumberStyle style;
@@ -56,11 +57,17 @@ typedef struct {
     uint32_t spare_flag;           /* the offset of an unused byte, unless it is a multiple of 8 */
     CsvStretch *stretches;
     size_t stretch_count;
-    CsvDialect output; /* of the stretches */
+    CsvDialect output;        /* of the stretches */
+    bool plain_numbers_count; /* no --null text is a number or time, and no quote is part of one */
 
     Buffer pending; /* bytes read from the current file; those from `head` on are not cut yet */
     size_t head;
     uint64_t line; /* at `head` */
+
+    bool is_sharing; /* the rest of the current file is cut without being read */
+    Buffer open_row; /* these three are for joining shares: what the last left over, the line where that starts, and the
+                        line after it */
+    uint64_t open_line, share_line;
 
     Batch *sampled; /* cut early, to be looked at; handed out first */
     size_t sampled_count, replayed;

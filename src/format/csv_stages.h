@@ -2,6 +2,9 @@
 #pragma once
 
 #include "format/csv_reader.h"
+#include "format/csv_tokens.h"
+
+enum { MAX_ROW_BYTES = MAX_RECORD_BYTES + sizeof "\r\n" - 1 };
 
 /* csv_cut.c */
 
@@ -10,6 +13,12 @@
 MUST_CHECK bool csv_read_more(CsvReader *reader, uint64_t line, Error *err);
 
 MUST_CHECK bool csv_cut_fresh(CsvReader *reader, Batch *batch, Error *err);
+
+/* Whether `csv_survey` can find the ends of that file's batches. */
+bool csv_can_survey(const CsvReader *reader, size_t file);
+
+/* Words the error, and returns false. */
+bool csv_fail_long_row(const CsvReader *reader, Place place, Error *err);
 
 static inline const char *csv_uncut(const CsvReader *reader)
 {
@@ -20,6 +29,13 @@ static inline size_t csv_uncut_size(const CsvReader *reader)
 {
     return reader->pending.size - reader->head;
 }
+
+/* csv_share.c */
+
+bool csv_can_share(CsvReader *reader);
+MUST_CHECK bool csv_cut_share(CsvReader *reader, Batch *batch, Error *err);
+MUST_CHECK bool csv_fetch(const Reader *self, Batch *batch, Error *err);
+MUST_CHECK bool csv_join(Reader *self, Batch *batch, Error *err);
 
 /* csv_header.c */
 
@@ -56,4 +72,22 @@ void csv_explain_quote(CsvRow row, Error *err);
 MUST_CHECK bool csv_store_value(const CsvReader *reader, const CsvValue *value, NumberStyle style, const Buffer *text,
                                 Span cell, uint8_t *record, Error *err);
 
+/* These take the cursor's current cells. */
+MUST_CHECK bool csv_decode_value(const CsvCursor *cursor, const CsvValue *value, uint8_t *record, Error *err);
+MUST_CHECK bool csv_decode_stretch(const CsvCursor *cursor, const CsvStretch *stretch, uint8_t *record, Error *err);
+
+/* Whether neighbouring cells are in the output's order and dialect already. */
+static inline bool csv_passes_as_it_lies(const CsvCursor *cursor)
+{
+    int separator = cursor->file->dialect.separator;
+    return separator == cursor->reader->output.separator && separator != CSV_BLANKS && !cursor->file->order &&
+           !cursor->blank;
+}
+
 MUST_CHECK bool csv_decode(const Reader *self, Batch *batch, Error *err);
+
+/* csv_tile.c */
+
+/* Adds the next tile's rows to the batch, and moves the cursor past them. If any is unusual or wrong, it adds none and
+ * returns false. `tile` is scratch. */
+bool csv_decode_tile(CsvCursor *cursor, CsvTile *tile);

@@ -65,6 +65,10 @@ struct Reader {
     bool (*set_field)(Reader *self, size_t field, const char *value, uint8_t *record, Buffer *text, Error *err);
     /* Takes the next piece of input. One thread at a time, and not after a failure or the last batch. */
     bool (*cut)(Reader *self, Batch *batch, Error *err);
+    /* These two may be NULL. The first reads what `cut` left unread, on any thread. The second settles where the
+     * batch's rows start and end, and takes the batches in order. */
+    bool (*fetch)(const Reader *self, Batch *batch, Error *err);
+    bool (*join)(Reader *self, Batch *batch, Error *err);
     /* Any thread. On failure, `batch->rows` counts the good rows before the bad one. */
     bool (*decode)(const Reader *self, Batch *batch, Error *err);
     void (*close)(Reader *self);

@@ -103,17 +103,36 @@ bool source_has_more(const Source *source)
     return source_finished(source) || (look_up(source->paths[source->opened], &next) && S_ISREG(next.st_mode));
 }
 
-int source_lend(Source *source, size_t size, uint64_t *offset)
+int64_t source_remaining(const Source *source)
 {
     struct stat status;
     off_t at = lseek(source->fd, 0, SEEK_CUR);
-    if (at < 0 || fstat(source->fd, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size - at < (off_t)size)
-        return -1;
-    int fd = dup(source->fd);
+    return at < 0 || fstat(source->fd, &status) != 0 || !S_ISREG(status.st_mode) ? -1 : status.st_size - at;
+}
+
+ssize_t source_peek(const Source *source, size_t distance, void *out, size_t size)
+{
+    return TEMP_FAILURE_RETRY(pread(source->fd, out, size, lseek(source->fd, 0, SEEK_CUR) + (off_t)distance));
+}
+
+void source_put_back(Source *source, size_t size)
+{
+    if (size)
+        lseek(source->fd, -(off_t)size, SEEK_CUR);
+    source->bytes -= size;
+}
+
+bool source_fail_shrunk(const Source *source, size_t file, Error *err)
+{
+    return fail(err, ERROR_SYSTEM, "%s: the file shrank while it was read", source_name(source, file));
+}
+
+int source_lend(Source *source, size_t size, uint64_t *offset)
+{
+    int fd = source_remaining(source) < (int64_t)size ? -1 : dup(source->fd);
     if (fd >= 0) {
-        lseek(source->fd, (off_t)size, SEEK_CUR);
+        *offset = (uint64_t)lseek(source->fd, (off_t)size, SEEK_CUR) - size;
         source->bytes += size;
-        *offset = (uint64_t)at;
     }
     return fd;
 }
@@ -129,7 +148,7 @@ bool source_read_lent(const Source *source, size_t file, int fd, uint64_t offset
     int cause = errno;
     close(fd);
     if (got == 0)
-        return fail(err, ERROR_SYSTEM, "%s: the file shrank while it was read", source_name(source, file));
+        return source_fail_shrunk(source, file, err);
     return got > 0 || fail_reading(source, file, ERROR_SYSTEM, cause, err);
 }
 

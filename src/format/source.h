@@ -3,6 +3,8 @@
 
 #include "base/buffer.h"
 
+#include <sys/types.h>
+
 typedef struct {
     const char *const *paths; /* "-" is standard input */
     size_t count;
@@ -31,6 +33,16 @@ MUST_CHECK bool source_read(Source *source, Buffer *into, size_t enough, size_t 
 
 /* False if the next read may have to wait for a pipe. */
 bool source_has_more(const Source *source);
+
+/* The bytes that the current file has left; negative unless it can be read by position. */
+int64_t source_remaining(const Source *source);
+
+/* For such a file: reads from `distance` bytes on without moving, as pread does; and moves back. */
+ssize_t source_peek(const Source *source, size_t distance, void *out, size_t size);
+void source_put_back(Source *source, size_t size);
+
+/* Returns false. */
+bool source_fail_shrunk(const Source *source, size_t file, Error *err);
 
 /* If the next `size` bytes can be read by position, moves past them and returns a descriptor, for the caller to close,
  * with their `offset`. Otherwise -1. */

@@ -89,7 +89,9 @@ static bool refill(Part *part, size_t batch_bytes, Error *err)
     reader->limits.batch_bytes = batch_bytes;
     while (part->taken == batch->rows && !batch->last && !part->error.kind) {
         part->taken = batch->rows = batch->text.size = batch->lines.size = 0;
-        if (reader->cut(reader, batch, &part->error))
+        if (reader->cut(reader, batch, &part->error) &&
+            (!reader->fetch || reader->fetch(reader, batch, &part->error)) &&
+            (!reader->join || reader->join(reader, batch, &part->error)))
             reader->decode(reader, batch, &part->error);
     }
     if (part->taken < batch->rows || !part->error.kind)

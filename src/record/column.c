@@ -1,10 +1,10 @@
 #include "record/column.h"
 
+#include "base/inline.h"
+
 #include <string.h>
 
 enum { PREFETCH_DISTANCE = 1024 };
-
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
 
 static inline void copy_reversed(uint8_t *out, const uint8_t *in, size_t size)
 {

@@ -1,0 +1,113 @@
+/* A large file is read by all the workers at once. It is cut at line ends, which may yet turn out to be within quotes.
+ * Each worker surveys its share as if they were not; then, in turn, it takes over the row that the last left open.
+ *
+ *     shares     a,1 / b,"2 /     3" / c,4 /
+ *     batches    a,1 /            b,"2 / 3" / c,4 /
+ */
+#include "format/csv_stages.h"
+
+#include <sys/param.h>
+
+enum { PEEK_BYTES = 4096 };
+
+bool csv_can_share(CsvReader *reader)
+{
+    Source *source = &reader->base.source;
+    return reader->is_sharing ||
+           (!source->ended && csv_can_survey(reader, source->opened - 1) && reader->base.limits.limit &&
+            source_remaining(source) >= 2 * (int64_t)reader->base.limits.batch_bytes);
+}
+
+/* How much to take for a share that ends with a line. If it gives up on a long one, it is the last share. */
+static size_t measure_share(const CsvReader *reader, size_t remaining, bool *gave_up)
+{
+    const Source *source = &reader->base.source;
+    size_t least = reader->base.limits.batch_bytes, size = least;
+    for (ssize_t got = 1; size < remaining && got > 0; size += (size_t)MAX(got, 0)) {
+        uint8_t bytes[PEEK_BYTES];
+        got = source_peek(source, size, bytes, sizeof bytes);
+        const uint8_t *end = memchr(bytes, reader->files[source->opened - 1].dialect.newline, (size_t)MAX(got, 0));
+        if (end)
+            return MIN(size + (size_t)(end - bytes) + 1, remaining);
+        if ((*gave_up = size - least > MAX_ROW_BYTES))
+            return size;
+    }
+    return remaining;
+}
+
+bool csv_cut_share(CsvReader *reader, Batch *batch, Error *err)
+{
+    Source *source = &reader->base.source;
+    batch->start = (Place){source->opened - 1, reader->is_sharing ? 0 : reader->line};
+    source_put_back(source, csv_uncut_size(reader));
+    reader->head = reader->pending.size = 0;
+    bool gave_up = false;
+    size_t remaining = (size_t)MAX(source_remaining(source), 0), size = measure_share(reader, remaining, &gave_up);
+    if (size && (batch->unread.fd = source_lend(source, size, &batch->unread.offset)) < 0)
+        return source_fail_shrunk(source, source->opened - 1, err);
+    batch->unread.size = size;
+    batch->share = (Share){.is_one = true, .ends_file = size == remaining || gave_up};
+    source->ended = batch->share.ends_file;
+    reader->is_sharing = !source->ended;
+    batch->last = source_finished(source) || gave_up;
+    return true;
+}
+
+bool csv_fetch(const Reader *self, Batch *batch, Error *err)
+{
+    size_t size = batch->unread.size;
+    batch->unread.size = 0;
+    if (!batch->share.is_one)
+        return true;
+    if (!buffer_reset(&batch->text, size, err) ||
+        (size && !source_read_lent(&self->source, batch->start.file, batch->unread.fd, batch->unread.offset, size,
+                                   batch->text.data, err)))
+        return false;
+    CsvSurvey survey =
+        csv_survey(&((const CsvReader *)self)->files[batch->start.file].dialect, batch->text.data, size, false);
+    batch->share.whole = survey.whole;
+    batch->share.lines = survey.lines;
+    return true;
+}
+
+/* A survey that starts on the wrong side of a quote soon comes right, at a quote that cannot open a cell. */
+static size_t whole_after_open_quote(const CsvDialect *dialect, const Batch *batch)
+{
+    const uint8_t *text = batch->text.data,
+                  *line_end = memrchr(text, dialect->newline, MIN(batch->share.whole, PEEK_BYTES));
+    size_t start = line_end ? (size_t)(line_end - text) + 1 : 0;
+    bool agree =
+        csv_survey(dialect, text, start, true).ends_in_quotes == csv_survey(dialect, text, start, false).ends_in_quotes;
+    return agree ? batch->share.whole : csv_survey(dialect, text, batch->text.size, true).whole;
+}
+
+bool csv_join(Reader *self, Batch *batch, Error *err)
+{
+    CsvReader *reader = (CsvReader *)self;
+    Buffer *text = &batch->text, *open_row = &reader->open_row;
+    if (!batch->share.is_one)
+        return true;
+    const CsvDialect *dialect = &reader->files[batch->start.file].dialect;
+    if (batch->start.position)
+        reader->open_line = reader->share_line = batch->start.position;
+    batch->start.position = reader->open_line;
+    reader->share_line += batch->share.lines;
+    size_t held = open_row->size, whole = held ? whole_after_open_quote(dialect, batch) : batch->share.whole;
+    if (batch->share.ends_file || (!whole && held + text->size > MAX_ROW_BYTES))
+        whole = text->size; /* decoding it will say what is wrong */
+    size_t rest = text->size - whole;
+    if (!whole && !batch->share.ends_file) {
+        text->size = 0;
+        return buffer_append(open_row, text->data, rest, err);
+    }
+    if (held && !buffer_reserve(text, held, err))
+        return false;
+    if (held) {
+        memmove(text->data + held, text->data, text->size);
+        memcpy(text->data, open_row->data, held);
+    }
+    text->size = held + whole;
+    open_row->size = 0;
+    reader->open_line = reader->share_line - csv_survey(dialect, text->data + text->size, rest, false).lines;
+    return buffer_append(open_row, text->data + text->size, rest, err);
+}
