@@ -75,6 +75,25 @@ json_holds() {
         and j['seconds'] > 0"
 }
 
+@test "bench gives the spread of its times, and splits the total into kernels and transfers" {
+    seam bench runs -t k:u8,v:f32 -k k --agg sum:v --size 64K --repeat 5 --json >out
+    json_holds out "0 < j['seconds_min'] <= j['seconds'] <= j['seconds_max'] \
+        and abs(max(j['total_seconds'] - j['seconds'], 0) - j['transfer_seconds']) <= 1e-4 * j['total_seconds'] \
+        and (j['backend'] == 'cuda' or j['transfer_seconds'] == 0)"
+    seam bench diff --size 1K --repeat 1 | grep -q 'share  *min ms  *max ms  *transfer ms  *total ms$'
+}
+
+@test "bench --pause marks the moments before and after a timing" {
+    printf '\n\n' | seam bench diff --size 1K --repeat 1 --json --pause >out
+    prints '> / >{ / >' sed -E 's/(.?).*/>\1/' out
+}
+
+@test "bench keeps the mean run length where its records start to repeat, and refuses --by" {
+    seam bench runs -t k:u32 --run-length 2 --size 12M --repeat 1 --json >out
+    json_holds out "abs(j['rows'] / j['rows_out'] - 2) < 0.01"
+    refuses 2 '--by' seam bench diff -t k:u8,v:u8 --by k
+}
+
 @test "options may follow files and take = values, and -- ends them" {
     lines_of in.csv x 1 4
     lines_of ./-more.csv x 9

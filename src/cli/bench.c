@@ -1,135 +1,85 @@
-/* `bench`: plans a command as usual, and times its program on generated records that are already where it runs. */
+/* `bench`: plans a command as usual, and times its program on generated records. */
 #include "cli/bench_data.h"
+#include "cli/bench_trial.h"
 #include "cli/commands.h"
-#include "cpu/backend.h"
-#include "engine/results.h"
-#include "operations.h"
 #include "plan/plan.h"
 
-#include <inttypes.h>
-#include <stdlib.h>
+#include <math.h>
 #include <sys/param.h>
 
 enum { DEFAULT_BYTES = 256 << 20, DEFAULT_REPEATS = 11, DEFAULT_RUN_LENGTH = 4, MAX_ROWS = INT32_MAX };
 
-/* A program on one back end. */
 typedef struct {
-    Relay relay; /* a single window starts from zeros, and hands on to none */
-    const uint8_t *zeros;
-    Backend *backend;
-    Runner *runner;
-    Results results;
-    size_t rows_out;
-} Trial;
+    size_t bytes_read, bytes_written;
+    double gb_per_s, copy_gb_per_s;
+    double transfer_seconds;
+} Figures;
 
-static const uint8_t *take_zeros(Relay *self, STRING *text)
+static Figures figures_of(const Trial *trial, const Timings *timings)
 {
-    *text = (STRING){0};
-    return ((Trial *)self)->zeros;
-}
-
-static bool give_to_none(Relay *self, const uint8_t *states, Error *err)
-{
-    (void)self, (void)states, (void)err;
-    return true;
-}
-
-static bool trial_run(Trial *trial, const Program *program, const Window *window, Error *err)
-{
-    Outcome outcome;
-    trial->relay = (Relay){take_zeros, give_to_none};
-    trial->zeros = ARENA_NEW(program->arena, uint8_t, program->carry_size);
-    if (!trial->backend->open_runner(trial->backend, &trial->runner, err) ||
-        !results_open(&trial->results, program, NULL, err) || !results_prepare(&trial->results, window, err) ||
-        !trial->runner->run(trial->runner, window, &trial->relay, trial->results.outputs, &outcome, err))
-        return false;
-    trial->rows_out = outcome.rows;
-    return !outcome.failed || fail(err, ERROR_DATA, "generated record %" PRId64 ": %s", outcome.row,
-                                   program->messages[outcome.check].problem);
-}
-
-static void trial_close(Trial *trial)
-{
-    if (trial->runner)
-        trial->runner->close(trial->runner);
-    results_close(&trial->results);
-    if (trial->backend)
-        trial->backend->close(trial->backend);
-}
-
-/* NaN payloads may differ between back ends, and so may the last digits of a float sum. Both sums are compensated, so
- * they are held to the last digits of the sum itself. */
-static bool same_value(const Instruction *output, const uint8_t *a, const uint8_t *b)
-{
-    if (output->type == TYPE_STRING)
-        return text_order(*(const STRING *)a, *(const STRING *)b) == 0;
-    if (output->type == TYPE_F64 && output->late &&
-        fabs(*(const F64 *)a - *(const F64 *)b) <= 1e-15 * fmax(fabs(*(const F64 *)a), 1))
-        return true;
-    char left[VALUE_TEXT_MAX], right[VALUE_TEXT_MAX];
-    *print_value(left, output->type, a) = *print_value(right, output->type, b) = '\0';
-    return strcmp(left, right) == 0;
-}
-
-static bool verify(Arena *arena, const Program *program, const Window *window, const Trial *trial, Error *err)
-{
-    Trial plain = {0};
-    bool ok =
-        cpu_backend_open(arena, program, "scalar", &plain.backend, err) && trial_run(&plain, program, window, err) &&
-        (plain.rows_out == trial->rows_out ||
-         fail(err, ERROR_SYSTEM, "there are %zu rows, but %zu from the scalar loops", trial->rows_out, plain.rows_out));
-    for (size_t i = 0; ok && i < program->output_count; i++) {
-        const uint8_t *got = trial->results.outputs[i], *expected = plain.results.outputs[i];
-        const Instruction *output = &program->instructions[program->outputs[i]];
-        size_t size = type_size(output->type), end = plain.rows_out * output->width * size;
-        for (size_t at = memcmp(got, expected, end) == 0 ? end : 0; ok && at < end; at += size)
-            ok = memcmp(got + at, expected + at, size) == 0 || same_value(output, got + at, expected + at) ||
-                 fail(err, ERROR_SYSTEM, "the result differs from the scalar loops', at byte %zu of output %zu", at, i);
-    }
-    trial_close(&plain);
-    return ok;
-}
-
-static int time_order(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-static bool measure(Arena *arena, const Options *options, const char *name, Trial *trial, const Window *window,
-                    Error *err)
-{
-    size_t repeats = options->repeats ? options->repeats : DEFAULT_REPEATS;
-    double *kernels = ARENA_NEW(arena, double, repeats), *copies = ARENA_NEW(arena, double, repeats);
-    for (size_t i = 0; i <= repeats; i++) /* the first warms up, and the last takes its place */
-        if (!trial->runner->time(trial->runner, window, &trial->relay, trial->results.outputs, &kernels[i % repeats],
-                                 &copies[i % repeats], err))
-            return false;
-    qsort(kernels, repeats, sizeof *kernels, time_order);
-    qsort(copies, repeats, sizeof *copies, time_order);
     const Program *program = trial->results.program;
-    size_t read = window->total * program->stride, written = 0;
-    for (size_t i = 0; i < program->output_count; i++)
-        written += trial->rows_out * program_row_bytes(program, program->outputs[i]);
-    double seconds = kernels[repeats / 2], rate = (double)(read + written) / seconds * 1e-9;
-    double copy_rate = 2 * (double)read / copies[repeats / 2] * 1e-9;
-    const Backend *backend = trial->backend;
-    if (options->json)
-        printf("{\"primitive\":\"%s\",\"backend\":\"%s\",\"target\":\"%s\",\"rows\":%zu,\"rows_out\":%zu,\"bytes_"
-               "read\":%zu,"
-               "\"bytes_written\":%zu,\"seconds\":%.6g,\"seconds_min\":%.6g,\"seconds_max\":%.6g,\"gb_per_s\":%.6g,"
-               "\"copy_gb_per_s\":%.6g,\"share_of_copy\":%.4g}\n",
-               name, backend->name, backend->target, window->total, trial->rows_out, read, written, seconds, kernels[0],
-               kernels[repeats - 1], rate, copy_rate, rate / copy_rate);
-    else
-        printf("%-9s  %-4s %-6s  %10zu  %9.3f  %8.1f  %9.1f  %4.0f%%\n", name, backend->name, backend->target,
-               window->total, seconds * 1e3, rate, copy_rate, 100 * rate / copy_rate);
-    return true;
+    size_t read = trial->window.total * program->stride, written = trial->rows_out * program_output_bytes(program);
+    return (Figures){read, written, (double)(read + written) / timings->kernels.median * 1e-9,
+                     2 * (double)read / timings->copy.median * 1e-9,
+                     fmax(timings->total.median - timings->kernels.median, 0)};
+}
+
+static void print_json_spread(const char *key, Spread spread)
+{
+    printf(",\"%s\":%.6g,\"%s_min\":%.6g,\"%s_max\":%.6g", key, spread.median, key, spread.least, key, spread.most);
+}
+
+static void print_json(const char *name, const Trial *trial, const Timings *timings)
+{
+    Figures figures = figures_of(trial, timings);
+    printf("{\"primitive\":\"%s\",\"backend\":\"%s\",\"target\":\"%s\"", name, trial->backend->name,
+           trial->backend->target);
+    printf(",\"rows\":%zu,\"rows_out\":%zu", trial->window.total, trial->rows_out);
+    printf(",\"bytes_read\":%zu,\"bytes_written\":%zu", figures.bytes_read, figures.bytes_written);
+    print_json_spread("seconds", timings->kernels);
+    printf(",\"gb_per_s\":%.6g,\"copy_gb_per_s\":%.6g", figures.gb_per_s, figures.copy_gb_per_s);
+    printf(",\"share_of_copy\":%.4g", figures.gb_per_s / figures.copy_gb_per_s);
+    printf(",\"transfer_seconds\":%.6g", figures.transfer_seconds);
+    print_json_spread("total_seconds", timings->total);
+    puts("}");
 }
 
 static void print_table_heading(void)
 {
-    printf("%-9s  %-11s  %10s  %9s  %8s  %9s  %5s\n", "primitive", "back end", "rows", "median ms", "GB/s", "copy GB/s",
-           "share");
+    printf("%-9s  %-11s  %10s  %9s  %8s  %9s  %5s  %9s  %9s  %11s  %9s\n", "primitive", "back end", "rows", "median ms",
+           "GB/s", "copy GB/s", "share", "min ms", "max ms", "transfer ms", "total ms");
+}
+
+static void print_table_row(const char *name, const Trial *trial, const Timings *timings)
+{
+    Figures figures = figures_of(trial, timings);
+    printf("%-9s  %-4s %-6s  %10zu  %9.3f  %8.1f  %9.1f  %4.0f%%", name, trial->backend->name, trial->backend->target,
+           trial->window.total, timings->kernels.median * 1e3, figures.gb_per_s, figures.copy_gb_per_s,
+           100 * figures.gb_per_s / figures.copy_gb_per_s);
+    printf("  %9.3f  %9.3f  %11.3f  %9.3f\n", timings->kernels.least * 1e3, timings->kernels.most * 1e3,
+           figures.transfer_seconds * 1e3, timings->total.median * 1e3);
+}
+
+/* Preparing takes far longer than timing. This lets a script prepare many side by side, and time each one alone. */
+static void pause_if_asked(const Options *options)
+{
+    if (!options->pause)
+        return;
+    putchar('\n');
+    fflush(stdout);
+    for (int byte = 0; byte != '\n' && byte != EOF;)
+        byte = getchar();
+}
+
+static bool measure(Arena *arena, const Options *options, const char *name, Trial *trial, Error *err)
+{
+    Timings timings;
+    pause_if_asked(options);
+    if (!trial_time(arena, trial, options->repeats ? options->repeats : DEFAULT_REPEATS, &timings, err))
+        return false;
+    (options->json ? print_json : print_table_row)(name, trial, &timings);
+    pause_if_asked(options);
+    return true;
 }
 
 static bool bench_one(Arena *arena, const Options *options, const Command *command, const Window *window, bool is_first,
@@ -142,10 +92,10 @@ static bool bench_one(Arena *arena, const Options *options, const Command *comma
     Trial trial = {0};
     bool ok = plan_open(arena, &request, &plan, err) &&
               open_backend(arena, options, plan.job.program, &trial.backend, err) &&
-              trial_run(&trial, plan.job.program, window, err) && verify(arena, plan.job.program, window, &trial, err);
+              trial_start(&trial, plan.job.program, window, err) && trial_verify(arena, &trial, err);
     if (ok && is_first && !options->json)
         print_table_heading();
-    ok = ok && measure(arena, options, command->name, &trial, window, err);
+    ok = ok && measure(arena, options, command->name, &trial, err);
     trial_close(&trial);
     plan_close(&plan);
     return ok;
@@ -174,6 +124,8 @@ static bool settle(Arena *arena, Options *options, const Command **chosen, Error
     if (words->count > allowed)
         return fail(err, ERROR_USAGE, "bench takes diff, flags, runs, scan, eval, or compare and a comparison, not %s",
                     quoted(words->names[allowed]).text);
+    if (request->by.count)
+        return fail(err, ERROR_USAGE, "bench times kernels, and --by sorts out its groups before them; use --stats");
     request->expression = words->count == 2 ? words->names[1] : NULL;
     request->paths = (NameList){no_input, 1};
     request->from = request->to = FORMAT_BINARY;

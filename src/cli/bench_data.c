@@ -3,6 +3,11 @@
 #include "half.h"
 #include "record/column.h"
 
+#include <sys/param.h>
+
+/* Later records repeat these runs, which is much quicker than drawing more, and too many for a processor to learn. */
+enum { DRAWN_RUNS = 1 << 20 };
+
 /* SplitMix64. */
 static U64 next_random(U64 *state)
 {
@@ -53,14 +58,16 @@ static void fill_record(const Layout *layout, U64 *state, uint8_t *record)
 void bench_generate(const Layout *layout, uint64_t run_length, uint8_t *records, size_t count)
 {
     U64 state = 0;
-    size_t stride = layout->stride;
-    memset(records, 0, count * stride);
-    for (size_t row = 0, end; row < count; row = end) {
+    size_t stride = layout->stride, row = 0;
+    for (size_t runs = 0, end; row < count && runs < DRAWN_RUNS; row = end, runs++) {
         uint8_t *record = records + row * stride;
+        memset(record, 0, stride);
         fill_record(layout, &state, record);
         for (end = row + 1; end < count && (next_random(&state) >> 32) * run_length >> 32;)
             end++;
         if (end > row + 1)
             column_copy(&(Column){record, 0, stride, false}, NULL, end - row - 1, record + stride, stride);
     }
+    for (size_t drawn = row; row < count; row += drawn)
+        memcpy(records + row * stride, records, MIN(drawn, count - row) * stride);
 }

@@ -52,6 +52,7 @@ const Option option_table[] = {
     {"run-length",    0,   BENCH,           OPTION_NUMBER, AT(run_length),  "N", "mean number of equal records in a row (default 4)", 1, UINT32_MAX},
     {"repeat",        0,   BENCH,           OPTION_NUMBER, AT(repeats),     "N", "timed runs (default 11)", 1, 100000},
     {"json",          0,   BENCH,           OPTION_SWITCH, AT(json),        NULL, "one JSON object a line, not a table", 0, 0},
+    {"pause",         0,   BENCH,           OPTION_SWITCH, AT(pause),       NULL, "wait for a line of input before and after each timing", 0, 0},
 
     HEADING(STREAMS | SCHEMA | BENCH, "Input"),
     {"schema",        's', STREAMS | SCHEMA | BENCH, OPTION_TEXT,   AT(schema_name),  "FILE", "a JSON record layout, or a built-in one's name", 0, 0},

@@ -40,7 +40,7 @@ typedef struct Options {
     bool checked, stats, dump_kernel;
 
     uint64_t bench_bytes, repeats, run_length;
-    bool json;
+    bool json, pause;
 } Options;
 
 typedef enum {

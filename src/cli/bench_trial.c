@@ -1,0 +1,134 @@
+#include "cli/bench_trial.h"
+
+#include "base/clock.h"
+#include "cpu/backend.h"
+#include "number/number_text.h"
+#include "operations.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+/* A trip to a GPU and back takes some fifty times as long as its kernels, and varies little. */
+enum { MAX_TRIPS = 3 };
+
+static const uint8_t *take_zeros(Relay *self, STRING *text)
+{
+    *text = (STRING){0};
+    return ((Trial *)self)->zeros;
+}
+
+static bool give_to_none(Relay *self, const uint8_t *states, Error *err)
+{
+    (void)self, (void)states, (void)err;
+    return true;
+}
+
+static bool run_once(Trial *trial, Error *err)
+{
+    Outcome outcome;
+    if (!trial->runner->run(trial->runner, &trial->window, &trial->relay, trial->results.outputs, &outcome, err))
+        return false;
+    trial->rows_out = outcome.rows;
+    return !outcome.failed || fail(err, ERROR_DATA, "generated record %" PRId64 ": %s", outcome.row,
+                                   trial->results.program->messages[outcome.check].problem);
+}
+
+bool trial_start(Trial *trial, const Program *program, const Window *window, Error *err)
+{
+    const Allocator *memory = trial->backend->memory;
+    trial->relay = (Relay){take_zeros, give_to_none};
+    trial->zeros = ARENA_NEW(program->arena, uint8_t, program->carry_size);
+    trial->window = *window;
+    if (memory) {
+        trial->records.allocator = memory;
+        if (!buffer_append(&trial->records, window->records, window->total * program->stride, err))
+            return false;
+        trial->window.records = trial->records.data;
+    }
+    return trial->backend->open_runner(trial->backend, &trial->runner, err) &&
+           results_open(&trial->results, program, memory, err) &&
+           results_prepare(&trial->results, &trial->window, err) && run_once(trial, err);
+}
+
+/* NaN payloads may differ between back ends, and so may the last digits of a float sum. Both sums are compensated, so
+ * they are held to the last digits of the sum itself. */
+static bool same_value(const Instruction *output, const uint8_t *a, const uint8_t *b)
+{
+    if (output->type == TYPE_STRING)
+        return text_order(*(const STRING *)a, *(const STRING *)b) == 0;
+    if (output->type == TYPE_F64 && output->late &&
+        fabs(*(const F64 *)a - *(const F64 *)b) <= 1e-15 * fmax(fabs(*(const F64 *)a), 1))
+        return true;
+    char left[VALUE_TEXT_MAX], right[VALUE_TEXT_MAX];
+    *print_value(left, output->type, a) = *print_value(right, output->type, b) = '\0';
+    return strcmp(left, right) == 0;
+}
+
+bool trial_verify(Arena *arena, const Trial *trial, Error *err)
+{
+    const Program *program = trial->results.program;
+    Trial plain = {0};
+    bool ok =
+        cpu_backend_open(arena, program, "scalar", &plain.backend, err) &&
+        trial_start(&plain, program, &trial->window, err) &&
+        (plain.rows_out == trial->rows_out ||
+         fail(err, ERROR_SYSTEM, "there are %zu rows, but %zu from the scalar loops", trial->rows_out, plain.rows_out));
+    for (size_t i = 0; ok && i < program->output_count; i++) {
+        const uint8_t *got = trial->results.outputs[i], *expected = plain.results.outputs[i];
+        const Instruction *output = &program->instructions[program->outputs[i]];
+        size_t size = type_size(output->type), end = plain.rows_out * output->width * size;
+        for (size_t at = memcmp(got, expected, end) == 0 ? end : 0; ok && at < end; at += size)
+            ok = memcmp(got + at, expected + at, size) == 0 || same_value(output, got + at, expected + at) ||
+                 fail(err, ERROR_SYSTEM, "the result differs from the scalar loops', at byte %zu of output %zu", at, i);
+    }
+    trial_close(&plain);
+    return ok;
+}
+
+static int time_order(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static Spread spread_of(double *seconds, size_t count)
+{
+    qsort(seconds, count, sizeof *seconds, time_order);
+    return (Spread){seconds[count / 2], seconds[0], seconds[count - 1]};
+}
+
+static bool time_trips(Trial *trial, size_t count, Spread *spread, Error *err)
+{
+    double seconds[MAX_TRIPS];
+    for (size_t i = 0; i < count; i++) {
+        double start = clock_seconds();
+        if (!run_once(trial, err))
+            return false;
+        seconds[i] = clock_seconds() - start;
+    }
+    *spread = spread_of(seconds, count);
+    return true;
+}
+
+bool trial_time(Arena *arena, Trial *trial, size_t repeats, Timings *timings, Error *err)
+{
+    double *kernels = ARENA_NEW(arena, double, repeats), *copies = ARENA_NEW(arena, double, repeats);
+    for (size_t i = 0; i <= repeats; i++) /* the first warms up, and the last takes its place */
+        if (!trial->runner->time(trial->runner, &trial->window, &trial->relay, trial->results.outputs,
+                                 &kernels[i % repeats], &copies[i % repeats], err))
+            return false;
+    timings->kernels = timings->total = spread_of(kernels, repeats);
+    timings->copy = spread_of(copies, repeats);
+    /* A back end with no memory of its own works on the records where they lie, so its kernels are all of it. */
+    return !trial->backend->memory || time_trips(trial, MIN(repeats, MAX_TRIPS), &timings->total, err);
+}
+
+void trial_close(Trial *trial)
+{
+    if (trial->runner)
+        trial->runner->close(trial->runner);
+    results_close(&trial->results);
+    buffer_free(&trial->records);
+    if (trial->backend)
+        trial->backend->close(trial->backend);
+}

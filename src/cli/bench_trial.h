@@ -1,0 +1,37 @@
+/* cli/bench_trial.h: one program on one back end and one window of records, run, checked and timed. */
+#pragma once
+
+#include "engine/results.h"
+
+/* Starts zeroed. Close it even if a step fails. */
+typedef struct {
+    Relay relay; /* a single window starts from zeros, and hands on to none */
+    const uint8_t *zeros;
+    Backend *backend; /* the caller opens it, and the trial closes it */
+    Runner *runner;
+    Buffer records; /* a copy in the back end's own kind of memory, if it has one */
+    Window window;
+    Results results;
+    size_t rows_out;
+} Trial;
+
+/* In seconds. */
+typedef struct {
+    double median, least, most;
+} Spread;
+
+typedef struct {
+    Spread kernels;
+    Spread copy;  /* of the records, where the kernels run */
+    Spread total; /* from records in the host's memory to results there */
+} Timings;
+
+/* Runs the program once. The window's records must outlast the trial. */
+MUST_CHECK bool trial_start(Trial *trial, const Program *program, const Window *window, Error *err);
+
+/* Fails unless the scalar loops give the same results. */
+MUST_CHECK bool trial_verify(Arena *arena, const Trial *trial, Error *err);
+
+MUST_CHECK bool trial_time(Arena *arena, Trial *trial, size_t repeats, Timings *timings, Error *err);
+
+void trial_close(Trial *trial);
