@@ -23,9 +23,10 @@ TOOLS := $(addprefix $(BUILD)/tests/,batch_driver number_check plant_overrun $(i
 COMPILE = $(CC) $(SEAM_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(SET_CFLAGS) $(HOT_CFLAGS) -MMD -MP -c -o $@ $<
 
 PACKAGES := gcc g++ libc6-dev libcjson-dev libcsv-dev bats python3-numpy python3-jsonschema mandoc
+PEERS := $(BUILD)/peers
 SANITIZE := -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 
-.PHONY: all tools setup demo test test-sanitized test-gpu bench tidy clean
+.PHONY: all tools setup demo test test-sanitized test-gpu bench bench-peers tidy clean
 all: $(BUILD)/seam
 tools: all $(TOOLS)
 
@@ -50,14 +51,28 @@ test-sanitized:
 test-gpu: tools
 	SEAM_BUILD=$(abspath $(BUILD)) PYTHON=$(PYTHON) tests/run-on-gpu
 
-bench: all
-	$(PYTHON) tests/bench/measure.py $(BUILD)/seam
+# BENCH picks sections and options: make bench BENCH='csv --jobs diff'.
+bench: all bench-peers
+	$(PEERS)/bin/python tests/bench/measure.py $(BUILD)/seam $(BENCH)
+
+bench-peers: $(PEERS)/requirements.txt
+
+$(PEERS)/requirements.txt: tests/bench/requirements.txt
+	$(MAKE) setup PACKAGES='miller mawk python3-venv'
+	$(PYTHON) -m venv --system-site-packages $(PEERS)
+	$(PEERS)/bin/pip install --quiet -r $<
+	cp $< $@
+
+# measure.py asks for this when it has a GPU. To build it elsewhere, name the GPU: NVCCFLAGS='-O3 -arch=sm_90'.
+$(BUILD)/cub_peer: $(addprefix tests/bench/programs/,cub_peer.cu peer_records.h)
+	@mkdir -p $(@D)
+	$(CUDA_HOME)/bin/nvcc -std=c++17 $(or $(NVCCFLAGS),-O3 -arch=native) -o $@ $<
 
 # The analyser follows fewer paths than by default, which would take ten minutes.
 TIDY := clang-tidy --quiet $(addprefix --extra-arg=,-Xclang -analyzer-config -Xclang max-nodes=20000)
 # Without the toolkit's headers, the files that need them cannot be read.
-TIDY_C := $(filter-out $(if $(HAVE_CUDA),,$(NEEDS_TOOLKIT)),$(wildcard src/*/*.c tests/tools/*.c))
-tidy: $(TIDY_C:%=tidy/%) $(addprefix tidy/tests/,tools/number_check.cpp tools/kernel_lint.cu bench/peer_records.h)
+TIDY_C := $(filter-out $(if $(HAVE_CUDA),,$(NEEDS_TOOLKIT)),$(wildcard src/*/*.c tests/tools/*.c tests/bench/programs/*.c))
+tidy: $(TIDY_C:%=tidy/%) $(addprefix tidy/tests/,tools/number_check.cpp tools/kernel_lint.cu bench/programs/peer_records.h)
 tidy/%.c:
 	$(TIDY) $*.c -- $(SEAM_CFLAGS)
 tidy/%.cpp:

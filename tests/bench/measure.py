@@ -1,58 +1,104 @@
-"""Prints the figures of docs/performance.md as Markdown tables."""
+"""Times seam beside its peers and its targets. Prints Markdown tables, and writes JSON and a chart.
+
+Every contender runs once to be checked against seam's answer, and then they take turns. A time is the median.
+The exit status is 1 if a command fails or two answers differ; a missed target is only reported.
+"""
 
 import argparse
 import re
+import sys
+import time
+from pathlib import Path
 
-from billion import billion_rows
-from copy_peer import gpu_kernels
-from cub_peer import beside_cub
-from numpy_peer import cpu_compare
-from streams import pipe_memory, whole_process
+import chart
+import peers
+from machine import ALL_CORES
+from report import Failure
+from sections import auto, billion, binary_jobs, cpu_kernels, csv_jobs, cub, gpu_kernels, gpu_process, memory, tiny_file
+from workspace import Workspace
 
 SECTIONS = {
-    "gpu": gpu_kernels,
-    "cub": beside_cub,
-    "compare": cpu_compare,
-    "memory": pipe_memory,
-    "process": whole_process,
-    "billion": billion_rows,
+    "csv": csv_jobs.beside_peers,
+    "cores": csv_jobs.on_all_cores,
+    "binary": binary_jobs.beside_numpy,
+    "cpu-kernels": cpu_kernels.beside_memcpy_and_numpy,
+    "gpu-kernels": gpu_kernels.beside_copy,
+    "cub": cub.beside_cub,
+    "gpu-binary": gpu_process.on_binary,
+    "gpu-csv": gpu_process.on_csv,
+    "auto": auto.over_sizes,
+    "tiny": tiny_file.beside_mawk,
+    "memory": memory.as_input_grows,
+    "groups": memory.per_group,
+    "billion": billion.billion_rows,
 }
 
 
-def count(text):
-    """Takes 1e9 too, and K, M and G as powers of 1024."""
-    shift = {"K": 10, "M": 20, "G": 30}.get(text[-1:], 0)
-    number = int(float(text[:-1] if shift else text) * (1 << shift))
-    if number < 1:
-        raise ValueError(text)
+def positive(kind):
+    def number(text):
+        if not kind(text) > 0:
+            raise ValueError(text)
+        return kind(text)
+
     return number
 
 
 def counts(text):
-    return [count(item) for item in text.split(",")]
+    return [positive(int)(float(item)) for item in text.split(",")]
+
+
+def peer_names(text):
+    names = text.lower().split(",")
+    if not set(names) <= {name.lower() for name in peers.NAMES}:
+        raise argparse.ArgumentTypeError(f"the peers are {', '.join(peers.NAMES)}")
+    return names
 
 
 def parse_options():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("seam", help="the program to measure")
-    parser.add_argument("sections", nargs="*", metavar="section", help=f"{', '.join(SECTIONS)}; all by default")
-    parser.add_argument("--jobs", type=re.compile, default="", metavar="REGEX", help="of cub and billion, just these")
-    cub = parser.add_argument_group("cub")
-    cub.add_argument("--size", type=count, default="1G", help="bytes of input (%(default)s)")
-    cub.add_argument("--run-lengths", type=counts, default="1,16,100000", metavar="N,...", help="(%(default)s)")
-    cub.add_argument("--cub-peer", metavar="FILE", help="cub_peer.cu, built; else $NVCC builds it with $NVCCFLAGS")
-    cub.add_argument("--cub-only", action="store_true", help="leave seam out")
-    billion = parser.add_argument_group("billion")
-    billion.add_argument("--rows", type=count, default="1e9", help="(%(default)s)")
-    billion.add_argument("--backend", choices=["cpu", "cuda"], help="just this one")
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    add = parser.add_argument
+    add("seam", type=lambda text: Path(text).absolute(), help="the program to measure")
+    add("sections", nargs="*", metavar="section", help=f"{', '.join(SECTIONS)}; all by default")
+    add("--jobs", type=re.compile, default="", metavar="REGEX", help="just the rows whose first cell matches")
+    add("--scale", type=positive(float), default=1, help="multiplies the size of every input")
+    add("--repeat", type=positive(int), default=5, metavar="N", help="the most timed runs of a command (%(default)s)")
+    add("--seconds", type=positive(float), default=2, help="stop repeating one that has had this long (%(default)s)")
+    add("--without", type=peer_names, default=[], metavar="PEER,...", help="leave these out")
+    add("--folder", type=Path, help="for inputs, outputs and results (bench, beside the program)")
+    add("--keep", action="store_true", help="leave the generated inputs there")
+    add("--json", type=Path, metavar="FILE", help="the results and the commands that ran (FOLDER/results.json)")
+    add = parser.add_argument_group("GPU sections").add_argument
+    add("--gpu-backend", choices=["cuda", "cpu"], default="cuda", help="cpu tries these sections without a GPU")
+    add(
+        "--at-once", type=positive(int), default=min(ALL_CORES, 9), metavar="N", help="kernels to prepare (%(default)s)"
+    )
+    add("--run-lengths", type=counts, default="1,16,100000", metavar="N,...", help="of cub (%(default)s)")
+    add("--cub-peer", type=Path, metavar="FILE", help="cub_peer, if it is already built")
+    add("--sizes", type=counts, default="1e6,1e8,5e8,2e9", metavar="BYTES,...", help="of auto (%(default)s)")
     options = parser.parse_intermixed_args()
+    options.folder = (options.folder or options.seam.parent / "bench").absolute()
     for section in options.sections:
         if section not in SECTIONS:
             parser.error(f"{section} is not a section; they are {', '.join(SECTIONS)}")
     return options
 
 
-if __name__ == "__main__":
+def main():
     options = parse_options()
+    space = Workspace(options)
     for section in options.sections or SECTIONS:
-        SECTIONS[section](options)
+        began = time.perf_counter()
+        try:
+            SECTIONS[section](space)
+        except Failure as failure:
+            space.report.fail(section, failure)
+        print(f"({section} took {time.perf_counter() - began:.0f} s)", file=sys.stderr)
+    succeeded = space.report.close()
+    chart_path = space.report.path.with_suffix(".svg")
+    if chart.draw([chart.load(space.report.path)], chart_path):
+        print(f"- The chart is {chart_path}.")
+    return 0 if succeeded else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -2,7 +2,7 @@
 // RUN_LENGTH may be a list, such as 1,16.
 //
 // For each run length, a thread for each job makes its records, calls CUB once and verifies the result. Then, with the
-// GPU otherwise idle, the jobs are timed in turn. Together the nine take 10 times BYTES on the host, 37 on the device.
+// GPU otherwise idle, the jobs are timed in turn. The nine folds take 10 times BYTES on the host, 37 on the device.
 #include "peer_records.h"
 
 #include <algorithm>
@@ -15,6 +15,7 @@
 #include <memory>
 #include <sstream>
 
+#include <cub/device/device_adjacent_difference.cuh>
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_run_length_encode.cuh>
 #include <cub/device/device_scan.cuh>
@@ -228,6 +229,21 @@ template <class Key, class Sum> struct Runs {
     }
 };
 
+template <class Key> Trial prepare_diff(size_t input_bytes, uint64_t run_length)
+{
+    auto records = generate_records<KeyRecord<Key>>(input_bytes, run_length);
+    int rows = int(records.size());
+    DeviceArray<Key> differences(rows);
+    Launch launch = with_storage([=, input = DeviceArray<KeyRecord<Key>>(records)](void *storage, size_t &bytes) {
+        return cub::DeviceAdjacentDifference::SubtractLeftCopy(
+            storage, bytes, reinterpret_cast<const Key *>(input.data()), differences.data(), rows);
+    });
+    differences.spoil();
+    launch();
+    verify_differences(records, Download<Key>(differences));
+    return {rows, rows, sizeof(Key), launch, nullptr};
+}
+
 template <class Key> Trial prepare_encode(size_t input_bytes, uint64_t run_length)
 {
     auto records = generate_records<KeyRecord<Key>>(input_bytes, run_length);
@@ -276,6 +292,12 @@ template <class Key, class Value> Trial prepare_scan(size_t input_bytes, uint64_
 static Trial prepare(const std::string &job, size_t bytes, uint64_t run_length)
 {
     const std::map<std::string, Trial (*)(size_t, uint64_t)> jobs = {
+        {"diff-u8", prepare_diff<uint8_t>},
+        {"diff-i16", prepare_diff<int16_t>},
+        {"diff-i32", prepare_diff<int32_t>},
+        {"diff-i64", prepare_diff<int64_t>},
+        {"diff-f32", prepare_diff<float>},
+        {"diff-f64", prepare_diff<double>},
         {"encode-u8", prepare_encode<uint8_t>},
         {"encode-i32", prepare_encode<int32_t>},
         {"encode-i64", prepare_encode<int64_t>},

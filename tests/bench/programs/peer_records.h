@@ -1,6 +1,7 @@
 // peer_records.h: the records that `seam bench` generates, and the answers that a peer must give for them.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <stdexcept>
@@ -22,6 +23,8 @@ template <class Key, class Value> struct PairRecord {
 class RecordSource
 {
   public:
+    static constexpr size_t DRAWN_RUNS = 1 << 20;
+
     bool repeats(uint64_t run_length)
     {
         return (next_bits() >> 32) * run_length >> 32;
@@ -64,12 +67,16 @@ template <class Record> std::vector<Record> generate_records(size_t bytes, uint6
 {
     std::vector<Record> records((bytes + sizeof(Record) - 1) / sizeof(Record));
     RecordSource source;
-    Record record{};
-    for (size_t row = 0; row < records.size(); row++) {
-        if (!row || !source.repeats(run_length))
-            source.renew(record);
-        records[row] = record;
+    size_t row = 0;
+    for (size_t runs = 0; row < records.size() && runs < RecordSource::DRAWN_RUNS; runs++) {
+        Record record{};
+        source.renew(record);
+        do
+            records[row++] = record;
+        while (row < records.size() && source.repeats(run_length));
     }
+    for (size_t drawn = row; row < records.size(); row += drawn)
+        std::copy_n(records.begin(), std::min(drawn, records.size() - row), records.begin() + row);
     return records;
 }
 
@@ -121,4 +128,14 @@ template <class Record, class Sums> void verify_scan(const std::vector<Record> &
         total.add(records[row].value);
         require(total.matches(sums.next()), "a running total", row);
     }
+}
+
+// The first record stays as it is, and integers wrap around.
+template <class Key, class Differences>
+void verify_differences(const std::vector<KeyRecord<Key>> &records, Differences &&differences)
+{
+    using Wide = std::conditional_t<std::is_integral_v<Key>, int64_t, Key>;
+    for (size_t row = 0; row < records.size(); row++)
+        require(differences.next() == Key(Wide(records[row].key) - (row ? records[row - 1].key : 0)), "a difference",
+                row);
 }

@@ -3,19 +3,18 @@
 The input is a file in the page cache. The output, of up to 32 bytes a row, goes through a pipe and is dropped.
 """
 
-import os
 import statistics
 import subprocess
-import sys
-import tempfile
-import threading
 import time
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from common import fields_of, has_gpu, peak_memory, print_table
+from inputs import dtype_of
+from machine import ALL_CORES
+from report import Failure, figure
+from workspace import text_of
 
+ROWS = 10**9
 BLOCK_BYTES = BLOCK_ROWS = 1 << 20
 VALUE = 3  # of every v
 LONG_SECONDS = 1  # a command that takes this long is timed once, others three times
@@ -49,7 +48,7 @@ class Outcome(NamedTuple):
 
 def write_input(job, rows, path):
     """Returns the last key."""
-    block = np.full(BLOCK_ROWS, VALUE, fields_of(job.types))
+    block = np.full(BLOCK_ROWS, VALUE, dtype_of(job.types))
     if not job.is_one_run:
         block["k"] = np.arange(BLOCK_ROWS).astype(block.dtype["k"])
     with path.open("wb") as file:
@@ -60,7 +59,7 @@ def write_input(job, rows, path):
 def last_run(job, rows, key):
     length = rows if job.is_one_run else 1
     values = {"k": key, "row": rows - length, "length": length, "v_sum": VALUE * length}
-    record = np.zeros(1, np.dtype(fields_of(job.output_types), align=True))
+    record = np.zeros(1, dtype_of(job.output_types))
     for name in record.dtype.names:
         record[name] = values[name]
     return record.tobytes()
@@ -75,35 +74,27 @@ def drain(pipe, tail_size):
     return size, tail
 
 
-def run_once(command, tail_size):
-    peaks, ended = [], threading.Event()
-
-    def watch(process):
-        peaks.append(peak_memory(process))
-        while not ended.wait(0.005):
-            peaks.append(peak_memory(process))
-
+def run_once(space, command, tail_size):
+    command = [space.program("peak_memory"), *command]
     start = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE, bufsize=0) as process:
-        watcher = threading.Thread(target=watch, args=[process], daemon=True)
-        watcher.start()
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, bufsize=0) as process:
         size, tail = drain(process.stdout, tail_size)
+        *errors, kib = process.stderr.read().decode().splitlines()
     seconds = time.perf_counter() - start
-    ended.set()
-    watcher.join()
     if process.returncode:
-        sys.exit(f"{command} failed")
-    return Outcome(seconds, max(peaks), size, tail)
+        raise Failure(f"`{text_of(command)}` exited with {process.returncode}: {' '.join(errors)}")
+    return Outcome(seconds, int(kib) / 1024, size, tail)
 
 
-def measure(command, size, tail):
+def measure(space, command, size, tail):
     """The seconds and peak memory of a command that must write `size` bytes, ending in `tail`."""
-    outcomes = [run_once(command, len(tail))]
+    outcomes = [run_once(space, command, len(tail))]
     if outcomes[0].seconds < LONG_SECONDS:
-        outcomes += [run_once(command, len(tail)) for _ in range(2)]
+        outcomes += [run_once(space, command, len(tail)) for _ in range(2)]
     for got in outcomes:
         if (got.size, got.tail) != (size, tail):
-            sys.exit(f"{command} wrote {got.size} bytes ending in {got.tail.hex()}, not {size} ending in {tail.hex()}")
+            wrote = f"{got.size} bytes ending in {got.tail.hex()}"
+            raise Failure(f"`{text_of(command)}` wrote {wrote}, not {size} ending in {tail.hex()}")
     return statistics.median(got.seconds for got in outcomes), max(got.peak_mib for got in outcomes)
 
 
@@ -112,29 +103,33 @@ def read_then_write(path, size):
     return ["sh", "-c", script, path, str(size)]
 
 
-def job_row(options, job, backends, path):
-    tail = last_run(job, options.rows, write_input(job, options.rows, path))
-    runs = 1 if job.is_one_run else options.rows
+def job_cells(space, job, backends, path):
+    rows = space.scaled(ROWS)
+    tail = last_run(job, rows, write_input(job, rows, path))
+    runs = 1 if job.is_one_run else rows
     size = runs * len(tail)
-    baseline, _ = measure(read_then_write(path, size), size, bytes(len(tail)))
-    cells = [f"`-t {job.types} {job.options}`", f"{runs:,}", f"{path.stat().st_size / 1e9:.3g}", f"{size / 1e9:.2f}"]
-    cells.append(f"{baseline:.3f}")
+    baseline, _ = measure(space, read_then_write(path, size), size, bytes(len(tail)))
+    cells = {"`seam runs`": f"`-t {job.types} {job.options}`", "Runs": f"{runs:,}", "dd": figure(baseline, "{:.3f}")}
+    arguments = ["runs", "-t", job.types, *job.options.split(), "--to", "bin"]
     for backend in backends:
-        command = [options.seam, "runs", "-t", job.types, *job.options.split(), "--to", "bin", "--backend", backend]
-        subprocess.run([*command, "--limit", "1000", path], stdout=subprocess.DEVNULL, check=True)  # caches kernels
-        seconds, peak = measure([*command, path], size, tail)
-        cells += [f"{seconds:.3f}", f"{seconds / baseline:.2f}", f"{peak:.0f}"]
-    path.unlink()
+        if backend == "cuda":
+            space.compile_kernels(arguments, path)
+        seconds, peak = measure(space, [space.seam, *arguments, "--backend", backend, path], size, tail)
+        cells[backend] = figure(seconds, "{:.3f}")
+        cells[f"{backend} / dd"] = figure(seconds / baseline)
+        cells[f"{backend} peak MiB"] = figure(peak, "{:.0f}")
     return cells
 
 
-def billion_rows(options):
-    jobs = [job for job in JOBS if options.jobs.search(job.name)]
-    if not jobs:
-        return
-    backends = [options.backend] if options.backend else ["cpu", "cuda"] if has_gpu(options.seam) else ["cpu"]
-    headings = ["`seam runs`", "Runs", "GB in", "GB out", "dd s"]
-    headings += [f"{backend} {figure}" for backend in backends for figure in ("s", "/ dd", "peak MiB")]
-    with tempfile.TemporaryDirectory() as folder:
-        title = f"{options.rows:,} rows from a file to a pipe, on {len(os.sched_getaffinity(0))} cores"
-        print_table(title, headings, (job_row(options, job, backends, Path(folder) / "in.bin") for job in jobs))
+def billion_rows(space):
+    backends = ["cpu", "cuda"] if space.has_gpu else ["cpu"]
+    headings = ["Case", "`seam runs`", "Runs", "dd"]
+    headings += [backend + suffix for backend in backends for suffix in ("", " / dd", " peak MiB")]
+    title = f"{space.scaled(ROWS):,} rows from a file to a pipe, on {ALL_CORES} cores, in seconds"
+    table, path = space.report.table("billion", title, headings), space.folder / "billion.bin"
+    try:
+        for job in JOBS:
+            if space.wants(job.name):
+                table.add(job.name, job_cells, space, job, backends, path)
+    finally:
+        path.unlink(missing_ok=True)

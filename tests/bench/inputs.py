@@ -1,0 +1,132 @@
+"""The generated files. Each repeats a seeded block of rows, which is quick and too long for a processor to learn."""
+
+import functools
+from typing import NamedTuple
+
+import numpy as np
+
+GROUPS = 1000  # values of `id`, interleaved
+RUN_LENGTH = 16  # of `state`, on average
+BLOCK_BYTES = 4_000_000
+NUMPY_TYPES = {"bool": "?"} | {
+    f"{kind}{8 * size}": f"{kind}{size}" for kind in "uif" for size in (1, 2, 4, 8) if (kind, size) != ("f", 1)
+}
+WORDS = ["amber", "bridge", "cargo", "delta", "engine", "forest", "garden", "harbour", "island", "jacket", "kernel", "ladder", "market", "north", "orchard", "parcel", "quarry", "river", "station", "timber", "upper", "valley", "window", "yellow"]
+
+
+def dtype_of(types):
+    """What NumPy calls the record of a -t."""
+    fields = []
+    for field in types.split(","):
+        name, kind, *count = field.rstrip("]").replace("[", ":").split(":")
+        fields.append((name, NUMPY_TYPES[kind], tuple(map(int, count))))
+    return np.dtype(fields, align=True)
+
+
+def numbers(rows):
+    random = np.random.default_rng(1)
+    changes = random.random(rows) < 1 / RUN_LENGTH
+    return {
+        "ts": 1_700_000_000 + np.cumsum(random.integers(0, 200, rows)),
+        "id": random.integers(0, GROUPS, rows),
+        "state": np.cumsum(changes * random.integers(1, 100, rows)) % 100,
+        "price": random.integers(100, 100_000, rows) / 100,
+        "qty": random.integers(1, 1000, rows),
+    }
+
+
+def number_cells(rows):
+    return {
+        name: list(map("{:.2f}".format if name == "price" else str, values.tolist()))
+        for name, values in numbers(rows).items()
+    }
+
+
+def wide_cells(rows):
+    """Cells are quoted only where they must be, as Polars, DuckDB and Python write them."""
+    random = np.random.default_rng(2)
+
+    def phrases(least, most, joint=" "):
+        words = random.choice(WORDS, (rows, most)).tolist()
+        return [joint.join(row[:count]) for row, count in zip(words, random.integers(least, most + 1, rows))]
+
+    def some(share, cells, others):
+        return [cell if chosen else other for chosen, cell, other in zip(random.random(rows) < share, cells, others)]
+
+    def quoted(cells):
+        return ['"' + cell.replace('"', '""') + '"' for cell in cells]
+
+    numeric = number_cells(rows)
+    speech = [f'{first} "{second}"' for first, second in zip(phrases(1, 3), phrases(1, 2))]
+    return {
+        "ts": numeric["ts"],
+        "id": numeric["id"],
+        "customer": quoted(phrases(2, 2, ", ")),
+        "email": [f"{name}@example.org" for name in phrases(1, 2, ".")],
+        "address": some(0.5, quoted(phrases(2, 4, ", ")), phrases(2, 4)),
+        "city": phrases(1, 2),
+        "state": numeric["state"],
+        "product": some(0.1, quoted(speech), phrases(2, 4)),
+        "sku": [f"{code:08X}" for code in random.integers(0, 1 << 32, rows).tolist()],
+        "price": numeric["price"],
+        "qty": numeric["qty"],
+        "channel": phrases(1, 1),
+        "tags": phrases(1, 3, "-"),
+        "note": some(0.05, quoted(phrases(2, 4, "\n")), some(0.5, quoted(phrases(3, 8, ", ")), phrases(3, 8))),
+    }
+
+
+class CsvInput(NamedTuple):
+    name: str
+    make_cells: object
+    least_row_bytes: int
+    suffix = ".csv"
+    types = None
+    fields = ("ts", "id", "state", "price", "qty")
+
+    def write(self, file, size):
+        header, lines = csv_lines(self.make_cells, min(size, BLOCK_BYTES) // self.least_row_bytes + 1)
+        block = b"".join(lines)
+        rest = np.searchsorted(np.cumsum(list(map(len, lines))), size % len(block)) + 1
+        file.writelines([header, *[block] * (size // len(block)), b"".join(lines[:rest])])
+
+
+@functools.cache
+def csv_lines(make_cells, rows):
+    columns = make_cells(rows)
+    header, *lines = (f"{','.join(cells)}\n".encode() for cells in [columns, *zip(*columns.values())])
+    return header, lines
+
+
+class BinaryInput(NamedTuple):
+    name: str
+    types: str
+    suffix = ".bin"
+
+    @property
+    def fields(self):
+        return dtype_of(self.types).names
+
+    def write(self, file, size):
+        dtype = dtype_of(self.types)
+        rows = max(size // dtype.itemsize, 1)
+        block = np.ones(min(rows, BLOCK_BYTES // dtype.itemsize), dtype)
+        for name, values in numbers(len(block)).items():
+            if name in dtype.names:
+                block[name] = values
+        file.writelines(block[: rows - first] for first in range(0, rows, len(block)))
+
+
+NARROW = CsvInput("narrow", number_cells, 24)
+WIDE = CsvInput("wide", wide_cells, 150)
+CSV_INPUTS = [NARROW, WIDE]
+
+FLAT_I32 = BinaryInput("i32", "ts:i32")
+RECORD_24 = BinaryInput("record24", "ts:i64,price:f64,state:i32,id:u16,qty:u16")
+BINARY_INPUTS = [
+    FLAT_I32,
+    BinaryInput("i32-keys", "state:i32"),
+    BinaryInput("f64", "price:f64"),
+    RECORD_24,
+    BinaryInput("record64", RECORD_24.types + ",rest:f64[5]"),
+]

@@ -1,0 +1,58 @@
+"""The other tools, and how each enters a race."""
+
+import functools
+import importlib.util
+import re
+import shutil
+import sys
+from pathlib import Path
+
+from race import Entrant
+from workspace import run
+
+from peers import text_tools
+
+FOLDER = Path(__file__).parent
+MODULES = {"Polars": "polars", "DuckDB": "duckdb", "NumPy": "numpy", "CuPy": "cupy"}
+VERSION_COMMANDS = {"Miller": ["mlr", "--version"], "mawk": ["mawk", "-W", "version"], "uniq": ["uniq", "--version"]}
+NAMES = [*MODULES, *VERSION_COMMANDS]
+
+
+@functools.cache
+def version_of(name):
+    """None if it is not installed."""
+    if name in VERSION_COMMANDS:
+        command = VERSION_COMMANDS[name]
+        return shutil.which(command[0]) and re.search(r"\d[\d.]+", run(command).stdout.decode())[0]
+    if not importlib.util.find_spec(MODULES[name]):
+        return None
+    return (
+        run([sys.executable, "-c", f"import {MODULES[name]} as peer; print(peer.__version__)"]).stdout.decode().strip()
+    )
+
+
+def available(space, names):
+    """Reports those that are missing, and the versions of the rest."""
+    versions = {}
+    for name in names:
+        if name.lower() in space.options.without:
+            space.report.skip(f"{name} was left out")
+        elif version := version_of(name):
+            versions[name] = version
+        else:
+            space.report.skip(f"{name} is not installed")
+    if versions:
+        space.report.results["machine"].update(versions)
+        space.report.say(f"Peers: {', '.join(f'{name} {version}' for name, version in versions.items())}.")
+    return list(versions)
+
+
+def entrant(name, race):
+    """None if that peer cannot do the job."""
+    if name not in MODULES:
+        return text_tools.entrant(name, race)
+    with race.path.open("rb") as file:
+        layout = race.data.types or file.readline().decode().strip()
+    python = ["env", f"PYTHONPATH={FOLDER.parent}", sys.executable]
+    command = [*python, FOLDER / f"with_{MODULES[name]}.py", race.job.name, layout, race.source, race.output]
+    return Entrant(name, command, answer="bytes" if race.data.types else "cells", times_itself=True)

@@ -1,0 +1,43 @@
+"""with_duckdb.py JOB COLUMNS INPUT OUTPUT: does a CSV job with DuckDB, and prints its seconds.
+
+A window with an empty `over ()` streams in the order of the file, so only groups and runs need a sort to restore it.
+"""
+
+import os
+import sys
+import time
+
+import duckdb
+
+TYPES = {"ts": "bigint", "id": "integer", "state": "integer", "price": "decimal(18, 2)", "qty": "integer"}
+
+RUNS = """
+    with heads as (select *, (state is distinct from lag(state) over ())::integer as head from input),
+         numbered as (select *, sum(head) over (rows unbounded preceding)::bigint as run from heads)
+    select {} from numbered group by run order by run"""
+
+JOBS = {
+    "integer-diff": "select *, ts - lag(ts) over () as ts_diff from input",
+    "decimal-diff": "select *, price - lag(price) over () as price_diff from input",
+    "grouped-diff": """
+        select * exclude place, price - lag(price) over (partition by id order by place) as price_diff
+        from (select *, row_number() over () as place from input) order by place""",
+    "flags": """
+        select *, (state is distinct from lag(state) over ())::tinyint as head,
+                  (state is distinct from lead(state) over ())::tinyint as tail from input""",
+    "runs": RUNS.format("any_value(state) as state, count(*) as length, sum(qty) as qty_sum, max(price) as price_max"),
+    "run-lengths": RUNS.format("count(*) as length, any_value(state) as state"),
+    "filter": "select * from input where price > 900",
+}
+
+if __name__ == "__main__":
+    job, columns, source, output = sys.argv[1:]
+    schema = {name: TYPES.get(name, "varchar") for name in columns.split(",")}
+    database = duckdb.connect(config={"threads": len(os.sched_getaffinity(0))})
+    database.execute("set enable_progress_bar = false")
+    query = f"""
+        copy (with input as (from read_csv($source, auto_detect = false, header = true, columns = {schema}))
+              from ({JOBS[job]})) to $output (format csv)"""
+    start = time.perf_counter()
+    database.execute(query, {"source": source, "output": output})
+    print(time.perf_counter() - start)

@@ -1,0 +1,58 @@
+"""diff, flags and compare on the GPU, beside a copy on the device and beside CuPy."""
+
+import peers
+from peers.array_kernels import PRIMITIVES
+from report import Failure, figure, share
+from seam_bench import GpuBenches
+
+from sections.cpu_kernels import KINDS, LARGE_BYTES, RECORDS
+
+SCALARS = ["bool", "u8", "i8", "u16", "i16", "f16", "bf16", "u32", "i32", "f32", "u64", "i64", "f64"]
+
+
+def beside_cupy(space, benches, kinds, size):
+    from peers import with_cupy  # only here is CuPy known to be installed
+
+    def row(primitive, kind):
+        ours = benches[kind][PRIMITIVES.index(primitive)]["seconds"]
+        try:
+            theirs = with_cupy.kernel_seconds(space, primitive, kind, size)
+        except (RuntimeError, MemoryError) as error:
+            raise Failure(f"CuPy: {error}") from error
+        return {
+            "seam": figure(ours * 1e3, "{:.3f}"),
+            "CuPy": figure(theirs * 1e3, "{:.3f}"),
+            "CuPy / seam": figure(theirs / ours),
+        }
+
+    title = "GPU kernels beside CuPy, in ms; for flags, CuPy writes one column and seam two"
+    table = space.report.table("cupy", title, ["Case", "seam", "CuPy", "CuPy / seam"])
+    for primitive in PRIMITIVES:
+        for kind in kinds:
+            table.add(f"{primitive}/{kind}", row, primitive, kind)
+    with_cupy.release_memory()
+
+
+def beside_copy(space):
+    if not space.can_measure_gpu("gpu-kernels"):
+        return
+    size = space.scaled(LARGE_BYTES)
+    layouts = {kind: f"v:{kind}" for kind in SCALARS} | RECORDS
+    arguments = {name: ["-t", types, "--size", size] for name, types in layouts.items() if space.wants(name)}
+    benches = GpuBenches(space, "gpu-kernels", arguments)
+
+    def row(name):
+        target = 0.85 if name in RECORDS else 0.9
+        diff = benches[name][0]
+        return {result["primitive"]: share(result["share_of_copy"], target) for result in benches[name]} | {
+            "Copy GB/s": figure(diff["copy_gb_per_s"], "{:,.0f}"),
+            "diff ms": figure(diff["seconds"] * 1e3, "{:.3f}"),
+            "With transfers": figure(diff["total_seconds"] * 1e3, "{:.1f}"),
+        }
+
+    title = f"GPU kernels on {size / 2**20:,.0f} MiB, as a share of device copy"
+    table = space.report.table("gpu-kernels", title, ["Record", *PRIMITIVES, "Copy GB/s", "diff ms", "With transfers"])
+    for name in arguments:
+        table.add(name, row, name)
+    if peers.available(space, ["CuPy"]):
+        beside_cupy(space, benches, [kind for kind in KINDS if kind in arguments], size)
