@@ -59,7 +59,7 @@ bench-peers: $(PEERS)/requirements.txt
 
 $(PEERS)/requirements.txt: tests/bench/requirements.txt
 	$(MAKE) setup PACKAGES='miller mawk python3-venv'
-	$(PYTHON) -m venv --system-site-packages $(PEERS)
+	$(PYTHON) -m venv $(PEERS)
 	$(PEERS)/bin/pip install --quiet -r $<
 	cp $< $@
 

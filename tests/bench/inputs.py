@@ -11,7 +11,32 @@ BLOCK_BYTES = 4_000_000
 NUMPY_TYPES = {"bool": "?"} | {
     f"{kind}{8 * size}": f"{kind}{size}" for kind in "uif" for size in (1, 2, 4, 8) if (kind, size) != ("f", 1)
 }
-WORDS = ["amber", "bridge", "cargo", "delta", "engine", "forest", "garden", "harbour", "island", "jacket", "kernel", "ladder", "market", "north", "orchard", "parcel", "quarry", "river", "station", "timber", "upper", "valley", "window", "yellow"]
+WORDS = [
+    "amber",
+    "bridge",
+    "cargo",
+    "delta",
+    "engine",
+    "forest",
+    "garden",
+    "harbour",
+    "island",
+    "jacket",
+    "kernel",
+    "ladder",
+    "market",
+    "north",
+    "orchard",
+    "parcel",
+    "quarry",
+    "river",
+    "station",
+    "timber",
+    "upper",
+    "valley",
+    "window",
+    "yellow",
+]
 
 
 def dtype_of(types):

@@ -2,6 +2,7 @@
 
 import functools
 import importlib.util
+import os
 import re
 import shutil
 import sys
@@ -47,12 +48,17 @@ def available(space, names):
     return list(versions)
 
 
+def script(name):
+    """The start of a command that runs a peer's Python."""
+    path = os.pathsep.join(filter(None, [str(FOLDER.parent), os.environ.get("PYTHONPATH")]))
+    return ["env", f"PYTHONPATH={path}", sys.executable, FOLDER / f"with_{MODULES[name]}.py"]
+
+
 def entrant(name, race):
     """None if that peer cannot do the job."""
     if name not in MODULES:
         return text_tools.entrant(name, race)
     with race.path.open("rb") as file:
         layout = race.data.types or file.readline().decode().strip()
-    python = ["env", f"PYTHONPATH={FOLDER.parent}", sys.executable]
-    command = [*python, FOLDER / f"with_{MODULES[name]}.py", race.job.name, layout, race.source, race.output]
+    command = [*script(name), race.job.name, layout, race.source, race.output]
     return Entrant(name, command, answer="bytes" if race.data.types else "cells", times_itself=True)

@@ -33,11 +33,11 @@ def prepare(xp, primitive, values):
     return lambda: xp.less(values, constant, out=matches), [matches]
 
 
-def check(space, xp, primitive, kind, values):
+def check(seam, xp, primitive, kind, values):
     """Fails unless the command writes the same bytes for these values."""
     action, columns = prepare(xp, primitive, xp.asarray(values))
     action()
     theirs = xp.stack(columns, axis=1).tobytes()
-    command = [space.seam, primitive, *["v < 100"] * (primitive == "compare"), "-t", f"v:{kind}", "--only"]
+    command = [seam, primitive, *["v < 100"] * (primitive == "compare"), "-t", f"v:{kind}", "--only"]
     if run([*command, "--from", "bin", "--to", "bin", "--backend", "cpu"], input=values.tobytes()).stdout != theirs:
         raise Failure(f"{xp.__name__} disagrees with seam on {primitive} of {kind}")

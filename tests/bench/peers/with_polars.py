@@ -34,6 +34,7 @@ if __name__ == "__main__":
     schema = {name: TYPES.get(name, pl.String) for name in columns.split(",")}
     pl.LazyFrame({"v": [1]}).select(pl.col("v").diff()).collect(engine="streaming")  # starts its threads
     start = time.perf_counter()
+    # It cannot scan a pipe, and reads one whole a little faster this way than from a file object.
     rows = pl.scan_csv(sys.stdin.buffer.read() if source == "/dev/stdin" else source, schema=schema)
     JOBS[job](rows).sink_csv(output, engine="streaming")
     print(time.perf_counter() - start)

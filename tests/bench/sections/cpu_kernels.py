@@ -12,7 +12,7 @@ from report import figure, share
 from seam_bench import bench
 
 LARGE_BYTES = 1 << 30
-CACHED_BYTES = 128 << 10  # with its results, this fits a core's own cache
+CACHED_BYTES = 256 << 10  # about one batch of a command
 CACHED_REPEATS = 201
 KINDS = ["u8", "i16", "i32", "i64", "f32", "f64"]
 RECORDS = {"record24": "t:i64,x:f64,y:f64", "record64": "v:f64[8]"}
@@ -29,7 +29,7 @@ def median_seconds(action):
 
 def in_cache(space, primitive, kind, arguments):
     values = array_kernels.sample(NUMPY_TYPES[kind])
-    array_kernels.check(space, np, primitive, kind, values)
+    array_kernels.check(space.seam, np, primitive, kind, values)
     action, _ = array_kernels.prepare(np, primitive, np.resize(values, CACHED_BYTES // values.itemsize))
     arguments = [*arguments, "--size", CACHED_BYTES, "--repeat", CACHED_REPEATS]
     turns = [(bench(space, arguments)["seconds"], median_seconds(action)) for _ in range(space.options.repeat)]
@@ -62,3 +62,5 @@ def beside_memcpy_and_numpy(space):
         for name, types in ({kind: f"v:{kind}" for kind in KINDS} | RECORDS).items():
             if space.wants(case := f"{primitive}/{name}"):
                 table.add(case, row, primitive, name, types)
+    if has_numpy:
+        space.report.say("For flags, NumPy writes one column, which serves as both heads and tails; seam writes two.")

@@ -2,8 +2,9 @@
 
 import peers
 from peers.array_kernels import PRIMITIVES
-from report import Failure, figure, share
+from report import figure, share
 from seam_bench import GpuBenches
+from workspace import run
 
 from sections.cpu_kernels import KINDS, LARGE_BYTES, RECORDS
 
@@ -11,14 +12,11 @@ SCALARS = ["bool", "u8", "i8", "u16", "i16", "f16", "bf16", "u32", "i32", "f32",
 
 
 def beside_cupy(space, benches, kinds, size):
-    from peers import with_cupy  # only here is CuPy known to be installed
+    cases = [f"{primitive}/{kind}" for primitive in PRIMITIVES for kind in kinds]
+    printed = run([*peers.script("CuPy"), space.seam, str(size), *cases]).stdout
 
-    def row(primitive, kind):
+    def row(primitive, kind, theirs):
         ours = benches[kind][PRIMITIVES.index(primitive)]["seconds"]
-        try:
-            theirs = with_cupy.kernel_seconds(space, primitive, kind, size)
-        except (RuntimeError, MemoryError) as error:
-            raise Failure(f"CuPy: {error}") from error
         return {
             "seam": figure(ours * 1e3, "{:.3f}"),
             "CuPy": figure(theirs * 1e3, "{:.3f}"),
@@ -27,10 +25,8 @@ def beside_cupy(space, benches, kinds, size):
 
     title = "GPU kernels beside CuPy, in ms; for flags, CuPy writes one column and seam two"
     table = space.report.table("cupy", title, ["Case", "seam", "CuPy", "CuPy / seam"])
-    for primitive in PRIMITIVES:
-        for kind in kinds:
-            table.add(f"{primitive}/{kind}", row, primitive, kind)
-    with_cupy.release_memory()
+    for case, seconds in zip(cases, printed.split(), strict=True):
+        table.add(case, row, *case.split("/"), float(seconds))
 
 
 def beside_copy(space):
