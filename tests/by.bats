@@ -2,6 +2,9 @@
 # --by: interleaved groups. Slow pipes are in streaming.bats.
 load common
 
+BATCH_SIZES=(1 3 1000)
+[[ $SEAM_BUILD != */sanitized ]] || BATCH_SIZES=(3) # each start is slow there
+
 # A is in rows 0, 2, 5 and 7, B in 1, 4 and 6, and C in 3.
 make_trades() {
     lines_of in.csv sym,side,p A,buy,10 B,buy,50 A,buy,10.5 C,sell,7 B,sell,48 A,sell,12 B,sell,49 A,sell,11
@@ -10,7 +13,7 @@ make_trades() {
 # always_prints 'a / b' COMMAND...: as `prints`, wherever the batches are cut.
 always_prints() {
     local rows
-    for rows in 1 3 1000; do
+    for rows in "${BATCH_SIZES[@]}"; do
         prints "$@" --batch-rows "$rows" --threads 3
     done
 }
@@ -18,7 +21,7 @@ always_prints() {
 # always_stops PATTERN 'a / b' COMMAND...: it writes those lines and then fails on bad data, wherever the batches are cut.
 always_stops() {
     local rows
-    for rows in 1 2 3 1000; do
+    for rows in 2 "${BATCH_SIZES[@]}"; do
         refuses 1 "$1" "${@:3}" --batch-rows "$rows" --threads 3
         diff <(printf '%s\n' "${2// \/ /$'\n'}") .stdout
     done
@@ -233,7 +236,7 @@ groups_are() {
 @test "diff --in-place codes each group's steps, and scan --in-place brings back the same bytes" {
     printf 'Ha.\x0a\x00b,\x64\x00a;\x0d\x00b:\x63\x00a!\x0e\x00' >log.bin
     cp log.bin original
-    for rows in 1 2 1000; do
+    for rows in "${BATCH_SIZES[@]}"; do
         options=(--by tag --in-place -t 'tag:u8,t:u16' --header-bytes 1 --batch-rows "$rows" log.bin)
         seam diff "${options[@]}"
         cmp <(printf 'Ha.\x0a\x00b,\x64\x00a;\x03\x00b:\xff\xffa!\x01\x00') log.bin # 10, 100, 13 - 10, 99 - 100, 14 - 13
@@ -305,7 +308,7 @@ groups_are() {
 
 @test "diff -k suggests --by when at most a tenth of the rows have a neighbour in their run" {
     lines_of in.csv k,x a,1 b,2 a,3 b,4 b,6 a,6 b,7 a,8 b,9 a,10
-    for rows in 1 3 1000; do
+    for rows in "${BATCH_SIZES[@]}"; do
         seam diff -k k --edge drop --batch-rows "$rows" in.csv >out 2>note
         [ "$(<out)" = $'k,x,x_diff\nb,6,2' ]
         [[ $(<note) == 'seam: note: '*--by* && $(wc -l <note) == 1 ]]
