@@ -33,7 +33,7 @@ def csv_panel(results, data):
 def kernel_panel(results, primitive):
     groups = {}
     for row in results["tables"].get("gpu-kernels", {"rows": []})["rows"]:
-        if primitive in row:
+        if row.get("backend") == "cuda":
             groups[row["Record"]] = [(row[primitive]["value"], f"{row[primitive]['value']:.0%}", OURS)]
     return Panel(f"GPU {primitive}: share of device copy", "Kernel alone, bytes read plus written", groups)
 

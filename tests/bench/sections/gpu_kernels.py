@@ -41,6 +41,7 @@ def beside_copy(space):
         target = 0.85 if name in RECORDS else 0.9
         diff = benches[name][0]
         return {result["primitive"]: share(result["share_of_copy"], target) for result in benches[name]} | {
+            "backend": diff["backend"],
             "Copy GB/s": figure(diff["copy_gb_per_s"], "{:,.0f}"),
             "diff ms": figure(diff["seconds"] * 1e3, "{:.3f}"),
             "With transfers": figure(diff["total_seconds"] * 1e3, "{:.1f}"),
