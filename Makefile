@@ -19,7 +19,7 @@ VECTOR_SETS := $(if $(filter x86_64,$(MACHINE)),avx2 avx512)
 VECTOR_CFLAGS := $(if $(VECTOR_SETS),-mavx2 -mbmi -mbmi2 -mlzcnt -mpopcnt -mpclmul)
 LOOPS := $(addprefix $(BUILD)/src/cpu/,loops fold_loops)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(foreach set,$(VECTOR_SETS),$(LOOPS:=-$(set).o))
-TOOLS := $(addprefix $(BUILD)/tests/,batch_driver number_check plant_overrun $(if $(HAVE_CUDA),compile_kernel))
+TOOLS := $(addprefix $(BUILD)/tests/,batch_driver number_check token_check plant_overrun $(if $(HAVE_CUDA),compile_kernel))
 COMPILE = $(CC) $(SEAM_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(SET_CFLAGS) $(HOT_CFLAGS) -MMD -MP -c -o $@ $<
 
 PACKAGES := gcc g++ libc6-dev libcjson-dev libcsv-dev bats python3-numpy python3-jsonschema mandoc
@@ -98,11 +98,14 @@ $(LOOPS:=-avx512.o): $(BUILD)/%-avx512.o: %.c
 	$(COMPILE) -DSET=avx512
 
 $(LOOPS:=.o): HOT_CFLAGS := -fno-tree-vectorize
-$(LOOPS:=-avx2.o) $(addprefix $(BUILD)/src/format/,csv_tokens.o csv_tile.o): SET_CFLAGS := $(VECTOR_CFLAGS)
-$(LOOPS:=-avx512.o): SET_CFLAGS := -mavx512f -mavx512bw -mavx512dq -mavx512vl -mprefer-vector-width=512
+$(LOOPS:=-avx2.o) $(addprefix $(BUILD)/src/format/,csv_tokens.o csv_tile.o) $(BUILD)/src/number/number_vectors.o: \
+	SET_CFLAGS := $(VECTOR_CFLAGS)
+$(BUILD)/src/format/csv_tokens.o: HOT_CFLAGS := -fno-tree-slp-vectorize
+$(LOOPS:=-avx512.o): SET_CFLAGS := $(VECTOR_CFLAGS) \
+	-mavx512f -mavx512bw -mavx512dq -mavx512vl -mprefer-vector-width=512
 $(VECTOR_SETS:%=$(BUILD)/src/cpu/loops-%.o): HOT_CFLAGS := -O3
 $(VECTOR_SETS:%=$(BUILD)/src/cpu/fold_loops-%.o): HOT_CFLAGS := -O2 -ftree-vectorize
-$(BUILD)/src/format/csv_cut.o: HOT_CFLAGS := -O3
+$(addprefix $(BUILD)/src/format/,csv_cut.o csv_tile.o text_cells.o): HOT_CFLAGS := -O3
 
 # Files that are built into the binary.
 $(BUILD)/src/record/builtin_layouts.o: $(wildcard schemas/*.json)

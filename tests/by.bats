@@ -327,3 +327,8 @@ groups_are() {
     echo b,bad >>in.csv
     refuses 1 '"bad" is not a number' seam diff -k k in.csv
 }
+
+@test "runs refuses a group field that has the name of a key" {
+    lines_of in.csv g,x a,1
+    refuses 2 'two output columns are named "g"' seam runs -e 'g=x % 2' --by g in.csv
+}

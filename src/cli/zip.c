@@ -93,6 +93,7 @@ bool options_settle_zipped(Arena *arena, Options *options, Error *err)
     request->from = FORMAT_UNSET;
     request->to = parts->to;
     request->limits = parts->limits;
+    request->csv.uses_vectors = parts->csv.uses_vectors;
     options->backend = options->zipped->backend;
     return true;
 }

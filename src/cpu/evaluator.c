@@ -10,6 +10,7 @@ enum {
     TILE_SCRATCH_BYTES = 32 << 10, /* of all values together, to stay near the first-level cache */
     TILE_RECORD_BYTES = 32 << 10,  /* records are read once for each field, and should stay there too */
     REGISTER_ALIGN = 64,
+    MAX_SHARED_SHIFT = 8,
 };
 
 struct Register {
@@ -18,6 +19,12 @@ struct Register {
     size_t row_bytes;
     uint64_t tile; /* the number of the tile that `values` belongs to */
     bool adjacent; /* LOAD: the leaves follow one another in the record */
+
+    /* Loads of one field for nearby neighbours share a copy, which the first of them holds. */
+    Register *holder;
+    int64_t least_shift, most_shift;
+    const uint8_t *shared;
+    uint64_t shared_tile;
 };
 
 /* The part of a tile whose neighbours exist. */
@@ -45,6 +52,13 @@ static uint8_t *pad(const Tile *tile, Overlap part, size_t row_bytes, uint8_t *o
 static void load_text(const Instruction *load, const Window *window, const Column *records, size_t rows, STRING *out)
 {
     const Operand *operand = &load->operand;
+    if (load->width == 1 && operand->type == TYPE_STRING) {
+        const uint8_t *field = records->base + operand->offsets[0], *text = window->text;
+#pragma GCC unroll 4
+        for (size_t row = 0, stride = records->stride; row < rows; row++)
+            out[row] = span_text(field + row * stride, text);
+        return;
+    }
     for (size_t row = 0; row < rows; row++) {
         for (size_t element = 0; element < load->width; element++) {
             const uint8_t *field = column_at(records, row) + operand->offsets[element];
@@ -79,6 +93,20 @@ static const uint8_t *load(const Evaluator *evaluator, const Instruction *load, 
         }
     }
     return out;
+}
+
+static const uint8_t *load_shared(const Evaluator *evaluator, const Instruction *call, Register *holder,
+                                  const Tile *tile)
+{
+    if (holder->shared_tile != tile->number) {
+        Instruction earliest = *call;
+        Tile widened = *tile;
+        earliest.shift = holder->least_shift;
+        widened.rows += (size_t)(holder->most_shift - holder->least_shift);
+        holder->shared = load(evaluator, &earliest, holder, &widened, holder->own);
+        holder->shared_tile = tile->number;
+    }
+    return holder->shared + (size_t)(call->shift - holder->least_shift) * holder->row_bytes;
 }
 
 static void spread(const uint8_t *values, size_t size, size_t rows, size_t width, uint8_t *out)
@@ -119,12 +147,13 @@ static const uint8_t *argument(const Evaluator *evaluator, const Instruction *ca
 static const uint8_t *apply(const Evaluator *evaluator, const Instruction *call, const Tile *tile, size_t rows,
                             uint8_t *out)
 {
-    /* Away from the edges every neighbour exists, and the work for rows without one is never done. */
+    /* Away from the edges every neighbour exists, and the work for rows without one is never done. Nor is that
+     * for missing values, in a tile that has none. */
     const uint8_t *all_true = evaluator->registers[VALUE_TRUE].own;
     Operator op = call->operation->op;
-    bool is_passed_on =
-        (op == OP_SELECT || op == OP_AND) && argument(evaluator, call, op == OP_SELECT ? 2 : 0, tile) == all_true;
-    if (is_passed_on) {
+    const BOOL *flags =
+        op == OP_SELECT || op == OP_AND ? argument(evaluator, call, op == OP_SELECT ? 2 : 0, tile) : NULL;
+    if (flags == all_true || (op == OP_SELECT && type_size(call->type) > 1 && !memchr(flags, 0, rows * call->width))) {
         Value passed = call->args[op == OP_AND];
         return evaluator_values(evaluator, passed, tile,
                                 evaluator->program->instructions[passed].late == call->late ? out : NULL);
@@ -148,6 +177,8 @@ FoldArguments evaluator_operands(const Evaluator *evaluator, Value fold, const T
     if (operands.rows) {
         operands.values = argument(evaluator, call, 0, tile) + start * evaluator->registers[call->args[0]].row_bytes;
         operands.flags = argument(evaluator, call, call->arity - 1, tile) + start * call->width;
+        operands.is_uniform = call->type == TYPE_BOOL && call->fold->kind >= FOLD_MIN &&
+                              !memchr(operands.values, !*(const BOOL *)operands.values, operands.rows * call->width);
     }
     return operands;
 }
@@ -194,7 +225,8 @@ static const uint8_t *compute(const Evaluator *evaluator, Value value, const Til
     case INSTRUCTION_CONSTANT:
         return registers[value].own;
     case INSTRUCTION_LOAD:
-        return load(evaluator, instruction, &registers[value], tile, out);
+        return registers[value].holder ? load_shared(evaluator, instruction, registers[value].holder, tile)
+                                       : load(evaluator, instruction, &registers[value], tile, out);
     case INSTRUCTION_EXISTS:
         if (part.rows == tile->rows)
             return registers[VALUE_TRUE].own;
@@ -267,13 +299,33 @@ static size_t choose_tile_rows(const Program *program)
     return rows >= REGISTER_ALIGN ? rows / REGISTER_ALIGN * REGISTER_ALIGN : MAX(rows, 1);
 }
 
+static bool may_share(const Instruction *load)
+{
+    return load->kind == INSTRUCTION_LOAD && load->live && load->width == 1 && llabs(load->shift) <= MAX_SHARED_SHIFT;
+}
+
 /* VALUE_TRUE stands in for any flags that are all set, so it is as wide as the widest. */
 static size_t register_bytes(const Program *program, Value value, size_t rows)
 {
     size_t row_bytes = program->instructions[value].live ? program_row_bytes(program, value) : 0;
     for (size_t i = 0; value == VALUE_TRUE && i < program->count; i++)
         row_bytes = MAX(row_bytes, program->instructions[i].width);
-    return roundup(rows * row_bytes, REGISTER_ALIGN);
+    return roundup((rows + (may_share(&program->instructions[value]) ? 2 * MAX_SHARED_SHIFT : 0)) * row_bytes,
+                   REGISTER_ALIGN);
+}
+
+static void share_loads(Evaluator *evaluator, Value value)
+{
+    const Instruction *instructions = evaluator->program->instructions, *own = &instructions[value];
+    for (Value first = 0; may_share(own) && first < value; first++) {
+        Register *holder = &evaluator->registers[first];
+        if (!may_share(&instructions[first]) || !load_is_of_same_leaves(&instructions[first], own))
+            continue;
+        holder->holder = evaluator->registers[value].holder = holder;
+        holder->least_shift = MIN(holder->least_shift, own->shift);
+        holder->most_shift = MAX(holder->most_shift, own->shift);
+        return;
+    }
 }
 
 bool evaluator_open(Evaluator *evaluator, const Program *program, InstructionSet set, Error *err)
@@ -295,7 +347,10 @@ bool evaluator_open(Evaluator *evaluator, const Program *program, InstructionSet
             .own = next,
             .row_bytes = row_bytes,
             .adjacent = instruction->kind == INSTRUCTION_LOAD && load_is_dense(instruction),
+            .least_shift = instruction->shift,
+            .most_shift = instruction->shift,
         };
+        share_loads(evaluator, value);
         if (instruction->kind == INSTRUCTION_CONSTANT)
             spread(instruction->elements ? instruction->elements : instruction->constant, row_bytes, 1,
                    bytes / row_bytes, next);

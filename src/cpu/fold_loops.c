@@ -35,8 +35,11 @@
             *states = JOIN_##name(*states, rest.state); \
             return; \
         } \
-        for (row = kind == FOLD_LAST ? end - 1 : row; row < end; row++) \
+        for (row = kind == FOLD_LAST || (TYPE_##T == TYPE_BOOL && in.is_uniform) ? end - 1 : row; row < end; row++) { \
+            if (TYPE_##T == TYPE_NUMBER && width == 1 && (row = extend_by_like(kind, states, in.values, row, end)) == end) \
+                break; \
             EACH_ELEMENT states[element] = JOIN_##name(states[element], LIFTED(name, T)); \
+        } \
     } \
     \
     ALWAYS_INLINE void restart_##name(FoldArguments in, State *restrict states, size_t width, size_t row) \

@@ -11,6 +11,7 @@ typedef struct {
     const void *values;
     const BOOL *flags;
     size_t rows, width;
+    bool is_uniform; /* the values are all the same, and one stands for any number of them */
 } FoldArguments;
 
 typedef struct {

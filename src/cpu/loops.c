@@ -1,7 +1,7 @@
 /* Compiled once for each instruction set, with SET as its name. The compiler does the vectorising. */
 #include "cpu/loops.h"
 
-#include "cpu/narrow.h"
+#include "cpu/shortcuts.h"
 #include "operations.h"
 #include "record/scalar.h"
 
@@ -18,7 +18,7 @@ static inline void prefetch_ahead(const void *block, size_t size)
 /* clang-format off */
 #define MASK_OF(T) __typeof__(__builtin_choose_expr(sizeof(T) == 4, (I32)0, (I64)0))
 
-#define DEFINE_LOOP(function, R, T, ...) \
+#define DEFINE_LOOP(op, function, R, T, ...) \
     static void loop_##function(void *restrict results, const LoopArguments *arguments, size_t count) \
     { \
         R *out = results; \
@@ -26,6 +26,8 @@ static inline void prefetch_ahead(const void *block, size_t size)
         const BOOL *flags = arguments->values[2]; \
         size_t a_step = arguments->is_constant[0] ? 0 : BLOCK, b_step = arguments->is_constant[1] ? 0 : BLOCK; \
         for (; count >= BLOCK; count -= BLOCK, out += BLOCK, a += a_step, b += b_step, flags += BLOCK) { \
+            if (take_shortcut(op, TYPE_##T, out, a, b)) \
+                continue; \
             prefetch_ahead(a_step ? a : b, BLOCK * sizeof(T)); \
             if (NARROWS_BY_HAND && TYPE_##R == TYPE_BOOL && (sizeof(T) == 4 || sizeof(T) == 8)) { \
                 _Alignas(CACHE_LINE) MASK_OF(T) masks[BLOCK]; \
@@ -42,9 +44,9 @@ static inline void prefetch_ahead(const void *block, size_t size)
     }
 /* clang-format on */
 
-#define UNARY_LOOP(op, R, T, expression) DEFINE_LOOP(op##_##T##_##R, R, T, a[i])
-#define BINARY_LOOP(op, R, T, expression) DEFINE_LOOP(op##_##T##_##R, R, T, a[i], b[i])
-#define SELECT_LOOP(T) DEFINE_LOOP(SELECT_##T##_##T, T, T, a[i], b[i], flags[i])
+#define UNARY_LOOP(op, R, T, expression) DEFINE_LOOP(OP_##op, op##_##T##_##R, R, T, a[i])
+#define BINARY_LOOP(op, R, T, expression) DEFINE_LOOP(OP_##op, op##_##T##_##R, R, T, a[i], b[i])
+#define SELECT_LOOP(T) DEFINE_LOOP(OP_SELECT, SELECT_##T##_##T, T, T, a[i], b[i], flags[i])
 
 FOR_EACH_OPERATION(UNARY_LOOP, BINARY_LOOP, SELECT_LOOP)
 

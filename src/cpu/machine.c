@@ -22,8 +22,8 @@ size_t machine_instruction_sets(InstructionSet sets[MAX_INSTRUCTION_SETS])
     /* These must match the flags that the Makefile builds each set of loops with. */
     if (machine_has_vectors())
         sets[count++] = (InstructionSet){"avx2", loops_avx2, fold_loops_avx2, gather_avx2};
-    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
-        __builtin_cpu_supports("avx512vl"))
+    if (count > 1 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
+        __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl"))
         sets[count++] = (InstructionSet){"avx512", loops_avx512, fold_loops_avx512, gather_avx512};
 #endif
     return count;

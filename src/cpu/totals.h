@@ -1,6 +1,8 @@
 /* cpu/totals.h: sums of many values at once, in forms that vectorise, as their folds' own joins do not. */
 #pragma once
 
+#include "base/inline.h"
+#include "powers_of_ten.h"
 #include "program/fold.h"
 #include "sums.h"
 
@@ -77,4 +79,28 @@ static __attribute__((noinline)) Total total_of(ScalarType type, const void *val
     default:
         return (Total){.real = total_of_F64(values, count)};
     }
+}
+
+/* Joins untyped numbers from `row` on to the state of a sum or an extreme, for as long as they are short and exact, and
+ * have no more places than it has. Returns the first row that it did not take. */
+ALWAYS_INLINE size_t extend_by_like(FoldKind kind, void *state, const NUMBER *numbers, size_t row, size_t end)
+{
+    if (kind == FOLD_MIN || kind == FOLD_MAX) {
+        NUMBER *best = state;
+        I64 digits = (I64)best->bits;
+        for (U64 tag = best->tag; tag <= NUMBER_MAX_PLACES && row < end && numbers[row].tag == tag; row++) {
+            I64 next = (I64)numbers[row].bits;
+            digits = (kind == FOLD_MIN ? next < digits : next > digits) ? next : digits;
+        }
+        best->bits = (U64)digits;
+    } else if (kind >= FOLD_SUM && kind <= FOLD_SUM_ROUNDED && number_sum_has_room(*(NumberSum *)state)) {
+        NumberSum *total = state;
+        I128 digits = wide_value(total->digits);
+        for (U64 more; row < end && (more = total->places - numbers[row].tag) < 8 &&
+                       !((numbers[row].bits + ((U64)1 << 53)) >> 54);
+             row++)
+            digits += (I128)(I64)numbers[row].bits * (I64)SMALL_POWERS[more];
+        total->digits = wide_make(digits);
+    }
+    return row;
 }

@@ -140,4 +140,6 @@ void cargo_close(Cargo *cargo)
     batch_free(&cargo->batch);
     buffer_free(&cargo->places);
     buffer_free(&cargo->encoded.buffer);
+    if (cargo->job->writer && cargo->job->writer->release)
+        cargo->job->writer->release(&cargo->encoded);
 }

@@ -22,7 +22,8 @@ Term term_number(const Site *site, const char *literal)
 
 Term term_text(const Site *site, const char *literal)
 {
-    STRING text = {(const U8 *)literal, strlen(literal)};
+    size_t length = strlen(literal);
+    STRING text = {memcpy(ARENA_NEW(site->program->arena, U8, length + TEXT_OVERREAD), literal, length), length};
     return (Term){program_constant(site->program, TYPE_STRING, &text), VALUE_TRUE,
                   .text_size = (uint32_t)MAX(text.length, 1), .literal = literal, .is_constant = true};
 }

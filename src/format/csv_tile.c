@@ -1,14 +1,21 @@
 /* Decodes a tile of rows, one column at a time. Plain cells take a loop without calls; csv_decode.c gets the rest. */
 #include "base/inline.h"
+#include "digit_words.h"
 #include "format/byte_vectors.h"
 #include "format/csv_stages.h"
 #include "number/iso_time.h"
+#include "number/number_vectors.h"
 #include "powers_of_ten.h"
 
-/* One column of a tile, on its way into the records. */
+#include <stdlib.h>
+#include <sys/param.h>
+
+enum { CHUNK_ROWS = 256 };
+
+/* One column of some of a tile's rows, on its way into the records. */
 typedef struct {
     const uint8_t *text;
-    CsvCells cells;
+    const Span *cells; /* up to a multiple of NUMBER_LANES */
     size_t rows;
     uint8_t *records;
     size_t stride;
@@ -16,48 +23,43 @@ typedef struct {
     uint32_t *left; /* gets the rows whose cells are not plain; the loops return how many */
 } Filling;
 
-static inline bool store_integer(PlainDecimal decimal, bool is_negative, ScalarType type, size_t size, uint8_t *value)
+static size_t fill_untyped(Filling in, uint8_t point)
 {
-    U64 most = UINT64_MAX >> (64 - 8 * size + type_is_signed(type));
-    U64 bits = (decimal.digits ^ -(U64)is_negative) + is_negative;
-    memcpy(value, &bits, size);
-    bool fits = type_is_signed(type) ? decimal.digits <= most + is_negative : bits <= most && !is_negative;
-    return fits && !decimal.has_point;
+    bool all = read_short_numbers(in.text, in.cells, in.rows, point, in.records + in.slot.offset, in.stride);
+#pragma GCC unroll 4
+    for (size_t row = 0; row < in.rows; row++)
+        in.records[row * in.stride + in.slot.presence] = true;
+    size_t left = 0;
+    for (uint32_t row = 0; !all && row < in.rows; row++) {
+        in.left[left] = row;
+        left += in.records[row * in.stride + in.slot.offset + offsetof(NUMBER, tag)] == NUMBER_LOST;
+    }
+    return left;
 }
 
 /* Where a float holds both the digits and the power of ten exactly, their quotient is rounded once. */
-static inline bool store_decimal(PlainDecimal decimal, bool is_negative, ScalarType type, size_t size, uint8_t *value)
+static inline bool store_number(NUMBER number, bool is_negative, ScalarType type, size_t size, uint8_t *value)
 {
-    if (type == TYPE_NUMBER) {
-        memcpy(value, &(NUMBER){(decimal.digits ^ -(U64)is_negative) + is_negative, decimal.places}, sizeof(NUMBER));
-        return true;
-    }
-    if (type == TYPE_F64) {
-        U64 bits = f64_bits((F64)(I64)decimal.digits / (F64)(I64)SMALL_POWERS[decimal.places]) | (U64)is_negative << 63;
-        memcpy(value, &bits, sizeof bits);
-        return decimal.digits >> 53 == 0;
-    }
-    if (type == TYPE_F32) {
-        U32 bits = f32_bits((F32)(I64)decimal.digits / (F32)(I64)SMALL_POWERS[decimal.places]) | (U32)is_negative << 31;
-        memcpy(value, &bits, sizeof bits);
-        return decimal.digits >> 24 == 0 && decimal.places <= 10;
-    }
-    return store_integer(decimal, is_negative, type, size, value);
+    I64 digits = llabs((I64)number.bits), unit = (I64)SMALL_POWERS[number.tag % WORD_DIGITS];
+    U64 bits = type == TYPE_F64   ? f64_bits((F64)digits / (F64)unit) | (U64)is_negative << 63
+               : type == TYPE_F32 ? f32_bits((F32)digits / (F32)unit) | (U32)is_negative << 31
+                                  : number.bits;
+    memcpy(value, &bits, size);
+    if (type_is_float(type))
+        return number.tag != NUMBER_LOST && digits >> (type == TYPE_F64 ? 53 : 24) == 0;
+    U64 most = UINT64_MAX >> (64 - 8 * size + type_is_signed(type));
+    return !number.tag && (U64)digits <= most && (type_is_signed(type) || !is_negative);
 }
 
-ALWAYS_INLINE size_t fill_numbers(Filling in, uint8_t point, ScalarType type, size_t size)
+ALWAYS_INLINE size_t fill_typed(Filling in, uint8_t point, ScalarType type, size_t size)
 {
+    NUMBER numbers[CHUNK_ROWS];
+    read_short_numbers(in.text, in.cells, in.rows, point, (uint8_t *)numbers, sizeof(NUMBER));
     size_t left = 0;
-    for (size_t row = 0; row < in.rows; row++, in.records += in.stride) {
-        Span cell = csv_cell_at(in.cells, row);
-        bool is_negative = in.text[cell.offset] == '-';
-        unsigned length = cell.length - is_negative;
-        PlainDecimal decimal;
-        if (length - 1 < DIGITS_BYTES && read_digits(in.text + cell.offset + is_negative, length, point, &decimal) &&
-            store_decimal(decimal, is_negative, type, size, in.records + in.slot.offset))
-            in.records[in.slot.presence] = true;
-        else if (cell.length)
-            in.left[left++] = (uint32_t)row;
+    for (uint32_t row = 0; row < in.rows; row++, in.records += in.stride) {
+        in.records[in.slot.presence] = true;
+        if (!store_number(numbers[row], in.text[in.cells[row].offset] == '-', type, size, in.records + in.slot.offset))
+            in.left[left++] = row;
     }
     return left;
 }
@@ -67,7 +69,7 @@ static size_t fill_times(Filling in, size_t count)
 {
     size_t left = 0;
     for (size_t i = 0; i < count; i++) {
-        Span cell = csv_cell_at(in.cells, in.left[i]);
+        Span cell = in.cells[in.left[i]];
         uint8_t *record = in.records + in.left[i] * in.stride;
         NUMBER seconds;
         if (parse_iso_time((const char *)in.text + cell.offset, cell.length, &seconds) != PARSE_OK) {
@@ -84,7 +86,7 @@ static size_t fill_times(Filling in, size_t count)
 
 static bool has_quote(const uint8_t *text, size_t length, int quote)
 {
-    return length < BLOCK_BYTES ? lowest_bit(block_matches(block_load(text), quote)) < length
+    return length < BLOCK_BYTES ? lowest_bit(block_matches(block_load(text), (uint8_t)quote)) < length
                                 : memchr(text, quote, length) != NULL;
 }
 
@@ -92,7 +94,7 @@ static size_t fill_texts(Filling in, int quote, uint32_t longest)
 {
     size_t left = 0;
     for (size_t row = 0; row < in.rows; row++, in.records += in.stride) {
-        Span cell = csv_cell_at(in.cells, row);
+        Span cell = in.cells[row];
         bool is_quoted = in.text[cell.offset] == quote;
         if (is_quoted)
             cell = (Span){cell.offset + 1, cell.length - 2};
@@ -115,12 +117,13 @@ static size_t leave_all(Filling in)
 
 #define NUMBERS_CASE(T)                                                                                                \
     case TYPE_##T:                                                                                                     \
-        return fill_numbers(in, point, TYPE_##T, sizeof(T));
+        return fill_typed(in, point, TYPE_##T, sizeof(T));
 
 static size_t fill_any_numbers(Filling in, uint8_t point)
 {
     switch (in.slot.type) {
-        NUMBERS_CASE(NUMBER)
+    case TYPE_NUMBER:
+        return fill_untyped(in, point);
         NUMBERS_CASE(F64)
         NUMBERS_CASE(F32)
         NUMBERS_CASE(I64)
@@ -152,38 +155,61 @@ static size_t fill_plain_cells(const CsvCursor *cursor, const CsvValue *value, F
     return value->takes_times ? fill_times(in, left) : left;
 }
 
-static bool fill_value(const CsvCursor *cursor, const CsvValue *value, const CsvTile *tile, Filling in, Error *err)
+/* Copies `count` cells, `stride` bytes apart. */
+static inline void list_cells(CsvCells cells, size_t first, size_t count, uint8_t *spans, size_t stride)
 {
-    size_t place = cursor->file->order ? cursor->file->order[value->column] : value->column;
-    in.text = cursor->batch->text.data;
-    in.cells = csv_tile_cells(tile, place, 1);
-    in.slot = value->slot;
-    for (size_t i = 0, left = fill_plain_cells(cursor, value, in); i < left; i++) {
-        uint8_t *record = in.records + in.left[i] * in.stride;
-        memset(record + in.slot.offset, 0, in.slot.size);
-        cursor->cells[place] = csv_cell_at(in.cells, in.left[i]);
-        if (!csv_decode_value(cursor, value, record, err))
-            return false;
+#pragma GCC unroll 4
+    for (size_t row = 0; row < count; row++) {
+        Span cell = csv_cell_at(cells, first + row);
+        memcpy(spans + row * stride, &cell.offset, sizeof cell.offset);
+        memcpy(spans + row * stride + sizeof cell.offset, &cell.length, sizeof cell.length);
+    }
+}
+
+static bool fill_value(const CsvCursor *cursor, const CsvValue *value, const CsvTile *tile, uint8_t *records,
+                       Error *err)
+{
+    size_t place = cursor->file->order ? cursor->file->order[value->column] : value->column,
+           stride = cursor->reader->base.stride;
+    Span cells[CHUNK_ROWS];
+    uint32_t left[CHUNK_ROWS];
+    for (size_t first = 0; first < tile->rows; first += CHUNK_ROWS) {
+        Filling in = {cursor->batch->text.data,
+                      cells,
+                      MIN(tile->rows - first, CHUNK_ROWS),
+                      records + first * stride,
+                      stride,
+                      value->slot,
+                      left};
+        list_cells(csv_tile_cells(tile, place, 1), first, in.rows, (uint8_t *)cells, sizeof(Span));
+        for (size_t row = in.rows; row % NUMBER_LANES; row++)
+            cells[row] = cells[0];
+        for (size_t i = 0, count = fill_plain_cells(cursor, value, in); i < count; i++) {
+            uint8_t *record = in.records + left[i] * stride;
+            memset(record + in.slot.offset, 0, in.slot.size);
+            record[in.slot.presence] = false;
+            cursor->cells[place] = cells[left[i]];
+            if (cells[left[i]].length && !csv_decode_value(cursor, value, record, err))
+                return false;
+        }
     }
     return true;
 }
 
-static bool fill_stretch(const CsvCursor *cursor, CsvStretch stretch, const CsvTile *tile, Filling in, Error *err)
+static bool fill_stretch(const CsvCursor *cursor, CsvStretch stretch, const CsvTile *tile, uint8_t *records, Error *err)
 {
+    size_t stride = cursor->reader->base.stride;
     if (csv_passes_as_it_lies(cursor)) {
-        CsvCells cells = csv_tile_cells(tile, stretch.column, stretch.count);
-        for (size_t row = 0; row < in.rows; row++) {
-            Span span = csv_cell_at(cells, row);
-            memcpy(in.records + row * in.stride + stretch.offset, &span, sizeof span);
-        }
+        list_cells(csv_tile_cells(tile, stretch.column, stretch.count), 0, tile->rows, records + stretch.offset,
+                   stride);
         return true;
     }
-    for (size_t row = 0; row < in.rows; row++) {
+    for (size_t row = 0; row < tile->rows; row++) {
         for (size_t column = stretch.column; column < stretch.column + stretch.count; column++) {
             size_t place = cursor->file->order ? cursor->file->order[column] : column;
             cursor->cells[place] = csv_cell_at(csv_tile_cells(tile, place, 1), row);
         }
-        if (!csv_decode_stretch(cursor, &stretch, in.records + row * in.stride, err))
+        if (!csv_decode_stretch(cursor, &stretch, records + row * stride, err))
             return false;
     }
     return true;
@@ -211,24 +237,20 @@ bool csv_decode_tile(CsvCursor *cursor, CsvTile *tile)
     size_t stride = reader->base.stride;
     tile->columns = reader->base.fields.leaf_count;
     if (!csv_split_tile(&cursor->file->dialect, batch->text.data, cursor->at, cursor->end, tile) ||
-        !buffer_reserve(&batch->records, tile->rows * stride, &met_again) ||
+        !buffer_reserve(&batch->records, (tile->rows + NUMBER_LANES) * stride, &met_again) ||
         !buffer_reserve(&batch->lines, tile->rows * sizeof(uint32_t), &met_again))
         return false;
-    uint32_t *lines = (uint32_t *)batch->lines.data + batch->rows; /* scratch, until the end */
-    Filling in = {.rows = tile->rows,
-                  .records = memset(batch->records.data + batch->records.size, 0, tile->rows * stride),
-                  .stride = stride,
-                  .left = lines};
+    uint8_t *records = memset(batch->records.data + batch->records.size, 0, tile->rows * stride);
     cursor->blank = false;
     for (const CsvValue *value = reader->values; value < reader->values + reader->value_count; value++)
         if (value->use == USE_VERBATIM
-                ? !fill_stretch(cursor, (CsvStretch){value->column, 1, value->slot.offset}, tile, in, &met_again)
-                : !fill_value(cursor, value, tile, in, &met_again))
+                ? !fill_stretch(cursor, (CsvStretch){value->column, 1, value->slot.offset}, tile, records, &met_again)
+                : !fill_value(cursor, value, tile, records, &met_again))
             return false;
     for (size_t i = 0; i < reader->stretch_count; i++)
-        if (!fill_stretch(cursor, reader->stretches[i], tile, in, &met_again))
+        if (!fill_stretch(cursor, reader->stretches[i], tile, records, &met_again))
             return false;
-    cursor->next_line = number_lines(tile, cursor->next_line, lines);
+    cursor->next_line = number_lines(tile, cursor->next_line, (uint32_t *)batch->lines.data + batch->rows);
     cursor->at = tile->marks[tile->rows * tile->columns] + 1;
     batch->rows += tile->rows;
     batch->records.size += tile->rows * stride;

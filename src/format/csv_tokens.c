@@ -1,5 +1,6 @@
 #include "format/csv_tokens.h"
 
+#include "base/inline.h"
 #include "format/byte_vectors.h"
 
 #include <sys/param.h>
@@ -22,7 +23,7 @@ static inline U64 find_quoted(Quoting *state, U64 quotes, U64 delimiters)
     for (;;) {
         U64 inside = odd_bits_so_far(quotes) ^ state->inside, closers = quotes & ~inside;
         U64 strays = quotes & inside & ~((delimiters | closers) << 1 | state->may_open);
-        if (!strays) {
+        if (__builtin_expect(!strays, 1)) {
             *state = (Quoting){(U64)((I64)inside >> 63), (delimiters | closers) >> 63, closers};
             return inside;
         }
@@ -30,86 +31,151 @@ static inline U64 find_quoted(Quoting *state, U64 quotes, U64 delimiters)
     }
 }
 
-static inline U64 bytes_before(size_t at, size_t end)
+/* The bytes that matter, in a form that the compiler keeps in registers. */
+typedef struct {
+    uint8_t separator, quote, newline;
+} Marks;
+
+static Marks marks_of(const CsvDialect *dialect)
 {
-    return end - at < BLOCK_BYTES ? ((U64)1 << (end - at)) - 1 : ~(U64)0;
+    return (Marks){(uint8_t)dialect->separator, (uint8_t)dialect->quote, (uint8_t)dialect->newline};
+}
+
+/* Each loop is compiled with and without quotes. A test in each block would be mispredicted. */
+static bool has_quotes(const CsvDialect *dialect, const uint8_t *text, size_t size)
+{
+    return dialect->quote != CSV_NONE && memchr(text, dialect->quote, size);
+}
+
+static inline U64 first_bits(size_t count)
+{
+    return ((U64)1 << count) - 1;
+}
+
+typedef struct {
+    Quoting quoting;
+    size_t lines, last_at;
+    U64 last_ends; /* the row ends in the latest block that had any, which is at `last_at` */
+} Surveying;
+
+ALWAYS_INLINE void survey_block(Surveying *state, Marks marks, const uint8_t *text, size_t at, U64 real, bool quoted)
+{
+    Block block = block_load(text + at);
+    U64 ends = block_matches(block, marks.newline) & real;
+    state->lines += (size_t)__builtin_popcountll(ends);
+    if (!quoted)
+        return;
+    ends &= ~find_quoted(&state->quoting, block_matches(block, marks.quote) & real,
+                         ends | block_matches(block, marks.separator));
+    state->last_at = ends ? at : state->last_at;
+    state->last_ends = ends ? ends : state->last_ends;
+}
+
+ALWAYS_INLINE Surveying survey_blocks(Marks marks, const uint8_t *text, size_t size, bool starts_in_quotes, bool quoted)
+{
+    Surveying state = {.quoting = {-(U64)starts_in_quotes, 1, 0}};
+    size_t at = 0;
+    for (; at + BLOCK_BYTES <= size; at += BLOCK_BYTES)
+        survey_block(&state, marks, text, at, ~(U64)0, quoted);
+    if (at < size)
+        survey_block(&state, marks, text, at, first_bits(size - at), quoted);
+    return state;
 }
 
 CsvSurvey csv_survey(const CsvDialect *dialect, const uint8_t *text, size_t size, bool starts_in_quotes)
 {
-    const CsvDialect marks = *dialect;
-    Quoting state = {-(U64)starts_in_quotes, 1, 0};
-    size_t lines = 0, last_at = 0, after_quotes = 0;
-    U64 last_ends = 0;
-    for (size_t at = 0; at < size; at += BLOCK_BYTES) {
-        Block block = block_load(text + at);
-        U64 real = bytes_before(at, size), quotes = block_matches(block, marks.quote) & real;
-        U64 ends = block_matches(block, marks.newline) & real, inside = state.inside;
-        lines += (size_t)__builtin_popcountll(ends);
-        if (quotes) {
-            if (at != after_quotes)
-                state.may_open = text[at - 1] == marks.separator || text[at - 1] == marks.newline;
-            inside = find_quoted(&state, quotes, ends | block_matches(block, marks.separator));
-            after_quotes = at + BLOCK_BYTES;
-        }
-        last_at = ends & ~inside ? at : last_at;
-        last_ends = ends & ~inside ? ends & ~inside : last_ends;
+    if (!size || !has_quotes(dialect, text, size)) {
+        const uint8_t *last = size && !starts_in_quotes ? memrchr(text, dialect->newline, size) : NULL;
+        return (CsvSurvey){last ? (size_t)(last - text) + 1 : 0,
+                           survey_blocks(marks_of(dialect), text, size, false, false).lines, starts_in_quotes};
     }
-    return (CsvSurvey){last_ends ? last_at + BLOCK_BYTES - (size_t)__builtin_clzll(last_ends) : 0, lines, state.inside};
+    Surveying found = survey_blocks(marks_of(dialect), text, size, starts_in_quotes, true);
+    return (CsvSurvey){found.last_ends ? found.last_at + BLOCK_BYTES - (size_t)__builtin_clzll(found.last_ends) : 0,
+                       found.lines, found.quoting.inside};
 }
 
-/* Writes `room` places, a multiple of 4, of which those past the last bit mean nothing. A loop whose length followed
- * the bits would be mispredicted in most blocks. */
-static inline void list_bits(U64 bits, uint32_t base, uint32_t *places, size_t room)
+typedef struct {
+    size_t rows;
+    Quoting quoting;
+    U64 returns, wrong; /* what follows a closing quote: a CR, which a line end must follow; and any other text */
+} Masks;
+
+/* Returns the separators and line ends that are not within quotes. */
+ALWAYS_INLINE U64 mask_block(Masks *masks, Marks marks, const uint8_t *text, size_t at, U64 real, bool quoted,
+                             CsvTile *tile)
 {
-    for (const uint32_t *end = places + room; places < end; places += 4) {
-#pragma GCC unroll 4
-        for (size_t i = 0; i < 4; i++) {
-            places[i] = base + lowest_bit(bits);
-            bits &= bits - 1;
+    Block block = block_load(text + at);
+    U64 ends = block_matches(block, marks.newline) & real, inside = 0;
+    U64 delimiters = ends | (block_matches(block, marks.separator) & real);
+    if (quoted) {
+        U64 quotes = block_matches(block, marks.quote), was_closed = masks->quoting.closers >> 63;
+        inside = find_quoted(&masks->quoting, quotes, delimiters);
+        U64 strangers = (masks->quoting.closers << 1 | was_closed) & ~(quotes | delimiters);
+        if (strangers | masks->returns) {
+            U64 had_return = masks->returns >> 63;
+            masks->returns = strangers & block_matches(block, '\r');
+            masks->wrong |= ((strangers ^ masks->returns) | ((masks->returns << 1 | had_return) & ~ends)) & real;
         }
+        for (U64 inner = ends & inside; inner; inner &= inner - 1)
+            tile->inner_lines[tile->inner_line_count++] = (uint32_t)at + lowest_bit(inner);
     }
+    masks->rows += (size_t)__builtin_popcountll(ends & ~inside);
+    return delimiters & ~inside;
+}
+
+static inline void list_four(U64 *bits, uint32_t base, uint32_t *places)
+{
+#pragma GCC unroll 4
+    for (size_t i = 0; i < 4; i++) {
+        places[i] = base + lowest_bit(*bits);
+        *bits &= *bits - 1;
+    }
+}
+
+/* It writes `usual` places for every block, of which those past the last bit mean nothing. A loop whose length
+ * followed the bits would be mispredicted in most blocks. */
+ALWAYS_INLINE uint32_t *list_bits(const U64 *blocks, size_t count, uint32_t base, uint32_t *places, size_t usual)
+{
+    for (const U64 *end = blocks + count; blocks < end; blocks++, base += BLOCK_BYTES) {
+        U64 bits = *blocks;
+#pragma GCC unroll 4
+        for (size_t i = 0; i < usual; i += 4)
+            list_four(&bits, base, places + i);
+        for (size_t i = usual; bits; i += 4)
+            list_four(&bits, base, places + i);
+        places += __builtin_popcountll(*blocks);
+    }
+    return places;
 }
 
 /* Sets `rows`, and returns how many marks it found; 0 if text follows a closing quote. */
-static size_t find_marks(const CsvDialect marks, const uint8_t *text, size_t at, size_t end, CsvTile *tile)
+ALWAYS_INLINE size_t find_marks(Marks marks, const uint8_t *text, size_t start, size_t end, bool quoted, CsvTile *tile)
 {
-    Quoting state = {0, 1, 0};
-    size_t count = 1, room = 4, rows = 0;
-    U64 wrong = 0, returns = 0;
-    tile->marks[0] = (uint32_t)at - 1;
+    U64 delimiters[CSV_TILE_BYTES / BLOCK_BYTES];
+    Masks masks = {.quoting.may_open = 1};
+    size_t blocks = 0, at = start;
     tile->inner_line_count = 0;
-    for (; at < end; at += BLOCK_BYTES) {
-        Block block = block_load(text + at);
-        U64 real = bytes_before(at, end), quotes = block_matches(block, marks.quote);
-        U64 ends = block_matches(block, marks.newline) & real;
-        U64 delimiters = ends | (block_matches(block, marks.separator) & real);
-        if (quotes | state.inside | (state.closers | returns) >> 63) {
-            U64 was_closed = state.closers >> 63, inside = find_quoted(&state, quotes, delimiters);
-            U64 strangers = (state.closers << 1 | was_closed) & ~(quotes | delimiters), had_return = returns >> 63;
-            returns = strangers & block_matches(block, '\r');
-            wrong |= ((strangers ^ returns) | ((returns << 1 | had_return) & ~ends)) & real;
-            for (U64 inner = ends & inside; inner; inner &= inner - 1)
-                tile->inner_lines[tile->inner_line_count++] = (uint32_t)at + lowest_bit(inner);
-            ends &= ~inside;
-            delimiters &= ~inside;
-        } else {
-            state.may_open = delimiters >> 63;
-        }
-        size_t found = (size_t)__builtin_popcountll(delimiters);
-        room = MAX(room, (found + 3) & ~(size_t)3);
-        list_bits(delimiters, (uint32_t)at, tile->marks + count, room);
-        count += found;
-        rows += (size_t)__builtin_popcountll(ends);
-    }
-    tile->rows = rows;
-    return wrong ? 0 : count;
+    for (; at + BLOCK_BYTES <= end; at += BLOCK_BYTES)
+        delimiters[blocks++] = mask_block(&masks, marks, text, at, ~(U64)0, quoted, tile);
+    if (at < end)
+        delimiters[blocks++] = mask_block(&masks, marks, text, at, first_bits(end - at), quoted, tile);
+    tile->rows = masks.rows;
+    tile->marks[0] = (uint32_t)start - 1;
+    size_t expected = masks.rows * tile->columns;
+    const uint32_t *last = expected < 2 * blocks   ? list_bits(delimiters, blocks, (uint32_t)start, tile->marks + 1, 4)
+                           : expected < 6 * blocks ? list_bits(delimiters, blocks, (uint32_t)start, tile->marks + 1, 8)
+                           : expected < 12 * blocks
+                               ? list_bits(delimiters, blocks, (uint32_t)start, tile->marks + 1, 12)
+                               : list_bits(delimiters, blocks, (uint32_t)start, tile->marks + 1, 16);
+    return masks.wrong ? 0 : (size_t)(last - tile->marks);
 }
 
 bool csv_split_tile(const CsvDialect *dialect, const uint8_t *text, size_t at, size_t end, CsvTile *tile)
 {
     const CsvDialect marks = *dialect;
-    size_t count = find_marks(marks, text, at, MIN(end, at + CSV_TILE_BYTES), tile);
+    end = MIN(end, at + CSV_TILE_BYTES);
+    size_t count = has_quotes(dialect, text + at, end - at) ? find_marks(marks_of(dialect), text, at, end, true, tile)
+                                                            : find_marks(marks_of(dialect), text, at, end, false, tile);
     size_t rows = tile->rows, columns = tile->columns;
     if (!rows || rows * columns >= count)
         return false;

@@ -1,11 +1,17 @@
-#include "format/text_writer.h"
+/* Rows are written a tile at a time: each column is spelt in a loop of its own, and then the cells are joined. */
+#include "format/text_cells.h"
 
-#include "number/iso_time.h"
+#include "base/inline.h"
+
+#include <sys/param.h>
 
 enum {
     ROW_END_BYTES = sizeof "\"\"\r\n",
-    NUMBER_BYTES = FIXED_TEXT_MAX + 2, /* with quotes */
-    SHORT_COPY = 32,
+    TILE_CELLS = 4096,
+    SHORT_CELL = 16,
+    MEDIUM_CELL = BUFFER_SLACK,
+    FEW_COLUMNS = 3,
+
     PIECE_BYTES = 16 << 20, /* a long cell may be repeated in every row of a batch */
 };
 
@@ -14,7 +20,6 @@ typedef struct {
     TextStyle style;
     const OutputColumn *columns;
     size_t count;
-    bool marks_matter; /* the text of a number or time may need changing or quoting */
 } TextWriter;
 
 /* Ends the row that starts at `start`. One of nothing but separators would be skipped as blank when it is read. */
@@ -34,80 +39,104 @@ static char *end_row(const TextStyle *style, char *start, char *end)
     return end;
 }
 
-static char *put_time(const TextWriter *writer, TimeUnit unit, const uint8_t *value, char *out)
+/* Appends up to `*rows` rows, and says how many. All but long cells take a copy of fixed size, which is inlined. The
+ * first is often a whole row of the input. With a constant `count`, the columns stay in registers. */
+ALWAYS_INLINE bool join_cells(const TextStyle *style, const SpeltColumn *spelt, size_t count, bool is_few, size_t *rows,
+                              Buffer *buffer, Error *err)
 {
-    char text[VALUE_TEXT_MAX], *start = writer->marks_matter ? text : out;
-    NUMBER time = {0};
-    memcpy(&time, value, unit ? sizeof(I64) : sizeof time);
-    char *end = unit ? print_timestamp(start, (I64)time.bits, unit) : print_time(start, time);
-    return writer->marks_matter ? csv_put_value(&writer->style.dialect, out, text, (size_t)(end - text)) : end;
-}
-
-static char *put_number(const TextWriter *writer, const OutputColumn *column, const Rows *rows, size_t row, char *out)
-{
-    const uint8_t *value = rows_at(rows, column->value, row);
-    uint8_t swapped[sizeof(U64)];
-    if (column->big_endian) {
-        column_copy(&(Column){value, 0, column->size, true}, NULL, 1, swapped, column->size);
-        value = swapped;
-    }
-    if (column->unit || (column->has_times && *rows_at(rows, column->is_time, row)))
-        return put_time(writer, column->unit, value, out);
-    const TextStyle *style = &writer->style;
-    bool fixed = style->precision >= 0 && column->is_result && !type_is_integer(column->type);
-    char *end = fixed ? print_fixed(out, column->type, value, style->precision) : print_value(out, column->type, value);
-    if (!writer->marks_matter)
-        return end;
-    char text[FIXED_TEXT_MAX];
-    size_t length = (size_t)(end - out);
-    for (size_t i = 0; i < length; i++)
-        text[i] = style->decimal_comma && out[i] == '.' ? ',' : out[i];
-    return csv_put_value(&style->dialect, out, text, length);
-}
-
-/* Appends a cell and a separator, and leaves room to end the row. */
-static bool put_cell(const TextWriter *writer, const OutputColumn *column, const Rows *rows, size_t row, Buffer *buffer,
-                     Error *err)
-{
-    bool is_text = type_is_text(column->type), has_value = rows_has_value(rows, column, row);
-    STRING text = is_text && has_value ? rows_text(rows, column, row) : (STRING){(const U8 *)"", 0};
-    if (!buffer_reserve(buffer, 2 * text.length + NUMBER_BYTES + ROW_END_BYTES, err))
+    CellList few[FEW_COLUMNS];
+    for (size_t i = 0; is_few && i < count; i++)
+        few[i] = spelt[i].list;
+    const size_t short_rows = *rows * (count * (MEDIUM_CELL + 1) + ROW_END_BYTES);
+    size_t first_short =
+        2 * (size_t)SHORT_CELL; /* 0 once a first cell was longer: where that varies, it is mispredicted */
+    const char separator = (char)style->dialect.separator, newline = (char)style->dialect.newline;
+    const bool crlf = style->crlf;
+    if (!buffer_reserve(buffer, short_rows, err))
         return false;
     char *out = (char *)buffer->data + buffer->size;
-    if (is_text && has_value && column->is_verbatim) {
-        /* A copy of fixed size is inlined. Both buffers have slack for it. */
-        if (text.length <= SHORT_COPY)
-            memcpy(out, text.bytes, SHORT_COPY);
+    size_t row = 0;
+    for (size_t end = *rows; row < end; row++) {
+        size_t filled = 0;
+#pragma GCC unroll 4
+        for (size_t i = 0; i < count; i++) {
+            const CellList *list = is_few ? &few[i] : &spelt[i].list;
+            STRING cell = span_text(column_at(&list->cells, row), list->text);
+            if (__builtin_expect(cell.length <= (i ? SHORT_CELL : first_short), 1)) {
+                memcpy(out, cell.bytes, i ? SHORT_CELL : 2 * SHORT_CELL);
+            } else if (cell.length <= MEDIUM_CELL) {
+                memcpy(out, cell.bytes, MEDIUM_CELL);
+                first_short = i ? first_short : 0;
+            } else {
+                buffer->size = (size_t)(out - (char *)buffer->data);
+                if (!buffer_reserve(buffer, cell.length + short_rows, err))
+                    return false;
+                out = memcpy(buffer->data + buffer->size, cell.bytes, cell.length);
+                end = buffer->size > PIECE_BYTES ? row + 1 : end;
+            }
+            out += cell.length;
+            *out++ = separator;
+            filled += cell.length;
+        }
+        if (__builtin_expect(crlf || out[-(ptrdiff_t)(filled + count)] == separator, 0))
+            out = end_row(style, out - (filled + count), out - 1);
         else
-            memcpy(out, text.bytes, text.length);
-        out += text.length;
-    } else if (is_text || !has_value) {
-        out = csv_put_value(&writer->style.dialect, out, (const char *)text.bytes, text.length);
-    } else {
-        out = put_number(writer, column, rows, row, out);
+            out[-1] = newline;
     }
-    *out++ = (char)writer->style.dialect.separator;
     buffer->size = (size_t)(out - (char *)buffer->data);
+    *rows = row;
     return true;
+}
+
+static bool join_any_cells(const TextWriter *writer, const SpeltColumn *columns, size_t *rows, Buffer *buffer,
+                           Error *err)
+{
+    switch (writer->count) {
+    case 1:
+        return join_cells(&writer->style, columns, 1, true, rows, buffer, err);
+    case 2:
+        return join_cells(&writer->style, columns, 2, true, rows, buffer, err);
+    case 3:
+        return join_cells(&writer->style, columns, 3, true, rows, buffer, err);
+    default:
+        return join_cells(&writer->style, columns, writer->count, false, rows, buffer, err);
+    }
 }
 
 static bool encode(const Writer *self, const Rows *rows, Encoded *out, Error *err)
 {
     const TextWriter *writer = (const TextWriter *)self;
     Buffer *buffer = &out->buffer;
-    buffer->size = 0;
-    size_t done = out->rows;
-    for (; done < rows->kept_count && buffer->size < PIECE_BYTES; done++) {
-        size_t start = buffer->size, row = rows_kept_at(rows, done);
-        for (size_t column = 0; column < writer->count; column++)
-            if (!put_cell(writer, &writer->columns[column], rows, row, buffer, err))
+    size_t done = out->rows, tile_rows = MIN(TILE_CELLS / writer->count + 1, MAX_SPELT_ROWS);
+    if (!out->scratch.size) {
+        if (!buffer_reset(&out->scratch, writer->count * sizeof(SpeltColumn), err))
+            return false;
+        memset(out->scratch.data, 0, out->scratch.size);
+    }
+    SpeltColumn *spelt = (SpeltColumn *)out->scratch.data;
+    for (buffer->size = 0; done < rows->kept_count && buffer->size < PIECE_BYTES;) {
+        size_t wanted = MIN(tile_rows, rows->kept_count - done), count = wanted;
+        for (size_t i = 0; i < writer->count; i++)
+            if (!spell_column(&writer->style, &writer->columns[i], rows, done, &count, &spelt[i], err))
                 return false;
-        char *text = (char *)buffer->data;
-        buffer->size = (size_t)(end_row(&writer->style, text + start, text + buffer->size - 1) - text);
+        if (!join_any_cells(writer, spelt, &count, buffer, err))
+            return false;
+        tile_rows = count < wanted ? count : tile_rows;
+        done += count;
     }
     out->bytes = (STRING){buffer->data, buffer->size};
     out->rows = done;
     return true;
+}
+
+static void release(Encoded *out)
+{
+    SpeltColumn *spelt = (SpeltColumn *)out->scratch.data;
+    for (size_t i = 0; i < out->scratch.size / sizeof *spelt; i++) {
+        buffer_free(&spelt[i].room);
+        buffer_free(&spelt[i].spans);
+    }
+    buffer_free(&out->scratch);
 }
 
 static STRING join_headings(Arena *arena, const TextStyle *style, const STRING *headings, size_t count)
@@ -126,15 +155,15 @@ static STRING join_headings(Arena *arena, const TextStyle *style, const STRING *
 Writer *text_writer_new(Arena *arena, TextStyle style, const OutputColumn *columns, size_t count,
                         const STRING *headings, size_t heading_count)
 {
-    static const char number_bytes[] = "0123456789+-.einfa:TZ";
+
+    const char *number_bytes = style.decimal_comma ? "0123456789+-.einfa:TZ," : "0123456789+-.einfa:TZ";
+    style.quotes_numbers = strchr(number_bytes, style.dialect.separator) || strchr(number_bytes, style.dialect.quote);
     TextWriter *writer = ARENA_NEW(arena, TextWriter, 1);
     *writer = (TextWriter){
-        .base = {.header = join_headings(arena, &style, headings, heading_count), .encode = encode},
+        .base = {.header = join_headings(arena, &style, headings, heading_count), .encode = encode, .release = release},
         .style = style,
         .columns = columns,
         .count = count,
-        .marks_matter = style.decimal_comma || strchr(number_bytes, style.dialect.separator) ||
-                        strchr(number_bytes, style.dialect.quote),
     };
     return &writer->base;
 }

@@ -9,6 +9,8 @@ typedef struct {
     bool crlf;
     bool decimal_comma;
     int precision; /* decimals of results that are not integers; negative for as many as they need */
+    bool uses_vectors;
+    bool quotes_numbers; /* set by the writer: the text of a number or time may need quotes */
 } TextStyle;
 
 /* `columns` is borrowed. `headings` are finished cells; with none there is no header. */

@@ -9,7 +9,7 @@ struct StoredKey {
     U64 low, high;
 };
 
-enum { SHORT_KEY = 15, LENGTH_SHIFT = 56, FIRST_SLOTS = 256, CACHED_SLOTS = 1 << 14, KEYS_AT_ONCE = 32 };
+enum { SHORT_KEY = 15, LENGTH_SHIFT = 56, FIRST_SLOTS = 1024, CACHED_SLOTS = 1 << 14, KEYS_AT_ONCE = 64 };
 
 static const U64 IS_LONG = (U64)1 << 63;
 
@@ -48,17 +48,18 @@ static U64 digest_long_key(STRING key)
 /* While the slots fit the cache, most are left free, so that a search seldom takes a second step. */
 static size_t room_in(size_t slot_count)
 {
-    return slot_count <= CACHED_SLOTS ? slot_count / 4 : slot_count / 4 * 3;
+    return slot_count <= CACHED_SLOTS ? slot_count / 8 : slot_count / 4 * 3;
 }
 
 static bool grow(KeyTable *table, Error *err)
 {
     size_t count = MAX(2 * table->slot_count, FIRST_SLOTS);
-    StoredKey *keys = realloc(table->keys, room_in(count) * sizeof *keys);
+    StoredKey *keys = realloc(table->keys, (room_in(count) + 1) * sizeof *keys);
     table->keys = keys ? keys : table->keys;
     uint64_t *slots = keys ? calloc(count, sizeof *slots) : NULL;
     if (!slots)
         return fail_no_memory(err);
+    keys[0] = (StoredKey){0, IS_LONG};
     for (size_t old = 0; old < table->slot_count; old++) {
         size_t at = table->slots[old] >> 32 & (count - 1);
         while (table->slots[old] && slots[at])
@@ -80,7 +81,7 @@ static bool add(KeyTable *table, STRING key, StoredKey stored, uint64_t *slot, U
         if (!buffer_append(&table->long_keys, key.bytes, key.length, err))
             return false;
     }
-    table->keys[table->count++] = stored;
+    table->keys[++table->count] = stored;
     *slot = (U64)hash << 32 | table->count;
     return true;
 }
@@ -92,7 +93,7 @@ static inline uint64_t *find(const KeyTable *table, const STRING *key, StoredKey
         uint64_t slot = table->slots[at];
         if (slot && slot >> 32 != hash)
             continue;
-        const StoredKey *known = slot ? &table->keys[(U32)slot - 1] : NULL;
+        const StoredKey *known = slot ? &table->keys[(U32)slot] : NULL;
         if (!known || (known->high == stored.high &&
                        (stored.high & IS_LONG ? memcmp(table->long_keys.data + known->low, key->bytes, key->length) == 0
                                               : known->low == stored.low)))
@@ -100,22 +101,37 @@ static inline uint64_t *find(const KeyTable *table, const STRING *key, StoredKey
     }
 }
 
-/* All the hashes come first, so that their slots are on their way from memory together. */
+static inline StoredKey stored_form(STRING key)
+{
+    return key.length <= SHORT_KEY ? short_key(key) : (StoredKey){digest_long_key(key), key.length | IS_LONG};
+}
+
+static inline U32 hash_of(StoredKey stored)
+{
+    return (U32)(mix(stored.low, stored.high) * 0x9E3779B97F4A7C15ULL >> 32);
+}
+
+/* Most keys are short, known, and in their first slot. Those take a pass without branches, which also gets the slots of
+ * the others on their way from memory together. */
 static bool number_some(KeyTable *table, const STRING *keys, size_t count, uint32_t *numbers, Error *err)
 {
-    StoredKey stored[KEYS_AT_ONCE];
-    U32 hashes[KEYS_AT_ONCE];
+    const uint64_t *slots = table->slots;
+    const StoredKey *known = table->keys;
+    size_t mask = table->slot_count - 1, others[KEYS_AT_ONCE], other_count = 0;
     for (size_t i = 0; i < count; i++) {
-        stored[i] = keys[i].length <= SHORT_KEY ? short_key(keys[i])
-                                                : (StoredKey){digest_long_key(keys[i]), keys[i].length | IS_LONG};
-        hashes[i] = (U32)(mix(stored[i].low, stored[i].high) * 0x9E3779B97F4A7C15ULL >> 32);
-        __builtin_prefetch(&table->slots[hashes[i] & (table->slot_count - 1)]);
+        StoredKey stored = short_key((STRING){keys[i].bytes, MIN(keys[i].length, SHORT_KEY + 1)});
+        U32 place = (U32)slots[hash_of(stored) & mask];
+        numbers[i] = place - 1;
+        others[other_count] = i;
+        other_count += ((known[place].low ^ stored.low) | (known[place].high ^ stored.high) | keys[i].length >> 4) != 0;
     }
-    for (size_t i = 0; i < count; i++) {
-        uint64_t *slot = find(table, &keys[i], stored[i], hashes[i]);
-        if (!*slot && !add(table, keys[i], stored[i], slot, hashes[i], err))
+    for (const size_t *other = others; other < others + other_count; other++) {
+        StoredKey stored = stored_form(keys[*other]);
+        U32 hash = hash_of(stored);
+        uint64_t *slot = find(table, &keys[*other], stored, hash);
+        if (!*slot && !add(table, keys[*other], stored, slot, hash, err))
             return false;
-        numbers[i] = (U32)*slot - 1;
+        numbers[*other] = (U32)*slot - 1;
     }
     return true;
 }
@@ -131,7 +147,7 @@ bool key_table_number(KeyTable *table, const STRING *keys, size_t count, uint32_
 
 STRING key_table_key(const KeyTable *table, size_t number)
 {
-    const StoredKey *key = &table->keys[number];
+    const StoredKey *key = &table->keys[number + 1];
     return key->high & IS_LONG ? (STRING){table->long_keys.data + key->low, key->high & ~IS_LONG}
                                : (STRING){(const U8 *)key, key->high >> LENGTH_SHIFT};
 }

@@ -1,8 +1,10 @@
 #include "group/wide_rows.h"
 
+#include "record/column.h"
+
 #include <sys/param.h>
 
-enum { PREFETCH_GROUPS = 8 };
+enum { PREFETCH_GROUPS = 8, TILE_ROWS = 128 };
 
 /* The row that holds the census's member at `place`. */
 static size_t row_of_member(const WideRows *rows, size_t place)
@@ -20,41 +22,61 @@ static size_t neighbour_word(const Grouping *grouping, size_t neighbour)
     return grouping->first_neighbour + neighbour * grouping->block_words;
 }
 
-static void copy_own_words(WideRows *rows, const uint8_t *records, uint64_t first_row)
+/* Copies `list` of each record's words to `out`; neighbouring ones together. The last may reach into a buffer's slack.
+ */
+static void copy_words(const WideRows *rows, WordList list, Column records, const uint32_t *chosen, size_t count,
+                       U64 *out)
 {
-    const Grouping grouping = *rows->grouping;
-    const uint32_t *members = rows->census->gap ? numbers_in(&rows->census->members) : NULL;
-    U64 *words = (U64 *)rows->words.data;
-    for (size_t row = 0, end = rows->count, stride = grouping.keys->stride; row < end; row++) {
-        size_t source = members ? members[row] : row;
-        const uint8_t *record = records + source * stride; /* its last word may reach into the buffer's slack */
-        for (size_t i = 0; i < grouping.recalled.count; i++)
-            memcpy(&words[i], record + grouping.recalled.offsets[i], sizeof(U64));
-        words[grouping.serial] = first_row + source + 1;
-        for (size_t i = 0; i < grouping.own.count; i++)
-            memcpy(&words[grouping.block_words + i], record + grouping.own.offsets[i], sizeof(U64));
-        if (members)
-            words[grouping.resume] = 0;
-        words += grouping.row_words;
+    for (size_t first = 0, end; first < list.count; first = end) {
+        for (end = first + 1; end < list.count && list.offsets[end] == list.offsets[end - 1] + sizeof(U64);)
+            end++;
+        Column words = {records.base + list.offsets[first], records.stride, (end - first) * sizeof(U64), false};
+        column_copy(&words, chosen, count, out + first, rows->grouping->row_words * sizeof(U64));
     }
 }
 
-/* Copies the words from `first` on of each block to the rows that have it as that neighbour. */
-static void link_neighbours(WideRows *rows, size_t neighbour, size_t first)
+static void copy_own_words(WideRows *rows, const uint8_t *records, uint64_t first_row, size_t first, size_t count)
+{
+    const Grouping *grouping = rows->grouping;
+    const uint32_t *members = rows->census->gap ? numbers_in(&rows->census->members) + first : NULL;
+    const size_t width = grouping->row_words, stride = grouping->keys->stride;
+    U64 *words = (U64 *)rows->words.data + first * width, *serials = words + grouping->serial;
+    Column source = {.base = members ? records : records + first * stride, .stride = stride};
+    copy_words(rows, grouping->recalled, source, members, count, words);
+    copy_words(rows, grouping->own, source, members, count, words + grouping->block_words);
+    for (size_t row = 0; !members && row < count; row++)
+        serials[row * width] = first_row + first + row + 1;
+    for (size_t row = 0, resume = grouping->resume; members && row < count; row++) {
+        serials[row * width] = first_row + members[row] + 1;
+        words[row * width + resume] = 0;
+    }
+}
+
+/* For each neighbour and row, the row that it is. One that is not in the batch gets any row up to its own. */
+static void find_neighbours(WideRows *rows)
 {
     const Census *census = rows->census;
-    const uint32_t *starts = numbers_in(&census->starts);
-    size_t distance = rows->grouping->distances[neighbour], end = rows->grouping->block_words;
-    /* Found group by group, but copied row by row, which keeps to the cache. */
-    uint32_t *sources = memset(rows->sources.data, 0xFF, rows->sources.size);
-    for (size_t group = 0; group < census->group_count; group++)
-        for (size_t place = starts[group] + distance, stop = starts[group + 1] - census->gap; place < stop; place++)
-            sources[row_of_member(rows, place)] = (uint32_t)row_of_member(rows, place - distance);
-    const U64 *blocks = (const U64 *)rows->words.data;
-    U64 *copy = (U64 *)rows->words.data + neighbour_word(rows->grouping, neighbour);
-    for (size_t row = 0, count = rows->count, width = rows->grouping->row_words; row < count; row++, copy += width)
-        for (size_t word = first; sources[row] != UINT32_MAX && word < end; word++)
-            copy[word] = blocks[sources[row] * width + word];
+    const uint32_t *starts = numbers_in(&census->starts), *members = numbers_in(&census->members);
+    uint32_t *sources = numbers_in(&rows->sources);
+    for (size_t neighbour = 0; neighbour < rows->grouping->distance_count; neighbour++, sources += rows->count) {
+        uint32_t distance = (uint32_t)rows->grouping->distances[neighbour];
+        for (uint32_t row = 0, end = (uint32_t)rows->count; row < end; row++)
+            sources[row] = census->gap && row >= distance ? row - distance : row;
+        for (size_t group = 0; !census->gap && group < census->group_count; group++)
+            for (size_t place = starts[group] + distance, end = starts[group + 1]; place < end; place++)
+                sources[members[place]] = members[place - distance];
+    }
+}
+
+/* What it copies for a neighbour that is in no batch, or an earlier one, is replaced by `wide_rows_recall`. */
+static void copy_neighbours(WideRows *rows, size_t first, size_t count)
+{
+    const Grouping *grouping = rows->grouping;
+    Column blocks = {rows->words.data, grouping->row_words * sizeof(U64), grouping->block_words * sizeof(U64), false};
+    for (size_t neighbour = 0; neighbour < grouping->distance_count; neighbour++)
+        column_copy(&blocks, numbers_in(&rows->sources) + neighbour * rows->count + first, count,
+                    (U64 *)rows->words.data + first * grouping->row_words + neighbour_word(grouping, neighbour),
+                    blocks.stride);
 }
 
 bool wide_rows_fill(WideRows *rows, const uint8_t *records, uint64_t first_row, Error *err)
@@ -64,18 +86,19 @@ bool wide_rows_fill(WideRows *rows, const uint8_t *records, uint64_t first_row, 
     size_t row_bytes = grouping->row_words * sizeof(U64);
     rows->count = census->rows + census->gap * census->group_count;
     if (!buffer_reset(&rows->words, rows->count * row_bytes, err) ||
-        !buffer_reset(&rows->sources, rows->count * sizeof(uint32_t), err))
+        !buffer_reset(&rows->sources, grouping->distance_count * rows->count * sizeof(uint32_t), err))
         return false;
-    if (records)
-        copy_own_words(rows, records, first_row);
-    else
+    if (!records)
         memset(rows->words.data, 0, rows->words.size);
+    find_neighbours(rows);
+    for (size_t first = 0; records && first < rows->count; first += TILE_ROWS) {
+        copy_own_words(rows, records, first_row, first, MIN(TILE_ROWS, rows->count - first));
+        copy_neighbours(rows, first, MIN(TILE_ROWS, rows->count - first));
+    }
     for (size_t group = 0; census->gap && group < census->group_count; group++) {
         U64 *resuming = memset(words_of_member(rows, numbers_in(&census->starts)[group] - 1), 0, row_bytes);
         resuming[grouping->resume] = group + 1;
     }
-    for (size_t neighbour = 0; neighbour < grouping->distance_count; neighbour++)
-        link_neighbours(rows, neighbour, 0);
     return true;
 }
 
@@ -108,11 +131,14 @@ void wide_rows_number_runs(WideRows *rows, const BOOL *starts_run)
     for (size_t group = 0; group < census->group_count; group++) {
         size_t start = numbers_in(&census->starts)[group];
         U64 run = words_of_member(rows, start)[grouping->first_neighbour + grouping->run];
-        for (size_t place = start; place < start + census_size_of(census, group); place++)
-            words_of_member(rows, place)[grouping->run] = run += starts_run[row_of_member(rows, place)];
+        for (size_t place = start; place < start + census_size_of(census, group); place++) {
+            U64 *words = words_of_member(rows, place);
+            words[grouping->run] = run += starts_run[row_of_member(rows, place)];
+            for (size_t i = 0; i < grouping->distance_count && grouping->distances[i] <= place - start; i++)
+                words[neighbour_word(grouping, i) + grouping->run] =
+                    words_of_member(rows, place - grouping->distances[i])[grouping->run];
+        }
     }
-    for (size_t neighbour = 0; neighbour < grouping->distance_count; neighbour++)
-        link_neighbours(rows, neighbour, grouping->run);
 }
 
 bool wide_rows_remember(const WideRows *rows, const Ledger *ledger, const uint32_t *groups, const uint8_t *text,

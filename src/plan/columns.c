@@ -123,10 +123,12 @@ static int name_order(const void *a, const void *b)
     return strcmp(((const Choice *)a)->name, ((const Choice *)b)->name);
 }
 
+/* A column of the input; in `runs`, as part of a key that is the whole record. */
 static bool came_as_it_is(const Planner *planner, const Choice *choice)
 {
-    return !choice_is_computed(planner, choice) || (planner->key_results && !planner->request->keys.count &&
-                                                    choice->field <= planner->results[planner->key_results - 1].field);
+    size_t key = planner->key_results ? choice->field - planner->results[0].field : SIZE_MAX;
+    return !choice_is_computed(planner, choice) || (key < planner->key_results && !planner->request->keys.count &&
+                                                    planner->keys.items[key] < planner->input_count);
 }
 
 /* Input columns that share a name pass through as they came, unless a schema must name them. */

@@ -77,7 +77,8 @@ static TextStyle text_style(const Planner *planner)
     int comma = csv->style.decimal_comma ? ';' : ',';
     TextStyle style = {.dialect = {csv->separator == CSV_NONE ? comma : csv->separator, csv->quote, CSV_NONE, '\n'},
                        .decimal_comma = csv->style.decimal_comma,
-                       .precision = request->precision == NO_PRECISION ? -1 : (int)request->precision};
+                       .precision = request->precision == NO_PRECISION ? -1 : (int)request->precision,
+                       .uses_vectors = csv->uses_vectors};
     for (size_t part = reader_part_count(planner->reader); part--;) { /* the first text decides */
         const CsvReader *reader = (const CsvReader *)reader_part(planner->reader, part);
         if (!reader_part(planner->reader, part)->is_text)

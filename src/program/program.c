@@ -4,16 +4,21 @@
 
 #include <sys/param.h>
 
+bool load_is_of_same_leaves(const Instruction *a, const Instruction *b)
+{
+    const Operand *left = &a->operand, *right = &b->operand;
+    return a->width == b->width && left->type == right->type && left->size == right->size &&
+           left->big_endian == right->big_endian &&
+           memcmp(left->offsets, right->offsets, a->width * sizeof *left->offsets) == 0;
+}
+
 static bool same_instruction(const Instruction *a, const Instruction *b)
 {
     if (a->kind != b->kind || a->type != b->type || a->width != b->width || a->shift != b->shift ||
         a->operation != b->operation || a->fold != b->fold || a->elements != b->elements ||
         memcmp(a->args, b->args, sizeof a->args) != 0 || memcmp(a->constant, b->constant, sizeof a->constant) != 0)
         return false;
-    const Operand *left = &a->operand, *right = &b->operand;
-    return a->kind != INSTRUCTION_LOAD ||
-           (left->type == right->type && left->size == right->size && left->big_endian == right->big_endian &&
-            memcmp(left->offsets, right->offsets, a->width * sizeof *left->offsets) == 0);
+    return a->kind != INSTRUCTION_LOAD || load_is_of_same_leaves(a, b);
 }
 
 Value program_add(Program *program, Instruction instruction)

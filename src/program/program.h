@@ -23,6 +23,9 @@ typedef uint32_t Value;
 
 enum { VALUE_FALSE, VALUE_TRUE };
 
+/* This many bytes can be read at any STRING of a program, however short it is, unless it is all zeros. */
+enum { TEXT_OVERREAD = 16 };
+
 typedef enum {
     INSTRUCTION_CONSTANT,
     INSTRUCTION_LOAD,   /* a field of the record `shift` rows on; zero where there is no such record */
@@ -136,6 +139,8 @@ void program_finish(Program *program, size_t stride);
 /* Calls `visit` with each STRING among the folds' `states`, of which there are `carries` sets. */
 void program_each_carried_text(const Program *program, uint8_t *states, size_t carries, void (*visit)(STRING *, void *),
                                void *context);
+
+bool load_is_of_same_leaves(const Instruction *a, const Instruction *b);
 
 /* Whether its leaves follow one another in the record. */
 static inline bool load_is_dense(const Instruction *load)

@@ -27,6 +27,7 @@ ALWAYS_INLINE void copy_values(Column column, const uint32_t *rows, size_t count
                                size_t size, bool swapped)
 {
     if (rows) {
+#pragma GCC unroll 4
         for (size_t i = 0; i < count; i++)
             copy_value(out + i * out_stride, column_at(&column, rows[i]), size, swapped);
         return;
@@ -59,6 +60,10 @@ void column_copy(const Column *column, const uint32_t *rows, size_t count, void 
         copy_values(*column, rows, count, out, out_stride, 8, false);
     else if (size == 16)
         copy_values(*column, rows, count, out, out_stride, 16, false);
+    else if (size == 24)
+        copy_values(*column, rows, count, out, out_stride, 24, false);
+    else if (size == 32)
+        copy_values(*column, rows, count, out, out_stride, 32, false);
     else
         copy_values(*column, rows, count, out, out_stride, size, false);
 }
