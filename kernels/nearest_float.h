@@ -16,7 +16,7 @@ typedef struct {
 } Expansion;
 
 /* Multiplies by `factor`, which is at most 2^64 / 10, and adds `carry`. */
-PORTABLE void expansion_scale(Expansion *expansion, U64 factor, U64 carry)
+PORTABLE_LARGE void expansion_scale(Expansion *expansion, U64 factor, U64 carry)
 {
     for (int i = 0; i < expansion->count; i++) {
         carry += expansion->digits[i] * factor;

@@ -37,7 +37,7 @@ PORTABLE U64 decimal_apply_sign(const Decimal *decimal, U64 magnitude)
 }
 
 /* An integer from `least`, which is 0 or below, to `most`. `bits` is set only if it fits. */
-PORTABLE DecimalFit decimal_to_integer(const Decimal *decimal, I64 least, U64 most, U64 *bits)
+PORTABLE_LARGE DecimalFit decimal_to_integer(const Decimal *decimal, I64 least, U64 most, U64 *bits)
 {
     U64 magnitude;
     DecimalFit fit = decimal_whole_magnitude(decimal, &magnitude);
@@ -50,7 +50,7 @@ PORTABLE DecimalFit decimal_to_integer(const Decimal *decimal, I64 least, U64 mo
 }
 
 /* `bits` is always set: to an infinity if the decimal is too large. */
-PORTABLE DecimalFit decimal_to_float(const Decimal *decimal, FloatFormat format, U64 *bits)
+PORTABLE_LARGE DecimalFit decimal_to_float(const Decimal *decimal, FloatFormat format, U64 *bits)
 {
     U64 sign = decimal->negative * float_sign_bit(format);
     if (decimal->form >= DECIMAL_INFINITY) {

@@ -14,7 +14,7 @@ PORTABLE char *print_sign(char *out, bool negative)
     return out + negative;
 }
 
-PORTABLE char *print_zeros(char *out, int count)
+PORTABLE_LARGE char *print_zeros(char *out, int count)
 {
     for (int i = 0; i < count; i += WORD_DIGITS)
         digits_store(out + i, 0);
@@ -29,7 +29,7 @@ PORTABLE char *print_leading_word(char *out, U64 digits, int least)
     return out + WORD_DIGITS - zeros;
 }
 
-PORTABLE char *print_unsigned(char *out, U64 value)
+PORTABLE_LARGE char *print_unsigned(char *out, U64 value)
 {
     if (value < WORD_LIMIT)
         return print_leading_word(out, digits_from_integer((U32)value), 1);
@@ -63,7 +63,7 @@ PORTABLE int digit_count(U64 value)
 }
 
 /* Prints digits * 10^-places with exactly that many places. */
-PORTABLE char *print_with_places(char *out, U64 digits, int places)
+PORTABLE_LARGE char *print_with_places(char *out, U64 digits, int places)
 {
     if (places == 0)
         return print_unsigned(out, digits);
@@ -104,7 +104,7 @@ PORTABLE char *print_short_decimal(char *out, ShortDecimal decimal)
     return print_with_places(out, decimal.digits, -decimal.exponent);
 }
 
-PORTABLE char *print_float(char *out, FloatFormat format, U64 bits)
+PORTABLE_LARGE char *print_float(char *out, FloatFormat format, U64 bits)
 {
     U64 magnitude = bits & (float_sign_bit(format) - 1);
     bool is_nan = magnitude > float_infinity(format);

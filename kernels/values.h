@@ -4,6 +4,7 @@
 #ifdef __CUDACC__
 #define PORTABLE static __device__ inline
 #define PORTABLE_COLD static __device__ __noinline__ /* inlined, rare 128-bit work takes seconds to compile */
+#define PORTABLE_LARGE PORTABLE_COLD                 /* so does code with many callers; a CPU still inlines it */
 typedef unsigned char U8;
 typedef unsigned short U16;
 typedef unsigned int U32;
@@ -19,6 +20,7 @@ typedef long long I64;
 #include <string.h>
 #define PORTABLE static inline __attribute__((unused))
 #define PORTABLE_COLD static __attribute__((unused, noinline))
+#define PORTABLE_LARGE PORTABLE
 typedef uint8_t U8;
 typedef uint16_t U16;
 typedef uint32_t U32;

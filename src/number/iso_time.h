@@ -3,8 +3,6 @@
 
 #include "number/number_text.h"
 
-enum { DAYS_BEFORE_1970 = 719528 }; /* from the first day of the year 0 */
-
 /* A date; or with `T` or a blank, a time, with optional seconds, fraction and zone. No zone means UTC.
  * PARSE_RANGE if the fraction has more digits than a NUMBER can hold. */
 ParseResult parse_iso_time(const char *text, size_t length, NUMBER *seconds);

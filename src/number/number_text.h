@@ -8,24 +8,11 @@
 #include "record/scalar.h"
 #include "values.h"
 
-typedef enum {
-    PARSE_OK,
-    PARSE_SYNTAX,   /* not a number */
-    PARSE_FRACTION, /* a number, but an integer was asked for (nan and inf too) */
-    PARSE_RANGE,    /* too large for the type; a float result is still set, to the infinity it rounds to */
-} ParseResult;
-
 /* Reads one of the 13 scalar types, or TYPE_NUMBER.
  * Integers also take "3.0" and "1e3"; bool takes 0, 1, and true or false in any case. Floats round once, to nearest
  * even. A NUMBER is exact if it is written without an exponent and is an integer within 64 bits, or a decimal whose
  * digits fit an I64 with at most 18 places (trailing zeros aside); the rest is f64. */
 ParseResult parse_value(ScalarType type, const char *text, size_t length, void *value);
-
-enum {
-    VALUE_TEXT_MAX = 48,                  /* room that `print_value` may write to */
-    MAX_PRECISION = 100,                  /* decimals of `print_fixed` */
-    FIXED_TEXT_MAX = 320 + MAX_PRECISION, /* room that `print_fixed` may write to */
-};
 
 /* Prints one of the same types and returns the end of the text, which has no NUL. Floats get the fewest digits that
  * read back to the same value of their type; exact NUMBERs get no exponent and no trailing zeros. */

@@ -1,39 +1,10 @@
 /* record/scalar.h: the types a leaf can have. */
 #pragma once
 
+#include "scalar_types.h"
+
 #include <stdbool.h>
 #include <stddef.h>
-
-typedef enum {
-    TYPE_BOOL,
-    TYPE_U8,
-    TYPE_U16,
-    TYPE_U32,
-    TYPE_U64,
-    TYPE_I8,
-    TYPE_I16,
-    TYPE_I32,
-    TYPE_I64,
-    TYPE_F16,
-    TYPE_BF16,
-    TYPE_F32,
-    TYPE_F64,
-    TYPE_CHAR,   /* text of a fixed size, ended early by a NUL */
-    TYPE_STRING, /* text of any length */
-    TYPE_NUMBER, /* a CSV column with no declared type; no schema can name it */
-    TYPE_COUNT,
-} ScalarType;
-
-/* A timestamp is an i64 that counts one of these since 1970 UTC. */
-typedef enum { UNIT_NONE, UNIT_D, UNIT_S, UNIT_MS, UNIT_US, UNIT_NS, UNIT_COUNT } TimeUnit;
-
-enum { DAY_SECONDS = 86400 };
-
-/* Decimal places of a second that the unit counts. */
-static inline unsigned unit_places(TimeUnit unit)
-{
-    return unit > UNIT_S ? 3 * (unit - UNIT_S) : 0;
-}
 
 /* "d", "s", "ms"...; empty for UNIT_NONE. */
 const char *unit_name(TimeUnit unit);

@@ -1,17 +1,19 @@
-#include "number/iso_time.h"
+/* print_time.h: times as ISO 8601 text. src/number/iso_time.h has the rules. */
+#pragma once
 
 #include "print_number.h"
+#include "scalar_types.h"
 
 /* The calendar repeats every 400 years. */
 enum { ERA_YEARS = 400, ERA_DAYS = 146097, DAYS_BEFORE_10000 = 10000 / ERA_YEARS * ERA_DAYS };
 
-static bool has_four_digit_year(I64 days)
+PORTABLE bool has_four_digit_year(I64 days)
 {
     return days >= -DAYS_BEFORE_1970 && days < DAYS_BEFORE_10000 - DAYS_BEFORE_1970;
 }
 
 /* Rounds down, also below zero. */
-static I64 divide_down(I64 value, I64 divisor, U64 *remainder)
+PORTABLE I64 divide_down(I64 value, I64 divisor, U64 *remainder)
 {
     I64 quotient = value / divisor, rest = value % divisor;
     *remainder = rest < 0 ? rest + divisor : rest;
@@ -20,7 +22,7 @@ static I64 divide_down(I64 value, I64 divisor, U64 *remainder)
 
 /* 19783 gives 20240301. Years start in March here, so that a leap day ends its year and its century, and months
  * repeat in fives of 153 days. They count from the year -400, so that nothing is negative. */
-static U32 date_digits(I64 days)
+PORTABLE U32 date_digits(I64 days)
 {
     enum { JANUARY_AND_FEBRUARY = 31 + 29, FOUR_YEARS = 4 * 365 + 1 };
     U32 quarter_days = 4 * (U32)(days + DAYS_BEFORE_1970 + ERA_DAYS - JANUARY_AND_FEBRUARY) + 3;
@@ -31,22 +33,23 @@ static U32 date_digits(I64 days)
     return (year + is_next_year - ERA_YEARS) * 10000 + (month - 12 * is_next_year) * 100 + day;
 }
 
-static char *print_pair(char *out, char separator, const char *pair)
+PORTABLE char *print_pair(char *out, char separator, const char *pair)
 {
     *out = separator;
-    return mempcpy(out + 1, pair, 2);
+    memcpy(out + 1, pair, 2);
+    return out + 3;
 }
 
-static char *print_date(char *out, I64 days)
+PORTABLE char *print_date(char *out, I64 days)
 {
     char digits[WORD_DIGITS];
     digits_store(digits, digits_from_integer(date_digits(days)));
-    out = mempcpy(out, digits, 4);
-    out = print_pair(out, '-', digits + 4);
+    memcpy(out, digits, 4);
+    out = print_pair(out + 4, '-', digits + 4);
     return print_pair(out, '-', digits + 6);
 }
 
-static char *print_clock(char *out, U32 seconds)
+PORTABLE char *print_clock(char *out, U32 seconds)
 {
     char digits[WORD_DIGITS];
     digits_store(digits, digits_from_integer(seconds / 3600 * 10000 + seconds / 60 % 60 * 100 + seconds % 60));
@@ -55,7 +58,7 @@ static char *print_clock(char *out, U32 seconds)
     return print_pair(out, ':', digits + 6);
 }
 
-static char *print_fraction(char *out, U64 fraction, int places)
+PORTABLE char *print_fraction(char *out, U64 fraction, int places)
 {
     if (!fraction)
         return out;
@@ -67,7 +70,7 @@ static char *print_fraction(char *out, U64 fraction, int places)
 }
 
 /* `count` is in units of 10^-places seconds. NULL if its year cannot be printed. */
-static char *print_instant(char *out, I64 count, int places)
+PORTABLE_LARGE char *print_instant(char *out, I64 count, int places)
 {
     U64 fraction, second_of_day;
     I64 days = divide_down(divide_down(count, (I64)SMALL_POWERS[places], &fraction), DAY_SECONDS, &second_of_day);
@@ -78,13 +81,13 @@ static char *print_instant(char *out, I64 count, int places)
     return out + 1;
 }
 
-char *print_time(char *out, NUMBER seconds)
+PORTABLE char *time_to_text(char *out, NUMBER seconds)
 {
     char *end = seconds.tag <= NUMBER_MAX_PLACES ? print_instant(out, (I64)seconds.bits, (int)seconds.tag) : NULL;
-    return end ? end : print_value(out, TYPE_NUMBER, &seconds);
+    return end ? end : print_number(out, seconds);
 }
 
-char *print_timestamp(char *out, I64 count, TimeUnit unit)
+PORTABLE char *timestamp_to_text(char *out, I64 count, TimeUnit unit)
 {
     if (unit == UNIT_D)
         return has_four_digit_year(count) ? print_date(out, count) : print_signed(out, count);
