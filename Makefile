@@ -12,7 +12,7 @@ SEAM_CFLAGS := -std=c11 -D_GNU_SOURCE -pthread -Isrc -Ikernels -ffp-contract=off
 	$(if $(HAVE_CUDA),-isystem $(CUDA_HOME)/include -DCUDA_HOME='"$(CUDA_HOME)"')
 LDLIBS := -pthread -lcjson -lcsv -lm -ldl
 
-NEEDS_TOOLKIT := $(addprefix src/cuda/,api.c backend.c compiler.c runner.c transfers.c)
+NEEDS_TOOLKIT := $(addprefix src/cuda/,api.c backend.c compiler.c csv.c runner.c transfers.c) tests/tools/pretend_gpu.c
 LEFT_OUT := src/cli/main.c $(if $(HAVE_CUDA),src/cuda/absent.c,$(NEEDS_TOOLKIT))
 SOURCES := $(filter-out $(LEFT_OUT),$(wildcard src/*/*.c))
 VECTOR_SETS := $(if $(filter x86_64,$(MACHINE)),avx2 avx512)
@@ -20,6 +20,8 @@ VECTOR_CFLAGS := $(if $(VECTOR_SETS),-mavx2 -mbmi -mbmi2 -mlzcnt -mpopcnt -mpclm
 LOOPS := $(addprefix $(BUILD)/src/cpu/,loops fold_loops)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(foreach set,$(VECTOR_SETS),$(LOOPS:=-$(set).o))
 TOOLS := $(addprefix $(BUILD)/tests/,batch_driver number_check token_check plant_overrun $(if $(HAVE_CUDA),compile_kernel))
+# A build with tests/tools/pretend_gpu.c for its GPU.
+PRETEND := $(if $(HAVE_CUDA),$(addprefix $(BUILD)/pretend/,seam tests/batch_driver))
 COMPILE = $(CC) $(SEAM_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(SET_CFLAGS) $(HOT_CFLAGS) -MMD -MP -c -o $@ $<
 
 PACKAGES := gcc g++ libc6-dev libcjson-dev libcsv-dev bats python3-numpy python3-jsonschema mandoc
@@ -28,7 +30,7 @@ SANITIZE := -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitiz
 
 .PHONY: all tools setup demo test test-sanitized test-gpu bench bench-peers tidy clean
 all: $(BUILD)/seam
-tools: all $(TOOLS)
+tools: all $(TOOLS) $(PRETEND)
 
 setup:
 	@missing=$$(for package in $(PACKAGES); do \
@@ -37,7 +39,7 @@ setup:
 	[ -z "$$missing" ] || { $$apt update && $$apt install -y --no-install-recommends $$missing; }
 
 # In `make -j setup demo`, nothing is compiled until the packages are there.
-$(OBJECTS) $(BUILD)/src/cli/main.o $(TOOLS:$(BUILD)/tests/%=$(BUILD)/tests/tools/%.o): | $(filter setup,$(MAKECMDGOALS))
+$(OBJECTS) $(BUILD)/src/cli/main.o $(BUILD)/tests/tools/pretend_gpu.o $(TOOLS:$(BUILD)/tests/%=$(BUILD)/tests/tools/%.o): | $(filter setup,$(MAKECMDGOALS))
 
 demo: all
 	$(BUILD)/seam diff -k station -f temp samples/readings.csv
@@ -112,6 +114,12 @@ $(BUILD)/src/record/builtin_layouts.o: $(wildcard schemas/*.json)
 $(BUILD)/src/cuda/compiler.o: $(wildcard kernels/*.h kernels/*.cuh)
 
 $(filter-out %/number_check,$(TOOLS)): $(BUILD)/tests/%: $(BUILD)/tests/tools/%.o $(OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+
+$(BUILD)/pretend/seam: $(BUILD)/src/cli/main.o
+$(BUILD)/pretend/tests/batch_driver: $(BUILD)/tests/tools/batch_driver.o
+$(PRETEND): $(BUILD)/tests/tools/pretend_gpu.o $(filter-out %/cuda/api.o %/cuda/compiler.o,$(OBJECTS))
+	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 
 $(BUILD)/tests/number_check: tests/tools/number_check.cpp $(OBJECTS)

@@ -26,6 +26,16 @@ enum {
     REGION_BOARD,  /* see prefix.cuh */
     REGION_CHUNKS, /* these two are for fold_arrays.cuh */
     REGION_FOLDED,
+    REGION_STEPS,   /* from here on they are for csv.cuh: CellSteps */
+    REGION_NULLS,   /* the --null texts, each with a NUL */
+    REGION_TALLIES, /* one for each tile */
+    REGION_STARTS,  /* U32 for each row: where it starts in the text */
+    REGION_LINES,   /* U32 for each row: the line ends before it */
+    REGION_PARSED,  /* the rows' records, with no halo */
+    REGION_COLUMNS, /* PrintedColumns */
+    REGION_LENGTHS, /* a PrintedRow for each row */
+    REGION_PRINTED,
+    REGION_SUMMARY,
     REGION_STATUS,
     REGION_COUNT,
     REGION_TILE = REGION_COUNT, /* shared memory; named only in reports */

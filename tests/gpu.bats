@@ -43,6 +43,54 @@ needs_nvrtc() {
     [ ! "${entries[0]}" -ef first ]
 }
 
+@test "many processes may fill one cache at once" {
+    needs_nvrtc
+    export SEAM_CACHE_DIR=$PWD/new/cache
+    echo 'extern "C" __global__ void nothing() {}' >kernel.cu
+    seq 8 | xargs -P 8 -I {} "$SEAM_BUILD/tests/compile_kernel" sm_90 kernel.cu
+    entries=(new/cache/*)
+    [ "${#entries[@]}" = 1 ]
+    ln "${entries[0]}" first
+    "$SEAM_BUILD/tests/compile_kernel" sm_90 kernel.cu
+    [ "${entries[0]}" -ef first ]
+}
+
+@test "a cache entry that is cut short, empty, a pipe or a folder does no harm" {
+    needs_nvrtc
+    export SEAM_CACHE_DIR=$PWD/cache
+    echo 'extern "C" __global__ void nothing() {}' >kernel.cu
+    "$SEAM_BUILD/tests/compile_kernel" sm_90 kernel.cu
+    entry=$(echo cache/*)
+    cp "$entry" good
+    for damage in 'truncate -s 1000' 'truncate -s 0' 'truncate -s +1' mkfifo; do
+        [ "$damage" != mkfifo ] || rm "$entry"
+        $damage "$entry"
+        timeout 60 "$SEAM_BUILD/tests/compile_kernel" sm_90 kernel.cu
+        cmp "$entry" good
+    done
+    rm "$entry"
+    mkdir "$entry"
+    "$SEAM_BUILD/tests/compile_kernel" sm_90 kernel.cu
+    [ "$(echo cache/*)" = "$entry" ]
+}
+
+@test "a cache that cannot be written to is left as it was" {
+    needs_nvrtc
+    export SEAM_CACHE_DIR=$PWD/cache
+    echo 'extern "C" __global__ void nothing() {}' >kernel.cu
+    mkdir -m 555 cache
+    # Root may write there anyway, but not past a limit on size.
+    (ulimit -f 1 && "$SEAM_BUILD/tests/compile_kernel" sm_90 kernel.cu)
+    [ -z "$(ls -A cache)" ]
+}
+
+@test "the kernels that parse and print CSV compile" {
+    needs_nvrtc
+    [[ $SEAM_BUILD != */sanitized ]] || skip "the plain build compiles the same kernels"
+    lines_of kernel.cu '#define CHECKED 0' '#include "csv.cuh"'
+    "$SEAM_BUILD/tests/compile_kernel" sm_75 kernel.cu
+}
+
 @test "kernels compile for old and new GPUs, checked or not, with nowhere to cache them" {
     needs_nvrtc
     seam diff --dump-kernel -t 'k:char[3],a:i64,v:f16[20]' -k k --lag 2 --from bin /dev/null >plain.cu

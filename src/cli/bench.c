@@ -90,8 +90,7 @@ static bool bench_one(Arena *arena, const Options *options, const Command *comma
     request.only = !request.filter && !request.select.count && request.primitive != PRIMITIVE_RUNS;
     Plan plan;
     Trial trial = {0};
-    bool ok = plan_open(arena, &request, &plan, err) &&
-              open_backend(arena, options, plan.job.program, &trial.backend, err) &&
+    bool ok = plan_open(arena, &request, &plan, err) && open_backend(arena, options, &plan, &trial.backend, err) &&
               trial_start(&trial, plan.job.program, window, err) && trial_verify(arena, &trial, err);
     if (ok && is_first && !options->json)
         print_table_heading();

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
-#include "program/backend.h"
+#include "plan/plan.h"
 
 #include <stdio.h>
 
@@ -29,8 +29,7 @@ MUST_CHECK bool run_info(Arena *arena, Options *options, Error *err);
 MUST_CHECK bool run_bench(Arena *arena, Options *options, Error *err);
 
 /* The back end that the options ask for. */
-MUST_CHECK bool open_backend(Arena *arena, const Options *options, const Program *program, Backend **backend,
-                             Error *err);
+MUST_CHECK bool open_backend(Arena *arena, const Options *options, const Plan *plan, Backend **backend, Error *err);
 
 void print_overview(void);
 void print_help(const Command *command);

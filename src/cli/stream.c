@@ -25,13 +25,13 @@ static bool take_expression(Request *request, Error *err)
     return true;
 }
 
-bool open_backend(Arena *arena, const Options *options, const Program *program, Backend **backend, Error *err)
+bool open_backend(Arena *arena, const Options *options, const Plan *plan, Backend **backend, Error *err)
 {
-    /* The host reads, parses and prints either way, and these kernels cost it less than the trip to a GPU would. So
-     * `auto` is the CPU; docs/performance.md has the figures. */
+    /* `auto` is the CPU; docs/performance.md has the figures. */
     if (options->backend != BACKEND_CUDA)
-        return cpu_backend_open(arena, program, options->isa, backend, err);
-    if (cuda_backend_open(arena, program, (int)options->device, options->checked, backend, err))
+        return cpu_backend_open(arena, plan->job.program, options->isa, backend, err);
+    if (cuda_backend_open(arena, plan->job.program, plan_text_tables(arena, plan), (int)options->device,
+                          options->checked, backend, err))
         return true;
     error_prepend(err, "--backend cuda: ");
     return false;
@@ -64,9 +64,10 @@ static void print_stats(const Job *job, const Backend *backend, const Totals *to
     static const char *const stages[STAGE_COUNT] = {"read", "decode", "run", "encode", "write"};
     fprintf(stderr,
             "{\"backend\":\"%s\",\"target\":\"%s\",\"threads\":%u,\"batches\":%" PRIu64 ",\"rows\":%" PRIu64
-            ",\"rows_out\":%" PRIu64 ",\"bytes_in\":%" PRIu64 ",\"bytes_out\":%" PRIu64 ",\"seconds\":{\"start\":%.6f",
+            ",\"rows_out\":%" PRIu64 ",\"bytes_in\":%" PRIu64 ",\"bytes_out\":%" PRIu64
+            ",\"host_parsed_bytes\":%" PRIu64 ",\"host_printed_bytes\":%" PRIu64 ",\"seconds\":{\"start\":%.6f",
             backend->name, backend->target, totals->threads, totals->batches, totals->rows_read, totals->rows_kept,
-            reader_bytes(job->reader), bytes_out, start_up);
+            reader_bytes(job->reader), bytes_out, totals->host_parsed_bytes, totals->host_printed_bytes, start_up);
     for (Stage stage = 0; stage < STAGE_COUNT; stage++)
         fprintf(stderr, ",\"%s\":%.6f", stages[stage], totals->seconds[stage]);
     fprintf(stderr, ",\"total\":%.6f}}\n", total);
@@ -75,9 +76,10 @@ static void print_stats(const Job *job, const Backend *backend, const Totals *to
 /* A byte of binary input can be a whole run, whose results are many times that. Under --by, a row is widened too. */
 static size_t batch_bytes_for(const Job *job, const Backend *backend)
 {
-    enum { RESULT_BYTES = 4 << 20, USUAL_ROW_BYTES = 16 };
+    enum { RESULT_BYTES = 4 << 20, DEVICE_RUN_BYTES = 24 << 20, USUAL_ROW_BYTES = 16 };
     size_t made = program_output_bytes(job->program) + (job->grouping ? job->program->stride : 0);
-    size_t rows = 1 + RESULT_BYTES / MAX(made, 1);
+    bool fetches_runs = backend->memory && job->program->folding == FOLDING_BY_RUN; /* only those there are */
+    size_t rows = 1 + (fetches_runs ? DEVICE_RUN_BYTES : RESULT_BYTES) / MAX(made, 1);
     size_t row_bytes = job->reader->is_text || !job->reader->stride ? USUAL_ROW_BYTES : job->reader->stride;
     return job->reader->is_text && !job->grouping ? backend->batch_bytes : MIN(backend->batch_bytes, rows * row_bytes);
 }
@@ -127,8 +129,7 @@ bool run_stream(Arena *arena, Options *options, Error *err)
     if (ok && options->dump_kernel)
         fputs(kernel_generate(arena, plan.job.program, options->checked).source, stdout);
     else if (ok)
-        ok = open_backend(arena, options, plan.job.program, &backend, err) &&
-             run_plan(arena, options, &plan, backend, began, err);
+        ok = open_backend(arena, options, &plan, &backend, err) && run_plan(arena, options, &plan, backend, began, err);
     if (backend)
         backend->close(backend);
     plan_close(&plan);

@@ -85,7 +85,7 @@ static bool open_runner(const Backend *self, Runner **opened, Error *err)
     *opened = (Runner *)runner;
     if (!runner)
         return fail_no_memory(err);
-    runner->base = (Runner){run, time_again, close_runner};
+    runner->base = (Runner){run, time_again, close_runner, NULL};
     return sweep_open(&runner->main, self->program, backend->set, err) &&
            (!boundaries || sweep_open(&runner->boundaries, boundaries, backend->set, err));
 }
@@ -110,7 +110,7 @@ bool cpu_backend_open(Arena *arena, const Program *program, const char *isa, Bac
     CpuBackend *backend = ARENA_NEW(arena, CpuBackend, 1);
     *backend = (CpuBackend){
         .base = {"cpu", sets[chosen - 1].name, NULL, machine_batch_bytes(), machine_cores(), open_runner, close_backend,
-                 program},
+                 program, NULL},
         .set = sets[chosen - 1],
     };
     *opened = &backend->base;

@@ -6,9 +6,10 @@ static bool fail_absent(Error *err)
     return fail(err, ERROR_SYSTEM, "this seam was built without the CUDA Toolkit");
 }
 
-bool cuda_backend_open(Arena *arena, const Program *program, int device, bool checked, Backend **backend, Error *err)
+bool cuda_backend_open(Arena *arena, const Program *program, const TextTables *text, int device, bool checked,
+                       Backend **backend, Error *err)
 {
-    (void)arena, (void)program, (void)device, (void)checked, (void)backend;
+    (void)arena, (void)program, (void)text, (void)device, (void)checked, (void)backend;
     return fail_absent(err);
 }
 

@@ -5,6 +5,7 @@
 #include "cuda/runner.h"
 #include "launch.h"
 
+#include <pthread.h>
 #include <sys/param.h>
 
 enum {
@@ -22,7 +23,7 @@ typedef struct {
 typedef struct {
     Backend base;
     PinnedMemory pinned;
-    CUmodule module;
+    CUmodule module, text_module;
     LoadedProgram loaded;
 } CudaBackend;
 
@@ -67,12 +68,10 @@ bool cuda_describe_device(Arena *arena, int number, const char **description, Er
     return true;
 }
 
-static bool load_program(Arena *arena, CudaBackend *backend, Error *err)
+static bool load_program(CudaBackend *backend, STRING cubin, Error *err)
 {
     LoadedProgram *loaded = &backend->loaded;
-    STRING cubin;
-    if (!compile_kernel(arena, loaded->kernel.source, backend->base.target, &cubin, err) ||
-        !CUDA(err, cuModuleLoadData, &backend->module, cubin.bytes))
+    if (!CUDA(err, cuModuleLoadData, &backend->module, cubin.bytes))
         return false;
     CUmodule module = backend->module;
     return CUDA(err, cuModuleGetFunction, &loaded->run_main, module, "run_main") &&
@@ -82,6 +81,58 @@ static bool load_program(Arena *arena, CudaBackend *backend, Error *err)
             (CUDA(err, cuModuleGetFunction, &loaded->run_boundaries, module, "run_boundaries") &&
              CUDA(err, cuModuleGetFunction, &loaded->count_boundaries, module, "count_boundaries") &&
              CUDA(err, cuModuleGetFunction, &loaded->sum_blocks, module, "sum_blocks")));
+}
+
+static bool load_text_kernels(CudaBackend *backend, STRING cubin, Error *err)
+{
+    LoadedProgram *loaded = &backend->loaded;
+    CUmodule *module = &backend->text_module;
+    return CUDA(err, cuModuleLoadData, module, cubin.bytes) &&
+           CUDA(err, cuModuleGetFunction, &loaded->count_rows, *module, "count_rows") &&
+           CUDA(err, cuModuleGetFunction, &loaded->list_rows, *module, "list_rows") &&
+           CUDA(err, cuModuleGetFunction, &loaded->parse_rows, *module, "parse_rows") &&
+           CUDA(err, cuModuleGetFunction, &loaded->measure_rows, *module, "measure_rows") &&
+           CUDA(err, cuModuleGetFunction, &loaded->print_rows, *module, "print_rows");
+}
+
+typedef struct {
+    CUdevice device;
+    CUcontext context;
+    Error error;
+} Start;
+
+/* A thread that waits for the GPU yields its core to those that read and write. */
+static void *make_context(void *context)
+{
+    Start *start = context;
+    (void)(CUDA(&start->error, cuDevicePrimaryCtxSetFlags, start->device, CU_CTX_SCHED_YIELD) &&
+           CUDA(&start->error, cuDevicePrimaryCtxRetain, &start->context, start->device));
+    return NULL;
+}
+
+/* The kernels are compiled while another thread makes the context. */
+static bool start_device(Arena *arena, CudaBackend *backend, CUdevice device, Error *err)
+{
+    LoadedProgram *loaded = &backend->loaded;
+    const char *architecture = backend->base.target;
+    Start start = {.device = device};
+    STRING cubin = {0}, text_cubin = {0};
+    pthread_t thread;
+    bool is_beside = pthread_create(&thread, NULL, make_context, &start) == 0;
+    bool compiled =
+        (!program_has_work(loaded->program) ||
+         compile_kernel(arena, loaded->kernel.source, architecture, &cubin, err)) &&
+        (!loaded->text || compile_kernel(arena, text_kernel_source(loaded->checked), architecture, &text_cubin, err));
+    if (is_beside)
+        pthread_join(thread, NULL);
+    else
+        make_context(&start);
+    if (start.error.kind)
+        *err = start.error;
+    loaded->context = backend->pinned.context = start.context;
+    return compiled && !start.error.kind && CUDA(err, cuCtxSetCurrent, start.context) &&
+           (!cubin.bytes || load_program(backend, cubin, err)) &&
+           (!text_cubin.bytes || load_text_kernels(backend, text_cubin, err));
 }
 
 static bool open_runner(const Backend *self, Runner **runner, Error *err)
@@ -95,29 +146,28 @@ static void close_backend(Backend *self)
     CudaBackend *backend = (CudaBackend *)self;
     if (backend->module)
         driver.cuModuleUnload(backend->module);
+    if (backend->text_module)
+        driver.cuModuleUnload(backend->text_module);
 }
 
-bool cuda_backend_open(Arena *arena, const Program *program, int number, bool checked, Backend **opened, Error *err)
+bool cuda_backend_open(Arena *arena, const Program *program, const TextTables *text, int number, bool checked,
+                       Backend **opened, Error *err)
 {
     CUdevice device;
-    CUcontext context;
     const char *architecture;
-    /* A thread that waits for the GPU yields its core to those that parse and print. */
-    if (!find_device(arena, number, &device, &architecture, err) ||
-        !CUDA(err, cuDevicePrimaryCtxSetFlags, device, CU_CTX_SCHED_YIELD) ||
-        !CUDA(err, cuDevicePrimaryCtxRetain, &context, device) || !CUDA(err, cuCtxSetCurrent, context))
+    if (!find_device(arena, number, &device, &architecture, err))
         return false;
     CudaBackend *backend = ARENA_NEW(arena, CudaBackend, 1);
     unsigned threads = MIN(MAX(machine_cores(), MIN_THREADS), MAX_THREADS);
+    const Allocator *pinned = &backend->pinned.base;
     *backend = (CudaBackend){
-        .base = {"cuda", architecture, &backend->pinned.base, BATCH_BYTES, threads, open_runner, close_backend,
-                 program},
-        .pinned = {{allocate_pinned, release_pinned, MIN_PINNED}, context},
-        .loaded = {.context = context, .program = program, .checked = checked},
+        .base = {"cuda", architecture, pinned, BATCH_BYTES, threads, open_runner, close_backend, program, text},
+        .pinned = {{allocate_pinned, release_pinned, MIN_PINNED}, NULL},
+        .loaded = {.pinned = pinned, .program = program, .text = text, .checked = checked},
     };
     backend->loaded.kernel = kernel_generate(arena, program, checked);
     *opened = &backend->base;
     if (backend->loaded.kernel.main.state_bytes > MAX_STATE_BYTES || program->check_count > MAX_CHECKS)
         return fail(err, ERROR_USAGE, "the command has too many aggregates or checks for one kernel");
-    return !program_has_work(program) || load_program(arena, backend, err);
+    return start_device(arena, backend, device, err);
 }

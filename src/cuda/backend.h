@@ -4,9 +4,9 @@
 #include "program/backend.h"
 
 /* Starts GPU `device`, and compiles the program for it or finds it in the cache. A `checked` kernel tests the bounds of
- * every access. Failures are ERROR_SYSTEM. */
-MUST_CHECK bool cuda_backend_open(Arena *arena, const Program *program, int device, bool checked, Backend **backend,
-                                  Error *err);
+ * every access. `text` may be NULL. Failures are ERROR_SYSTEM. */
+MUST_CHECK bool cuda_backend_open(Arena *arena, const Program *program, const TextTables *text, int device,
+                                  bool checked, Backend **backend, Error *err);
 
 /* Fails if there is no such device. */
 MUST_CHECK bool cuda_describe_device(Arena *arena, int device, const char **description, Error *err);

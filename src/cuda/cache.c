@@ -1,6 +1,7 @@
 /* An entry is the value, the key, and the checksum of the value. */
 #include "cuda/cache.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -34,15 +35,15 @@ static char *entry_path(Arena *arena, const char *key)
 STRING cache_find(Arena *arena, const char *key)
 {
     const char *path = entry_path(arena, key);
-    FILE *file = path ? fopen(path, "rbe") : NULL;
-    if (!file)
+    int fd = path ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1; /* a pipe in its place must not block */
+    if (fd < 0)
         return (STRING){0};
     struct stat status;
-    size_t size = fstat(fileno(file), &status) == 0 && status.st_size <= MAX_ENTRY_BYTES ? (size_t)status.st_size : 0;
+    size_t size = fstat(fd, &status) == 0 && status.st_size <= MAX_ENTRY_BYTES ? (size_t)status.st_size : 0;
     U8 *entry = arena_alloc(arena, size, 1);
     size_t key_size = strlen(key);
-    bool whole = size > key_size + sizeof(U64) && fread(entry, 1, size, file) == size;
-    fclose(file);
+    bool whole = size > key_size + sizeof(U64) && read(fd, entry, size) == (ssize_t)size;
+    close(fd);
     if (!whole)
         return (STRING){0};
     STRING value = {entry, size - key_size - sizeof(U64)};

@@ -7,7 +7,11 @@
 /* clang-format off */
 #define KERNEL_HEADERS(X) \
     X(values, h) X(half, h) X(number_math, h) X(number_functions, h) X(operations, h) X(sums, h) X(folds, h) X(launch, h) \
-    X(memory, cuh) X(tile, cuh) X(fields, cuh) X(runs, cuh) X(prefix, cuh) X(fold_tile, cuh) X(reduce_tile, cuh) X(fold_arrays, cuh)
+    X(memory, cuh) X(tile, cuh) X(fields, cuh) X(runs, cuh) X(prefix, cuh) X(fold_tile, cuh) X(reduce_tile, cuh) X(fold_arrays, cuh) \
+    X(scalar_types, h) X(powers_of_ten, h) X(digit_words, h) X(float_format, h) \
+    X(scan_decimal, h) X(nearest_float, h) X(parse_number, h) X(parse_value, h) X(parse_time, h) \
+    X(shortest_decimal, h) X(print_number, h) X(print_value, h) X(print_time, h) \
+    X(csv_launch, h) X(csv_pen, h) X(csv_rows, h) X(csv_parse, h) X(csv_print, h) X(csv, cuh)
 /* clang-format on */
 
 #define EMBED(name, extension) EMBED_FILE(kernel_header_##name, "kernels/" #name "." #extension);

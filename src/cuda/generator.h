@@ -22,3 +22,9 @@ typedef struct {
 } Kernel;
 
 Kernel kernel_generate(Arena *arena, const Program *program, bool checked);
+
+/* The kernels that parse and print CSV are the same for every program. */
+static inline const char *text_kernel_source(bool checked)
+{
+    return checked ? "#define CHECKED 1\n#include \"csv.cuh\"\n" : "#define CHECKED 0\n#include \"csv.cuh\"\n";
+}

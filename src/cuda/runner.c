@@ -1,6 +1,5 @@
-#include "cuda/transfers.h"
+#include "cuda/csv.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -20,31 +19,35 @@ static bool start_program(CudaRunner *runner, CUfunction function, const Program
     return start(runner, function, howmany(rows, shape_tile_rows(shape)), shape->threads, err);
 }
 
-/* Clears the board, and takes the folds of arrays as far as the states before each chunk. */
-static bool start_folds(CudaRunner *runner, Error *err)
+/* Takes the folds of arrays as far as the states before each chunk. */
+static bool start_array_folds(CudaRunner *runner, Error *err)
 {
     const LoadedProgram *loaded = runner->loaded;
-    Region board = runner->launch.regions[REGION_BOARD];
     runner->launch.is_totalling = true;
-    bool ok =
-        CUDA(err, cuMemsetD8Async, board.base, 0, board.size, runner->stream) &&
-        (!loaded->join_arrays ||
-         (start_program(runner, loaded->run_main, loaded->program, &loaded->kernel.main, err) &&
-          start(runner, loaded->join_arrays, howmany(loaded->kernel.widest_fold, CHUNK_ROWS), JOIN_THREADS, err)));
+    bool ok = start_program(runner, loaded->run_main, loaded->program, &loaded->kernel.main, err) &&
+              start(runner, loaded->join_arrays, howmany(loaded->kernel.widest_fold, CHUNK_ROWS), JOIN_THREADS, err);
     runner->launch.is_totalling = false;
     return ok;
 }
 
-static bool start_kernels(CudaRunner *runner, Error *err)
+/* All that needs no carry. */
+static bool start_early(CudaRunner *runner, Error *err)
 {
     const LoadedProgram *loaded = runner->loaded;
     const Program *boundaries = loaded->program->boundaries;
     size_t run_blocks = howmany((size_t)runner->launch.total, RUN_BLOCK);
+    Region board = runner->launch.regions[REGION_BOARD];
     return (!boundaries ||
             (start_program(runner, loaded->run_boundaries, boundaries, &loaded->kernel.boundaries, err) &&
              start(runner, loaded->count_boundaries, run_blocks, RUN_BLOCK, err) &&
              start(runner, loaded->sum_blocks, 1, RUN_BLOCK, err))) &&
-           (!program_folds(loaded->program) || start_folds(runner, err)) &&
+           (!program_folds(loaded->program) || CUDA(err, cuMemsetD8Async, board.base, 0, board.size, runner->stream));
+}
+
+static bool start_main(CudaRunner *runner, Error *err)
+{
+    const LoadedProgram *loaded = runner->loaded;
+    return (!loaded->join_arrays || start_array_folds(runner, err)) &&
            start_program(runner, loaded->run_main, loaded->program, &loaded->kernel.main, err);
 }
 
@@ -54,30 +57,20 @@ static bool has_status(const CudaRunner *runner)
     return runner->loaded->checked || program->check_count || program->folding == FOLDING_BY_RUN;
 }
 
-static bool compute(CudaRunner *runner, Error *err)
+/* The next window waits from when the `relay`, if any, is taken until it is given. So little is done in between. */
+static bool compute(CudaRunner *runner, Relay *relay, Error *err)
 {
-    return (!has_status(runner) ||
-            CUDA(err, cuMemsetD8Async, runner->buffers[REGION_STATUS].address, 0xFF, sizeof(Status), runner->stream)) &&
-           start_kernels(runner, err);
+    return (!has_status(runner) || clear_status(runner, err)) && start_early(runner, err) &&
+           (!relay || upload_carry(runner, relay, err)) && start_main(runner, err) &&
+           (!relay || download_carry(runner, relay, err));
 }
 
 /* Waits for all that is under way. */
 static bool await_outcome(CudaRunner *runner, Outcome *outcome, Error *err)
 {
-    static const char *const regions[] = {
-        [REGION_RECORDS] = "records", [REGION_TEXT] = "text",         [REGION_POOL] = "constants",
-        [REGION_RESULTS] = "results", [REGION_RUNS] = "run numbers",  [REGION_RUN_BASES] = "run bases",
-        [REGION_TAKEN] = "carry",     [REGION_GIVEN] = "next carry",  [REGION_TAKEN_TEXT] = "carried text",
-        [REGION_BOARD] = "board",     [REGION_CHUNKS] = "chunks",     [REGION_FOLDED] = "folded arrays",
-        [REGION_STATUS] = "status",   [REGION_TILE] = "shared memory"};
-    Status status = {UINT64_MAX, UINT64_MAX, 0};
-    if ((has_status(runner) && !CUDA(err, cuMemcpyDtoHAsync, &status, runner->buffers[REGION_STATUS].address,
-                                     sizeof status, runner->stream)) ||
-        !CUDA(err, cuStreamSynchronize, runner->stream))
+    if (!await_status(runner, has_status(runner), err))
         return false;
-    if (status.violation != UINT64_MAX)
-        return fail(err, ERROR_SYSTEM, "--checked: a kernel reached out of range, at byte %" PRId64 " of the %s",
-                    (I64)(status.violation << 8) / 256, regions[status.violation >> VIOLATION_REGION_SHIFT]);
+    Status status = runner->reports->status;
     U64 moment = status.fault >> FAULT_MOMENT_SHIFT;
     *outcome =
         (Outcome){MIN(moment / 2, (U64)runner->launch.count), status.fault != UINT64_MAX, (I64)((moment + 1) / 2) - 1,
@@ -92,44 +85,57 @@ static bool await_outcome(CudaRunner *runner, Outcome *outcome, Error *err)
     Outcome before;
     runner->launch.count = (I64)outcome->rows;
     runner->launch.ends_input = false;
-    if (!compute(runner, err) || !await_outcome(runner, &before, err))
+    if (!compute(runner, NULL, err) || !await_outcome(runner, &before, err))
         return false;
     outcome->rows = before.rows;
     return true;
 }
 
-/* The next window's kernel needs this one's carry, but not its results. */
-static bool run_folds(CudaRunner *runner, Relay *relay, void *const *outputs, Outcome *outcome, Error *err)
+static void point_outputs_at_host(CudaRunner *runner, size_t rows, void *const *outputs)
 {
     const Program *program = runner->loaded->program;
-    if (!upload_carry(runner, relay, err) || !compute(runner, err) ||
-        (program->carry_size && !CUDA(err, cuMemcpyDtoHAsync, runner->carry.data, runner->buffers[REGION_GIVEN].address,
-                                      runner->carry.size, runner->stream)) ||
-        !await_outcome(runner, outcome, err))
+    for (size_t i = 0; i < program->output_count; i++) {
+        const Instruction *output = &program->instructions[program->outputs[i]];
+        for (size_t at = 0; output->type == TYPE_STRING && at < rows * output->width; at++)
+            point_at_host((STRING *)outputs[i] + at, runner);
+    }
+}
+
+static bool fetch_outputs(Runner *self, size_t rows, void *const *outputs, Error *err)
+{
+    CudaRunner *runner = (CudaRunner *)self;
+    if (!download_outputs(runner, rows, outputs, err) || !await_status(runner, false, err))
         return false;
-    program_each_carried_text(program, runner->carry.data, (size_t)runner->launch.last_carry + 1, point_at_host,
-                              runner);
-    return relay->give(relay, runner->carry.data, err) &&
-           download_outputs(runner, program->folding == FOLDING_BY_RUN ? 0 : (size_t)runner->launch.first,
-                            outcome->rows, outputs, err) &&
-           CUDA(err, cuStreamSynchronize, runner->stream);
+    point_outputs_at_host(runner, rows, outputs);
+    return true;
+}
+
+static bool put_rows(Runner *self, const Window *window, size_t stride, void *const *outputs, Error *err)
+{
+    CudaRunner *runner = (CudaRunner *)self;
+    return upload_rows(runner, window, stride, true, err) && upload_outputs(runner, window->count, outputs, err);
 }
 
 static bool run(Runner *self, const Window *window, Relay *relay, void *const *outputs, Outcome *outcome, Error *err)
 {
     CudaRunner *runner = (CudaRunner *)self;
-    const Program *program = runner->loaded->program;
-    if (!upload_window(runner, window, err) ||
-        !(program_folds(program)
-              ? run_folds(runner, relay, outputs, outcome, err)
-              : compute(runner, err) && download_outputs(runner, window->first, window->count, outputs, err) &&
-                    await_outcome(runner, outcome, err)))
+    const LoadedProgram *loaded = runner->loaded;
+    const Program *program = loaded->program;
+    bool may_print = !outputs && loaded->text && loaded->text->column_count;
+    *outcome = (Outcome){.rows = window->count};
+    if (!upload_window(runner, window, program->reads_text || may_print, err))
         return false;
-    for (size_t i = 0; i < program->output_count; i++) {
-        const Instruction *output = &program->instructions[program->outputs[i]];
-        for (size_t at = 0; output->type == TYPE_STRING && at < outcome->rows * output->width; at++)
-            point_at_host((STRING *)outputs[i] + at, runner);
-    }
+    if (!program_has_work(program))
+        return true;
+    if (!compute(runner, program_folds(program) ? relay : NULL, err))
+        return false;
+    if (!outputs)
+        return !has_status(runner) || await_outcome(runner, outcome, err);
+    if (program->folding == FOLDING_BY_RUN)
+        return await_outcome(runner, outcome, err) && fetch_outputs(self, outcome->rows, outputs, err);
+    if (!download_outputs(runner, window->count, outputs, err) || !await_outcome(runner, outcome, err))
+        return false;
+    point_outputs_at_host(runner, outcome->rows, outputs);
     return true;
 }
 
@@ -151,7 +157,7 @@ static bool time_again(Runner *self, const Window *window, Relay *relay, void *c
               CUDA(err, cuMemcpyDtoDAsync, runner->copy.address, records.base, records.size, stream) &&
               CUDA(err, cuEventRecord, marks[0], stream) &&
               CUDA(err, cuMemcpyDtoDAsync, runner->copy.address, records.base, records.size, stream) &&
-              CUDA(err, cuEventRecord, marks[1], stream) && start_kernels(runner, err) &&
+              CUDA(err, cuEventRecord, marks[1], stream) && start_early(runner, err) && start_main(runner, err) &&
               CUDA(err, cuEventRecord, marks[2], stream) && CUDA(err, cuStreamSynchronize, stream) &&
               CUDA(err, cuEventElapsedTime, &copy_ms, marks[0], marks[1]) &&
               CUDA(err, cuEventElapsedTime, &kernels_ms, marks[1], marks[2]);
@@ -175,23 +181,30 @@ static void close_runner(Runner *self)
             driver.cuMemFree(runner->buffers[i].address);
     if (runner->copy.address)
         driver.cuMemFree(runner->copy.address);
-    buffer_free(&runner->carry);
+    if (runner->reports)
+        driver.cuMemFreeHost(runner->reports);
+    buffer_free(&runner->taken);
+    buffer_free(&runner->given);
     free(runner);
 }
 
 bool cuda_runner_open(const LoadedProgram *loaded, Runner **opened, Error *err)
 {
+    static const Device device = {csv_parse_text, csv_fetch_rows, fetch_outputs, put_rows, csv_print_rows};
     const Kernel *kernel = &loaded->kernel;
     CudaRunner *runner = calloc(1, sizeof *runner);
     *opened = (Runner *)runner;
     if (!runner)
         return fail_no_memory(err);
-    runner->base = (Runner){run, time_again, close_runner};
+    runner->base = (Runner){run, time_again, close_runner, &device};
+    runner->given.allocator = loaded->pinned;
     runner->loaded = loaded;
     for (size_t i = 0; i < kernel->word_count; i++)
         runner->launch.words[i] = kernel->words[i];
     return CUDA(err, cuCtxSetCurrent, loaded->context) &&
            CUDA(err, cuStreamCreate, &runner->stream, CU_STREAM_NON_BLOCKING) &&
+           CUDA(err, cuMemAllocHost, (void **)&runner->reports, sizeof(Reports)) &&
+           (!loaded->text || csv_upload_tables(runner, err)) &&
            provide_region(runner, REGION_STATUS, NULL, sizeof(Status), err) &&
            provide_region(runner, REGION_POOL, kernel->pool, kernel->pool_count * sizeof *kernel->pool, err);
 }

@@ -4,15 +4,18 @@
 
 #include "cuda/api.h"
 #include "cuda/generator.h"
-#include "program/backend.h"
+#include "program/device.h"
 
 /* A program, loaded on a device. */
 typedef struct {
     CUcontext context;
+    const Allocator *pinned;
     const Program *program;
     Kernel kernel;
     bool checked;
     CUfunction run_main, run_boundaries, count_boundaries, sum_blocks, join_arrays;
+    const TextTables *text; /* or NULL */
+    CUfunction count_rows, list_rows, parse_rows, measure_rows, print_rows;
 } LoadedProgram;
 
 /* As Backend's `open_runner`. */

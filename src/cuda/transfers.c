@@ -1,5 +1,6 @@
 #include "cuda/transfers.h"
 
+#include <inttypes.h>
 #include <sys/param.h>
 
 bool device_reserve(DeviceBuffer *buffer, size_t size, Error *err)
@@ -26,6 +27,34 @@ bool provide_region(CudaRunner *runner, int region, const void *bytes, size_t si
     return !bytes || !size || CUDA(err, cuMemcpyHtoDAsync, buffer->address, bytes, size, runner->stream);
 }
 
+/* Fills the bytes of a region from `start` up to `end`, from the same place in the host's copy. */
+static bool upload_part(CudaRunner *runner, int region, size_t start, size_t end, Error *err)
+{
+    return start >= end || CUDA(err, cuMemcpyHtoDAsync, runner->buffers[region].address + start,
+                                (const U8 *)runner->on_host[region] + start, end - start, runner->stream);
+}
+
+bool upload_rows(CudaRunner *runner, const Window *window, size_t stride, bool with_text, Error *err)
+{
+    size_t size = window->total * stride, text_size = with_text ? window->text_size : 0;
+    size_t start = window->parsed_rows ? window->parsed_first * stride : 0, parsed = window->parsed_rows * stride;
+    size_t text_there = text_size <= runner->buffers[REGION_TEXT].capacity ? window->parsed_text : 0;
+    size_t pitch = roundup(window->total + 1, PITCH_ALIGN), row_bytes = program_output_bytes(runner->loaded->program);
+    runner->launch.pitch = (I64)pitch;
+    runner->launch.first = (I64)window->first;
+    if (!provide_region(runner, REGION_RECORDS, NULL, size, err) ||
+        !provide_region(runner, REGION_TEXT, NULL, text_size, err) ||
+        !provide_region(runner, REGION_RESULTS, NULL, pitch * MAX(row_bytes, sizeof(BOOL)), err))
+        return false;
+    runner->on_host[REGION_RECORDS] = window->records;
+    runner->on_host[REGION_TEXT] = window->text;
+    return upload_part(runner, REGION_RECORDS, 0, start, err) &&
+           upload_part(runner, REGION_RECORDS, start + parsed, size, err) &&
+           upload_part(runner, REGION_TEXT, text_there, text_size, err) &&
+           (!parsed || CUDA(err, cuMemcpyDtoDAsync, runner->buffers[REGION_RECORDS].address + start,
+                            runner->buffers[REGION_PARSED].address, parsed, runner->stream));
+}
+
 /* Sizes the memory that folds work in. The row after the last takes part in them. */
 static bool provide_for_folds(CudaRunner *runner, size_t total, Error *err)
 {
@@ -33,30 +62,29 @@ static bool provide_for_folds(CudaRunner *runner, size_t total, Error *err)
     Launch *launch = &runner->launch;
     size_t entries = (size_t)board_entries((U32)howmany(total + 1, shape_tile_rows(&kernel->main)));
     launch->chunk_pitch = (I64)roundup(total / CHUNK_ROWS + 1, PITCH_ALIGN);
-    return provide_region(runner, REGION_GIVEN, NULL, runner->carry.size, err) &&
+    size_t carries = (size_t)(launch->last_carry + 1) * runner->loaded->program->carry_size;
+    if (!buffer_reset(&runner->taken, carries, err) || !buffer_reset(&runner->given, carries, err))
+        return false;
+    launch->regions[REGION_GIVEN] = (Region){(uintptr_t)runner->given.data, carries};
+    return (!launch->last_carry || provide_region(runner, REGION_GIVEN, NULL, carries, err)) &&
            provide_region(runner, REGION_BOARD, NULL,
                           entries * (1 + kernel->main.state_bytes / sizeof(U32)) * sizeof(U64), err) &&
            provide_region(runner, REGION_CHUNKS, NULL, (size_t)launch->chunk_pitch * kernel->chunk_bytes, err) &&
            provide_region(runner, REGION_FOLDED, NULL, (size_t)launch->pitch * kernel->folded_bytes, err);
 }
 
-bool upload_window(CudaRunner *runner, const Window *window, Error *err)
+bool upload_window(CudaRunner *runner, const Window *window, bool with_text, Error *err)
 {
     const Program *program = runner->loaded->program;
     Launch *launch = &runner->launch;
-    size_t total = window->total, pitch = roundup(total + 1, PITCH_ALIGN), row_bytes = program_output_bytes(program);
+    size_t total = window->total;
     launch->total = (I64)total;
-    launch->pitch = (I64)pitch;
-    launch->first = (I64)window->first;
     launch->count = (I64)window->count;
     launch->row_of_zero = (I64)window->first_row - (I64)window->first;
     launch->ends_input = window->ends_input;
     launch->carry_size = (I64)program->carry_size;
     launch->last_carry = (I64)window->resumed;
-    return buffer_reset(&runner->carry, (window->resumed + 1) * program->carry_size, err) &&
-           provide_region(runner, REGION_RECORDS, window->records, total * program->stride, err) &&
-           provide_region(runner, REGION_TEXT, window->text, program->reads_text ? window->text_size : 0, err) &&
-           provide_region(runner, REGION_RESULTS, NULL, pitch * MAX(row_bytes, sizeof(BOOL)), err) &&
+    return upload_rows(runner, window, program->stride, with_text, err) &&
            (!program_folds(program) || provide_for_folds(runner, total, err)) &&
            (!program->boundaries ||
             (provide_region(runner, REGION_RUNS, NULL, total * sizeof(U32), err) &&
@@ -89,24 +117,81 @@ void point_at_host(STRING *text, void *context)
 bool upload_carry(CudaRunner *runner, Relay *relay, Error *err)
 {
     const Program *program = runner->loaded->program;
+    Buffer *taken = &runner->taken;
     STRING text;
-    memcpy(runner->carry.data, relay->take(relay, &text), runner->carry.size);
+    memcpy(taken->data, relay->take(relay, &text), taken->size);
     if (!provide_region(runner, REGION_TAKEN_TEXT, text.bytes, text.length, err))
         return false;
-    program_each_carried_text(program, runner->carry.data, (size_t)runner->launch.last_carry + 1, point_at_device,
-                              runner);
-    return provide_region(runner, REGION_TAKEN, runner->carry.data, runner->carry.size, err);
+    program_each_carried_text(program, taken->data, (size_t)runner->launch.last_carry + 1, point_at_device, runner);
+    return provide_region(runner, REGION_TAKEN, taken->data, taken->size, err);
 }
 
-bool download_outputs(CudaRunner *runner, size_t first, size_t rows, void *const *outputs, Error *err)
+bool download_carry(CudaRunner *runner, Relay *relay, Error *err)
+{
+    Buffer *given = &runner->given;
+    size_t last = (size_t)runner->launch.last_carry;
+    if ((last && given->size &&
+         !CUDA(err, cuMemcpyDtoHAsync, given->data, runner->buffers[REGION_GIVEN].address, given->size,
+               runner->stream)) ||
+        !CUDA(err, cuStreamSynchronize, runner->stream))
+        return false;
+    program_each_carried_text(runner->loaded->program, given->data, last + 1, point_at_host, runner);
+    return relay->give(relay, given->data, err);
+}
+
+size_t first_result(const CudaRunner *runner)
+{
+    return runner->loaded->program->folding == FOLDING_BY_RUN ? 0 : (size_t)runner->launch.first;
+}
+
+static bool copy_outputs(CudaRunner *runner, size_t rows, void *const *outputs, bool is_upward, Error *err)
 {
     const Program *program = runner->loaded->program;
     CUdeviceptr output = runner->buffers[REGION_RESULTS].address;
     for (size_t i = 0; rows && i < program->output_count; i++) {
-        size_t row_bytes = program_row_bytes(program, program->outputs[i]);
-        if (!CUDA(err, cuMemcpyDtoHAsync, outputs[i], output + first * row_bytes, rows * row_bytes, runner->stream))
+        size_t row_bytes = program_row_bytes(program, program->outputs[i]), size = rows * row_bytes;
+        CUdeviceptr first = output + first_result(runner) * row_bytes;
+        if (!(is_upward ? CUDA(err, cuMemcpyHtoDAsync, first, outputs[i], size, runner->stream)
+                        : CUDA(err, cuMemcpyDtoHAsync, outputs[i], first, size, runner->stream)))
             return false;
         output += (size_t)runner->launch.pitch * row_bytes;
     }
     return true;
+}
+
+bool upload_outputs(CudaRunner *runner, size_t rows, void *const *outputs, Error *err)
+{
+    return copy_outputs(runner, rows, outputs, true, err);
+}
+
+bool download_outputs(CudaRunner *runner, size_t rows, void *const *outputs, Error *err)
+{
+    return copy_outputs(runner, rows, outputs, false, err);
+}
+
+bool clear_status(CudaRunner *runner, Error *err)
+{
+    return CUDA(err, cuMemsetD8Async, runner->buffers[REGION_STATUS].address, 0xFF, sizeof(Status), runner->stream);
+}
+
+bool await_status(CudaRunner *runner, bool wanted, Error *err)
+{
+    static const char *const regions[] = {
+        [REGION_RECORDS] = "records",   [REGION_TEXT] = "text",           [REGION_POOL] = "constants",
+        [REGION_RESULTS] = "results",   [REGION_RUNS] = "run numbers",    [REGION_RUN_BASES] = "run bases",
+        [REGION_TAKEN] = "carry",       [REGION_GIVEN] = "next carry",    [REGION_TAKEN_TEXT] = "carried text",
+        [REGION_BOARD] = "board",       [REGION_CHUNKS] = "chunks",       [REGION_FOLDED] = "folded arrays",
+        [REGION_STEPS] = "steps",       [REGION_NULLS] = "null texts",    [REGION_TALLIES] = "tallies",
+        [REGION_STARTS] = "row starts", [REGION_LINES] = "lines",         [REGION_PARSED] = "parsed records",
+        [REGION_COLUMNS] = "columns",   [REGION_LENGTHS] = "row lengths", [REGION_PRINTED] = "printed text",
+        [REGION_SUMMARY] = "summary",   [REGION_STATUS] = "status",       [REGION_TILE] = "shared memory"};
+    Status *status = &runner->reports->status;
+    *status = (Status){UINT64_MAX, UINT64_MAX, 0};
+    if ((wanted && !CUDA(err, cuMemcpyDtoHAsync, status, runner->buffers[REGION_STATUS].address, sizeof *status,
+                         runner->stream)) ||
+        !CUDA(err, cuStreamSynchronize, runner->stream))
+        return false;
+    return status->violation == UINT64_MAX ||
+           fail(err, ERROR_SYSTEM, "--checked: a kernel reached out of range, at byte %" PRId64 " of the %s",
+                (I64)(status->violation << 8) / 256, regions[status->violation >> VIOLATION_REGION_SHIFT]);
 }

@@ -9,6 +9,12 @@ typedef struct {
     size_t capacity;
 } DeviceBuffer;
 
+/* What the host waits to hear. It is pinned, so that asking for it does not itself wait. */
+typedef struct {
+    Status status;
+    TextSummary summary;
+} Reports;
+
 typedef struct {
     Runner base;
     const LoadedProgram *loaded;
@@ -16,8 +22,10 @@ typedef struct {
     DeviceBuffer buffers[REGION_COUNT];
     Launch launch;
     const void *on_host[REGION_COUNT]; /* where each region was filled from */
-    Buffer carry;
-    DeviceBuffer copy; /* these are for timing alone */
+    Buffer taken, given; /* the carries; kernels write a single one straight to `given`, which is pinned */
+    Reports *reports;
+    size_t rows_expected; /* by the memory for parsing */
+    DeviceBuffer copy;    /* these are for timing alone */
     CUevent marks[3];
 } CudaRunner;
 
@@ -27,13 +35,28 @@ MUST_CHECK bool device_reserve(DeviceBuffer *buffer, size_t size, Error *err);
 /* Gives the kernel `size` bytes, filled from `bytes` unless that is NULL. */
 MUST_CHECK bool provide_region(CudaRunner *runner, int region, const void *bytes, size_t size, Error *err);
 
-/* Also sizes all other memory for the window. */
-MUST_CHECK bool upload_window(CudaRunner *runner, const Window *window, Error *err);
+/* Leaves out what the runner has from parsing the window. Also sizes the results. */
+MUST_CHECK bool upload_rows(CudaRunner *runner, const Window *window, size_t stride, bool with_text, Error *err);
+
+/* That, and sizes all other memory for the program. */
+MUST_CHECK bool upload_window(CudaRunner *runner, const Window *window, bool with_text, Error *err);
 
 /* Waits for the relay. */
 MUST_CHECK bool upload_carry(CudaRunner *runner, Relay *relay, Error *err);
 
-MUST_CHECK bool download_outputs(CudaRunner *runner, size_t first, size_t rows, void *const *outputs, Error *err);
+/* Waits for the kernels, and then gives their carry to the relay. */
+MUST_CHECK bool download_carry(CudaRunner *runner, Relay *relay, Error *err);
+
+/* The row of the results that is the first of the outputs. */
+size_t first_result(const CudaRunner *runner);
+
+MUST_CHECK bool upload_outputs(CudaRunner *runner, size_t rows, void *const *outputs, Error *err);
+MUST_CHECK bool download_outputs(CudaRunner *runner, size_t rows, void *const *outputs, Error *err);
+
+MUST_CHECK bool clear_status(CudaRunner *runner, Error *err);
+
+/* Waits for all that is under way, and for the status if it is `wanted`. Fails if that has a violation. */
+MUST_CHECK bool await_status(CudaRunner *runner, bool wanted, Error *err);
 
 /* Makes a STRING from the device point into the host's copy of its text. `context` is the runner. */
 void point_at_host(STRING *text, void *context);

@@ -1,15 +1,39 @@
 #include "engine/cargo.h"
 
 #include "engine/halo.h"
+#include "format/csv_offload.h"
 #include "record/flags.h"
+
+void cargo_open(Cargo *cargo, const Job *job, const Backend *backend)
+{
+    Batch *batch = &cargo->batch;
+    bool prints = backend_prints(backend);
+    bool stays_on_device = backend_parses(backend) && !job->grouping && (prints || !job->writer);
+    cargo->job = job;
+    batch->rows_wanted = stays_on_device ? halo_rows_wanted(job->program) : SIZE_MAX;
+    batch->records.allocator = stays_on_device ? NULL : backend->memory;
+    batch->lines.allocator = backend_parses(backend) ? batch->records.allocator : NULL;
+    batch->text.allocator = backend->text || job->program->reads_text ? backend->memory : NULL;
+    cargo->encoded.buffer.allocator = prints ? backend->memory : NULL;
+}
 
 void cargo_clear(Cargo *cargo)
 {
     Batch *batch = &cargo->batch;
     batch->rows = batch->text.size = batch->lines.size = 0;
-    batch->last = cargo->has_more = false;
+    batch->rows_missing = batch->text_on_device = 0;
+    batch->last = cargo->has_more = cargo->printing.is_due = false;
     cargo->encoded.bytes.length = cargo->encoded.rows = 0;
     cargo->error.kind = ERROR_NONE;
+}
+
+void cargo_decode(Cargo *cargo, const Backend *backend)
+{
+    const Reader *reader = cargo->job->reader;
+    if (!cargo->error.kind && backend_parses(backend) && task_open(&cargo->task, backend, &cargo->error))
+        cargo->batch.parser = cargo->task.runner;
+    if (!cargo->error.kind)
+        reader->decode(reader, &cargo->batch, &cargo->error);
 }
 
 /* `row` counts from the window's first; a run may have ended at -1. */
@@ -52,6 +76,28 @@ static bool select_rows(Cargo *cargo, Results *results, size_t count)
     return results_select(results, job, &cargo->rows, &cargo->error);
 }
 
+static bool leave_to_print(Cargo *cargo, size_t first, size_t count)
+{
+    cargo->printing.is_due = true;
+    cargo->printing.first = first;
+    cargo->printing.count = count;
+    return count;
+}
+
+static bool send_to_print(Cargo *cargo, const Results *results, size_t count)
+{
+    Runner *runner = cargo->task.runner;
+    const Column *records = &results->tables[TABLE_RECORDS];
+    Window rows = {.records = records->base,
+                   .total = count,
+                   .count = count,
+                   .text = cargo->batch.text.data,
+                   .text_size = cargo->batch.text.size,
+                   .parsed_text = cargo->batch.text_on_device};
+    return runner->device->put_rows(runner, &rows, records->stride, results->outputs, &cargo->error) &&
+           leave_to_print(cargo, 0, count);
+}
+
 static bool run_groups(Cargo *cargo, const Backend *backend, const Window *window)
 {
     const Grouping *grouping = cargo->job->grouping;
@@ -67,6 +113,8 @@ static bool run_groups(Cargo *cargo, const Backend *backend, const Window *windo
         else
             locate(cargo, outcome.row);
     }
+    if (backend_prints(backend) && outcome.rows)
+        return send_to_print(cargo, results, outcome.rows);
     return select_rows(cargo, results, outcome.rows);
 }
 
@@ -82,6 +130,12 @@ static bool compute_groups(Cargo *cargo, const Backend *backend)
     return run_groups(cargo, backend, &cargo->window);
 }
 
+/* Brings to the host what was left on the device. */
+static bool fetch(Cargo *cargo, Window window, size_t rows)
+{
+    return batch_fetch_rows(&cargo->batch, 0, &cargo->error) && task_fetch(&cargo->task, window, rows, &cargo->error);
+}
+
 bool cargo_compute(Cargo *cargo, const Backend *backend, Relay *relay)
 {
     if (cargo->job->grouping)
@@ -92,8 +146,19 @@ bool cargo_compute(Cargo *cargo, const Backend *backend, Relay *relay)
     window.first_row -= folds_before;
     window.count += folds_before;
     Outcome outcome;
-    if (!task_run(&cargo->task, backend, &window, relay, &outcome, &cargo->error))
+    Task *task = &cargo->task;
+    Error *err = &cargo->error;
+    if (backend_prints(backend)) {
+        if (!task_open(task, backend, err) || !task_run_on_device(task, &window, relay, &outcome, err))
+            return false;
+        if (!outcome.failed)
+            return leave_to_print(cargo, folds_before, outcome.rows - folds_before);
+        if (!fetch(cargo, window, outcome.rows))
+            return false;
+    } else if (!task_run(task, backend, &window, relay, &outcome, err) ||
+               (outcome.failed && !batch_fetch_rows(&cargo->batch, 0, err))) {
         return false;
+    }
     if (outcome.failed)
         explain_failure(cargo, cargo->job->program, outcome);
     if (outcome.failed && folds_before && !outcome.row) {
@@ -112,8 +177,37 @@ bool cargo_end_runs(Cargo *cargo, const Backend *backend, const uint32_t *groups
     return grouped_end_runs(&cargo->grouped, groups, count, &cargo->error) && run_groups(cargo, backend, NULL);
 }
 
+/* False if the host must print the rows, which it then has. */
+static bool print_on_device(Cargo *cargo)
+{
+    Runner *runner = cargo->task.runner;
+    Encoded *encoded = &cargo->encoded;
+    size_t first = cargo->printing.first, count = cargo->printing.count;
+    TextSummary summary;
+    cargo->printing.is_due = false;
+    if (!runner->device->print(runner, first, count, &encoded->buffer, &summary, &cargo->error))
+        return true;
+    if (!summary.declined) {
+        encoded->bytes = (STRING){encoded->buffer.data, encoded->buffer.size};
+        encoded->rows = summary.rows;
+        cargo->tally += summary.tally;
+        return true;
+    }
+    const Grouping *grouping = cargo->job->grouping;
+    Results *results = grouping && grouping->resume != NO_WORD ? &cargo->grouped.in_order : &cargo->task.results;
+    Window window = cargo->window;
+    window.first -= first;
+    if (!grouping && !fetch(cargo, window, first + count))
+        return true;
+    if (first)
+        results_drop_first(results);
+    return !select_rows(cargo, results, count);
+}
+
 void cargo_encode(Cargo *cargo)
 {
+    if (cargo->printing.is_due && print_on_device(cargo))
+        return;
     const Job *job = cargo->job;
     const Rows *rows = &cargo->rows;
     Encoded *encoded = &cargo->encoded;
@@ -123,6 +217,7 @@ void cargo_encode(Cargo *cargo)
     }
     encoded->bytes.length = 0;
     bool is_encoded = job->writer->encode(job->writer, rows, encoded, &cargo->error);
+    cargo->host_printed_bytes += encoded->bytes.length;
     cargo->has_more = is_encoded && encoded->rows < rows->kept_count;
     if (is_encoded || cargo->error.kind != ERROR_DATA)
         return;

@@ -3,7 +3,7 @@
 
 #include "engine/grouped.h"
 
-/* Starts zeroed, but for `job`, and for `grouped` under --by. */
+/* Starts zeroed, but for `grouped` under --by. */
 typedef struct {
     const Job *job;
     Batch batch;
@@ -17,13 +17,21 @@ typedef struct {
     Task task;
     Grouped grouped;
     Rows rows;
+    struct {
+        bool is_due;
+        size_t first, count;
+    } printing; /* of rows that are on the device */
     Encoded encoded;
-    bool has_more;  /* rows to encode, once those bytes are written */
-    uint64_t tally; /* over all its batches */
+    bool has_more;                      /* rows to encode, once those bytes are written */
+    uint64_t tally, host_printed_bytes; /* over all its batches */
 } Cargo;
+
+void cargo_open(Cargo *cargo, const Job *job, const Backend *backend);
 
 /* Before each batch. */
 void cargo_clear(Cargo *cargo);
+
+void cargo_decode(Cargo *cargo, const Backend *backend);
 
 /* Runs the program over the window, and selects the rows to write. False if there are none to encode. */
 bool cargo_compute(Cargo *cargo, const Backend *backend, Relay *relay);

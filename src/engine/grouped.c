@@ -60,6 +60,7 @@ static Window wide_window(const Grouped *grouped, const Batch *batch)
                     .count = grouped->wide.count,
                     .text = batch->text.data,
                     .text_size = batch->text.size,
+                    .parsed_text = batch->text_on_device,
                     .resumed = grouped->census.gap * grouped->census.group_count};
 }
 

@@ -100,6 +100,11 @@ bool halo_wants_more(const Halo *halo, const Batch *batch)
     return !batch->last && ready < halo->job->program->reach_after + halo_rows(halo);
 }
 
+size_t halo_rows_wanted(const Program *program)
+{
+    return 2 * (program->reach_before + program->reach_after) + 1;
+}
+
 /* Holds copies of `count` records. */
 static bool take(Halo *halo, const uint8_t *records, size_t count, bool waiting, const uint8_t *text, Error *err)
 {
@@ -158,7 +163,10 @@ bool halo_pass(Halo *halo, Batch *batch, Window *window, Buffer *places, Error *
                        .first_row = halo->rows_computed,
                        .text = batch->text.data,
                        .text_size = batch->text.size,
-                       .ends_input = batch->last};
+                       .ends_input = batch->last,
+                       .parsed_first = halo->held,
+                       .parsed_rows = batch->text_on_device ? batch->rows : 0,
+                       .parsed_text = batch->text_on_device};
     halo->rows_read += batch->rows;
     halo->rows_computed += window->count;
     return batch->last || hold(halo, batch, window, err);

@@ -30,6 +30,9 @@ MUST_CHECK bool halo_open(Halo *halo, const Job *job, Error *err);
 bool halo_is_long(const Halo *halo);
 bool halo_wants_more(const Halo *halo, const Batch *batch);
 
+/* How many rows at the end of a batch, with their lines, are enough for all that is done here. */
+size_t halo_rows_wanted(const Program *program);
+
 /* Batches come to these two in input order. This one keeps all the batch's rows waiting. */
 MUST_CHECK bool halo_gather(Halo *halo, const Batch *batch, Error *err);
 

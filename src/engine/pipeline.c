@@ -217,11 +217,9 @@ static void write_out(Worker *worker)
 static void *work(void *context)
 {
     Worker *worker = context;
-    const Reader *reader = worker->pipeline->job->reader;
     while (cut(worker)) {
         fetch(worker);
-        if (!worker->cargo.error.kind)
-            reader->decode(reader, &worker->cargo.batch, &worker->cargo.error);
+        cargo_decode(&worker->cargo, worker->pipeline->backend);
         spent(worker, STAGE_DECODE);
 
         await_turn(worker, TURN_HALO);
@@ -274,6 +272,8 @@ static void close_worker(Worker *worker, Totals *totals)
     for (Stage stage = 0; stage < STAGE_COUNT; stage++)
         totals->seconds[stage] += worker->seconds[stage];
     totals->tally += worker->cargo.tally;
+    totals->host_parsed_bytes += worker->cargo.batch.host_parsed_bytes;
+    totals->host_printed_bytes += worker->cargo.host_printed_bytes;
     cargo_close(&worker->cargo);
     carry_free(&worker->carry);
 
@@ -288,9 +288,7 @@ static void run_workers(Pipeline *pipeline, Totals *totals)
         Worker *worker = &pipeline->workers[i];
         worker->relay = (Relay){take_carry, give_carry};
         worker->pipeline = pipeline;
-        worker->cargo.job = pipeline->job;
-        worker->cargo.batch.records.allocator = backend->memory;
-        worker->cargo.batch.text.allocator = pipeline->job->program->reads_text ? backend->memory : NULL;
+        cargo_open(&worker->cargo, pipeline->job, backend);
         if (pipeline->job->grouping)
             grouped_open(&worker->cargo.grouped, &pipeline->ledger, &worker->relay, backend->memory);
         for (Turn turn = 0; turn < TURN_COUNT; turn++)

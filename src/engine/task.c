@@ -1,19 +1,44 @@
 #include "engine/task.h"
 
-bool task_prepare(Task *task, const Backend *backend, const Window *window, Error *err)
+#include "program/device.h"
+
+bool task_open(Task *task, const Backend *backend, Error *err)
 {
     return (task->results.tables || results_open(&task->results, backend->program, backend->memory, err)) &&
-           (task->runner || backend->open_runner(backend, &task->runner, err)) &&
-           results_prepare(&task->results, window, err);
+           (task->runner || backend->open_runner(backend, &task->runner, err));
+}
+
+static bool has_rows(const Program *program, const Window *window)
+{
+    return window->count || (program->folding == FOLDING_BY_RUN && window->ends_input && window->first_row);
+}
+
+bool task_run_on_device(Task *task, const Window *window, Relay *relay, Outcome *outcome, Error *err)
+{
+    *outcome = (Outcome){0};
+    return !has_rows(task->results.program, window) ||
+           task->runner->run(task->runner, window, relay, NULL, outcome, err);
+}
+
+bool task_fetch(Task *task, Window window, size_t rows, Error *err)
+{
+    window.count = rows;
+    return results_prepare(&task->results, &window, err) &&
+           (!rows || task->runner->device->fetch_outputs(task->runner, rows, task->results.outputs, err));
 }
 
 bool task_run(Task *task, const Backend *backend, const Window *window, Relay *relay, Outcome *outcome, Error *err)
 {
-    bool ends_run = backend->program->folding == FOLDING_BY_RUN && window->ends_input && window->first_row;
-    bool has_work = (window->count || ends_run) && program_has_work(backend->program);
+    const Program *program = backend->program;
+    if (!task_open(task, backend, err))
+        return false;
+    /* A device's memory on the host is dear, and runs are often few. */
+    if (task->runner->device && program->folding == FOLDING_BY_RUN)
+        return task_run_on_device(task, window, relay, outcome, err) && task_fetch(task, *window, outcome->rows, err);
     *outcome = (Outcome){.rows = window->count};
-    return task_prepare(task, backend, window, err) &&
-           (!has_work || task->runner->run(task->runner, window, relay, task->results.outputs, outcome, err));
+    return results_prepare(&task->results, window, err) &&
+           (!has_rows(program, window) || !program_has_work(program) ||
+            task->runner->run(task->runner, window, relay, task->results.outputs, outcome, err));
 }
 
 void task_close(Task *task)

@@ -9,11 +9,15 @@ typedef struct {
     Results results;
 } Task;
 
-/* Opens the runner if this is the first time, and makes room for the window's outputs. */
-MUST_CHECK bool task_prepare(Task *task, const Backend *backend, const Window *window, Error *err);
+/* Opens the runner if this is the first time. */
+MUST_CHECK bool task_open(Task *task, const Backend *backend, Error *err);
 
-/* Prepares, and runs the program unless there is nothing to do. */
+/* Opens, and runs the program unless there is nothing to do. */
 MUST_CHECK bool task_run(Task *task, const Backend *backend, const Window *window, Relay *relay, Outcome *outcome,
                          Error *err);
+
+/* The same in two steps, for an open runner that has a device. The second is needed only if the host wants the rows. */
+MUST_CHECK bool task_run_on_device(Task *task, const Window *window, Relay *relay, Outcome *outcome, Error *err);
+MUST_CHECK bool task_fetch(Task *task, Window window, size_t rows, Error *err);
 
 void task_close(Task *task);

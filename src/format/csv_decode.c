@@ -1,4 +1,5 @@
 /* Turns a batch of rows into records. */
+#include "format/csv_offload.h"
 #include "format/csv_stages.h"
 
 #include <ctype.h>
@@ -257,6 +258,9 @@ static void decode_rows(CsvCursor *cursor, size_t end, Error *err)
 bool csv_decode(const Reader *self, Batch *batch, Error *err)
 {
     const CsvReader *reader = (const CsvReader *)self;
+    if (csv_decode_on_device(reader, batch, err) || err->kind)
+        return !err->kind;
+    batch->host_parsed_bytes += batch->text.size;
     CsvCursor cursor;
     CsvTile tile;
     if (!buffer_reset(&batch->records, batch->lead, err) || !csv_cursor_open(&cursor, reader, batch, err))

@@ -128,6 +128,8 @@ static bool cut(Reader *self, Batch *batch, Error *err)
     for (Part *part = zip->parts; zip->rows_cut < self->limits.limit && part < zip->parts + self->part_count; part++) {
         if (!refill(part, self->limits.batch_bytes, err))
             return false;
+        batch->host_parsed_bytes += part->batch.host_parsed_bytes;
+        part->batch.host_parsed_bytes = 0;
         size_t left = part->batch.rows - part->taken;
         *(left ? &going_on : &ended) = part;
         rows = MIN(rows, left);

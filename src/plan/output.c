@@ -148,6 +148,7 @@ static bool plan_text(Planner *planner, Choices choices, Plan *plan, Error *err)
     for (size_t i = 0; i < heading_count; i++)
         if (!write_heading(planner, &style.dialect, choices.items[i], &headings[i], err))
             return false;
+    plan->text_output = (TextOutput){style, columns, count};
     plan->job.writer = text_writer_new(planner->arena, style, columns, count, headings, heading_count);
     if (!request->schema_out)
         return true;

@@ -2,14 +2,20 @@
 #pragma once
 
 #include "engine/job.h"
+#include "format/text_writer.h"
 #include "plan/request.h"
+#include "program/backend.h"
 
 typedef struct {
     Job job;
-    Layout output; /* of binary output, or of any under --schema-out; no leaves if no column is known */
+    Layout output;          /* of binary output, or of any under --schema-out; no leaves if no column is known */
+    TextOutput text_output; /* no columns unless the output is CSV */
 } Plan;
 
 /* Opens the input and reads as much of it as it takes to know the columns. Close the plan even if this fails. */
 MUST_CHECK bool plan_open(Arena *arena, const Request *request, Plan *plan, Error *err);
+
+/* The CSV that a device can parse and print for this plan, or NULL. */
+const TextTables *plan_text_tables(Arena *arena, const Plan *plan);
 
 void plan_close(Plan *plan);

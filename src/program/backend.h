@@ -18,6 +18,10 @@ typedef struct {
     size_t text_size;
     bool ends_input; /* so the run of its last row ends there too */
     size_t resumed;  /* rows that resume a carry; the relay has one more than that */
+
+    /* What the runner has from parsing this batch (device.h), and the host may lack. */
+    size_t parsed_first, parsed_rows;
+    size_t parsed_text; /* bytes at the start of `text` */
 } Window;
 
 /* How far a window got. If a check failed, it is the first: by place in the input, then by check, then by element. */
@@ -40,17 +44,22 @@ struct Relay {
     bool (*give)(Relay *self, const uint8_t *states, Error *err);
 };
 
+typedef struct Device Device;
+typedef struct TextTables TextTables;
+
 /* One thread's means of running the program. */
 typedef struct Runner Runner;
 struct Runner {
     /* Fills the program's outputs, which have room for `window->count` + 1 rows. Their STRINGs point into the window,
-     * the relay's text or the program. The window has a row, or else is the end of an open run. */
+     * the relay's text or the program. The window has a row, or else is the end of an open run.
+     * A runner that has a `device` takes NULL for `outputs`, and then keeps them there. */
     bool (*run)(Runner *self, const Window *window, Relay *relay, void *const *outputs, Outcome *outcome, Error *err);
     /* For benchmarks, after `run` with the same arguments: the seconds that its kernels take again, with the data
      * already where they need it, and the seconds that a plain copy of the records takes there. */
     bool (*time)(Runner *self, const Window *window, Relay *relay, void *const *outputs, double *kernels, double *copy,
                  Error *err);
     void (*close)(Runner *self);
+    const Device *device; /* NULL if it works in the host's memory */
 };
 
 /* A back end, made ready for one program. */
@@ -65,4 +74,5 @@ struct Backend {
     bool (*open_runner)(const Backend *self, Runner **runner, Error *err);
     void (*close)(Backend *self);
     const Program *program;
+    const TextTables *text; /* the CSV that its runners parse and print, or NULL */
 };

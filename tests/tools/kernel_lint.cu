@@ -9,6 +9,7 @@
 #define __noinline__ __attribute__((noinline))
 #define __launch_bounds__(...)
 #define __grid_constant__
+#define NULL nullptr
 #define memcpy __builtin_memcpy
 
 struct Index {
@@ -22,6 +23,7 @@ template <class T> __device__ T max(T, T);
 __device__ double ceil(double), copysign(double, double), fabs(double), floor(double), fmod(double, double);
 __device__ double round(double), sqrt(double), trunc(double);
 __device__ int __any_sync(unsigned, int), __clz(int), __ffs(unsigned), __popc(unsigned);
+__device__ int __clzll(long long), __ffsll(long long);
 __device__ unsigned __ballot_sync(unsigned, int), __shfl_up_sync(unsigned, unsigned, unsigned);
 __device__ void __nanosleep(unsigned), __syncwarp();
 __device__ unsigned __byte_perm(unsigned, unsigned, unsigned);
@@ -30,6 +32,7 @@ __device__ unsigned __shfl_sync(unsigned, unsigned, int);
 // NOLINTEND(bugprone-reserved-identifier)
 
 #define CHECKED 1
+#include "csv.cuh"
 #include "fold_arrays.cuh"
 #include "runs.cuh"
 

@@ -34,7 +34,7 @@ int main(int argc, char **argv)
     Runner *runner = NULL;
     Outcome outcome;
     Error err = {0};
-    bool ran = cuda_backend_open(&arena, program, 0, true, &backend, &err) &&
+    bool ran = cuda_backend_open(&arena, program, NULL, 0, true, &backend, &err) &&
                backend->open_runner(backend, &runner, &err) &&
                runner->run(runner, &window, NULL, (void *[]){results}, &outcome, &err);
     puts(ran ? "in range" : err.message);

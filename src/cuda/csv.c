@@ -1,0 +1,128 @@
+/* How much a batch makes is known only afterwards. So the kernels get the room that earlier batches needed, and run
+ * again in the rare case that it was too little. */
+#include "cuda/csv.h"
+
+#include <sys/param.h>
+
+enum { HALO_TEXT_BYTES = 4096 }; /* more than this, and the whole text may have to go up again */
+
+bool csv_upload_tables(CudaRunner *runner, Error *err)
+{
+    const TextTables *text = runner->loaded->text;
+    return provide_region(runner, REGION_STEPS, text->steps, text->step_count * sizeof *text->steps, err) &&
+           provide_region(runner, REGION_NULLS, text->nulls.bytes, text->nulls.length, err) &&
+           provide_region(runner, REGION_COLUMNS, text->columns, text->column_count * sizeof *text->columns, err) &&
+           provide_region(runner, REGION_SUMMARY, NULL, sizeof(TextSummary), err);
+}
+
+/* The launch gets the regions as they are now. */
+static bool start(CudaRunner *runner, CUfunction function, TextLaunch *launch, size_t tiles, Error *err)
+{
+    memcpy(launch->regions, runner->launch.regions, sizeof launch->regions);
+    return CUDA(err, cuLaunchKernel, function, (unsigned)tiles, 1, 1, TEXT_THREADS, 1, 1, 0, runner->stream,
+                (void *[]){launch}, NULL);
+}
+
+static bool begin_pass(CudaRunner *runner, Error *err)
+{
+    return !runner->loaded->checked || clear_status(runner, err);
+}
+
+static bool await_summary(CudaRunner *runner, TextSummary *summary, Error *err)
+{
+    if (!CUDA(err, cuMemcpyDtoHAsync, &runner->reports->summary, runner->buffers[REGION_SUMMARY].address,
+              sizeof *summary, runner->stream) ||
+        !await_status(runner, runner->loaded->checked, err))
+        return false;
+    *summary = runner->reports->summary;
+    return true;
+}
+
+/* Gives a region all of its buffer, which holds at least `size` bytes. */
+static bool provide_at_least(CudaRunner *runner, int region, size_t size, Error *err)
+{
+    DeviceBuffer *buffer = &runner->buffers[region];
+    return device_reserve(buffer, size, err) && provide_region(runner, region, NULL, buffer->capacity, err);
+}
+
+static bool try_parsing(CudaRunner *runner, TextLaunch *launch, const Buffer *text, size_t added, TextSummary *summary,
+                        Error *err)
+{
+    const LoadedProgram *loaded = runner->loaded;
+    size_t rows = runner->rows_expected, tiles = howmany(text->size, TEXT_TILE_BYTES);
+    return provide_at_least(runner, REGION_TEXT, text->size + added + HALO_TEXT_BYTES, err) &&
+           provide_region(runner, REGION_TALLIES, NULL, tiles * sizeof(RowTally), err) &&
+           provide_region(runner, REGION_STARTS, NULL, rows * sizeof(U32), err) &&
+           provide_region(runner, REGION_LINES, NULL, rows * sizeof(U32), err) &&
+           provide_region(runner, REGION_PARSED, NULL, rows * launch->row_format.stride, err) &&
+           CUDA(err, cuMemcpyHtoDAsync, runner->buffers[REGION_TEXT].address, text->data, text->size, runner->stream) &&
+           begin_pass(runner, err) && start(runner, loaded->count_rows, launch, tiles, err) &&
+           start(runner, loaded->list_rows, launch, tiles, err) &&
+           (!rows || start(runner, loaded->parse_rows, launch, howmany(rows, TEXT_THREADS), err)) &&
+           await_summary(runner, summary, err);
+}
+
+bool csv_parse_text(Runner *self, const RowFormat *format, Buffer *text, TextSummary *summary, Error *err)
+{
+    CudaRunner *runner = (CudaRunner *)self;
+    TextLaunch launch = {.row_format = *format, .text_bytes = (U32)text->size};
+    const DeviceBuffer *on_device = &runner->buffers[REGION_TEXT];
+    for (size_t added = 0;; added = summary->bytes) {
+        if (!try_parsing(runner, &launch, text, added, summary, err))
+            return false;
+        /* A row has a byte for each cell, unless it is blank or bad. Bad ones must not be given records. */
+        summary->declined |= text->size + summary->bytes > INT32_MAX ||
+                             (!format->keeps_blank && summary->rows > text->size / format->columns + 1);
+        if (summary->declined)
+            return true;
+        if (summary->rows > runner->rows_expected)
+            runner->rows_expected = summary->rows + summary->rows / 8;
+        else if (text->size + summary->bytes <= on_device->capacity)
+            break;
+    }
+    size_t size = text->size;
+    if (!buffer_reserve(text, summary->bytes, err))
+        return false;
+    text->size += summary->bytes;
+    return !summary->bytes || (CUDA(err, cuMemcpyDtoHAsync, text->data + size, on_device->address + size,
+                                    summary->bytes, runner->stream) &&
+                               await_status(runner, false, err));
+}
+
+bool csv_fetch_rows(Runner *self, size_t first, size_t end, uint8_t *records, uint32_t *lines, Error *err)
+{
+    CudaRunner *runner = (CudaRunner *)self;
+    size_t stride = runner->launch.regions[REGION_PARSED].size / runner->rows_expected;
+    return (!stride ||
+            CUDA(err, cuMemcpyDtoHAsync, records + first * stride,
+                 runner->buffers[REGION_PARSED].address + first * stride, (end - first) * stride, runner->stream)) &&
+           CUDA(err, cuMemcpyDtoHAsync, lines + first, runner->buffers[REGION_LINES].address + first * sizeof *lines,
+                (end - first) * sizeof *lines, runner->stream) &&
+           await_status(runner, false, err);
+}
+
+bool csv_print_rows(Runner *self, size_t first, size_t count, Buffer *out, TextSummary *summary, Error *err)
+{
+    CudaRunner *runner = (CudaRunner *)self;
+    const LoadedProgram *loaded = runner->loaded;
+    const DeviceBuffer *printed = &runner->buffers[REGION_PRINTED];
+    TextLaunch launch = {.print_format = loaded->text->print_format,
+                         .pitch = (U64)runner->launch.pitch,
+                         .first = first_result(runner) + first,
+                         .count = count};
+    size_t tiles = howmany(count, TEXT_THREADS), room = 0;
+    if (!provide_region(runner, REGION_TALLIES, NULL, tiles * sizeof(PrintTally), err) ||
+        !provide_region(runner, REGION_LENGTHS, NULL, count * sizeof(PrintedRow), err) || !begin_pass(runner, err) ||
+        !start(runner, loaded->measure_rows, &launch, tiles, err))
+        return false;
+    do {
+        if (!provide_at_least(runner, REGION_PRINTED, room, err) ||
+            !start(runner, loaded->print_rows, &launch, tiles, err) || !await_summary(runner, summary, err))
+            return false;
+        room = summary->bytes;
+    } while (!summary->declined && room > printed->capacity);
+    return summary->declined ||
+           (buffer_reset(out, room, err) &&
+            (!room || (CUDA(err, cuMemcpyDtoHAsync, out->data, printed->address, room, runner->stream) &&
+                       await_status(runner, false, err))));
+}

@@ -1,0 +1,35 @@
+/* Settles which of a plan's CSV a device can parse and print. */
+#include "format/csv_offload.h"
+#include "plan/plan.h"
+
+/* Under --by the results go back to the device to be printed. That does not pay for the few rows of `runs`, and the
+ * text of a result may lie in the ledger. */
+static bool prints_best_on_host(const Plan *plan)
+{
+    const Grouping *grouping = plan->job.grouping;
+    for (size_t i = 0; grouping && i < plan->text_output.count; i++)
+        if (plan->text_output.columns[i].type == TYPE_STRING && plan->text_output.columns[i].is_result)
+            return true;
+    return grouping && grouping->ends_runs;
+}
+
+static RowPlace place_of_flags(const Program *program, int output)
+{
+    return place_on_device(program, (Origin){output == NO_OUTPUT ? TABLE_NONE : 1 + output, 0});
+}
+
+const TextTables *plan_text_tables(Arena *arena, const Plan *plan)
+{
+    const Job *job = &plan->job;
+    TextTables *tables = ARENA_NEW(arena, TextTables, 1);
+    if (job->reader->is_text && !job->reader->part_count)
+        csv_tabulate_reader(arena, (const CsvReader *)job->reader, tables);
+    if (plan->text_output.count && !prints_best_on_host(plan)) {
+        Program printed = *job->program;
+        printed.stride = job->reader->stride; /* --by widens the program's rows, but not those that are printed */
+        csv_tabulate_writer(arena, &plan->text_output, &printed, tables);
+        tables->print_format.keep = place_of_flags(&printed, job->keep);
+        tables->print_format.tallied = place_of_flags(&printed, job->tallied);
+    }
+    return tables->parses || tables->column_count ? tables : NULL;
+}

@@ -1,0 +1,278 @@
+/* Takes the place of the CUDA driver and compiler, so that machines with no GPU test the rest of the CUDA back end, and
+ * the portable code that parses and prints. Device memory is the heap, and programs run on the CPU back end. Only
+ * the .cuh files are left out. */
+#include "cpu/backend.h"
+#include "csv_parse.h"
+#include "csv_print.h"
+#include "cuda/compiler.h"
+#include "cuda/transfers.h"
+#include "engine/results.h"
+
+#include <stdlib.h>
+
+static void *on_heap(U64 address)
+{
+    return (void *)(uintptr_t)address; // NOLINT(performance-no-int-to-ptr)
+}
+
+static void list_rows(void *argument, size_t threads)
+{
+    const TextLaunch *launch = argument;
+    RowTally before = {0};
+    for (U32 piece = 0; piece < threads; piece++) {
+        tally_piece(launch, piece, before, true);
+        before = join_row_tallies(before, tally_piece(launch, piece, (RowTally){0}, false));
+    }
+    SUMMARY_OF(launch) = (TextSummary){.rows = before.rows_if_outside};
+}
+
+static void parse_rows(void *argument, size_t threads)
+{
+    const TextLaunch *launch = argument;
+    for (U64 row = threads; row--;) /* the order must not matter */
+        if (row < SUMMARY_OF(launch).rows && row < COUNT_IN(launch, REGION_STARTS, U32))
+            SUMMARY_OF(launch).declined += !parse_row(launch, row);
+}
+
+static void print_rows(void *argument, size_t threads)
+{
+    const TextLaunch *launch = argument;
+    TextSummary summary = {0};
+    for (U64 row = 0; row < threads && row < launch->count; row++) {
+        PrintedRow printed = measure_row(launch, row);
+        print_row(launch, row, printed, summary.bytes);
+        summary.rows += printed.length != 0;
+        summary.tally += printed.is_tallied;
+        summary.bytes += printed.length;
+        summary.declined |= printed.is_declined || summary.bytes > MAX_PRINTED_BYTES;
+    }
+    SUMMARY_OF(launch) = summary;
+}
+
+/* A GPU has the program's own text in the pool. */
+static void point_into_regions(STRING *text, void *context)
+{
+    const Region *regions = ((const Launch *)context)->regions;
+    for (int i = 0; i < REGION_COUNT; i++)
+        if ((uintptr_t)text->bytes - regions[i].base < regions[i].size)
+            return;
+    if (text->length)
+        text->bytes = memmem(on_heap(regions[REGION_POOL].base), regions[REGION_POOL].size, text->bytes, text->length);
+}
+
+typedef struct {
+    Relay relay;
+    const Program *program;
+    Launch *launch;
+} Carrier;
+
+static const uint8_t *take(Relay *self, STRING *text)
+{
+    static const uint8_t no_states[1];
+    Region taken = ((Carrier *)self)->launch->regions[REGION_TAKEN];
+    *text = (STRING){0};
+    return taken.size ? on_heap(taken.base) : no_states;
+}
+
+static bool give(Relay *self, const uint8_t *states, Error *err)
+{
+    (void)err;
+    Carrier *carrier = (Carrier *)self;
+    Region given = carrier->launch->regions[REGION_GIVEN];
+    if (given.size)
+        program_each_carried_text(carrier->program, memcpy(on_heap(given.base), states, given.size),
+                                  (size_t)carrier->launch->last_carry + 1, point_into_regions, carrier->launch);
+    return true;
+}
+
+static void leave_results(CudaRunner *runner, const Results *results, Outcome outcome)
+{
+    const Program *program = results->program;
+    Error err;
+    for (size_t i = 0; i < program->output_count; i++) {
+        const Instruction *output = &program->instructions[program->outputs[i]];
+        for (size_t at = 0; output->type == TYPE_STRING && at < outcome.rows * output->width; at++)
+            point_into_regions((STRING *)results->outputs[i] + at, &runner->launch);
+    }
+    if (!upload_outputs(runner, outcome.rows, results->outputs, &err))
+        abort();
+    Status *status = on_heap(runner->launch.regions[REGION_STATUS].base);
+    status->runs = outcome.rows;
+    if (!outcome.failed)
+        return;
+    bool is_of_run = program->folding == FOLDING_BY_RUN && program->instructions[program->checks[outcome.check]].late;
+    status->fault = (U64)(2 * outcome.row + 1 + is_of_run) << FAULT_MOMENT_SHIFT | outcome.check << FAULT_CHECK_SHIFT |
+                    outcome.element;
+}
+
+static void run_main(void *argument, size_t threads)
+{
+    (void)threads;
+    Launch *launch = argument;
+    CudaRunner *owner = (CudaRunner *)((char *)launch - offsetof(CudaRunner, launch));
+    if (launch->is_totalling)
+        return;
+    static const uint8_t nothing[BUFFER_SLACK];
+    Region records = launch->regions[REGION_RECORDS], text = launch->regions[REGION_TEXT];
+    Window window = {.records = records.size ? on_heap(records.base) : nothing,
+                     .total = (size_t)launch->total,
+                     .first = (size_t)launch->first,
+                     .count = (size_t)launch->count,
+                     .first_row = (U64)(launch->row_of_zero + launch->first),
+                     .text = text.size ? on_heap(text.base) : nothing,
+                     .text_size = text.size,
+                     .ends_input = launch->ends_input,
+                     .resumed = (size_t)launch->last_carry};
+    Carrier carrier = {{take, give}, owner->loaded->program, launch};
+    Arena arena = {.exhausted = abort};
+    Backend *backend;
+    Runner *runner;
+    Results results;
+    Outcome outcome;
+    Error err;
+    if (!cpu_backend_open(&arena, carrier.program, NULL, &backend, &err) ||
+        !backend->open_runner(backend, &runner, &err) || !results_open(&results, carrier.program, NULL, &err) ||
+        !results_prepare(&results, &window, &err) ||
+        !runner->run(runner, &window, &carrier.relay, results.outputs, &outcome, &err))
+        abort();
+    leave_results(owner, &results, outcome);
+    results_close(&results);
+    runner->close(runner);
+    arena_free(&arena);
+}
+
+/* The work of the other kernels is done by these. */
+static struct CUfunc_st {
+    const char *name;
+    void (*run)(void *argument, size_t threads);
+} kernels[] = {
+    {"list_rows", list_rows}, {"parse_rows", parse_rows}, {"print_rows", print_rows}, {"run_main", run_main}, {0}};
+
+static CUresult find_kernel(CUfunction *function, CUmodule module, const char *name)
+{
+    (void)module;
+    for (*function = kernels; (*function)->name && strcmp((*function)->name, name) != 0;)
+        ++*function;
+    return CUDA_SUCCESS;
+}
+
+static CUresult launch_kernel(CUfunction function, unsigned blocks, unsigned rows, unsigned layers, unsigned threads,
+                              unsigned height, unsigned depth, unsigned shared, CUstream stream, void **arguments,
+                              void **extra)
+{
+    (void)shared, (void)stream, (void)extra;
+    size_t count = (size_t)blocks * rows * layers * threads * height * depth;
+    if (function->run)
+        function->run(arguments[0], count);
+    return count ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
+/* Not zeros, which would hide what was never written. The slack is for the CPU back end. */
+static CUresult allocate_host(void **memory, size_t size)
+{
+    *memory = malloc(size + BUFFER_SLACK);
+    if (*memory)
+        memset(*memory, 0xA5, size + BUFFER_SLACK);
+    return *memory ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
+}
+
+static CUresult free_host(void *memory)
+{
+    free(memory);
+    return CUDA_SUCCESS;
+}
+
+static CUresult allocate(CUdeviceptr *address, size_t size)
+{
+    return allocate_host((void **)address, size);
+}
+
+static CUresult release(CUdeviceptr address)
+{
+    return free_host(on_heap(address));
+}
+
+static CUresult copy_down(void *to, CUdeviceptr from, size_t size, CUstream stream)
+{
+    (void)stream;
+    memcpy(to, on_heap(from), size);
+    return CUDA_SUCCESS;
+}
+
+static CUresult copy_up(CUdeviceptr to, const void *from, size_t size, CUstream stream)
+{
+    return copy_down(on_heap(to), (uintptr_t)from, size, stream);
+}
+
+static CUresult copy_across(CUdeviceptr to, CUdeviceptr from, size_t size, CUstream stream)
+{
+    return copy_down(on_heap(to), from, size, stream);
+}
+
+static CUresult fill(CUdeviceptr to, unsigned char byte, size_t size, CUstream stream)
+{
+    (void)stream;
+    memset(on_heap(to), byte, size);
+    return CUDA_SUCCESS;
+}
+
+/* The rest have nothing to do. */
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+// NOLINTBEGIN(misc-unused-parameters)
+#define PRETEND(name, parameters, action)                                                                              \
+    static CUresult name parameters                                                                                    \
+    {                                                                                                                  \
+        action;                                                                                                        \
+        return CUDA_SUCCESS;                                                                                           \
+    }
+
+PRETEND(count_devices, (int *count), *count = 1)
+PRETEND(get_device, (CUdevice * device, int number), *device = number)
+PRETEND(get_attribute, (int *value, CUdevice_attribute attribute, CUdevice device), *value = 0)
+PRETEND(get_name, (char *name, int size, CUdevice device), *name = '\0')
+PRETEND(get_memory, (size_t * bytes, CUdevice device), *bytes = 0)
+PRETEND(set_flags, (CUdevice device, unsigned flags), )
+PRETEND(retain_context, (CUcontext * context, CUdevice device), *context = NULL)
+PRETEND(set_context, (CUcontext context), )
+PRETEND(load_module, (CUmodule * module, const void *image), *module = NULL)
+PRETEND(create_stream, (CUstream * stream, unsigned flags), *stream = NULL)
+PRETEND(synchronize, (CUstream stream), )
+
+Driver driver = {.cuDeviceGetCount = count_devices,
+                 .cuDeviceGet = get_device,
+                 .cuDeviceGetAttribute = get_attribute,
+                 .cuDeviceGetName = get_name,
+                 .cuDeviceTotalMem = get_memory,
+                 .cuDevicePrimaryCtxSetFlags = set_flags,
+                 .cuDevicePrimaryCtxRetain = retain_context,
+                 .cuCtxSetCurrent = set_context,
+                 .cuModuleLoadData = load_module,
+                 .cuModuleGetFunction = find_kernel,
+                 .cuLaunchKernel = launch_kernel,
+                 .cuMemAlloc = allocate,
+                 .cuMemFree = release,
+                 .cuMemAllocHost = allocate_host,
+                 .cuMemFreeHost = free_host,
+                 .cuMemcpyHtoDAsync = copy_up,
+                 .cuMemcpyDtoHAsync = copy_down,
+                 .cuMemcpyDtoDAsync = copy_across,
+                 .cuMemsetD8Async = fill,
+                 .cuStreamCreate = create_stream,
+                 .cuStreamSynchronize = synchronize};
+
+bool driver_load(Error *err)
+{
+    return true;
+}
+
+bool compile_kernel(Arena *arena, const char *source, const char *architecture, STRING *cubin, Error *err)
+{
+    *cubin = (STRING){(const U8 *)source, strlen(source)};
+    return true;
+}
+// NOLINTEND(misc-unused-parameters)
+
+bool driver_check(CUresult result, const char *function, Error *err)
+{
+    return result == CUDA_SUCCESS || fail(err, ERROR_SYSTEM, "%s: CUDA error %d", function, (int)result);
+}
