@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 /* Smaller batches are not worth the system calls that reading them in parallel takes. */
 enum { MIN_LENT_BYTES = 64 << 10 };
@@ -111,12 +112,14 @@ static bool fetch(const Reader *self, Batch *batch, Error *err)
 {
     size_t size = batch->unread.size;
     batch->unread.size = 0;
-    if (size && !(buffer_reserve(&batch->records, size, err) &&
-                  source_read_lent(&self->source, batch->start.file, batch->unread.fd, batch->unread.offset, size,
-                                   batch->records.data + batch->lead, err)))
-        return false;
-    batch->records.size += size;
-    return true;
+    if (!size)
+        return true;
+    bool is_read = buffer_reserve(&batch->records, size, err) &&
+                   source_read_lent(&self->source, batch->start.file, batch->unread.fd, batch->unread.offset, size,
+                                    batch->records.data + batch->lead, err);
+    close(batch->unread.fd);
+    batch->records.size += is_read ? size : 0;
+    return is_read;
 }
 
 static bool decode(const Reader *self, Batch *batch, Error *err)

@@ -7,8 +7,9 @@
 #include "format/csv_stages.h"
 
 #include <sys/param.h>
+#include <unistd.h>
 
-enum { PEEK_BYTES = 4096 };
+enum { PEEK_BYTES = 4096, PIECE_BYTES = 256 << 10 };
 
 bool csv_can_share(CsvReader *reader)
 {
@@ -53,21 +54,40 @@ bool csv_cut_share(CsvReader *reader, Batch *batch, Error *err)
     return true;
 }
 
+/* Each piece is surveyed, up to its last line end, while it is still in the cache. */
+static bool read_share(const CsvReader *reader, Batch *batch, size_t size, Error *err)
+{
+    const CsvDialect *dialect = &reader->files[batch->start.file].dialect;
+    uint8_t *text = batch->text.data;
+    CsvSurvey survey = {0};
+    for (size_t done = 0, surveyed = 0; done < size;) {
+        size_t piece = MIN(PIECE_BYTES, size - done);
+        if (!source_read_lent(&reader->base.source, batch->start.file, batch->unread.fd, batch->unread.offset + done,
+                              piece, text + done, err))
+            return false;
+        const uint8_t *line_end = memrchr(text + done, dialect->newline, piece);
+        done += piece;
+        if (!line_end)
+            continue;
+        size_t end = (size_t)(line_end - text) + 1;
+        survey = csv_survey(dialect, text + surveyed, end - surveyed, survey.ends_in_quotes);
+        batch->share.whole = survey.whole ? surveyed + survey.whole : batch->share.whole;
+        batch->share.lines += survey.lines;
+        surveyed = end;
+    }
+    return true;
+}
+
 bool csv_fetch(const Reader *self, Batch *batch, Error *err)
 {
     size_t size = batch->unread.size;
     batch->unread.size = 0;
     if (!batch->share.is_one)
         return true;
-    if (!buffer_reset(&batch->text, size, err) ||
-        (size && !source_read_lent(&self->source, batch->start.file, batch->unread.fd, batch->unread.offset, size,
-                                   batch->text.data, err)))
-        return false;
-    CsvSurvey survey =
-        csv_survey(&((const CsvReader *)self)->files[batch->start.file].dialect, batch->text.data, size, false);
-    batch->share.whole = survey.whole;
-    batch->share.lines = survey.lines;
-    return true;
+    bool is_read = buffer_reset(&batch->text, size, err) && read_share((const CsvReader *)self, batch, size, err);
+    if (size)
+        close(batch->unread.fd);
+    return is_read;
 }
 
 /* A survey that starts on the wrong side of a quote soon comes right, at a quote that cannot open a cell. */

@@ -145,11 +145,9 @@ bool source_read_lent(const Source *source, size_t file, int fd, uint64_t offset
         got = pread(fd, (uint8_t *)out + done, size - done, (off_t)(offset + done));
         done += got > 0 ? (size_t)got : 0;
     }
-    int cause = errno;
-    close(fd);
     if (got == 0)
         return source_fail_shrunk(source, file, err);
-    return got > 0 || fail_reading(source, file, ERROR_SYSTEM, cause, err);
+    return got > 0 || fail_reading(source, file, ERROR_SYSTEM, errno, err);
 }
 
 void source_cancel(Source *source)

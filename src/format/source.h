@@ -48,7 +48,7 @@ bool source_fail_shrunk(const Source *source, size_t file, Error *err);
  * with their `offset`. Otherwise -1. */
 int source_lend(Source *source, size_t size, uint64_t *offset);
 
-/* Reads what `source_lend` lent, and closes `fd`. Any thread may call it. */
+/* Reads what `source_lend` lent, or a part of it. Any thread may call it. */
 MUST_CHECK bool source_read_lent(const Source *source, size_t file, int fd, uint64_t offset, size_t size, void *out,
                                  Error *err);
 
