@@ -6,6 +6,7 @@
 #include "cuda/backend.h"
 #include "cuda/generator.h"
 #include "engine/pipeline.h"
+#include "format/read_ahead.h"
 #include "plan/plan.h"
 #include "record/schema.h"
 
@@ -30,11 +31,14 @@ bool open_backend(Arena *arena, const Options *options, const Plan *plan, Backen
     /* `auto` is the CPU; docs/performance.md has the figures. */
     if (options->backend != BACKEND_CUDA)
         return cpu_backend_open(arena, plan->job.program, options->isa, backend, err);
-    if (cuda_backend_open(arena, plan->job.program, plan_text_tables(arena, plan), (int)options->device,
-                          options->checked, backend, err))
-        return true;
-    error_prepend(err, "--backend cuda: ");
-    return false;
+    ReadAhead ahead;
+    read_ahead_start(&ahead, plan->job.reader);
+    bool is_open = cuda_backend_open(arena, plan->job.program, plan_text_tables(arena, plan), (int)options->device,
+                                     options->checked, backend, err);
+    read_ahead_stop(&ahead);
+    if (!is_open)
+        error_prepend(err, "--backend cuda: ");
+    return is_open;
 }
 
 static bool write_schema(const Layout *layout, Sink *sink, Error *err)
