@@ -31,7 +31,7 @@ PORTABLE void put_byte(Pen *pen, int byte)
 
 PORTABLE void put_bytes(Pen *pen, STRING text)
 {
-    if (pen->length + text.length <= pen->room)
+    if (pen->out && pen->length + text.length <= pen->room)
         for (U64 i = 0; i < text.length; i++)
             pen->out[pen->length + i] = text.bytes[i];
     pen->length += text.length;

@@ -2,12 +2,14 @@
 device. The expected bytes are worked out here."""
 
 import json
+import math
 import random
+import struct
 import subprocess
 import sys
 from datetime import datetime, timedelta
-from decimal import Decimal
-from itertools import groupby
+from decimal import Decimal, localcontext
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 SEAM, ROWS, OPTIONS = sys.argv[1], int(sys.argv[2]), sys.argv[3:]
@@ -66,7 +68,7 @@ def diff_within_groups(rows, _):
 
 def next_time(rows, separator):
     yield ["note", "later"]
-    for row, later in zip(rows, rows[1:]):
+    for row, later in pairwise(rows):
         text = (later.when + timedelta(days=1)).isoformat(timespec="microseconds").rstrip("0").rstrip(".")
         yield [row.cells[1], cell(text + "Z", separator)]
 
@@ -78,10 +80,10 @@ def positive(rows, _):
 
 def totals(rows, _):
     yield ["length", "amount_sum", "note_last"]
-    for _, run in groupby(rows, lambda row: row.key):
-        run = list(run)
-        amounts = [row.amount for row in run if row.amount is not None]
-        yield [str(len(run)), plain(sum(amounts) if amounts else None), run[-1].cells[1]]
+    for _, group in groupby(rows, lambda row: row.key):
+        members = list(group)
+        amounts = [row.amount for row in members if row.amount is not None]
+        yield [str(len(members)), plain(sum(amounts) if amounts else None), members[-1].cells[1]]
 
 
 COMMANDS = {
@@ -93,6 +95,16 @@ COMMANDS = {
 }
 
 
+def run(*words):
+    command = [SEAM, *words, "--backend", "cuda", "--stats", *OPTIONS]
+    done = subprocess.run(command, capture_output=True, check=False)
+    assert done.returncode == 0, (command, done.stderr)
+    stats = json.loads(done.stderr)
+    assert (stats["rows"], stats["host_parsed_bytes"]) == (ROWS, 0), command
+    assert "bin" in words or stats["host_printed_bytes"] == 0, command
+    return done.stdout
+
+
 def check(separator, newline, tuning):
     rng = random.Random(separator)
     rows = list(make_rows(rng, separator))
@@ -100,15 +112,31 @@ def check(separator, newline, tuning):
     with open("in.csv", "w", encoding="utf-8", newline="") as file:
         file.write(newline.join([separator.join(NAMES), *lines]))
     for expect, words in COMMANDS.items():
-        command = [SEAM, *words, "--backend", "cuda", "--stats", "-d", separator, *tuning, *OPTIONS, "in.csv"]
-        done = subprocess.run(command, capture_output=True, check=False)
-        assert done.returncode == 0, (command, done.stderr)
         expected = "".join(separator.join(cells) + newline for cells in expect(rows, separator))
-        assert done.stdout == expected.encode(), command
-        stats = json.loads(done.stderr)
-        assert (stats["rows"], stats["host_parsed_bytes"], stats["host_printed_bytes"]) == (ROWS, 0, 0), command
+        assert run(*words, "-d", separator, *tuning, "in.csv") == expected.encode(), (words, separator)
 
 
+def random_float_text(rng):
+    """One in ten lies just halfway between two floats, and has all the digits that this takes."""
+    value = math.ldexp(rng.uniform(-1, 1), rng.randint(-1074, 1023) if rng.random() < 0.5 else rng.randint(-30, 80))
+    if rng.random() < 0.9:
+        return repr(value)
+    with localcontext(prec=800):
+        return str((Decimal(value) + Decimal(math.nextafter(value, 0))) / 2)
+
+
+def check_floats():
+    rng = random.Random(1)
+    texts = [random_float_text(rng) for _ in range(ROWS)]
+    values = [float(text) for text in texts]
+    with open("in.csv", "w", encoding="utf-8") as file:
+        file.write("\n".join(["x", *texts]))
+    assert run("convert", "-t", "x:f64", "--to", "bin", "in.csv") == struct.pack(f"{ROWS}d", *values)
+    printed = run("eval", "-t", "x:f64", "-e", "y=x", "--only", "in.csv").decode().split()[1:]
+    assert [Decimal(text) for text in printed] == [Decimal(repr(value)) for value in values]
+
+
+check_floats()
 check(",", "\n", [])
 check(";", "\r\n", ["--threads", "3", "--batch-rows", str(ROWS // 20)])
 check("\t", "\n", ["--threads", "1"])

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # What is particular to the CUDA back end. Its results are tested by running every other file with SEAM_BACKEND=cuda.
+# shellcheck disable=SC2030,SC2031 # each test has a cache of its own
 load common
 
 needs_gpu() {
@@ -80,7 +81,7 @@ needs_nvrtc() {
     echo 'extern "C" __global__ void nothing() {}' >kernel.cu
     mkdir -m 555 cache
     # Root may write there anyway, but not past a limit on size.
-    (ulimit -f 1 && "$SEAM_BUILD/tests/compile_kernel" sm_90 kernel.cu)
+    (trap '' XFSZ && ulimit -f 1 && "$SEAM_BUILD/tests/compile_kernel" sm_90 kernel.cu)
     [ -z "$(ls -A cache)" ]
 }
 
