@@ -19,17 +19,28 @@ bool csv_can_share(CsvReader *reader)
             source_remaining(source) >= 2 * (int64_t)reader->base.limits.batch_bytes);
 }
 
+/* `text` follows a line end. A row that ends in the same place whether that was in quotes or not is a better place to
+ * cut, since joining a row costs a move of the whole next share. Returns its end, or 0. */
+static size_t sure_row_end(const CsvDialect *dialect, const uint8_t *text, size_t size)
+{
+    size_t end = csv_survey(dialect, text, size, true).whole;
+    return end && end == csv_survey(dialect, text, size, false).whole ? end : 0;
+}
+
 /* How much to take for a share that ends with a line. If it gives up on a long one, it is the last share. */
 static size_t measure_share(const CsvReader *reader, size_t remaining, bool *gave_up)
 {
     const Source *source = &reader->base.source;
+    const CsvDialect *dialect = &reader->files[source->opened - 1].dialect;
     size_t least = reader->base.limits.batch_bytes, size = least;
     for (ssize_t got = 1; size < remaining && got > 0; size += (size_t)MAX(got, 0)) {
-        uint8_t bytes[PEEK_BYTES];
-        got = source_peek(source, size, bytes, sizeof bytes);
-        const uint8_t *end = memchr(bytes, reader->files[source->opened - 1].dialect.newline, (size_t)MAX(got, 0));
-        if (end)
-            return MIN(size + (size_t)(end - bytes) + 1, remaining);
+        uint8_t bytes[PEEK_BYTES + BUFFER_SLACK] = {0};
+        got = source_peek(source, size, bytes, PEEK_BYTES);
+        const uint8_t *end = memchr(bytes, dialect->newline, (size_t)MAX(got, 0));
+        if (end) {
+            size_t line = (size_t)(end - bytes) + 1;
+            return MIN(size + line + sure_row_end(dialect, end + 1, (size_t)got - line), remaining);
+        }
         if ((*gave_up = size - least > MAX_ROW_BYTES))
             return size;
     }
