@@ -8,6 +8,7 @@
 #include "engine/pipeline.h"
 #include "format/read_ahead.h"
 #include "plan/plan.h"
+#include "program/device.h"
 #include "record/schema.h"
 
 #include <inttypes.h>
@@ -80,7 +81,9 @@ static void print_stats(const Job *job, const Backend *backend, const Totals *to
 /* A byte of binary input can be a whole run, whose results are many times that. Under --by, a row is widened too. */
 static size_t batch_bytes_for(const Job *job, const Backend *backend)
 {
-    enum { RESULT_BYTES = 4 << 20, DEVICE_RUN_BYTES = 24 << 20, USUAL_ROW_BYTES = 16 };
+    enum { RESULT_BYTES = 4 << 20, DEVICE_RUN_BYTES = 24 << 20, USUAL_ROW_BYTES = 16, FEW_THREADS = 4 };
+    if (backend_parses(backend) && !job->grouping && backend->threads <= FEW_THREADS)
+        return 2 * backend->batch_bytes; /* few others can work while one waits for the device */
     size_t made = program_output_bytes(job->program) + (job->grouping ? job->program->stride : 0);
     bool fetches_runs = backend->memory && job->program->folding == FOLDING_BY_RUN; /* only those there are */
     size_t rows = 1 + (fetches_runs ? DEVICE_RUN_BYTES : RESULT_BYTES) / MAX(made, 1);
