@@ -81,6 +81,7 @@ static void print_stats(const Job *job, const Backend *backend, const Totals *to
 /* A byte of binary input can be a whole run, whose results are many times that. Under --by, a row is widened too. */
 static size_t batch_bytes_for(const Job *job, const Backend *backend)
 {
+
     enum { RESULT_BYTES = 4 << 20, DEVICE_RUN_BYTES = 24 << 20, USUAL_ROW_BYTES = 16, FEW_THREADS = 4 };
     if (backend_parses(backend) && !job->grouping && backend->threads <= FEW_THREADS)
         return 2 * backend->batch_bytes; /* few others can work while one waits for the device */

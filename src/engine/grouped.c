@@ -25,11 +25,14 @@ static bool give_states(Relay *self, const uint8_t *states, Error *err)
 
 void grouped_open(Grouped *grouped, Ledger *ledger, Relay *turn, const Allocator *memory)
 {
-    *grouped = (Grouped){.relay = {take_states, give_states},
-                         .ledger = ledger,
-                         .turn = turn,
-                         .census.gap = ledger->grouping->resume != NO_WORD,
-                         .wide = {ledger->grouping, &grouped->census, .words.allocator = memory}};
+    *grouped =
+        (Grouped){.relay = {take_states, give_states},
+                  .ledger = ledger,
+                  .turn = turn,
+                  .census.gap = ledger->grouping->resume != NO_WORD,
+                  .census.is_linked = ledger->grouping->resume == NO_WORD && grouping_reach(ledger->grouping) <= 1 &&
+                                      !ledger->grouping->boundary_backend,
+                  .wide = {ledger->grouping, &grouped->census, .words.allocator = memory}};
 }
 
 bool grouped_find(Grouped *grouped, const Window *window, Outcome *outcome, Error *err)

@@ -108,6 +108,16 @@ static size_t fill_texts(Filling in, int quote, uint32_t longest)
     return left;
 }
 
+static size_t fill_bare_texts(Filling in)
+{
+#pragma GCC unroll 4
+    for (size_t row = 0; row < in.rows; row++, in.records += in.stride) {
+        memcpy(in.records + in.slot.offset, &in.cells[row], sizeof(Span));
+        in.records[in.slot.presence] = in.cells[row].length != 0;
+    }
+    return 0;
+}
+
 static size_t leave_all(Filling in)
 {
     for (uint32_t row = 0; row < in.rows; row++)
@@ -139,11 +149,13 @@ static size_t fill_any_numbers(Filling in, uint8_t point)
     }
 }
 
-static size_t fill_plain_cells(const CsvCursor *cursor, const CsvValue *value, Filling in)
+static size_t fill_plain_cells(const CsvCursor *cursor, const CsvValue *value, bool has_quotes, Filling in)
 {
     const CsvReader *reader = cursor->reader;
     const Leaf *column = &reader->base.fields.leaves[value->column];
     int quote = cursor->file->dialect.quote;
+    if (in.slot.type == TYPE_STRING && !reader->options.nulls.count && !has_quotes && column->type != TYPE_CHAR)
+        return fill_bare_texts(in);
     if (in.slot.type == TYPE_STRING)
         return reader->options.nulls.count
                    ? leave_all(in)
@@ -184,7 +196,7 @@ static bool fill_value(const CsvCursor *cursor, const CsvValue *value, const Csv
         list_cells(csv_tile_cells(tile, place, 1), first, in.rows, (uint8_t *)cells, sizeof(Span));
         for (size_t row = in.rows; row % NUMBER_LANES; row++)
             cells[row] = cells[0];
-        for (size_t i = 0, count = fill_plain_cells(cursor, value, in); i < count; i++) {
+        for (size_t i = 0, count = fill_plain_cells(cursor, value, tile->has_quotes, in); i < count; i++) {
             uint8_t *record = in.records + left[i] * stride;
             memset(record + in.slot.offset, 0, in.slot.size);
             record[in.slot.presence] = false;
@@ -219,7 +231,8 @@ static bool fill_stretch(const CsvCursor *cursor, CsvStretch stretch, const CsvT
 static uint32_t number_lines(const CsvTile *tile, uint32_t line, uint32_t *lines)
 {
     size_t row = 0, rows = tile->rows;
-    for (size_t inner = 0; inner < tile->inner_line_count && tile->inner_lines[inner] < tile->ends[rows - 1]; inner++) {
+    for (size_t inner = 0;
+         inner < tile->inner_line_count && tile->inner_lines[inner] < tile->marks[rows * tile->columns]; inner++) {
         for (; row < rows && tile->marks[row * tile->columns] + 1 < tile->inner_lines[inner]; row++)
             lines[row] = line++;
         line++;

@@ -170,24 +170,48 @@ ALWAYS_INLINE size_t find_marks(Marks marks, const uint8_t *text, size_t start, 
     return masks.wrong ? 0 : (size_t)(last - tile->marks);
 }
 
-bool csv_split_tile(const CsvDialect *dialect, const uint8_t *text, size_t at, size_t end, CsvTile *tile)
+/* There are as many line ends as rows. So if each row has one in its place, none has another. */
+static bool rows_are_whole(const CsvTile *tile, const uint8_t *text, uint8_t newline)
 {
-    const CsvDialect marks = *dialect;
-    end = MIN(end, at + CSV_TILE_BYTES);
-    size_t count = has_quotes(dialect, text + at, end - at) ? find_marks(marks_of(dialect), text, at, end, true, tile)
-                                                            : find_marks(marks_of(dialect), text, at, end, false, tile);
-    size_t rows = tile->rows, columns = tile->columns;
-    if (!rows || rows * columns >= count)
-        return false;
-    /* There are as many line ends as rows. So if each row has one in its place, none has another. */
-    const uint32_t *before = tile->marks;
-    for (size_t row = 0; row < rows; row++, before += columns) {
-        uint32_t start = before[0] + 1, stop = before[columns];
-        if (text[stop] != marks.newline || stop - start < columns || text[start] == marks.comment)
-            return false;
-        if (text[stop - 1] == '\r' && (--stop - start < columns || text[stop - 1] == '\r'))
+    const uint32_t columns = (uint32_t)tile->columns, *before = tile->marks;
+    uint32_t wrong = 0, spare = 0; /* a row of bare separators has -1 bytes to spare */
+#pragma GCC unroll 4
+    for (size_t row = 0; row < tile->rows; row++, before += columns) {
+        wrong |= text[before[columns]] ^ newline;
+        spare |= before[columns] - before[0] - 1 - columns;
+    }
+    return !wrong && spare >> 31 == 0;
+}
+
+static bool has_comment(const CsvTile *tile, const uint8_t *text, int comment)
+{
+    for (size_t row = 0; row < tile->rows; row++)
+        if (text[tile->marks[row * tile->columns] + 1] == comment)
+            return true;
+    return false;
+}
+
+/* False if that leaves a row blank, or with another CR. */
+static bool drop_returns(CsvTile *tile, const uint8_t *text)
+{
+    const uint32_t columns = (uint32_t)tile->columns, *before = tile->marks;
+    for (size_t row = 0, rows = tile->rows; row < rows; row++, before += columns) {
+        uint32_t stop = before[columns];
+        if (text[stop - 1] == '\r' && (--stop - before[0] <= columns || text[stop - 1] == '\r'))
             return false;
         tile->ends[row] = stop;
     }
     return true;
+}
+
+bool csv_split_tile(const CsvDialect *dialect, const uint8_t *text, size_t at, size_t end, CsvTile *tile)
+{
+    end = MIN(end, at + CSV_TILE_BYTES);
+    tile->has_quotes = has_quotes(dialect, text + at, end - at);
+    tile->has_returns = memchr(text + at, '\r', end - at);
+    size_t count = tile->has_quotes ? find_marks(marks_of(dialect), text, at, end, true, tile)
+                                    : find_marks(marks_of(dialect), text, at, end, false, tile);
+    return tile->rows && tile->rows * tile->columns < count && rows_are_whole(tile, text, (uint8_t)dialect->newline) &&
+           (dialect->comment == CSV_NONE || !has_comment(tile, text, dialect->comment)) &&
+           (!tile->has_returns || drop_returns(tile, text));
 }

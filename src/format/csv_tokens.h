@@ -19,10 +19,11 @@ enum { CSV_TILE_BYTES = 16 << 10 };
  *
  *     text     a,"b,c"\r\n12,3\r\n
  *     marks    -1 1 8 11 14          the byte before each cell, and the last line end
- *     ends     7 13                  of each row's last cell
+ *     ends     7 13                  of each row's last cell, if the tile has a CR
  */
 typedef struct {
     size_t rows, columns;
+    bool has_quotes, has_returns;
     uint32_t marks[CSV_TILE_BYTES + 2 * 64];
     uint32_t ends[CSV_TILE_BYTES];
     uint32_t inner_lines[CSV_TILE_BYTES]; /* the line ends that are within quotes */
@@ -42,7 +43,7 @@ typedef struct {
 /* `count` neighbouring cells, as one. */
 static inline CsvCells csv_tile_cells(const CsvTile *tile, size_t first, size_t count)
 {
-    bool ends_row = first + count == tile->columns;
+    bool ends_row = tile->has_returns && first + count == tile->columns;
     return (CsvCells){tile->marks + first, ends_row ? tile->ends : tile->marks + first + count, tile->columns,
                       ends_row ? 1 : tile->columns};
 }

@@ -91,6 +91,27 @@ static bool list_members(Census *census, Error *err)
     return true;
 }
 
+static bool link_rows(Census *census, Error *err)
+{
+    size_t count = census->group_count, rows = census->rows;
+    if (!buffer_reset(&census->starts, (count + 1) * sizeof(uint32_t), err) ||
+        !buffer_reset(&census->members, 2 * count * sizeof(uint32_t), err) ||
+        !buffer_reset(&census->previous, rows * sizeof(uint32_t), err))
+        return false;
+    const uint32_t *groups = numbers_in(&census->groups);
+    uint32_t(*ends)[2] = memset(census->members.data, 0, census->members.size),
+    *previous = numbers_in(&census->previous);
+    for (uint32_t row = 0; row < rows; row++) {
+        previous[row] = ends[groups[row]][1];
+        ends[groups[row]][1] = row;
+    }
+    for (uint32_t row = 0, group = 0; group < count; group += groups[row++] == group)
+        ends[group][0] = row;
+    for (uint32_t group = 0; group <= count; group++)
+        numbers_in(&census->starts)[group] = 2 * group;
+    return true;
+}
+
 bool census_take(Census *census, const Program *program, void *const *outputs, size_t rows, Error *err)
 {
     census->rows = rows;
@@ -100,7 +121,7 @@ bool census_take(Census *census, const Program *program, void *const *outputs, s
         !key_table_number(&census->table, keys, rows, numbers_in(&census->groups), err))
         return false;
     census->group_count = census->table.count;
-    return list_members(census, err);
+    return census->is_linked ? link_rows(census, err) : list_members(census, err);
 }
 
 bool census_of_singles(Census *census, size_t rows, Error *err)
@@ -116,7 +137,8 @@ bool census_of_singles(Census *census, size_t rows, Error *err)
 void census_free(Census *census)
 {
     key_table_free(&census->table);
-    Buffer *buffers[] = {&census->groups, &census->members, &census->starts, &census->keys, &census->key_bytes};
+    Buffer *buffers[] = {&census->groups,   &census->members, &census->starts,
+                         &census->previous, &census->keys,    &census->key_bytes};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         buffer_free(buffers[i]);
 }

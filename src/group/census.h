@@ -4,6 +4,11 @@
  *     groups     0 1 0 2 1 0
  *     members    0 2 5 1 4 3        with gaps:  _ 0 2 5 _ 1 4 _ 3
  *     starts     0     3   5 6                    1       5     8   10
+ *
+ * Where no row looks further back than one, the members are just the first and last of each group, and the rows are
+ * linked instead, which takes no sort:
+ *
+ *     previous   0 0 0 0 1 2
  */
 #pragma once
 
@@ -13,9 +18,10 @@
 /* Starts zeroed, and is kept from batch to batch. All the lists are of uint32_t. */
 typedef struct {
     size_t gap; /* 0 or 1: free places before each group's members */
+    bool is_linked;
     size_t rows, group_count;
     KeyTable table; /* numbers the groups */
-    Buffer groups, members, starts;
+    Buffer groups, members, starts, previous;
     Buffer keys, key_bytes;
 } Census;
 

@@ -15,8 +15,8 @@ static const U64 IS_LONG = (U64)1 << 63;
 
 static inline U64 mix(U64 a, U64 b)
 {
-    U128 product = (U128)(a ^ 0xA3B195354A39B70DULL) * (b ^ 0x1B03738712FAD5C9ULL);
-    return (U64)product ^ (U64)(product >> 64);
+    U64 sum = (a ^ a >> 32) * 0xA3B195354A39B70DULL + (b ^ b >> 29) * 0x1B03738712FAD5C9ULL;
+    return sum ^ sum >> 32;
 }
 
 static inline StoredKey sixteen_bytes(const U8 *bytes)
@@ -108,7 +108,7 @@ static inline StoredKey stored_form(STRING key)
 
 static inline U32 hash_of(StoredKey stored)
 {
-    return (U32)(mix(stored.low, stored.high) * 0x9E3779B97F4A7C15ULL >> 32);
+    return (U32)mix(stored.low, stored.high);
 }
 
 /* Most keys are short, known, and in their first slot. Those take a pass without branches, which also gets the slots of
@@ -117,21 +117,25 @@ static bool number_some(KeyTable *table, const STRING *keys, size_t count, uint3
 {
     const uint64_t *slots = table->slots;
     const StoredKey *known = table->keys;
-    size_t mask = table->slot_count - 1, others[KEYS_AT_ONCE], other_count = 0;
-    for (size_t i = 0; i < count; i++) {
-        StoredKey stored = short_key((STRING){keys[i].bytes, MIN(keys[i].length, SHORT_KEY + 1)});
-        U32 place = (U32)slots[hash_of(stored) & mask];
-        numbers[i] = place - 1;
-        others[other_count] = i;
-        other_count += ((known[place].low ^ stored.low) | (known[place].high ^ stored.high) | keys[i].length >> 4) != 0;
+    StoredKey shorts[KEYS_AT_ONCE];
+    U64 others = 0; /* a bit for each */
+    for (size_t i = 0, mask = table->slot_count - 1; i < count; i++) {
+        shorts[i] = short_key((STRING){keys[i].bytes, MIN(keys[i].length, SHORT_KEY + 1)});
+        numbers[i] = (U32)slots[hash_of(shorts[i]) & mask] - 1;
     }
-    for (const size_t *other = others; other < others + other_count; other++) {
-        StoredKey stored = stored_form(keys[*other]);
+    for (size_t i = count; i--;) {
+        const StoredKey *found = &known[(U32)(numbers[i] + 1)];
+        others =
+            2 * others + (((found->low ^ shorts[i].low) | (found->high ^ shorts[i].high) | keys[i].length >> 4) != 0);
+    }
+    for (; others; others &= others - 1) {
+        size_t i = (size_t)__builtin_ctzll(others);
+        StoredKey stored = stored_form(keys[i]);
         U32 hash = hash_of(stored);
-        uint64_t *slot = find(table, &keys[*other], stored, hash);
-        if (!*slot && !add(table, keys[*other], stored, slot, hash, err))
+        uint64_t *slot = find(table, &keys[i], stored, hash);
+        if (!*slot && !add(table, keys[i], stored, slot, hash, err))
             return false;
-        numbers[*other] = (U32)*slot - 1;
+        numbers[i] = (U32)*slot - 1;
     }
     return true;
 }

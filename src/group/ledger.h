@@ -8,7 +8,7 @@
 
 /* One group's words. They move when groups are added. */
 typedef struct {
-    uint64_t rows; /* so far */
+    uint64_t rows; /* so far; where the census is linked, just more than none */
     U64 words[];
 } Account;
 

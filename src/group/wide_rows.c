@@ -74,8 +74,10 @@ static void copy_neighbours(WideRows *rows, size_t first, size_t count)
     const Grouping *grouping = rows->grouping;
     Column blocks = {rows->words.data, grouping->row_words * sizeof(U64), grouping->block_words * sizeof(U64), false};
     for (size_t neighbour = 0; neighbour < grouping->distance_count; neighbour++)
-        column_copy(&blocks, numbers_in(&rows->sources) + neighbour * rows->count + first, count,
-                    (U64 *)rows->words.data + first * grouping->row_words + neighbour_word(grouping, neighbour),
+        column_copy(&blocks,
+                    numbers_in(rows->census->is_linked ? &rows->census->previous : &rows->sources) +
+                        neighbour * rows->count + first,
+                    count, (U64 *)rows->words.data + first * grouping->row_words + neighbour_word(grouping, neighbour),
                     blocks.stride);
 }
 
@@ -90,7 +92,8 @@ bool wide_rows_fill(WideRows *rows, const uint8_t *records, uint64_t first_row, 
         return false;
     if (!records)
         memset(rows->words.data, 0, rows->words.size);
-    find_neighbours(rows);
+    if (!census->is_linked)
+        find_neighbours(rows);
     for (size_t first = 0; records && first < rows->count; first += TILE_ROWS) {
         copy_own_words(rows, records, first_row, first, MIN(TILE_ROWS, rows->count - first));
         copy_neighbours(rows, first, MIN(TILE_ROWS, rows->count - first));

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { PREFETCH_DISTANCE = 1024 };
+enum { PREFETCH_DISTANCE = 1024, UNROLLED = 4 };
 
 static inline void copy_reversed(uint8_t *out, const uint8_t *in, size_t size)
 {
@@ -32,11 +32,18 @@ ALWAYS_INLINE void copy_values(Column column, const uint32_t *rows, size_t count
             copy_value(out + i * out_stride, column_at(&column, rows[i]), size, swapped);
         return;
     }
+    const uint8_t *in = column.base;
+    for (; count >= UNROLLED; count -= UNROLLED) {
+        __builtin_prefetch(in + PREFETCH_DISTANCE);
+        __builtin_prefetch(in + PREFETCH_DISTANCE + 2 * column.stride);
 #pragma GCC unroll 4
-    for (size_t i = 0; i < count; i++) {
-        __builtin_prefetch(column_at(&column, i) + PREFETCH_DISTANCE);
-        copy_value(out + i * out_stride, column_at(&column, i), size, swapped);
+        for (size_t i = 0; i < UNROLLED; i++)
+            copy_value(out + i * out_stride, in + i * column.stride, size, swapped);
+        in += UNROLLED * column.stride;
+        out += UNROLLED * out_stride;
     }
+    for (size_t i = 0; i < count; i++)
+        copy_value(out + i * out_stride, in + i * column.stride, size, swapped);
 }
 
 void column_copy(const Column *column, const uint32_t *rows, size_t count, void *out, size_t out_stride)
