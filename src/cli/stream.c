@@ -85,7 +85,7 @@ static size_t batch_bytes_for(const Job *job, const Backend *backend)
     enum { RESULT_BYTES = 4 << 20, DEVICE_RUN_BYTES = 24 << 20, USUAL_ROW_BYTES = 16, FEW_THREADS = 4 };
     if (backend_parses(backend) && !job->grouping && backend->threads <= FEW_THREADS)
         return 2 * backend->batch_bytes; /* few others can work while one waits for the device */
-    size_t made = program_output_bytes(job->program) + (job->grouping ? job->program->stride : 0);
+    size_t made = program_output_bytes(job->program) + (job->grouping ? job->program->stride + sizeof(STRING) : 0);
     bool fetches_runs = backend->memory && job->program->folding == FOLDING_BY_RUN; /* only those there are */
     size_t rows = 1 + (fetches_runs ? DEVICE_RUN_BYTES : RESULT_BYTES) / MAX(made, 1);
     size_t row_bytes = job->reader->is_text || !job->reader->stride ? USUAL_ROW_BYTES : job->reader->stride;
@@ -131,9 +131,10 @@ bool run_stream(Arena *arena, Options *options, Error *err)
     double began = clock_seconds();
     Plan plan = {0};
     Backend *backend = NULL;
+    bool ok = take_expression(&options->request, err) && options_settle(arena, options, err);
     options->request.tallies_neighbours = true;
-    bool ok = take_expression(&options->request, err) && options_settle(arena, options, err) &&
-              plan_open(arena, &options->request, &plan, err);
+    options->request.stays_on_cpu = options->backend != BACKEND_CUDA && !options->dump_kernel;
+    ok = ok && plan_open(arena, &options->request, &plan, err);
     if (ok && options->dump_kernel)
         fputs(kernel_generate(arena, plan.job.program, options->checked).source, stdout);
     else if (ok)

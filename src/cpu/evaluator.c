@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 #include <sys/param.h>
+#include <wchar.h>
 
 enum {
     TILE_SCRATCH_BYTES = 32 << 10, /* of all values together, to stay near the first-level cache */
@@ -49,10 +50,11 @@ static uint8_t *pad(const Tile *tile, Overlap part, size_t row_bytes, uint8_t *o
     return out + part.skipped * row_bytes;
 }
 
-static void load_text(const Instruction *load, const Window *window, const Column *records, size_t rows, STRING *out)
+static void load_text(const Instruction *load, const Window *window, const Column *records, const uint32_t *chosen,
+                      size_t rows, STRING *out)
 {
     const Operand *operand = &load->operand;
-    if (load->width == 1 && operand->type == TYPE_STRING) {
+    if (load->width == 1 && operand->type == TYPE_STRING && !chosen) {
         const uint8_t *field = records->base + operand->offsets[0], *text = window->text;
 #pragma GCC unroll 4
         for (size_t row = 0, stride = records->stride; row < rows; row++)
@@ -61,7 +63,7 @@ static void load_text(const Instruction *load, const Window *window, const Colum
     }
     for (size_t row = 0; row < rows; row++) {
         for (size_t element = 0; element < load->width; element++) {
-            const uint8_t *field = column_at(records, row) + operand->offsets[element];
+            const uint8_t *field = column_at(records, chosen ? chosen[row] : row) + operand->offsets[element];
             *out++ = operand->type == TYPE_CHAR ? text_before_nul((STRING){field, operand->size})
                                                 : span_text(field, window->text);
         }
@@ -73,26 +75,38 @@ static const uint8_t *load(const Evaluator *evaluator, const Instruction *load, 
 {
     size_t stride = evaluator->program->stride;
     const Operand *operand = &load->operand;
-    Overlap part = overlap(tile, load->shift);
+    const uint32_t *chosen = load->shift && tile->window->previous ? tile->window->previous + tile->first : NULL;
+    Overlap part = chosen ? (Overlap){.rows = tile->rows} : overlap(tile, load->shift);
     Column column = {tile->window->records + part.record * stride, stride, operand->size, operand->big_endian};
     uint8_t *values = pad(tile, part, target->row_bytes, out);
     const uint8_t *records = column.base;
     if (load->type == TYPE_STRING) {
-        load_text(load, tile->window, &column, part.rows, (STRING *)values);
+        load_text(load, tile->window, &column, chosen, part.rows, (STRING *)values);
     } else if (target->adjacent && !operand->big_endian) {
         column.base += operand->offsets[0];
         column.size = target->row_bytes;
-        if (column.size == stride && part.rows == tile->rows && (uintptr_t)column.base % operand->size == 0)
+        if (!chosen && column.size == stride && part.rows == tile->rows && (uintptr_t)column.base % operand->size == 0)
             return column.base;
-        if (load->width > 1 || !evaluator->set.gather(values, column.base, column.size, stride, part.rows))
-            column_copy(&column, NULL, part.rows, values, column.size);
+        if (chosen || load->width > 1 || !evaluator->set.gather(values, column.base, column.size, stride, part.rows))
+            column_copy(&column, chosen, part.rows, values, column.size);
     } else {
         for (size_t element = 0; element < load->width; element++) {
             column.base = records + operand->offsets[element];
-            column_copy(&column, NULL, part.rows, values + element * operand->size, target->row_bytes);
+            column_copy(&column, chosen, part.rows, values + element * operand->size, target->row_bytes);
         }
     }
     return out;
+}
+
+/* False, with nothing written, if every row has a link. */
+static bool mark_linked(const Tile *tile, BOOL *out)
+{
+    const uint32_t *previous = tile->window->previous + tile->first, none = (uint32_t)tile->window->count;
+    if (!wmemchr((const wchar_t *)previous, (wchar_t)none, tile->rows))
+        return false;
+    for (size_t row = 0; row < tile->rows; row++)
+        out[row] = previous[row] != none;
+    return true;
 }
 
 static const uint8_t *load_shared(const Evaluator *evaluator, const Instruction *call, Register *holder,
@@ -228,6 +242,8 @@ static const uint8_t *compute(const Evaluator *evaluator, Value value, const Til
         return registers[value].holder ? load_shared(evaluator, instruction, registers[value].holder, tile)
                                        : load(evaluator, instruction, &registers[value], tile, out);
     case INSTRUCTION_EXISTS:
+        if (program->follows_links)
+            return mark_linked(tile, out) ? out : registers[VALUE_TRUE].own;
         if (part.rows == tile->rows)
             return registers[VALUE_TRUE].own;
         memset(pad(tile, part, 1, out), 1, part.rows);
@@ -317,7 +333,7 @@ static size_t register_bytes(const Program *program, Value value, size_t rows)
 static void share_loads(Evaluator *evaluator, Value value)
 {
     const Instruction *instructions = evaluator->program->instructions, *own = &instructions[value];
-    for (Value first = 0; may_share(own) && first < value; first++) {
+    for (Value first = 0; may_share(own) && !evaluator->program->follows_links && first < value; first++) {
         Register *holder = &evaluator->registers[first];
         if (!may_share(&instructions[first]) || !load_is_of_same_leaves(&instructions[first], own))
             continue;

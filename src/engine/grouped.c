@@ -25,28 +25,36 @@ static bool give_states(Relay *self, const uint8_t *states, Error *err)
 
 void grouped_open(Grouped *grouped, Ledger *ledger, Relay *turn, const Allocator *memory)
 {
-    *grouped =
-        (Grouped){.relay = {take_states, give_states},
-                  .ledger = ledger,
-                  .turn = turn,
-                  .census.gap = ledger->grouping->resume != NO_WORD,
-                  .census.is_linked = ledger->grouping->resume == NO_WORD && grouping_reach(ledger->grouping) <= 1 &&
-                                      !ledger->grouping->boundary_backend,
-                  .wide = {ledger->grouping, &grouped->census, .words.allocator = memory}};
+    *grouped = (Grouped){.relay = {take_states, give_states},
+                         .ledger = ledger,
+                         .turn = turn,
+                         .census.gap = ledger->grouping->resume != NO_WORD,
+                         .wide = {ledger->grouping, &grouped->census, .words.allocator = memory}};
 }
 
 bool grouped_find(Grouped *grouped, const Window *window, Outcome *outcome, Error *err)
 {
     const Grouping *grouping = grouped->ledger->grouping;
     Census *census = &grouped->census;
+    if (!grouped->is_numbered)
+        key_table_clear(&census->table);
+    grouped->is_numbered = false;
     if (!task_run(&grouped->keys, grouping->key_backend, window, NULL, outcome, err) ||
         !census_take(census, grouping->keys, grouped->keys.results.outputs, outcome->rows, err) ||
-        !buffer_reset(&grouped->groups, census->group_count * sizeof(uint32_t), err) ||
-        !buffer_reset(&grouped->group_keys, census->group_count * sizeof(STRING), err))
+        !buffer_reserve(&grouped->groups, (census->group_count - census->kept_count) * sizeof(uint32_t), err) ||
+        !buffer_reset(&grouped->new_keys, (census->group_count - census->kept_count) * sizeof(STRING), err))
         return false;
-    for (size_t group = 0; group < census->group_count; group++)
-        ((STRING *)grouped->group_keys.data)[group] = key_table_key(&census->table, group);
+    grouped->groups.size = census->group_count * sizeof(uint32_t);
+    for (size_t group = census->kept_count; group < census->group_count; group++)
+        ((STRING *)grouped->new_keys.data)[group - census->kept_count] = key_table_key(&census->table, group);
     return true;
+}
+
+static bool number_new_groups(Grouped *grouped, Error *err)
+{
+    return grouped->is_numbered = ledger_number(grouped->ledger, (const STRING *)grouped->new_keys.data,
+                                                grouped->new_keys.size / sizeof(STRING),
+                                                numbers_in(&grouped->groups) + grouped->census.kept_count, err);
 }
 
 bool grouped_end_runs(Grouped *grouped, const uint32_t *groups, size_t count, Error *err)
@@ -86,7 +94,7 @@ static bool exchange_places(Grouped *grouped, const Batch *batch, bool has_recor
         Place *place = ledger_place(grouped->ledger, account_of(grouped, group));
         size_t last = numbers_in(&census->starts)[group] + census_size_of(census, group) - 1;
         ((Place *)grouped->last_places.data)[group] = *place;
-        if (has_records)
+        if (has_records && census_size_of(census, group))
             *place = batch_place(batch, numbers_in(&census->members)[last]);
     }
     return true;
@@ -112,8 +120,7 @@ static bool consult_ledger(Grouped *grouped, Batch *batch, bool has_records, Err
     const Grouping *grouping = ledger->grouping;
     uint32_t *groups = numbers_in(&grouped->groups);
     grouped->turn->take(grouped->turn, &(STRING){0});
-    return (!has_records || ledger_number(ledger, (const STRING *)grouped->group_keys.data, grouped->census.group_count,
-                                          groups, err)) &&
+    return (!has_records || number_new_groups(grouped, err)) &&
            wide_rows_recall(&grouped->wide, ledger, groups, &batch->text, err) &&
            (!grouping->boundary_backend || number_runs(grouped, batch, err)) &&
            wide_rows_remember(&grouped->wide, ledger, groups, batch->text.data, err) &&
@@ -160,12 +167,34 @@ static Outcome run_deferred_checks(const Grouped *grouped)
     return outcome;
 }
 
+static Results *run_linked(Grouped *grouped, Task *task, const Backend *backend, Batch *batch, Window window,
+                           Outcome *outcome, Error *err)
+{
+    const Census *census = &grouped->census;
+    uint32_t *groups = numbers_in(&grouped->groups);
+    if (!linked_rows_link(&grouped->linked, grouped->ledger->grouping, census, batch, err))
+        return NULL;
+    grouped->turn->take(grouped->turn, &(STRING){0});
+    if (!number_new_groups(grouped, err) ||
+        !linked_rows_exchange(&grouped->linked, census, grouped->ledger, groups, batch, err) ||
+        !grouped->turn->give(grouped->turn, NULL, err))
+        return NULL;
+    window.records = batch->records.data + batch->lead;
+    window.text = batch->text.data;
+    window.count = window.total = census->rows;
+    window.previous = numbers_in(&grouped->linked.previous);
+    return task_run(task, backend, &window, NULL, outcome, err) ? &task->results : NULL;
+}
+
 Results *grouped_run(Grouped *grouped, Task *task, const Backend *backend, Batch *batch, const Window *window,
                      Outcome *outcome, Error *err)
 {
     const Grouping *grouping = grouped->ledger->grouping;
     const uint8_t *records = window ? window->records : NULL;
-    if (!wide_rows_fill(&grouped->wide, records, window ? window->first_row : 0, err) ||
+    if (window && grouping->is_linked)
+        return run_linked(grouped, task, backend, batch, *window, outcome, err);
+    if (!census_list_members(&grouped->census, err) ||
+        !wide_rows_fill(&grouped->wide, records, window ? window->first_row : 0, err) ||
         (grouped->census.rows && !consult_ledger(grouped, batch, window, err)))
         return NULL;
     Window wide = wide_window(grouped, batch);
@@ -195,9 +224,10 @@ void grouped_close(Grouped *grouped)
     task_close(&grouped->boundaries);
     census_free(&grouped->census);
     wide_rows_free(&grouped->wide);
+    linked_rows_free(&grouped->linked);
     carry_free(&grouped->carry);
     results_close(&grouped->in_order);
-    Buffer *buffers[] = {&grouped->group_keys, &grouped->groups, &grouped->last_places, &grouped->states,
+    Buffer *buffers[] = {&grouped->new_keys, &grouped->groups, &grouped->last_places, &grouped->states,
                          &grouped->member_places};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         buffer_free(buffers[i]);

@@ -1,12 +1,13 @@
 /* engine/grouped.h: runs a batch under --by. Steps marked * take batches in input order.
  *
- *     keys -> census -> widen the rows -> recall and remember* -> run                          if nothing folds
+ *     keys -> census -> link or widen the rows -> recall and remember* -> run                  if nothing folds
  *     keys -> census -> widen the rows -> recall, remember, run and keep the states* -> put back in order
  */
 #pragma once
 
 #include "engine/carry.h"
 #include "engine/task.h"
+#include "group/linked_rows.h"
 #include "group/wide_rows.h"
 
 /* One worker's, kept from batch to batch. */
@@ -17,8 +18,11 @@ typedef struct {
     Task keys, boundaries;
     Census census;
     WideRows wide;
-    Buffer group_keys, groups; /* for each group of the census: its key, and its number in the ledger */
-    Buffer last_places;        /* likewise, if runs are written: of its last row before the batch */
+    LinkedRows linked;
+    Buffer new_keys;    /* of the groups that the census has not kept */
+    bool is_numbered;   /* they have been looked up in the ledger, so they may be kept */
+    Buffer groups;      /* for each group of the census, its number in the ledger */
+    Buffer last_places; /* likewise, if runs are written: of its last row before the batch */
     Carry carry;
     Buffer states, member_places;
     Results in_order;

@@ -3,6 +3,8 @@
 #include "number_math.h"
 #include "shortest_decimal.h"
 
+enum { ROWS_PER_KEPT_GROUP = 4 };
+
 /* The one form of all the untyped numbers that are equal as keys: 2.0 and 2e0 are 2, and 1e-1 is 0.1. */
 static NUMBER number_as_key(NUMBER number)
 {
@@ -72,7 +74,7 @@ static const STRING *spell_keys(Census *census, const Program *program, void *co
 }
 
 /* A counting sort. Each group's end moves down to its start as the rows are placed, from the last. */
-static bool list_members(Census *census, Error *err)
+bool census_list_members(Census *census, Error *err)
 {
     size_t count = census->group_count, rows = census->rows;
     if (!buffer_reset(&census->starts, (count + 1) * sizeof(uint32_t), err) ||
@@ -91,37 +93,18 @@ static bool list_members(Census *census, Error *err)
     return true;
 }
 
-static bool link_rows(Census *census, Error *err)
-{
-    size_t count = census->group_count, rows = census->rows;
-    if (!buffer_reset(&census->starts, (count + 1) * sizeof(uint32_t), err) ||
-        !buffer_reset(&census->members, 2 * count * sizeof(uint32_t), err) ||
-        !buffer_reset(&census->previous, rows * sizeof(uint32_t), err))
-        return false;
-    const uint32_t *groups = numbers_in(&census->groups);
-    uint32_t(*ends)[2] = memset(census->members.data, 0, census->members.size),
-    *previous = numbers_in(&census->previous);
-    for (uint32_t row = 0; row < rows; row++) {
-        previous[row] = ends[groups[row]][1];
-        ends[groups[row]][1] = row;
-    }
-    for (uint32_t row = 0, group = 0; group < count; group += groups[row++] == group)
-        ends[group][0] = row;
-    for (uint32_t group = 0; group <= count; group++)
-        numbers_in(&census->starts)[group] = 2 * group;
-    return true;
-}
-
 bool census_take(Census *census, const Program *program, void *const *outputs, size_t rows, Error *err)
 {
     census->rows = rows;
-    key_table_clear(&census->table);
+    if (census->table.count > rows / ROWS_PER_KEPT_GROUP)
+        key_table_clear(&census->table);
+    census->kept_count = census->table.count;
     const STRING *keys = spell_keys(census, program, outputs, err);
     if (!keys || !buffer_reset(&census->groups, rows * sizeof(uint32_t), err) ||
         !key_table_number(&census->table, keys, rows, numbers_in(&census->groups), err))
         return false;
     census->group_count = census->table.count;
-    return census->is_linked ? link_rows(census, err) : list_members(census, err);
+    return true;
 }
 
 bool census_of_singles(Census *census, size_t rows, Error *err)
@@ -131,14 +114,13 @@ bool census_of_singles(Census *census, size_t rows, Error *err)
         return false;
     for (uint32_t row = 0; row < rows; row++)
         numbers_in(&census->groups)[row] = row;
-    return list_members(census, err);
+    return true;
 }
 
 void census_free(Census *census)
 {
     key_table_free(&census->table);
-    Buffer *buffers[] = {&census->groups,   &census->members, &census->starts,
-                         &census->previous, &census->keys,    &census->key_bytes};
+    Buffer *buffers[] = {&census->groups, &census->members, &census->starts, &census->keys, &census->key_bytes};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         buffer_free(buffers[i]);
 }

@@ -1,14 +1,10 @@
-/* group/census.h: the groups that one batch has, and the rows of each. It needs nothing from other batches.
+/* group/census.h: the groups that one batch has, and the rows of each. It waits for no other batch.
+ * While there are few groups, it keeps those of the worker's earlier batches, with or without rows in this one.
  *
  *     keys       b a b c a b
  *     groups     0 1 0 2 1 0
  *     members    0 2 5 1 4 3        with gaps:  _ 0 2 5 _ 1 4 _ 3
  *     starts     0     3   5 6                    1       5     8   10
- *
- * Where no row looks further back than one, the members are just the first and last of each group, and the rows are
- * linked instead, which takes no sort:
- *
- *     previous   0 0 0 0 1 2
  */
 #pragma once
 
@@ -18,10 +14,11 @@
 /* Starts zeroed, and is kept from batch to batch. All the lists are of uint32_t. */
 typedef struct {
     size_t gap; /* 0 or 1: free places before each group's members */
-    bool is_linked;
+
     size_t rows, group_count;
-    KeyTable table; /* numbers the groups */
-    Buffer groups, members, starts, previous;
+    size_t kept_count; /* the first groups, which have the numbers that they had in the last census */
+    KeyTable table;    /* numbers the groups */
+    Buffer groups, members, starts;
     Buffer keys, key_bytes;
 } Census;
 
@@ -30,6 +27,9 @@ MUST_CHECK bool census_take(Census *census, const Program *keys, void *const *ou
 
 /* Makes each row a group of its own, with no key. */
 MUST_CHECK bool census_of_singles(Census *census, size_t rows, Error *err);
+
+/* After either: sets `members` and `starts`. */
+MUST_CHECK bool census_list_members(Census *census, Error *err);
 
 void census_free(Census *census);
 

@@ -185,7 +185,16 @@ static bool open_boundaries(const Restating *restating, Error *err)
     return cpu_backend_open(program->arena, program, NULL, &restating->grouping->boundary_backend, err);
 }
 
-bool grouping_make(const Program *from, const Program *keys, Value run_start, int *keep, Grouping *grouping, Error *err)
+static bool can_link(const Program *program)
+{
+    for (const Instruction *each = program->instructions; each < program->instructions + program->count; each++)
+        if (each->live && each->kind == INSTRUCTION_ROW && each->shift)
+            return false;
+    return program->reach_before <= 1 && !program->boundaries && !program_folds(program);
+}
+
+bool grouping_make(Program *from, const Program *keys, Value run_start, bool may_link, int *keep, Grouping *grouping,
+                   Error *err)
 {
     Arena *arena = from->arena;
     Program *program = program_new(arena);
@@ -198,6 +207,14 @@ bool grouping_make(const Program *from, const Program *keys, Value run_start, in
                                   (from->boundaries && value == from->boundary);
     program_trace(from, restating.needed);
     lay_out(&restating);
+    if (!cpu_backend_open(arena, keys, NULL, &grouping->key_backend, err))
+        return false;
+    if (may_link && can_link(from)) {
+        grouping->is_linked = from->follows_links = true;
+        grouping->program = from;
+        from->reach_before = 0;
+        return true;
+    }
     if (grouping->row_words > MAX_ROW_BYTES / WORD)
         return fail(err, ERROR_USAGE, "--by: a record and the neighbours that it uses take more than %d MiB",
                     MAX_ROW_BYTES >> 20);
@@ -214,6 +231,5 @@ bool grouping_make(const Program *from, const Program *keys, Value run_start, in
         program_output(program, values[run_start]);
     program_finish(program, grouping->row_words * WORD);
     grouping->start_state = program->instructions[values[run_start]].state;
-    return cpu_backend_open(arena, keys, NULL, &grouping->key_backend, err) &&
-           (!from->boundaries || open_boundaries(&restating, err));
+    return !from->boundaries || open_boundaries(&restating, err);
 }

@@ -7,6 +7,9 @@
  *
  * If it folds, the rows are also put in order of group, each after a row that resumes its states (program.h). A run's
  * results are then those of the row that starts the next, in an exclusive scan.
+ *
+ * The commonest programs look back one row and fold nothing. For the CPU, those stay as they are, and their rows are
+ * linked instead (linked_rows.h), which saves copying them.
  */
 #pragma once
 
@@ -28,6 +31,7 @@ typedef struct {
 
 typedef struct {
     Program *program;
+    bool is_linked;
     const Program *keys; /* of the input's records: equal outputs make a group */
     Backend *key_backend;
     Backend *boundary_backend; /* NULL unless the program asks for run numbers; its one output starts a run */
@@ -50,7 +54,7 @@ typedef struct {
 /* Both programs are finished, and `program` looks only back. `run_start` is the fold of a run's first row, or
  * VALUE_FALSE unless it folds by run. The outputs keep their places; `keep` is the one that selects rows, or -1, and
  * may be replaced. */
-MUST_CHECK bool grouping_make(const Program *program, const Program *keys, Value run_start, int *keep,
+MUST_CHECK bool grouping_make(Program *program, const Program *keys, Value run_start, bool may_link, int *keep,
                               Grouping *grouping, Error *err);
 
 /* The most rows that a group's next may look back. */

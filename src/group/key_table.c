@@ -1,5 +1,7 @@
 #include "group/key_table.h"
 
+#include "base/inline.h"
+
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -9,14 +11,16 @@ struct StoredKey {
     U64 low, high;
 };
 
-enum { SHORT_KEY = 15, LENGTH_SHIFT = 56, FIRST_SLOTS = 1024, CACHED_SLOTS = 1 << 14, KEYS_AT_ONCE = 64 };
+enum { SHORT_KEY = 15, LENGTH_SHIFT = 56, FIRST_SLOTS = 2048, CACHED_SLOTS = 1 << 15, KEYS_AT_ONCE = 64 };
 
 static const U64 IS_LONG = (U64)1 << 63;
 
+static const U64 SCATTER = 0x9E3779B97F4A7C15ULL; /* the golden ratio, which spreads keys that count up most evenly */
+
 static inline U64 mix(U64 a, U64 b)
 {
-    U64 sum = (a ^ a >> 32) * 0xA3B195354A39B70DULL + (b ^ b >> 29) * 0x1B03738712FAD5C9ULL;
-    return sum ^ sum >> 32;
+    U128 product = (U128)(a ^ 0xA3B195354A39B70DULL) * (b ^ 0x1B03738712FAD5C9ULL);
+    return (U64)product ^ (U64)(product >> 64);
 }
 
 static inline StoredKey sixteen_bytes(const U8 *bytes)
@@ -48,7 +52,7 @@ static U64 digest_long_key(STRING key)
 /* While the slots fit the cache, most are left free, so that a search seldom takes a second step. */
 static size_t room_in(size_t slot_count)
 {
-    return slot_count <= CACHED_SLOTS ? slot_count / 8 : slot_count / 4 * 3;
+    return slot_count <= CACHED_SLOTS ? slot_count / 16 : slot_count / 4 * 3;
 }
 
 static bool grow(KeyTable *table, Error *err)
@@ -60,8 +64,9 @@ static bool grow(KeyTable *table, Error *err)
     if (!slots)
         return fail_no_memory(err);
     keys[0] = (StoredKey){0, IS_LONG};
+    table->shift = 32 - (unsigned)__builtin_ctzll(count);
     for (size_t old = 0; old < table->slot_count; old++) {
-        size_t at = table->slots[old] >> 32 & (count - 1);
+        size_t at = table->slots[old] >> 32 >> table->shift;
         while (table->slots[old] && slots[at])
             at = (at + 1) & (count - 1);
         slots[at] |= table->slots[old];
@@ -89,7 +94,7 @@ static bool add(KeyTable *table, STRING key, StoredKey stored, uint64_t *slot, U
 /* The slot that has the key, or the free one where it belongs. */
 static inline uint64_t *find(const KeyTable *table, const STRING *key, StoredKey stored, U32 hash)
 {
-    for (size_t mask = table->slot_count - 1, at = hash & mask;; at = (at + 1) & mask) {
+    for (size_t mask = table->slot_count - 1, at = hash >> table->shift;; at = (at + 1) & mask) {
         uint64_t slot = table->slots[at];
         if (slot && slot >> 32 != hash)
             continue;
@@ -106,32 +111,47 @@ static inline StoredKey stored_form(STRING key)
     return key.length <= SHORT_KEY ? short_key(key) : (StoredKey){digest_long_key(key), key.length | IS_LONG};
 }
 
-static inline U32 hash_of(StoredKey stored)
+static inline U32 hash_of_word(U64 word)
 {
-    return (U32)mix(stored.low, stored.high);
+    return (U32)((word ^ word >> 29) * SCATTER >> 32);
 }
 
-/* Most keys are short, known, and in their first slot. Those take a pass without branches, which also gets the slots of
- * the others on their way from memory together. */
-static bool number_some(KeyTable *table, const STRING *keys, size_t count, uint32_t *numbers, Error *err)
+static inline U32 hash_of(STRING key, StoredKey stored)
+{
+    return hash_of_word(key.length <= sizeof(U64) ? stored.low + key.length : mix(stored.low, stored.high));
+}
+
+/* Numbers the keys that are short, known and in their first slot, as most are, without a branch. Returns a bit for each
+ * of the others, whose slots are by then on their way from memory together. */
+ALWAYS_INLINE U64 number_known(const KeyTable *table, const STRING *keys, size_t count, uint32_t *numbers,
+                               bool are_words)
 {
     const uint64_t *slots = table->slots;
     const StoredKey *known = table->keys;
-    StoredKey shorts[KEYS_AT_ONCE];
-    U64 others = 0; /* a bit for each */
-    for (size_t i = 0, mask = table->slot_count - 1; i < count; i++) {
-        shorts[i] = short_key((STRING){keys[i].bytes, MIN(keys[i].length, SHORT_KEY + 1)});
-        numbers[i] = (U32)slots[hash_of(shorts[i]) & mask] - 1;
+    U64 others = 0;
+    for (size_t i = count, shift = table->shift; i--;) {
+        STRING key = {keys[i].bytes, are_words ? keys[i].length : MIN(keys[i].length, SHORT_KEY + 1)};
+        StoredKey stored = short_key(key);
+        stored.high = are_words ? key.length << LENGTH_SHIFT : stored.high;
+        U32 place = (U32)slots[(are_words ? hash_of_word(stored.low + key.length) : hash_of(key, stored)) >> shift];
+        numbers[i] = place - 1;
+        U64 differences = (known[place].low ^ stored.low) | (known[place].high ^ stored.high);
+        others = 2 * others + ((differences | (!are_words && key.length > SHORT_KEY)) != 0);
     }
-    for (size_t i = count; i--;) {
-        const StoredKey *found = &known[(U32)(numbers[i] + 1)];
-        others =
-            2 * others + (((found->low ^ shorts[i].low) | (found->high ^ shorts[i].high) | keys[i].length >> 4) != 0);
-    }
+    return others;
+}
+
+static bool number_some(KeyTable *table, const STRING *keys, size_t count, uint32_t *numbers, Error *err)
+{
+    U64 longest = 0;
+    for (size_t i = 0; i < count; i++)
+        longest = MAX(longest, keys[i].length);
+    U64 others = longest <= sizeof(U64) ? number_known(table, keys, count, numbers, true)
+                                        : number_known(table, keys, count, numbers, false);
     for (; others; others &= others - 1) {
         size_t i = (size_t)__builtin_ctzll(others);
         StoredKey stored = stored_form(keys[i]);
-        U32 hash = hash_of(stored);
+        U32 hash = hash_of(keys[i], stored);
         uint64_t *slot = find(table, &keys[i], stored, hash);
         if (!*slot && !add(table, keys[i], stored, slot, hash, err))
             return false;

@@ -12,6 +12,7 @@ typedef struct StoredKey StoredKey;
 typedef struct {
     uint64_t *slots; /* 32 bits of a key's hash, above 1 + its number; 0 if free */
     size_t slot_count;
+    unsigned shift;  /* from a hash to its first slot */
     StoredKey *keys; /* after one that is like no other */
     size_t count;
     Buffer long_keys;

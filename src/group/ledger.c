@@ -31,7 +31,7 @@ static bool find_state_text(Ledger *ledger, Error *err)
     if (ok)
         program_each_carried_text(ledger->grouping->program, (uint8_t *)marks, 1, mark_text, NULL);
     for (size_t word = 0; ok && word < words; word++)
-        ledger->has_text |= ledger->is_state_text[word] = marks[word + 1];
+        ledger->has_state_text |= ledger->is_state_text[word] = marks[word + 1];
     free(marks);
     return ok;
 }
@@ -41,7 +41,7 @@ bool ledger_open(Ledger *ledger, const Grouping *grouping, Error *err)
     size_t reach = grouping_reach(grouping), ring_words = reach * grouping->block_words;
     *ledger = (Ledger){.grouping = grouping,
                        .has_ring_inside = reach <= 1 || ring_words <= MAX_INSIDE_WORDS,
-                       .has_text = memchr(grouping->is_span, true, grouping->block_words)};
+                       .has_spans = memchr(grouping->is_span, true, grouping->block_words)};
     ledger->states = ledger->has_ring_inside ? ring_words : 1;
     ledger->place = ledger->states + state_words(ledger);
     ledger->account_bytes = sizeof(Account) + ledger->place * sizeof(U64) + (grouping->ends_runs ? sizeof(Place) : 0);
@@ -106,8 +106,8 @@ bool ledger_extend(const Ledger *ledger, Account *account, size_t rows, Error *e
 bool ledger_recall(const Ledger *ledger, Account *account, uint64_t row, U64 *block, Buffer *text, Error *err)
 {
     const U64 *kept = block_of(ledger, account, row);
-    for (size_t word = 0; word < ledger->grouping->block_words; word++) {
-        block[word] = kept[word];
+    memcpy(block, kept, ledger->grouping->block_words * sizeof *block);
+    for (size_t word = 0; ledger->has_spans && word < ledger->grouping->block_words; word++) {
         if (!ledger->grouping->is_span[word])
             continue;
         STRING own = kept_text(&kept[word]);
@@ -122,7 +122,9 @@ bool ledger_remember(const Ledger *ledger, Account *account, uint64_t row, const
                      Error *err)
 {
     U64 *kept = block_of(ledger, account, row);
-    for (size_t word = 0; word < ledger->grouping->block_words; word++) {
+    if (!ledger->has_spans)
+        memcpy(kept, block, ledger->grouping->block_words * sizeof *block);
+    for (size_t word = 0; ledger->has_spans && word < ledger->grouping->block_words; word++) {
         if (!ledger->grouping->is_span[word])
             kept[word] = block[word];
         else if (!kept_text_set(&kept[word], span_text((const uint8_t *)&block[word], text), err))
@@ -185,7 +187,7 @@ static void close_account(const Ledger *ledger, Account *account)
 {
     const Grouping *grouping = ledger->grouping;
     U64 *ring = ring_of(ledger, account);
-    size_t blocks = ledger->has_text ? MIN(account->rows, grouping_reach(grouping)) : 0;
+    size_t blocks = ledger->has_spans ? MIN(account->rows, grouping_reach(grouping)) : 0;
     for (const U64 *block = ring; blocks--; block += grouping->block_words)
         for (size_t word = 0; word < grouping->block_words; word++)
             if (grouping->is_span[word])
@@ -199,7 +201,8 @@ static void close_account(const Ledger *ledger, Account *account)
 
 void ledger_close(Ledger *ledger)
 {
-    for (size_t group = 0; (ledger->has_text || !ledger->has_ring_inside) && group < ledger->count; group++)
+    for (size_t group = 0;
+         (ledger->has_spans || ledger->has_state_text || !ledger->has_ring_inside) && group < ledger->count; group++)
         close_account(ledger, ledger_account(ledger, group));
     key_table_free(&ledger->table);
     free(ledger->accounts);

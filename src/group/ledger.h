@@ -8,7 +8,7 @@
 
 /* One group's words. They move when groups are added. */
 typedef struct {
-    uint64_t rows; /* so far; where the census is linked, just more than none */
+    uint64_t rows; /* so far; where rows are linked, 1 for any */
     U64 words[];
 } Account;
 
@@ -22,7 +22,7 @@ typedef struct {
     bool has_ring_inside;
     size_t states, place;
     bool *is_state_text; /* for each word of the states: a STRING starts there */
-    bool has_text;
+    bool has_spans, has_state_text;
 } Ledger;
 
 /* Close it even if this fails. */
@@ -34,6 +34,14 @@ MUST_CHECK bool ledger_number(Ledger *ledger, const STRING *keys, size_t count, 
 static inline Account *ledger_account(const Ledger *ledger, size_t group)
 {
     return (Account *)(ledger->accounts + group * ledger->account_bytes);
+}
+
+/* That of `groups[place]`, for a walk through all `count`. */
+static inline Account *ledger_account_in(const Ledger *ledger, const uint32_t *groups, size_t place, size_t count)
+{
+    enum { AHEAD = 8 };
+    __builtin_prefetch(ledger_account(ledger, groups[place + AHEAD < count ? place + AHEAD : place]));
+    return ledger_account(ledger, groups[place]);
 }
 
 /* Copies the block of the group's row `row`, which is within reach of its next, and adds its text to `text`. */

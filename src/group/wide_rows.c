@@ -4,7 +4,7 @@
 
 #include <sys/param.h>
 
-enum { PREFETCH_GROUPS = 8, TILE_ROWS = 128 };
+enum { TILE_ROWS = 128 };
 
 /* The row that holds the census's member at `place`. */
 static size_t row_of_member(const WideRows *rows, size_t place)
@@ -74,10 +74,8 @@ static void copy_neighbours(WideRows *rows, size_t first, size_t count)
     const Grouping *grouping = rows->grouping;
     Column blocks = {rows->words.data, grouping->row_words * sizeof(U64), grouping->block_words * sizeof(U64), false};
     for (size_t neighbour = 0; neighbour < grouping->distance_count; neighbour++)
-        column_copy(&blocks,
-                    numbers_in(rows->census->is_linked ? &rows->census->previous : &rows->sources) +
-                        neighbour * rows->count + first,
-                    count, (U64 *)rows->words.data + first * grouping->row_words + neighbour_word(grouping, neighbour),
+        column_copy(&blocks, numbers_in(&rows->sources) + neighbour * rows->count + first, count,
+                    (U64 *)rows->words.data + first * grouping->row_words + neighbour_word(grouping, neighbour),
                     blocks.stride);
 }
 
@@ -92,8 +90,7 @@ bool wide_rows_fill(WideRows *rows, const uint8_t *records, uint64_t first_row, 
         return false;
     if (!records)
         memset(rows->words.data, 0, rows->words.size);
-    if (!census->is_linked)
-        find_neighbours(rows);
+    find_neighbours(rows);
     for (size_t first = 0; records && first < rows->count; first += TILE_ROWS) {
         copy_own_words(rows, records, first_row, first, MIN(TILE_ROWS, rows->count - first));
         copy_neighbours(rows, first, MIN(TILE_ROWS, rows->count - first));
@@ -110,8 +107,7 @@ bool wide_rows_recall(WideRows *rows, const Ledger *ledger, const uint32_t *grou
     const Grouping *grouping = rows->grouping;
     const Census *census = rows->census;
     for (size_t group = 0; group < census->group_count; group++) {
-        __builtin_prefetch(ledger_account(ledger, groups[MIN(group + PREFETCH_GROUPS, census->group_count - 1)]));
-        Account *account = ledger_account(ledger, groups[group]);
+        Account *account = ledger_account_in(ledger, groups, group, census->group_count);
         size_t start = numbers_in(&census->starts)[group], size = census_size_of(census, group);
         for (size_t neighbour = 0; neighbour < grouping->distance_count; neighbour++) {
             uint64_t distance = grouping->distances[neighbour];
@@ -133,7 +129,8 @@ void wide_rows_number_runs(WideRows *rows, const BOOL *starts_run)
     const Census *census = rows->census;
     for (size_t group = 0; group < census->group_count; group++) {
         size_t start = numbers_in(&census->starts)[group];
-        U64 run = words_of_member(rows, start)[grouping->first_neighbour + grouping->run];
+        U64 run =
+            census_size_of(census, group) ? words_of_member(rows, start)[grouping->first_neighbour + grouping->run] : 0;
         for (size_t place = start; place < start + census_size_of(census, group); place++) {
             U64 *words = words_of_member(rows, place);
             words[grouping->run] = run += starts_run[row_of_member(rows, place)];

@@ -61,7 +61,8 @@ bool plan_grouping(Planner *planner, Job *job)
         return fail(planner->err, ERROR_USAGE, "--by cannot use prev, since the groups decide what a record follows");
     Grouping *grouping = ARENA_NEW(planner->arena, Grouping, 1);
     job->grouping = grouping;
-    bool is_made = grouping_make(job->program, keys, planner->run_start, &job->keep, grouping, planner->err);
+    bool is_made = grouping_make(job->program, keys, planner->run_start, planner->request->stays_on_cpu, &job->keep,
+                                 grouping, planner->err);
     job->program = grouping->program;
     return is_made;
 }

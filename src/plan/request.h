@@ -47,6 +47,7 @@ typedef struct Request {
     const char *expression;
     bool filter;
     const char *aggregates;
+    bool stays_on_cpu;       /* whatever the plan is like, if it has groups */
     bool tallies_neighbours; /* `diff -k` counts the records that are in the run of the one beside them */
 
     Format to; /* unset: text like the input's */

@@ -16,8 +16,9 @@ typedef struct {
     uint64_t first_row;  /* the place in the input of record `first`; -1 if that is the one of --before */
     const uint8_t *text; /* what the records' Spans point into */
     size_t text_size;
-    bool ends_input; /* so the run of its last row ends there too */
-    size_t resumed;  /* rows that resume a carry; the relay has one more than that */
+    bool ends_input;          /* so the run of its last row ends there too */
+    const uint32_t *previous; /* if the program follows links: for each row, a record; record `count` stands for none */
+    size_t resumed;           /* rows that resume a carry; the relay has one more than that */
 
     /* What the runner has from parsing this batch (device.h), and the host may lack. */
     size_t parsed_first, parsed_rows;

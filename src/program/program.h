@@ -91,6 +91,7 @@ typedef struct Program {
     /* For a scan of many groups, a u32. A row where it is n > 0 is a restart, but no record: the states before it are
      * given as carry n - 1, and its own are those of carry n. Its results mean nothing. */
     Value resume;
+    bool follows_links; /* for the CPU alone: a shift of -1 means the window's `previous` */
 
     /* Set by `program_finish`. */
     size_t stride;
