@@ -26,6 +26,9 @@ struct Register {
     int64_t least_shift, most_shift;
     const uint8_t *shared;
     uint64_t shared_tile;
+
+    bool is_borrowed;    /* from its instruction's `earlier`, a row on: a tail is the next row's head */
+    bool lacks_last_row; /* it is, or is made from one that is */
 };
 
 /* The part of a tile whose neighbours exist. */
@@ -235,6 +238,8 @@ static const uint8_t *compute(const Evaluator *evaluator, Value value, const Til
     /* The tile past the end of the input has a cut and no row, but its run may need constants. */
     size_t rows = instruction->late && program->folding == FOLDING_BY_RUN ? tile->cut_count : MAX(tile->rows, 1);
     Overlap part = overlap(tile, instruction->shift);
+    if (registers[value].is_borrowed)
+        return evaluator_values(evaluator, instruction->earlier, tile, NULL) + registers[value].row_bytes;
     switch (instruction->kind) {
     case INSTRUCTION_CONSTANT:
         return registers[value].own;
@@ -344,6 +349,19 @@ static void share_loads(Evaluator *evaluator, Value value)
     }
 }
 
+static void borrow_from_earlier(Evaluator *evaluator, Value value)
+{
+    const Instruction *own = &evaluator->program->instructions[value];
+    Register *target = &evaluator->registers[value];
+    /* The row past a borrowed value's end must be harmless to compute with, and any flag is. */
+    target->is_borrowed = own->arity && own->type == TYPE_BOOL && own->earlier &&
+                          !evaluator->registers[own->earlier].lacks_last_row && evaluator->tile_rows > REGISTER_ALIGN;
+    target->lacks_last_row = target->is_borrowed;
+    for (unsigned i = 0; i < own->arity; i++)
+        target->lacks_last_row |= evaluator->registers[own->args[i]].lacks_last_row;
+    evaluator->spare_rows |= target->is_borrowed;
+}
+
 bool evaluator_open(Evaluator *evaluator, const Program *program, InstructionSet set, Error *err)
 {
     size_t rows = choose_tile_rows(program), size = 0;
@@ -367,6 +385,7 @@ bool evaluator_open(Evaluator *evaluator, const Program *program, InstructionSet
             .most_shift = instruction->shift,
         };
         share_loads(evaluator, value);
+        borrow_from_earlier(evaluator, value);
         if (instruction->kind == INSTRUCTION_CONSTANT)
             spread(instruction->elements ? instruction->elements : instruction->constant, row_bytes, 1,
                    bytes / row_bytes, next);

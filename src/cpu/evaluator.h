@@ -11,6 +11,7 @@ typedef struct {
     const Program *program;
     InstructionSet set;
     size_t tile_rows;
+    size_t spare_rows;   /* 1 if a value is taken from the next row's of another: a tile's last row is then wrong */
     uint64_t tiles;      /* made so far */
     Register *registers; /* one for each instruction */
     Buffer scratch;

@@ -13,6 +13,8 @@
 
 #include <sys/param.h>
 
+enum { EDGE_ROWS = 64 };
+
 static const size_t NO_RESTART = SIZE_MAX;
 
 static void join_states(const Evaluator *evaluator, Value fold, const uint8_t *earlier, uint8_t *later)
@@ -75,11 +77,12 @@ static Outcome run_checks(const Evaluator *evaluator, const Tile *tile)
 {
     const Program *program = evaluator->program;
     bool by_run = program->folding == FOLDING_BY_RUN;
-    Outcome outcome = {.rows = by_run ? tile->cut_count : tile->rows, .row = INT64_MAX};
+    size_t rows = tile->rows - evaluator->spare_rows;
+    Outcome outcome = {.rows = by_run ? tile->cut_count : rows, .row = INT64_MAX};
     for (size_t check = 0; check < program->check_count; check++) {
         const Instruction *failed = &program->instructions[program->checks[check]];
         bool of_runs = by_run && failed->late;
-        size_t count = (of_runs ? tile->cut_count : tile->rows) * failed->width;
+        size_t count = (of_runs ? tile->cut_count : rows) * failed->width;
         const BOOL *flags = count ? evaluator_values(evaluator, program->checks[check], tile, NULL) : NULL;
         const BOOL *set = count ? memchr(flags, 1, count) : NULL;
         size_t place = set ? (size_t)(set - flags) / failed->width : 0;
@@ -97,7 +100,7 @@ static Outcome run_checks(const Evaluator *evaluator, const Tile *tile)
 static void run_tile(const Evaluator *evaluator, const Tile *tile, void *const *outputs, Outcome *outcome)
 {
     const Program *program = evaluator->program;
-    size_t rows = program->folding == FOLDING_BY_RUN ? tile->cut_count : tile->rows;
+    size_t rows = program->folding == FOLDING_BY_RUN ? tile->cut_count : tile->rows - evaluator->spare_rows;
     for (size_t i = 0; rows && i < program->output_count; i++) {
         size_t row_bytes = program_row_bytes(program, program->outputs[i]);
         uint8_t *out = (uint8_t *)outputs[i] + outcome->rows * row_bytes;
@@ -121,6 +124,19 @@ static bool checks_every_row(const Program *program)
         if (!program->instructions[program->checks[i]].late)
             return true;
     return false;
+}
+
+/* A tile that lacks some neighbours must copy its fields, and guard its results. So those at the edges are short. */
+static size_t rows_of_tile(const Evaluator *evaluator, const Window *window, size_t start, size_t end)
+{
+    const Program *program = evaluator->program;
+    size_t rows = MIN(evaluator->tile_rows - evaluator->spare_rows * EDGE_ROWS, end - start),
+           first = window->first + start;
+    if (rows > EDGE_ROWS && !first && program->reach_before)
+        return EDGE_ROWS;
+    bool lacks_later = first + rows + evaluator->spare_rows + program->reach_after > window->total;
+    return lacks_later && rows > EDGE_ROWS && program->reach_after < EDGE_ROWS ? (rows - 1) / EDGE_ROWS * EDGE_ROWS
+                                                                               : rows;
 }
 
 static bool sweep_groups(Sweep *sweep, const Window *window, Relay *relay, void *const *outputs, Outcome *outcome,
@@ -165,8 +181,9 @@ bool sweep_run(Sweep *sweep, const Window *window, Relay *relay, void *const *ou
         if (by_run && !checks_every_row(program))
             end = last_restart == NO_RESTART ? 0 : last_restart + 1;
     }
-    for (size_t start = 0; start < end && !outcome->failed; start += evaluator->tile_rows) {
-        Tile tile = evaluator_tile(evaluator, window, start, MIN(evaluator->tile_rows, end - start));
+    for (size_t start = 0, rows; start < end && !outcome->failed; start += rows) {
+        rows = rows_of_tile(evaluator, window, start, end);
+        Tile tile = evaluator_tile(evaluator, window, start, rows + evaluator->spare_rows);
         if (by_run)
             find_cuts(sweep, &tile);
         run_tile(evaluator, &tile, outputs, outcome);

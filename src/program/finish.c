@@ -50,6 +50,33 @@ static void list_fold(Program *program, Value value)
     *place = value;
 }
 
+static bool is_earlier(const Program *program, const Instruction *candidate, const Instruction *own)
+{
+    if (!candidate->live || candidate->kind != own->kind || candidate->operation != own->operation ||
+        candidate->width != own->width)
+        return false;
+    for (unsigned i = 0; i < own->arity; i++) {
+        const Instruction *argument = &program->instructions[own->args[i]];
+        if (argument->kind == INSTRUCTION_CONSTANT ? candidate->args[i] != own->args[i]
+                                                   : !argument->earlier || candidate->args[i] != argument->earlier)
+            return false;
+    }
+    return own->arity || (candidate->shift == own->shift - 1 &&
+                          (own->kind != INSTRUCTION_LOAD || load_is_of_same_leaves(candidate, own)));
+}
+
+/* Loads come in any order, so theirs are found first. */
+static void find_earlier(Program *program, bool of_loads)
+{
+    for (Value value = 0; value < program->count; value++) {
+        Instruction *own = &program->instructions[value];
+        bool may_have_one = own->live && !own->late && own->kind != INSTRUCTION_CONSTANT && !own->arity == of_loads;
+        for (Value other = VALUE_TRUE + 1; may_have_one && !own->earlier && other < (of_loads ? program->count : value);
+             other++)
+            own->earlier = is_earlier(program, &program->instructions[other], own) ? other : VALUE_FALSE;
+    }
+}
+
 void program_finish(Program *program, size_t stride)
 {
     program->stride = stride;
@@ -57,6 +84,7 @@ void program_finish(Program *program, size_t stride)
     for (Value value = 0; value < program->count; value++) {
         Instruction *instruction = &program->instructions[value];
         instruction->live = live[value];
+        instruction->earlier = VALUE_FALSE;
         if (!instruction->live)
             continue;
         reach(program, instruction->shift);
@@ -68,6 +96,10 @@ void program_finish(Program *program, size_t stride)
             instruction->state = program->carry_size;
             program->carry_size += roundup(instruction->fold->state_size * instruction->width, sizeof(U64));
         }
+    }
+    if (program->reach_after && !program_folds(program)) {
+        find_earlier(program, true);
+        find_earlier(program, false);
     }
 }
 

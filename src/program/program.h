@@ -65,6 +65,7 @@ typedef struct {
     const void *elements;       /* CONSTANT: those of an array, instead */
     const Fold *fold;           /* FOLD */
     size_t state;               /* FOLD: where its `width` states are in the carry */
+    Value earlier; /* in a program that looks ahead: a live value that is this one of the row before, or 0 */
     bool late;
     bool live; /* an output or a check needs it; back ends skip the rest */
 } Instruction;
