@@ -19,7 +19,7 @@ VECTOR_SETS := $(if $(filter x86_64,$(MACHINE)),avx2 avx512)
 VECTOR_CFLAGS := $(if $(VECTOR_SETS),-mavx2 -mbmi -mbmi2 -mlzcnt -mpopcnt -mpclmul)
 LOOPS := $(addprefix $(BUILD)/src/cpu/,loops fold_loops)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(foreach set,$(VECTOR_SETS),$(LOOPS:=-$(set).o))
-TOOLS := $(addprefix $(BUILD)/tests/,batch_driver number_check token_check plant_overrun $(if $(HAVE_CUDA),compile_kernel))
+TOOLS := $(addprefix $(BUILD)/tests/,batch_driver number_check read_quota token_check plant_overrun $(if $(HAVE_CUDA),compile_kernel))
 # A build with tests/tools/pretend_gpu.c for its GPU.
 PRETEND := $(if $(HAVE_CUDA),$(addprefix $(BUILD)/pretend/,seam tests/batch_driver))
 COMPILE = $(CC) $(SEAM_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(SET_CFLAGS) $(HOT_CFLAGS) -MMD -MP -c -o $@ $<

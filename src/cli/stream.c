@@ -2,11 +2,8 @@
 #include "cli/commands.h"
 
 #include "base/clock.h"
-#include "cpu/backend.h"
-#include "cuda/backend.h"
 #include "cuda/generator.h"
 #include "engine/pipeline.h"
-#include "format/read_ahead.h"
 #include "plan/plan.h"
 #include "program/device.h"
 #include "record/schema.h"
@@ -25,21 +22,6 @@ static bool take_expression(Request *request, Error *err)
     request->paths.count--;
     memmove(request->paths.names, request->paths.names + 1, request->paths.count * sizeof(const char *));
     return true;
-}
-
-bool open_backend(Arena *arena, const Options *options, const Plan *plan, Backend **backend, Error *err)
-{
-    /* `auto` is the CPU; docs/performance.md has the figures. */
-    if (options->backend != BACKEND_CUDA)
-        return cpu_backend_open(arena, plan->job.program, options->isa, backend, err);
-    ReadAhead ahead;
-    read_ahead_start(&ahead, plan->job.reader);
-    bool is_open = cuda_backend_open(arena, plan->job.program, plan_text_tables(arena, plan), (int)options->device,
-                                     options->checked, backend, err);
-    read_ahead_stop(&ahead);
-    if (!is_open)
-        error_prepend(err, "--backend cuda: ");
-    return is_open;
 }
 
 static bool write_schema(const Layout *layout, Sink *sink, Error *err)
@@ -81,7 +63,6 @@ static void print_stats(const Job *job, const Backend *backend, const Totals *to
 /* A byte of binary input can be a whole run, whose results are many times that. Under --by, a row is widened too. */
 static size_t batch_bytes_for(const Job *job, const Backend *backend)
 {
-
     enum { RESULT_BYTES = 4 << 20, DEVICE_RUN_BYTES = 24 << 20, USUAL_ROW_BYTES = 16, FEW_THREADS = 4 };
     if (backend_parses(backend) && !job->grouping && backend->threads <= FEW_THREADS)
         return 2 * backend->batch_bytes; /* few others can work while one waits for the device */

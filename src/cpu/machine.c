@@ -1,5 +1,7 @@
 #include "cpu/machine.h"
 
+#include "cpu/quota.h"
+
 #include <sched.h>
 #include <sys/param.h>
 #include <unistd.h>
@@ -40,7 +42,8 @@ size_t machine_batch_bytes(void)
 unsigned machine_cores(void)
 {
     cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
-        return (unsigned)CPU_COUNT(&allowed);
-    return (unsigned)sysconf(_SC_NPROCESSORS_ONLN);
+    long cores =
+        sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : sysconf(_SC_NPROCESSORS_ONLN);
+    unsigned quota = quota_cores("/proc/self/cgroup", "/sys/fs/cgroup");
+    return MIN((unsigned)cores, quota);
 }

@@ -86,3 +86,12 @@ bool csv_cut_fresh(CsvReader *reader, Batch *batch, Error *err)
     batch->last = !reader->base.limits.limit || (source_finished(source) && !csv_uncut_size(reader));
     return true;
 }
+
+double csv_reader_row_bytes(const CsvReader *reader)
+{
+    const Buffer *early = reader->sampled_count ? &reader->sampled->text : NULL;
+    size_t size = early ? early->size : csv_uncut_size(reader);
+    size_t lines = count_bytes(early ? (const char *)early->data : csv_uncut(reader), size,
+                               (char)reader->files[reader->first_file].dialect.newline);
+    return lines ? (double)size / (double)lines : INFINITY;
+}

@@ -85,6 +85,9 @@ uint32_t csv_reader_pass_through(CsvReader *reader, size_t column, size_t count)
 /* A column's header cell as the input has it, in the `output` dialect. It lasts until the next call. */
 MUST_CHECK bool csv_reader_heading(CsvReader *reader, size_t column, STRING *cell, Error *err);
 
+/* The mean length of the lines that have been read but not handed out; infinite if there are none. */
+double csv_reader_row_bytes(const CsvReader *reader);
+
 /* What the first 1,000 rows show of a column. */
 typedef struct {
     bool has_value;

@@ -1,0 +1,71 @@
+/* The costs are those of docs/performance.md, in nanoseconds of one core. Only text is worth the trip. */
+#include "cli/forecast.h"
+
+#include "cpu/machine.h"
+#include "format/path.h"
+#include "program/device.h"
+
+#include <sys/param.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const double GPU_START = 0.45e9, GPU_BYTE = 0.09; /* these two are not shared among the cores */
+static const double READ_BYTE = 0.3, SPLIT_BYTE = 0.4, WRITE_BYTE = 0.3, PIPE_BYTE = 0.5;
+static const double ROW = 10, PARSED_CELL = 8, PRINTED_CELL = 6, SLOW_CELL = 30, FOLD = 2;
+
+/* 0 unless the input is all regular files. */
+static double input_bytes(const Source *source)
+{
+    double bytes = 0;
+    for (const char *const *path = source->paths; path < source->paths + source->count; path++) {
+        struct stat status;
+        if ((path_is_standard(*path) ? fstat(STDIN_FILENO, &status) : stat(*path, &status)) != 0 ||
+            !S_ISREG(status.st_mode))
+            return 0;
+        bytes += (double)status.st_size;
+    }
+    return bytes;
+}
+
+static double cost_of_output_byte(const char *path)
+{
+    struct stat status;
+    if ((path_is_standard(path) ? fstat(STDOUT_FILENO, &status) : stat(path, &status)) != 0)
+        return WRITE_BYTE;
+    return S_ISCHR(status.st_mode) ? 0 : S_ISREG(status.st_mode) ? WRITE_BYTE : PIPE_BYTE;
+}
+
+/* Cores beyond the first few are often halves of one, and share its memory. */
+static double speed_of(unsigned cores)
+{
+    return cores <= 4 ? cores : 4 + 0.6 * (cores - 4);
+}
+
+double forecast_saving(const Options *options, const Plan *plan, const TextTables *text)
+{
+    enum { USUAL_CELL_BYTES = 6, LEAST_ROWS = 1000 };
+    const Job *job = &plan->job;
+    const Reader *reader = job->reader;
+    if (job->grouping || reader->part_count || options->isa || options->batch_rows || !text ||
+        (reader->is_text && !text->parses))
+        return 0;
+    double row_bytes = reader->is_text ? csv_reader_row_bytes((const CsvReader *)reader) : (double)reader->stride;
+    double rows = MIN(input_bytes(&reader->source) / row_bytes, (double)reader->limits.limit);
+    if (!(rows >= LEAST_ROWS))
+        return 0;
+    double spared = FOLD * (double)job->program->fold_count, out_bytes = 0;
+    if (reader->is_text)
+        spared += ROW + SPLIT_BYTE * row_bytes + PARSED_CELL * (double)((const CsvReader *)reader)->value_count;
+    bool writes_most_rows = job->keep == NO_OUTPUT && job->program->folding != FOLDING_BY_RUN;
+    for (size_t i = 0; writes_most_rows && i < text->column_count; i++) {
+        const OutputColumn *column = &plan->text_output.columns[i];
+        spared += type_is_float(column->type) || column->unit ? SLOW_CELL : PRINTED_CELL;
+        out_bytes += column->is_verbatim && !i ? row_bytes : USUAL_CELL_BYTES;
+    }
+    unsigned allowed = machine_cores();
+    double cores = speed_of(options->threads ? MIN((unsigned)options->threads, allowed) : allowed);
+    double writing = out_bytes * cost_of_output_byte(options->output), moving = writing + READ_BYTE * row_bytes;
+    double on_cpu = MAX(writing, (moving + spared) / cores),
+           on_gpu = MAX(MAX(writing, GPU_BYTE * row_bytes), moving / cores);
+    return (rows * (on_cpu - on_gpu) - GPU_START) * 1e-9;
+}

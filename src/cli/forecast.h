@@ -1,0 +1,8 @@
+/* cli/forecast.h: whether a job would end sooner on the GPU, for `--backend auto`. It starts nothing. */
+#pragma once
+
+#include "cli/options.h"
+#include "plan/plan.h"
+
+/* The seconds that the GPU would save once its kernels are compiled; not above 0 if it is no use to the job. */
+double forecast_saving(const Options *options, const Plan *plan, const TextTables *text);
