@@ -10,8 +10,8 @@
 #include <unistd.h>
 
 static const double GPU_START = 0.45e9, GPU_BYTE = 0.09; /* these two are not shared among the cores */
-static const double READ_BYTE = 0.3, SPLIT_BYTE = 0.4, WRITE_BYTE = 0.3, PIPE_BYTE = 0.5;
-static const double ROW = 10, PARSED_CELL = 8, PRINTED_CELL = 6, SLOW_CELL = 30, FOLD = 2;
+static const double READ_BYTE = 0.25, SEND_BYTE = 0.08, SPLIT_BYTE = 0.3, WRITE_BYTE = 0.3, PIPE_BYTE = 0.5;
+static const double ROW = 3, PARSED_CELL = 5, PRINTED_CELL = 4, SLOW_CELL = 30, FOLD = 2.5;
 
 /* 0 unless the input is all regular files. */
 static double input_bytes(const Source *source)
@@ -66,6 +66,6 @@ double forecast_saving(const Options *options, const Plan *plan, const TextTable
     double cores = speed_of(options->threads ? MIN((unsigned)options->threads, allowed) : allowed);
     double writing = out_bytes * cost_of_output_byte(options->output), moving = writing + READ_BYTE * row_bytes;
     double on_cpu = MAX(writing, (moving + spared) / cores),
-           on_gpu = MAX(MAX(writing, GPU_BYTE * row_bytes), moving / cores);
+           on_gpu = MAX(MAX(writing, GPU_BYTE * row_bytes), (moving + SEND_BYTE * row_bytes) / cores);
     return (rows * (on_cpu - on_gpu) - GPU_START) * 1e-9;
 }

@@ -6,6 +6,7 @@
 #include "engine/halo.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <semaphore.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -68,8 +69,15 @@ static sem_t *turn_of(const Pipeline *pipeline, Turn turn, uint64_t batch)
 
 static void await_turn(Worker *worker, Turn turn)
 {
-    while (sem_wait(turn_of(worker->pipeline, turn, worker->number)) != 0)
-        continue; /* interrupted */
+    static const double SPIN_SECONDS =
+        100e-6; /* waking a thread takes about half that, and each turn waits for the last */
+    sem_t *own = turn_of(worker->pipeline, turn, worker->number);
+    bool has_turn = sem_trywait(own) == 0;
+    for (double end = clock_seconds() + SPIN_SECONDS; !has_turn && clock_seconds() < end;
+         has_turn = sem_trywait(own) == 0)
+        sched_yield();
+    while (!has_turn)
+        has_turn = sem_wait(own) == 0; /* else it was interrupted */
     worker->clock = clock_seconds();
 }
 
