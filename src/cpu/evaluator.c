@@ -8,8 +8,8 @@
 #include <wchar.h>
 
 enum {
-    TILE_SCRATCH_BYTES = 32 << 10, /* of all values together, to stay near the first-level cache */
-    TILE_RECORD_BYTES = 32 << 10,  /* records are read once for each field, and should stay there too */
+    TILE_SCRATCH_BYTES = 96 << 10, /* of all values together, though most are used once, and soon after they are made */
+    TILE_RECORD_BYTES = 32 << 10,  /* records are read once for each field, and should stay in the first-level cache */
     REGISTER_ALIGN = 64,
     MAX_SHARED_SHIFT = 8,
 };

@@ -12,6 +12,7 @@ typedef struct {
 /* Text that was cut without being read, and so may start and end within a row. */
 typedef struct {
     bool is_one, ends_file;
+    bool ends_row;       /* surely, whatever came before */
     size_t whole, lines; /* once it is fetched: the end of its last whole row, if it starts with one; its line ends */
 } Share;
 

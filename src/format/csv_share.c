@@ -28,7 +28,7 @@ static size_t sure_row_end(const CsvDialect *dialect, const uint8_t *text, size_
 }
 
 /* How much to take for a share that ends with a line. If it gives up on a long one, it is the last share. */
-static size_t measure_share(const CsvReader *reader, size_t remaining, bool *gave_up)
+static size_t measure_share(const CsvReader *reader, size_t remaining, bool *ends_row, bool *gave_up)
 {
     const Source *source = &reader->base.source;
     const CsvDialect *dialect = &reader->files[source->opened - 1].dialect;
@@ -38,8 +38,9 @@ static size_t measure_share(const CsvReader *reader, size_t remaining, bool *gav
         got = source_peek(source, size, bytes, PEEK_BYTES);
         const uint8_t *end = memchr(bytes, dialect->newline, (size_t)MAX(got, 0));
         if (end) {
-            size_t line = (size_t)(end - bytes) + 1;
-            return MIN(size + line + sure_row_end(dialect, end + 1, (size_t)got - line), remaining);
+            size_t line = (size_t)(end - bytes) + 1, more = sure_row_end(dialect, end + 1, (size_t)got - line);
+            *ends_row = more;
+            return MIN(size + line + more, remaining);
         }
         if ((*gave_up = size - least > MAX_ROW_BYTES))
             return size;
@@ -53,22 +54,25 @@ bool csv_cut_share(CsvReader *reader, Batch *batch, Error *err)
     batch->start = (Place){source->opened - 1, reader->is_sharing ? 0 : reader->line};
     source_put_back(source, csv_uncut_size(reader));
     reader->head = reader->pending.size = 0;
-    bool gave_up = false;
-    size_t remaining = (size_t)MAX(source_remaining(source), 0), size = measure_share(reader, remaining, &gave_up);
+    bool ends_row = false, gave_up = false;
+    size_t remaining = (size_t)MAX(source_remaining(source), 0),
+           size = measure_share(reader, remaining, &ends_row, &gave_up);
     if (size && (batch->unread.fd = source_lend(source, size, &batch->unread.offset)) < 0)
         return source_fail_shrunk(source, source->opened - 1, err);
     batch->unread.size = size;
-    batch->share = (Share){.is_one = true, .ends_file = size == remaining || gave_up};
+    batch->share = (Share){.is_one = true, .ends_file = size == remaining || gave_up, .ends_row = ends_row};
     source->ended = batch->share.ends_file;
     reader->is_sharing = !source->ended;
     batch->last = source_finished(source) || gave_up;
     return true;
 }
 
-/* Each piece is surveyed, up to its last line end, while it is still in the cache. */
+/* Each piece is surveyed, up to its last line end, while it is still in the cache. Where the share's end is sure, that
+ * is only to count its lines. */
 static bool read_share(const CsvReader *reader, Batch *batch, size_t size, Error *err)
 {
-    const CsvDialect *dialect = &reader->files[batch->start.file].dialect;
+    CsvDialect dialect = reader->files[batch->start.file].dialect;
+    dialect.quote = batch->share.ends_row ? CSV_NONE : dialect.quote;
     uint8_t *text = batch->text.data;
     CsvSurvey survey = {0};
     for (size_t done = 0, surveyed = 0; done < size;) {
@@ -76,12 +80,12 @@ static bool read_share(const CsvReader *reader, Batch *batch, size_t size, Error
         if (!source_read_lent(&reader->base.source, batch->start.file, batch->unread.fd, batch->unread.offset + done,
                               piece, text + done, err))
             return false;
-        const uint8_t *line_end = memrchr(text + done, dialect->newline, piece);
+        const uint8_t *line_end = memrchr(text + done, dialect.newline, piece);
         done += piece;
         if (!line_end)
             continue;
         size_t end = (size_t)(line_end - text) + 1;
-        survey = csv_survey(dialect, text + surveyed, end - surveyed, survey.ends_in_quotes);
+        survey = csv_survey(&dialect, text + surveyed, end - surveyed, survey.ends_in_quotes);
         batch->share.whole = survey.whole ? surveyed + survey.whole : batch->share.whole;
         batch->share.lines += survey.lines;
         surveyed = end;
@@ -123,7 +127,8 @@ bool csv_join(Reader *self, Batch *batch, Error *err)
         reader->open_line = reader->share_line = batch->start.position;
     batch->start.position = reader->open_line;
     reader->share_line += batch->share.lines;
-    size_t held = open_row->size, whole = held ? whole_after_open_quote(dialect, batch) : batch->share.whole;
+    size_t held = open_row->size,
+           whole = held && !batch->share.ends_row ? whole_after_open_quote(dialect, batch) : batch->share.whole;
     if (batch->share.ends_file || (!whole && held + text->size > MAX_ROW_BYTES))
         whole = text->size; /* decoding it will say what is wrong */
     size_t rest = text->size - whole;
