@@ -4,10 +4,9 @@
 #include "engine/cargo.h"
 #include "engine/carry.h"
 #include "engine/halo.h"
+#include "engine/turns.h"
 
 #include <pthread.h>
-#include <sched.h>
-#include <semaphore.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/param.h>
@@ -22,8 +21,6 @@ typedef struct {
     Relay relay;
     Pipeline *pipeline;
     pthread_t thread;
-    /* No more batches are in flight than there are workers, so batch n waits at those of worker n % count. */
-    sem_t turns[TURN_COUNT];
     Cargo cargo;
     uint64_t number; /* of the batch */
     bool may_wait;   /* its rows need not come out yet: the halo is long, and more input is at hand */
@@ -38,6 +35,7 @@ struct Pipeline {
     const Backend *backend;
     Sink *sink;
     Worker *workers;
+    Turns turns[TURN_COUNT];
     atomic_bool stopping; /* no more batches are wanted */
 
     pthread_mutex_t cutting; /* guards the reader and the next two */
@@ -62,28 +60,15 @@ static void spent(Worker *worker, Stage stage)
     worker->clock = now;
 }
 
-static sem_t *turn_of(const Pipeline *pipeline, Turn turn, uint64_t batch)
-{
-    return &pipeline->workers[batch % pipeline->backend->threads].turns[turn];
-}
-
 static void await_turn(Worker *worker, Turn turn)
 {
-    static const double SPIN_SECONDS =
-        100e-6; /* waking a thread takes about half that, and each turn waits for the last */
-    sem_t *own = turn_of(worker->pipeline, turn, worker->number);
-    bool has_turn = sem_trywait(own) == 0;
-    for (double end = clock_seconds() + SPIN_SECONDS; !has_turn && clock_seconds() < end;
-         has_turn = sem_trywait(own) == 0)
-        sched_yield();
-    while (!has_turn)
-        has_turn = sem_wait(own) == 0; /* else it was interrupted */
+    turns_await(&worker->pipeline->turns[turn], worker->number);
     worker->clock = clock_seconds();
 }
 
 static void end_turn(Worker *worker, Turn turn, Stage stage)
 {
-    sem_post(turn_of(worker->pipeline, turn, worker->number + 1));
+    turns_end(&worker->pipeline->turns[turn], worker->number);
     spent(worker, stage);
 }
 
@@ -284,9 +269,6 @@ static void close_worker(Worker *worker, Totals *totals)
     totals->host_printed_bytes += worker->cargo.host_printed_bytes;
     cargo_close(&worker->cargo);
     carry_free(&worker->carry);
-
-    for (Turn turn = 0; turn < TURN_COUNT; turn++)
-        sem_destroy(&worker->turns[turn]);
 }
 
 static void run_workers(Pipeline *pipeline, Totals *totals)
@@ -299,8 +281,6 @@ static void run_workers(Pipeline *pipeline, Totals *totals)
         cargo_open(&worker->cargo, pipeline->job, backend);
         if (pipeline->job->grouping)
             grouped_open(&worker->cargo.grouped, &pipeline->ledger, &worker->relay, backend->memory);
-        for (Turn turn = 0; turn < TURN_COUNT; turn++)
-            sem_init(&worker->turns[turn], 0, i == 0);
     }
     pipeline->started = 1;
     work(&pipeline->workers[0]);
@@ -324,11 +304,15 @@ bool pipeline_run(const Job *job, const Backend *backend, Sink *sink, Totals *to
                          .cutting = PTHREAD_MUTEX_INITIALIZER};
     if (!pipeline.workers)
         return fail_no_memory(err);
-    if (halo_open(&pipeline.halo, job, &pipeline.error) &&
+    for (Turn turn = 0; turn < TURN_COUNT && turns_open(&pipeline.turns[turn], backend->threads, &pipeline.error);)
+        turn++;
+    if (!pipeline.error.kind && halo_open(&pipeline.halo, job, &pipeline.error) &&
         carry_set(&pipeline.carry, job->program, NULL, 1, &pipeline.error) &&
         (!job->grouping || ledger_open(&pipeline.ledger, job->grouping, &pipeline.error)) &&
         (!writer || sink_write(sink, writer->header.bytes, writer->header.length, &pipeline.error)))
         run_workers(&pipeline, totals);
+    for (Turn turn = 0; turn < TURN_COUNT; turn++)
+        turns_close(&pipeline.turns[turn]);
     halo_close(&pipeline.halo);
     carry_free(&pipeline.carry);
     ledger_close(&pipeline.ledger);

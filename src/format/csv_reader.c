@@ -194,7 +194,7 @@ static bool plain_numbers_count(const CsvOptions *options)
     for (size_t i = 0; i < options->nulls.count; i++)
         if (strpbrk(options->nulls.names[i], "0123456789"))
             return false;
-    return options->quote == CSV_NONE || !strchr("0123456789-.,", options->quote);
+    return options->quote == CSV_NONE || !strchr("0123456789+-.,", options->quote);
 }
 
 bool csv_reader_open(Arena *arena, Source source, ReadLimits limits, const CsvOptions *options, const Layout *schema,

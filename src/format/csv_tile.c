@@ -65,18 +65,19 @@ ALWAYS_INLINE size_t fill_typed(Filling in, uint8_t point, ScalarType type, size
 }
 
 /* Takes those that are ISO times out of the `count` rows left. */
-static size_t fill_times(Filling in, size_t count)
+static size_t fill_times(Filling in, TimeUnit unit, size_t count)
 {
     size_t left = 0;
     for (size_t i = 0; i < count; i++) {
         Span cell = in.cells[in.left[i]];
         uint8_t *record = in.records + in.left[i] * in.stride;
-        NUMBER seconds;
-        if (parse_iso_time((const char *)in.text + cell.offset, cell.length, &seconds) != PARSE_OK) {
+        const char *text = (const char *)in.text + cell.offset;
+        uint8_t *value = record + in.slot.offset; /* aligned, as all slots are */
+        if ((unit ? parse_timestamp(text, cell.length, unit, value)
+                  : parse_iso_time(text, cell.length, (NUMBER *)value)) != PARSE_OK) {
             in.left[left++] = in.left[i];
             continue;
         }
-        memcpy(record + in.slot.offset, &seconds, sizeof seconds);
         record[in.slot.presence] = true;
         if (in.slot.is_time != NO_FLAG)
             record[in.slot.is_time] = true;
@@ -164,7 +165,7 @@ static size_t fill_plain_cells(const CsvCursor *cursor, const CsvValue *value, b
         return leave_all(in);
     size_t left =
         value->takes_numbers ? fill_any_numbers(in, reader->options.style.decimal_comma ? ',' : '.') : leave_all(in);
-    return value->takes_times ? fill_times(in, left) : left;
+    return value->takes_times || column->unit ? fill_times(in, column->unit, left) : left;
 }
 
 /* Copies `count` cells, `stride` bytes apart. */

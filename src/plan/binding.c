@@ -7,11 +7,10 @@ static bool is_known(Planner *planner, const char *name)
     return scopes_find(planner->arena, planner->scopes, SCOPE_COUNT, name, &(FieldList){0}) != FIELD_UNKNOWN;
 }
 
-/* How many elements the array has whose name is the first `length` bytes of `name`; 0 if there is none. */
-static size_t extent_of(Planner *planner, const char *name, size_t length)
+/* How many elements the array has; 0 if there is none. */
+static size_t extent_of(Planner *planner, const char *array)
 {
     FieldList leaves = {0};
-    const char *array = arena_copy(planner->arena, name, length);
     size_t least = 0, most = 0;
     if (scopes_find(planner->arena, planner->scopes, SCOPE_COUNT, array, &leaves) == FIELD_FOUND)
         most = leaves.count == 1 ? planner->field_count : leaves.count; /* a leaf may have the array's name */
@@ -33,7 +32,7 @@ static bool measure_subscripts(Planner *planner, const Node *node, Reference *re
         Node prefix = *node;
         prefix.arg_count = i;
         const char *array = node_field_name(planner->arena, &prefix, NULL);
-        size_t extent = extent_of(planner, array, strlen(array));
+        size_t extent = extent_of(planner, array);
         int64_t index;
         if (!extent)
             return planner_find(planner, (NameList){&array, 1}, &(FieldList){0}, NULL) &&

@@ -1,0 +1,126 @@
+#include "cpu/loads.h"
+
+#include "cpu/registers.h"
+#include "operations.h"
+#include "record/column.h"
+
+#include <sys/param.h>
+#include <wchar.h>
+
+/* The part of a tile whose neighbours exist. */
+typedef struct {
+    size_t skipped; /* rows of the tile before it */
+    size_t rows;
+    size_t record; /* the first of those neighbours */
+} Overlap;
+
+static Overlap overlap(const Tile *tile, int64_t shift)
+{
+    int64_t first = (int64_t)tile->first + shift;
+    int64_t from = MAX(first, 0), to = MIN(first + (int64_t)tile->rows, (int64_t)tile->window->total);
+    return from < to ? (Overlap){(size_t)(from - first), (size_t)(to - from), (size_t)from} : (Overlap){0};
+}
+
+/* Returns where the values of the overlap go, with zeros around them. */
+static uint8_t *pad(const Tile *tile, Overlap part, size_t row_bytes, uint8_t *out)
+{
+    if (part.rows < tile->rows)
+        memset(out, 0, tile->rows * row_bytes);
+    return out + part.skipped * row_bytes;
+}
+
+static void load_text(const Instruction *load, const Window *window, const Column *records, const uint32_t *chosen,
+                      size_t rows, STRING *out)
+{
+    const Operand *operand = &load->operand;
+    if (load->width == 1 && operand->type == TYPE_STRING && !chosen) {
+        const uint8_t *field = records->base + operand->offsets[0], *text = window->text;
+#pragma GCC unroll 4
+        for (size_t row = 0, stride = records->stride; row < rows; row++)
+            out[row] = span_text(field + row * stride, text);
+        return;
+    }
+    for (size_t row = 0; row < rows; row++) {
+        for (size_t element = 0; element < load->width; element++) {
+            const uint8_t *field = column_at(records, chosen ? chosen[row] : row) + operand->offsets[element];
+            *out++ = operand->type == TYPE_CHAR ? text_before_nul((STRING){field, operand->size})
+                                                : span_text(field, window->text);
+        }
+    }
+}
+
+static const uint8_t *load(const Evaluator *evaluator, const Instruction *load, const Register *target,
+                           const Tile *tile, uint8_t *out)
+{
+    size_t stride = evaluator->program->stride;
+    const Operand *operand = &load->operand;
+    const uint32_t *chosen = load->shift && tile->window->previous ? tile->window->previous + tile->first : NULL;
+    Overlap part = chosen ? (Overlap){.rows = tile->rows} : overlap(tile, load->shift);
+    Column column = {tile->window->records + part.record * stride, stride, operand->size, operand->big_endian};
+    uint8_t *values = pad(tile, part, target->row_bytes, out);
+    const uint8_t *records = column.base;
+    if (load->type == TYPE_STRING) {
+        load_text(load, tile->window, &column, chosen, part.rows, (STRING *)values);
+    } else if (target->adjacent && !operand->big_endian) {
+        column.base += operand->offsets[0];
+        column.size = target->row_bytes;
+        if (!chosen && column.size == stride && part.rows == tile->rows && (uintptr_t)column.base % operand->size == 0)
+            return column.base;
+        if (chosen || load->width > 1 || !evaluator->set.gather(values, column.base, column.size, stride, part.rows))
+            column_copy(&column, chosen, part.rows, values, column.size);
+    } else {
+        for (size_t element = 0; element < load->width; element++) {
+            column.base = records + operand->offsets[element];
+            column_copy(&column, chosen, part.rows, values + element * operand->size, target->row_bytes);
+        }
+    }
+    return out;
+}
+
+static bool mark_linked(const Tile *tile, BOOL *out)
+{
+    const uint32_t *previous = tile->window->previous + tile->first, none = (uint32_t)tile->window->count;
+    if (!wmemchr((const wchar_t *)previous, (wchar_t)none, tile->rows))
+        return false;
+    for (size_t row = 0; row < tile->rows; row++)
+        out[row] = previous[row] != none;
+    return true;
+}
+
+static const uint8_t *load_shared(const Evaluator *evaluator, const Instruction *call, Register *holder,
+                                  const Tile *tile)
+{
+    if (holder->shared_tile != tile->number) {
+        Instruction earliest = *call;
+        Tile widened = *tile;
+        earliest.shift = holder->least_shift;
+        widened.rows += (size_t)(holder->most_shift - holder->least_shift);
+        holder->shared = load(evaluator, &earliest, holder, &widened, holder->own);
+        holder->shared_tile = tile->number;
+    }
+    return holder->shared + (size_t)(call->shift - holder->least_shift) * holder->row_bytes;
+}
+
+const uint8_t *load_field(const Evaluator *evaluator, Value value, const Tile *tile, uint8_t *out)
+{
+    const Instruction *call = &evaluator->program->instructions[value];
+    const Register *target = &evaluator->registers[value];
+    return target->holder ? load_shared(evaluator, call, target->holder, tile)
+                          : load(evaluator, call, target, tile, out);
+}
+
+bool load_existence(const Tile *tile, int64_t shift, BOOL *out)
+{
+    if (tile->window->previous)
+        return mark_linked(tile, out);
+    Overlap part = overlap(tile, shift);
+    if (part.rows < tile->rows)
+        memset(pad(tile, part, sizeof(BOOL), out), 1, part.rows);
+    return part.rows < tile->rows;
+}
+
+void load_runs(const Evaluator *evaluator, const Tile *tile, int64_t shift, U32 *out)
+{
+    Overlap part = overlap(tile, shift);
+    memcpy(pad(tile, part, sizeof(U32), (uint8_t *)out), evaluator->runs + part.record, part.rows * sizeof(U32));
+}

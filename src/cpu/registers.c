@@ -1,0 +1,117 @@
+/* Opens an evaluator: sizes its tiles, and lays out its registers. */
+#include "cpu/registers.h"
+
+#include "record/column.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+enum {
+    TILE_SCRATCH_BYTES = 96 << 10, /* of all values together, though most are used once, and soon after they are made */
+    TILE_RECORD_BYTES = 32 << 10,  /* records are read once for each field, and should stay in the first-level cache */
+    REGISTER_ALIGN = 64,
+    MAX_SHARED_SHIFT = 8,
+};
+
+/* Wide rows do better in the second-level cache than with the overhead of tiny tiles. */
+static size_t rows_within(size_t budget, size_t row_bytes)
+{
+    return MAX(budget / row_bytes, MIN(16 * budget / row_bytes, REGISTER_ALIGN));
+}
+
+static size_t choose_tile_rows(const Program *program)
+{
+    size_t scratch_bytes = 1;
+    for (const Instruction *each = program->instructions; each < program->instructions + program->count; each++) {
+        size_t row_bytes = type_size(each->type) * each->width;
+        bool stays_put =
+            each->kind == INSTRUCTION_CONSTANT || (each->kind == INSTRUCTION_LOAD && row_bytes == program->stride);
+        bool is_sparse = each->late && program->folding == FOLDING_BY_RUN; /* runs are fewer than rows */
+        scratch_bytes += each->live && !stays_put ? (is_sparse ? row_bytes / 4 : row_bytes) : 0;
+    }
+    size_t rows =
+        MIN(rows_within(TILE_SCRATCH_BYTES, scratch_bytes), rows_within(TILE_RECORD_BYTES, MAX(program->stride, 1)));
+    /* Whole vectors, where there is room for them, spare the loops their slow ends. */
+    return rows >= REGISTER_ALIGN ? rows / REGISTER_ALIGN * REGISTER_ALIGN : MAX(rows, 1);
+}
+
+static bool may_share(const Instruction *load)
+{
+    return load->kind == INSTRUCTION_LOAD && load->live && load->width == 1 && llabs(load->shift) <= MAX_SHARED_SHIFT;
+}
+
+/* VALUE_TRUE stands in for any flags that are all set, so it is as wide as the widest. */
+static size_t register_bytes(const Program *program, Value value, size_t rows)
+{
+    size_t row_bytes = program->instructions[value].live ? program_row_bytes(program, value) : 0;
+    for (size_t i = 0; value == VALUE_TRUE && i < program->count; i++)
+        row_bytes = MAX(row_bytes, program->instructions[i].width);
+    return roundup((rows + (may_share(&program->instructions[value]) ? 2 * MAX_SHARED_SHIFT : 0)) * row_bytes,
+                   REGISTER_ALIGN);
+}
+
+static void share_loads(Evaluator *evaluator, Value value)
+{
+    const Instruction *instructions = evaluator->program->instructions, *own = &instructions[value];
+    for (Value first = 0; may_share(own) && !evaluator->program->follows_links && first < value; first++) {
+        Register *holder = &evaluator->registers[first];
+        if (!may_share(&instructions[first]) || !load_is_of_same_leaves(&instructions[first], own))
+            continue;
+        holder->holder = evaluator->registers[value].holder = holder;
+        holder->least_shift = MIN(holder->least_shift, own->shift);
+        holder->most_shift = MAX(holder->most_shift, own->shift);
+        return;
+    }
+}
+
+static void borrow_from_earlier(Evaluator *evaluator, Value value)
+{
+    const Instruction *own = &evaluator->program->instructions[value];
+    Register *target = &evaluator->registers[value];
+    /* The row past a borrowed value's end must be harmless to compute with, and any flag is. */
+    target->is_borrowed = own->arity && own->type == TYPE_BOOL && own->earlier &&
+                          !evaluator->registers[own->earlier].lacks_last_row && evaluator->tile_rows > REGISTER_ALIGN;
+    target->lacks_last_row = target->is_borrowed;
+    for (unsigned i = 0; i < own->arity; i++)
+        target->lacks_last_row |= evaluator->registers[own->args[i]].lacks_last_row;
+    evaluator->spare_rows |= target->is_borrowed;
+}
+
+bool evaluator_open(Evaluator *evaluator, const Program *program, InstructionSet set, Error *err)
+{
+    size_t rows = choose_tile_rows(program), size = 0;
+    *evaluator = (Evaluator){
+        .program = program, .set = set, .tile_rows = rows, .registers = calloc(program->count, sizeof(Register))};
+    if (!evaluator->registers)
+        return fail_no_memory(err);
+    for (Value value = 0; value < program->count; value++)
+        size += register_bytes(program, value, rows);
+    if (!buffer_reset(&evaluator->scratch, size, err))
+        return false;
+    uint8_t *next = evaluator->scratch.data;
+    for (Value value = 0; value < program->count; value++) {
+        const Instruction *instruction = &program->instructions[value];
+        size_t bytes = register_bytes(program, value, rows), row_bytes = program_row_bytes(program, value);
+        evaluator->registers[value] = (Register){
+            .own = next,
+            .row_bytes = row_bytes,
+            .adjacent = instruction->kind == INSTRUCTION_LOAD && load_is_dense(instruction),
+            .least_shift = instruction->shift,
+            .most_shift = instruction->shift,
+        };
+        share_loads(evaluator, value);
+        borrow_from_earlier(evaluator, value);
+        if (instruction->kind == INSTRUCTION_CONSTANT)
+            column_copy(&(Column){.base = instruction->elements ? instruction->elements : instruction->constant,
+                                  .size = row_bytes},
+                        NULL, bytes / row_bytes, next, row_bytes);
+        next += bytes;
+    }
+    return true;
+}
+
+void evaluator_close(Evaluator *evaluator)
+{
+    free(evaluator->registers);
+    buffer_free(&evaluator->scratch);
+}
