@@ -59,13 +59,14 @@ static bool join_parts(Census *census, const Program *program, void *const *outp
 /* Each row's key as one string, which is where it lies already if that will do. NULL on failure. */
 static const STRING *spell_keys(Census *census, const Program *program, void *const *outputs, Error *err)
 {
-    const Instruction *only = program->output_count == 1 ? &program->instructions[program->outputs[0]] : NULL;
-    if (only && only->type == TYPE_STRING && only->kind == INSTRUCTION_LOAD && only->width == 1)
+    const Instruction *first = &program->instructions[program->outputs[0]];
+    if (program->output_count == 1 && first->type == TYPE_STRING && first->kind == INSTRUCTION_LOAD &&
+        first->width == 1)
         return outputs[0];
     if (!buffer_reset(&census->keys, census->rows * sizeof(STRING), err))
         return NULL;
     STRING *keys = (STRING *)census->keys.data;
-    if (!only || only->type == TYPE_STRING || only->type == TYPE_NUMBER)
+    if (program->output_count > 1 || first->type == TYPE_STRING || first->type == TYPE_NUMBER)
         return join_parts(census, program, outputs, keys, err) ? keys : NULL;
     size_t size = program_row_bytes(program, program->outputs[0]);
     for (size_t row = 0; row < census->rows; row++)

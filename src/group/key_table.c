@@ -15,8 +15,6 @@ enum { SHORT_KEY = 15, LENGTH_SHIFT = 56, FIRST_SLOTS = 2048, CACHED_SLOTS = 1 <
 
 static const U64 IS_LONG = (U64)1 << 63;
 
-static const U64 SCATTER = 0x9E3779B97F4A7C15ULL; /* the golden ratio, which spreads keys that count up most evenly */
-
 static inline U64 mix(U64 a, U64 b)
 {
     U128 product = (U128)(a ^ 0xA3B195354A39B70DULL) * (b ^ 0x1B03738712FAD5C9ULL);
@@ -111,9 +109,11 @@ static inline StoredKey stored_form(STRING key)
     return key.length <= SHORT_KEY ? short_key(key) : (StoredKey){digest_long_key(key), key.length | IS_LONG};
 }
 
+/* With one multiplication, keys that count up in some steps would crowd together. */
 static inline U32 hash_of_word(U64 word)
 {
-    return (U32)((word ^ word >> 29) * SCATTER >> 32);
+    word = (word ^ word >> 32) * 0x9E3779B97F4A7C15ULL;
+    return (U32)((word ^ word >> 32) * 0xD6E8FEB86659FD93ULL >> 32);
 }
 
 static inline U32 hash_of(STRING key, StoredKey stored)
