@@ -60,17 +60,20 @@ static void print_stats(const Job *job, const Backend *backend, const Totals *to
     fprintf(stderr, ",\"total\":%.6f}}\n", total);
 }
 
-/* A byte of binary input can be a whole run, whose results are many times that. Under --by, a row is widened too. */
+/* A byte or two of input can be a row, whose record and results are many times that. Under --by, it is widened too. */
 static size_t batch_bytes_for(const Job *job, const Backend *backend)
 {
-    enum { RESULT_BYTES = 4 << 20, DEVICE_RUN_BYTES = 24 << 20, USUAL_ROW_BYTES = 16, FEW_THREADS = 4 };
-    if (backend_parses(backend) && !job->grouping && backend->threads <= FEW_THREADS)
-        return 2 * backend->batch_bytes; /* few others can work while one waits for the device */
-    size_t made = program_output_bytes(job->program) + (job->grouping ? job->program->stride + sizeof(STRING) : 0);
+    enum { MADE_BYTES = 4 << 20, DEVICE_RUN_BYTES = 24 << 20, FEW_THREADS = 4 };
+    const Reader *reader = job->reader;
+    if (backend_parses(backend) && !job->grouping) /* with few threads, few can work while one waits for the device */
+        return backend->batch_bytes * (backend->threads <= FEW_THREADS ? 2 : 1);
+    size_t made = program_output_bytes(job->program) + (reader->is_text ? reader->stride : 0) +
+                  (job->grouping ? job->program->stride + sizeof(STRING) : 0);
     bool fetches_runs = backend->memory && job->program->folding == FOLDING_BY_RUN; /* only those there are */
-    size_t rows = 1 + (fetches_runs ? DEVICE_RUN_BYTES : RESULT_BYTES) / MAX(made, 1);
-    size_t row_bytes = job->reader->is_text || !job->reader->stride ? USUAL_ROW_BYTES : job->reader->stride;
-    return job->reader->is_text && !job->grouping ? backend->batch_bytes : MIN(backend->batch_bytes, rows * row_bytes);
+    size_t rows = 1 + (fetches_runs ? DEVICE_RUN_BYTES : MADE_BYTES) / MAX(made, 1);
+    double row_bytes =
+        reader->is_text ? csv_reader_row_bytes((const CsvReader *)reader) : (double)MAX(reader->stride, 1);
+    return (size_t)MIN((double)backend->batch_bytes, (double)rows * row_bytes);
 }
 
 static void suggest_groups(const Job *job, const Totals *totals)

@@ -11,8 +11,8 @@
 enum {
     BATCH_BYTES = 2 << 20,  /* large enough for PCIe's full rate; pinning more only slows the start */
     MIN_PINNED = 256 << 10, /* each allocation costs as much as pinning this */
-    MIN_THREADS = 3,        /* one each to upload, compute and download */
-    MAX_THREADS = 16,
+    MIN_THREADS = 4,        /* some read and write while others wait for the device */
+    MAX_THREADS = 8,        /* more only contend for the driver and for memory */
 };
 
 typedef struct {

@@ -76,15 +76,16 @@ static bool select_rows(Cargo *cargo, Results *results, size_t count)
     return results_select(results, job, &cargo->rows, &cargo->error);
 }
 
-static bool leave_to_print(Cargo *cargo, size_t first, size_t count)
+static bool leave_to_print(Cargo *cargo, Results *results, size_t first, size_t count)
 {
     cargo->printing.is_due = true;
+    cargo->printing.results = results;
     cargo->printing.first = first;
     cargo->printing.count = count;
     return count;
 }
 
-static bool send_to_print(Cargo *cargo, const Results *results, size_t count)
+static bool send_to_print(Cargo *cargo, Results *results, size_t count)
 {
     Runner *runner = cargo->task.runner;
     const Column *records = &results->tables[TABLE_RECORDS];
@@ -95,7 +96,7 @@ static bool send_to_print(Cargo *cargo, const Results *results, size_t count)
                    .text_size = cargo->batch.text.size,
                    .parsed_text = cargo->batch.text_on_device};
     return runner->device->put_rows(runner, &rows, records->stride, results->outputs, &cargo->error) &&
-           leave_to_print(cargo, 0, count);
+           leave_to_print(cargo, results, 0, count);
 }
 
 static bool run_groups(Cargo *cargo, const Backend *backend, const Window *window)
@@ -152,7 +153,7 @@ bool cargo_compute(Cargo *cargo, const Backend *backend, Relay *relay)
         if (!task_open(task, backend, err) || !task_run_on_device(task, &window, relay, &outcome, err))
             return false;
         if (!outcome.failed)
-            return leave_to_print(cargo, folds_before, outcome.rows - folds_before);
+            return leave_to_print(cargo, &task->results, folds_before, outcome.rows - folds_before);
         if (!fetch(cargo, window, outcome.rows))
             return false;
     } else if (!task_run(task, backend, &window, relay, &outcome, err) ||
@@ -193,11 +194,10 @@ static bool print_on_device(Cargo *cargo)
         cargo->tally += summary.tally;
         return true;
     }
-    const Grouping *grouping = cargo->job->grouping;
-    Results *results = grouping && grouping->resume != NO_WORD ? &cargo->grouped.in_order : &cargo->task.results;
+    Results *results = cargo->printing.results;
     Window window = cargo->window;
     window.first -= first;
-    if (!grouping && !fetch(cargo, window, first + count))
+    if (!cargo->job->grouping && !fetch(cargo, window, first + count))
         return true;
     if (first)
         results_drop_first(results);
@@ -235,6 +235,6 @@ void cargo_close(Cargo *cargo)
     batch_free(&cargo->batch);
     buffer_free(&cargo->places);
     buffer_free(&cargo->encoded.buffer);
-    if (cargo->job->writer && cargo->job->writer->release)
-        cargo->job->writer->release(&cargo->encoded);
+    buffer_free(&cargo->encoded.scratch);
+    buffer_free(&cargo->encoded.room);
 }

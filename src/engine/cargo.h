@@ -19,6 +19,7 @@ typedef struct {
     Rows rows;
     struct {
         bool is_due;
+        Results *results; /* where the host has them, or would fetch them to */
         size_t first, count;
     } printing; /* of rows that are on the device */
     Encoded encoded;

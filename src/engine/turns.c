@@ -5,36 +5,47 @@
 #include <sched.h>
 #include <stdlib.h>
 
-/* Waking a thread is slow beside a turn, and each turn waits for the last. */
-static const double SPIN_SECONDS = 100e-6;
+/* Waking a thread is slow beside a turn. So the next in line is woken as a turn starts, and stays awake a while. */
+static const double AWAKE_SECONDS = 500e-6;
 
 bool turns_open(Turns *turns, size_t count, Error *err)
 {
-    *turns = (Turns){calloc(count, sizeof(sem_t)), 0};
-    for (; turns->gates && turns->count < count; turns->count++)
-        sem_init(&turns->gates[turns->count], 0, !turns->count);
+    *turns = (Turns){calloc(count, sizeof(Gate)), 0};
+    for (; turns->gates && turns->count < count; turns->count++) {
+        sem_init(&turns->gates[turns->count].is_next, 0, !turns->count);
+        sem_init(&turns->gates[turns->count].may_go, 0, !turns->count);
+    }
     return turns->gates || fail_no_memory(err);
+}
+
+static void await_signal(sem_t *signal, double awake_seconds)
+{
+    bool has_come = sem_trywait(signal) == 0;
+    for (double end = clock_seconds() + awake_seconds; !has_come && clock_seconds() < end;
+         has_come = sem_trywait(signal) == 0)
+        sched_yield();
+    while (!has_come)
+        has_come = sem_wait(signal) == 0; /* else it was interrupted */
 }
 
 void turns_await(const Turns *turns, uint64_t batch)
 {
-    sem_t *gate = &turns->gates[batch % turns->count];
-    bool has_turn = sem_trywait(gate) == 0;
-    for (double end = clock_seconds() + SPIN_SECONDS; !has_turn && clock_seconds() < end;
-         has_turn = sem_trywait(gate) == 0)
-        sched_yield();
-    while (!has_turn)
-        has_turn = sem_wait(gate) == 0; /* else it was interrupted */
+    Gate *gate = &turns->gates[batch % turns->count];
+    await_signal(&gate->is_next, 0);
+    await_signal(&gate->may_go, AWAKE_SECONDS);
+    sem_post(&turns->gates[(batch + 1) % turns->count].is_next);
 }
 
 void turns_end(const Turns *turns, uint64_t batch)
 {
-    sem_post(&turns->gates[(batch + 1) % turns->count]);
+    sem_post(&turns->gates[(batch + 1) % turns->count].may_go);
 }
 
 void turns_close(Turns *turns)
 {
-    for (size_t i = 0; i < turns->count; i++)
-        sem_destroy(&turns->gates[i]);
+    for (size_t i = 0; i < turns->count; i++) {
+        sem_destroy(&turns->gates[i].is_next);
+        sem_destroy(&turns->gates[i].may_go);
+    }
     free(turns->gates);
 }

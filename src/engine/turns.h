@@ -6,9 +6,13 @@
 #include <semaphore.h>
 #include <stdint.h>
 
+typedef struct {
+    sem_t is_next, may_go;
+} Gate;
+
 /* No more batches are in flight than there are gates, so batch n waits at gate n % count. */
 typedef struct {
-    sem_t *gates;
+    Gate *gates;
     size_t count;
 } Turns;
 

@@ -53,12 +53,20 @@ bool csv_can_survey(const CsvReader *reader, size_t file)
            dialect->comment == CSV_NONE;
 }
 
-static size_t whole_rows(const CsvReader *reader, size_t file)
+/* Where the uncut text's last whole row ends, and how many lines lie before that. */
+static size_t whole_rows(const CsvReader *reader, size_t file, size_t *lines)
 {
     const CsvDialect *dialect = &reader->files[file].dialect;
-    return csv_can_survey(reader, file)
-               ? csv_survey(dialect, (const uint8_t *)csv_uncut(reader), csv_uncut_size(reader), false).whole
-               : csv_whole_rows(dialect, csv_uncut(reader), csv_uncut_size(reader), most_rows(reader));
+    const char *text = csv_uncut(reader), newline = (char)dialect->newline;
+    size_t size = csv_uncut_size(reader);
+    if (csv_can_survey(reader, file)) {
+        CsvSurvey survey = csv_survey(dialect, (const uint8_t *)text, size, false);
+        *lines = survey.lines - count_bytes(text + survey.whole, size - survey.whole, newline);
+        return survey.whole;
+    }
+    size = csv_whole_rows(dialect, text, size, most_rows(reader));
+    *lines = count_bytes(text, size, newline);
+    return size;
 }
 
 bool csv_cut_fresh(CsvReader *reader, Batch *batch, Error *err)
@@ -66,10 +74,9 @@ bool csv_cut_fresh(CsvReader *reader, Batch *batch, Error *err)
     Source *source = &reader->base.source;
     if (source->ended && !csv_uncut_size(reader) && !source_finished(source) && !csv_start_file(reader, err))
         return false;
-    const CsvDialect *dialect = &reader->files[source->opened - 1].dialect;
-    size_t size = 0;
+    size_t size = 0, lines = 0;
     while (reader->base.limits.limit) {
-        size = whole_rows(reader, source->opened - 1);
+        size = whole_rows(reader, source->opened - 1, &lines);
         if (!size && source->ended)
             size = csv_uncut_size(reader);
         if (size || source->ended)
@@ -81,7 +88,7 @@ bool csv_cut_fresh(CsvReader *reader, Batch *batch, Error *err)
     batch->text.size = 0;
     if (!buffer_append(&batch->text, csv_uncut(reader), size, err))
         return false;
-    reader->line += count_bytes(csv_uncut(reader), size, (char)dialect->newline);
+    reader->line += lines;
     reader->head += size;
     batch->last = !reader->base.limits.limit || (source_finished(source) && !csv_uncut_size(reader));
     return true;

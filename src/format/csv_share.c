@@ -9,7 +9,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-enum { PEEK_BYTES = 4096, PIECE_BYTES = 256 << 10 };
+enum { PEEK_BYTES = 4096, AGREEING_BYTES = 4096, PIECE_BYTES = 256 << 10 };
 
 bool csv_can_share(CsvReader *reader)
 {
@@ -109,7 +109,7 @@ bool csv_fetch(const Reader *self, Batch *batch, Error *err)
 static size_t whole_after_open_quote(const CsvDialect *dialect, const Batch *batch)
 {
     const uint8_t *text = batch->text.data,
-                  *line_end = memrchr(text, dialect->newline, MIN(batch->share.whole, PEEK_BYTES));
+                  *line_end = memrchr(text, dialect->newline, MIN(batch->share.whole, AGREEING_BYTES));
     size_t start = line_end ? (size_t)(line_end - text) + 1 : 0;
     bool agree =
         csv_survey(dialect, text, start, true).ends_in_quotes == csv_survey(dialect, text, start, false).ends_in_quotes;

@@ -1,7 +1,6 @@
 #include "format/text_cells.h"
 
 #include "number/iso_time.h"
-#include "number/number_vectors.h"
 
 #include <sys/param.h>
 
@@ -14,6 +13,7 @@ typedef struct {
     const Rows *rows;
     size_t first, count;
     Buffer *room;
+    size_t room_start;
     Span *cells;
 } Spelling;
 
@@ -64,7 +64,7 @@ static bool spell_cell(const Spelling *in, size_t place, Error *err)
          *end = has_value && !is_text              ? put_number(in->style, column, in->rows, row, start)
                 : has_value && column->is_verbatim ? mempcpy(start, bytes, text.length)
                                                    : csv_put_value(&in->style->dialect, start, bytes, text.length);
-    in->cells[place] = (Span){(U32)in->room->size, (U32)(end - start)};
+    in->cells[place] = (Span){(U32)(in->room->size - in->room_start), (U32)(end - start)};
     in->room->size += (size_t)(end - start);
     return true;
 }
@@ -108,7 +108,7 @@ static bool spell_flags(const Spelling *in)
 {
     BOOL flags[MAX_SPELT_ROWS];
     gather(in, in->column->value, sizeof(BOOL), flags, sizeof(BOOL));
-    memcpy(in->room->data, "01", sizeof "01");
+    memcpy(in->room->data + in->room_start, "01", sizeof "01");
     for (size_t place = 0, count = in->count; place < count; place++)
         in->cells[place] = (Span){flags[place] != 0, 1};
     return true;
@@ -122,7 +122,7 @@ static bool spell_short_numbers(const Spelling *in)
     bool all = column->type == TYPE_BOOL
                    ? spell_flags(in)
                    : print_short_numbers(gather_numbers(in, numbers), in->count, in->style->decimal_comma ? ',' : '.',
-                                         in->room->data, in->cells);
+                                         in->room->data + in->room_start, in->cells);
     if (column->presence.table != TABLE_NONE && set_aside(in, column->presence, false))
         all = false;
     return !(column->has_times && set_aside(in, column->is_time, true)) && all;
@@ -135,15 +135,16 @@ static bool may_be_short(const TextStyle *style, const OutputColumn *column)
 }
 
 bool spell_column(const TextStyle *style, const OutputColumn *column, const Rows *rows, size_t first, size_t *count,
-                  SpeltColumn *spelt, Error *err)
+                  Buffer *room, Span *spans, SpeltColumn *spelt, Error *err)
 {
-    size_t slots = roundup(*count, NUMBER_LANES);
-    bool is_short = may_be_short(style, column);
-    if (!buffer_reset(&spelt->spans, slots * sizeof(Span), err) ||
-        !buffer_reset(&spelt->room, is_short ? slots * PRINTED_SLOT : 0, err))
+    bool is_short = *count >= NUMBER_LANES && may_be_short(style, column);
+    size_t slot_bytes = is_short ? roundup(*count, NUMBER_LANES) * PRINTED_SLOT : 0;
+    Spelling in = {style, column, rows, first, *count, room, room->size, spans};
+    *spelt =
+        (SpeltColumn){.list.cells = {.base = (const uint8_t *)spans, .stride = sizeof(Span)}, .room_start = room->size};
+    if (!buffer_reserve(room, slot_bytes, err))
         return false;
-    Spelling in = {style, column, rows, first, *count, &spelt->room, (Span *)spelt->spans.data};
-    spelt->list.cells = (Column){.base = spelt->spans.data, .stride = sizeof(Span)};
+    room->size += slot_bytes;
     if (column->is_verbatim && !column->is_result) {
         spelt->list.text = rows->text;
         if (rows->kept) {
@@ -157,9 +158,9 @@ bool spell_column(const TextStyle *style, const OutputColumn *column, const Rows
     for (size_t place = is_short && spell_short_numbers(&in) ? *count : 0; place < *count; place++) {
         if (!(is_short && in.cells[place].length) && !spell_cell(&in, place, err))
             return false;
-        if (spelt->room.size > MAX_ROOM)
+        if (room->size - in.room_start > MAX_ROOM)
             *count = place + 1;
     }
-    spelt->list.text = spelt->room.data;
+
     return true;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "format/text_writer.h"
+#include "number/number_vectors.h"
 
 enum { MAX_SPELT_ROWS = 256 };
 
@@ -11,12 +12,12 @@ typedef struct {
     Column cells;
 } CellList;
 
-/* One worker's, for one column. */
 typedef struct {
-    CellList list;
-    Buffer room, spans; /* for what is not in the rows already */
+    CellList list;     /* its `text` is NULL if that is the room, which may yet move */
+    size_t room_start; /* and then this is where its Spans count from */
 } SpeltColumn;
 
-/* Spells `*count` of the kept rows from `first` on, or fewer if their text is very long. */
+/* Spells `*count` of the kept rows from `first` on, or fewer if their text is very long. What is not in the rows
+ * already goes at the end of `room`, and in `spans`, which has room for `*count` rounded up to NUMBER_LANES. */
 MUST_CHECK bool spell_column(const TextStyle *style, const OutputColumn *column, const Rows *rows, size_t first,
-                             size_t *count, SpeltColumn *spelt, Error *err);
+                             size_t *count, Buffer *room, Span *spans, SpeltColumn *spelt, Error *err);

@@ -8,6 +8,7 @@
 enum {
     ROW_END_BYTES = sizeof "\"\"\r\n",
     TILE_CELLS = 4096,
+    LEAST_TILE_ROWS = 16,
     SHORT_CELL = 16,
     MEDIUM_CELL = BUFFER_SLACK,
     FEW_COLUMNS = 3,
@@ -103,23 +104,34 @@ static bool join_any_cells(const TextWriter *writer, const SpeltColumn *columns,
     }
 }
 
+/* The scratch has a SpeltColumn for each column, and then their Spans. */
+static bool spell_tile(const TextWriter *writer, const Rows *rows, size_t first, size_t *count, Encoded *out,
+                       Error *err)
+{
+    size_t slots = *count < NUMBER_LANES ? *count : roundup(*count, NUMBER_LANES);
+    if (!buffer_reset(&out->scratch, writer->count * (sizeof(SpeltColumn) + slots * sizeof(Span)), err))
+        return false;
+    SpeltColumn *spelt = (SpeltColumn *)out->scratch.data;
+    Span *spans = (Span *)(spelt + writer->count);
+    out->room.size = 0;
+    for (size_t i = 0; i < writer->count; i++)
+        if (!spell_column(&writer->style, &writer->columns[i], rows, first, count, &out->room, spans + i * slots,
+                          &spelt[i], err))
+            return false;
+    for (size_t i = 0; i < writer->count; i++)
+        spelt[i].list.text = spelt[i].list.text ? spelt[i].list.text : out->room.data + spelt[i].room_start;
+    return true;
+}
+
 static bool encode(const Writer *self, const Rows *rows, Encoded *out, Error *err)
 {
     const TextWriter *writer = (const TextWriter *)self;
     Buffer *buffer = &out->buffer;
-    size_t done = out->rows, tile_rows = MIN(TILE_CELLS / writer->count + 1, MAX_SPELT_ROWS);
-    if (!out->scratch.size) {
-        if (!buffer_reset(&out->scratch, writer->count * sizeof(SpeltColumn), err))
-            return false;
-        memset(out->scratch.data, 0, out->scratch.size);
-    }
-    SpeltColumn *spelt = (SpeltColumn *)out->scratch.data;
+    size_t done = out->rows, tile_rows = MIN(roundup(TILE_CELLS / writer->count + 1, LEAST_TILE_ROWS), MAX_SPELT_ROWS);
     for (buffer->size = 0; done < rows->kept_count && buffer->size < PIECE_BYTES;) {
         size_t wanted = MIN(tile_rows, rows->kept_count - done), count = wanted;
-        for (size_t i = 0; i < writer->count; i++)
-            if (!spell_column(&writer->style, &writer->columns[i], rows, done, &count, &spelt[i], err))
-                return false;
-        if (!join_any_cells(writer, spelt, &count, buffer, err))
+        if (!spell_tile(writer, rows, done, &count, out, err) ||
+            !join_any_cells(writer, (const SpeltColumn *)out->scratch.data, &count, buffer, err))
             return false;
         tile_rows = count < wanted ? count : tile_rows;
         done += count;
@@ -127,16 +139,6 @@ static bool encode(const Writer *self, const Rows *rows, Encoded *out, Error *er
     out->bytes = (STRING){buffer->data, buffer->size};
     out->rows = done;
     return true;
-}
-
-static void release(Encoded *out)
-{
-    SpeltColumn *spelt = (SpeltColumn *)out->scratch.data;
-    for (size_t i = 0; i < out->scratch.size / sizeof *spelt; i++) {
-        buffer_free(&spelt[i].room);
-        buffer_free(&spelt[i].spans);
-    }
-    buffer_free(&out->scratch);
 }
 
 static STRING join_headings(Arena *arena, const TextStyle *style, const STRING *headings, size_t count)
@@ -160,7 +162,7 @@ Writer *text_writer_new(Arena *arena, TextStyle style, const OutputColumn *colum
     style.quotes_numbers = strchr(number_bytes, style.dialect.separator) || strchr(number_bytes, style.dialect.quote);
     TextWriter *writer = ARENA_NEW(arena, TextWriter, 1);
     *writer = (TextWriter){
-        .base = {.header = join_headings(arena, &style, headings, heading_count), .encode = encode, .release = release},
+        .base = {.header = join_headings(arena, &style, headings, heading_count), .encode = encode},
         .style = style,
         .columns = columns,
         .count = count,

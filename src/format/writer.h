@@ -75,10 +75,10 @@ static inline STRING rows_text(const Rows *rows, const OutputColumn *column, siz
 }
 
 typedef struct {
-    Buffer buffer;  /* the worker's, kept from batch to batch */
-    STRING bytes;   /* in `buffer`, or borrowed from the rows */
-    size_t rows;    /* how many of the kept rows are done, with these */
-    Buffer scratch; /* the writer's own */
+    Buffer buffer;        /* the worker's, kept from batch to batch */
+    STRING bytes;         /* in `buffer`, or borrowed from the rows */
+    size_t rows;          /* how many of the kept rows are done, with these */
+    Buffer scratch, room; /* the writer's own */
 } Encoded;
 
 typedef struct Writer Writer;
@@ -89,6 +89,4 @@ struct Writer {
     bool (*encode)(const Writer *self, const Rows *rows, Encoded *out, Error *err);
     /* After the last row; may be NULL. */
     bool (*finish)(const Writer *self, Sink *sink, Error *err);
-    /* Frees what `encode` has kept in the scratch; may be NULL. */
-    void (*release)(Encoded *out);
 };
