@@ -14,6 +14,8 @@ from machine import ALL_CORES, on_cores
 from report import Failure, Figure
 from workspace import run, text_of
 
+SLOW_SECONDS = 5
+
 
 class Entrant(NamedTuple):
     name: str
@@ -76,7 +78,9 @@ class Race:
                 self.output.rename(self.expected)
         elif entrant.answer:
             self.check(entrant)
-        self.entrants.append((entrant, [first] if first[0] >= self.space.options.seconds else []))
+        # The first run of all pays for memory that the page cache has never used, which is dear in a virtual machine.
+        is_too_slow_to_repeat = self.entrants and first[0] >= max(self.space.options.seconds, SLOW_SECONDS)
+        self.entrants.append((entrant, [first] if is_too_slow_to_repeat else []))
 
     def check(self, entrant):
         if entrant.tidy:
