@@ -63,7 +63,7 @@ static void print_stats(const Job *job, const Backend *backend, const Totals *to
 /* A byte or two of input can be a row, whose record and results are many times that. Under --by, it is widened too. */
 static size_t batch_bytes_for(const Job *job, const Backend *backend)
 {
-    enum { MADE_BYTES = 4 << 20, DEVICE_RUN_BYTES = 24 << 20, FEW_THREADS = 4 };
+    enum { MADE_BYTES = 4 << 20, DEVICE_RUN_BYTES = 24 << 20, LEAST_GROUPED_BYTES = 384 << 10, FEW_THREADS = 4 };
     const Reader *reader = job->reader;
     if (backend_parses(backend) && !job->grouping) /* with few threads, few can work while one waits for the device */
         return backend->batch_bytes * (backend->threads <= FEW_THREADS ? 2 : 1);
@@ -73,7 +73,9 @@ static size_t batch_bytes_for(const Job *job, const Backend *backend)
     size_t rows = 1 + (fetches_runs ? DEVICE_RUN_BYTES : MADE_BYTES) / MAX(made, 1);
     double row_bytes =
         reader->is_text ? csv_reader_row_bytes((const CsvReader *)reader) : (double)MAX(reader->stride, 1);
-    return (size_t)MIN((double)backend->batch_bytes, (double)rows * row_bytes);
+    /* Each group of a batch costs a visit to the ledger, however few its rows. */
+    size_t best = MAX(backend->batch_bytes, job->grouping ? (size_t)LEAST_GROUPED_BYTES : 0);
+    return (size_t)MIN((double)best, (double)rows * row_bytes);
 }
 
 static void suggest_groups(const Job *job, const Totals *totals)
