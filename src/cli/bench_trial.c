@@ -27,11 +27,12 @@ static bool give_to_none(Relay *self, const uint8_t *states, Error *err)
 static bool run_once(Trial *trial, Error *err)
 {
     Outcome outcome;
-    if (!trial->runner->run(trial->runner, &trial->window, &trial->relay, trial->results.outputs, &outcome, err))
+    if (!trial->task.runner->run(trial->task.runner, &trial->window, &trial->relay, trial->task.results.outputs,
+                                 &outcome, err))
         return false;
     trial->rows_out = outcome.rows;
     return !outcome.failed || fail(err, ERROR_DATA, "generated record %" PRId64 ": %s", outcome.row,
-                                   trial->results.program->messages[outcome.check].problem);
+                                   trial->task.results.program->messages[outcome.check].problem);
 }
 
 bool trial_start(Trial *trial, const Program *program, const Window *window, Error *err)
@@ -46,9 +47,8 @@ bool trial_start(Trial *trial, const Program *program, const Window *window, Err
             return false;
         trial->window.records = trial->records.data;
     }
-    return trial->backend->open_runner(trial->backend, &trial->runner, err) &&
-           results_open(&trial->results, program, memory, err) &&
-           results_prepare(&trial->results, &trial->window, err) && run_once(trial, err);
+    return task_open(&trial->task, trial->backend, err) && results_prepare(&trial->task.results, &trial->window, err) &&
+           run_once(trial, err);
 }
 
 /* NaN payloads may differ between back ends, and so may the last digits of a float sum. Both sums are compensated, so
@@ -67,7 +67,7 @@ static bool same_value(const Instruction *output, const uint8_t *a, const uint8_
 
 bool trial_verify(Arena *arena, const Trial *trial, Error *err)
 {
-    const Program *program = trial->results.program;
+    const Program *program = trial->task.results.program;
     Trial plain = {0};
     bool ok =
         cpu_backend_open(arena, program, "scalar", &plain.backend, err) &&
@@ -75,7 +75,7 @@ bool trial_verify(Arena *arena, const Trial *trial, Error *err)
         (plain.rows_out == trial->rows_out ||
          fail(err, ERROR_SYSTEM, "there are %zu rows, but %zu from the scalar loops", trial->rows_out, plain.rows_out));
     for (size_t i = 0; ok && i < program->output_count; i++) {
-        const uint8_t *got = trial->results.outputs[i], *expected = plain.results.outputs[i];
+        const uint8_t *got = trial->task.results.outputs[i], *expected = plain.task.results.outputs[i];
         const Instruction *output = &program->instructions[program->outputs[i]];
         size_t size = type_size(output->type), end = plain.rows_out * output->width * size;
         for (size_t at = memcmp(got, expected, end) == 0 ? end : 0; ok && at < end; at += size)
@@ -114,8 +114,8 @@ bool trial_time(Arena *arena, Trial *trial, size_t repeats, Timings *timings, Er
 {
     double *kernels = ARENA_NEW(arena, double, repeats), *copies = ARENA_NEW(arena, double, repeats);
     for (size_t i = 0; i <= repeats; i++) /* the first warms up, and the last takes its place */
-        if (!trial->runner->time(trial->runner, &trial->window, &trial->relay, trial->results.outputs,
-                                 &kernels[i % repeats], &copies[i % repeats], err))
+        if (!trial->task.runner->time(trial->task.runner, &trial->window, &trial->relay, trial->task.results.outputs,
+                                      &kernels[i % repeats], &copies[i % repeats], err))
             return false;
     timings->kernels = timings->total = spread_of(kernels, repeats);
     timings->copy = spread_of(copies, repeats);
@@ -125,9 +125,7 @@ bool trial_time(Arena *arena, Trial *trial, size_t repeats, Timings *timings, Er
 
 void trial_close(Trial *trial)
 {
-    if (trial->runner)
-        trial->runner->close(trial->runner);
-    results_close(&trial->results);
+    task_close(&trial->task);
     buffer_free(&trial->records);
     if (trial->backend)
         trial->backend->close(trial->backend);

@@ -1,17 +1,16 @@
 /* cli/bench_trial.h: one program on one back end and one window of records, run, checked and timed. */
 #pragma once
 
-#include "engine/results.h"
+#include "engine/task.h"
 
 /* Starts zeroed. Close it even if a step fails. */
 typedef struct {
     Relay relay; /* a single window starts from zeros, and hands on to none */
     const uint8_t *zeros;
     Backend *backend; /* the caller opens it, and the trial closes it */
-    Runner *runner;
+    Task task;
     Buffer records; /* a copy in the back end's own kind of memory, if it has one */
     Window window;
-    Results results;
     size_t rows_out;
 } Trial;
 

@@ -22,7 +22,8 @@ void cargo_clear(Cargo *cargo)
     Batch *batch = &cargo->batch;
     batch->rows = batch->text.size = batch->lines.size = 0;
     batch->rows_missing = batch->text_on_device = 0;
-    batch->last = cargo->has_more = cargo->printing.is_due = false;
+    batch->last = cargo->has_more = false;
+    cargo->printing.results = NULL;
     cargo->encoded.bytes.length = cargo->encoded.rows = 0;
     cargo->error.kind = ERROR_NONE;
 }
@@ -78,7 +79,6 @@ static bool select_rows(Cargo *cargo, Results *results, size_t count)
 
 static bool leave_to_print(Cargo *cargo, Results *results, size_t first, size_t count)
 {
-    cargo->printing.is_due = true;
     cargo->printing.results = results;
     cargo->printing.first = first;
     cargo->printing.count = count;
@@ -185,7 +185,8 @@ static bool print_on_device(Cargo *cargo)
     Encoded *encoded = &cargo->encoded;
     size_t first = cargo->printing.first, count = cargo->printing.count;
     TextSummary summary;
-    cargo->printing.is_due = false;
+    Results *results = cargo->printing.results;
+    cargo->printing.results = NULL;
     if (!runner->device->print(runner, first, count, &encoded->buffer, &summary, &cargo->error))
         return true;
     if (!summary.declined) {
@@ -194,7 +195,6 @@ static bool print_on_device(Cargo *cargo)
         cargo->tally += summary.tally;
         return true;
     }
-    Results *results = cargo->printing.results;
     Window window = cargo->window;
     window.first -= first;
     if (!cargo->job->grouping && !fetch(cargo, window, first + count))
@@ -206,7 +206,7 @@ static bool print_on_device(Cargo *cargo)
 
 void cargo_encode(Cargo *cargo)
 {
-    if (cargo->printing.is_due && print_on_device(cargo))
+    if (cargo->printing.results && print_on_device(cargo))
         return;
     const Job *job = cargo->job;
     const Rows *rows = &cargo->rows;

@@ -18,8 +18,7 @@ typedef struct {
     Grouped grouped;
     Rows rows;
     struct {
-        bool is_due;
-        Results *results; /* where the host has them, or would fetch them to */
+        Results *results; /* where the host has them, or would fetch them to; NULL if none are due */
         size_t first, count;
     } printing; /* of rows that are on the device */
     Encoded encoded;
