@@ -1,4 +1,5 @@
 # Builds build/seam. Where the CUDA Toolkit's headers are found it gets the CUDA back end; CUDA_HOME= leaves that out.
+.DEFAULT_GOAL := all
 BUILD ?= build
 CFLAGS ?= -O2 -g
 MACHINE ?= $(shell uname -m)
@@ -10,21 +11,19 @@ HAVE_CUDA := $(and $(CUDA_HOME),$(wildcard $(CUDA_HOME)/include/nvrtc.h))
 SEAM_CFLAGS := -std=c11 -D_GNU_SOURCE -pthread -Isrc -Ikernels -ffp-contract=off -fno-math-errno -fno-trapping-math \
 	-Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
 	$(if $(HAVE_CUDA),-isystem $(CUDA_HOME)/include -DCUDA_HOME='"$(CUDA_HOME)"')
-LDLIBS := -pthread -lcjson -lcsv -lm -ldl
+LDLIBS := -pthread -lcjson -lcsv -lz -lzstd -lm -ldl
 
 NEEDS_TOOLKIT := $(addprefix src/cuda/,api.c backend.c compiler.c csv.c runner.c transfers.c) tests/tools/pretend_gpu.c
 LEFT_OUT := src/cli/main.c $(if $(HAVE_CUDA),src/cuda/absent.c,$(NEEDS_TOOLKIT))
 SOURCES := $(filter-out $(LEFT_OUT),$(wildcard src/*/*.c))
-VECTOR_SETS := $(if $(filter x86_64,$(MACHINE)),avx2 avx512)
-VECTOR_CFLAGS := $(if $(VECTOR_SETS),-mavx2 -mbmi -mbmi2 -mlzcnt -mpopcnt -mpclmul)
-LOOPS := $(addprefix $(BUILD)/src/cpu/,loops fold_loops)
-OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(foreach set,$(VECTOR_SETS),$(LOOPS:=-$(set).o))
+include src/cpu/sets.mk
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(SET_OBJECTS)
 TOOLS := $(addprefix $(BUILD)/tests/,batch_driver number_check read_quota token_check plant_overrun $(if $(HAVE_CUDA),compile_kernel))
 # A build with tests/tools/pretend_gpu.c for its GPU.
 PRETEND := $(if $(HAVE_CUDA),$(addprefix $(BUILD)/pretend/,seam tests/batch_driver))
 COMPILE = $(CC) $(SEAM_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(SET_CFLAGS) $(HOT_CFLAGS) -MMD -MP -c -o $@ $<
 
-PACKAGES := gcc g++ libc6-dev libcjson-dev libcsv-dev bats python3-numpy python3-jsonschema mandoc
+PACKAGES := gcc g++ libc6-dev libcjson-dev libcsv-dev zlib1g-dev libzstd-dev zstd bats python3-numpy python3-jsonschema mandoc
 PEERS := $(BUILD)/peers
 SANITIZE := -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 
@@ -91,24 +90,6 @@ $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
 	$(COMPILE)
 
-$(LOOPS:=-avx2.o): $(BUILD)/%-avx2.o: %.c
-	@mkdir -p $(@D)
-	$(COMPILE) -DSET=avx2
-
-$(LOOPS:=-avx512.o): $(BUILD)/%-avx512.o: %.c
-	@mkdir -p $(@D)
-	$(COMPILE) -DSET=avx512
-
-$(LOOPS:=.o): HOT_CFLAGS := -fno-tree-vectorize
-$(LOOPS:=-avx2.o) $(addprefix $(BUILD)/src/format/,csv_tokens.o csv_tile.o) $(BUILD)/src/number/number_vectors.o: \
-	SET_CFLAGS := $(VECTOR_CFLAGS)
-$(BUILD)/src/format/csv_tokens.o: HOT_CFLAGS := -fno-tree-slp-vectorize
-$(LOOPS:=-avx512.o): SET_CFLAGS := $(VECTOR_CFLAGS) \
-	-mavx512f -mavx512bw -mavx512dq -mavx512vl -mprefer-vector-width=512
-$(VECTOR_SETS:%=$(BUILD)/src/cpu/loops-%.o): HOT_CFLAGS := -O3
-$(VECTOR_SETS:%=$(BUILD)/src/cpu/fold_loops-%.o): HOT_CFLAGS := -O2 -ftree-vectorize
-$(addprefix $(BUILD)/src/format/,csv_cut.o csv_tile.o text_cells.o): HOT_CFLAGS := -O3
-
 # Files that are built into the binary.
 $(BUILD)/src/record/builtin_layouts.o: $(wildcard schemas/*.json)
 $(BUILD)/src/cuda/compiler.o: $(wildcard kernels/*.h kernels/*.cuh)
@@ -129,4 +110,5 @@ $(BUILD)/tests/number_check: tests/tools/number_check.cpp $(OBJECTS)
 clean:
 	rm -rf $(BUILD)
 
+-include tests/fuzz/fuzz.mk
 -include $(wildcard $(BUILD)/*/*/*.d)

@@ -36,8 +36,8 @@ typedef struct Options {
 
     BackendChoice backend;
     uint64_t device, threads, batch_rows;
-    const char *isa;
-    bool checked, stats, dump_kernel;
+    const char *isa, *part;
+    bool checked, stats, progress, dump_kernel;
 
     uint64_t bench_bytes, repeats, run_length;
     bool json, pause;

@@ -2,12 +2,12 @@
 #include "cli/options.h"
 
 #include "cpu/machine.h"
+#include "format/path.h"
 #include "format/sink.h"
 #include "record/schema.h"
 
 #include <ctype.h>
 #include <stdlib.h>
-#include <strings.h>
 
 /* Small enough for a header to be read quickly; the back end sets its own once it is chosen. */
 enum { PLANNING_BATCH_BYTES = 64 << 10 };
@@ -30,24 +30,17 @@ bool options_load_schema(Arena *arena, Options *options, Error *err)
     return true;
 }
 
-/* Leaves `format` alone if the extension says nothing. One that seam cannot honour is refused, not taken for CSV. */
-static bool format_by_extension(const char *path, const char *option, Format *format, Error *err)
+/* Leaves `format` alone if the extension says nothing. */
+static void format_by_extension(const char *path, Format *format)
 {
     static const struct {
         const char *extension;
         Format format;
-    } known[] = {{".csv", FORMAT_CSV},  {".tsv", FORMAT_TSV},   {".bin", FORMAT_BINARY}, {".raw", FORMAT_BINARY},
-                 {".gz", FORMAT_UNSET}, {".zst", FORMAT_UNSET}, {".npy", FORMAT_UNSET},  {".jsonl", FORMAT_UNSET}};
-    const char *extension = strrchr(path, '.');
-    for (size_t i = 0; extension && i < COUNT_OF(known); i++) {
-        if (strcasecmp(extension, known[i].extension) == 0) {
+    } known[] = {{".csv", FORMAT_CSV},    {".tsv", FORMAT_TSV}, {".bin", FORMAT_BINARY},
+                 {".raw", FORMAT_BINARY}, {".npy", FORMAT_NPY}, {".jsonl", FORMAT_JSONL}};
+    for (size_t i = 0; i < COUNT_OF(known); i++)
+        if (path_ends_in(path, path_plain_length(path), known[i].extension))
             *format = known[i].format;
-            return *format ||
-                   fail(err, ERROR_USAGE, "%s: %s files are not supported; use a pipe, or %s csv, tsv or bin", path,
-                        known[i].extension, option);
-        }
-    }
-    return true;
 }
 
 static bool settle_input_format(Request *request, Error *err)
@@ -56,8 +49,10 @@ static bool settle_input_format(Request *request, Error *err)
     for (size_t i = 0; i < request->paths.count; i++) {
         const char *path = request->paths.names[i];
         Format format = fallback;
-        if (!format_by_extension(path, "--from", &format, err))
-            return false;
+        format_by_extension(path, &format);
+        if (format == FORMAT_JSONL)
+            return fail(err, ERROR_USAGE, "%s: JSON Lines can be written, but not read; if it is CSV, say --from csv",
+                        path);
         if (i && (format == FORMAT_BINARY) != (request->from == FORMAT_BINARY))
             return fail(err, ERROR_USAGE, "%s and %s are not of one format; if they are, say which with --from",
                         request->paths.names[0], path);
@@ -153,9 +148,11 @@ bool options_settle(Arena *arena, Options *options, Error *err)
     request->csv.uses_vectors = machine_has_vectors() && !(options->isa && strcmp(options->isa, "scalar") == 0);
     request->limits.batch_rows = options->batch_rows;
     request->limits.batch_bytes = PLANNING_BATCH_BYTES;
+    if (!request->to && options->output && !options->in_place)
+        format_by_extension(options->output, &request->to);
     return options_load_schema(arena, options, err) && (request->from || settle_input_format(request, err)) &&
            (!options->in_place || settle_in_place(arena, options, err)) &&
-           (request->to || !options->output || format_by_extension(options->output, "--to", &request->to, err)) &&
+
            check_dialect(options, err) && options_check_files(arena, options, format_is_named, err) &&
            settle_backend(options, err);
 }

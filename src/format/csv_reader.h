@@ -17,7 +17,8 @@ typedef struct {
     uint64_t skip_lines;
     NameList nulls;
     NumberStyle style;
-    NameList wanted; /* columns that the command names: they show where the header is */
+    const char *time_format, *encoding; /* NULL for ISO 8601, and for UTF-8 */
+    NameList wanted;                    /* columns that the command names: they show where the header is */
 } CsvOptions;
 
 typedef struct {

@@ -119,6 +119,18 @@ bool sink_write(Sink *sink, const void *bytes, size_t size, Error *err)
     return true;
 }
 
+bool sink_can_rewrite(const Sink *sink)
+{
+    return lseek(sink->fd, 0, SEEK_CUR) >= 0 && !(fcntl(sink->fd, F_GETFL) & O_APPEND);
+}
+
+bool sink_rewrite(Sink *sink, const void *bytes, size_t size, Error *err)
+{
+    off_t start = lseek(sink->fd, 0, SEEK_CUR) - (off_t)sink->bytes;
+    errno = ENOSPC; /* if the write is short */
+    return pwrite(sink->fd, bytes, size, start < 0 ? 0 : start) == (ssize_t)size || fail_writing(sink, err);
+}
+
 bool sink_commit(Sink *sink, Error *err)
 {
     int closed = close(sink->fd);

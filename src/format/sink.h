@@ -17,6 +17,10 @@ typedef struct {
 MUST_CHECK bool sink_open(Arena *arena, const char *path, Sink *sink, Error *err);
 MUST_CHECK bool sink_write(Sink *sink, const void *bytes, size_t size, Error *err);
 
+/* For a header that is known only at the end: whether the first bytes written can be written again, and doing so. */
+bool sink_can_rewrite(const Sink *sink);
+MUST_CHECK bool sink_rewrite(Sink *sink, const void *bytes, size_t size, Error *err);
+
 /* Puts the file in its place. */
 MUST_CHECK bool sink_commit(Sink *sink, Error *err);
 

@@ -8,6 +8,7 @@
 #include <poll.h>
 #include <string.h>
 #include <sys/eventfd.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -31,7 +32,8 @@ static bool look_up(const char *path, struct stat *status)
 
 bool source_open(Source *source, const char *const *paths, size_t count, Error *err)
 {
-    *source = (Source){.paths = paths, .count = count, .fd = -1, .ended = true, .cancel_fd = -1};
+    *source =
+        (Source){.paths = paths, .count = count, .fd = -1, .ended = true, .last_end = UINT64_MAX, .cancel_fd = -1};
     for (size_t file = 0; file < count; file++) {
         struct stat status;
         if (!look_up(paths[file], &status))
@@ -69,6 +71,32 @@ bool source_next_file(Source *source, Error *err)
     return true;
 }
 
+uint64_t source_offset(const Source *source)
+{
+    return (uint64_t)lseek(source->fd, 0, SEEK_CUR);
+}
+
+bool source_seek(Source *source, size_t file, uint64_t offset, Error *err)
+{
+    source->opened = file + 1;
+    source->ended = source->is_opened_early = false;
+    return open_file(source, file, err) &&
+           (lseek(source->fd, (off_t)offset, SEEK_SET) >= 0 || fail_reading(source, file, ERROR_SYSTEM, errno, err));
+}
+
+void source_end_at(Source *source, size_t file, uint64_t offset)
+{
+    source->count = file + 1;
+    source->last_end = offset;
+}
+
+/* The bytes that may still be taken from the current file. */
+static uint64_t allowance(const Source *source)
+{
+    return source->last_end == UINT64_MAX || source->opened < source->count ? INT64_MAX
+                                                                            : source->last_end - source_offset(source);
+}
+
 bool source_read(Source *source, Buffer *into, size_t enough, size_t wanted, Error *err)
 {
     if (into->size < wanted && !buffer_reserve(into, wanted - into->size, err))
@@ -83,7 +111,8 @@ bool source_read(Source *source, Buffer *into, size_t enough, size_t wanted, Err
             break;
         if (watched[1].revents)
             return fail_reading(source, source->opened - 1, ERROR_SYSTEM, ECANCELED, err);
-        ssize_t got = ready < 0 ? -1 : read(source->fd, into->data + into->size, wanted - into->size);
+        ssize_t got =
+            ready < 0 ? -1 : read(source->fd, into->data + into->size, MIN(wanted - into->size, allowance(source)));
         if (got < 0 && errno != EINTR && errno != EAGAIN)
             return fail_reading(source, source->opened - 1, ERROR_SYSTEM, errno, err);
         if (got >= 0) {
@@ -107,7 +136,9 @@ int64_t source_remaining(const Source *source)
 {
     struct stat status;
     off_t at = lseek(source->fd, 0, SEEK_CUR);
-    return at < 0 || fstat(source->fd, &status) != 0 || !S_ISREG(status.st_mode) ? -1 : status.st_size - at;
+    return at < 0 || fstat(source->fd, &status) != 0 || !S_ISREG(status.st_mode)
+               ? -1
+               : MIN(status.st_size - at, (int64_t)allowance(source));
 }
 
 ssize_t source_peek(const Source *source, size_t distance, void *out, size_t size)

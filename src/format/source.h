@@ -14,6 +14,7 @@ typedef struct {
     bool ended;           /* the current file has no more bytes; also before the first is opened */
     bool is_slow;         /* the last read gave up waiting */
     uint64_t bytes;       /* taken from all files */
+    uint64_t last_end;    /* where the last file is taken to end; UINT64_MAX unless `source_end_at` says */
     int cancel_fd;
 } Source;
 
@@ -40,6 +41,12 @@ int64_t source_remaining(const Source *source);
 /* For such a file: reads from `distance` bytes on without moving, as pread does; and moves back. */
 ssize_t source_peek(const Source *source, size_t distance, void *out, size_t size);
 void source_put_back(Source *source, size_t size);
+
+/* For --part, whose files can all be read by position. The first gives the offset of the current file's next byte. The
+ * second goes to `offset` in any file. The third leaves out all that follows `offset` in `file`. */
+uint64_t source_offset(const Source *source);
+MUST_CHECK bool source_seek(Source *source, size_t file, uint64_t offset, Error *err);
+void source_end_at(Source *source, size_t file, uint64_t offset);
 
 /* Returns false. */
 bool source_fail_shrunk(const Source *source, size_t file, Error *err);

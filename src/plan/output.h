@@ -37,5 +37,9 @@ OutputColumn plan_value_column(Planner *planner, const Choice *choice);
 /* column_types.c: the choices' types, not yet placed. An untyped one takes what its first rows suggest. */
 Layout plan_typed_layout(Planner *planner, Choices choices);
 
-/* output.c: sets the job's writer and the plan's output layout. */
-MUST_CHECK bool plan_writer(Planner *planner, Choices choices, Plan *plan);
+/* output_binary.c: as `layout_arrange_as_c`, with a message. */
+MUST_CHECK bool plan_arrange_as_c(Layout *layout, Error *err);
+
+/* output_binary.c and output_text.c: set the job's writer and the plan's output layout. */
+MUST_CHECK bool plan_binary_output(Planner *planner, Choices choices, Plan *plan, Error *err);
+MUST_CHECK bool plan_text_output(Planner *planner, Choices choices, Plan *plan, Error *err);

@@ -76,6 +76,13 @@ static bool plan_where(Planner *planner)
     return planner_is_sound(planner);
 }
 
+static bool plan_writer(Planner *planner, Choices choices, Plan *plan)
+{
+    return plan_values(planner, choices) &&
+           (planner->request->to == FORMAT_BINARY ? plan_binary_output : plan_text_output)(planner, choices, plan,
+                                                                                           planner->err);
+}
+
 bool plan_open(Arena *arena, const Request *request, Plan *plan, Error *err)
 {
     Job *job = &plan->job;

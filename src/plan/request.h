@@ -51,7 +51,7 @@ typedef struct Request {
     bool tallies_neighbours; /* `diff -k` counts the records that are in the run of the one beside them */
 
     Format to; /* unset: text like the input's */
-    bool only, row_number, count, no_header_out;
+    bool only, row_number, count, no_header_out, spreadsheet;
     NameList select, as;
     uint64_t precision;
     const char *fill;

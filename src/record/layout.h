@@ -10,7 +10,7 @@ enum {
     MAX_RECORD_BYTES = 64 << 20, /* also the longest CSV row */
 };
 
-typedef enum { FORMAT_UNSET, FORMAT_CSV, FORMAT_TSV, FORMAT_BINARY } Format;
+typedef enum { FORMAT_UNSET, FORMAT_CSV, FORMAT_TSV, FORMAT_BINARY, FORMAT_NPY, FORMAT_JSONL, FORMAT_TABLE } Format;
 
 typedef struct {
     const char *name; /* "pos.x", "accel[1]" */
