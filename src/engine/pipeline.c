@@ -192,13 +192,18 @@ static void pass_unused_carry(Worker *worker)
     worker->has_taken = worker->has_given = false;
 }
 
+static bool write_encoded(Pipeline *pipeline, STRING encoded)
+{
+    const Writer *writer = pipeline->job->writer;
+    return writer && writer->write ? writer->write(writer, pipeline->sink, encoded, &pipeline->error)
+                                   : sink_write(pipeline->sink, encoded.bytes, encoded.length, &pipeline->error);
+}
+
 static void write_out(Worker *worker)
 {
     Pipeline *pipeline = worker->pipeline;
     Cargo *cargo = &worker->cargo;
-    while (!pipeline->error.kind &&
-           sink_write(pipeline->sink, cargo->encoded.bytes.bytes, cargo->encoded.bytes.length, &pipeline->error) &&
-           cargo->has_more)
+    while (!pipeline->error.kind && write_encoded(pipeline, cargo->encoded.bytes) && cargo->has_more)
         cargo_encode(cargo);
     pipeline->rows_kept += cargo->encoded.rows;
     if (!pipeline->error.kind && cargo->error.kind)
@@ -318,5 +323,7 @@ bool pipeline_run(const Job *job, const Backend *backend, Sink *sink, Totals *to
     ledger_close(&pipeline.ledger);
     free(pipeline.workers);
     *err = pipeline.error;
+    if (writer && writer->flush)
+        writer->flush(writer, sink, err->kind ? &pipeline.error : err); /* the first error stands */
     return !err->kind && (!writer || !writer->finish || writer->finish(writer, sink, err));
 }

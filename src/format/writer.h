@@ -87,6 +87,10 @@ struct Writer {
     /* Any thread. It goes on from `out->rows`, and stops early if it has made very many bytes. On ERROR_DATA, `out` has
      * the rows before the bad one, and the caller adds its place. */
     bool (*encode)(const Writer *self, const Rows *rows, Encoded *out, Error *err);
+    /* Both or neither. The first gets what was encoded, in order, instead of the sink, and may hold some back. The
+     * second writes that and lets go of everything, once, however the run has ended. */
+    bool (*write)(const Writer *self, Sink *sink, STRING encoded, Error *err);
+    bool (*flush)(const Writer *self, Sink *sink, Error *err);
     /* After the last row; may be NULL. */
     bool (*finish)(const Writer *self, Sink *sink, Error *err);
 };
