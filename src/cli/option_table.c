@@ -98,7 +98,7 @@ const Option option_table[] = {
     {"part",          0,   STREAMS,         OPTION_TEXT,   AT(part),        "K/N", "write share K of N, from 0; they join to the whole", 0, 0},
     {"threads",       0,   STREAMS,         OPTION_NUMBER, AT(threads),     "N", "default: one for each core", 1, MAX_THREADS},
     {"batch-rows",    0,   STREAMS,         OPTION_NUMBER, AT(batch_rows),  "N", "the most rows taken at a time", 1, INT64_MAX},
-    {"isa",           0,   STREAMS | BENCH, OPTION_TEXT,   AT(isa),         "NAME", "scalar, avx2 or avx512; default: the best here", 0, 0},
+    {"isa",           0,   STREAMS | BENCH, OPTION_TEXT,   AT(isa),         "scalar|avx2|avx512|neon", "default: the best here", 0, 0},
     {"checked",       0,   STREAMS | BENCH, OPTION_SWITCH, AT(checked),     NULL, "GPU kernels test the bounds of every access", 0, 0},
     {"dump-kernel",   0,   STREAMS,         OPTION_SWITCH, AT(dump_kernel), NULL, "print the command's CUDA source, and stop", 0, 0},
     {"stats",         0,   STREAMS,         OPTION_SWITCH, AT(stats),       NULL, "a JSON line of counts and times, on standard error", 0, 0},

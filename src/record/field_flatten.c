@@ -23,6 +23,7 @@ static void add_leaf(Flattener *flat, const Field *field, const char *path_end, 
         .offset = offset,
         .size = field->element.size,
         .big_endian = field->big_endian && has_byte_order,
+        .has_nat = field->has_nat,
         .unit = field->unit,
     };
     flat->next_name += length + 1;
@@ -59,6 +60,16 @@ static bool check_full_names_differ(Arena *scratch, const Flattener *flat, Culpr
     return fail(err, ERROR_USAGE, "two leaves are named %s", quoted(repeat->name).text);
 }
 
+static void copy_tree(Arena *arena, const Field *field, const Field *parent, Field *copy)
+{
+    *copy = *field;
+    copy->parent = parent;
+    copy->name = parent ? arena_copy(arena, field->name, strlen(field->name)) : NULL;
+    copy->fields = field->fields ? ARENA_NEW(arena, Field, field->field_count) : NULL;
+    for (size_t i = 0; copy->fields && i < field->field_count; i++)
+        copy_tree(arena, &field->fields[i], copy, &copy->fields[i]);
+}
+
 bool field_tree_flatten(Arena *arena, Arena *scratch, Field *top, Layout *layout, Culprit *culprit, Error *err)
 {
     if (!field_tree_arrange(scratch, top, culprit, err))
@@ -75,5 +86,8 @@ bool field_tree_flatten(Arena *arena, Arena *scratch, Field *top, Layout *layout
         .next_name = ARENA_NEW(arena, char, whole->name_bytes + whole->leaf_count),
     };
     add_record(&flat, top, flat.path, 0);
+    Field *tree = ARENA_NEW(arena, Field, 1);
+    copy_tree(arena, top, NULL, tree);
+    layout->tree = tree;
     return check_full_names_differ(scratch, &flat, culprit, err);
 }

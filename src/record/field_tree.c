@@ -153,7 +153,7 @@ static Extent value_extent(const Field *field)
 {
     uint32_t size = field->type == TYPE_STRING ? 0 : type_size(field->type);
     if (field->type == TYPE_CHAR && field->count)
-        size = field->count;
+        size = field->text_size ? field->text_size : field->count;
     return (Extent){.size = size, .align = c_alignment(field->type), .leaf_count = 1};
 }
 

@@ -1,4 +1,5 @@
-/* record/field_tree.h: a record as JSON or -t declares it, and its way to a Layout. Private to record/. */
+/* record/field_tree.h: a record as JSON, -t or an NPY header declares it, and its way to a Layout. Private to record/.
+ */
 #pragma once
 
 #include "base/arena.h"
@@ -22,7 +23,7 @@ typedef struct Field Field;
 struct Field {
     const char *name;    /* borrowed */
     const Field *parent; /* NULL for the top record */
-    uint32_t count;      /* of elements; for char, of bytes */
+    uint32_t count;      /* of elements; for char, of bytes, unless it has a `text_size` */
     bool has_offset;
     uint32_t offset; /* within `parent`; arranging sets it where it is not declared */
     bool big_endian; /* declared or inherited */
@@ -30,6 +31,8 @@ struct Field {
     ScalarType type;   /* of a value */
     bool is_timestamp; /* an i64 that must be given a unit */
     TimeUnit unit;
+    bool has_nat;
+    uint32_t text_size; /* of each element of an array of char, which only NPY can declare */
 
     Field *fields; /* of a record, which has at least one; NULL for a value */
     size_t field_count;
@@ -48,7 +51,7 @@ typedef struct {
 
 static inline bool field_is_array(const Field *field)
 {
-    return field->count && (field->fields || field->type != TYPE_CHAR);
+    return field->count && (field->fields || field->type != TYPE_CHAR || field->text_size);
 }
 
 static inline uint32_t field_element_count(const Field *field)
@@ -66,7 +69,7 @@ MUST_CHECK bool field_check_unit(const Field *field, const char *example, Error 
 /* Sets every offset and extent, and enforces the limits. Arrays are not expanded, so a huge one costs nothing. */
 MUST_CHECK bool field_tree_arrange(Arena *scratch, Field *record, Culprit *culprit, Error *err);
 
-/* Arranges the tree, then sets the leaves, stride and alignment of `layout`, which keeps nothing of `scratch`. */
+/* Arranges the tree, then sets all of `layout` that it decides, which keeps nothing of `scratch`. */
 MUST_CHECK bool field_tree_flatten(Arena *arena, Arena *scratch, Field *top, Layout *layout, Culprit *culprit,
                                    Error *err);
 

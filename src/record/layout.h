@@ -12,12 +12,21 @@ enum {
 
 typedef enum { FORMAT_UNSET, FORMAT_CSV, FORMAT_TSV, FORMAT_BINARY, FORMAT_NPY, FORMAT_JSONL, FORMAT_TABLE } Format;
 
+/* Whether its records are bytes of a fixed size. */
+static inline bool format_is_binary(Format format)
+{
+    return format == FORMAT_BINARY || format == FORMAT_NPY;
+}
+
+#define NOT_A_TIME INT64_MIN /* NumPy's NaT */
+
 typedef struct {
     const char *name; /* "pos.x", "accel[1]" */
     ScalarType type;
     uint32_t offset; /* from the start of the top record; maybe unaligned */
     uint32_t size;   /* a char leaf's count; 0 for a string, which has no binary form */
     bool big_endian;
+    bool has_nat;  /* a timestamp of an NPY file, which is missing where it is NOT_A_TIME */
     TimeUnit unit; /* makes an i64 a timestamp */
 } Leaf;
 
@@ -30,6 +39,7 @@ typedef struct {
     uint32_t align;
     uint64_t header_bytes;
     Format format;
+    const struct Field *tree; /* that the leaves were flattened from; NULL if they were put together one by one */
 } Layout;
 
 /* Gives the leaves, whose sizes are set, the offsets of a flat C struct; sets `stride` and `align`.
