@@ -11,20 +11,24 @@
 
 static const double GPU_START = 0.45e9, GPU_BYTE = 0.09; /* these two are not shared among the cores */
 static const double READ_BYTE = 0.25, SEND_BYTE = 0.08, SPLIT_BYTE = 0.3, WRITE_BYTE = 0.3, PIPE_BYTE = 0.5;
+static const double DECOMPRESS_BYTE[] = {[COMPRESSION_GZIP] = 2.8, [COMPRESSION_ZSTD] = 0.9}, TRANSCODE_BYTE = 3;
+static const double COMPRESS_BYTE[] = {[COMPRESSION_GZIP] = 10, [COMPRESSION_ZSTD] = 4};
 static const double ROW = 3, PARSED_CELL = 5, PRINTED_CELL = 4, SLOW_CELL = 30, FOLD = 2.5;
 
-/* 0 unless the input is all regular files. */
+/* The bytes that the reader will get, going by how those that it has had grew in their filters. */
 static double input_bytes(const Source *source)
 {
-    double bytes = 0;
-    for (const char *const *path = source->paths; path < source->paths + source->count; path++) {
-        struct stat status;
-        if ((path_is_standard(*path) ? fstat(STDIN_FILENO, &status) : stat(*path, &status)) != 0 ||
-            !S_ISREG(status.st_mode))
-            return 0;
-        bytes += (double)status.st_size;
-    }
-    return bytes;
+    uint64_t taken = source_progress(source);
+    return (double)source_total(source) * (taken ? (double)source->bytes / (double)taken : 1);
+}
+
+/* Only one thread at a time does this work, whatever the back end. */
+static double cost_of_filtering_byte(const Source *source)
+{
+    double most = 0;
+    for (size_t file = 0; file < source->count; file++)
+        most = MAX(most, DECOMPRESS_BYTE[path_compression(source->paths[file])]);
+    return most + (source->encoding ? TRANSCODE_BYTE : 0);
 }
 
 static double cost_of_output_byte(const char *path)
@@ -64,8 +68,11 @@ double forecast_saving(const Options *options, const Plan *plan, const TextTable
     }
     unsigned allowed = machine_cores();
     double cores = speed_of(options->threads ? MIN((unsigned)options->threads, allowed) : allowed);
-    double writing = out_bytes * cost_of_output_byte(options->output), moving = writing + READ_BYTE * row_bytes;
-    double on_cpu = MAX(writing, (moving + spared) / cores),
-           on_gpu = MAX(MAX(writing, GPU_BYTE * row_bytes), (moving + SEND_BYTE * row_bytes) / cores);
+    double writing = out_bytes * cost_of_output_byte(options->output),
+           filtering = row_bytes * cost_of_filtering_byte(&reader->source), serial = MAX(writing, filtering);
+    double moving =
+        writing + filtering + READ_BYTE * row_bytes + out_bytes * COMPRESS_BYTE[path_compression(options->output)];
+    double on_cpu = MAX(serial, (moving + spared) / cores),
+           on_gpu = MAX(MAX(serial, GPU_BYTE * row_bytes), (moving + SEND_BYTE * row_bytes) / cores);
     return (rows * (on_cpu - on_gpu) - GPU_START) * 1e-9;
 }

@@ -2,14 +2,32 @@
 #include "format/sink.h"
 
 #include <fcntl.h>
+#include <pthread.h>
 #include <signal.h>
 #include <unistd.h>
 
+static pthread_t main_thread;
+
+/* Only the main thread makes files, so it cannot be making one while it removes them. */
 static void clean_up_and_die(int number)
 {
-    sink_abandon_all(); // NOLINT(bugprone-signal-handler): it only unlinks
+    if (!pthread_equal(pthread_self(), main_thread)) {
+        pthread_kill(main_thread, number);
+        return;
+    }
+    sink_abandon_all();
     signal(number, SIG_DFL);
     raise(number);
+}
+
+static void catch_fatal_signals(void)
+{
+    static const int fatal[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU};
+    main_thread = pthread_self();
+    struct sigaction before, action = {.sa_handler = clean_up_and_die, .sa_flags = SA_RESTART};
+    for (size_t i = 0; i < COUNT_OF(fatal); i++)
+        if (sigaction(fatal[i], NULL, &before) == 0 && before.sa_handler == SIG_DFL) /* under nohup, stay deaf */
+            sigaction(fatal[i], &action, NULL);
 }
 
 /* A standard stream that is closed must go on failing, not become the next file that is opened. */
@@ -22,10 +40,7 @@ static void hold_standard_descriptors(void)
 
 int main(int argc, char **argv)
 {
-    static const int fatal[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM};
-    for (size_t i = 0; i < COUNT_OF(fatal); i++)
-        if (signal(fatal[i], SIG_IGN) != SIG_IGN) /* under nohup, stay deaf */
-            signal(fatal[i], clean_up_and_die);
+    catch_fatal_signals();
     signal(SIGXFSZ, SIG_IGN); /* the write fails instead, and is reported */
     hold_standard_descriptors();
     return seam_main(argc, argv);

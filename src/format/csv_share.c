@@ -57,6 +57,8 @@ bool csv_cut_share(CsvReader *reader, Batch *batch, Error *err)
     bool ends_row = false, gave_up = false;
     size_t remaining = (size_t)MAX(source_remaining(source), 0),
            size = measure_share(reader, remaining, &ends_row, &gave_up);
+    if (size == remaining && !source_check_size(source, err))
+        return false;
     if (size && (batch->unread.fd = source_lend(source, size, &batch->unread.offset)) < 0)
         return source_fail_shrunk(source, source->opened - 1, err);
     batch->unread.size = size;

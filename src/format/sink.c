@@ -1,21 +1,24 @@
 #include "format/sink.h"
 
-#include "format/path.h"
+#include "format/compressor.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <poll.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
+#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum { MAX_OPEN_SINKS = 2, MAX_SYMLINKS = 40, PIPE_BYTES = 1 << 20 };
 
-/* Global because a signal handler needs it. */
+/* Global because a signal handler needs it. A name is here from before its file exists. */
 static _Atomic(const char *) unfinished[MAX_OPEN_SINKS];
 
 static void replace_unfinished(const char *old, const char *new)
@@ -46,68 +49,124 @@ static int folder_length(const char *path)
     return slash ? (int)(slash - path) + 1 : 0;
 }
 
-/* Where `path` leads, which need not exist yet. NULL if it leads through /proc to a file that is open already, as
- * /dev/stdout does: replacing that file would cut off whoever has it open. */
-static const char *follow_links(Arena *arena, const char *path)
+static const char *folder_of(Arena *arena, const char *path)
+{
+    return arena_printf(arena, "%.*s.", folder_length(path), path);
+}
+
+/* Follows `path` to where it leads, which need not exist yet. False if it stops at a link in /proc to a file that is
+ * open already, as /dev/stdout does: replacing that file would cut off whoever has it open. */
+static bool follow_links(Arena *arena, const char **path)
 {
     char link[PATH_MAX], folder[PATH_MAX];
     ssize_t length;
-    for (int hops = 0; hops < MAX_SYMLINKS && (length = readlink(path, link, sizeof link)) > 0; hops++) {
-        if (realpath(arena_printf(arena, "%.*s.", folder_length(path), path), folder) && !strncmp(folder, "/proc/", 6))
-            return NULL;
-        path = arena_printf(arena, "%.*s%.*s", link[0] == '/' ? 0 : folder_length(path), path, (int)length, link);
+    for (int hops = 0; hops < MAX_SYMLINKS && (length = readlink(*path, link, sizeof link)) > 0; hops++) {
+        if (realpath(folder_of(arena, *path), folder) && !strncmp(folder, "/proc/", 6))
+            return false;
+        *path = arena_printf(arena, "%.*s%.*s", link[0] == '/' ? 0 : folder_length(*path), *path, (int)length, link);
     }
-    return path;
+    return true;
+}
+
+/* The descriptor of this process that a link in /proc stands for, or -1. */
+static int own_descriptor(Arena *arena, const char *link)
+{
+    char folder[PATH_MAX], own[PATH_MAX];
+    bool is_own = realpath(folder_of(arena, link), folder) && realpath("/proc/self/fd", own) && !strcmp(folder, own);
+    return is_own ? (int)strtol(link + folder_length(link), NULL, 10) : -1;
 }
 
 bool sink_can_replace(Arena *arena, const char *path)
 {
     struct stat status;
     return !path_is_standard(path) &&
-           (stat(path, &status) != 0 || (S_ISREG(status.st_mode) && follow_links(arena, path)));
+           (stat(path, &status) != 0 || (S_ISREG(status.st_mode) && follow_links(arena, &path)));
+}
+
+typedef struct {
+    char text[sizeof "/proc/self/fd/2147483647"];
+} DescriptorPath;
+
+static DescriptorPath path_of(int fd)
+{
+    DescriptorPath path;
+    snprintf(path.text, sizeof path.text, "/proc/self/fd/%d", fd);
+    return path;
+}
+
+/* Even SIGKILL leaves nothing of such a file. But not every file system has them, and naming one needs /proc. */
+static bool open_nameless(Arena *arena, Sink *sink, mode_t mode)
+{
+    sink->fd = open(folder_of(arena, sink->target), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
+    sink->is_nameless = sink->fd >= 0 && access(path_of(sink->fd).text, F_OK) == 0;
+    if (sink->fd >= 0 && !sink->is_nameless)
+        close(sink->fd);
+    return sink->is_nameless;
+}
+
+/* Only root may give a file away, and some file systems have no modes: neither is a reason to stop. */
+static void copy_permissions(int fd, const struct stat *existing)
+{
+    bool has_same_owners = fchown(fd, existing->st_uid, existing->st_gid) == 0;
+    if (!has_same_owners)
+        (void)!fchown(fd, (uid_t)-1, existing->st_gid);
+    fchmod(fd, existing->st_mode & (has_same_owners ? ALLPERMS : ACCESSPERMS));
 }
 
 static bool open_temporary(Arena *arena, Sink *sink, const struct stat *existing)
 {
-    if (existing && access(sink->target, W_OK) != 0)
+    uint64_t unique;
+    if ((existing && access(sink->target, W_OK) != 0) || getrandom(&unique, sizeof unique, 0) < 0)
         return false;
-    char *path = arena_printf(arena, "%.*s.seam-XXXXXX", folder_length(sink->target), sink->target);
-    sink->fd = mkostemp(path, O_CLOEXEC);
-    if (sink->fd < 0)
+    sink->temporary = arena_printf(arena, "%.*s.seam-%016" PRIx64, folder_length(sink->target), sink->target, unique);
+    replace_unfinished(NULL, sink->temporary);
+    mode_t mode = existing ? S_IRUSR | S_IWUSR : DEFFILEMODE;
+    if (!open_nameless(arena, sink, mode))
+        sink->fd = open(sink->temporary, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode);
+    if (sink->fd >= 0 && existing)
+        copy_permissions(sink->fd, existing);
+    return sink->fd >= 0;
+}
+
+static bool open_descriptor(Sink *sink, int fd)
+{
+    sink->fd = dup(fd);
+    fcntl(fd, F_SETPIPE_SZ, PIPE_BYTES); /* a hint: it fails on all but pipes, harmlessly */
+    return sink->fd >= 0;
+}
+
+static bool open_path(Arena *arena, Sink *sink, const char *path)
+{
+    struct stat status;
+    bool exists = stat(path, &status) == 0;
+    if (!exists && errno != ENOENT)
         return false;
-    sink->temporary = path;
-    replace_unfinished(NULL, path);
-    mode_t mask = umask(0);
-    umask(mask);
-    /* Only root may give a file away, and some file systems have no modes: neither is a reason to stop. */
-    if (existing)
-        (void)!fchown(sink->fd, existing->st_uid, existing->st_gid);
-    fchmod(sink->fd, existing ? existing->st_mode & 0777 : 0666 & ~mask);
-    return true;
+    bool is_open_already = !follow_links(arena, &path), is_regular = exists && S_ISREG(status.st_mode);
+    if (!is_open_already && (is_regular || !exists)) {
+        sink->target = path;
+        return open_temporary(arena, sink, exists ? &status : NULL);
+    }
+    int own = is_open_already ? own_descriptor(arena, path) : -1;
+    if (own >= 0)
+        return open_descriptor(sink, own);
+    sink->fd = (int)TEMP_FAILURE_RETRY(open(path, O_WRONLY | O_NOCTTY | O_CLOEXEC | (is_regular ? O_APPEND : 0)));
+    return sink->fd >= 0;
 }
 
 bool sink_open(Arena *arena, const char *path, Sink *sink, Error *err)
 {
-    if (path_is_standard(path)) {
-        *sink = (Sink){.name = "<stdout>", .fd = dup(STDOUT_FILENO)};
-        fcntl(STDOUT_FILENO, F_SETPIPE_SZ, PIPE_BYTES); /* a hint: it fails on all but pipes, harmlessly */
-        return sink->fd >= 0 || fail_writing(sink, err);
-    }
-    *sink = (Sink){.name = path, .fd = -1};
-    struct stat status;
-    bool exists = stat(path, &status) == 0;
-    if (exists ? S_ISREG(status.st_mode) : errno == ENOENT)
-        sink->target = follow_links(arena, path);
-    if (sink->target)
-        return open_temporary(arena, sink, exists ? &status : NULL) || fail_writing(sink, err);
-    sink->fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
-    return sink->fd >= 0 || fail_writing(sink, err);
+    bool is_standard = path_is_standard(path);
+    *sink = (Sink){.name = is_standard ? "<stdout>" : path, .fd = -1, .compression = path_compression(path)};
+    return (is_standard ? open_descriptor(sink, STDOUT_FILENO) : open_path(arena, sink, path)) ||
+           fail_writing(sink, err);
 }
 
-bool sink_write(Sink *sink, const void *bytes, size_t size, Error *err)
+/* At `offset`, or if that is negative, after the last write. */
+static bool write_at(const Sink *sink, const uint8_t *bytes, size_t size, off_t offset, Error *err)
 {
     for (size_t done = 0; done < size;) {
-        ssize_t written = write(sink->fd, (const uint8_t *)bytes + done, size - done);
+        ssize_t written = offset < 0 ? write(sink->fd, bytes + done, size - done)
+                                     : pwrite(sink->fd, bytes + done, size - done, offset + (off_t)done);
         if (written >= 0)
             done += (size_t)written;
         else if (errno == EAGAIN)
@@ -115,27 +174,58 @@ bool sink_write(Sink *sink, const void *bytes, size_t size, Error *err)
         else if (errno != EINTR)
             return fail_writing(sink, err);
     }
-    sink->bytes += size;
     return true;
+}
+
+static bool store(void *sink, const void *bytes, size_t size, Error *err)
+{
+    return write_at(sink, bytes, size, -1, err);
+}
+
+static bool start_compressing(Sink *sink, Error *err)
+{
+    return sink->compressor ||
+           (sink->compression == COMPRESSION_GZIP ? gzip_compressor_open : zstd_compressor_open)(
+               MIN(MAX(sink->threads, 1), MAX_COMPRESSING_THREADS), (Outlet){store, sink}, &sink->compressor, err);
+}
+
+bool sink_write(Sink *sink, const void *bytes, size_t size, Error *err)
+{
+    sink->bytes += size;
+    if (!sink->compression)
+        return store(sink, bytes, size, err);
+    return start_compressing(sink, err) && sink->compressor->write(sink->compressor, bytes, size, err);
 }
 
 bool sink_can_rewrite(const Sink *sink)
 {
-    return lseek(sink->fd, 0, SEEK_CUR) >= 0 && !(fcntl(sink->fd, F_GETFL) & O_APPEND);
+    return !sink->compression && lseek(sink->fd, 0, SEEK_CUR) >= 0 && !(fcntl(sink->fd, F_GETFL) & O_APPEND);
 }
 
 bool sink_rewrite(Sink *sink, const void *bytes, size_t size, Error *err)
 {
     off_t start = lseek(sink->fd, 0, SEEK_CUR) - (off_t)sink->bytes;
-    errno = ENOSPC; /* if the write is short */
-    return pwrite(sink->fd, bytes, size, start < 0 ? 0 : start) == (ssize_t)size || fail_writing(sink, err);
+    return write_at(sink, bytes, size, MAX(start, 0), err); /* /dev/null stays at 0 */
+}
+
+bool sink_finish(Sink *sink, Error *err)
+{
+    if (sink->compression && !(start_compressing(sink, err) && sink->compressor->finish(sink->compressor, err)))
+        return false;
+    if ((sink->is_only_copy && TEMP_FAILURE_RETRY(fsync(sink->fd)) != 0 && errno != EINVAL) ||
+        (sink->is_nameless &&
+         linkat(AT_FDCWD, path_of(sink->fd).text, AT_FDCWD, sink->temporary, AT_SYMLINK_FOLLOW) != 0))
+        return fail_writing(sink, err);
+    int closed = close(sink->fd);
+    sink->fd = -1;
+    return closed == 0 || fail_writing(sink, err);
 }
 
 bool sink_commit(Sink *sink, Error *err)
 {
-    int closed = close(sink->fd);
-    sink->fd = -1;
-    if (closed != 0 || (sink->temporary && rename(sink->temporary, sink->target) != 0))
+    if (sink->fd >= 0 && !sink_finish(sink, err))
+        return false;
+    if (sink->temporary && rename(sink->temporary, sink->target) != 0)
         return fail_writing(sink, err);
     replace_unfinished(sink->temporary, NULL);
     sink->temporary = NULL;
@@ -144,6 +234,8 @@ bool sink_commit(Sink *sink, Error *err)
 
 void sink_close(Sink *sink)
 {
+    if (sink->compressor)
+        sink->compressor->close(sink->compressor);
     if (sink->fd >= 0)
         close(sink->fd);
     if (sink->temporary) {

@@ -1,7 +1,9 @@
-/* format/sink.h: where the output goes. A regular file appears whole or not at all. */
+/* format/sink.h: where the output goes. A regular file appears whole or not at all. A name that ends in .gz or
+ * .zst has it compressed. */
 #pragma once
 
 #include "base/arena.h"
+#include "format/path.h"
 
 #include <stdint.h>
 
@@ -10,10 +12,17 @@ typedef struct {
     int fd;
     const char *target; /* what `temporary` becomes; NULL if bytes go straight to their place */
     char *temporary;
-    uint64_t bytes;
+    bool is_nameless; /* the file is yet to be given the name `temporary` */
+    Compression compression;
+    struct Compressor *compressor; /* from the first write on */
+    uint64_t bytes;                /* before they are compressed */
+
+    /* The caller may set these once it is open. */
+    unsigned threads;  /* that compress */
+    bool is_only_copy; /* it replaces its own input, so it must reach the disk first */
 } Sink;
 
-/* NULL and "-" are standard output. */
+/* NULL and "-" are standard output. Open, finish and commit sinks on the main thread. */
 MUST_CHECK bool sink_open(Arena *arena, const char *path, Sink *sink, Error *err);
 MUST_CHECK bool sink_write(Sink *sink, const void *bytes, size_t size, Error *err);
 
@@ -21,13 +30,14 @@ MUST_CHECK bool sink_write(Sink *sink, const void *bytes, size_t size, Error *er
 bool sink_can_rewrite(const Sink *sink);
 MUST_CHECK bool sink_rewrite(Sink *sink, const void *bytes, size_t size, Error *err);
 
-/* Puts the file in its place. */
+/* The first does all that can fail but putting the file in its place. The second does whatever is left. */
+MUST_CHECK bool sink_finish(Sink *sink, Error *err);
 MUST_CHECK bool sink_commit(Sink *sink, Error *err);
 
 /* Closes a sink that was opened, and removes its file unless that was committed. */
 void sink_close(Sink *sink);
 
-/* Removes the files of all open sinks, for a process that must end now. Safe in a signal handler. */
+/* Removes the files of all open sinks, for a process that must end now. Safe in a signal handler on the main thread. */
 void sink_abandon_all(void);
 
 /* False if a sink would write straight to `path`, as to a device or pipe, and not put a whole new file in its place. */

@@ -1,4 +1,5 @@
-/* format/source.h: the input files, opened one after another and read as their bytes arrive. */
+/* format/source.h: the input files, opened one after another and read as their bytes arrive. Those named .gz or
+ * .zst are decompressed, by the thread that reads. */
 #pragma once
 
 #include "base/buffer.h"
@@ -8,13 +9,17 @@
 typedef struct {
     const char *const *paths; /* "-" is standard input */
     size_t count;
-    size_t opened; /* how many so far; the last of them is the current one */
+    const char *encoding; /* of text that must be made UTF-8, or NULL; set it before the first file is moved to */
+    size_t opened;        /* how many so far; the last of them is the current one */
     int fd;
-    bool is_opened_early; /* `fd` is the first file, which is not counted yet */
-    bool ended;           /* the current file has no more bytes; also before the first is opened */
-    bool is_slow;         /* the last read gave up waiting */
-    uint64_t bytes;       /* taken from all files */
-    uint64_t last_end;    /* where the last file is taken to end; UINT64_MAX unless `source_end_at` says */
+    int64_t size_at_open;  /* 0 unless it is a regular file */
+    struct Filter *filter; /* the last that its bytes pass through, or NULL */
+    bool is_opened_early;  /* `fd` is the first file, which is not counted yet */
+    bool ended;            /* the current file has no more bytes; also before the first is opened */
+    bool is_slow;          /* the last read gave up waiting */
+    uint64_t bytes;        /* taken from all files, as they come out of the filters */
+    uint64_t stored_bytes; /* and as they are stored */
+    uint64_t last_end;     /* where the last file is taken to end; UINT64_MAX unless `source_end_at` says */
     int cancel_fd;
 } Source;
 
@@ -29,13 +34,19 @@ MUST_CHECK bool source_open_early(Source *source, Error *err);
 MUST_CHECK bool source_next_file(Source *source, Error *err);
 
 /* Appends to `into` until its size is `wanted` or the file ends. Once the size is `enough`, a slow pipe is waited for
- * only a moment, so that its rows come out as they arrive. */
+ * only a moment, so that its rows come out as they arrive; and a failure is left for the next call. With an `encoding`,
+ * the size may pass `wanted` by a few bytes. */
 MUST_CHECK bool source_read(Source *source, Buffer *into, size_t enough, size_t wanted, Error *err);
 
 /* False if the next read may have to wait for a pipe. */
 bool source_has_more(const Source *source);
 
-/* The bytes that the current file has left; negative unless it can be read by position. */
+/* The size of all the files as they are stored, or 0 if that is unknown; and how much of it has been taken. */
+uint64_t source_total(const Source *source);
+uint64_t source_progress(const Source *source);
+
+/* The bytes that the current file has left; negative unless it can be read by position, which a compressed file or one
+ * with an `encoding` cannot. */
 int64_t source_remaining(const Source *source);
 
 /* For such a file: reads from `distance` bytes on without moving, as pread does; and moves back. */
@@ -47,6 +58,9 @@ void source_put_back(Source *source, size_t size);
 uint64_t source_offset(const Source *source);
 MUST_CHECK bool source_seek(Source *source, size_t file, uint64_t offset, Error *err);
 void source_end_at(Source *source, size_t file, uint64_t offset);
+
+/* Fails if the current file is shorter than it was, so that what looks like its end is not. */
+MUST_CHECK bool source_check_size(const Source *source, Error *err);
 
 /* Returns false. */
 bool source_fail_shrunk(const Source *source, size_t file, Error *err);
