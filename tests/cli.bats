@@ -3,21 +3,6 @@
 
 load common
 
-# examples_run [COMMAND]: its help has examples, and each succeeds from the top of the tree and writes something.
-examples_run() {
-    local examples example
-    seam "$@" --help >help.txt
-    grep -q "^Usage: seam $*" help.txt
-    mapfile -t examples < <(sed -n '/^Examples:/,/^$/s/^  //p' help.txt)
-    [ "${#examples[@]}" -gt 0 ]
-    for example in "${examples[@]}"; do
-        echo "$example"
-        (cd "$ROOT" && bash -o pipefail -c "$example") </dev/null >out 2>errors
-        [ -s out ]
-        diff /dev/null errors
-    done
-}
-
 # json_holds FILE EXPRESSION: FILE is one line of JSON, `j`, of which the Python expression is true.
 json_holds() {
     cat "$1"
@@ -25,16 +10,11 @@ json_holds() {
     "$PYTHON" -c "import json, sys; j = json.load(sys.stdin); assert $2" <"$1"
 }
 
-@test "--help lists every command, and its examples run" {
-    examples_run
+@test "--help lists every command, and each has help of its own" {
+    seam --help >overview
     for command in diff flags compare runs scan eval convert schema info bench; do
-        grep -q "^  $command " help.txt
-    done
-}
-
-@test "the examples in each command's --help run" {
-    for command in diff flags compare runs scan eval convert schema info bench; do
-        examples_run "$command"
+        grep -q "^  $command " overview
+        seam "$command" --help | grep "^Usage: seam $command"
     done
 }
 

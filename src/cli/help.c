@@ -1,5 +1,6 @@
-/* --help, made from the tables of commands and options. */
+/* --help, made from the tables of commands and options. The completions in src/shell read it, and rely on its form. */
 #include "cli/commands.h"
+#include "record/builtin_layouts.h"
 
 enum { HELP_COLUMN = 28 };
 
@@ -12,7 +13,8 @@ void print_overview(void)
     puts("\nExamples:");
     for (const Command *command = commands; command->primitive; command++)
         printf("  %.*s\n", (int)strcspn(command->examples, "\n"), command->examples);
-    puts("\nseam COMMAND --help lists a command's options. seam --version gives the version.");
+    puts("\nseam COMMAND --help lists a command's options. seam --version gives the version.\n"
+         "The manual: man seam");
 }
 
 static void print_option(const Option *option)
@@ -28,6 +30,14 @@ static void print_option(const Option *option)
     printf("%*s%s\n", HELP_COLUMN - used, "", option->help);
 }
 
+static void print_layouts(void)
+{
+    printf("\nBuilt-in layouts:");
+    for (size_t i = 0; i < builtin_layout_count; i++)
+        printf(" %s", builtin_layouts[i].name);
+    putchar('\n');
+}
+
 void print_help(const Command *command)
 {
     printf("Usage: seam %s %s\n\n%s.\n\nExamples:\n", command->name, command->arguments, command->summary);
@@ -41,4 +51,7 @@ void print_help(const Command *command)
         else
             print_option(option);
     }
+    if (command->options != COMMAND_INFO)
+        print_layouts();
+    printf("\nThe manual: man seam-%s\n", command->name);
 }
