@@ -38,17 +38,40 @@ PORTABLE bool take_number(TimeCursor *cursor, int digits, int most, int *number)
     return *number <= most;
 }
 
-PORTABLE bool take_date(TimeCursor *cursor, I64 *days)
+/* One digit or two. */
+PORTABLE bool take_unpadded(TimeCursor *cursor, int most, int *number)
 {
-    int year, month, day;
-    if (!take_number(cursor, 4, 9999, &year) || !take_byte(cursor, '-') || !take_number(cursor, 2, 12, &month) ||
-        !take_byte(cursor, '-') || !take_number(cursor, 2, 31, &day) || !month || !day)
+    if (!take_number(cursor, 1, 9, number))
+        return false;
+    if (at_digit(cursor))
+        *number = *number * 10 + (*cursor->at++ - '0');
+    return *number <= most;
+}
+
+/* Since 1970. False if there is no such day; `month` is at most 12. */
+PORTABLE bool days_of_date(int year, int month, int day, I64 *days)
+{
+    if (!month || !day)
         return false;
     bool is_leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
     int earlier_leaps = (year + 3) / 4 - (year + 99) / 100 + (year + 399) / 400;
     *days =
         365 * year + earlier_leaps + DAYS_BEFORE_MONTH[month - 1] + (is_leap && month > 2) + day - 1 - DAYS_BEFORE_1970;
     return day <= DAYS_BEFORE_MONTH[month] - DAYS_BEFORE_MONTH[month - 1] + (is_leap && month == 2);
+}
+
+/* Spreadsheets that write 2024/03/01 also write 2024/3/1 9:30. */
+PORTABLE bool take_date(TimeCursor *cursor, I64 *days, bool *has_slashes)
+{
+    int year, month, day;
+    if (!take_number(cursor, 4, 9999, &year))
+        return false;
+    *has_slashes = !take_byte(cursor, '-');
+    bool is_read =
+        *has_slashes ? take_byte(cursor, '/') && take_unpadded(cursor, 12, &month) && take_byte(cursor, '/') &&
+                           take_unpadded(cursor, 31, &day)
+                     : take_number(cursor, 2, 12, &month) && take_byte(cursor, '-') && take_number(cursor, 2, 31, &day);
+    return is_read && days_of_date(year, month, day, days);
 }
 
 PORTABLE bool take_fraction(TimeCursor *cursor, Instant *instant)
@@ -77,10 +100,11 @@ PORTABLE bool take_zone(TimeCursor *cursor, int *seconds_ahead)
     return true;
 }
 
-PORTABLE bool take_clock(TimeCursor *cursor, Instant *instant)
+PORTABLE bool take_clock(TimeCursor *cursor, bool may_be_unpadded, Instant *instant)
 {
     int hour, minute, second = 0, ahead = 0;
-    if (!take_number(cursor, 2, 23, &hour) || !take_byte(cursor, ':') || !take_number(cursor, 2, 59, &minute))
+    if (!(may_be_unpadded ? take_unpadded(cursor, 23, &hour) : take_number(cursor, 2, 23, &hour)) ||
+        !take_byte(cursor, ':') || !take_number(cursor, 2, 59, &minute))
         return false;
     if (take_byte(cursor, ':')) {
         if (!take_number(cursor, 2, 60, &second)) /* a leap second runs into the next minute */
@@ -98,12 +122,13 @@ PORTABLE_LARGE bool read_instant(const char *text, U64 length, Instant *instant)
 {
     TimeCursor cursor = {text, text + length};
     I64 days;
-    if (!take_date(&cursor, &days))
+    bool has_slashes;
+    if (!take_date(&cursor, &days, &has_slashes))
         return false;
     Instant midnight = {days * DAY_SECONDS, 0, 0};
     *instant = midnight;
     if ((take_byte(&cursor, 'T') || take_byte(&cursor, ' ') || take_byte(&cursor, 't')) &&
-        !take_clock(&cursor, instant))
+        !take_clock(&cursor, has_slashes, instant))
         return false;
     return cursor.at == cursor.end;
 }
@@ -116,11 +141,8 @@ PORTABLE bool scale_instant(Instant instant, unsigned places, I64 *count)
     return wide == *count;
 }
 
-PORTABLE ParseResult time_from_text(const char *text, U64 length, NUMBER *seconds)
+PORTABLE ParseResult seconds_of_instant(Instant instant, NUMBER *seconds)
 {
-    Instant instant;
-    if (!read_instant(text, length, &instant))
-        return PARSE_SYNTAX;
     I64 digits;
     if (instant.places > NUMBER_MAX_PLACES || !scale_instant(instant, instant.places, &digits))
         return PARSE_RANGE;
@@ -129,11 +151,8 @@ PORTABLE ParseResult time_from_text(const char *text, U64 length, NUMBER *second
     return PARSE_OK;
 }
 
-PORTABLE ParseResult timestamp_from_text(const char *text, U64 length, TimeUnit unit, void *count)
+PORTABLE ParseResult count_of_instant(Instant instant, TimeUnit unit, void *count)
 {
-    Instant instant;
-    if (!read_instant(text, length, &instant))
-        return value_from_text(TYPE_I64, text, length, count);
     if (instant.places > unit_places(unit) || (unit == UNIT_D && instant.seconds % DAY_SECONDS))
         return PARSE_FRACTION;
     I64 units;
@@ -143,4 +162,17 @@ PORTABLE ParseResult timestamp_from_text(const char *text, U64 length, TimeUnit 
         units /= DAY_SECONDS;
     memcpy(count, &units, sizeof units);
     return PARSE_OK;
+}
+
+PORTABLE ParseResult time_from_text(const char *text, U64 length, NUMBER *seconds)
+{
+    Instant instant;
+    return read_instant(text, length, &instant) ? seconds_of_instant(instant, seconds) : PARSE_SYNTAX;
+}
+
+PORTABLE ParseResult timestamp_from_text(const char *text, U64 length, TimeUnit unit, void *count)
+{
+    Instant instant;
+    return read_instant(text, length, &instant) ? count_of_instant(instant, unit, count)
+                                                : value_from_text(TYPE_I64, text, length, count);
 }

@@ -1,6 +1,6 @@
 #include "format/cell_value.h"
 
-#include "base/arena.h"
+#include "cell_text.h"
 #include "number/iso_time.h"
 
 #include <ctype.h>
@@ -10,10 +10,9 @@ enum { MAX_STYLED_BYTES = 512 };
 
 static void trim(const char **text, size_t *length)
 {
-    for (; *length && isblank((unsigned char)**text); --*length)
-        ++*text;
-    while (*length && isblank((unsigned char)(*text)[*length - 1]))
-        --*length;
+    STRING bare = without_blanks(text_between(*text, *text + *length));
+    *text = (const char *)bare.bytes;
+    *length = bare.length;
 }
 
 static size_t count_digits(const char *text, size_t length)
@@ -59,61 +58,95 @@ ParseResult cell_parse(NumberStyle style, ScalarType type, const char *text, siz
 
 ParseResult cell_parse_time(const char *text, size_t length, NUMBER *seconds)
 {
-    trim(&text, &length);
-    return parse_iso_time(text, length, seconds);
+    return cell_parse_time_in(NULL, text, length, seconds);
 }
 
-bool cell_parse_timestamp(const char *text, size_t length, TimeUnit unit, void *count, Error *err)
+ParseResult cell_parse_time_in(const TimeFormat *format, const char *text, size_t length, NUMBER *seconds)
+{
+    trim(&text, &length);
+    return format ? time_format_parse(format, text, length, UNIT_NONE, seconds) : parse_iso_time(text, length, seconds);
+}
+
+bool cell_prefers_time(const TimeFormat *format, const char *text, size_t length)
+{
+    if (!format || !format->number_length)
+        return false;
+    trim(&text, &length);
+    return (length == format->number_length && count_digits(text, length) == length) ||
+           time_format_parse(format, text, length, UNIT_NONE, &(NUMBER){0}) != PARSE_SYNTAX;
+}
+
+/* Ends a message that stops at `"03/01/2024" is not`. */
+static void name_time_format(const TimeFormat *format, Error *err)
+{
+    if (format)
+        error_append(err, " a valid time in --time-format %s", quoted(format->text).text);
+    else
+        error_append(
+            err, " an ISO 8601 time such as 2024-03-01T12:00:00Z; cells in another form need --time-format, such as "
+                 "'%%d/%%m/%%Y %%H:%%M'");
+}
+
+bool cell_parse_timestamp(const TimeFormat *format, const char *text, size_t length, TimeUnit unit, void *count,
+                          Error *err)
 {
     trim(&text, &length);
     I64 parsed = 0;
-    ParseResult result = parse_timestamp(text, length, unit, &parsed);
+    ParseResult result =
+        format ? time_format_parse(format, text, length, unit, &parsed) : parse_timestamp(text, length, unit, &parsed);
+    bool takes_integers = !format || !format->number_length;
+    if (format && result == PARSE_SYNTAX && takes_integers)
+        result = parse_value(TYPE_I64, text, length, &parsed);
     memcpy(count, &parsed, sizeof parsed);
-    if (result == PARSE_SYNTAX)
-        return fail(err, ERROR_DATA, "%s is neither an ISO 8601 time nor an integer", excerpt(text, length).text);
-    return result == PARSE_OK ||
-           fail(err, ERROR_DATA, "%s %s timestamp(%s); declare another unit with -t", excerpt(text, length).text,
-                result == PARSE_RANGE ? "does not fit" : "is too fine for", unit_name(unit));
+    if (result != PARSE_SYNTAX)
+        return result == PARSE_OK ||
+               fail(err, ERROR_DATA, "%s %s timestamp(%s); declare another unit with -t", excerpt(text, length).text,
+                    result == PARSE_RANGE ? "does not fit" : "is too fine for", unit_name(unit));
+    error_set(err, ERROR_DATA, "%s is not%s", excerpt(text, length).text, takes_integers ? " an integer, or" : "");
+    name_time_format(format, err);
+    return false;
 }
 
 bool cell_parse_given(const Leaf *leaf, const char *text, void *value, Error *err)
 {
     if (leaf->unit)
-        return cell_parse_timestamp(text, strlen(text), leaf->unit, value, err);
+        return cell_parse_timestamp(NULL, text, strlen(text), leaf->unit, value, err);
     return cell_parse((NumberStyle){0}, leaf->type, text, strlen(text), value) == PARSE_OK ||
            fail(err, ERROR_USAGE, "%s is not a value of type %s", quoted(text).text, type_name(leaf->type));
 }
 
-static bool is_word(const char *text, size_t length, const char *word)
+bool cell_means_missing(const char *text, size_t length)
 {
-    return strlen(word) == length && memcmp(word, text, length) == 0;
+    return means_missing(without_blanks(text_between(text, text + length)));
 }
 
-bool cell_is_among(const char *text, size_t length, const char *const *words, size_t count)
+static bool names_month(const char *text, size_t length)
 {
-    const char *bare = text;
-    size_t bare_length = length;
-    trim(&bare, &bare_length);
-    for (size_t i = 0; i < count; i++)
-        if (is_word(text, length, words[i]) || is_word(bare, bare_length, words[i]))
-            return true;
+    static const char months[][4] = {"jan", "feb", "mar", "apr", "may", "jun",
+                                     "jul", "aug", "sep", "oct", "nov", "dec"};
+    for (size_t at = 0; at + 3 <= length; at++)
+        for (size_t i = 0; i < COUNT_OF(months); i++)
+            if (text_spells(text + at, text + at + 3, months[i]))
+                return true;
     return false;
 }
 
-bool cell_means_missing(const char *text, size_t length)
+/* As 03/01/2024, 1.10.2024, 09:30 and "Mar 1" do, but not "1.5 kg". */
+static bool looks_like_time(const char *text, size_t length)
 {
-    static const char *const words[] = {"", "NA", "N/A", "null", "NULL"};
-    return cell_is_among(text, length, words, COUNT_OF(words));
+    size_t digits = 0, points = 0, other_marks = 0;
+    for (size_t at = 0; at < length; at++) {
+        bool is_between_digits =
+            at && count_digits(text + at - 1, 1) && at + 1 < length && count_digits(text + at + 1, 1);
+        digits += count_digits(text + at, 1);
+        points += is_between_digits && text[at] == '.';
+        other_marks += is_between_digits && (text[at] == '-' || text[at] == '/' || text[at] == ':');
+    }
+    return other_marks || points > 1 || (digits && names_month(text, length));
 }
 
-/* As 03/01/2024 and 2024-13-01 do. */
-static bool looks_like_date(const char *text, size_t length)
-{
-    size_t digits = count_digits(text, length);
-    return digits && digits + 1 < length && strchr("-/.:", text[digits]) && isdigit((unsigned char)text[digits + 1]);
-}
-
-static void suggest_style(const char *text, size_t length, Error *err)
+/* Ends a message that stops at `"1,5" is not a number`. */
+static void suggest_style(const TimeFormat *format, const char *text, size_t length, Error *err)
 {
     static const struct {
         NumberStyle style;
@@ -134,17 +167,21 @@ static void suggest_style(const char *text, size_t length, Error *err)
             error_append(err, "%s%s", found++ ? " or with " : "; it is one with ", styles[i].options);
     }
     NUMBER parsed;
-    if (cell_parse_time(text, length, &parsed) == PARSE_OK)
+    if (found)
+        return;
+    if (cell_parse_time_in(format, text, length, &parsed) == PARSE_OK) {
         error_append(err, "; it is a time, which cannot be used so");
-    else if (!found && looks_like_date(text, length))
-        error_append(err, ", or an ISO 8601 time such as 2024-03-01T12:00:00Z");
-    else if (!found && cell_parse((NumberStyle){0}, TYPE_BOOL, text, length, &parsed) == PARSE_OK)
+    } else if (looks_like_time(text, length)) {
+        error_append(err, ", or");
+        name_time_format(format, err);
+    } else if (cell_parse((NumberStyle){0}, TYPE_BOOL, text, length, &parsed) == PARSE_OK) {
         error_append(err, "; to read it as 0 or 1, declare the column bool with -t");
-    else if (!found)
+    } else {
         error_append(err, "; if it stands for a missing value, use --null");
+    }
 }
 
-void cell_explain(NumberStyle style, ScalarType type, const char *text, size_t length, ParseResult result, Error *err)
+void cell_explain(CellStyle style, ScalarType type, const char *text, size_t length, ParseResult result, Error *err)
 {
     Excerpt cell = excerpt(text, length);
     NUMBER number;
@@ -157,9 +194,23 @@ void cell_explain(NumberStyle style, ScalarType type, const char *text, size_t l
                   type_name(type == TYPE_NUMBER ? TYPE_F64 : type));
     } else {
         error_set(err, ERROR_DATA, "%s is not a number", cell.text);
-        if (cell_parse(style, TYPE_NUMBER, text, length, &number) == PARSE_SYNTAX)
-            suggest_style(text, length, err);
+        if (cell_parse(style.numbers, TYPE_NUMBER, text, length, &number) == PARSE_SYNTAX)
+            suggest_style(style.times, text, length, err);
     }
+}
+
+void cell_explain_time(CellStyle style, const char *text, size_t length, ParseResult result, Error *err)
+{
+    error_set(err, ERROR_DATA, "%s is %s", excerpt(text, length).text,
+              result == PARSE_RANGE ? "too fine a time to hold exactly" : "not");
+    if (result != PARSE_RANGE)
+        name_time_format(style.times, err);
+    if (cell_prefers_time(style.times, text, length))
+        error_append(err, "; if the column holds numbers, declare its type with -t");
+    else if (cell_parse(style.numbers, TYPE_I64, text, length, &(I64){0}) == PARSE_OK)
+        error_append(err, "; if it counts from 1970, declare the column timestamp(s) or timestamp(ms) with -t");
+    else
+        error_append(err, "; to compare the column as text, declare it string with -t");
 }
 
 bool cell_fits_char(const char *text, size_t length, size_t size, Error *err)

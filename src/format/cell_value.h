@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "number/number_text.h"
+#include "number/time_format.h"
 #include "record/layout.h"
 
 /* The marks that numbers are written with. */
@@ -11,26 +11,39 @@ typedef struct {
     int thousands; /* a byte, or 0 for none */
 } NumberStyle;
 
+typedef struct {
+    NumberStyle numbers;
+    const TimeFormat *times; /* NULL for ISO 8601 */
+} CellStyle;
+
 /* Like `parse_value`, but in `style`, and with blanks allowed around the number. */
 ParseResult cell_parse(NumberStyle style, ScalarType type, const char *text, size_t length, void *value);
 
 /* Like `parse_iso_time`, with blanks allowed around the time. */
 ParseResult cell_parse_time(const char *text, size_t length, NUMBER *seconds);
 
-/* Like `parse_timestamp`, with blanks allowed; a failure is ERROR_DATA. */
-MUST_CHECK bool cell_parse_timestamp(const char *text, size_t length, TimeUnit unit, void *count, Error *err);
+/* The same in `format`, which may be NULL for ISO 8601. */
+ParseResult cell_parse_time_in(const TimeFormat *format, const char *text, size_t length, NUMBER *seconds);
+
+/* Whether a cell that may be a number or a time is to be read as a time, although it is a number too. Under %Y%m%d,
+ * 20240301 is, and so is 20240231, which is then an error. */
+bool cell_prefers_time(const TimeFormat *format, const char *text, size_t length);
+
+/* Like `parse_timestamp`, in `format` and with blanks allowed; a failure is ERROR_DATA. */
+MUST_CHECK bool cell_parse_timestamp(const TimeFormat *format, const char *text, size_t length, TimeUnit unit,
+                                     void *count, Error *err);
 
 /* Reads `text` from the command line as a value of `leaf`, which is a number or a timestamp. */
 MUST_CHECK bool cell_parse_given(const Leaf *leaf, const char *text, void *value, Error *err);
-
-/* Whether the cell is one of `words`, with or without the blanks around it. */
-bool cell_is_among(const char *text, size_t length, const char *const *words, size_t count);
 
 /* Whether a cell that is not a number says that there is none: blanks alone, NA, N/A, null or NULL. */
 bool cell_means_missing(const char *text, size_t length);
 
 /* Words a failed `cell_parse` as ERROR_DATA. */
-void cell_explain(NumberStyle style, ScalarType type, const char *text, size_t length, ParseResult result, Error *err);
+void cell_explain(CellStyle style, ScalarType type, const char *text, size_t length, ParseResult result, Error *err);
+
+/* The same for a failed `cell_parse_time_in`. */
+void cell_explain_time(CellStyle style, const char *text, size_t length, ParseResult result, Error *err);
 
 /* Fails if text of `length` is too long for char[size]. */
 MUST_CHECK bool cell_fits_char(const char *text, size_t length, size_t size, Error *err);

@@ -8,8 +8,9 @@ enum { MAX_BLANK_CELLS = 1 << 18 };
 
 bool csv_fail_long_row(const CsvReader *reader, Place place, Error *err)
 {
-    error_set(err, ERROR_DATA, "the row is longer than %d MiB; is a quote left open? (--quote none turns them off)",
-              MAX_RECORD_BYTES >> 20);
+    const char *doubt = reader->files[place.file].doubt;
+    error_set(err, ERROR_DATA, "the row is longer than %d MiB; %s", MAX_RECORD_BYTES >> 20,
+              doubt ? doubt : "is a quote left open? (--quote none turns them off)");
     reader_locate(&reader->base, place, err);
     return false;
 }

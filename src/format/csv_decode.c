@@ -1,8 +1,8 @@
 /* Turns a batch of rows into records. */
+#include "cell_text.h"
 #include "format/csv_offload.h"
 #include "format/csv_stages.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 
 /* Spans have 32-bit offsets. */
@@ -37,7 +37,9 @@ void csv_explain_quote(CsvRow row, Error *err)
 static void explain_row(const CsvCursor *cursor, CsvRow row, Error *err)
 {
     size_t columns = cursor->reader->base.fields.leaf_count;
-    if (row.kind != ROW_CELLS) {
+    if (cursor->file->doubt) {
+        error_set(err, ERROR_DATA, "the row does not match the first; %s", cursor->file->doubt);
+    } else if (row.kind != ROW_CELLS) {
         csv_explain_quote(row, err);
     } else {
         error_set(err, ERROR_DATA, "the row has %zu cell%s, but the %s has %zu", row.cells, row.cells == 1 ? "" : "s",
@@ -80,10 +82,9 @@ static Span cell_of(const CsvCursor *cursor, size_t column)
     return cursor->cells[cursor->file->order ? cursor->file->order[column] : column];
 }
 
-bool csv_is_null(const CsvOptions *options, const uint8_t *text, Span cell)
+bool csv_is_null(const CsvReader *reader, const uint8_t *text, Span cell)
 {
-    return options->nulls.count &&
-           cell_is_among((const char *)text + cell.offset, cell.length, options->nulls.names, options->nulls.count);
+    return is_null_text((STRING){text + cell.offset, cell.length}, reader->nulls);
 }
 
 bool csv_cursor_text(const CsvCursor *cursor, size_t column, Span *cell, Error *err)
@@ -93,39 +94,20 @@ bool csv_cursor_text(const CsvCursor *cursor, size_t column, Span *cell, Error *
     if (csv_is_quoted(&cursor->file->dialect, text->data, *cell) &&
         !csv_unquote(&cursor->file->dialect, text, cell, err))
         return false;
-    if (csv_is_null(&cursor->reader->options, text->data, *cell))
+    if (csv_is_null(cursor->reader, text->data, *cell))
         cell->length = 0;
     return true;
 }
 
-static void mark_if_long_integer(NUMBER *number, const char *text, size_t length)
-{
-    if (number->tag != NUMBER_FLOAT)
-        return;
-    while (length && strchr("0123456789+- \t", text[length - 1]))
-        length--;
-    if (!length)
-        number->tag = NUMBER_LOST;
-}
-
-/* Only a cell that ends as "nan" does is parsed. */
-static bool spells_nan(const char *text, size_t length)
-{
-    while (length && isblank((unsigned char)text[length - 1]))
-        length--;
-    F64 number;
-    return length && tolower((unsigned char)text[length - 1]) == 'n' &&
-           cell_parse((NumberStyle){0}, TYPE_F64, text, length, &number) == PARSE_OK;
-}
-
-/* For a cell that is not a number of its type, as `result` says. */
-static bool store_other(const CsvValue *value, NumberStyle style, STRING cell, ParseResult result, uint8_t *record,
+/* For a cell that is not read as a number of its type, as `result` says. */
+static bool store_other(const CsvValue *value, CellStyle style, STRING cell, ParseResult result, uint8_t *record,
                         Error *err)
 {
     const char *text = (const char *)cell.bytes;
     const Slot *slot = &value->slot;
     NUMBER seconds;
-    ParseResult as_time = value->takes_times ? cell_parse_time(text, cell.length, &seconds) : PARSE_SYNTAX;
+    ParseResult as_time =
+        value->takes_times ? cell_parse_time_in(style.times, text, cell.length, &seconds) : PARSE_SYNTAX;
     if (as_time == PARSE_OK) {
         memcpy(record + slot->offset, &seconds, sizeof seconds);
         record[slot->presence] = true;
@@ -136,26 +118,23 @@ static bool store_other(const CsvValue *value, NumberStyle style, STRING cell, P
     memset(record + slot->offset, 0, slot->size);
     if (value->use == USE_NUMBER_IF_ANY || cell_means_missing(text, cell.length))
         return true;
-    if (!value->takes_numbers && value->takes_times &&
-        cell_parse(style, TYPE_I64, text, cell.length, &seconds) == PARSE_OK)
-        return fail(err, ERROR_DATA,
-                    "%s is not an ISO 8601 time; if it counts from 1970, declare the column timestamp(s) or "
-                    "timestamp(ms) with -t",
+    bool is_meant_as_time =
+        !value->takes_numbers || (slot->is_time != NO_FLAG && cell_prefers_time(style.times, text, cell.length));
+    if (is_meant_as_time && !value->takes_times)
+        return fail(err, ERROR_DATA, "%s is used both as a number and as a time; declare the column's type with -t",
                     excerpt(text, cell.length).text);
-    if (as_time == PARSE_RANGE || !value->takes_numbers)
-        return fail(err, ERROR_DATA, "%s is %s; to compare the column as text, declare it string with -t",
-                    excerpt(text, cell.length).text,
-                    as_time == PARSE_RANGE ? "too fine a time to hold exactly"
-                    : value->takes_times   ? "not an ISO 8601 time"
-                                           : "used both as a number and as a time");
-    cell_explain(style, slot->type, text, cell.length, result, err);
+    if (is_meant_as_time || as_time == PARSE_RANGE)
+        cell_explain_time(style, text, cell.length, as_time, err);
+    else
+        cell_explain(style, slot->type, text, cell.length, result, err);
     return false;
 }
 
-bool csv_store_value(const CsvReader *reader, const CsvValue *value, NumberStyle style, const Buffer *text, Span cell,
+bool csv_store_value(const CsvReader *reader, const CsvValue *value, CellStyle style, const Buffer *text, Span cell,
                      uint8_t *record, Error *err)
 {
-    const char *bytes = (const char *)text->data + cell.offset;
+    STRING content = {text->data + cell.offset, cell.length};
+    const char *bytes = (const char *)content.bytes;
     const Leaf *column = &reader->base.fields.leaves[value->column];
     const Slot *slot = &value->slot;
     uint8_t *parsed = record + slot->offset;
@@ -167,18 +146,23 @@ bool csv_store_value(const CsvReader *reader, const CsvValue *value, NumberStyle
         return column->type != TYPE_CHAR || cell_fits_char(bytes, cell.length, column->size, err);
     }
     if (value->use == USE_PRESENCE || column->unit) {
-        if (cell_means_missing(bytes, cell.length))
+        STRING bare = without_blanks(content);
+        if (means_missing(bare))
             return true;
         record[slot->presence] = true;
-        *parsed = !column->unit && spells_nan(bytes, cell.length);
-        return !column->unit || cell_parse_timestamp(bytes, cell.length, column->unit, parsed, err);
+        *parsed = !column->unit && spells_nan(bare);
+        return !column->unit || cell_parse_timestamp(style.times, bytes, cell.length, column->unit, parsed, err);
     }
-    ParseResult result =
-        value->takes_numbers ? cell_parse(style, slot->type, bytes, cell.length, parsed) : PARSE_SYNTAX;
+    bool is_time = style.times && slot->is_time != NO_FLAG && cell_prefers_time(style.times, bytes, cell.length);
+    ParseResult result = value->takes_numbers && !is_time
+                             ? cell_parse(style.numbers, slot->type, bytes, cell.length, parsed)
+                             : PARSE_SYNTAX;
     if (result != PARSE_OK)
-        return store_other(value, style, (STRING){(const U8 *)bytes, cell.length}, result, record, err);
-    if (value->use == USE_NUMBER_IF_ANY)
-        mark_if_long_integer((NUMBER *)parsed, bytes, cell.length);
+        return store_other(value, style, content, result, record, err);
+    NUMBER *number = (NUMBER *)parsed;
+    if (value->use == USE_NUMBER_IF_ANY && number->tag == NUMBER_FLOAT &&
+        is_written_as_integer(without_blanks(content)))
+        number->tag = NUMBER_LOST;
     record[slot->presence] = true;
     return true;
 }
@@ -218,7 +202,7 @@ bool csv_decode_value(const CsvCursor *cursor, const CsvValue *value, uint8_t *r
     if (value->use == USE_VERBATIM)
         return csv_decode_stretch(cursor, &(CsvStretch){value->column, 1, value->slot.offset}, record, err);
     return csv_cursor_text(cursor, value->column, &cell, err) &&
-           csv_store_value(reader, value, reader->options.style, &cursor->batch->text, cell, record, err);
+           csv_store_value(reader, value, reader->style, &cursor->batch->text, cell, record, err);
 }
 
 static bool decode_row(const CsvCursor *cursor, uint8_t *record, Error *err)

@@ -1,5 +1,6 @@
 /* The top of a file: its dialect, the lines above its header, and its columns. */
 #include "format/csv_stages.h"
+#include "format/not_csv.h"
 
 #include <sys/param.h>
 
@@ -51,14 +52,26 @@ static bool skip_line(CsvReader *reader, Error *err)
     }
 }
 
-static bool skip_preamble(CsvReader *reader, Error *err)
+static const char BOM[] = "\xEF\xBB\xBF";
+
+/* Refuses a file that says it is of another format, and notes whether it looks so. */
+static bool check_start(CsvReader *reader, Error *err)
 {
-    static const char bom[] = "\xEF\xBB\xBF";
     const Source *source = &reader->base.source;
-    while (!source->ended && csv_uncut_size(reader) < 3 && memcmp(csv_uncut(reader), bom, csv_uncut_size(reader)) == 0)
+    for (size_t size = 0; !source->ended && (not_csv_needs_more(csv_uncut(reader), size) ||
+                                             (size < 3 && memcmp(csv_uncut(reader), BOM, size) == 0));
+         size = csv_uncut_size(reader))
         if (!csv_read_more(reader, reader->line, err))
             return false;
-    if (csv_uncut_size(reader) >= 3 && memcmp(csv_uncut(reader), bom, 3) == 0)
+    const char *advice = not_csv_by_signature(csv_uncut(reader), csv_uncut_size(reader));
+    reader->files[source->opened - 1].doubt = not_csv_by_look(csv_uncut(reader), csv_uncut_size(reader));
+    return !advice || fail(err, ERROR_DATA, "%s: %s", source_name(source, source->opened - 1), advice);
+}
+
+static bool skip_preamble(CsvReader *reader, Error *err)
+{
+    const Source *source = &reader->base.source;
+    if (csv_uncut_size(reader) >= 3 && memcmp(csv_uncut(reader), BOM, 3) == 0)
         reader->head += 3;
     while (reader->line <= reader->options.skip_lines && (!source->ended || csv_uncut_size(reader)))
         if (!skip_line(reader, err))
@@ -97,6 +110,7 @@ static bool recognise_dialect(const CsvReader *reader, size_t at, CsvFile *file)
         .dialect = {options->separator == CSV_NONE ? separator : options->separator, options->quote, options->comment,
                     end.newline},
         .crlf = end.crlf,
+        .doubt = reader->files[reader->base.source.opened - 1].doubt,
     };
     return end.ended;
 }
@@ -240,6 +254,20 @@ static bool adopt_columns(CsvReader *reader, Candidate *header, Error *err)
     return reader->heading_cells;
 }
 
+/* The advice if the file is not CSV after all. One that only looks so is believed if its header is that of a table. */
+static const char *refute_header(const CsvReader *reader, const Candidate *header, bool found, STRING text)
+{
+    const CsvOptions *options = &reader->options;
+    const char *doubt = header->file.doubt;
+    if (memchr(text.bytes, '\0', text.length))
+        return doubt ? doubt : NOT_CSV_BINARY;
+    for (const U8 *byte = text.bytes; doubt && byte < text.bytes + text.length; byte++)
+        if (is_binary_byte(*byte) && *byte != options->separator && *byte != options->quote)
+            return doubt;
+    bool is_named = options->wanted.count && !options->no_header;
+    return header->row.kind == ROW_CELLS && found && (is_named || header->row.cells > 1) ? NULL : doubt;
+}
+
 static bool check_header(const CsvReader *reader, const Candidate *header, bool found, Error *err)
 {
     const Source *source = &reader->base.source;
@@ -247,10 +275,9 @@ static bool check_header(const CsvReader *reader, const Candidate *header, bool 
     size_t length = header->row.next - header->at;
     while (length && (text[length - 1] == '\n' || text[length - 1] == '\r'))
         length--;
-    if (memchr(text, '\0', length))
-        error_set(err, ERROR_DATA,
-                  "the row has NUL bytes, so this is not CSV: binary records need --from bin and a "
-                  "layout, compressed files a pipe, and UTF-16 iconv");
+    const char *advice = refute_header(reader, header, found, (STRING){(const U8 *)text, length});
+    if (advice)
+        error_set(err, ERROR_DATA, "%s", advice);
     else if (header->row.kind != ROW_CELLS)
         csv_explain_quote(header->row, err);
     else if (header->row.cells > MAX_LEAVES)
@@ -269,7 +296,7 @@ bool csv_start_file(CsvReader *reader, Error *err)
     reader->head = 0;
     reader->line = 1;
     if (!buffer_reset(&reader->pending, 0, err) || !source_next_file(&reader->base.source, err) ||
-        !skip_preamble(reader, err))
+        !check_start(reader, err) || !skip_preamble(reader, err))
         return false;
     Candidate header = {.line = reader->line};
     bool found = reader->options.no_header;

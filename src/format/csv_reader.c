@@ -95,13 +95,22 @@ static bool set_verbatim(const CsvReader *reader, const char *value, uint8_t *sl
     return true;
 }
 
+/* On the command line numbers are plain, and a time may be in ISO 8601 whatever the cells' format. */
+static CellStyle given_style(const CsvReader *reader, const char *value)
+{
+    NUMBER seconds;
+    bool is_iso = cell_parse_time_in(reader->style.times, value, strlen(value), &seconds) == PARSE_SYNTAX &&
+                  cell_parse_time_in(NULL, value, strlen(value), &seconds) != PARSE_SYNTAX;
+    return (CellStyle){.times = is_iso ? NULL : reader->style.times};
+}
+
 static bool set_field(Reader *self, size_t column, const char *value, uint8_t *record, Buffer *text, Error *err)
 {
     const CsvReader *reader = (const CsvReader *)self;
     Span cell = {(U32)text->size, (U32)strlen(value)};
     if (!buffer_append(text, value, cell.length, err))
         return false;
-    if (csv_is_null(&reader->options, text->data, cell))
+    if (csv_is_null(reader, text->data, cell))
         cell.length = 0;
     for (FieldUse use = 0; use < USE_COUNT; use++) {
         if (!reader->value_of[column][use])
@@ -109,7 +118,7 @@ static bool set_field(Reader *self, size_t column, const char *value, uint8_t *r
         const CsvValue *used = &reader->values[reader->value_of[column][use] - 1];
         if (use == USE_VERBATIM)
             return set_verbatim(reader, value, record + used->slot.offset, text, err);
-        if (!csv_store_value(reader, used, (NumberStyle){0}, text, cell, record, err))
+        if (!csv_store_value(reader, used, given_style(reader, value), text, cell, record, err))
             return false;
     }
     return true;
@@ -189,12 +198,23 @@ static bool declare_types(CsvReader *reader, const Layout *schema, Error *err)
     return true;
 }
 
+static STRING join_words(Arena *arena, NameList words)
+{
+    size_t size = 0;
+    for (size_t i = 0; i < words.count; i++)
+        size += strlen(words.names[i]) + 1;
+    char *start = ARENA_NEW(arena, char, size), *end = start;
+    for (size_t i = 0; i < words.count; i++)
+        end = stpcpy(end, words.names[i]) + 1;
+    return (STRING){(const U8 *)start, size};
+}
+
 static bool plain_numbers_count(const CsvOptions *options)
 {
     for (size_t i = 0; i < options->nulls.count; i++)
         if (strpbrk(options->nulls.names[i], "0123456789"))
             return false;
-    return options->quote == CSV_NONE || !strchr("0123456789+-.,", options->quote);
+    return !options->time_format && (options->quote == CSV_NONE || !strchr("0123456789+-.,", options->quote));
 }
 
 bool csv_reader_open(Arena *arena, Source source, ReadLimits limits, const CsvOptions *options, const Layout *schema,
@@ -213,9 +233,14 @@ bool csv_reader_open(Arena *arena, Source source, ReadLimits limits, const CsvOp
                             .close = close_reader};
     reader->arena = arena;
     reader->options = *options;
+    reader->base.source.encoding = options->encoding;
+    reader->style.numbers = options->style;
+    reader->nulls = join_words(arena, options->nulls);
     reader->plain_numbers_count = plain_numbers_count(options);
     reader->files = ARENA_NEW(arena, CsvFile, source.count);
     *opened = &reader->base;
+    if (options->time_format && !time_format_make(arena, options->time_format, &reader->style.times, err))
+        return false;
     NameList *wanted = &reader->options.wanted;
     for (size_t i = 0; schema && i < schema->leaf_count; i++)
         *ARENA_PUSH(arena, wanted->names, wanted->count) = schema->leaves[i].name;

@@ -24,6 +24,7 @@ typedef struct {
 typedef struct {
     CsvDialect dialect;
     bool crlf;
+    const char *doubt;   /* what its first bytes suggest it is instead of CSV, for errors to say; or NULL */
     const size_t *order; /* for each column, the place of its cell in this file's rows; NULL if that is its own */
 } CsvFile;
 
@@ -46,6 +47,8 @@ typedef struct {
     Reader base; /* with no fields if the input is empty */
     Arena *arena;
     CsvOptions options;
+    CellStyle style;
+    STRING nulls; /* the --null texts, each ended by a NUL */
     FieldIndex index;
     CsvFile *files;
     size_t first_file; /* the first that is not empty: it names the columns */
@@ -59,7 +62,7 @@ typedef struct {
     CsvStretch *stretches;
     size_t stretch_count;
     CsvDialect output;        /* of the stretches */
-    bool plain_numbers_count; /* no --null text is a number or time, and no quote is part of one */
+    bool plain_numbers_count; /* no --null text is a number or time, no quote is part of one, and times are ISO */
 
     Buffer pending; /* bytes read from the current file; those from `head` on are not cut yet */
     size_t head;

@@ -60,7 +60,7 @@ MUST_CHECK bool csv_cursor_open(CsvCursor *cursor, const CsvReader *reader, Batc
 /* False at the end, or at a bad row, which sets `err`. */
 bool csv_cursor_next(CsvCursor *cursor, Error *err);
 
-bool csv_is_null(const CsvOptions *options, const uint8_t *text, Span cell);
+bool csv_is_null(const CsvReader *reader, const uint8_t *text, Span cell);
 
 /* The text of a column in the current row; empty if it is one of the --null texts. */
 MUST_CHECK bool csv_cursor_text(const CsvCursor *cursor, size_t column, Span *text, Error *err);
@@ -69,7 +69,7 @@ MUST_CHECK bool csv_cursor_text(const CsvCursor *cursor, size_t column, Span *te
 void csv_explain_quote(CsvRow row, Error *err);
 
 /* Parses the `cell` of `text` into a zeroed record. */
-MUST_CHECK bool csv_store_value(const CsvReader *reader, const CsvValue *value, NumberStyle style, const Buffer *text,
+MUST_CHECK bool csv_store_value(const CsvReader *reader, const CsvValue *value, CellStyle style, const Buffer *text,
                                 Span cell, uint8_t *record, Error *err);
 
 /* These take the cursor's current cells. */

@@ -37,22 +37,12 @@ static int step_order(const void *left, const void *right)
     return a->column != b->column ? (a->column > b->column) - (a->column < b->column) : (int)a->kind - (int)b->kind;
 }
 
-static STRING join_words(Arena *arena, NameList words)
-{
-    size_t size = 0;
-    for (size_t i = 0; i < words.count; i++)
-        size += strlen(words.names[i]) + 1;
-    char *start = ARENA_NEW(arena, char, size), *end = start;
-    for (size_t i = 0; i < words.count; i++)
-        end = stpcpy(end, words.names[i]) + 1;
-    return (STRING){(const U8 *)start, size};
-}
-
 void csv_tabulate_reader(Arena *arena, const CsvReader *reader, TextTables *tables)
 {
     const CsvOptions *options = &reader->options;
     if (!reader->base.fields.leaf_count || options->comment != CSV_NONE || options->style.thousands ||
-        options->separator == CSV_BLANKS || !suits_device(&reader->files[reader->first_file].dialect))
+        options->time_format || options->separator == CSV_BLANKS ||
+        !suits_device(&reader->files[reader->first_file].dialect))
         return;
     CellStep *steps = ARENA_NEW(arena, CellStep, 2 * (reader->value_count + reader->stretch_count)), *end = steps;
     for (size_t i = 0; i < reader->value_count; i++) {
@@ -67,7 +57,7 @@ void csv_tabulate_reader(Arena *arena, const CsvReader *reader, TextTables *tabl
     tables->parses = true;
     tables->steps = steps;
     tables->step_count = (size_t)(end - steps);
-    tables->nulls = join_words(arena, options->nulls);
+    tables->nulls = reader->nulls;
     qsort(steps, tables->step_count, sizeof *steps, step_order);
 }
 

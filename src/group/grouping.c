@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { WORD = sizeof(U64), MAX_ROW_BYTES = 4 * MAX_RECORD_BYTES };
+enum { WORD = sizeof(U64), MAX_WIDE_ROW_BYTES = 4 * MAX_RECORD_BYTES };
 
 typedef struct {
     const Program *from;
@@ -215,9 +215,9 @@ bool grouping_make(Program *from, const Program *keys, Value run_start, bool may
         from->reach_before = 0;
         return true;
     }
-    if (grouping->row_words > MAX_ROW_BYTES / WORD)
+    if (grouping->row_words > MAX_WIDE_ROW_BYTES / WORD)
         return fail(err, ERROR_USAGE, "--by: a record and the neighbours that it uses take more than %d MiB",
-                    MAX_ROW_BYTES >> 20);
+                    MAX_WIDE_ROW_BYTES >> 20);
 
     const Value *values = restate(&restating, program);
     for (size_t i = 0; i < from->output_count; i++)

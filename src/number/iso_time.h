@@ -4,6 +4,7 @@
 #include "number/number_text.h"
 
 /* A date; or with `T` or a blank, a time, with optional seconds, fraction and zone. No zone means UTC.
+ * The date may also be written 2024/03/01; then its month, day and hour need no leading zero.
  * PARSE_RANGE if the fraction has more digits than a NUMBER can hold. */
 ParseResult parse_iso_time(const char *text, size_t length, NUMBER *seconds);
 

@@ -1,0 +1,202 @@
+/* strptime checks little: it takes 31 February, passes over the name of a zone, and lets a later field overwrite an
+ * earlier one. So the format is checked before it, and the time after it. */
+#include "number/time_format.h"
+
+#include "parse_time.h"
+
+#include <time.h>
+
+enum { MAX_TIME_BYTES = 128, LEAST_YEAR = 1000 };
+
+/* What a conversion gives. */
+enum {
+    YEAR = 1 << 0,
+    MONTH = 1 << 1,
+    DAY = 1 << 2,
+    HOUR = 1 << 3,
+    MINUTE = 1 << 4,
+    SECOND = 1 << 5,
+    FRACTION = 1 << 6,
+    ZONE = 1 << 7,
+    TWELVE_HOURS = 1 << 8,
+    AM_OR_PM = 1 << 9,
+    DATE = YEAR | MONTH | DAY,
+    CLOCK = HOUR | MINUTE | SECOND,
+};
+
+typedef struct {
+    const char *letters;
+    unsigned parts;
+    unsigned digits; /* 0 unless it is one number, of a fixed width when padded */
+} Conversion;
+
+static const Conversion *find_conversion(char letter)
+{
+    static const Conversion conversions[] = {
+        {"Y", YEAR, 4},         {"y", YEAR, 2},        {"m", MONTH, 2},         {"bBh", MONTH, 0},
+        {"de", DAY, 2},         {"j", MONTH | DAY, 3}, {"Hk", HOUR, 2},         {"Il", HOUR | TWELVE_HOURS, 2},
+        {"p", AM_OR_PM, 0},     {"M", MINUTE, 2},      {"S", SECOND, 2},        {"f", FRACTION, 0},
+        {"z", ZONE, 0},         {"FDx", DATE, 0},      {"R", HOUR | MINUTE, 0}, {"TXr", CLOCK, 0},
+        {"c", DATE | CLOCK, 0}, {"aAnt%", 0, 0},
+    };
+    for (size_t i = 0; letter && i < COUNT_OF(conversions); i++)
+        if (strchr(conversions[i].letters, letter))
+            return &conversions[i];
+    return NULL;
+}
+
+static bool check_parts(unsigned parts, bool repeats, Error *err)
+{
+    unsigned units = parts & (DATE | CLOCK | FRACTION), first = units & -units;
+    if (!units)
+        return fail(err, ERROR_USAGE, "it has no field of a time; write them as in '%%d/%%m/%%Y %%H:%%M:%%S'");
+    if (repeats || (units & (units + first)))
+        return fail(err, ERROR_USAGE, "it %s; note that %%m is the month, and %%M the minute",
+                    repeats ? "has a field twice" : "leaves out a field between two that it has");
+    return !(parts & TWELVE_HOURS) == !(parts & AM_OR_PM) ||
+           fail(err, ERROR_USAGE, "%%I and %%p go together; on a clock of 24 hours, use %%H alone");
+}
+
+static bool refuse_conversion(const char *percent, Error *err)
+{
+    if (percent[1] == 's')
+        return fail(err, ERROR_USAGE, "to read seconds since 1970, declare the column timestamp(s) with -t");
+    if (percent[1] == 'Z')
+        return fail(err, ERROR_USAGE, "the name of a zone does not fix its offset; use %%z, or write out the name");
+    return fail(err, ERROR_USAGE, "%s is not a conversion that seam reads", excerpt(percent, strnlen(percent, 2)).text);
+}
+
+/* The conversion at `*at`, which moves past it. Any other byte is one that gives nothing. NULL if it is unknown. */
+static const Conversion *take_conversion(const char **at)
+{
+    static const Conversion literal = {0};
+    if (*(*at)++ != '%')
+        return &literal;
+    *at += **at == '-'; /* strftime's flag for no padding, which strptime passes over */
+    return find_conversion(*(*at)++);
+}
+
+/* The digits that the fields from `at` on take, up to the first thing that is no number. */
+static size_t digits_together(const char **at, size_t *fields)
+{
+    size_t digits = 0;
+    *fields = 0;
+    for (const char *next = *at; *next; *at = next, ++*fields) {
+        const Conversion *conversion = take_conversion(&next);
+        if (!conversion || !conversion->digits)
+            break;
+        digits += conversion->digits;
+    }
+    return digits;
+}
+
+static void measure_digits(TimeFormat *format)
+{
+    size_t length = 0, marks = 0, others = 0;
+    for (const char *at = format->whole_seconds; *at;) {
+        size_t fields, digits = digits_together(&at, &fields);
+        format->digit_runs |= (uint64_t)(fields > 1) << digits;
+        length += digits;
+        if (*at) {
+            ++*(strchr(".,", *at) ? &marks : &others);
+            take_conversion(&at);
+        }
+    }
+    format->number_length = !others && marks <= 1 ? length + marks : 0;
+}
+
+/* `fraction` is the text's %f, and `rest` what follows it. */
+static void cut_out_fraction(Arena *arena, TimeFormat *format, const char *fraction, const char *rest)
+{
+    if (fraction > format->text && strchr(".,:", fraction[-1]))
+        format->fraction_mark = *--fraction;
+    format->before_fraction = arena_copy(arena, format->text, (size_t)(fraction - format->text));
+    format->whole_seconds = arena_printf(arena, "%s%s", format->before_fraction, rest);
+}
+
+static bool read_format(Arena *arena, TimeFormat *format, Error *err)
+{
+    unsigned parts = 0;
+    bool repeats = false;
+    for (const char *at = format->text; *at;) {
+        const char *start = at;
+        const Conversion *conversion = take_conversion(&at);
+        if (!conversion)
+            return refuse_conversion(start, err);
+        if (conversion->parts == FRACTION)
+            cut_out_fraction(arena, format, start, at);
+        format->counts_days |= conversion->parts == (MONTH | DAY);
+        repeats |= (parts & conversion->parts) != 0;
+        parts |= conversion->parts;
+    }
+    if (!check_parts(parts, repeats, err))
+        return false;
+    measure_digits(format);
+    return true;
+}
+
+bool time_format_make(Arena *arena, const char *text, const TimeFormat **made, Error *err)
+{
+    TimeFormat *format = ARENA_NEW(arena, TimeFormat, 1);
+    *format = (TimeFormat){.text = text, .whole_seconds = text};
+    *made = format;
+    if (read_format(arena, format, err))
+        return true;
+    error_prepend(err, "--time-format %s: ", quoted(text).text);
+    return false;
+}
+
+/* Moves the fraction, if there is one, out of `text` and into `instant`. */
+static void lift_fraction(const TimeFormat *format, char *text, Instant *instant)
+{
+    char *start = strptime(text, format->before_fraction, &(struct tm){0});
+    if (!start)
+        return;
+    TimeCursor cursor = {start, start + strlen(start)};
+    if ((!format->fraction_mark || take_byte(&cursor, format->fraction_mark)) && take_fraction(&cursor, instant))
+        memmove(start, cursor.at, (size_t)(cursor.end - cursor.at) + 1);
+}
+
+/* Fields that touch need all their digits: 2024111 could be in January or November. */
+static bool has_digit_runs(const char *text, uint64_t runs)
+{
+    while (runs && *text) {
+        size_t digits = strspn(text, "0123456789");
+        runs &= ~(digits < 64 ? (uint64_t)1 << digits : 0);
+        text += digits ? digits : 1;
+    }
+    return !runs;
+}
+
+static bool count_days(const TimeFormat *format, const struct tm *time, I64 *days)
+{
+    int year = 1900 + time->tm_year;
+    if (year < LEAST_YEAR) /* %Y takes 24 for that year, where 2024 is meant */
+        return false;
+    if (!format->counts_days)
+        return days_of_date(year, time->tm_mon + 1, time->tm_mday, days);
+    I64 first, last;
+    days_of_date(year, 1, 1, &first);
+    days_of_date(year, 12, 31, &last);
+    *days = first + time->tm_yday;
+    return *days <= last;
+}
+
+ParseResult time_format_parse(const TimeFormat *format, const char *text, size_t length, TimeUnit unit, void *value)
+{
+    char copy[MAX_TIME_BYTES];
+    if (length >= sizeof copy || memchr(text, '\0', length))
+        return PARSE_SYNTAX;
+    *(char *)mempcpy(copy, text, length) = '\0';
+    Instant instant = {0};
+    if (format->before_fraction)
+        lift_fraction(format, copy, &instant);
+    struct tm time = {.tm_year = 70, .tm_mday = 1};
+    const char *rest = strptime(copy, format->whole_seconds, &time);
+    I64 days;
+    if (!rest || *rest || !has_digit_runs(copy, format->digit_runs) || !count_days(format, &time, &days) ||
+        time.tm_sec > 60 || time.tm_gmtoff / DAY_SECONDS)
+        return PARSE_SYNTAX;
+    instant.seconds = days * DAY_SECONDS + (time.tm_hour * 3600 + time.tm_min * 60 + time.tm_sec) - time.tm_gmtoff;
+    return unit ? count_of_instant(instant, unit, value) : seconds_of_instant(instant, value);
+}
