@@ -115,8 +115,7 @@ static void append_value(void *value, size_t length, void *context)
 
 bool csv_unquote(const CsvDialect *dialect, Buffer *text, Span *cell, Error *err)
 {
-    while (text->data[cell->offset + cell->length - 1] != dialect->quote)
-        cell->length--;
+    cell->length = (U32)csv_text((STRING){text->data + cell->offset, cell->length}, dialect->quote).text.length + 2;
     if (!memchr(text->data + cell->offset + 1, dialect->quote, cell->length - 2)) {
         *cell = (Span){cell->offset + 1, cell->length - 2};
         return true;
@@ -149,7 +148,7 @@ char *csv_put_value(const CsvDialect *dialect, char *out, const char *value, siz
         uint8_t byte = (uint8_t)value[i];
         needs_quotes |= is_separator(dialect, byte) || byte == dialect->quote || byte == '\n' || byte == '\r';
     }
-    if (needs_quotes)
+    if (needs_quotes && dialect->quote != CSV_NONE)
         return csv_put_quoted(dialect, out, value, length);
     return mempcpy(out, value, length);
 }

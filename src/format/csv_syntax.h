@@ -48,8 +48,24 @@ static inline bool csv_is_quoted(const CsvDialect *dialect, const uint8_t *text,
 /* Narrows a quoted `cell` of `text` to its value. If that holds doubled quotes, it is appended to `text` instead. */
 MUST_CHECK bool csv_unquote(const CsvDialect *dialect, Buffer *text, Span *cell, Error *err);
 
-/* These write `value` as a cell, in quotes always or if it needs them, and return the end. `out` has room for
- * 2 * length + 2. */
+/* A value that is read where it lies. */
+typedef struct {
+    STRING text;
+    int doubled; /* the byte that is in it twice for each time that it counts; or CSV_NONE */
+} CsvText;
+
+/* The value of a well-formed `cell`. */
+static inline CsvText csv_text(STRING cell, int quote)
+{
+    if (!cell.length || cell.bytes[0] != quote)
+        return (CsvText){cell, CSV_NONE};
+    while (cell.bytes[cell.length - 1] != quote)
+        cell.length--;
+    return (CsvText){{cell.bytes + 1, cell.length - 2}, quote};
+}
+
+/* These write `value` as a cell, in quotes always or if it needs them and the dialect has any, and return the end.
+ * `out` has room for 2 * length + 2. */
 char *csv_put_quoted(const CsvDialect *dialect, char *out, const char *value, size_t length);
 char *csv_put_value(const CsvDialect *dialect, char *out, const char *value, size_t length);
 

@@ -1,5 +1,6 @@
 #include "format/text_cells.h"
 
+#include "format/formula_guard.h"
 #include "number/iso_time.h"
 
 #include <sys/param.h>
@@ -39,7 +40,7 @@ static char *put_number(const TextStyle *style, const OutputColumn *column, cons
         column_copy(&(Column){value, 0, column->size, true}, NULL, 1, swapped, column->size);
         value = swapped;
     }
-    if (column->unit || (column->has_times && *rows_at(rows, column->is_time, row)))
+    if (rows_has_time(rows, column, row))
         return put_time(style, column->unit, value, out);
     char *end = is_fixed(style, column) ? print_fixed(out, column->type, value, style->precision)
                                         : print_value(out, column->type, value);
@@ -50,6 +51,14 @@ static char *put_number(const TextStyle *style, const OutputColumn *column, cons
     return style->quotes_numbers ? csv_put_value(&style->dialect, out, memcpy(text, out, length), length) : end;
 }
 
+static char *put_text(const TextStyle *style, STRING text, bool is_verbatim, char *out)
+{
+    if (style->guards_formulas && text.length)
+        return put_guarded(style, text, is_verbatim, out);
+    const char *bytes = text.length ? (const char *)text.bytes : "";
+    return is_verbatim ? mempcpy(out, bytes, text.length) : csv_put_value(&style->dialect, out, bytes, text.length);
+}
+
 /* Any cell, at the end of the room. */
 static bool spell_cell(const Spelling *in, size_t place, Error *err)
 {
@@ -57,13 +66,11 @@ static bool spell_cell(const Spelling *in, size_t place, Error *err)
     size_t row = rows_kept_at(in->rows, in->first + place);
     bool is_text = type_is_text(column->type), has_value = rows_has_value(in->rows, column, row);
     STRING text = is_text && has_value ? rows_text(in->rows, column, row) : (STRING){0};
-    const char *bytes = text.length ? (const char *)text.bytes : "";
-    if (!buffer_reserve(in->room, 2 * text.length + (is_text ? QUOTES_BYTES : NUMBER_BYTES), err))
+    if (!buffer_reserve(in->room, is_text ? 2 * text.length + GUARD_BYTES : NUMBER_BYTES, err))
         return false;
     char *start = (char *)in->room->data + in->room->size,
-         *end = has_value && !is_text              ? put_number(in->style, column, in->rows, row, start)
-                : has_value && column->is_verbatim ? mempcpy(start, bytes, text.length)
-                                                   : csv_put_value(&in->style->dialect, start, bytes, text.length);
+         *end = has_value && !is_text ? put_number(in->style, column, in->rows, row, start)
+                                      : put_text(in->style, text, has_value && column->is_verbatim, start);
     in->cells[place] = (Span){(U32)(in->room->size - in->room_start), (U32)(end - start)};
     in->room->size += (size_t)(end - start);
     return true;
@@ -145,7 +152,7 @@ bool spell_column(const TextStyle *style, const OutputColumn *column, const Rows
     if (!buffer_reserve(room, slot_bytes, err))
         return false;
     room->size += slot_bytes;
-    if (column->is_verbatim && !column->is_result) {
+    if (column->is_verbatim && !column->is_result && !style->guards_formulas) {
         spelt->list.text = rows->text;
         if (rows->kept) {
             gather(&in, column->value, sizeof(Span), in.cells, sizeof(Span));
@@ -161,6 +168,5 @@ bool spell_column(const TextStyle *style, const OutputColumn *column, const Rows
         if (room->size - in.room_start > MAX_ROOM)
             *count = place + 1;
     }
-
     return true;
 }

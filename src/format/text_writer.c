@@ -1,27 +1,8 @@
-/* Rows are written a tile at a time: each column is spelt in a loop of its own, and then the cells are joined. */
-#include "format/text_cells.h"
+#include "format/text_tiles.h"
 
 #include "base/inline.h"
 
-#include <sys/param.h>
-
-enum {
-    ROW_END_BYTES = sizeof "\"\"\r\n",
-    TILE_CELLS = 4096,
-    LEAST_TILE_ROWS = 16,
-    SHORT_CELL = 16,
-    MEDIUM_CELL = BUFFER_SLACK,
-    FEW_COLUMNS = 3,
-
-    PIECE_BYTES = 16 << 20, /* a long cell may be repeated in every row of a batch */
-};
-
-typedef struct {
-    Writer base;
-    TextStyle style;
-    const OutputColumn *columns;
-    size_t count;
-} TextWriter;
+enum { ROW_END_BYTES = sizeof "\"\"\r\n", SHORT_CELL = 16, MEDIUM_CELL = BUFFER_SLACK, FEW_COLUMNS = 3 };
 
 /* Ends the row that starts at `start`. One of nothing but separators would be skipped as blank when it is read. */
 static char *end_row(const TextStyle *style, char *start, char *end)
@@ -89,56 +70,18 @@ ALWAYS_INLINE bool join_cells(const TextStyle *style, const SpeltColumn *spelt, 
     return true;
 }
 
-static bool join_any_cells(const TextWriter *writer, const SpeltColumn *columns, size_t *rows, Buffer *buffer,
-                           Error *err)
+static bool join(const TextWriter *writer, Tile *tile, Buffer *buffer, Error *err)
 {
     switch (writer->count) {
     case 1:
-        return join_cells(&writer->style, columns, 1, true, rows, buffer, err);
+        return join_cells(&writer->style, tile->spelt, 1, true, &tile->count, buffer, err);
     case 2:
-        return join_cells(&writer->style, columns, 2, true, rows, buffer, err);
+        return join_cells(&writer->style, tile->spelt, 2, true, &tile->count, buffer, err);
     case 3:
-        return join_cells(&writer->style, columns, 3, true, rows, buffer, err);
+        return join_cells(&writer->style, tile->spelt, 3, true, &tile->count, buffer, err);
     default:
-        return join_cells(&writer->style, columns, writer->count, false, rows, buffer, err);
+        return join_cells(&writer->style, tile->spelt, writer->count, false, &tile->count, buffer, err);
     }
-}
-
-/* The scratch has a SpeltColumn for each column, and then their Spans. */
-static bool spell_tile(const TextWriter *writer, const Rows *rows, size_t first, size_t *count, Encoded *out,
-                       Error *err)
-{
-    size_t slots = *count < NUMBER_LANES ? *count : roundup(*count, NUMBER_LANES);
-    if (!buffer_reset(&out->scratch, writer->count * (sizeof(SpeltColumn) + slots * sizeof(Span)), err))
-        return false;
-    SpeltColumn *spelt = (SpeltColumn *)out->scratch.data;
-    Span *spans = (Span *)(spelt + writer->count);
-    out->room.size = 0;
-    for (size_t i = 0; i < writer->count; i++)
-        if (!spell_column(&writer->style, &writer->columns[i], rows, first, count, &out->room, spans + i * slots,
-                          &spelt[i], err))
-            return false;
-    for (size_t i = 0; i < writer->count; i++)
-        spelt[i].list.text = spelt[i].list.text ? spelt[i].list.text : out->room.data + spelt[i].room_start;
-    return true;
-}
-
-static bool encode(const Writer *self, const Rows *rows, Encoded *out, Error *err)
-{
-    const TextWriter *writer = (const TextWriter *)self;
-    Buffer *buffer = &out->buffer;
-    size_t done = out->rows, tile_rows = MIN(roundup(TILE_CELLS / writer->count + 1, LEAST_TILE_ROWS), MAX_SPELT_ROWS);
-    for (buffer->size = 0; done < rows->kept_count && buffer->size < PIECE_BYTES;) {
-        size_t wanted = MIN(tile_rows, rows->kept_count - done), count = wanted;
-        if (!spell_tile(writer, rows, done, &count, out, err) ||
-            !join_any_cells(writer, (const SpeltColumn *)out->scratch.data, &count, buffer, err))
-            return false;
-        tile_rows = count < wanted ? count : tile_rows;
-        done += count;
-    }
-    out->bytes = (STRING){buffer->data, buffer->size};
-    out->rows = done;
-    return true;
 }
 
 static STRING join_headings(Arena *arena, const TextStyle *style, const STRING *headings, size_t count)
@@ -154,18 +97,18 @@ static STRING join_headings(Arena *arena, const TextStyle *style, const STRING *
     return (STRING){(const U8 *)start, count ? (size_t)(end_row(style, start, end - 1) - start) : 0};
 }
 
-Writer *text_writer_new(Arena *arena, TextStyle style, const OutputColumn *columns, size_t count,
-                        const STRING *headings, size_t heading_count)
+Writer *text_writer_new(Arena *arena, TextOutput output, const STRING *headings, size_t heading_count)
 {
-
+    TextStyle style = output.style;
     const char *number_bytes = style.decimal_comma ? "0123456789+-.einfa:TZ," : "0123456789+-.einfa:TZ";
     style.quotes_numbers = strchr(number_bytes, style.dialect.separator) || strchr(number_bytes, style.dialect.quote);
     TextWriter *writer = ARENA_NEW(arena, TextWriter, 1);
     *writer = (TextWriter){
-        .base = {.header = join_headings(arena, &style, headings, heading_count), .encode = encode},
+        .base = {.header = join_headings(arena, &style, headings, heading_count), .encode = text_encode},
         .style = style,
-        .columns = columns,
-        .count = count,
+        .columns = output.columns,
+        .count = output.count,
+        .join = join,
     };
     return &writer->base;
 }

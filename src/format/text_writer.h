@@ -1,6 +1,7 @@
 /* format/text_writer.h: CSV and its relatives. */
 #pragma once
 
+#include "format/cell_value.h"
 #include "format/csv_syntax.h"
 #include "format/writer.h"
 
@@ -8,9 +9,11 @@ typedef struct {
     CsvDialect dialect;
     bool crlf;
     bool decimal_comma;
+    int thousands; /* as in NumberStyle: cells that pass through may have it */
     int precision; /* decimals of results that are not integers; negative for as many as they need */
     bool uses_vectors;
-    bool quotes_numbers; /* set by the writer: the text of a number or time may need quotes */
+    bool guards_formulas; /* each column is then one cell */
+    bool quotes_numbers;  /* set by the writer: the text of a number or time may need quotes */
 } TextStyle;
 
 /* What a text writer was made from. */
@@ -20,6 +23,15 @@ typedef struct {
     size_t count;
 } TextOutput;
 
-/* `columns` is borrowed. `headings` are finished cells; with none there is no header. */
-Writer *text_writer_new(Arena *arena, TextStyle style, const OutputColumn *columns, size_t count,
-                        const STRING *headings, size_t heading_count);
+/* The columns are borrowed. `headings` are finished cells; with none there is no header. */
+Writer *text_writer_new(Arena *arena, TextOutput output, const STRING *headings, size_t heading_count);
+
+/* Whether the text is a number, plainly or with the style's marks. */
+static inline bool text_is_number(const TextStyle *style, STRING text)
+{
+    NumberStyle marks = {style->decimal_comma, style->thousands};
+    const char *bytes = (const char *)text.bytes;
+    NUMBER number;
+    return text.length && (cell_parse(marks, TYPE_NUMBER, bytes, text.length, &number) != PARSE_SYNTAX ||
+                           parse_value(TYPE_NUMBER, bytes, text.length, &number) != PARSE_SYNTAX);
+}

@@ -40,7 +40,8 @@ typedef struct {
     bool has_times;
     bool is_result;
     bool is_flag;
-    bool is_verbatim; /* the text is one or more cells, quoted already */
+    bool is_verbatim;   /* the text is one or more cells, quoted already */
+    bool may_be_number; /* the text is a cell that is not declared to be text */
 } OutputColumn;
 
 /* The row that is written at `place` among the kept ones. */
@@ -63,6 +64,11 @@ static inline const uint8_t *rows_at(const Rows *rows, Origin origin, size_t row
 static inline bool rows_has_value(const Rows *rows, const OutputColumn *column, size_t row)
 {
     return column->presence.table == TABLE_NONE || *rows_at(rows, column->presence, row);
+}
+
+static inline bool rows_has_time(const Rows *rows, const OutputColumn *column, size_t row)
+{
+    return column->unit || (column->has_times && *rows_at(rows, column->is_time, row));
 }
 
 /* The text of a column of TYPE_CHAR or TYPE_STRING. */

@@ -19,9 +19,17 @@ static Term in_binary_form(const Site *site, Term term)
     return term;
 }
 
+/* Whether the field is written as the cell that it came from. JSON has types, so there a declared one is parsed. */
+static bool stays_a_cell(const Planner *planner, size_t field)
+{
+    Format to = planner->request->to;
+    return to == FORMAT_JSONL ? planner->traits[field].is_untyped
+                              : planner->traits[field].is_cell && !format_is_binary(to);
+}
+
 bool plan_values(Planner *planner, Choices choices)
 {
-    bool is_binary = planner->request->to == FORMAT_BINARY;
+    bool is_binary = format_is_binary(planner->request->to);
     FieldList computed = {ARENA_NEW(planner->arena, size_t, choices.count), 0};
     size_t *columns = ARENA_NEW(planner->arena, size_t, choices.count);
     for (size_t i = 0; i < choices.count; i++) {
@@ -34,8 +42,7 @@ bool plan_values(Planner *planner, Choices choices)
     for (const FieldList *places = groups.groups; groups.count--; places++) {
         FieldList fields = planner_pick(planner, computed, *places);
         Site site = planner_site(planner, fields);
-        Term term = planner_load(planner, fields,
-                                 !is_binary && planner->traits[fields.items[0]].is_cell ? USE_VERBATIM : USE_NUMBER);
+        Term term = planner_load(planner, fields, stays_a_cell(planner, fields.items[0]) ? USE_VERBATIM : USE_NUMBER);
         term.unit = planner->traits[fields.items[0]].definition->writes_ticks ? UNIT_NONE : term.unit;
         term = is_binary ? in_binary_form(&site, term) : term.is_time ? term : term_plain(&site, term);
         planner_check(planner, term, planner->keep);
@@ -65,7 +72,8 @@ OutputColumn plan_value_column(Planner *planner, const Choice *choice)
 {
     const Leaf *leaf = &planner->fields[choice->field];
     OutputColumn column = {.name = choice->name, .presence = {TABLE_NONE, 0}};
-    column.is_verbatim = planner->traits[choice->field].is_cell && planner->request->to != FORMAT_BINARY;
+    column.is_verbatim = stays_a_cell(planner, choice->field);
+    column.may_be_number = column.is_verbatim && !type_is_text(leaf->type);
     if (!choice_is_computed(planner, choice)) {
         Slot slot =
             planner->reader->slot(planner->reader, choice->field, column.is_verbatim ? USE_VERBATIM : USE_NUMBER);

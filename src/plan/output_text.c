@@ -1,7 +1,28 @@
 /* Gives the chosen columns their form in text. */
 #include "plan/output.h"
 
-#include "format/text_writer.h"
+#include "format/formula_guard.h"
+#include "format/json_writer.h"
+#include "format/table_writer.h"
+
+#include <stdlib.h>
+
+static bool writes_csv(const Request *request)
+{
+    return request->to != FORMAT_JSONL && request->to != FORMAT_TABLE;
+}
+
+/* Whether the writer needs the value of each cell, and so cannot take neighbouring ones together. */
+static bool looks_into_cells(const Request *request)
+{
+    return !writes_csv(request) || request->spreadsheet;
+}
+
+/* Under --quote none, such a writer could not tell a quote that the reader has added from one that is text. */
+static bool takes_bare_values(const Request *request)
+{
+    return looks_into_cells(request) && request->csv.quote == CSV_NONE;
+}
 
 static TextStyle text_style(const Planner *planner)
 {
@@ -10,6 +31,8 @@ static TextStyle text_style(const Planner *planner)
     int comma = csv->style.decimal_comma ? ';' : ',';
     TextStyle style = {.dialect = {csv->separator == CSV_NONE ? comma : csv->separator, csv->quote, CSV_NONE, '\n'},
                        .decimal_comma = csv->style.decimal_comma,
+                       .thousands = csv->style.thousands,
+                       .guards_formulas = request->spreadsheet && writes_csv(request),
                        .precision = request->precision == NO_PRECISION ? -1 : (int)request->precision,
                        .uses_vectors = csv->uses_vectors};
     for (size_t part = reader_part_count(planner->reader); part--;) { /* the first text decides */
@@ -21,6 +44,8 @@ static TextStyle text_style(const Planner *planner)
     }
     if (request->to == FORMAT_TSV)
         style.dialect.separator = '\t';
+    else if (!writes_csv(request))
+        style.dialect.separator = ','; /* so that a missing number is spelt as nothing */
     else if (request->to == FORMAT_CSV && (style.dialect.separator == '\t' || style.dialect.separator == CSV_BLANKS))
         style.dialect.separator = comma;
     if (style.dialect.quote == CSV_NONE)
@@ -28,10 +53,24 @@ static TextStyle text_style(const Planner *planner)
     return style;
 }
 
+static void set_cell_dialects(Planner *planner, CsvDialect dialect)
+{
+    for (size_t part = 0; part < reader_part_count(planner->reader); part++) {
+        CsvReader *reader = (CsvReader *)reader_part(planner->reader, part);
+        if (!reader_part(planner->reader, part)->is_text)
+            continue;
+        reader->output = writes_csv(planner->request) ? dialect : reader->files[reader->first_file].dialect;
+        if (takes_bare_values(planner->request))
+            reader->output.quote = CSV_NONE;
+    }
+}
+
 static bool write_heading(Planner *planner, const CsvDialect *dialect, Choice choice, STRING *heading, Error *err)
 {
     CsvReader *reader =
-        !choice_is_computed(planner, &choice) && planner->reader->is_text ? (CsvReader *)planner->reader : NULL;
+        !choice_is_computed(planner, &choice) && planner->reader->is_text && !takes_bare_values(planner->request)
+            ? (CsvReader *)planner->reader
+            : NULL;
     /* A bare mark in the header could be taken for the separator when the output is read. */
     bool has_mark = strpbrk(choice.name, "\t;|");
     if (reader && (!has_mark || reader->files[reader->first_file].dialect.separator == dialect->separator)) {
@@ -57,19 +96,17 @@ static size_t stretch_length(const Planner *planner, Choices choices, size_t fir
     return end - first;
 }
 
-bool plan_text_output(Planner *planner, Choices choices, Plan *plan, Error *err)
+static TextOutput plan_text_columns(Planner *planner, Choices choices)
 {
-    const Request *request = planner->request;
     TextStyle style = text_style(planner);
-    for (size_t part = 0; part < reader_part_count(planner->reader); part++)
-        if (reader_part(planner->reader, part)->is_text)
-            ((CsvReader *)reader_part(planner->reader, part))->output = style.dialect;
+    set_cell_dialects(planner, style.dialect);
     OutputColumn *columns = ARENA_NEW(planner->arena, OutputColumn, choices.count);
-    size_t count = 0, heading_count = request->csv.no_header || request->no_header_out ? 0 : choices.count;
+    size_t count = 0;
     for (size_t i = 0; i < choices.count;) {
-        size_t length = stretch_length(planner, choices, i);
+        size_t length = looks_into_cells(planner->request) ? 0 : stretch_length(planner, choices, i);
         if (!length) {
-            columns[count++] = plan_value_column(planner, &choices.items[i++]);
+            columns[count] = plan_value_column(planner, &choices.items[i++]);
+            columns[count++].is_verbatim &= !takes_bare_values(planner->request);
             continue;
         }
         uint32_t offset = csv_reader_pass_through((CsvReader *)planner->reader, choices.items[i].field, length);
@@ -77,15 +114,96 @@ bool plan_text_output(Planner *planner, Choices choices, Plan *plan, Error *err)
             .type = TYPE_STRING, .value = {TABLE_RECORDS, offset}, .presence = {TABLE_NONE, 0}, .is_verbatim = true};
         i += length;
     }
-    STRING *headings = ARENA_NEW(planner->arena, STRING, heading_count);
-    for (size_t i = 0; i < heading_count; i++)
-        if (!write_heading(planner, &style.dialect, choices.items[i], &headings[i], err))
+    return (TextOutput){style, columns, count};
+}
+
+static bool has_header(const Request *request)
+{
+    return !request->csv.no_header && !request->no_header_out;
+}
+
+static bool plan_csv(Planner *planner, Choices choices, TextOutput output, Plan *plan, Error *err)
+{
+    size_t count = has_header(planner->request) ? choices.count : 0;
+    STRING *headings = ARENA_NEW(planner->arena, STRING, count);
+    for (size_t i = 0; i < count; i++) {
+        if (!write_heading(planner, &output.style.dialect, choices.items[i], &headings[i], err))
             return false;
-    plan->text_output = (TextOutput){style, columns, count};
-    plan->job.writer = text_writer_new(planner->arena, style, columns, count, headings, heading_count);
-    if (!request->schema_out)
+        if (output.style.guards_formulas) {
+            char *cell = ARENA_NEW(planner->arena, char, 2 * headings[i].length + GUARD_BYTES);
+            headings[i] =
+                (STRING){(const U8 *)cell, (size_t)(put_guarded(&output.style, headings[i], true, cell) - cell)};
+        }
+    }
+    plan->text_output = output;
+    plan->job.writer = text_writer_new(planner->arena, output, headings, count);
+    return true;
+}
+
+static int name_order(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static bool check_keys(Planner *planner, Choices choices, Error *err)
+{
+    const char **names = ARENA_NEW(planner->arena, const char *, choices.count);
+    for (size_t i = 0; i < choices.count; i++)
+        names[i] = choices.items[i].name;
+    qsort(names, choices.count, sizeof *names, name_order);
+    for (size_t i = 1; i < choices.count; i++)
+        if (strcmp(names[i - 1], names[i]) == 0)
+            return fail(err, ERROR_USAGE,
+                        "two output columns are named %s, and readers of JSON would keep only one; leave them out with "
+                        "--select, or read the file with --no-header --skip 1",
+                        quoted(names[i]).text);
+    return true;
+}
+
+static bool plan_json(Planner *planner, Choices choices, TextOutput output, Plan *plan, Error *err)
+{
+    bool has_text = false;
+    for (size_t i = 0; i < output.count; i++)
+        has_text |= type_is_text(output.columns[i].type);
+    if (has_text && planner->run_start && !planner->group_keys) /* to place text that is not UTF-8 */
+        plan->job.run_ends = (int)program_output(
+            planner->program, program_fold(planner->program, FOLD_LAST, program_row(planner->program), VALUE_TRUE));
+    if (!check_keys(planner, choices, err))
+        return false;
+    if (json_writer_new(planner->arena, output, &plan->job.writer, err))
         return true;
-    plan->output = plan_typed_layout(planner, choices);
-    plan->output.format = style.dialect.separator == '\t' ? FORMAT_TSV : FORMAT_CSV;
-    return plan_arrange_as_c(&plan->output, err);
+    error_prepend(err, "the name ");
+    if (planner->reader->is_text)
+        error_prepend(err, "%s: ", source_name(&planner->reader->source, ((CsvReader *)planner->reader)->first_file));
+    return false;
+}
+
+static bool plan_table(Planner *planner, TextOutput output, Plan *plan, Error *err)
+{
+    bool may_stall = false;
+    for (size_t part = 0; part < reader_part_count(planner->reader); part++)
+        may_stall |= !source_total(&reader_part(planner->reader, part)->source);
+    return table_writer_new(planner->arena, output, has_header(planner->request), may_stall, &plan->job.writer, err);
+}
+
+/* A schema's format says how to read a file, so one that cannot be read has none. */
+static bool describe_output(Planner *planner, Choices choices, TextOutput output, Layout *layout, Error *err)
+{
+    *layout = plan_typed_layout(planner, choices);
+    if (writes_csv(planner->request))
+        layout->format = output.style.dialect.separator == '\t' ? FORMAT_TSV : FORMAT_CSV;
+    for (size_t i = 0; planner->request->to == FORMAT_JSONL && i < choices.count; i++)
+        if (planner->traits[choices.items[i].field].is_untyped)
+            layout->leaves[i] = (Leaf){.name = choices.items[i].name, .type = TYPE_STRING};
+    return plan_arrange_as_c(layout, err);
+}
+
+bool plan_text_output(Planner *planner, Choices choices, Plan *plan, Error *err)
+{
+    const Request *request = planner->request;
+    TextOutput output = plan_text_columns(planner, choices);
+    return (request->to == FORMAT_JSONL   ? plan_json(planner, choices, output, plan, err)
+            : request->to == FORMAT_TABLE ? plan_table(planner, output, plan, err)
+                                          : plan_csv(planner, choices, output, plan, err)) &&
+           (!request->schema_out || describe_output(planner, choices, output, &plan->output, err));
 }

@@ -22,9 +22,10 @@ const TextTables *plan_text_tables(Arena *arena, const Plan *plan)
 {
     const Job *job = &plan->job;
     TextTables *tables = ARENA_NEW(arena, TextTables, 1);
-    if (job->reader->is_text && !job->reader->part_count)
-        csv_tabulate_reader(arena, (const CsvReader *)job->reader, tables);
-    if (plan->text_output.count && !prints_best_on_host(plan)) {
+    const CsvReader *reader = job->reader->is_text && !job->reader->part_count ? (const CsvReader *)job->reader : NULL;
+    if (reader && reader->output.quote != CSV_NONE) /* a device quotes cells where the separator changes */
+        csv_tabulate_reader(arena, reader, tables);
+    if (plan->text_output.count && !plan->text_output.style.guards_formulas && !prints_best_on_host(plan)) {
         Program printed = *job->program;
         printed.stride = job->reader->stride; /* --by widens the program's rows, but not those that are printed */
         csv_tabulate_writer(arena, &plan->text_output, &printed, tables);

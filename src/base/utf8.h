@@ -1,0 +1,24 @@
+/* base/utf8.h: characters of UTF-8 as RFC 3629 has it. mbrtowc is laxer: it takes codes past U+10FFFF. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Reads the character that starts `text`, which is not empty. Returns its length, or 0 if those bytes are not one. */
+static inline size_t utf8_read(const uint8_t *text, size_t available, uint32_t *code)
+{
+    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000}; /* a smaller one has a shorter form */
+    *code = text[0];
+    if (*code < 0x80)
+        return 1;
+    size_t length = *code < 0xE0 ? 2 : *code < 0xF0 ? 3 : 4;
+    if (*code < 0xC0 || *code >= 0xF8 || length > available)
+        return 0;
+    *code &= 0x7Fu >> length;
+    for (size_t i = 1; i < length; i++) {
+        if ((text[i] & 0xC0) != 0x80)
+            return 0;
+        *code = *code << 6 | (text[i] & 0x3F);
+    }
+    return *code >= least[length] && *code <= 0x10FFFF && (*code < 0xD800 || *code > 0xDFFF) ? length : 0;
+}

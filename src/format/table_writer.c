@@ -1,0 +1,151 @@
+/* Each worker makes its cells fit to be shown, and measures them. table_layout.c then places them, in order. */
+#include "format/table_writer.h"
+
+#include "base/utf8.h"
+#include "format/table_layout.h"
+#include "format/text_tiles.h"
+
+#include <locale.h>
+#include <stdio.h>
+#include <wchar.h>
+
+enum { MOST_PER_BYTE = sizeof "\\xFF" - 1 }; /* of escaped text */
+
+typedef struct {
+    TextWriter base;
+    TableLayout *layout;
+} TableWriter;
+
+/* For wcwidth, whatever the user's locale. It is set while planning, and lasts as long as the process. */
+static locale_t unicode;
+
+/* These have no width, but reorder the text around them. */
+static bool sets_direction(uint32_t code)
+{
+    return code == 0x61C || code == 0x200E || code == 0x200F || (code >= 0x202A && code <= 0x202E) ||
+           (code >= 0x2066 && code <= 0x2069);
+}
+
+static int put_escape(char *out, uint32_t code, bool is_byte)
+{
+    static const char special[] = "\n\r\t", letters[] = "nrt";
+    if (!is_byte)
+        return sprintf(out, "\\u{%X}", code);
+    const char *found = memchr(special, (int)code, sizeof special - 1);
+    return found ? sprintf(out, "\\%c", letters[found - special]) : sprintf(out, "\\x%02X", code);
+}
+
+/* Writes the text with all that is not printable escaped. The thread's locale is `unicode`. */
+static TableCell show(char *out, CsvText value)
+{
+    const uint8_t *text = value.text.bytes;
+    TableCell cell = {0};
+    for (size_t at = 0; at < value.text.length;) {
+        at += text[at] == value.doubled;
+        if (text[at] >= ' ' && text[at] <= '~') {
+            out[cell.length++] = (char)text[at++];
+            cell.width++;
+            continue;
+        }
+        uint32_t code;
+        size_t length = utf8_read(text + at, value.text.length - at, &code), shown = length;
+        int width = length > 1 && !sets_direction(code) ? wcwidth((wchar_t)code) : -1;
+        if (width < 0)
+            shown = (size_t)(width = put_escape(out + cell.length, length ? code : text[at], length <= 1));
+        else
+            memcpy(out + cell.length, text + at, length);
+        cell.length += (uint32_t)shown;
+        cell.width += (uint32_t)width;
+        at += length ? length : 1;
+    }
+    return cell;
+}
+
+/* `out` has room for a TableCell and MOST_PER_BYTE for each byte, and one more. Returns how much of it is used. */
+static size_t put_cell(uint8_t *out, CsvText value, bool is_number)
+{
+    TableCell cell = show((char *)out + sizeof cell, value);
+    cell.is_number = is_number;
+    memcpy(out, &cell, sizeof cell);
+    return sizeof cell + cell.length;
+}
+
+static size_t room_for(CsvText value)
+{
+    return sizeof(TableCell) + MOST_PER_BYTE * value.text.length + 1;
+}
+
+static bool add_row(const TextWriter *writer, const Tile *tile, size_t place, Buffer *buffer, Error *err)
+{
+    size_t row = rows_kept_at(tile->rows, tile->first + place);
+    for (size_t i = 0; i < writer->count; i++) {
+        const OutputColumn *column = &writer->columns[i];
+        CsvText value = {.doubled = CSV_NONE};
+        bool is_number = false;
+        if (!type_is_text(column->type)) {
+            value.text = spelt_cell(&tile->spelt[i], place);
+            is_number = !rows_has_time(tile->rows, column, row);
+        } else if (rows_has_value(tile->rows, column, row)) {
+            value = text_value(&writer->style, column, tile->rows, row);
+            is_number = column->may_be_number && text_is_number(&writer->style, value.text);
+        }
+        if (!buffer_reserve(buffer, room_for(value), err))
+            return false;
+        buffer->size += put_cell(buffer->data + buffer->size, value, is_number);
+    }
+    return true;
+}
+
+static bool join(const TextWriter *self, Tile *tile, Buffer *buffer, Error *err)
+{
+    locale_t own = uselocale(unicode);
+    bool ok = true;
+    size_t place = 0;
+    while (ok && place < tile->count && buffer->size < PIECE_BYTES)
+        ok = add_row(self, tile, place++, buffer, err);
+    tile->count = place;
+    uselocale(own);
+    return ok;
+}
+
+static bool write_rows(const Writer *self, Sink *sink, STRING encoded, Error *err)
+{
+    return table_layout_add(((const TableWriter *)self)->layout, sink, encoded, err);
+}
+
+static bool flush(const Writer *self, Sink *sink, Error *err)
+{
+    return table_layout_end(((const TableWriter *)self)->layout, sink, err);
+}
+
+static CsvText name_of(const OutputColumn *column)
+{
+    return (CsvText){{(const U8 *)column->name, strlen(column->name)}, CSV_NONE};
+}
+
+static STRING show_names(Arena *arena, TextOutput output)
+{
+    size_t room = 0, used = 0;
+    for (size_t i = 0; i < output.count; i++)
+        room += room_for(name_of(&output.columns[i]));
+    uint8_t *cells = ARENA_NEW(arena, uint8_t, room);
+    locale_t own = uselocale(unicode);
+    for (size_t i = 0; i < output.count; i++)
+        used += put_cell(cells + used, name_of(&output.columns[i]), false);
+    uselocale(own);
+    return (STRING){cells, used};
+}
+
+bool table_writer_new(Arena *arena, TextOutput output, bool has_header, bool may_stall, const Writer **made, Error *err)
+{
+    unicode = unicode ? unicode : newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    if (!unicode)
+        return fail(err, ERROR_SYSTEM, "--to table needs the locale C.UTF-8, which is not installed");
+    TableWriter *writer = ARENA_NEW(arena, TableWriter, 1);
+    Writer base = {.encode = text_encode, .write = write_rows, .flush = flush};
+    *writer = (TableWriter){
+        {base, output.style, output.columns, output.count, true, join},
+        table_layout_new(arena, output.count, has_header ? show_names(arena, output) : (STRING){0}, may_stall)};
+    *made = &writer->base.base;
+    return true;
+}
