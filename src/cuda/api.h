@@ -6,10 +6,16 @@
 #include <cuda.h>
 #include <nvrtc.h>
 
+/* CUDA 13 names a second version of this, which early drivers for CUDA 12 lack. Every driver has the first. */
+#ifdef cuEventElapsedTime
+#undef cuEventElapsedTime
+CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end);
+#endif
+
 /* cuda.h turns many of these names into versioned ones (cuMemAlloc_v2), here and wherever they are used. */
 /* clang-format off */
 #define DRIVER_FUNCTIONS(X) \
-    X(cuInit) X(cuGetErrorString) \
+    X(cuInit) X(cuDriverGetVersion) X(cuGetErrorString) \
     X(cuDeviceGetCount) X(cuDeviceGet) X(cuDeviceGetName) X(cuDeviceGetAttribute) X(cuDeviceTotalMem) \
     X(cuDevicePrimaryCtxRetain) X(cuDevicePrimaryCtxSetFlags) X(cuCtxSetCurrent) \
     X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetFunction) X(cuLaunchKernel) \
@@ -19,7 +25,7 @@
     X(cuEventCreate) X(cuEventDestroy) X(cuEventRecord) X(cuEventElapsedTime)
 
 #define NVRTC_FUNCTIONS(X) \
-    X(nvrtcCreateProgram) X(nvrtcCompileProgram) X(nvrtcDestroyProgram) X(nvrtcGetErrorString) \
+    X(nvrtcVersion) X(nvrtcCreateProgram) X(nvrtcCompileProgram) X(nvrtcDestroyProgram) X(nvrtcGetErrorString) \
     X(nvrtcGetProgramLogSize) X(nvrtcGetProgramLog) X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN)
 /* clang-format on */
 
@@ -36,6 +42,9 @@ typedef struct {
 /* Good once the matching call below has succeeded. Make those calls from the main thread. */
 extern Driver driver;
 extern Nvrtc nvrtc;
+
+/* The newest CUDA whose code the driver runs, such as 13. Until the driver is loaded, that of the build. */
+extern int driver_major;
 
 MUST_CHECK bool driver_load(Error *err);
 MUST_CHECK bool nvrtc_load(Error *err);

@@ -11,7 +11,7 @@
     X(scalar_types, h) X(powers_of_ten, h) X(digit_words, h) X(float_format, h) \
     X(scan_decimal, h) X(nearest_float, h) X(parse_number, h) X(parse_value, h) X(parse_time, h) \
     X(shortest_decimal, h) X(print_number, h) X(print_value, h) X(print_time, h) \
-    X(csv_launch, h) X(csv_pen, h) X(csv_rows, h) X(csv_parse, h) X(csv_print, h) X(csv, cuh)
+    X(cell_text, h) X(csv_launch, h) X(csv_pen, h) X(csv_rows, h) X(csv_parse, h) X(csv_print, h) X(csv, cuh)
 /* clang-format on */
 
 #define EMBED(name, extension) EMBED_FILE(kernel_header_##name, "kernels/" #name "." #extension);
@@ -44,7 +44,8 @@ bool compile_kernel(Arena *arena, const char *source, const char *architecture, 
     /* Fused multiply-adds would round differently from the CPU. */
     const char *options[] = {arena_printf(arena, "--gpu-architecture=%s", architecture), "--std=c++17", "--fmad=false",
                              "--device-int128"};
-    const char *key = arena_printf(arena, "%d %s", CUDA_VERSION, source);
+    /* Machines with different drivers may share a cache. */
+    const char *key = arena_printf(arena, "%d %s", driver_major, source);
     for (size_t i = 0; i < COUNT_OF(options); i++)
         key = arena_printf(arena, "%s %s", key, options[i]);
     for (size_t i = 0; i < COUNT_OF(headers); i++)

@@ -1,4 +1,4 @@
-/* record/builtin_layouts.h: the layouts in schemas/, which -s knows by name. Private to record/. */
+/* record/builtin_layouts.h: the layouts in schemas/, which -s knows by name. */
 #pragma once
 
 #include <stddef.h>
