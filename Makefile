@@ -4,7 +4,10 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 MACHINE ?= $(shell uname -m)
 PYTHON ?= /usr/bin/python3
-CUDA_HOME ?= $(or $(patsubst %/bin/nvcc,%,$(shell command -v nvcc)),/usr/local/cuda)
+# A build remembers its toolkit, since `sudo make install` has another PATH.
+TOOLKIT_NOTE := $(BUILD)/cuda-home
+FOUND_TOOLKIT = $(or $(patsubst %/bin/nvcc,%,$(shell command -v nvcc)),/usr/local/cuda)
+CUDA_HOME ?= $(if $(wildcard $(TOOLKIT_NOTE)),$(file <$(TOOLKIT_NOTE)),$(FOUND_TOOLKIT))
 HAVE_CUDA := $(and $(CUDA_HOME),$(wildcard $(CUDA_HOME)/include/nvrtc.h))
 
 # Fused multiply-adds would make results differ between instruction sets.
@@ -22,12 +25,16 @@ TOOLS := $(addprefix $(BUILD)/tests/,batch_driver number_check read_quota token_
 # A build with tests/tools/pretend_gpu.c for its GPU.
 PRETEND := $(if $(HAVE_CUDA),$(addprefix $(BUILD)/pretend/,seam tests/batch_driver))
 COMPILE = $(CC) $(SEAM_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(SET_CFLAGS) $(HOT_CFLAGS) -MMD -MP -c -o $@ $<
+LINK = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 
-PACKAGES := gcc g++ libc6-dev libcjson-dev libcsv-dev zlib1g-dev libzstd-dev zstd bats python3-numpy python3-jsonschema mandoc
+BUILD_PACKAGES := gcc libc6-dev libcjson-dev libcsv-dev zlib1g-dev libzstd-dev
+TEST_PACKAGES := g++ bats zstd python3-numpy python3-jsonschema python3-pandas miller parallel zsh mandoc man-db git dpkg-dev
+PACKAGES := $(BUILD_PACKAGES) $(TEST_PACKAGES)
 PEERS := $(BUILD)/peers
+VENV := $(BUILD)/venv
 SANITIZE := -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 
-.PHONY: all tools setup demo test test-sanitized test-gpu bench bench-peers tidy clean
+.PHONY: all tools setup demo test test-sanitized test-gpu bench bench-peers tidy clean FORCE
 all: $(BUILD)/seam
 tools: all $(TOOLS) $(PRETEND)
 
@@ -64,6 +71,10 @@ $(PEERS)/requirements.txt: tests/bench/requirements.txt
 	$(PEERS)/bin/pip install --quiet -r $<
 	cp $< $@
 
+$(VENV):
+	$(MAKE) setup PACKAGES=python3-venv
+	$(PYTHON) -m venv $@
+
 # measure.py asks for this when it has a GPU. To build it elsewhere, name the GPU: NVCCFLAGS='-O3 -arch=sm_90'.
 $(BUILD)/cub_peer: $(addprefix tests/bench/programs/,cub_peer.cu peer_records.h)
 	@mkdir -p $(@D)
@@ -72,7 +83,7 @@ $(BUILD)/cub_peer: $(addprefix tests/bench/programs/,cub_peer.cu peer_records.h)
 # The analyser follows fewer paths than by default, which would take ten minutes.
 TIDY := clang-tidy --quiet $(addprefix --extra-arg=,-Xclang -analyzer-config -Xclang max-nodes=20000)
 # Without the toolkit's headers, the files that need them cannot be read.
-TIDY_C := $(filter-out $(if $(HAVE_CUDA),,$(NEEDS_TOOLKIT)),$(wildcard src/*/*.c tests/tools/*.c tests/bench/programs/*.c))
+TIDY_C := $(filter-out $(if $(HAVE_CUDA),,$(NEEDS_TOOLKIT)),$(wildcard src/*/*.c tests/tools/*.c tests/fuzz/*.c tests/bench/programs/*.c))
 tidy: $(TIDY_C:%=tidy/%) $(addprefix tidy/tests/,tools/number_check.cpp tools/kernel_lint.cu bench/programs/peer_records.h)
 tidy/%.c:
 	$(TIDY) $*.c -- $(SEAM_CFLAGS)
@@ -84,31 +95,38 @@ tidy/%.cu:
 	$(TIDY) $*.cu -- -std=c++17 -Ikernels --cuda-device-only -nocudainc -nocudalib --cuda-path=/dev/null
 
 $(BUILD)/seam: $(BUILD)/src/cli/main.o $(OBJECTS)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+	$(LINK)
 
 $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
 	$(COMPILE)
 
-# Files that are built into the binary.
+$(NEEDS_TOOLKIT:%.c=$(BUILD)/%.o) $(BUILD)/src/cuda/absent.o: $(TOOLKIT_NOTE)
+$(TOOLKIT_NOTE): FORCE
+	@mkdir -p $(@D)
+	@echo '$(CUDA_HOME)' | cmp -s - $@ || echo '$(CUDA_HOME)' >$@
+
+# Files that are built into the binary, by assembly that link-time optimisation would part from its users.
 $(BUILD)/src/record/builtin_layouts.o: $(wildcard schemas/*.json)
 $(BUILD)/src/cuda/compiler.o: $(wildcard kernels/*.h kernels/*.cuh)
+$(BUILD)/src/record/builtin_layouts.o $(BUILD)/src/cuda/compiler.o: SET_CFLAGS := -fno-lto
 
 $(filter-out %/number_check,$(TOOLS)): $(BUILD)/tests/%: $(BUILD)/tests/tools/%.o $(OBJECTS)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+	$(LINK)
 
 $(BUILD)/pretend/seam: $(BUILD)/src/cli/main.o
 $(BUILD)/pretend/tests/batch_driver: $(BUILD)/tests/tools/batch_driver.o
 $(PRETEND): $(BUILD)/tests/tools/pretend_gpu.o $(filter-out %/cuda/api.o %/cuda/compiler.o,$(OBJECTS))
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+	$(LINK)
 
 $(BUILD)/tests/number_check: tests/tools/number_check.cpp $(OBJECTS)
 	@mkdir -p $(@D)
-	$(CXX) -std=c++17 -Isrc -Ikernels -Wall -Wextra $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+	$(CXX) -std=c++17 -Isrc -Ikernels -Wall -Wextra $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 
 clean:
 	rm -rf $(BUILD)
 
--include tests/fuzz/fuzz.mk
+include src/package/package.mk tests/cuda12/cuda12.mk
+-include tests/fuzz/fuzz.mk tests/threads.mk tests/arm/arm.mk
 -include $(wildcard $(BUILD)/*/*/*.d)

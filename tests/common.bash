@@ -35,6 +35,10 @@ refuses() {
     [[ $code == "$1" && $message == "seam: "*$2* && $message != *$'\n'* ]]
 }
 
+is_sanitized() {
+    [[ $SEAM_BUILD == */sanitized ]]
+}
+
 has_gpu() {
     seam info | grep -q '^cuda: device'
 }
