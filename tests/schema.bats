@@ -242,7 +242,6 @@ EOF
 {$one, "size": 0}|size: 0 is not a whole number from 1 to 67108864
 {$one, "header_bytes": 9007199254740993}|header_bytes: 9007199254740992 is not a whole number from 0 to 9007199254740991
 {$one, "format": "xml"}|format: "xml" is not a format; the formats are csv, tsv, bin
-{$one, "format": "npy"}|format: "npy" is not in this release
 {"fields": [{$a}, "b"]}|fields[1]: expected an object, not a string
 {"fields": [{"type": "u8"}]}|fields[0]: the key "name" is missing
 {"fields": [{"name": "a"}]}|fields[0]: "a" needs "type", or "fields"

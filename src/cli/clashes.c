@@ -40,7 +40,7 @@ bool options_check_files(Arena *arena, const Options *options, bool format_is_na
     if (same_file(&schema, &output) ||
         (request->schema_out && path_is_standard(request->schema_out) && path_is_standard(options->output)))
         return fail(err, ERROR_USAGE, "--schema-out and the records would go to the same place");
-    bool writes_unasked_text = request->count || (request->to != FORMAT_BINARY && !format_is_named);
+    bool writes_unasked_text = request->count || (!format_is_binary(request->to) && !format_is_named);
     for (size_t i = 0; i < request->paths.count; i++) {
         const char *path = request->paths.names[i];
         Identity input = identify(arena, path, STDIN_FILENO);
@@ -52,9 +52,11 @@ bool options_check_files(Arena *arena, const Options *options, bool format_is_na
             continue;
         if (same_file(&input, &standard))
             return fail(err, ERROR_USAGE, "%s is both input and standard output; use -o", path);
-        if (request->from == FORMAT_BINARY && writes_unasked_text)
+        if (format_is_binary(request->from) && writes_unasked_text)
             return fail(err, ERROR_USAGE, "-o would replace the binary input %s with text; %s", path,
-                        request->count ? "write the count elsewhere" : "say --to bin, or --to csv");
+                        request->count                ? "write the count elsewhere"
+                        : request->from == FORMAT_NPY ? "say --to npy, or --to csv"
+                                                      : "say --to bin, or --to csv");
     }
     return true;
 }

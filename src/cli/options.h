@@ -103,5 +103,16 @@ MUST_CHECK bool options_load_schema(Arena *arena, Options *options, Error *err);
 /* Settles the formats and the back end, and refuses options that contradict one another. */
 MUST_CHECK bool options_settle(Arena *arena, Options *options, Error *err);
 
-/* Part of that: refuses outputs that would destroy an input, or one another. `format_is_named` is for --to. */
+/* formats.c: parts of that. The last refuses the options that only CSV input can use. */
+MUST_CHECK bool options_settle_input(Options *options, Error *err);
+MUST_CHECK bool options_settle_output(Options *options, Error *err);
+MUST_CHECK bool options_check_no_text(const Options *options, Error *err);
+
+/* formats.c: leaves `format` alone if the extension says nothing. */
+void format_by_extension(const char *path, Format *format);
+
+/* formats.c: reads the first bytes of a regular file, and returns how many; 0 for any other. */
+size_t peek_at_file(const char *path, void *out, size_t size);
+
+/* clashes.c: refuses outputs that would destroy an input, or one another. `format_is_named` is for --to. */
 MUST_CHECK bool options_check_files(Arena *arena, const Options *options, bool format_is_named, Error *err);

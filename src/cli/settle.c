@@ -2,7 +2,6 @@
 #include "cli/options.h"
 
 #include "cpu/machine.h"
-#include "format/path.h"
 #include "format/sink.h"
 #include "record/schema.h"
 
@@ -30,48 +29,9 @@ bool options_load_schema(Arena *arena, Options *options, Error *err)
     return true;
 }
 
-/* Leaves `format` alone if the extension says nothing. */
-static void format_by_extension(const char *path, Format *format)
+static bool check_dialect(const CsvOptions *csv, Error *err)
 {
-    static const struct {
-        const char *extension;
-        Format format;
-    } known[] = {{".csv", FORMAT_CSV},    {".tsv", FORMAT_TSV}, {".bin", FORMAT_BINARY},
-                 {".raw", FORMAT_BINARY}, {".npy", FORMAT_NPY}, {".jsonl", FORMAT_JSONL}};
-    for (size_t i = 0; i < COUNT_OF(known); i++)
-        if (path_ends_in(path, path_plain_length(path), known[i].extension))
-            *format = known[i].format;
-}
-
-static bool settle_input_format(Request *request, Error *err)
-{
-    Format fallback = request->schema && request->schema->format ? request->schema->format : FORMAT_CSV;
-    for (size_t i = 0; i < request->paths.count; i++) {
-        const char *path = request->paths.names[i];
-        Format format = fallback;
-        format_by_extension(path, &format);
-        if (format == FORMAT_JSONL)
-            return fail(err, ERROR_USAGE, "%s: JSON Lines can be written, but not read; if it is CSV, say --from csv",
-                        path);
-        if (i && (format == FORMAT_BINARY) != (request->from == FORMAT_BINARY))
-            return fail(err, ERROR_USAGE, "%s and %s are not of one format; if they are, say which with --from",
-                        request->paths.names[0], path);
-        request->from = !i || format == request->from ? format : FORMAT_CSV; /* which recognises tabs too */
-    }
-    return true;
-}
-
-static bool check_dialect(const Options *options, Error *err)
-{
-    const Request *request = &options->request;
-    const CsvOptions *csv = &request->csv;
     int thousands = csv->style.thousands;
-    if (request->from == FORMAT_BINARY && !request->schema)
-        return fail(err, ERROR_USAGE, "binary input needs a layout: use -s or -t");
-    if (request->from == FORMAT_BINARY && csv->skip_lines)
-        return fail(err, ERROR_USAGE, "--skip counts lines of text; for binary input, use --header-bytes");
-    if (request->from != FORMAT_BINARY && options->header_bytes != NO_HEADER_BYTES)
-        return fail(err, ERROR_USAGE, "--header-bytes is for binary input, but this is read as text; add --from bin");
     if (csv->quote != CSV_NONE && (csv->quote == csv->separator || csv->quote == csv->comment || isblank(csv->quote)))
         return fail(err, ERROR_USAGE, "--quote cannot be a blank, the separator or the comment mark");
     if (csv->comment != CSV_NONE && csv->comment == csv->separator)
@@ -99,10 +59,14 @@ static bool settle_in_place(Arena *arena, Options *options, Error *err)
     const struct {
         bool is_given;
         const char *name;
-    } clashes[] = {{request->only, "--only"},         {request->select.count, "--select"},
-                   {request->where.count, "--where"}, {request->edge == EDGE_DROP, "--edge drop"},
-                   {request->count, "--count"},       {request->row_number, "--row-number"},
-                   {options->output, "-o"},           {request->to && request->to != FORMAT_BINARY, "--to"}};
+    } clashes[] = {{request->only, "--only"},
+                   {request->select.count, "--select"},
+                   {request->where.count, "--where"},
+                   {request->edge == EDGE_DROP, "--edge drop"},
+                   {request->count, "--count"},
+                   {request->row_number, "--row-number"},
+                   {options->output, "-o"},
+                   {request->to && request->to != request->from && format_is_binary(request->from), "--to"}};
     for (size_t i = 0; i < COUNT_OF(clashes); i++)
         if (clashes[i].is_given)
             return fail(err, ERROR_USAGE,
@@ -111,12 +75,12 @@ static bool settle_in_place(Arena *arena, Options *options, Error *err)
     const char *path = request->paths.names[0];
     if (request->paths.count > 1 || !sink_can_replace(arena, path))
         return fail(err, ERROR_USAGE, "--in-place needs one regular file, by name; otherwise use --replace");
-    if (request->from != FORMAT_BINARY)
+    if (!format_is_binary(request->from))
         return fail(err, ERROR_USAGE,
                     "--in-place is for binary files, but %s is read as text; add --from bin, or use --replace -o",
                     path);
     request->replace = true;
-    request->to = FORMAT_BINARY;
+    request->to = request->from;
     options->output = path;
     return true;
 }
@@ -148,11 +112,8 @@ bool options_settle(Arena *arena, Options *options, Error *err)
     request->csv.uses_vectors = machine_has_vectors() && !(options->isa && strcmp(options->isa, "scalar") == 0);
     request->limits.batch_rows = options->batch_rows;
     request->limits.batch_bytes = PLANNING_BATCH_BYTES;
-    if (!request->to && options->output && !options->in_place)
-        format_by_extension(options->output, &request->to);
-    return options_load_schema(arena, options, err) && (request->from || settle_input_format(request, err)) &&
-           (!options->in_place || settle_in_place(arena, options, err)) &&
-
-           check_dialect(options, err) && options_check_files(arena, options, format_is_named, err) &&
+    return options_load_schema(arena, options, err) && options_settle_input(options, err) &&
+           (!options->in_place || settle_in_place(arena, options, err)) && options_settle_output(options, err) &&
+           check_dialect(&request->csv, err) && options_check_files(arena, options, format_is_named, err) &&
            settle_backend(options, err);
 }

@@ -80,6 +80,7 @@ bool options_settle_zipped(Arena *arena, Options *options, Error *err)
         return fail(err, ERROR_USAGE, "--zip names all the input, so it cannot go with %s",
                     options->in_place ? "--in-place" : quoted(request->paths.names[0]).text);
     Request *parts = ARENA_NEW(arena, Request, request->zip_names.count);
+    bool has_text = false;
     for (size_t i = 0; i < request->zip_names.count; i++) {
         Options *file = &options->zipped[i];
         file->packed &= file->types != NULL;
@@ -88,6 +89,7 @@ bool options_settle_zipped(Arena *arena, Options *options, Error *err)
             return false;
         }
         parts[i] = file->request;
+        has_text |= !format_is_binary(file->request.from);
     }
     request->zipped = parts;
     request->from = FORMAT_UNSET;
@@ -95,5 +97,5 @@ bool options_settle_zipped(Arena *arena, Options *options, Error *err)
     request->limits = parts->limits;
     request->csv.uses_vectors = parts->csv.uses_vectors;
     options->backend = options->zipped->backend;
-    return true;
+    return has_text || options_check_no_text(options, err);
 }

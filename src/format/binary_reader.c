@@ -1,5 +1,6 @@
 #include "format/binary_reader.h"
 
+#include "format/binary_header.h"
 #include "format/cell_value.h"
 #include "record/column.h"
 
@@ -33,38 +34,51 @@ static bool set_field(Reader *self, size_t field, const char *value, uint8_t *re
     return true;
 }
 
-static bool start_file(BinaryReader *reader, Error *err)
+static const BinaryFile *current_file(const BinaryReader *reader)
 {
-    Source *source = &reader->base.source;
-    if (!source_next_file(source, err))
-        return false;
-    reader->file_rows = 0;
-    Buffer *bytes = &reader->partial;
-    if (reader->headers) {
-        reader->headers[source->opened - 1].first_row = reader->rows_cut;
-        bytes = &reader->headers[source->opened - 1].bytes;
-    }
-    uint64_t size = reader->base.fields.header_bytes, done = 0;
-    while (done < size && !source->ended) {
-        size_t had = bytes->size, wanted = had + MIN(size - done, reader->base.limits.batch_bytes);
-        if (!source_read(source, bytes, wanted, wanted, err))
-            return false;
-        done += bytes->size - had;
-        reader->partial.size = 0;
-    }
-    return done == 0 || done == size ||
-           fail(err, ERROR_DATA, "%s: the file ends at byte %" PRIu64 ", inside its header of %" PRIu64 " bytes",
-                source_name(source, source->opened - 1), done, size);
+    return &reader->files[reader->base.source.opened - 1];
 }
 
-static bool fail_cut_short(const BinaryReader *reader, Error *err)
+/* Whether the current file may end here. */
+static bool is_whole(const BinaryReader *reader)
 {
-    error_set(err, ERROR_DATA,
-              "the file ends inside a record: records are %zu bytes, and %zu %s left over; check the layout, or stop "
-              "short with --limit",
-              reader->base.stride, reader->partial.size, reader->partial.size == 1 ? "byte is" : "bytes are");
-    reader_locate(&reader->base, (Place){reader->base.source.opened - 1, reader->file_rows}, err);
+    uint64_t promised = current_file(reader)->rows;
+    return !reader->partial.size && (promised == ROWS_UNTIL_END || promised == reader->file_rows);
+}
+
+static bool fail_wrong_length(const BinaryReader *reader, Error *err)
+{
+    size_t file = reader->base.source.opened - 1, left_over = reader->partial.size;
+    uint64_t promised = current_file(reader)->rows;
+    if (!reader->file_rows && !binary_check_start(reader, file, reader->partial.data, left_over, err))
+        return false;
+    if (promised != ROWS_UNTIL_END)
+        error_set(err, ERROR_DATA,
+                  "the file %s here, but its shape says %" PRIu64 " record%s; to stop here, use --limit",
+                  reader->file_rows < promised ? "ends" : "goes on", promised, promised == 1 ? "" : "s");
+    else
+        error_set(err, ERROR_DATA, "the file ends inside a record: records are %zu bytes, and %zu %s left over; %s",
+                  reader->base.stride, left_over, left_over == 1 ? "byte is" : "bytes are",
+                  reader->seems_text
+                      ? "it looks like text, which needs --from csv; else check the layout, or use --limit"
+                      : "check the layout, or stop short with --limit");
+    reader_locate(&reader->base, (Place){file, reader->file_rows}, err);
     return false;
+}
+
+/* Moves to the next file if the current one has ended, as it must after the records that it promised. */
+static bool find_records(BinaryReader *reader, Error *err)
+{
+    Source *source = &reader->base.source;
+    if (source->opened && current_file(reader)->rows == reader->file_rows) {
+        if (!source_read(source, &reader->partial, 1, 1, err))
+            return false;
+    } else if (!source->ended) {
+        return true;
+    }
+    if (source->opened && !is_whole(reader))
+        return fail_wrong_length(reader, err);
+    return source_finished(source) || binary_start_file(reader, err);
 }
 
 /* Reads up to `size` bytes of whole records, and keeps back the start of the next one. */
@@ -75,7 +89,9 @@ static bool read_records(BinaryReader *reader, Batch *batch, size_t size, Error 
     if (!buffer_append(records, reader->partial.data, reader->partial.size, err) ||
         !source_read(&reader->base.source, records, batch->lead + stride, batch->lead + size, err))
         return false;
-    size_t left_over = (records->size - batch->lead) % stride;
+    size_t got = records->size - batch->lead, left_over = got % stride;
+    if (!reader->file_rows || got >= TEXT_PROOF_BYTES)
+        reader->seems_text = binary_seems_text(&reader->base.fields, records->data + batch->lead, got);
     records->size -= left_over;
     reader->partial.size = 0;
     return buffer_append(&reader->partial, records->data + records->size, left_over, err);
@@ -85,12 +101,11 @@ static bool cut(Reader *self, Batch *batch, Error *err)
 {
     BinaryReader *reader = (BinaryReader *)self;
     Source *source = &self->source;
-    if (source->ended && reader->partial.size)
-        return fail_cut_short(reader, err);
-    if (source->ended && !start_file(reader, err))
+    if (!find_records(reader, err))
         return false;
     size_t rows = MAX(self->limits.batch_bytes / self->stride, 1);
     rows = self->limits.batch_rows ? MIN(rows, self->limits.batch_rows) : rows;
+    rows = MIN(rows, current_file(reader)->rows - reader->file_rows);
     size_t size = MIN(rows, self->limits.limit - reader->rows_cut) * self->stride;
     batch->start = (Place){source->opened - 1, reader->file_rows};
     if (!buffer_reset(&batch->records, batch->lead, err))
@@ -104,7 +119,7 @@ static bool cut(Reader *self, Batch *batch, Error *err)
         return false;
     reader->file_rows += size / self->stride;
     reader->rows_cut += size / self->stride;
-    batch->last = reader->rows_cut == self->limits.limit || (source_finished(source) && !reader->partial.size);
+    batch->last = reader->rows_cut == self->limits.limit || (source_finished(source) && is_whole(reader));
     return true;
 }
 
@@ -124,35 +139,46 @@ static bool fetch(const Reader *self, Batch *batch, Error *err)
 
 static bool decode(const Reader *self, Batch *batch, Error *err)
 {
-    (void)err;
-    batch->rows = (batch->records.size - batch->lead) / self->stride;
+    size_t size = batch->records.size - batch->lead;
+    batch->rows = 0;
+    if (!batch->start.position && !binary_check_start((const BinaryReader *)self, batch->start.file,
+                                                      batch->records.data + batch->lead, size, err))
+        return false;
+    batch->rows = size / self->stride;
     return true;
 }
 
 static void close_reader(Reader *self)
 {
     BinaryReader *reader = (BinaryReader *)self;
-    for (size_t file = 0; reader->headers && file < self->source.count; file++)
-        buffer_free(&reader->headers[file].bytes);
+    for (size_t file = 0; file < self->source.opened; file++)
+        buffer_free(&reader->files[file].header);
     buffer_free(&reader->partial);
     source_close(&self->source);
 }
 
-bool binary_reader_open(Arena *arena, Source source, ReadLimits limits, const Layout *layout, Reader **opened,
+bool binary_reader_open(Arena *arena, Source source, ReadLimits limits, BinaryOptions options, Reader **opened,
                         Error *err)
 {
     BinaryReader *reader = ARENA_NEW(arena, BinaryReader, 1);
     reader->base = (Reader){.source = source,
                             .limits = limits,
-                            .fields = *layout,
-                            .stride = layout->stride,
                             .slot = slot,
                             .set_field = set_field,
                             .cut = cut,
                             .fetch = fetch,
                             .decode = decode,
                             .close = close_reader};
+    reader->arena = arena;
+    reader->options = options;
+    reader->files = ARENA_NEW(arena, BinaryFile, source.count);
     *opened = &reader->base;
+    if (options.format == FORMAT_BINARY)
+        reader->base.fields = *options.schema;
+    else if (!binary_start_file(reader, err))
+        return false;
+    const Layout *layout = &reader->base.fields;
+    reader->base.stride = layout->stride;
     for (const Leaf *leaf = layout->leaves; leaf < layout->leaves + layout->leaf_count; leaf++)
         if (leaf->type == TYPE_STRING)
             return fail(err, ERROR_USAGE, "field %s is a string, which binary input cannot hold; use char with a count",
@@ -160,15 +186,23 @@ bool binary_reader_open(Arena *arena, Source source, ReadLimits limits, const La
     return true;
 }
 
-void binary_reader_keep_headers(Arena *arena, BinaryReader *reader)
+static bool take_more_records(BinaryReader *reader, Buffer *bytes, Error *err)
 {
-    reader->headers = ARENA_NEW(arena, FileHeader, reader->base.source.count);
+    Batch batch = {.records = *bytes};
+    bool ok = true;
+    reader->base.limits.limit = UINT64_MAX;
+    while (ok && !batch.records.size && !batch.last)
+        ok = cut(&reader->base, &batch, err) && fetch(&reader->base, &batch, err);
+    *bytes = batch.records;
+    return ok;
 }
 
 bool binary_reader_rest(BinaryReader *reader, Buffer *bytes, Error *err)
 {
     Source *source = &reader->base.source;
     bytes->size = 0;
+    if (reader->options.format == FORMAT_NPY)
+        return take_more_records(reader, bytes, err);
     while (!bytes->size && !source_finished(source))
         if ((source->ended && !source_next_file(source, err)) ||
             !source_read(source, bytes, 1, reader->base.limits.batch_bytes, err))

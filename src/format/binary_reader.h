@@ -1,26 +1,41 @@
-/* format/binary_reader.h: files of fixed-size records. */
+/* format/binary_reader.h: files of fixed-size records, bare or under an NPY header. */
 #pragma once
 
 #include "format/reader.h"
+#include "record/npy_header.h"
 
 typedef struct {
-    Buffer bytes;
-    uint64_t first_row; /* the place in the input of the record that follows it */
-} FileHeader;
+    Format format;        /* FORMAT_BINARY or FORMAT_NPY */
+    const Layout *schema; /* NPY needs none */
+    bool is_guessed;      /* the user did not name the format, so a file that is plainly of another is refused */
+} BinaryOptions;
+
+#define ROWS_UNTIL_END UINT64_MAX
+
+typedef struct {
+    uint64_t header_bytes; /* where its records start */
+    uint64_t rows;         /* that its NPY header promises, or ROWS_UNTIL_END */
+    uint64_t first_row;    /* the place in the input of its first record */
+    Buffer header;         /* of the first NPY file, and of every bare one under `keeps_headers` */
+} BinaryFile;
 
 typedef struct {
     Reader base;
-    FileHeader *headers; /* one for each file, filled when it is opened; NULL unless they are kept */
+    Arena *arena;
+    BinaryOptions options;
+    NpyHeader npy;      /* of the first file */
+    BinaryFile *files;  /* each is filled when it is opened */
+    bool keeps_headers; /* set it before the first cut */
     uint64_t rows_cut;
     uint64_t file_rows; /* of those, from the current file */
     Buffer partial;     /* the start of a record that has not all arrived */
+    bool seems_text;    /* the current file */
 } BinaryReader;
 
-/* Takes over `source`. Close the reader even if this fails. */
-MUST_CHECK bool binary_reader_open(Arena *arena, Source source, ReadLimits limits, const Layout *layout,
+/* Takes over `source`, and of NPY reads the first header. Close the reader even if this fails. */
+MUST_CHECK bool binary_reader_open(Arena *arena, Source source, ReadLimits limits, BinaryOptions options,
                                    Reader **reader, Error *err);
 
-void binary_reader_keep_headers(Arena *arena, BinaryReader *reader);
-
-/* After the last batch: the next of the bytes that lie past the limit. None at the end of the last file. */
+/* After the last batch: the next of the bytes that lie past the limit; of NPY files, the records alone. None at the end
+ * of the last file. */
 MUST_CHECK bool binary_reader_rest(BinaryReader *reader, Buffer *bytes, Error *err);

@@ -15,9 +15,9 @@ typedef struct {
     Writer base;
     Piece *pieces;
     size_t count;
-    size_t stride;
     bool has_padding;
-    BinaryReader *patched;
+    BinaryOutput output;
+    Arena *arena;
 } BinaryWriter;
 
 static bool is_plain_copy(const Piece *piece)
@@ -99,19 +99,25 @@ static size_t kept_before(const Rows *rows, size_t count, size_t row)
 static bool restore_headers(const BinaryWriter *writer, const Rows *rows, Encoded *out, Error *err)
 {
     Buffer *buffer = &out->buffer;
-    for (size_t file = rows->files_opened; file-- && writer->patched->headers[file].first_row >= rows->first_row;) {
-        const FileHeader *header = &writer->patched->headers[file];
-        uint64_t row = header->first_row - rows->first_row;
-        if (!header->bytes.size || (row >= rows->count && !rows->last))
+    const BinaryFile *files = writer->output.patched->files;
+    for (size_t file = rows->files_opened; file-- && files[file].first_row >= rows->first_row;) {
+        const Buffer *header = &files[file].header;
+        uint64_t row = files[file].first_row - rows->first_row;
+        if (!header->size || (row >= rows->count && !rows->last))
             continue;
-        if (!buffer_reserve(buffer, header->bytes.size, err))
+        if (!buffer_reserve(buffer, header->size, err))
             return false;
-        size_t at = kept_before(rows, out->rows, row) * writer->stride;
-        memmove(buffer->data + at + header->bytes.size, buffer->data + at, buffer->size - at);
-        memcpy(buffer->data + at, header->bytes.data, header->bytes.size);
-        buffer->size += header->bytes.size;
+        size_t at = kept_before(rows, out->rows, row) * writer->output.stride;
+        memmove(buffer->data + at + header->size, buffer->data + at, buffer->size - at);
+        memcpy(buffer->data + at, header->data, header->size);
+        buffer->size += header->size;
     }
     return true;
+}
+
+static bool restores_headers(const BinaryWriter *writer)
+{
+    return writer->output.patched && writer->output.patched->keeps_headers;
 }
 
 /* Whether one table's rows are the output as they stand. */
@@ -120,16 +126,15 @@ static bool needs_no_copy(const BinaryWriter *writer, const Rows *rows)
     const Piece *only = writer->pieces;
     return writer->count == 1 && !writer->has_padding && !rows->kept && is_plain_copy(only) &&
            only->from.big_endian == only->to.big_endian &&
-           rows->tables[only->from.value.table].stride == writer->stride &&
-           !(writer->patched && writer->patched->base.fields.header_bytes && !rows->first_row) &&
-           !(writer->patched && writer->patched->base.source.count > 1);
+           rows->tables[only->from.value.table].stride == writer->output.stride &&
+           !(restores_headers(writer) && (!rows->first_row || writer->output.patched->base.source.count > 1));
 }
 
 static bool encode(const Writer *self, const Rows *rows, Encoded *out, Error *err)
 {
     const BinaryWriter *writer = (const BinaryWriter *)self;
     Buffer *buffer = &out->buffer;
-    size_t count = rows->kept_count, stride = writer->stride;
+    size_t count = rows->kept_count, stride = writer->output.stride;
     if (needs_no_copy(writer, rows)) {
         out->bytes = (STRING){rows->tables[writer->pieces->from.value.table].base, count * stride};
         out->rows = count;
@@ -137,7 +142,7 @@ static bool encode(const Writer *self, const Rows *rows, Encoded *out, Error *er
     }
     if (!buffer_reset(buffer, count * stride, err))
         return false;
-    if (writer->has_padding && writer->patched) {
+    if (writer->has_padding && writer->output.patched) {
         Column records = rows_column(rows, (Origin){TABLE_RECORDS, 0}, stride, false);
         column_copy(&records, rows->kept, count, buffer->data, stride);
     } else if (writer->has_padding) {
@@ -147,27 +152,44 @@ static bool encode(const Writer *self, const Rows *rows, Encoded *out, Error *er
         put_piece(&writer->pieces[i], rows, &count, buffer->data, stride, err);
     buffer->size = count * stride;
     out->rows = count;
-    if (writer->patched && !restore_headers(writer, rows, out, err))
+    if (restores_headers(writer) && !restore_headers(writer, rows, out, err))
         return false;
     out->bytes = (STRING){buffer->data, buffer->size};
     return count == rows->kept_count;
 }
 
-static bool copy_rest(const Writer *self, Sink *sink, Error *err)
+static bool copy_rest(BinaryReader *reader, Sink *sink, Error *err)
 {
     Buffer bytes = {0};
     bool ok;
     do {
-        ok = binary_reader_rest(((const BinaryWriter *)self)->patched, &bytes, err) &&
-             sink_write(sink, bytes.data, bytes.size, err);
+        ok = binary_reader_rest(reader, &bytes, err) && sink_write(sink, bytes.data, bytes.size, err);
     } while (ok && bytes.size);
     buffer_free(&bytes);
     return ok;
 }
 
+static bool finish(const Writer *self, Sink *sink, Error *err)
+{
+    const BinaryWriter *writer = (const BinaryWriter *)self;
+    const BinaryOutput *output = &writer->output;
+    if (output->keeps_rest && !copy_rest(output->patched, sink, err))
+        return false;
+    if (!output->npy)
+        return true;
+    if (!sink_can_rewrite(sink))
+        return fail(err, ERROR_USAGE, "%s: NPY output needs a seekable file", sink->name);
+    STRING header = npy_header_make(writer->arena, *output->npy, (sink->bytes - self->header.length) / output->stride);
+    return sink_rewrite(sink, header.bytes, header.length, err);
+}
+
 static bool choose_fill(Piece *piece, const char *fill, Error *err)
 {
     ScalarType type = piece->to.type;
+    if (piece->to.has_nat) {
+        piece->fill = (U64)NOT_A_TIME;
+        return piece->has_fill = true;
+    }
     fill = type_is_float(type) ? "nan" : piece->from.is_flag ? "0" : fill;
     piece->has_fill = fill && !type_is_text(type) && piece->from.presence.table != TABLE_NONE;
     return !piece->has_fill || cell_parse_given(&piece->to, fill, &piece->fill, err) ||
@@ -183,18 +205,17 @@ static bool continues(const Piece *piece, const Piece *next)
            next->to.offset == piece->to.offset + piece->to.size;
 }
 
-bool binary_writer_new(Arena *arena, const BinaryField *fields, size_t count, size_t stride, const char *fill,
-                       BinaryReader *patched, const Writer **made, Error *err)
+bool binary_writer_new(Arena *arena, BinaryOutput output, const Writer **made, Error *err)
 {
     BinaryWriter *writer = ARENA_NEW(arena, BinaryWriter, 1);
-    *writer = (BinaryWriter){.base = {.encode = encode, .finish = patched ? copy_rest : NULL},
-                             .pieces = ARENA_NEW(arena, Piece, count),
-                             .stride = stride,
-                             .patched = patched};
+    *writer = (BinaryWriter){.base = {.header = output.header, .encode = encode, .finish = finish},
+                             .pieces = ARENA_NEW(arena, Piece, output.count),
+                             .output = output,
+                             .arena = arena};
     size_t covered = 0;
-    for (size_t i = 0; i < count; i++) {
-        Piece piece = {.from = fields[i].column, .to = fields[i].leaf};
-        if (!choose_fill(&piece, fill, err))
+    for (size_t i = 0; i < output.count; i++) {
+        Piece piece = {.from = output.fields[i].column, .to = output.fields[i].leaf};
+        if (!choose_fill(&piece, output.fill, err))
             return false;
         covered += piece.to.size;
         if (i && continues(&writer->pieces[writer->count - 1], &piece))
@@ -202,9 +223,7 @@ bool binary_writer_new(Arena *arena, const BinaryField *fields, size_t count, si
         else
             writer->pieces[writer->count++] = piece;
     }
-    writer->has_padding = covered < stride;
-    if (patched)
-        binary_reader_keep_headers(arena, patched);
+    writer->has_padding = covered < output.stride;
     *made = &writer->base;
     return true;
 }

@@ -20,14 +20,15 @@ static Operator operator_on(const Request *request, Operator op, ScalarType type
 static Edge edge_for(const Request *request, Operator op)
 {
     bool is_rate = op == OP_RATIO || op == OP_CHANGE;
-    bool is_encoding = request->wrap || request->replace || (request->to == FORMAT_BINARY && !is_rate);
+    bool is_encoding = request->wrap || request->replace || (format_is_binary(request->to) && !is_rate);
     return request->edge ? request->edge : is_encoding ? EDGE_KEEP : EDGE_EMPTY;
 }
 
 /* Whether timestamps are taken, and their results written, as bare counts of their unit. */
 static bool encodes_times(const Request *request, Operator op)
 {
-    return (op == OP_SUB && request->to == FORMAT_BINARY) || ((op == OP_SUB || op == OP_ADD) && request_wraps(request));
+    return (op == OP_SUB && format_is_binary(request->to)) ||
+           ((op == OP_SUB || op == OP_ADD) && request_wraps(request));
 }
 
 static Term load_operand(Planner *planner, const Site *site, Operator op, FieldList fields)
@@ -36,7 +37,10 @@ static Term load_operand(Planner *planner, const Site *site, Operator op, FieldL
     if (op == OP_XOR)
         return plan_load_bits(planner, fields);
     bool takes_times = op == OP_SUB || op == OP_MIN || op == OP_MAX;
-    Term own = planner_load(planner, fields, takes_times ? USE_NUMBER_OR_TIME : USE_NUMBER);
+    /* In place, NaT is coded like any other count, so that `scan` gives back its neighbours. */
+    bool codes_nat =
+        planner->fields[fields.items[0]].has_nat && request_replaces_bytes(request) && encodes_times(request, op);
+    Term own = planner_load(planner, fields, codes_nat ? USE_BITS : takes_times ? USE_NUMBER_OR_TIME : USE_NUMBER);
     if (!own.unit || !own.is_time)
         return takes_times ? term_plain(site, own) : term_quantity(site, own);
     if (encodes_times(request, op))

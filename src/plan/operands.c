@@ -45,7 +45,7 @@ bool plan_operands(Planner *planner, TextRule text_rule, FieldList *fields, Fiel
     for (size_t i = 0; i < fields->count; i++) {
         const Leaf *leaf = &planner->fields[fields->items[i]];
         bool is_input = fields->items[i] < planner->input_count;
-        bool has_bytes = is_input && request->from == FORMAT_BINARY && request->to == FORMAT_BINARY;
+        bool has_bytes = is_input && format_is_binary(request->from) && format_is_binary(request->to);
         if (type_is_text(leaf->type) && text_rule != TEXT_TAKEN && !(text_rule == TEXT_AS_BYTES && has_bytes))
             return fail(planner->err, ERROR_USAGE,
                         "column %s is text, and %s needs numbers; to find where it changes, use flags -k",
@@ -62,7 +62,8 @@ Term plan_load_bits(Planner *planner, FieldList fields)
     const Leaf *leaf = &planner->fields[fields.items[0]];
     if (leaf->type != TYPE_CHAR) {
         Site site = planner_site(planner, fields);
-        Term term = planner_load(planner, fields, USE_BITS);
+        bool sees_nat = leaf->has_nat && !request_replaces_bytes(planner->request);
+        Term term = planner_load(planner, fields, sees_nat ? USE_NUMBER : USE_BITS);
         if (leaf->unit)
             return (Term){term.value, term.present, .hazards = term.hazards};
         term = term_quantity(&site, term);

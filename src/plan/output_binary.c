@@ -31,24 +31,68 @@ bool plan_arrange_as_c(Layout *layout, Error *err)
            fail(err, ERROR_USAGE, "an output record would be larger than %d MiB", MAX_RECORD_BYTES >> 20);
 }
 
+void plan_run_ends(Planner *planner, Job *job)
+{
+    Program *program = planner->program;
+    if (planner->run_start && !planner->group_keys)
+        job->run_ends =
+            (int)program_output(program, program_fold(program, FOLD_LAST, program_row(program), VALUE_TRUE));
+}
+
+/* Places the choices in `layout`, in their own order, and sets `whole` to the record that they make. */
+static bool place_choices(Planner *planner, Choices choices, bool patches, Layout *layout, Layout *whole)
+{
+    const Request *request = planner->request;
+    const Layout *input = &planner->reader->fields;
+    if (patches) {
+        *layout = *input;
+        layout->leaves = ARENA_NEW(planner->arena, Leaf, choices.count);
+        for (size_t i = 0; i < choices.count; i++) {
+            layout->leaves[i] = input->leaves[i];
+            layout->leaves[i].name = choices.items[i].name; /* --as may have changed it */
+        }
+        layout->tree = layout_equals(layout, input) ? input->tree : NULL;
+        *whole = *layout;
+        return true;
+    }
+    *layout = plan_typed_layout(planner, choices);
+    if (adopt_schema(planner, request->schema, layout))
+        *whole = *request->schema;
+    else if (request->from == FORMAT_NPY && !request->select.count && adopt_schema(planner, input, layout))
+        *whole = *input;
+    else if (plan_arrange_as_c(layout, planner->err))
+        *whole = *layout;
+    return planner_is_sound(planner);
+}
+
+/* Records that are laid out as the input's keep its dtype word for word; and its header, if they all stay. */
+static bool plan_npy_header(Planner *planner, const Layout *whole, BinaryOutput *output)
+{
+    const BinaryReader *input = planner->request->from == FORMAT_NPY ? (const BinaryReader *)planner->reader : NULL;
+    bool keeps_type = input && layout_equals(whole, output->patched ? &input->base.fields : &input->npy.layout);
+    if (keeps_type && output->patched && planner->keep == VALUE_TRUE && input->base.source.count == 1) {
+        output->header = (STRING){input->files->header.data, input->files->header.size};
+        return true;
+    }
+    NpyType *type = ARENA_NEW(planner->arena, NpyType, 1);
+    if (keeps_type) {
+        *type = input->npy.type;
+    } else if (!npy_type_of(planner->arena, whole, type, planner->err)) {
+        error_prepend(planner->err, "NPY output: ");
+        return false;
+    }
+    output->npy = type;
+    output->header = npy_header_make(planner->arena, *type, 0);
+    return true;
+}
+
 bool plan_binary_output(Planner *planner, Choices choices, Plan *plan, Error *err)
 {
     const Request *request = planner->request;
     bool patches = request_replaces_bytes(request) && !request->only && !request->select.count && !request->row_number;
-    Layout layout = patches ? *request->schema : plan_typed_layout(planner, choices);
-    bool has_schema = patches || adopt_schema(planner, request->schema, &layout);
-    if (!has_schema && !plan_arrange_as_c(&layout, err))
+    Layout layout;
+    if (!place_choices(planner, choices, patches, &layout, &plan->output))
         return false;
-    plan->output = has_schema ? *request->schema : layout;
-    plan->output.header_bytes = patches ? layout.header_bytes : 0;
-    plan->output.format = FORMAT_BINARY;
-    if (patches) {
-        plan->output.leaves = ARENA_NEW(planner->arena, Leaf, choices.count);
-        for (size_t i = 0; i < choices.count; i++) {
-            plan->output.leaves[i] = layout.leaves[i];
-            plan->output.leaves[i].name = choices.items[i].name; /* --as may have changed it */
-        }
-    }
     BinaryField *fields = ARENA_NEW(planner->arena, BinaryField, choices.count);
     size_t count = 0;
     for (size_t i = 0; i < choices.count; i++) {
@@ -58,13 +102,27 @@ bool plan_binary_output(Planner *planner, Choices choices, Plan *plan, Error *er
                 "column %s comes from text or times, which need a type in binary output: declare the input's column "
                 "char[N] or timestamp(UNIT) with -t, or leave it out with --select",
                 quoted(layout.leaves[i].name).text);
+        Leaf leaf = layout.leaves[i];
+        leaf.has_nat = leaf.unit && request->to == FORMAT_NPY;
         if (!patches || choice_is_computed(planner, &choices.items[i]))
-            fields[count++] = (BinaryField){plan_value_column(planner, &choices.items[i]), layout.leaves[i]};
+            fields[count++] = (BinaryField){plan_value_column(planner, &choices.items[i]), leaf};
     }
-    for (size_t i = 0; planner->run_start && !planner->group_keys && i < count; i++)
+    for (size_t i = 0; i < count; i++)
         if (fields[i].column.type == TYPE_NUMBER || fields[i].column.presence.table != TABLE_NONE)
-            plan->job.run_ends = (int)program_output(
-                planner->program, program_fold(planner->program, FOLD_LAST, program_row(planner->program), VALUE_TRUE));
-    return binary_writer_new(planner->arena, fields, count, layout.stride, request->fill,
-                             patches ? (BinaryReader *)planner->reader : NULL, &plan->job.writer, err);
+            plan_run_ends(planner, &plan->job);
+    BinaryOutput output = {fields,
+                           count,
+                           layout.stride,
+                           request->fill,
+                           .patched = patches ? (BinaryReader *)planner->reader : NULL,
+                           .keeps_rest = patches && request->from == request->to};
+    if (request->to == FORMAT_NPY && !plan_npy_header(planner, &plan->output, &output))
+        return false;
+    plan->output.format = request->to;
+    plan->output.header_bytes = output.header.length;
+    if (output.keeps_rest && request->to == FORMAT_BINARY) {
+        plan->output.header_bytes = layout.header_bytes;
+        output.patched->keeps_headers = layout.header_bytes;
+    }
+    return binary_writer_new(planner->arena, output, &plan->job.writer, err);
 }

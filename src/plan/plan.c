@@ -5,8 +5,10 @@
 static bool open_reader(Arena *arena, const Request *request, Source source, NameList wanted, Reader **reader,
                         Error *err)
 {
-    if (request->from == FORMAT_BINARY)
-        return binary_reader_open(arena, source, request->limits, request->schema, reader, err);
+    if (format_is_binary(request->from))
+        return binary_reader_open(arena, source, request->limits,
+                                  (BinaryOptions){request->from, request->schema, request->is_from_guessed}, reader,
+                                  err);
     CsvOptions options = request->csv;
     options.wanted = wanted;
     if (request->from == FORMAT_TSV && options.separator == CSV_NONE)
@@ -76,11 +78,40 @@ static bool plan_where(Planner *planner)
     return planner_is_sound(planner);
 }
 
+static Term load_source(Planner *planner, const Definition *self, FieldList places, FieldUse use)
+{
+    return planner_load(planner, planner_sources(planner, self, places), use);
+}
+
+/* A writer takes the input's bytes as they are, so times that may be NaT go to it through the program. */
+static void compute_missing_times(Planner *planner, Choices choices)
+{
+    FieldList sources = {0};
+    for (size_t i = 0; i < choices.count; i++)
+        if (planner->fields[choices.items[i].field].has_nat)
+            *ARENA_PUSH(planner->arena, sources.items, sources.count) = choices.items[i].field;
+    if (!sources.count)
+        return;
+    FieldList copies = planner_define(planner, (Definition){.load = load_source, .sources = sources}, &sources, 1);
+    for (size_t i = 0; i < choices.count; i++)
+        if (planner->fields[choices.items[i].field].has_nat)
+            choices.items[i].field = *copies.items++;
+}
+
 static bool plan_writer(Planner *planner, Choices choices, Plan *plan)
 {
+    if (planner->request->to != FORMAT_NPY && !request_replaces_bytes(planner->request))
+        compute_missing_times(planner, choices);
     return plan_values(planner, choices) &&
-           (planner->request->to == FORMAT_BINARY ? plan_binary_output : plan_text_output)(planner, choices, plan,
-                                                                                           planner->err);
+           (format_is_binary(planner->request->to) ? plan_binary_output : plan_text_output)(planner, choices, plan,
+                                                                                            planner->err);
+}
+
+/* Other formats are then empty, but NumPy cannot load an empty file. */
+static bool allow_no_columns(const Request *request, Error *err)
+{
+    return request->to != FORMAT_NPY || request->count ||
+           fail(err, ERROR_DATA, "NPY output needs a dtype, but the input shows no columns to write");
 }
 
 bool plan_open(Arena *arena, const Request *request, Plan *plan, Error *err)
@@ -93,13 +124,13 @@ bool plan_open(Arena *arena, const Request *request, Plan *plan, Error *err)
         !open_input(arena, request, formulas_input_names(arena, request, &formulas), &job->reader, err))
         return false;
     if (!job->reader->fields.leaf_count)
-        return true; /* empty text has no columns to check the request against, and gives nothing */
+        return allow_no_columns(request, err); /* empty text has no columns to check the request against */
     Planner planner = planner_make(arena, request, &formulas, job, err);
     Choices choices = {0};
     if (!plan_read_given(&planner, GIVEN_BEFORE) || !plan_read_given(&planner, GIVEN_AFTER) || !plan_lets(&planner) ||
         !plan_group_keys(&planner) || !plan_primitive(&planner) || !plan_result_names(&planner) ||
         !plan_lets_of_results(&planner) || !plan_where(&planner) || !plan_columns(&planner, &choices) ||
-        (choices.count && !request->count && !plan_writer(&planner, choices, plan)))
+        !(choices.count ? request->count || plan_writer(&planner, choices, plan) : allow_no_columns(request, err)))
         return false;
     if (planner.keep != VALUE_TRUE)
         job->keep = (int)program_output(job->program, planner.keep);

@@ -28,9 +28,10 @@ typedef struct Request {
     Primitive primitive;
 
     NameList zip_names;
-    const struct Request *zipped; /* for each of those names: how its file is read, instead of by the next three */
+    const struct Request *zipped; /* for each of those names: how its file is read, instead of by the next four */
     NameList paths;               /* at least one */
     Format from;                  /* unset only under --zip */
+    bool is_from_guessed;         /* --from was not given */
     const Layout *schema;
     CsvOptions csv;
     ReadLimits limits;
@@ -61,7 +62,7 @@ typedef struct Request {
 /* Whether records are changed where they lie: --replace from binary to binary. */
 static inline bool request_replaces_bytes(const Request *request)
 {
-    return request->replace && request->from == FORMAT_BINARY && request->to == FORMAT_BINARY;
+    return request->replace && format_is_binary(request->from) && format_is_binary(request->to);
 }
 
 static inline bool request_wraps(const Request *request)

@@ -80,11 +80,6 @@ static bool check_names_differ(Arena *scratch, const Field *record, Culprit *cul
     return true;
 }
 
-static uint64_t field_end(const Field *field)
-{
-    return field->offset + (uint64_t)field->element.size * field_element_count(field);
-}
-
 typedef struct {
     uint32_t first, last;
     const Field *field;

@@ -59,6 +59,12 @@ static inline uint32_t field_element_count(const Field *field)
     return field_is_array(field) ? field->count : 1;
 }
 
+/* Within its parent, once it is arranged. */
+static inline uint64_t field_end(const Field *field)
+{
+    return field->offset + (uint64_t)field->element.size * field_element_count(field);
+}
+
 /* Set the type and the unit from their names in a schema, in either order. */
 MUST_CHECK bool field_set_type(Field *field, const char *name, size_t length, Error *err);
 MUST_CHECK bool field_set_unit(Field *field, const char *name, size_t length, Error *err);
@@ -72,6 +78,13 @@ MUST_CHECK bool field_tree_arrange(Arena *scratch, Field *record, Culprit *culpr
 /* Arranges the tree, then sets all of `layout` that it decides, which keeps nothing of `scratch`. */
 MUST_CHECK bool field_tree_flatten(Arena *arena, Arena *scratch, Field *top, Layout *layout, Culprit *culprit,
                                    Error *err);
+
+/* The layout's own tree, or else one record of its leaves, in which v[0], v[1]... are an array. NULL if it has a
+ * string, or two leaves of one name. */
+const Field *field_tree_of(Arena *arena, const Layout *layout, Error *err);
+
+/* The fields of a record, by offset. */
+const Field **field_members_in_place(Arena *arena, const Field *record);
 
 /* A name, and the position of its bearer in the order declared. */
 typedef struct {

@@ -2,6 +2,18 @@
 
 #include "record/c_rules.h"
 
+#include <string.h>
+
+bool layout_equals(const Layout *a, const Layout *b)
+{
+    if (a->stride != b->stride || a->leaf_count != b->leaf_count)
+        return false;
+    for (const Leaf *left = a->leaves, *right = b->leaves; left < a->leaves + a->leaf_count; left++, right++)
+        if (!leaf_is_like(left, right) || left->offset != right->offset || strcmp(left->name, right->name) != 0)
+            return false;
+    return true;
+}
+
 bool layout_arrange_as_c(Layout *layout)
 {
     uint64_t end = 0;

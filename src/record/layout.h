@@ -42,6 +42,15 @@ typedef struct {
     const struct Field *tree; /* that the leaves were flattened from; NULL if they were put together one by one */
 } Layout;
 
+/* Whether their bytes mean the same, wherever they lie and whatever they are called. */
+static inline bool leaf_is_like(const Leaf *a, const Leaf *b)
+{
+    return a->type == b->type && a->size == b->size && a->unit == b->unit && a->big_endian == b->big_endian;
+}
+
+/* Whether their records have the same size and the same leaves. */
+bool layout_equals(const Layout *a, const Layout *b);
+
 /* Gives the leaves, whose sizes are set, the offsets of a flat C struct; sets `stride` and `align`.
  * False if the record would pass MAX_RECORD_BYTES. */
 bool layout_arrange_as_c(Layout *layout);

@@ -305,12 +305,6 @@ static bool describe(Arena *arena, Parser *parser, Dictionary *found, NpyHeader 
     return field_tree_flatten(arena, parser->scratch, top, &header->layout, &(Culprit){0}, parser->err);
 }
 
-/* Version 1 gives the length in two bytes, and later ones in four. */
-static size_t prefix_size(const uint8_t *bytes)
-{
-    return bytes[strlen(NPY_MAGIC)] == 1 ? NPY_PREFIX_BYTES - 2 : NPY_PREFIX_BYTES;
-}
-
 static bool fail_cut_short(size_t size, Error *err)
 {
     return fail(err, ERROR_DATA, "the file ends at byte %zu, inside its NPY header", size);
@@ -332,9 +326,9 @@ bool npy_header_size(const uint8_t *bytes, size_t size, size_t *header_size, Err
         return fail(err, ERROR_DATA, "this is version %d.%d of NPY; seam reads 1.0, 2.0 and 3.0", version[0],
                     version[1]);
     size_t length = 0;
-    for (const uint8_t *byte = bytes + prefix_size(bytes) - 1; byte > version + 1; byte--)
+    for (const uint8_t *byte = bytes + npy_prefix_size(*version) - 1; byte > version + 1; byte--)
         length = length << 8 | *byte;
-    *header_size = prefix_size(bytes) + length;
+    *header_size = npy_prefix_size(*version) + length;
     return *header_size <= MAX_NPY_HEADER_BYTES ||
            fail(err, ERROR_DATA, "the NPY header passes the limit of %d MiB", MAX_NPY_HEADER_BYTES >> 20);
 }
@@ -349,8 +343,8 @@ bool npy_header_parse(Arena *arena, const uint8_t *bytes, size_t size, NpyHeader
     *header = (NpyHeader){.layout = {.header_bytes = header_size, .format = FORMAT_NPY}};
     Arena scratch = {.exhausted = arena->exhausted};
     const char *file = (const char *)bytes;
-    Parser parser = {&scratch, file, file + prefix_size(bytes), file + header_size, bytes[strlen(NPY_MAGIC)] == 3,
-                     0,        err};
+    uint8_t version = bytes[strlen(NPY_MAGIC)];
+    Parser parser = {&scratch, file, file + npy_prefix_size(version), file + header_size, version == 3, 0, err};
     Dictionary found = {.value.field.name = NPY_PLAIN_NAME};
     bool ok = read_dictionary(&parser, &found) && describe(arena, &parser, &found, header);
     arena_free(&scratch);

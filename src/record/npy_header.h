@@ -44,7 +44,19 @@ static inline bool npy_has_magic(const void *bytes, size_t size)
     return size >= strlen(NPY_MAGIC) && memcmp(bytes, NPY_MAGIC, strlen(NPY_MAGIC)) == 0;
 }
 
+/* The bytes before the literal. Version 1 gives its length in two, and later ones in four. */
+static inline size_t npy_prefix_size(uint8_t version)
+{
+    return version == 1 ? NPY_PREFIX_BYTES - 2 : NPY_PREFIX_BYTES;
+}
+
 /* These two take the first bytes of a file: NPY_PREFIX_BYTES and the whole header, or as many as there are. Their
  * errors are ERROR_DATA, and do not name the file. */
 MUST_CHECK bool npy_header_size(const uint8_t *bytes, size_t size, size_t *header_size, Error *err);
 MUST_CHECK bool npy_header_parse(Arena *arena, const uint8_t *bytes, size_t size, NpyHeader *header, Error *err);
+
+/* schema_numpy.c: a plain type if the layout is just the field `value`, and else a structured one. */
+MUST_CHECK bool npy_type_of(Arena *arena, const Layout *layout, NpyType *type, Error *err);
+
+/* schema_numpy.c: a whole header, whose size does not depend on `rows`. */
+STRING npy_header_make(Arena *arena, NpyType type, uint64_t rows);

@@ -1,12 +1,10 @@
 #include "record/python_string.h"
 
-#include <stdint.h>
+#include "base/utf8.h"
+
 #include <string.h>
 
 enum { LAST_CHARACTER = 0x10FFFF, SURROGATES = 0xD800, SURROGATES_END = 0xE000, STRAY_BYTES = 0xDC00 };
-
-/* The first character that takes 2, 3 and 4 bytes. */
-static const uint32_t first_of_length[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
 
 static bool is_character(uint32_t code)
 {
@@ -20,30 +18,15 @@ static bool is_stray_byte(uint32_t code)
 
 static char *put_utf8(char *out, uint32_t code)
 {
-    if (code < first_of_length[2] || is_stray_byte(code)) {
+    if (code < 0x80 || is_stray_byte(code)) {
         *out = (char)code;
         return out + 1;
     }
-    int length = code < first_of_length[3] ? 2 : code < first_of_length[4] ? 3 : 4;
+    int length = code < 0x800 ? 2 : code < 0x10000 ? 3 : 4;
     for (int i = length - 1; i; i--, code >>= 6)
         out[i] = (char)(0x80 | (code & 0x3F));
     *out = (char)(0xFF00 >> length | code);
     return out + length;
-}
-
-static uint32_t take_utf8(const uint8_t **text)
-{
-    const uint8_t *bytes = (*text)++;
-    if (*bytes < 0x80)
-        return *bytes;
-    int length = __builtin_clz(~((uint32_t)*bytes << 24)), taken = 1;
-    uint32_t code = *bytes & (0x7F >> length);
-    for (; taken < length && (bytes[taken] & 0xC0) == 0x80; taken++)
-        code = code << 6 | (bytes[taken] & 0x3F);
-    if (length < 2 || length > 4 || taken < length || code < first_of_length[length] || !is_character(code))
-        return STRAY_BYTES + *bytes;
-    *text = bytes + length;
-    return code;
 }
 
 /* Reads what follows a backslash, if it is an escape that `repr` writes; else gives 0. */
@@ -87,8 +70,11 @@ const char *python_string_read(Arena *arena, const char **cursor, const char *en
 void python_string_print(const char *text, FILE *out)
 {
     fputc('\'', out);
-    for (const uint8_t *at = (const uint8_t *)text; *at;) {
-        uint32_t code = take_utf8(&at);
+    for (const uint8_t *at = (const uint8_t *)text, *end = at + strlen(text); at < end;) {
+        uint32_t code;
+        size_t length = utf8_read(at, (size_t)(end - at), &code);
+        code = length ? code : STRAY_BYTES + (uint32_t)*at;
+        at += length ? length : 1;
         if (code == '\\' || code == '\'')
             fprintf(out, "\\%c", code);
         else if (code >= ' ' && code < 0x7F)

@@ -28,7 +28,8 @@ typedef struct {
 
 #define refuse(reader, ...) fail((reader)->err, ERROR_USAGE, __VA_ARGS__)
 
-static const char *const format_names[] = {[FORMAT_CSV] = "csv", [FORMAT_TSV] = "tsv", [FORMAT_BINARY] = "bin"};
+static const char *const format_names[] = {
+    [FORMAT_CSV] = "csv", [FORMAT_TSV] = "tsv", [FORMAT_BINARY] = "bin", [FORMAT_NPY] = "npy"};
 
 const char *schema_format_name(Format format)
 {
@@ -130,9 +131,7 @@ static bool read_format(Reader *reader, const cJSON *value, Field *top)
             return true;
         }
     }
-    bool planned = strcmp(value->valuestring, "npy") == 0;
-    return refuse(reader, "%s is not %s; the formats are csv, tsv, bin", quoted(value->valuestring).text,
-                  planned ? "in this release" : "a format");
+    return refuse(reader, "%s is not a format; the formats are csv, tsv, bin, npy", quoted(value->valuestring).text);
 }
 
 static bool read_unit(Reader *reader, const cJSON *value, Field *field)
