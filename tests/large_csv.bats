@@ -2,7 +2,7 @@
 load common
 
 needs_vectors() {
-    seam info | grep -q avx2 || skip "no AVX2"
+    seam info | grep -Eq 'avx2|neon' || skip "neither AVX2 nor NEON"
 }
 
 # rows COUNT 'PYTHON EXPRESSION OF i': a header, then `i,CELL,3i` for each i.

@@ -72,8 +72,6 @@ FoldArguments evaluator_operands(const Evaluator *evaluator, Value fold, const T
     if (operands.rows) {
         operands.values = argument(evaluator, call, 0, tile) + start * evaluator->registers[call->args[0]].row_bytes;
         operands.flags = argument(evaluator, call, call->arity - 1, tile) + start * call->width;
-        operands.is_uniform = call->type == TYPE_BOOL && call->fold->kind >= FOLD_MIN &&
-                              !memchr(operands.values, !*(const BOOL *)operands.values, operands.rows * call->width);
     }
     return operands;
 }

@@ -7,6 +7,15 @@
 #include "cpu/totals.h"
 #include "folds.h"
 
+/* Whether the last of any rows stands for them all. It does in an extreme of flags that are all the same, as those of
+ * presence mostly are. */
+ALWAYS_INLINE bool last_row_suffices(FoldKind kind, ScalarType type, FoldArguments in)
+{
+    if (type == TYPE_BOOL && (kind == FOLD_MIN || kind == FOLD_MAX))
+        return in.rows && !memchr(in.values, !*(const BOOL *)in.values, in.rows * in.width);
+    return kind == FOLD_LAST;
+}
+
 /* clang-format off */
 #define EACH_ELEMENT for (size_t element = 0, at = row * width; element < width; element++, at++)
 #define LIFTED(name, T) LIFT_##name(((const T *)in.values)[at], in.flags[at])
@@ -35,7 +44,7 @@
             *states = JOIN_##name(*states, rest.state); \
             return; \
         } \
-        for (row = kind == FOLD_LAST || (TYPE_##T == TYPE_BOOL && in.is_uniform) ? end - 1 : row; row < end; row++) { \
+        for (; row < end; row++) { \
             if (TYPE_##T == TYPE_NUMBER && width == 1 && (row = extend_by_like(kind, states, in.values, row, end)) == end) \
                 break; \
             EACH_ELEMENT states[element] = JOIN_##name(states[element], LIFTED(name, T)); \
@@ -50,11 +59,12 @@
     ALWAYS_INLINE void reduce_rows_##name(FoldArguments in, State *restrict states, size_t width, bool fresh, \
                                           const uint32_t *cuts, size_t cut_count, R *restrict out) \
     { \
+        bool takes_last = last_row_suffices(kind, TYPE_##T, in); \
         if (fresh) \
             restart_##name(in, states, width, 0); \
         for (size_t cut = 0, row = fresh;; row = cuts[cut++] + 1) { \
             size_t end = cut < cut_count ? cuts[cut] : in.rows; \
-            extend_##name(in, states, width, row, end); \
+            extend_##name(in, states, width, takes_last && row < end ? end - 1 : row, end); \
             for (size_t element = 0; cut < cut_count && element < width; element++) \
                 *out++ = FINISH_##name(states[element]); \
             if (end == in.rows) \

@@ -11,7 +11,6 @@ typedef struct {
     const void *values;
     const BOOL *flags;
     size_t rows, width;
-    bool is_uniform; /* the values are all the same, and one stands for any number of them */
 } FoldArguments;
 
 typedef struct {
@@ -25,4 +24,4 @@ typedef struct {
 } FoldLoops;
 
 /* In the order of `folds`. */
-extern const FoldLoops fold_loops_scalar[], fold_loops_avx2[], fold_loops_avx512[];
+extern const FoldLoops fold_loops_scalar[], fold_loops_avx2[], fold_loops_avx512[], fold_loops_neon[];

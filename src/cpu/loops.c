@@ -1,6 +1,7 @@
 /* Compiled once for each instruction set, with SET as its name. The compiler does the vectorising. */
 #include "cpu/loops.h"
 
+#include "cpu/narrow.h"
 #include "cpu/shortcuts.h"
 #include "operations.h"
 #include "record/scalar.h"
@@ -29,7 +30,7 @@ static inline void prefetch_ahead(const void *block, size_t size)
             if (take_shortcut(op, TYPE_##T, out, a, b)) \
                 continue; \
             prefetch_ahead(a_step ? a : b, BLOCK * sizeof(T)); \
-            if (NARROWS_BY_HAND && TYPE_##R == TYPE_BOOL && (sizeof(T) == 4 || sizeof(T) == 8)) { \
+            if (SET_HAS_VECTORS && TYPE_##R == TYPE_BOOL && (sizeof(T) == 4 || sizeof(T) == 8)) { \
                 _Alignas(CACHE_LINE) MASK_OF(T) masks[BLOCK]; \
                 for (size_t i = 0; i < BLOCK; i++) \
                     masks[i] = *(const BOOL *)(const R[]){function(__VA_ARGS__)} ? -1 : 0; \

@@ -14,14 +14,20 @@ typedef struct {
 typedef void Loop(void *out, const LoopArguments *arguments, size_t count);
 
 /* In the order of `operations`. */
-extern Loop *const loops_scalar[], *const loops_avx2[], *const loops_avx512[];
+extern Loop *const loops_scalar[], *const loops_avx2[], *const loops_avx512[], *const loops_neon[];
 
 /* Copies `count` values of `size` bytes, `stride` apart, side by side. False if it has no loop for those. */
 typedef bool Gather(void *out, const void *first, size_t size, size_t stride, size_t count);
-Gather gather_scalar, gather_avx2, gather_avx512;
+Gather gather_scalar, gather_avx2, gather_avx512, gather_neon;
 
-#ifndef SET
+enum { BLOCK = 64 }; /* elements that a loop takes at a time */
+
+/* The set that a file is being compiled for; sets.mk names any other than scalar. */
+#ifdef SET
+#define SET_HAS_VECTORS 1
+#else
 #define SET scalar
+#define SET_HAS_VECTORS 0
 #endif
 #define JOINED(prefix, set) prefix##set
 #define JOINED_EXPANDED(prefix, set) JOINED(prefix, set)

@@ -2,32 +2,60 @@
 
 #include "cpu/quota.h"
 
+#include <pthread.h>
 #include <sched.h>
 #include <sys/param.h>
 #include <unistd.h>
 
+#define SET_NAMED(name)                                                                                                \
+    {                                                                                                                  \
+#name, loops_##name, fold_loops_##name, gather_##name                                                          \
+    }
+
+/* SETS are those that sets.mk builds, and each needs all that the one before it does. */
+#if defined(__x86_64__)
+
+static const InstructionSet SETS[] = {SET_NAMED(scalar), SET_NAMED(avx2), SET_NAMED(avx512)};
+
+/* These must match the flags in sets.mk. Every processor with the first three has BMI1, POPCNT and LZCNT too. */
+static size_t usable_sets(void)
+{
+    bool has_avx2 =
+        __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("pclmul");
+    bool has_avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
+                      __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
+    return has_avx2 ? 2 + has_avx512 : 1;
+}
+
+#elif defined(__aarch64__)
+
+static const InstructionSet SETS[] = {SET_NAMED(scalar), SET_NAMED(neon)};
+
+static size_t usable_sets(void)
+{
+    return 2;
+}
+
+#else
+
+static const InstructionSet SETS[] = {SET_NAMED(scalar)};
+
+static size_t usable_sets(void)
+{
+    return 1;
+}
+
+#endif
+
 bool machine_has_vectors(void)
 {
-#ifdef __x86_64__
-    /* Every processor with these has BMI1, POPCNT and LZCNT too. */
-    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("pclmul");
-#else
-    return true;
-#endif
+    return usable_sets() > 1;
 }
 
 size_t machine_instruction_sets(InstructionSet sets[MAX_INSTRUCTION_SETS])
 {
-    size_t count = 0;
-    sets[count++] = (InstructionSet){"scalar", loops_scalar, fold_loops_scalar, gather_scalar};
-#ifdef __x86_64__
-    /* These must match the flags that the Makefile builds each set of loops with. */
-    if (machine_has_vectors())
-        sets[count++] = (InstructionSet){"avx2", loops_avx2, fold_loops_avx2, gather_avx2};
-    if (count > 1 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
-        __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl"))
-        sets[count++] = (InstructionSet){"avx512", loops_avx512, fold_loops_avx512, gather_avx512};
-#endif
+    size_t count = usable_sets();
+    memcpy(sets, SETS, count * sizeof *sets);
     return count;
 }
 
@@ -39,11 +67,20 @@ size_t machine_batch_bytes(void)
     return (size_t)MIN(MAX(half_cache, 256 << 10), 1 << 20);
 }
 
-unsigned machine_cores(void)
+static unsigned cores;
+
+static void count_cores(void)
 {
     cpu_set_t allowed;
-    long cores =
+    long online =
         sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : sysconf(_SC_NPROCESSORS_ONLN);
     unsigned quota = quota_cores("/proc/self/cgroup", "/sys/fs/cgroup");
-    return MIN((unsigned)cores, quota);
+    cores = MIN((unsigned)online, quota);
+}
+
+unsigned machine_cores(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, count_cores);
+    return cores;
 }

@@ -15,7 +15,7 @@ typedef struct {
 
 enum { MAX_INSTRUCTION_SETS = 3 };
 
-/* Whether the code that the Makefile builds with VECTOR_CFLAGS can run here. */
+/* Whether any set but scalar can run here, and with it the vector code for CSV. */
 bool machine_has_vectors(void);
 
 /* Fills `sets` with those that can run here, slowest first, and returns how many. */
@@ -24,5 +24,5 @@ size_t machine_instruction_sets(InstructionSet sets[MAX_INSTRUCTION_SETS]);
 /* How much input a core should take at a time. */
 size_t machine_batch_bytes(void);
 
-/* The cores that this process may use. */
+/* The cores that this process may use, as they were when first asked for. */
 unsigned machine_cores(void);

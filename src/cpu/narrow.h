@@ -1,20 +1,18 @@
 /* cpu/narrow.h: wide masks to one-byte flags. The compiler's own way takes up to three times the instructions. */
 #pragma once
 
-#include "values.h"
-
-enum { BLOCK = 64 }; /* elements that a loop takes at a time */
-
-#ifdef __AVX2__
-#include <immintrin.h>
-enum { NARROWS_BY_HAND = 1 };
-#else
-enum { NARROWS_BY_HAND = 0 };
-#endif
+#include "cpu/loops.h"
 
 /* narrow_masks(masks, size, flags) takes BLOCK masks of 4 or 8 bytes, each all zeros or all ones. */
 
-#if defined(__AVX512F__)
+#if !SET_HAS_VECTORS
+
+/* Named only in branches that are then compiled away. */
+#define narrow_masks(masks, size, flags) (void)(masks)
+
+#elif defined(__AVX512F__)
+
+#include <immintrin.h>
 
 static inline __mmask16 sixteen_bits(const __m512i *masks, size_t size, size_t place)
 {
@@ -31,6 +29,8 @@ static inline void narrow_masks(const void *masks, size_t size, void *flags)
 }
 
 #elif defined(__AVX2__)
+
+#include <immintrin.h>
 
 /* Eight masks as 32-bit lanes. Those of 64 bits come out in the order 0 1 4 5 2 3 6 7. */
 static inline __m256i eight_masks(const __m256i *masks, size_t size, size_t place)
@@ -52,9 +52,25 @@ static inline void narrow_masks(const void *masks, size_t size, void *flags)
     }
 }
 
-#else
+#elif defined(__aarch64__)
 
-/* Named only in branches that are then compiled away. */
-#define narrow_masks(masks, size, flags) (void)(masks)
+#include <arm_neon.h>
+
+/* Every byte of a mask is the same, so taking every second byte of two vectors halves the masks. */
+static inline uint8x16_t four_masks(const uint8x16_t *masks, size_t size, size_t place)
+{
+    return size == 4 ? masks[place] : vuzp1q_u8(masks[2 * place], masks[2 * place + 1]);
+}
+
+static inline void narrow_masks(const void *masks, size_t size, void *flags)
+{
+#pragma GCC unroll 4
+    for (size_t quarter = 0; quarter < 4; quarter++) {
+        const uint8x16_t *in = (const uint8x16_t *)masks + quarter * size;
+        uint8x16_t bytes = vuzp1q_u8(vuzp1q_u8(four_masks(in, size, 0), four_masks(in, size, 1)),
+                                     vuzp1q_u8(four_masks(in, size, 2), four_masks(in, size, 3)));
+        vst1q_u8((uint8_t *)flags + quarter * sizeof bytes, bytes & 1);
+    }
+}
 
 #endif

@@ -1,23 +1,30 @@
-# The instruction sets, and the files that are compiled for them.
-VECTOR_SETS := $(if $(filter x86_64,$(MACHINE)),avx2 avx512)
-VECTOR_CFLAGS := $(if $(VECTOR_SETS),-mavx2 -mbmi -mbmi2 -mlzcnt -mpopcnt -mpclmul)
+# The instruction sets, and the files that are compiled for them. machine.c lists the same sets.
+# Before `make setup` there may be no compiler to ask.
+ARCHITECTURE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)))
+SETS_x86_64 := avx2 avx512
+SETS_aarch64 := neon
+VECTOR_SETS := $(SETS_$(ARCHITECTURE))
+
+# NEON is part of every aarch64, and needs no flag.
+CFLAGS_avx2 := -mavx2 -mbmi -mbmi2 -mlzcnt -mpopcnt -mpclmul
+CFLAGS_avx512 := $(CFLAGS_avx2) -mavx512f -mavx512bw -mavx512dq -mavx512vl -mprefer-vector-width=512
+VECTOR_CFLAGS := $(CFLAGS_$(firstword $(VECTOR_SETS)))
+
 LOOPS := $(addprefix $(BUILD)/src/cpu/,loops fold_loops)
 SET_OBJECTS := $(foreach set,$(VECTOR_SETS),$(LOOPS:=-$(set).o))
 
-$(LOOPS:=-avx2.o): $(BUILD)/%-avx2.o: %.c
-	@mkdir -p $(@D)
-	$(COMPILE) -DSET=avx2
+define SET_RULES
+$(LOOPS:=-$1.o): $(BUILD)/%-$1.o: %.c
+	@mkdir -p $$(@D)
+	$$(COMPILE) -DSET=$1
+$(LOOPS:=-$1.o): SET_CFLAGS := $(CFLAGS_$1)
+$(BUILD)/src/cpu/loops-$1.o: HOT_CFLAGS := -O3
+$(BUILD)/src/cpu/fold_loops-$1.o: HOT_CFLAGS := -O2 -ftree-vectorize
+endef
+$(foreach set,$(VECTOR_SETS),$(eval $(call SET_RULES,$(set))))
+$(LOOPS:=.o): HOT_CFLAGS := -fno-tree-vectorize -fno-tree-slp-vectorize
 
-$(LOOPS:=-avx512.o): $(BUILD)/%-avx512.o: %.c
-	@mkdir -p $(@D)
-	$(COMPILE) -DSET=avx512
-
-$(LOOPS:=.o): HOT_CFLAGS := -fno-tree-vectorize
-$(LOOPS:=-avx2.o) $(addprefix $(BUILD)/src/format/,csv_tokens.o csv_tile.o) $(BUILD)/src/number/number_vectors.o: \
-	SET_CFLAGS := $(VECTOR_CFLAGS)
+# CSV's vector code is compiled once, for the first set.
+$(addprefix $(BUILD)/src/,format/csv_tokens.o format/csv_tile.o number/number_vectors.o): SET_CFLAGS := $(VECTOR_CFLAGS)
 $(BUILD)/src/format/csv_tokens.o: HOT_CFLAGS := -fno-tree-slp-vectorize
-$(LOOPS:=-avx512.o): SET_CFLAGS := $(VECTOR_CFLAGS) \
-	-mavx512f -mavx512bw -mavx512dq -mavx512vl -mprefer-vector-width=512
-$(VECTOR_SETS:%=$(BUILD)/src/cpu/loops-%.o): HOT_CFLAGS := -O3
-$(VECTOR_SETS:%=$(BUILD)/src/cpu/fold_loops-%.o): HOT_CFLAGS := -O2 -ftree-vectorize
 $(addprefix $(BUILD)/src/format/,csv_cut.o csv_tile.o text_cells.o): HOT_CFLAGS := -O3

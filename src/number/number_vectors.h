@@ -1,5 +1,5 @@
-/* number/number_vectors.h: short plain decimals to and from text, four at a time. Call these only where the processor
- * has vectors; built without AVX2, they leave every number to the caller.
+/* number/number_vectors.h: short plain decimals to and from text, a vector at a time. Call these only where the
+ * processor has vectors; built without AVX2 or NEON, they leave every number to the caller.
  *
  * Each array has room for `count` rounded up to NUMBER_LANES. */
 #pragma once
