@@ -31,17 +31,8 @@ static inline U64 find_quoted(Quoting *state, U64 quotes, U64 delimiters)
     }
 }
 
-/* The bytes that matter, in a form that the compiler keeps in registers. */
-typedef struct {
-    uint8_t separator, quote, newline;
-} Marks;
-
-static Marks marks_of(const CsvDialect *dialect)
-{
-    return (Marks){(uint8_t)dialect->separator, (uint8_t)dialect->quote, (uint8_t)dialect->newline};
-}
-
-/* Each loop is compiled with and without quotes. A test in each block would be mispredicted. */
+/* Each loop is compiled with and without quotes. A test in each block would be mispredicted. The loops take a copy of
+ * the dialect, which the compiler can keep in registers. */
 static bool has_quotes(const CsvDialect *dialect, const uint8_t *text, size_t size)
 {
     return dialect->quote != CSV_NONE && memchr(text, dialect->quote, size);
@@ -58,27 +49,29 @@ typedef struct {
     U64 last_ends; /* the row ends in the latest block that had any, which is at `last_at` */
 } Surveying;
 
-ALWAYS_INLINE void survey_block(Surveying *state, Marks marks, const uint8_t *text, size_t at, U64 real, bool quoted)
+ALWAYS_INLINE void survey_block(Surveying *state, CsvDialect dialect, const uint8_t *text, size_t at, U64 real,
+                                bool quoted)
 {
     Block block = block_load(text + at);
-    U64 ends = block_matches(block, marks.newline) & real;
+    U64 ends = block_matches(block, dialect.newline) & real;
     state->lines += (size_t)__builtin_popcountll(ends);
     if (!quoted)
         return;
-    ends &= ~find_quoted(&state->quoting, block_matches(block, marks.quote) & real,
-                         ends | block_matches(block, marks.separator));
+    ends &= ~find_quoted(&state->quoting, block_matches(block, dialect.quote) & real,
+                         ends | block_matches(block, dialect.separator));
     state->last_at = ends ? at : state->last_at;
     state->last_ends = ends ? ends : state->last_ends;
 }
 
-ALWAYS_INLINE Surveying survey_blocks(Marks marks, const uint8_t *text, size_t size, bool starts_in_quotes, bool quoted)
+ALWAYS_INLINE Surveying survey_blocks(CsvDialect dialect, const uint8_t *text, size_t size, bool starts_in_quotes,
+                                      bool quoted)
 {
     Surveying state = {.quoting = {-(U64)starts_in_quotes, 1, 0}};
     size_t at = 0;
     for (; at + BLOCK_BYTES <= size; at += BLOCK_BYTES)
-        survey_block(&state, marks, text, at, ~(U64)0, quoted);
+        survey_block(&state, dialect, text, at, ~(U64)0, quoted);
     if (at < size)
-        survey_block(&state, marks, text, at, first_bits(size - at), quoted);
+        survey_block(&state, dialect, text, at, first_bits(size - at), quoted);
     return state;
 }
 
@@ -87,9 +80,9 @@ CsvSurvey csv_survey(const CsvDialect *dialect, const uint8_t *text, size_t size
     if (!size || !has_quotes(dialect, text, size)) {
         const uint8_t *last = size && !starts_in_quotes ? memrchr(text, dialect->newline, size) : NULL;
         return (CsvSurvey){last ? (size_t)(last - text) + 1 : 0,
-                           survey_blocks(marks_of(dialect), text, size, false, false).lines, starts_in_quotes};
+                           survey_blocks(*dialect, text, size, false, false).lines, starts_in_quotes};
     }
-    Surveying found = survey_blocks(marks_of(dialect), text, size, starts_in_quotes, true);
+    Surveying found = survey_blocks(*dialect, text, size, starts_in_quotes, true);
     return (CsvSurvey){found.last_ends ? found.last_at + BLOCK_BYTES - (size_t)__builtin_clzll(found.last_ends) : 0,
                        found.lines, found.quoting.inside};
 }
@@ -101,14 +94,14 @@ typedef struct {
 } Masks;
 
 /* Returns the separators and line ends that are not within quotes. */
-ALWAYS_INLINE U64 mask_block(Masks *masks, Marks marks, const uint8_t *text, size_t at, U64 real, bool quoted,
+ALWAYS_INLINE U64 mask_block(Masks *masks, CsvDialect dialect, const uint8_t *text, size_t at, U64 real, bool quoted,
                              CsvTile *tile)
 {
     Block block = block_load(text + at);
-    U64 ends = block_matches(block, marks.newline) & real, inside = 0;
-    U64 delimiters = ends | (block_matches(block, marks.separator) & real);
+    U64 ends = block_matches(block, dialect.newline) & real, inside = 0;
+    U64 delimiters = ends | (block_matches(block, dialect.separator) & real);
     if (quoted) {
-        U64 quotes = block_matches(block, marks.quote), was_closed = masks->quoting.closers >> 63;
+        U64 quotes = block_matches(block, dialect.quote), was_closed = masks->quoting.closers >> 63;
         inside = find_quoted(&masks->quoting, quotes, delimiters);
         U64 strangers = (masks->quoting.closers << 1 | was_closed) & ~(quotes | delimiters);
         if (strangers | masks->returns) {
@@ -149,16 +142,17 @@ ALWAYS_INLINE uint32_t *list_bits(const U64 *blocks, size_t count, uint32_t base
 }
 
 /* Sets `rows`, and returns how many marks it found; 0 if text follows a closing quote. */
-ALWAYS_INLINE size_t find_marks(Marks marks, const uint8_t *text, size_t start, size_t end, bool quoted, CsvTile *tile)
+ALWAYS_INLINE size_t find_marks(CsvDialect dialect, const uint8_t *text, size_t start, size_t end, bool quoted,
+                                CsvTile *tile)
 {
     U64 delimiters[CSV_TILE_BYTES / BLOCK_BYTES];
     Masks masks = {.quoting.may_open = 1};
     size_t blocks = 0, at = start;
     tile->inner_line_count = 0;
     for (; at + BLOCK_BYTES <= end; at += BLOCK_BYTES)
-        delimiters[blocks++] = mask_block(&masks, marks, text, at, ~(U64)0, quoted, tile);
+        delimiters[blocks++] = mask_block(&masks, dialect, text, at, ~(U64)0, quoted, tile);
     if (at < end)
-        delimiters[blocks++] = mask_block(&masks, marks, text, at, first_bits(end - at), quoted, tile);
+        delimiters[blocks++] = mask_block(&masks, dialect, text, at, first_bits(end - at), quoted, tile);
     tile->rows = masks.rows;
     tile->marks[0] = (uint32_t)start - 1;
     size_t expected = masks.rows * tile->columns;
@@ -209,8 +203,8 @@ bool csv_split_tile(const CsvDialect *dialect, const uint8_t *text, size_t at, s
     end = MIN(end, at + CSV_TILE_BYTES);
     tile->has_quotes = has_quotes(dialect, text + at, end - at);
     tile->has_returns = memchr(text + at, '\r', end - at);
-    size_t count = tile->has_quotes ? find_marks(marks_of(dialect), text, at, end, true, tile)
-                                    : find_marks(marks_of(dialect), text, at, end, false, tile);
+    size_t count = tile->has_quotes ? find_marks(*dialect, text, at, end, true, tile)
+                                    : find_marks(*dialect, text, at, end, false, tile);
     return tile->rows && tile->rows * tile->columns < count && rows_are_whole(tile, text, (uint8_t)dialect->newline) &&
            (dialect->comment == CSV_NONE || !has_comment(tile, text, dialect->comment)) &&
            (!tile->has_returns || drop_returns(tile, text));
