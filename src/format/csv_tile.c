@@ -165,7 +165,7 @@ static size_t fill_plain_cells(const CsvCursor *cursor, const CsvValue *value, b
         return leave_all(in);
     size_t left =
         value->takes_numbers ? fill_any_numbers(in, reader->options.style.decimal_comma ? ',' : '.') : leave_all(in);
-    return value->takes_times || column->unit ? fill_times(in, column->unit, left) : left;
+    return (value->takes_times || column->unit) && !reader->style.times ? fill_times(in, column->unit, left) : left;
 }
 
 /* Copies `count` cells, `stride` bytes apart. */
