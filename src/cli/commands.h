@@ -28,6 +28,9 @@ MUST_CHECK bool run_schema(Arena *arena, Options *options, Error *err);
 MUST_CHECK bool run_info(Arena *arena, Options *options, Error *err);
 MUST_CHECK bool run_bench(Arena *arena, Options *options, Error *err);
 
+/* `plan_open` under --part. */
+MUST_CHECK bool part_open(Arena *arena, Options *options, Plan *plan, Error *err);
+
 /* The back end that the options ask for. */
 MUST_CHECK bool open_backend(Arena *arena, const Options *options, const Plan *plan, Backend **backend, Error *err);
 

@@ -120,7 +120,8 @@ bool run_stream(Arena *arena, Options *options, Error *err)
     bool ok = take_expression(&options->request, err) && options_settle(arena, options, err);
     options->request.tallies_neighbours = true;
     options->request.stays_on_cpu = options->backend != BACKEND_CUDA && !options->dump_kernel;
-    ok = ok && plan_open(arena, &options->request, &plan, err);
+    ok =
+        ok && (options->part ? part_open(arena, options, &plan, err) : plan_open(arena, &options->request, &plan, err));
     if (ok && options->dump_kernel)
         fputs(kernel_generate(arena, plan.job.program, options->checked).source, stdout);
     else if (ok)

@@ -1,6 +1,5 @@
 #include "engine/cargo.h"
 
-#include "engine/halo.h"
 #include "format/csv_offload.h"
 #include "record/flags.h"
 
@@ -70,8 +69,9 @@ static bool select_rows(Cargo *cargo, Results *results, size_t count)
                          .text = cargo->batch.text.data,
                          .count = count,
                          .first_row = cargo->window.first_row,
+                         .first_own = job->portion.first_own,
                          .files_opened = cargo->batch.start.file + 1,
-                         .last = cargo->batch.last && !cargo->error.kind};
+                         .last = cargo->batch.last && !cargo->error.kind && !job->portion.has_later};
     if (job->tallied != NO_OUTPUT)
         cargo->tally += flags_count(results->tables[1 + job->tallied].base, count);
     return results_select(results, job, &cargo->rows, &cargo->error);
@@ -233,7 +233,7 @@ void cargo_close(Cargo *cargo)
     task_close(&cargo->task);
     grouped_close(&cargo->grouped);
     batch_free(&cargo->batch);
-    buffer_free(&cargo->places);
+    buffer_free(&cargo->places.held);
     buffer_free(&cargo->encoded.buffer);
     buffer_free(&cargo->encoded.scratch);
     buffer_free(&cargo->encoded.room);

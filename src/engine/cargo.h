@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/grouped.h"
+#include "engine/halo.h"
 
 /* Starts zeroed, but for `grouped` under --by. */
 typedef struct {
@@ -11,7 +12,7 @@ typedef struct {
 
     /* Set by the halo. */
     Window window;
-    Buffer places;
+    Places places;
     Place before_window; /* of the row before its first */
 
     Task task;

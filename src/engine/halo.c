@@ -45,10 +45,11 @@ static bool widen_lead(Batch *batch, size_t lead, Error *err)
     return true;
 }
 
-Place halo_place(const Buffer *places, const Batch *batch, uint64_t row)
+Place halo_place(const Places *places, const Batch *batch, uint64_t row)
 {
-    const Stretch *stretches = (const Stretch *)places->data;
-    for (size_t i = 0; i < places->size / sizeof(Stretch); row -= stretches[i++].rows)
+    const Stretch *stretches = (const Stretch *)places->held.data;
+    row += places->dropped;
+    for (size_t i = 0; i < places->held.size / sizeof(Stretch); row -= stretches[i++].rows)
         if (row < stretches[i].rows)
             return (Place){stretches[i].first.file, stretches[i].first.position + row};
     return batch_place(batch, row);
@@ -132,13 +133,23 @@ static bool hold(Halo *halo, const Batch *batch, const Window *window, Error *er
            remember_places(&halo->places, batch, forget_places(&halo->places, window->count), err);
 }
 
+/* Takes out of the window the rows at the start of a part that are only neighbours, and returns how many. */
+static size_t drop_neighbours(const Portion *portion, Window *window)
+{
+    size_t dropped = MIN(window->count, portion->first_computed - MIN(portion->first_computed, window->first_row));
+    window->first += dropped;
+    window->first_row += dropped;
+    window->count -= dropped;
+    return dropped;
+}
+
 bool halo_open(Halo *halo, const Job *job, Error *err)
 {
-    *halo = (Halo){.job = job};
+    *halo = (Halo){.job = job, .rows_read = job->portion.first_read, .rows_computed = job->portion.first_read};
     return !job->before.record || take(halo, job->before.record, 1, false, job->before.text, err);
 }
 
-bool halo_pass(Halo *halo, Batch *batch, Window *window, Buffer *places, Error *err)
+bool halo_pass(Halo *halo, Batch *batch, Window *window, Places *places, Error *err)
 {
     const Job *job = halo->job;
     const Reader *reader = job->reader;
@@ -146,30 +157,33 @@ bool halo_pass(Halo *halo, Batch *batch, Window *window, Buffer *places, Error *
            ready = waiting + batch->rows;
     bool has_after = batch->last && job->after.record;
     batch->records.size = batch->lead + batch->rows * reader->stride;
-    places->size = 0;
+    places->held.size = 0;
     if ((held_bytes > batch->lead && !widen_lead(batch, roundup(held_bytes, RECORDS_ALIGN), err)) ||
         (has_after && !append_after(job, batch, err)) ||
-        !buffer_append(places, halo->places.data, halo->places.size, err))
+        !buffer_append(&places->held, halo->places.data, halo->places.size, err))
         return false;
     uint8_t *records = batch->records.data + batch->lead - held_bytes;
     if (held_bytes)
         memcpy(records, halo->records.data, held_bytes);
     if (!move_text(reader, records, halo->held, true, halo->text.data, &batch->text, err))
         return false;
-    *window = (Window){.records = records,
-                       .total = halo->held + batch->rows + has_after,
-                       .first = halo->held - waiting,
-                       .count = batch->last ? ready : ready - MIN(ready, job->program->reach_after),
-                       .first_row = halo->rows_computed,
-                       .text = batch->text.data,
-                       .text_size = batch->text.size,
-                       .ends_input = batch->last,
-                       .parsed_first = halo->held,
-                       .parsed_rows = batch->text_on_device ? batch->rows : 0,
-                       .parsed_text = batch->text_on_device};
+    *window =
+        (Window){.records = records,
+                 .total = halo->held + batch->rows + has_after,
+                 .first = halo->held - waiting,
+                 .count = ready - MIN(ready, batch->last ? job->portion.neighbours_after : job->program->reach_after),
+                 .first_row = halo->rows_computed,
+                 .text = batch->text.data,
+                 .text_size = batch->text.size,
+                 .ends_input = batch->last,
+                 .parsed_first = halo->held,
+                 .parsed_rows = batch->text_on_device ? batch->rows : 0,
+                 .parsed_text = batch->text_on_device};
     halo->rows_read += batch->rows;
     halo->rows_computed += window->count;
-    return batch->last || hold(halo, batch, window, err);
+    bool is_held = batch->last || hold(halo, batch, window, err);
+    places->dropped = drop_neighbours(&job->portion, window);
+    return is_held;
 }
 
 void halo_close(Halo *halo)

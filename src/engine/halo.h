@@ -22,6 +22,12 @@ typedef struct {
     uint64_t rows_read, rows_computed;
 } Halo;
 
+/* Where a window's rows came from. */
+typedef struct {
+    Buffer held;    /* those that are not the batch's own */
+    size_t dropped; /* from its start, as the neighbours of a part */
+} Places;
+
 /* Close it even if this fails. */
 MUST_CHECK bool halo_open(Halo *halo, const Job *job, Error *err);
 
@@ -37,9 +43,9 @@ size_t halo_rows_wanted(const Program *program);
 MUST_CHECK bool halo_gather(Halo *halo, const Batch *batch, Error *err);
 
 /* Puts the held records before the batch's own, and holds what the next batch needs. `places` is for `halo_place`. */
-MUST_CHECK bool halo_pass(Halo *halo, Batch *batch, Window *window, Buffer *places, Error *err);
+MUST_CHECK bool halo_pass(Halo *halo, Batch *batch, Window *window, Places *places, Error *err);
 
 /* Where row `row` of the batch's window came from. */
-Place halo_place(const Buffer *places, const Batch *batch, uint64_t row);
+Place halo_place(const Places *places, const Batch *batch, uint64_t row);
 
 void halo_close(Halo *halo);

@@ -11,6 +11,16 @@ typedef struct {
     const uint8_t *text;
 } GivenRecord;
 
+/* The rows that one part takes, by their numbers. All zeros for the whole input. */
+typedef struct {
+    bool has_earlier, has_later; /* other parts */
+    uint64_t first_read;         /* up to the next, they are only neighbours */
+    uint64_t first_computed;     /* up to the next, they only start a scan */
+    uint64_t first_own;
+    uint64_t end;            /* for runs, whose reader goes on: the first row of the next part */
+    size_t neighbours_after; /* for the rest: how many of the reader's last rows are only neighbours */
+} Portion;
+
 enum { NO_OUTPUT = -1 };
 
 typedef struct {
@@ -24,4 +34,7 @@ typedef struct {
     bool folds_before; /* `before` is computed like the other rows, to start the folds, but not written */
     int run_ends;      /* the output that has each run's last row, for the writer's errors; or NO_OUTPUT */
     int tallied;       /* an output of flags to count over the whole input, or NO_OUTPUT */
+
+    Portion portion;
+    Value owns_run; /* for runs in parts: a fold that is true where the run starts in this one */
 } Job;

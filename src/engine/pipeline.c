@@ -27,6 +27,7 @@ typedef struct {
 
     Carry carry; /* that the window started from */
     bool has_taken, has_given;
+    bool ends_part; /* its window has the end of the part's last run */
     double clock, seconds[STAGE_COUNT];
 } Worker;
 
@@ -49,7 +50,8 @@ struct Pipeline {
     Carry carry; /* these two to TURN_CARRY */
     Ledger ledger;
 
-    uint64_t rows_kept; /* and these two to TURN_WRITE */
+    uint64_t rows_kept; /* and these three to TURN_WRITE */
+    bool is_complete;
     Error error;
 };
 
@@ -133,7 +135,7 @@ static bool pass_halo(Worker *worker)
         return false;
     }
     uint64_t room = pipeline->job->reader->limits.limit - pipeline->halo.rows_read;
-    if (batch->rows && batch->rows >= room) {
+    if (batch->rows >= room && (batch->rows || pipeline->halo.rows_read)) {
         batch->rows = room;
         batch->last = true;
         worker->cargo.error.kind = ERROR_NONE; /* it lies past the limit */
@@ -171,9 +173,17 @@ static const uint8_t *take_carry(Relay *self, STRING *text)
     return worker->carry.states.data;
 }
 
+static bool ends_part(const Job *job, const Window *window, const uint8_t *states)
+{
+    return job->owns_run && job->portion.has_later && window->first_row + window->count >= job->portion.end &&
+           !states[job->program->instructions[job->owns_run].state];
+}
+
 static bool give_carry(Relay *self, const uint8_t *states, Error *err)
 {
     Worker *worker = (Worker *)self;
+    if ((worker->ends_part = ends_part(worker->pipeline->job, &worker->cargo.window, states)))
+        stop(worker->pipeline);
     worker->has_given = carry_set(&worker->pipeline->carry, worker->pipeline->job->program, states, 1, err);
     if (worker->has_given)
         end_turn(worker, TURN_CARRY, STAGE_RUN);
@@ -203,6 +213,9 @@ static void write_out(Worker *worker)
 {
     Pipeline *pipeline = worker->pipeline;
     Cargo *cargo = &worker->cargo;
+    if (pipeline->is_complete)
+        return;
+    pipeline->is_complete = worker->ends_part;
     while (!pipeline->error.kind && write_encoded(pipeline, cargo->encoded.bytes) && cargo->has_more)
         cargo_encode(cargo);
     pipeline->rows_kept += cargo->encoded.rows;
@@ -294,7 +307,8 @@ static void run_workers(Pipeline *pipeline, Totals *totals)
         pthread_join(pipeline->workers[i].thread, NULL);
     if (pipeline->job->grouping && pipeline->job->grouping->ends_runs && !pipeline->error.kind)
         write_open_runs(&pipeline->workers[0]);
-    *totals = (Totals){pipeline->halo.rows_read, pipeline->rows_kept, pipeline->batches, .threads = pipeline->started};
+    *totals = (Totals){pipeline->halo.rows_read - pipeline->job->portion.first_read, pipeline->rows_kept,
+                       pipeline->batches, .threads = pipeline->started};
     for (unsigned i = 0; i < backend->threads; i++)
         close_worker(&pipeline->workers[i], totals);
 }
@@ -314,7 +328,8 @@ bool pipeline_run(const Job *job, const Backend *backend, Sink *sink, Totals *to
     if (!pipeline.error.kind && halo_open(&pipeline.halo, job, &pipeline.error) &&
         carry_set(&pipeline.carry, job->program, NULL, 1, &pipeline.error) &&
         (!job->grouping || ledger_open(&pipeline.ledger, job->grouping, &pipeline.error)) &&
-        (!writer || sink_write(sink, writer->header.bytes, writer->header.length, &pipeline.error)))
+        (!writer || job->portion.has_earlier ||
+         sink_write(sink, writer->header.bytes, writer->header.length, &pipeline.error)))
         run_workers(&pipeline, totals);
     for (Turn turn = 0; turn < TURN_COUNT; turn++)
         turns_close(&pipeline.turns[turn]);
@@ -325,5 +340,5 @@ bool pipeline_run(const Job *job, const Backend *backend, Sink *sink, Totals *to
     *err = pipeline.error;
     if (writer && writer->flush)
         writer->flush(writer, sink, err->kind ? &pipeline.error : err); /* the first error stands */
-    return !err->kind && (!writer || !writer->finish || writer->finish(writer, sink, err));
+    return !err->kind && (!writer || !writer->finish || job->portion.has_later || writer->finish(writer, sink, err));
 }

@@ -197,6 +197,30 @@ static bool take_more_records(BinaryReader *reader, Buffer *bytes, Error *err)
     return ok;
 }
 
+bool binary_reader_extent(BinaryReader *reader, size_t file, Extent *extent, Error *err)
+{
+    Source *source = &reader->base.source;
+    if (file >= source->opened) { /* the first NPY file is open already */
+        source->opened = file;
+        if (!binary_start_file(reader, err))
+            return false;
+    }
+    uint64_t rows = MIN((uint64_t)MAX(source_remaining(source), 0) / reader->base.stride, reader->files[file].rows);
+    *extent = (Extent){source_offset(source), source_offset(source) + rows * reader->base.stride};
+    return true;
+}
+
+bool binary_reader_resume(BinaryReader *reader, size_t file, uint64_t offset, uint64_t row, Error *err)
+{
+    Extent extent;
+    if (!binary_reader_extent(reader, file, &extent, err))
+        return false;
+    reader->rows_cut = row;
+    reader->file_rows = (offset - extent.start) / reader->base.stride;
+    reader->files[file].first_row = row - reader->file_rows;
+    return source_seek(&reader->base.source, file, offset, err);
+}
+
 bool binary_reader_rest(BinaryReader *reader, Buffer *bytes, Error *err)
 {
     Source *source = &reader->base.source;

@@ -36,6 +36,10 @@ typedef struct {
 MUST_CHECK bool binary_reader_open(Arena *arena, Source source, ReadLimits limits, BinaryOptions options,
                                    Reader **reader, Error *err);
 
+/* For row_map.h. The first takes the files in order; the second makes `row`, at `offset` in `file`, the next. */
+MUST_CHECK bool binary_reader_extent(BinaryReader *reader, size_t file, Extent *extent, Error *err);
+MUST_CHECK bool binary_reader_resume(BinaryReader *reader, size_t file, uint64_t offset, uint64_t row, Error *err);
+
 /* After the last batch: the next of the bytes that lie past the limit; of NPY files, the records alone. None at the end
  * of the last file. */
 MUST_CHECK bool binary_reader_rest(BinaryReader *reader, Buffer *bytes, Error *err);

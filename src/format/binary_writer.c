@@ -100,7 +100,8 @@ static bool restore_headers(const BinaryWriter *writer, const Rows *rows, Encode
 {
     Buffer *buffer = &out->buffer;
     const BinaryFile *files = writer->output.patched->files;
-    for (size_t file = rows->files_opened; file-- && files[file].first_row >= rows->first_row;) {
+    uint64_t first = rows->first_row > rows->first_own ? rows->first_row : rows->first_own;
+    for (size_t file = rows->files_opened; file-- && files[file].first_row >= first;) {
         const Buffer *header = &files[file].header;
         uint64_t row = files[file].first_row - rows->first_row;
         if (!header->size || (row >= rows->count && !rows->last))

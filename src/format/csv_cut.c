@@ -29,13 +29,14 @@ bool csv_read_more(CsvReader *reader, uint64_t line, Error *err)
     return source_read(&reader->base.source, &reader->pending, size + 1, wanted, err);
 }
 
-static size_t count_bytes(const char *text, size_t size, char byte)
+size_t csv_count_lines(const CsvDialect *dialect, const char *text, size_t size)
 {
+    const char newline = (char)dialect->newline;
     size_t count = 0;
     for (size_t start = 0; start < size; start += 240) {
         uint8_t found = 0; /* a byte-wide counter vectorises best */
         for (size_t i = start; i < MIN(start + 240, size); i++)
-            found += text[i] == byte;
+            found += text[i] == newline;
         count += found;
     }
     return count;
@@ -58,15 +59,15 @@ bool csv_can_survey(const CsvReader *reader, size_t file)
 static size_t whole_rows(const CsvReader *reader, size_t file, size_t *lines)
 {
     const CsvDialect *dialect = &reader->files[file].dialect;
-    const char *text = csv_uncut(reader), newline = (char)dialect->newline;
+    const char *text = csv_uncut(reader);
     size_t size = csv_uncut_size(reader);
     if (csv_can_survey(reader, file)) {
         CsvSurvey survey = csv_survey(dialect, (const uint8_t *)text, size, false);
-        *lines = survey.lines - count_bytes(text + survey.whole, size - survey.whole, newline);
+        *lines = survey.lines - csv_count_lines(dialect, text + survey.whole, size - survey.whole);
         return survey.whole;
     }
     size = csv_whole_rows(dialect, text, size, most_rows(reader));
-    *lines = count_bytes(text, size, newline);
+    *lines = csv_count_lines(dialect, text, size);
     return size;
 }
 
@@ -99,7 +100,7 @@ double csv_reader_row_bytes(const CsvReader *reader)
 {
     const Buffer *early = reader->sampled_count ? &reader->sampled->text : NULL;
     size_t size = early ? early->size : csv_uncut_size(reader);
-    size_t lines = count_bytes(early ? (const char *)early->data : csv_uncut(reader), size,
-                               (char)reader->files[reader->first_file].dialect.newline);
+    size_t lines = csv_count_lines(&reader->files[reader->first_file].dialect,
+                                   early ? (const char *)early->data : csv_uncut(reader), size);
     return lines ? (double)size / (double)lines : INFINITY;
 }

@@ -313,5 +313,7 @@ bool csv_start_file(CsvReader *reader, Error *err)
         reader->head += header.row.next;
         reader->line = header.line + header.row.lines;
     }
+    reader->files[reader->base.source.opened - 1].rows_start =
+        source_offset(&reader->base.source) - csv_uncut_size(reader);
     return true;
 }

@@ -26,6 +26,7 @@ typedef struct {
     bool crlf;
     const char *doubt;   /* what its first bytes suggest it is instead of CSV, for errors to say; or NULL */
     const size_t *order; /* for each column, the place of its cell in this file's rows; NULL if that is its own */
+    uint64_t rows_start; /* the offset that follows its header, if it is a regular file */
 } CsvFile;
 
 /* One cell, parsed into the records. */
@@ -72,6 +73,9 @@ typedef struct {
     Buffer open_row; /* these three are for joining shares: what the last left over, the line where that starts, and the
                         line after it */
     uint64_t open_line, share_line;
+
+    size_t resumed_file; /* these two say where --part made it start */
+    uint64_t resumed_offset;
 
     Batch *sampled; /* cut early, to be looked at; handed out first */
     size_t sampled_count, replayed;

@@ -14,6 +14,8 @@ MUST_CHECK bool csv_read_more(CsvReader *reader, uint64_t line, Error *err);
 
 MUST_CHECK bool csv_cut_fresh(CsvReader *reader, Batch *batch, Error *err);
 
+size_t csv_count_lines(const CsvDialect *dialect, const char *text, size_t size);
+
 /* Whether `csv_survey` can find the ends of that file's batches. */
 bool csv_can_survey(const CsvReader *reader, size_t file);
 

@@ -1,5 +1,6 @@
 #include "format/reader.h"
 
+#include "format/binary_reader.h"
 #include "values.h"
 
 #include <inttypes.h>
@@ -54,11 +55,13 @@ void reader_locate(const Reader *reader, Place place, Error *err)
         return;
     }
     const char *file = source_name(&reader->source, place.file);
+    if (reader->lines_left_out)
+        place.position += reader->lines_left_out(reader, place.file);
     if (reader->is_text)
         error_prepend(err, "%s:%" PRIu64 ": ", file, place.position);
     else
         error_prepend(err, "%s: record %" PRIu64 " (byte %" PRIu64 "): ", file, place.position,
-                      reader->fields.header_bytes + place.position * reader->stride);
+                      ((const BinaryReader *)reader)->files[place.file].header_bytes + place.position * reader->stride);
 }
 
 void error_in_column(Error *err, const char *name)

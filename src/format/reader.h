@@ -47,6 +47,11 @@ typedef struct {
     size_t batch_bytes; /* what a batch aims for */
 } ReadLimits;
 
+/* The bytes of a file that hold its rows. */
+typedef struct {
+    uint64_t start, end;
+} Extent;
+
 typedef struct Reader Reader;
 struct Reader {
     Source source;
@@ -71,6 +76,8 @@ struct Reader {
     bool (*join)(Reader *self, Batch *batch, Error *err);
     /* Any thread. On failure, `batch->rows` counts the good rows before the bad one. */
     bool (*decode)(const Reader *self, Batch *batch, Error *err);
+    /* NULL unless text is read from the middle of a file. It counts them afresh, so it is for messages alone. */
+    uint64_t (*lines_left_out)(const Reader *self, size_t file);
     void (*close)(Reader *self);
 };
 

@@ -16,6 +16,7 @@ typedef struct {
     const uint32_t *kept; /* the rows to write, in order; NULL for all */
     size_t kept_count;
     uint64_t first_row;  /* the place in the input of row 0 */
+    uint64_t first_own;  /* the rows before this one are those of earlier parts */
     size_t files_opened; /* by the time these rows were cut */
     bool last;
 } Rows;

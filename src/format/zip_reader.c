@@ -193,6 +193,11 @@ static void add_fields(Arena *arena, Layout *all, const Layout *own, const char 
     }
 }
 
+void zip_reader_resume(Reader *reader, uint64_t row)
+{
+    ((ZipReader *)reader)->rows_cut = row;
+}
+
 bool zip_reader_open(Arena *arena, Reader **parts, const char *const *names, size_t count, ReadLimits limits,
                      Reader **opened, Error *err)
 {

@@ -114,6 +114,19 @@ static bool allow_no_columns(const Request *request, Error *err)
            fail(err, ERROR_DATA, "NPY output needs a dtype, but the input shows no columns to write");
 }
 
+static bool plan_output(Planner *planner, Plan *plan)
+{
+    Choices choices = {0};
+    if (planner->request->counts_restarts) {
+        planner->keep = planner->program->restart;
+        return true;
+    }
+    return plan_result_names(planner) && plan_lets_of_results(planner) && plan_where(planner) &&
+           plan_columns(planner, &choices) &&
+           (choices.count ? planner->request->count || plan_writer(planner, choices, plan)
+                          : allow_no_columns(planner->request, planner->err));
+}
+
 bool plan_open(Arena *arena, const Request *request, Plan *plan, Error *err)
 {
     Job *job = &plan->job;
@@ -126,12 +139,11 @@ bool plan_open(Arena *arena, const Request *request, Plan *plan, Error *err)
     if (!job->reader->fields.leaf_count)
         return allow_no_columns(request, err); /* empty text has no columns to check the request against */
     Planner planner = planner_make(arena, request, &formulas, job, err);
-    Choices choices = {0};
     if (!plan_read_given(&planner, GIVEN_BEFORE) || !plan_read_given(&planner, GIVEN_AFTER) || !plan_lets(&planner) ||
-        !plan_group_keys(&planner) || !plan_primitive(&planner) || !plan_result_names(&planner) ||
-        !plan_lets_of_results(&planner) || !plan_where(&planner) || !plan_columns(&planner, &choices) ||
-        !(choices.count ? request->count || plan_writer(&planner, choices, plan) : allow_no_columns(request, err)))
+        !plan_group_keys(&planner) || !plan_primitive(&planner) || !plan_output(&planner, plan))
         return false;
+    job->portion = request->portion;
+    plan_portion(&planner, job);
     if (planner.keep != VALUE_TRUE)
         job->keep = (int)program_output(job->program, planner.keep);
     if (planner.tallied)

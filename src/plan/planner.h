@@ -209,6 +209,9 @@ MUST_CHECK bool plan_group_keys(Planner *planner);
 /* Once the program is finished: replaces it by one that works within groups. */
 MUST_CHECK bool plan_grouping(Planner *planner, Job *job);
 
+/* part.c: keeps the program to the rows or runs of the job's portion. */
+void plan_portion(Planner *planner, Job *job);
+
 /* given.c */
 
 typedef enum { GIVEN_BEFORE, GIVEN_AFTER } GivenSide;

@@ -1,6 +1,7 @@
 /* plan/request.h: what the user asked for. */
 #pragma once
 
+#include "engine/job.h"
 #include "format/csv_reader.h"
 
 typedef enum {
@@ -36,6 +37,8 @@ typedef struct Request {
     CsvOptions csv;
     ReadLimits limits;
     const char *before, *after;
+    Portion portion;
+    bool counts_restarts; /* of a scan, and does nothing else */
 
     NameList lets, when, whiles, where; /* each item is an expression */
     NameList keys, by;

@@ -16,6 +16,7 @@ from .cases import EDGE_SIZES, Rng
 from .driver import Driver, DriverError
 
 MAX_BATCHES = 150  # in one command, where the runner picks the batch size: on a GPU each is a round trip
+SHARE_IN_PARTS = 0.2  # of the trials
 MAX_FAILURES = 10  # for each job; after that they seldom say anything new
 
 
@@ -95,10 +96,12 @@ def _work(action, cases, settings, context):
 def _check_case(case, settings, driver):
     """Stops at the case's first failure."""
     rng = Rng(f"{settings.seed} tunings of {case.name}")
+    part_rng = Rng(f"{settings.seed} parts of {case.name}")
     tally = Counter()
     for trial in case.trials(settings.seed):
         _write_files(trial, driver.folder)
-        for tuning in _tunings(rng, trial, settings.isas):
+        tunings = list(_tunings(rng, trial, settings.isas))
+        for tuning in tunings:
             arguments = [*trial.arguments, *tuning, *settings.extra]
             tally["commands"] += 1
             try:
@@ -111,7 +114,28 @@ def _check_case(case, settings, driver):
             if fault:
                 _report(case, trial, arguments, fault, settings)
                 return tally + Counter(failures=1)
+        if "--by" not in trial.arguments and part_rng.chance(SHARE_IN_PARTS * settings.scale):
+            count = part_rng.choice((2, 3, 5))
+            arguments = [*trial.arguments, *part_rng.choice(tunings), *settings.extra]
+            tally["commands"] += count
+            if fault := _fault_in_parts(trial.expected, arguments, count, driver):
+                _report(case, trial, arguments, f"with --part K/{count}: {fault}", settings)
+                return tally + Counter(failures=1)
     return tally
+
+
+def _fault_in_parts(expected, arguments, count, driver):
+    """Parts join to the whole output; where the whole fails, so does one of them."""
+    try:
+        replies = [driver.run([*arguments, "--part", f"{number}/{count}"]) for number in range(count)]
+    except DriverError as error:
+        return str(error)
+    failed = next((reply for reply in replies if reply.exit_code), None)
+    if expected.exit_code or failed:
+        is_same = failed and failed.exit_code == expected.exit_code and failed.stderr.startswith(expected.message_start)
+        return None if is_same else f"expected exit {expected.exit_code} {expected.message_start}, got {failed}"
+    outputs = [reply.stdout for reply in replies]
+    return expected.output.difference(b"%d\n" % sum(map(int, outputs)) if "--count" in arguments else b"".join(outputs))
 
 
 def _dump_kernel(case, settings, driver, folder):
