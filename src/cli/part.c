@@ -132,8 +132,8 @@ static bool step_back(const Whole *whole, Mark *mark, uint64_t rows)
     return row_map_walk(whole->guide, mark, goal, whole->err);
 }
 
-/* `first` and `end` are in the guide. */
-static bool narrow_reader(const Whole *whole, Reader *reader, Mark first, Mark end)
+/* `first` and `end` are in the guide; `share` is about how much of it will be read. */
+static bool narrow_reader(const Whole *whole, Reader *reader, Mark first, Mark end, double share)
 {
     for (size_t i = 0; i < whole->map_count; i++) {
         const RowMap *map = &whole->maps[i];
@@ -147,6 +147,7 @@ static bool narrow_reader(const Whole *whole, Reader *reader, Mark first, Mark e
         }
         if (!row_map_narrow(map, reader_part(reader, i), own_first, own_end, whole->err))
             return false;
+        reader_part(reader, i)->source.expected_bytes = 1 + (uint64_t)(share * (double)map->bytes);
     }
     if (reader->part_count)
         zip_reader_resume(reader, first.row);
@@ -170,8 +171,10 @@ static bool plan_within(const Whole *whole, Request *request, Bounds bounds, Pla
                                  .first_own = bounds.own.row - zero,
                                  .end = bounds.end.row - zero,
                                  .neighbours_after = end.row - bounds.end.row};
+    double share = (double)(end.byte - first.byte) / (double)MAX(whole->guide->bytes, 1);
     end.byte = stops ? end.byte : ALL;
-    return plan_open(whole->arena, request, plan, whole->err) && narrow_reader(whole, plan->job.reader, first, end);
+    return plan_open(whole->arena, request, plan, whole->err) &&
+           narrow_reader(whole, plan->job.reader, first, end, share);
 }
 
 static bool count_restarts(const Whole *whole, Mark first, Mark end, uint64_t *count)
@@ -185,7 +188,7 @@ static bool count_restarts(const Whole *whole, Mark first, Mark end, uint64_t *c
               cpu_backend_open(whole->arena, plan.job.program, whole->options->isa, &backend, whole->err);
     if (ok && whole->options->threads)
         backend->threads = (unsigned)whole->options->threads;
-    ok = ok && pipeline_run(&plan.job, backend, &(Sink){.fd = -1}, &totals, whole->err);
+    ok = ok && pipeline_run(&plan.job, backend, &(Sink){.fd = -1}, NULL, &totals, whole->err);
     if (backend)
         backend->close(backend);
     plan_close(&plan);

@@ -2,8 +2,8 @@
 #include "cli/commands.h"
 
 #include "base/clock.h"
+#include "cli/progress.h"
 #include "cuda/generator.h"
-#include "engine/pipeline.h"
 #include "plan/plan.h"
 #include "program/device.h"
 #include "record/schema.h"
@@ -88,6 +88,18 @@ static void suggest_groups(const Job *job, const Totals *totals)
                 totals->tally, totals->rows_read);
 }
 
+static bool write_records(const Options *options, const Job *job, const Backend *backend, Sink *sink, Totals *totals,
+                          Error *err)
+{
+    sink->threads = backend->threads;
+    sink->is_only_copy = options->in_place;
+    Progress progress = progress_start(options, job->reader, sink);
+    bool ok = pipeline_run(job, backend, sink, &progress.base, totals, err);
+    progress_end(&progress, ok);
+    return ok && (!options->request.count || write_count(totals->rows_kept, sink, err)) && sink_finish(sink, err);
+}
+
+/* The records are put in place last: after a failure they are as they were, so --in-place can be run again. */
 static bool run_plan(Arena *arena, const Options *options, const Plan *plan, Backend *backend, double began, Error *err)
 {
     const char *schema_out = options->request.schema_out;
@@ -100,9 +112,8 @@ static bool run_plan(Arena *arena, const Options *options, const Plan *plan, Bac
     bool ok = sink_open(arena, options->output, &sink, err) &&
               (!schema_out ||
                (sink_open(arena, schema_out, &schema_sink, err) && write_schema(&plan->output, &schema_sink, err))) &&
-              pipeline_run(&plan->job, backend, &sink, &totals, err) &&
-              (!options->request.count || write_count(totals.rows_kept, &sink, err)) && sink_commit(&sink, err) &&
-              (!schema_out || sink_commit(&schema_sink, err));
+              write_records(options, &plan->job, backend, &sink, &totals, err) &&
+              (!schema_out || sink_commit(&schema_sink, err)) && sink_commit(&sink, err);
     sink_close(&sink);
     sink_close(&schema_sink);
     if (ok)

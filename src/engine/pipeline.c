@@ -35,6 +35,7 @@ struct Pipeline {
     const Job *job;
     const Backend *backend;
     Sink *sink;
+    Watcher *watcher;
     Worker *workers;
     Turns turns[TURN_COUNT];
     atomic_bool stopping; /* no more batches are wanted */
@@ -96,6 +97,8 @@ static bool cut(Worker *worker)
         worker->clock = clock_seconds();
         worker->number = pipeline->batches++;
         bool is_cut = reader->cut(reader, batch, &worker->cargo.error);
+        if (pipeline->watcher)
+            pipeline->watcher->notice(pipeline->watcher);
         worker->may_wait = is_cut && !batch->last && halo_is_long(&pipeline->halo) && reader_has_more(reader);
         if (!is_cut || batch->last) {
             batch->start.file = is_cut ? batch->start.file : reader->source.opened - 1;
@@ -313,12 +316,13 @@ static void run_workers(Pipeline *pipeline, Totals *totals)
         close_worker(&pipeline->workers[i], totals);
 }
 
-bool pipeline_run(const Job *job, const Backend *backend, Sink *sink, Totals *totals, Error *err)
+bool pipeline_run(const Job *job, const Backend *backend, Sink *sink, Watcher *watcher, Totals *totals, Error *err)
 {
     const Writer *writer = job->writer;
     Pipeline pipeline = {.job = job,
                          .backend = backend,
                          .sink = sink,
+                         .watcher = watcher,
                          .workers = calloc(backend->threads, sizeof(Worker)),
                          .cutting = PTHREAD_MUTEX_INITIALIZER};
     if (!pipeline.workers)

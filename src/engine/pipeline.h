@@ -21,5 +21,13 @@ typedef struct {
     uint64_t host_parsed_bytes, host_printed_bytes; /* of rows, and not by a device */
 } Totals;
 
-/* Uses up to `backend->threads` threads, the caller's among them. On bad data, the rows before it are written. */
-MUST_CHECK bool pipeline_run(const Job *job, const Backend *backend, Sink *sink, Totals *totals, Error *err);
+/* Told of each batch that is cut, while no other thread uses the reader. */
+typedef struct Watcher Watcher;
+struct Watcher {
+    void (*notice)(Watcher *self);
+};
+
+/* Uses up to `backend->threads` threads, the caller's among them. On bad data, the rows before it are written.
+ * `watcher` may be NULL. */
+MUST_CHECK bool pipeline_run(const Job *job, const Backend *backend, Sink *sink, Watcher *watcher, Totals *totals,
+                             Error *err);

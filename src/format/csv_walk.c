@@ -230,6 +230,6 @@ bool csv_reader_resume(CsvReader *reader, size_t *file, uint64_t *offset, Error 
     reader->resumed_file = *file;
     reader->resumed_offset = *offset;
     reader->base.lines_left_out = lines_left_out;
-    reader->base.source.bytes = 0;
+
     return source_seek(&reader->base.source, *file, *offset, err);
 }

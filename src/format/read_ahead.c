@@ -41,8 +41,8 @@ static void *ask_for_files(void *context)
 void read_ahead_start(ReadAhead *ahead, Reader *reader)
 {
     *ahead = (ReadAhead){.reader = reader};
-    ahead->is_started =
-        reader->limits.limit == UINT64_MAX && pthread_create(&ahead->thread, NULL, ask_for_files, ahead) == 0;
+    ahead->is_started = reader->limits.limit == UINT64_MAX && !reader_part(reader, 0)->source.expected_bytes &&
+                        pthread_create(&ahead->thread, NULL, ask_for_files, ahead) == 0;
 }
 
 void read_ahead_stop(ReadAhead *ahead)

@@ -105,6 +105,7 @@ uint64_t source_offset(const Source *source)
 bool source_seek(Source *source, size_t file, uint64_t offset, Error *err)
 {
     source->opened = file + 1;
+    source->bytes = source->stored_bytes = 0;
     source->ended = source->is_opened_early = false;
     return open_file(source, file, err) &&
            (lseek(source->fd, (off_t)offset, SEEK_SET) >= 0 || fail_reading(source, file, ERROR_SYSTEM, errno, err));
@@ -215,6 +216,8 @@ bool source_has_more(const Source *source)
 
 uint64_t source_total(const Source *source)
 {
+    if (source->expected_bytes)
+        return source->expected_bytes;
     uint64_t total = 0;
     for (size_t file = 0; file < source->count; file++) {
         struct stat status;

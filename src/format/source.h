@@ -12,14 +12,15 @@ typedef struct {
     const char *encoding; /* of text that must be made UTF-8, or NULL; set it before the first file is moved to */
     size_t opened;        /* how many so far; the last of them is the current one */
     int fd;
-    int64_t size_at_open;  /* 0 unless it is a regular file */
-    struct Filter *filter; /* the last that its bytes pass through, or NULL */
-    bool is_opened_early;  /* `fd` is the first file, which is not counted yet */
-    bool ended;            /* the current file has no more bytes; also before the first is opened */
-    bool is_slow;          /* the last read gave up waiting */
-    uint64_t bytes;        /* taken from all files, as they come out of the filters */
-    uint64_t stored_bytes; /* and as they are stored */
-    uint64_t last_end;     /* where the last file is taken to end; UINT64_MAX unless `source_end_at` says */
+    int64_t size_at_open;    /* 0 unless it is a regular file */
+    struct Filter *filter;   /* the last that its bytes pass through, or NULL */
+    bool is_opened_early;    /* `fd` is the first file, which is not counted yet */
+    bool ended;              /* the current file has no more bytes; also before the first is opened */
+    bool is_slow;            /* the last read gave up waiting */
+    uint64_t bytes;          /* taken from all files, as they come out of the filters */
+    uint64_t stored_bytes;   /* and as they are stored */
+    uint64_t last_end;       /* where the last file is taken to end; UINT64_MAX unless `source_end_at` says */
+    uint64_t expected_bytes; /* 0 unless only a part of the files will be read */
     int cancel_fd;
 } Source;
 
@@ -41,7 +42,7 @@ MUST_CHECK bool source_read(Source *source, Buffer *into, size_t enough, size_t 
 /* False if the next read may have to wait for a pipe. */
 bool source_has_more(const Source *source);
 
-/* The size of all the files as they are stored, or 0 if that is unknown; and how much of it has been taken. */
+/* The bytes to read, as they are stored, or 0 if that is unknown; and how many of them have been taken. */
 uint64_t source_total(const Source *source);
 uint64_t source_progress(const Source *source);
 
