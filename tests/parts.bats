@@ -99,7 +99,7 @@ joined() {
     for k in 0 1 2 3; do
         seam diff --only --part $k/4 -o $k.csv.gz in.csv
     done
-    cat ?.csv.gz >all.gz
+    cat ./?.csv.gz >all.gz
     prints 'x_diff / "" / 2 / 3' gzip -dc all.gz
 }
 

@@ -14,7 +14,19 @@ import chart
 import peers
 from machine import ALL_CORES
 from report import Failure
-from sections import auto, billion, binary_jobs, cpu_kernels, csv_jobs, cub, gpu_kernels, gpu_process, memory, tiny_file
+from sections import (
+    auto,
+    billion,
+    binary_jobs,
+    cpu_kernels,
+    csv_jobs,
+    cub,
+    gpu_kernels,
+    gpu_process,
+    memory,
+    parts,
+    tiny_file,
+)
 from workspace import Workspace
 
 SECTIONS = {
@@ -27,6 +39,7 @@ SECTIONS = {
     "gpu-binary": gpu_process.on_binary,
     "gpu-csv": gpu_process.on_csv,
     "auto": auto.over_sizes,
+    "parts": parts.beside_the_whole,
     "tiny": tiny_file.beside_mawk,
     "memory": memory.as_input_grows,
     "groups": memory.per_group,
