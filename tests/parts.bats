@@ -69,6 +69,15 @@ joined() {
     done
 }
 
+@test "NPY files are cut by their shapes" {
+    "$PYTHON" -c 'import numpy; numpy.save("a", numpy.arange(3) ** 2); numpy.save("b", numpy.arange(3, 6) ** 2)'
+    for count in 1 2 4 9; do
+        prints 'value_diff / 1 / 3 / 5 / 7 / 9' joined $count diff --edge drop --only a.npy b.npy
+    done
+    truncate -s -8 a.npy
+    refuses 1 'a.npy: record 2 (byte 144): the file ends here' joined 5 diff a.npy b.npy
+}
+
 @test "zipped files are cut at the same rows, and must still be of one length" {
     lines_of a.csv x 1 20000000 3 4
     lines_of b.csv y 1 2 3 400000000

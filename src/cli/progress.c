@@ -77,7 +77,7 @@ static uint64_t bytes_to_read(Reader *reader)
             return 0;
         total += own;
     }
-    return reader->limits.limit == UINT64_MAX ? total : 0;
+    return total;
 }
 
 /* Unasked, it keeps off a terminal that the rows go to; and in a pipeline, only the command that has the files draws.
@@ -85,7 +85,8 @@ static uint64_t bytes_to_read(Reader *reader)
 Progress progress_start(const Options *options, Reader *reader, const Sink *sink)
 {
     Progress progress = {.base = {notice}, reader, .is_asked_for = options->progress, isatty(STDERR_FILENO)};
-    if (progress.is_asked_for || (progress.on_terminal && (options->request.count || !isatty(sink->fd))))
+    bool may_draw = progress.is_asked_for || (progress.on_terminal && (options->request.count || !isatty(sink->fd)));
+    if (may_draw && options->request.limits.limit == UINT64_MAX)
         progress.total = bytes_to_read(reader);
     progress.is_wanted = progress.is_asked_for || progress.total;
     progress.began = clock_seconds();
