@@ -11,8 +11,8 @@
 /* Rows come as a series of these, unaligned, each followed by its bytes. */
 typedef struct {
     uint32_t length;
-    uint32_t width; /* on a terminal */
-    bool is_number;
+    uint32_t width : 31; /* on a terminal */
+    uint32_t is_number : 1;
 } TableCell;
 
 typedef struct TableLayout TableLayout;

@@ -35,39 +35,35 @@ static int put_escape(char *out, uint32_t code, bool is_byte)
     return found ? sprintf(out, "\\%c", letters[found - special]) : sprintf(out, "\\x%02X", code);
 }
 
-/* Writes the text with all that is not printable escaped. The thread's locale is `unicode`. */
-static TableCell show(char *out, CsvText value)
+/* Writes a TableCell, and then the text with all that is not printable escaped. Returns how many bytes that took. The
+ * thread's locale is `unicode`. */
+static size_t put_cell(uint8_t *start, CsvText value, bool is_number)
 {
     const uint8_t *text = value.text.bytes;
-    TableCell cell = {0};
+    char *out = (char *)start + sizeof(TableCell);
+    uint32_t used = 0, all_width = 0;
     for (size_t at = 0; at < value.text.length;) {
         at += text[at] == value.doubled;
         if (text[at] >= ' ' && text[at] <= '~') {
-            out[cell.length++] = (char)text[at++];
-            cell.width++;
+            out[used++] = (char)text[at++];
+            all_width++;
             continue;
         }
         uint32_t code;
         size_t length = utf8_read(text + at, value.text.length - at, &code), shown = length;
         int width = length > 1 && !sets_direction(code) ? wcwidth((wchar_t)code) : -1;
-        if (width < 0)
-            shown = (size_t)(width = put_escape(out + cell.length, length ? code : text[at], length <= 1));
-        else
-            memcpy(out + cell.length, text + at, length);
-        cell.length += (uint32_t)shown;
-        cell.width += (uint32_t)width;
+        if (width < 0) {
+            width = put_escape(out + used, length ? code : text[at], length <= 1);
+            shown = (size_t)width;
+        } else {
+            memcpy(out + used, text + at, length);
+        }
+        used += (uint32_t)shown;
+        all_width += (uint32_t)width;
         at += length ? length : 1;
     }
-    return cell;
-}
-
-/* `out` has room for a TableCell and MOST_PER_BYTE for each byte, and one more. Returns how much of it is used. */
-static size_t put_cell(uint8_t *out, CsvText value, bool is_number)
-{
-    TableCell cell = show((char *)out + sizeof cell, value);
-    cell.is_number = is_number;
-    memcpy(out, &cell, sizeof cell);
-    return sizeof cell + cell.length;
+    memcpy(start, &(TableCell){used, all_width, is_number}, sizeof(TableCell));
+    return sizeof(TableCell) + used;
 }
 
 static size_t room_for(CsvText value)

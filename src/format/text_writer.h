@@ -32,6 +32,7 @@ static inline bool text_is_number(const TextStyle *style, STRING text)
     NumberStyle marks = {style->decimal_comma, style->thousands};
     const char *bytes = (const char *)text.bytes;
     NUMBER number;
-    return text.length && (cell_parse(marks, TYPE_NUMBER, bytes, text.length, &number) != PARSE_SYNTAX ||
-                           parse_value(TYPE_NUMBER, bytes, text.length, &number) != PARSE_SYNTAX);
+    return text.length &&
+           (cell_parse(marks, TYPE_NUMBER, bytes, text.length, &number) != PARSE_SYNTAX ||
+            (marks.decimal_comma && parse_value(TYPE_NUMBER, bytes, text.length, &number) != PARSE_SYNTAX));
 }
