@@ -144,3 +144,63 @@ writes() {
     seam diff -t x:u16 --header-bytes 3 --replace -o out.bin --schema-out out.json in.bin
     prints 'x / 5 / 2' seam convert -s out.json out.bin
 }
+
+@test "CSV that is taken for binary records is named, but --from bin is obeyed" {
+    lines_of s.json '{"format": "bin", "fields": [{"name": "id", "type": "u16"}, {"name": "v", "type": "u16"}]}'
+    lines_of whole.txt v,id 10,200
+    lines_of ragged.txt v,id 10,2000
+    lines_of bare.txt 10,200 20,300
+    for file in whole.txt ragged.txt; do
+        refuses 1 "$file: this is CSV text*--from csv" seam convert -s s.json $file
+    done
+    refuses 1 '<stdin>: this is CSV text' seam convert -s s.json < <(cat whole.txt)
+    refuses 1 'ends inside a record*looks like text*--from csv' seam convert -s s.json bare.txt
+    prints 3 seam convert -s s.json --from bin --count whole.txt
+    cp whole.txt in.csv
+    prints 'v,id / 10,200' seam convert -s s.json in.csv
+    refuses 2 'no column is named "normal*--from bin' seam convert -s stl in.csv
+    cp whole.txt lines.bin
+    prints 3 seam convert -t 'v:char[4]' --count lines.bin
+}
+
+@test "formats that seam does not have are refused by name, unless the name misleads" {
+    local name message
+    while IFS='|' read -r name message; do
+        printf '\xD0\xCF\x11\xE0' >"$name"
+        refuses 2 "$name: seam does not read $message" seam convert "$name"
+        refuses 2 "$name: seam does not write" seam convert -o "$name" <<<a
+    done <<'END'
+in.parquet|Parquet files; export
+in.XLSX|Excel workbooks; save the sheet as CSV
+in.xls|Excel
+in.npz|.npz archives
+in.zip|zip archives*unzip -p
+in.csv.bz2|bzip2*bzcat
+in.csv.xz|xz*xzcat
+END
+    prints 4 seam convert --from bin -t x:u8 --count in.zip
+    printf 'a\tb\n1\t2\n' >peaks.xls
+    prints 1 seam convert --count peaks.xls
+}
+
+@test "options for text are refused where there is none" {
+    bytes_of in.bin 01
+    lines_of in.csv t 01.03.2024
+    refuses 2 '--encoding is for CSV input' seam convert -t x:u8 --encoding latin1 in.bin
+    refuses 2 '--time-format is for CSV input' seam convert -t x:u8 --time-format %Y --zip a=in.bin
+    prints 'a,b / 1,01.03.2024' seam convert -t a=x:u8 --time-format %d.%m.%Y --encoding latin1 --zip a=in.bin --zip b=in.csv
+    for name in out.bin out.npy out.jsonl out.jsonl.gz; do
+        refuses 2 '--spreadsheet is for CSV and TSV output' seam convert --spreadsheet in.csv -o $name
+    done
+}
+
+@test "the extension of -o chooses the format, under .gz too" {
+    printf 'a\tb\n1\t2\n' >in.tsv
+    for name in out.csv.gz out.jsonl.gz out.bin.gz; do
+        seam convert -t a:u8,b:u8 in.tsv -o $name
+    done
+    prints 'a,b / 1,2' zcat out.csv.gz
+    prints '{"a":1,"b":2}' zcat out.jsonl.gz
+    writes '01 02' zcat out.bin.gz
+    refuses 2 'would replace the binary input' seam convert -t a:u8 --count out.bin.gz -o out.bin.gz
+}

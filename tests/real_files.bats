@@ -88,11 +88,27 @@ needs_data() {
         "$data/smard_generation_2024-10.csv"
 }
 
+@test "an elevation model in NPY: rows with a cliff between them and the one before" {
+    needs_data
+    prints 121 seam compare 'abs(value - prev(value)) > 50' --count "$data/jacksboro_elevation.npy"
+}
+
+@test "the inferred schemas read the files as they were meant" {
+    needs_data
+    for name in penguins_raw ambient_temperature weather; do
+        seam schema --to json "$data/$name.csv" >$name.json
+    done
+    prints 9 seam flags -s penguins_raw.json -k Species,studyName --heads --count "$data/penguins_raw.csv"
+    prints 10 seam compare -s ambient_temperature.json 'timestamp - prev(timestamp) > 1h' --count "$data/ambient_temperature.csv"
+    prints 19 seam runs -s weather.json -k location --while 'precipitation == 0' --where 'length >= 14' --count "$data/weather.csv"
+}
+
 @test "csv-spectrum: each file is read as its JSON says" {
     needs_data
     # Going to tabs makes seam find every cell's edges, where going to CSV could copy whole lines.
     for file in "$data"/csv-spectrum/*.csv; do
         seam convert --to tsv "$file" >"${file##*/}.tsv"
+        seam convert --to jsonl "$file" >"${file##*/}.jsonl"
     done
     "$PYTHON" - "$data/csv-spectrum" <<'END'
 import csv, json, pathlib, sys
@@ -103,6 +119,8 @@ for answer in answers:
     with open(answer.stem + ".csv.tsv", newline="", encoding="utf-8") as file:
         rows = list(csv.DictReader(file, delimiter="\t"))
     assert rows == json.loads(answer.read_bytes()), (answer.name, rows)
+    with open(answer.stem + ".csv.jsonl", "rb") as file:
+        assert [json.loads(line) for line in file] == rows, answer.name
 END
 }
 

@@ -73,6 +73,34 @@ EOF
     "$PYTHON" "$ROOT/tests/layout_check.py"
 }
 
+@test "--to c prints a struct that compiles to the same layout, whatever the names hold" {
+    "$PYTHON" -B "$ROOT/tests/dtype_check.py" c
+}
+
+@test "--to numpy prints the dtype with the same layout, whatever the names hold" {
+    "$PYTHON" -B "$ROOT/tests/dtype_check.py" numpy
+}
+
+@test "a struct's comments say what C cannot, and a string has neither form" {
+    lines_of s.json '{"name": "1 */", "header_bytes": 4, "fields": [{"name": "int", "type": "bf16", "endian": "big"},
+        {"name": "t", "type": "timestamp", "unit": "ms", "offset": 16}]}'
+    seam schema s.json --to c >out.h
+    diff - out.h <<'EOF'
+#include <stdint.h>
+
+// Records start at byte 4 of a file.
+struct f1___ {
+    uint16_t int_; // 'int', bf16 bits, big-endian
+    uint8_t padding_2[14];
+    int64_t t; // ms since 1970
+};
+
+_Static_assert(sizeof(struct f1___) == 24, "the size of a record");
+EOF
+    says 'field "s" is a string, which has no binary form' -t s:string --to c
+    says 'field "s" is a string' -t s:string --to numpy
+}
+
 @test "a count of 1 makes an array, except of char; a string takes no bytes" {
     lays_out '{"fields": [{"name": "a", "type": "u8", "count": 1}, {"name": "s", "type": "string", "count": 2},
         {"name": "c", "type": "char"}, {"name": "r", "count": 1, "fields": [{"name": "d", "type": "char", "count": 1}]}]}' \

@@ -41,10 +41,11 @@ const Command commands[] = {
      "seam convert -s samples/probe.json samples/probe.bin\n"
      "seam convert --to tsv --select station,temp samples/readings.csv\n"
      "seam convert -t temp:f32 --select temp --to bin samples/readings.csv | wc -c\n"},
-    {"schema", COMMAND_SCHEMA, PRIMITIVE_NONE, run_schema, "[OPTIONS] [SCHEMA]",
-     "Print a layout's offsets, sizes and padding",
+    {"schema", COMMAND_SCHEMA, PRIMITIVE_NONE, run_schema, "[OPTIONS] [SCHEMA | FILE...]",
+     "Print a layout's offsets, sizes and padding, or infer one from CSV or NPY",
      "seam schema samples/probe.json\n"
-     "seam schema stl\n"
+     "seam schema stl --to numpy\n"
+     "seam schema samples/readings.csv --to json\n"
      "seam schema -t 'id:u32,pos:f32[3],tag:char[6]' --to json\n"},
     {"info", COMMAND_INFO, PRIMITIVE_NONE, run_info, "", "List the back ends, instruction sets and devices",
      "seam info\n"},

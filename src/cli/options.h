@@ -18,7 +18,7 @@ typedef enum {
 } CommandId;
 
 typedef enum { BACKEND_UNSET, BACKEND_AUTO, BACKEND_CPU, BACKEND_CUDA } BackendChoice;
-typedef enum { SCHEMA_TABLE, SCHEMA_JSON } SchemaForm;
+typedef enum { SCHEMA_TABLE, SCHEMA_JSON, SCHEMA_C, SCHEMA_NUMPY } SchemaForm;
 
 #define NO_HEADER_BYTES UINT64_MAX
 

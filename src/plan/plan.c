@@ -51,7 +51,7 @@ static bool open_zipped(Arena *arena, const Request *request, NameList wanted, R
     return false;
 }
 
-static bool open_input(Arena *arena, const Request *request, NameList wanted, Reader **reader, Error *err)
+bool plan_open_input(Arena *arena, const Request *request, NameList wanted, Reader **reader, Error *err)
 {
     Source source;
     if (request->zip_names.count)
@@ -134,7 +134,7 @@ bool plan_open(Arena *arena, const Request *request, Plan *plan, Error *err)
         (Plan){.job = {.program = program_new(arena), .keep = NO_OUTPUT, .run_ends = NO_OUTPUT, .tallied = NO_OUTPUT}};
     Formulas formulas;
     if (!formulas_parse(arena, request, &formulas, err) ||
-        !open_input(arena, request, formulas_input_names(arena, request, &formulas), &job->reader, err))
+        !plan_open_input(arena, request, formulas_input_names(arena, request, &formulas), &job->reader, err))
         return false;
     if (!job->reader->fields.leaf_count)
         return allow_no_columns(request, err); /* empty text has no columns to check the request against */

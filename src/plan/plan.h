@@ -15,6 +15,9 @@ typedef struct {
 /* Opens the input and reads as much of it as it takes to know the columns. Close the plan even if this fails. */
 MUST_CHECK bool plan_open(Arena *arena, const Request *request, Plan *plan, Error *err);
 
+/* Part of that: the reader alone. `wanted` are as in CsvOptions. Close it, if it is set, even if this fails. */
+MUST_CHECK bool plan_open_input(Arena *arena, const Request *request, NameList wanted, Reader **reader, Error *err);
+
 /* The CSV that a device can parse and print for this plan, or NULL. */
 const TextTables *plan_text_tables(Arena *arena, const Plan *plan);
 

@@ -18,5 +18,6 @@ void schema_print_table(Arena *arena, const Layout *layout, FILE *out);
 /* A schema, one field a leaf, from which `schema_load` gets the same layout. */
 MUST_CHECK bool schema_print_json(const Layout *layout, FILE *out, Error *err);
 
-/* A Python expression for the dtype with the same layout. A string is an error. */
+/* A struct, and a Python expression for a dtype, with the same layout. A string is an error. */
+MUST_CHECK bool schema_print_c(Arena *arena, const Layout *layout, FILE *out, Error *err);
 MUST_CHECK bool schema_print_numpy(Arena *arena, const Layout *layout, FILE *out, Error *err);

@@ -1,24 +1,8 @@
-/* `schema` and `info`: the commands that describe rather than compute. */
+/* `info`: what there is to run on. */
 #include "cli/commands.h"
 
 #include "cpu/machine.h"
 #include "cuda/backend.h"
-#include "record/schema.h"
-
-bool run_schema(Arena *arena, Options *options, Error *err)
-{
-    NameList arguments = options->request.paths;
-    if (arguments.count + !!options->schema_name + !!options->types != 1)
-        return fail(err, ERROR_USAGE, "schema takes one layout: a JSON file, a built-in one's name, or -t");
-    if (arguments.count)
-        options->schema_name = arguments.names[0];
-    if (!options_load_schema(arena, options, err))
-        return false;
-    if (options->schema_form == SCHEMA_JSON)
-        return schema_print_json(options->request.schema, stdout, err);
-    schema_print_table(arena, options->request.schema, stdout);
-    return true;
-}
 
 bool run_info(Arena *arena, Options *options, Error *err)
 {

@@ -1,0 +1,106 @@
+/* `schema`: prints a layout, which is given or else inferred from a file. */
+#include "cli/commands.h"
+
+#include "format/binary_header.h"
+#include "format/csv_infer.h"
+#include "format/path.h"
+#include "record/schema.h"
+
+#include <unistd.h>
+
+/* Where the name does not tell, a schema starts with a brace; a pipe, which cannot be looked into, is taken for one. */
+static bool is_data(const Request *request, const char *path)
+{
+    if (request->from || path_is_standard(path) || path_compression(path))
+        return true;
+    Format format = FORMAT_UNSET;
+    format_by_extension(path, &format);
+    char start[256] = "";
+    peek_at_file(path, start, sizeof start - 1);
+    char first = start[strspn(start, "\xEF\xBB\xBF \t\r\n")];
+    return first != '{' && (format || (first && !path_ends_in(path, strlen(path), ".json")));
+}
+
+static bool read_layout(Reader *reader, Error *err)
+{
+    if (reader->is_text && !reader->fields.leaf_count)
+        return fail(err, ERROR_USAGE, "%s is empty; schema takes a layout, or CSV or NPY to infer one from",
+                    source_name(&reader->source, 0));
+    if (reader->is_text)
+        return csv_infer_types((CsvReader *)reader, err);
+    while (reader->source.opened < reader->source.count) /* they must all be alike */
+        if (!binary_start_file((BinaryReader *)reader, err))
+            return false;
+    return true;
+}
+
+static bool drop_unnamed(Arena *arena, Layout *layout, Error *err)
+{
+    Layout all = *layout;
+    FieldIndex index = field_index_make(arena, all.leaves, all.leaf_count);
+    size_t first_dropped = 0;
+    layout->leaves = ARENA_NEW(arena, Leaf, all.leaf_count);
+    layout->leaf_count = 0;
+    for (size_t i = 0, found; i < all.leaf_count; i++) {
+        if (*all.leaves[i].name && field_find_leaf(&index, all.leaves[i].name, &found) == FIELD_FOUND)
+            layout->leaves[layout->leaf_count++] = all.leaves[i];
+        else if (!first_dropped)
+            first_dropped = i + 1;
+    }
+    if (!layout->leaf_count)
+        return fail(err, ERROR_DATA, "no column has a name of its own, which a schema needs; see --no-header");
+    if (first_dropped)
+        fprintf(stderr, "seam: note: columns with empty or repeated names are left out: %zu, from column %zu on\n",
+                all.leaf_count - layout->leaf_count, first_dropped);
+    return true;
+}
+
+static bool infer(Arena *arena, Options *options, Layout *layout, Error *err)
+{
+    Request *request = &options->request;
+    SchemaForm form = options->schema_form;
+    Reader *reader = NULL;
+    bool ok = options_settle(arena, options, err) && plan_open_input(arena, request, (NameList){0}, &reader, err) &&
+              read_layout(reader, err);
+    if (ok)
+        *layout = reader->fields;
+    if (reader)
+        reader->close(reader);
+    if (!ok || request->from == FORMAT_NPY)
+        return ok && (form != SCHEMA_JSON || drop_unnamed(arena, layout, err));
+    layout->format = request->from;
+    for (Leaf *leaf = layout->leaves; leaf < layout->leaves + layout->leaf_count; leaf++)
+        if (leaf->type == TYPE_CHAR && form != SCHEMA_C && form != SCHEMA_NUMPY)
+            *leaf = (Leaf){.name = leaf->name, .type = TYPE_STRING};
+    return (form == SCHEMA_TABLE || drop_unnamed(arena, layout, err)) &&
+           (layout_arrange_as_c(layout) ||
+            fail(err, ERROR_DATA, "the longest cells would make a record of more than %d MiB", MAX_RECORD_BYTES >> 20));
+}
+
+static bool print(Arena *arena, const Layout *layout, SchemaForm form, Error *err)
+{
+    if (form == SCHEMA_JSON)
+        return schema_print_json(layout, stdout, err);
+    if (form != SCHEMA_TABLE)
+        return (form == SCHEMA_C ? schema_print_c : schema_print_numpy)(arena, layout, stdout, err);
+    schema_print_table(arena, layout, stdout);
+    return true;
+}
+
+bool run_schema(Arena *arena, Options *options, Error *err)
+{
+    NameList paths = options->request.paths;
+    size_t layouts = !!options->schema_name + !!options->types, data = 0;
+    for (size_t i = 0; i < paths.count; i++)
+        data += is_data(&options->request, paths.names[i]);
+    if (!layouts && data == paths.count && (data || !isatty(STDIN_FILENO))) {
+        Layout layout;
+        return infer(arena, options, &layout, err) && print(arena, &layout, options->schema_form, err);
+    }
+    if (layouts + paths.count != 1)
+        return fail(err, ERROR_USAGE,
+                    "schema takes one layout: a JSON file, a built-in one's name, or -t; or else CSV or NPY files");
+    if (paths.count)
+        options->schema_name = paths.names[0];
+    return options_load_schema(arena, options, err) && print(arena, options->request.schema, options->schema_form, err);
+}
