@@ -1,5 +1,7 @@
 #include "engine/cargo.h"
 
+#include "engine/blame.h"
+#include "engine/halo.h"
 #include "format/csv_offload.h"
 #include "record/flags.h"
 
@@ -34,32 +36,6 @@ void cargo_decode(Cargo *cargo, const Backend *backend)
         cargo->batch.parser = cargo->task.runner;
     if (!cargo->error.kind)
         reader->decode(reader, &cargo->batch, &cargo->error);
-}
-
-/* `row` counts from the window's first; a run may have ended at -1. */
-static void locate(Cargo *cargo, int64_t row)
-{
-    Place place = row < 0 ? cargo->before_window : halo_place(&cargo->places, &cargo->batch, (uint64_t)row);
-    reader_locate(cargo->job->reader, place, &cargo->error);
-}
-
-static void explain_failure(Cargo *cargo, const Program *program, Outcome outcome)
-{
-    const CheckMessage *message = &program->messages[outcome.check];
-    error_set(&cargo->error, ERROR_DATA, "%s", message->problem);
-    if (message->column_count)
-        error_in_column(&cargo->error, message->columns[message->column_count > 1 ? outcome.element : 0]);
-}
-
-/* Of the run that the result `row` is for. */
-static void locate_run(Cargo *cargo, size_t row)
-{
-    const Job *job = cargo->job;
-    if (job->grouping)
-        reader_locate(job->reader, grouped_run_end(&cargo->grouped, &cargo->batch, row), &cargo->error);
-    else
-        locate(cargo,
-               ((const int64_t *)cargo->task.results.outputs[job->run_ends])[row] - (int64_t)cargo->rows.first_row);
 }
 
 static bool select_rows(Cargo *cargo, Results *results, size_t count)
@@ -108,11 +84,11 @@ static bool run_groups(Cargo *cargo, const Backend *backend, const Window *windo
     if (!results)
         return false;
     if (outcome.failed) {
-        explain_failure(cargo, grouping->program, outcome);
+        blame_check(cargo, grouping->program, outcome);
         if (grouping->ends_runs && grouping->checks[outcome.check].is_of_run)
-            locate_run(cargo, (size_t)outcome.row);
+            blame_run(cargo, (size_t)outcome.row);
         else
-            locate(cargo, outcome.row);
+            blame_row(cargo, outcome.row);
     }
     if (backend_prints(backend) && outcome.rows)
         return send_to_print(cargo, results, outcome.rows);
@@ -125,8 +101,8 @@ static bool compute_groups(Cargo *cargo, const Backend *backend)
     if (!grouped_find(&cargo->grouped, &cargo->window, &outcome, &cargo->error))
         return false;
     if (outcome.failed) {
-        explain_failure(cargo, cargo->job->grouping->keys, outcome);
-        locate(cargo, outcome.row);
+        blame_check(cargo, cargo->job->grouping->keys, outcome);
+        blame_row(cargo, outcome.row);
     }
     return run_groups(cargo, backend, &cargo->window);
 }
@@ -161,12 +137,12 @@ bool cargo_compute(Cargo *cargo, const Backend *backend, Relay *relay)
         return false;
     }
     if (outcome.failed)
-        explain_failure(cargo, cargo->job->program, outcome);
+        blame_check(cargo, cargo->job->program, outcome);
     if (outcome.failed && folds_before && !outcome.row) {
         cargo->error.kind = ERROR_USAGE;
         error_prepend(&cargo->error, "--before: ");
     } else if (outcome.failed) {
-        locate(cargo, outcome.row - folds_before);
+        blame_row(cargo, outcome.row - folds_before);
     }
     if (folds_before)
         results_drop_first(&cargo->task.results);
@@ -223,9 +199,9 @@ void cargo_encode(Cargo *cargo)
         return;
     size_t row = rows_kept_at(rows, encoded->rows);
     if (job->run_ends != NO_OUTPUT || (job->grouping && job->grouping->ends_runs))
-        locate_run(cargo, row);
+        blame_run(cargo, row);
     else
-        locate(cargo, (int64_t)row);
+        blame_row(cargo, (int64_t)row);
 }
 
 void cargo_close(Cargo *cargo)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/grouped.h"
-#include "engine/halo.h"
+#include "engine/places.h"
 
 /* Starts zeroed, but for `grouped` under --by. */
 typedef struct {
@@ -13,7 +13,6 @@ typedef struct {
     /* Set by the halo. */
     Window window;
     Places places;
-    Place before_window; /* of the row before its first */
 
     Task task;
     Grouped grouped;

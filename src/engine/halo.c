@@ -4,12 +4,6 @@
 
 enum { RECORDS_ALIGN = 64, LONG_HALO_ROWS = 1024 };
 
-/* Rows that follow one another in a file. */
-typedef struct {
-    Place first;
-    uint64_t rows;
-} Stretch;
-
 /* Points `count` records at copies of their text, made at the end of `to`. */
 static bool move_text(const Reader *reader, uint8_t *records, size_t count, bool for_output, const uint8_t *from,
                       Buffer *to, Error *err)
@@ -45,46 +39,6 @@ static bool widen_lead(Batch *batch, size_t lead, Error *err)
     return true;
 }
 
-Place halo_place(const Places *places, const Batch *batch, uint64_t row)
-{
-    const Stretch *stretches = (const Stretch *)places->held.data;
-    row += places->dropped;
-    for (size_t i = 0; i < places->held.size / sizeof(Stretch); row -= stretches[i++].rows)
-        if (row < stretches[i].rows)
-            return (Place){stretches[i].first.file, stretches[i].first.position + row};
-    return batch_place(batch, row);
-}
-
-/* Notes where the batch's rows came from, from `first` on. */
-static bool remember_places(Buffer *places, const Batch *batch, size_t first, Error *err)
-{
-    for (size_t end; first < batch->rows; first = end) {
-        Place place = batch_place(batch, first);
-        end = batch->lines.size ? first + 1 : batch->rows;
-        while (end < batch->rows && batch_place(batch, end).position == place.position + (end - first))
-            end++;
-        if (!buffer_append(places, &(Stretch){place, end - first}, sizeof(Stretch), err))
-            return false;
-    }
-    return true;
-}
-
-/* Forgets up to `rows` of the earliest; returns how many more there were to forget. */
-static size_t forget_places(Buffer *places, size_t rows)
-{
-    Stretch *stretches = (Stretch *)places->data;
-    size_t count = places->size / sizeof(Stretch), gone = 0;
-    for (; gone < count && rows >= stretches[gone].rows; gone++)
-        rows -= stretches[gone].rows;
-    places->size -= gone * sizeof(Stretch);
-    if (gone == count)
-        return rows;
-    stretches[gone].first.position += rows;
-    stretches[gone].rows -= rows;
-    memmove(stretches, stretches + gone, places->size);
-    return 0;
-}
-
 static size_t halo_rows(const Halo *halo)
 {
     return halo->job->program->reach_before + halo->job->program->reach_after;
@@ -95,7 +49,7 @@ bool halo_is_long(const Halo *halo)
     return halo_rows(halo) > LONG_HALO_ROWS && !halo->job->reader->limits.batch_rows;
 }
 
-bool halo_wants_more(const Halo *halo, const Batch *batch)
+static bool wants_more(const Halo *halo, const Batch *batch)
 {
     size_t ready = halo->rows_read - halo->rows_computed + batch->rows;
     return !batch->last && ready < halo->job->program->reach_after + halo_rows(halo);
@@ -116,11 +70,12 @@ static bool take(Halo *halo, const uint8_t *records, size_t count, bool waiting,
            move_text(reader, halo->records.data + start, count, waiting, text, &halo->text, err);
 }
 
-bool halo_gather(Halo *halo, const Batch *batch, Error *err)
+/* Keeps all the batch's rows waiting. */
+static bool gather(Halo *halo, const Batch *batch, Error *err)
 {
     halo->rows_read += batch->rows;
     return take(halo, batch->records.data + batch->lead, batch->rows, true, batch->text.data, err) &&
-           remember_places(&halo->places, batch, 0, err);
+           places_remember(&halo->places, batch, 0, err);
 }
 
 static bool hold(Halo *halo, const Batch *batch, const Window *window, Error *err)
@@ -130,7 +85,7 @@ static bool hold(Halo *halo, const Batch *batch, const Window *window, Error *er
     halo->held = halo->records.size = halo->text.size = 0;
     return take(halo, window->records + (next - done) * stride, done, false, window->text, err) &&
            take(halo, window->records + next * stride, window->total - next, true, window->text, err) &&
-           remember_places(&halo->places, batch, forget_places(&halo->places, window->count), err);
+           places_remember(&halo->places, batch, places_forget(&halo->places, window->count), err);
 }
 
 /* Takes out of the window the rows at the start of a part that are only neighbours, and returns how many. */
@@ -149,7 +104,8 @@ bool halo_open(Halo *halo, const Job *job, Error *err)
     return !job->before.record || take(halo, job->before.record, 1, false, job->before.text, err);
 }
 
-bool halo_pass(Halo *halo, Batch *batch, Window *window, Places *places, Error *err)
+/* Puts the held records before the batch's own, and holds what the next batch needs. */
+static bool make_window(Halo *halo, Batch *batch, Window *window, Places *places, Error *err)
 {
     const Job *job = halo->job;
     const Reader *reader = job->reader;
@@ -184,6 +140,34 @@ bool halo_pass(Halo *halo, Batch *batch, Window *window, Places *places, Error *
     bool is_held = batch->last || hold(halo, batch, window, err);
     places->dropped = drop_neighbours(&job->portion, window);
     return is_held;
+}
+
+static void apply_limit(const Halo *halo, Batch *batch, Error *err)
+{
+    uint64_t room = halo->job->reader->limits.limit - halo->rows_read;
+    if (batch->rows >= room && (batch->rows || halo->rows_read)) {
+        batch->rows = room;
+        batch->last = true;
+        err->kind = ERROR_NONE; /* it lies past the limit */
+    }
+}
+
+bool halo_pass(Halo *halo, Batch *batch, bool may_wait, Window *window, Places *places, Error *err)
+{
+    if (halo->input_ended) {
+        err->kind = ERROR_NONE;
+        return false;
+    }
+    apply_limit(halo, batch, err);
+    batch->last &= !err->kind;
+    bool gathers = may_wait && !err->kind && wants_more(halo, batch);
+    bool passed = (batch->rows || buffer_reset(&batch->records, batch->lead, err)) &&
+                  (gathers ? gather(halo, batch, err) : make_window(halo, batch, window, places, err));
+    places->before = halo->last_computed;
+    if (passed && !gathers && window->count)
+        halo->last_computed = places_find(places, batch, (int64_t)window->count - 1);
+    halo->input_ended = batch->last || err->kind;
+    return passed && !gathers;
 }
 
 void halo_close(Halo *halo)

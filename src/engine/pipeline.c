@@ -1,10 +1,9 @@
 #include "engine/pipeline.h"
 
 #include "base/clock.h"
+#include "engine/baton.h"
 #include "engine/cargo.h"
-#include "engine/carry.h"
 #include "engine/halo.h"
-#include "engine/turns.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -18,15 +17,13 @@ typedef enum { TURN_JOIN, TURN_HALO, TURN_CARRY, TURN_WRITE, TURN_COUNT } Turn;
 typedef struct Pipeline Pipeline;
 
 typedef struct {
-    Relay relay;
     Pipeline *pipeline;
     pthread_t thread;
     Cargo cargo;
+    Baton baton;
     uint64_t number; /* of the batch */
     bool may_wait;   /* its rows need not come out yet: the halo is long, and more input is at hand */
 
-    Carry carry; /* that the window started from */
-    bool has_taken, has_given;
     bool ends_part; /* its window has the end of the part's last run */
     double clock, seconds[STAGE_COUNT];
 } Worker;
@@ -44,11 +41,9 @@ struct Pipeline {
     uint64_t batches;
     unsigned started;
 
-    Halo halo; /* these three belong to TURN_HALO */
-    bool input_ended;
-    Place last_computed;
+    Halo halo; /* belongs to TURN_HALO */
 
-    Carry carry; /* these two to TURN_CARRY */
+    Track track; /* these two to TURN_CARRY */
     Ledger ledger;
 
     uint64_t rows_kept; /* and these three to TURN_WRITE */
@@ -95,7 +90,7 @@ static bool cut(Worker *worker)
     bool wanted = !pipeline->stopping;
     if (wanted) {
         worker->clock = clock_seconds();
-        worker->number = pipeline->batches++;
+        worker->baton.batch = worker->number = pipeline->batches++;
         bool is_cut = reader->cut(reader, batch, &worker->cargo.error);
         if (pipeline->watcher)
             pipeline->watcher->notice(pipeline->watcher);
@@ -128,83 +123,6 @@ static void fetch(Worker *worker)
     end_turn(worker, TURN_JOIN, STAGE_READ);
 }
 
-/* False if the batch gets no window. One that failed has the rows before the failure, and ends the input. */
-static bool pass_halo(Worker *worker)
-{
-    Pipeline *pipeline = worker->pipeline;
-    Batch *batch = &worker->cargo.batch;
-    if (pipeline->input_ended) {
-        worker->cargo.error.kind = ERROR_NONE;
-        return false;
-    }
-    uint64_t room = pipeline->job->reader->limits.limit - pipeline->halo.rows_read;
-    if (batch->rows >= room && (batch->rows || pipeline->halo.rows_read)) {
-        batch->rows = room;
-        batch->last = true;
-        worker->cargo.error.kind = ERROR_NONE; /* it lies past the limit */
-    }
-    batch->last &= !worker->cargo.error.kind;
-    Error *err = &worker->cargo.error;
-    bool gathers = worker->may_wait && !err->kind && halo_wants_more(&pipeline->halo, batch);
-    bool passed = (batch->rows || buffer_reset(&batch->records, batch->lead, err)) &&
-                  (gathers ? halo_gather(&pipeline->halo, batch, err)
-                           : halo_pass(&pipeline->halo, batch, &worker->cargo.window, &worker->cargo.places, err));
-    worker->cargo.before_window = pipeline->last_computed;
-    if (passed && !gathers && worker->cargo.window.count)
-        pipeline->last_computed = halo_place(&worker->cargo.places, batch, worker->cargo.window.count - 1);
-    pipeline->input_ended = batch->last || err->kind;
-    if (pipeline->input_ended)
-        stop(pipeline);
-    return passed && !gathers;
-}
-
-static void swap_carries(Worker *worker)
-{
-    Carry own = worker->carry;
-    worker->carry = worker->pipeline->carry;
-    worker->pipeline->carry = own;
-}
-
-static const uint8_t *take_carry(Relay *self, STRING *text)
-{
-    Worker *worker = (Worker *)self;
-    spent(worker, STAGE_RUN);
-    await_turn(worker, TURN_CARRY);
-    worker->has_taken = true;
-    swap_carries(worker);
-    *text = (STRING){worker->carry.text.data, worker->carry.text.size};
-    return worker->carry.states.data;
-}
-
-static bool ends_part(const Job *job, const Window *window, const uint8_t *states)
-{
-    return job->owns_run && job->portion.has_later && window->first_row + window->count >= job->portion.end &&
-           !states[job->program->instructions[job->owns_run].state];
-}
-
-static bool give_carry(Relay *self, const uint8_t *states, Error *err)
-{
-    Worker *worker = (Worker *)self;
-    if ((worker->ends_part = ends_part(worker->pipeline->job, &worker->cargo.window, states)))
-        stop(worker->pipeline);
-    worker->has_given = carry_set(&worker->pipeline->carry, worker->pipeline->job->program, states, 1, err);
-    if (worker->has_given)
-        end_turn(worker, TURN_CARRY, STAGE_RUN);
-    return worker->has_given;
-}
-
-/* A batch that had no window, or failed before it gave its carry, leaves the next the carry that it got. */
-static void pass_unused_carry(Worker *worker)
-{
-    if (!worker->has_taken)
-        await_turn(worker, TURN_CARRY);
-    else if (!worker->has_given)
-        swap_carries(worker);
-    if (!worker->has_given)
-        end_turn(worker, TURN_CARRY, STAGE_RUN);
-    worker->has_taken = worker->has_given = false;
-}
-
 static bool write_encoded(Pipeline *pipeline, STRING encoded)
 {
     const Writer *writer = pipeline->job->writer;
@@ -228,26 +146,44 @@ static void write_out(Worker *worker)
         stop(pipeline);
 }
 
+static bool pass_halo(Worker *worker)
+{
+    Pipeline *pipeline = worker->pipeline;
+    Cargo *cargo = &worker->cargo;
+    await_turn(worker, TURN_HALO);
+    bool has_window =
+        halo_pass(&pipeline->halo, &cargo->batch, worker->may_wait, &cargo->window, &cargo->places, &cargo->error);
+    if (pipeline->halo.input_ended)
+        stop(pipeline);
+    end_turn(worker, TURN_HALO, STAGE_DECODE);
+    return has_window;
+}
+
+static void pass_carry(Worker *worker)
+{
+    const Job *job = worker->pipeline->job;
+    const Window *window = &worker->cargo.window;
+    bool has_given = (job->grouping || program_folds(job->program)) && baton_pass_on(&worker->baton);
+    worker->ends_part = has_given && job->owns_run && job->portion.has_later && !worker->baton.gave_own_run &&
+                        window->first_row + window->count >= job->portion.end;
+}
+
 static void *work(void *context)
 {
     Worker *worker = context;
+    const Backend *backend = worker->pipeline->backend;
     while (cut(worker)) {
         fetch(worker);
-        cargo_decode(&worker->cargo, worker->pipeline->backend);
+        cargo_decode(&worker->cargo, backend);
         spent(worker, STAGE_DECODE);
 
-        await_turn(worker, TURN_HALO);
-        bool has_window = pass_halo(worker);
-        end_turn(worker, TURN_HALO, STAGE_DECODE);
-
-        bool ran = has_window && cargo_compute(&worker->cargo, worker->pipeline->backend, &worker->relay);
+        bool ran = pass_halo(worker) && cargo_compute(&worker->cargo, backend, &worker->baton.relay);
+        pass_carry(worker);
         spent(worker, STAGE_RUN);
-        if (worker->pipeline->job->grouping || program_folds(worker->pipeline->job->program))
-            pass_unused_carry(worker);
 
         if (ran)
             cargo_encode(&worker->cargo);
-        if (worker->cargo.error.kind)
+        if (worker->cargo.error.kind || worker->ends_part)
             stop(worker->pipeline);
         spent(worker, STAGE_ENCODE);
 
@@ -268,10 +204,11 @@ static void write_open_runs(Worker *worker)
     Buffer groups = {0};
     size_t count = ledger_list_open_runs(&pipeline->ledger, &groups, &pipeline->error) ? pipeline->ledger.count : 0;
     for (size_t done = 0; done < count && !pipeline->error.kind; done += step) {
-        worker->number = pipeline->batches++;
+        worker->baton.batch = worker->number = pipeline->batches++;
         cargo_clear(cargo);
         bool ran = cargo_end_runs(cargo, pipeline->backend, numbers_in(&groups) + done, MIN(step, count - done));
-        pass_unused_carry(worker);
+        pass_carry(worker);
+        spent(worker, STAGE_RUN);
         if (ran)
             cargo_encode(cargo);
         spent(worker, STAGE_ENCODE);
@@ -283,13 +220,14 @@ static void write_open_runs(Worker *worker)
 
 static void close_worker(Worker *worker, Totals *totals)
 {
+    worker->seconds[STAGE_RUN] -= worker->baton.waited;
     for (Stage stage = 0; stage < STAGE_COUNT; stage++)
         totals->seconds[stage] += worker->seconds[stage];
     totals->tally += worker->cargo.tally;
     totals->host_parsed_bytes += worker->cargo.batch.host_parsed_bytes;
     totals->host_printed_bytes += worker->cargo.host_printed_bytes;
     cargo_close(&worker->cargo);
-    carry_free(&worker->carry);
+    baton_close(&worker->baton);
 }
 
 static void run_workers(Pipeline *pipeline, Totals *totals)
@@ -297,11 +235,11 @@ static void run_workers(Pipeline *pipeline, Totals *totals)
     const Backend *backend = pipeline->backend;
     for (unsigned i = 0; i < backend->threads; i++) {
         Worker *worker = &pipeline->workers[i];
-        worker->relay = (Relay){take_carry, give_carry};
         worker->pipeline = pipeline;
+        baton_open(&worker->baton, &pipeline->track);
         cargo_open(&worker->cargo, pipeline->job, backend);
         if (pipeline->job->grouping)
-            grouped_open(&worker->cargo.grouped, &pipeline->ledger, &worker->relay, backend->memory);
+            grouped_open(&worker->cargo.grouped, &pipeline->ledger, &worker->baton.relay, backend->memory);
     }
     pipeline->started = 1;
     work(&pipeline->workers[0]);
@@ -322,6 +260,7 @@ bool pipeline_run(const Job *job, const Backend *backend, Sink *sink, Watcher *w
     Pipeline pipeline = {.job = job,
                          .backend = backend,
                          .sink = sink,
+                         .track = {job, &pipeline.turns[TURN_CARRY]},
                          .watcher = watcher,
                          .workers = calloc(backend->threads, sizeof(Worker)),
                          .cutting = PTHREAD_MUTEX_INITIALIZER};
@@ -330,7 +269,7 @@ bool pipeline_run(const Job *job, const Backend *backend, Sink *sink, Watcher *w
     for (Turn turn = 0; turn < TURN_COUNT && turns_open(&pipeline.turns[turn], backend->threads, &pipeline.error);)
         turn++;
     if (!pipeline.error.kind && halo_open(&pipeline.halo, job, &pipeline.error) &&
-        carry_set(&pipeline.carry, job->program, NULL, 1, &pipeline.error) &&
+        carry_set(&pipeline.track.carry, job->program, NULL, 1, &pipeline.error) &&
         (!job->grouping || ledger_open(&pipeline.ledger, job->grouping, &pipeline.error)) &&
         (!writer || job->portion.has_earlier ||
          sink_write(sink, writer->header.bytes, writer->header.length, &pipeline.error)))
@@ -338,7 +277,7 @@ bool pipeline_run(const Job *job, const Backend *backend, Sink *sink, Watcher *w
     for (Turn turn = 0; turn < TURN_COUNT; turn++)
         turns_close(&pipeline.turns[turn]);
     halo_close(&pipeline.halo);
-    carry_free(&pipeline.carry);
+    carry_free(&pipeline.track.carry);
     ledger_close(&pipeline.ledger);
     free(pipeline.workers);
     *err = pipeline.error;

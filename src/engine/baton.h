@@ -1,0 +1,33 @@
+/* engine/baton.h: passes the carry from each batch to the next, whichever workers have them. */
+#pragma once
+
+#include "engine/carry.h"
+#include "engine/job.h"
+#include "engine/turns.h"
+#include "program/backend.h"
+
+/* What the workers share. */
+typedef struct {
+    const Job *job;
+    const Turns *turns;
+    Carry carry; /* belongs to whoever has the turn */
+} Track;
+
+/* One worker's. */
+typedef struct {
+    Relay relay;
+    Track *track;
+    uint64_t batch; /* set it before each */
+    Carry taken;
+    bool has_taken, has_given;
+    bool gave_own_run; /* under --part: the run that is still open started in this part */
+    double waited;     /* seconds, over all its batches */
+} Baton;
+
+void baton_open(Baton *baton, Track *track);
+
+/* After each batch. One that had no window, or failed before it gave its carry, leaves the next the carry that it got.
+ * Returns whether it gave its own. */
+bool baton_pass_on(Baton *baton);
+
+void baton_close(Baton *baton);

@@ -1,0 +1,19 @@
+/* engine/places.h: where rows came from, once they have left their batch. Only messages need it. */
+#pragma once
+
+#include "format/batch.h"
+
+/* A `list` is a Buffer that these two keep. The first adds the batch's rows from `first` on. The second forgets up to
+ * `rows` of the earliest, and returns how many more there were to forget. */
+MUST_CHECK bool places_remember(Buffer *list, const Batch *batch, size_t first, Error *err);
+size_t places_forget(Buffer *list, size_t rows);
+
+/* Those of a window's rows. */
+typedef struct {
+    Place before;   /* of the row before its first */
+    Buffer held;    /* a list of those that are not its batch's own */
+    size_t dropped; /* from its start, as the neighbours of a part */
+} Places;
+
+/* `row` counts from the window's first, and may be -1. */
+Place places_find(const Places *places, const Batch *batch, int64_t row);
