@@ -50,12 +50,12 @@ typedef struct {
 static const Function functions[] = {
     {"abs", NODE_ABS, 1, 1, "abs(x)"},
     {"ceil", NODE_CEIL, 1, 2, "ceil(x) or ceil(x, step)"},
-    {"coalesce", NODE_COALESCE, 1, MAX_NESTING, "coalesce(a, b, ...)"},
+    {"coalesce", NODE_COALESCE, 1, MAX_ARGUMENTS, "coalesce(a, b, ...)"},
     {"floor", NODE_FLOOR, 1, 2, "floor(x) or floor(x, step)"},
     {"if", NODE_IF, 3, 3, "if(condition, then, else)"},
     {"isnull", NODE_ISNULL, 1, 1, "isnull(x)"},
-    {"max", NODE_MAX, 2, MAX_NESTING, "max(a, b, ...); for the greatest in a run, see runs --agg"},
-    {"min", NODE_MIN, 2, MAX_NESTING, "min(a, b, ...); for the least in a run, see runs --agg"},
+    {"max", NODE_MAX, 2, MAX_ARGUMENTS, "max(a, b, ...); for the greatest in a run, see runs --agg"},
+    {"min", NODE_MIN, 2, MAX_ARGUMENTS, "min(a, b, ...); for the least in a run, see runs --agg"},
     {"next", NODE_NEXT, 1, 2, "next(x) or next(x, n)"},
     {"prev", NODE_PREV, 1, 2, "prev(x) or prev(x, n)"},
     {"round", NODE_ROUND, 1, 1, "round(x); for decimals, see --precision"},
@@ -164,6 +164,8 @@ static const Node *parse_call(Parser *parser, const char *place)
         const Node *argument = parse_above(parser, ANY);
         if (!argument)
             return NULL;
+        if (call.arg_count == MAX_ARGUMENTS)
+            return FAIL_AT(parser, place, "a function takes at most %d arguments", MAX_ARGUMENTS);
         add_argument(parser, &call, argument);
     }
     if (call.arg_count < function->least || call.arg_count > function->most)
@@ -280,7 +282,7 @@ bool expression_parse(Arena *arena, const char *option, const char *text, size_t
                       Error *err)
 {
     Expression *expression = ARENA_NEW(arena, Expression, 1);
-    *expression = (Expression){.option = option, .text = text};
+    *expression = (Expression){.option = option, .text = text, .positions = text_positions(arena, text)};
     *parsed = expression;
     Parser parser = {arena, expression, text + start, 0, err};
     expression->root = parse_above(&parser, ANY);

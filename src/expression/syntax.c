@@ -13,11 +13,18 @@ static bool continues_character(char byte)
     return ((unsigned char)byte & 0xC0) == 0x80; /* in UTF-8 */
 }
 
+const uint32_t *text_positions(Arena *arena, const char *text)
+{
+    uint32_t *positions = ARENA_NEW(arena, uint32_t, strlen(text) + 1);
+    positions[0] = 1;
+    for (size_t i = 0; text[i]; i++)
+        positions[i + 1] = positions[i] + !continues_character(text[i]);
+    return positions;
+}
+
 void expression_locate(const Expression *expression, const char *place, Error *err)
 {
-    size_t position = 1;
-    for (const char *byte = expression->text; byte < place; byte++)
-        position += !continues_character(*byte);
+    size_t position = expression->positions[place - expression->text];
     const char *start = place - MIN(place - expression->text, SHOWN_BYTES), *end = place + strnlen(place, SHOWN_BYTES);
     while (start < place && continues_character(*start))
         start++;

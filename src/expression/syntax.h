@@ -51,7 +51,7 @@ typedef enum {
     NODE_ROW,
 } NodeKind;
 
-enum { MAX_NESTING = 1000, MAX_SUBSCRIPTS = 32 };
+enum { MAX_NESTING = 1000, MAX_ARGUMENTS = 10000, MAX_SUBSCRIPTS = 32 };
 
 typedef struct Expression Expression;
 
@@ -71,7 +71,8 @@ typedef struct Node {
 struct Expression {
     const char *option; /* that gave it; NULL for an argument */
     const char *text;
-    const Node **nodes; /* each after its arguments */
+    const uint32_t *positions; /* of each byte, and of the end */
+    const Node **nodes;        /* each after its arguments */
     size_t node_count;
     const Node *root;
 };
@@ -79,6 +80,9 @@ struct Expression {
 /* Parses `text` from byte `start` on. A mistake is ERROR_USAGE, with its position. */
 MUST_CHECK bool expression_parse(Arena *arena, const char *option, const char *text, size_t start,
                                  const Expression **expression, Error *err);
+
+/* Counts characters from 1, for messages. Each operation that can fail has one. */
+const uint32_t *text_positions(Arena *arena, const char *text);
 
 /* Starts the message with the expression, and the position of `place` in it. */
 void expression_locate(const Expression *expression, const char *place, Error *err);

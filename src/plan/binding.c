@@ -145,13 +145,15 @@ static bool bind_field(Planner *planner, const Node *node, Binding *binding)
     FieldList fields = reference->fields;
     order_like_earlier_file(planner, name, fields);
     sort_elements(planner, fields);
-    for (size_t i = 0; i < binding->array_count; i++)
-        if (fields.count > 1 && binding->arrays[i].count > 1 && binding->arrays[i].count != fields.count)
-            return fail(planner->err, ERROR_USAGE, "%s has %zu elements, but what comes before has %zu",
-                        quoted(name).text, fields.count, binding->arrays[i].count);
+    if (fields.count > 1 && binding->width && binding->width != fields.count)
+        return fail(planner->err, ERROR_USAGE, "%s has %zu elements, but what comes before has %zu", quoted(name).text,
+                    fields.count, binding->width);
+    if (fields.count > 1)
+        binding->width = fields.count;
     /* An array of one element is still an array. */
     const Leaf *only = &planner->fields[fields.items[0]];
-    if (fields.count > 1 || field_find_leaf(&(FieldIndex){only, 1, &only}, name, &(size_t){0}) != FIELD_FOUND)
+    if (fields.count > 1 ||
+        field_find_leaf(&(FieldIndex){.leaves = only, .count = 1, .sorted = &only}, name, &(size_t){0}) != FIELD_FOUND)
         *ARENA_PUSH(planner->arena, binding->arrays, binding->array_count) = fields;
     return true;
 }

@@ -15,6 +15,7 @@ struct Binding {
     Reference *references; /* by node number */
     FieldList *arrays;     /* the references that go element by element */
     size_t array_count;
+    size_t width;      /* of those that have several elements; 0 if none has */
     Value run_start;   /* the planner's, when it was bound */
     bool is_condition; /* it yields its truth */
 };

@@ -1,8 +1,6 @@
 /* Turns an expression's tree into terms. An untyped cell is read as its neighbours in the tree ask. */
 #include "plan/binding.h"
 
-enum { MAX_INSTRUCTIONS = 10000 };
-
 /* For one group of the expression's elements. */
 typedef struct {
     Planner *planner;
@@ -235,17 +233,6 @@ static Term compile_afresh(Compiler *compiler, const Node *node, FieldUse use)
     }
 }
 
-/* False after any error. */
-static bool is_within_limits(const Planner *planner, const Site *site)
-{
-    if (planner->depth > 2 * (size_t)MAX_NESTING)
-        term_refuse(site, "the command is too large: with the lets that it uses, this nests more than %d deep",
-                    2 * MAX_NESTING);
-    if (planner->program->count > MAX_INSTRUCTIONS)
-        term_refuse(site, "the command is too large: it takes more than %d steps", MAX_INSTRUCTIONS);
-    return planner_is_sound(planner);
-}
-
 static Term compile(Compiler *compiler, const Node *node, FieldUse use)
 {
     Planner *planner = compiler->planner;
@@ -254,13 +241,13 @@ static Term compile(Compiler *compiler, const Node *node, FieldUse use)
     const Term **known = &compiler->compiled[node->number][use];
     if (*known)
         return **known;
-    if (!is_within_limits(planner, &site))
+    if (!planner_is_within_limits(planner, &site))
         return term_null(&site);
     Term *term = ARENA_NEW(planner->arena, Term, 1);
     planner->depth++;
     *term = compile_afresh(compiler, node, use);
     planner->depth--;
-    return is_within_limits(planner, &site) ? *(*known = term) : term_null(&site);
+    return planner_is_within_limits(planner, &site) ? *(*known = term) : term_null(&site);
 }
 
 static Term load(Planner *planner, const Definition *self, FieldList places, FieldUse use)

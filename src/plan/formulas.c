@@ -1,8 +1,12 @@
 #include "plan/formulas.h"
 
 #include "base/choice.h"
+#include "record/field_index.h"
 
+#include <search.h>
 #include <strings.h>
+
+enum { MAX_LETS = 10000 };
 
 static bool parse_each(Arena *arena, const char *option, NameList texts, Expressions *parsed, Error *err)
 {
@@ -19,12 +23,26 @@ static bool parse_let(Arena *arena, const char *text, Formulas *formulas, Error 
     if (!name_read(arena, &cursor, "=", &name, err) || *cursor != '=' || cursor[1] == '=' ||
         (is_bare && strchr("<>!", cursor[-1])))
         return fail(err, ERROR_USAGE, "--let: %s is not NAME=EXPR", quoted(text).text);
-    for (size_t i = 0; i < formulas->let_names.count; i++)
-        if (strcmp(formulas->let_names.names[i], name) == 0)
-            return fail(err, ERROR_USAGE, "--let: %s is defined twice", quoted(name).text);
     *ARENA_PUSH(arena, formulas->let_names.names, formulas->let_names.count) = name;
     return expression_parse(arena, "--let", text, (size_t)(cursor + 1 - text),
                             ARENA_PUSH(arena, formulas->lets.items, formulas->lets.count), err);
+}
+
+static bool parse_lets(Arena *arena, NameList texts, Formulas *formulas, Error *err)
+{
+    if (texts.count > MAX_LETS)
+        return fail(err, ERROR_USAGE, "--let: a command takes at most %d; one let can compute a whole array", MAX_LETS);
+    Leaf *leaves = ARENA_NEW(arena, Leaf, texts.count);
+    for (size_t i = 0; i < texts.count; i++) {
+        if (!parse_let(arena, texts.names[i], formulas, err))
+            return false;
+        leaves[i].name = formulas->let_names.names[i];
+    }
+    FieldIndex index = field_index_make(arena, leaves, texts.count);
+    for (size_t i = 0; i < texts.count; i++)
+        if (field_find_spelt(arena, &index, leaves[i].name, false, &(FieldList){0}) == FIELD_AMBIGUOUS)
+            return fail(err, ERROR_USAGE, "--let: %s is defined twice", quoted(leaves[i].name).text);
+    return true;
 }
 
 static bool parse_aggregates(Arena *arena, const char *cursor, Formulas *formulas, Error *err)
@@ -66,9 +84,8 @@ bool formulas_parse(Arena *arena, const Request *request, Formulas *formulas, Er
         return fail(err, ERROR_USAGE, "--op: %s is not one of %s", quoted(request->op).text, ops);
     if (request->primitive == PRIMITIVE_EVAL && !request->lets.count)
         return fail(err, ERROR_USAGE, "eval needs something to compute, such as -e 'step=x - prev(x)'");
-    for (size_t i = 0; i < request->lets.count; i++)
-        if (!parse_let(arena, request->lets.names[i], formulas, err))
-            return false;
+    if (!parse_lets(arena, request->lets, formulas, err))
+        return false;
     if (request->aggregates && !parse_aggregates(arena, request->aggregates, formulas, err)) {
         error_prepend(err, "--agg: ");
         return false;
@@ -82,16 +99,31 @@ bool formulas_parse(Arena *arena, const Request *request, Formulas *formulas, Er
 typedef struct {
     Arena *arena;
     const Request *request;
-    NameList lets; /* that are defined by now */
+    void *lets, *renamed; /* trees of names, for tfind: the lets that are defined by now, and those of --as */
     NameList found;
 } Search;
 
-static bool is_among(const char *name, NameList names)
+static int name_order(const void *a, const void *b)
 {
-    for (size_t i = 0; i < names.count; i++)
-        if (strncasecmp(name, names.names[i], strlen(names.names[i])) == 0 && strchr("[", name[strlen(names.names[i])]))
-            return true;
-    return false;
+    return strcasecmp(a, b);
+}
+
+static void add_name(const Search *search, void **names, const char *name)
+{
+    if (!tsearch(name, names, name_order))
+        search->arena->exhausted();
+}
+
+static void keep_name(void *name)
+{
+    (void)name;
+}
+
+/* Whether it is one of `names`, or an element of one. */
+static bool is_among(const Search *search, const char *name, void *const *names)
+{
+    const char *array = arena_copy(search->arena, name, (size_t)(field_subscript(name) - name));
+    return tfind(name, names, name_order) || tfind(array, names, name_order);
 }
 
 /* Leaving out a column by mistake only makes the header less sure to be found. */
@@ -106,14 +138,15 @@ static bool may_be_result(const Search *search, const char *name)
     const char *names = results[request->primitive].names, *suffixes = results[request->primitive].suffixes;
     const char *stem = arena_copy(search->arena, name, (size_t)(field_subscript(name) - name)),
                *suffix = strrchr(stem, '_');
-    return is_among(name, request->as) || (request->row_number && strcmp(name, "row") == 0) ||
+    return is_among(search, name, &search->renamed) || (request->row_number && strcmp(name, "row") == 0) ||
            (names && choice_find(names, stem) >= 0) || (suffixes && suffix && choice_find(suffixes, suffix + 1) >= 0);
 }
 
 static void want_names(Search *search, NameList names, bool sees_results)
 {
     for (size_t i = 0; i < names.count; i++)
-        if (!is_among(names.names[i], search->lets) && !(sees_results && may_be_result(search, names.names[i])))
+        if (!is_among(search, names.names[i], &search->lets) &&
+            !(sees_results && may_be_result(search, names.names[i])))
             *ARENA_PUSH(search->arena, search->found.names, search->found.count) = names.names[i];
 }
 
@@ -133,10 +166,14 @@ static void want_fields(Search *search, Expressions expressions, bool sees_resul
 
 NameList formulas_input_names(Arena *arena, const Request *request, const Formulas *formulas)
 {
-    Search search = {.arena = arena, .request = request, .lets = {formulas->let_names.names, 0}};
+    Search search = {.arena = arena, .request = request};
     const Expression *comparison = formulas->comparison;
-    for (; search.lets.count < formulas->lets.count; search.lets.count++)
-        want_fields(&search, (Expressions){formulas->lets.items + search.lets.count, 1}, true);
+    for (size_t i = 0; i < request->as.count; i++)
+        add_name(&search, &search.renamed, request->as.names[i]);
+    for (size_t i = 0; i < formulas->lets.count; i++) {
+        want_fields(&search, (Expressions){formulas->lets.items + i, 1}, true);
+        add_name(&search, &search.lets, formulas->let_names.names[i]);
+    }
     want_names(&search, request->by, false);
     want_names(&search, request->keys, false);
     want_names(&search, request->fields, false);
@@ -147,5 +184,7 @@ NameList formulas_input_names(Arena *arena, const Request *request, const Formul
     want_fields(&search, formulas->where, true);
     if (!search.found.count || request->primitive == PRIMITIVE_NONE) /* the least sure, so only for want of others */
         want_names(&search, request->select, true);
+    tdestroy(search.lets, keep_name);
+    tdestroy(search.renamed, keep_name);
     return search.found;
 }

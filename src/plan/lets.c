@@ -28,14 +28,20 @@ static void define_let(Planner *planner, size_t let, const Binding *binding)
 
 bool plan_lets(Planner *planner)
 {
+    enum { MAX_EXPLAINED = 16 }; /* each explanation is a pass over all the fields, and is seldom shown */
+    size_t waiting = 0;
     for (size_t let = 0; let < planner->formulas->lets.count && planner_is_sound(planner); let++) {
         Let *state = &planner->lets[let];
+        planner->is_terse = waiting >= MAX_EXPLAINED;
         state->binding = bind_expression(planner, planner->formulas->lets.items[let]);
+        planner->is_terse = false;
         if (state->binding) {
             define_let(planner, let, state->binding);
         } else if (planner->request->primitive != PRIMITIVE_EVAL) {
             state->error = memcpy(ARENA_NEW(planner->arena, Error, 1), planner->err, sizeof(Error));
             planner->err->kind = ERROR_NONE;
+            waiting++;
+            planner_count_leaves(planner, 0); /* no result will mend that */
         }
     }
     return planner_is_sound(planner);
@@ -54,8 +60,11 @@ static size_t result_named(Planner *planner, const char *name)
 static const Binding *bind_to_keys(Planner *planner, const Binding *of_records)
 {
     const Expression *expression = of_records->expression;
+    planner->is_terse = true;
     const Binding *binding = bind_expression(planner, expression);
+    planner->is_terse = false;
     planner->err->kind = ERROR_NONE;
+    planner_count_leaves(planner, 0);
     for (size_t i = 0; binding && i < expression->node_count; i++) {
         NodeKind kind = expression->nodes[i]->kind;
         FieldList before = of_records->references[i].fields, now = binding->references[i].fields;

@@ -7,6 +7,12 @@
 /* Fewer leaves than this are computed one by one, each in a GPU thread's own registers. */
 enum { MIN_GROUP = 16 };
 
+enum {
+    MAX_STEPS = 100000,
+    MAX_CHAINED_STEPS = 10000, /* the CPU's evaluator recurses along a chain */
+    MAX_LEAVES_NAMED = 8 * MAX_LEAVES,
+};
+
 struct Loaded {
     FieldList places;
     FieldUse use;
@@ -40,13 +46,35 @@ Planner planner_make(Arena *arena, const Request *request, const Formulas *formu
     for (const Leaf *leaf = input->leaves; leaf < input->leaves + input->leaf_count; leaf++) {
         size_t field = (size_t)(leaf - input->leaves);
         const Reader *part = reader_part(job->reader, reader_part_of(job->reader, &field));
-        FieldTraits traits = {.kind = (((uint64_t)leaf->size * TYPE_COUNT + leaf->type) * UNIT_COUNT + leaf->unit) * 4 +
-                                      2 * leaf->big_endian + part->is_text,
+        FieldTraits traits = {.kind = (((uint64_t)leaf->size * TYPE_COUNT + leaf->type) * UNIT_COUNT + leaf->unit) * 8 +
+                                      4 * leaf->has_nat + 2 * leaf->big_endian + part->is_text,
                               .is_untyped = leaf->type == TYPE_NUMBER,
                               .is_cell = part->is_text};
         scope_add(arena, &planner.scopes[SCOPE_INPUT], leaf->name, add_field(&planner, *leaf, traits));
     }
     return planner;
+}
+
+bool planner_count_leaves(Planner *planner, size_t named)
+{
+    if ((planner->leaves_named += named) > MAX_LEAVES_NAMED && planner_is_sound(planner))
+        error_set(planner->err, ERROR_USAGE,
+                  "the command is too large: it names more than %d fields, counting each element of an array each time",
+                  MAX_LEAVES_NAMED);
+    return planner_is_sound(planner);
+}
+
+bool planner_is_within_limits(const Planner *planner, const Site *site)
+{
+    const Program *program = planner->program;
+    if (planner->depth > 2 * (size_t)MAX_NESTING)
+        term_refuse(site, "the command is too large: with the lets that it uses, this nests more than %d deep",
+                    2 * MAX_NESTING);
+    if (program->count > MAX_STEPS)
+        term_refuse(site, "the command is too large: it takes more than %d steps", MAX_STEPS);
+    if (program->depth > MAX_CHAINED_STEPS)
+        term_refuse(site, "the command is too large: more than %d of its steps wait on one another", MAX_CHAINED_STEPS);
+    return planner_is_sound(planner);
 }
 
 typedef struct {
@@ -135,6 +163,9 @@ static Term load_input(Planner *planner, FieldList fields, FieldUse use)
         term.value = program_cast(planner->program, term.value, TYPE_BOOL);
     if (slot.presence != NO_FLAG)
         term.present = load_flags(planner, fields, presences, false);
+    if (leaf->has_nat && use != USE_BITS)
+        term.present = program_binary(planner->program, OP_DIFFERS, term.value,
+                                      program_constant(planner->program, TYPE_I64, &(I64){NOT_A_TIME}));
     if (type_is_text(slot.type))
         term.text_size = leaf->type == TYPE_CHAR ? leaf->size : UNBOUNDED_TEXT;
     term.unit = use == USE_VERBATIM ? UNIT_NONE : leaf->unit;
@@ -164,6 +195,7 @@ Term planner_load(Planner *planner, FieldList fields, FieldUse use)
     FieldList copy = {ARENA_NEW(planner->arena, size_t, fields.count), fields.count};
     for (size_t i = 0; i < fields.count; i++)
         copy.items[i] = fields.items[i] - (definition ? definition->first_field : 0);
+    planner_is_within_limits(planner, &(Site){.program = planner->program, .err = planner->err});
     return definition ? load_computed(planner, definition, copy, use) : load_input(planner, copy, use);
 }
 

@@ -78,7 +78,9 @@ struct Planner {
     uint64_t kinds; /* handed out to computed fields */
     Scope scopes[SCOPE_COUNT];
     Let *lets;
-    size_t depth; /* of expressions within expressions */
+    size_t depth;        /* of expressions within expressions */
+    size_t leaves_named; /* by the whole command, counting each time */
+    bool is_terse;       /* a name that is not found needs no account of those there are */
 
     FieldList by;
     Program *group_keys;   /* NULL without --by */
@@ -112,6 +114,10 @@ MUST_CHECK bool planner_find(Planner *planner, NameList names, FieldList *fields
 /* planner.c */
 
 Planner planner_make(Arena *arena, const Request *request, const Formulas *formulas, const Job *job, Error *err);
+
+/* Each refuses a command that has grown too large, and is false after any error. */
+bool planner_count_leaves(Planner *planner, size_t named);
+bool planner_is_within_limits(const Planner *planner, const Site *site);
 
 /* Items that are computed as one array, or a single item. */
 typedef struct {

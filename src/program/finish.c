@@ -41,40 +41,29 @@ static bool *find_live(const Program *program)
 }
 
 /* The largest states come first, so that a struct of them all has the least padding. */
-static void list_fold(Program *program, Value value)
+static int fold_order(const void *left, const void *right, void *instructions)
 {
-    Value *place = ARENA_PUSH(program->arena, program->folds, program->fold_count);
-    size_t size = program->instructions[value].fold->state_size;
-    for (; place > program->folds && program->instructions[place[-1]].fold->state_size < size; place--)
-        *place = place[-1];
-    *place = value;
+    Value a = *(const Value *)left, b = *(const Value *)right;
+    size_t a_size = ((const Instruction *)instructions)[a].fold->state_size,
+           b_size = ((const Instruction *)instructions)[b].fold->state_size;
+    return a_size != b_size ? (a_size < b_size ? 1 : -1) : (a > b) - (a < b);
 }
 
-static bool is_earlier(const Program *program, const Instruction *candidate, const Instruction *own)
+/* The live value that is `value` of the row before, or VALUE_FALSE. Those of its arguments are known. */
+static Value earlier_of(const Program *program, Value value)
 {
-    if (!candidate->live || candidate->kind != own->kind || candidate->operation != own->operation ||
-        candidate->width != own->width)
-        return false;
-    for (unsigned i = 0; i < own->arity; i++) {
-        const Instruction *argument = &program->instructions[own->args[i]];
-        if (argument->kind == INSTRUCTION_CONSTANT ? candidate->args[i] != own->args[i]
-                                                   : !argument->earlier || candidate->args[i] != argument->earlier)
-            return false;
+    Instruction like = program->instructions[value];
+    like.shift -= !like.arity;
+    for (unsigned i = 0; i < like.arity; i++) {
+        const Instruction *argument = &program->instructions[like.args[i]];
+        if (argument->kind == INSTRUCTION_CONSTANT)
+            continue;
+        if (!argument->earlier)
+            return VALUE_FALSE;
+        like.args[i] = argument->earlier;
     }
-    return own->arity || (candidate->shift == own->shift - 1 &&
-                          (own->kind != INSTRUCTION_LOAD || load_is_of_same_leaves(candidate, own)));
-}
-
-/* Loads come in any order, so theirs are found first. */
-static void find_earlier(Program *program, bool of_loads)
-{
-    for (Value value = 0; value < program->count; value++) {
-        Instruction *own = &program->instructions[value];
-        bool may_have_one = own->live && !own->late && own->kind != INSTRUCTION_CONSTANT && !own->arity == of_loads;
-        for (Value other = VALUE_TRUE + 1; may_have_one && !own->earlier && other < (of_loads ? program->count : value);
-             other++)
-            own->earlier = is_earlier(program, &program->instructions[other], own) ? other : VALUE_FALSE;
-    }
+    Value found = program_find(program, &like);
+    return program->instructions[found].live && (!like.arity || found < value) ? found : VALUE_FALSE;
 }
 
 void program_finish(Program *program, size_t stride)
@@ -92,15 +81,16 @@ void program_finish(Program *program, size_t stride)
         if (instruction->kind == INSTRUCTION_RUN)
             number_runs(program, instruction->shift);
         if (instruction->kind == INSTRUCTION_FOLD) {
-            list_fold(program, value);
+            *ARENA_PUSH(program->arena, program->folds, program->fold_count) = value;
             instruction->state = program->carry_size;
             program->carry_size += roundup(instruction->fold->state_size * instruction->width, sizeof(U64));
         }
     }
-    if (program->reach_after && !program_folds(program)) {
-        find_earlier(program, true);
-        find_earlier(program, false);
-    }
+    if (program->fold_count)
+        qsort_r(program->folds, program->fold_count, sizeof *program->folds, fold_order, program->instructions);
+    for (Value value = 0; program->reach_after && !program_folds(program) && value < program->count; value++)
+        if (live[value] && program->instructions[value].kind != INSTRUCTION_CONSTANT)
+            program->instructions[value].earlier = earlier_of(program, value);
 }
 
 void program_each_carried_text(const Program *program, uint8_t *states, size_t carries, void (*visit)(STRING *, void *),

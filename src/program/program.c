@@ -1,8 +1,9 @@
 #include "program/program.h"
 
 #include <assert.h>
-
+#include <stdlib.h>
 #include <sys/param.h>
+#include <wchar.h>
 
 bool load_is_of_same_leaves(const Instruction *a, const Instruction *b)
 {
@@ -21,18 +22,77 @@ static bool same_instruction(const Instruction *a, const Instruction *b)
     return a->kind != INSTRUCTION_LOAD || load_is_of_same_leaves(a, b);
 }
 
+static U64 mix(U64 hash, U64 word)
+{
+    hash = (hash ^ word) * 0x9E3779B97F4A7C15;
+    return hash ^ hash >> 32;
+}
+
+static U64 hash_of(const Instruction *instruction)
+{
+    const U64 words[] = {instruction->kind,
+                         instruction->width,
+                         (U64)instruction->shift,
+                         (uintptr_t)instruction->operation,
+                         (uintptr_t)instruction->elements,
+                         instruction->args[0],
+                         instruction->args[1],
+                         instruction->args[2],
+                         instruction->constant[0],
+                         instruction->constant[1]};
+    U64 hash = mix(0, instruction->type);
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        hash = mix(hash, words[i]);
+    return instruction->kind == INSTRUCTION_LOAD ? mix(hash, instruction->operand.offsets[0]) : hash;
+}
+
+/* Where `like` is in the table, or else the empty slot where it would go. */
+static Value *slot_for(const Program *program, const Instruction *like)
+{
+    for (U64 place = hash_of(like);; place++) {
+        Value *slot = &program->slots[place & (program->slot_count - 1)];
+        if (!*slot || same_instruction(like, &program->instructions[*slot - 1]))
+            return slot;
+    }
+}
+
+/* Keeps the table at most half full. */
+static void make_room(Program *program)
+{
+    if (2 * program->count < program->slot_count)
+        return;
+    program->slot_count = MAX(2 * program->slot_count, 64);
+    program->slots = ARENA_NEW(program->arena, Value, program->slot_count);
+    for (Value value = 0; value < program->count; value++)
+        *slot_for(program, &program->instructions[value]) = value + 1;
+}
+
+Value program_find(const Program *program, const Instruction *like)
+{
+    Value slot = *slot_for(program, like);
+    return slot ? slot - 1 : VALUE_FALSE;
+}
+
 Value program_add(Program *program, Instruction instruction)
 {
     if (!instruction.width)
         instruction.width = 1;
     instruction.late = instruction.kind == INSTRUCTION_FOLD;
-    for (unsigned i = 0; i < instruction.arity; i++)
-        instruction.late |= program->instructions[instruction.args[i]].late;
-    for (Value value = 0; value < program->count; value++)
-        if (same_instruction(&instruction, &program->instructions[value]))
-            return value;
-    *ARENA_PUSH(program->arena, program->instructions, program->count) = instruction;
-    return (Value)program->count - 1;
+    instruction.depth = 0;
+    for (unsigned i = 0; i < instruction.arity; i++) {
+        const Instruction *argument = &program->instructions[instruction.args[i]];
+        instruction.late |= argument->late;
+        instruction.depth = MAX(instruction.depth, argument->depth + 1);
+    }
+    make_room(program);
+    Value *slot = slot_for(program, &instruction);
+    if (!*slot) {
+        program->notes = arena_grow(program->arena, program->notes, program->count, sizeof *program->notes);
+        *ARENA_PUSH(program->arena, program->instructions, program->count) = instruction;
+        *slot = (Value)program->count;
+        program->depth = MAX(program->depth, instruction.depth);
+    }
+    return *slot - 1;
 }
 
 Program *program_new(Arena *arena)
@@ -190,20 +250,20 @@ Value program_select(Program *program, Value flag, Value if_set, Value if_clear)
 
 size_t program_output(Program *program, Value value)
 {
-    for (size_t i = 0; i < program->output_count; i++)
-        if (program->outputs[i] == value)
-            return i;
+    const wchar_t *outputs = (const wchar_t *)program->outputs,
+                  *found = outputs ? wmemchr(outputs, (wchar_t)value, program->output_count) : NULL;
+    if (found)
+        return (size_t)(found - outputs);
     *ARENA_PUSH(program->arena, program->outputs, program->output_count) = value;
     return program->output_count - 1;
 }
 
 void program_check(Program *program, Value failed, CheckMessage message)
 {
-    size_t count = 0;
-    while (count < program->check_count && program->checks[count] != failed)
-        count++;
-    if (count < program->check_count || failed == VALUE_FALSE)
+    if (failed == VALUE_FALSE || program->notes[failed].is_checked)
         return;
+    program->notes[failed].is_checked = true;
+    size_t count = program->check_count;
     *ARENA_PUSH(program->arena, program->messages, count) = message;
     *ARENA_PUSH(program->arena, program->checks, program->check_count) = failed;
 }
@@ -215,28 +275,49 @@ void program_trace(const Program *program, bool *needed)
             needed[program->instructions[value].args[i]] = true;
 }
 
+typedef struct {
+    Value *items;
+    size_t count;
+} ValueList;
+
+/* Until it is copied, a listed value has VALUE_TRUE for its copy. */
+static void list_once(const Program *program, Arena *scratch, ValueList *list, Value value)
+{
+    if (!program->notes[value].copy)
+        *ARENA_PUSH(scratch, list->items, list->count) = value;
+    program->notes[value].copy = VALUE_TRUE;
+}
+
+static int value_order(const void *a, const void *b)
+{
+    return (*(const Value *)a > *(const Value *)b) - (*(const Value *)a < *(const Value *)b);
+}
+
 void program_copy(const Program *from, Program *to, Value *const *values, size_t count, int64_t shift)
 {
     Arena scratch = {.exhausted = from->arena->exhausted};
-    size_t known = from->count;
-    bool *needed = ARENA_NEW(&scratch, bool, known);
-    Value *copies = ARENA_NEW(&scratch, Value, known);
+    ValueList needed = {0};
     for (size_t i = 0; i < count; i++)
-        needed[*values[i]] = true;
-    program_trace(from, needed);
-    for (Value value = 0; value < known; value++) {
-        if (!needed[value])
-            continue;
-        Instruction copy = from->instructions[value];
+        list_once(from, &scratch, &needed, *values[i]);
+    for (size_t i = 0; i < needed.count; i++)
+        for (unsigned place = 0; place < from->instructions[needed.items[i]].arity; place++)
+            list_once(from, &scratch, &needed, from->instructions[needed.items[i]].args[place]);
+    if (needed.count)
+        qsort(needed.items, needed.count, sizeof *needed.items, value_order);
+    for (size_t i = 0; i < needed.count; i++) {
+        Instruction copy = from->instructions[needed.items[i]];
         assert(!copy.late);
-        for (unsigned i = 0; i < copy.arity; i++)
-            copy.args[i] = copies[copy.args[i]];
+        for (unsigned place = 0; place < copy.arity; place++)
+            copy.args[place] = from->notes[copy.args[place]].copy;
         copy.shift += copy.arity || copy.kind == INSTRUCTION_CONSTANT ? 0 : shift;
         copy.live = false;
-        copies[value] = program_add(to, copy);
+        Value added = program_add(to, copy); /* which may move the notes */
+        from->notes[needed.items[i]].copy = added;
     }
     for (size_t i = 0; i < count; i++)
-        *values[i] = copies[*values[i]];
+        *values[i] = from->notes[*values[i]].copy;
+    for (size_t i = 0; i < needed.count; i++)
+        from->notes[needed.items[i]].copy = 0;
     arena_free(&scratch);
 }
 

@@ -65,6 +65,7 @@ typedef struct {
     const void *elements;       /* CONSTANT: those of an array, instead */
     const Fold *fold;           /* FOLD */
     size_t state;               /* FOLD: where its `width` states are in the carry */
+    uint32_t depth;             /* the longest chain of instructions that it is computed from */
     Value earlier; /* in a program that looks ahead: a live value that is this one of the row before, or 0 */
     bool late;
     bool live; /* an output or a check needs it; back ends skip the rest */
@@ -77,10 +78,20 @@ typedef struct {
     const char *problem;
 } CheckMessage;
 
+/* What the builders keep for each instruction, so that none of them takes longer as the program grows. */
+typedef struct {
+    Value copy; /* within `program_copy`; else 0 */
+    bool is_checked;
+} BuilderNote;
+
 typedef struct Program {
     Arena *arena;
     Instruction *instructions;
+    BuilderNote *notes;
     size_t count;
+    uint32_t depth; /* the greatest of any instruction */
+    Value *slots;   /* a hash table of 1 + each instruction's place */
+    size_t slot_count;
     Value *outputs; /* each fills a dense buffer, row after row */
     size_t output_count;
     Value *checks; /* bools that stop the run where they are true */
@@ -105,6 +116,9 @@ typedef struct Program {
 } Program;
 
 Program *program_new(Arena *arena);
+
+/* The instruction that computes the same as `like`; VALUE_FALSE if there is none. */
+Value program_find(const Program *program, const Instruction *like);
 
 /* Builders. An instruction that is there already is not added again, and bool constants fold away. */
 Value program_add(Program *program, Instruction instruction);

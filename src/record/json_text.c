@@ -73,7 +73,8 @@ static bool check_before_parsing(const char *text, Error *err)
             return fail_at(text, previous, err, "JSON allows no comma before %c", *at);
         depth += opens - closes;
         if (depth > CJSON_NESTING_LIMIT)
-            return fail_at(text, at, err, "the JSON is nested too deeply");
+            return fail_at(text, at, err, "the JSON is nested too deeply: past the limit of %d levels",
+                           CJSON_NESTING_LIMIT);
         values += opens || *at == ',';
         if (values > MAX_VALUES)
             return fail_at(text, at, err, "the schema passes the limit of %d JSON values", MAX_VALUES);
