@@ -1,0 +1,24 @@
+/* Whole seam commands, run within the fuzzer's process. */
+#pragma once
+
+#include "fuzz.h"
+#include "record/name_list.h"
+
+typedef struct {
+    int code;
+    const char *output, *message;
+    size_t output_size;
+} Answer;
+
+/* Adds words, which are set apart by blanks. */
+void command_add(Arena *arena, NameList *command, const char *words);
+
+/* What later commands find on standard input. */
+void command_feed(const void *bytes, size_t size);
+
+/* Runs `command` and then the words of `more`, on one thread of the CPU. It must succeed, or blame its input or its
+ * command line in a message. */
+Answer command_run(Arena *arena, NameList command, const char *more);
+
+/* Requires the same exit code, output and message. */
+void answers_agree(Answer a, Answer b);

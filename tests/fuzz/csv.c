@@ -1,0 +1,51 @@
+/* The whole CSV reader: vectors and small batches must do just what the scalar code does in one batch, errors included.
+ *
+ * An input is CSV text. If it has a byte 0xFF, the text ends at the last of those, the next byte picks a command, and
+ * the rest pick options. */
+#include "command.h"
+
+/* None has a float sum, which would depend on the batches. */
+static const char *const commands[] = {
+    "diff",
+    "convert",
+    "flags",
+    "runs",
+    "scan --op max",
+    "convert --to tsv",
+    "convert --select c2,c1",
+    "diff -f c2 --by c1",
+    "diff --right --replace",
+    "compare c1==c2",
+    "eval -e y=c1-prev(c1)",
+    "runs -k c1 --agg first:c2,min:c2",
+    "convert --to bin",
+};
+
+static const char *const options[] = {
+    "--no-header",   "-d ;",          "-d tab",
+    "-d space",      "-d ,",          "--quote none",
+    "--quote '",     "--comment #",   "--keep-blank",
+    "--skip 1",      "--null -",      "--decimal-comma",
+    "--thousands ,", "--thousands .", "--time-format %d/%m/%Y",
+    "--limit 3",     "--row-number",  "--encoding latin1",
+    "-t c1:string",  "-t c1:char[4]", "-t c1:timestamp(ms)",
+    "-t c2:f32",     "-t c2:i16",     "-t c2:bool",
+    "--spreadsheet",
+};
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    Arena arena = {.exhausted = abort};
+    const uint8_t *end = data + size, *mark = memrchr(data, 0xFF, size), *pick = mark ? mark + 1 : end;
+    NameList command = {0};
+    command_add(&arena, &command, commands[pick < end ? *pick++ % COUNT_OF(commands) : 0]);
+    while (pick < end)
+        command_add(&arena, &command, options[*pick++ % COUNT_OF(options)]);
+    command_feed(data, mark ? (size_t)(mark - data) : size);
+
+    Answer scalar = command_run(&arena, command, "--isa scalar");
+    answers_agree(scalar, command_run(&arena, command, ""));
+    answers_agree(scalar, command_run(&arena, command, "--batch-rows 2"));
+    arena_free(&arena);
+    return 0;
+}

@@ -1,0 +1,17 @@
+/* JSON schemas. */
+#include "layout_oracle.h"
+
+#include "record/schema_json.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    Arena arena = {.exhausted = abort};
+    Layout layout;
+    Error err = {0};
+    if (schema_from_json(&arena, fuzz_string(&arena, data, size), size, &layout, &err))
+        require_sound_layout(&arena, &layout);
+    else
+        REQUIRE(err.kind == ERROR_USAGE && *err.message);
+    arena_free(&arena);
+    return 0;
+}
