@@ -29,14 +29,22 @@ LINK = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 
 BUILD_PACKAGES := gcc libc6-dev libcjson-dev libcsv-dev zlib1g-dev libzstd-dev
 TEST_PACKAGES := g++ bats zstd python3-numpy python3-jsonschema python3-pandas miller parallel zsh mandoc man-db git dpkg-dev
+CI_PACKAGES := clang-format clang-tidy shellcheck python3-venv lintian slurmctld slurmd slurm-client munge iproute2 \
+	gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
 PACKAGES := $(BUILD_PACKAGES) $(TEST_PACKAGES)
 PEERS := $(BUILD)/peers
 VENV := $(BUILD)/venv
-SANITIZE := -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+SANITIZE := -O1 -g1 -Werror -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+# One build for the sanitized tests and the fuzzers. Optimising its loops would take longer than the tests spend in them.
+SANITIZED = BUILD=$(BUILD)/sanitized CUDA_HOME=$(CUDA_HOME) CC=clang CXX=clang++ CFLAGS='$(SANITIZE)' HOT_CFLAGS= \
+	LOOP_CFLAGS='-O0 -fsanitize-address-outline-instrumentation'
 
-.PHONY: all tools setup demo test test-sanitized test-gpu bench bench-peers tidy clean FORCE
+.PHONY: all tools sanitized-tools setup demo test test-sanitized test-gpu bench bench-peers clean FORCE
 all: $(BUILD)/seam
 tools: all $(TOOLS) $(PRETEND)
+
+sanitized-tools:
+	$(MAKE) $(SANITIZED) tools
 
 setup:
 	@missing=$$(for package in $(PACKAGES); do \
@@ -54,7 +62,7 @@ test: tools
 	SEAM_BUILD=$(abspath $(BUILD)) PYTHON=$(PYTHON) tests/run
 
 test-sanitized:
-	DIFFERENTIAL_OPTIONS="$${DIFFERENTIAL_OPTIONS---sample 90}" $(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' HOT_CFLAGS= test
+	DIFFERENTIAL_OPTIONS="$${DIFFERENTIAL_OPTIONS---sample 90}" $(MAKE) $(SANITIZED) test
 
 test-gpu: tools
 	SEAM_BUILD=$(abspath $(BUILD)) PYTHON=$(PYTHON) tests/run-on-gpu
@@ -80,26 +88,14 @@ $(BUILD)/cub_peer: $(addprefix tests/bench/programs/,cub_peer.cu peer_records.h)
 	@mkdir -p $(@D)
 	$(CUDA_HOME)/bin/nvcc -std=c++17 $(or $(NVCCFLAGS),-O3 -arch=native) -o $@ $<
 
-# The analyser follows fewer paths than by default, which would take ten minutes.
-TIDY := clang-tidy --quiet $(addprefix --extra-arg=,-Xclang -analyzer-config -Xclang max-nodes=20000)
-# Without the toolkit's headers, the files that need them cannot be read.
-TIDY_C := $(filter-out $(if $(HAVE_CUDA),,$(NEEDS_TOOLKIT)),$(wildcard src/*/*.c tests/tools/*.c tests/fuzz/*.c tests/bench/programs/*.c))
-tidy: $(TIDY_C:%=tidy/%) $(addprefix tidy/tests/,tools/number_check.cpp tools/kernel_lint.cu bench/programs/peer_records.h)
-tidy/%.c:
-	$(TIDY) $*.c -- $(SEAM_CFLAGS)
-tidy/%.cpp:
-	$(TIDY) $*.cpp -- -std=c++17 -Isrc -Ikernels
-tidy/%.h: # the host's part of cub_peer.cu; clang-tidy cannot read CUB's own headers
-	$(TIDY) $*.h -- -x c++ -std=c++17 -Wno-pragma-once-outside-header
-tidy/%.cu:
-	$(TIDY) $*.cu -- -std=c++17 -Ikernels --cuda-device-only -nocudainc -nocudalib --cuda-path=/dev/null
-
 $(BUILD)/seam: $(BUILD)/src/cli/main.o $(OBJECTS)
 	$(LINK)
 
 $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
 	$(COMPILE)
+
+$(LOOPS:=.o) $(SET_OBJECTS): override CFLAGS += $(LOOP_CFLAGS)
 
 $(NEEDS_TOOLKIT:%.c=$(BUILD)/%.o) $(BUILD)/src/cuda/absent.o: $(TOOLKIT_NOTE)
 $(TOOLKIT_NOTE): FORCE
@@ -127,6 +123,6 @@ $(BUILD)/tests/number_check: tests/tools/number_check.cpp $(OBJECTS)
 clean:
 	rm -rf $(BUILD)
 
-include src/package/package.mk tests/cuda12/cuda12.mk
+include src/package/package.mk tests/cuda12/cuda12.mk .ci/lint.mk
 -include tests/fuzz/fuzz.mk tests/threads.mk tests/arm/arm.mk
 -include $(wildcard $(BUILD)/*/*/*.d)

@@ -20,7 +20,7 @@ in_tree() {
 # Commits the working tree to a new repository, `origin`.
 publish() {
     git init -q origin
-    (cd "$ROOT" && cp -r Makefile README.md .gitignore src kernels schemas tests samples man docs "$OLDPWD/origin")
+    (cd "$ROOT" && cp -r Makefile README.md .gitignore .ci src kernels schemas tests samples man docs "$OLDPWD/origin")
     git -C origin add .
     git -C origin -c user.name=test -c user.email=test@example.org -c commit.gpgsign=false commit -qm 'All of it'
 }
@@ -53,14 +53,14 @@ works_from() (
     git clone -q "file://$PWD/origin" clone
     rm -rf origin clone/.git
     # shellcheck disable=SC2016
-    lines_of compiler '#!/bin/sh' 'echo "$*" >>"$0.log"' 'exec cc "$@"'
+    lines_of compiler '#!/bin/sh' 'echo "$*" >>"$0.log"' 'exec "$(command -v clang || echo cc)" "$@"'
     chmod +x compiler
     toolkit=()
     has_gpu || toolkit=(CUDA_HOME=)
-    CC=$PWD/compiler CPPFLAGS=-DFROM_CPPFLAGS CFLAGS='-O0 -Werror' LDFLAGS=-Wl,-z,now \
+    CC=$PWD/compiler CPPFLAGS=-DFROM_CPPFLAGS CFLAGS=-O0 LDFLAGS=-Wl,-z,now \
         make -s -C clone -j "$(nproc)" HOT_CFLAGS= "${toolkit[@]}"
-    [ "$(grep -c -- ' -DFROM_CPPFLAGS -O0 -Werror .* -c ' compiler.log)" = "$(find clone -name '*.o' | wc -l)" ]
-    grep -- '^-O0 -Werror -Wl,-z,now -o build/seam ' compiler.log
+    [ "$(grep -c -- ' -DFROM_CPPFLAGS -O0 .* -c ' compiler.log)" = "$(find clone -name '*.o' | wc -l)" ]
+    grep -- '^-O0 -Wl,-z,now -o build/seam ' compiler.log
     # As under sudo, in another environment. It compiles nothing again.
     env -i PATH=/usr/bin:/bin CC=false make -s -C clone install PREFIX="$PWD/my prefix"
     rm -rf clone
