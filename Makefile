@@ -2,7 +2,6 @@
 .DEFAULT_GOAL := all
 BUILD ?= build
 CFLAGS ?= -O2 -g
-MACHINE ?= $(shell uname -m)
 PYTHON ?= /usr/bin/python3
 # A build remembers its toolkit, since `sudo make install` has another PATH.
 TOOLKIT_NOTE := $(BUILD)/cuda-home
