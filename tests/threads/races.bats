@@ -1,0 +1,118 @@
+# Each way in which threads meet, for a build with ThreadSanitizer: make test-threads.
+load ../common
+
+export TSAN_OPTIONS='halt_on_error=1 exitcode=66 atexit_sleep_ms=0' SEAM_BACKEND=cpu
+RECORD=(-t 'k:u32,x:i32,v:u8[24]')
+
+setup_file() {
+    cd "$BATS_FILE_TMPDIR" || return
+    # Long cells make several shares of few rows, and some shares start within quotes.
+    awk 'BEGIN { print "k,g,x,note"; pad = sprintf("%300s", "."); for (i = 0; i < 8000; i++)
+        printf "%d,g%d,%d.%d,%s\n", i / 700, i % 37, i * 7919 % 1000, i % 10, i % 3 ? "\"" i "\n" pad "\"" : "" }' >large.csv
+    awk 'BEGIN { print "k,g,x"; for (i = 0; i < 2000; i++) printf "%d,g%d,%d\n", i / 70, i % 37, i * 7919 % 1000 }' >small.csv
+    "$PYTHON" -c 'import struct, sys
+sys.stdout.buffer.write(b"".join(struct.pack("Ii24s", i // 70, i * 7919 % 1000, b"%d" % i) for i in range(2000)))' >small.bin
+}
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" && ln -s "$BATS_FILE_TMPDIR"/*.{csv,bin} .
+}
+
+# agrees CODE ARGUMENT...: four threads exit with CODE, and write what one does. PIPED names a file for standard input.
+agrees() {
+    local threads code
+    for threads in 1 4; do
+        code=0
+        seam "${@:2}" --threads "$threads" < <(cat "${PIPED:-/dev/null}") >"out$threads" 2>"err$threads" || code=$?
+        cat "err$threads"
+        [ "$code" = "$1" ]
+    done
+    [ -s out1 ]
+    cmp out1 out4
+    cmp err1 err4
+}
+
+@test "the build has ThreadSanitizer, and the large file keeps several threads busy" {
+    TSAN_OPTIONS=help=1 seam info 2>&1 | grep -q ThreadSanitizer
+    seam diff -f x --threads 4 --stats large.csv 2>stats >/dev/null
+    grep '"threads":[2-4]' stats
+}
+
+@test "shares of a CSV file, and a pipe" {
+    agrees 0 diff -k k -f x large.csv
+    PIPED=large.csv agrees 0 flags -k k --run-id
+}
+
+@test "halos, both ways and across files" {
+    agrees 0 diff -k k -f x --lag 150 --batch-rows 64 small.csv small.csv
+    agrees 0 eval -e 'y=next(g, 3) == prev(g, 34)' --batch-rows 64 small.csv
+}
+
+@test "binary records, from a file and a pipe" {
+    agrees 0 diff "${RECORD[@]}" --replace --to bin --batch-rows 64 small.bin
+    PIPED=small.bin agrees 0 flags "${RECORD[@]}" --from bin -k k --batch-rows 64
+}
+
+@test "scans and runs, which carry numbers and text" {
+    agrees 0 scan -f note --op last large.csv
+    agrees 0 scan "${RECORD[@]}" -k k -f x,v --batch-rows 64 small.bin
+    agrees 0 runs -k k --agg sum:x,first:g,last:g --batch-rows 64 small.csv
+}
+
+@test "groups: linked, widened and folded" {
+    agrees 0 diff --by g -f x --batch-rows 64 small.csv
+    agrees 0 diff --by g -k k -f x --lag 2 --batch-rows 64 small.csv
+    agrees 0 runs --by g -k k --agg max:x,last:g --batch-rows 64 small.csv
+}
+
+@test "zipped files" {
+    agrees 0 compare 'a.x == b.x' --zip a=small.csv --zip b=small.bin -t "b=${RECORD[1]}" --batch-rows 64
+}
+
+@test "errors in mid-stream" {
+    sed '900s/$/x/; 1000s/$/,/' small.csv >bad.csv
+    agrees 1 scan -f x --batch-rows 64 bad.csv
+    PIPED=bad.csv agrees 1 diff --by g -f x --batch-rows 64
+    agrees 1 eval -e 'y=1 % (row() - 5000)' large.csv
+}
+
+@test "a closed pipe and a full disk" {
+    trap '' PIPE
+    seam diff -f x --threads 4 large.csv | head -c 1 >/dev/null
+    [ "${PIPESTATUS[0]}" = 141 ]
+    refuses 3 'No space' seam diff -f x --threads 4 --batch-rows 64 -o /dev/full small.csv
+}
+
+@test "gzip and zstd, in and out" {
+    for form in gz zst; do
+        seam convert --threads 4 -o "large.csv.$form" large.csv
+        agrees 0 convert "large.csv.$form"
+        cmp out4 large.csv
+        head -c "$(($(wc -c <"large.csv.$form") - 9))" "large.csv.$form" >"cut.csv.$form"
+        refuses 1 "cut.csv.$form" seam convert --count --threads 4 "cut.csv.$form"
+    done
+}
+
+@test "JSON Lines, NPY, and a table of a slow pipe" {
+    agrees 0 diff -f x --to jsonl --batch-rows 64 small.csv
+    agrees 0 diff -f x --to table --batch-rows 64 small.csv
+    seam convert "${RECORD[@]}" --threads 4 --batch-rows 64 -o small.npy small.bin
+    agrees 0 convert --to bin --batch-rows 64 small.npy
+    cmp out4 small.bin
+    seam convert --to table --threads 4 --batch-rows 4 < <(head -20 small.csv && sleep 1 && tail -n +21 small.csv) >table
+    [ "$(wc -l <table)" -ge 2001 ]
+}
+
+@test "parts, and progress" {
+    agrees 0 runs -k k --agg sum:x --part 1/3 --batch-rows 64 small.csv
+    agrees 0 scan -f x --row-number --part 1/2 large.csv
+    seam scan -f x --row-number --part 1/2 --progress --threads 4 large.csv >shown 2>progress
+    cmp shown out1
+}
+
+@test "the CUDA back end's host code" {
+    [ -x "$SEAM_BUILD/pretend/seam" ] || skip "built without the CUDA Toolkit"
+    PATH=$SEAM_BUILD/pretend:$PATH
+    agrees 0 diff -k k -f x --backend cuda --batch-rows 64 small.csv
+    agrees 0 runs "${RECORD[@]}" -k k --agg sum:x --backend cuda --batch-rows 64 small.bin
+}
