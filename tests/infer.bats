@@ -106,6 +106,7 @@ END
     prints a:u8 types layout
     prints a:i64 types table
     refuses 2 'schema takes one layout' seam schema layout table
+    refuses 2 'not valid JSON*from this pipe, add --from' seam schema <(cat table)
     printf '\1\2' >in.bin
     refuses 2 'binary input needs a layout' seam schema in.bin
 }

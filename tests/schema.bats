@@ -137,6 +137,13 @@ EOF
     prints '0 1 u8 a / 1 8 f64 b / record size 9, alignment 1, header bytes 5' rows -t a:u8,b:f64 --packed --header-bytes 5
 }
 
+@test "repeats of -t are joined, however many" {
+    local options
+    mapfile -t options < <(seq -f '-tf%g:u8' 30000)
+    rows "${options[@]}" >all
+    prints '29999 1 u8 f30000 / record size 30000, alignment 1, header bytes 0' tail -n 2 all
+}
+
 @test "a timestamp lies as an i64 does, and keeps its unit" {
     lays_out '{"fields": [{"name": "a", "type": "u8"}, {"name": "t", "unit": "us", "type": "timestamp", "endian": "big"},
         {"name": "d", "type": "timestamp", "unit": "d", "count": 2}]}' \

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <getopt.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum { MAX_OPTIONS = 96, FIRST_LONG_CODE = 256, ARGUMENT_CODE = 1 };
@@ -45,6 +46,19 @@ static bool parse_byte(const Option *option, const char *text, int *byte, Error 
     return true;
 }
 
+/* The room doubles, so that many repeats cost no more than their length. */
+static const char *join(Arena *arena, Joined *joined, const char *before, const char *text)
+{
+    size_t length = before == joined->text ? joined->length : strlen(before),
+           needed = length + strlen(text) + sizeof ",";
+    if (before != joined->text || needed > joined->room) {
+        joined->room = 2 * needed;
+        joined->text = memcpy(ARENA_NEW(arena, char, joined->room), before, length);
+    }
+    joined->length = length + (size_t)sprintf(joined->text + length, ",%s", text);
+    return joined->text;
+}
+
 static bool store(Arena *arena, const Option *option, const char *text, Options *options, Error *err)
 {
     void *target = (char *)options + option->offset;
@@ -56,8 +70,10 @@ static bool store(Arena *arena, const Option *option, const char *text, Options 
         *(bool *)target = true;
         break;
     case OPTION_TEXT:
+        *string = text;
+        break;
     case OPTION_JOINED:
-        *string = *string && option->kind == OPTION_JOINED ? arena_printf(arena, "%s,%s", *string, text) : text;
+        *string = *string ? join(arena, &options->joined[option - option_table], *string, text) : text;
         break;
     case OPTION_TEXTS:
         *ARENA_PUSH(arena, list->names, list->count) = text;
@@ -129,7 +145,8 @@ bool options_parse(Arena *arena, unsigned commands, int argc, char **argv, Optio
                                      .limits.limit = UINT64_MAX,
                                      .lag = 1,
                                      .precision = NO_PRECISION},
-                         .header_bytes = NO_HEADER_BYTES};
+                         .header_bytes = NO_HEADER_BYTES,
+                         .joined = ARENA_NEW(arena, Joined, MAX_OPTIONS)};
     struct option longs[MAX_OPTIONS] = {{0}};
     char letters[2 * MAX_OPTIONS] = "";
     describe(commands, longs, letters);

@@ -22,9 +22,16 @@ typedef enum { SCHEMA_TABLE, SCHEMA_JSON, SCHEMA_C, SCHEMA_NUMPY } SchemaForm;
 
 #define NO_HEADER_BYTES UINT64_MAX
 
+/* The text of an option whose repeats are joined. */
+typedef struct {
+    char *text;
+    size_t length, room;
+} Joined;
+
 typedef struct Options {
     Request request; /* its `paths` are all the arguments that are not options */
     bool help, in_place;
+    Joined *joined; /* for each entry of the table */
 
     NameList zips;          /* NAME=FILE */
     struct Options *zipped; /* for each of them */

@@ -6,6 +6,7 @@
 #include "format/path.h"
 #include "record/schema.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* Where the name does not tell, a schema starts with a brace; a pipe, which cannot be looked into, is taken for one. */
@@ -102,5 +103,10 @@ bool run_schema(Arena *arena, Options *options, Error *err)
                     "schema takes one layout: a JSON file, a built-in one's name, or -t; or else CSV or NPY files");
     if (paths.count)
         options->schema_name = paths.names[0];
-    return options_load_schema(arena, options, err) && print(arena, options->request.schema, options->schema_form, err);
+    if (options_load_schema(arena, options, err))
+        return print(arena, options->request.schema, options->schema_form, err);
+    struct stat status;
+    if (paths.count && stat(paths.names[0], &status) == 0 && S_ISFIFO(status.st_mode))
+        error_append(err, "; to infer a schema from this pipe, add --from");
+    return false;
 }
