@@ -197,7 +197,7 @@ static bool read_name(Parser *parser, const char **name)
 /* For a record whose fields have stopped moving. */
 static void adopt_fields(Field *record)
 {
-    for (size_t i = 0; i < record->field_count; i++)
+    for (size_t i = 0; record->fields && i < record->field_count; i++)
         record->fields[i].parent = record;
 }
 
