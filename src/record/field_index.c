@@ -1,11 +1,15 @@
 #include "record/field_index.h"
 
 #include "base/nearest.h"
+#include "cell_text.h"
 
 #include <ctype.h>
+#include <locale.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
+#include <wchar.h>
+#include <wctype.h>
 
 typedef struct {
     const char *text;
@@ -14,23 +18,88 @@ typedef struct {
 
 static Trimmed trimmed(const char *name)
 {
-    Trimmed result = {name + strspn(name, " \t"), 0};
-    result.length = strlen(result.text);
-    while (result.length && isblank((unsigned char)result.text[result.length - 1]))
-        result.length--;
-    return result;
+    STRING bare = without_blanks(text_between(name, name + strlen(name)));
+    return (Trimmed){(const char *)bare.bytes, bare.length};
+}
+
+static void drop(Trimmed *name, size_t bytes)
+{
+    *name = (Trimmed){name->text + bytes, name->length - bytes};
+}
+
+static locale_t utf8_locale; /* if the system has none, it stays 0, and only ASCII letters have a case */
+
+static void load_utf8_locale(void)
+{
+    utf8_locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+}
+
+/* Takes the first character, and gives it in lower case. A byte that is not UTF-8 equals only itself. */
+static long take_letter(Trimmed *name)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    unsigned char first = (unsigned char)*name->text;
+    long letter = first < 0x80 ? tolower(first) : -first;
+    size_t size = 1;
+    if (first >= 0x80) {
+        pthread_once(&once, load_utf8_locale);
+        locale_t usual = uselocale(utf8_locale);
+        wchar_t wide;
+        size_t read = mbrtowc(&wide, name->text, name->length, &(mbstate_t){0});
+        if (read <= name->length) {
+            letter = towlower(towupper((wint_t)wide)); /* Greek has two small sigmas */
+            size = read;
+        }
+        uselocale(usual);
+    }
+    drop(name, size);
+    return letter;
+}
+
+/* Orders `name` and `start` without case, as far as `start` goes. If they agree, `name` is left with the rest. */
+static int start_order(Trimmed *name, Trimmed start)
+{
+    while (start.length) {
+        if (!name->length)
+            return -1;
+        size_t same = 0;
+        while (same < name->length && same < start.length && name->text[same] == start.text[same] &&
+               isascii(start.text[same]))
+            same++;
+        if (same) {
+            drop(name, same);
+            drop(&start, same);
+            continue;
+        }
+        long a = take_letter(name), b = take_letter(&start);
+        if (a != b)
+            return a < b ? -1 : 1;
+    }
+    return 0;
 }
 
 static int loose_order(const char *left, const char *right)
 {
-    Trimmed a = trimmed(left), b = trimmed(right);
-    int order = strncasecmp(a.text, b.text, a.length < b.length ? a.length : b.length);
-    return order ? order : (a.length > b.length) - (a.length < b.length);
+    Trimmed rest = trimmed(left);
+    int order = start_order(&rest, trimmed(right));
+    return order ? order : rest.length > 0;
+}
+
+static int exact_order(const char *left, const char *right)
+{
+    int order = loose_order(left, right);
+    return order ? order : strcmp(left, right);
+}
+
+static int prefix_order(const char *name, const char *prefix)
+{
+    Trimmed rest = trimmed(name);
+    return start_order(&rest, trimmed(prefix));
 }
 
 static int leaf_order(const void *a, const void *b)
 {
-    return loose_order((*(const Leaf *const *)a)->name, (*(const Leaf *const *)b)->name);
+    return exact_order((*(const Leaf *const *)a)->name, (*(const Leaf *const *)b)->name);
 }
 
 FieldIndex field_index_make(Arena *arena, const Leaf *leaves, size_t count)
@@ -42,23 +111,35 @@ FieldIndex field_index_make(Arena *arena, const Leaf *leaves, size_t count)
     return index;
 }
 
-static FieldMatch find_leaf(const FieldIndex *index, const char *name, bool loosely, size_t *leaf)
+/* Each of the orders above agrees with that of the index, so the names that one finds equal are together there. */
+typedef int NameOrder(const char *name, const char *wanted);
+
+static size_t first_from(const FieldIndex *index, NameOrder *order, const char *wanted)
 {
-    size_t low = 0, high = index->count, matches = 0;
+    size_t low = 0, high = index->count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if (loose_order(index->sorted[middle]->name, name) < 0)
+        if (order(index->sorted[middle]->name, wanted) < 0)
             low = middle + 1;
         else
             high = middle;
     }
-    for (; low < index->count && matches < 2 && loose_order(index->sorted[low]->name, name) == 0; low++) {
-        if (loosely || strcmp(index->sorted[low]->name, name) == 0) {
-            *leaf = (size_t)(index->sorted[low] - index->leaves);
-            matches++;
-        }
-    }
-    return matches == 1 ? FIELD_FOUND : matches ? FIELD_AMBIGUOUS : FIELD_UNKNOWN;
+    return low;
+}
+
+static bool matches_at(const FieldIndex *index, size_t place, NameOrder *order, const char *wanted)
+{
+    return place < index->count && order(index->sorted[place]->name, wanted) == 0;
+}
+
+static FieldMatch find_leaf(const FieldIndex *index, const char *name, bool loosely, size_t *leaf)
+{
+    NameOrder *order = loosely ? loose_order : exact_order;
+    size_t place = first_from(index, order, name);
+    if (!matches_at(index, place, order, name))
+        return FIELD_UNKNOWN;
+    *leaf = (size_t)(index->sorted[place] - index->leaves);
+    return matches_at(index, place + 1, order, name) ? FIELD_AMBIGUOUS : FIELD_FOUND;
 }
 
 FieldMatch field_find_leaf(const FieldIndex *index, const char *name, size_t *leaf)
@@ -67,24 +148,43 @@ FieldMatch field_find_leaf(const FieldIndex *index, const char *name, size_t *le
     return match == FIELD_UNKNOWN ? find_leaf(index, name, true, leaf) : match;
 }
 
+/* How `leaf` spells `parent`, if it is one of its members; else no text. */
+static Trimmed parent_in(const char *leaf, Trimmed parent, bool loosely)
+{
+    Trimmed rest = loosely ? trimmed(leaf) : (Trimmed){leaf, strlen(leaf)};
+    const char *start = rest.text;
+    if ((!loosely && strncmp(leaf, parent.text, parent.length) != 0) || start_order(&rest, parent))
+        return (Trimmed){0};
+    bool is_member = (rest.text[0] == '.' && rest.text[1] && !isblank((unsigned char)rest.text[1])) ||
+                     (rest.text[0] == '[' && isdigit((unsigned char)rest.text[1]));
+    return (Trimmed){is_member ? start : NULL, (size_t)(rest.text - start)};
+}
+
+static int place_order(const void *a, const void *b)
+{
+    return (*(const size_t *)a > *(const size_t *)b) - (*(const size_t *)a < *(const size_t *)b);
+}
+
 static FieldMatch find_members(Arena *arena, const FieldIndex *index, const char *name, bool loosely, FieldList *found)
 {
-    Trimmed parent = loosely ? trimmed(name) : (Trimmed){name, strlen(name)};
-    const char *spelling = NULL;
-    for (size_t i = 0; i < index->count; i++) {
-        const char *leaf = loosely ? trimmed(index->leaves[i].name).text : index->leaves[i].name;
-        if ((loosely ? strncasecmp : strncmp)(leaf, parent.text, parent.length) != 0)
-            continue;
-        const char *rest = leaf + parent.length;
-        if (!(rest[0] == '.' && rest[1] && !isblank((unsigned char)rest[1])) &&
-            !(rest[0] == '[' && isdigit((unsigned char)rest[1])))
-            continue;
-        if (spelling && strncmp(spelling, leaf, parent.length) != 0)
-            return FIELD_AMBIGUOUS;
-        spelling = leaf;
-        *ARENA_PUSH(arena, found->items, found->count) = i;
+    Trimmed parent = loosely ? trimmed(name) : (Trimmed){name, strlen(name)}, spelling = {0};
+    size_t first = found->count;
+    for (const char *mark = ".["; *mark && index->count; mark++) {
+        const char *prefix = arena_printf(arena, "%.*s%c", (int)parent.length, parent.text, *mark);
+        for (size_t at = first_from(index, prefix_order, prefix); matches_at(index, at, prefix_order, prefix); at++) {
+            Trimmed own = parent_in(index->sorted[at]->name, parent, loosely);
+            if (!own.text)
+                continue;
+            if (spelling.text && (own.length != spelling.length || memcmp(own.text, spelling.text, own.length) != 0))
+                return FIELD_AMBIGUOUS;
+            spelling = own;
+            *ARENA_PUSH(arena, found->items, found->count) = (size_t)(index->sorted[at] - index->leaves);
+        }
     }
-    return spelling ? FIELD_FOUND : FIELD_UNKNOWN;
+    if (!spelling.text)
+        return FIELD_UNKNOWN;
+    qsort(found->items + first, found->count - first, sizeof *found->items, place_order);
+    return FIELD_FOUND;
 }
 
 FieldMatch field_find_spelt(Arena *arena, const FieldIndex *index, const char *name, bool loosely, FieldList *found)

@@ -7,7 +7,7 @@
 typedef struct {
     const Leaf *leaves; /* borrowed */
     size_t count;
-    const Leaf **sorted; /* by name, ignoring case and outer blanks */
+    const Leaf **sorted; /* by name, ignoring case and outer blanks; then as spelt */
 } FieldIndex;
 
 /* Places in a layout's `leaves`. */
