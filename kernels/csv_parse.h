@@ -2,45 +2,12 @@
  * false for whatever they leave to that code, which words the errors. */
 #pragma once
 
+#include "cell_text.h"
 #include "csv_pen.h"
 #include "csv_rows.h"
 #include "parse_time.h"
 
 enum { COMMA_NUMBER_BYTES = 64 }; /* the mark is changed in a copy */
-
-PORTABLE STRING without_blanks(STRING text)
-{
-    for (; text.length && is_blank_byte(text.bytes[0]); text.length--)
-        text.bytes++;
-    while (text.length && is_blank_byte(text.bytes[text.length - 1]))
-        text.length--;
-    return text;
-}
-
-/* Each of the `words` ends in a NUL. */
-PORTABLE bool is_among(STRING text, STRING words)
-{
-    U64 start = 0;
-    bool agrees = true;
-    for (U64 at = 0; at < words.length; at++) {
-        if (words.bytes[at]) {
-            agrees = agrees && at - start < text.length && text.bytes[at - start] == words.bytes[at];
-        } else if (agrees && at - start == text.length) {
-            return true;
-        } else {
-            start = at + 1;
-            agrees = true;
-        }
-    }
-    return false;
-}
-
-PORTABLE_TABLE char MISSING_WORDS[] = "\0NA\0N/A\0null\0NULL";
-
-PORTABLE bool means_missing(STRING bare)
-{
-    return is_among(bare, text_between(MISSING_WORDS, MISSING_WORDS + sizeof MISSING_WORDS));
-}
 
 /* Takes `length` bytes after the rows' text, and sets `span` to them. The pen has no room if the region has none. */
 PORTABLE Pen add_text(const TextLaunch *launch, U64 length, Span *span)
@@ -70,7 +37,7 @@ PORTABLE Span cell_content(const TextLaunch *launch, STRING text, Cell cell)
     }
     STRING content = bytes_in(launch, REGION_TEXT, span.offset, span.length);
     STRING nulls = bytes_in(launch, REGION_NULLS, 0, launch->regions[REGION_NULLS].size);
-    if (nulls.length && (is_among(content, nulls) || is_among(without_blanks(content), nulls)))
+    if (is_null_text(content, nulls))
         span.length = 0;
     return span;
 }
@@ -89,14 +56,6 @@ PORTABLE ParseResult parse_with_comma(ScalarType type, STRING bare, NUMBER *valu
         plain[i] = bare.bytes[i] == ',' ? '.' : bare.bytes[i];
     }
     return parse_bare(type, text_between(plain, plain + bare.length), value);
-}
-
-PORTABLE bool is_written_as_integer(STRING number)
-{
-    for (U64 i = number.bytes[0] == '-' || number.bytes[0] == '+'; i < number.length; i++)
-        if (number.bytes[i] < '0' || number.bytes[i] > '9')
-            return false;
-    return true;
 }
 
 /* What a cell gives. A value of any type but NUMBER lies at the start of `value.bits`. */
@@ -131,11 +90,9 @@ PORTABLE bool parse_cell(const RowFormat *format, const CellStep *step, STRING b
     if (means_missing(bare))
         return true;
     parsed->is_present = true;
-    const char *start = (const char *)bare.bytes;
     if (step->kind == STEP_TIMESTAMP)
-        return timestamp_from_text(start, bare.length, step->unit, &parsed->value.bits) == PARSE_OK;
-    bool negative;
-    parsed->value.bits = text_spells(scan_sign(start, &negative), start + bare.length, "nan");
+        return timestamp_from_text((const char *)bare.bytes, bare.length, step->unit, &parsed->value.bits) == PARSE_OK;
+    parsed->value.bits = spells_nan(bare);
     return true;
 }
 

@@ -1,6 +1,7 @@
 /* csv_pen.h: writes cells byte by byte. Text is gone over twice: to measure it with no room, then to store it. */
 #pragma once
 
+#include "cell_text.h"
 #include "csv_launch.h"
 
 typedef struct {
@@ -56,10 +57,4 @@ PORTABLE_LARGE void put_cell_value(Pen *pen, CsvMarks marks, STRING value)
         put_byte(pen, value.bytes[i]);
     }
     put_byte(pen, marks.quote);
-}
-
-PORTABLE STRING text_between(const void *start, const void *end)
-{
-    STRING text = {(const U8 *)start, (U64)((const U8 *)end - (const U8 *)start)};
-    return text;
 }

@@ -6,16 +6,12 @@
  */
 #pragma once
 
+#include "cell_text.h"
 #include "csv_launch.h"
 
 PORTABLE STRING text_of_rows(const TextLaunch *launch)
 {
     return bytes_in(launch, REGION_TEXT, 0, launch->text_bytes);
-}
-
-PORTABLE bool is_blank_byte(int byte)
-{
-    return byte == ' ' || byte == '\t';
 }
 
 /* Nothing but separators, or nothing but blanks where more than one cell is expected. */
