@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Bad input: one line that gives the place, the exit code of its kind, and no harm done.
+# shellcheck disable=SC2016 # some commands are for another shell
 
 load common
 
@@ -67,11 +68,71 @@ fails() {
     fails 1 'in.csv:3: *64 MiB' diff -f x in.csv
 }
 
-@test "UTF-16 and compressed bytes are refused, not read as CSV" {
-    printf '\xff\xfex\0\n\0001\0\n\0' >in.csv
-    fails 1 'in.csv*UTF-16' flags --count in.csv
-    printf 'x\n1\n3\n' | gzip -n >in.csv
-    fails 1 'in.csv' flags --count in.csv
+# capped SOURCE ARGUMENT...: seam, with little memory and time, on what the shell command SOURCE writes.
+capped() {
+    (
+        is_sanitized || ulimit -v 400000
+        exec timeout 120 seam "${@:2}" --backend cpu --threads 1 < <(bash -c "$1" 2>/dev/null)
+    )
+}
+
+@test "a row, a comment or a title without end is refused in bounded memory" {
+    endless="tr '\\0' a </dev/zero"
+    refuses 1 '<stdin>:2: *64 MiB*quote' capped "printf 'x,y\\n\"'; yes 1,2" convert
+    refuses 1 '<stdin>:1: *64 MiB' capped "$endless" convert
+    refuses 1 '<stdin>:1: *64 MiB' capped "$endless" convert --skip 1
+    refuses 1 '<stdin>:3: *64 MiB' capped "printf 'x\\n1\\n#'; $endless" convert --comment '#'
+    refuses 2 'no column is named "x"*--skip' capped 'yes title' diff -f x
+    refuses 2 'no column is named "x"*--skip' capped 'echo title; yes "#$(seq -s " " 300)"' diff -f x --comment '#'
+}
+
+@test "a row may have 262,144 cells, and no more" {
+    prints 0 capped 'seq -s, 262144' convert --count
+    refuses 1 '<stdin>:1: *262145 cells; the limit is 262144' capped 'seq -s, 262145' convert
+}
+
+@test "text in a wider encoding is told the --encoding that reads it" {
+    for encoding in UTF-16 UTF-16LE UTF-16BE UTF-32; do
+        printf 'größe,x\n1,2\n3,5\n' | iconv -f UTF-8 -t "$encoding" >in.csv
+        fails 1 "in.csv*--encoding $encoding" flags --count --skip 1 in.csv
+        prints 'x_diff / "" / 3' seam diff -f x --only --encoding "$encoding" in.csv
+    done
+    printf 'gr\xf6\xdfe,x\n1,2\n' >in.csv
+    fails 2 '"größe"*not UTF-8*--encoding' diff -f größe in.csv
+}
+
+@test "compressed bytes under another name, or on a pipe, are named" {
+    seq 3 | gzip -n >in.csv
+    fails 1 'in.csv: *gzip*.gz' flags --count in.csv
+    fails 1 '<stdin>: *zstd -dc' flags --count < <(seq 3 | zstd)
+    fails 1 '<stdin>: *gzip -dc' flags --count < <(head -c 1 in.csv && sleep 0.05 && tail -c +2 in.csv)
+}
+
+@test "NPY, Parquet and spreadsheet files are named, first or later" {
+    lines_of good.csv PAR1,PK 1,2
+    prints 'PAR1,PK / 1,2' seam convert good.csv
+    while read -r start advice; do
+        printf '%b\n' "$start" >in.csv
+        fails 1 "in.csv: *$advice" convert in.csv
+        fails 1 "in.csv: *$advice" convert good.csv in.csv
+    done <<'END'
+\x93NUMPY\x01\0 --from npy
+PAR1\x15\x04 Parquet
+PK\x03\x04\x14\0 xlsx
+\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1 xls*CSV
+END
+}
+
+@test "binary records read as CSV are told so, whatever their first line holds" {
+    for start in '' 'A\n' '\x81\x02\n' 'a,b\n' '"\n'; do
+        { printf %b "$start" && cat "$ROOT/samples/probe.bin"; } >in.dat
+        fails 1 'in.dat:*binary*--from bin' flags --count in.dat
+        fails 1 'in.dat:*binary*--from bin' diff -t ticks:u64 in.dat
+    done
+    printf 'tag,x\nab\0\0\0\0,1\nc\0\0\0\0\0,3\n' >padded.csv
+    prints 'x_diff / "" / 2' seam diff --only padded.csv
+    printf 'a\0,1\nb,3\n' >stray.csv
+    prints '"" / 2' seam diff --no-header --only stray.csv
 }
 
 @test "a binary file that ends inside a record gives the record size and the bytes left over" {

@@ -164,3 +164,79 @@ load common
     seam runs --agg mean:ts --select ts_mean --schema-out out.json -o out.csv in.csv
     prints 1 seam compare -s out.json 'ts_mean == "2024-03-01T12:00:00Z"' --count out.csv
 }
+
+@test "--time-format reads each conversion, whatever TZ and the locale say" {
+    while IFS='|' read -r format cell time; do
+        lines_of in.csv 'n;t' "1;$cell"
+        TZ=America/New_York LC_ALL=de_DE.UTF-8 prints "y / $time" \
+            seam eval -e 'y=t + 0' --only --time-format "$format" in.csv
+    done <<'END'
+%m/%d/%Y %H:%M|03/10/2024 02:30|2024-03-10T02:30:00Z
+%-d.%-m.%y|1.3.69|1969-03-01T00:00:00Z
+%a, %d %b %Y %T %z|Fri, 01 MAR 2024 00:10:00 +0530|2024-02-29T18:40:00Z
+%d/%B/%Y:%T%z|01/March/2024:23:00:00-01:00|2024-03-02T00:00:00Z
+%D %I:%M:%S.%f %p|03/01/24 12:00:01.250 AM|2024-03-01T00:00:01.25Z
+%D %I:%M:%S.%f %p|03/01/24 01:00:01 pm|2024-03-01T13:00:01Z
+%d.%m.%Y %T,%f|31.12.1969 23:59:59,000000001|1969-12-31T23:59:59.000000001Z
+%Y%m%d%H%M%S%f|20240301120000123|2024-03-01T12:00:00.123Z
+%Y%m%d %H:%M|20240301 9:30|2024-03-01T09:30:00Z
+%Y-%j|2024-366|2024-12-31T00:00:00Z
+%Y-%m|2024-03|2024-03-01T00:00:00Z
+%b %e %T|Feb  3 04:05:06|1970-02-03T04:05:06Z
+%M:%S.%f|59:01.5|1970-01-01T00:59:01.5Z
+%F %T UTC|2024-03-01 23:59:60 UTC|2024-03-02T00:00:00Z
+END
+}
+
+@test "under --time-format the whole cell must match, and be a time that there is" {
+    while IFS='|' read -r format cell; do
+        lines_of in.csv 'n;t' "1;$cell"
+        refuses 1 "in.csv:2: column \"t\": \"$cell\" is not a valid time in --time-format" \
+            seam compare 't > "2024-03-01"' --time-format "$format" in.csv
+    done <<'END'
+%d/%m/%Y|31/02/2024
+%d/%m/%Y|29/02/2100
+%d/%m/%Y|01/13/2024
+%d/%m/%Y|01/03/24
+%d/%m/%Y|01/03/2024 12:00
+%d/%m/%Y %H:%M|01/03/2024
+%Y-%d-%m|2024-01-13
+%Y-%j|2023-366
+%b %d|Feb 29
+%T|12:00:61
+%T|12:00:00.5
+%T.%f|12:00:00.
+%R%z|12:00+2400
+%Y%m%d %H%M|20240301 130
+END
+}
+
+@test "a --time-format that would give wrong times is exit 2" {
+    lines_of in.csv t 1
+    while IFS='|' read -r format cause; do
+        refuses 2 "--time-format *: *$cause" seam diff -f t --time-format "$format" in.csv
+    done <<'END'
+dd/mm/yyyy|no field
+%Y-%M-%d|leaves out
+%F %H:%m|twice
+%F.%f|leaves out
+%F %I:%M|%p
+%F %H:%M %p|%p
+%F %T %Z|%z
+%s|timestamp(s)
+%G-%V|"%G" is not
+%F %|"%" is not
+END
+}
+
+@test "--before, --after and quoted times may be in the --time-format or in ISO 8601" {
+    lines_of in.csv t,x 29/02/2024,1 01/03/2024,3
+    format=(--time-format %d/%m/%Y --only)
+    for types in x:u8 't:timestamp(d)'; do
+        prints 't_diff / 172800 / 86400' seam diff -f t --before t=27/02/2024 -t "$types" "${format[@]}" in.csv
+        prints 't_diff / -86400 / -43200' seam diff -f t --right --after t=2024-03-01T12:00 "${format[@]}" in.csv
+    done
+    refuses 2 '--before: *"30/02/2024"' seam diff -f t --before t=30/02/2024 "${format[@]}" in.csv
+    prints 'x_diff / "" / 2' seam diff "${format[@]}" in.csv
+    refuses 2 '"t"*-t' seam convert --to bin --time-format %d/%m/%Y in.csv
+}

@@ -23,6 +23,24 @@ static size_t count_digits(const char *text, size_t length)
     return digits;
 }
 
+/* The bytes of the thousands mark that starts `text`, or 0. Spreadsheets write a blank or an apostrophe in typographic
+ * forms, which one byte could not name. */
+static size_t mark_length(int mark, const char *text, size_t length)
+{
+    static const struct {
+        int mark;
+        const char *form;
+    } forms[] = {{' ', "\u00A0"}, {' ', "\u202F"}, {' ', "\u2009"}, {'\'', "\u2019"}};
+    if (!length || (uint8_t)*text == mark)
+        return length > 0;
+    for (size_t i = 0; (uint8_t)*text >= 0x80 && i < COUNT_OF(forms); i++) {
+        size_t size = strlen(forms[i].form);
+        if (forms[i].mark == mark && size <= length && memcmp(text, forms[i].form, size) == 0)
+            return size;
+    }
+    return 0;
+}
+
 /* A thousands mark must stand where one belongs, or "1.5" under --thousands . would be read as 15. */
 static ParseResult parse_styled(NumberStyle style, ScalarType type, const char *text, size_t length, void *value)
 {
@@ -33,11 +51,11 @@ static ParseResult parse_styled(NumberStyle style, ScalarType type, const char *
     size_t leading = count_digits(text + sign, length - sign), at = sign + leading, used = at;
     memcpy(plain, text, used);
     bool may_group = style.thousands && leading >= 1 && leading <= 3 && text[sign] != '0';
-    while (may_group && at < length && (uint8_t)text[at] == style.thousands &&
-           count_digits(text + at + 1, length - at - 1) == 3) {
-        memcpy(plain + used, text + at + 1, 3);
+    for (size_t mark; may_group && (mark = mark_length(style.thousands, text + at, length - at)) &&
+                      count_digits(text + at + mark, length - at - mark) == 3;
+         at += mark + 3) {
+        memcpy(plain + used, text + at + mark, 3);
         used += 3;
-        at += 4;
     }
     for (; at < length; at++) {
         if (style.decimal_comma && text[at] == '.')
@@ -54,11 +72,6 @@ ParseResult cell_parse(NumberStyle style, ScalarType type, const char *text, siz
         return PARSE_OK;
     trim(&text, &length);
     return styled ? parse_styled(style, type, text, length, value) : parse_value(type, text, length, value);
-}
-
-ParseResult cell_parse_time(const char *text, size_t length, NUMBER *seconds)
-{
-    return cell_parse_time_in(NULL, text, length, seconds);
 }
 
 ParseResult cell_parse_time_in(const TimeFormat *format, const char *text, size_t length, NUMBER *seconds)
@@ -145,6 +158,22 @@ static bool looks_like_time(const char *text, size_t length)
     return other_marks || points > 1 || (digits && names_month(text, length));
 }
 
+/* What keeps a cell with digits from being a number; NULL if it has none. */
+static const char *number_advice(const char *text, size_t length)
+{
+    trim(&text, &length);
+    size_t digits = 0;
+    for (size_t at = 0; at < length; at++)
+        digits += count_digits(text + at, 1);
+    if (!digits || *text == '#') /* as #DIV/0! is */
+        return NULL;
+    if (memmem(text, length, "\u2212", strlen("\u2212")))
+        return "its minus sign is U+2212, and must be -";
+    if (text[length - 1] == '-' || (*text == '(' && text[length - 1] == ')'))
+        return "a negative one must start with -";
+    return "a unit, a currency sign or other text must be taken out, or the cell named by --null";
+}
+
 /* Ends a message that stops at `"1,5" is not a number`. */
 static void suggest_style(const TimeFormat *format, const char *text, size_t length, Error *err)
 {
@@ -177,7 +206,8 @@ static void suggest_style(const TimeFormat *format, const char *text, size_t len
     } else if (cell_parse((NumberStyle){0}, TYPE_BOOL, text, length, &parsed) == PARSE_OK) {
         error_append(err, "; to read it as 0 or 1, declare the column bool with -t");
     } else {
-        error_append(err, "; if it stands for a missing value, use --null");
+        const char *advice = number_advice(text, length);
+        error_append(err, "; %s", advice ? advice : "if it stands for a missing value, use --null");
     }
 }
 

@@ -19,10 +19,7 @@ typedef struct {
 /* Like `parse_value`, but in `style`, and with blanks allowed around the number. */
 ParseResult cell_parse(NumberStyle style, ScalarType type, const char *text, size_t length, void *value);
 
-/* Like `parse_iso_time`, with blanks allowed around the time. */
-ParseResult cell_parse_time(const char *text, size_t length, NUMBER *seconds);
-
-/* The same in `format`, which may be NULL for ISO 8601. */
+/* Like `parse_iso_time`, but in `format` unless that is NULL, and with blanks allowed around the time. */
 ParseResult cell_parse_time_in(const TimeFormat *format, const char *text, size_t length, NUMBER *seconds);
 
 /* Whether a cell that may be a number or a time is to be read as a time, although it is a number too. Under %Y%m%d,

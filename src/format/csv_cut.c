@@ -6,6 +6,9 @@
 /* Kept blank rows are a byte each but decode to whole records, so their number needs a bound of its own. */
 enum { MAX_BLANK_CELLS = 1 << 18 };
 
+/* What can be scanned, at the worst, in the moment for which `source_read` waits. */
+enum { BYTES_A_MOMENT = 512 << 10 };
+
 bool csv_fail_long_row(const CsvReader *reader, Place place, Error *err)
 {
     const char *doubt = reader->files[place.file].doubt;
@@ -26,7 +29,13 @@ bool csv_read_more(CsvReader *reader, uint64_t line, Error *err)
     reader->head = 0;
     /* Doubling keeps the rescans of one long row linear. */
     size_t wanted = MAX(MIN(2 * size, MAX_ROW_BYTES), reader->base.limits.batch_bytes);
-    return source_read(&reader->base.source, &reader->pending, size + 1, wanted, err);
+    if (!source_read(&reader->base.source, &reader->pending, size + 1, wanted, err))
+        return false;
+    /* A slow pipe gives less, so it is waited for about as long as a rescan takes. The next read meets any error. */
+    for (size_t moments = size / BYTES_A_MOMENT; moments; moments--)
+        if (!source_read(&reader->base.source, &reader->pending, 0, wanted, &(Error){0}))
+            break;
+    return true;
 }
 
 size_t csv_count_lines(const CsvDialect *dialect, const char *text, size_t size)

@@ -44,9 +44,10 @@ static void explain_row(const CsvCursor *cursor, CsvRow row, Error *err)
     } else {
         error_set(err, ERROR_DATA, "the row has %zu cell%s, but the %s has %zu", row.cells, row.cells == 1 ? "" : "s",
                   cursor->reader->options.no_header ? "first" : "header", columns);
-        if (row.cells > columns)
-            error_append(err, "; if a title stands above the table, use --skip%s",
-                         cursor->file->dialect.separator == ',' ? "; if numbers are written 1,5, --decimal-comma" : "");
+        error_append(err, "; if a title stands above the table, use --skip%s",
+                     row.cells < columns                      ? "; if this is a note, --comment or --limit"
+                     : cursor->file->dialect.separator == ',' ? "; if numbers are written 1,5, --decimal-comma"
+                                                              : "");
     }
     locate(cursor, err);
 }

@@ -6,6 +6,8 @@
 
 enum { MAX_TITLE_LINES = 50 };
 
+static const char BOM[] = "\xEF\xBB\xBF", SEPARATORS[] = {'\t', ';', '|', ','};
+
 /* A row that may be the header. */
 typedef struct {
     CsvFile file;
@@ -52,8 +54,6 @@ static bool skip_line(CsvReader *reader, Error *err)
     }
 }
 
-static const char BOM[] = "\xEF\xBB\xBF";
-
 /* Refuses a file that says it is of another format, and notes whether it looks so. */
 static bool check_start(CsvReader *reader, Error *err)
 {
@@ -68,11 +68,29 @@ static bool check_start(CsvReader *reader, Error *err)
     return !advice || fail(err, ERROR_DATA, "%s: %s", source_name(source, source->opened - 1), advice);
 }
 
+/* Excel needs a first line such as `sep=;`, so exports meant for it have one. The header shows the same. */
+static bool skip_separator_line(CsvReader *reader, Error *err)
+{
+    static const char start[] = "sep=";
+    enum { MARK = sizeof start - 1 };
+    while (!reader->base.source.ended && csv_uncut_size(reader) < MARK + 2 &&
+           memcmp(csv_uncut(reader), start, MIN(csv_uncut_size(reader), MARK)) == 0)
+        if (!csv_read_more(reader, reader->line, err))
+            return false;
+    const char *text = csv_uncut(reader);
+    bool is_there = csv_uncut_size(reader) >= MARK + 2 && memcmp(text, start, MARK) == 0 &&
+                    memchr(SEPARATORS, text[MARK], sizeof SEPARATORS) &&
+                    (text[MARK + 1] == '\n' || text[MARK + 1] == '\r');
+    return !is_there || skip_line(reader, err);
+}
+
 static bool skip_preamble(CsvReader *reader, Error *err)
 {
     const Source *source = &reader->base.source;
     if (csv_uncut_size(reader) >= 3 && memcmp(csv_uncut(reader), BOM, 3) == 0)
         reader->head += 3;
+    if (!skip_separator_line(reader, err))
+        return false;
     while (reader->line <= reader->options.skip_lines && (!source->ended || csv_uncut_size(reader)))
         if (!skip_line(reader, err))
             return false;
@@ -82,25 +100,24 @@ static bool skip_preamble(CsvReader *reader, Error *err)
 /* Finds the dialect of the row at `at` from the bytes outside its quotes. False if the row has not all been read. */
 static bool recognise_dialect(const CsvReader *reader, size_t at, CsvFile *file)
 {
-    static const char separators[] = {'\t', ';', '|', ','};
     const CsvOptions *options = &reader->options;
     const uint8_t *text = (const uint8_t *)csv_uncut(reader);
-    size_t size = csv_uncut_size(reader), best = sizeof separators;
+    size_t size = csv_uncut_size(reader), best = sizeof SEPARATORS;
     bool is_comment = at < size && text[at] == options->comment, in_quotes = false, may_quote = !is_comment;
     for (; at < size && (in_quotes || (text[at] != '\n' && text[at] != '\r')); at++) {
         if (text[at] == options->quote && (in_quotes || may_quote)) {
             in_quotes = !in_quotes;
             may_quote = true; /* a doubled quote closes and opens again */
         } else if (!in_quotes && !is_comment) {
-            const char *found = options->separator == CSV_NONE ? memchr(separators, text[at], sizeof separators) : NULL;
-            best = found ? MIN(best, (size_t)(found - separators)) : best;
+            const char *found = options->separator == CSV_NONE ? memchr(SEPARATORS, text[at], sizeof SEPARATORS) : NULL;
+            best = found ? MIN(best, (size_t)(found - SEPARATORS)) : best;
             may_quote =
                 found || text[at] == options->separator || (options->separator == CSV_BLANKS && text[at] == '\t');
         }
     }
-    int separator = best < sizeof separators ? separators[best] : ',';
+    int separator = best < sizeof SEPARATORS ? SEPARATORS[best] : ',';
     /* In a row of values, commas may all be decimal marks. */
-    if (separator == ',' && options->style.decimal_comma && (best == sizeof separators || options->no_header))
+    if (separator == ',' && options->style.decimal_comma && (best == sizeof SEPARATORS || options->no_header))
         separator = ';';
     /* Later files have no header to show theirs, and a value may hold any mark. */
     if (options->no_header && reader->base.fields.leaf_count)
@@ -240,7 +257,10 @@ static bool find_header(CsvReader *reader, Candidate *header, bool *found, Error
             ok = ok && next_row(reader, &candidate, err);
     }
     header->columns = NULL;
-    return ok;
+    if (ok || err->kind != ERROR_DATA || csv_uncut_size(reader) < MAX_ROW_BYTES)
+        return ok;
+    err->kind = ERROR_NONE; /* the candidates are too long together, which only ends the search */
+    return true;
 }
 
 static bool adopt_columns(CsvReader *reader, Candidate *header, Error *err)
@@ -259,8 +279,8 @@ static const char *refute_header(const CsvReader *reader, const Candidate *heade
 {
     const CsvOptions *options = &reader->options;
     const char *doubt = header->file.doubt;
-    if (memchr(text.bytes, '\0', text.length))
-        return doubt ? doubt : NOT_CSV_BINARY;
+    if (memchr(text.bytes, '\0', text.length) && !doubt && !(options->no_header && header->row.cells > 1))
+        return NOT_CSV_BINARY;
     for (const U8 *byte = text.bytes; doubt && byte < text.bytes + text.length; byte++)
         if (is_binary_byte(*byte) && *byte != options->separator && *byte != options->quote)
             return doubt;

@@ -209,12 +209,13 @@ static STRING join_words(Arena *arena, NameList words)
     return (STRING){(const U8 *)start, size};
 }
 
-static bool plain_numbers_count(const CsvOptions *options)
+static bool plain_numbers_count(const CsvOptions *options, const TimeFormat *times)
 {
     for (size_t i = 0; i < options->nulls.count; i++)
         if (strpbrk(options->nulls.names[i], "0123456789"))
             return false;
-    return !options->time_format && (options->quote == CSV_NONE || !strchr("0123456789+-.,", options->quote));
+    return !(times && times->number_length) &&
+           (options->quote == CSV_NONE || !strchr("0123456789+-.,", options->quote));
 }
 
 bool csv_reader_open(Arena *arena, Source source, ReadLimits limits, const CsvOptions *options, const Layout *schema,
@@ -236,11 +237,11 @@ bool csv_reader_open(Arena *arena, Source source, ReadLimits limits, const CsvOp
     reader->base.source.encoding = options->encoding;
     reader->style.numbers = options->style;
     reader->nulls = join_words(arena, options->nulls);
-    reader->plain_numbers_count = plain_numbers_count(options);
     reader->files = ARENA_NEW(arena, CsvFile, source.count);
     *opened = &reader->base;
     if (options->time_format && !time_format_make(arena, options->time_format, &reader->style.times, err))
         return false;
+    reader->plain_numbers_count = plain_numbers_count(options, reader->style.times);
     NameList *wanted = &reader->options.wanted;
     for (size_t i = 0; schema && i < schema->leaf_count; i++)
         *ARENA_PUSH(arena, wanted->names, wanted->count) = schema->leaves[i].name;

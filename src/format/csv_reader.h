@@ -63,7 +63,7 @@ typedef struct {
     CsvStretch *stretches;
     size_t stretch_count;
     CsvDialect output;        /* of the stretches */
-    bool plain_numbers_count; /* no --null text is a number or time, no quote is part of one, and times are ISO */
+    bool plain_numbers_count; /* no --null text is a number or time, no quote is part of one, and no time is a number */
 
     Buffer pending; /* bytes read from the current file; those from `head` on are not cut yet */
     size_t head;

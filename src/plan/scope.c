@@ -36,6 +36,30 @@ bool scopes_explain(Arena *arena, const Scope *scopes, size_t count, const char 
     return field_explain(&(FieldIndex){.leaves = all.leaves, .count = all.count}, name, match, err);
 }
 
+/* A message shows each byte that is not UTF-8 by its number, which is at least 80. */
+static bool is_utf8(const char *name)
+{
+    Excerpt shown = quoted(name);
+    for (const char *escape = shown.text; (escape = strchr(escape, '\\')); escape += 2)
+        if (escape[1] == 'x' && escape[2] >= '8')
+            return false;
+    return true;
+}
+
+/* Adds why text input may lack a column that the user can see in it. */
+static void planner_doubt_header(Planner *planner, bool has_guess)
+{
+    bool all_utf8 = true;
+    for (size_t field = 0; field < planner->input_count; field++)
+        all_utf8 &= is_utf8(planner->fields[field].name);
+    if (!all_utf8)
+        error_append(planner->err, "; they are not UTF-8, so see --encoding");
+    else if (planner->request->csv.no_header)
+        error_append(planner->err, "; if the first line is not a row of the table, see --skip and -d");
+    else if (!has_guess)
+        error_append(planner->err, "; if that is not the header, see --no-header, --skip and -d");
+}
+
 static void explain(Planner *planner, const char *name, FieldMatch match)
 {
     NameList lets = planner->formulas->let_names;
@@ -49,8 +73,8 @@ static void explain(Planner *planner, const char *name, FieldMatch match)
     bool has_guess = scopes_explain(planner->arena, planner->scopes, SCOPE_COUNT, name, match, planner->err);
     if (match == FIELD_UNKNOWN && planner->run_start)
         error_append(planner->err, "; a run has only these: see --agg, or --while to choose records");
-    else if (match == FIELD_UNKNOWN && !has_guess && planner->reader->is_text && !planner->request->csv.no_header)
-        error_append(planner->err, "; if that is not the header, see --no-header, --skip and -d");
+    else if (match == FIELD_UNKNOWN && planner->reader->is_text)
+        planner_doubt_header(planner, has_guess);
 }
 
 bool planner_find(Planner *planner, NameList names, FieldList *fields, FieldList *families)
