@@ -87,7 +87,7 @@ static size_t block_at(const Grouping *grouping, int64_t shift)
     size_t place = 0;
     while (shift && grouping->distances[place] != (uint64_t)-shift)
         place++;
-    return shift ? grouping->first_neighbour + place * grouping->block_words : 0;
+    return shift ? neighbour_word(grouping, place) : 0;
 }
 
 static Value load_word(Program *program, ScalarType type, size_t word)

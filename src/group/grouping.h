@@ -62,3 +62,9 @@ static inline uint64_t grouping_reach(const Grouping *grouping)
 {
     return grouping->distance_count ? grouping->distances[grouping->distance_count - 1] : 0;
 }
+
+/* The first word of the block at that place in `distances`. */
+static inline size_t neighbour_word(const Grouping *grouping, size_t neighbour)
+{
+    return grouping->first_neighbour + neighbour * grouping->block_words;
+}

@@ -17,11 +17,6 @@ static U64 *words_of_member(const WideRows *rows, size_t place)
     return (U64 *)rows->words.data + row_of_member(rows, place) * rows->grouping->row_words;
 }
 
-static size_t neighbour_word(const Grouping *grouping, size_t neighbour)
-{
-    return grouping->first_neighbour + neighbour * grouping->block_words;
-}
-
 /* Copies `list` of each record's words to `out`; neighbouring ones together. The last may reach into a buffer's slack.
  */
 static void copy_words(const WideRows *rows, WordList list, Column records, const uint32_t *chosen, size_t count,
