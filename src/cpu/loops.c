@@ -16,6 +16,13 @@ static inline void prefetch_ahead(const void *block, size_t size)
         __builtin_prefetch((const char *)block + at + PREFETCH_DISTANCE);
 }
 
+/* gcc unrolls the loop once it is vectorised. clang would do so first, and then vectorise it badly. */
+#ifdef __clang__
+#define UNROLLED
+#else
+#define UNROLLED _Pragma("GCC unroll 2")
+#endif
+
 /* clang-format off */
 #define MASK_OF(T) __typeof__(__builtin_choose_expr(sizeof(T) == 4, (I32)0, (I64)0))
 
@@ -36,7 +43,7 @@ static inline void prefetch_ahead(const void *block, size_t size)
                     masks[i] = *(const BOOL *)(const R[]){function(__VA_ARGS__)} ? -1 : 0; \
                 narrow_masks(masks, sizeof(T), out); \
             } else { \
-                _Pragma("GCC unroll 2") for (size_t i = 0; i < BLOCK; i++) \
+                UNROLLED for (size_t i = 0; i < BLOCK; i++) \
                     out[i] = function(__VA_ARGS__); \
             } \
         } \

@@ -57,9 +57,10 @@ static inline bool are_exact(const NUMBER *numbers)
 static inline bool texts_differ(STRING a, STRING b)
 {
     static const U8 nothing[TEXT_OVERREAD];
-    U64 alike = alike_bytes(a.bytes ? a.bytes : nothing, b.bytes ? b.bytes : nothing);
+    const U8 *left = a.bytes ? a.bytes : nothing, *right = b.bytes ? b.bytes : nothing;
+    U64 alike = alike_bytes(left, right);
     if (a.length > TEXT_OVERREAD)
-        return a.length != b.length || alike < TEXT_OVERREAD || memcmp(a.bytes, b.bytes, a.length) != 0;
+        return a.length != b.length || alike < TEXT_OVERREAD || memcmp(left, right, a.length) != 0;
     return (a.length != b.length) | (alike < a.length);
 }
 
