@@ -3,7 +3,6 @@ FUZZ_SECONDS ?= 60
 FUZZ_TARGETS ?= csv expression npy number schema time types
 FUZZERS := $(FUZZ_TARGETS:%=$(BUILD)/fuzz/%)
 FUZZ_HELPERS := $(addprefix $(BUILD)/tests/fuzz/,command.o layout_oracle.o)
-SANITIZED ?= BUILD=$(BUILD)/sanitized CC=clang CXX=clang++ CFLAGS='$(SANITIZE)' HOT_CFLAGS=
 
 ifeq ($(CC) $(CFLAGS),clang $(SANITIZE))
 # Unlike gcc, clang objects to NULL + 0, which is how every loop over an empty list starts.

@@ -25,11 +25,13 @@ void require_sound_layout(Arena *arena, const Layout *layout)
 {
     REQUIRE(layout->leaf_count >= 1 && layout->leaf_count <= MAX_LEAVES && layout->stride <= MAX_RECORD_BYTES);
     const Leaf *end = layout->leaves + layout->leaf_count;
+    bool all_named = true; /* NumPy allows an empty name, but a schema does not */
     for (const Leaf *leaf = layout->leaves; leaf < end; leaf++) {
+        all_named &= *leaf->name != '\0';
         REQUIRE((uint64_t)leaf->offset + leaf->size <= layout->stride);
         REQUIRE(type_is_text(leaf->type) || leaf->size == type_size(leaf->type));
     }
-    if (layout->leaf_count > MAX_COMPARED_LEAVES)
+    if (layout->leaf_count > MAX_COMPARED_LEAVES || !all_named)
         return;
     Layout again = round_trip(arena, layout);
     require_same_leaves(layout, &again);
