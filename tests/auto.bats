@@ -58,6 +58,28 @@ needs_pretend_gpu() {
     diff <(printf '%s\n' k,v,v_diff a,1, a,2,1) .stdout
 }
 
+@test "auto goes on with the CPU where the GPU starts, but has no room for a batch" {
+    needs_pretend_gpu
+    vast_file vast.csv 50G
+    export PRETEND_MEMORY=10000
+    refuses 3 cuMemAlloc "$SEAM_BUILD/pretend/seam" diff -f v --backend cuda vast.csv
+    prints yes starts_gpu diff -f v vast.csv
+}
+
+@test "auto goes by what an archive holds, and sees that a GPU cannot hasten unpacking it" {
+    needs_pretend_gpu
+    [[ $(seam info) != 'cpu: threads 1,'* ]] || skip "one core cannot unpack beside its other work"
+    vast_file rows.csv 2M
+    zstd -1 <rows.csv >vast.csv.zst
+    gzip -1 <rows.csv >vast.csv.gz
+    truncate -s 1500M rows.csv vast.csv.zst
+    truncate -s 50G vast.csv.gz
+    # A plain file of this size would not pay for compiling. The text in the archive is several times as long.
+    prints no starts_gpu diff -f v rows.csv
+    prints yes starts_gpu diff -f v vast.csv.zst
+    prints no starts_gpu compare 'v > 0' --count --threads 2 vast.csv.gz
+}
+
 @test "the threads are no more than the cores that the process may use" {
     seam_on_one_core=$(taskset -c "$("$PYTHON" -c 'import os; print(min(os.sched_getaffinity(0)))')" seam info)
     [[ $seam_on_one_core == 'cpu: threads 1,'* ]]

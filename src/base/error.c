@@ -1,5 +1,7 @@
 #include "base/error.h"
 
+#include "base/utf8.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -32,16 +34,12 @@ void error_append(Error *err, const char *format, ...)
     va_end(args);
 }
 
-/* The length of the UTF-8 character that starts `text`, or 0 if those bytes are not one. */
-static size_t multibyte_length(const unsigned char *text, size_t available)
+/* The length of the character that starts `text`, or 0 if it is a control or not UTF-8. */
+static size_t printable_length(const unsigned char *text, size_t available)
 {
-    size_t length = text[0] > 0xF4 ? 0 : text[0] >= 0xF0 ? 4 : text[0] >= 0xE0 ? 3 : text[0] >= 0xC2 ? 2 : 0;
-    if (length > available)
-        return 0;
-    for (size_t i = 1; i < length; i++)
-        if ((text[i] & 0xC0) != 0x80)
-            return 0;
-    return length;
+    uint32_t code;
+    size_t length = utf8_read(text, available, &code);
+    return code < ' ' || (code >= 0x7F && code <= 0x9F) ? 0 : length;
 }
 
 Excerpt excerpt(const char *text, size_t length)
@@ -52,7 +50,7 @@ Excerpt excerpt(const char *text, size_t length)
     while (at < length && used < sizeof out.text - sizeof "\\xFF...\"") {
         const unsigned char *next = (const unsigned char *)text + at;
         const char *found = memchr(special, *next, sizeof special - 1);
-        size_t whole = *next >= ' ' && *next < 0x7F ? 1 : multibyte_length(next, length - at);
+        size_t whole = printable_length(next, length - at);
         if (found) {
             used += sprintf(out.text + used, "\\%c", escaped[found - special]);
         } else if (whole) {

@@ -20,6 +20,11 @@ static const char *key_of_note(Arena *arena, const Options *options, const Plan 
 static bool open_gpu(Arena *arena, const Options *options, const Plan *plan, const TextTables *text, Backend **backend,
                      Error *err)
 {
+    enum { MAX_KERNEL_STEPS = 20000 }; /* more would take too long to compile */
+    if (plan->job.program->count > MAX_KERNEL_STEPS)
+        return fail(err, ERROR_USAGE,
+                    "the command takes more than %d steps, too many for one kernel; use --backend cpu",
+                    MAX_KERNEL_STEPS);
     ReadAhead ahead;
     read_ahead_start(&ahead, plan->job.reader);
     bool is_open =
@@ -57,7 +62,9 @@ bool open_backend(Arena *arena, const Options *options, const Plan *plan, Backen
         error_prepend(err, "--backend cuda: ");
         return false;
     }
-    if (gpu_would_win(arena, options, plan, text) && open_gpu(arena, options, plan, text, backend, &(Error){0}))
+    Error ignored = {0};
+    if (gpu_would_win(arena, options, plan, text) && open_gpu(arena, options, plan, text, backend, &ignored) &&
+        cuda_backend_check_room(*backend, forecast_device_bytes(options, plan, *backend), &ignored))
         return true;
     if (*backend)
         (*backend)->close(*backend);

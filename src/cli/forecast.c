@@ -45,6 +45,23 @@ static double speed_of(unsigned cores)
     return cores <= 4 ? cores : 4 + 0.6 * (cores - 4);
 }
 
+static double usual_row_bytes(const Reader *reader)
+{
+    return reader->is_text ? csv_reader_row_bytes((const CsvReader *)reader) : (double)reader->stride;
+}
+
+/* A batch's records are there twice, as parsed and amid their halo. Its results are there as values and as text. */
+size_t forecast_device_bytes(const Options *options, const Plan *plan, const Backend *backend)
+{
+    enum { RUNNER_BYTES = 32 << 20, INDEX_BYTES = 16, TEXT_PER_VALUE_BYTE = 3 };
+    const Program *program = plan->job.program;
+    double row_bytes = usual_row_bytes(plan->job.reader);
+    double rows = 2 * (double)backend->batch_bytes / row_bytes + (double)(program->reach_before + program->reach_after);
+    size_t made = 2 * program->stride + INDEX_BYTES + (1 + TEXT_PER_VALUE_BYTE) * program_output_bytes(program);
+    return (options->threads ? options->threads : backend->threads) *
+           (RUNNER_BYTES + (size_t)(rows * (2 * row_bytes + (double)made)));
+}
+
 double forecast_saving(const Options *options, const Plan *plan, const TextTables *text)
 {
     enum { USUAL_CELL_BYTES = 6, LEAST_ROWS = 1000 };
@@ -53,7 +70,7 @@ double forecast_saving(const Options *options, const Plan *plan, const TextTable
     if (job->grouping || reader->part_count || options->isa || options->batch_rows || !text ||
         (reader->is_text && !text->parses))
         return 0;
-    double row_bytes = reader->is_text ? csv_reader_row_bytes((const CsvReader *)reader) : (double)reader->stride;
+    double row_bytes = usual_row_bytes(reader);
     double rows = MIN(input_bytes(&reader->source) / row_bytes, (double)reader->limits.limit);
     if (!(rows >= LEAST_ROWS))
         return 0;

@@ -6,3 +6,6 @@
 
 /* The seconds that the GPU would save once its kernels are compiled; not above 0 if it is no use to the job. */
 double forecast_saving(const Options *options, const Plan *plan, const TextTables *text);
+
+/* Rather more device memory than the first batches will take on `backend`. */
+size_t forecast_device_bytes(const Options *options, const Plan *plan, const Backend *backend);

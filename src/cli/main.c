@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 static pthread_t main_thread;
@@ -38,10 +39,19 @@ static void hold_standard_descriptors(void)
             open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
 }
 
+/* --zip takes any number of files. */
+static void allow_all_descriptors(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+}
+
 int main(int argc, char **argv)
 {
     catch_fatal_signals();
     signal(SIGXFSZ, SIG_IGN); /* the write fails instead, and is reported */
     hold_standard_descriptors();
+    allow_all_descriptors();
     return seam_main(argc, argv);
 }

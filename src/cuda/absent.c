@@ -13,6 +13,12 @@ bool cuda_backend_open(Arena *arena, const Program *program, const TextTables *t
     return fail_absent(err);
 }
 
+bool cuda_backend_check_room(const Backend *backend, size_t bytes, Error *err)
+{
+    (void)backend, (void)bytes;
+    return fail_absent(err);
+}
+
 bool cuda_describe_device(Arena *arena, int device, const char **description, Error *err)
 {
     (void)arena, (void)device, (void)description;

@@ -140,6 +140,11 @@ static bool open_runner(const Backend *self, Runner **runner, Error *err)
     return cuda_runner_open(&((const CudaBackend *)self)->loaded, runner, err);
 }
 
+bool cuda_backend_check_room(const Backend *backend, size_t bytes, Error *err)
+{
+    return cuda_runner_try(&((const CudaBackend *)backend)->loaded, bytes, err);
+}
+
 /* The context stays: the end of the process frees it fastest, and another command in this one can use it. */
 static void close_backend(Backend *self)
 {

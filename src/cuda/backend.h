@@ -8,5 +8,8 @@
 MUST_CHECK bool cuda_backend_open(Arena *arena, const Program *program, const TextTables *text, int device,
                                   bool checked, Backend **backend, Error *err);
 
+/* Fails unless an open back end can start work, and has `bytes` of device memory free just now. */
+MUST_CHECK bool cuda_backend_check_room(const Backend *backend, size_t bytes, Error *err);
+
 /* Fails if there is no such device. */
 MUST_CHECK bool cuda_describe_device(Arena *arena, int device, const char **description, Error *err);

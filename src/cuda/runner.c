@@ -193,7 +193,7 @@ bool cuda_runner_open(const LoadedProgram *loaded, Runner **opened, Error *err)
     static const Device device = {csv_parse_text, csv_fetch_rows, fetch_outputs, put_rows, csv_print_rows};
     const Kernel *kernel = &loaded->kernel;
     CudaRunner *runner = calloc(1, sizeof *runner);
-    *opened = (Runner *)runner;
+    *opened = NULL;
     if (!runner)
         return fail_no_memory(err);
     runner->base = (Runner){run, time_again, close_runner, &device};
@@ -201,10 +201,25 @@ bool cuda_runner_open(const LoadedProgram *loaded, Runner **opened, Error *err)
     runner->loaded = loaded;
     for (size_t i = 0; i < kernel->word_count; i++)
         runner->launch.words[i] = kernel->words[i];
-    return CUDA(err, cuCtxSetCurrent, loaded->context) &&
-           CUDA(err, cuStreamCreate, &runner->stream, CU_STREAM_NON_BLOCKING) &&
-           CUDA(err, cuMemAllocHost, (void **)&runner->reports, sizeof(Reports)) &&
-           (!loaded->text || csv_upload_tables(runner, err)) &&
-           provide_region(runner, REGION_STATUS, NULL, sizeof(Status), err) &&
-           provide_region(runner, REGION_POOL, kernel->pool, kernel->pool_count * sizeof *kernel->pool, err);
+    bool ok = CUDA(err, cuCtxSetCurrent, loaded->context) &&
+              CUDA(err, cuStreamCreate, &runner->stream, CU_STREAM_NON_BLOCKING) &&
+              CUDA(err, cuMemAllocHost, (void **)&runner->reports, sizeof(Reports)) &&
+              (!loaded->text || csv_upload_tables(runner, err)) &&
+              provide_region(runner, REGION_STATUS, NULL, sizeof(Status), err) &&
+              provide_region(runner, REGION_POOL, kernel->pool, kernel->pool_count * sizeof *kernel->pool, err);
+    if (ok)
+        *opened = &runner->base;
+    else
+        close_runner(&runner->base);
+    return ok;
+}
+
+bool cuda_runner_try(const LoadedProgram *loaded, size_t bytes, Error *err)
+{
+    Runner *runner;
+    if (!cuda_runner_open(loaded, &runner, err))
+        return false;
+    bool has_room = device_reserve(&((CudaRunner *)runner)->copy, bytes, err);
+    close_runner(runner);
+    return has_room;
 }

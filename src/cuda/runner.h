@@ -20,3 +20,6 @@ typedef struct {
 
 /* As Backend's `open_runner`. */
 MUST_CHECK bool cuda_runner_open(const LoadedProgram *loaded, Runner **runner, Error *err);
+
+/* Opens a runner and takes `bytes` of device memory, only to give both back. */
+MUST_CHECK bool cuda_runner_try(const LoadedProgram *loaded, size_t bytes, Error *err);

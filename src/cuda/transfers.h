@@ -25,7 +25,7 @@ typedef struct {
     Buffer taken, given; /* the carries; kernels write a single one straight to `given`, which is pinned */
     Reports *reports;
     size_t rows_expected; /* by the memory for parsing */
-    DeviceBuffer copy;    /* these are for timing alone */
+    DeviceBuffer copy;    /* these are for trials alone */
     CUevent marks[3];
 } CudaRunner;
 

@@ -1,30 +1,21 @@
-/* format/compressor.h: makes one gzip member or zstd frame, on threads of its own. The bytes depend neither on the
- * number of those nor on how the input is divided among writes. */
+/* format/compressor.h: makes gzip or zstd data on threads of its own. The bytes depend neither on the number of those
+ * nor on how the input is divided among writes. */
 #pragma once
 
 #include "base/error.h"
+#include "format/path.h"
 
-enum { MAX_COMPRESSING_THREADS = 32 };
-
-/* Where the compressed bytes go. It is called from within `write` and `finish`. */
+/* Where the compressed bytes go. Only the caller's thread calls it. */
 typedef struct {
     bool (*put)(void *context, const void *bytes, size_t size, Error *err);
     void *context;
 } Outlet;
 
 typedef struct Compressor Compressor;
-struct Compressor {
-    bool (*write)(Compressor *self, const void *bytes, size_t size, Error *err);
-    bool (*finish)(Compressor *self, Error *err);
-    void (*close)(Compressor *self);
-    Outlet outlet;
-};
 
-/* Close it even if these fail, unless it is NULL. */
-MUST_CHECK bool gzip_compressor_open(unsigned threads, Outlet outlet, Compressor **opened, Error *err);
-MUST_CHECK bool zstd_compressor_open(unsigned threads, Outlet outlet, Compressor **opened, Error *err);
-
-MUST_CHECK static inline bool compressor_put(const Compressor *compressor, const void *bytes, size_t size, Error *err)
-{
-    return compressor->outlet.put(compressor->outlet.context, bytes, size, err);
-}
+/* With fewer than two `threads`, the caller's does the work. */
+MUST_CHECK bool compressor_open(Compression compression, unsigned threads, Outlet outlet, Compressor **opened,
+                                Error *err);
+MUST_CHECK bool compressor_write(Compressor *self, const void *bytes, size_t size, Error *err);
+MUST_CHECK bool compressor_finish(Compressor *self, Error *err);
+void compressor_close(Compressor *self);

@@ -185,8 +185,7 @@ static bool store(void *sink, const void *bytes, size_t size, Error *err)
 static bool start_compressing(Sink *sink, Error *err)
 {
     return sink->compressor ||
-           (sink->compression == COMPRESSION_GZIP ? gzip_compressor_open : zstd_compressor_open)(
-               MIN(MAX(sink->threads, 1), MAX_COMPRESSING_THREADS), (Outlet){store, sink}, &sink->compressor, err);
+           compressor_open(sink->compression, sink->threads, (Outlet){store, sink}, &sink->compressor, err);
 }
 
 bool sink_write(Sink *sink, const void *bytes, size_t size, Error *err)
@@ -194,7 +193,7 @@ bool sink_write(Sink *sink, const void *bytes, size_t size, Error *err)
     sink->bytes += size;
     if (!sink->compression)
         return store(sink, bytes, size, err);
-    return start_compressing(sink, err) && sink->compressor->write(sink->compressor, bytes, size, err);
+    return start_compressing(sink, err) && compressor_write(sink->compressor, bytes, size, err);
 }
 
 bool sink_can_rewrite(const Sink *sink)
@@ -210,7 +209,7 @@ bool sink_rewrite(Sink *sink, const void *bytes, size_t size, Error *err)
 
 bool sink_finish(Sink *sink, Error *err)
 {
-    if (sink->compression && !(start_compressing(sink, err) && sink->compressor->finish(sink->compressor, err)))
+    if (sink->compression && !(start_compressing(sink, err) && compressor_finish(sink->compressor, err)))
         return false;
     if ((sink->is_only_copy && TEMP_FAILURE_RETRY(fsync(sink->fd)) != 0 && errno != EINVAL) ||
         (sink->is_nameless &&
@@ -235,7 +234,7 @@ bool sink_commit(Sink *sink, Error *err)
 void sink_close(Sink *sink)
 {
     if (sink->compressor)
-        sink->compressor->close(sink->compressor);
+        compressor_close(sink->compressor);
     if (sink->fd >= 0)
         close(sink->fd);
     if (sink->temporary) {

@@ -1,14 +1,25 @@
 /* Takes the place of the CUDA driver and compiler, so that machines with no GPU test the rest of the CUDA back end, and
  * the portable code that parses and prints. Device memory is the heap, and programs run on the CPU back end. Only
- * the .cuh files are left out. */
+ * the .cuh files are left out.
+ *
+ * With FAULT_IN=driver, calls fail as fault_count.h says. PRETEND_MEMORY is the most bytes that one allocation gets. */
 #include "cpu/backend.h"
 #include "csv_parse.h"
 #include "csv_print.h"
 #include "cuda/compiler.h"
 #include "cuda/transfers.h"
 #include "engine/results.h"
+#include "fault_count.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
+
+static _Thread_local bool is_in_kernel;
+
+static bool call_fails(void)
+{
+    return !is_in_kernel && fault_strikes("driver");
+}
 
 static void *on_heap(U64 address)
 {
@@ -151,6 +162,8 @@ static struct CUfunc_st {
 static CUresult find_kernel(CUfunction *function, CUmodule module, const char *name)
 {
     (void)module;
+    if (call_fails())
+        return CUDA_ERROR_NOT_FOUND;
     for (*function = kernels; (*function)->name && strcmp((*function)->name, name) != 0;)
         ++*function;
     return CUDA_SUCCESS;
@@ -162,17 +175,22 @@ static CUresult launch_kernel(CUfunction function, unsigned blocks, unsigned row
 {
     (void)shared, (void)stream, (void)extra;
     size_t count = (size_t)blocks * rows * layers * threads * height * depth;
+    if (call_fails())
+        return CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;
+    is_in_kernel = true;
     if (function->run)
         function->run(arguments[0], count);
+    is_in_kernel = false;
     return count ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
 /* Not zeros, which would hide what was never written. The slack is for the CPU back end. */
 static CUresult allocate_host(void **memory, size_t size)
 {
-    *memory = malloc(size + BUFFER_SLACK);
+    enum { MOST_FILLED = 16 << 20 };
+    *memory = call_fails() ? NULL : malloc(size + BUFFER_SLACK);
     if (*memory)
-        memset(*memory, 0xA5, size + BUFFER_SLACK);
+        memset(*memory, 0xA5, MIN(size + BUFFER_SLACK, MOST_FILLED));
     return *memory ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
 }
 
@@ -184,7 +202,8 @@ static CUresult free_host(void *memory)
 
 static CUresult allocate(CUdeviceptr *address, size_t size)
 {
-    return allocate_host((void **)address, size);
+    size_t most = (size_t)number_in("PRETEND_MEMORY");
+    return most && size > most ? CUDA_ERROR_OUT_OF_MEMORY : allocate_host((void **)address, size);
 }
 
 static CUresult release(CUdeviceptr address)
@@ -195,6 +214,8 @@ static CUresult release(CUdeviceptr address)
 static CUresult copy_down(void *to, CUdeviceptr from, size_t size, CUstream stream)
 {
     (void)stream;
+    if (call_fails())
+        return CUDA_ERROR_UNKNOWN;
     memcpy(to, on_heap(from), size);
     return CUDA_SUCCESS;
 }
@@ -212,6 +233,8 @@ static CUresult copy_across(CUdeviceptr to, CUdeviceptr from, size_t size, CUstr
 static CUresult fill(CUdeviceptr to, unsigned char byte, size_t size, CUstream stream)
 {
     (void)stream;
+    if (call_fails())
+        return CUDA_ERROR_UNKNOWN;
     memset(on_heap(to), byte, size);
     return CUDA_SUCCESS;
 }
@@ -222,6 +245,8 @@ static CUresult fill(CUdeviceptr to, unsigned char byte, size_t size, CUstream s
 #define PRETEND(name, parameters, action)                                                                              \
     static CUresult name parameters                                                                                    \
     {                                                                                                                  \
+        if (call_fails())                                                                                              \
+            return CUDA_ERROR_DEVICE_UNAVAILABLE;                                                                      \
         action;                                                                                                        \
         return CUDA_SUCCESS;                                                                                           \
     }
