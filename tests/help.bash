@@ -8,9 +8,9 @@ layouts() {
     seam schema --help | sed -n 's/^Built-in layouts: //p' | tr ' ' '\n'
 }
 
-# listed COMMAND: a line for each option, with its name, its letter and the words that it takes.
-listed() {
-    seam "$1" --help | awk '/^  (-.,|   ) --/ {
+# A line for each option of the help on standard input, with its name, its letter and the words that it takes.
+options_in() {
+    awk '/^  (-.,|   ) --/ {
         letter = $1 ~ /,$/ ? " " substr($1, 1, 2) : ""
         at = letter ? 2 : 1
         printf "%s%s", $at, letter
@@ -18,4 +18,8 @@ listed() {
         for (i = 1; i <= count && count > 1; i++) if (words[i] ~ /^[a-z]/) printf " %s", words[i]
         print ""
     }' | sort
+}
+
+listed() {
+    seam "$1" --help | options_in
 }

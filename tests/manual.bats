@@ -53,6 +53,12 @@ described() {
     done
 }
 
+@test "seam-slurm(1) has the options of its --help, and no other" {
+    "$ROOT/src/slurm/seam-slurm" --help >help.txt
+    grep -qw 'man seam-slurm' help.txt
+    diff <(options_in <help.txt | grep -v '^--help') <(described seam-slurm)
+}
+
 @test "seam-schema(5) has the built-in layouts that --help lists, and no other" {
     layouts | grep -x stl
     diff <(layouts) <(sed -n '/^\.Ss Built-in layouts/,/^\.El/s/^\.It Cm //p' "$ROOT/man/seam-schema.5")
@@ -67,10 +73,11 @@ described() {
     cd "$ROOT"
     {
         sed -n 's/.*Sy \(seam[a-z-]*\) Ns (\(.\)).*/man\/\1.\2/p' man/*
-        grep -ohE '\b(src|kernels|schemas|samples|tests|man|docs)/[A-Za-z0-9_./*-]*[a-z0-9*]' README.md docs/*.md
+        grep -ohP '(?<!/)\b(src|kernels|schemas|samples|tests|man|docs)/[A-Za-z0-9_./*-]*[a-z0-9*]' README.md docs/*.md
         grep -ohE '\]\([a-z]+\.(md|svg)' docs/*.md | sed 's/../docs\//'
+        grep -oP '`\K(base|cli|cpu|cuda|engine|expression|format|number|record)/[^`]+' docs/architecture.md | sed 's|^|src/|'
     } | sort -u | while read -r name; do
-        compgen -G "$name" >/dev/null || compgen -G "$SEAM_BUILD/$name" >/dev/null || echo "$name"
+        compgen -G "$name" >/dev/null || echo "$name"
     done | diff /dev/null -
 }
 
@@ -79,7 +86,7 @@ described() {
 }
 
 @test "the examples of the README and the docs print what they show" {
-    examples "$ROOT/README.md" "$ROOT"/docs/{recipes,extending}.md
+    examples "$ROOT/README.md" "$ROOT"/docs/{recipes,clusters,extending}.md
 }
 
 @test "the examples of every --help run" {
