@@ -48,7 +48,7 @@ PORTABLE STRING text_at_address(const TextLaunch *launch, U64 address, U64 lengt
     return bytes_in(launch, region, length ? address - (U64)launch->regions[region].base : 0, length);
 }
 
-PORTABLE STRING text_at(const TextLaunch *launch, const PrintedColumn *column, U64 row)
+PORTABLE STRING cell_text_at(const TextLaunch *launch, const PrintedColumn *column, U64 row)
 {
     if (column->type == TYPE_STRING) {
         NUMBER words = value_at(launch, column, row);
@@ -91,7 +91,7 @@ PORTABLE void put_row(Pen *pen, const TextLaunch *launch, U64 row, PrintedRow *p
         char spelt[SHORT_FIXED_TEXT_MAX];
         STRING text;
         if (column->type == TYPE_CHAR || column->type == TYPE_STRING) {
-            text = text_at(launch, column, row);
+            text = cell_text_at(launch, column, row);
         } else {
             char *end = spell_value(spelt, column, value_at(launch, column, row),
                                     flag_at(launch, column->is_time, row, false), format->decimal_comma);

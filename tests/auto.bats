@@ -17,10 +17,6 @@ starts_gpu() {
     [ -z "$(find kernels -type f -newermt 2001-01-01)" ] && echo no || echo yes
 }
 
-needs_pretend_gpu() {
-    [ -x "$SEAM_BUILD/pretend/seam" ] || skip "built without the CUDA Toolkit"
-}
-
 @test "auto starts the GPU for a vast CSV file, but not for a small one, a pipe or a limit" {
     needs_pretend_gpu
     vast_file vast.csv 50G

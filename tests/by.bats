@@ -3,7 +3,7 @@
 load common
 
 BATCH_SIZES=(1 3 1000)
-[[ $SEAM_BUILD != */sanitized ]] || BATCH_SIZES=(3) # each start is slow there
+! is_sanitized || BATCH_SIZES=(3) # each start is slow there
 
 # A is in rows 0, 2, 5 and 7, B in 1, 4 and 6, and C in 3.
 make_trades() {

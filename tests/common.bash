@@ -42,3 +42,11 @@ is_sanitized() {
 has_gpu() {
     seam info | grep -q '^cuda: device'
 }
+
+needs_pretend_gpu() {
+    [ -x "$SEAM_BUILD/pretend/seam" ] || skip "built without the CUDA Toolkit"
+}
+
+needs_memory_cap() {
+    ! is_sanitized && [ "${SEAM_BACKEND:-}" != cuda ] || skip "ASan and CUDA map more than the cap"
+}

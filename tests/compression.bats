@@ -122,7 +122,7 @@ declare -gA FORMAT=([gz]=gzip [zst]=zstd)
 }
 
 @test "a bomb streams under a cap on memory, or is refused" {
-    [[ $SEAM_BUILD != */sanitized && ${SEAM_BACKEND:-} != cuda ]] || skip "ASan and CUDA map more than the cap"
+    needs_memory_cap
     for kind in gz zst; do
         head -c 10000000 /dev/zero | pack $kind >member
         for _ in {1..20}; do cat member; done >bomb.$kind

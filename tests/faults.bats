@@ -4,7 +4,7 @@ load common
 
 setup_file() {
     local flags=()
-    [[ $SEAM_BUILD != */sanitized ]] || flags=(-DKEEP_ALLOCATOR)
+    ! is_sanitized || flags=(-DKEEP_ALLOCATOR)
     cc -D_GNU_SOURCE -shared -fPIC "${flags[@]}" -o "$BATS_FILE_TMPDIR/shim.so" "$ROOT/tests/tools/fault_shim.c" -ldl
 }
 
@@ -27,19 +27,14 @@ sweep() {
 }
 
 needs_own_allocator() {
-    [[ $SEAM_BUILD != */sanitized ]] || skip "ASan has its own allocator"
-}
-
-needs_pretend_gpu() {
-    [ -x "$SEAM_BUILD/pretend/seam" ] || skip "built without the CUDA Toolkit"
+    ! is_sanitized || skip "ASan has its own allocator"
 }
 
 @test "whichever call on a file fails, -o and --schema-out are old or whole, and keep their mode" {
     for lacks_tmpfile in 0 1; do
         echo old | tee files/out.csv >files/out.json
         sweep "$SHIM" FAULT_IN=files NO_TMPFILE=$lacks_tmpfile seam diff -f x in.csv -o out.csv --schema-out out.json
-        prints "$(printf 'seam: %s: Input/output error / ' 'in.csv: cannot read' out.{csv,json}': cannot write')end" \
-            sed '$a end' failures
+        printf 'seam: %s: Input/output error\n' 'in.csv: cannot read' out.{csv,json}': cannot write' | diff - failures
         prints 'k,x,x_diff / a,1, / a,4,3 / b,9,5 / b,16,7' cat files/out.csv
         prints '640 / 640' stat -c %a files/out.*
     done
@@ -180,7 +175,7 @@ needs_pretend_gpu() {
 
 @test "a driver that fails for good stops all the workers" {
     needs_pretend_gpu
-    [[ $SEAM_BUILD != */sanitized ]] || skip "each start is slow there"
+    ! is_sanitized || skip "each start is slow there"
     sweep FAULT_IN=driver FAULT_LASTS=1 \
         "$SEAM_BUILD/pretend/seam" runs --backend cuda --by k --agg sum:x --batch-rows 2 --threads 3 in.csv -o out.csv
     grep -q cuLaunchKernel failures

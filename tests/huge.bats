@@ -5,7 +5,7 @@ load common
 WRAP=$((1 << 32))
 
 setup_file() {
-    [[ $SEAM_BUILD != */sanitized ]] || skip "too slow under sanitizers"
+    ! is_sanitized || skip "too slow under sanitizers"
     # 5, then zeros up to record WRAP + 10, then 3 3 9.
     export BYTES=$BATS_FILE_TMPDIR/bytes.bin
     printf '\x05' >"$BYTES"

@@ -8,7 +8,7 @@ load common
 }
 
 @test "the CUDA back end writes the same, with a pretend GPU" {
-    [ -x "$SEAM_BUILD/pretend/seam" ] || skip "built without the CUDA Toolkit"
+    needs_pretend_gpu
     "$PYTHON" "$BATS_TEST_DIRNAME/text_formats_check.py" jsonl "$SEAM_BUILD/pretend/seam" --backend cuda
 }
 
@@ -120,7 +120,7 @@ assert "format" not in schema and [field["type"] for field in schema["fields"]] 
 }
 
 @test "a long cell or name in every row takes bounded memory" {
-    [[ $SEAM_BUILD != */sanitized && ${SEAM_BACKEND:-} != cuda ]] || skip "ASan and CUDA map more than the cap"
+    needs_memory_cap
     { echo k,s; printf '1,%01000000d\n' 0; yes 1, | head -300; } >cell.csv
     { printf '%01000000d\n' 0; yes 1 | head -301; } >name.csv
     ulimit -v 200000

@@ -7,7 +7,7 @@ export SEAM_BACKEND=cpu
 # capped MEGABYTES ARGUMENT...: seam, with that much memory and a few seconds of CPU time.
 capped() (
     ulimit -t 20
-    [[ $SEAM_BUILD == */sanitized ]] || ulimit -t 5 -v $(($1 * 1024)) # ASan maps terabytes
+    is_sanitized || ulimit -t 5 -v $(($1 * 1024)) # ASan maps terabytes
     exec timeout 120 seam "${@:2}"
 )
 
@@ -65,11 +65,10 @@ wide() {
     lines_of in.csv a0 1
     numbered 60 '--let=a@=a#+a#'
     prints 'a60 / 1152921504606846976' capped 60 convert "${words[@]}" --select a60 --threads 1 in.csv
-    words=()
     for step in {1..28}; do
-        words+=(-e "a$step=a$((step - 1)) + prev(a$((step - 1)), $((1 << step)))")
+        doubling+=(-e "a$step=a$((step - 1)) + prev(a$((step - 1)), $((1 << step)))")
     done
-    refuses 2 'more than 100000 steps' capped 200 eval "${words[@]}" in.csv
+    refuses 2 'more than 100000 steps' capped 200 eval "${doubling[@]}" in.csv
 }
 
 @test "too many lets, or too long a chain of steps, is refused" {

@@ -48,7 +48,7 @@ joined() {
 }
 
 @test "parts join to the whole where a device parses and prints" {
-    [ -x "$SEAM_BUILD/pretend/seam" ] || skip "built without the CUDA Toolkit"
+    needs_pretend_gpu
     SEAM_BACKEND=cuda "$PYTHON" "$ROOT/tests/part_check.py" "$SEAM_BUILD/pretend/tests/batch_driver" 2 4
 }
 

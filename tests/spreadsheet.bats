@@ -8,7 +8,7 @@ load common
 }
 
 @test "the CUDA back end writes the same, with a pretend GPU" {
-    [ -x "$SEAM_BUILD/pretend/seam" ] || skip "built without the CUDA Toolkit"
+    needs_pretend_gpu
     "$PYTHON" "$BATS_TEST_DIRNAME/text_formats_check.py" spreadsheet "$SEAM_BUILD/pretend/seam" --backend cuda
 }
 

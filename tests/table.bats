@@ -8,7 +8,7 @@ load common
 }
 
 @test "the CUDA back end writes the same, with a pretend GPU" {
-    [ -x "$SEAM_BUILD/pretend/seam" ] || skip "built without the CUDA Toolkit"
+    needs_pretend_gpu
     "$PYTHON" "$BATS_TEST_DIRNAME/text_formats_check.py" table "$SEAM_BUILD/pretend/seam" --backend cuda
 }
 
@@ -72,7 +72,7 @@ END
 }
 
 @test "a long cell in every row takes bounded memory" {
-    [[ $SEAM_BUILD != */sanitized && ${SEAM_BACKEND:-} != cuda ]] || skip "ASan and CUDA map more than the cap"
+    needs_memory_cap
     { echo k,s; printf '1,x%0999999d\n' 0; yes 1, | head -200; } >in.csv
     prints $((7 + 201 * 1000001)) \
         bash -c 'ulimit -v 200000; seam scan -f s --op last --only --threads 1 --to table in.csv | wc -c'

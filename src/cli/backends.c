@@ -39,7 +39,7 @@ static bool may_round_sums(const Program *program)
 {
     for (size_t i = 0; i < program->fold_count; i++) {
         const Fold *fold = program->instructions[program->folds[i]].fold;
-        if (fold->kind >= FOLD_SUM && fold->kind <= FOLD_SUM_ROUNDED && !type_is_integer(fold->operand))
+        if (fold_is_sum(fold->kind) && !type_is_integer(fold->operand))
             return true;
     }
     return false;

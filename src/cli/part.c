@@ -87,10 +87,10 @@ static bool check_request(const Options *options, Error *err)
 
 static bool open_maps(Whole *whole, Reader *reader)
 {
-    whole->map_count = reader_part_count(reader);
+    whole->map_count = reader_strand_count(reader);
     whole->guide = whole->maps = ARENA_NEW(whole->arena, RowMap, whole->map_count);
     for (size_t i = 0; i < whole->map_count; i++) {
-        if (!row_map_open(whole->arena, reader_part(reader, i), &whole->maps[i], whole->err))
+        if (!row_map_open(whole->arena, reader_strand(reader, i), &whole->maps[i], whole->err))
             return false;
         if (!whole->maps[i].reader->is_text)
             whole->guide = &whole->maps[i];
@@ -145,11 +145,11 @@ static bool narrow_reader(const Whole *whole, Reader *reader, Mark first, Mark e
             if (!row_map_walk(map, &own_end, (Mark){ALL, end.row}, whole->err))
                 return false;
         }
-        if (!row_map_narrow(map, reader_part(reader, i), own_first, own_end, whole->err))
+        if (!row_map_narrow(map, reader_strand(reader, i), own_first, own_end, whole->err))
             return false;
-        reader_part(reader, i)->source.expected_bytes = 1 + (uint64_t)(share * (double)map->bytes);
+        reader_strand(reader, i)->source.expected_bytes = 1 + (uint64_t)(share * (double)map->bytes);
     }
-    if (reader->part_count)
+    if (reader->strand_count)
         zip_reader_resume(reader, first.row);
     return true;
 }

@@ -50,18 +50,40 @@ static size_t register_bytes(const Program *program, Value value, size_t rows)
                    REGISTER_ALIGN);
 }
 
-static void share_loads(Evaluator *evaluator, Value value)
+static int offset_order(const void *left, const void *right)
 {
-    const Instruction *instructions = evaluator->program->instructions, *own = &instructions[value];
-    for (Value first = 0; may_share(own) && !evaluator->program->follows_links && first < value; first++) {
-        Register *holder = &evaluator->registers[first];
-        if (!may_share(&instructions[first]) || !load_is_of_same_leaves(&instructions[first], own))
+    const Instruction *a = *(const Instruction *const *)left, *b = *(const Instruction *const *)right;
+    uint32_t a_offset = *a->operand.offsets, b_offset = *b->operand.offsets;
+    return a_offset != b_offset ? (a_offset > b_offset) - (a_offset < b_offset) : (a > b) - (a < b);
+}
+
+/* The first load of a field holds the copy that those of nearby rows share. */
+static bool share_loads(Evaluator *evaluator, Error *err)
+{
+    const Program *program = evaluator->program;
+    const Instruction **loads = malloc(program->count * sizeof(const Instruction *));
+    if (!loads)
+        return fail_no_memory(err);
+    size_t count = 0;
+    for (Value value = 0; value < program->count; value++)
+        if (may_share(&program->instructions[value]))
+            loads[count++] = &program->instructions[value];
+    qsort(loads, count, sizeof(const Instruction *), offset_order);
+    for (size_t own = 0, start = 0; own < count; own++) {
+        if (*loads[start]->operand.offsets != *loads[own]->operand.offsets)
+            start = own;
+        size_t first = start;
+        while (!load_is_of_same_leaves(loads[first], loads[own]))
+            first++;
+        if (first == own)
             continue;
-        holder->holder = evaluator->registers[value].holder = holder;
-        holder->least_shift = MIN(holder->least_shift, own->shift);
-        holder->most_shift = MAX(holder->most_shift, own->shift);
-        return;
+        Register *holder = &evaluator->registers[loads[first] - program->instructions];
+        holder->holder = evaluator->registers[loads[own] - program->instructions].holder = holder;
+        holder->least_shift = MIN(holder->least_shift, loads[own]->shift);
+        holder->most_shift = MAX(holder->most_shift, loads[own]->shift);
     }
+    free(loads);
+    return true;
 }
 
 static void borrow_from_earlier(Evaluator *evaluator, Value value)
@@ -99,7 +121,6 @@ bool evaluator_open(Evaluator *evaluator, const Program *program, InstructionSet
             .least_shift = instruction->shift,
             .most_shift = instruction->shift,
         };
-        share_loads(evaluator, value);
         borrow_from_earlier(evaluator, value);
         if (instruction->kind == INSTRUCTION_CONSTANT)
             column_copy(&(Column){.base = instruction->elements ? instruction->elements : instruction->constant,
@@ -107,7 +128,7 @@ bool evaluator_open(Evaluator *evaluator, const Program *program, InstructionSet
                         NULL, bytes / row_bytes, next, row_bytes);
         next += bytes;
     }
-    return true;
+    return program->follows_links || share_loads(evaluator, err);
 }
 
 void evaluator_close(Evaluator *evaluator)

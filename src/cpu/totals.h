@@ -93,7 +93,7 @@ ALWAYS_INLINE size_t extend_by_like(FoldKind kind, void *state, const NUMBER *nu
             digits = (kind == FOLD_MIN ? next < digits : next > digits) ? next : digits;
         }
         best->bits = (U64)digits;
-    } else if (kind >= FOLD_SUM && kind <= FOLD_SUM_ROUNDED && number_sum_has_room(*(NumberSum *)state)) {
+    } else if (fold_is_sum(kind) && number_sum_has_room(*(NumberSum *)state)) {
         NumberSum *total = state;
         I128 digits = wide_value(total->digits);
         for (U64 more; row < end && (more = total->places - numbers[row].tag) < 8 &&

@@ -260,7 +260,7 @@ bool pipeline_run(const Job *job, const Backend *backend, Sink *sink, Watcher *w
     Pipeline pipeline = {.job = job,
                          .backend = backend,
                          .sink = sink,
-                         .track = {job, &pipeline.turns[TURN_CARRY]},
+                         .track = {.job = job, .turns = &pipeline.turns[TURN_CARRY]},
                          .watcher = watcher,
                          .workers = calloc(backend->threads, sizeof(Worker)),
                          .cutting = PTHREAD_MUTEX_INITIALIZER};

@@ -103,7 +103,7 @@ typedef struct {
     bool has_non_integer;
 } ColumnSample;
 
-/* Looks at the first rows of each text part, which are still read in their turn. Unless `awaited` is NULL, it stops
+/* Looks at the first rows of each text strand, which are still read in their turn. Unless `awaited` is NULL, it stops
  * once each column marked there has shown a value. A bad row ends the look; `problem` then says why. */
 ColumnSample *reader_sample(Arena *arena, Reader *reader, const bool *awaited, Error *problem)
     __attribute__((returns_nonnull));

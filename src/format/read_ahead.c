@@ -28,10 +28,10 @@ static off_t ask_for_file(const ReadAhead *ahead, const char *path, off_t budget
 static void *ask_for_files(void *context)
 {
     ReadAhead *ahead = context;
-    size_t parts = reader_part_count(ahead->reader);
-    for (size_t part = 0; part < parts; part++) {
-        const Source *source = &reader_part(ahead->reader, part)->source;
-        off_t budget = (off_t)(MOST_BYTES / parts);
+    size_t strands = reader_strand_count(ahead->reader);
+    for (size_t strand = 0; strand < strands; strand++) {
+        const Source *source = &reader_strand(ahead->reader, strand)->source;
+        off_t budget = (off_t)(MOST_BYTES / strands);
         for (size_t file = 0; file < source->count && budget > 0 && !ahead->stopping; file++)
             budget = ask_for_file(ahead, source->paths[file], budget);
     }
@@ -41,7 +41,7 @@ static void *ask_for_files(void *context)
 void read_ahead_start(ReadAhead *ahead, Reader *reader)
 {
     *ahead = (ReadAhead){.reader = reader};
-    ahead->is_started = reader->limits.limit == UINT64_MAX && !reader_part(reader, 0)->source.expected_bytes &&
+    ahead->is_started = reader->limits.limit == UINT64_MAX && !reader_strand(reader, 0)->source.expected_bytes &&
                         pthread_create(&ahead->thread, NULL, ask_for_files, ahead) == 0;
 }
 

@@ -5,33 +5,33 @@
 
 #include <inttypes.h>
 
-size_t reader_part_of(const Reader *reader, size_t *field)
+size_t reader_strand_of(const Reader *reader, size_t *field)
 {
-    size_t part = 0;
-    for (; part < reader->part_count && *field >= reader->parts[part]->fields.leaf_count; part++)
-        *field -= reader->parts[part]->fields.leaf_count;
-    return part;
+    size_t strand = 0;
+    for (; strand < reader->strand_count && *field >= reader->strands[strand]->fields.leaf_count; strand++)
+        *field -= reader->strands[strand]->fields.leaf_count;
+    return strand;
 }
 
 void reader_cancel(Reader *reader)
 {
-    for (size_t part = 0; part < reader_part_count(reader); part++)
-        source_cancel(&reader_part(reader, part)->source);
+    for (size_t strand = 0; strand < reader_strand_count(reader); strand++)
+        source_cancel(&reader_strand(reader, strand)->source);
 }
 
 bool reader_has_more(Reader *reader)
 {
     bool has_more = true;
-    for (size_t part = 0; part < reader_part_count(reader); part++)
-        has_more &= source_has_more(&reader_part(reader, part)->source);
+    for (size_t strand = 0; strand < reader_strand_count(reader); strand++)
+        has_more &= source_has_more(&reader_strand(reader, strand)->source);
     return has_more;
 }
 
 uint64_t reader_bytes(Reader *reader)
 {
     uint64_t bytes = 0;
-    for (size_t part = 0; part < reader_part_count(reader); part++)
-        bytes += reader_part(reader, part)->source.bytes;
+    for (size_t strand = 0; strand < reader_strand_count(reader); strand++)
+        bytes += reader_strand(reader, strand)->source.bytes;
     return bytes;
 }
 
@@ -50,7 +50,7 @@ bool span_move(uint8_t *slot, const uint8_t *from, Buffer *to, Error *err)
 
 void reader_locate(const Reader *reader, Place place, Error *err)
 {
-    if (reader->part_count) {
+    if (reader->strand_count) {
         error_prepend(err, "zipped record %" PRIu64 ": ", place.position);
         return;
     }

@@ -62,8 +62,8 @@ struct Reader {
     SpanSlot *spans;
     size_t span_count;
 
-    Reader **parts; /* of zipped input, which has no source of its own; their fields follow one another in its own */
-    size_t part_count;
+    Reader **strands; /* zipped input has no source, but a reader for each file; their fields make up its own */
+    size_t strand_count;
 
     Slot (*slot)(Reader *self, size_t field, FieldUse use);
     /* Puts `value`, as typed on the command line, in every slot of `field` in `record`, with its text in `text`. */
@@ -81,21 +81,21 @@ struct Reader {
     void (*close)(Reader *self);
 };
 
-/* The readers that have the files: the parts of zipped input, or else just this one. */
-static inline size_t reader_part_count(const Reader *reader)
+/* The readers that have the files: the strands of zipped input, or else just this one. */
+static inline size_t reader_strand_count(const Reader *reader)
 {
-    return reader->part_count ? reader->part_count : 1;
+    return reader->strand_count ? reader->strand_count : 1;
 }
 
-static inline Reader *reader_part(Reader *reader, size_t part)
+static inline Reader *reader_strand(Reader *reader, size_t strand)
 {
-    return reader->part_count ? reader->parts[part] : reader;
+    return reader->strand_count ? reader->strands[strand] : reader;
 }
 
-/* The part that has `field`, which becomes its place among that part's fields. */
-size_t reader_part_of(const Reader *reader, size_t *field);
+/* The strand that has `field`, which becomes its place among that strand's fields. */
+size_t reader_strand_of(const Reader *reader, size_t *field);
 
-/* As the functions of source.h, over all parts. */
+/* As the functions of source.h, over all strands. */
 void reader_cancel(Reader *reader);
 bool reader_has_more(Reader *reader);
 uint64_t reader_bytes(Reader *reader);

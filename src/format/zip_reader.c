@@ -1,4 +1,4 @@
-/* A zipped record has a copy of each slot that is asked for. The parts' batches end at different rows, so each is
+/* A zipped record has a copy of each slot that is asked for. The strands' batches end at different rows, so each is
  * decoded as it is cut, and a zipped batch takes as many rows as all of them have left. */
 #include "format/zip_reader.h"
 
@@ -8,7 +8,7 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-/* Bytes of a part's records, and their place in the zipped ones. */
+/* Bytes of a strand's records, and their place in the zipped ones. */
 typedef struct {
     uint32_t from, to, size;
     bool is_span;
@@ -22,29 +22,29 @@ typedef struct {
     Batch batch;
     size_t taken; /* of its rows */
     Error error;  /* that follows them */
-} Part;
+} Strand;
 
 typedef struct {
     Reader base;
     Arena *arena;
-    Part *parts;
+    Strand *strands;
     size_t *last_piece; /* for each field, as `earlier` */
     size_t used, align; /* of a zipped record */
     uint64_t rows_cut;
 } ZipReader;
 
-static uint32_t place_piece(ZipReader *zip, Part *part, size_t field, Piece piece)
+static uint32_t place_piece(ZipReader *zip, Strand *strand, size_t field, Piece piece)
 {
     if (piece.from == NO_FLAG)
         return NO_FLAG;
-    for (size_t known = zip->last_piece[field]; known; known = part->pieces[known - 1].earlier)
-        if (part->pieces[known - 1].from == piece.from)
-            return part->pieces[known - 1].to;
+    for (size_t known = zip->last_piece[field]; known; known = strand->pieces[known - 1].earlier)
+        if (strand->pieces[known - 1].from == piece.from)
+            return strand->pieces[known - 1].to;
     size_t align = MIN(piece.size & -piece.size, sizeof(U64));
     piece.to = (uint32_t)roundup(zip->used, align);
     piece.earlier = zip->last_piece[field];
-    *ARENA_PUSH(zip->arena, part->pieces, part->piece_count) = piece;
-    zip->last_piece[field] = part->piece_count;
+    *ARENA_PUSH(zip->arena, strand->pieces, strand->piece_count) = piece;
+    zip->last_piece[field] = strand->piece_count;
     zip->used = (size_t)piece.to + piece.size;
     zip->align = MAX(zip->align, align);
     zip->base.stride = roundup(zip->used, zip->align);
@@ -57,12 +57,12 @@ static Slot slot(Reader *self, size_t field, FieldUse use)
 {
     ZipReader *zip = (ZipReader *)self;
     size_t own = field;
-    Part *part = &zip->parts[reader_part_of(self, &own)];
-    Slot slot = part->reader->slot(part->reader, own, use);
-    slot.offset = place_piece(zip, part, field,
+    Strand *strand = &zip->strands[reader_strand_of(self, &own)];
+    Slot slot = strand->reader->slot(strand->reader, own, use);
+    slot.offset = place_piece(zip, strand, field,
                               (Piece){.from = slot.offset, .size = slot.size, .is_span = slot.type == TYPE_STRING});
-    slot.presence = place_piece(zip, part, field, (Piece){.from = slot.presence, .size = sizeof(BOOL)});
-    slot.is_time = place_piece(zip, part, field, (Piece){.from = slot.is_time, .size = sizeof(BOOL)});
+    slot.presence = place_piece(zip, strand, field, (Piece){.from = slot.presence, .size = sizeof(BOOL)});
+    slot.is_time = place_piece(zip, strand, field, (Piece){.from = slot.is_time, .size = sizeof(BOOL)});
     return slot;
 }
 
@@ -70,52 +70,53 @@ static bool set_field(Reader *self, size_t field, const char *value, uint8_t *re
 {
     ZipReader *zip = (ZipReader *)self;
     size_t own = field;
-    const Part *part = &zip->parts[reader_part_of(self, &own)];
+    const Strand *strand = &zip->strands[reader_strand_of(self, &own)];
     Buffer alone = {0};
-    bool ok = buffer_reset(&alone, part->reader->stride, err) &&
-              part->reader->set_field(part->reader, own, value, memset(alone.data, 0, alone.size), text, err);
-    for (size_t known = zip->last_piece[field]; ok && known; known = part->pieces[known - 1].earlier)
-        memcpy(record + part->pieces[known - 1].to, alone.data + part->pieces[known - 1].from,
-               part->pieces[known - 1].size);
+    bool ok = buffer_reset(&alone, strand->reader->stride, err) &&
+              strand->reader->set_field(strand->reader, own, value, memset(alone.data, 0, alone.size), text, err);
+    for (size_t known = zip->last_piece[field]; ok && known; known = strand->pieces[known - 1].earlier)
+        memcpy(record + strand->pieces[known - 1].to, alone.data + strand->pieces[known - 1].from,
+               strand->pieces[known - 1].size);
     buffer_free(&alone);
     return ok;
 }
 
-/* Afterwards the part has a row, unless it has ended. */
-static bool refill(Part *part, size_t batch_bytes, Error *err)
+/* Afterwards the strand has a row, unless it has ended. */
+static bool refill(Strand *strand, size_t batch_bytes, Error *err)
 {
-    Reader *reader = part->reader;
-    Batch *batch = &part->batch;
+    Reader *reader = strand->reader;
+    Batch *batch = &strand->batch;
     reader->limits.batch_bytes = batch_bytes;
-    while (part->taken == batch->rows && !batch->last && !part->error.kind) {
-        part->taken = batch->rows = batch->text.size = batch->lines.size = 0;
-        if (reader->cut(reader, batch, &part->error) &&
-            (!reader->fetch || reader->fetch(reader, batch, &part->error)) &&
-            (!reader->join || reader->join(reader, batch, &part->error)))
-            reader->decode(reader, batch, &part->error);
+    while (strand->taken == batch->rows && !batch->last && !strand->error.kind) {
+        strand->taken = batch->rows = batch->text.size = batch->lines.size = 0;
+        if (reader->cut(reader, batch, &strand->error) &&
+            (!reader->fetch || reader->fetch(reader, batch, &strand->error)) &&
+            (!reader->join || reader->join(reader, batch, &strand->error)))
+            reader->decode(reader, batch, &strand->error);
     }
-    if (part->taken < batch->rows || !part->error.kind)
+    if (strand->taken < batch->rows || !strand->error.kind)
         return true;
-    *err = part->error;
+    *err = strand->error;
     return false;
 }
 
-static bool copy_part(const ZipReader *zip, Part *part, size_t rows, Batch *batch, Error *err)
+static bool copy_strand(const ZipReader *zip, Strand *strand, size_t rows, Batch *batch, Error *err)
 {
-    size_t stride = zip->base.stride, own_stride = part->reader->stride;
+    size_t stride = zip->base.stride, own_stride = strand->reader->stride;
     uint8_t *records = batch->records.data + batch->lead;
-    for (const Piece *piece = part->pieces, *end = piece + part->piece_count, *next; piece < end; piece = next) {
+    for (const Piece *piece = strand->pieces, *end = piece + strand->piece_count, *next; piece < end; piece = next) {
         uint32_t size = piece->size;
         for (next = piece + 1; next < end && next->from == piece->from + size && next->to == piece->to + size; next++)
             size += next->size;
-        Column column = {part->batch.records.data + part->taken * own_stride + piece->from, own_stride, size, false};
+        Column column = {strand->batch.records.data + strand->taken * own_stride + piece->from, own_stride, size,
+                         false};
         column_copy(&column, NULL, rows, records + piece->to, stride);
     }
-    for (size_t i = 0; i < part->piece_count; i++)
-        for (size_t row = 0; part->pieces[i].is_span && row < rows; row++)
-            if (!span_move(records + row * stride + part->pieces[i].to, part->batch.text.data, &batch->text, err))
+    for (size_t i = 0; i < strand->piece_count; i++)
+        for (size_t row = 0; strand->pieces[i].is_span && row < rows; row++)
+            if (!span_move(records + row * stride + strand->pieces[i].to, strand->batch.text.data, &batch->text, err))
                 return false;
-    part->taken += rows;
+    strand->taken += rows;
     return true;
 }
 
@@ -123,15 +124,16 @@ static bool cut(Reader *self, Batch *batch, Error *err)
 {
     ZipReader *zip = (ZipReader *)self;
     size_t rows = MIN(self->limits.limit - zip->rows_cut, MAX(self->limits.batch_bytes / MAX(self->stride, 1), 1));
-    const Part *ended = NULL, *going_on = NULL;
+    const Strand *ended = NULL, *going_on = NULL;
     batch->start = (Place){0, zip->rows_cut};
-    for (Part *part = zip->parts; zip->rows_cut < self->limits.limit && part < zip->parts + self->part_count; part++) {
-        if (!refill(part, self->limits.batch_bytes, err))
+    for (Strand *strand = zip->strands;
+         zip->rows_cut < self->limits.limit && strand < zip->strands + self->strand_count; strand++) {
+        if (!refill(strand, self->limits.batch_bytes, err))
             return false;
-        batch->host_parsed_bytes += part->batch.host_parsed_bytes;
-        part->batch.host_parsed_bytes = 0;
-        size_t left = part->batch.rows - part->taken;
-        *(left ? &going_on : &ended) = part;
+        batch->host_parsed_bytes += strand->batch.host_parsed_bytes;
+        strand->batch.host_parsed_bytes = 0;
+        size_t left = strand->batch.rows - strand->taken;
+        *(left ? &going_on : &ended) = strand;
         rows = MIN(rows, left);
     }
     if (ended && going_on)
@@ -141,8 +143,8 @@ static bool cut(Reader *self, Batch *batch, Error *err)
                     source_name(&going_on->reader->source, 0));
     if (!buffer_reset(&batch->records, batch->lead + rows * self->stride, err) || !buffer_reserve(&batch->text, 0, err))
         return false;
-    for (size_t i = 0; rows && i < self->part_count; i++)
-        if (!copy_part(zip, &zip->parts[i], rows, batch, err))
+    for (size_t i = 0; rows && i < self->strand_count; i++)
+        if (!copy_strand(zip, &zip->strands[i], rows, batch, err))
             return false;
     zip->rows_cut += rows;
     batch->rows = rows;
@@ -159,9 +161,9 @@ static bool decode(const Reader *self, Batch *batch, Error *err)
 static void close_reader(Reader *self)
 {
     ZipReader *zip = (ZipReader *)self;
-    for (size_t i = 0; i < self->part_count; i++) {
-        batch_free(&zip->parts[i].batch);
-        self->parts[i]->close(self->parts[i]);
+    for (size_t i = 0; i < self->strand_count; i++) {
+        batch_free(&zip->strands[i].batch);
+        self->strands[i]->close(self->strands[i]);
     }
 }
 
@@ -198,32 +200,32 @@ void zip_reader_resume(Reader *reader, uint64_t row)
     ((ZipReader *)reader)->rows_cut = row;
 }
 
-bool zip_reader_open(Arena *arena, Reader **parts, const char *const *names, size_t count, ReadLimits limits,
+bool zip_reader_open(Arena *arena, Reader **strands, const char *const *names, size_t count, ReadLimits limits,
                      Reader **opened, Error *err)
 {
     ZipReader *zip = ARENA_NEW(arena, ZipReader, 1);
     *zip = (ZipReader){.base = {.limits = limits,
-                                .parts = parts,
-                                .part_count = count,
+                                .strands = strands,
+                                .strand_count = count,
                                 .slot = slot,
                                 .set_field = set_field,
                                 .cut = cut,
                                 .decode = decode,
                                 .close = close_reader},
                        .arena = arena,
-                       .parts = ARENA_NEW(arena, Part, count),
+                       .strands = ARENA_NEW(arena, Strand, count),
                        .align = 1};
     *opened = &zip->base;
     Layout *fields = &zip->base.fields;
     for (size_t i = 0; i < count; i++) {
-        zip->parts[i].reader = parts[i];
-        add_fields(arena, fields, &parts[i]->fields, names[i]);
+        zip->strands[i].reader = strands[i];
+        add_fields(arena, fields, &strands[i]->fields, names[i]);
     }
     zip->last_piece = ARENA_NEW(arena, size_t, fields->leaf_count);
     for (size_t i = 0; i < count && fields->leaf_count; i++)
-        if (!parts[i]->fields.leaf_count)
+        if (!strands[i]->fields.leaf_count)
             return fail(err, ERROR_DATA, "%s: the file is empty, so it has no columns to zip",
-                        source_name(&parts[i]->source, 0));
+                        source_name(&strands[i]->source, 0));
     return fields->leaf_count <= MAX_LEAVES ||
            fail(err, ERROR_USAGE, "--zip: the files have more than %d columns together", MAX_LEAVES);
 }

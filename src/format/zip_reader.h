@@ -3,10 +3,10 @@
 
 #include "format/reader.h"
 
-/* Takes over the `parts`, which are open. Their fields become `NAME.field`, or just `NAME` where there is one. Close
+/* Takes over the `strands`, which are open. Their fields become `NAME.field`, or just `NAME` where there is one. Close
  * the reader even if this fails. */
-MUST_CHECK bool zip_reader_open(Arena *arena, Reader **parts, const char *const *names, size_t count, ReadLimits limits,
-                                Reader **reader, Error *err);
+MUST_CHECK bool zip_reader_open(Arena *arena, Reader **strands, const char *const *names, size_t count,
+                                ReadLimits limits, Reader **reader, Error *err);
 
-/* Says that the parts have been made to start at `row`. */
+/* Says that the strands have been made to start at `row`. */
 void zip_reader_resume(Reader *reader, uint64_t row);

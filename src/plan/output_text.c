@@ -35,9 +35,9 @@ static TextStyle text_style(const Planner *planner)
                        .guards_formulas = request->spreadsheet && writes_csv(request),
                        .precision = request->precision == NO_PRECISION ? -1 : (int)request->precision,
                        .uses_vectors = csv->uses_vectors};
-    for (size_t part = reader_part_count(planner->reader); part--;) { /* the first text decides */
-        const CsvReader *reader = (const CsvReader *)reader_part(planner->reader, part);
-        if (!reader_part(planner->reader, part)->is_text)
+    for (size_t strand = reader_strand_count(planner->reader); strand--;) { /* the first text decides */
+        const CsvReader *reader = (const CsvReader *)reader_strand(planner->reader, strand);
+        if (!reader_strand(planner->reader, strand)->is_text)
             continue;
         style.dialect = reader->files[reader->first_file].dialect;
         style.crlf = reader->files[reader->first_file].crlf;
@@ -55,9 +55,9 @@ static TextStyle text_style(const Planner *planner)
 
 static void set_cell_dialects(Planner *planner, CsvDialect dialect)
 {
-    for (size_t part = 0; part < reader_part_count(planner->reader); part++) {
-        CsvReader *reader = (CsvReader *)reader_part(planner->reader, part);
-        if (!reader_part(planner->reader, part)->is_text)
+    for (size_t strand = 0; strand < reader_strand_count(planner->reader); strand++) {
+        CsvReader *reader = (CsvReader *)reader_strand(planner->reader, strand);
+        if (!reader_strand(planner->reader, strand)->is_text)
             continue;
         reader->output = writes_csv(planner->request) ? dialect : reader->files[reader->first_file].dialect;
         if (takes_bare_values(planner->request))
@@ -181,8 +181,8 @@ static bool plan_json(Planner *planner, Choices choices, TextOutput output, Plan
 static bool plan_table(Planner *planner, TextOutput output, Plan *plan, Error *err)
 {
     bool may_stall = false;
-    for (size_t part = 0; part < reader_part_count(planner->reader); part++)
-        may_stall |= !source_total(&reader_part(planner->reader, part)->source);
+    for (size_t strand = 0; strand < reader_strand_count(planner->reader); strand++)
+        may_stall |= !source_total(&reader_strand(planner->reader, strand)->source);
     return table_writer_new(planner->arena, output, has_header(planner->request), may_stall, &plan->job.writer, err);
 }
 

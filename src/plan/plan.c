@@ -16,13 +16,13 @@ static bool open_reader(Arena *arena, const Request *request, Source source, Nam
     return csv_reader_open(arena, source, request->limits, &options, request->schema, reader, err);
 }
 
-/* Those of `names` that start with `part` and a dot, without that. */
-static NameList names_within(Arena *arena, NameList names, const char *part)
+/* Those of `names` that start with `strand` and a dot, without that. */
+static NameList names_within(Arena *arena, NameList names, const char *strand)
 {
     NameList within = {0};
-    size_t length = strlen(part);
+    size_t length = strlen(strand);
     for (size_t i = 0; i < names.count; i++)
-        if (strncmp(names.names[i], part, length) == 0 && names.names[i][length] == '.')
+        if (strncmp(names.names[i], strand, length) == 0 && names.names[i][length] == '.')
             *ARENA_PUSH(arena, within.names, within.count) = names.names[i] + length + 1;
     return within;
 }
@@ -31,20 +31,20 @@ static bool open_zipped(Arena *arena, const Request *request, NameList wanted, R
 {
     NameList names = request->zip_names;
     Source *sources = ARENA_NEW(arena, Source, names.count);
-    Reader **parts = ARENA_NEW(arena, Reader *, names.count);
+    Reader **strands = ARENA_NEW(arena, Reader *, names.count);
     size_t opened = 0;
     while (opened < names.count && source_open(&sources[opened], request->zipped[opened].paths.names, 1, err))
         opened++;
     for (size_t i = 0; i < opened && !err->kind && source_open_early(&sources[i], err);)
         i++;
     for (size_t i = 0; i < opened && !err->kind; i++)
-        open_reader(arena, &request->zipped[i], sources[i], names_within(arena, wanted, names.names[i]), &parts[i],
+        open_reader(arena, &request->zipped[i], sources[i], names_within(arena, wanted, names.names[i]), &strands[i],
                     err);
     if (!err->kind)
-        return zip_reader_open(arena, parts, names.names, names.count, request->limits, reader, err);
+        return zip_reader_open(arena, strands, names.names, names.count, request->limits, reader, err);
     for (size_t i = 0; i < opened; i++) {
-        if (parts[i])
-            parts[i]->close(parts[i]);
+        if (strands[i])
+            strands[i]->close(strands[i]);
         else
             source_close(&sources[i]);
     }

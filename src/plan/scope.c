@@ -17,7 +17,7 @@ FieldMatch scopes_find(Arena *arena, Scope *scopes, size_t count, const char *na
     for (size_t attempt = 0; attempt < 2 * count; attempt++) {
         Scope *scope = &scopes[count - 1 - attempt % count];
         if (scope->index.count != scope->count)
-            scope->index = field_index_make(arena, scope->leaves, scope->count);
+            field_index_extend(arena, &scope->index, scope->leaves, scope->count);
         FieldMatch match = field_find_spelt(arena, &scope->index, name, attempt >= count, found);
         for (size_t i = start; i < found->count; i++)
             found->items[i] = scope->fields[found->items[i]];
@@ -62,6 +62,10 @@ static void planner_doubt_header(Planner *planner, bool has_guess)
 
 static void explain(Planner *planner, const char *name, FieldMatch match)
 {
+    if (planner->is_terse) {
+        field_name_failure(name, match, planner->err);
+        return;
+    }
     NameList lets = planner->formulas->let_names;
     for (size_t i = 0; match == FIELD_UNKNOWN && i < lets.count; i++) {
         size_t length = strlen(lets.names[i]);
@@ -80,7 +84,9 @@ static void explain(Planner *planner, const char *name, FieldMatch match)
 bool planner_find(Planner *planner, NameList names, FieldList *fields, FieldList *families)
 {
     for (size_t i = 0; i < names.count && planner_is_sound(planner); i++) {
+        size_t earlier = fields->count;
         FieldMatch match = scopes_find(planner->arena, planner->scopes, SCOPE_COUNT, names.names[i], fields);
+        planner_count_leaves(planner, fields->count - earlier);
         if (match != FIELD_FOUND)
             explain(planner, names.names[i], match);
         while (families && families->count < fields->count)

@@ -16,6 +16,11 @@ typedef enum {
     FOLD_MAX,
 } FoldKind;
 
+static inline bool fold_is_sum(FoldKind kind)
+{
+    return kind >= FOLD_SUM && kind <= FOLD_SUM_ROUNDED;
+}
+
 typedef struct {
     FoldKind kind;
     ScalarType operand;

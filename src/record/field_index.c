@@ -102,15 +102,6 @@ static int leaf_order(const void *a, const void *b)
     return exact_order((*(const Leaf *const *)a)->name, (*(const Leaf *const *)b)->name);
 }
 
-FieldIndex field_index_make(Arena *arena, const Leaf *leaves, size_t count)
-{
-    FieldIndex index = {leaves, count, ARENA_NEW(arena, const Leaf *, count)};
-    for (size_t i = 0; i < count; i++)
-        index.sorted[i] = &leaves[i];
-    qsort(index.sorted, count, sizeof(const Leaf *), leaf_order);
-    return index;
-}
-
 /* Each of the orders above agrees with that of the index, so the names that one finds equal are together there. */
 typedef int NameOrder(const char *name, const char *wanted);
 
@@ -125,6 +116,31 @@ static size_t first_from(const FieldIndex *index, NameOrder *order, const char *
             high = middle;
     }
     return low;
+}
+
+FieldIndex field_index_make(Arena *arena, const Leaf *leaves, size_t count)
+{
+    FieldIndex index = {leaves, count, ARENA_NEW(arena, const Leaf *, count)};
+    for (size_t i = 0; i < count; i++)
+        index.sorted[i] = &leaves[i];
+    qsort(index.sorted, count, sizeof(const Leaf *), leaf_order);
+    return index;
+}
+
+void field_index_extend(Arena *arena, FieldIndex *index, const Leaf *leaves, size_t count)
+{
+    if (leaves != index->leaves)
+        *index = (FieldIndex){.leaves = leaves};
+    FieldIndex unmoved = *index, added = field_index_make(arena, leaves + index->count, count - index->count);
+    while (index->count < count)
+        *ARENA_PUSH(arena, index->sorted, index->count) = NULL;
+    while (added.count--) {
+        size_t place = first_from(&unmoved, exact_order, added.sorted[added.count]->name);
+        const Leaf **slot = index->sorted + place + added.count;
+        memmove(slot + 1, index->sorted + place, (unmoved.count - place) * sizeof(const Leaf *));
+        *slot = added.sorted[added.count];
+        unmoved.count = place;
+    }
 }
 
 static bool matches_at(const FieldIndex *index, size_t place, NameOrder *order, const char *wanted)
@@ -213,13 +229,18 @@ static Nearest nearest_field(const FieldIndex *index, const char *name)
     return nearest;
 }
 
-bool field_explain(const FieldIndex *index, const char *name, FieldMatch match, Error *err)
+void field_name_failure(const char *name, FieldMatch match, Error *err)
 {
-    Nearest nearest = nearest_field(index, name);
     if (match == FIELD_AMBIGUOUS)
         error_set(err, ERROR_USAGE, "%s could mean more than one column", quoted(name).text);
     else
         error_set(err, ERROR_USAGE, "no column is named %s", quoted(name).text);
+}
+
+bool field_explain(const FieldIndex *index, const char *name, FieldMatch match, Error *err)
+{
+    Nearest nearest = nearest_field(index, name);
+    field_name_failure(name, match, err);
     if (match == FIELD_UNKNOWN && nearest.name)
         error_append(err, " (did you mean %s?)", excerpt(nearest.name, nearest.length).text);
     error_append(err, "; the columns are ");

@@ -20,6 +20,9 @@ typedef enum { FIELD_FOUND, FIELD_UNKNOWN, FIELD_AMBIGUOUS } FieldMatch;
 
 FieldIndex field_index_make(Arena *arena, const Leaf *leaves, size_t count);
 
+/* Brings up to date an index of leaves that are only added to, and may move. It starts as all zeros. */
+void field_index_extend(Arena *arena, FieldIndex *index, const Leaf *leaves, size_t count);
+
 /* The one leaf called `name`. */
 FieldMatch field_find_leaf(const FieldIndex *index, const char *name, size_t *leaf);
 
@@ -29,8 +32,9 @@ FieldMatch field_find(Arena *arena, const FieldIndex *index, const char *name, F
 /* One of the two tries that `field_find` makes. */
 FieldMatch field_find_spelt(Arena *arena, const FieldIndex *index, const char *name, bool loosely, FieldList *found);
 
-/* Words a failed search as ERROR_USAGE, with the nearest name if one is near, and the names there are. Returns
- * whether one was near. */
+/* These word a failed search as ERROR_USAGE. The second adds the nearest name if one is near, and the names there are;
+ * it returns whether one was near. */
+void field_name_failure(const char *name, FieldMatch match, Error *err);
 bool field_explain(const FieldIndex *index, const char *name, FieldMatch match, Error *err);
 
 /* "pos.x" becomes "pos.x_diff", and " v[1]" "v_diff[1]". */

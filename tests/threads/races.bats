@@ -99,8 +99,8 @@ agrees() {
     seam convert "${RECORD[@]}" --threads 4 --batch-rows 64 -o small.npy small.bin
     agrees 0 convert --to bin --batch-rows 64 small.npy
     cmp out4 small.bin
-    seam convert --to table --threads 4 --batch-rows 4 < <(head -20 small.csv && sleep 1 && tail -n +21 small.csv) >table
-    [ "$(wc -l <table)" -ge 2001 ]
+    seam convert --to table --threads 4 --batch-rows 4 < <(head -20 small.csv && sleep 1 && tail -n +21 small.csv) >aligned
+    [ "$(wc -l <aligned)" -ge 2001 ]
 }
 
 @test "parts, and progress" {
@@ -111,7 +111,7 @@ agrees() {
 }
 
 @test "the CUDA back end's host code" {
-    [ -x "$SEAM_BUILD/pretend/seam" ] || skip "built without the CUDA Toolkit"
+    needs_pretend_gpu
     PATH=$SEAM_BUILD/pretend:$PATH
     agrees 0 diff -k k -f x --backend cuda --batch-rows 64 small.csv
     agrees 0 runs "${RECORD[@]}" -k k --agg sum:x --backend cuda --batch-rows 64 small.bin
