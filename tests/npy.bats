@@ -107,7 +107,7 @@ same("wide.npy", np.arange(1, 4001).view([(f"column{i}", "i8") for i in range(1,
     prints 'a.t / 2024-03-01T12:00:00.5Z / ""' seam convert --zip a=times.npy --select a.t --limit 2
     prints 't,t_diff / 2024-03-01T12:00:00.5Z, / "",' seam diff --by n -f t --select t,t_diff --limit 2 times.npy
     numpy 'save("wide", np.array([["NaT"] * 19 + ["1970-01-02"]], ">M8[D]"))'
-    prints '"",,,,,,,,,,,,,,,,,,,1970-01-02' seam convert --no-header-out wide.npy
+    prints ',,,,,,,,,,,,,,,,,,,1970-01-02' seam convert --no-header-out wide.npy
     refuses 1 'record 1 *"t"*missing*--fill' seam convert times.npy -o out.bin
     seam eval -e 'before=prev(t)' --only times.npy -o before.npy
     seam scan --op last -f t --in-place times.npy

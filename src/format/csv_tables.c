@@ -61,21 +61,28 @@ void csv_tabulate_reader(Arena *arena, const CsvReader *reader, TextTables *tabl
     qsort(steps, tables->step_count, sizeof *steps, step_order);
 }
 
-RowPlace place_on_device(const Program *program, Origin origin)
+RowPlace *tables_on_device(Arena *arena, const Program *program)
+{
+    RowPlace *tables = ARENA_NEW(arena, RowPlace, 1 + program->output_count), place = {.region = REGION_RESULTS};
+    tables[TABLE_RECORDS] = (RowPlace){.region = REGION_RECORDS, .stride = (U32)program->stride};
+    for (size_t output = 0; output < program->output_count; output++) {
+        place.before += place.stride;
+        place.stride = (U32)program_row_bytes(program, program->outputs[output]);
+        tables[1 + output] = place;
+    }
+    return tables;
+}
+
+RowPlace place_on_device(const RowPlace *places, Origin origin)
 {
     if (origin.table == TABLE_NONE)
         return (RowPlace){.region = NO_PLACE};
-    if (origin.table == TABLE_RECORDS)
-        return (RowPlace){REGION_RECORDS, 0, (U32)program->stride, origin.offset};
-    RowPlace place = {.region = REGION_RESULTS, .offset = origin.offset};
-    for (int output = 0; output < origin.table; output++) {
-        place.before += place.stride;
-        place.stride = (U32)program_row_bytes(program, program->outputs[output]);
-    }
+    RowPlace place = places[origin.table];
+    place.offset = origin.offset;
     return place;
 }
 
-void csv_tabulate_writer(Arena *arena, const TextOutput *output, const Program *program, TextTables *tables)
+void csv_tabulate_writer(Arena *arena, const TextOutput *output, const RowPlace *places, TextTables *tables)
 {
     const TextStyle *style = &output->style;
     if (!suits_device(&style->dialect))
@@ -85,9 +92,9 @@ void csv_tabulate_writer(Arena *arena, const TextOutput *output, const Program *
         const OutputColumn *column = &output->columns[i];
         bool is_span = column->type == TYPE_STRING && !column->is_result;
         columns[i] = (PrintedColumn){
-            .value = place_on_device(program, column->value),
-            .presence = place_on_device(program, column->presence),
-            .is_time = place_on_device(program, column->has_times ? column->is_time : (Origin){TABLE_NONE, 0}),
+            .value = place_on_device(places, column->value),
+            .presence = place_on_device(places, column->presence),
+            .is_time = place_on_device(places, column->has_times ? column->is_time : (Origin){TABLE_NONE, 0}),
             .type = column->type,
             .unit = column->unit,
             .size = column->type == TYPE_CHAR ? column->size : (U32)(is_span ? sizeof(Span) : type_size(column->type)),

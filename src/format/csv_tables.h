@@ -23,7 +23,8 @@ static inline CsvMarks marks_of(const CsvDialect *dialect)
 
 /* These two fill in their half of `tables`, or leave it zero. Call them once the plan is complete. */
 void csv_tabulate_reader(Arena *arena, const CsvReader *reader, TextTables *tables);
-void csv_tabulate_writer(Arena *arena, const TextOutput *output, const Program *program, TextTables *tables);
+void csv_tabulate_writer(Arena *arena, const TextOutput *output, const RowPlace *places, TextTables *tables);
 
-/* Where a device has `origin`, which may be in TABLE_NONE. */
-RowPlace place_on_device(const Program *program, Origin origin);
+/* Where a device has the records and each output; and among those `places`, `origin`, which may be in TABLE_NONE. */
+RowPlace *tables_on_device(Arena *arena, const Program *program);
+RowPlace place_on_device(const RowPlace *places, Origin origin);

@@ -94,9 +94,13 @@ static bool select_columns(Planner *planner, Scope all, Scope *chosen)
 {
     const Request *request = planner->request;
     Scope scopes[] = {all, planner->scopes[SCOPE_LETS]};
+    scopes[1].index = (FieldIndex){0}; /* an index grows in place, so a copy needs its own */
     FieldList fields = {0};
     for (size_t i = 0; i < request->select.count; i++) {
+        size_t earlier = fields.count;
         FieldMatch match = scopes_find(planner->arena, scopes, COUNT_OF(scopes), request->select.names[i], &fields);
+        if (!planner_count_leaves(planner, fields.count - earlier))
+            return false;
         if (match != FIELD_FOUND) {
             scopes_explain(planner->arena, scopes, COUNT_OF(scopes) - (request->primitive == PRIMITIVE_EVAL),
                            request->select.names[i], match, planner->err);

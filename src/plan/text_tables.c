@@ -13,9 +13,9 @@ static bool prints_best_on_host(const Plan *plan)
     return grouping && grouping->ends_runs;
 }
 
-static RowPlace place_of_flags(const Program *program, int output)
+static RowPlace place_of_flags(const RowPlace *places, int output)
 {
-    return place_on_device(program, (Origin){output == NO_OUTPUT ? TABLE_NONE : 1 + output, 0});
+    return place_on_device(places, (Origin){output == NO_OUTPUT ? TABLE_NONE : 1 + output, 0});
 }
 
 const TextTables *plan_text_tables(Arena *arena, const Plan *plan)
@@ -29,9 +29,10 @@ const TextTables *plan_text_tables(Arena *arena, const Plan *plan)
     if (plan->text_output.count && !plan->text_output.style.guards_formulas && !prints_best_on_host(plan)) {
         Program printed = *job->program;
         printed.stride = job->reader->stride; /* --by widens the program's rows, but not those that are printed */
-        csv_tabulate_writer(arena, &plan->text_output, &printed, tables);
-        tables->print_format.keep = place_of_flags(&printed, job->keep);
-        tables->print_format.tallied = place_of_flags(&printed, job->tallied);
+        const RowPlace *places = tables_on_device(arena, &printed);
+        csv_tabulate_writer(arena, &plan->text_output, places, tables);
+        tables->print_format.keep = place_of_flags(places, job->keep);
+        tables->print_format.tallied = place_of_flags(places, job->tallied);
     }
     return tables->parses || tables->column_count ? tables : NULL;
 }
