@@ -4,10 +4,11 @@ load common
 
 WRAP=$((1 << 32))
 
-setup_file() {
+setup() {
     ! is_sanitized || skip "too slow under sanitizers"
+    cd "$BATS_TEST_TMPDIR" || return
     # 5, then zeros up to record WRAP + 10, then 3 3 9.
-    export BYTES=$BATS_FILE_TMPDIR/bytes.bin
+    BYTES=bytes.bin
     printf '\x05' >"$BYTES"
     truncate -s $((WRAP + 10)) "$BYTES"
     printf '\x03\x03\x09' >>"$BYTES"
