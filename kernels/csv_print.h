@@ -1,4 +1,4 @@
-/* csv_print.h: one row of results as text, as src/format/text_writer.c would have it. */
+/* csv_print.h: one row of results as text, as src/format/csv_writer.c would have it. */
 #pragma once
 
 #include "csv_pen.h"

@@ -234,6 +234,9 @@ END
     format=(--time-format %d/%m/%Y --only)
     for types in x:u8 't:timestamp(d)'; do
         prints 't_diff / 172800 / 86400' seam diff -f t --before t=27/02/2024 -t "$types" "${format[@]}" in.csv
+        prints 'match / 0 / 1' seam compare 't >= "01/03/2024"' -t "$types" "${format[@]}" in.csv
+        prints 'match / 1 / 0' seam compare 't < "2024-03-01"' -t "$types" "${format[@]}" in.csv
+        prints 'age / 172800 / 259200' seam eval -e 'age=t - "27/02/2024"' -t "$types" "${format[@]}" in.csv
         prints 't_diff / -86400 / -43200' seam diff -f t --right --after t=2024-03-01T12:00 "${format[@]}" in.csv
     done
     refuses 2 '--before: *"30/02/2024"' seam diff -f t --before t=30/02/2024 "${format[@]}" in.csv

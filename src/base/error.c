@@ -34,14 +34,6 @@ void error_append(Error *err, const char *format, ...)
     va_end(args);
 }
 
-/* The length of the character that starts `text`, or 0 if it is a control or not UTF-8. */
-static size_t printable_length(const unsigned char *text, size_t available)
-{
-    uint32_t code;
-    size_t length = utf8_read(text, available, &code);
-    return code < ' ' || (code >= 0x7F && code <= 0x9F) ? 0 : length;
-}
-
 Excerpt excerpt(const char *text, size_t length)
 {
     static const char special[] = "\"\\\n\r\t", escaped[] = "\"\\nrt";
@@ -50,7 +42,7 @@ Excerpt excerpt(const char *text, size_t length)
     while (at < length && used < sizeof out.text - sizeof "\\xFF...\"") {
         const unsigned char *next = (const unsigned char *)text + at;
         const char *found = memchr(special, *next, sizeof special - 1);
-        size_t whole = printable_length(next, length - at);
+        size_t whole = utf8_printable_length(next, length - at);
         if (found) {
             used += sprintf(out.text + used, "\\%c", escaped[found - special]);
         } else if (whole) {
@@ -68,4 +60,9 @@ Excerpt excerpt(const char *text, size_t length)
 Excerpt quoted(const char *string)
 {
     return excerpt(string, strlen(string));
+}
+
+void error_in_column(Error *err, const char *name)
+{
+    error_prepend(err, "column %s: ", quoted(name).text);
 }

@@ -38,3 +38,6 @@ typedef struct {
 
 Excerpt excerpt(const char *text, size_t length);
 Excerpt quoted(const char *string);
+
+/* Starts the message with the name of a column. */
+void error_in_column(Error *err, const char *name);

@@ -1,8 +1,17 @@
 /* base/utf8.h: characters of UTF-8 as RFC 3629 has it. mbrtowc is laxer: it takes codes past U+10FFFF. */
 #pragma once
 
+#include <locale.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+#define UTF8_BOM "\xEF\xBB\xBF"
+
+static inline bool utf8_continues(int byte)
+{
+    return (byte & 0xC0) == 0x80;
+}
 
 /* Reads the character that starts `text`, which is not empty. Returns its length, or 0 if those bytes are not one. */
 static inline size_t utf8_read(const uint8_t *text, size_t available, uint32_t *code)
@@ -16,9 +25,17 @@ static inline size_t utf8_read(const uint8_t *text, size_t available, uint32_t *
         return 0;
     *code &= 0x7Fu >> length;
     for (size_t i = 1; i < length; i++) {
-        if ((text[i] & 0xC0) != 0x80)
+        if (!utf8_continues(text[i]))
             return 0;
         *code = *code << 6 | (text[i] & 0x3F);
     }
     return *code >= least[length] && *code <= 0x10FFFF && (*code < 0xD800 || *code > 0xDFFF) ? length : 0;
 }
+
+/* As `utf8_read`, but 0 for a control character too. */
+size_t utf8_printable_length(const uint8_t *text, size_t available);
+
+bool utf8_is_valid(const char *string);
+
+/* For the case and width of characters, whatever the user's locale. 0 if the system lacks it. */
+locale_t utf8_locale(void);

@@ -69,5 +69,5 @@ bool open_backend(Arena *arena, const Options *options, const Plan *plan, Backen
     if (*backend)
         (*backend)->close(*backend);
     *backend = NULL;
-    return cpu_backend_open(arena, plan->job.program, options->isa, backend, err);
+    return cpu_backend_open(arena, plan->job.program, options->request.isa, backend, err);
 }

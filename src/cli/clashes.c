@@ -17,7 +17,7 @@ typedef struct {
 static Identity identify(Arena *arena, const char *path, int standard_fd)
 {
     Identity file = {.new_name = ""};
-    if ((path_is_standard(path) ? fstat(standard_fd, &file.status) : stat(path, &file.status)) == 0) {
+    if (path_stat(path, standard_fd, &file.status)) {
         file.is_file = S_ISREG(file.status.st_mode);
     } else if (path) {
         file.is_file = stat(dirname(arena_printf(arena, "%s", path)), &file.status) == 0;
@@ -52,6 +52,8 @@ bool options_check_files(Arena *arena, const Options *options, bool format_is_na
             continue;
         if (same_file(&input, &standard))
             return fail(err, ERROR_USAGE, "%s is both input and standard output; use -o", path);
+        if (options->part)
+            return fail(err, ERROR_USAGE, "--part would replace the input %s with one part; write it elsewhere", path);
         if (format_is_binary(request->from) && writes_unasked_text)
             return fail(err, ERROR_USAGE, "-o would replace the binary input %s with text; %s", path,
                         request->count                ? "write the count elsewhere"

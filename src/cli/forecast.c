@@ -1,7 +1,7 @@
 /* The costs are those of docs/performance.md, in nanoseconds of one core. Only text is worth the trip. */
 #include "cli/forecast.h"
 
-#include "cpu/machine.h"
+#include "base/cores.h"
 #include "format/path.h"
 #include "program/device.h"
 
@@ -34,7 +34,7 @@ static double cost_of_filtering_byte(const Source *source)
 static double cost_of_output_byte(const char *path)
 {
     struct stat status;
-    if ((path_is_standard(path) ? fstat(STDOUT_FILENO, &status) : stat(path, &status)) != 0)
+    if (!path_stat(path, STDOUT_FILENO, &status))
         return WRITE_BYTE;
     return S_ISCHR(status.st_mode) ? 0 : S_ISREG(status.st_mode) ? WRITE_BYTE : PIPE_BYTE;
 }
@@ -45,9 +45,9 @@ static double speed_of(unsigned cores)
     return cores <= 4 ? cores : 4 + 0.6 * (cores - 4);
 }
 
-static double usual_row_bytes(const Reader *reader)
+double forecast_row_bytes(const Reader *reader)
 {
-    return reader->is_text ? csv_reader_row_bytes((const CsvReader *)reader) : (double)reader->stride;
+    return reader->is_text ? csv_reader_row_bytes((const CsvReader *)reader) : (double)MAX(reader->stride, 1);
 }
 
 /* A batch's records are there twice, as parsed and amid their halo. Its results are there as values and as text. */
@@ -55,7 +55,7 @@ size_t forecast_device_bytes(const Options *options, const Plan *plan, const Bac
 {
     enum { RUNNER_BYTES = 32 << 20, INDEX_BYTES = 16, TEXT_PER_VALUE_BYTE = 3 };
     const Program *program = plan->job.program;
-    double row_bytes = usual_row_bytes(plan->job.reader);
+    double row_bytes = forecast_row_bytes(plan->job.reader);
     double rows = 2 * (double)backend->batch_bytes / row_bytes + (double)(program->reach_before + program->reach_after);
     size_t made = 2 * program->stride + INDEX_BYTES + (1 + TEXT_PER_VALUE_BYTE) * program_output_bytes(program);
     return (options->threads ? options->threads : backend->threads) *
@@ -67,10 +67,10 @@ double forecast_saving(const Options *options, const Plan *plan, const TextTable
     enum { USUAL_CELL_BYTES = 6, LEAST_ROWS = 1000 };
     const Job *job = &plan->job;
     const Reader *reader = job->reader;
-    if (job->grouping || reader->strand_count || options->isa || options->batch_rows || !text ||
+    if (job->grouping || reader->strand_count || options->request.isa || options->batch_rows || !text ||
         (reader->is_text && !text->parses))
         return 0;
-    double row_bytes = usual_row_bytes(reader);
+    double row_bytes = forecast_row_bytes(reader);
     double rows = MIN(input_bytes(&reader->source) / row_bytes, (double)reader->limits.limit);
     if (!(rows >= LEAST_ROWS))
         return 0;

@@ -9,3 +9,6 @@ double forecast_saving(const Options *options, const Plan *plan, const TextTable
 
 /* Rather more device memory than the first batches will take on `backend`. */
 size_t forecast_device_bytes(const Options *options, const Plan *plan, const Backend *backend);
+
+/* The size of a usual row of the input. */
+double forecast_row_bytes(const Reader *reader);

@@ -1,6 +1,7 @@
 /* `info`: what there is to run on. */
 #include "cli/commands.h"
 
+#include "base/cores.h"
 #include "cpu/machine.h"
 #include "cuda/backend.h"
 

@@ -43,7 +43,7 @@ typedef struct Options {
 
     BackendChoice backend;
     uint64_t device, threads, batch_rows;
-    const char *isa, *part;
+    const char *part;
     bool checked, stats, progress, dump_kernel;
 
     uint64_t bench_bytes, repeats, run_length;

@@ -49,9 +49,9 @@ static bool parse_part(const char *text, uint64_t *number, uint64_t *count, Erro
 }
 
 /* One that cannot be looked up is left for the reader to report. */
-static bool check_file(const char *path, const char *output, Error *err)
+static bool check_file(const char *path, Error *err)
 {
-    struct stat input, replaced;
+    struct stat input;
     if (path_is_standard(path))
         return fail(err, ERROR_USAGE, "--part cannot split standard input or a pipe; name a file");
     if (stat(path, &input) != 0 || S_ISDIR(input.st_mode))
@@ -60,9 +60,6 @@ static bool check_file(const char *path, const char *output, Error *err)
         return fail(err, ERROR_USAGE, "--part cannot split %s, which is a pipe or a device; save it as a file", path);
     if (path_compression(path))
         return fail(err, ERROR_USAGE, "--part cannot split %s, which is compressed; decompress it first", path);
-    if (!path_is_standard(output) && stat(output, &replaced) == 0 && replaced.st_dev == input.st_dev &&
-        replaced.st_ino == input.st_ino)
-        return fail(err, ERROR_USAGE, "--part would replace the input %s with one part; write it elsewhere", path);
     return true;
 }
 
@@ -77,10 +74,10 @@ static bool check_request(const Options *options, Error *err)
     if (clash)
         return fail(err, ERROR_USAGE, "--part cannot go with %s", clash);
     for (size_t i = 0; i < request->zip_names.count; i++)
-        if (!check_file(request->zipped[i].paths.names[0], options->output, err))
+        if (!check_file(request->zipped[i].paths.names[0], err))
             return false;
     for (size_t i = 0; i < request->paths.count; i++)
-        if (!check_file(request->paths.names[i], options->output, err))
+        if (!check_file(request->paths.names[i], err))
             return false;
     return true;
 }
@@ -185,7 +182,7 @@ static bool count_restarts(const Whole *whole, Mark first, Mark end, uint64_t *c
     Backend *backend = NULL;
     Totals totals = {0};
     bool ok = plan_within(whole, &request, (Bounds){first, first, end, true, true}, &plan) &&
-              cpu_backend_open(whole->arena, plan.job.program, whole->options->isa, &backend, whole->err);
+              cpu_backend_open(whole->arena, plan.job.program, whole->options->request.isa, &backend, whole->err);
     if (ok && whole->options->threads)
         backend->threads = (unsigned)whole->options->threads;
     ok = ok && pipeline_run(&plan.job, backend, &(Sink){.fd = -1}, NULL, &totals, whole->err);

@@ -1,6 +1,7 @@
 /* `schema`: prints a layout, which is given or else inferred from a file. */
 #include "cli/commands.h"
 
+#include "base/utf8.h"
 #include "format/binary_header.h"
 #include "format/csv_infer.h"
 #include "format/path.h"
@@ -18,7 +19,7 @@ static bool is_data(const Request *request, const char *path)
     format_by_extension(path, &format);
     char start[256] = "";
     peek_at_file(path, start, sizeof start - 1);
-    char first = start[strspn(start, "\xEF\xBB\xBF \t\r\n")];
+    char first = start[strspn(start, UTF8_BOM " \t\r\n")];
     return first != '{' && (format || (first && !path_ends_in(path, strlen(path), ".json")));
 }
 
@@ -56,6 +57,15 @@ static bool drop_unnamed(Arena *arena, Layout *layout, Error *err)
     return true;
 }
 
+static bool check_names_suit_json(const Layout *layout, Error *err)
+{
+    for (const Leaf *leaf = layout->leaves; leaf < layout->leaves + layout->leaf_count; leaf++)
+        if (!utf8_is_valid(leaf->name))
+            return fail(err, ERROR_DATA, "the name %s is not UTF-8, as JSON needs; see --encoding",
+                        quoted(leaf->name).text);
+    return true;
+}
+
 static bool infer(Arena *arena, Options *options, Layout *layout, Error *err)
 {
     Request *request = &options->request;
@@ -65,6 +75,7 @@ static bool infer(Arena *arena, Options *options, Layout *layout, Error *err)
               read_layout(reader, err);
     if (ok)
         *layout = reader->fields;
+    ok = ok && (form != SCHEMA_JSON || check_names_suit_json(layout, err));
     if (reader)
         reader->close(reader);
     if (!ok || request->from == FORMAT_NPY)

@@ -109,7 +109,7 @@ bool options_settle(Arena *arena, Options *options, Error *err)
     if (!request->paths.count)
         *ARENA_PUSH(arena, request->paths.names, request->paths.count) = "-";
     bool format_is_named = request->to;
-    request->csv.uses_vectors = machine_has_vectors() && !(options->isa && strcmp(options->isa, "scalar") == 0);
+    request->csv.uses_vectors = machine_has_vectors() && !(request->isa && strcmp(request->isa, "scalar") == 0);
     request->limits.batch_rows = options->batch_rows;
     request->limits.batch_bytes = PLANNING_BATCH_BYTES;
     return options_load_schema(arena, options, err) && options_settle_input(options, err) &&

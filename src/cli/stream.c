@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 
 #include "base/clock.h"
+#include "cli/forecast.h"
 #include "cli/progress.h"
 #include "cuda/generator.h"
 #include "plan/plan.h"
@@ -71,11 +72,9 @@ static size_t batch_bytes_for(const Job *job, const Backend *backend)
                   (job->grouping ? job->program->stride + sizeof(STRING) : 0);
     bool fetches_runs = backend->memory && job->program->folding == FOLDING_BY_RUN; /* only those there are */
     size_t rows = 1 + (fetches_runs ? DEVICE_RUN_BYTES : MADE_BYTES) / MAX(made, 1);
-    double row_bytes =
-        reader->is_text ? csv_reader_row_bytes((const CsvReader *)reader) : (double)MAX(reader->stride, 1);
     /* Each group of a batch costs a visit to the ledger, however few its rows. */
     size_t best = MAX(backend->batch_bytes, job->grouping ? (size_t)LEAST_GROUPED_BYTES : 0);
-    return (size_t)MIN((double)best, (double)rows * row_bytes);
+    return (size_t)MIN((double)best, (double)rows * forecast_row_bytes(reader));
 }
 
 static void suggest_groups(const Job *job, const Totals *totals)

@@ -1,6 +1,7 @@
 #include "cpu/backend.h"
 
 #include "base/clock.h"
+#include "base/cores.h"
 #include "cpu/sweep.h"
 
 #include <stdlib.h>

@@ -1,9 +1,5 @@
 #include "cpu/machine.h"
 
-#include "cpu/quota.h"
-
-#include <pthread.h>
-#include <sched.h>
 #include <sys/param.h>
 #include <unistd.h>
 
@@ -65,22 +61,4 @@ size_t machine_batch_bytes(void)
 {
     long half_cache = sysconf(_SC_LEVEL2_CACHE_SIZE) / 2;
     return (size_t)MIN(MAX(half_cache, 256 << 10), 1 << 20);
-}
-
-static unsigned cores;
-
-static void count_cores(void)
-{
-    cpu_set_t allowed;
-    long online =
-        sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : sysconf(_SC_NPROCESSORS_ONLN);
-    unsigned quota = quota_cores("/proc/self/cgroup", "/sys/fs/cgroup");
-    cores = MIN((unsigned)online, quota);
-}
-
-unsigned machine_cores(void)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, count_cores);
-    return cores;
 }

@@ -23,6 +23,3 @@ size_t machine_instruction_sets(InstructionSet sets[MAX_INSTRUCTION_SETS]);
 
 /* How much input a core should take at a time. */
 size_t machine_batch_bytes(void);
-
-/* The cores that this process may use, as they were when first asked for. */
-unsigned machine_cores(void);

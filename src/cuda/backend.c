@@ -1,6 +1,6 @@
 #include "cuda/backend.h"
 
-#include "cpu/machine.h"
+#include "base/cores.h"
 #include "cuda/compiler.h"
 #include "cuda/runner.h"
 #include "launch.h"

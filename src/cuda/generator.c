@@ -1,7 +1,6 @@
 /* Writes a Shape, as tile.cuh and fold_tile.cuh describe it, and the kernels that run it. */
 #include "cuda/statements.h"
 
-#include <stdlib.h>
 #include <sys/param.h>
 
 #define FOR_EACH_FOLD_OF(program, value)                                                                               \

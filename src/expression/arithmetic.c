@@ -1,6 +1,7 @@
 /* Arithmetic. Integers are i64 to the user; the program works in narrower types where that gives the same. */
 #include "expression/term.h"
 
+#include "expression/words.h"
 #include "number/number_text.h"
 #include "number_functions.h"
 
@@ -45,11 +46,7 @@ static const char *constant_result(const Site *site, Operator op, Term a, Term b
     NUMBER result = op == OP_MUL ? number_product(left, right) : number_sum(left, right, op == OP_SUB, false);
     if (op == OP_MUL && (a.is_duration || b.is_duration) && left.tag + right.tag <= NUMBER_MAX_PLACES)
         result = number_from_scaled((I128)(I64)left.bits * (I64)right.bits, left.tag + right.tag);
-    if (result.tag > NUMBER_MAX_PLACES)
-        return NULL;
-    char *text = ARENA_NEW(site->program->arena, char, VALUE_TEXT_MAX + 1);
-    *print_value(text, TYPE_NUMBER, &result) = '\0';
-    return text;
+    return result.tag > NUMBER_MAX_PLACES ? NULL : word_of_number(site->program->arena, result);
 }
 
 /* + - * or % of plain numbers. */

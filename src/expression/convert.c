@@ -1,6 +1,8 @@
 /* From one type or unit to another. */
 #include "expression/term.h"
 
+#include "cell_text.h"
+#include "expression/words.h"
 #include "number/iso_time.h"
 #include "number_functions.h"
 
@@ -159,20 +161,15 @@ Term term_read_time(const Site *site, Term term)
     }
     if (!term.literal || term_type(site, term) != TYPE_STRING)
         return term;
-    const char *text = term.literal + strspn(term.literal, " \t");
-    size_t length = strlen(text);
-    while (length && strchr(" \t", text[length - 1]))
-        length--;
+    STRING text = without_blanks(text_between(term.literal, term.literal + strlen(term.literal)));
     NUMBER seconds;
-    ParseResult result = parse_iso_time(text, length, &seconds);
+    ParseResult result = parse_iso_time((const char *)text.bytes, text.length, &seconds);
     if (result == PARSE_RANGE)
         return term_refuse(site, "%s is too fine a time to hold exactly; drop some decimals",
                            quoted(term.literal).text);
     if (result != PARSE_OK)
         return term;
-    char *literal = ARENA_NEW(site->program->arena, char, VALUE_TEXT_MAX + 1);
-    *print_value(literal, TYPE_NUMBER, &seconds) = '\0';
-    Term time = term_cast(site, term_number(site, literal), TYPE_NUMBER);
+    Term time = term_cast(site, term_number(site, word_of_number(site->program->arena, seconds)), TYPE_NUMBER);
     time.is_time = VALUE_TRUE;
     return time;
 }

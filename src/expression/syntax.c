@@ -1,5 +1,6 @@
 #include "expression/syntax.h"
 
+#include "base/utf8.h"
 #include "expression/words.h"
 #include "number/number_text.h"
 
@@ -8,17 +9,12 @@
 
 enum { SHOWN_BYTES = 100 }; /* on either side of the place */
 
-static bool continues_character(char byte)
-{
-    return ((unsigned char)byte & 0xC0) == 0x80; /* in UTF-8 */
-}
-
 const uint32_t *text_positions(Arena *arena, const char *text)
 {
     uint32_t *positions = ARENA_NEW(arena, uint32_t, strlen(text) + 1);
     positions[0] = 1;
     for (size_t i = 0; text[i]; i++)
-        positions[i + 1] = positions[i] + !continues_character(text[i]);
+        positions[i + 1] = positions[i] + !utf8_continues(text[i]);
     return positions;
 }
 
@@ -26,9 +22,9 @@ void expression_locate(const Expression *expression, const char *place, Error *e
 {
     size_t position = expression->positions[place - expression->text];
     const char *start = place - MIN(place - expression->text, SHOWN_BYTES), *end = place + strnlen(place, SHOWN_BYTES);
-    while (start < place && continues_character(*start))
+    while (start < place && utf8_continues(*start))
         start++;
-    while (end > place && continues_character(*end))
+    while (end > place && utf8_continues(*end))
         end--;
     error_prepend(err, "in \"%s%.*s%s\", at position %zu: ", start > expression->text ? "..." : "", (int)(end - start),
                   start, *end ? "..." : "", position);

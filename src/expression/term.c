@@ -40,7 +40,7 @@ Term term_refuse(const Site *site, const char *format, ...)
     if (site->node)
         expression_locate(site->node->expression, site->node->place, site->err);
     else if (site->column_count)
-        error_prepend(site->err, "column %s: ", quoted(site->columns[0]).text);
+        error_in_column(site->err, site->columns[0]);
     return term_null(site);
 }
 

@@ -60,6 +60,13 @@ static bool read_duration(const char *text, size_t length, NUMBER *seconds)
     return false;
 }
 
+const char *word_of_number(Arena *arena, NUMBER number)
+{
+    char *text = ARENA_NEW(arena, char, VALUE_TEXT_MAX + 1);
+    *print_value(text, TYPE_NUMBER, &number) = '\0';
+    return text;
+}
+
 const char *word_number(Arena *arena, const char **cursor, bool *is_duration)
 {
     const char *text = *cursor;
@@ -67,10 +74,8 @@ const char *word_number(Arena *arena, const char **cursor, bool *is_duration)
     NUMBER number;
     *is_duration = read_duration(text, length, &number);
     if (*is_duration || read_hexadecimal(text, length, &number)) {
-        char *plain = ARENA_NEW(arena, char, VALUE_TEXT_MAX + 1);
-        *print_value(plain, TYPE_NUMBER, &number) = '\0';
         *cursor += length;
-        return plain;
+        return word_of_number(arena, number);
     }
     if (length && tolower((unsigned char)text[length - 1]) == 'e' && (text[length] == '-' || text[length] == '+'))
         length += 1 + word_length(text + length + 1);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "values.h"
 
 /* Of the letters, digits, underscores and dots that `text` starts with. */
 size_t word_length(const char *text);
@@ -14,3 +15,6 @@ bool word_is_date(const char *text);
 
 /* Reads a decimal or hexadecimal number or a duration, and moves past it. Returns it as decimal text, or NULL. */
 const char *word_number(Arena *arena, const char **cursor, bool *is_duration);
+
+/* A number as that text. */
+const char *word_of_number(Arena *arena, NUMBER number);

@@ -1,5 +1,6 @@
 #include "format/binary_header.h"
 
+#include "base/utf8.h"
 #include "record/field_index.h"
 
 #include <ctype.h>
@@ -131,7 +132,7 @@ static bool starts_with_field_name(const Layout *layout, const uint8_t *bytes, s
 {
     char line[TEXT_PROOF_BYTES + 1] = "";
     memcpy(line, bytes, MIN(size, TEXT_PROOF_BYTES));
-    const char *cell = strtok_r(line + strspn(line, "\xEF\xBB\xBF"), "\",;|\t\r\n", &(char *){NULL});
+    const char *cell = strtok_r(line + strspn(line, UTF8_BOM), "\",;|\t\r\n", &(char *){NULL});
     for (size_t i = 0; cell && i < layout->leaf_count; i++)
         if (strcmp(cell, layout->leaves[i].name) == 0)
             return true;

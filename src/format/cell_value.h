@@ -36,11 +36,8 @@ MUST_CHECK bool cell_parse_given(const Leaf *leaf, const char *text, void *value
 /* Whether a cell that is not a number says that there is none: blanks alone, NA, N/A, null or NULL. */
 bool cell_means_missing(const char *text, size_t length);
 
-/* Words a failed `cell_parse` as ERROR_DATA. */
-void cell_explain(CellStyle style, ScalarType type, const char *text, size_t length, ParseResult result, Error *err);
-
-/* The same for a failed `cell_parse_time_in`. */
-void cell_explain_time(CellStyle style, const char *text, size_t length, ParseResult result, Error *err);
-
 /* Fails if text of `length` is too long for char[size]. */
 MUST_CHECK bool cell_fits_char(const char *text, size_t length, size_t size, Error *err);
+
+/* Ends a message that stops at `"03/01/2024" is not`. */
+void cell_name_time_format(const TimeFormat *format, Error *err);

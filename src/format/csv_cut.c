@@ -109,7 +109,7 @@ double csv_reader_row_bytes(const CsvReader *reader)
 {
     const Buffer *early = reader->sampled_count ? &reader->sampled->text : NULL;
     size_t size = early ? early->size : csv_uncut_size(reader);
-    size_t lines = csv_count_lines(&reader->files[reader->first_file].dialect,
-                                   early ? (const char *)early->data : csv_uncut(reader), size);
+    size_t lines =
+        csv_count_lines(&csv_first_file(reader)->dialect, early ? (const char *)early->data : csv_uncut(reader), size);
     return lines ? (double)size / (double)lines : INFINITY;
 }

@@ -1,5 +1,6 @@
 /* Turns a batch of rows into records. */
 #include "cell_text.h"
+#include "format/cell_advice.h"
 #include "format/csv_offload.h"
 #include "format/csv_stages.h"
 

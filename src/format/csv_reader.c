@@ -70,8 +70,7 @@ bool csv_reader_heading(CsvReader *reader, size_t column, STRING *cell, Error *e
 {
     Buffer *text = &reader->heading;
     size_t size = text->size;
-    if (!csv_transcribe(&reader->files[reader->first_file].dialect, &reader->output, text,
-                        reader->heading_cells[column], err))
+    if (!csv_transcribe(&csv_first_file(reader)->dialect, &reader->output, text, reader->heading_cells[column], err))
         return false;
     *cell = (STRING){text->data + size, text->size - size};
     text->size = size;

@@ -13,7 +13,7 @@ typedef struct {
     int comment;
     bool no_header;
     bool keep_blank;
-    bool uses_vectors; /* the processor can run csv_tokens.c and csv_tile.c */
+    bool uses_vectors; /* the processor can run the VECTOR_SOURCES of cpu/sets.mk */
     uint64_t skip_lines;
     NameList nulls;
     NumberStyle style;
@@ -81,6 +81,11 @@ typedef struct {
     size_t sampled_count, replayed;
     Error sample_error; /* of the cut that followed them */
 } CsvReader;
+
+static inline const CsvFile *csv_first_file(const CsvReader *reader)
+{
+    return &reader->files[reader->first_file];
+}
 
 /* Takes over `source`, and reads up to the first header. `schema`, which may be NULL, types the columns it names.
  * Close the reader even if this fails. */

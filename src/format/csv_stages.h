@@ -39,6 +39,14 @@ MUST_CHECK bool csv_cut_share(CsvReader *reader, Batch *batch, Error *err);
 MUST_CHECK bool csv_fetch(const Reader *self, Batch *batch, Error *err);
 MUST_CHECK bool csv_join(Reader *self, Batch *batch, Error *err);
 
+/* csv_preamble.c */
+
+/* Refuses another format, and moves past a byte order mark, a `sep=` line and the lines of --skip. */
+MUST_CHECK bool csv_skip_preamble(CsvReader *reader, Error *err);
+
+/* Finds the dialect of the row at `at` from the bytes outside its quotes. False if the row has not all been read. */
+bool csv_recognise_dialect(const CsvReader *reader, size_t at, CsvFile *file);
+
 /* csv_header.c */
 
 /* Opens the next file and moves past its header. The first that is not empty gives the reader its columns. */

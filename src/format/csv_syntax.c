@@ -1,20 +1,17 @@
 #include "format/csv_syntax.h"
 
-#include <csv.h>
+#include "cell_text.h"
 
-static bool is_blank(int byte)
-{
-    return byte == ' ' || byte == '\t';
-}
+#include <csv.h>
 
 static bool is_separator(const CsvDialect *dialect, int byte)
 {
-    return dialect->separator == CSV_BLANKS ? is_blank(byte) : byte == dialect->separator;
+    return dialect->separator == CSV_BLANKS ? is_blank_byte(byte) : byte == dialect->separator;
 }
 
 static size_t skip_blanks(const uint8_t *text, size_t at, size_t end)
 {
-    while (at < end && is_blank(text[at]))
+    while (at < end && is_blank_byte(text[at]))
         at++;
     return at;
 }
@@ -164,7 +161,7 @@ bool csv_transcribe(const CsvDialect *from, const CsvDialect *to, Buffer *text, 
         text->size += (size_t)(csv_put_value(to, out, bytes, cell.length) - out);
         return true;
     }
-    while (!same_separator && is_blank(bytes[cell.length - 1]))
+    while (!same_separator && is_blank_byte(bytes[cell.length - 1]))
         cell.length--; /* blanks after the closing quote may be separators now */
     memcpy(out, bytes, cell.length);
     text->size += cell.length;

@@ -41,8 +41,7 @@ void csv_tabulate_reader(Arena *arena, const CsvReader *reader, TextTables *tabl
 {
     const CsvOptions *options = &reader->options;
     if (!reader->base.fields.leaf_count || options->comment != CSV_NONE || options->style.thousands ||
-        options->time_format || options->separator == CSV_BLANKS ||
-        !suits_device(&reader->files[reader->first_file].dialect))
+        options->time_format || !suits_device(&csv_first_file(reader)->dialect))
         return;
     CellStep *steps = ARENA_NEW(arena, CellStep, 2 * (reader->value_count + reader->stretch_count)), *end = steps;
     for (size_t i = 0; i < reader->value_count; i++) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "format/csv_reader.h"
-#include "format/text_writer.h"
+#include "format/text_style.h"
 #include "program/device.h"
 
 static inline bool is_plain_mark(int byte)

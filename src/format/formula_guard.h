@@ -1,7 +1,7 @@
 /* format/formula_guard.h: cells that a spreadsheet shows as text, and does not run. */
 #pragma once
 
-#include "format/text_writer.h"
+#include "format/text_style.h"
 
 enum { GUARD_BYTES = 4 }; /* two quotes, and an apostrophe that may be doubled */
 

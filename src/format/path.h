@@ -1,14 +1,21 @@
-/* format/path.h: what a file's name says about it. */
+/* format/path.h: what a file's name stands for, and says about it. */
 #pragma once
 
-#include <stdbool.h>
+#include "base/arena.h"
+
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 /* No name at all, or "-". */
 static inline bool path_is_standard(const char *path)
 {
     return !path || strcmp(path, "-") == 0;
+}
+
+static inline bool path_stat(const char *path, int standard_fd, struct stat *status)
+{
+    return (path_is_standard(path) ? fstat(standard_fd, status) : stat(path, status)) == 0;
 }
 
 /* Whether the first `length` bytes of `path` end in `extension`, in any letter case. */
@@ -33,3 +40,14 @@ static inline size_t path_plain_length(const char *path)
 {
     return path_compression(path) ? (size_t)(strrchr(path, '.') - path) : strlen(path);
 }
+
+/* Up to and including its last slash. */
+int path_folder_length(const char *path);
+const char *path_folder(Arena *arena, const char *path);
+
+/* Follows `path` to where it leads, which need not exist yet. False if it stops at a link in /proc to a file that is
+ * open already, as /dev/stdout does: replacing that file would cut off whoever has it open. */
+bool path_follow_links(Arena *arena, const char **path);
+
+/* The descriptor of this process that a link in /proc stands for, or -1. */
+int path_own_descriptor(Arena *arena, const char *link);

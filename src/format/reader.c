@@ -1,7 +1,6 @@
 #include "format/reader.h"
 
 #include "format/binary_reader.h"
-#include "values.h"
 
 #include <inttypes.h>
 
@@ -35,19 +34,6 @@ uint64_t reader_bytes(Reader *reader)
     return bytes;
 }
 
-bool span_move(uint8_t *slot, const uint8_t *from, Buffer *to, Error *err)
-{
-    Span span;
-    memcpy(&span, slot, sizeof span);
-    if (to->size + span.length > UINT32_MAX)
-        return fail(err, ERROR_DATA, "the rows within --lag, or within one batch, hold more than 4 GiB of text");
-    if (span.length && !buffer_append(to, from + span.offset, span.length, err))
-        return false;
-    span.offset = span.length ? (U32)(to->size - span.length) : 0;
-    memcpy(slot, &span, sizeof span);
-    return true;
-}
-
 void reader_locate(const Reader *reader, Place place, Error *err)
 {
     if (reader->strand_count) {
@@ -62,9 +48,4 @@ void reader_locate(const Reader *reader, Place place, Error *err)
     else
         error_prepend(err, "%s: record %" PRIu64 " (byte %" PRIu64 "): ", file, place.position,
                       ((const BinaryReader *)reader)->files[place.file].header_bytes + place.position * reader->stride);
-}
-
-void error_in_column(Error *err, const char *name)
-{
-    error_prepend(err, "column %s: ", quoted(name).text);
 }

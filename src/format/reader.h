@@ -100,11 +100,5 @@ void reader_cancel(Reader *reader);
 bool reader_has_more(Reader *reader);
 uint64_t reader_bytes(Reader *reader);
 
-/* Points the Span at `slot` at a copy of its text, made at the end of `to`. */
-MUST_CHECK bool span_move(uint8_t *slot, const uint8_t *from, Buffer *to, Error *err);
-
 /* Starts the message with "FILE:LINE: " or "FILE: record N (byte M): ". */
 void reader_locate(const Reader *reader, Place place, Error *err);
-
-/* Starts the message with the name of a column. */
-void error_in_column(Error *err, const char *name);

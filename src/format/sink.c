@@ -5,18 +5,16 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <limits.h>
 #include <poll.h>
 #include <stdatomic.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MAX_OPEN_SINKS = 2, MAX_SYMLINKS = 40, PIPE_BYTES = 1 << 20 };
+enum { MAX_OPEN_SINKS = 2, PIPE_BYTES = 1 << 20 };
 
 /* Global because a signal handler needs it. A name is here from before its file exists. */
 static _Atomic(const char *) unfinished[MAX_OPEN_SINKS];
@@ -43,44 +41,11 @@ static bool fail_writing(const Sink *sink, Error *err)
                 strerror(errno));
 }
 
-static int folder_length(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? (int)(slash - path) + 1 : 0;
-}
-
-static const char *folder_of(Arena *arena, const char *path)
-{
-    return arena_printf(arena, "%.*s.", folder_length(path), path);
-}
-
-/* Follows `path` to where it leads, which need not exist yet. False if it stops at a link in /proc to a file that is
- * open already, as /dev/stdout does: replacing that file would cut off whoever has it open. */
-static bool follow_links(Arena *arena, const char **path)
-{
-    char link[PATH_MAX], folder[PATH_MAX];
-    ssize_t length;
-    for (int hops = 0; hops < MAX_SYMLINKS && (length = readlink(*path, link, sizeof link)) > 0; hops++) {
-        if (realpath(folder_of(arena, *path), folder) && !strncmp(folder, "/proc/", 6))
-            return false;
-        *path = arena_printf(arena, "%.*s%.*s", link[0] == '/' ? 0 : folder_length(*path), *path, (int)length, link);
-    }
-    return true;
-}
-
-/* The descriptor of this process that a link in /proc stands for, or -1. */
-static int own_descriptor(Arena *arena, const char *link)
-{
-    char folder[PATH_MAX], own[PATH_MAX];
-    bool is_own = realpath(folder_of(arena, link), folder) && realpath("/proc/self/fd", own) && !strcmp(folder, own);
-    return is_own ? (int)strtol(link + folder_length(link), NULL, 10) : -1;
-}
-
 bool sink_can_replace(Arena *arena, const char *path)
 {
     struct stat status;
     return !path_is_standard(path) &&
-           (stat(path, &status) != 0 || (S_ISREG(status.st_mode) && follow_links(arena, &path)));
+           (stat(path, &status) != 0 || (S_ISREG(status.st_mode) && path_follow_links(arena, &path)));
 }
 
 typedef struct {
@@ -97,7 +62,7 @@ static DescriptorPath path_of(int fd)
 /* Even SIGKILL leaves nothing of such a file. But not every file system has them, and naming one needs /proc. */
 static bool open_nameless(Arena *arena, Sink *sink, mode_t mode)
 {
-    sink->fd = open(folder_of(arena, sink->target), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
+    sink->fd = open(path_folder(arena, sink->target), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
     sink->is_nameless = sink->fd >= 0 && access(path_of(sink->fd).text, F_OK) == 0;
     if (sink->fd >= 0 && !sink->is_nameless)
         close(sink->fd);
@@ -118,7 +83,8 @@ static bool open_temporary(Arena *arena, Sink *sink, const struct stat *existing
     uint64_t unique;
     if ((existing && access(sink->target, W_OK) != 0) || getrandom(&unique, sizeof unique, 0) < 0)
         return false;
-    sink->temporary = arena_printf(arena, "%.*s.seam-%016" PRIx64, folder_length(sink->target), sink->target, unique);
+    sink->temporary =
+        arena_printf(arena, "%.*s.seam-%016" PRIx64, path_folder_length(sink->target), sink->target, unique);
     replace_unfinished(NULL, sink->temporary);
     mode_t mode = existing ? S_IRUSR | S_IWUSR : DEFFILEMODE;
     if (!open_nameless(arena, sink, mode))
@@ -141,12 +107,12 @@ static bool open_path(Arena *arena, Sink *sink, const char *path)
     bool exists = stat(path, &status) == 0;
     if (!exists && errno != ENOENT)
         return false;
-    bool is_open_already = !follow_links(arena, &path), is_regular = exists && S_ISREG(status.st_mode);
+    bool is_open_already = !path_follow_links(arena, &path), is_regular = exists && S_ISREG(status.st_mode);
     if (!is_open_already && (is_regular || !exists)) {
         sink->target = path;
         return open_temporary(arena, sink, exists ? &status : NULL);
     }
-    int own = is_open_already ? own_descriptor(arena, path) : -1;
+    int own = is_open_already ? path_own_descriptor(arena, path) : -1;
     if (own >= 0)
         return open_descriptor(sink, own);
     sink->fd = (int)TEMP_FAILURE_RETRY(open(path, O_WRONLY | O_NOCTTY | O_CLOEXEC | (is_regular ? O_APPEND : 0)));

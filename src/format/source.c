@@ -29,8 +29,7 @@ static bool fail_reading(const Source *source, size_t file, ErrorKind kind, int 
 
 static bool look_up(const char *path, struct stat *status)
 {
-    return path_is_standard(path) ? fstat(STDIN_FILENO, status) == 0
-                                  : stat(path, status) == 0 && access(path, R_OK) == 0;
+    return path_stat(path, STDIN_FILENO, status) && (path_is_standard(path) || access(path, R_OK) == 0);
 }
 
 bool source_open(Source *source, const char *const *paths, size_t count, Error *err)

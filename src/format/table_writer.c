@@ -5,7 +5,6 @@
 #include "format/table_layout.h"
 #include "format/text_tiles.h"
 
-#include <locale.h>
 #include <stdio.h>
 #include <wchar.h>
 
@@ -15,9 +14,6 @@ typedef struct {
     TextWriter base;
     TableLayout *layout;
 } TableWriter;
-
-/* For wcwidth, whatever the user's locale. It is set while planning, and lasts as long as the process. */
-static locale_t unicode;
 
 /* These have no width, but reorder the text around them. */
 static bool sets_direction(uint32_t code)
@@ -36,7 +32,7 @@ static int put_escape(char *out, uint32_t code, bool is_byte)
 }
 
 /* Writes a TableCell, and then the text with all that is not printable escaped. Returns how many bytes that took. The
- * thread's locale is `unicode`. */
+ * thread's locale is `utf8_locale`. */
 static size_t put_cell(uint8_t *start, CsvText value, bool is_number)
 {
     const uint8_t *text = value.text.bytes;
@@ -94,7 +90,7 @@ static bool add_row(const TextWriter *writer, const Tile *tile, size_t place, Bu
 
 static bool join(const TextWriter *self, Tile *tile, Buffer *buffer, Error *err)
 {
-    locale_t own = uselocale(unicode);
+    locale_t own = uselocale(utf8_locale());
     bool ok = true;
     size_t place = 0;
     while (ok && place < tile->count && buffer->size < PIECE_BYTES)
@@ -125,7 +121,7 @@ static STRING show_names(Arena *arena, TextOutput output)
     for (size_t i = 0; i < output.count; i++)
         room += room_for(name_of(&output.columns[i]));
     uint8_t *cells = ARENA_NEW(arena, uint8_t, room);
-    locale_t own = uselocale(unicode);
+    locale_t own = uselocale(utf8_locale());
     for (size_t i = 0; i < output.count; i++)
         used += put_cell(cells + used, name_of(&output.columns[i]), false);
     uselocale(own);
@@ -134,8 +130,7 @@ static STRING show_names(Arena *arena, TextOutput output)
 
 bool table_writer_new(Arena *arena, TextOutput output, bool has_header, bool may_stall, const Writer **made, Error *err)
 {
-    unicode = unicode ? unicode : newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
-    if (!unicode)
+    if (!utf8_locale())
         return fail(err, ERROR_SYSTEM, "--to table needs the locale C.UTF-8, which is not installed");
     TableWriter *writer = ARENA_NEW(arena, TableWriter, 1);
     Writer base = {.encode = text_encode, .write = write_rows, .flush = flush};

@@ -1,7 +1,7 @@
 /* format/table_writer.h: columns that are aligned for reading. */
 #pragma once
 
-#include "format/text_writer.h"
+#include "format/text_style.h"
 
 /* The columns are borrowed, and each is one cell. `may_stall`: the input is such that rows must not wait for later ones
  * for long. The writer serves one run. */

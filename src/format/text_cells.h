@@ -1,7 +1,7 @@
 /* format/text_cells.h: one column of some rows, as the cells of a text format. */
 #pragma once
 
-#include "format/text_writer.h"
+#include "format/text_style.h"
 #include "number/number_vectors.h"
 
 enum { MAX_SPELT_ROWS = 256 };

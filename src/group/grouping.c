@@ -3,8 +3,6 @@
 #include "cpu/backend.h"
 #include "record/layout.h"
 
-#include <stdlib.h>
-
 enum { WORD = sizeof(U64), MAX_WIDE_ROW_BYTES = 4 * MAX_RECORD_BYTES };
 
 typedef struct {
@@ -177,12 +175,12 @@ static void restate_folds(const Restating *restating, const Value *values, int *
     }
 }
 
-static bool open_boundaries(const Restating *restating, Error *err)
+static bool open_boundaries(const Restating *restating, const char *isa, Error *err)
 {
     Program *program = program_new(restating->from->arena);
     program_output(program, restate(restating, program)[restating->from->boundary]);
     program_finish(program, restating->grouping->row_words * WORD);
-    return cpu_backend_open(program->arena, program, NULL, &restating->grouping->boundary_backend, err);
+    return cpu_backend_open(program->arena, program, isa, &restating->grouping->boundary_backend, err);
 }
 
 static bool can_link(const Program *program)
@@ -193,8 +191,8 @@ static bool can_link(const Program *program)
     return program->reach_before <= 1 && !program->boundaries && !program_folds(program);
 }
 
-bool grouping_make(Program *from, const Program *keys, Value run_start, bool may_link, int *keep, Grouping *grouping,
-                   Error *err)
+bool grouping_make(Program *from, const Program *keys, Value run_start, bool may_link, const char *isa, int *keep,
+                   Grouping *grouping, Error *err)
 {
     Arena *arena = from->arena;
     Program *program = program_new(arena);
@@ -207,7 +205,7 @@ bool grouping_make(Program *from, const Program *keys, Value run_start, bool may
                                   (from->boundaries && value == from->boundary);
     program_trace(from, restating.needed);
     lay_out(&restating);
-    if (!cpu_backend_open(arena, keys, NULL, &grouping->key_backend, err))
+    if (!cpu_backend_open(arena, keys, isa, &grouping->key_backend, err))
         return false;
     if (may_link && can_link(from)) {
         grouping->is_linked = from->follows_links = true;
@@ -231,5 +229,5 @@ bool grouping_make(Program *from, const Program *keys, Value run_start, bool may
         program_output(program, values[run_start]);
     program_finish(program, grouping->row_words * WORD);
     grouping->start_state = program->instructions[values[run_start]].state;
-    return !from->boundaries || open_boundaries(&restating, err);
+    return !from->boundaries || open_boundaries(&restating, isa, err);
 }

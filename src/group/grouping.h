@@ -54,8 +54,8 @@ typedef struct {
 /* Both programs are finished, and `program` looks only back. `run_start` is the fold of a run's first row, or
  * VALUE_FALSE unless it folds by run. The outputs keep their places; `keep` is the one that selects rows, or -1, and
  * may be replaced. */
-MUST_CHECK bool grouping_make(Program *program, const Program *keys, Value run_start, bool may_link, int *keep,
-                              Grouping *grouping, Error *err);
+MUST_CHECK bool grouping_make(Program *program, const Program *keys, Value run_start, bool may_link, const char *isa,
+                              int *keep, Grouping *grouping, Error *err);
 
 /* The most rows that a group's next may look back. */
 static inline uint64_t grouping_reach(const Grouping *grouping)

@@ -4,7 +4,7 @@
 #include "base/buffer.h"
 #include "values.h"
 
-enum { MAX_KEYS = INT32_MAX, KEY_OVERREAD = 16 };
+enum { MAX_KEYS = INT32_MAX };
 
 typedef struct StoredKey StoredKey;
 
@@ -18,7 +18,7 @@ typedef struct {
     Buffer long_keys;
 } KeyTable;
 
-/* KEY_OVERREAD bytes must be readable at each key, however short it is. */
+/* TEXT_OVERREAD bytes must be readable at each key, however short it is. */
 MUST_CHECK bool key_table_number(KeyTable *table, const STRING *keys, size_t count, uint32_t *numbers, Error *err);
 
 /* It lasts until the table changes, and may be given to another table. */

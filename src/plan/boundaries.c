@@ -47,10 +47,10 @@ bool plan_boundaries(Planner *planner, bool by_record)
     if (by_record && !keys.count && !when.count)
         keys = (FieldList){planner->scopes[SCOPE_INPUT].fields, planner->input_count};
     keys = list_keys(planner, keys);
-    Groups groups = planner_group(planner, &keys, 1);
-    for (size_t i = 0; i < groups.count; i++)
+    AlikeSets sets = planner_sort_alike(planner, &keys, 1);
+    for (size_t i = 0; i < sets.count; i++)
         planner->boundary =
-            planner_or(planner, planner->boundary, keys_differ(planner, planner_pick(planner, keys, groups.groups[i])));
+            planner_or(planner, planner->boundary, keys_differ(planner, planner_pick(planner, keys, sets.items[i])));
     Site site = planner_site(planner, (FieldList){0});
     planner->rules = term_of(VALUE_FALSE);
     for (size_t i = 0; i < when.count; i++)

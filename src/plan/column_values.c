@@ -27,8 +27,30 @@ static bool stays_a_cell(const Planner *planner, size_t field)
                               : planner->traits[field].is_cell && !format_is_binary(to);
 }
 
+static Term load_source(Planner *planner, const Definition *self, FieldList places, FieldUse use)
+{
+    return planner_load(planner, planner_sources(planner, self, places), use);
+}
+
+/* A writer takes the input's bytes as they are, so times that may be NaT go to it through the program. */
+static void compute_missing_times(Planner *planner, Choices choices)
+{
+    FieldList sources = {0};
+    for (size_t i = 0; i < choices.count; i++)
+        if (planner->fields[choices.items[i].field].has_nat)
+            *ARENA_PUSH(planner->arena, sources.items, sources.count) = choices.items[i].field;
+    if (!sources.count)
+        return;
+    FieldList copies = planner_define(planner, (Definition){.load = load_source, .sources = sources}, &sources, 1);
+    for (size_t i = 0; i < choices.count; i++)
+        if (planner->fields[choices.items[i].field].has_nat)
+            choices.items[i].field = *copies.items++;
+}
+
 bool plan_values(Planner *planner, Choices choices)
 {
+    if (planner->request->to != FORMAT_NPY && !request_replaces_bytes(planner->request))
+        compute_missing_times(planner, choices);
     bool is_binary = format_is_binary(planner->request->to);
     FieldList computed = {ARENA_NEW(planner->arena, size_t, choices.count), 0};
     size_t *columns = ARENA_NEW(planner->arena, size_t, choices.count);
@@ -38,8 +60,8 @@ bool plan_values(Planner *planner, Choices choices)
             computed.items[computed.count++] = choices.items[i].field;
         }
     }
-    Groups groups = planner_group(planner, &computed, 1);
-    for (const FieldList *places = groups.groups; groups.count--; places++) {
+    AlikeSets sets = planner_sort_alike(planner, &computed, 1);
+    for (const FieldList *places = sets.items; sets.count--; places++) {
         FieldList fields = planner_pick(planner, computed, *places);
         Site site = planner_site(planner, fields);
         Term term = planner_load(planner, fields, stays_a_cell(planner, fields.items[0]) ? USE_VERBATIM : USE_NUMBER);
@@ -100,4 +122,12 @@ OutputColumn plan_value_column(Planner *planner, const Choice *choice)
     if (column.has_times)
         column.is_time = origin_of(planner, choice, term.is_time);
     return column;
+}
+
+void plan_run_ends(Planner *planner, Job *job)
+{
+    Program *program = planner->program;
+    if (planner->run_start && !planner->group_keys)
+        job->run_ends =
+            (int)program_output(program, program_fold(program, FOLD_LAST, program_row(program), VALUE_TRUE));
 }

@@ -1,5 +1,6 @@
 /* Turns an expression's tree into terms. An untyped cell is read as its neighbours in the tree ask. */
 #include "plan/binding.h"
+#include "plan/quoted_text.h"
 
 /* For one group of the expression's elements. */
 typedef struct {
@@ -199,7 +200,7 @@ static Term compile_afresh(Compiler *compiler, const Node *node, FieldUse use)
         first.is_duration = node->is_duration;
         return first;
     case NODE_TEXT:
-        return term_text(&site, node->text);
+        return plan_quoted_text(&site, compiler->planner->request->csv.time_format, node->text);
     case NODE_TRUE:
     case NODE_FALSE:
         return (Term){node->kind == NODE_TRUE, VALUE_TRUE, .literal = node->kind == NODE_TRUE ? "1" : "0",

@@ -45,9 +45,9 @@ bool plan_group_keys(Planner *planner)
     if (!planner_find(planner, request->by, &planner->by, NULL))
         return false;
     planner->group_keys = program_new(planner->arena);
-    Groups alike = planner_group(planner, &planner->by, 1);
+    AlikeSets alike = planner_sort_alike(planner, &planner->by, 1);
     for (size_t i = 0; i < alike.count && planner_is_sound(planner); i++)
-        add_keys(planner, planner_pick(planner, planner->by, alike.groups[i]));
+        add_keys(planner, planner_pick(planner, planner->by, alike.items[i]));
     return planner_is_sound(planner);
 }
 
@@ -61,8 +61,8 @@ bool plan_grouping(Planner *planner, Job *job)
         return fail(planner->err, ERROR_USAGE, "--by cannot use prev, since the groups decide what a record follows");
     Grouping *grouping = ARENA_NEW(planner->arena, Grouping, 1);
     job->grouping = grouping;
-    bool is_made = grouping_make(job->program, keys, planner->run_start, planner->request->stays_on_cpu, &job->keep,
-                                 grouping, planner->err);
+    bool is_made = grouping_make(job->program, keys, planner->run_start, planner->request->stays_on_cpu,
+                                 planner->request->isa, &job->keep, grouping, planner->err);
     job->program = grouping->program;
     return is_made;
 }

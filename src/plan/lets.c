@@ -108,11 +108,10 @@ bool plan_lets_of_results(Planner *planner)
 Term plan_any_true(Planner *planner, FieldList flags)
 {
     Site site = planner_site(planner, (FieldList){0});
-    Groups groups = planner_group(planner, &flags, 1);
+    AlikeSets sets = planner_sort_alike(planner, &flags, 1);
     Term any = term_of(VALUE_FALSE);
-    for (size_t i = 0; i < groups.count && planner_is_sound(planner); i++) {
-        Term some =
-            term_truth(&site, planner_load(planner, planner_pick(planner, flags, groups.groups[i]), USE_NUMBER));
+    for (size_t i = 0; i < sets.count && planner_is_sound(planner); i++) {
+        Term some = term_truth(&site, planner_load(planner, planner_pick(planner, flags, sets.items[i]), USE_NUMBER));
         any.value = planner_or(planner, any.value,
                                program_any(planner->program, planner_and(planner, some.present, some.value)));
         any.hazards = hazards_join(&site, any.hazards, some.hazards, VALUE_TRUE);

@@ -40,7 +40,7 @@ Layout plan_typed_layout(Planner *planner, Choices choices);
 /* output_binary.c: as `layout_arrange_as_c`, with a message. */
 MUST_CHECK bool plan_arrange_as_c(Layout *layout, Error *err);
 
-/* output_binary.c: lets a writer that may fail on a row of `runs` say where that run ends. */
+/* column_values.c: lets a writer that may fail on a row of `runs` say where that run ends. */
 void plan_run_ends(Planner *planner, Job *job);
 
 /* output_binary.c and output_text.c: set the job's writer and the plan's output layout. */

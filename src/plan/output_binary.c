@@ -31,14 +31,6 @@ bool plan_arrange_as_c(Layout *layout, Error *err)
            fail(err, ERROR_USAGE, "an output record would be larger than %d MiB", MAX_RECORD_BYTES >> 20);
 }
 
-void plan_run_ends(Planner *planner, Job *job)
-{
-    Program *program = planner->program;
-    if (planner->run_start && !planner->group_keys)
-        job->run_ends =
-            (int)program_output(program, program_fold(program, FOLD_LAST, program_row(program), VALUE_TRUE));
-}
-
 /* Places the choices in `layout`, in their own order, and sets `whole` to the record that they make. */
 static bool place_choices(Planner *planner, Choices choices, bool patches, Layout *layout, Layout *whole)
 {

@@ -1,11 +1,10 @@
 /* Gives the chosen columns their form in text. */
 #include "plan/output.h"
 
+#include "format/csv_writer.h"
 #include "format/formula_guard.h"
 #include "format/json_writer.h"
 #include "format/table_writer.h"
-
-#include <stdlib.h>
 
 static bool writes_csv(const Request *request)
 {
@@ -39,8 +38,8 @@ static TextStyle text_style(const Planner *planner)
         const CsvReader *reader = (const CsvReader *)reader_strand(planner->reader, strand);
         if (!reader_strand(planner->reader, strand)->is_text)
             continue;
-        style.dialect = reader->files[reader->first_file].dialect;
-        style.crlf = reader->files[reader->first_file].crlf;
+        style.dialect = csv_first_file(reader)->dialect;
+        style.crlf = csv_first_file(reader)->crlf;
     }
     if (request->to == FORMAT_TSV)
         style.dialect.separator = '\t';
@@ -59,7 +58,7 @@ static void set_cell_dialects(Planner *planner, CsvDialect dialect)
         CsvReader *reader = (CsvReader *)reader_strand(planner->reader, strand);
         if (!reader_strand(planner->reader, strand)->is_text)
             continue;
-        reader->output = writes_csv(planner->request) ? dialect : reader->files[reader->first_file].dialect;
+        reader->output = writes_csv(planner->request) ? dialect : csv_first_file(reader)->dialect;
         if (takes_bare_values(planner->request))
             reader->output.quote = CSV_NONE;
     }
@@ -73,7 +72,7 @@ static bool write_heading(Planner *planner, const CsvDialect *dialect, Choice ch
             : NULL;
     /* A bare mark in the header could be taken for the separator when the output is read. */
     bool has_mark = strpbrk(choice.name, "\t;|");
-    if (reader && (!has_mark || reader->files[reader->first_file].dialect.separator == dialect->separator)) {
+    if (reader && (!has_mark || csv_first_file(reader)->dialect.separator == dialect->separator)) {
         if (!csv_reader_heading(reader, choice.field, heading, err))
             return false;
         heading->bytes = (const U8 *)arena_copy(planner->arena, (const char *)heading->bytes, heading->length);
@@ -136,28 +135,21 @@ static bool plan_csv(Planner *planner, Choices choices, TextOutput output, Plan 
         }
     }
     plan->text_output = output;
-    plan->job.writer = text_writer_new(planner->arena, output, headings, count);
+    plan->job.writer = csv_writer_new(planner->arena, output, headings, count);
     return true;
-}
-
-static int name_order(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
 static bool check_keys(Planner *planner, Choices choices, Error *err)
 {
-    const char **names = ARENA_NEW(planner->arena, const char *, choices.count);
+    NameUse *uses = ARENA_NEW(planner->arena, NameUse, choices.count);
     for (size_t i = 0; i < choices.count; i++)
-        names[i] = choices.items[i].name;
-    qsort(names, choices.count, sizeof *names, name_order);
-    for (size_t i = 1; i < choices.count; i++)
-        if (strcmp(names[i - 1], names[i]) == 0)
-            return fail(err, ERROR_USAGE,
-                        "two output columns are named %s, and readers of JSON would keep only one; leave them out with "
-                        "--select, or read the file with --no-header --skip 1",
-                        quoted(names[i]).text);
-    return true;
+        uses[i] = (NameUse){choices.items[i].name, i};
+    const NameUse *repeat = first_repeated_name(uses, choices.count);
+    return !repeat ||
+           fail(err, ERROR_USAGE,
+                "two output columns are named %s, and readers of JSON would keep only one; leave them out with "
+                "--select, or read the file with --no-header --skip 1",
+                quoted(repeat->name).text);
 }
 
 static bool plan_json(Planner *planner, Choices choices, TextOutput output, Plan *plan, Error *err)
@@ -165,9 +157,8 @@ static bool plan_json(Planner *planner, Choices choices, TextOutput output, Plan
     bool has_text = false;
     for (size_t i = 0; i < output.count; i++)
         has_text |= type_is_text(output.columns[i].type);
-    if (has_text && planner->run_start && !planner->group_keys) /* to place text that is not UTF-8 */
-        plan->job.run_ends = (int)program_output(
-            planner->program, program_fold(planner->program, FOLD_LAST, program_row(planner->program), VALUE_TRUE));
+    if (has_text) /* to place text that is not UTF-8 */
+        plan_run_ends(planner, &plan->job);
     if (!check_keys(planner, choices, err))
         return false;
     if (json_writer_new(planner->arena, output, &plan->job.writer, err))

@@ -1,11 +1,5 @@
-/* Fields, of the input and computed: how they are defined, grouped and loaded. */
+/* Fields, of the input and computed: how they are defined and loaded. */
 #include "plan/planner.h"
-
-#include <stdlib.h>
-#include <sys/param.h>
-
-/* Fewer leaves than this are computed one by one, each in a GPU thread's own registers. */
-enum { MIN_GROUP = 16 };
 
 enum {
     MAX_STEPS = 100000,
@@ -75,66 +69,6 @@ bool planner_is_within_limits(const Planner *planner, const Site *site)
     if (program->depth > MAX_CHAINED_STEPS)
         term_refuse(site, "the command is too large: more than %d of its steps wait on one another", MAX_CHAINED_STEPS);
     return planner_is_sound(planner);
-}
-
-typedef struct {
-    const Planner *planner;
-    const FieldList *lists;
-    size_t list_count;
-} Sorting;
-
-static size_t item_at(FieldList list, size_t place)
-{
-    return list.items[list.count == 1 ? 0 : place];
-}
-
-static int kind_order(const Sorting *sorting, size_t left, size_t right)
-{
-    for (const FieldList *list = sorting->lists; list < sorting->lists + sorting->list_count; list++) {
-        uint64_t a = sorting->planner->traits[item_at(*list, left)].kind,
-                 b = sorting->planner->traits[item_at(*list, right)].kind;
-        if (a != b)
-            return a < b ? -1 : 1;
-    }
-    return 0;
-}
-
-static int place_order(const void *left, const void *right, void *sorting)
-{
-    size_t a = *(const size_t *)left, b = *(const size_t *)right;
-    int order = kind_order(sorting, a, b);
-    return order ? order : (a > b) - (a < b);
-}
-
-Groups planner_group(Planner *planner, const FieldList *lists, size_t list_count)
-{
-    Sorting sorting = {planner, lists, list_count};
-    size_t count = !list_count;
-    for (size_t i = 0; i < list_count; i++)
-        count = MAX(count, lists[i].count);
-    size_t *places = ARENA_NEW(planner->arena, size_t, count);
-    for (size_t i = 0; i < count; i++)
-        places[i] = i;
-    qsort_r(places, count, sizeof *places, place_order, &sorting);
-    Groups groups = {0};
-    for (size_t start = 0, end = 0; start < count; start = end) {
-        while (end < count && !kind_order(&sorting, places[start], places[end]))
-            end++;
-        size_t size = end - start >= MIN_GROUP ? end - start : 1;
-        for (size_t at = start; at < end; at += size)
-            *ARENA_PUSH(planner->arena, groups.groups, groups.count) = (FieldList){places + at, size};
-    }
-    return groups;
-}
-
-FieldList planner_pick(Planner *planner, FieldList list, FieldList places)
-{
-    if (list.count == 1)
-        return list;
-    FieldList picked = {ARENA_NEW(planner->arena, size_t, places.count), places.count};
-    for (size_t i = 0; i < places.count; i++)
-        picked.items[i] = list.items[places.items[i]];
-    return picked;
 }
 
 static Value load_flags(Planner *planner, FieldList fields, const uint32_t *offsets, bool marks_times)
@@ -210,7 +144,7 @@ static Leaf leaf_for(const Planner *planner, Term term)
 }
 
 /* Loading the fields now finds their type, and any mistake in them. An untyped one can always be text. */
-static void describe_group(Planner *planner, Definition *definition, FieldList places, uint64_t kind)
+static void describe_set(Planner *planner, Definition *definition, FieldList places, uint64_t kind)
 {
     size_t source = definition->sources.count ? item_at(definition->sources, places.items[0]) : NO_FIELD;
     FieldTraits traits = {.definition = definition,
@@ -240,16 +174,16 @@ FieldList planner_define(Planner *planner, Definition definition, const FieldLis
     Definition *kept = ARENA_NEW(planner->arena, Definition, 1);
     *kept = definition;
     kept->first_field = planner->field_count;
-    Groups groups = planner_group(planner, lists, list_count);
+    AlikeSets sets = planner_sort_alike(planner, lists, list_count);
     FieldList defined = {0};
-    for (size_t i = 0; i < groups.count; i++)
-        for (size_t added = 0; added < groups.groups[i].count; added++)
+    for (size_t i = 0; i < sets.count; i++)
+        for (size_t added = 0; added < sets.items[i].count; added++)
             *ARENA_PUSH(planner->arena, defined.items, defined.count) =
                 add_field(planner, (Leaf){0}, (FieldTraits){.definition = kept});
-    for (size_t i = 0; i < groups.count; i++) {
-        planner->kinds += !i || kind_order(&(Sorting){planner, lists, list_count}, groups.groups[i - 1].items[0],
-                                           groups.groups[i].items[0]);
-        describe_group(planner, kept, groups.groups[i], planner->kinds);
+    for (size_t i = 0; i < sets.count; i++) {
+        planner->kinds +=
+            !i || !planner_are_alike(planner, lists, list_count, sets.items[i - 1].items[0], sets.items[i].items[0]);
+        describe_set(planner, kept, sets.items[i], planner->kinds);
     }
     return defined;
 }

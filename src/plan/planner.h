@@ -50,7 +50,7 @@ typedef struct {
 } Scope;
 
 /* A later one hides the names of an earlier one. */
-typedef enum { SCOPE_INPUT, SCOPE_LETS, SCOPE_RESULTS, SCOPE_COUNT } ScopeLevel;
+enum { SCOPE_INPUT, SCOPE_LETS, SCOPE_RESULTS, SCOPE_COUNT };
 
 /* One column that a command adds. */
 typedef struct {
@@ -111,6 +111,28 @@ bool scopes_explain(Arena *arena, const Scope *scopes, size_t count, const char 
 /* The leaves that `names` stand for, in order. `families`, unless NULL, gets for each the place of its name. */
 MUST_CHECK bool planner_find(Planner *planner, NameList names, FieldList *fields, FieldList *families);
 
+/* alike.c */
+
+/* Items that are computed as one array, or a single item. */
+typedef struct {
+    FieldList *items; /* each holds places in the lists that were sorted */
+    size_t count;
+} AlikeSets;
+
+/* Gathers the places where the fields of every list are alike, if there are many. It keeps programs short, however wide
+ * the record. A list of one stands for itself at every place, here and below. */
+AlikeSets planner_sort_alike(Planner *planner, const FieldList *lists, size_t list_count);
+
+bool planner_are_alike(const Planner *planner, const FieldList *lists, size_t list_count, size_t left, size_t right);
+
+static inline size_t item_at(FieldList list, size_t place)
+{
+    return list.items[list.count == 1 ? 0 : place];
+}
+
+/* The items of `list` at `places`. */
+FieldList planner_pick(Planner *planner, FieldList list, FieldList places);
+
 /* planner.c */
 
 Planner planner_make(Arena *arena, const Request *request, const Formulas *formulas, const Job *job, Error *err);
@@ -118,19 +140,6 @@ Planner planner_make(Arena *arena, const Request *request, const Formulas *formu
 /* Each refuses a command that has grown too large, and is false after any error. */
 bool planner_count_leaves(Planner *planner, size_t named);
 bool planner_is_within_limits(const Planner *planner, const Site *site);
-
-/* Items that are computed as one array, or a single item. */
-typedef struct {
-    FieldList *groups; /* each holds places in the lists that were grouped */
-    size_t count;
-} Groups;
-
-/* Groups the places where the fields of every list are alike, if there are many. It keeps programs short, however wide
- * the record. A list of one stands for itself at every place, here and in `planner_pick`. */
-Groups planner_group(Planner *planner, const FieldList *lists, size_t list_count);
-
-/* The items of `list` at `places`. */
-FieldList planner_pick(Planner *planner, FieldList list, FieldList places);
 
 /* Loads `fields`, which are alike. With USE_BITS, a bool is its byte. */
 Term planner_load(Planner *planner, FieldList fields, FieldUse use);
@@ -227,7 +236,7 @@ MUST_CHECK bool plan_read_given(Planner *planner, GivenSide side);
 /* Once the program is finished. */
 MUST_CHECK bool plan_given_record(Planner *planner, GivenSide side, Job *job);
 
-/* The commands, in files of their names. */
+/* The commands, in files of their names; compare and eval are in lets.c. */
 MUST_CHECK bool plan_diff(Planner *planner);
 MUST_CHECK bool plan_flags(Planner *planner);
 MUST_CHECK bool plan_compare(Planner *planner);

@@ -29,7 +29,7 @@ typedef struct Request {
     Primitive primitive;
 
     NameList zip_names;
-    const struct Request *zipped; /* for each of those names: how its file is read, instead of by the next four */
+    const struct Request *zipped; /* for each of those names: how its file is read, in place of `paths` to `csv` */
     NameList paths;               /* at least one */
     Format from;                  /* unset only under --zip */
     bool is_from_guessed;         /* --from was not given */
@@ -51,6 +51,7 @@ typedef struct Request {
     const char *expression;
     bool filter;
     const char *aggregates;
+    const char *isa;
     bool stays_on_cpu;       /* whatever the plan is like, if it has groups */
     bool tallies_neighbours; /* `diff -k` counts the records that are in the run of the one beside them */
 

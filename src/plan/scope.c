@@ -1,4 +1,5 @@
 /* Finds fields by name. */
+#include "base/utf8.h"
 #include "plan/planner.h"
 
 #include <strings.h>
@@ -36,22 +37,12 @@ bool scopes_explain(Arena *arena, const Scope *scopes, size_t count, const char 
     return field_explain(&(FieldIndex){.leaves = all.leaves, .count = all.count}, name, match, err);
 }
 
-/* A message shows each byte that is not UTF-8 by its number, which is at least 80. */
-static bool is_utf8(const char *name)
-{
-    Excerpt shown = quoted(name);
-    for (const char *escape = shown.text; (escape = strchr(escape, '\\')); escape += 2)
-        if (escape[1] == 'x' && escape[2] >= '8')
-            return false;
-    return true;
-}
-
 /* Adds why text input may lack a column that the user can see in it. */
 static void planner_doubt_header(Planner *planner, bool has_guess)
 {
     bool all_utf8 = true;
     for (size_t field = 0; field < planner->input_count; field++)
-        all_utf8 &= is_utf8(planner->fields[field].name);
+        all_utf8 &= utf8_is_valid(planner->fields[field].name);
     if (!all_utf8)
         error_append(planner->err, "; they are not UTF-8, so see --encoding");
     else if (planner->request->csv.no_header)

@@ -22,8 +22,7 @@ const TextTables *plan_text_tables(Arena *arena, const Plan *plan)
 {
     const Job *job = &plan->job;
     TextTables *tables = ARENA_NEW(arena, TextTables, 1);
-    const CsvReader *reader =
-        job->reader->is_text && !job->reader->strand_count ? (const CsvReader *)job->reader : NULL;
+    const CsvReader *reader = job->reader->is_text ? (const CsvReader *)job->reader : NULL;
     if (reader && reader->output.quote != CSV_NONE) /* a device quotes cells where the separator changes */
         csv_tabulate_reader(arena, reader, tables);
     if (plan->text_output.count && !plan->text_output.style.guards_formulas && !prints_best_on_host(plan)) {

@@ -74,3 +74,16 @@ void column_copy(const Column *column, const uint32_t *rows, size_t count, void 
     else
         copy_values(*column, rows, count, out, out_stride, size, false);
 }
+
+bool span_move(uint8_t *slot, const uint8_t *from, Buffer *to, Error *err)
+{
+    Span span;
+    memcpy(&span, slot, sizeof span);
+    if (to->size + span.length > UINT32_MAX)
+        return fail(err, ERROR_DATA, "the rows within --lag, or within one batch, hold more than 4 GiB of text");
+    if (span.length && !buffer_append(to, from + span.offset, span.length, err))
+        return false;
+    span.offset = span.length ? (U32)(to->size - span.length) : 0;
+    memcpy(slot, &span, sizeof span);
+    return true;
+}

@@ -1,6 +1,7 @@
 /* record/column.h: one leaf of many records, read where it lies. */
 #pragma once
 
+#include "base/buffer.h"
 #include "values.h"
 
 #include <stddef.h>
@@ -28,3 +29,6 @@ static inline STRING span_text(const uint8_t *field, const uint8_t *text)
 /* Copies `count` values to `out`, `out_stride` bytes apart: those of the listed `rows`, or the first if that is NULL.
  */
 void column_copy(const Column *column, const uint32_t *rows, size_t count, void *out, size_t out_stride);
+
+/* Points the Span at `slot` at a copy of its text, made at the end of `to`. */
+MUST_CHECK bool span_move(uint8_t *slot, const uint8_t *from, Buffer *to, Error *err);

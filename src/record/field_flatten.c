@@ -74,7 +74,7 @@ bool field_tree_flatten(Arena *arena, Arena *scratch, Field *top, Layout *layout
 {
     if (!field_tree_arrange(scratch, top, culprit, err))
         return false;
-    const Extent *whole = &top->element;
+    const Footprint *whole = &top->element;
     layout->leaves = ARENA_NEW(arena, Leaf, whole->leaf_count);
     layout->leaf_count = 0;
     layout->stride = whole->size;

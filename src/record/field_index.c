@@ -1,14 +1,12 @@
 #include "record/field_index.h"
 
 #include "base/nearest.h"
+#include "base/utf8.h"
 #include "cell_text.h"
 
 #include <ctype.h>
-#include <locale.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <wchar.h>
 #include <wctype.h>
 
 typedef struct {
@@ -27,33 +25,17 @@ static void drop(Trimmed *name, size_t bytes)
     *name = (Trimmed){name->text + bytes, name->length - bytes};
 }
 
-static locale_t utf8_locale; /* if the system has none, it stays 0, and only ASCII letters have a case */
-
-static void load_utf8_locale(void)
-{
-    utf8_locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
-}
-
 /* Takes the first character, and gives it in lower case. A byte that is not UTF-8 equals only itself. */
 static long take_letter(Trimmed *name)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    unsigned char first = (unsigned char)*name->text;
-    long letter = first < 0x80 ? tolower(first) : -first;
-    size_t size = 1;
-    if (first >= 0x80) {
-        pthread_once(&once, load_utf8_locale);
-        locale_t usual = uselocale(utf8_locale);
-        wchar_t wide;
-        size_t read = mbrtowc(&wide, name->text, name->length, &(mbstate_t){0});
-        if (read <= name->length) {
-            letter = towlower(towupper((wint_t)wide)); /* Greek has two small sigmas */
-            size = read;
-        }
-        uselocale(usual);
-    }
-    drop(name, size);
-    return letter;
+    uint8_t first = (uint8_t)*name->text;
+    uint32_t code;
+    size_t length = utf8_read((const uint8_t *)name->text, name->length, &code);
+    drop(name, length ? length : 1);
+    if (length <= 1)
+        return length ? tolower(first) : -first;
+    locale_t locale = utf8_locale();
+    return locale ? towlower_l(towupper_l(code, locale), locale) : code; /* Greek has two small sigmas */
 }
 
 /* Orders `name` and `start` without case, as far as `start` goes. If they agree, `name` is left with the rest. */

@@ -51,23 +51,6 @@ bool field_check_unit(const Field *field, const char *example, Error *err)
     return suggest_units(err);
 }
 
-static int by_name_then_position(const void *left, const void *right)
-{
-    const NameUse *a = left, *b = right;
-    int order = strcmp(a->name, b->name);
-    return order ? order : (a->position > b->position) - (a->position < b->position);
-}
-
-const NameUse *first_repeated_name(NameUse *uses, size_t count)
-{
-    qsort(uses, count, sizeof *uses, by_name_then_position);
-    const NameUse *first = NULL;
-    for (size_t i = 1; i < count; i++)
-        if (strcmp(uses[i - 1].name, uses[i].name) == 0 && (!first || uses[i].position < first->position))
-            first = &uses[i];
-    return first;
-}
-
 static bool check_names_differ(Arena *scratch, const Field *record, Culprit *culprit, Error *err)
 {
     NameUse *uses = ARENA_NEW(scratch, NameUse, record->field_count);
@@ -127,7 +110,7 @@ static uint64_t subscript_bytes(uint64_t count)
 /* Adds a field's leaves and their names to its record's totals. */
 static bool count_leaves(Field *record, const Field *field, Culprit *culprit, Error *err)
 {
-    const Extent *element = &field->element;
+    const Footprint *element = &field->element;
     uint64_t elements = field_element_count(field), leaves = elements * element->leaf_count;
     if (record->element.leaf_count + leaves > MAX_LEAVES)
         return blame(culprit, field, field_is_array(field) ? "count" : NULL, err,
@@ -144,19 +127,19 @@ static bool count_leaves(Field *record, const Field *field, Culprit *culprit, Er
     return true;
 }
 
-static Extent value_extent(const Field *field)
+static Footprint value_extent(const Field *field)
 {
     uint32_t size = field->type == TYPE_STRING ? 0 : type_size(field->type);
     if (field->type == TYPE_CHAR && field->count)
         size = field->text_size ? field->text_size : field->count;
-    return (Extent){.size = size, .align = c_alignment(field->type), .leaf_count = 1};
+    return (Footprint){.size = size, .align = c_alignment(field->type), .leaf_count = 1};
 }
 
 bool field_tree_arrange(Arena *scratch, Field *record, Culprit *culprit, Error *err)
 {
     if (!check_names_differ(scratch, record, culprit, err))
         return false;
-    record->element = (Extent){.align = record->align ? record->align : 1};
+    record->element = (Footprint){.align = record->align ? record->align : 1};
     uint64_t next = 0, end = 0; /* they differ once offsets go backwards */
     for (Field *field = record->fields; field < record->fields + record->field_count; field++) {
         if (!field->fields)

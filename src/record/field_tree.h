@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "record/layout.h"
+#include "record/name_list.h"
 
 enum {
     MAX_DEPTH = 32,            /* records within records, counting the top one */
@@ -16,7 +17,7 @@ typedef struct {
     uint32_t align;
     size_t leaf_count;
     size_t name_bytes; /* of its leaves' names, past the element's own: ".x" and ".y" make 4 */
-} Extent;
+} Footprint;
 
 /* A value, a record, or an array of either. No number here may pass MAX_RECORD_BYTES; 0 means "not declared". */
 typedef struct Field Field;
@@ -40,7 +41,7 @@ struct Field {
     uint32_t align;
     uint32_t size;
 
-    Extent element; /* set by arranging */
+    Footprint element; /* set by arranging */
 };
 
 /* Where a tree is wrong. The message names the field, but only the reader knows how to point into its source. */
@@ -87,10 +88,3 @@ const Field *field_tree_of(Arena *arena, const Layout *layout, Error *err);
 const Field **field_members_in_place(Arena *arena, const Field *record);
 
 /* A name, and the position of its bearer in the order declared. */
-typedef struct {
-    const char *name;
-    size_t position;
-} NameUse;
-
-/* The first use of a name that an earlier position has too, or NULL. Sorts `uses`. */
-const NameUse *first_repeated_name(NameUse *uses, size_t count);

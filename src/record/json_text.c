@@ -1,5 +1,6 @@
 #include "record/json_text.h"
 
+#include "base/utf8.h"
 #include "record/layout.h"
 
 #include <errno.h>
@@ -20,7 +21,7 @@ static void prepend_position(const char *text, const char *at, Error *err)
         if (*text == '\n') {
             line++;
             column = 1;
-        } else if ((*text & 0xC0) != 0x80) {
+        } else if (!utf8_continues(*text)) {
             column++;
         }
     }
@@ -99,10 +100,9 @@ static bool fail_syntax(const char *text, const char *at, Error *err)
 
 bool json_text_parse(const char *text, size_t length, cJSON **root, Error *err)
 {
-    static const char bom[] = "\xEF\xBB\xBF";
     const char *end = text + length;
-    if (strncmp(text, bom, strlen(bom)) == 0)
-        text += strlen(bom);
+    if (strncmp(text, UTF8_BOM, strlen(UTF8_BOM)) == 0)
+        text += strlen(UTF8_BOM);
     const char *stop = text + strlen(text);
     if (stop < end)
         return fail_at(text, stop, err, "a NUL byte; a schema is JSON text in UTF-8");

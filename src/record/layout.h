@@ -54,3 +54,6 @@ bool layout_equals(const Layout *a, const Layout *b);
 /* Gives the leaves, whose sizes are set, the offsets of a flat C struct; sets `stride` and `align`.
  * False if the record would pass MAX_RECORD_BYTES. */
 bool layout_arrange_as_c(Layout *layout);
+
+/* cJSON holds numbers as doubles, and from 2^53 on, two integers can read as one. */
+#define MAX_HEADER_BYTES ((UINT64_C(1) << 53) - 1)

@@ -1,5 +1,6 @@
 #include "record/name_list.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 const char *text_unquote(Arena *arena, const char **cursor)
@@ -47,4 +48,21 @@ bool name_list_add(Arena *arena, NameList *list, const char *text, Error *err)
             return false;
     } while (*text++ == ',');
     return true;
+}
+
+static int by_name_then_position(const void *left, const void *right)
+{
+    const NameUse *a = left, *b = right;
+    int order = strcmp(a->name, b->name);
+    return order ? order : (a->position > b->position) - (a->position < b->position);
+}
+
+const NameUse *first_repeated_name(NameUse *uses, size_t count)
+{
+    qsort(uses, count, sizeof *uses, by_name_then_position);
+    const NameUse *first = NULL;
+    for (size_t i = 1; i < count; i++)
+        if (strcmp(uses[i - 1].name, uses[i].name) == 0 && (!first || uses[i].position < first->position))
+            first = &uses[i];
+    return first;
 }

@@ -19,3 +19,11 @@ MUST_CHECK bool name_read(Arena *arena, const char **cursor, const char *stops, 
 
 /* Adds the names of "a,b,`c,d`" to `list`. */
 MUST_CHECK bool name_list_add(Arena *arena, NameList *list, const char *text, Error *err);
+
+typedef struct {
+    const char *name;
+    size_t position;
+} NameUse;
+
+/* The first use of a name that an earlier position has too, or NULL. Sorts `uses`. */
+const NameUse *first_repeated_name(NameUse *uses, size_t count);

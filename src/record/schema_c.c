@@ -1,5 +1,6 @@
 /* A layout as a C struct, with attributes and members for padding only where the compiler needs telling. */
 #include "base/choice.h"
+#include "base/name_set.h"
 #include "record/c_rules.h"
 #include "record/field_tree.h"
 #include "record/python_string.h"
@@ -7,7 +8,6 @@
 
 #include <ctype.h>
 #include <inttypes.h>
-#include <search.h>
 #include <sys/param.h>
 
 /* Keywords, and the macros of compilers and of the usual headers. */
@@ -31,34 +31,22 @@ static const char *identifier_for(Arena *arena, const char *name)
     return is_reserved(clean) ? arena_printf(arena, "%s_", clean) : clean;
 }
 
-/* The identifiers of one struct. */
-typedef struct {
-    Arena *arena;
-    void *taken; /* a tree of tsearch */
-} Identifiers;
-
 static int text_order(const void *a, const void *b)
 {
     return strcmp(a, b);
 }
 
-static void keep_text(void *text)
-{
-    (void)text;
-}
-
 /* `name` if it is free, or else that with `number` added. */
-static const char *claim(Identifiers *names, const char *name, uint64_t number)
+static const char *claim(NameSet *names, const char *name, uint64_t number)
 {
-    while (tfind(name, &names->taken, text_order))
+    while (name_set_has(names, name))
         name = arena_printf(names->arena, "%s_%" PRIu64, name, number);
-    if (!tsearch(name, &names->taken, text_order))
-        names->arena->exhausted();
+    name_set_add(names, name);
     return name;
 }
 
 /* Names that C takes as they are get the first choice. */
-static const char **name_members(Identifiers *names, const Field **members, size_t count)
+static const char **name_members(NameSet *names, const Field **members, size_t count)
 {
     const char **chosen = ARENA_NEW(names->arena, const char *, count);
     for (size_t i = 0; i < count; i++)
@@ -93,7 +81,7 @@ static Placing placing_of(const Field *field)
     return placing;
 }
 
-static void print_padding(Identifiers *names, uint64_t from, uint64_t to, uint32_t align, int indent, FILE *out)
+static void print_padding(NameSet *names, uint64_t from, uint64_t to, uint32_t align, int indent, FILE *out)
 {
     if (c_align_up(from, align) != to)
         fprintf(out, "%*suint8_t %s[%" PRIu64 "];\n", indent, "",
@@ -128,7 +116,7 @@ static void print_struct(Arena *arena, const Field *record, const char *tag, int
         [TYPE_I64] = "int64_t",  [TYPE_F16] = "uint16_t", [TYPE_BF16] = "uint16_t", [TYPE_F32] = "float",
         [TYPE_F64] = "double",   [TYPE_CHAR] = "char"};
     Placing placing = placing_of(record);
-    Identifiers names = {arena, NULL};
+    NameSet names = {.arena = arena, .order = text_order};
     const Field **members = field_members_in_place(arena, record);
     const char **identifiers = name_members(&names, members, record->field_count);
     fputs(placing.is_packed ? "struct __attribute__((packed)) " : "struct ", out);
@@ -153,7 +141,7 @@ static void print_struct(Arena *arena, const Field *record, const char *tag, int
     }
     print_padding(&names, end, record->element.size, placing.align, indent + 4, out);
     fprintf(out, "%*s}", indent, "");
-    tdestroy(names.taken, keep_text);
+    name_set_free(&names);
 }
 
 bool schema_print_c(Arena *arena, const Layout *layout, FILE *out, Error *err)

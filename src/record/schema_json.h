@@ -4,9 +4,6 @@
 #include "base/arena.h"
 #include "record/layout.h"
 
-/* cJSON holds numbers as doubles, and from 2^53 on, two integers can read as one. */
-#define MAX_HEADER_BYTES ((UINT64_C(1) << 53) - 1)
-
 /* The value of the key `format`; NULL for FORMAT_UNSET. */
 const char *schema_format_name(Format format);
 

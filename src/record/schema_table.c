@@ -6,6 +6,7 @@
  *          4     4  i32 big-endian  value
  *     record size 8, alignment 4, header bytes 0
  */
+#include "base/utf8.h"
 #include "record/schema.h"
 #include "record/schema_json.h"
 
@@ -52,11 +53,12 @@ static void print_row(const Table *table, const char *offset, const char *size, 
 {
     fprintf(table->out, "%*s  %*s  %-*s  ", table->offset_width, offset, table->size_width, size, table->type_width,
             type);
-    for (const unsigned char *byte = (const unsigned char *)name; *byte; byte++) {
-        if (*byte < ' ' || *byte == 0x7F)
-            fprintf(table->out, "\\x%02X", *byte);
-        else
-            fputc(*byte, table->out);
+    for (const uint8_t *at = (const uint8_t *)name, *end = at + strlen(name); at < end;) {
+        size_t length = utf8_printable_length(at, (size_t)(end - at));
+        fwrite(at, 1, length, table->out);
+        at += length;
+        if (!length)
+            fprintf(table->out, "\\x%02X", *at++);
     }
     fputc('\n', table->out);
 }

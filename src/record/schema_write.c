@@ -37,8 +37,6 @@ static RecordKeys choose_record_keys(const Layout *layout)
 
 static bool check_expressible(const Layout *layout, Error *err)
 {
-    if (layout->header_bytes > MAX_HEADER_BYTES)
-        return fail(err, ERROR_USAGE, "a schema cannot have more than %" PRIu64 " header bytes", MAX_HEADER_BYTES);
     for (size_t i = 0; i < layout->leaf_count; i++) {
         const Leaf *leaf = &layout->leaves[i];
         if (!*leaf->name)

@@ -1,5 +1,5 @@
 /* read_quota MEMBERSHIP MOUNTS: the cores that seam would allow itself under those made-up control groups. */
-#include "cpu/quota.h"
+#include "base/cores.h"
 
 #include <stdio.h>
 

@@ -1,4 +1,4 @@
-/* format/text_writer.h: CSV and its relatives. */
+/* format/text_style.h: what the writers of CSV, JSON Lines and tables are made from. */
 #pragma once
 
 #include "format/cell_value.h"
@@ -22,9 +22,6 @@ typedef struct {
     const OutputColumn *columns;
     size_t count;
 } TextOutput;
-
-/* The columns are borrowed. `headings` are finished cells; with none there is no header. */
-Writer *text_writer_new(Arena *arena, TextOutput output, const STRING *headings, size_t heading_count);
 
 /* Whether the text is a number, plainly or with the style's marks. */
 static inline bool text_is_number(const TextStyle *style, STRING text)

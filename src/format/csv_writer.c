@@ -1,6 +1,7 @@
-#include "format/text_tiles.h"
+#include "format/csv_writer.h"
 
 #include "base/inline.h"
+#include "format/text_tiles.h"
 
 enum { ROW_END_BYTES = sizeof "\"\"\r\n", SHORT_CELL = 16, MEDIUM_CELL = BUFFER_SLACK, FEW_COLUMNS = 3 };
 
@@ -97,7 +98,7 @@ static STRING join_headings(Arena *arena, const TextStyle *style, const STRING *
     return (STRING){(const U8 *)start, count ? (size_t)(end_row(style, start, end - 1) - start) : 0};
 }
 
-Writer *text_writer_new(Arena *arena, TextOutput output, const STRING *headings, size_t heading_count)
+Writer *csv_writer_new(Arena *arena, TextOutput output, const STRING *headings, size_t heading_count)
 {
     TextStyle style = output.style;
     const char *number_bytes = style.decimal_comma ? "0123456789+-.einfa:TZ," : "0123456789+-.einfa:TZ";

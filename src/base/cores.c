@@ -1,11 +1,14 @@
-#include "cpu/quota.h"
+#include "base/cores.h"
 
 #include <limits.h>
+#include <pthread.h>
+#include <sched.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 /* The number at `place` in a file of one line; 0 if there is none, as in "max 100000". */
 static long long number_in(const char *folder, const char *name, int place)
@@ -63,4 +66,22 @@ unsigned quota_cores(const char *membership, const char *mounts)
     if (file)
         fclose(file);
     return least;
+}
+
+static unsigned cores;
+
+static void count_cores(void)
+{
+    cpu_set_t allowed;
+    long online =
+        sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : sysconf(_SC_NPROCESSORS_ONLN);
+    unsigned quota = quota_cores("/proc/self/cgroup", "/sys/fs/cgroup");
+    cores = MIN((unsigned)online, quota);
+}
+
+unsigned machine_cores(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, count_cores);
+    return cores;
 }

@@ -1,0 +1,91 @@
+/* Which names in a command must be columns of its input. */
+#include "plan/formulas.h"
+
+#include "base/choice.h"
+#include "base/name_set.h"
+#include "record/field_index.h"
+
+#include <strings.h>
+
+typedef struct {
+    Arena *arena;
+    const Request *request;
+    NameSet lets, renamed; /* the lets that are defined by now, and those of --as */
+    NameList found;
+} Search;
+
+static int name_order(const void *a, const void *b)
+{
+    return strcasecmp(a, b);
+}
+
+/* Whether it is one of `names`, or an element of one. */
+static bool is_among(const Search *search, const char *name, const NameSet *names)
+{
+    const char *array = arena_copy(search->arena, name, (size_t)(field_subscript(name) - name));
+    return name_set_has(names, name) || name_set_has(names, array);
+}
+
+/* Leaving out a column by mistake only makes the header less sure to be found. */
+static bool may_be_result(const Search *search, const char *name)
+{
+    static const struct {
+        const char *names, *suffixes;
+    } results[] = {[PRIMITIVE_DIFF] = {NULL, "diff"},     [PRIMITIVE_FLAGS] = {"head|tail|run", NULL},
+                   [PRIMITIVE_COMPARE] = {"match", NULL}, [PRIMITIVE_RUNS] = {"row|length", AGGREGATES},
+                   [PRIMITIVE_SCAN] = {NULL, "scan"},     [PRIMITIVE_EVAL] = {NULL, NULL}};
+    const Request *request = search->request;
+    const char *names = results[request->primitive].names, *suffixes = results[request->primitive].suffixes;
+    const char *stem = arena_copy(search->arena, name, (size_t)(field_subscript(name) - name)),
+               *suffix = strrchr(stem, '_');
+    return is_among(search, name, &search->renamed) || (request->row_number && strcmp(name, "row") == 0) ||
+           (names && choice_find(names, stem) >= 0) || (suffixes && suffix && choice_find(suffixes, suffix + 1) >= 0);
+}
+
+static void want_names(Search *search, NameList names, bool sees_results)
+{
+    for (size_t i = 0; i < names.count; i++)
+        if (!is_among(search, names.names[i], &search->lets) &&
+            !(sees_results && may_be_result(search, names.names[i])))
+            *ARENA_PUSH(search->arena, search->found.names, search->found.count) = names.names[i];
+}
+
+static void want_fields(Search *search, Expressions expressions, bool sees_results)
+{
+    for (const Expression **each = expressions.items; expressions.count--; each++) {
+        for (size_t i = 0; i < (*each)->node_count; i++) {
+            const Node *node = (*each)->nodes[i];
+            const char *name = node->kind == NODE_FIELD ? node_field_name(search->arena, node, NULL) : NULL;
+            /* Comparing with null gives nothing, so there it must be a column. */
+            if (name && (!node_may_be_null(node) ||
+                         ((*each)->node_count == 3 && !(*each)->option && node_is_comparison((*each)->root->kind))))
+                want_names(search, (NameList){&name, 1}, sees_results);
+        }
+    }
+}
+
+NameList formulas_input_names(Arena *arena, const Request *request, const Formulas *formulas)
+{
+    NameSet empty = {.arena = arena, .order = name_order};
+    Search search = {.arena = arena, .request = request, .lets = empty, .renamed = empty};
+    const Expression *comparison = formulas->comparison;
+    for (size_t i = 0; i < request->as.count; i++)
+        name_set_add(&search.renamed, request->as.names[i]);
+    for (size_t i = 0; i < formulas->lets.count; i++) {
+        want_fields(&search, (Expressions){formulas->lets.items + i, 1}, true);
+        name_set_add(&search.lets, formulas->let_names.names[i]);
+    }
+    want_names(&search, request->by, false);
+    want_names(&search, request->keys, false);
+    want_names(&search, request->fields, false);
+    want_names(&search, formulas->aggregated, false);
+    want_fields(&search, (Expressions){&comparison, comparison != NULL}, false);
+    want_fields(&search, formulas->when, false);
+    want_fields(&search, formulas->whiles, false);
+    want_fields(&search, formulas->where, true);
+    if (!search.found.count || request->primitive == PRIMITIVE_NONE) /* the least sure, so only for want of others */
+        want_names(&search, request->select, true);
+    name_set_free(&search.lets);
+    name_set_free(&search.renamed);
+    return search.found;
+}
