@@ -164,20 +164,22 @@ writes() {
 }
 
 @test "formats that seam does not have are refused by name, unless the name misleads" {
-    local name message
-    while IFS='|' read -r name message; do
-        printf '\xD0\xCF\x11\xE0' >"$name"
+    local name magic message
+    while IFS='|' read -r name magic message; do
+        printf %b "$magic" >"$name"
         refuses 2 "$name: seam does not read $message" seam convert "$name"
-        refuses 2 "$name: seam does not write" seam convert -o "$name" <<<a
+        refuses 0 "note: seam does not write *$name is text" seam convert -o "$name" <<<a
+        prints a seam convert "$name"
     done <<'END'
-in.parquet|Parquet files; export
-in.XLSX|Excel workbooks; save the sheet as CSV
-in.xls|Excel
-in.npz|.npz archives
-in.zip|zip archives*unzip -p
-in.csv.bz2|bzip2*bzcat
-in.csv.xz|xz*xzcat
+in.parquet|PAR1|Parquet files; export
+in.XLSX|PK\x03\x04|Excel workbooks; save the sheet as CSV
+in.xls|\xD0\xCF\x11\xE0|Excel
+in.npz|PK\x03\x04|.npz archives
+in.zip|PK\x03\x04|zip archives*unzip -p
+in.csv.bz2|BZh9|bzip2*bzcat
+in.csv.xz|\xFD7zXZ|xz*xzcat
 END
+    printf 'PK\3\4' >in.zip
     prints 4 seam convert --from bin -t x:u8 --count in.zip
     printf 'a\tb\n1\t2\n' >peaks.xls
     prints 1 seam convert --count peaks.xls

@@ -48,5 +48,11 @@ needs_pretend_gpu() {
 }
 
 needs_memory_cap() {
-    ! is_sanitized && [ "${SEAM_BACKEND:-}" != cuda ] || skip "ASan and CUDA map more than the cap"
+    ! is_sanitized || skip "ASan maps more than the cap"
+    [ "${SEAM_BACKEND:-}" != cuda ] || skip "CUDA maps more than the cap"
+}
+
+# repeated TEXT COUNT
+repeated() {
+    TEXT=$1 LC_ALL=C awk -v count="$2" 'BEGIN { while (count--) printf "%s", ENVIRON["TEXT"] }'
 }

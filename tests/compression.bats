@@ -181,3 +181,9 @@ declare -gA FORMAT=([gz]=gzip [zst]=zstd)
         unpack log.bin.$kind | cmp - <(printf 'H\x01\x03\x05tail')
     done
 }
+
+@test "a schema is written plain under any name, so that -s can read it" {
+    lines_of in.csv x 7
+    seam convert in.csv -o out.bin --schema-out layout.gz
+    prints 'x / 7' seam convert -s layout.gz out.bin
+}

@@ -4,10 +4,7 @@
 
 load common
 
-# repeated TEXT COUNT
-repeated() {
-    TEXT=$1 LC_ALL=C awk -v count="$2" 'BEGIN { while (count--) printf "%s", ENVIRON["TEXT"] }'
-}
+
 
 # table TOP ROWS: printf formats. in.csv has the rows once, and large.csv so often that it is cut into shares.
 table() {
@@ -146,7 +143,8 @@ END
     table 't\n' '2024/03/01\n2024/02/29 23:59:59.5\n2024/3/2 9:05\n2024/03/01T01:00+01:00\n'
     reads device '0 / -0.5 / 119100 / 0' "${SECONDS_ON[@]}"
     reads device '0 / -0.5 / 119100 / 0' "${SECONDS_ON[@]}" -t 't:timestamp(ms)'
-    prints 1 seam compare 't > "2024/03/01"' --count in.csv
+    prints 1 seam compare 't > "2024-03-01"' --count in.csv
+    prints 1 seam compare 't > "2024/03/01"' -t 't:timestamp(ms)' --count in.csv
     prints 't_diff / 86400' seam diff -f t --before t=2024/02/29 --limit 1 --only in.csv
     for cell in 2024/02/30 2024/13/01 2024/03-01 2024-03/01 2024/003/01; do
         lines_of in.csv t "$cell"
@@ -171,18 +169,64 @@ END
     done
 }
 
-@test "under a --time-format of digits alone, a cell of that many is a time or an error" {
-    table 't,note,x\n' '20240301,the first note,5\n20240229,the second note,20240\n'
-    reads host '2024-03-01T00:00:00Z,5 / 2024-02-29T00:00:00Z,20240' eval -e 'y=t + 0' -e 'z=x + 0' --only \
-        --time-format %Y%m%d
-    prints 'x_diff / "" / 20235' seam diff --only --time-format %Y%m%d in.csv
-    prints 'y / 1 / 29' seam eval -e 'y=t % 100' --only --time-format %Y%m%d in.csv
-    prints 't_diff / "" / -72' seam diff -f t -t t:i32 --only --time-format %Y%m%d in.csv
-    rejects 'both as a number and as a time' diff -f t --where 't % 100 == 1' --time-format %Y%m%d
-    lines_of in.csv t 20240231
-    rejects '"20240231" is not a valid time*-t' diff -f t --time-format %Y%m%d
+@test "a --time-format of digits alone is for declared columns, and other numbers stay numbers" {
+    table 't,note,x\n' '20240301,the first note,20240101\n20240229,the second note,20240201\n'
+    refuses 2 "look like numbers*-t 'NAME:timestamp(s)'" seam diff -f t --time-format %Y%m%d in.csv
+    format=(--time-format %Y%m%d -t 't:timestamp(d)' --only)
+    reads host '0,20240101 / -86400,20240201' eval -e 'y=t - "20240301"' -e 'z=x + 0' "${format[@]}"
+    prints 't_diff,x_diff / "", / -86400,100' seam diff -f t,x "${format[@]}" in.csv
+    prints 'x_diff / "" / 100' seam diff "${format[@]}" in.csv
     for cell in 20240231 2024111; do
         lines_of in.csv t "$cell"
         rejects 'not a valid time' diff -f t -t 't:timestamp(d)' --time-format %Y%m%d
     done
+}
+
+@test "a padded title that no column shows up gets a note, and a header with an unnamed index is no title" {
+    lines_of in.csv 'My report,,' ,, a,b,c 1,2,3
+    refuses 0 'note: in.csv:1: this is read as the header; if it is a title, use --skip 2' seam convert --count in.csv
+    refuses 0 'note: in.csv:1: *--skip 2' seam schema --to table in.csv
+    prints 1 seam convert --count --skip 2 in.csv
+    lines_of in.csv a,b, 1,2,3
+    prints 1 seam convert --count in.csv
+    lines_of in.csv ,temp,rain 0,10,1.5 1,12,2.5
+    refuses 2 'no column is named "0"' seam diff -f 0 in.csv
+    lines_of in.csv ,People, land,2019,2020 a,5,7
+    prints 'y / 2' seam eval -e 'y=`2020` - `2019`' --only in.csv
+}
+
+@test "a line that names the separator is obeyed" {
+    lines_of in.csv sep=, 'a;b,c' '1;5,2'
+    prints '{"a;b":"1;5","c":"2"}' seam convert --to jsonl in.csv
+}
+
+@test "text that is padded with NULs is not taken for binary" {
+    printf 'name\nab\0\0\0\0\0\0\ncd\0\0\0\0\0\0\n' >in.csv
+    prints 2 seam runs --count in.csv
+}
+
+@test "a quoted date that is only text is not silently put in order" {
+    lines_of in.csv t '15/01/2024 10:00' '01/03/2024 10:00'
+    refuses 0 'note: "01/02/2024" is compared as text*--time-format' seam compare 't > "01/02/2024"' in.csv
+    for date in 01/02/2024 '31/02/2024 10:00' '01/02/24 10:00'; do
+        refuses 2 "\"$date\" is not a time in --time-format" \
+            seam compare "\"$date\" < t" --time-format '%d/%m/%Y %H:%M' in.csv
+    done
+    prints 2 seam compare 't > "0.0.0.10"' --count in.csv
+}
+
+@test "beside an untyped cell, a quoted date with slashes is text" {
+    lines_of in.csv d,x 2024/03/01,1 NA,2 ,3
+    prints 'match / 1 / 0 / ""' seam compare 'd == "2024/03/01"' --only in.csv
+    prints 'y / 2024/03/01 / 2024/01/01 / 2024/01/01' seam eval -e 'y=coalesce(d, "2024/01/01")' --only in.csv
+    refuses 0 'note: "2024/03/02" is compared as text*ISO 8601' seam compare 'd < "2024/03/02"' in.csv
+}
+
+@test "names that are not UTF-8, or hold controls, are shown as escapes, and kept out of JSON" {
+    printf 'a\xC2\x9Bb\n1\n' >in.csv
+    seam schema in.csv | grep -F 'a\xC2\x9Bb'
+    refuses 2 'the columns are "a\\xC2\\x9Bb"; if' seam diff -f nope in.csv
+    { repeated n 100 && printf '\xE9\n1\n'; } >in.csv
+    refuses 2 'not UTF-8, so see --encoding' seam diff -f nope in.csv
+    refuses 1 'is not UTF-8*--encoding' seam schema --to json in.csv
 }

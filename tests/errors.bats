@@ -68,8 +68,8 @@ fails() {
     fails 1 'in.csv:3: *64 MiB' diff -f x in.csv
 }
 
-# capped SOURCE ARGUMENT...: seam, with little memory and time, on what the shell command SOURCE writes.
-capped() {
+# fed_by SOURCE ARGUMENT...: seam, with little memory and time, on what the shell command SOURCE writes.
+fed_by() {
     (
         is_sanitized || ulimit -v 400000
         exec timeout 120 seam "${@:2}" --backend cpu --threads 1 < <(bash -c "$1" 2>/dev/null)
@@ -78,17 +78,17 @@ capped() {
 
 @test "a row, a comment or a title without end is refused in bounded memory" {
     endless="tr '\\0' a </dev/zero"
-    refuses 1 '<stdin>:2: *64 MiB*quote' capped "printf 'x,y\\n\"'; yes 1,2" convert
-    refuses 1 '<stdin>:1: *64 MiB' capped "$endless" convert
-    refuses 1 '<stdin>:1: *64 MiB' capped "$endless" convert --skip 1
-    refuses 1 '<stdin>:3: *64 MiB' capped "printf 'x\\n1\\n#'; $endless" convert --comment '#'
-    refuses 2 'no column is named "x"*--skip' capped 'yes title' diff -f x
-    refuses 2 'no column is named "x"*--skip' capped 'echo title; yes "#$(seq -s " " 300)"' diff -f x --comment '#'
+    refuses 1 '<stdin>:2: *64 MiB*quote' fed_by "printf 'x,y\\n\"'; yes 1,2" convert
+    refuses 1 '<stdin>:1: *64 MiB' fed_by "$endless" convert
+    refuses 1 '<stdin>:1: *64 MiB' fed_by "$endless" convert --skip 1
+    refuses 1 '<stdin>:3: *64 MiB' fed_by "printf 'x\\n1\\n#'; $endless" convert --comment '#'
+    refuses 2 'no column is named "x"*--skip' fed_by 'yes title' diff -f x
+    refuses 2 'no column is named "x"*--skip' fed_by 'echo title; yes "#$(seq -s " " 300)"' diff -f x --comment '#'
 }
 
 @test "a row may have 262,144 cells, and no more" {
-    prints 0 capped 'seq -s, 262144' convert --count
-    refuses 1 '<stdin>:1: *262145 cells; the limit is 262144' capped 'seq -s, 262145' convert
+    prints 0 fed_by 'seq -s, 262144' convert --count
+    refuses 1 '<stdin>:1: *262145 cells; the limit is 262144' fed_by 'seq -s, 262145' convert
 }
 
 @test "text in a wider encoding is told the --encoding that reads it" {

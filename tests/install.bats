@@ -81,6 +81,11 @@ works_from() (
     prints stage/opt/bin/other find stage ! -type d -o -name '*seam*'
 }
 
+@test "a tilde in PREFIX is the home folder, whatever the shell" {
+    HOME=$PWD in_tree install 'PREFIX=~/.local'
+    [ -x .local/bin/seam ]
+}
+
 @test "the tarball holds the last commit, and is the same whenever and wherever it is made" {
     needs git
     publish

@@ -11,11 +11,6 @@ capped() (
     exec timeout 120 seam "${@:2}"
 )
 
-# repeated COUNT TEXT
-repeated() {
-    awk -v count="$1" -v text="$2" 'BEGIN { while (count--) printf "%s", text }'
-}
-
 # numbered COUNT TEXT: sets `words` to TEXT with each @ as 1, 2 ... COUNT, and each # as one less.
 numbered() {
     mapfile -t words < <(awk -v count="$1" -v text="$2" 'BEGIN { for (i = 1; i <= count; i++) {
@@ -32,15 +27,15 @@ wide() {
     refuses 2 'count*67108864' capped 60 schema -t 'a:u8[1000000000000000000]'
     refuses 2 '262144 leaves' capped 60 schema -t 'a:u8[67108864]'
     refuses 2 '64 MiB' capped 60 schema -t 'a:char[67108864],b:u8'
-    refuses 2 '262144 leaves' capped 60 schema -s <(repeated 30 '{"name":"a","count":2,"fields":[' | sed 's/"count":2,//' &&
-        echo '{"name":"a","type":"u8"}' && repeated 30 ']}')
+    refuses 2 '262144 leaves' capped 60 schema -s <(repeated '{"name":"a","count":2,"fields":[' 30 | sed 's/"count":2,//' &&
+        echo '{"name":"a","type":"u8"}' && repeated ']}' 30)
 }
 
 @test "a schema without end, or without bottom, is refused" {
     refuses 2 '64 MiB' capped 200 schema -s <(yes '{"fields":')
     refuses 2 '64 MiB' capped 200 schema -s /dev/zero
-    refuses 2 '1000 levels' capped 60 schema -s <(repeated 100000 '[')
-    refuses 2 '32 levels' capped 60 schema -s <(repeated 400 '{"name":"a","fields":[' && repeated 400 ']}')
+    refuses 2 '1000 levels' capped 60 schema -s <(repeated '[' 100000)
+    refuses 2 '32 levels' capped 60 schema -s <(repeated '{"name":"a","fields":[' 400 && repeated ']}' 400)
 }
 
 @test "a distance past the limit is refused, and the greatest costs nothing on a short file" {
@@ -56,9 +51,9 @@ wide() {
 @test "an expression that nests too deep is refused, however it nests" {
     lines_of in.csv x 1
     for opening in '(' - '!' 'x[' 'x+' 'x<'; do
-        refuses 2 'more than 1000 deep' capped 60 eval -e "y=$(repeated $((100000 / ${#opening})) "$opening")x" in.csv
+        refuses 2 'more than 1000 deep' capped 60 eval -e "y=$(repeated "$opening" $((100000 / ${#opening})))x" in.csv
     done
-    refuses 2 '10000 arguments' capped 60 eval -e "y=max($(repeated 60000 x,)x)" in.csv
+    refuses 2 '10000 arguments' capped 60 eval -e "y=max($(repeated x, 60000)x)" in.csv
 }
 
 @test "lets that double at each step are refused, unless their halves are the same" {
@@ -75,14 +70,14 @@ wide() {
     lines_of in.csv a0 1
     numbered 10001 '--let=a@=a0'
     refuses 2 'at most 10000' capped 60 eval "${words[@]}" in.csv
-    numbered 12 "--let=a@=$(repeated 900 '!')a#"
+    numbered 12 "--let=a@=$(repeated '!' 900)a#"
     refuses 2 'more than 10000 of its steps' capped 60 eval "${words[@]}" in.csv
     prints 'a11 / 1' capped 60 convert "${words[@]:0:11}" --select a11 --threads 1 in.csv
 }
 
 @test "a wide array that is named again and again is refused" {
     touch in.bin
-    names=$(repeated 20000 v,)v
+    names=$(repeated v, 20000)v
     refuses 2 '2097152 fields' capped 200 flags -t 'v:u8[1000]' -k "$names" in.bin
     refuses 2 '2097152 fields' capped 200 convert -t 'v:u8[1000]' --select "$names" in.bin
     refuses 2 '2097152 fields' capped 200 convert -t 'v:u8[1000]' -e "y=max(${names:0:9999})" in.bin

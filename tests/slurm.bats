@@ -171,6 +171,38 @@ parts_run() {
     [ ! -e out.csv ]
 }
 
+@test "a second run on the same OUT is refused, and leaves the first alone" {
+    needs_slurm
+    lines_of fail-0 'touch begun; until [ -e go ]; do sleep 0.1; done'
+    spread -o out.csv diff -f x in.csv 3>&- &
+    timeout 60 sh -c 'until [ -e begun ]; do sleep 0.1; done'
+    SLURM_JOB_ID=1 PATH=$PWD/bin:$PATH run seam-slurm -o out.csv diff -f x in.csv
+    touch go
+    wait $!
+    [[ $status == 3 && $output == *'another seam-slurm is writing out.csv' ]]
+    cmp expected out.csv
+}
+
+@test "--schema-out is put in place with OUT, or not at all" {
+    needs_slurm
+    echo old >out.json
+    spread -o out.bin diff -f x --only --schema-out out.json in.csv
+    prints 'x_diff / 0 / 1 / 3' seam convert -s out.json --limit 3 out.bin
+    echo old >out.json
+    echo late >>in.csv
+    run -1 spread -o out.bin diff -f x --schema-out=out.json in.csv
+    [[ $(<out.json) == old && ! -e out.bin.seam-parts ]]
+}
+
+@test "it runs as a batch job, and from a step of one task" {
+    needs_slurm
+    in_cluster sbatch --quiet -n 2 -c 1 "$(command -v seam-slurm)" -o batch.csv diff -f x in.csv
+    in_cluster timeout 60 srun --quiet --exclusive -n 1 seam-slurm -o step.csv diff -f x in.csv
+    timeout 60 sh -c 'until [ -e batch.csv ]; do sleep 0.1; done'
+    cmp expected batch.csv
+    cmp expected step.csv
+}
+
 @test "seam-slurm refuses what it cannot do, before it starts a task" {
     # rejects CODE PATTERN ARGS...
     rejects() {
@@ -180,7 +212,10 @@ parts_run() {
     run -0 seam-slurm --help
     [[ $output == Usage:*--parts*--tries* ]]
     SLURM_JOB_ID='' rejects 2 'salloc or sbatch' -o out.csv diff in.csv
+    seam-slurm -o out.csv diff --help | cmp - <(seam diff --help)
     export SLURM_JOB_ID=1
+    SLURM_STEP_NUM_TASKS=2 rejects 2 'without srun' -o out.csv diff in.csv
+    rejects 2 'both name' -o out.csv diff --schema-out ./out.csv in.csv
     rejects 2 'no command' -o out.csv
     rejects 2 'with -o, before COMMAND' diff in.csv -o out.csv
     rejects 2 '-o needs a value' -o

@@ -168,8 +168,8 @@ load common
 @test "--time-format reads each conversion, whatever TZ and the locale say" {
     while IFS='|' read -r format cell time; do
         lines_of in.csv 'n;t' "1;$cell"
-        TZ=America/New_York LC_ALL=de_DE.UTF-8 prints "y / $time" \
-            seam eval -e 'y=t + 0' --only --time-format "$format" in.csv
+        prints "y / $time" env TZ=America/New_York LC_ALL=de_DE.UTF-8 \
+            seam eval -e 'y=min(t, "9999-01-01")' --only -t 'n:timestamp(s)' --time-format "$format" in.csv
     done <<'END'
 %m/%d/%Y %H:%M|03/10/2024 02:30|2024-03-10T02:30:00Z
 %-d.%-m.%y|1.3.69|1969-03-01T00:00:00Z

@@ -98,6 +98,24 @@ static bool dispatch(Arena *arena, int argc, char **argv, Error *err)
     return command->run(arena, &options, err);
 }
 
+/* File names are printed as given, but must not break the line or steer the terminal. */
+static void print_message(const char *label, Error *err)
+{
+    for (char *byte = err->message; *byte; byte++)
+        if ((unsigned char)*byte < ' ' || *byte == '\x7F')
+            *byte = '?';
+    fprintf(stderr, "seam: %s%s\n", label, err->message);
+}
+
+void print_note(const char *note)
+{
+    Error text = {0};
+    if (!note)
+        return;
+    error_append(&text, "%s", note);
+    print_message("note: ", &text);
+}
+
 static void exit_for_lack_of_memory(void)
 {
     sink_abandon_all();
@@ -116,11 +134,7 @@ int seam_main(int argc, char **argv)
                   strerror(errno));
     if (ok)
         return 0;
-    /* File names are printed as given, but must not break the line or steer the terminal. */
-    for (char *byte = err.message; *byte; byte++)
-        if ((unsigned char)*byte < ' ' || *byte == '\x7F')
-            *byte = '?';
     if (err.kind != ERROR_CLOSED_PIPE)
-        fprintf(stderr, "seam: %s\n", err.message);
+        print_message("", &err);
     return (int)err.kind;
 }

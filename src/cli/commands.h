@@ -36,3 +36,6 @@ MUST_CHECK bool open_backend(Arena *arena, const Options *options, const Plan *p
 
 void print_overview(void);
 void print_help(const Command *command);
+
+/* A doubt that does not stop the run, on standard error. NULL is none. */
+void print_note(const char *note);

@@ -30,29 +30,31 @@ size_t peek_at_file(const char *path, void *out, size_t size)
 }
 
 typedef struct {
-    const char *extension, *what, *way_out;
-    const char *magic; /* where text often has the name too */
+    const char *extension, *magic, *what, *way_out;
 } Foreign;
 
 /* The format that the name shows, if it is one that seam neither reads nor writes. */
 static const Foreign *foreign_format(const char *path)
 {
     static const Foreign foreign[] = {
-        {".parquet", "Parquet files", "export it as CSV", NULL},
-        {".xlsx", "Excel workbooks", "save the sheet as CSV", NULL},
-        {".xls", "Excel workbooks", "save the sheet as CSV", "\xD0\xCF\x11\xE0"},
-        {".npz", ".npz archives", "unzip it, and name one of its .npy files", NULL},
-        {".zip", "zip archives", "pipe it through unzip -p", NULL},
-        {".bz2", "bzip2 files", "pipe it through bzcat", NULL},
-        {".xz", "xz files", "pipe it through xzcat", NULL},
+        {".parquet", "PAR1", "Parquet files", "export it as CSV"},
+        {".xlsx", "PK\3\4", "Excel workbooks", "save the sheet as CSV"},
+        {".xls", "\xD0\xCF\x11\xE0", "Excel workbooks", "save the sheet as CSV"},
+        {".npz", "PK\3\4", ".npz archives", "unzip it, and name one of its .npy files"},
+        {".zip", "PK\3\4", "zip archives", "pipe it through unzip -p"},
+        {".bz2", "BZh", "bzip2 files", "pipe it through bzcat"},
+        {".xz", "\3757zX", "xz files", "pipe it through xzcat"},
     };
-    for (const Foreign *kind = foreign; kind < foreign + COUNT_OF(foreign); kind++) {
-        char start[sizeof "\xD0\xCF\x11\xE0"] = "";
-        if (path_ends_in(path, path_plain_length(path), kind->extension) &&
-            (!kind->magic || (peek_at_file(path, start, sizeof start - 1) && strcmp(start, kind->magic) == 0)))
+    for (const Foreign *kind = foreign; kind < foreign + COUNT_OF(foreign); kind++)
+        if (path_ends_in(path, path_plain_length(path), kind->extension))
             return kind;
-    }
     return NULL;
+}
+
+static bool starts_with(const char *path, const char *magic)
+{
+    char start[8];
+    return peek_at_file(path, start, sizeof start) >= strlen(magic) && memcmp(start, magic, strlen(magic)) == 0;
 }
 
 static bool guess_input_format(Request *request, Error *err)
@@ -64,9 +66,8 @@ static bool guess_input_format(Request *request, Error *err)
         Format format = fallback;
         format_by_extension(path, &format);
         const Foreign *foreign = format == FORMAT_BINARY ? NULL : foreign_format(path);
-        if (foreign)
-            return fail(err, ERROR_USAGE, "%s: seam does not read %s; %s; if the name misleads, use --from", path,
-                        foreign->what, foreign->way_out);
+        if (foreign && starts_with(path, foreign->magic))
+            return fail(err, ERROR_USAGE, "%s: seam does not read %s; %s", path, foreign->what, foreign->way_out);
         if (format == FORMAT_JSONL)
             return fail(err, ERROR_USAGE, "%s: JSON Lines can be written, but not read; if it is CSV, say --from csv",
                         path);
@@ -125,14 +126,15 @@ static bool check_npy_output(const char *path, Error *err)
                 path);
 }
 
-bool options_settle_output(Options *options, Error *err)
+bool options_settle_output(Arena *arena, Options *options, Error *err)
 {
     Request *request = &options->request;
     if (!request->to && options->output) {
         const Foreign *foreign = foreign_format(options->output);
         if (foreign)
-            return fail(err, ERROR_USAGE, "%s: seam does not write %s; to use the name anyway, give a format with --to",
-                        options->output, foreign->what);
+            options->note =
+                arena_printf(arena, "seam does not write %s, so %s is text; to say that this is meant, use --to",
+                             foreign->what, options->output);
         format_by_extension(options->output, &request->to);
     }
     if (request->spreadsheet && request->to && request->to != FORMAT_CSV && request->to != FORMAT_TSV)

@@ -44,6 +44,7 @@ typedef struct Options {
     BackendChoice backend;
     uint64_t device, threads, batch_rows;
     const char *part;
+    const char *note; /* a doubt about the command line, or NULL */
     bool checked, stats, progress, dump_kernel;
 
     uint64_t bench_bytes, repeats, run_length;
@@ -112,7 +113,7 @@ MUST_CHECK bool options_settle(Arena *arena, Options *options, Error *err);
 
 /* formats.c: parts of that. The last refuses the options that only CSV input can use. */
 MUST_CHECK bool options_settle_input(Options *options, Error *err);
-MUST_CHECK bool options_settle_output(Options *options, Error *err);
+MUST_CHECK bool options_settle_output(Arena *arena, Options *options, Error *err);
 MUST_CHECK bool options_check_no_text(const Options *options, Error *err);
 
 /* formats.c: leaves `format` alone if the extension says nothing. */

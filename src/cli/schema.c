@@ -52,8 +52,8 @@ static bool drop_unnamed(Arena *arena, Layout *layout, Error *err)
     if (!layout->leaf_count)
         return fail(err, ERROR_DATA, "no column has a name of its own, which a schema needs; see --no-header");
     if (first_dropped)
-        fprintf(stderr, "seam: note: columns with empty or repeated names are left out: %zu, from column %zu on\n",
-                all.leaf_count - layout->leaf_count, first_dropped);
+        print_note(arena_printf(arena, "columns with empty or repeated names are left out: %zu, from column %zu on",
+                                all.leaf_count - layout->leaf_count, first_dropped));
     return true;
 }
 
@@ -73,8 +73,10 @@ static bool infer(Arena *arena, Options *options, Layout *layout, Error *err)
     Reader *reader = NULL;
     bool ok = options_settle(arena, options, err) && plan_open_input(arena, request, (NameList){0}, &reader, err) &&
               read_layout(reader, err);
-    if (ok)
+    if (ok) {
         *layout = reader->fields;
+        print_note(reader->note);
+    }
     ok = ok && (form != SCHEMA_JSON || check_names_suit_json(layout, err));
     if (reader)
         reader->close(reader);

@@ -113,7 +113,7 @@ bool options_settle(Arena *arena, Options *options, Error *err)
     request->limits.batch_rows = options->batch_rows;
     request->limits.batch_bytes = PLANNING_BATCH_BYTES;
     return options_load_schema(arena, options, err) && options_settle_input(options, err) &&
-           (!options->in_place || settle_in_place(arena, options, err)) && options_settle_output(options, err) &&
+           (!options->in_place || settle_in_place(arena, options, err)) && options_settle_output(arena, options, err) &&
            check_dialect(&request->csv, err) && options_check_files(arena, options, format_is_named, err) &&
            settle_backend(options, err);
 }

@@ -29,6 +29,7 @@ static bool write_schema(const Layout *layout, Sink *sink, Error *err)
 {
     char *text = NULL;
     size_t size = 0;
+    sink->compression = COMPRESSION_NONE; /* whatever its name: -s reads it as it is */
     FILE *memory = open_memstream(&text, &size);
     if (!memory)
         return fail_no_memory(err);
@@ -77,14 +78,20 @@ static size_t batch_bytes_for(const Job *job, const Backend *backend)
     return (size_t)MIN((double)best, (double)rows * forecast_row_bytes(reader));
 }
 
-static void suggest_groups(const Job *job, const Totals *totals)
+static void print_notes(Arena *arena, const Options *options, const Plan *plan, const Totals *totals)
 {
     enum { LEAST_ROWS = 4, RARITY = 10 };
+    const Job *job = &plan->job;
+    for (size_t strand = 0; strand < reader_strand_count(job->reader); strand++)
+        print_note(reader_strand(job->reader, strand)->note);
+    print_note(plan->note);
+    print_note(options->note);
     if (job->tallied != NO_OUTPUT && totals->rows_read >= LEAST_ROWS && totals->tally <= totals->rows_read / RARITY)
-        fprintf(stderr,
-                "seam: note: with -k, only %" PRIu64 " of %" PRIu64
-                " rows have a neighbour with the same key; if the keys are interleaved, --by may be meant\n",
-                totals->tally, totals->rows_read);
+        print_note(
+            arena_printf(arena,
+                         "with -k, only %" PRIu64 " of %" PRIu64
+                         " rows have a neighbour with the same key; if the keys are interleaved, --by may be meant",
+                         totals->tally, totals->rows_read));
 }
 
 static bool write_records(const Options *options, const Job *job, const Backend *backend, Sink *sink, Totals *totals,
@@ -116,7 +123,7 @@ static bool run_plan(Arena *arena, const Options *options, const Plan *plan, Bac
     sink_close(&sink);
     sink_close(&schema_sink);
     if (ok)
-        suggest_groups(&plan->job, &totals);
+        print_notes(arena, options, plan, &totals);
     if (ok && options->stats)
         print_stats(&plan->job, backend, &totals, sink.bytes, start_up, clock_seconds() - began);
     return ok;

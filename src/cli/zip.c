@@ -97,5 +97,6 @@ bool options_settle_zipped(Arena *arena, Options *options, Error *err)
     request->limits = strands->limits;
     request->csv.uses_vectors = strands->csv.uses_vectors;
     options->backend = options->zipped->backend;
+    options->note = options->zipped->note;
     return has_text || options_check_no_text(options, err);
 }

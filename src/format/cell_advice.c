@@ -20,8 +20,7 @@ static bool names_month(const char *text, size_t length)
     return false;
 }
 
-/* As 03/01/2024, 1.10.2024, 09:30 and "Mar 1" do, but not "1.5 kg". */
-static bool looks_like_time(const char *text, size_t length)
+bool cell_looks_like_time(const char *text, size_t length)
 {
     size_t digits = 0, points = 0, other_marks = 0;
     for (size_t at = 0; at < length; at++) {
@@ -77,7 +76,7 @@ static void suggest_style(const TimeFormat *format, const char *text, size_t len
         return;
     if (cell_parse_time_in(format, text, length, &parsed) == PARSE_OK) {
         error_append(err, "; it is a time, which cannot be used so");
-    } else if (looks_like_time(text, length)) {
+    } else if (cell_looks_like_time(text, length)) {
         error_append(err, ", or");
         cell_name_time_format(format, err);
     } else if (cell_parse((NumberStyle){0}, TYPE_BOOL, text, length, &parsed) == PARSE_OK) {
@@ -112,9 +111,7 @@ void cell_explain_time(CellStyle style, const char *text, size_t length, ParseRe
               result == PARSE_RANGE ? "too fine a time to hold exactly" : "not");
     if (result != PARSE_RANGE)
         cell_name_time_format(style.times, err);
-    if (cell_prefers_time(style.times, text, length))
-        error_append(err, "; if the column holds numbers, declare its type with -t");
-    else if (cell_parse(style.numbers, TYPE_I64, text, length, &(I64){0}) == PARSE_OK)
+    if (cell_parse(style.numbers, TYPE_I64, text, length, &(I64){0}) == PARSE_OK)
         error_append(err, "; if it counts from 1970, declare the column timestamp(s) or timestamp(ms) with -t");
     else
         error_append(err, "; to compare the column as text, declare it string with -t");

@@ -80,15 +80,6 @@ ParseResult cell_parse_time_in(const TimeFormat *format, const char *text, size_
     return format ? time_format_parse(format, text, length, UNIT_NONE, seconds) : parse_iso_time(text, length, seconds);
 }
 
-bool cell_prefers_time(const TimeFormat *format, const char *text, size_t length)
-{
-    if (!format || !format->number_length)
-        return false;
-    trim(&text, &length);
-    return (length == format->number_length && count_digits(text, length) == length) ||
-           time_format_parse(format, text, length, UNIT_NONE, &(NUMBER){0}) != PARSE_SYNTAX;
-}
-
 void cell_name_time_format(const TimeFormat *format, Error *err)
 {
     if (format)

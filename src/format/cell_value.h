@@ -22,10 +22,6 @@ ParseResult cell_parse(NumberStyle style, ScalarType type, const char *text, siz
 /* Like `parse_iso_time`, but in `format` unless that is NULL, and with blanks allowed around the time. */
 ParseResult cell_parse_time_in(const TimeFormat *format, const char *text, size_t length, NUMBER *seconds);
 
-/* Whether a cell that may be a number or a time is to be read as a time, although it is a number too. Under %Y%m%d,
- * 20240301 is, and so is 20240231, which is then an error. */
-bool cell_prefers_time(const TimeFormat *format, const char *text, size_t length);
-
 /* Like `parse_timestamp`, in `format` and with blanks allowed; a failure is ERROR_DATA. */
 MUST_CHECK bool cell_parse_timestamp(const TimeFormat *format, const char *text, size_t length, TimeUnit unit,
                                      void *count, Error *err);

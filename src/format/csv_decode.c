@@ -120,12 +120,10 @@ static bool store_other(const CsvValue *value, CellStyle style, STRING cell, Par
     memset(record + slot->offset, 0, slot->size);
     if (value->use == USE_NUMBER_IF_ANY || cell_means_missing(text, cell.length))
         return true;
-    bool is_meant_as_time =
-        !value->takes_numbers || (slot->is_time != NO_FLAG && cell_prefers_time(style.times, text, cell.length));
-    if (is_meant_as_time && !value->takes_times)
+    if (!value->takes_numbers && !value->takes_times)
         return fail(err, ERROR_DATA, "%s is used both as a number and as a time; declare the column's type with -t",
                     excerpt(text, cell.length).text);
-    if (is_meant_as_time || as_time == PARSE_RANGE)
+    if (!value->takes_numbers || as_time == PARSE_RANGE)
         cell_explain_time(style, text, cell.length, as_time, err);
     else
         cell_explain(style, slot->type, text, cell.length, result, err);
@@ -155,10 +153,8 @@ bool csv_store_value(const CsvReader *reader, const CsvValue *value, CellStyle s
         *parsed = !column->unit && spells_nan(bare);
         return !column->unit || cell_parse_timestamp(style.times, bytes, cell.length, column->unit, parsed, err);
     }
-    bool is_time = style.times && slot->is_time != NO_FLAG && cell_prefers_time(style.times, bytes, cell.length);
-    ParseResult result = value->takes_numbers && !is_time
-                             ? cell_parse(style.numbers, slot->type, bytes, cell.length, parsed)
-                             : PARSE_SYNTAX;
+    ParseResult result =
+        value->takes_numbers ? cell_parse(style.numbers, slot->type, bytes, cell.length, parsed) : PARSE_SYNTAX;
     if (result != PARSE_OK)
         return store_other(value, style, content, result, record, err);
     NUMBER *number = (NUMBER *)parsed;

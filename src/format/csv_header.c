@@ -2,6 +2,7 @@
 #include "format/csv_stages.h"
 #include "format/not_csv.h"
 
+#include <inttypes.h>
 #include <sys/param.h>
 
 enum { MAX_TITLE_LINES = 50 };
@@ -14,6 +15,7 @@ typedef struct {
     uint64_t line;
     Leaf *columns; /* NULL if its quotes are bad */
     size_t filled;
+    bool first_is_empty, first_is_number, last_is_empty, has_number;
 } Candidate;
 
 /* Moves `candidate` on to the next row with cells. `row.cells` is 0 at the end of the file. */
@@ -78,6 +80,11 @@ static bool read_names(const CsvReader *reader, Arena *arena, Candidate *candida
                                : arena_copy(arena, (const char *)text.data + cells[i].offset, cells[i].length);
         candidate->columns[i] = (Leaf){.name = name, .type = TYPE_NUMBER};
         candidate->filled += cells[i].length > 0;
+        bool is_number = cell_parse(reader->options.style, TYPE_NUMBER, name, strlen(name), &(NUMBER){0}) == PARSE_OK;
+        candidate->first_is_empty |= !i && !*name;
+        candidate->first_is_number |= !i && is_number;
+        candidate->last_is_empty = !*name;
+        candidate->has_number |= is_number;
     }
     buffer_free(&text);
     return ok;
@@ -123,16 +130,24 @@ static bool is_header(CsvReader *reader, Arena *scratch, Candidate *candidate)
     return true;
 }
 
+/* pandas and R number their rows in a first column with no name, so that header is no title. */
+static bool is_numbered_row(const Candidate *first, const Candidate *later)
+{
+    return first->first_is_empty && first->filled + 1 == later->row.cells && later->first_is_number;
+}
+
 /* Replaces the first row by a later one if the rows above that are titles. `found` says whether either will do. */
 static bool find_header(CsvReader *reader, Candidate *header, bool *found, Error *err)
 {
-    Candidate candidate = *header;
+    Candidate candidate = *header, first = {0};
     size_t most_filled = 0;
     bool ok = true;
     for (size_t titles = 0; ok && !*found && titles <= MAX_TITLE_LINES && !is_end(&candidate); titles++) {
         Arena scratch = {.exhausted = reader->arena->exhausted};
         ok = read_names(reader, &scratch, &candidate, err);
-        *found = ok && (!titles || candidate.filled > most_filled) && is_header(reader, &scratch, &candidate);
+        first = titles ? first : candidate;
+        *found = ok && (!titles || (candidate.filled > most_filled && !is_numbered_row(&first, &candidate))) &&
+                 is_header(reader, &scratch, &candidate);
         arena_free(&scratch);
         most_filled = MAX(most_filled, candidate.filled);
         if (*found)
@@ -156,6 +171,22 @@ static bool adopt_columns(CsvReader *reader, Candidate *header, Error *err)
     reader->index = field_index_make(reader->arena, header->columns, header->row.cells);
     reader->heading_cells = copy_cells(reader, reader->arena, header, &reader->heading, err);
     return reader->heading_cells;
+}
+
+/* A spreadsheet pads a title with separators, and a command that names no column cannot show it up. */
+static bool doubt_header(CsvReader *reader, const Candidate *header, Error *err)
+{
+    if (!header->last_is_empty)
+        return true;
+    Candidate next = {.row = header->row, .line = header->line};
+    Arena scratch = {.exhausted = reader->arena->exhausted};
+    bool ok = next_row(reader, &next, err) && read_names(reader, &scratch, &next, err);
+    arena_free(&scratch);
+    if (ok && next.row.kind == ROW_CELLS && next.filled > header->filled && !next.has_number)
+        reader->base.note = arena_printf(
+            reader->arena, "%s:%" PRIu64 ": this is read as the header; if it is a title, use --skip %" PRIu64,
+            source_name(&reader->base.source, reader->first_file), header->line, next.line - 1);
+    return ok;
 }
 
 /* The advice if the file is not CSV after all. One that only looks so is believed if its header is that of a table. */
@@ -211,7 +242,8 @@ bool csv_start_file(CsvReader *reader, Error *err)
         return fail(err, ERROR_DATA, "%s: all its rows are blank, so with --no-header the columns are unknown",
                     source_name(&reader->base.source, reader->base.source.opened - 1));
     if (!is_end(&header) && (!check_header(reader, &header, found, err) ||
-                             (!reader->base.fields.leaf_count && !adopt_columns(reader, &header, err))))
+                             (!reader->base.fields.leaf_count &&
+                              !(adopt_columns(reader, &header, err) && doubt_header(reader, &header, err)))))
         return false;
     if (!reader->options.no_header || !reader->base.fields.leaf_count) {
         reader->head += header.row.next;

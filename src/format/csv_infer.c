@@ -70,14 +70,14 @@ static unsigned types_of_time(NUMBER seconds, bool has_clock)
     return types;
 }
 
+/* Under %Y%m%d, 20240301 is a time, although it is a number too. */
 static unsigned types_of_cell(CellStyle style, const char *text, size_t length)
 {
     NUMBER value;
-    if (!cell_prefers_time(style.times, text, length) &&
-        cell_parse(style.numbers, TYPE_NUMBER, text, length, &value) == PARSE_OK)
-        return types_of_number(style.numbers, value, text, length);
     if (cell_parse_time_in(style.times, text, length, &value) == PARSE_OK)
         return types_of_time(value, memchr(text, ':', length));
+    if (cell_parse(style.numbers, TYPE_NUMBER, text, length, &value) == PARSE_OK)
+        return types_of_number(style.numbers, value, text, length);
     return cell_parse(style.numbers, TYPE_BOOL, text, length, &value) == PARSE_OK ? AS_BOOL : 0;
 }
 

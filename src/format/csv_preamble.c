@@ -57,7 +57,7 @@ static bool check_start(CsvReader *reader, Error *err)
     return !advice || fail(err, ERROR_DATA, "%s: %s", source_name(source, source->opened - 1), advice);
 }
 
-/* Excel needs a first line such as `sep=;`, so exports meant for it have one. The header shows the same. */
+/* Excel needs a first line such as `sep=;`, so exports meant for it have one. */
 static bool skip_separator_line(CsvReader *reader, Error *err)
 {
     static const char start[] = "sep=";
@@ -70,6 +70,7 @@ static bool skip_separator_line(CsvReader *reader, Error *err)
     bool is_there = csv_uncut_size(reader) >= MARK + 2 && memcmp(text, start, MARK) == 0 &&
                     memchr(SEPARATORS, text[MARK], sizeof SEPARATORS) &&
                     (text[MARK + 1] == '\n' || text[MARK + 1] == '\r');
+    reader->stated_separator = is_there ? text[MARK] : 0;
     return !is_there || skip_line(reader, err);
 }
 
@@ -112,6 +113,7 @@ bool csv_recognise_dialect(const CsvReader *reader, size_t at, CsvFile *file)
     /* Later files have no header to show theirs, and a value may hold any mark. */
     if (options->no_header && reader->base.fields.leaf_count)
         separator = csv_first_file(reader)->dialect.separator;
+    separator = reader->stated_separator ? reader->stated_separator : separator;
     LineEnd end = line_end(reader, at);
     *file = (CsvFile){
         .dialect = {options->separator == CSV_NONE ? separator : options->separator, options->quote, options->comment,

@@ -67,7 +67,8 @@ typedef struct {
 
     Buffer pending; /* bytes read from the current file; those from `head` on are not cut yet */
     size_t head;
-    uint64_t line; /* at `head` */
+    uint64_t line;        /* at `head` */
+    int stated_separator; /* by a `sep=` line of the current file, or 0 */
 
     bool is_sharing; /* the rest of the current file is cut without being read */
     Buffer open_row; /* these three are for joining shares: what the last left over, the line where that starts, and the

@@ -27,12 +27,11 @@ static bool sample_row(const CsvCursor *cursor, const bool *awaited, ColumnSampl
             return false;
         const char *text = (const char *)cursor->batch->text.data + cell.offset;
         if (!cell_means_missing(text, cell.length)) {
-            ParseResult result = cell_prefers_time(reader->style.times, text, cell.length)
-                                     ? PARSE_SYNTAX
-                                     : cell_parse(reader->options.style, TYPE_NUMBER, text, cell.length, &number);
+            ParseResult result = cell_parse(reader->options.style, TYPE_NUMBER, text, cell.length, &number);
             sample->starts_with_number |= !sample->has_value && result != PARSE_SYNTAX;
-            sample->starts_with_time |= !sample->has_value && cell_parse_time_in(reader->style.times, text, cell.length,
-                                                                                 &(NUMBER){0}) == PARSE_OK;
+            sample->starts_with_time |=
+                !sample->has_value && result == PARSE_SYNTAX &&
+                cell_parse_time_in(reader->style.times, text, cell.length, &(NUMBER){0}) == PARSE_OK;
             sample->has_value = true;
             sample->has_non_integer |=
                 result == PARSE_OK && !written_as_integer(reader->options.style, number, text, cell.length);

@@ -68,9 +68,11 @@ const char *not_csv_by_look(const char *start, size_t size)
     size = MIN(size, LOOK_BYTES);
     size_t count = 0;
     uint32_t seen = 0;
-    for (size_t at = 0; at < size; at++) {
-        count += is_binary_byte(bytes[at]);
-        seen |= is_binary_byte(bytes[at]) ? 1u << bytes[at] : 0;
+    bool ends_line = false;
+    for (size_t at = size; at--;) {
+        ends_line = bytes[at] == '\n' || bytes[at] == '\r' || (ends_line && !bytes[at]); /* NULs there pad a text */
+        count += !ends_line && is_binary_byte(bytes[at]);
+        seen |= !ends_line && is_binary_byte(bytes[at]) ? 1u << bytes[at] : 0;
     }
     /* One byte in ten is such in random data. Text may have a few of them as separators, but not NUL. */
     if (count < 2 || count < size / 32 || (!(seen & 1) && __builtin_popcount(seen) < 4))

@@ -61,6 +61,7 @@ struct Reader {
     size_t stride;
     SpanSlot *spans;
     size_t span_count;
+    const char *note; /* a doubt about the input, or NULL */
 
     Reader **strands; /* zipped input has no source, but a reader for each file; their fields make up its own */
     size_t strand_count;

@@ -25,8 +25,11 @@ $(call $(1),644,$(DOCDIR)/samples,$(wildcard samples/*))
 $(call $(1),644,$(BASH_COMPLETION_DIR),src/shell/seam.bash,seam)
 $(call $(1),644,$(ZSH_COMPLETION_DIR),src/shell/_seam)
 endef
-put_files = install -D -m $(1) $(3) $(if $(4),"$(DESTDIR)$(2)/$(4)",-t "$(DESTDIR)$(2)")
-remove_files = rm -f $(foreach name,$(or $(4),$(notdir $(3))),"$(DESTDIR)$(2)/$(name)")
+# Only bash expands the tilde of PREFIX=~/.local, and none does within quotes.
+untilde = $(subst <>,,$(subst <>~/,$(HOME)/,<>$(1)))
+placed = $(call untilde,$(DESTDIR))$(call untilde,$(1))
+put_files = install -D -m $(1) $(3) $(if $(4),"$(call placed,$(2))/$(4)",-t "$(call placed,$(2))")
+remove_files = rm -f $(foreach name,$(or $(4),$(notdir $(3))),"$(call placed,$(2))/$(name)")
 
 .PHONY: install uninstall dist deb
 install: all
@@ -35,8 +38,9 @@ install: all
 # Folders that other programs use too, such as bin, stay.
 uninstall:
 	$(call EACH_INSTALLED,remove_files)
-	for folder in "$(DATADIR)/seam/schemas" "$(DATADIR)/seam" "$(DOCDIR)/docs" "$(DOCDIR)/samples" "$(DOCDIR)"; do \
-		[ ! -d "$(DESTDIR)$$folder" ] || rmdir --ignore-fail-on-non-empty "$(DESTDIR)$$folder"; done
+	for folder in "$(call placed,$(DATADIR))"/seam/schemas "$(call placed,$(DATADIR))"/seam \
+		$(foreach within,/docs /samples /,"$(call placed,$(DOCDIR))"$(within)); do \
+		[ ! -d "$$folder" ] || rmdir --ignore-fail-on-non-empty "$$folder"; done
 
 # The last commit, whose time every file gets.
 dist:

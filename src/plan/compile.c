@@ -30,9 +30,9 @@ static FieldUse use_among(Compiler *compiler, const Node *node, size_t first)
     for (size_t i = first; i < node->arg_count; i++)
         has_untyped |= is_untyped(compiler, node->args[i]);
     for (size_t i = first; has_untyped && i < node->arg_count; i++) {
-        Term term = is_untyped(compiler, node->args[i])
-                        ? term_null(&site)
-                        : term_read_time(&site, compile(compiler, node->args[i], USE_NUMBER));
+        Term term =
+            is_untyped(compiler, node->args[i]) ? term_null(&site) : compile(compiler, node->args[i], USE_NUMBER);
+        term = quoted_text_has_slashes(term) ? term : term_read_time(&site, term);
         if (term_type(&site, term) == TYPE_STRING)
             return USE_TEXT;
         if (!term.is_null)
@@ -128,8 +128,12 @@ static Term compile_comparison(Compiler *compiler, const Node *node)
     bool beside_null =
         binding_is_null(compiler->binding, node->args[0]) || binding_is_null(compiler->binding, node->args[1]);
     FieldUse use = beside_null ? USE_TEXT : use_among(compiler, node, 0);
-    Term left = compile(compiler, node->args[0], use);
-    return term_compare(&site, node->kind, left, compile(compiler, node->args[1], use));
+    Term left = compile(compiler, node->args[0], use), right = compile(compiler, node->args[1], use);
+    for (size_t i = 0; node->kind != NODE_EQUAL && node->kind != NODE_UNEQUAL && i < 2; i++)
+        if (is_untyped(compiler, node->args[i]))
+            doubt_quoted_text(&site, compiler->planner->request->csv.time_format, i ? left : right,
+                              &compiler->planner->note);
+    return term_compare(&site, node->kind, left, right);
 }
 
 static Term compile_if(Compiler *compiler, const Node *node, FieldUse use)

@@ -92,7 +92,8 @@ bool plan_binary_output(Planner *planner, Choices choices, Plan *plan, Error *er
             return fail(
                 err, ERROR_USAGE,
                 "column %s comes from text or times, which need a type in binary output: declare the input's column "
-                "char[N] or timestamp(UNIT) with -t, or leave it out with --select",
+                "char[N] or timestamp(UNIT) with -t, or leave it out with --select; for numbers such as 1,5, see "
+                "--decimal-comma",
                 quoted(layout.leaves[i].name).text);
         Leaf leaf = layout.leaves[i];
         leaf.has_nat = leaf.unit && request->to == FORMAT_NPY;

@@ -148,7 +148,7 @@ static bool check_keys(Planner *planner, Choices choices, Error *err)
     return !repeat ||
            fail(err, ERROR_USAGE,
                 "two output columns are named %s, and readers of JSON would keep only one; leave them out with "
-                "--select, or read the file with --no-header --skip 1",
+                "--select, or see --skip and --no-header",
                 quoted(repeat->name).text);
 }
 

@@ -45,6 +45,22 @@ static bool plan_output(Planner *planner, Plan *plan)
                           : allow_no_columns(planner->request, planner->err));
 }
 
+/* An untyped cell that spells a number is one, so a format that spells numbers would serve no column. */
+static bool check_time_format(Arena *arena, const Request *request, const Layout *fields, Error *err)
+{
+    const TimeFormat *format;
+    if (!request->csv.time_format)
+        return true;
+    for (const Leaf *leaf = fields->leaves; leaf < fields->leaves + fields->leaf_count; leaf++)
+        if (leaf->unit)
+            return true;
+    return time_format_make(arena, request->csv.time_format, &format, err) &&
+           (!format->number_length ||
+            fail(err, ERROR_USAGE,
+                 "--time-format %s: such times look like numbers, so name their columns: -t 'NAME:timestamp(s)'",
+                 quoted(format->text).text));
+}
+
 bool plan_open(Arena *arena, const Request *request, Plan *plan, Error *err)
 {
     Job *job = &plan->job;
@@ -56,10 +72,13 @@ bool plan_open(Arena *arena, const Request *request, Plan *plan, Error *err)
         return false;
     if (!job->reader->fields.leaf_count)
         return allow_no_columns(request, err); /* empty text has no columns to check the request against */
+    if (!check_time_format(arena, request, &job->reader->fields, err))
+        return false;
     Planner planner = planner_make(arena, request, &formulas, job, err);
     if (!plan_read_given(&planner, GIVEN_BEFORE) || !plan_read_given(&planner, GIVEN_AFTER) || !plan_lets(&planner) ||
         !plan_group_keys(&planner) || !plan_primitive(&planner) || !plan_output(&planner, plan))
         return false;
+    plan->note = planner.note;
     job->portion = request->portion;
     plan_portion(&planner, job);
     if (planner.keep != VALUE_TRUE)

@@ -10,6 +10,7 @@ typedef struct {
     Job job;
     Layout output;          /* of binary output, or of any under --schema-out; no leaves if no column is known */
     TextOutput text_output; /* no columns unless the output is CSV */
+    const char *note;       /* a doubt about the command, or NULL */
 } Plan;
 
 /* Opens the input and reads as much of it as it takes to know the columns. Close the plan even if this fails. */

@@ -98,6 +98,7 @@ struct Planner {
     size_t row_field;   /* of --row-number */
     Value keep;
     Value tallied;
+    const char *note; /* for the plan */
 };
 
 /* scope.c */

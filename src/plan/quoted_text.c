@@ -1,7 +1,9 @@
 #include "plan/quoted_text.h"
 
-#include "format/cell_value.h"
+#include "format/cell_advice.h"
 #include "number/iso_time.h"
+
+#include <stdio.h>
 
 Term plan_quoted_text(const Site *site, const char *time_format, const char *text)
 {
@@ -18,4 +20,32 @@ Term plan_quoted_text(const Site *site, const char *time_format, const char *tex
     *time = term_read_time(site, term_text(site, iso));
     term.as_time = time;
     return term;
+}
+
+bool quoted_text_has_slashes(Term term)
+{
+    return term.literal && !term.as_time && strchr(term.literal, '/');
+}
+
+/* Three numbers with one mark between them, and no fourth as in 10.0.0.1. Versions such as 1.2.3 are too short. */
+static bool starts_like_date(const char *text)
+{
+    char first[2], second[2];
+    int length = 0;
+    sscanf(text, "%*[0-9]%1[-/.]%*[0-9]%1[-/.]%*[0-9]%n", first, second, &length);
+    return length >= (int)strlen("1/3/2024") && *first == *second && text[length] != *first;
+}
+
+void doubt_quoted_text(const Site *site, const char *time_format, Term term, const char **note)
+{
+    if (!term.literal || term_type(site, term) != TYPE_STRING)
+        return;
+    bool is_time = term_read_time(site, term).is_time;
+    if (time_format && !is_time && cell_looks_like_time(term.literal, strlen(term.literal)))
+        term_refuse(site, "%s is not a time in --time-format %s, or in ISO 8601", quoted(term.literal).text,
+                    quoted(time_format).text);
+    else if (is_time ? quoted_text_has_slashes(term) : starts_like_date(term.literal))
+        *note = arena_printf(site->program->arena, "%s is compared as text; to compare times, %s",
+                             quoted(term.literal).text,
+                             is_time ? "write it in ISO 8601, as in 2024-03-01" : "see --time-format");
 }
