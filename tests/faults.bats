@@ -54,6 +54,8 @@ needs_own_allocator() {
     prints SIGINT cat failures
     sweep "$SHIM" FAULT_IN=signal FAULT_SIGNAL=15 seam diff --in-place -t x:u8 log.bin
     prints SIGTERM cat failures
+    sweep "$SHIM" FAULT_IN=signal FAULT_SIGNAL="$(kill -l PWR)" NO_TMPFILE=1 seam convert in.csv -o out.csv
+    prints SIGPWR cat failures
     sweep "$SHIM" FAULT_IN=signal FAULT_SIGNAL=9 seam scan --in-place -t x:u8 log.bin
     prints SIGKILL cat failures
     cmp files/log.bin <(printf '\x01\x04\x09\x10')
@@ -147,6 +149,24 @@ needs_own_allocator() {
     prints 'x_scan / 1 / 5 / 14 / 30' zstd -dc files/out.zst
 }
 
+@test "a lack of memory never changes a type, a column, a schema or a header" {
+    needs_own_allocator
+    lines_of files/in.csv x,t,y '1,"a ""b""",2' 3,c,5
+    for command in 'diff --only -o out.npy --schema-out out.json' 'diff --to jsonl' 'schema --to json'; do
+        # shellcheck disable=SC2086
+        sweep "$SHIM" FAULT_IN=memory seam $command in.csv
+        grep -q 'out of memory' failures
+    done
+    prints "x_diff,y_diff / 1,2 / 2,3" seam convert -s files/out.json --from npy files/out.npy
+}
+
+@test "a part sees that its file has shrunk, whenever that happens" {
+    { echo x && yes 1234567 | head -40000; } >files/rows
+    sweep "$SHIM" FAULT_IN=shrink FAULT_FILE=rows FAULT_SIZE=$((2 + 8 * 30000)) \
+        seam diff -f x --count --threads 1 --part 1/2 rows
+    prints 'seam: rows: the file shrank while it was read' cat failures
+}
+
 @test "under any cap on memory, the result is right or the error says so" {
     needs_own_allocator
     seq 300000 >in.csv
@@ -180,4 +200,9 @@ needs_own_allocator() {
         "$SEAM_BUILD/pretend/seam" runs --backend cuda --by k --agg sum:x --batch-rows 2 --threads 3 in.csv -o out.csv
     grep -q cuLaunchKernel failures
     prints 'k,row,length,x_sum / a,0,2,5 / b,2,2,25' cat files/out.csv
+}
+
+@test "a link to a file that is not there yet cannot make the records replace their schema" {
+    ln -s new.csv link
+    refuses 2 'the same place' seam diff files/in.csv -o new.csv --schema-out link
 }

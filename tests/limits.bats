@@ -113,3 +113,14 @@ wide() {
     numbered 300 '--zip=z@=in.csv'
     prints 1 capped 200 compare 'z1 == z300' --count --threads 1 "${words[@]}"
 }
+
+@test "a schema that could not be read back is not written" {
+    wide 140000
+    refuses 2 'more than 262144 columns' capped 600 diff --schema-out out.json --threads 1 wide.csv
+}
+
+@test "under --by, a record whose neighbours would pass the limit is refused" {
+    touch in.bin
+    numbered 5 '--let=b@=prev(t, @)'
+    refuses 2 '256 MiB' capped 200 eval -t 'k:u8,t:char[60000000]' --by k "${words[@]}" in.bin
+}

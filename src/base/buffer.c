@@ -70,3 +70,19 @@ void buffer_free(Buffer *buffer)
     release(buffer);
     *buffer = (Buffer){.allocator = buffer->allocator};
 }
+
+static ssize_t append_from_stream(void *buffer, const char *bytes, size_t count)
+{
+    return buffer_append(buffer, bytes, count, &(Error){0}) ? (ssize_t)count : 0;
+}
+
+FILE *buffer_open_stream(Buffer *buffer)
+{
+    return fopencookie(buffer, "w", (cookie_io_functions_t){.write = append_from_stream});
+}
+
+bool buffer_close_stream(FILE *stream, Error *err)
+{
+    bool has_failed = ferror(stream);
+    return (fclose(stream) == 0 && !has_failed) || fail_no_memory(err);
+}

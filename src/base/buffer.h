@@ -4,6 +4,7 @@
 #include "base/error.h"
 
 #include <stdint.h>
+#include <stdio.h>
 
 /* A special kind of memory, such as the pinned kind that a GPU copies fastest. */
 typedef struct Allocator {
@@ -36,5 +37,9 @@ MUST_CHECK bool buffer_reset(Buffer *buffer, size_t size, Error *err);
 
 /* `bytes` must not lie in the buffer itself. */
 MUST_CHECK bool buffer_append(Buffer *buffer, const void *bytes, size_t count, Error *err);
+
+/* A stream that appends to the buffer, or NULL. Unlike one of open_memstream, it shows a lack of memory as an error. */
+FILE *buffer_open_stream(Buffer *buffer);
+MUST_CHECK bool buffer_close_stream(FILE *stream, Error *err);
 
 void buffer_free(Buffer *buffer);

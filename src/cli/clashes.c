@@ -19,7 +19,7 @@ static Identity identify(Arena *arena, const char *path, int standard_fd)
     Identity file = {.new_name = ""};
     if (path_stat(path, standard_fd, &file.status)) {
         file.is_file = S_ISREG(file.status.st_mode);
-    } else if (path) {
+    } else if (path && path_follow_links(arena, &path)) {
         file.is_file = stat(dirname(arena_printf(arena, "%s", path)), &file.status) == 0;
         file.new_name = basename(arena_printf(arena, "%s", path));
     }

@@ -21,14 +21,23 @@ static void clean_up_and_die(int number)
     raise(number);
 }
 
+static void catch_signal(int number)
+{
+    struct sigaction before, action = {.sa_handler = clean_up_and_die, .sa_flags = SA_RESTART};
+    if (sigaction(number, NULL, &before) == 0 && before.sa_handler == SIG_DFL) /* under nohup, stay deaf */
+        sigaction(number, &action, NULL);
+}
+
+/* All but those of a crash. */
 static void catch_fatal_signals(void)
 {
-    static const int fatal[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU};
+    static const int fatal[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGPIPE,   SIGTERM, SIGALRM, SIGUSR1,
+                                SIGUSR2, SIGXCPU, SIGPROF, SIGVTALRM, SIGIO,   SIGPWR,  SIGSTKFLT};
     main_thread = pthread_self();
-    struct sigaction before, action = {.sa_handler = clean_up_and_die, .sa_flags = SA_RESTART};
     for (size_t i = 0; i < COUNT_OF(fatal); i++)
-        if (sigaction(fatal[i], NULL, &before) == 0 && before.sa_handler == SIG_DFL) /* under nohup, stay deaf */
-            sigaction(fatal[i], &action, NULL);
+        catch_signal(fatal[i]);
+    for (int number = SIGRTMIN; number <= SIGRTMAX; number++)
+        catch_signal(number);
 }
 
 /* A standard stream that is closed must go on failing, not become the next file that is opened. */
@@ -47,8 +56,17 @@ static void allow_all_descriptors(void)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
 }
 
+/* Under a cap on memory, a stack that cannot grow is a crash. Other threads get all theirs when they start. */
+static __attribute__((noinline)) void claim_stack(void)
+{
+    volatile char room[384 << 10];
+    room[0] = 0;
+    (void)room[0];
+}
+
 int main(int argc, char **argv)
 {
+    claim_stack();
     catch_fatal_signals();
     signal(SIGXFSZ, SIG_IGN); /* the write fails instead, and is reported */
     hold_standard_descriptors();

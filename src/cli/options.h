@@ -28,6 +28,11 @@ typedef struct {
     size_t length, room;
 } Joined;
 
+typedef struct {
+    const char *path;
+    off_t size; /* when it was first seen */
+} SplitFile;
+
 typedef struct Options {
     Request request; /* its `paths` are all the arguments that are not options */
     bool help, in_place;
@@ -44,6 +49,8 @@ typedef struct Options {
     BackendChoice backend;
     uint64_t device, threads, batch_rows;
     const char *part;
+    SplitFile *split_files; /* by --part */
+    size_t split_count;
     const char *note; /* a doubt about the command line, or NULL */
     bool checked, stats, progress, dump_kernel;
 

@@ -49,7 +49,7 @@ static bool parse_part(const char *text, uint64_t *number, uint64_t *count, Erro
 }
 
 /* One that cannot be looked up is left for the reader to report. */
-static bool check_file(const char *path, Error *err)
+static bool check_file(Arena *arena, const char *path, Options *options, Error *err)
 {
     struct stat input;
     if (path_is_standard(path))
@@ -60,10 +60,20 @@ static bool check_file(const char *path, Error *err)
         return fail(err, ERROR_USAGE, "--part cannot split %s, which is a pipe or a device; save it as a file", path);
     if (path_compression(path))
         return fail(err, ERROR_USAGE, "--part cannot split %s, which is compressed; decompress it first", path);
+    *ARENA_PUSH(arena, options->split_files, options->split_count) = (SplitFile){path, input.st_size};
     return true;
 }
 
-static bool check_request(const Options *options, Error *err)
+bool part_check_sizes(const Options *options, Error *err)
+{
+    struct stat now;
+    for (size_t i = 0; i < options->split_count; i++)
+        if (stat(options->split_files[i].path, &now) == 0 && now.st_size < options->split_files[i].size)
+            return fail_shrunk(options->split_files[i].path, err);
+    return true;
+}
+
+static bool check_request(Arena *arena, Options *options, Error *err)
 {
     const Request *request = &options->request;
     const char *clash = request->by.count           ? "--by, whose groups reach over all the input; sort it and use -k"
@@ -74,10 +84,10 @@ static bool check_request(const Options *options, Error *err)
     if (clash)
         return fail(err, ERROR_USAGE, "--part cannot go with %s", clash);
     for (size_t i = 0; i < request->zip_names.count; i++)
-        if (!check_file(request->zipped[i].paths.names[0], err))
+        if (!check_file(arena, request->zipped[i].paths.names[0], options, err))
             return false;
     for (size_t i = 0; i < request->paths.count; i++)
-        if (!check_file(request->paths.names[i], err))
+        if (!check_file(arena, request->paths.names[i], options, err))
             return false;
     return true;
 }
@@ -239,7 +249,7 @@ bool part_open(Arena *arena, Options *options, Plan *plan, Error *err)
     uint64_t number, count;
     Request *request = &options->request;
     request->tallies_neighbours = false;
-    if (!parse_part(options->part, &number, &count, err) || !check_request(options, err) ||
+    if (!parse_part(options->part, &number, &count, err) || !check_request(arena, options, err) ||
         !plan_open(arena, request, plan, err))
         return false;
     if (!plan->job.reader->fields.leaf_count)

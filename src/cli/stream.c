@@ -10,7 +10,6 @@
 #include "record/schema.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <sys/param.h>
 
 static bool take_expression(Request *request, Error *err)
@@ -27,17 +26,14 @@ static bool take_expression(Request *request, Error *err)
 
 static bool write_schema(const Layout *layout, Sink *sink, Error *err)
 {
-    char *text = NULL;
-    size_t size = 0;
     sink->compression = COMPRESSION_NONE; /* whatever its name: -s reads it as it is */
-    FILE *memory = open_memstream(&text, &size);
+    Buffer text = {0};
+    FILE *memory = buffer_open_stream(&text);
     if (!memory)
         return fail_no_memory(err);
     bool ok = !layout->leaf_count || schema_print_json(layout, memory, err);
-    if (fclose(memory) != 0 && ok)
-        ok = fail_no_memory(err);
-    ok = ok && sink_write(sink, text, size, err);
-    free(text);
+    ok = buffer_close_stream(memory, err) && ok && sink_write(sink, text.data, text.size, err);
+    buffer_free(&text);
     return ok;
 }
 
@@ -101,6 +97,7 @@ static bool write_records(const Options *options, const Job *job, const Backend 
     sink->is_only_copy = options->in_place;
     Progress progress = progress_start(options, job->reader, sink);
     bool ok = pipeline_run(job, backend, sink, &progress.base, totals, err);
+    ok = part_check_sizes(options, err) && ok;
     progress_end(&progress, ok);
     return ok && (!options->request.count || write_count(totals->rows_kept, sink, err)) && sink_finish(sink, err);
 }
@@ -139,6 +136,7 @@ bool run_stream(Arena *arena, Options *options, Error *err)
     options->request.stays_on_cpu = options->backend != BACKEND_CUDA && !options->dump_kernel;
     ok =
         ok && (options->part ? part_open(arena, options, &plan, err) : plan_open(arena, &options->request, &plan, err));
+    ok = part_check_sizes(options, err) && ok;
     if (ok && options->dump_kernel)
         fputs(kernel_generate(arena, plan.job.program, options->checked).source, stdout);
     else if (ok)

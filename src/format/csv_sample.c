@@ -89,7 +89,7 @@ ColumnSample *reader_sample(Arena *arena, Reader *reader, const bool *awaited, E
         if (reader_strand(reader, i)->is_text)
             sample_strand((CsvReader *)reader_strand(reader, i), awaited ? awaited + first : NULL, samples + first,
                           &own);
-        if (own.kind && !problem->kind)
+        if (own.kind && (!problem->kind || own.kind == ERROR_SYSTEM))
             *problem = own;
     }
     return samples;

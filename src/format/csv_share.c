@@ -60,7 +60,7 @@ bool csv_cut_share(CsvReader *reader, Batch *batch, Error *err)
     if (size == remaining && !source_check_size(source, err))
         return false;
     if (size && (batch->unread.fd = source_lend(source, size, &batch->unread.offset)) < 0)
-        return source_fail_shrunk(source, source->opened - 1, err);
+        return fail_shrunk(source_name(source, source->opened - 1), err);
     batch->unread.size = size;
     batch->share = (Share){.is_one = true, .ends_file = size == remaining || gave_up, .ends_row = ends_row};
     source->ended = batch->share.ends_file;

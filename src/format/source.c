@@ -127,7 +127,7 @@ bool source_check_size(const Source *source, Error *err)
 {
     struct stat status;
     return fstat(source->fd, &status) != 0 || status.st_size >= source->size_at_open ||
-           source_fail_shrunk(source, source->opened - 1, err);
+           fail_shrunk(source_name(source, source->opened - 1), err);
 }
 
 /* Waits for `patience` milliseconds, or if that is negative, for as long as it takes. */
@@ -257,9 +257,9 @@ void source_put_back(Source *source, size_t size)
     source->stored_bytes -= size;
 }
 
-bool source_fail_shrunk(const Source *source, size_t file, Error *err)
+bool fail_shrunk(const char *name, Error *err)
 {
-    return fail(err, ERROR_SYSTEM, "%s: the file shrank while it was read", source_name(source, file));
+    return fail(err, ERROR_SYSTEM, "%s: the file shrank while it was read", name);
 }
 
 int source_lend(Source *source, size_t size, uint64_t *offset)
@@ -282,7 +282,7 @@ bool source_read_lent(const Source *source, size_t file, int fd, uint64_t offset
         done += got > 0 ? (size_t)got : 0;
     }
     if (got == 0)
-        return source_fail_shrunk(source, file, err);
+        return fail_shrunk(source_name(source, file), err);
     return got > 0 || fail_reading(source, file, ERROR_SYSTEM, errno, err);
 }
 

@@ -64,7 +64,7 @@ void source_end_at(Source *source, size_t file, uint64_t offset);
 MUST_CHECK bool source_check_size(const Source *source, Error *err);
 
 /* Returns false. */
-bool source_fail_shrunk(const Source *source, size_t file, Error *err);
+bool fail_shrunk(const char *name, Error *err);
 
 /* If the next `size` bytes can be read by position, moves past them and returns a descriptor, for the caller to close,
  * with their `offset`. Otherwise -1. */

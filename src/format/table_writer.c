@@ -131,7 +131,7 @@ static STRING show_names(Arena *arena, TextOutput output)
 bool table_writer_new(Arena *arena, TextOutput output, bool has_header, bool may_stall, const Writer **made, Error *err)
 {
     if (!utf8_locale())
-        return fail(err, ERROR_SYSTEM, "--to table needs the locale C.UTF-8, which is not installed");
+        return fail(err, ERROR_SYSTEM, "--to table needs the locale C.UTF-8, which cannot be loaded");
     TableWriter *writer = ARENA_NEW(arena, TableWriter, 1);
     Writer base = {.encode = text_encode, .write = write_rows, .flush = flush};
     *writer = (TableWriter){

@@ -121,7 +121,7 @@ Layout plan_typed_layout(Planner *planner, Choices choices)
             continue;
         }
         Error met_again_later;
-        samples = samples ? samples : reader_sample(planner->arena, planner->reader, NULL, &met_again_later);
+        samples = samples ? samples : planner_sample(planner, NULL, &met_again_later);
         Makings makings = {0};
         if (is_computed)
             makings = makings_of(planner, choice, samples, visited);

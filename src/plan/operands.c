@@ -17,7 +17,9 @@ static bool default_fields(Planner *planner, FieldList *fields)
     for (size_t field = 0; field < count; field++)
         has_untyped |= planner->traits[field].is_untyped && is_candidate[field];
     Error problem = {0};
-    ColumnSample *samples = has_untyped ? reader_sample(planner->arena, planner->reader, is_candidate, &problem) : NULL;
+    ColumnSample *samples = has_untyped ? planner_sample(planner, is_candidate, &problem) : NULL;
+    if (!planner_is_sound(planner))
+        return false;
     for (size_t field = 0; field < count; field++) {
         const Leaf *leaf = &planner->fields[field];
         bool is_sampled = samples && planner->traits[field].is_untyped;

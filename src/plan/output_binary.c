@@ -48,6 +48,8 @@ static bool place_choices(Planner *planner, Choices choices, bool patches, Layou
         return true;
     }
     *layout = plan_typed_layout(planner, choices);
+    if (!planner_is_sound(planner))
+        return false;
     if (adopt_schema(planner, request->schema, layout))
         *whole = *request->schema;
     else if (request->from == FORMAT_NPY && !request->select.count && adopt_schema(planner, input, layout))

@@ -186,7 +186,7 @@ static bool describe_output(Planner *planner, Choices choices, TextOutput output
     for (size_t i = 0; planner->request->to == FORMAT_JSONL && i < choices.count; i++)
         if (planner->traits[choices.items[i].field].is_untyped)
             layout->leaves[i] = (Leaf){.name = choices.items[i].name, .type = TYPE_STRING};
-    return plan_arrange_as_c(layout, err);
+    return planner_is_sound(planner) && plan_arrange_as_c(layout, err);
 }
 
 bool plan_text_output(Planner *planner, Choices choices, Plan *plan, Error *err)

@@ -71,6 +71,14 @@ bool planner_is_within_limits(const Planner *planner, const Site *site)
     return planner_is_sound(planner);
 }
 
+ColumnSample *planner_sample(Planner *planner, const bool *awaited, Error *problem)
+{
+    ColumnSample *samples = reader_sample(planner->arena, planner->reader, awaited, problem);
+    if (problem->kind == ERROR_SYSTEM && planner_is_sound(planner))
+        *planner->err = *problem;
+    return samples;
+}
+
 static Value load_flags(Planner *planner, FieldList fields, const uint32_t *offsets, bool marks_times)
 {
     Operand flags = {TYPE_BOOL, 1, false, offsets, fields.items, fields.count, marks_times};

@@ -142,6 +142,10 @@ Planner planner_make(Arena *arena, const Request *request, const Formulas *formu
 bool planner_count_leaves(Planner *planner, size_t named);
 bool planner_is_within_limits(const Planner *planner, const Site *site);
 
+/* As `reader_sample`. The run will meet bad data again, but perhaps not a failure of the system, which ends the plan.
+ */
+ColumnSample *planner_sample(Planner *planner, const bool *awaited, Error *problem);
+
 /* Loads `fields`, which are alike. With USE_BITS, a bool is its byte. */
 Term planner_load(Planner *planner, FieldList fields, FieldUse use);
 

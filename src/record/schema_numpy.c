@@ -1,4 +1,5 @@
 /* Layouts in NumPy's terms: a dtype for people to paste, and the header of an NPY file. */
+#include "base/buffer.h"
 #include "record/field_tree.h"
 #include "record/npy_header.h"
 #include "record/python_string.h"
@@ -112,20 +113,19 @@ bool npy_type_of(Arena *arena, const Layout *layout, NpyType *type, Error *err)
     const Field *only = top->fields;
     bool is_plain = top->field_count == 1 && !only->fields && strcmp(only->name, NPY_PLAIN_NAME) == 0 &&
                     !only->offset && field_end(only) == layout->stride;
-    char *descr = NULL;
-    size_t length = 0;
-    FILE *memory = open_memstream(&descr, &length);
+    Buffer descr = {0};
+    FILE *memory = buffer_open_stream(&descr);
     if (!memory)
         return fail_no_memory(err);
     if (is_plain)
         print_scalar(only, memory);
     else
         print_list(arena, top, memory);
-    bool ok = (ferror(memory) | fclose(memory)) == 0;
-    *type = (NpyType){arena_copy(arena, descr, ok ? length : 0),
+    bool ok = buffer_close_stream(memory, err);
+    *type = (NpyType){ok ? arena_copy(arena, (const char *)descr.data, descr.size) : "",
                       is_plain && field_is_array(only) ? arena_printf(arena, " %" PRIu32, only->count) : "", false};
-    free(descr);
-    return ok || fail_no_memory(err);
+    buffer_free(&descr);
+    return ok;
 }
 
 STRING npy_header_make(Arena *arena, NpyType type, uint64_t rows)

@@ -1,6 +1,7 @@
 /* A layout as a flat schema. Each key is written only where the reader would otherwise come to something else.
  * cJSON escapes the strings, but its printer would lose digits of the numbers. */
 #include "record/c_rules.h"
+#include "record/field_tree.h"
 #include "record/schema.h"
 #include "record/schema_json.h"
 
@@ -37,8 +38,13 @@ static RecordKeys choose_record_keys(const Layout *layout)
 
 static bool check_expressible(const Layout *layout, Error *err)
 {
+    if (layout->leaf_count > MAX_LEAVES)
+        return fail(err, ERROR_USAGE, "a schema cannot have more than %d columns", MAX_LEAVES);
+    size_t name_bytes = 0;
     for (size_t i = 0; i < layout->leaf_count; i++) {
         const Leaf *leaf = &layout->leaves[i];
+        if ((name_bytes += strlen(leaf->name)) > MAX_NAME_BYTES)
+            return fail(err, ERROR_USAGE, "a schema cannot have more than %d MiB of names", MAX_NAME_BYTES >> 20);
         if (!*leaf->name)
             return fail(err, ERROR_USAGE, "column %zu has no name, which a schema needs", i + 1);
         if (leaf->type == TYPE_NUMBER)
