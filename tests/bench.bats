@@ -8,8 +8,8 @@ measure() {
 }
 
 @test "a tiny benchmark prints its tables, names what it skips, and writes results and a chart" {
-    measure "$SEAM_BUILD/seam" csv binary gpu-kernels --gpu-backend cpu \
-        --jobs 'run-lengths/narrow/file/1x|^runs/record24/pipe|^u8$' >out
+    measure "$SEAM_BUILD/seam" csv binary gpu-kernels parts --gpu-backend cpu \
+        --jobs 'run-lengths/narrow/file/1x|^runs/record24/pipe|^u8$|^integer-diff/i32$' >out
     cat out
     grep -q '^SKIPPED: Polars' out
     grep -q '^| runs/record24/pipe/1x |.*(≤ 1.25: ' out
@@ -17,7 +17,7 @@ measure() {
     "$PYTHON" - <<'END'
 import json
 tables = json.load(open("results.json", encoding="utf-8"))["tables"]
-assert [len(tables[name]["rows"]) for name in ("csv", "binary", "gpu-kernels")] == [1, 1, 1]
+assert [len(tables[name]["rows"]) for name in ("csv", "binary", "gpu-kernels", "parts")] == [1, 1, 1, 1]
 assert {"diff", "flags", "compare"} <= set(tables["gpu-kernels"]["rows"][0])
 END
 }

@@ -1,5 +1,6 @@
 """What --part costs: the processor time of all the parts of a job, beside that of the whole."""
 
+import os
 import resource
 import statistics
 import zlib
@@ -27,16 +28,23 @@ def children_seconds():
     return usage.ru_utime + usage.ru_stime
 
 
-def run_all(commands, output):
-    """Their seconds together, and a checksum of their outputs joined."""
-    before, checksum = children_seconds(), 0
+def seconds_of(commands):
+    """With no output file, whose cost would hide that of the parts."""
+    before = children_seconds()
+    for command in commands:
+        run([*command, "-o", os.devnull])
+    return children_seconds() - before
+
+
+def checksum_of(commands, output):
+    checksum = 0
     for command in commands:
         run([*command, "-o", output])
         with output.open("rb") as file:
             while piece := file.read(1 << 22):
                 checksum = zlib.crc32(piece, checksum)
         output.unlink()
-    return children_seconds() - before, checksum
+    return checksum
 
 
 def beside_the_whole(space):
@@ -45,10 +53,10 @@ def beside_the_whole(space):
             whole = [space.seam, *job.arguments(data), "--backend", "cpu", path]
             splits = [[whole], *([[*whole, "--part", f"{k}/{count}"] for k in range(count)] for count in COUNTS)]
             output = space.folder / f"output{data.suffix}"
-            turns = [[run_all(commands, output) for commands in splits] for _ in range(1 + space.options.repeat)]
-        if len({checksum for turn in turns for _, checksum in turn}) > 1:
-            raise Failure("the parts do not join to the whole")
-        alone, *together = (statistics.median(seconds for seconds, _ in split) for split in zip(*turns[1:]))
+            if len({checksum_of(commands, output) for commands in splits}) > 1:
+                raise Failure("the parts do not join to the whole")
+            turns = [[seconds_of(commands) for commands in splits] for _ in range(space.options.repeat)]
+        alone, *together = (statistics.median(split) for split in zip(*turns))
         cells = {f"{count} parts": figure(seconds / alone) for count, seconds in zip(COUNTS, together)}
         if data.types:
             cells = {heading: cell.held_to("≤", 1.2) for heading, cell in cells.items()}
