@@ -55,12 +55,8 @@ PORTABLE STRING cell_text_at(const TextLaunch *launch, const PrintedColumn *colu
         return column->is_span ? bytes_in(launch, REGION_TEXT, (U32)words.bits, words.bits >> 32)
                                : text_at_address(launch, words.bits, words.tag);
     }
-    STRING padded = bytes_in(launch, column->value.region, offset_of_place(launch, column->value, row), column->size);
-    U64 length = 0;
-    while (length < padded.length && padded.bytes[length])
-        length++;
-    padded.length = length;
-    return padded;
+    U64 offset = offset_of_place(launch, column->value, row);
+    return text_before_nul(bytes_in(launch, column->value.region, offset, column->size));
 }
 
 /* NULL if it is left to the host. */

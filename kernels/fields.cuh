@@ -15,6 +15,16 @@ template <class T> INLINE T from_lane(T value, int source)
     return value;
 }
 
+// The sum of `count` over this lane and those before it.
+INLINE U32 warp_sum(U32 count)
+{
+    EACH (step, 5) {
+        U32 earlier = __shfl_up_sync(WHOLE_WARP, count, 1 << step);
+        count += lane() >= 1 << step ? earlier : 0;
+    }
+    return count;
+}
+
 template <class T> INLINE T constant(const Launch &launch, int word)
 {
     T value;

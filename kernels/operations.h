@@ -18,15 +18,6 @@ PORTABLE int text_order(STRING a, STRING b)
     return (a.length > b.length) - (a.length < b.length);
 }
 
-/* A char field: the bytes before its first NUL. */
-PORTABLE STRING text_before_nul(STRING padded)
-{
-    STRING text = {padded.bytes, 0};
-    while (text.length < padded.length && padded.bytes[text.length])
-        text.length++;
-    return text;
-}
-
 /* clang-format off */
 
 #define COMPARISONS(BINARY, T, left, right) \

@@ -56,16 +56,6 @@ template <class Shape> INLINE typename Shape::State warp_fold(typename Shape::St
     return state;
 }
 
-// The sum of `count` over this lane and those before it.
-INLINE U32 warp_sum(U32 count)
-{
-    EACH (step, 5) {
-        U32 earlier = __shfl_up_sync(WHOLE_WARP, count, 1 << step);
-        count += lane() >= 1 << step ? earlier : 0;
-    }
-    return count;
-}
-
 INLINE U32 warp_total(U32 count)
 {
 #if __CUDA_ARCH__ >= 800

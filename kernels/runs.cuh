@@ -12,10 +12,7 @@
 INLINE U32 block_prefix(U32 value)
 {
     __shared__ U32 warp_sums[RUN_BLOCK / WARP];
-    for (int distance = 1; distance < WARP; distance *= 2) {
-        U32 earlier = from_lane(value, lane() - distance);
-        value += lane() >= distance ? earlier : 0;
-    }
+    value = warp_sum(value);
     if (lane() == WARP - 1)
         warp_sums[threadIdx.x / WARP] = value;
     __syncthreads();

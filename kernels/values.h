@@ -63,6 +63,15 @@ typedef struct {
     U64 length;
 } STRING;
 
+/* A char field: the bytes before its first NUL. */
+PORTABLE STRING text_before_nul(STRING padded)
+{
+    STRING text = {padded.bytes, 0};
+    while (text.length < padded.length && padded.bytes[text.length])
+        text.length++;
+    return text;
+}
+
 /* Text of varying length as a record holds it: a piece of its batch's text buffer. */
 typedef struct {
     U32 offset;

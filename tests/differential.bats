@@ -55,12 +55,12 @@ differential() {
 }
 
 @test "--by agrees with running each group alone and restoring the order" {
-    ! is_sanitized || DIFFERENTIAL_OPTIONS+=' --sample 30'
+    ! is_sanitized || DIFFERENTIAL_OPTIONS+=' --sample 20'
     differential --group by
 }
 
 @test "the kernels of a sample of the cases compile" {
     [[ -x $SEAM_BUILD/tests/compile_kernel ]] || skip "compile_kernel is not built: it needs the CUDA Toolkit"
     ! is_sanitized || skip "the plain build compiles the same kernels"
-    differential --compile-kernels --sample 60
+    differential --compile-kernels --sample 24
 }

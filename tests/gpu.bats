@@ -94,6 +94,7 @@ needs_nvrtc() {
 
 @test "kernels compile for old and new GPUs, checked or not, with nowhere to cache them" {
     needs_nvrtc
+    ! is_sanitized || skip "the plain build compiles the same kernels"
     seam diff --dump-kernel -t 'k:char[3],a:i64,v:f16[20]' -k k --lag 2 --from bin /dev/null >plain.cu
     seam flags --dump-kernel --checked -s stl /dev/null >checked.cu
     seam runs --dump-kernel --checked -t 'k:u8,a:i64,v:f32[20]' -k k --agg sum:a,max:v --from bin /dev/null >folds.cu

@@ -90,6 +90,7 @@ described() {
 }
 
 @test "the examples of every --help run" {
+    ! is_sanitized || skip "the example of bench is slow under sanitizers"
     seam --help >seam.help
     for name in $(commands); do
         seam "$name" --help >"$name.help"
