@@ -10,14 +10,14 @@ CUDA_HOME ?= $(if $(wildcard $(TOOLKIT_NOTE)),$(file <$(TOOLKIT_NOTE)),$(FOUND_T
 HAVE_CUDA := $(and $(CUDA_HOME),$(wildcard $(CUDA_HOME)/include/nvrtc.h))
 
 # Fused multiply-adds would make results differ between instruction sets.
-SEAM_CFLAGS := -std=c11 -D_GNU_SOURCE -pthread -Isrc -Ikernels -ffp-contract=off -fno-math-errno -fno-trapping-math \
+SEAM_CFLAGS := -std=c11 -D_GNU_SOURCE -pthread -Isrc -I. -ffp-contract=off -fno-math-errno -fno-trapping-math \
 	-Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
 	$(if $(HAVE_CUDA),-isystem $(CUDA_HOME)/include -DCUDA_HOME='"$(CUDA_HOME)"')
 LDLIBS := -pthread -lcjson -lcsv -lz -lzstd -lm -ldl
 
 NEEDS_TOOLKIT := $(addprefix src/cuda/,api.c backend.c compiler.c csv.c runner.c transfers.c) tests/tools/pretend_gpu.c
 LEFT_OUT := src/cli/main.c $(if $(HAVE_CUDA),src/cuda/absent.c,$(NEEDS_TOOLKIT))
-SOURCES := $(filter-out $(LEFT_OUT),$(wildcard src/*/*.c))
+SOURCES := $(filter-out $(LEFT_OUT),$(wildcard src/*/*.c src/*/*/*.c))
 include src/cpu/sets.mk
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(SET_OBJECTS)
 TOOLS := $(addprefix $(BUILD)/tests/,batch_driver number_check read_quota token_check plant_overrun $(if $(HAVE_CUDA),compile_kernel))
@@ -102,9 +102,9 @@ $(TOOLKIT_NOTE): FORCE
 	@echo '$(CUDA_HOME)' | cmp -s - $@ || echo '$(CUDA_HOME)' >$@
 
 # Files that are built into the binary, by assembly that link-time optimisation would part from its users.
-$(BUILD)/src/record/builtin_layouts.o: $(wildcard schemas/*.json)
-$(BUILD)/src/cuda/compiler.o: $(wildcard kernels/*.h kernels/*.cuh)
-$(BUILD)/src/record/builtin_layouts.o $(BUILD)/src/cuda/compiler.o: SET_CFLAGS := -fno-lto
+$(BUILD)/src/schema/syntax/builtin_layouts.o: $(wildcard schemas/*.json)
+$(BUILD)/src/cuda/compiler.o: $(wildcard kernels/*/*.h kernels/*/*.cuh)
+$(BUILD)/src/schema/syntax/builtin_layouts.o $(BUILD)/src/cuda/compiler.o: SET_CFLAGS := -fno-lto
 
 $(filter-out %/number_check,$(TOOLS)): $(BUILD)/tests/%: $(BUILD)/tests/tools/%.o $(OBJECTS)
 	$(LINK)
@@ -117,11 +117,11 @@ $(PRETEND): $(BUILD)/tests/tools/pretend_gpu.o $(filter-out %/cuda/api.o %/cuda/
 
 $(BUILD)/tests/number_check: tests/tools/number_check.cpp $(OBJECTS)
 	@mkdir -p $(@D)
-	$(CXX) -std=c++17 -Isrc -Ikernels -Wall -Wextra $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+	$(CXX) -std=c++17 -Isrc -I. -Wall -Wextra $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 
 clean:
 	rm -rf $(BUILD)
 
 include src/package/package.mk tests/cuda12/cuda12.mk .ci/lint.mk
 -include tests/fuzz/fuzz.mk tests/released/released.mk tests/threads.mk tests/arm/arm.mk
--include $(wildcard $(BUILD)/*/*/*.d)
+-include $(wildcard $(addprefix $(BUILD)/,src/*/*.d src/*/*/*.d tests/*/*.d))

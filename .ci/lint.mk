@@ -31,13 +31,13 @@ TIDY = clang-tidy --quiet $(addprefix --extra-arg=,-Xclang -analyzer-config -Xcl
 # Hundreds of short loops that differ only in their types.
 tidy/src/cpu/loops.c tidy/src/cpu/fold_loops.c: TIDY_NODES := 4000
 # Without the toolkit's headers, the files that need them cannot be read.
-TIDY_C := $(filter-out $(if $(HAVE_CUDA),,$(NEEDS_TOOLKIT)),$(wildcard src/*/*.c tests/tools/*.c tests/fuzz/*.c tests/bench/programs/*.c))
+TIDY_C := $(filter-out $(if $(HAVE_CUDA),,$(NEEDS_TOOLKIT)),$(wildcard src/*/*.c src/*/*/*.c tests/tools/*.c tests/fuzz/*.c tests/bench/programs/*.c))
 tidy: $(TIDY_C:%=tidy/%) $(addprefix tidy/tests/,tools/number_check.cpp tools/kernel_lint.cu bench/programs/peer_records.h)
 tidy/%.c:
 	$(TIDY) $*.c -- $(SEAM_CFLAGS)
 tidy/%.cpp:
-	$(TIDY) $*.cpp -- -std=c++17 -Isrc -Ikernels
+	$(TIDY) $*.cpp -- -std=c++17 -Isrc -I.
 tidy/%.h: # the host's part of cub_peer.cu; clang-tidy cannot read CUB's own headers
 	$(TIDY) $*.h -- -x c++ -std=c++17 -Wno-pragma-once-outside-header
 tidy/%.cu:
-	$(TIDY) $*.cu -- -std=c++17 -Ikernels --cuda-device-only -nocudainc -nocudalib --cuda-path=/dev/null
+	$(TIDY) $*.cu -- -std=c++17 -I. --cuda-device-only -nocudainc -nocudalib --cuda-path=/dev/null

@@ -88,7 +88,7 @@ needs_nvrtc() {
 @test "the kernels that parse and print CSV compile" {
     needs_nvrtc
     ! is_sanitized || skip "the plain build compiles the same kernels"
-    lines_of kernel.cu '#define CHECKED 0' '#include "csv.cuh"'
+    lines_of kernel.cu '#define CHECKED 0' '#include "kernels/device/csv.cuh"'
     "$SEAM_BUILD/tests/compile_kernel" sm_75 kernel.cu
 }
 

@@ -52,5 +52,5 @@ check() {
 }
 
 @test "the table of powers is what its generator writes" {
-    "$PYTHON" "$ROOT/kernels/make_powers.py" | diff - "$ROOT/kernels/powers_of_ten.h"
+    "$PYTHON" "$ROOT/kernels/text/make_powers.py" | diff - "$ROOT/kernels/text/powers_of_ten.h"
 }

@@ -1,7 +1,7 @@
 /* base/lanes_avx2.h: the steps that lanes.h lists, on four words. Include that instead. */
 #pragma once
 
-#include "values.h"
+#include "kernels/value/values.h"
 
 #include <immintrin.h>
 

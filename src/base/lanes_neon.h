@@ -1,7 +1,7 @@
 /* base/lanes_neon.h: the steps that lanes.h lists, on two words, in baseline ARMv8-A. Include that instead. */
 #pragma once
 
-#include "values.h"
+#include "kernels/value/values.h"
 
 #include <arm_neon.h>
 

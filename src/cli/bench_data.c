@@ -1,7 +1,7 @@
 #include "cli/bench_data.h"
 
-#include "half.h"
-#include "record/column.h"
+#include "batch/column.h"
+#include "kernels/value/half.h"
 
 #include <sys/param.h>
 

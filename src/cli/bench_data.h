@@ -1,7 +1,7 @@
 /* cli/bench_data.h: records for `bench`, the same each time. */
 #pragma once
 
-#include "record/layout.h"
+#include "schema/layout.h"
 
 /* Fills `count` records with random values that no operation overflows on. A record repeats the one before it often
  * enough to give runs of `run_length` on average. */

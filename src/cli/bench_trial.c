@@ -2,8 +2,8 @@
 
 #include "base/clock.h"
 #include "cpu/backend.h"
+#include "kernels/value/operations.h"
 #include "number/number_text.h"
-#include "operations.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "cli/commands.h"
 
-#include "format/sink.h"
+#include "io/sink.h"
 
 #include <errno.h>
 #include <stdlib.h>

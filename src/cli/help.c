@@ -1,6 +1,6 @@
 /* --help, made from the tables of commands and options. The completions in src/shell read it, and rely on its form. */
 #include "cli/commands.h"
-#include "record/builtin_layouts.h"
+#include "schema/syntax/builtin_layouts.h"
 
 enum { HELP_COLUMN = 28 };
 

@@ -1,5 +1,5 @@
 #include "cli/commands.h"
-#include "format/sink.h"
+#include "io/sink.h"
 
 #include <fcntl.h>
 #include <pthread.h>

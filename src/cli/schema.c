@@ -2,10 +2,10 @@
 #include "cli/commands.h"
 
 #include "base/utf8.h"
-#include "format/binary_header.h"
-#include "format/csv_infer.h"
-#include "format/path.h"
-#include "record/schema.h"
+#include "formats/binary/header.h"
+#include "formats/csv/infer.h"
+#include "io/path.h"
+#include "schema/syntax/schema.h"
 
 #include <sys/stat.h>
 #include <unistd.h>

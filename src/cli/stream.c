@@ -2,12 +2,12 @@
 #include "cli/commands.h"
 
 #include "base/clock.h"
-#include "cli/forecast.h"
 #include "cli/progress.h"
 #include "cuda/generator.h"
+#include "job/forecast.h"
 #include "plan/plan.h"
 #include "program/device.h"
-#include "record/schema.h"
+#include "schema/syntax/schema.h"
 
 #include <inttypes.h>
 #include <sys/param.h>

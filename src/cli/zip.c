@@ -1,7 +1,7 @@
 /* --zip: each file gets options of its own. They are the command's, but for those written NAME=VALUE. */
 #include "cli/options.h"
 
-#include "format/path.h"
+#include "io/path.h"
 
 bool option_serves_one_file(const Option *option)
 {

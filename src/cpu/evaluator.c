@@ -1,6 +1,6 @@
+#include "batch/column.h"
 #include "cpu/loads.h"
 #include "cpu/registers.h"
-#include "record/column.h"
 
 #include <sys/param.h>
 

@@ -5,7 +5,7 @@
 #include "base/inline.h"
 #include "cpu/loops.h"
 #include "cpu/totals.h"
-#include "folds.h"
+#include "kernels/value/folds.h"
 
 /* Whether the last of any rows stands for them all. It does in an extreme of flags that are all the same, as those of
  * presence mostly are. */

@@ -1,7 +1,7 @@
 /* cpu/fold_loops.h: each fold as loops over dense arrays, once for each instruction set. */
 #pragma once
 
-#include "values.h"
+#include "kernels/value/values.h"
 
 #include <stddef.h>
 

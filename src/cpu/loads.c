@@ -1,8 +1,8 @@
 #include "cpu/loads.h"
 
+#include "batch/column.h"
 #include "cpu/registers.h"
-#include "operations.h"
-#include "record/column.h"
+#include "kernels/value/operations.h"
 
 #include <sys/param.h>
 #include <wchar.h>

@@ -3,8 +3,8 @@
 
 #include "cpu/narrow.h"
 #include "cpu/shortcuts.h"
-#include "operations.h"
-#include "record/scalar.h"
+#include "kernels/value/operations.h"
+#include "schema/scalar.h"
 
 enum { CACHE_LINE = 64, PREFETCH_DISTANCE = 2048 };
 

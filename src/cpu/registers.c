@@ -1,7 +1,7 @@
 /* Opens an evaluator: sizes its tiles, and lays out its registers. */
 #include "cpu/registers.h"
 
-#include "record/column.h"
+#include "batch/column.h"
 
 #include <stdlib.h>
 #include <sys/param.h>

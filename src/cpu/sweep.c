@@ -9,7 +9,7 @@
  */
 #include "cpu/sweep.h"
 
-#include "record/flags.h"
+#include "batch/flags.h"
 
 #include <sys/param.h>
 

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "base/inline.h"
-#include "powers_of_ten.h"
+#include "kernels/text/powers_of_ten.h"
+#include "kernels/value/sums.h"
 #include "program/fold.h"
-#include "sums.h"
 
 enum { MIN_TOTAL_ROWS = 32, FLOAT_LANES = 16 };
 

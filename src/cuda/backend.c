@@ -3,7 +3,7 @@
 #include "base/cores.h"
 #include "cuda/compiler.h"
 #include "cuda/runner.h"
-#include "launch.h"
+#include "kernels/device/launch.h"
 
 #include <pthread.h>
 #include <sys/param.h>

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "base/arena.h"
-#include "values.h"
+#include "kernels/value/values.h"
 
 /* `bytes` is NULL if there is no good entry; else it is in the arena. */
 STRING cache_find(Arena *arena, const char *key);

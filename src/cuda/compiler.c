@@ -6,17 +6,22 @@
 
 /* clang-format off */
 #define KERNEL_HEADERS(X) \
-    X(values, h) X(half, h) X(number_math, h) X(number_functions, h) X(operations, h) X(sums, h) X(folds, h) X(launch, h) \
-    X(memory, cuh) X(tile, cuh) X(fields, cuh) X(runs, cuh) X(prefix, cuh) X(fold_tile, cuh) X(reduce_tile, cuh) X(fold_arrays, cuh) \
-    X(scalar_types, h) X(powers_of_ten, h) X(digit_words, h) X(float_format, h) \
-    X(scan_decimal, h) X(nearest_float, h) X(parse_number, h) X(parse_value, h) X(parse_time, h) \
-    X(shortest_decimal, h) X(print_number, h) X(print_value, h) X(print_time, h) \
-    X(cell_text, h) X(csv_launch, h) X(csv_pen, h) X(csv_rows, h) X(csv_parse, h) X(csv_print, h) X(csv, cuh)
+    X(value, folds, h) X(value, half, h) X(value, number_functions, h) X(value, number_math, h) \
+    X(value, operations, h) X(value, scalar_types, h) X(value, sums, h) X(value, values, h) \
+    X(text, cell_text, h) X(text, digit_words, h) X(text, float_format, h) X(text, nearest_float, h) \
+    X(text, parse_number, h) X(text, parse_time, h) X(text, parse_value, h) X(text, powers_of_ten, h) \
+    X(text, print_number, h) X(text, print_time, h) X(text, print_value, h) X(text, scan_decimal, h) \
+    X(text, shortest_decimal, h) \
+    X(device, csv, cuh) X(device, csv_launch, h) X(device, csv_parse, h) X(device, csv_pen, h) \
+    X(device, csv_print, h) X(device, csv_rows, h) X(device, fields, cuh) X(device, fold_arrays, cuh) \
+    X(device, fold_tile, cuh) X(device, launch, h) X(device, memory, cuh) X(device, prefix, cuh) \
+    X(device, reduce_tile, cuh) X(device, runs, cuh) X(device, tile, cuh)
 /* clang-format on */
 
-#define EMBED(name, extension) EMBED_FILE(kernel_header_##name, "kernels/" #name "." #extension);
-#define CONTENTS(name, extension) kernel_header_##name,
-#define FILE_NAME(name, extension) #name "." #extension,
+#define PATH(folder, name, extension) "kernels/" #folder "/" #name "." #extension
+#define EMBED(folder, name, extension) EMBED_FILE(kernel_header_##name, PATH(folder, name, extension));
+#define CONTENTS(folder, name, extension) kernel_header_##name,
+#define FILE_NAME(folder, name, extension) PATH(folder, name, extension),
 
 KERNEL_HEADERS(EMBED)
 

@@ -1,4 +1,5 @@
-/* cuda/csv.h: starts the kernels of kernels/csv.cuh. The last three are a Device's `parse`, `fetch_rows` and `print`.
+/* cuda/csv.h: starts the kernels of kernels/device/csv.cuh. The last three are a Device's `parse`, `fetch_rows` and
+ * `print`.
  */
 #pragma once
 

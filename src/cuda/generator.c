@@ -219,9 +219,10 @@ static Shape write_kernel(Generator *generator, const Program *program, const ch
 Kernel kernel_generate(Arena *arena, const Program *program, bool checked)
 {
     Generator *generator = &(Generator){.arena = arena};
-    LINE("#define CHECKED %d\n#include \"%s.cuh\"", checked, program_folds(program) ? "fold_arrays" : "fields");
+    LINE("#define CHECKED %d\n#include \"kernels/device/%s.cuh\"", checked,
+         program_folds(program) ? "fold_arrays" : "fields");
     if (program->boundaries) {
-        LINE("#include \"runs.cuh\"");
+        LINE("#include \"kernels/device/runs.cuh\"");
         generator->kernel.boundaries = write_kernel(generator, program->boundaries, "Boundaries", "run_boundaries");
     }
     generator->kernel.main = write_kernel(generator, program, "Main", "run_main");

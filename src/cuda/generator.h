@@ -26,5 +26,6 @@ Kernel kernel_generate(Arena *arena, const Program *program, bool checked);
 /* The kernels that parse and print CSV are the same for every program. */
 static inline const char *text_kernel_source(bool checked)
 {
-    return checked ? "#define CHECKED 1\n#include \"csv.cuh\"\n" : "#define CHECKED 0\n#include \"csv.cuh\"\n";
+    return checked ? "#define CHECKED 1\n#include \"kernels/device/csv.cuh\"\n"
+                   : "#define CHECKED 0\n#include \"kernels/device/csv.cuh\"\n";
 }

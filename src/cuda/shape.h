@@ -1,4 +1,4 @@
-/* cuda/shape.h: how a program's rows are dealt out to GPU threads. kernels/tile.cuh explains the terms. */
+/* cuda/shape.h: how a program's rows are dealt out to GPU threads. kernels/device/tile.cuh explains the terms. */
 #pragma once
 
 #include "program/program.h"

@@ -1,6 +1,6 @@
 #include "cuda/statements.h"
 
-#include "launch.h"
+#include "kernels/device/launch.h"
 
 #include <ctype.h>
 #include <stdlib.h>

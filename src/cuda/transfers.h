@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cuda/runner.h"
-#include "launch.h"
+#include "kernels/device/launch.h"
 
 typedef struct {
     CUdeviceptr address;

@@ -1,9 +1,9 @@
 #include "engine/cargo.h"
 
+#include "batch/flags.h"
 #include "engine/blame.h"
 #include "engine/halo.h"
-#include "format/csv_offload.h"
-#include "record/flags.h"
+#include "formats/csv/offload.h"
 
 void cargo_open(Cargo *cargo, const Job *job, const Backend *backend)
 {

@@ -1,7 +1,7 @@
 /* engine/cargo.h: a batch, and all that one worker makes of it out of turn. Its memory is kept from batch to batch. */
 #pragma once
 
-#include "engine/grouped.h"
+#include "engine/group/grouped.h"
 #include "engine/places.h"
 
 /* Starts zeroed, but for `grouped` under --by. */

@@ -1,9 +1,9 @@
 /* engine/job.h: everything that is settled before the first batch. */
 #pragma once
 
-#include "format/reader.h"
-#include "format/writer.h"
-#include "group/grouping.h"
+#include "batch/reader.h"
+#include "batch/writer.h"
+#include "engine/group/grouping.h"
 
 /* A record from the command line, in the reader's shape. */
 typedef struct {

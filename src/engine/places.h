@@ -1,7 +1,7 @@
 /* engine/places.h: where rows came from, once they have left their batch. Only messages need it. */
 #pragma once
 
-#include "format/batch.h"
+#include "batch/batch.h"
 
 /* A `list` is a Buffer that these two keep. The first adds the batch's rows from `first` on. The second forgets up to
  * `rows` of the earliest, and returns how many more there were to forget. */

@@ -1,6 +1,6 @@
 #include "engine/results.h"
 
-#include "record/flags.h"
+#include "batch/flags.h"
 
 #include <stdlib.h>
 

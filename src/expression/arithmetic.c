@@ -2,8 +2,8 @@
 #include "expression/term.h"
 
 #include "expression/words.h"
+#include "kernels/value/number_functions.h"
 #include "number/number_text.h"
-#include "number_functions.h"
 
 static const char PAST_I64[] = "the result does not fit i64";
 

@@ -1,10 +1,10 @@
 /* From one type or unit to another. */
 #include "expression/term.h"
 
-#include "cell_text.h"
 #include "expression/words.h"
+#include "kernels/text/cell_text.h"
+#include "kernels/value/number_functions.h"
 #include "number/iso_time.h"
-#include "number_functions.h"
 
 #include <sys/param.h>
 

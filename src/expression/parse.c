@@ -2,7 +2,7 @@
 #include "base/nearest.h"
 #include "expression/syntax.h"
 #include "expression/words.h"
-#include "record/name_list.h"
+#include "schema/name_list.h"
 
 #include <ctype.h>
 #include <string.h>

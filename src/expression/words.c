@@ -1,7 +1,7 @@
 #include "expression/words.h"
 
+#include "kernels/value/number_math.h"
 #include "number/number_text.h"
-#include "number_math.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
-#include "values.h"
+#include "kernels/value/values.h"
 
 /* Of the letters, digits, underscores and dots that `text` starts with. */
 size_t word_length(const char *text);

@@ -1,8 +1,8 @@
 /* The parsers are flattened, so that the cursor stays in registers and each count of digits is a constant. */
 #include "number/iso_time.h"
 
-#include "parse_time.h"
-#include "print_time.h"
+#include "kernels/text/parse_time.h"
+#include "kernels/text/print_time.h"
 
 __attribute__((flatten)) ParseResult parse_iso_time(const char *text, size_t length, NUMBER *seconds)
 {

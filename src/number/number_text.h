@@ -5,8 +5,8 @@
  */
 #pragma once
 
-#include "record/scalar.h"
-#include "values.h"
+#include "kernels/value/values.h"
+#include "schema/scalar.h"
 
 /* Reads one of the 13 scalar types, or TYPE_NUMBER.
  * Integers also take "3.0" and "1e3"; bool takes 0, 1, and true or false in any case. Floats round once, to nearest

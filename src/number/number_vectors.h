@@ -4,7 +4,7 @@
  * Each array has room for `count` rounded up to NUMBER_LANES. */
 #pragma once
 
-#include "values.h"
+#include "kernels/value/values.h"
 
 #include <stddef.h>
 

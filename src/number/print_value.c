@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "print_value.h"
+#include "kernels/text/print_value.h"
 
 /* Flattened, so that each float's format is a constant in its own copy of the code. */
 __attribute__((flatten)) char *print_value(char *out, ScalarType type, const void *value)

@@ -2,7 +2,7 @@
  * earlier one. So the format is checked before it, and the time after it. */
 #include "number/time_format.h"
 
-#include "parse_time.h"
+#include "kernels/text/parse_time.h"
 
 #include <time.h>
 

@@ -1,7 +1,7 @@
 /* The types of the output's columns, for binary output and --schema-out. */
 #include "plan/output.h"
 
-#include "number_math.h"
+#include "kernels/value/number_math.h"
 
 /* What goes into an untyped column. */
 typedef struct {

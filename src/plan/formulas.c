@@ -1,7 +1,7 @@
 #include "plan/formulas.h"
 
 #include "base/choice.h"
-#include "record/field_index.h"
+#include "schema/field_index.h"
 
 enum { MAX_LETS = 10000 };
 

@@ -1,6 +1,6 @@
 /* Opens the reader that a request asks for. */
-#include "format/binary_reader.h"
-#include "format/zip_reader.h"
+#include "formats/binary/reader.h"
+#include "formats/zip/reader.h"
 #include "plan/plan.h"
 
 static bool open_reader(Arena *arena, const Request *request, Source source, NameList wanted, Reader **reader,

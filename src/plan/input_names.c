@@ -3,7 +3,7 @@
 
 #include "base/choice.h"
 #include "base/name_set.h"
-#include "record/field_index.h"
+#include "schema/field_index.h"
 
 #include <strings.h>
 

@@ -1,7 +1,7 @@
 /* Gives the chosen columns their form in binary records. */
 #include "plan/output.h"
 
-#include "format/binary_writer.h"
+#include "formats/binary/writer.h"
 
 /* Gives the leaves their places in `schema`, if it has exactly these. */
 static bool adopt_schema(Planner *planner, const Layout *schema, Layout *layout)

@@ -1,10 +1,10 @@
 /* Gives the chosen columns their form in text. */
 #include "plan/output.h"
 
-#include "format/csv_writer.h"
-#include "format/formula_guard.h"
-#include "format/json_writer.h"
-#include "format/table_writer.h"
+#include "formats/csv/writer.h"
+#include "formats/jsonl/writer.h"
+#include "formats/table/writer.h"
+#include "formats/text/formula_guard.h"
 
 static bool writes_csv(const Request *request)
 {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/job.h"
-#include "format/text_style.h"
+#include "formats/text/text_style.h"
 #include "plan/request.h"
 #include "program/backend.h"
 

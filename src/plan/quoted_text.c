@@ -1,6 +1,6 @@
 #include "plan/quoted_text.h"
 
-#include "format/cell_advice.h"
+#include "formats/text/cell_advice.h"
 #include "number/iso_time.h"
 
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/job.h"
-#include "format/csv_reader.h"
+#include "formats/csv/reader.h"
 
 typedef enum {
     PRIMITIVE_NONE,

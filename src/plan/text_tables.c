@@ -1,5 +1,5 @@
 /* Settles which of a plan's CSV a device can parse and print. */
-#include "format/csv_tables.h"
+#include "formats/csv/tables.h"
 #include "plan/plan.h"
 
 /* Under --by the results go back to the device to be printed. That does not pay for the few rows of `runs`, and the

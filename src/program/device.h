@@ -6,10 +6,10 @@
  */
 #pragma once
 
-#include "csv_launch.h"
+#include "kernels/device/csv_launch.h"
 #include "program/backend.h"
 
-/* The reader's and the writer's work, as kernels/csv_launch.h describes it. */
+/* The reader's and the writer's work, as kernels/device/csv_launch.h describes it. */
 struct TextTables {
     bool parses;
     const CellStep *steps;

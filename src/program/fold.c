@@ -1,7 +1,7 @@
 #include "program/fold.h"
 
 #include "base/arena.h"
-#include "folds.h"
+#include "kernels/value/folds.h"
 
 #define ENTRY(op, R, T, State, lift, join, finish) {FOLD_##op, TYPE_##T, TYPE_##R, sizeof(State), #op "_" #T},
 

@@ -1,7 +1,7 @@
-/* program/fold.h: the table of kernels/folds.h, as data. */
+/* program/fold.h: the table of kernels/value/folds.h, as data. */
 #pragma once
 
-#include "record/scalar.h"
+#include "schema/scalar.h"
 
 typedef enum {
     FOLD_FIRST,
@@ -26,7 +26,7 @@ typedef struct {
     ScalarType operand;
     ScalarType result;
     size_t state_size; /* a state needs no more alignment than a U64 */
-    const char *name;  /* in kernels/folds.h, after LIFT_, JOIN_ and FINISH_ */
+    const char *name;  /* in kernels/value/folds.h, after LIFT_, JOIN_ and FINISH_ */
 } Fold;
 
 /* In the table's order, which the CPU's loops share. */

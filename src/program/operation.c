@@ -1,7 +1,7 @@
 #include "program/operation.h"
 
 #include "base/arena.h"
-#include "operations.h"
+#include "kernels/value/operations.h"
 
 #define ENTRY(op, R, T, arity) {OP_##op, TYPE_##T, TYPE_##R, arity, #op "_" #T "_" #R},
 #define UNARY_ENTRY(op, R, T, expression) ENTRY(op, R, T, 1)

@@ -1,7 +1,7 @@
-/* program/operation.h: the table of kernels/operations.h, as data. */
+/* program/operation.h: the table of kernels/value/operations.h, as data. */
 #pragma once
 
-#include "record/scalar.h"
+#include "schema/scalar.h"
 
 typedef enum {
     OP_CAST,
@@ -56,7 +56,7 @@ typedef struct {
     ScalarType operand;
     ScalarType result;
     unsigned arity;
-    const char *function; /* its name in kernels/operations.h */
+    const char *function; /* its name in kernels/value/operations.h */
 } Operation;
 
 /* In the table's order, which the CPU's loops share. */

@@ -14,9 +14,9 @@
 #pragma once
 
 #include "base/arena.h"
+#include "kernels/value/values.h"
 #include "program/fold.h"
 #include "program/operation.h"
-#include "values.h"
 
 /* The place in the program of the instruction that yields the value. */
 typedef uint32_t Value;

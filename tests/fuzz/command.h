@@ -2,7 +2,7 @@
 #pragma once
 
 #include "fuzz.h"
-#include "record/name_list.h"
+#include "schema/name_list.h"
 
 typedef struct {
     int code;

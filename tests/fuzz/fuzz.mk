@@ -7,7 +7,7 @@ FUZZ_HELPERS := $(addprefix $(BUILD)/tests/fuzz/,command.o layout_oracle.o)
 ifeq ($(CC) $(CFLAGS),clang $(SANITIZE))
 # Unlike gcc, clang objects to NULL + 0, which is how every loop over an empty list starts.
 override CFLAGS += -fno-sanitize=pointer-overflow
-$(foreach folder,expression format number plan record,$(BUILD)/src/$(folder)/%.o): CPPFLAGS += \
+$(foreach folder,batch commands expression formats io number plan schema,$(BUILD)/src/$(folder)/%.o): CPPFLAGS += \
 	-fsanitize=fuzzer-no-link -fno-sanitize-coverage=stack-depth
 endif
 

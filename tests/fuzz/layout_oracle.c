@@ -1,7 +1,7 @@
 #include "layout_oracle.h"
 
-#include "record/schema.h"
-#include "record/schema_json.h"
+#include "schema/syntax/schema.h"
+#include "schema/syntax/schema_json.h"
 
 static bool lie_apart(const Leaf *a, const Leaf *b)
 {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "fuzz.h"
-#include "record/layout.h"
+#include "schema/layout.h"
 
 /* Beyond this, a round trip takes the time of thousands of other inputs. */
 enum { MAX_COMPARED_LEAVES = 200 };

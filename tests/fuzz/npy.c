@@ -1,8 +1,8 @@
 /* NPY headers. An input is the Python literal, and its length picks the version; it is also tried as a whole file. */
 #include "layout_oracle.h"
 
-#include "record/npy_header.h"
-#include "values.h"
+#include "kernels/value/values.h"
+#include "schema/syntax/npy_header.h"
 
 /* The header that seam writes for the layout, if it has one, reads back with the same leaves at the same places. */
 static void require_round_trip(Arena *arena, const NpyHeader *header)

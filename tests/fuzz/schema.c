@@ -1,7 +1,7 @@
 /* JSON schemas. */
 #include "layout_oracle.h"
 
-#include "record/schema_json.h"
+#include "schema/syntax/schema_json.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

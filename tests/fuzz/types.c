@@ -1,7 +1,7 @@
 /* -t, with and without --packed. */
 #include "layout_oracle.h"
 
-#include "record/schema.h"
+#include "schema/syntax/schema.h"
 
 #include <sys/param.h>
 

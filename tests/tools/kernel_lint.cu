@@ -32,9 +32,9 @@ __device__ unsigned __shfl_sync(unsigned, unsigned, int);
 // NOLINTEND(bugprone-reserved-identifier)
 
 #define CHECKED 1
-#include "csv.cuh"
-#include "fold_arrays.cuh"
-#include "runs.cuh"
+#include "kernels/device/csv.cuh"
+#include "kernels/device/fold_arrays.cuh"
+#include "kernels/device/runs.cuh"
 
 template <int RECORD_BYTES> struct Example {
     static constexpr int STRIDE = RECORD_BYTES, THREADS = 128, ROWS = 2, STEPS = 2, STAGED = 1, MARGIN = 16;

@@ -14,7 +14,7 @@
 #include <vector>
 
 extern "C" {
-#include "half.h"
+#include "kernels/value/half.h"
 #include "number/iso_time.h"
 #include "number/number_text.h"
 }

@@ -4,12 +4,12 @@
  *
  * With FAULT_IN=driver, calls fail as fault_count.h says. PRETEND_MEMORY is the most bytes that one allocation gets. */
 #include "cpu/backend.h"
-#include "csv_parse.h"
-#include "csv_print.h"
 #include "cuda/compiler.h"
 #include "cuda/transfers.h"
 #include "engine/results.h"
 #include "fault_count.h"
+#include "kernels/device/csv_parse.h"
+#include "kernels/device/csv_print.h"
 
 #include <stdlib.h>
 #include <sys/param.h>

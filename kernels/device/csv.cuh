@@ -1,0 +1,125 @@
+// kernels/device/csv.cuh: the kernels that parse and print CSV. Each job takes two passes with the same tiles: the
+// first leaves a tally for each tile, and in the second a tile joins those before it to learn where its own rows go.
+//
+//     text       a,1 \n "b \n | c",2 \n d,3 \n
+//     tallies    odd quotes, 2 rows if it starts outside them | odd quotes, 1 row if inside
+//     starts     0, 4, 13                                      then a thread parses each of the three rows
+#pragma once
+
+#include "kernels/device/csv_parse.h"
+#include "kernels/device/csv_print.h"
+#include "kernels/device/fields.cuh"
+
+#define TEXT_KERNEL(name)                                                                                              \
+    extern "C" __global__ __launch_bounds__(TEXT_THREADS) void name(const __grid_constant__ TextLaunch launch)
+
+INLINE RowTally join(RowTally a, RowTally b)
+{
+    return join_row_tallies(a, b);
+}
+
+INLINE PrintTally join(PrintTally a, PrintTally b)
+{
+    return {a.rows + b.rows, a.tally + b.tally, a.bytes + b.bytes};
+}
+
+template <class Tally> struct Joined {
+    Tally before, all; // of the earlier threads, and of the whole block
+};
+
+// All the block's threads must call this.
+template <class Tally> INLINE Joined<Tally> join_threads(const TextLaunch &launch, Tally own)
+{
+    __shared__ Tally of_warps[TEXT_THREADS / WARP];
+    const Memory shared = {{(U8 *)of_warps, sizeof of_warps}, REGION_TILE, memory_of(launch, REGION_STATUS).status};
+    for (int distance = 1; distance < WARP; distance *= 2) {
+        const Tally earlier = from_lane(own, lane() - distance);
+        own = lane() >= distance ? join(earlier, own) : own;
+    }
+    const Tally in_warp = from_lane(own, lane() - 1);
+    __syncthreads(); // an earlier call may still be reading
+    if (lane() == WARP - 1)
+        shared.at<Tally>(warp() * sizeof(Tally)) = own;
+    __syncthreads();
+    Joined<Tally> joined = {};
+    for (int other = 0; other < TEXT_THREADS / WARP; other++) {
+        if (other == warp())
+            joined.before = lane() ? join(joined.all, in_warp) : joined.all;
+        joined.all = join(joined.all, shared.at<Tally>(other * sizeof(Tally)));
+    }
+    return joined;
+}
+
+template <class Tally> INLINE void leave_tally(const TextLaunch &launch, Tally own)
+{
+    const Tally all = join_threads(launch, own).all;
+    if (threadIdx.x == 0)
+        ELEMENT_OF(&launch, REGION_TALLIES, Tally, blockIdx.x) = all;
+}
+
+// The tally of all that comes before this thread. Each thread takes a stretch of the earlier tiles.
+template <class Tally> INLINE Tally tally_before(const TextLaunch &launch, Tally own)
+{
+    const U32 each = (blockIdx.x + TEXT_THREADS - 1) / TEXT_THREADS;
+    Tally share = {};
+    for (U32 tile = each * threadIdx.x; tile < each * (threadIdx.x + 1) && tile < blockIdx.x; tile++)
+        share = join(share, ELEMENT_OF(&launch, REGION_TALLIES, Tally, tile));
+    const Tally tiles = join_threads(launch, share).all;
+    return join(tiles, join_threads(launch, own).before);
+}
+
+INLINE U32 thread_in_grid()
+{
+    return blockIdx.x * TEXT_THREADS + threadIdx.x;
+}
+
+INLINE bool is_last_thread()
+{
+    return thread_in_grid() + 1 == gridDim.x * TEXT_THREADS;
+}
+
+// In these two, a thread has a piece of the text.
+TEXT_KERNEL(count_rows)
+{
+    leave_tally(launch, tally_piece(&launch, thread_in_grid(), {}, false));
+}
+
+TEXT_KERNEL(list_rows)
+{
+    const RowTally before = tally_before(launch, tally_piece(&launch, thread_in_grid(), {}, false));
+    const RowTally through = tally_piece(&launch, thread_in_grid(), before, true);
+    if (is_last_thread())
+        SUMMARY_OF(&launch) = {through.rows_if_outside, 0, 0, 0};
+}
+
+// In the rest, it has a row.
+TEXT_KERNEL(parse_rows)
+{
+    const U64 row = thread_in_grid();
+    if (row < SUMMARY_OF(&launch).rows && row < COUNT_IN(&launch, REGION_STARTS, U32) && !parse_row(&launch, row))
+        atomicAdd(&SUMMARY_OF(&launch).declined, 1);
+}
+
+INLINE PrintTally tally_of(PrintedRow printed)
+{
+    return {printed.length != 0, printed.is_tallied, printed.is_declined ? MAX_PRINTED_BYTES + 1u : printed.length};
+}
+
+TEXT_KERNEL(measure_rows)
+{
+    const U64 row = thread_in_grid();
+    PrintedRow printed = {};
+    if (row < launch.count)
+        printed = ELEMENT_OF(&launch, REGION_LENGTHS, PrintedRow, row) = measure_row(&launch, row);
+    leave_tally(launch, tally_of(printed));
+}
+
+TEXT_KERNEL(print_rows)
+{
+    const U64 row = thread_in_grid();
+    const PrintedRow printed = row < launch.count ? ELEMENT_OF(&launch, REGION_LENGTHS, PrintedRow, row) : PrintedRow{};
+    const PrintTally before = tally_before(launch, tally_of(printed)), through = join(before, tally_of(printed));
+    print_row(&launch, row, printed, before.bytes);
+    if (is_last_thread())
+        SUMMARY_OF(&launch) = {through.rows, through.tally, through.bytes, through.bytes > MAX_PRINTED_BYTES};
+}

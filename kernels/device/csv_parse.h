@@ -1,0 +1,196 @@
+/* kernels/device/csv_parse.h: one row into its record, as src/formats/csv/decode.c would have it. The functions that
+ * return a bool give false for whatever they leave to that code, which words the errors. */
+#pragma once
+
+#include "kernels/device/csv_pen.h"
+#include "kernels/device/csv_rows.h"
+#include "kernels/text/cell_text.h"
+#include "kernels/text/parse_time.h"
+
+enum { COMMA_NUMBER_BYTES = 64 }; /* the mark is changed in a copy */
+
+/* Takes `length` bytes after the rows' text, and sets `span` to them. The pen has no room if the region has none. */
+PORTABLE Pen add_text(const TextLaunch *launch, U64 length, Span *span)
+{
+#ifdef __CUDACC__
+    U64 offset = launch->text_bytes + atomicAdd(&SUMMARY_OF(launch).bytes, length);
+#else
+    U64 offset = launch->text_bytes + (SUMMARY_OF(launch).bytes += length) - length;
+#endif
+    bool fits = offset + length <= launch->regions[REGION_TEXT].size;
+    span->offset = fits ? (U32)offset : 0;
+    span->length = fits ? (U32)length : 0;
+    return pen_in(launch, REGION_TEXT, span->offset, span->length);
+}
+
+/* What the cell says: without its quotes, and empty if it is one of the --null texts. */
+PORTABLE Span cell_content(const TextLaunch *launch, STRING text, Cell cell)
+{
+    Span span = {cell.start, cell.stop - cell.start};
+    if (cell.doubled) {
+        Pen pen = add_text(launch, cell.closed - cell.start - 2 - cell.doubled, &span);
+        for (U32 at = cell.start + 1; at < cell.closed - 1; at += 1 + (text.bytes[at] == text.bytes[cell.start]))
+            put_byte(&pen, text.bytes[at]);
+    } else if (cell.closed != cell.start) {
+        span.offset++;
+        span.length = cell.closed - cell.start - 2;
+    }
+    STRING content = bytes_in(launch, REGION_TEXT, span.offset, span.length);
+    STRING nulls = bytes_in(launch, REGION_NULLS, 0, launch->regions[REGION_NULLS].size);
+    if (is_null_text(content, nulls))
+        span.length = 0;
+    return span;
+}
+
+PORTABLE_COLD ParseResult parse_bare(ScalarType type, STRING bare, NUMBER *value)
+{
+    return value_from_text(type, (const char *)bare.bytes, bare.length, value);
+}
+
+PORTABLE ParseResult parse_with_comma(ScalarType type, STRING bare, NUMBER *value)
+{
+    U8 plain[COMMA_NUMBER_BYTES];
+    for (U64 i = 0; i < bare.length; i++) {
+        if (bare.bytes[i] == '.')
+            return PARSE_SYNTAX;
+        plain[i] = bare.bytes[i] == ',' ? '.' : bare.bytes[i];
+    }
+    return parse_bare(type, text_between(plain, plain + bare.length), value);
+}
+
+/* What a cell gives. A value of any type but NUMBER lies at the start of `value.bits`. */
+typedef struct {
+    NUMBER value;
+    bool is_present, is_time;
+} Parsed;
+
+PORTABLE bool parse_number_or_time(const RowFormat *format, const CellStep *step, STRING bare, Parsed *parsed)
+{
+    if (format->decimal_comma && bare.length > COMMA_NUMBER_BYTES)
+        return false;
+    NUMBER value = {0, 0};
+    ParseResult result = !step->takes_numbers    ? PARSE_SYNTAX
+                         : format->decimal_comma ? parse_with_comma(step->type, bare, &value)
+                                                 : parse_bare(step->type, bare, &value);
+    parsed->is_time = result != PARSE_OK && step->takes_times &&
+                      time_from_text((const char *)bare.bytes, bare.length, &value) == PARSE_OK;
+    parsed->is_present = result == PARSE_OK || parsed->is_time;
+    if (!parsed->is_present)
+        return step->takes_anything || means_missing(bare);
+    if (step->takes_anything && value.tag == NUMBER_FLOAT && is_written_as_integer(bare))
+        value.tag = NUMBER_LOST;
+    parsed->value = value;
+    return true;
+}
+
+PORTABLE bool parse_cell(const RowFormat *format, const CellStep *step, STRING bare, Parsed *parsed)
+{
+    if (step->kind == STEP_NUMBER)
+        return parse_number_or_time(format, step, bare, parsed);
+    if (means_missing(bare))
+        return true;
+    parsed->is_present = true;
+    if (step->kind == STEP_TIMESTAMP)
+        return timestamp_from_text((const char *)bare.bytes, bare.length, step->unit, &parsed->value.bits) == PARSE_OK;
+    parsed->value.bits = spells_nan(bare);
+    return true;
+}
+
+/* `record` is the offset of a zeroed record. */
+PORTABLE bool store_cell(const TextLaunch *launch, const CellStep *step, Span content, U64 record)
+{
+    if (!content.length)
+        return true;
+    if (step->kind == STEP_TEXT) {
+        ITEM_IN(launch, REGION_PARSED, Span, record + step->offset) = content;
+        ITEM_IN(launch, REGION_PARSED, BOOL, record + step->presence) = true;
+        return content.length <= step->most_bytes;
+    }
+    Parsed parsed = {{0, 0}, false, false};
+    STRING bare = without_blanks(bytes_in(launch, REGION_TEXT, content.offset, content.length));
+    if (!parse_cell(&launch->row_format, step, bare, &parsed))
+        return false;
+    ITEM_IN(launch, REGION_PARSED, U64, record + step->offset) = parsed.value.bits;
+    if (step->type == TYPE_NUMBER)
+        ITEM_IN(launch, REGION_PARSED, U64, record + step->offset + sizeof(U64)) = parsed.value.tag;
+    ITEM_IN(launch, REGION_PARSED, BOOL, record + step->presence) = parsed.is_present;
+    if (step->is_time != NO_PLACE)
+        ITEM_IN(launch, REGION_PARSED, BOOL, record + step->is_time) = parsed.is_time;
+    return true;
+}
+
+/* Writes `cells` cells from `at` on with the output's separator. Past the end of `text` they are empty. */
+PORTABLE_LARGE void transcribe_cells(Pen *pen, const RowFormat *format, STRING text, U32 at, U32 cells)
+{
+    for (U32 i = 0; i < cells; i++) {
+        if (i)
+            put_byte(pen, format->output.separator);
+        if (at >= text.length)
+            continue;
+        Cell cell = cell_at(format->marks, text, at);
+        if (cell.closed != cell.start)
+            put_bytes(pen, text_between(text.bytes + cell.start, text.bytes + cell.closed));
+        else
+            put_cell_value(pen, format->output, text_between(text.bytes + cell.start, text.bytes + cell.stop));
+        at = cell.next;
+    }
+}
+
+PORTABLE_COLD Span transcribed_stretch(const TextLaunch *launch, STRING text, U32 start, U32 cells)
+{
+    Span span;
+    Pen pen = measuring_pen();
+    transcribe_cells(&pen, &launch->row_format, text, start, cells);
+    pen = add_text(launch, pen.length, &span);
+    transcribe_cells(&pen, &launch->row_format, text, start, cells);
+    return span;
+}
+
+PORTABLE bool take_step(const TextLaunch *launch, const CellStep *step, STRING text, Cell cell, U64 record)
+{
+    const RowFormat *format = &launch->row_format;
+    if (step->kind < STEP_OPEN_STRETCH)
+        return store_cell(launch, step, cell_content(launch, text, cell), record);
+    Span *span = &ITEM_IN(launch, REGION_PARSED, Span, record + step->offset);
+    if (step->kind == STEP_OPEN_STRETCH)
+        span->offset = cell.start;
+    else if (format->marks.separator == format->output.separator)
+        span->length = cell.stop - span->offset;
+    else
+        *span = transcribed_stretch(launch, text, span->offset, step->cells);
+    return true;
+}
+
+PORTABLE void store_blank_row(const TextLaunch *launch, STRING text, U64 record)
+{
+    for (U64 i = 0; i < COUNT_IN(launch, REGION_STEPS, CellStep); i++) {
+        const CellStep *step = &ELEMENT_OF(launch, REGION_STEPS, CellStep, i);
+        if (step->kind == STEP_CLOSE_STRETCH)
+            ITEM_IN(launch, REGION_PARSED, Span, record + step->offset) =
+                transcribed_stretch(launch, text, (U32)text.length, step->cells);
+    }
+}
+
+PORTABLE bool parse_row(const TextLaunch *launch, U64 row)
+{
+    const RowFormat *format = &launch->row_format;
+    STRING text = text_of_rows(launch);
+    U32 at = ELEMENT_OF(launch, REGION_STARTS, U32, row);
+    U64 record = row * format->stride, done = 0, steps = COUNT_IN(launch, REGION_STEPS, CellStep);
+    for (U32 offset = 0; offset < format->stride; offset += sizeof(U64))
+        ITEM_IN(launch, REGION_PARSED, U64, record + offset) = 0;
+    if (format->keeps_blank && row_is_blank(format, text, at)) {
+        store_blank_row(launch, text, record);
+        return true;
+    }
+    for (U32 column = 0; column < format->columns; column++) {
+        Cell cell = cell_at(format->marks, text, at);
+        if (!cell.is_well_formed || cell.is_last != (column + 1 == format->columns))
+            return false;
+        for (; done < steps && ELEMENT_OF(launch, REGION_STEPS, CellStep, done).column == column; done++)
+            if (!take_step(launch, &ELEMENT_OF(launch, REGION_STEPS, CellStep, done), text, cell, record))
+                return false;
+        at = cell.next;
+    }
+    return true;
+}

@@ -1,0 +1,130 @@
+/* kernels/device/csv_print.h: one row of results as text, as src/formats/csv/writer.c would have it. */
+#pragma once
+
+#include "kernels/device/csv_pen.h"
+#include "kernels/text/print_time.h"
+#include "kernels/text/print_value.h"
+
+PORTABLE U64 offset_of_place(const TextLaunch *launch, RowPlace place, U64 row)
+{
+    return place.before * launch->pitch + (launch->first + row) * place.stride + place.offset;
+}
+
+PORTABLE bool flag_at(const TextLaunch *launch, RowPlace place, U64 row, bool if_none)
+{
+    return place.region == NO_PLACE ? if_none
+                                    : ITEM_IN(launch, place.region, BOOL, offset_of_place(launch, place, row)) != 0;
+}
+
+/* The bytes of a value that is at most as large as a NUMBER, in host order. */
+PORTABLE NUMBER value_at(const TextLaunch *launch, const PrintedColumn *column, U64 row)
+{
+    U64 offset = offset_of_place(launch, column->value, row);
+    int region = column->value.region;
+    NUMBER value = {0, 0};
+    if (column->size >= sizeof(U64) && offset % sizeof(U64) == 0 && !column->big_endian) {
+        value.bits = ITEM_IN(launch, region, U64, offset);
+        value.tag = column->size > sizeof(U64) ? ITEM_IN(launch, region, U64, offset + sizeof(U64)) : 0;
+        return value;
+    }
+    for (U32 i = 0; i < column->size; i++) {
+        U64 byte = ITEM_IN(launch, region, U8, offset + (column->big_endian ? column->size - 1 - i : i));
+        value.bits |= i < sizeof(U64) ? byte << 8 * i : 0;
+        value.tag |= i < sizeof(U64) ? 0 : byte << 8 * (i - sizeof(U64));
+    }
+    return value;
+}
+
+/* A result's STRING is an address in any of the regions that hold text. */
+PORTABLE STRING text_at_address(const TextLaunch *launch, U64 address, U64 length)
+{
+    int region = REGION_TEXT;
+    if (address - (U64)launch->regions[REGION_RECORDS].base < launch->regions[REGION_RECORDS].size)
+        region = REGION_RECORDS;
+    if (address - (U64)launch->regions[REGION_POOL].base < launch->regions[REGION_POOL].size)
+        region = REGION_POOL;
+    if (address - (U64)launch->regions[REGION_TAKEN_TEXT].base < launch->regions[REGION_TAKEN_TEXT].size)
+        region = REGION_TAKEN_TEXT;
+    return bytes_in(launch, region, length ? address - (U64)launch->regions[region].base : 0, length);
+}
+
+PORTABLE STRING cell_text_at(const TextLaunch *launch, const PrintedColumn *column, U64 row)
+{
+    if (column->type == TYPE_STRING) {
+        NUMBER words = value_at(launch, column, row);
+        return column->is_span ? bytes_in(launch, REGION_TEXT, (U32)words.bits, words.bits >> 32)
+                               : text_at_address(launch, words.bits, words.tag);
+    }
+    U64 offset = offset_of_place(launch, column->value, row);
+    return text_before_nul(bytes_in(launch, column->value.region, offset, column->size));
+}
+
+/* NULL if it is left to the host. */
+PORTABLE_COLD char *spell_value(char *out, const PrintedColumn *column, NUMBER value, bool is_time, bool decimal_comma)
+{
+    if (column->unit)
+        return timestamp_to_text(out, (I64)value.bits, column->unit);
+    if (is_time)
+        return time_to_text(out, value);
+    char *end = column->decimals < 0 ? value_to_text(out, column->type, &value)
+                                     : fixed_to_text(out, column->type, &value, column->decimals);
+    for (; decimal_comma && end && out < end; out++)
+        *out = *out == '.' ? ',' : *out;
+    return end;
+}
+
+/* Sets the flags of `printed`, and leaves out the quotes that a blank row starts with. */
+PORTABLE void put_row(Pen *pen, const TextLaunch *launch, U64 row, PrintedRow *printed)
+{
+    const PrintFormat *format = &launch->print_format;
+    printed->is_blank = true;
+    for (U64 i = 0; i < COUNT_IN(launch, REGION_COLUMNS, PrintedColumn); i++) {
+        const PrintedColumn *column = &ELEMENT_OF(launch, REGION_COLUMNS, PrintedColumn, i);
+        if (i)
+            put_byte(pen, format->marks.separator);
+        if (!flag_at(launch, column->presence, row, true))
+            continue;
+        char spelt[SHORT_FIXED_TEXT_MAX];
+        STRING text;
+        if (column->type == TYPE_CHAR || column->type == TYPE_STRING) {
+            text = cell_text_at(launch, column, row);
+        } else {
+            char *end = spell_value(spelt, column, value_at(launch, column, row),
+                                    flag_at(launch, column->is_time, row, false), format->decimal_comma);
+            printed->is_declined |= !end;
+            text = text_between(spelt, end ? end : spelt);
+        }
+        for (U64 at = 0; printed->is_blank && at < text.length; at++)
+            printed->is_blank = column->is_verbatim && text.bytes[at] == format->marks.separator;
+        if (column->is_verbatim)
+            put_bytes(pen, text);
+        else
+            put_cell_value(pen, format->marks, text);
+    }
+    if (format->crlf)
+        put_byte(pen, '\r');
+    put_byte(pen, format->marks.newline);
+}
+
+PORTABLE PrintedRow measure_row(const TextLaunch *launch, U64 row)
+{
+    PrintedRow printed = {0, false, flag_at(launch, launch->print_format.tallied, row, false), false};
+    if (!flag_at(launch, launch->print_format.keep, row, true))
+        return printed;
+    Pen pen = measuring_pen();
+    put_row(&pen, launch, row, &printed);
+    U64 length = pen.length + 2 * printed.is_blank;
+    printed.is_declined |= length > MAX_PRINTED_BYTES;
+    printed.length = printed.is_declined ? 0 : (U32)length;
+    return printed;
+}
+
+PORTABLE void print_row(const TextLaunch *launch, U64 row, PrintedRow printed, U64 offset)
+{
+    if (!printed.length || offset + printed.length > launch->regions[REGION_PRINTED].size)
+        return;
+    Pen pen = pen_in(launch, REGION_PRINTED, offset, printed.length);
+    for (int i = 0; printed.is_blank && i < 2; i++)
+        put_byte(&pen, launch->print_format.marks.quote);
+    put_row(&pen, launch, row, &printed);
+}

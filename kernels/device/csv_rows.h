@@ -1,0 +1,101 @@
+/* kernels/device/csv_rows.h: where rows and cells start, in CSV that is well-formed.
+ *
+ * A row starts after each line end that has an even number of quotes before it. That holds only if no quote stands
+ * within a bare cell, as in `3" nail`. So `cell_at` looks for those, and the first row that has one, which still starts
+ * in the right place, sends the batch to the host.
+ */
+#pragma once
+
+#include "kernels/device/csv_launch.h"
+#include "kernels/text/cell_text.h"
+
+PORTABLE STRING text_of_rows(const TextLaunch *launch)
+{
+    return bytes_in(launch, REGION_TEXT, 0, launch->text_bytes);
+}
+
+/* Nothing but separators, or nothing but blanks where more than one cell is expected. */
+PORTABLE bool row_is_blank(const RowFormat *format, STRING text, U32 start)
+{
+    CsvMarks marks = format->marks;
+    U32 at = start;
+    while (at < text.length && text.bytes[at] == marks.separator)
+        at++;
+    if (at == start && format->columns != 1)
+        while (at < text.length && is_blank_byte(text.bytes[at]) && text.bytes[at] != marks.separator)
+            at++;
+    while (at < text.length && text.bytes[at] == '\r' && marks.newline != '\r')
+        at++;
+    return at == text.length || text.bytes[at] == marks.newline;
+}
+
+PORTABLE RowTally join_row_tallies(RowTally a, RowTally b)
+{
+    RowTally both = {a.odd_quotes ^ b.odd_quotes, a.lines + b.lines,
+                     a.rows_if_outside + (a.odd_quotes ? b.rows_if_inside : b.rows_if_outside),
+                     a.rows_if_inside + (a.odd_quotes ? b.rows_if_outside : b.rows_if_inside)};
+    return both;
+}
+
+/* Adds piece `piece` of the text to `tally`. If that has all the text before it, `lists` may ask for the starts and
+ * lines of the piece's rows to be stored. */
+PORTABLE RowTally tally_piece(const TextLaunch *launch, U32 piece, RowTally tally, bool lists)
+{
+    const RowFormat *format = &launch->row_format;
+    STRING text = text_of_rows(launch);
+    U32 at = piece * TEXT_PIECE_BYTES,
+        end = at + TEXT_PIECE_BYTES < text.length ? at + TEXT_PIECE_BYTES : (U32)text.length;
+    bool starts_line = at < end && (at == 0 || text.bytes[at - 1] == format->marks.newline);
+    for (; at < end; at++) {
+        if (starts_line && (format->keeps_blank || !row_is_blank(format, text, at))) {
+            if (lists && !tally.odd_quotes && tally.rows_if_outside < COUNT_IN(launch, REGION_STARTS, U32)) {
+                ELEMENT_OF(launch, REGION_STARTS, U32, tally.rows_if_outside) = at;
+                ELEMENT_OF(launch, REGION_LINES, U32, tally.rows_if_outside) = tally.lines;
+            }
+            tally.rows_if_outside += !tally.odd_quotes;
+            tally.rows_if_inside += tally.odd_quotes;
+        }
+        starts_line = text.bytes[at] == format->marks.newline;
+        tally.lines += starts_line;
+        tally.odd_quotes ^= text.bytes[at] == format->marks.quote;
+    }
+    return tally;
+}
+
+/*     "a ""b""" ,x
+ *     ^        ^^^
+ *     start    closed, stop, next        doubled = 2
+ */
+typedef struct {
+    U32 start, stop, next;
+    U32 closed; /* `start` if it has no quotes */
+    U32 doubled;
+    bool is_last, is_well_formed;
+} Cell;
+
+PORTABLE Cell cell_at(CsvMarks marks, STRING text, U32 start)
+{
+    Cell cell = {start, start, start, start, 0, false, true};
+    U32 at = start, end = (U32)text.length;
+    if (at < end && text.bytes[at] == marks.quote) {
+        for (at++; at < end && cell.closed == start; at++) {
+            if (text.bytes[at] != marks.quote)
+                continue;
+            if (at + 1 < end && text.bytes[at + 1] == marks.quote)
+                at++, cell.doubled++;
+            else
+                cell.closed = at + 1;
+        }
+        cell.is_well_formed = cell.closed != start;
+    }
+    for (; at < end && text.bytes[at] != marks.separator && text.bytes[at] != marks.newline; at++)
+        cell.is_well_formed &= text.bytes[at] != marks.quote;
+    cell.is_last = at == end || text.bytes[at] == marks.newline;
+    cell.next = at + 1;
+    while (cell.is_last && at > cell.closed && text.bytes[at - 1] == '\r')
+        at--;
+    cell.stop = at;
+    for (; cell.closed != start && at > cell.closed; at--)
+        cell.is_well_formed &= is_blank_byte(text.bytes[at - 1]);
+    return cell;
+}

@@ -1,0 +1,194 @@
+// kernels/device/fold_tile.cuh: folds of single values, in one pass over the records. For these the generator adds to
+// the Shape:
+//
+//     State                  the states of all such folds
+//     Operand                what one row puts into them
+//     lift(operand), join(a, b)
+//     taken(launch, carry)   from that carry, and give(launch, carry, state) to it
+//
+// The window's own rows lie amid its halo. So the row before the first counts as a restart whose state is the carry,
+// and the row after the last as a restart too: what it ends is the carry for the next window, or the input's last run.
+// Where the Shape RESUMES, a row between two groups does both, and its Operand's `resume` says for which.
+#pragma once
+
+#include "kernels/device/prefix.cuh"
+#include "kernels/value/folds.h"
+
+#define DEFINE_FOLD_TYPE(op, R, T, S, lift_, join_, finish_)                                                           \
+    struct op##_##T {                                                                                                  \
+        typedef S State;                                                                                               \
+        template <class Value> static INLINE State lift(Value value, BOOL flag)                                        \
+        {                                                                                                              \
+            return LIFT_##op##_##T(bits_as<T>(value), flag);                                                           \
+        }                                                                                                              \
+        static INLINE State join(State a, State b)                                                                     \
+        {                                                                                                              \
+            return JOIN_##op##_##T(a, b);                                                                              \
+        }                                                                                                              \
+        template <class Result> static INLINE Result finish(State state)                                               \
+        {                                                                                                              \
+            return bits_as<Result>(FINISH_##op##_##T(state));                                                          \
+        }                                                                                                              \
+    };
+
+FOR_EACH_FOLD(DEFINE_FOLD_TYPE)
+
+template <class State> INLINE State &carried(const Launch &launch, int region, I64 carry, I64 offset)
+{
+    return memory_of(launch, region).at<State>(carry * launch.carry_size + offset);
+}
+
+// What a thread's rows put into the folds.
+template <class Shape, int ROWS> struct Operands {
+    Values<typename Shape::Operand, ROWS> values;
+    Values<BOOL, ROWS> restarts;
+};
+
+// The state of the window's row `row` alone.
+template <class Rows, class Operand> INLINE auto lifted(const Rows &rows, I64 row, const Operand &operand)
+{
+    typedef typename Rows::Form Shape;
+    if constexpr (Shape::RESUMES)
+        if (operand.resume)
+            return Shape::taken(rows.launch, operand.resume);
+    return Rows::AT_EDGE && row == rows.launch.first - 1 ? Shape::taken(rows.launch, 0) : Shape::lift(operand);
+}
+
+// A thread's rows, with the window's edges made into restarts.
+template <class Shape> struct Stretch {
+    typename Shape::State total = {}; // from the last restart on
+    U32 restarts = 0;                 // a bit for each row
+    U32 ends = 0;                     // those restarts that end a run of the window's
+
+    template <class Rows> INLINE Stretch(const Rows &rows, const Operands<Shape, Shape::ROWS> &operands)
+    {
+        const Launch &launch = rows.launch;
+        EACH (row, Shape::ROWS) {
+            const I64 place = rows.first + row - launch.first;
+            const bool is_own = !Rows::AT_EDGE || (place >= 0 && place < launch.count);
+            const bool is_past = Rows::AT_EDGE && place == launch.count;
+            const bool starts_input = Rows::AT_EDGE && launch.row_of_zero + rows.first + row == 0;
+            const bool restarted = is_own ? operands.restarts[row] : is_past || place == -1;
+            const auto own = lifted(rows, rows.first + row, operands.values[row]);
+            restarts |= (U32)restarted << row;
+            ends |= (U32)(is_own ? restarted && !starts_input : is_past) << row;
+            total = !row || restarted ? own : Shape::join(total, own);
+        }
+    }
+};
+
+// The part of shared memory where a block's warps meet.
+template <class Shape> struct Meeting {
+    typedef typename Shape::State State;
+    enum { WARPS = Shape::THREADS / WARP };
+
+    struct alignas(8) Posting {
+        Partial<Shape> partial;
+        U32 count;
+    };
+
+    const Launch &launch;
+    Memory memory;
+    Partial<Shape> in_tile;  // the rows before the thread's; nothing for thread 0
+    Partial<Shape> of_tile;  // all its rows
+    U32 restarted_warps = 0; // a bit for each
+
+    // One for each warp, and then one for the tiles before.
+    INLINE Posting &posting(int index) const
+    {
+        return memory.at<Posting>(index * (I64)sizeof(Posting));
+    }
+
+    // All the block's threads must call this. `own_count` is the same in all lanes of a warp.
+    INLINE Meeting(const Launch &own, const Partial<Shape> &of_thread, U32 own_count) : launch(own)
+    {
+        __shared__ Posting postings[WARPS + 1];
+        memory = shared_memory(launch, postings, sizeof postings);
+        const U32 restarted_lanes = __ballot_sync(WHOLE_WARP, of_thread.restarted);
+        const State through_lane = warp_fold<Shape>(of_thread.state, restarted_lanes);
+        in_tile = {from_lane(through_lane, lane() - 1), (restarted_lanes & lanes_up_to(lane()) >> 1) != 0};
+        if (lane() == WARP - 1)
+            posting(warp()) = {{through_lane, restarted_lanes != 0}, own_count};
+        __syncthreads();
+        const Partial<Shape> of_warp = posting(lane() % WARPS).partial;
+        restarted_warps = __ballot_sync(WHOLE_WARP, lane() < WARPS && of_warp.restarted);
+        const State through_warp = warp_fold<Shape>(of_warp.state, restarted_warps | WHOLE_WARP << WARPS);
+        const Partial<Shape> passed = {from_lane(through_warp, warp() ? warp() - 1 : WARPS - 1),
+                                       restarted_warps << 1 << (WARP - 1 - warp()) != 0};
+        of_tile = {passed.state, restarted_warps != 0};
+        if (warp())
+            in_tile = lane() ? in_tile.after(passed) : passed;
+    }
+
+    // The sum of the counts of the warps before `end`.
+    INLINE U32 count_before(int end) const
+    {
+        return warp_total(lane() < end ? posting(lane()).count : 0);
+    }
+
+    // For warp 0: the states before the tile, if they are wanted.
+    INLINE State exchange(bool wanted) const
+    {
+        if (blockIdx.x)
+            return exchange_states(launch, of_tile, wanted, restarted_warps & 1);
+        const State carry = Shape::taken(launch, 0);
+        post_state(Board(launch), 0, 0, Partial<Shape>{of_tile.after(carry), true});
+        return carry;
+    }
+
+    // The states before the thread's first row. `tiles_before` counts only if nothing has restarted since.
+    INLINE State before_thread(const State &tiles_before) const
+    {
+        return threadIdx.x ? in_tile.after(tiles_before) : tiles_before;
+    }
+};
+
+// Goes through a thread's rows. All the block's threads must make one; after that the tile's records are not needed.
+template <bool IS_EXCLUSIVE, class Rows> struct Scan {
+    typedef typename Rows::Form Shape;
+
+    const Rows &rows;
+    const Stretch<Shape> stretch;
+    U32 zero; // known only once the threads have met
+    typename Shape::State state = {};
+
+    INLINE Scan(const Rows &own, const Operands<Shape, Rows::COUNT> &folded) : rows(own), stretch(own, folded)
+    {
+        const Meeting<Shape> meeting(rows.launch, {stretch.total, stretch.restarts != 0}, 0);
+        if (warp() == 0)
+            state = meeting.exchange(Rows::AT_EDGE || Shape::RESUMES || !(from_lane(stretch.restarts, 0) & 1));
+        if (!(meeting.restarted_warps & 1)) { // else the other warps need not wait
+            if (threadIdx.x == 0)
+                meeting.posting(meeting.WARPS).partial.state = state;
+            __syncthreads();
+            state = meeting.posting(meeting.WARPS).partial.state;
+        }
+        state = meeting.before_thread(state);
+        zero = meeting.posting(0).count;
+    }
+
+    // The same value, but the compiler cannot tell. So what was made from it before the wait is made again, and not
+    // kept in registers, which would cost a quarter of the blocks that can wait at once.
+    template <class T> INLINE void renew(T &value) const
+    {
+        U32 words[(sizeof(T) + 3) / 4] = {};
+        memcpy(words, &value, sizeof value);
+        EACH (i, (int)(sizeof(T) + 3) / 4)
+            words[i] ^= zero;
+        memcpy(&value, words, sizeof value);
+    }
+
+    // The states after `row`, or if IS_EXCLUSIVE before it. Call it for each row in turn.
+    INLINE typename Shape::State next(int row, const typename Shape::Operand &operand)
+    {
+        const auto before = state;
+        if (Rows::AT_EDGE && rows.first + row == rows.launch.first + rows.launch.count)
+            Shape::give(rows.launch, rows.launch.last_carry, before);
+        if constexpr (Shape::RESUMES)
+            if (operand.resume)
+                Shape::give(rows.launch, operand.resume - 1, before);
+        const auto own = lifted(rows, rows.first + row, operand);
+        state = stretch.restarts >> row & 1 ? own : Shape::join(before, own);
+        return IS_EXCLUSIVE ? before : state;
+    }
+};

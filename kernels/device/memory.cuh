@@ -1,0 +1,115 @@
+// kernels/device/memory.cuh: the one way that kernels touch memory. With CHECKED, an access outside its region is
+// reported and turned aside to a harmless place.
+#pragma once
+
+#include "kernels/device/launch.h"
+
+#define INLINE __device__ __forceinline__
+
+struct alignas(16) Vector {
+    U32 words[4];
+};
+
+template <int BYTES> struct UnitOf;
+template <> struct UnitOf<1> {
+    typedef U8 Type;
+};
+template <> struct UnitOf<2> {
+    typedef U16 Type;
+};
+template <> struct UnitOf<4> {
+    typedef U32 Type;
+};
+template <> struct UnitOf<8> {
+    typedef U64 Type;
+};
+template <> struct UnitOf<16> {
+    typedef Vector Type;
+};
+
+// The widest unit that addresses `bytes` apart can all be read in.
+__device__ constexpr int alignment_of(U64 bytes)
+{
+    return (int)((bytes | 16) & (0 - (bytes | 16)));
+}
+
+template <class To, class From> INLINE To bits_as(const From &from)
+{
+    static_assert(sizeof(To) == sizeof(From));
+    To to;
+    memcpy(&to, &from, sizeof to);
+    return to;
+}
+
+__device__ Vector harmless_place[CHECKED ? 1024 : 1];
+
+struct Memory {
+    Region region;
+    int id;
+    Status *status;
+
+    INLINE bool allows(I64 offset, U64 bytes) const
+    {
+        if (!CHECKED || (offset >= 0 && (U64)offset + bytes <= region.size))
+            return true;
+        atomicMin(&status->violation, (U64)id << VIOLATION_REGION_SHIFT | (U64)offset << 8 >> 8);
+        return false;
+    }
+
+    template <class Unit> INLINE Unit &at(I64 offset) const
+    {
+        static_assert(!CHECKED || sizeof(Unit) <= sizeof harmless_place);
+        return *(Unit *)(allows(offset, sizeof(Unit)) ? region.base + offset : (U8 *)harmless_place);
+    }
+
+    // `offset` is a multiple of ALIGN. A packed field takes several narrow loads.
+    template <class T, int ALIGN> INLINE T read(I64 offset) const
+    {
+        constexpr int UNIT = alignment_of(ALIGN | sizeof(T));
+        typename UnitOf<UNIT>::Type units[sizeof(T) / UNIT];
+#pragma unroll
+        for (int i = 0; i < (int)sizeof(T) / UNIT; i++)
+            units[i] = at<typename UnitOf<UNIT>::Type>(offset + i * UNIT);
+        T value;
+        memcpy(&value, units, sizeof value);
+        return value;
+    }
+
+    // The same for stores. A T that is a power of two in size, and aligned to that, takes one.
+    template <int ALIGN = 16, class T> INLINE void write(I64 offset, const T &value) const
+    {
+        constexpr int UNIT = alignment_of(ALIGN | sizeof(T));
+        typename UnitOf<UNIT>::Type units[sizeof(T) / UNIT];
+        memcpy(units, &value, sizeof value);
+#pragma unroll
+        for (int i = 0; i < (int)sizeof(T) / UNIT; i++)
+            at<typename UnitOf<UNIT>::Type>(offset + i * UNIT) = units[i];
+    }
+
+    INLINE STRING text(I64 offset, U64 length) const
+    {
+        return STRING{region.base + offset, allows(offset, length) ? length : 0};
+    }
+};
+
+INLINE Memory memory_of(const Launch &launch, int id)
+{
+    return Memory{launch.regions[id], id, (Status *)launch.regions[REGION_STATUS].base};
+}
+
+INLINE Memory shared_memory(const Launch &launch, void *base, U64 size)
+{
+    return Memory{{(U8 *)base, size}, REGION_TILE, (Status *)launch.regions[REGION_STATUS].base};
+}
+
+template <bool SWAPPED, class T> INLINE T in_host_order(T value)
+{
+    if constexpr (SWAPPED) {
+        U64 bits = 0;
+        memcpy(&bits, &value, sizeof value);
+        bits = ((U64)__byte_perm((U32)bits, 0, 0x0123) << 32 | __byte_perm((U32)(bits >> 32), 0, 0x0123)) >>
+               (64 - 8 * sizeof value);
+        memcpy(&value, &bits, sizeof value);
+    }
+    return value;
+}

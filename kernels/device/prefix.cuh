@@ -1,0 +1,219 @@
+// kernels/device/prefix.cuh: what the threads and tiles before this one have folded, and how many runs they have ended.
+//
+// Tiles meet on a board in global memory, which starts as zeros. It is a tree: an entry of level 0 is one tile's, and
+// an entry of the next level covers 32 of them. What comes before a tile is then at most 31 entries on each level, one
+// for each lane of a warp. With 4 for 32, tile 27 = 123 in base 4 reads the marked ones:
+//
+//     level 2   [0..15]*
+//     level 1            [16..19]* [20..23]*
+//     level 0                                [24]* [25]* [26]* 27
+//
+// Unlike a look-back that stops at whichever prefix is ready, this has no chain of waits and always adds floats in one
+// order. A tile waits only for earlier ones, which the GPU has started before it.
+#pragma once
+
+#include "kernels/device/fields.cuh"
+// The states of some rows in a row. With `restarted`, what comes before them no longer counts.
+template <class Shape> struct Partial {
+    typename Shape::State state;
+    bool restarted;
+
+    INLINE typename Shape::State after(const typename Shape::State &earlier) const
+    {
+        return restarted ? state : Shape::join(earlier, state);
+    }
+    INLINE Partial after(const Partial &earlier) const
+    {
+        return {after(earlier.state), restarted || earlier.restarted};
+    }
+};
+
+// -1 if none is set.
+INLINE int highest_bit(U32 bits)
+{
+    return WARP - 1 - __clz((int)bits);
+}
+
+INLINE U32 lanes_up_to(int last)
+{
+    return WHOLE_WARP >> (WARP - 1 - last);
+}
+
+// Each lane's state joined to those before it, as far back as a lane whose bit is set in `restarts`.
+//
+//     restarts  0 0 1 0 0
+//     state     3 1 2 5 4
+//     result    3 4 2 7 11
+template <class Shape> INLINE typename Shape::State warp_fold(typename Shape::State state, U32 restarts)
+{
+    const int reach = lane() - (highest_bit((restarts | 1) & lanes_up_to(lane())));
+#pragma unroll 1
+    for (int distance = 1; __any_sync(WHOLE_WARP, distance <= reach); distance *= 2) {
+        const auto earlier = from_lane(state, lane() - distance);
+        if (distance <= reach)
+            state = Shape::join(earlier, state);
+    }
+    return state;
+}
+
+INLINE U32 warp_total(U32 count)
+{
+#if __CUDA_ARCH__ >= 800
+    return __reduce_add_sync(WHOLE_WARP, count);
+#else
+    return from_lane(warp_sum(count), WARP - 1);
+#endif
+}
+
+// Nanoseconds to sleep before the first look at the board, and between looks. Hundreds of tiles wait at once, and each
+// look delays the posts that they wait for. Tuned on an H100.
+enum { FIRST_STATE_NAP = 1200, FIRST_COUNT_NAP = 600, NAP = 400 };
+
+// Every word of the board says for itself that it is there, in its upper half, so posting one needs no fence.
+enum { POSTED = 1, POSTED_RESTART = 2 };
+
+// A state as the board has it.
+template <class Shape> struct StateWords {
+    enum { PAIRS = (sizeof(typename Shape::State) + 7) / 8 };
+    U32 words[2 * PAIRS];
+};
+
+// A count of runs for each entry, and then a state for each. They go through the L2 cache, which all tiles share.
+struct Board {
+    Memory memory;
+    U32 entries; // on all levels
+
+    INLINE explicit Board(const Launch &launch)
+        : memory(memory_of(launch, REGION_BOARD)), entries(board_entries(gridDim.x))
+    {
+    }
+
+    INLINE I64 place(int level, U32 entry) const
+    {
+        const U32 start = entries - ((gridDim.x + gridDim.x / 16) >> 5 * level) - 2 * WARP * (BOARD_LEVELS - level);
+        return start / WARP * WARP + entry;
+    }
+    INLINE U64 &count(int level, U32 entry) const
+    {
+        return memory.at<U64>(8 * place(level, entry));
+    }
+    template <class Shape> INLINE Vector &pair(int level, U32 entry, int pair) const
+    {
+        return memory.at<Vector>(8 * (I64)entries + 16 * (place(level, entry) * StateWords<Shape>::PAIRS + pair));
+    }
+};
+
+INLINE U64 load_fresh(const U64 &word)
+{
+    U64 value;
+    asm volatile("ld.relaxed.gpu.u64 %0, [%1];" : "=l"(value) : "l"(&word) : "memory");
+    return value;
+}
+
+INLINE Vector load_fresh(const Vector &pair)
+{
+    U64 words[2];
+    asm volatile("ld.relaxed.gpu.v2.u64 {%0, %1}, [%2];" : "=l"(words[0]), "=l"(words[1]) : "l"(&pair) : "memory");
+    return bits_as<Vector>(words);
+}
+
+template <class Shape> INLINE void post_state(const Board &board, int level, U32 entry, const Partial<Shape> &partial)
+{
+    StateWords<Shape> split = {};
+    memcpy(split.words, &partial.state, sizeof partial.state);
+    const U64 marks = (U64)(POSTED | (partial.restarted ? POSTED_RESTART : 0)) << 32;
+    if (lane() == 0)
+        EACH (pair, StateWords<Shape>::PAIRS)
+            asm volatile("st.relaxed.gpu.v2.u64 [%0], {%1, %2};" ::"l"(&board.pair<Shape>(level, entry, pair)),
+                         "l"(split.words[2 * pair] | marks), "l"(split.words[2 * pair + 1] | marks)
+                         : "memory");
+}
+
+// Joins the entries before `entry` in its group of 32, a lane each. Those before the last restart are not waited for.
+// If runs are short, the nearest is likely to be enough, and is tried alone.
+template <class Shape>
+INLINE Partial<Shape> await_siblings(const Board &board, int level, U32 entry, bool has_short_runs)
+{
+    const int last = (int)(entry % WARP) - 1;
+    StateWords<Shape> split = {};
+    U32 marks = 0, restarts, sought = has_short_runs ? 1u << last : lanes_up_to(last);
+    for (;; __nanosleep(NAP)) {
+        if (sought >> lane() & 1) {
+            marks = POSTED | POSTED_RESTART;
+            EACH (pair, StateWords<Shape>::PAIRS) {
+                const Vector loaded = load_fresh(board.pair<Shape>(level, entry - entry % WARP + lane(), pair));
+                split.words[2 * pair] = loaded.words[0];
+                split.words[2 * pair + 1] = loaded.words[2];
+                marks &= loaded.words[1] & loaded.words[3];
+            }
+        }
+        restarts = __ballot_sync(WHOLE_WARP, (marks & POSTED_RESTART) != 0);
+        const U32 absent = __ballot_sync(WHOLE_WARP, lane() <= last && !(marks & POSTED));
+        if (absent <= restarts) // none is absent after the last restart
+            break;
+        sought = absent & sought ? absent & sought : absent;
+    }
+    const bool is_needed = lane() <= last && lane() >= highest_bit(restarts);
+    typename Shape::State state = {};
+    if (is_needed)
+        memcpy(&state, split.words, sizeof state);
+    return {from_lane(warp_fold<Shape>(state, restarts | ~__ballot_sync(WHOLE_WARP, is_needed)), last), restarts != 0};
+}
+
+// One warp posts the tile's own states, and those of each group that the tile is the last of. If `wanted`, it returns
+// the states before the tile. Tile 0 must have restarted.
+template <class Shape>
+INLINE typename Shape::State exchange_states(const Launch &launch, Partial<Shape> own, bool wanted, bool has_short_runs)
+{
+    const Board board(launch);
+    Partial<Shape> before = {};
+    bool has_before = false, closes_group = true;
+    post_state(board, 0, blockIdx.x, own);
+    if (wanted)
+        __nanosleep(FIRST_STATE_NAP);
+#pragma unroll 1
+    for (U32 entry = blockIdx.x, level = 0; entry && (closes_group || (wanted && !before.restarted));
+         entry /= WARP, level++) {
+        closes_group &= entry % WARP == WARP - 1;
+        if (closes_group && own.restarted)
+            post_state(board, level + 1, entry / WARP, own);
+        if (entry % WARP && !before.restarted && (wanted || (closes_group && !own.restarted))) {
+            const Partial<Shape> siblings = await_siblings<Shape>(board, level, entry, has_short_runs);
+            before = has_before ? before.after(siblings) : siblings;
+            has_before = true;
+        }
+        if (closes_group && !own.restarted)
+            post_state(board, level + 1, entry / WARP, own.after(before));
+    }
+    return before.state;
+}
+
+// One warp adds the tile's count of runs to its entry on every level. The upper half of an entry counts the tiles that
+// have done so. If `wanted`, it returns the count of all earlier tiles.
+INLINE U32 exchange_counts(const Launch &launch, U32 count, bool wanted)
+{
+    const Board board(launch);
+    if (lane() < BOARD_LEVELS && (gridDim.x - 1) >> 5 * lane())
+        atomicAdd(&board.count(lane(), blockIdx.x >> 5 * lane()), (U64)1 << 32 | count);
+    U64 seen[BOARD_LEVELS] = {};
+    if (wanted)
+        __nanosleep(FIRST_COUNT_NAP);
+    for (bool is_waiting = wanted; is_waiting;) {
+        const auto is_due = [&](int level) {
+            return lane() < (blockIdx.x >> 5 * level) % WARP && seen[level] >> 32 != 1u << 5 * level;
+        };
+        EACH (level, BOARD_LEVELS)
+            if (is_due(level))
+                seen[level] = load_fresh(board.count(level, (blockIdx.x >> 5 * level) / WARP * WARP + lane()));
+        is_waiting = false;
+        EACH (level, BOARD_LEVELS)
+            is_waiting |= is_due(level);
+        is_waiting = __any_sync(WHOLE_WARP, is_waiting);
+        if (is_waiting)
+            __nanosleep(NAP);
+    }
+    U32 before = 0;
+    EACH (level, BOARD_LEVELS)
+        before += (U32)seen[level];
+    return warp_total(before);
+}

@@ -1,0 +1,126 @@
+// kernels/device/reduce_tile.cuh: one row of results for each run that ends in a tile. For this the generator adds to
+// the Shape:
+//
+//     operands(rows)         computes, and checks, all that is not late
+//     finish(ended, state)   computes and stores the results of one run
+#pragma once
+
+#include "kernels/device/fold_tile.cuh"
+
+// A run that has ended, as `finish` takes it. All of a warp's lanes call that together, with or without one.
+struct Ended {
+    enum { COUNT = 1 };
+
+    const Launch &launch;
+    I64 first; // the row after its last
+    I64 place; // among the outputs' rows
+    bool is_real;
+};
+
+template <class T> INLINE void store(const Ended &ended, I64 before, const Values<T, 1> &values)
+{
+    if (ended.is_real)
+        store_element(ended.launch, before, ended.place, values[0]);
+}
+
+INLINE int owners(const Ended &ended)
+{
+    return __popc(__ballot_sync(WHOLE_WARP, ended.is_real));
+}
+
+INLINE I64 row_of(const Ended &ended, int owner)
+{
+    return from_lane(ended.first, owner);
+}
+
+INLINE I64 place_of(const Ended &ended, int owner)
+{
+    return ended.place - lane() + owner;
+}
+
+// A run fails between its last row and the next.
+INLINE void report(const Ended &ended, I64 row, U64 check, U32 element)
+{
+    report_at(ended.launch, 2 * (row - ended.launch.first), check, element);
+}
+
+INLINE void check(const Ended &ended, U64 number, const Values<BOOL, 1> &failed)
+{
+    if (ended.is_real && failed[0])
+        report(ended, ended.first, number, 0);
+}
+
+// The states of the run that ends before the warp's row `end`. A thread keeps only those before its first row, so the
+// few rows from there on are read again.
+template <class Rows, class State>
+INLINE State ended_state(const Rows &rows, int end, U32 restarts, const State &before_thread)
+{
+    typedef typename Rows::Form Shape;
+    const int owner = end / Rows::COUNT, start = owner * Rows::COUNT;
+    const U32 earlier = from_lane(restarts, owner) & ((1u << (end - start)) - 1);
+    State state = {};
+    if (__any_sync(WHOLE_WARP, !earlier))
+        state = from_lane(before_thread, owner);
+    if constexpr (Rows::COUNT > 1) {
+        const auto state_of = [&](int row) {
+            const auto single = rows.single(row - lane() * Rows::COUNT);
+            return lifted(rows, single.first, Shape::operands(single).values[0]);
+        };
+        int row = start + highest_bit(earlier) + 1;
+        if (earlier)
+            state = state_of(row - 1);
+#pragma unroll 1
+        for (; row < end; row++)
+            state = Shape::join(state, state_of(row));
+    }
+    return state;
+}
+
+template <class Shape> INLINE Memory list_of_warp(const Launch &launch)
+{
+    __shared__ U16 lists[Shape::THREADS / WARP][WARP * Shape::ROWS];
+    return shared_memory(launch, lists[warp()], sizeof lists[0]);
+}
+
+// Finishes each run that ends in the tile. A warp lists where its runs end, and then deals them out a lane each, so
+// that no lane works on a row that ends none and the stores lie side by side.
+template <class Rows, class Shape>
+INLINE void reduce_rows(const Rows &rows, const Operands<Shape, Rows::COUNT> &operands)
+{
+    const Memory list = list_of_warp<Shape>(rows.launch);
+    const Launch &launch = rows.launch;
+    const Stretch<Shape> stretch(rows, operands);
+    const U32 through = warp_sum(__popc(stretch.ends)), count = from_lane(through, WARP - 1);
+    const Meeting<Shape> meeting(launch, {stretch.total, stretch.restarts != 0}, count);
+    const U32 tile_count = meeting.count_before(meeting.WARPS);
+    auto &tiles_before = meeting.posting(meeting.WARPS);
+    if (warp() == 0) {
+        const auto state = meeting.exchange(tile_count);
+        if (lane() == 0)
+            tiles_before.partial.state = state;
+    } else if (warp() == 1) {
+        const U32 runs = exchange_counts(launch, tile_count, tile_count);
+        if (lane() == 0)
+            tiles_before.count = runs;
+    }
+    if (!tile_count)
+        return;
+    for (U32 ends = stretch.ends, at = through - __popc(ends); ends; ends &= ends - 1, at++)
+        list.at<U16>(2 * at) = (U16)(lane() * Rows::COUNT + __ffs(ends) - 1);
+    __syncthreads();
+    const auto before_thread = meeting.before_thread(tiles_before.partial.state);
+    const I64 first_place = tiles_before.count + meeting.count_before(warp()),
+              first_row = rows.first - lane() * Rows::COUNT;
+#pragma unroll 1
+    for (U32 at = lane(); at - lane() < count; at += WARP) {
+        const int end = list.at<U16>(2 * min(at, count - 1));
+        const auto state = ended_state(rows, end, stretch.restarts, before_thread);
+        Ended ended{launch, first_row + end, first_place + at, at < count};
+        if (Rows::AT_EDGE && ended.is_real && ended.first == launch.first + launch.count) {
+            Shape::give(launch, 0, state);
+            ended.is_real = launch.ends_input;
+            memory_of(launch, REGION_STATUS).at<Status>(0).runs = ended.place + ended.is_real;
+        }
+        Shape::finish(ended, state);
+    }
+}

@@ -1,0 +1,72 @@
+/* kernels/text/cell_text.h: what the text of a cell says, other than its value. "Bare" text has no blanks around it. */
+#pragma once
+
+#include "kernels/text/scan_decimal.h"
+
+PORTABLE STRING text_between(const void *start, const void *end)
+{
+    STRING text = {(const U8 *)start, (U64)((const U8 *)end - (const U8 *)start)};
+    return text;
+}
+
+PORTABLE bool is_blank_byte(int byte)
+{
+    return byte == ' ' || byte == '\t';
+}
+
+PORTABLE STRING without_blanks(STRING text)
+{
+    for (; text.length && is_blank_byte(text.bytes[0]); text.length--)
+        text.bytes++;
+    while (text.length && is_blank_byte(text.bytes[text.length - 1]))
+        text.length--;
+    return text;
+}
+
+/* Each of the `words` ends in a NUL. */
+PORTABLE bool is_among(STRING text, STRING words)
+{
+    U64 start = 0;
+    bool agrees = true;
+    for (U64 at = 0; at < words.length; at++) {
+        if (words.bytes[at]) {
+            agrees = agrees && at - start < text.length && text.bytes[at - start] == words.bytes[at];
+        } else if (agrees && at - start == text.length) {
+            return true;
+        } else {
+            start = at + 1;
+            agrees = true;
+        }
+    }
+    return false;
+}
+
+PORTABLE_TABLE char MISSING_WORDS[] = "NA\0N/A\0null\0NULL";
+
+PORTABLE bool means_missing(STRING bare)
+{
+    STRING words = text_between(MISSING_WORDS, MISSING_WORDS + sizeof MISSING_WORDS);
+    return !bare.length || ((bare.bytes[0] | 0x20) == 'n' && is_among(bare, words));
+}
+
+/* Whether the cell is one of the --null texts, with or without the blanks around it. */
+PORTABLE bool is_null_text(STRING content, STRING nulls)
+{
+    return nulls.length && (is_among(content, nulls) || is_among(without_blanks(content), nulls));
+}
+
+/* These two take bare text that is not empty. */
+PORTABLE bool is_written_as_integer(STRING number)
+{
+    for (U64 i = number.bytes[0] == '-' || number.bytes[0] == '+'; i < number.length; i++)
+        if (number.bytes[i] < '0' || number.bytes[i] > '9')
+            return false;
+    return true;
+}
+
+PORTABLE bool spells_nan(STRING bare)
+{
+    const char *start = (const char *)bare.bytes;
+    bool negative;
+    return text_spells(scan_sign(start, &negative), start + bare.length, "nan");
+}

@@ -1,0 +1,179 @@
+/* kernels/text/parse_time.h: ISO 8601 text as exact seconds, or as a count of some unit. src/number/iso_time.h has the
+ * rules. */
+#pragma once
+
+#include "kernels/text/parse_value.h"
+
+typedef struct {
+    const char *at, *end;
+} TimeCursor;
+
+/* 1969-12-31T23:59:58.250 is {-2, 25, 2}. */
+typedef struct {
+    I64 seconds;
+    U64 fraction;    /* to be added; it has no trailing zero */
+    unsigned places; /* of the fraction, which is cut short if they pass NUMBER_MAX_PLACES */
+} Instant;
+
+PORTABLE_TABLE int DAYS_BEFORE_MONTH[] = {0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365};
+
+PORTABLE bool take_byte(TimeCursor *cursor, char byte)
+{
+    bool found = cursor->at < cursor->end && *cursor->at == byte;
+    cursor->at += found;
+    return found;
+}
+
+PORTABLE bool at_digit(const TimeCursor *cursor)
+{
+    return cursor->at < cursor->end && *cursor->at >= '0' && *cursor->at <= '9';
+}
+
+PORTABLE bool take_number(TimeCursor *cursor, int digits, int most, int *number)
+{
+    for (*number = 0; digits; digits--) {
+        if (!at_digit(cursor))
+            return false;
+        *number = *number * 10 + (*cursor->at++ - '0');
+    }
+    return *number <= most;
+}
+
+/* One digit or two. */
+PORTABLE bool take_unpadded(TimeCursor *cursor, int most, int *number)
+{
+    if (!take_number(cursor, 1, 9, number))
+        return false;
+    if (at_digit(cursor))
+        *number = *number * 10 + (*cursor->at++ - '0');
+    return *number <= most;
+}
+
+/* Since 1970. False if there is no such day; `month` is at most 12. */
+PORTABLE bool days_of_date(int year, int month, int day, I64 *days)
+{
+    if (!month || !day)
+        return false;
+    bool is_leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
+    int earlier_leaps = (year + 3) / 4 - (year + 99) / 100 + (year + 399) / 400;
+    *days =
+        365 * year + earlier_leaps + DAYS_BEFORE_MONTH[month - 1] + (is_leap && month > 2) + day - 1 - DAYS_BEFORE_1970;
+    return day <= DAYS_BEFORE_MONTH[month] - DAYS_BEFORE_MONTH[month - 1] + (is_leap && month == 2);
+}
+
+/* Spreadsheets that write 2024/03/01 also write 2024/3/1 9:30. */
+PORTABLE bool take_date(TimeCursor *cursor, I64 *days, bool *has_slashes)
+{
+    int year, month, day;
+    if (!take_number(cursor, 4, 9999, &year))
+        return false;
+    *has_slashes = !take_byte(cursor, '-');
+    bool is_read =
+        *has_slashes ? take_byte(cursor, '/') && take_unpadded(cursor, 12, &month) && take_byte(cursor, '/') &&
+                           take_unpadded(cursor, 31, &day)
+                     : take_number(cursor, 2, 12, &month) && take_byte(cursor, '-') && take_number(cursor, 2, 31, &day);
+    return is_read && days_of_date(year, month, day, days);
+}
+
+PORTABLE bool take_fraction(TimeCursor *cursor, Instant *instant)
+{
+    const char *first = cursor->at;
+    while (at_digit(cursor))
+        cursor->at++;
+    U64 places = cursor->at - first;
+    while (places && first[places - 1] == '0')
+        places--;
+    instant->places = places <= NUMBER_MAX_PLACES ? places : NUMBER_MAX_PLACES + 1;
+    for (U64 i = 0; i < instant->places; i++)
+        instant->fraction = instant->fraction * 10 + (first[i] - '0');
+    return cursor->at > first;
+}
+
+PORTABLE bool take_zone(TimeCursor *cursor, int *seconds_ahead)
+{
+    if (cursor->at == cursor->end || take_byte(cursor, 'Z') || take_byte(cursor, 'z'))
+        return true;
+    int sign = *cursor->at == '-' ? -1 : 1, hours, minutes = 0;
+    if (!(take_byte(cursor, '+') || take_byte(cursor, '-')) || !take_number(cursor, 2, 23, &hours) ||
+        ((take_byte(cursor, ':') || cursor->at < cursor->end) && !take_number(cursor, 2, 59, &minutes)))
+        return false;
+    *seconds_ahead = sign * (hours * 3600 + minutes * 60);
+    return true;
+}
+
+PORTABLE bool take_clock(TimeCursor *cursor, bool may_be_unpadded, Instant *instant)
+{
+    int hour, minute, second = 0, ahead = 0;
+    if (!(may_be_unpadded ? take_unpadded(cursor, 23, &hour) : take_number(cursor, 2, 23, &hour)) ||
+        !take_byte(cursor, ':') || !take_number(cursor, 2, 59, &minute))
+        return false;
+    if (take_byte(cursor, ':')) {
+        if (!take_number(cursor, 2, 60, &second)) /* a leap second runs into the next minute */
+            return false;
+        if ((take_byte(cursor, '.') || take_byte(cursor, ',')) && !take_fraction(cursor, instant))
+            return false;
+    }
+    if (!take_zone(cursor, &ahead))
+        return false;
+    instant->seconds += hour * 3600 + minute * 60 + second - ahead;
+    return true;
+}
+
+PORTABLE_LARGE bool read_instant(const char *text, U64 length, Instant *instant)
+{
+    TimeCursor cursor = {text, text + length};
+    I64 days;
+    bool has_slashes;
+    if (!take_date(&cursor, &days, &has_slashes))
+        return false;
+    Instant midnight = {days * DAY_SECONDS, 0, 0};
+    *instant = midnight;
+    if ((take_byte(&cursor, 'T') || take_byte(&cursor, ' ') || take_byte(&cursor, 't')) &&
+        !take_clock(&cursor, has_slashes, instant))
+        return false;
+    return cursor.at == cursor.end;
+}
+
+/* In units of 10^-places seconds, where `places` is at least the instant's own. False if that does not fit. */
+PORTABLE bool scale_instant(Instant instant, unsigned places, I64 *count)
+{
+    I128 wide = (I128)instant.seconds * SMALL_POWERS[places] + instant.fraction * SMALL_POWERS[places - instant.places];
+    *count = (I64)wide;
+    return wide == *count;
+}
+
+PORTABLE ParseResult seconds_of_instant(Instant instant, NUMBER *seconds)
+{
+    I64 digits;
+    if (instant.places > NUMBER_MAX_PLACES || !scale_instant(instant, instant.places, &digits))
+        return PARSE_RANGE;
+    seconds->bits = (U64)digits;
+    seconds->tag = instant.places;
+    return PARSE_OK;
+}
+
+PORTABLE ParseResult count_of_instant(Instant instant, TimeUnit unit, void *count)
+{
+    if (instant.places > unit_places(unit) || (unit == UNIT_D && instant.seconds % DAY_SECONDS))
+        return PARSE_FRACTION;
+    I64 units;
+    if (!scale_instant(instant, unit_places(unit), &units))
+        return PARSE_RANGE;
+    if (unit == UNIT_D)
+        units /= DAY_SECONDS;
+    memcpy(count, &units, sizeof units);
+    return PARSE_OK;
+}
+
+PORTABLE ParseResult time_from_text(const char *text, U64 length, NUMBER *seconds)
+{
+    Instant instant;
+    return read_instant(text, length, &instant) ? seconds_of_instant(instant, seconds) : PARSE_SYNTAX;
+}
+
+PORTABLE ParseResult timestamp_from_text(const char *text, U64 length, TimeUnit unit, void *count)
+{
+    Instant instant;
+    return read_instant(text, length, &instant) ? count_of_instant(instant, unit, count)
+                                                : value_from_text(TYPE_I64, text, length, count);
+}

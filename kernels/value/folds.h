@@ -1,0 +1,105 @@
+/* kernels/value/folds.h: what can be accumulated over a run, once, for both back ends.
+ *
+ * A row of the table is (fold, result type, operand type, state type, lift, join, finish). `lift` makes a state of one
+ * row's value `a`, `join` makes one of the neighbouring states `a` and `b`, and `finish` makes the result of the state
+ * `a`. Joins are associative, so tiles, threads and batches may each take a part of a run. A run has at least one row,
+ * so no fold needs an empty state.
+ */
+#pragma once
+
+#include "kernels/value/half.h"
+#include "kernels/value/sums.h"
+
+/* The lesser (`side` -1) or greater (1), passing over NaN. On a tie an exact number beats an f64: 1e-1 ties with many
+ * exact ones, and the result must not depend on which it meets first. */
+PORTABLE NUMBER number_best(NUMBER a, NUMBER b, int side)
+{
+    if (numbers_line_up(a, b))
+        return number_order(a, b) == -side ? b : a;
+    if (number_is_nan(a) || number_is_nan(b))
+        return number_is_nan(a) ? b : a;
+    return number_is_exact(a) ? number_extreme(a, b, side) : number_extreme(b, a, side);
+}
+
+/* clang-format off */
+
+#define DEFINE_MARKED(T) \
+    typedef struct { T value; BOOL mark; } Marked##T; \
+    PORTABLE Marked##T marked_##T(T value, BOOL mark) { Marked##T marked = {value, mark}; return marked; }
+
+DEFINE_MARKED(U8) DEFINE_MARKED(U16) DEFINE_MARKED(U32) DEFINE_MARKED(U64) DEFINE_MARKED(NUMBER)
+
+/* These only move values, so each serves every type of its size. LATEST is the last value whose `flag` was set. */
+#define PICKS(FOLD, T) \
+    FOLD(FIRST,  T, T, T,         a,                   a,              a) \
+    FOLD(LAST,   T, T, T,         a,                   b,              a) \
+    FOLD(LATEST, T, T, Marked##T, marked_##T(a, flag), b.mark ? b : a, a.value)
+
+#define BIT_FOLDS(FOLD, T) \
+    PICKS(FOLD, T) \
+    FOLD(XOR,         T, T, T, a, a ^ b, a) \
+    FOLD(SUM_WRAPPED, T, T, T, a, a + b, a)
+
+#define EXTREMES(FOLD, T, State, least_lift, most_lift, finish) \
+    FOLD(MIN, T, T, State, least_lift, a < b ? a : b, finish) \
+    FOLD(MAX, T, T, State, most_lift,  a > b ? a : b, finish)
+
+/* 64 bits hold the sum of 2^47 of these. */
+#define NARROW_INTEGER_FOLDS(FOLD, T) \
+    EXTREMES(FOLD, T, T, a, a, a) \
+    FOLD(SUM, I64, T, I64, a, (U64)a + (U64)b, a)
+
+#define WIDE_INTEGER_FOLDS(FOLD, T) \
+    EXTREMES(FOLD, T, T, a, a, a) \
+    FOLD(SUM,         NUMBER, T, WideSum, wide_make(a), wide_join(a, b), wide_number(a)) \
+    FOLD(SUM_ROUNDED, F64,    T, WideSum, wide_make(a), wide_join(a, b), wide_to_f64(a))
+
+/* A float's bits as a signed integer, with those of a negative one flipped, are in the floats' order: -0 below 0. NaN
+ * goes to the far end, which stands for a NaN again. */
+#define FLIPPED(I, top, bits) (I)((I)(bits) < 0 ? (I)(bits) ^ (top) : (I)(bits))
+#define FLOAT_RANK(I, top, infinity, bits, far_end) \
+    (((I)(bits) & (top)) > (infinity) ? (far_end) : FLIPPED(I, top, bits))
+#define FLOAT_EXTREMES(FOLD, T, I, top, infinity, bits, from_bits) \
+    EXTREMES(FOLD, T, I, FLOAT_RANK(I, top, infinity, bits(a), top), FLOAT_RANK(I, top, infinity, bits(a), ~(top)), \
+             from_bits(FLIPPED(I, top, a)))
+
+#define FOR_EACH_FOLD(FOLD) \
+    BIT_FOLDS(FOLD, U8) \
+    BIT_FOLDS(FOLD, U16) \
+    BIT_FOLDS(FOLD, U32) \
+    BIT_FOLDS(FOLD, U64) \
+    PICKS(FOLD, NUMBER) \
+    FOLD(LENGTH, I64, BOOL, I64, 1, (U64)a + (U64)b, a) \
+    \
+    NARROW_INTEGER_FOLDS(FOLD, BOOL) \
+    NARROW_INTEGER_FOLDS(FOLD, U8) \
+    NARROW_INTEGER_FOLDS(FOLD, I8) \
+    NARROW_INTEGER_FOLDS(FOLD, U16) \
+    NARROW_INTEGER_FOLDS(FOLD, I16) \
+    WIDE_INTEGER_FOLDS(FOLD, U32) \
+    WIDE_INTEGER_FOLDS(FOLD, I32) \
+    WIDE_INTEGER_FOLDS(FOLD, U64) \
+    WIDE_INTEGER_FOLDS(FOLD, I64) \
+    \
+    FLOAT_EXTREMES(FOLD, F16,  I16, 0x7FFF,               0x7C00,               (U16),    (F16)) \
+    FLOAT_EXTREMES(FOLD, BF16, I16, 0x7FFF,               0x7F80,               (U16),    (BF16)) \
+    FLOAT_EXTREMES(FOLD, F32,  I32, 0x7FFFFFFF,           0x7F800000,           f32_bits, f32_from_bits) \
+    FLOAT_EXTREMES(FOLD, F64,  I64, 0x7FFFFFFFFFFFFFFFLL, 0x7FF0000000000000LL, f64_bits, f64_from_bits) \
+    FOLD(SUM, F64, F32, FloatSum, float_sum_make(SUMMAND(a)), float_sum_join(a, b), float_sum_value(a)) \
+    FOLD(SUM, F64, F64, FloatSum, float_sum_make(SUMMAND(a)), float_sum_join(a, b), float_sum_value(a)) \
+    \
+    FOLD(MIN,         NUMBER, NUMBER, NUMBER,    a,                  number_best(a, b, -1), a) \
+    FOLD(MAX,         NUMBER, NUMBER, NUMBER,    a,                  number_best(a, b, 1),  a) \
+    FOLD(SUM,         NUMBER, NUMBER, NumberSum, number_sum_make(a), number_sum_join(a, b), number_sum_value(a, false)) \
+    FOLD(SUM_WRAPPED, NUMBER, NUMBER, NumberSum, number_sum_make(a), number_sum_join(a, b), number_sum_value(a, true)) \
+    FOLD(SUM_ROUNDED, NUMBER, NUMBER, NumberSum, number_sum_make(a), number_sum_join(a, b), number_sum_rounded(a))
+
+#define DEFINE_FOLD(op, R, T, State, lift, join, finish) \
+    PORTABLE State LIFT_##op##_##T(T a, BOOL flag) { (void)a, (void)flag; State state = lift; return state; } \
+    PORTABLE State JOIN_##op##_##T(State a, State b) { (void)a, (void)b; State state = join; return state; } \
+    PORTABLE R FINISH_##op##_##T(State a) { R result = finish; return result; }
+
+    /* clang-format on */
+
+    /* NOLINTNEXTLINE(bugprone-signed-char-misuse): I8 is a number, not a character */
+    FOR_EACH_FOLD(DEFINE_FOLD)

@@ -1,0 +1,132 @@
+/* kernels/value/number_functions.h: what expressions do to untyped numbers, beyond the sums and comparisons of
+ * number_math.h. */
+#pragma once
+
+#include "kernels/value/number_math.h"
+
+/* A remainder takes the sign of the divisor, as in Python. The program reports a divisor of 0. */
+PORTABLE I64 i64_modulo(I64 a, I64 b)
+{
+    I64 rest = b == 0 || b == -1 ? 0 : a % b;
+    return rest && (rest < 0) != (b < 0) ? rest + b : rest;
+}
+
+PORTABLE_COLD I128 wide_modulo(I128 a, I128 b)
+{
+    if (a == (I64)a && b == (I64)b)
+        return i64_modulo((I64)a, (I64)b);
+    I128 rest = b ? a % b : 0;
+    return rest && (rest < 0) != (b < 0) ? rest + b : rest;
+}
+
+PORTABLE_COLD F64 f64_modulo(F64 a, F64 b)
+{
+    F64 rest = fmod(a, b);
+    return rest == 0 ? copysign(0.0, b) : (rest < 0) != (b < 0) ? rest + b : rest;
+}
+
+/* The value of an integer; meaningless for other numbers. */
+PORTABLE I128 number_integer(NUMBER number)
+{
+    number = number_whole(number);
+    return number.tag == NUMBER_UNSIGNED ? (I128)number.bits : (I128)(I64)number.bits;
+}
+
+/* A result in f64, which must not have rounded an integer to get there. */
+PORTABLE NUMBER number_unless_rounded(F64 result, NUMBER a, NUMBER b)
+{
+    return number_rounding_loss(a) || number_rounding_loss(b) ? number_make(0, NUMBER_LOST) : number_from_f64(result);
+}
+
+/* Exact if it fits. If not, an integer is lost and a fraction is rounded. */
+PORTABLE_COLD NUMBER number_from_total(I128 digits, U64 places)
+{
+    NUMBER number = number_from_scaled(digits, places);
+    if (number.tag != NUMBER_LOST || wide_modulo(digits, power_of_ten(places)) == 0)
+        return number;
+    return number_from_f64(scaled_to_f64(digits, places));
+}
+
+PORTABLE_COLD NUMBER number_negated(NUMBER number)
+{
+    if (!number_is_exact(number))
+        return number_from_f64(-f64_from_bits(number.bits));
+    return number_from_total(-number_scaled(number, number_places(number)), number_places(number));
+}
+
+PORTABLE_COLD NUMBER number_product(NUMBER a, NUMBER b)
+{
+    if (!number_is_integer(a) || !number_is_integer(b))
+        return number_unless_rounded(number_to_f64(a) * number_to_f64(b), a, b);
+    if (a.tag == NUMBER_UNSIGNED && b.tag == NUMBER_UNSIGNED) /* the one product that passes 127 bits */
+        return number_make(0, NUMBER_LOST);
+    return number_from_scaled(number_integer(a) * number_integer(b), 0);
+}
+
+PORTABLE_COLD NUMBER number_modulo(NUMBER a, NUMBER b)
+{
+    if (!number_is_integer(a) || !number_is_integer(b))
+        return number_unless_rounded(f64_modulo(number_to_f64(a), number_to_f64(b)), a, b);
+    return number_from_scaled(wide_modulo(number_integer(a), number_integer(b)), 0);
+}
+
+/* The nearest multiple of a positive `step` at or below the number, or at or above it. */
+PORTABLE_COLD NUMBER number_multiple(NUMBER number, NUMBER step, bool upward)
+{
+    if (!number_is_exact(number) || !number_is_exact(step)) {
+        F64 size = number_to_f64(step), steps = number_to_f64(number) / size;
+        return number_unless_rounded((upward ? ceil(steps) : floor(steps)) * size, number, step);
+    }
+    U64 places = number_common_places(number, step);
+    I128 digits = number_scaled(number, places), size = number_scaled(step, places);
+    return number_from_total(digits - wide_modulo(digits, upward ? -size : size), places);
+}
+
+/* Rounded once where it can be, so that the mean of 0.1, 0.1 and 0.1 is 0.1. */
+PORTABLE_COLD F64 number_mean(NUMBER total, U64 count)
+{
+    U128 divisor = (U128)power_of_ten(number_places(total)) * count;
+    if (!number_is_exact(total) || !count || divisor >> 53)
+        return number_to_f64(total) / (F64)count;
+    return quotient_to_f64(number_scaled(total, number_places(total)), (U64)divisor);
+}
+
+/* Halves go away from zero. */
+PORTABLE_COLD NUMBER number_rounded(NUMBER number)
+{
+    if (!number_is_exact(number))
+        return number_from_f64(round(f64_from_bits(number.bits)));
+    if (!number_places(number))
+        return number;
+    I64 digits = (I64)number.bits, unit = (I64)power_of_ten(number.tag), rest = digits % unit;
+    return number_make((U64)(digits / unit + (2 * rest >= unit) - (2 * rest <= -unit)), 0);
+}
+
+/* Both are integers, and `count` is not negative. */
+PORTABLE_COLD NUMBER number_shifted(NUMBER number, NUMBER count, bool left)
+{
+    I128 value = number_integer(number);
+    U64 bits = number_whole(count).bits < 64 ? number_whole(count).bits : 64;
+    if (left && value && bits == 64)
+        return number_make(0, NUMBER_LOST);
+    return number_from_scaled(left ? value * ((I128)1 << bits) : value >> bits, 0);
+}
+
+/* An f64 as an exact number of up to 9 `places`. */
+PORTABLE_COLD NUMBER float_as_decimal(NUMBER number, U64 places)
+{
+    F64 value = f64_from_bits(number.bits), whole = trunc(value);
+    if (!(fabs(value) < 9e18))
+        return number_make(0, NUMBER_LOST);
+    I64 unit = (I64)power_of_ten(places);
+    return number_whole(number_from_scaled((I128)(I64)whole * unit + (I64)round((value - whole) * (F64)unit), places));
+}
+
+/* Exact seconds, counted in units of 10^-places. It is trimmed, and has a fraction if they are finer. */
+PORTABLE_COLD NUMBER number_in_ticks(NUMBER seconds, U64 places)
+{
+    if (!number_is_exact(seconds))
+        return seconds;
+    return number_whole(
+        number_from_scaled(number_scaled(seconds, number_places(seconds) + places), number_places(seconds)));
+}

@@ -1,0 +1,200 @@
+/* kernels/value/number_math.h: arithmetic on untyped numbers. It is exact wherever the result can be, and otherwise
+ * done in f64, unless that would round an integer: then the result is NUMBER_LOST, for the program to report. */
+#pragma once
+
+#include "kernels/value/values.h"
+
+PORTABLE U64 power_of_ten(U64 exponent)
+{
+    U64 power = 1;
+    while (exponent--)
+        power *= 10;
+    return power;
+}
+
+PORTABLE NUMBER number_make(U64 bits, U64 tag)
+{
+    NUMBER number = {bits, tag};
+    return number;
+}
+
+PORTABLE NUMBER number_from_u64(U64 value)
+{
+    return number_make(value, value >> 63 ? NUMBER_UNSIGNED : 0);
+}
+
+PORTABLE NUMBER number_from_f64(F64 value)
+{
+    return number_make(f64_bits(value), NUMBER_FLOAT);
+}
+
+PORTABLE bool number_is_exact(NUMBER number)
+{
+    return number.tag <= NUMBER_UNSIGNED;
+}
+
+PORTABLE bool number_is_nan(NUMBER number)
+{
+    return !number_is_exact(number) && f64_from_bits(number.bits) != f64_from_bits(number.bits);
+}
+
+PORTABLE U64 number_places(NUMBER number)
+{
+    return number.tag <= NUMBER_MAX_PLACES ? number.tag : 0;
+}
+
+PORTABLE U64 number_common_places(NUMBER a, NUMBER b)
+{
+    return number_places(a) > number_places(b) ? number_places(a) : number_places(b);
+}
+
+/* An exact number in units of 10^-places, where `places` is at least its own. At most 124 bits. */
+PORTABLE I128 number_scaled(NUMBER number, U64 places)
+{
+    I128 digits = number.tag == NUMBER_UNSIGNED ? (I128)number.bits : (I128)(I64)number.bits;
+    return digits * (I128)power_of_ten(places - number_places(number));
+}
+
+/* 2.50 becomes 2.5, and 3.0 the integer 3. */
+PORTABLE_COLD NUMBER number_trimmed(NUMBER number)
+{
+    while (number_places(number) && (I64)number.bits % 10 == 0)
+        number = number_make((U64)((I64)number.bits / 10), number.tag - 1);
+    return number;
+}
+
+/* As `number_trimmed`, but quick for what has no places. */
+PORTABLE NUMBER number_whole(NUMBER number)
+{
+    return number_places(number) ? number_trimmed(number) : number;
+}
+
+PORTABLE bool number_is_integer(NUMBER number)
+{
+    return number_is_exact(number) && number_places(number_whole(number)) == 0;
+}
+
+PORTABLE_COLD NUMBER number_from_scaled(I128 digits, U64 places)
+{
+    while (digits != (I64)digits && places && digits % 10 == 0) {
+        digits /= 10;
+        places--;
+    }
+    if (digits == (I64)digits)
+        return number_make((U64)digits, places);
+    return number_make((U64)digits, !places && digits == (I128)(U64)digits ? NUMBER_UNSIGNED : NUMBER_LOST);
+}
+
+/* Rounded once. An f64 must hold `divisor` exactly. */
+PORTABLE_COLD F64 quotient_to_f64(I128 digits, U64 divisor)
+{
+    U128 magnitude = (U128)(digits < 0 ? -digits : digits);
+    F64 unit = digits < 0 ? -1 : 1;
+    if (magnitude >> 53 == 0)
+        return unit * (F64)(U64)magnitude / (F64)divisor;
+    /* A quotient of 57 bits or more, its lowest bit set if anything was dropped, rounds as the true one does. */
+    for (; magnitude >> 120 == 0; unit /= 256)
+        magnitude <<= 8;
+    U128 quotient = magnitude / divisor;
+    quotient |= quotient * divisor != magnitude;
+    for (; quotient >> 64; unit *= 16)
+        quotient = quotient >> 4 | ((quotient & 15) != 0);
+    return unit * (F64)(U64)quotient;
+}
+
+PORTABLE F64 scaled_to_f64(I128 digits, U64 places)
+{
+    return quotient_to_f64(digits, power_of_ten(places));
+}
+
+PORTABLE F64 number_to_f64(NUMBER number)
+{
+    if (!number_is_exact(number))
+        return f64_from_bits(number.bits);
+    return scaled_to_f64(number_scaled(number, number_places(number)), number_places(number));
+}
+
+/* The sign of (number - number_to_f64(number)) for an integer; 0 for the rest, which may be rounded. */
+PORTABLE_COLD int number_rounding_loss(NUMBER number)
+{
+    if (!number_is_integer(number))
+        return 0;
+    F64 rounded = number_to_f64(number);
+    if (rounded >= 18446744073709551616.0)
+        return -1;
+    I128 loss = number_scaled(number_trimmed(number), 0) - (rounded < 0 ? (I128)(I64)rounded : (I128)(U64)rounded);
+    return (loss > 0) - (loss < 0);
+}
+
+/* Whether the digits of both can be used as they are: they have the same places, and are too short to overflow. */
+PORTABLE bool numbers_line_up(NUMBER a, NUMBER b)
+{
+    U64 bias = (U64)1 << 62;
+    return a.tag == b.tag && a.tag <= NUMBER_MAX_PLACES && ((a.bits + bias) | (b.bits + bias)) >> 63 == 0;
+}
+
+PORTABLE_COLD NUMBER unlike_sum(NUMBER a, NUMBER b, bool subtract, bool wrap)
+{
+    if (number_is_exact(a) && number_is_exact(b)) {
+        if (wrap && number_is_integer(a) && number_is_integer(b)) {
+            U64 left = number_trimmed(a).bits, right = number_trimmed(b).bits;
+            return number_make(subtract ? left - right : left + right, 0);
+        }
+        U64 places = number_common_places(a, b);
+        I128 left = number_scaled(a, places), right = number_scaled(b, places);
+        NUMBER sum = number_from_scaled(subtract ? left - right : left + right, places);
+        if (sum.tag != NUMBER_LOST || (number_is_integer(a) && number_is_integer(b)))
+            return sum;
+    }
+    if (number_rounding_loss(a) || number_rounding_loss(b))
+        return number_make(0, NUMBER_LOST);
+    return number_from_f64(subtract ? number_to_f64(a) - number_to_f64(b) : number_to_f64(a) + number_to_f64(b));
+}
+
+/* a + b or a - b. With `wrap`, two integers wrap around as i64 does. */
+PORTABLE NUMBER number_sum(NUMBER a, NUMBER b, bool subtract, bool wrap)
+{
+    if (numbers_line_up(a, b))
+        return number_make(subtract ? a.bits - b.bits : a.bits + b.bits, a.tag);
+    return unlike_sum(a, b, subtract, wrap);
+}
+
+/* (a - b) / b, with the difference taken before anything is rounded. */
+PORTABLE_COLD F64 number_change(NUMBER a, NUMBER b)
+{
+    if (!number_is_exact(a) || !number_is_exact(b))
+        return (number_to_f64(a) - number_to_f64(b)) / number_to_f64(b);
+    U64 places = number_common_places(a, b);
+    return scaled_to_f64(number_scaled(a, places) - number_scaled(b, places), places) / number_to_f64(b);
+}
+
+enum { ORDER_NONE = 2 }; /* beside -1, 0 and 1: one side is NaN */
+
+PORTABLE_COLD int unlike_order(NUMBER a, NUMBER b)
+{
+    if (number_is_exact(a) && number_is_exact(b)) {
+        U64 places = number_common_places(a, b);
+        I128 left = number_scaled(a, places), right = number_scaled(b, places);
+        return (left > right) - (left < right);
+    }
+    F64 left = number_to_f64(a), right = number_to_f64(b);
+    if (left == right)
+        return number_rounding_loss(a) - number_rounding_loss(b);
+    return left < right ? -1 : left > right ? 1 : ORDER_NONE;
+}
+
+PORTABLE int number_order(NUMBER a, NUMBER b)
+{
+    return numbers_line_up(a, b) ? ((I64)a.bits > (I64)b.bits) - ((I64)a.bits < (I64)b.bits) : unlike_order(a, b);
+}
+
+/* The lesser (`side` -1) or greater (1) of the two: NaN if either is, and -0 is below 0. */
+PORTABLE NUMBER number_extreme(NUMBER a, NUMBER b, int side)
+{
+    int order = number_order(a, b);
+    if (order == ORDER_NONE)
+        return number_is_nan(a) ? a : b;
+    if (order == 0)
+        order = (int)(f64_bits(number_to_f64(b)) >> 63) - (int)(f64_bits(number_to_f64(a)) >> 63);
+    return order == -side ? b : a;
+}

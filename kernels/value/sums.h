@@ -1,0 +1,163 @@
+/* kernels/value/sums.h: running totals that come out the same however their terms are grouped: exactly for integers and
+ * decimals, and all but exactly for floats. NaN counts as nothing. */
+#pragma once
+
+#include "kernels/value/number_functions.h"
+
+/* An I128 that needs no more alignment than a U64. */
+typedef struct {
+    U64 low, high;
+} WideSum;
+
+PORTABLE WideSum wide_make(I128 value)
+{
+    WideSum sum = {(U64)value, (U64)((U128)value >> 64)};
+    return sum;
+}
+
+PORTABLE I128 wide_value(WideSum sum)
+{
+    return (I128)((U128)sum.high << 64 | sum.low);
+}
+
+PORTABLE WideSum wide_join(WideSum a, WideSum b)
+{
+#ifdef __CUDACC__ /* the compiler's own 128-bit sum takes twice the instructions */
+    asm("add.cc.u64 %0, %0, %2; addc.u64 %1, %1, %3;" : "+l"(a.low), "+l"(a.high) : "l"(b.low), "l"(b.high));
+    return a;
+#else
+    return wide_make((I128)((U128)wide_value(a) + (U128)wide_value(b)));
+#endif
+}
+
+PORTABLE NUMBER wide_number(WideSum sum)
+{
+    bool fits_i64 = sum.high == (U64)((I64)sum.low >> 63);
+    return number_make(sum.low, fits_i64 ? 0 : sum.high ? NUMBER_LOST : NUMBER_UNSIGNED);
+}
+
+PORTABLE F64 wide_to_f64(WideSum sum)
+{
+    return wide_number(sum).tag ? scaled_to_f64(wide_value(sum), 0) : (F64)(I64)sum.low;
+}
+
+/* A sum, and what its roundings have dropped. It is -0 while it has had nothing but NaN, and at no other time. */
+typedef struct {
+    F64 sum, error;
+} FloatSum;
+
+PORTABLE FloatSum float_sum_make(F64 value)
+{
+    FloatSum total = {value, -0.0}; /* adding -0 costs no instruction */
+    return total;
+}
+
+/* A float of any type, ready for that: NaN becomes -0, and -0 becomes 0. */
+#define SUMMAND(value) ((value) == (value) ? (value) + 0 : -0.0f)
+
+/* Knuth's two-sum finds the rounding error of one addition exactly. */
+PORTABLE FloatSum float_sum_join(FloatSum a, FloatSum b)
+{
+    F64 sum = a.sum + b.sum, from_b = sum - a.sum;
+    FloatSum total = {sum, a.error + b.error + ((a.sum - (sum - from_b)) + (b.sum - from_b))};
+    return total;
+}
+
+/* Past an infinity the error is NaN, and the sum alone is right.  */
+PORTABLE F64 float_sum_value(FloatSum total)
+{
+    return fabs(total.error) > 0 ? total.sum + total.error : total.sum;
+}
+
+/* Untyped numbers: the exact ones in `digits`, lined up at `places`, and the others in `rest`. */
+typedef struct {
+    WideSum digits; /* below 2^126 */
+    FloatSum rest;
+    U32 places;
+    U32 marks;
+} NumberSum;
+
+enum {
+    SUM_HAS_FLOAT = 1,
+    SUM_HAS_LONG = 2, /* an integer that f64 cannot hold */
+    SUM_SPILLED = 4,  /* fractions too long to line up went into `rest` */
+};
+
+PORTABLE NumberSum number_sum_make(NUMBER number)
+{
+    NumberSum total = {{0, 0}, {0, 0}, 0, 0};
+    if (number_is_exact(number)) {
+        bool is_long = number.tag == NUMBER_UNSIGNED || (number.bits + ((U64)1 << 53)) >> 54;
+        total.digits = wide_make(number_scaled(number, number_places(number)));
+        total.places = (U32)number_places(number);
+        total.marks = is_long && number_rounding_loss(number) ? SUM_HAS_LONG : 0;
+    } else if (!number_is_nan(number)) {
+        total.rest.sum = f64_from_bits(number.bits);
+        total.marks = SUM_HAS_FLOAT;
+    }
+    return total;
+}
+
+PORTABLE bool number_sum_has_room(NumberSum total)
+{
+    return (total.digits.high + ((U64)1 << 58)) >> 59 == 0; /* below 2^122: ten times it still fits */
+}
+
+PORTABLE_COLD NumberSum number_sum_lined_up(NumberSum total, U32 places)
+{
+    for (; total.places < places && number_sum_has_room(total); total.places++)
+        total.digits = wide_make(wide_value(total.digits) * 10);
+    if (!number_sum_has_room(total)) {
+        total.rest = float_sum_join(total.rest, float_sum_make(scaled_to_f64(wide_value(total.digits), total.places)));
+        total.digits = wide_make(0);
+        total.marks |= SUM_SPILLED;
+    }
+    total.places = places;
+    return total;
+}
+
+PORTABLE NumberSum number_sum_join(NumberSum a, NumberSum b)
+{
+    U32 places = a.places > b.places ? a.places : b.places;
+    if (a.places != places || !number_sum_has_room(a))
+        a = number_sum_lined_up(a, places);
+    if (b.places != places || !number_sum_has_room(b))
+        b = number_sum_lined_up(b, places);
+    NumberSum total = {wide_join(a.digits, b.digits), float_sum_join(a.rest, b.rest), places, a.marks | b.marks};
+    return total;
+}
+
+PORTABLE_COLD F64 number_sum_to_f64(NumberSum total)
+{
+    FloatSum exact = float_sum_make(scaled_to_f64(wide_value(total.digits), total.places));
+    return float_sum_value(float_sum_join(total.rest, exact));
+}
+
+/* With `wrap`, an integer wraps around as i64 does. */
+PORTABLE_COLD NUMBER long_number_sum(NumberSum total, bool wrap)
+{
+    I128 digits = wide_value(total.digits), unit = power_of_ten(total.places);
+    bool is_exact = !(total.marks & (SUM_HAS_FLOAT | SUM_SPILLED));
+    if (is_exact && wrap && wide_modulo(digits, unit) == 0)
+        return number_make((U64)(digits / unit), 0);
+    NUMBER sum = is_exact ? number_from_total(digits, total.places) : number_from_f64(number_sum_to_f64(total));
+    return sum.tag == NUMBER_FLOAT && total.marks & SUM_HAS_LONG ? number_make(0, NUMBER_LOST) : sum;
+}
+
+/* Whether the total is just its `digits`, and they fit an I64. */
+PORTABLE bool number_sum_is_short(NumberSum total)
+{
+    return !(total.marks & (SUM_HAS_FLOAT | SUM_SPILLED)) && !wide_number(total.digits).tag;
+}
+
+/* For a mean, which is never lost. */
+PORTABLE NUMBER number_sum_rounded(NumberSum total)
+{
+    return number_sum_is_short(total) ? number_make(total.digits.low, total.places)
+                                      : number_from_f64(number_sum_to_f64(total));
+}
+
+PORTABLE NUMBER number_sum_value(NumberSum total, bool wrap)
+{
+    return number_sum_is_short(total) ? number_make(total.digits.low, total.places) : long_number_sum(total, wrap);
+}

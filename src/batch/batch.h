@@ -1,0 +1,56 @@
+/* batch/batch.h: a piece of the input on its way through one worker. */
+#pragma once
+
+#include "base/buffer.h"
+
+/* Where a record came from. */
+typedef struct {
+    size_t file;
+    uint64_t position; /* its line in a text file, from 1; its place in a binary one, from 0 */
+} Place;
+
+/* Text that was cut without being read, and so may start and end within a row. */
+typedef struct {
+    bool is_one, ends_file;
+    bool ends_row;       /* surely, whatever came before */
+    size_t whole, lines; /* once it is fetched: the end of its last whole row, if it starts with one; its line ends */
+} Share;
+
+typedef struct {
+    /* Set when the batch is cut, or by the time it is joined. It holds whole rows of one file. */
+    Place start;
+    bool last;
+    Buffer text; /* the rows as read, if they are text; decoding appends whatever else the records point to */
+    struct {
+        int fd; /* owned */
+        uint64_t offset;
+        size_t size; /* 0 if there is nothing left to read */
+    } unread;
+    Share share;
+
+    /* Set when it is decoded. */
+    size_t lead;    /* bytes left free at the start of `records`, for the halo; the worker sets it */
+    Buffer records; /* after `lead`, `rows` records of the reader's stride */
+    size_t rows;
+    Buffer lines; /* a uint32_t for each row: its line, counted from `start`; empty for binary input */
+
+    /* The worker sets the first two, if a device may parse its text. */
+    struct Runner *parser;
+    size_t rows_wanted;         /* at the batch's end, in `records` and `lines` */
+    size_t rows_missing;        /* at their start, which only the device has */
+    size_t text_on_device;      /* 0 if it did not parse the batch */
+    uint64_t host_parsed_bytes; /* over all the batches that this has held */
+} Batch;
+
+static inline Place batch_place(const Batch *batch, size_t row)
+{
+    uint64_t distance = batch->lines.size ? ((const uint32_t *)batch->lines.data)[row] : row;
+    return (Place){batch->start.file, batch->start.position + distance};
+}
+
+static inline void batch_free(Batch *batch)
+{
+    buffer_free(&batch->text);
+    buffer_free(&batch->records);
+    buffer_free(&batch->lines);
+}

@@ -1,0 +1,89 @@
+#include "batch/column.h"
+
+#include "base/inline.h"
+
+#include <string.h>
+
+enum { PREFETCH_DISTANCE = 1024, UNROLLED = 4 };
+
+static inline void copy_reversed(uint8_t *out, const uint8_t *in, size_t size)
+{
+    uint64_t value = 0;
+    memcpy(&value, in, size);
+    value = __builtin_bswap64(value) >> (64 - 8 * size);
+    memcpy(out, &value, size);
+}
+
+ALWAYS_INLINE void copy_value(uint8_t *out, const uint8_t *in, size_t size, bool swapped)
+{
+    if (swapped)
+        copy_reversed(out, in, size);
+    else
+        memcpy(out, in, size);
+}
+
+/* Inlined with a constant `size`, each copy is one load and one store. */
+ALWAYS_INLINE void copy_values(Column column, const uint32_t *rows, size_t count, uint8_t *out, size_t out_stride,
+                               size_t size, bool swapped)
+{
+    if (rows) {
+#pragma GCC unroll 4
+        for (size_t i = 0; i < count; i++)
+            copy_value(out + i * out_stride, column_at(&column, rows[i]), size, swapped);
+        return;
+    }
+    const uint8_t *in = column.base;
+    for (; count >= UNROLLED; count -= UNROLLED) {
+        __builtin_prefetch(in + PREFETCH_DISTANCE);
+        __builtin_prefetch(in + PREFETCH_DISTANCE + 2 * column.stride);
+#pragma GCC unroll 4
+        for (size_t i = 0; i < UNROLLED; i++)
+            copy_value(out + i * out_stride, in + i * column.stride, size, swapped);
+        in += UNROLLED * column.stride;
+        out += UNROLLED * out_stride;
+    }
+    for (size_t i = 0; i < count; i++)
+        copy_value(out + i * out_stride, in + i * column.stride, size, swapped);
+}
+
+void column_copy(const Column *column, const uint32_t *rows, size_t count, void *out, size_t out_stride)
+{
+    size_t size = column->size;
+    if (column->swapped && size == 2)
+        copy_values(*column, rows, count, out, out_stride, 2, true);
+    else if (column->swapped && size == 4)
+        copy_values(*column, rows, count, out, out_stride, 4, true);
+    else if (column->swapped && size == 8)
+        copy_values(*column, rows, count, out, out_stride, 8, true);
+    else if (!rows && column->stride == size && out_stride == size)
+        memcpy(out, column->base, count * size);
+    else if (size == 1)
+        copy_values(*column, rows, count, out, out_stride, 1, false);
+    else if (size == 2)
+        copy_values(*column, rows, count, out, out_stride, 2, false);
+    else if (size == 4)
+        copy_values(*column, rows, count, out, out_stride, 4, false);
+    else if (size == 8)
+        copy_values(*column, rows, count, out, out_stride, 8, false);
+    else if (size == 16)
+        copy_values(*column, rows, count, out, out_stride, 16, false);
+    else if (size == 24)
+        copy_values(*column, rows, count, out, out_stride, 24, false);
+    else if (size == 32)
+        copy_values(*column, rows, count, out, out_stride, 32, false);
+    else
+        copy_values(*column, rows, count, out, out_stride, size, false);
+}
+
+bool span_move(uint8_t *slot, const uint8_t *from, Buffer *to, Error *err)
+{
+    Span span;
+    memcpy(&span, slot, sizeof span);
+    if (to->size + span.length > UINT32_MAX)
+        return fail(err, ERROR_DATA, "the rows within --lag, or within one batch, hold more than 4 GiB of text");
+    if (span.length && !buffer_append(to, from + span.offset, span.length, err))
+        return false;
+    span.offset = span.length ? (U32)(to->size - span.length) : 0;
+    memcpy(slot, &span, sizeof span);
+    return true;
+}

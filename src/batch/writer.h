@@ -1,0 +1,103 @@
+/* batch/writer.h: rows of results, turned into the bytes of a format. */
+#pragma once
+
+#include "base/arena.h"
+#include "batch/batch.h"
+#include "batch/column.h"
+#include "io/sink.h"
+#include "kernels/value/values.h"
+#include "schema/scalar.h"
+
+/* Rows that are ready to be written. */
+typedef struct {
+    const Column *tables; /* [0] is the records, [1 + i] the program's output i; only `base` and `stride` are set */
+    const uint8_t *text;  /* what Spans point into */
+    size_t count;
+    const uint32_t *kept; /* the rows to write, in order; NULL for all */
+    size_t kept_count;
+    uint64_t first_row;  /* the place in the input of row 0 */
+    uint64_t first_own;  /* the rows before this one are those of earlier parts */
+    size_t files_opened; /* by the time these rows were cut */
+    bool last;
+} Rows;
+
+enum { TABLE_RECORDS = 0, TABLE_NONE = -1 };
+
+/* A place in every row of a table. */
+typedef struct {
+    int table;
+    uint32_t offset;
+} Origin;
+
+typedef struct {
+    const char *name;
+    ScalarType type; /* TYPE_STRING is a Span in the records, and a STRING in a result */
+    TimeUnit unit;   /* of a timestamp */
+    uint32_t size;
+    bool big_endian;
+    Origin value;
+    Origin presence; /* a bool; TABLE_NONE if no value is missing */
+    Origin is_time;  /* a bool, if `has_times`: the NUMBER is a time */
+    bool has_times;
+    bool is_result;
+    bool is_flag;
+    bool is_verbatim;   /* the text is one or more cells, quoted already */
+    bool may_be_number; /* the text is a cell that is not declared to be text */
+} OutputColumn;
+
+/* The row that is written at `place` among the kept ones. */
+static inline size_t rows_kept_at(const Rows *rows, size_t place)
+{
+    return rows->kept ? rows->kept[place] : place;
+}
+
+static inline Column rows_column(const Rows *rows, Origin origin, size_t size, bool swapped)
+{
+    const Column *table = &rows->tables[origin.table];
+    return (Column){table->base + origin.offset, table->stride, size, swapped};
+}
+
+static inline const uint8_t *rows_at(const Rows *rows, Origin origin, size_t row)
+{
+    return column_at(&rows->tables[origin.table], row) + origin.offset;
+}
+
+static inline bool rows_has_value(const Rows *rows, const OutputColumn *column, size_t row)
+{
+    return column->presence.table == TABLE_NONE || *rows_at(rows, column->presence, row);
+}
+
+static inline bool rows_has_time(const Rows *rows, const OutputColumn *column, size_t row)
+{
+    return column->unit || (column->has_times && *rows_at(rows, column->is_time, row));
+}
+
+/* The text of a column of TYPE_CHAR or TYPE_STRING. */
+static inline STRING rows_text(const Rows *rows, const OutputColumn *column, size_t row)
+{
+    const uint8_t *value = rows_at(rows, column->value, row);
+    if (column->type == TYPE_CHAR)
+        return (STRING){value, strnlen((const char *)value, column->size)};
+    return column->is_result ? *(const STRING *)value : span_text(value, rows->text);
+}
+
+typedef struct {
+    Buffer buffer;        /* the worker's, kept from batch to batch */
+    STRING bytes;         /* in `buffer`, or borrowed from the rows */
+    size_t rows;          /* how many of the kept rows are done, with these */
+    Buffer scratch, room; /* the writer's own */
+} Encoded;
+
+typedef struct Writer Writer;
+struct Writer {
+    STRING header;
+    /* Any thread. It goes on from `out->rows`, and stops early if it has made very many bytes. On ERROR_DATA, `out` has
+     * the rows before the bad one, and the caller adds its place. */
+    bool (*encode)(const Writer *self, const Rows *rows, Encoded *out, Error *err);
+    /* Both or neither. The first gets what was encoded, in order, instead of the sink, and may hold some back. The
+     * second writes that and lets go of everything, once, however the run has ended. */
+    bool (*write)(const Writer *self, Sink *sink, STRING encoded, Error *err);
+    bool (*flush)(const Writer *self, Sink *sink, Error *err);
+    /* After the last row; may be NULL. */
+    bool (*finish)(const Writer *self, Sink *sink, Error *err);
+};

@@ -1,0 +1,116 @@
+/* `scan`: a running total, extreme or last value, which restarts with each run.
+ *
+ * The record of --before is scanned like the others, as row -1, and then dropped. */
+#include "expression/aggregate.h"
+#include "formats/text/cell_value.h"
+#include "plan/planner.h"
+
+/* A sum may have outgrown its field's type, so that of --before goes beside the record, in the type of the result. */
+static Term with_given_totals(Planner *planner, const Site *site, FieldList fields, Term term)
+{
+    Program *program = planner->program;
+    ScalarType type = term_type(site, term);
+    Leaf total = {.type = type_is_float(type) ? TYPE_F64 : type == TYPE_U64 ? TYPE_U64 : TYPE_I64};
+    U64 *totals = ARENA_NEW(planner->arena, U64, fields.count);
+    for (size_t i = 0; i < fields.count && planner_is_sound(planner); i++) {
+        const char *text = planner->given[GIVEN_BEFORE][fields.items[i]];
+        bool is_missing = text && planner->traits[fields.items[i]].is_cell && cell_means_missing(text, strlen(text));
+        planner->traits[fields.items[i]].has_given_total = true;
+        if (text && !is_missing && !cell_parse_given(&total, text, &totals[i], planner->err)) {
+            error_in_column(planner->err, site->columns[i]);
+            error_prepend(planner->err, "--before: ");
+        }
+    }
+    Value given = program_constants(program, total.type, totals, (uint32_t)fields.count);
+    term.value = program_select(program, planner->is_counted, program_cast(program, term.value, total.type), given);
+    return term;
+}
+
+static Term load_operand(Planner *planner, const Site *site, FoldKind kind, FieldList fields)
+{
+    if (kind == FOLD_XOR)
+        return plan_load_bits(planner, fields);
+    if (kind == FOLD_MIN || kind == FOLD_MAX)
+        return planner_load(planner, fields, USE_NUMBER_OR_TIME);
+    const Leaf *leaf = &planner->fields[fields.items[0]];
+    if (kind == FOLD_SUM_WRAPPED && leaf->unit)
+        return plan_load_bits(planner, fields);
+    if (leaf->unit)
+        return term_refuse(site, "times cannot be added up; to undo diff --wrap, use --wrap");
+    Term term = term_quantity(site, planner_load(planner, fields, USE_NUMBER));
+    bool is_declared_input = fields.items[0] < planner->input_count && leaf->type != TYPE_NUMBER;
+    return kind == FOLD_SUM && planner->request->before && is_declared_input
+               ? with_given_totals(planner, site, fields, term)
+               : term;
+}
+
+static Term fill_forward(Planner *planner, const Site *site, FieldList fields, FieldUse use)
+{
+    Term own = planner_load(planner, fields, use);
+    planner_check(planner, own, VALUE_TRUE);
+    own.hazards.count = 0;
+    Value counts = plan_counts(planner, site, fields), has_one = aggregate_any(site, counts);
+    Term latest = aggregate_pick(site, FOLD_LATEST, own, counts);
+    if (!planner->request->exclusive)
+        return term_select(site, has_one, latest, own);
+    return term_select(site, site_and(site, site_not(site, planner->program->restart), has_one), latest,
+                       term_null(site));
+}
+
+static Term load(Planner *planner, const Definition *self, FieldList places, FieldUse use)
+{
+    Program *program = planner->program;
+    FoldKind kind = (FoldKind)self->variant;
+    FieldList fields = planner_sources(planner, self, places);
+    Site site = planner_site(planner, fields);
+    if (kind == FOLD_LATEST)
+        return fill_forward(planner, &site, fields, use);
+    Term own = load_operand(planner, &site, kind, fields);
+    planner_check(planner, own, VALUE_TRUE);
+    own.hazards.count = 0;
+    bool is_extreme = kind == FOLD_MIN || kind == FOLD_MAX;
+    Term result = is_extreme ? aggregate_extreme(&site, kind, own) : aggregate_total(&site, kind, own);
+    if (!is_extreme || !planner->request->exclusive)
+        result.present = VALUE_TRUE; /* a total starts from 0, and a row that counts has at least itself */
+    if (planner->request->exclusive) {
+        Term start = is_extreme ? term_null(&site) : term_of(program_constant(program, term_type(&site, result), NULL));
+        result = term_select(&site, program->restart, start, result);
+    }
+    if (!is_extreme && planner->fields[fields.items[0]].unit) {
+        result.unit = planner->fields[fields.items[0]].unit;
+        result.is_time = VALUE_TRUE;
+    }
+    /* A missing value or NaN stays as it is. */
+    Value counts = kind == FOLD_XOR ? own.present : term_counts(&site, own);
+    if (counts == own.present)
+        return term_select(&site, counts, result, term_null(&site));
+    if (term_type(&site, own) != term_type(&site, result))
+        own.value = term_cast(&site, term_number(&site, "nan"), term_type(&site, result)).value;
+    return term_select(&site, counts, result, own);
+}
+
+bool plan_scan(Planner *planner)
+{
+    static const FoldKind kinds[] = {FOLD_SUM, FOLD_XOR, FOLD_MIN, FOLD_MAX, FOLD_LATEST};
+    const Request *request = planner->request;
+    Program *program = planner->program;
+    FoldKind kind = kinds[planner->formulas->op];
+    kind = kind == FOLD_SUM && request_wraps(request) ? FOLD_SUM_WRAPPED : kind;
+    if (request->before) {
+        Value row = program_row(program);
+        planner->is_counted = program_binary(program, OP_LESS_EQUAL, program_constant(program, TYPE_I64, NULL), row);
+    }
+    FieldList fields = {0}, families = {0};
+    TextRule text_rule = kind == FOLD_LATEST ? TEXT_TAKEN : kind == FOLD_XOR ? TEXT_AS_BYTES : TEXT_REFUSED;
+    if (!plan_boundaries(planner, false) || !plan_operands(planner, text_rule, &fields, &families))
+        return false;
+    program->restart = plan_other_run(planner, -1);
+    program->folding = request->exclusive ? FOLDING_EXCLUSIVE : FOLDING_INCLUSIVE;
+    Definition definition = {.load = load,
+                             .is_untyped = kind == FOLD_LATEST ? planner_source_is_untyped : NULL,
+                             .sources = fields,
+                             .keeps_type = kind == FOLD_XOR,
+                             .variant = (int)kind};
+    planner_add_results(planner, definition, request->replace ? NULL : "_scan", &families);
+    return planner_is_sound(planner);
+}

@@ -1,0 +1,47 @@
+/* engine/group/grouped.h: runs a batch under --by. Steps marked * take batches in input order.
+ *
+ *     keys -> census -> link or widen the rows -> recall and remember* -> run                  if nothing folds
+ *     keys -> census -> widen the rows -> recall, remember, run and keep the states* -> put back in order
+ */
+#pragma once
+
+#include "engine/carry.h"
+#include "engine/group/linked_rows.h"
+#include "engine/group/wide_rows.h"
+#include "engine/task.h"
+
+/* One worker's, kept from batch to batch. */
+typedef struct {
+    Relay relay; /* hands the program the states of the batch's groups */
+    Ledger *ledger;
+    Relay *turn; /* the pipeline's, which here only keeps the batches in order */
+    Task keys, boundaries;
+    Census census;
+    WideRows wide;
+    LinkedRows linked;
+    Buffer new_keys;    /* of the groups that the census has not kept */
+    bool is_numbered;   /* they have been looked up in the ledger, so they may be kept */
+    Buffer groups;      /* for each group of the census, its number in the ledger */
+    Buffer last_places; /* likewise, if runs are written: of its last row before the batch */
+    Carry carry;
+    Buffer states, member_places;
+    Results in_order;
+} Grouped;
+
+void grouped_open(Grouped *grouped, Ledger *ledger, Relay *turn, const Allocator *memory);
+
+/* Finds the groups of the window's rows. If a key fails, `outcome` says so, and the rows before it go on. */
+MUST_CHECK bool grouped_find(Grouped *grouped, const Window *window, Outcome *outcome, Error *err);
+
+/* Instead of that, after the input: a row to end the open run of each of the ledger's `groups`. */
+MUST_CHECK bool grouped_end_runs(Grouped *grouped, const uint32_t *groups, size_t count, Error *err);
+
+/* Runs the program on those rows, which are the `batch`'s from `window` on, or none of its if that is NULL. Returns
+ * their results, or NULL on failure. */
+Results *grouped_run(Grouped *grouped, Task *task, const Backend *backend, Batch *batch, const Window *window,
+                     Outcome *outcome, Error *err);
+
+/* The place of the last row of the run that `row` ends. */
+Place grouped_run_end(const Grouped *grouped, const Batch *batch, size_t row);
+
+void grouped_close(Grouped *grouped);

@@ -1,0 +1,161 @@
+#include "engine/group/wide_rows.h"
+
+#include "batch/column.h"
+
+#include <sys/param.h>
+
+enum { TILE_ROWS = 128 };
+
+/* The row that holds the census's member at `place`. */
+static size_t row_of_member(const WideRows *rows, size_t place)
+{
+    return rows->census->gap ? place : numbers_in(&rows->census->members)[place];
+}
+
+static U64 *words_of_member(const WideRows *rows, size_t place)
+{
+    return (U64 *)rows->words.data + row_of_member(rows, place) * rows->grouping->row_words;
+}
+
+/* Copies `list` of each record's words to `out`; neighbouring ones together. The last may reach into a buffer's slack.
+ */
+static void copy_words(const WideRows *rows, WordList list, Column records, const uint32_t *chosen, size_t count,
+                       U64 *out)
+{
+    for (size_t first = 0, end; first < list.count; first = end) {
+        for (end = first + 1; end < list.count && list.offsets[end] == list.offsets[end - 1] + sizeof(U64);)
+            end++;
+        Column words = {records.base + list.offsets[first], records.stride, (end - first) * sizeof(U64), false};
+        column_copy(&words, chosen, count, out + first, rows->grouping->row_words * sizeof(U64));
+    }
+}
+
+static void copy_own_words(WideRows *rows, const uint8_t *records, uint64_t first_row, size_t first, size_t count)
+{
+    const Grouping *grouping = rows->grouping;
+    const uint32_t *members = rows->census->gap ? numbers_in(&rows->census->members) + first : NULL;
+    const size_t width = grouping->row_words, stride = grouping->keys->stride;
+    U64 *words = (U64 *)rows->words.data + first * width, *serials = words + grouping->serial;
+    Column source = {.base = members ? records : records + first * stride, .stride = stride};
+    copy_words(rows, grouping->recalled, source, members, count, words);
+    copy_words(rows, grouping->own, source, members, count, words + grouping->block_words);
+    for (size_t row = 0; !members && row < count; row++)
+        serials[row * width] = first_row + first + row + 1;
+    for (size_t row = 0, resume = grouping->resume; members && row < count; row++) {
+        serials[row * width] = first_row + members[row] + 1;
+        words[row * width + resume] = 0;
+    }
+}
+
+/* For each neighbour and row, the row that it is. One that is not in the batch gets any row up to its own. */
+static void find_neighbours(WideRows *rows)
+{
+    const Census *census = rows->census;
+    const uint32_t *starts = numbers_in(&census->starts), *members = numbers_in(&census->members);
+    uint32_t *sources = numbers_in(&rows->sources);
+    for (size_t neighbour = 0; neighbour < rows->grouping->distance_count; neighbour++, sources += rows->count) {
+        uint32_t distance = (uint32_t)rows->grouping->distances[neighbour];
+        for (uint32_t row = 0, end = (uint32_t)rows->count; row < end; row++)
+            sources[row] = census->gap && row >= distance ? row - distance : row;
+        for (size_t group = 0; !census->gap && group < census->group_count; group++)
+            for (size_t place = starts[group] + distance, end = starts[group + 1]; place < end; place++)
+                sources[members[place]] = members[place - distance];
+    }
+}
+
+/* What it copies for a neighbour that is in no batch, or an earlier one, is replaced by `wide_rows_recall`. */
+static void copy_neighbours(WideRows *rows, size_t first, size_t count)
+{
+    const Grouping *grouping = rows->grouping;
+    Column blocks = {rows->words.data, grouping->row_words * sizeof(U64), grouping->block_words * sizeof(U64), false};
+    for (size_t neighbour = 0; neighbour < grouping->distance_count; neighbour++)
+        column_copy(&blocks, numbers_in(&rows->sources) + neighbour * rows->count + first, count,
+                    (U64 *)rows->words.data + first * grouping->row_words + neighbour_word(grouping, neighbour),
+                    blocks.stride);
+}
+
+bool wide_rows_fill(WideRows *rows, const uint8_t *records, uint64_t first_row, Error *err)
+{
+    const Grouping *grouping = rows->grouping;
+    const Census *census = rows->census;
+    size_t row_bytes = grouping->row_words * sizeof(U64);
+    rows->count = census->rows + census->gap * census->group_count;
+    if (!buffer_reset(&rows->words, rows->count * row_bytes, err) ||
+        !buffer_reset(&rows->sources, grouping->distance_count * rows->count * sizeof(uint32_t), err))
+        return false;
+    if (!records)
+        memset(rows->words.data, 0, rows->words.size);
+    find_neighbours(rows);
+    for (size_t first = 0; records && first < rows->count; first += TILE_ROWS) {
+        copy_own_words(rows, records, first_row, first, MIN(TILE_ROWS, rows->count - first));
+        copy_neighbours(rows, first, MIN(TILE_ROWS, rows->count - first));
+    }
+    for (size_t group = 0; census->gap && group < census->group_count; group++) {
+        U64 *resuming = memset(words_of_member(rows, numbers_in(&census->starts)[group] - 1), 0, row_bytes);
+        resuming[grouping->resume] = group + 1;
+    }
+    return true;
+}
+
+bool wide_rows_recall(WideRows *rows, const Ledger *ledger, const uint32_t *groups, Buffer *text, Error *err)
+{
+    const Grouping *grouping = rows->grouping;
+    const Census *census = rows->census;
+    for (size_t group = 0; group < census->group_count; group++) {
+        Account *account = ledger_account_in(ledger, groups, group, census->group_count);
+        size_t start = numbers_in(&census->starts)[group], size = census_size_of(census, group);
+        for (size_t neighbour = 0; neighbour < grouping->distance_count; neighbour++) {
+            uint64_t distance = grouping->distances[neighbour];
+            for (size_t member = 0; member < MIN(size, distance); member++) {
+                U64 *block = words_of_member(rows, start + member) + neighbour_word(grouping, neighbour);
+                if (account->rows + member < distance)
+                    memset(block, 0, grouping->block_words * sizeof *block);
+                else if (!ledger_recall(ledger, account, account->rows + member - distance, block, text, err))
+                    return false;
+            }
+        }
+    }
+    return true;
+}
+
+void wide_rows_number_runs(WideRows *rows, const BOOL *starts_run)
+{
+    const Grouping *grouping = rows->grouping;
+    const Census *census = rows->census;
+    for (size_t group = 0; group < census->group_count; group++) {
+        size_t start = numbers_in(&census->starts)[group];
+        U64 run =
+            census_size_of(census, group) ? words_of_member(rows, start)[grouping->first_neighbour + grouping->run] : 0;
+        for (size_t place = start; place < start + census_size_of(census, group); place++) {
+            U64 *words = words_of_member(rows, place);
+            words[grouping->run] = run += starts_run[row_of_member(rows, place)];
+            for (size_t i = 0; i < grouping->distance_count && grouping->distances[i] <= place - start; i++)
+                words[neighbour_word(grouping, i) + grouping->run] =
+                    words_of_member(rows, place - grouping->distances[i])[grouping->run];
+        }
+    }
+}
+
+bool wide_rows_remember(const WideRows *rows, const Ledger *ledger, const uint32_t *groups, const uint8_t *text,
+                        Error *err)
+{
+    const Census *census = rows->census;
+    uint64_t reach = grouping_reach(rows->grouping);
+    for (size_t group = 0; group < census->group_count; group++) {
+        Account *account = ledger_account(ledger, groups[group]);
+        size_t start = numbers_in(&census->starts)[group], size = census_size_of(census, group);
+        uint64_t earlier = account->rows;
+        if (!ledger_extend(ledger, account, size, err))
+            return false;
+        for (size_t member = size - MIN(size, reach); member < size; member++)
+            if (!ledger_remember(ledger, account, earlier + member, words_of_member(rows, start + member), text, err))
+                return false;
+    }
+    return true;
+}
+
+void wide_rows_free(WideRows *rows)
+{
+    buffer_free(&rows->words);
+    buffer_free(&rows->sources);
+}

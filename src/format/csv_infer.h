@@ -1,8 +1,0 @@
-/* format/csv_infer.h: the types of CSV columns, from all their cells. */
-#pragma once
-
-#include "format/csv_reader.h"
-
-/* Reads the rest of the input, and gives each of the reader's fields the first of bool, i64, u64, f64 and the
- * timestamps that keeps every value; or else char, of the size of its longest cell. */
-MUST_CHECK bool csv_infer_types(CsvReader *reader, Error *err);

@@ -1,0 +1,16 @@
+/* formats/binary/header.h: the top of a binary file: its header, and whether the file is what it is taken for. */
+#pragma once
+
+#include "formats/binary/reader.h"
+
+/* Opens the next file and moves past its header, of either kind. The first NPY file gives the reader its fields. */
+MUST_CHECK bool binary_start_file(BinaryReader *reader, Error *err);
+
+/* Fails if the first `bytes` of a file are an NPY header, or a CSV header that names the reader's fields. */
+MUST_CHECK bool binary_check_start(const BinaryReader *reader, size_t file, const uint8_t *bytes, size_t size,
+                                   Error *err);
+
+enum { TEXT_PROOF_BYTES = 256 };
+
+/* Whether `bytes`, up to that many, are lines of text, which records of `layout` are not meant to be. */
+bool binary_seems_text(const Layout *layout, const uint8_t *bytes, size_t size);

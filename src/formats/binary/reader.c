@@ -1,0 +1,235 @@
+#include "formats/binary/reader.h"
+
+#include "batch/column.h"
+#include "formats/binary/header.h"
+#include "formats/text/cell_value.h"
+
+#include <inttypes.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+/* Smaller batches are not worth the system calls that reading them in parallel takes. */
+enum { MIN_LENT_BYTES = 64 << 10 };
+
+static Slot slot(Reader *self, size_t field, FieldUse use)
+{
+    (void)use;
+    const Leaf *leaf = &self->fields.leaves[field];
+    return (Slot){leaf->type, leaf->offset, leaf->size, NO_FLAG, leaf->big_endian, NO_FLAG};
+}
+
+static bool set_field(Reader *self, size_t field, const char *value, uint8_t *record, Buffer *text, Error *err)
+{
+    (void)text;
+    Slot target = slot(self, field, USE_NUMBER);
+    size_t length = strlen(value);
+    if (target.type == TYPE_CHAR) {
+        strncpy((char *)record + target.offset, value, target.size);
+        return cell_fits_char(value, length, target.size, err);
+    }
+    uint8_t bytes[sizeof(U64)];
+    if (!cell_parse_given(&self->fields.leaves[field], value, bytes, err))
+        return false;
+    column_copy(&(Column){bytes, 0, target.size, target.big_endian}, NULL, 1, record + target.offset, target.size);
+    return true;
+}
+
+static const BinaryFile *current_file(const BinaryReader *reader)
+{
+    return &reader->files[reader->base.source.opened - 1];
+}
+
+/* Whether the current file may end here. */
+static bool is_whole(const BinaryReader *reader)
+{
+    uint64_t promised = current_file(reader)->rows;
+    return !reader->partial.size && (promised == ROWS_UNTIL_END || promised == reader->file_rows);
+}
+
+static bool fail_wrong_length(const BinaryReader *reader, Error *err)
+{
+    size_t file = reader->base.source.opened - 1, left_over = reader->partial.size;
+    uint64_t promised = current_file(reader)->rows;
+    if (!reader->file_rows && !binary_check_start(reader, file, reader->partial.data, left_over, err))
+        return false;
+    if (promised != ROWS_UNTIL_END)
+        error_set(err, ERROR_DATA,
+                  "the file %s here, but its shape says %" PRIu64 " record%s; to stop here, use --limit",
+                  reader->file_rows < promised ? "ends" : "goes on", promised, promised == 1 ? "" : "s");
+    else
+        error_set(err, ERROR_DATA, "the file ends inside a record: records are %zu bytes, and %zu %s left over; %s",
+                  reader->base.stride, left_over, left_over == 1 ? "byte is" : "bytes are",
+                  reader->seems_text
+                      ? "it looks like text, which needs --from csv; else check the layout, or use --limit"
+                      : "check the layout, or stop short with --limit");
+    reader_locate(&reader->base, (Place){file, reader->file_rows}, err);
+    return false;
+}
+
+/* Moves to the next file if the current one has ended, as it must after the records that it promised. */
+static bool find_records(BinaryReader *reader, Error *err)
+{
+    Source *source = &reader->base.source;
+    if (source->opened && current_file(reader)->rows == reader->file_rows) {
+        if (!source_read(source, &reader->partial, 1, 1, err))
+            return false;
+    } else if (!source->ended) {
+        return true;
+    }
+    if (source->opened && !is_whole(reader))
+        return fail_wrong_length(reader, err);
+    return source_finished(source) || binary_start_file(reader, err);
+}
+
+/* Reads up to `size` bytes of whole records, and keeps back the start of the next one. */
+static bool read_records(BinaryReader *reader, Batch *batch, size_t size, Error *err)
+{
+    Buffer *records = &batch->records;
+    size_t stride = reader->base.stride;
+    if (!buffer_append(records, reader->partial.data, reader->partial.size, err) ||
+        !source_read(&reader->base.source, records, batch->lead + stride, batch->lead + size, err))
+        return false;
+    size_t got = records->size - batch->lead, left_over = got % stride;
+    if (!reader->file_rows || got >= TEXT_PROOF_BYTES)
+        reader->seems_text = binary_seems_text(&reader->base.fields, records->data + batch->lead, got);
+    records->size -= left_over;
+    reader->partial.size = 0;
+    return buffer_append(&reader->partial, records->data + records->size, left_over, err);
+}
+
+static bool cut(Reader *self, Batch *batch, Error *err)
+{
+    BinaryReader *reader = (BinaryReader *)self;
+    Source *source = &self->source;
+    if (!find_records(reader, err))
+        return false;
+    size_t rows = MAX(self->limits.batch_bytes / self->stride, 1);
+    rows = self->limits.batch_rows ? MIN(rows, self->limits.batch_rows) : rows;
+    rows = MIN(rows, current_file(reader)->rows - reader->file_rows);
+    size_t size = MIN(rows, self->limits.limit - reader->rows_cut) * self->stride;
+    batch->start = (Place){source->opened - 1, reader->file_rows};
+    if (!buffer_reset(&batch->records, batch->lead, err))
+        return false;
+    bool may_lend = size >= MIN_LENT_BYTES && !reader->partial.size;
+    if (may_lend && (batch->unread.fd = source_lend(source, size, &batch->unread.offset)) >= 0)
+        batch->unread.size = size;
+    else if (read_records(reader, batch, size, err))
+        size = batch->records.size - batch->lead;
+    else
+        return false;
+    reader->file_rows += size / self->stride;
+    reader->rows_cut += size / self->stride;
+    batch->last = reader->rows_cut == self->limits.limit || (source_finished(source) && is_whole(reader));
+    return true;
+}
+
+static bool fetch(const Reader *self, Batch *batch, Error *err)
+{
+    size_t size = batch->unread.size;
+    batch->unread.size = 0;
+    if (!size)
+        return true;
+    bool is_read = buffer_reserve(&batch->records, size, err) &&
+                   source_read_lent(&self->source, batch->start.file, batch->unread.fd, batch->unread.offset, size,
+                                    batch->records.data + batch->lead, err);
+    close(batch->unread.fd);
+    batch->records.size += is_read ? size : 0;
+    return is_read;
+}
+
+static bool decode(const Reader *self, Batch *batch, Error *err)
+{
+    size_t size = batch->records.size - batch->lead;
+    batch->rows = 0;
+    if (!batch->start.position && !binary_check_start((const BinaryReader *)self, batch->start.file,
+                                                      batch->records.data + batch->lead, size, err))
+        return false;
+    batch->rows = size / self->stride;
+    return true;
+}
+
+static void close_reader(Reader *self)
+{
+    BinaryReader *reader = (BinaryReader *)self;
+    for (size_t file = 0; file < self->source.opened; file++)
+        buffer_free(&reader->files[file].header);
+    buffer_free(&reader->partial);
+    source_close(&self->source);
+}
+
+bool binary_reader_open(Arena *arena, Source source, ReadLimits limits, BinaryOptions options, Reader **opened,
+                        Error *err)
+{
+    BinaryReader *reader = ARENA_NEW(arena, BinaryReader, 1);
+    reader->base = (Reader){.source = source,
+                            .limits = limits,
+                            .slot = slot,
+                            .set_field = set_field,
+                            .cut = cut,
+                            .fetch = fetch,
+                            .decode = decode,
+                            .close = close_reader};
+    reader->arena = arena;
+    reader->options = options;
+    reader->files = ARENA_NEW(arena, BinaryFile, source.count);
+    *opened = &reader->base;
+    if (options.format == FORMAT_BINARY)
+        reader->base.fields = *options.schema;
+    else if (!binary_start_file(reader, err))
+        return false;
+    const Layout *layout = &reader->base.fields;
+    reader->base.stride = layout->stride;
+    for (const Leaf *leaf = layout->leaves; leaf < layout->leaves + layout->leaf_count; leaf++)
+        if (leaf->type == TYPE_STRING)
+            return fail(err, ERROR_USAGE, "field %s is a string, which binary input cannot hold; use char with a count",
+                        quoted(leaf->name).text);
+    return true;
+}
+
+static bool take_more_records(BinaryReader *reader, Buffer *bytes, Error *err)
+{
+    Batch batch = {.records = *bytes};
+    bool ok = true;
+    reader->base.limits.limit = UINT64_MAX;
+    while (ok && !batch.records.size && !batch.last)
+        ok = cut(&reader->base, &batch, err) && fetch(&reader->base, &batch, err);
+    *bytes = batch.records;
+    return ok;
+}
+
+bool binary_reader_extent(BinaryReader *reader, size_t file, Extent *extent, Error *err)
+{
+    Source *source = &reader->base.source;
+    if (file >= source->opened) { /* the first NPY file is open already */
+        source->opened = file;
+        if (!binary_start_file(reader, err))
+            return false;
+    }
+    uint64_t rows = MIN((uint64_t)MAX(source_remaining(source), 0) / reader->base.stride, reader->files[file].rows);
+    *extent = (Extent){source_offset(source), source_offset(source) + rows * reader->base.stride};
+    return true;
+}
+
+bool binary_reader_resume(BinaryReader *reader, size_t file, uint64_t offset, uint64_t row, Error *err)
+{
+    Extent extent;
+    if (!binary_reader_extent(reader, file, &extent, err))
+        return false;
+    reader->rows_cut = row;
+    reader->file_rows = (offset - extent.start) / reader->base.stride;
+    reader->files[file].first_row = row - reader->file_rows;
+    return source_seek(&reader->base.source, file, offset, err);
+}
+
+bool binary_reader_rest(BinaryReader *reader, Buffer *bytes, Error *err)
+{
+    Source *source = &reader->base.source;
+    bytes->size = 0;
+    if (reader->options.format == FORMAT_NPY)
+        return take_more_records(reader, bytes, err);
+    while (!bytes->size && !source_finished(source))
+        if ((source->ended && !source_next_file(source, err)) ||
+            !source_read(source, bytes, 1, reader->base.limits.batch_bytes, err))
+            return false;
+    return true;
+}

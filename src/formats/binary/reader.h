@@ -1,0 +1,45 @@
+/* formats/binary/reader.h: files of fixed-size records, bare or under an NPY header. */
+#pragma once
+
+#include "batch/reader.h"
+#include "schema/syntax/npy_header.h"
+
+typedef struct {
+    Format format;        /* FORMAT_BINARY or FORMAT_NPY */
+    const Layout *schema; /* NPY needs none */
+    bool is_guessed;      /* the user did not name the format, so a file that is plainly of another is refused */
+} BinaryOptions;
+
+#define ROWS_UNTIL_END UINT64_MAX
+
+typedef struct {
+    uint64_t header_bytes; /* where its records start */
+    uint64_t rows;         /* that its NPY header promises, or ROWS_UNTIL_END */
+    uint64_t first_row;    /* the place in the input of its first record */
+    Buffer header;         /* of the first NPY file, and of every bare one under `keeps_headers` */
+} BinaryFile;
+
+typedef struct {
+    Reader base;
+    Arena *arena;
+    BinaryOptions options;
+    NpyHeader npy;      /* of the first file */
+    BinaryFile *files;  /* each is filled when it is opened */
+    bool keeps_headers; /* set it before the first cut */
+    uint64_t rows_cut;
+    uint64_t file_rows; /* of those, from the current file */
+    Buffer partial;     /* the start of a record that has not all arrived */
+    bool seems_text;    /* the current file */
+} BinaryReader;
+
+/* Takes over `source`, and of NPY reads the first header. Close the reader even if this fails. */
+MUST_CHECK bool binary_reader_open(Arena *arena, Source source, ReadLimits limits, BinaryOptions options,
+                                   Reader **reader, Error *err);
+
+/* For row_map.h. The first takes the files in order; the second makes `row`, at `offset` in `file`, the next. */
+MUST_CHECK bool binary_reader_extent(BinaryReader *reader, size_t file, Extent *extent, Error *err);
+MUST_CHECK bool binary_reader_resume(BinaryReader *reader, size_t file, uint64_t offset, uint64_t row, Error *err);
+
+/* After the last batch: the next of the bytes that lie past the limit; of NPY files, the records alone. None at the end
+ * of the last file. */
+MUST_CHECK bool binary_reader_rest(BinaryReader *reader, Buffer *bytes, Error *err);

@@ -1,0 +1,230 @@
+#include "formats/binary/writer.h"
+
+#include "formats/text/cell_value.h"
+#include "kernels/value/number_math.h"
+
+/* One field, or several whose bytes can be copied as one. */
+typedef struct {
+    OutputColumn from;
+    Leaf to;
+    bool has_fill;
+    U64 fill; /* the bytes of a missing value, in host order */
+} Piece;
+
+typedef struct {
+    Writer base;
+    Piece *pieces;
+    size_t count;
+    bool has_padding;
+    BinaryOutput output;
+    Arena *arena;
+} BinaryWriter;
+
+static bool is_plain_copy(const Piece *piece)
+{
+    return piece->from.type != TYPE_STRING && piece->from.type != TYPE_NUMBER &&
+           piece->from.presence.table == TABLE_NONE;
+}
+
+static bool narrow_number(const Piece *piece, const uint8_t *value, U64 *bytes, Error *err)
+{
+    NUMBER number;
+    memcpy(&number, value, sizeof number);
+    bool fits;
+    if (piece->to.type == TYPE_I64) {
+        fits = number_trimmed(number).tag == 0;
+        *bytes = number_trimmed(number).bits;
+    } else {
+        fits = !number_rounding_loss(number);
+        *bytes = f64_bits(number_to_f64(number));
+    }
+    char text[VALUE_TEXT_MAX];
+    return fits || fail(err, ERROR_DATA, "%.*s does not fit %s, which the first rows chose; declare the type with -t",
+                        (int)(print_value(text, TYPE_NUMBER, &number) - text), text, type_name(piece->to.type));
+}
+
+static bool put_value(const Piece *piece, const Rows *rows, size_t row, uint8_t *out, Error *err)
+{
+    const uint8_t *value = rows_at(rows, piece->from.value, row);
+    bool has_value = rows_has_value(rows, &piece->from, row);
+    if (type_is_text(piece->to.type)) {
+        STRING text = {value, has_value ? piece->to.size : 0};
+        if (has_value && piece->from.type == TYPE_STRING)
+            text = rows_text(rows, &piece->from, row);
+        memset(mempcpy(out, text.bytes, text.length), 0, piece->to.size - text.length);
+        return true;
+    }
+    U64 bytes = piece->fill;
+    if (!has_value && !piece->has_fill)
+        return fail(err, ERROR_DATA, "the value is missing, which %s cannot hold; use --fill",
+                    type_name(piece->to.type));
+    if (has_value && piece->from.has_times && *rows_at(rows, piece->from.is_time, row))
+        return fail(err, ERROR_DATA, "a time needs a unit in binary output; declare it, as in -t 'ts:timestamp(ms)'");
+    if (has_value && piece->from.type == TYPE_NUMBER && !narrow_number(piece, value, &bytes, err))
+        return false;
+    if (!has_value || piece->from.type == TYPE_NUMBER)
+        value = (const uint8_t *)&bytes;
+    column_copy(&(Column){value, 0, piece->to.size, piece->to.big_endian}, NULL, 1, out, piece->to.size);
+    return true;
+}
+
+/* Lowers `count` to the first row that cannot be written. */
+static void put_piece(const Piece *piece, const Rows *rows, size_t *count, uint8_t *records, size_t stride, Error *err)
+{
+    uint8_t *out = records + piece->to.offset;
+    if (is_plain_copy(piece)) {
+        Column column =
+            rows_column(rows, piece->from.value, piece->to.size, piece->from.big_endian != piece->to.big_endian);
+        column_copy(&column, rows->kept, *count, out, stride);
+        return;
+    }
+    for (size_t i = 0; i < *count; i++) {
+        if (!put_value(piece, rows, rows_kept_at(rows, i), out + i * stride, err)) {
+            error_in_column(err, piece->from.name);
+            *count = i;
+        }
+    }
+}
+
+/* How many of the first `count` kept rows come before `row`. */
+static size_t kept_before(const Rows *rows, size_t count, size_t row)
+{
+    size_t kept = 0;
+    while (kept < count && rows_kept_at(rows, kept) < row)
+        kept++;
+    return kept;
+}
+
+/* Puts each file's header back before its first record. The last comes first, so that places stay good. */
+static bool restore_headers(const BinaryWriter *writer, const Rows *rows, Encoded *out, Error *err)
+{
+    Buffer *buffer = &out->buffer;
+    const BinaryFile *files = writer->output.patched->files;
+    uint64_t first = rows->first_row > rows->first_own ? rows->first_row : rows->first_own;
+    for (size_t file = rows->files_opened; file-- && files[file].first_row >= first;) {
+        const Buffer *header = &files[file].header;
+        uint64_t row = files[file].first_row - rows->first_row;
+        if (!header->size || (row >= rows->count && !rows->last))
+            continue;
+        if (!buffer_reserve(buffer, header->size, err))
+            return false;
+        size_t at = kept_before(rows, out->rows, row) * writer->output.stride;
+        memmove(buffer->data + at + header->size, buffer->data + at, buffer->size - at);
+        memcpy(buffer->data + at, header->data, header->size);
+        buffer->size += header->size;
+    }
+    return true;
+}
+
+static bool restores_headers(const BinaryWriter *writer)
+{
+    return writer->output.patched && writer->output.patched->keeps_headers;
+}
+
+/* Whether one table's rows are the output as they stand. */
+static bool needs_no_copy(const BinaryWriter *writer, const Rows *rows)
+{
+    const Piece *only = writer->pieces;
+    return writer->count == 1 && !writer->has_padding && !rows->kept && is_plain_copy(only) &&
+           only->from.big_endian == only->to.big_endian &&
+           rows->tables[only->from.value.table].stride == writer->output.stride &&
+           !(restores_headers(writer) && (!rows->first_row || writer->output.patched->base.source.count > 1));
+}
+
+static bool encode(const Writer *self, const Rows *rows, Encoded *out, Error *err)
+{
+    const BinaryWriter *writer = (const BinaryWriter *)self;
+    Buffer *buffer = &out->buffer;
+    size_t count = rows->kept_count, stride = writer->output.stride;
+    if (needs_no_copy(writer, rows)) {
+        out->bytes = (STRING){rows->tables[writer->pieces->from.value.table].base, count * stride};
+        out->rows = count;
+        return true;
+    }
+    if (!buffer_reset(buffer, count * stride, err))
+        return false;
+    if (writer->has_padding && writer->output.patched) {
+        Column records = rows_column(rows, (Origin){TABLE_RECORDS, 0}, stride, false);
+        column_copy(&records, rows->kept, count, buffer->data, stride);
+    } else if (writer->has_padding) {
+        memset(buffer->data, 0, buffer->size);
+    }
+    for (size_t i = 0; i < writer->count; i++)
+        put_piece(&writer->pieces[i], rows, &count, buffer->data, stride, err);
+    buffer->size = count * stride;
+    out->rows = count;
+    if (restores_headers(writer) && !restore_headers(writer, rows, out, err))
+        return false;
+    out->bytes = (STRING){buffer->data, buffer->size};
+    return count == rows->kept_count;
+}
+
+static bool copy_rest(BinaryReader *reader, Sink *sink, Error *err)
+{
+    Buffer bytes = {0};
+    bool ok;
+    do {
+        ok = binary_reader_rest(reader, &bytes, err) && sink_write(sink, bytes.data, bytes.size, err);
+    } while (ok && bytes.size);
+    buffer_free(&bytes);
+    return ok;
+}
+
+static bool finish(const Writer *self, Sink *sink, Error *err)
+{
+    const BinaryWriter *writer = (const BinaryWriter *)self;
+    const BinaryOutput *output = &writer->output;
+    if (output->keeps_rest && !copy_rest(output->patched, sink, err))
+        return false;
+    if (!output->npy)
+        return true;
+    if (!sink_can_rewrite(sink))
+        return fail(err, ERROR_USAGE, "%s: NPY output needs a seekable file", sink->name);
+    STRING header = npy_header_make(writer->arena, *output->npy, (sink->bytes - self->header.length) / output->stride);
+    return sink_rewrite(sink, header.bytes, header.length, err);
+}
+
+static bool choose_fill(Piece *piece, const char *fill, Error *err)
+{
+    ScalarType type = piece->to.type;
+    if (piece->to.has_nat) {
+        piece->fill = (U64)NOT_A_TIME;
+        return piece->has_fill = true;
+    }
+    fill = type_is_float(type) ? "nan" : piece->from.is_flag ? "0" : fill;
+    piece->has_fill = fill && !type_is_text(type) && piece->from.presence.table != TABLE_NONE;
+    return !piece->has_fill || cell_parse_given(&piece->to, fill, &piece->fill, err) ||
+           fail(err, ERROR_USAGE, "--fill: %s is not a value of type %s, which column %s has", quoted(fill).text,
+                piece->to.unit ? "timestamp" : type_name(type), quoted(piece->from.name).text);
+}
+
+static bool continues(const Piece *piece, const Piece *next)
+{
+    return is_plain_copy(piece) && is_plain_copy(next) && piece->from.big_endian == piece->to.big_endian &&
+           next->from.big_endian == next->to.big_endian && next->from.value.table == piece->from.value.table &&
+           next->from.value.offset == piece->from.value.offset + piece->to.size &&
+           next->to.offset == piece->to.offset + piece->to.size;
+}
+
+bool binary_writer_new(Arena *arena, BinaryOutput output, const Writer **made, Error *err)
+{
+    BinaryWriter *writer = ARENA_NEW(arena, BinaryWriter, 1);
+    *writer = (BinaryWriter){.base = {.header = output.header, .encode = encode, .finish = finish},
+                             .pieces = ARENA_NEW(arena, Piece, output.count),
+                             .output = output,
+                             .arena = arena};
+    size_t covered = 0;
+    for (size_t i = 0; i < output.count; i++) {
+        Piece piece = {.from = output.fields[i].column, .to = output.fields[i].leaf};
+        if (!choose_fill(&piece, output.fill, err))
+            return false;
+        covered += piece.to.size;
+        if (i && continues(&writer->pieces[writer->count - 1], &piece))
+            writer->pieces[writer->count - 1].to.size += piece.to.size;
+        else
+            writer->pieces[writer->count++] = piece;
+    }
+    writer->has_padding = covered < output.stride;
+    *made = &writer->base;
+    return true;
+}

@@ -1,0 +1,255 @@
+/* Finds a file's header among its titles, and the columns that it names. */
+#include "formats/csv/not_csv.h"
+#include "formats/csv/stages.h"
+
+#include <inttypes.h>
+#include <sys/param.h>
+
+enum { MAX_TITLE_LINES = 50 };
+
+/* A row that may be the header. */
+typedef struct {
+    CsvFile file;
+    CsvRow row;
+    size_t at; /* from the reader's head, like `row.next` */
+    uint64_t line;
+    Leaf *columns; /* NULL if its quotes are bad */
+    size_t filled;
+    bool first_is_empty, first_is_number, last_is_empty, has_number;
+} Candidate;
+
+/* Moves `candidate` on to the next row with cells. `row.cells` is 0 at the end of the file. */
+static bool next_row(CsvReader *reader, Candidate *candidate, Error *err)
+{
+    for (;;) {
+        *candidate = (Candidate){.at = candidate->row.next, .line = candidate->line + candidate->row.lines};
+        CsvRow *row = &candidate->row;
+        while (!csv_recognise_dialect(reader, candidate->at, &candidate->file) ||
+               (*row = csv_split_row(&candidate->file.dialect, csv_uncut(reader), candidate->at, csv_uncut_size(reader),
+                                     NULL, 0),
+                !row->terminated && !reader->base.source.ended))
+            if (!csv_read_more(reader, candidate->line, err))
+                return false;
+        if (row->kind != ROW_BLANK && row->kind != ROW_COMMENT)
+            return true;
+        if (!row->terminated) {
+            *row = (CsvRow){.kind = ROW_CELLS, .next = row->next};
+            return true;
+        }
+        /* Let go of what lies above every candidate, unless it is data. */
+        if (!candidate->at && !(row->kind == ROW_BLANK && reader->options.no_header && reader->options.keep_blank)) {
+            reader->head += row->next;
+            reader->line += row->lines;
+            row->next = 0;
+        }
+    }
+}
+
+static bool is_end(const Candidate *candidate)
+{
+    return candidate->row.kind == ROW_CELLS && !candidate->row.cells;
+}
+
+/* Copies the candidate's row to `text`, and splits it there. */
+static Span *copy_cells(const CsvReader *reader, Arena *arena, const Candidate *candidate, Buffer *text, Error *err)
+{
+    size_t size = candidate->row.next - candidate->at;
+    text->size = 0;
+    if (!buffer_append(text, csv_uncut(reader) + candidate->at, size, err))
+        return NULL;
+    Span *cells = ARENA_NEW(arena, Span, candidate->row.cells);
+    csv_split_row(&candidate->file.dialect, (const char *)text->data, 0, size, cells, candidate->row.cells);
+    return cells;
+}
+
+static bool read_names(const CsvReader *reader, Arena *arena, Candidate *candidate, Error *err)
+{
+    candidate->filled = candidate->row.cells + 1; /* all that is known of a row with a bad quote */
+    if (candidate->row.kind != ROW_CELLS || candidate->row.cells > MAX_LEAVES)
+        return true;
+    Buffer text = {0};
+    Span *cells = copy_cells(reader, arena, candidate, &text, err);
+    const CsvDialect *dialect = &candidate->file.dialect;
+    candidate->columns = ARENA_NEW(arena, Leaf, candidate->row.cells);
+    candidate->filled = 0;
+    bool ok = cells;
+    for (size_t i = 0; ok && i < candidate->row.cells; i++) {
+        ok = !csv_is_quoted(dialect, text.data, cells[i]) || csv_unquote(dialect, &text, &cells[i], err);
+        const char *name = reader->options.no_header
+                               ? arena_printf(arena, "c%zu", i + 1)
+                               : arena_copy(arena, (const char *)text.data + cells[i].offset, cells[i].length);
+        candidate->columns[i] = (Leaf){.name = name, .type = TYPE_NUMBER};
+        candidate->filled += cells[i].length > 0;
+        bool is_number = cell_parse(reader->options.style, TYPE_NUMBER, name, strlen(name), &(NUMBER){0}) == PARSE_OK;
+        candidate->first_is_empty |= !i && !*name;
+        candidate->first_is_number |= !i && is_number;
+        candidate->last_is_empty = !*name;
+        candidate->has_number |= is_number;
+    }
+    buffer_free(&text);
+    return ok;
+}
+
+/* Whether the candidate has the first file's columns. If they are in another order, sets `file.order`. */
+static bool has_same_columns(CsvReader *reader, Arena *scratch, Candidate *candidate)
+{
+    size_t count = reader->base.fields.leaf_count, in_place = 0;
+    if (candidate->row.cells != count)
+        return false;
+    while (in_place < count && strcmp(candidate->columns[in_place].name, reader->index.leaves[in_place].name) == 0)
+        in_place++;
+    if (in_place == count)
+        return true;
+    size_t *order = ARENA_NEW(scratch, size_t, count);
+    bool *seen = ARENA_NEW(scratch, bool, count);
+    for (size_t cell = 0, column; cell < count; cell++) {
+        if (field_find_leaf(&reader->index, candidate->columns[cell].name, &column) != FIELD_FOUND || seen[column])
+            return false;
+        seen[column] = true;
+        order[column] = cell;
+    }
+    candidate->file.order = memcpy(ARENA_NEW(reader->arena, size_t, count), order, count * sizeof *order);
+    return true;
+}
+
+static bool is_header(CsvReader *reader, Arena *scratch, Candidate *candidate)
+{
+    if (!candidate->columns)
+        return false;
+    if (reader->base.fields.leaf_count)
+        return has_same_columns(reader, scratch, candidate);
+    FieldIndex index = field_index_make(scratch, candidate->columns, candidate->row.cells);
+    FieldList found = {0};
+    for (size_t i = 0, leaf; i < reader->options.wanted.count; i++) {
+        const char *name = reader->options.wanted.names[i];
+        /* The first search is much the quicker, and a schema may name many thousands. */
+        if (field_find_leaf(&index, name, &leaf) == FIELD_UNKNOWN &&
+            field_find(scratch, &index, name, &found) == FIELD_UNKNOWN)
+            return false;
+    }
+    return true;
+}
+
+/* pandas and R number their rows in a first column with no name, so that header is no title. */
+static bool is_numbered_row(const Candidate *first, const Candidate *later)
+{
+    return first->first_is_empty && first->filled + 1 == later->row.cells && later->first_is_number;
+}
+
+/* Replaces the first row by a later one if the rows above that are titles. `found` says whether either will do. */
+static bool find_header(CsvReader *reader, Candidate *header, bool *found, Error *err)
+{
+    Candidate candidate = *header, first = {0};
+    size_t most_filled = 0;
+    bool ok = true;
+    for (size_t titles = 0; ok && !*found && titles <= MAX_TITLE_LINES && !is_end(&candidate); titles++) {
+        Arena scratch = {.exhausted = reader->arena->exhausted};
+        ok = read_names(reader, &scratch, &candidate, err);
+        first = titles ? first : candidate;
+        *found = ok && (!titles || (candidate.filled > most_filled && !is_numbered_row(&first, &candidate))) &&
+                 is_header(reader, &scratch, &candidate);
+        arena_free(&scratch);
+        most_filled = MAX(most_filled, candidate.filled);
+        if (*found)
+            *header = candidate;
+        else
+            ok = ok && next_row(reader, &candidate, err);
+    }
+    header->columns = NULL;
+    if (ok || err->kind != ERROR_DATA || csv_uncut_size(reader) < MAX_ROW_BYTES)
+        return ok;
+    err->kind = ERROR_NONE; /* the candidates are too long together, which only ends the search */
+    return true;
+}
+
+static bool adopt_columns(CsvReader *reader, Candidate *header, Error *err)
+{
+    if (!read_names(reader, reader->arena, header, err))
+        return false;
+    reader->first_file = reader->base.source.opened - 1;
+    reader->base.fields = (Layout){.leaves = header->columns, .leaf_count = header->row.cells};
+    reader->index = field_index_make(reader->arena, header->columns, header->row.cells);
+    reader->heading_cells = copy_cells(reader, reader->arena, header, &reader->heading, err);
+    return reader->heading_cells;
+}
+
+/* A spreadsheet pads a title with separators, and a command that names no column cannot show it up. */
+static bool doubt_header(CsvReader *reader, const Candidate *header, Error *err)
+{
+    if (!header->last_is_empty)
+        return true;
+    Candidate next = {.row = header->row, .line = header->line};
+    Arena scratch = {.exhausted = reader->arena->exhausted};
+    bool ok = next_row(reader, &next, err) && read_names(reader, &scratch, &next, err);
+    arena_free(&scratch);
+    if (ok && next.row.kind == ROW_CELLS && next.filled > header->filled && !next.has_number)
+        reader->base.note = arena_printf(
+            reader->arena, "%s:%" PRIu64 ": this is read as the header; if it is a title, use --skip %" PRIu64,
+            source_name(&reader->base.source, reader->first_file), header->line, next.line - 1);
+    return ok;
+}
+
+/* The advice if the file is not CSV after all. One that only looks so is believed if its header is that of a table. */
+static const char *refute_header(const CsvReader *reader, const Candidate *header, bool found, STRING text)
+{
+    const CsvOptions *options = &reader->options;
+    const char *doubt = header->file.doubt;
+    if (memchr(text.bytes, '\0', text.length) && !doubt && !(options->no_header && header->row.cells > 1))
+        return NOT_CSV_BINARY;
+    for (const U8 *byte = text.bytes; doubt && byte < text.bytes + text.length; byte++)
+        if (is_binary_byte(*byte) && *byte != options->separator && *byte != options->quote)
+            return doubt;
+    bool is_named = options->wanted.count && !options->no_header;
+    return header->row.kind == ROW_CELLS && found && (is_named || header->row.cells > 1) ? NULL : doubt;
+}
+
+static bool check_header(const CsvReader *reader, const Candidate *header, bool found, Error *err)
+{
+    const Source *source = &reader->base.source;
+    const char *text = csv_uncut(reader) + header->at;
+    size_t length = header->row.next - header->at;
+    while (length && (text[length - 1] == '\n' || text[length - 1] == '\r'))
+        length--;
+    const char *advice = refute_header(reader, header, found, (STRING){(const U8 *)text, length});
+    if (advice)
+        error_set(err, ERROR_DATA, "%s", advice);
+    else if (header->row.kind != ROW_CELLS)
+        csv_explain_quote(header->row, err);
+    else if (header->row.cells > MAX_LEAVES)
+        error_set(err, ERROR_DATA, "the row has %zu cells; the limit is %d", header->row.cells, MAX_LEAVES);
+    else if (!found && reader->base.fields.leaf_count)
+        error_set(err, ERROR_DATA, "the header %s does not name the same columns as that of %s",
+                  excerpt(text, length).text, source_name(source, reader->first_file));
+    else
+        return true;
+    reader_locate(&reader->base, (Place){source->opened - 1, header->line}, err);
+    return false;
+}
+
+bool csv_start_file(CsvReader *reader, Error *err)
+{
+    reader->head = 0;
+    reader->line = 1;
+    if (!buffer_reset(&reader->pending, 0, err) || !source_next_file(&reader->base.source, err) ||
+        !csv_skip_preamble(reader, err))
+        return false;
+    Candidate header = {.line = reader->line};
+    bool found = reader->options.no_header;
+    if (!next_row(reader, &header, err) || !find_header(reader, &header, &found, err))
+        return false;
+    reader->files[reader->base.source.opened - 1] = header.file;
+    if (is_end(&header) && header.at && !reader->base.fields.leaf_count) /* kept blank rows lie before the end */
+        return fail(err, ERROR_DATA, "%s: all its rows are blank, so with --no-header the columns are unknown",
+                    source_name(&reader->base.source, reader->base.source.opened - 1));
+    if (!is_end(&header) && (!check_header(reader, &header, found, err) ||
+                             (!reader->base.fields.leaf_count &&
+                              !(adopt_columns(reader, &header, err) && doubt_header(reader, &header, err)))))
+        return false;
+    if (!reader->options.no_header || !reader->base.fields.leaf_count) {
+        reader->head += header.row.next;
+        reader->line = header.line + header.row.lines;
+    }
+    reader->files[reader->base.source.opened - 1].rows_start =
+        source_offset(&reader->base.source) - csv_uncut_size(reader);
+    return true;
+}

@@ -1,0 +1,130 @@
+#include "formats/csv/infer.h"
+
+#include "formats/csv/stages.h"
+#include "kernels/text/powers_of_ten.h"
+#include "kernels/value/number_math.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+/* A set of types, a bit for each, in order of preference. */
+enum { AS_BOOL = 1, AS_I64 = 2, AS_U64 = 4, AS_F64 = 8, AS_DAYS = 16, AS_ANY = (AS_DAYS << (UNIT_COUNT - UNIT_D)) - 1 };
+
+typedef struct {
+    unsigned ruled_out;
+    bool has_value;
+    uint32_t longest;
+} Evidence;
+
+static bool reads_as(NUMBER number, const char *text, const char *end)
+{
+    NUMBER read;
+    return parse_value(TYPE_NUMBER, text, (size_t)(end - text), &read) == PARSE_OK && read.tag != NUMBER_FLOAT &&
+           !number_order(read, number);
+}
+
+/* Whether the nearest f64 is written as `number` is, at its shortest or with as many places. */
+static bool survives_f64(NUMBER number)
+{
+    static const I64 sure_digits = 1000000000000000; /* any 15 survive */
+    if (number.tag == NUMBER_FLOAT)
+        return true;
+    if (number_is_integer(number))
+        return !number_rounding_loss(number);
+    if ((I64)number.bits < sure_digits && (I64)number.bits > -sure_digits)
+        return true;
+    char text[FIXED_TEXT_MAX];
+    F64 rounded = number_to_f64(number);
+    return reads_as(number, text, print_value(text, TYPE_F64, &rounded)) ||
+           reads_as(number, text, print_fixed(text, TYPE_F64, &rounded, (int)number_trimmed(number).tag));
+}
+
+/* 007 is a code, and an integer past 64 bits is one too: as numbers, different ones could be equal. */
+static unsigned types_of_number(NumberStyle style, NUMBER number, const char *text, size_t length)
+{
+    const char *end = text + length, *at = text;
+    while (!isalnum((unsigned char)*at) && *at != '.' && *at != ',')
+        at++;
+    if (*at == '0' && at + 1 < end && isdigit((unsigned char)at[1]))
+        return 0;
+    while (at < end && !isalpha((unsigned char)*at) && *at != (style.decimal_comma ? ',' : '.'))
+        at++;
+    unsigned as_float = survives_f64(number) ? AS_F64 : 0;
+    if (at < end)
+        return as_float;
+    if (number.tag == NUMBER_FLOAT)
+        return 0;
+    return as_float | (number.tag == NUMBER_UNSIGNED ? AS_U64 : (I64)number.bits < 0 ? AS_I64 : AS_I64 | AS_U64);
+}
+
+static unsigned types_of_time(NUMBER seconds, bool has_clock)
+{
+    seconds = number_trimmed(seconds);
+    unsigned types = !has_clock && !seconds.tag && (I64)seconds.bits % DAY_SECONDS == 0 ? AS_DAYS : 0;
+    I64 count;
+    for (TimeUnit unit = UNIT_S; unit < UNIT_COUNT; unit++)
+        if (unit_places(unit) >= seconds.tag &&
+            !__builtin_mul_overflow((I64)seconds.bits, (I64)SMALL_POWERS[unit_places(unit) - seconds.tag], &count))
+            types |= AS_DAYS << (unit - UNIT_D);
+    return types;
+}
+
+/* Under %Y%m%d, 20240301 is a time, although it is a number too. */
+static unsigned types_of_cell(CellStyle style, const char *text, size_t length)
+{
+    NUMBER value;
+    if (cell_parse_time_in(style.times, text, length, &value) == PARSE_OK)
+        return types_of_time(value, memchr(text, ':', length));
+    if (cell_parse(style.numbers, TYPE_NUMBER, text, length, &value) == PARSE_OK)
+        return types_of_number(style.numbers, value, text, length);
+    return cell_parse(style.numbers, TYPE_BOOL, text, length, &value) == PARSE_OK ? AS_BOOL : 0;
+}
+
+static bool weigh_row(const CsvCursor *cursor, Evidence *columns, Error *err)
+{
+    for (size_t i = 0; i < cursor->reader->base.fields.leaf_count; i++) {
+        Evidence *column = &columns[i];
+        Span cell;
+        if (!csv_cursor_text(cursor, i, &cell, err))
+            return false;
+        const char *text = (const char *)cursor->batch->text.data + cell.offset;
+        column->longest = MAX(column->longest, cell.length);
+        if (column->ruled_out != AS_ANY && !cell_means_missing(text, cell.length)) {
+            column->has_value = true;
+            column->ruled_out |= AS_ANY & ~types_of_cell(cursor->reader->style, text, cell.length);
+        }
+    }
+    return true;
+}
+
+static void give_type(Leaf *leaf, Evidence column)
+{
+    unsigned left = column.has_value ? AS_ANY & ~column.ruled_out : 0, best = left & -left;
+    leaf->type = !best             ? TYPE_CHAR
+                 : best == AS_BOOL ? TYPE_BOOL
+                 : best == AS_U64  ? TYPE_U64
+                 : best == AS_F64  ? TYPE_F64
+                                   : TYPE_I64;
+    leaf->size = best ? (uint32_t)type_size(leaf->type) : MAX(column.longest, 1);
+    leaf->unit = best >= AS_DAYS ? (TimeUnit)(UNIT_D + __builtin_ctz(best / AS_DAYS)) : UNIT_NONE;
+}
+
+bool csv_infer_types(CsvReader *reader, Error *err)
+{
+    Layout *fields = &reader->base.fields;
+    Evidence *columns = ARENA_NEW(reader->arena, Evidence, fields->leaf_count);
+    Batch batch = {0};
+    CsvCursor cursor;
+    uint64_t rows_left = reader->base.limits.limit;
+    while (rows_left && !batch.last && !err->kind && csv_cut_fresh(reader, &batch, err) &&
+           csv_cursor_open(&cursor, reader, &batch, err)) {
+        while (rows_left && csv_cursor_next(&cursor, err) && weigh_row(&cursor, columns, err))
+            rows_left--;
+        free(cursor.cells);
+    }
+    batch_free(&batch);
+    for (size_t i = 0; i < fields->leaf_count; i++)
+        give_type(&fields->leaves[i], columns[i]);
+    return !err->kind;
+}

@@ -1,0 +1,125 @@
+/* The top of a file, before its columns are known: what to skip, and how its rows are written. */
+#include "base/utf8.h"
+#include "formats/csv/not_csv.h"
+#include "formats/csv/stages.h"
+
+#include <sys/param.h>
+
+static const char SEPARATORS[] = {'\t', ';', '|', ','};
+
+typedef struct {
+    bool ended;
+    size_t next;
+    int newline;
+    bool crlf;
+} LineEnd;
+
+/* `at` is the first CR or LF of a line, or the end of what has been read. A CR there may yet be followed by LF. */
+static LineEnd line_end(const CsvReader *reader, size_t at)
+{
+    const char *text = csv_uncut(reader);
+    size_t size = csv_uncut_size(reader);
+    size_t after = at;
+    while (after < size && after < at + 2 && text[after] == '\r') /* CR CR LF is CRLF, written in text mode */
+        after++;
+    if (after == size)
+        return (LineEnd){reader->base.source.ended, size, '\n', false};
+    return text[after] == '\n' ? (LineEnd){true, after + 1, '\n', after > at} : (LineEnd){true, at + 1, '\r', false};
+}
+
+static bool skip_line(CsvReader *reader, Error *err)
+{
+    for (size_t at = 0;;) {
+        while (at < csv_uncut_size(reader) && csv_uncut(reader)[at] != '\n' && csv_uncut(reader)[at] != '\r')
+            at++;
+        LineEnd end = line_end(reader, at);
+        if (end.ended) {
+            reader->head += end.next;
+            reader->line++;
+            return true;
+        }
+        if (!csv_read_more(reader, reader->line, err))
+            return false;
+    }
+}
+
+/* Refuses a file that says it is of another format, and notes whether it looks so. */
+static bool check_start(CsvReader *reader, Error *err)
+{
+    const Source *source = &reader->base.source;
+    for (size_t size = 0; !source->ended && (not_csv_needs_more(csv_uncut(reader), size) ||
+                                             (size < 3 && memcmp(csv_uncut(reader), UTF8_BOM, size) == 0));
+         size = csv_uncut_size(reader))
+        if (!csv_read_more(reader, reader->line, err))
+            return false;
+    const char *advice = not_csv_by_signature(csv_uncut(reader), csv_uncut_size(reader));
+    reader->files[source->opened - 1].doubt = not_csv_by_look(csv_uncut(reader), csv_uncut_size(reader));
+    return !advice || fail(err, ERROR_DATA, "%s: %s", source_name(source, source->opened - 1), advice);
+}
+
+/* Excel needs a first line such as `sep=;`, so exports meant for it have one. */
+static bool skip_separator_line(CsvReader *reader, Error *err)
+{
+    static const char start[] = "sep=";
+    enum { MARK = sizeof start - 1 };
+    while (!reader->base.source.ended && csv_uncut_size(reader) < MARK + 2 &&
+           memcmp(csv_uncut(reader), start, MIN(csv_uncut_size(reader), MARK)) == 0)
+        if (!csv_read_more(reader, reader->line, err))
+            return false;
+    const char *text = csv_uncut(reader);
+    bool is_there = csv_uncut_size(reader) >= MARK + 2 && memcmp(text, start, MARK) == 0 &&
+                    memchr(SEPARATORS, text[MARK], sizeof SEPARATORS) &&
+                    (text[MARK + 1] == '\n' || text[MARK + 1] == '\r');
+    reader->stated_separator = is_there ? text[MARK] : 0;
+    return !is_there || skip_line(reader, err);
+}
+
+bool csv_skip_preamble(CsvReader *reader, Error *err)
+{
+    const Source *source = &reader->base.source;
+    if (!check_start(reader, err))
+        return false;
+    if (csv_uncut_size(reader) >= 3 && memcmp(csv_uncut(reader), UTF8_BOM, 3) == 0)
+        reader->head += 3;
+    if (!skip_separator_line(reader, err))
+        return false;
+    while (reader->line <= reader->options.skip_lines && (!source->ended || csv_uncut_size(reader)))
+        if (!skip_line(reader, err))
+            return false;
+    return true;
+}
+
+bool csv_recognise_dialect(const CsvReader *reader, size_t at, CsvFile *file)
+{
+    const CsvOptions *options = &reader->options;
+    const uint8_t *text = (const uint8_t *)csv_uncut(reader);
+    size_t size = csv_uncut_size(reader), best = sizeof SEPARATORS;
+    bool is_comment = at < size && text[at] == options->comment, in_quotes = false, may_quote = !is_comment;
+    for (; at < size && (in_quotes || (text[at] != '\n' && text[at] != '\r')); at++) {
+        if (text[at] == options->quote && (in_quotes || may_quote)) {
+            in_quotes = !in_quotes;
+            may_quote = true; /* a doubled quote closes and opens again */
+        } else if (!in_quotes && !is_comment) {
+            const char *found = options->separator == CSV_NONE ? memchr(SEPARATORS, text[at], sizeof SEPARATORS) : NULL;
+            best = found ? MIN(best, (size_t)(found - SEPARATORS)) : best;
+            may_quote =
+                found || text[at] == options->separator || (options->separator == CSV_BLANKS && text[at] == '\t');
+        }
+    }
+    int separator = best < sizeof SEPARATORS ? SEPARATORS[best] : ',';
+    /* In a row of values, commas may all be decimal marks. */
+    if (separator == ',' && options->style.decimal_comma && (best == sizeof SEPARATORS || options->no_header))
+        separator = ';';
+    /* Later files have no header to show theirs, and a value may hold any mark. */
+    if (options->no_header && reader->base.fields.leaf_count)
+        separator = csv_first_file(reader)->dialect.separator;
+    separator = reader->stated_separator ? reader->stated_separator : separator;
+    LineEnd end = line_end(reader, at);
+    *file = (CsvFile){
+        .dialect = {options->separator == CSV_NONE ? separator : options->separator, options->quote, options->comment,
+                    end.newline},
+        .crlf = end.crlf,
+        .doubt = reader->files[reader->base.source.opened - 1].doubt,
+    };
+    return end.ended;
+}

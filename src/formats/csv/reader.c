@@ -1,0 +1,252 @@
+/* The reader's face: its columns' types, and the shape of the records that it decodes. */
+#include "formats/csv/stages.h"
+
+#include <sys/param.h>
+
+enum { SLOT_ALIGN = 8 };
+
+static uint32_t add_room(CsvReader *reader, size_t size)
+{
+    uint32_t offset = (uint32_t)reader->base.stride;
+    reader->base.stride += roundup(size, SLOT_ALIGN);
+    return offset;
+}
+
+static uint32_t add_flag(CsvReader *reader)
+{
+    if (reader->spare_flag % SLOT_ALIGN == 0)
+        reader->spare_flag = add_room(reader, 1);
+    return reader->spare_flag++;
+}
+
+static uint32_t add_span(CsvReader *reader, bool for_output)
+{
+    SpanSlot span = {add_room(reader, sizeof(Span)), for_output};
+    *ARENA_PUSH(reader->arena, reader->base.spans, reader->base.span_count) = span;
+    return span.offset;
+}
+
+static CsvValue new_value(CsvReader *reader, size_t column, FieldUse use)
+{
+    static const ScalarType untyped_as[USE_COUNT] = {
+        [USE_NUMBER] = TYPE_NUMBER, [USE_NUMBER_IF_ANY] = TYPE_NUMBER, [USE_BITS] = TYPE_I64,
+        [USE_TEXT] = TYPE_STRING,   [USE_PRESENCE] = TYPE_BOOL,        [USE_VERBATIM] = TYPE_STRING};
+    ScalarType type = reader->base.fields.leaves[column].type;
+    type = type == TYPE_NUMBER || use == USE_VERBATIM ? untyped_as[use] : type_is_text(type) ? TYPE_STRING : type;
+    Slot slot = {.type = type, .size = type == TYPE_STRING ? sizeof(Span) : (uint32_t)type_size(type)};
+    slot.offset = type == TYPE_STRING ? add_span(reader, false) : add_room(reader, slot.size);
+    slot.presence = use == USE_VERBATIM ? NO_FLAG : add_flag(reader);
+    slot.is_time = NO_FLAG;
+    return (CsvValue){column, use, true, type == TYPE_NUMBER && use == USE_NUMBER, slot};
+}
+
+static Slot slot(Reader *self, size_t column, FieldUse use)
+{
+    CsvReader *reader = (CsvReader *)self;
+    bool is_untyped = self->fields.leaves[column].type == TYPE_NUMBER;
+    FieldUse shared = use == USE_VERBATIM || (is_untyped && use > USE_NUMBER_OR_TIME) ? use : USE_NUMBER;
+    size_t *known = &reader->value_of[column][shared];
+    if (!*known) {
+        CsvValue added = new_value(reader, column, shared);
+        *ARENA_PUSH(reader->arena, reader->values, reader->value_count) = added;
+        *known = reader->value_count;
+    }
+    CsvValue *value = &reader->values[*known - 1];
+    value->takes_numbers &= !is_untyped || use != USE_TIME;
+    value->takes_times &= use != USE_NUMBER;
+    if (is_untyped && use == USE_NUMBER_OR_TIME && value->slot.is_time == NO_FLAG)
+        value->slot.is_time = add_flag(reader);
+    return value->slot;
+}
+
+uint32_t csv_reader_pass_through(CsvReader *reader, size_t column, size_t count)
+{
+    CsvStretch stretch = {column, count, add_span(reader, true)};
+    *ARENA_PUSH(reader->arena, reader->stretches, reader->stretch_count) = stretch;
+    return stretch.offset;
+}
+
+bool csv_reader_heading(CsvReader *reader, size_t column, STRING *cell, Error *err)
+{
+    Buffer *text = &reader->heading;
+    size_t size = text->size;
+    if (!csv_transcribe(&csv_first_file(reader)->dialect, &reader->output, text, reader->heading_cells[column], err))
+        return false;
+    *cell = (STRING){text->data + size, text->size - size};
+    text->size = size;
+    return true;
+}
+
+/* Spells `value` as the output would have it, at the end of `text`. */
+static bool set_verbatim(const CsvReader *reader, const char *value, uint8_t *slot, Buffer *text, Error *err)
+{
+    size_t length = strlen(value);
+    char *spelt = arena_copy(reader->arena, value, length), *point = strchr(spelt, '.');
+    if (point && reader->options.style.decimal_comma &&
+        parse_value(TYPE_NUMBER, value, length, &(NUMBER){0}) == PARSE_OK)
+        *point = ',';
+    if (!buffer_reserve(text, 2 * length + 2, err))
+        return false;
+    char *start = (char *)text->data + text->size;
+    Span cell = {(U32)text->size, (U32)(csv_put_value(&reader->output, start, spelt, length) - start)};
+    text->size += cell.length;
+    memcpy(slot, &cell, sizeof cell);
+    return true;
+}
+
+/* On the command line numbers are plain, and a time may be in ISO 8601 whatever the cells' format. */
+static CellStyle given_style(const CsvReader *reader, const char *value)
+{
+    NUMBER seconds;
+    bool is_iso = cell_parse_time_in(reader->style.times, value, strlen(value), &seconds) == PARSE_SYNTAX &&
+                  cell_parse_time_in(NULL, value, strlen(value), &seconds) != PARSE_SYNTAX;
+    return (CellStyle){.times = is_iso ? NULL : reader->style.times};
+}
+
+static bool set_field(Reader *self, size_t column, const char *value, uint8_t *record, Buffer *text, Error *err)
+{
+    const CsvReader *reader = (const CsvReader *)self;
+    Span cell = {(U32)text->size, (U32)strlen(value)};
+    if (!buffer_append(text, value, cell.length, err))
+        return false;
+    if (csv_is_null(reader, text->data, cell))
+        cell.length = 0;
+    for (FieldUse use = 0; use < USE_COUNT; use++) {
+        if (!reader->value_of[column][use])
+            continue;
+        const CsvValue *used = &reader->values[reader->value_of[column][use] - 1];
+        if (use == USE_VERBATIM)
+            return set_verbatim(reader, value, record + used->slot.offset, text, err);
+        if (!csv_store_value(reader, used, given_style(reader, value), text, cell, record, err))
+            return false;
+    }
+    return true;
+}
+
+static bool cut(Reader *self, Batch *batch, Error *err)
+{
+    CsvReader *reader = (CsvReader *)self;
+    batch->share.is_one = false;
+    if (reader->replayed < reader->sampled_count) {
+        Batch *early = &reader->sampled[reader->replayed++];
+        batch->start = early->start;
+        batch->last = early->last;
+        bool copied = buffer_append(&batch->text, early->text.data, early->text.size, err);
+        batch_free(early);
+        return copied;
+    }
+    if (reader->sample_error.kind) {
+        *err = reader->sample_error;
+        return false;
+    }
+    return csv_can_share(reader) ? csv_cut_share(reader, batch, err) : csv_cut_fresh(reader, batch, err);
+}
+
+static void close_reader(Reader *self)
+{
+    CsvReader *reader = (CsvReader *)self;
+    for (size_t i = 0; i < reader->sampled_count; i++)
+        batch_free(&reader->sampled[i]);
+    buffer_free(&reader->heading);
+    buffer_free(&reader->pending);
+    buffer_free(&reader->open_row);
+    source_close(&self->source);
+}
+
+/* Without a header the schema names the columns, unless it uses their own names: c1, c2 and so on. */
+static bool name_columns(CsvReader *reader, const Layout *schema, Error *err)
+{
+    Layout *fields = &reader->base.fields;
+    size_t own_names = 0;
+    for (size_t i = 0, column; i < schema->leaf_count; i++)
+        own_names += field_find_leaf(&reader->index, schema->leaves[i].name, &column) == FIELD_FOUND;
+    if (own_names == schema->leaf_count)
+        return true;
+    if (schema->leaf_count > fields->leaf_count) {
+        error_set(err, ERROR_DATA, "the row has %zu cells, but the schema names %zu columns; see -d and --skip",
+                  fields->leaf_count, schema->leaf_count);
+        reader_locate(&reader->base, (Place){reader->first_file, reader->line}, err);
+        return false;
+    }
+    for (size_t i = 0; i < schema->leaf_count; i++)
+        fields->leaves[i].name = schema->leaves[i].name;
+    reader->index = field_index_make(reader->arena, fields->leaves, fields->leaf_count);
+    return true;
+}
+
+static bool declare_types(CsvReader *reader, const Layout *schema, Error *err)
+{
+    if (reader->options.no_header && !name_columns(reader, schema, err))
+        return false;
+    for (const Leaf *leaf = schema->leaves; leaf < schema->leaves + schema->leaf_count; leaf++) {
+        size_t found;
+        FieldMatch match = field_find_leaf(&reader->index, leaf->name, &found);
+        if (match != FIELD_FOUND) {
+            field_explain(&reader->index, leaf->name, match, err);
+            error_prepend(err, "%s: ", source_name(&reader->base.source, reader->first_file));
+            error_append(err, "; if that is not the header, see --no-header, --skip and --from bin");
+            return false;
+        }
+        Leaf *column = &reader->base.fields.leaves[found];
+        if (column->type != TYPE_NUMBER)
+            return fail(err, ERROR_USAGE, "the schema names column %s twice", quoted(column->name).text);
+        column->type = leaf->type;
+        column->size = leaf->size;
+        column->unit = leaf->unit;
+    }
+    return true;
+}
+
+static STRING join_words(Arena *arena, NameList words)
+{
+    size_t size = 0;
+    for (size_t i = 0; i < words.count; i++)
+        size += strlen(words.names[i]) + 1;
+    char *start = ARENA_NEW(arena, char, size), *end = start;
+    for (size_t i = 0; i < words.count; i++)
+        end = stpcpy(end, words.names[i]) + 1;
+    return (STRING){(const U8 *)start, size};
+}
+
+static bool plain_numbers_count(const CsvOptions *options, const TimeFormat *times)
+{
+    for (size_t i = 0; i < options->nulls.count; i++)
+        if (strpbrk(options->nulls.names[i], "0123456789"))
+            return false;
+    return !(times && times->number_length) &&
+           (options->quote == CSV_NONE || !strchr("0123456789+-.,", options->quote));
+}
+
+bool csv_reader_open(Arena *arena, Source source, ReadLimits limits, const CsvOptions *options, const Layout *schema,
+                     Reader **opened, Error *err)
+{
+    CsvReader *reader = ARENA_NEW(arena, CsvReader, 1);
+    reader->base = (Reader){.source = source,
+                            .limits = limits,
+                            .is_text = true,
+                            .slot = slot,
+                            .set_field = set_field,
+                            .cut = cut,
+                            .fetch = csv_fetch,
+                            .join = csv_join,
+                            .decode = csv_decode,
+                            .close = close_reader};
+    reader->arena = arena;
+    reader->options = *options;
+    reader->base.source.encoding = options->encoding;
+    reader->style.numbers = options->style;
+    reader->nulls = join_words(arena, options->nulls);
+    reader->files = ARENA_NEW(arena, CsvFile, source.count);
+    *opened = &reader->base;
+    if (options->time_format && !time_format_make(arena, options->time_format, &reader->style.times, err))
+        return false;
+    reader->plain_numbers_count = plain_numbers_count(options, reader->style.times);
+    NameList *wanted = &reader->options.wanted;
+    for (size_t i = 0; schema && i < schema->leaf_count; i++)
+        *ARENA_PUSH(arena, wanted->names, wanted->count) = schema->leaves[i].name;
+    while (!reader->base.fields.leaf_count && reader->base.source.opened < source.count)
+        if (!csv_start_file(reader, err))
+            return false;
+    reader->value_of = arena_alloc(arena, reader->base.fields.leaf_count, sizeof *reader->value_of);
+    return !schema || !reader->base.fields.leaf_count || declare_types(reader, schema, err);
+}

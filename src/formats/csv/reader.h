@@ -1,0 +1,115 @@
+/* formats/csv/reader.h: CSV and its relatives. */
+#pragma once
+
+#include "batch/reader.h"
+#include "formats/csv/syntax.h"
+#include "formats/text/cell_value.h"
+#include "schema/field_index.h"
+#include "schema/name_list.h"
+
+typedef struct {
+    int separator; /* CSV_NONE: each file's is recognised from its header */
+    int quote;
+    int comment;
+    bool no_header;
+    bool keep_blank;
+    bool uses_vectors; /* the processor can run the VECTOR_SOURCES of cpu/sets.mk */
+    uint64_t skip_lines;
+    NameList nulls;
+    NumberStyle style;
+    const char *time_format, *encoding; /* NULL for ISO 8601, and for UTF-8 */
+    NameList wanted;                    /* columns that the command names: they show where the header is */
+} CsvOptions;
+
+typedef struct {
+    CsvDialect dialect;
+    bool crlf;
+    const char *doubt;   /* what its first bytes suggest it is instead of CSV, for errors to say; or NULL */
+    const size_t *order; /* for each column, the place of its cell in this file's rows; NULL if that is its own */
+    uint64_t rows_start; /* the offset that follows its header, if it is a regular file */
+} CsvFile;
+
+/* One cell, parsed into the records. */
+typedef struct {
+    size_t column;
+    FieldUse
+        use; /* the uses of numbers and times share a value: this is USE_NUMBER, and the flags say what all allow */
+    bool takes_numbers, takes_times;
+    Slot slot;
+} CsvValue;
+
+/* Neighbouring cells that pass through: one Span of their bytes and the separators between them. */
+typedef struct {
+    size_t column, count;
+    uint32_t offset;
+} CsvStretch;
+
+typedef struct {
+    Reader base; /* with no fields if the input is empty */
+    Arena *arena;
+    CsvOptions options;
+    CellStyle style;
+    STRING nulls; /* the --null texts, each ended by a NUL */
+    FieldIndex index;
+    CsvFile *files;
+    size_t first_file; /* the first that is not empty: it names the columns */
+    Buffer heading;    /* its header row */
+    Span *heading_cells;
+
+    CsvValue *values;
+    size_t value_count;
+    size_t (*value_of)[USE_COUNT]; /* for each column and use: 1 + its place in `values`, or 0 */
+    uint32_t spare_flag;           /* the offset of an unused byte, unless it is a multiple of 8 */
+    CsvStretch *stretches;
+    size_t stretch_count;
+    CsvDialect output;        /* of the stretches */
+    bool plain_numbers_count; /* no --null text is a number or time, no quote is part of one, and no time is a number */
+
+    Buffer pending; /* bytes read from the current file; those from `head` on are not cut yet */
+    size_t head;
+    uint64_t line;        /* at `head` */
+    int stated_separator; /* by a `sep=` line of the current file, or 0 */
+
+    bool is_sharing; /* the rest of the current file is cut without being read */
+    Buffer open_row; /* these three are for joining shares: what the last left over, the line where that starts, and the
+                        line after it */
+    uint64_t open_line, share_line;
+
+    size_t resumed_file; /* these two say where --part made it start */
+    uint64_t resumed_offset;
+
+    Batch *sampled; /* cut early, to be looked at; handed out first */
+    size_t sampled_count, replayed;
+    Error sample_error; /* of the cut that followed them */
+} CsvReader;
+
+static inline const CsvFile *csv_first_file(const CsvReader *reader)
+{
+    return &reader->files[reader->first_file];
+}
+
+/* Takes over `source`, and reads up to the first header. `schema`, which may be NULL, types the columns it names.
+ * Close the reader even if this fails. */
+MUST_CHECK bool csv_reader_open(Arena *arena, Source source, ReadLimits limits, const CsvOptions *options,
+                                const Layout *schema, Reader **reader, Error *err);
+
+/* Asks for `count` columns to pass through in the `output` dialect; returns the offset of their Span in the records. */
+uint32_t csv_reader_pass_through(CsvReader *reader, size_t column, size_t count);
+
+/* A column's header cell as the input has it, in the `output` dialect. It lasts until the next call. */
+MUST_CHECK bool csv_reader_heading(CsvReader *reader, size_t column, STRING *cell, Error *err);
+
+/* The mean length of the lines that have been read but not handed out; infinite if there are none. */
+double csv_reader_row_bytes(const CsvReader *reader);
+
+/* What the first 1,000 rows show of a column. */
+typedef struct {
+    bool has_value;
+    bool starts_with_number, starts_with_time;
+    bool has_non_integer;
+} ColumnSample;
+
+/* Looks at the first rows of each text strand, which are still read in their turn. Unless `awaited` is NULL, it stops
+ * once each column marked there has shown a value. A bad row ends the look; `problem` then says why. */
+ColumnSample *reader_sample(Arena *arena, Reader *reader, const bool *awaited, Error *problem)
+    __attribute__((returns_nonnull));

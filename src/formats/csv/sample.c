@@ -1,0 +1,96 @@
+/* Looks at the first rows, to tell columns of numbers from columns of text. */
+#include "formats/csv/stages.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+enum { SAMPLE_ROWS = 1000 };
+
+static bool written_as_integer(NumberStyle style, NUMBER number, const char *text, size_t length)
+{
+    bool is_whole = number.tag == 0 || number.tag == NUMBER_UNSIGNED;
+    return is_whole && !memchr(text, style.decimal_comma ? ',' : '.', length);
+}
+
+/* Sets `all_shown` if every awaited column has had a value by now. */
+static bool sample_row(const CsvCursor *cursor, const bool *awaited, ColumnSample *samples, bool *all_shown, Error *err)
+{
+    const CsvReader *reader = cursor->reader;
+    *all_shown = awaited != NULL;
+    for (size_t column = 0; column < reader->base.fields.leaf_count; column++) {
+        ColumnSample *sample = &samples[column];
+        Span cell;
+        NUMBER number;
+        if (reader->base.fields.leaves[column].type != TYPE_NUMBER)
+            continue;
+        if (!csv_cursor_text(cursor, column, &cell, err))
+            return false;
+        const char *text = (const char *)cursor->batch->text.data + cell.offset;
+        if (!cell_means_missing(text, cell.length)) {
+            ParseResult result = cell_parse(reader->options.style, TYPE_NUMBER, text, cell.length, &number);
+            sample->starts_with_number |= !sample->has_value && result != PARSE_SYNTAX;
+            sample->starts_with_time |=
+                !sample->has_value && result == PARSE_SYNTAX &&
+                cell_parse_time_in(reader->style.times, text, cell.length, &(NUMBER){0}) == PARSE_OK;
+            sample->has_value = true;
+            sample->has_non_integer |=
+                result == PARSE_OK && !written_as_integer(reader->options.style, number, text, cell.length);
+        }
+        *all_shown &= sample->has_value || (awaited && !awaited[column]);
+    }
+    return true;
+}
+
+/* The batch at `index` among those cut early, or NULL if there can be none. */
+static Batch *early_batch(CsvReader *reader, size_t index, Error *problem)
+{
+    if (index == reader->sampled_count && !(index && reader->sampled[index - 1].last) && !reader->sample_error.kind) {
+        Batch batch = {0};
+        if (csv_cut_fresh(reader, &batch, &reader->sample_error))
+            *ARENA_PUSH(reader->arena, reader->sampled, reader->sampled_count) = batch;
+        else
+            batch_free(&batch);
+    }
+    if (index < reader->sampled_count)
+        return &reader->sampled[index];
+    *problem = reader->sample_error;
+    return NULL;
+}
+
+static void sample_strand(CsvReader *reader, const bool *awaited, ColumnSample *samples, Error *problem)
+{
+    uint64_t rows_left = MIN(SAMPLE_ROWS, reader->base.limits.limit);
+
+    for (size_t index = 0; rows_left && !problem->kind; index++) {
+        Batch *batch = early_batch(reader, index, problem);
+        CsvCursor cursor;
+        if (!batch || !csv_cursor_open(&cursor, reader, batch, problem))
+            break;
+        bool all_shown;
+        uint64_t rows_before = rows_left;
+        while (rows_left && csv_cursor_next(&cursor, problem) &&
+               sample_row(&cursor, awaited, samples, &all_shown, problem))
+            rows_left = all_shown ? 0 : rows_left - 1;
+        batch->text.size = cursor.end; /* drops what unquoting appended */
+        free(cursor.cells);
+        if (rows_left == rows_before && !problem->kind) { /* comments without end must not fill the memory */
+            buffer_free(&batch->text);
+        }
+    }
+}
+
+ColumnSample *reader_sample(Arena *arena, Reader *reader, const bool *awaited, Error *problem)
+{
+    ColumnSample *samples = ARENA_NEW(arena, ColumnSample, reader->fields.leaf_count);
+    problem->kind = ERROR_NONE;
+    for (size_t i = 0, first = 0; i < reader_strand_count(reader);
+         first += reader_strand(reader, i++)->fields.leaf_count) {
+        Error own = {0};
+        if (reader_strand(reader, i)->is_text)
+            sample_strand((CsvReader *)reader_strand(reader, i), awaited ? awaited + first : NULL, samples + first,
+                          &own);
+        if (own.kind && (!problem->kind || own.kind == ERROR_SYSTEM))
+            *problem = own;
+    }
+    return samples;
+}

@@ -1,0 +1,169 @@
+#include "formats/csv/syntax.h"
+
+#include "kernels/text/cell_text.h"
+
+#include <csv.h>
+
+static bool is_separator(const CsvDialect *dialect, int byte)
+{
+    return dialect->separator == CSV_BLANKS ? is_blank_byte(byte) : byte == dialect->separator;
+}
+
+static size_t skip_blanks(const uint8_t *text, size_t at, size_t end)
+{
+    while (at < end && is_blank_byte(text[at]))
+        at++;
+    return at;
+}
+
+/* Moves past the quote that closes the one at `*at`. False if there is none. */
+static bool skip_quoted(const CsvDialect *dialect, const uint8_t *text, size_t *at, size_t end, uint32_t *lines)
+{
+    for (size_t i = *at + 1; i < end; i++) {
+        if (text[i] == dialect->quote && (++i == end || text[i] != dialect->quote)) {
+            *at = i;
+            return true;
+        }
+        *lines += text[i] == dialect->newline;
+    }
+    *at = end;
+    return false;
+}
+
+static size_t find_cell_end(const CsvDialect *dialect, const uint8_t *text, size_t at, size_t end)
+{
+    int separator = dialect->separator, other = separator == CSV_BLANKS ? '\t' : separator, newline = dialect->newline;
+    while (at < end && text[at] != separator && text[at] != newline && text[at] != other)
+        at++;
+    return at;
+}
+
+static CsvRow end_row(CsvRow row, size_t at, size_t end)
+{
+    row.terminated = at < end;
+    row.lines += row.terminated;
+    row.next = at + row.terminated;
+    return row;
+}
+
+CsvRow csv_split_row(const CsvDialect *dialect, const char *chars, size_t at, size_t end, Span *cells, size_t capacity)
+{
+    const uint8_t *text = (const uint8_t *)chars;
+    if (at < end && text[at] == dialect->comment) {
+        const uint8_t *newline = memchr(text + at, dialect->newline, end - at);
+        return end_row((CsvRow){.kind = ROW_COMMENT}, newline ? (size_t)(newline - text) : end, end);
+    }
+    CsvRow row = {.kind = ROW_CELLS};
+    size_t count = 0, filled = 0, row_start = at;
+    for (bool more = true; more; at += more) {
+        if (dialect->separator == CSV_BLANKS)
+            at = skip_blanks(text, at, end);
+        size_t start = at;
+        bool is_quoted = at < end && text[at] == dialect->quote;
+        bool closed = !is_quoted || skip_quoted(dialect, text, &at, end, &row.lines);
+        size_t after_quote = at;
+        at = find_cell_end(dialect, text, at, end);
+        more = at < end && text[at] != dialect->newline;
+        size_t stop = at;
+        while (!more && stop > after_quote && text[stop - 1] == '\r')
+            stop--;
+        if (is_quoted && row.kind == ROW_CELLS && (!closed || skip_blanks(text, after_quote, stop) < stop))
+            row = (CsvRow){.kind = closed ? ROW_TEXT_AFTER_QUOTE : ROW_OPEN_QUOTE, .cells = count, .lines = row.lines};
+        if (dialect->separator == CSV_BLANKS && start == stop)
+            continue;
+        if (count < capacity)
+            cells[count] = (Span){(U32)start, (U32)(stop - start)};
+        count++;
+        filled += stop - start;
+    }
+    if (row.kind == ROW_CELLS) {
+        row.cells = count;
+        if (!filled || (count == 1 && capacity != 1 && skip_blanks(text, row_start, end) == row_start + filled))
+            row.kind = ROW_BLANK;
+    }
+    return end_row(row, at, end);
+}
+
+size_t csv_whole_rows(const CsvDialect *dialect, const char *text, size_t end, size_t max_rows)
+{
+    size_t at = 0;
+    if (max_rows == SIZE_MAX) {
+        /* Up to the first quote, every line is a row. */
+        const char *quote = dialect->quote == CSV_NONE ? NULL : memchr(text, dialect->quote, end);
+        const char *newline = memrchr(text, dialect->newline, quote ? (size_t)(quote - text) : end);
+        at = newline ? (size_t)(newline - text) + 1 : 0;
+    }
+    for (size_t rows = 0; rows < max_rows; rows++) {
+        CsvRow row = csv_split_row(dialect, text, at, end, NULL, 0);
+        if (!row.terminated)
+            break;
+        at = row.next;
+    }
+    return at;
+}
+
+/* The caller has made room. */
+static void append_value(void *value, size_t length, void *context)
+{
+    Buffer *text = context;
+    memcpy(text->data + text->size, value, length);
+    text->size += length;
+}
+
+bool csv_unquote(const CsvDialect *dialect, Buffer *text, Span *cell, Error *err)
+{
+    cell->length = (U32)csv_text((STRING){text->data + cell->offset, cell->length}, dialect->quote).text.length + 2;
+    if (!memchr(text->data + cell->offset + 1, dialect->quote, cell->length - 2)) {
+        *cell = (Span){cell->offset + 1, cell->length - 2};
+        return true;
+    }
+    size_t start = text->size;
+    if (!buffer_reserve(text, cell->length, err))
+        return false;
+    struct csv_parser parser;
+    csv_init(&parser, CSV_STRICT);
+    csv_set_quote(&parser, (unsigned char)dialect->quote);
+    csv_set_delim(&parser, (unsigned char)dialect->separator);
+    csv_set_blk_size(&parser, cell->length + 1);
+    bool whole =
+        csv_parse(&parser, text->data + cell->offset, cell->length, append_value, NULL, text) == cell->length &&
+        csv_fini(&parser, append_value, NULL, text) == 0;
+    csv_free(&parser);
+    *cell = (Span){(U32)start, (U32)(text->size - start)};
+    return whole || fail_no_memory(err); /* the cell is well-formed, so nothing else can fail */
+}
+
+char *csv_put_quoted(const CsvDialect *dialect, char *out, const char *value, size_t length)
+{
+    return out + csv_write2(out, 2 * length + 2, value, length, (unsigned char)dialect->quote);
+}
+
+char *csv_put_value(const CsvDialect *dialect, char *out, const char *value, size_t length)
+{
+    bool needs_quotes = !length && dialect->separator == CSV_BLANKS;
+    for (size_t i = 0; i < length; i++) {
+        uint8_t byte = (uint8_t)value[i];
+        needs_quotes |= is_separator(dialect, byte) || byte == dialect->quote || byte == '\n' || byte == '\r';
+    }
+    if (needs_quotes && dialect->quote != CSV_NONE)
+        return csv_put_quoted(dialect, out, value, length);
+    return mempcpy(out, value, length);
+}
+
+bool csv_transcribe(const CsvDialect *from, const CsvDialect *to, Buffer *text, Span cell, Error *err)
+{
+    if (!buffer_reserve(text, 2 * (size_t)cell.length + 2, err))
+        return false;
+    const char *bytes = (const char *)text->data + cell.offset;
+    char *out = (char *)text->data + text->size;
+    bool same_separator = from->separator == to->separator;
+    if (!cell.length || (!same_separator && !csv_is_quoted(from, text->data, cell))) {
+        text->size += (size_t)(csv_put_value(to, out, bytes, cell.length) - out);
+        return true;
+    }
+    while (!same_separator && is_blank_byte(bytes[cell.length - 1]))
+        cell.length--; /* blanks after the closing quote may be separators now */
+    memcpy(out, bytes, cell.length);
+    text->size += cell.length;
+    return true;
+}

@@ -1,0 +1,73 @@
+/* formats/csv/syntax.h: the grammar of CSV text: where rows and cells start and end, and how cells are quoted. */
+#pragma once
+
+#include "base/buffer.h"
+#include "kernels/value/values.h"
+
+/* Bytes, as unsigned values. */
+typedef struct {
+    int separator; /* CSV_BLANKS splits on runs of spaces and tabs */
+    int quote;
+    int comment;
+    int newline; /* '\n', which a '\r' may precede; or '\r' alone */
+} CsvDialect;
+
+enum { CSV_NONE = -1, CSV_BLANKS = ' ' };
+
+typedef enum {
+    ROW_CELLS,
+    ROW_BLANK, /* nothing but separators, or nothing but blanks where more than one cell is expected */
+    ROW_COMMENT,
+    ROW_OPEN_QUOTE,
+    ROW_TEXT_AFTER_QUOTE,
+} RowKind;
+
+typedef struct {
+    RowKind kind;
+    size_t cells;    /* how many it has; for the two kinds of bad quote, the place of the bad cell */
+    size_t next;     /* where the next row starts */
+    uint32_t lines;  /* line ends within it and after it */
+    bool terminated; /* false if the text ran out first */
+} CsvRow;
+
+/* Splits the row that starts at `at`, storing up to `capacity` cells, quotes and all. Offsets must fit 32 bits.
+ *
+ *     3" nail,"a ""b""" ,x      cells: [3" nail] ["a ""b""" ] [x]
+ *
+ * A quote opens only as a cell's first byte. Blanks may follow the one that closes it. */
+CsvRow csv_split_row(const CsvDialect *dialect, const char *text, size_t at, size_t end, Span *cells, size_t capacity);
+
+/* The end of the last whole row of `text`, or of row `max_rows` if that comes first; 0 if no row is whole yet. */
+size_t csv_whole_rows(const CsvDialect *dialect, const char *text, size_t end, size_t max_rows);
+
+static inline bool csv_is_quoted(const CsvDialect *dialect, const uint8_t *text, Span cell)
+{
+    return cell.length && text[cell.offset] == dialect->quote;
+}
+
+/* Narrows a quoted `cell` of `text` to its value. If that holds doubled quotes, it is appended to `text` instead. */
+MUST_CHECK bool csv_unquote(const CsvDialect *dialect, Buffer *text, Span *cell, Error *err);
+
+/* A value that is read where it lies. */
+typedef struct {
+    STRING text;
+    int doubled; /* the byte that is in it twice for each time that it counts; or CSV_NONE */
+} CsvText;
+
+/* The value of a well-formed `cell`. */
+static inline CsvText csv_text(STRING cell, int quote)
+{
+    if (!cell.length || cell.bytes[0] != quote)
+        return (CsvText){cell, CSV_NONE};
+    while (cell.bytes[cell.length - 1] != quote)
+        cell.length--;
+    return (CsvText){{cell.bytes + 1, cell.length - 2}, quote};
+}
+
+/* These write `value` as a cell, in quotes always or if it needs them and the dialect has any, and return the end.
+ * `out` has room for 2 * length + 2. */
+char *csv_put_quoted(const CsvDialect *dialect, char *out, const char *value, size_t length);
+char *csv_put_value(const CsvDialect *dialect, char *out, const char *value, size_t length);
+
+/* Appends to `text` its own `cell`, changed no more than it takes to mean the same in another dialect. */
+MUST_CHECK bool csv_transcribe(const CsvDialect *from, const CsvDialect *to, Buffer *text, Span cell, Error *err);

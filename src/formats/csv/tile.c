@@ -1,0 +1,273 @@
+/* Decodes a tile of rows, one column at a time. Plain cells take a loop without calls; csv_decode.c gets the rest. */
+#include "base/inline.h"
+#include "formats/csv/byte_vectors.h"
+#include "formats/csv/stages.h"
+#include "kernels/text/digit_words.h"
+#include "kernels/text/powers_of_ten.h"
+#include "number/iso_time.h"
+#include "number/number_vectors.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+enum { CHUNK_ROWS = 256 };
+
+/* One column of some of a tile's rows, on its way into the records. */
+typedef struct {
+    const uint8_t *text;
+    const Span *cells; /* up to a multiple of NUMBER_LANES */
+    size_t rows;
+    uint8_t *records;
+    size_t stride;
+    Slot slot;
+    uint32_t *left; /* gets the rows whose cells are not plain; the loops return how many */
+} Filling;
+
+static size_t fill_untyped(Filling in, uint8_t point)
+{
+    bool all = read_short_numbers(in.text, in.cells, in.rows, point, in.records + in.slot.offset, in.stride);
+#pragma GCC unroll 4
+    for (size_t row = 0; row < in.rows; row++)
+        in.records[row * in.stride + in.slot.presence] = true;
+    size_t left = 0;
+    for (uint32_t row = 0; !all && row < in.rows; row++) {
+        in.left[left] = row;
+        left += in.records[row * in.stride + in.slot.offset + offsetof(NUMBER, tag)] == NUMBER_LOST;
+    }
+    return left;
+}
+
+/* Where a float holds both the digits and the power of ten exactly, their quotient is rounded once. */
+static inline bool store_number(NUMBER number, bool is_negative, ScalarType type, size_t size, uint8_t *value)
+{
+    I64 digits = llabs((I64)number.bits), unit = (I64)SMALL_POWERS[number.tag % WORD_DIGITS];
+    U64 bits = type == TYPE_F64   ? f64_bits((F64)digits / (F64)unit) | (U64)is_negative << 63
+               : type == TYPE_F32 ? f32_bits((F32)digits / (F32)unit) | (U32)is_negative << 31
+                                  : number.bits;
+    memcpy(value, &bits, size);
+    if (type_is_float(type))
+        return number.tag != NUMBER_LOST && digits >> (type == TYPE_F64 ? 53 : 24) == 0;
+    U64 most = UINT64_MAX >> (64 - 8 * size + type_is_signed(type));
+    return !number.tag && (U64)digits <= most && (type_is_signed(type) || !is_negative);
+}
+
+ALWAYS_INLINE size_t fill_typed(Filling in, uint8_t point, ScalarType type, size_t size)
+{
+    NUMBER numbers[CHUNK_ROWS];
+    read_short_numbers(in.text, in.cells, in.rows, point, (uint8_t *)numbers, sizeof(NUMBER));
+    size_t left = 0;
+    for (uint32_t row = 0; row < in.rows; row++, in.records += in.stride) {
+        in.records[in.slot.presence] = true;
+        if (!store_number(numbers[row], in.text[in.cells[row].offset] == '-', type, size, in.records + in.slot.offset))
+            in.left[left++] = row;
+    }
+    return left;
+}
+
+/* Takes those that are ISO times out of the `count` rows left. */
+static size_t fill_times(Filling in, TimeUnit unit, size_t count)
+{
+    size_t left = 0;
+    for (size_t i = 0; i < count; i++) {
+        Span cell = in.cells[in.left[i]];
+        uint8_t *record = in.records + in.left[i] * in.stride;
+        const char *text = (const char *)in.text + cell.offset;
+        uint8_t *value = record + in.slot.offset; /* aligned, as all slots are */
+        if ((unit ? parse_timestamp(text, cell.length, unit, value)
+                  : parse_iso_time(text, cell.length, (NUMBER *)value)) != PARSE_OK) {
+            in.left[left++] = in.left[i];
+            continue;
+        }
+        record[in.slot.presence] = true;
+        if (in.slot.is_time != NO_FLAG)
+            record[in.slot.is_time] = true;
+    }
+    return left;
+}
+
+static bool has_quote(const uint8_t *text, size_t length, int quote)
+{
+    return length < BLOCK_BYTES ? lowest_bit(block_matches(block_load(text), (uint8_t)quote)) < length
+                                : memchr(text, quote, length) != NULL;
+}
+
+static size_t fill_texts(Filling in, int quote, uint32_t longest)
+{
+    size_t left = 0;
+    for (size_t row = 0; row < in.rows; row++, in.records += in.stride) {
+        Span cell = in.cells[row];
+        bool is_quoted = in.text[cell.offset] == quote;
+        if (is_quoted)
+            cell = (Span){cell.offset + 1, cell.length - 2};
+        if (cell.length > longest || (is_quoted && has_quote(in.text + cell.offset, cell.length, quote))) {
+            in.left[left++] = (uint32_t)row;
+        } else if (cell.length) {
+            memcpy(in.records + in.slot.offset, &cell, sizeof cell);
+            in.records[in.slot.presence] = true;
+        }
+    }
+    return left;
+}
+
+static size_t fill_bare_texts(Filling in)
+{
+#pragma GCC unroll 4
+    for (size_t row = 0; row < in.rows; row++, in.records += in.stride) {
+        memcpy(in.records + in.slot.offset, &in.cells[row], sizeof(Span));
+        in.records[in.slot.presence] = in.cells[row].length != 0;
+    }
+    return 0;
+}
+
+static size_t leave_all(Filling in)
+{
+    for (uint32_t row = 0; row < in.rows; row++)
+        in.left[row] = row;
+    return in.rows;
+}
+
+#define NUMBERS_CASE(T)                                                                                                \
+    case TYPE_##T:                                                                                                     \
+        return fill_typed(in, point, TYPE_##T, sizeof(T));
+
+static size_t fill_any_numbers(Filling in, uint8_t point)
+{
+    switch (in.slot.type) {
+    case TYPE_NUMBER:
+        return fill_untyped(in, point);
+        NUMBERS_CASE(F64)
+        NUMBERS_CASE(F32)
+        NUMBERS_CASE(I64)
+        NUMBERS_CASE(I32)
+        NUMBERS_CASE(I16)
+        NUMBERS_CASE(I8)
+        NUMBERS_CASE(U64)
+        NUMBERS_CASE(U32)
+        NUMBERS_CASE(U16)
+        NUMBERS_CASE(U8)
+    default:
+        return leave_all(in);
+    }
+}
+
+static size_t fill_plain_cells(const CsvCursor *cursor, const CsvValue *value, bool has_quotes, Filling in)
+{
+    const CsvReader *reader = cursor->reader;
+    const Leaf *column = &reader->base.fields.leaves[value->column];
+    int quote = cursor->file->dialect.quote;
+    if (in.slot.type == TYPE_STRING && !reader->options.nulls.count && !has_quotes && column->type != TYPE_CHAR)
+        return fill_bare_texts(in);
+    if (in.slot.type == TYPE_STRING)
+        return reader->options.nulls.count
+                   ? leave_all(in)
+                   : fill_texts(in, quote, column->type == TYPE_CHAR ? column->size : UINT32_MAX);
+    if (!reader->plain_numbers_count)
+        return leave_all(in);
+    size_t left =
+        value->takes_numbers ? fill_any_numbers(in, reader->options.style.decimal_comma ? ',' : '.') : leave_all(in);
+    return (value->takes_times || column->unit) && !reader->style.times ? fill_times(in, column->unit, left) : left;
+}
+
+/* Copies `count` cells, `stride` bytes apart. */
+static inline void list_cells(CsvCells cells, size_t first, size_t count, uint8_t *spans, size_t stride)
+{
+#pragma GCC unroll 4
+    for (size_t row = 0; row < count; row++) {
+        Span cell = csv_cell_at(cells, first + row);
+        memcpy(spans + row * stride, &cell.offset, sizeof cell.offset);
+        memcpy(spans + row * stride + sizeof cell.offset, &cell.length, sizeof cell.length);
+    }
+}
+
+static bool fill_value(const CsvCursor *cursor, const CsvValue *value, const CsvTile *tile, uint8_t *records,
+                       Error *err)
+{
+    size_t place = cursor->file->order ? cursor->file->order[value->column] : value->column,
+           stride = cursor->reader->base.stride;
+    Span cells[CHUNK_ROWS];
+    uint32_t left[CHUNK_ROWS];
+    for (size_t first = 0; first < tile->rows; first += CHUNK_ROWS) {
+        Filling in = {cursor->batch->text.data,
+                      cells,
+                      MIN(tile->rows - first, CHUNK_ROWS),
+                      records + first * stride,
+                      stride,
+                      value->slot,
+                      left};
+        list_cells(csv_tile_cells(tile, place, 1), first, in.rows, (uint8_t *)cells, sizeof(Span));
+        for (size_t row = in.rows; row % NUMBER_LANES; row++)
+            cells[row] = cells[0];
+        for (size_t i = 0, count = fill_plain_cells(cursor, value, tile->has_quotes, in); i < count; i++) {
+            uint8_t *record = in.records + left[i] * stride;
+            memset(record + in.slot.offset, 0, in.slot.size);
+            record[in.slot.presence] = false;
+            cursor->cells[place] = cells[left[i]];
+            if (cells[left[i]].length && !csv_decode_value(cursor, value, record, err))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool fill_stretch(const CsvCursor *cursor, CsvStretch stretch, const CsvTile *tile, uint8_t *records, Error *err)
+{
+    size_t stride = cursor->reader->base.stride;
+    if (csv_passes_as_it_lies(cursor)) {
+        list_cells(csv_tile_cells(tile, stretch.column, stretch.count), 0, tile->rows, records + stretch.offset,
+                   stride);
+        return true;
+    }
+    for (size_t row = 0; row < tile->rows; row++) {
+        for (size_t column = stretch.column; column < stretch.column + stretch.count; column++) {
+            size_t place = cursor->file->order ? cursor->file->order[column] : column;
+            cursor->cells[place] = csv_cell_at(csv_tile_cells(tile, place, 1), row);
+        }
+        if (!csv_decode_stretch(cursor, &stretch, records + row * stride, err))
+            return false;
+    }
+    return true;
+}
+
+/* Returns the line after the tile's rows. */
+static uint32_t number_lines(const CsvTile *tile, uint32_t line, uint32_t *lines)
+{
+    size_t row = 0, rows = tile->rows;
+    for (size_t inner = 0;
+         inner < tile->inner_line_count && tile->inner_lines[inner] < tile->marks[rows * tile->columns]; inner++) {
+        for (; row < rows && tile->marks[row * tile->columns] + 1 < tile->inner_lines[inner]; row++)
+            lines[row] = line++;
+        line++;
+    }
+    for (; row < rows; row++)
+        lines[row] = line++;
+    return line;
+}
+
+bool csv_decode_tile(CsvCursor *cursor, CsvTile *tile)
+{
+    const CsvReader *reader = cursor->reader;
+    Batch *batch = cursor->batch;
+    Error met_again; /* by the caller, row by row, so that it is the first */
+    size_t stride = reader->base.stride;
+    tile->columns = reader->base.fields.leaf_count;
+    if (!csv_split_tile(&cursor->file->dialect, batch->text.data, cursor->at, cursor->end, tile) ||
+        !buffer_reserve(&batch->records, (tile->rows + NUMBER_LANES) * stride, &met_again) ||
+        !buffer_reserve(&batch->lines, tile->rows * sizeof(uint32_t), &met_again))
+        return false;
+    uint8_t *records = memset(batch->records.data + batch->records.size, 0, tile->rows * stride);
+    cursor->blank = false;
+    for (const CsvValue *value = reader->values; value < reader->values + reader->value_count; value++)
+        if (value->use == USE_VERBATIM
+                ? !fill_stretch(cursor, (CsvStretch){value->column, 1, value->slot.offset}, tile, records, &met_again)
+                : !fill_value(cursor, value, tile, records, &met_again))
+            return false;
+    for (size_t i = 0; i < reader->stretch_count; i++)
+        if (!fill_stretch(cursor, reader->stretches[i], tile, records, &met_again))
+            return false;
+    cursor->next_line = number_lines(tile, cursor->next_line, (uint32_t *)batch->lines.data + batch->rows);
+    cursor->at = tile->marks[tile->rows * tile->columns] + 1;
+    batch->rows += tile->rows;
+    batch->records.size += tile->rows * stride;
+    batch->lines.size += tile->rows * sizeof(uint32_t);
+    return true;
+}

@@ -1,0 +1,211 @@
+#include "formats/csv/tokens.h"
+
+#include "base/inline.h"
+#include "formats/csv/byte_vectors.h"
+
+#include <sys/param.h>
+
+/* What one block hands the next. */
+typedef struct {
+    U64 inside;   /* all ones within quotes */
+    U64 may_open; /* 1 at the start of a cell, and after a closing quote */
+    U64 closers;  /* the block's closing quotes */
+} Quoting;
+
+/* The bytes from each opening quote up to the one that closes it. A doubled quote closes and opens again.
+ *
+ *     text      3" nail,"a ""b""",x
+ *     result    0000000011101101000
+ *
+ * Counting quotes gives that, once those within bare cells are struck off. Each is found only after the one before. */
+static inline U64 find_quoted(Quoting *state, U64 quotes, U64 delimiters)
+{
+    for (;;) {
+        U64 inside = odd_bits_so_far(quotes) ^ state->inside, closers = quotes & ~inside;
+        U64 strays = quotes & inside & ~((delimiters | closers) << 1 | state->may_open);
+        if (__builtin_expect(!strays, 1)) {
+            *state = (Quoting){(U64)((I64)inside >> 63), (delimiters | closers) >> 63, closers};
+            return inside;
+        }
+        quotes ^= strays & -strays;
+    }
+}
+
+/* Each loop is compiled with and without quotes. A test in each block would be mispredicted. The loops take a copy of
+ * the dialect, which the compiler can keep in registers. */
+static bool has_quotes(const CsvDialect *dialect, const uint8_t *text, size_t size)
+{
+    return dialect->quote != CSV_NONE && memchr(text, dialect->quote, size);
+}
+
+static inline U64 first_bits(size_t count)
+{
+    return ((U64)1 << count) - 1;
+}
+
+typedef struct {
+    Quoting quoting;
+    size_t lines, last_at;
+    U64 last_ends; /* the row ends in the latest block that had any, which is at `last_at` */
+} Surveying;
+
+ALWAYS_INLINE void survey_block(Surveying *state, CsvDialect dialect, const uint8_t *text, size_t at, U64 real,
+                                bool quoted)
+{
+    Block block = block_load(text + at);
+    U64 ends = block_matches(block, dialect.newline) & real;
+    state->lines += (size_t)__builtin_popcountll(ends);
+    if (!quoted)
+        return;
+    ends &= ~find_quoted(&state->quoting, block_matches(block, dialect.quote) & real,
+                         ends | block_matches(block, dialect.separator));
+    state->last_at = ends ? at : state->last_at;
+    state->last_ends = ends ? ends : state->last_ends;
+}
+
+ALWAYS_INLINE Surveying survey_blocks(CsvDialect dialect, const uint8_t *text, size_t size, bool starts_in_quotes,
+                                      bool quoted)
+{
+    Surveying state = {.quoting = {-(U64)starts_in_quotes, 1, 0}};
+    size_t at = 0;
+    for (; at + BLOCK_BYTES <= size; at += BLOCK_BYTES)
+        survey_block(&state, dialect, text, at, ~(U64)0, quoted);
+    if (at < size)
+        survey_block(&state, dialect, text, at, first_bits(size - at), quoted);
+    return state;
+}
+
+CsvSurvey csv_survey(const CsvDialect *dialect, const uint8_t *text, size_t size, bool starts_in_quotes)
+{
+    if (!size || !has_quotes(dialect, text, size)) {
+        const uint8_t *last = size && !starts_in_quotes ? memrchr(text, dialect->newline, size) : NULL;
+        return (CsvSurvey){last ? (size_t)(last - text) + 1 : 0,
+                           survey_blocks(*dialect, text, size, false, false).lines, starts_in_quotes};
+    }
+    Surveying found = survey_blocks(*dialect, text, size, starts_in_quotes, true);
+    return (CsvSurvey){found.last_ends ? found.last_at + BLOCK_BYTES - (size_t)__builtin_clzll(found.last_ends) : 0,
+                       found.lines, found.quoting.inside};
+}
+
+typedef struct {
+    size_t rows;
+    Quoting quoting;
+    U64 returns, wrong; /* what follows a closing quote: a CR, which a line end must follow; and any other text */
+} Masks;
+
+/* Returns the separators and line ends that are not within quotes. */
+ALWAYS_INLINE U64 mask_block(Masks *masks, CsvDialect dialect, const uint8_t *text, size_t at, U64 real, bool quoted,
+                             CsvTile *tile)
+{
+    Block block = block_load(text + at);
+    U64 ends = block_matches(block, dialect.newline) & real, inside = 0;
+    U64 delimiters = ends | (block_matches(block, dialect.separator) & real);
+    if (quoted) {
+        U64 quotes = block_matches(block, dialect.quote), was_closed = masks->quoting.closers >> 63;
+        inside = find_quoted(&masks->quoting, quotes, delimiters);
+        U64 strangers = (masks->quoting.closers << 1 | was_closed) & ~(quotes | delimiters);
+        if (strangers | masks->returns) {
+            U64 had_return = masks->returns >> 63;
+            masks->returns = strangers & block_matches(block, '\r');
+            masks->wrong |= ((strangers ^ masks->returns) | ((masks->returns << 1 | had_return) & ~ends)) & real;
+        }
+        for (U64 inner = ends & inside; inner; inner &= inner - 1)
+            tile->inner_lines[tile->inner_line_count++] = (uint32_t)at + lowest_bit(inner);
+    }
+    masks->rows += (size_t)__builtin_popcountll(ends & ~inside);
+    return delimiters & ~inside;
+}
+
+static inline void list_four(U64 *bits, uint32_t base, uint32_t *places)
+{
+#pragma GCC unroll 4
+    for (size_t i = 0; i < 4; i++) {
+        places[i] = base + lowest_bit(*bits);
+        *bits &= *bits - 1;
+    }
+}
+
+/* It writes `usual` places for every block, of which those past the last bit mean nothing. A loop whose length
+ * followed the bits would be mispredicted in most blocks. */
+ALWAYS_INLINE uint32_t *list_bits(const U64 *blocks, size_t count, uint32_t base, uint32_t *places, size_t usual)
+{
+    for (const U64 *end = blocks + count; blocks < end; blocks++, base += BLOCK_BYTES) {
+        U64 bits = *blocks;
+#pragma GCC unroll 4
+        for (size_t i = 0; i < usual; i += 4)
+            list_four(&bits, base, places + i);
+        for (size_t i = usual; bits; i += 4)
+            list_four(&bits, base, places + i);
+        places += __builtin_popcountll(*blocks);
+    }
+    return places;
+}
+
+/* Sets `rows`, and returns how many marks it found; 0 if text follows a closing quote. */
+ALWAYS_INLINE size_t find_marks(CsvDialect dialect, const uint8_t *text, size_t start, size_t end, bool quoted,
+                                CsvTile *tile)
+{
+    U64 delimiters[CSV_TILE_BYTES / BLOCK_BYTES];
+    Masks masks = {.quoting.may_open = 1};
+    size_t blocks = 0, at = start;
+    tile->inner_line_count = 0;
+    for (; at + BLOCK_BYTES <= end; at += BLOCK_BYTES)
+        delimiters[blocks++] = mask_block(&masks, dialect, text, at, ~(U64)0, quoted, tile);
+    if (at < end)
+        delimiters[blocks++] = mask_block(&masks, dialect, text, at, first_bits(end - at), quoted, tile);
+    tile->rows = masks.rows;
+    tile->marks[0] = (uint32_t)start - 1;
+    size_t expected = masks.rows * tile->columns;
+    const uint32_t *last = expected < 2 * blocks   ? list_bits(delimiters, blocks, (uint32_t)start, tile->marks + 1, 4)
+                           : expected < 6 * blocks ? list_bits(delimiters, blocks, (uint32_t)start, tile->marks + 1, 8)
+                           : expected < 12 * blocks
+                               ? list_bits(delimiters, blocks, (uint32_t)start, tile->marks + 1, 12)
+                               : list_bits(delimiters, blocks, (uint32_t)start, tile->marks + 1, 16);
+    return masks.wrong ? 0 : (size_t)(last - tile->marks);
+}
+
+/* There are as many line ends as rows. So if each row has one in its place, none has another. */
+static bool rows_are_whole(const CsvTile *tile, const uint8_t *text, uint8_t newline)
+{
+    const uint32_t columns = (uint32_t)tile->columns, *before = tile->marks;
+    uint32_t wrong = 0, spare = 0; /* a row of bare separators has -1 bytes to spare */
+#pragma GCC unroll 4
+    for (size_t row = 0; row < tile->rows; row++, before += columns) {
+        wrong |= text[before[columns]] ^ newline;
+        spare |= before[columns] - before[0] - 1 - columns;
+    }
+    return !wrong && spare >> 31 == 0;
+}
+
+static bool has_comment(const CsvTile *tile, const uint8_t *text, int comment)
+{
+    for (size_t row = 0; row < tile->rows; row++)
+        if (text[tile->marks[row * tile->columns] + 1] == comment)
+            return true;
+    return false;
+}
+
+/* False if that leaves a row blank, or with another CR. */
+static bool drop_returns(CsvTile *tile, const uint8_t *text)
+{
+    const uint32_t columns = (uint32_t)tile->columns, *before = tile->marks;
+    for (size_t row = 0, rows = tile->rows; row < rows; row++, before += columns) {
+        uint32_t stop = before[columns];
+        if (text[stop - 1] == '\r' && (--stop - before[0] <= columns || text[stop - 1] == '\r'))
+            return false;
+        tile->ends[row] = stop;
+    }
+    return true;
+}
+
+bool csv_split_tile(const CsvDialect *dialect, const uint8_t *text, size_t at, size_t end, CsvTile *tile)
+{
+    end = MIN(end, at + CSV_TILE_BYTES);
+    tile->has_quotes = has_quotes(dialect, text + at, end - at);
+    tile->has_returns = memchr(text + at, '\r', end - at);
+    size_t count = tile->has_quotes ? find_marks(*dialect, text, at, end, true, tile)
+                                    : find_marks(*dialect, text, at, end, false, tile);
+    return tile->rows && tile->rows * tile->columns < count && rows_are_whole(tile, text, (uint8_t)dialect->newline) &&
+           (dialect->comment == CSV_NONE || !has_comment(tile, text, dialect->comment)) &&
+           (!tile->has_returns || drop_returns(tile, text));
+}

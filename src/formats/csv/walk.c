@@ -1,0 +1,235 @@
+/* A line in the middle of a file either starts a row or goes on with a quoted cell. Both readings are followed, until
+ * one breaks the grammar or they agree. The true one breaks it only at a bad row, which whoever reads it will report.
+ *
+ *     text                b,"x" / c,"y" /
+ *     as a row            b,"x" /            sound
+ *     within quotes       b,"x               text after a closing quote
+ */
+#include "formats/csv/walk.h"
+
+#include "formats/csv/stages.h"
+
+#include <fcntl.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+enum { FIRST_CHUNK_BYTES = 4096, CHUNK_BYTES = 256 << 10, LOOK_BACK_GROWTH = 16 };
+
+/* A file, and the chunk of it that was read last. */
+typedef struct {
+    const CsvReader *reader;
+    const CsvDialect *dialect;
+    size_t file;
+    int fd;
+    Buffer chunk;
+    Error *err;
+} Walker;
+
+typedef struct {
+    uint64_t offset, rows;
+    bool is_broken; /* by the row at `offset`, which is `bad` or else too long */
+    CsvRow bad;
+} Walk;
+
+static Walker walker_open(const CsvReader *reader, size_t file, Error *err)
+{
+    int fd = open(reader->base.source.paths[file], O_RDONLY | O_CLOEXEC); /* if it fails, so does the first read */
+    return (Walker){reader, &reader->files[file].dialect, file, fd, .err = err};
+}
+
+static void walker_close(Walker *walker)
+{
+    if (walker->fd >= 0)
+        close(walker->fd);
+    buffer_free(&walker->chunk);
+}
+
+static bool load(Walker *walker, uint64_t offset, size_t size)
+{
+    return buffer_reset(&walker->chunk, size, walker->err) &&
+           source_read_lent(&walker->reader->base.source, walker->file, walker->fd, offset, size, walker->chunk.data,
+                            walker->err);
+}
+
+/* Moves `*offset` on to the next such `byte`, or to `end`. */
+static bool search(Walker *walker, int byte, uint64_t *offset, uint64_t end)
+{
+    for (size_t size = FIRST_CHUNK_BYTES; *offset < end; size = MIN(2 * size, CHUNK_BYTES)) {
+        if (!load(walker, *offset, MIN(size, end - *offset)))
+            return false;
+        const uint8_t *found = memchr(walker->chunk.data, byte, walker->chunk.size);
+        *offset += found ? (size_t)(found - walker->chunk.data) : walker->chunk.size;
+        if (found)
+            break;
+    }
+    return true;
+}
+
+/* Passes the chunk's whole rows that start within its first `bytes`, up to the `rows`th. Returns where it stopped. */
+static size_t pass_chunk(const Walker *walker, bool ends_file, size_t bytes, uint64_t rows, Walk *walk)
+{
+    const CsvOptions *options = &walker->reader->options;
+    const Buffer *chunk = &walker->chunk;
+    bool takes_tiles = options->uses_vectors && walker->dialect->separator != CSV_BLANKS;
+    CsvTile tile;
+    tile.columns = walker->reader->base.fields.leaf_count;
+    size_t at = 0;
+    for (size_t next_tile = 0; at < bytes && walk->rows < rows;) {
+        if (takes_tiles && at >= next_tile) {
+            if (csv_split_tile(walker->dialect, chunk->data, at, bytes, &tile) && tile.rows <= rows - walk->rows) {
+                at = tile.marks[tile.rows * tile.columns] + 1;
+                walk->rows += tile.rows;
+                continue;
+            }
+            next_tile = at + CSV_TILE_BYTES;
+        }
+        CsvRow row =
+            csv_split_row(walker->dialect, (const char *)chunk->data, at, chunk->size, &(Span){0}, tile.columns == 1);
+        if (!row.terminated && !ends_file)
+            break;
+        walk->bad = row;
+        if ((walk->is_broken = row.kind == ROW_OPEN_QUOTE || row.kind == ROW_TEXT_AFTER_QUOTE))
+            break;
+        walk->rows += row.kind == ROW_CELLS || (row.kind == ROW_BLANK && options->keep_blank);
+        at = row.next;
+    }
+    return at;
+}
+
+/* Passes rows until it is at or past `goal`, or has counted `rows`. With `in_quotes`, its first byte stands for a
+ * quote. */
+static bool pass(Walker *walker, bool in_quotes, uint64_t goal, uint64_t rows, uint64_t end, Walk *walk)
+{
+    for (size_t size = FIRST_CHUNK_BYTES;
+         (walk->offset < goal || in_quotes) && walk->rows < rows && !walk->is_broken;) {
+        size_t loaded = MIN(size, end - walk->offset);
+        if (!load(walker, walk->offset, loaded))
+            return false;
+        if (in_quotes)
+            walker->chunk.data[0] = (uint8_t)walker->dialect->quote;
+        size_t passed = pass_chunk(walker, walk->offset + loaded == end,
+                                   in_quotes ? 1 : MIN(loaded, goal - walk->offset), rows, walk);
+        if (!passed && !walk->is_broken && size == MAX_ROW_BYTES)
+            *walk = (Walk){walk->offset, .is_broken = true};
+        walk->offset += passed;
+        in_quotes &= !passed;
+        size = passed ? MIN(2 * size, CHUNK_BYTES) : MIN(2 * size, MAX_ROW_BYTES);
+    }
+    return true;
+}
+
+/* Reads on as if `line` were within quotes. No row is longer than the limit, so neither is the search for their end. */
+static bool pass_in_quotes(Walker *walker, uint64_t line, uint64_t goal, uint64_t end, Walk *walk)
+{
+    uint64_t quote = line, farthest = walker->dialect->quote == CSV_NONE ? line : MIN(end, line + MAX_ROW_BYTES);
+    if (!search(walker, walker->dialect->quote, &quote, farthest))
+        return false;
+    *walk = (Walk){quote - 1, .is_broken = quote == farthest};
+    return pass(walker, true, goal, UINT64_MAX, end, walk);
+}
+
+static bool find_row(Walker *walker, Extent within, uint64_t *offset)
+{
+    uint64_t goal = *offset;
+    Walk plain, quoted;
+    for (uint64_t back = 1; goal - within.start >= back; back = MAX(back * LOOK_BACK_GROWTH, FIRST_CHUNK_BYTES)) {
+        uint64_t line = goal - back;
+        if (!search(walker, walker->dialect->newline, &line, within.end))
+            return false;
+        plain = (Walk){.offset = line + (line < within.end)};
+        if (!pass_in_quotes(walker, plain.offset, goal, within.end, &quoted) ||
+            !pass(walker, false, goal, UINT64_MAX, within.end, &plain))
+            return false;
+        if (quoted.is_broken && plain.is_broken)
+            break;
+        *offset = quoted.is_broken ? plain.offset : quoted.offset;
+        if (quoted.is_broken || plain.is_broken || plain.offset == quoted.offset)
+            return true;
+    }
+    uint64_t bytes = goal - within.start, rows = UINT64_MAX;
+    bool is_found = csv_pass_rows(walker->reader, walker->file, within, &bytes, &rows, walker->err);
+    *offset = within.start + bytes;
+    return is_found;
+}
+
+bool csv_find_row(const CsvReader *reader, size_t file, Extent within, uint64_t *offset, Error *err)
+{
+    Walker walker = walker_open(reader, file, err);
+    bool is_found = find_row(&walker, within, offset);
+    walker_close(&walker);
+    return is_found;
+}
+
+/* Only a message needs this, and makes do with fewer if the file cannot be read. */
+static uint64_t count_lines(const CsvReader *reader, size_t file, uint64_t end)
+{
+    Error ignored;
+    Walker walker = walker_open(reader, file, &ignored);
+    uint64_t lines = 0;
+    for (uint64_t at = 0; at < end && load(&walker, at, MIN(CHUNK_BYTES, end - at)); at += CHUNK_BYTES)
+        lines += csv_count_lines(walker.dialect, (const char *)walker.chunk.data, walker.chunk.size);
+    walker_close(&walker);
+    return lines;
+}
+
+bool csv_pass_rows(const CsvReader *reader, size_t file, Extent within, uint64_t *bytes, uint64_t *rows, Error *err)
+{
+    Walker walker = walker_open(reader, file, err);
+    Walk walk = {.offset = within.start};
+    bool is_read = pass(&walker, false, within.start + *bytes, *rows, within.end, &walk);
+    walker_close(&walker);
+    *bytes = walk.offset - within.start;
+    *rows = walk.rows;
+    if (!is_read || !walk.is_broken)
+        return is_read;
+    Place place = {file, 1 + count_lines(reader, file, walk.offset)};
+    if (walk.bad.kind == ROW_CELLS)
+        return csv_fail_long_row(reader, place, err);
+    csv_explain_quote(walk.bad, err);
+    reader_locate(&reader->base, place, err);
+    return false;
+}
+
+static bool restart_file(CsvReader *reader, size_t file, Error *err)
+{
+    reader->base.source.opened = file;
+    return file <= reader->first_file || csv_start_file(reader, err);
+}
+
+bool csv_reader_extent(CsvReader *reader, size_t file, Extent *extent, Error *err)
+{
+    Source *source = &reader->base.source;
+    *extent = (Extent){0};
+    if (file < reader->first_file)
+        return true;
+    if (!restart_file(reader, file, err) || !source_seek(source, file, reader->files[file].rows_start, err))
+        return false;
+    extent->start = reader->files[file].rows_start;
+    extent->end = extent->start + (uint64_t)MAX(source_remaining(source), 0);
+    return true;
+}
+
+static uint64_t lines_left_out(const Reader *self, size_t file)
+{
+    const CsvReader *reader = (const CsvReader *)self;
+    return file == reader->resumed_file ? count_lines(reader, file, reader->resumed_offset) : 0;
+}
+
+bool csv_reader_resume(CsvReader *reader, size_t *file, uint64_t *offset, Error *err)
+{
+    if (*file < reader->first_file) {
+        *file = reader->first_file;
+        *offset = reader->files[*file].rows_start;
+    }
+    if (!restart_file(reader, *file, err))
+        return false;
+    reader->replayed = reader->sampled_count;
+    reader->sample_error.kind = ERROR_NONE;
+    reader->head = reader->pending.size = 0;
+    reader->line = 1;
+    reader->resumed_file = *file;
+    reader->resumed_offset = *offset;
+    reader->base.lines_left_out = lines_left_out;
+
+    return source_seek(&reader->base.source, *file, *offset, err);
+}

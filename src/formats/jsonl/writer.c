@@ -1,0 +1,175 @@
+#include "formats/jsonl/writer.h"
+
+#include "base/inline.h"
+#include "base/utf8.h"
+#include "batch/reader.h"
+#include "formats/text/text_tiles.h"
+
+#include <stdio.h>
+
+enum { LONGEST_ESCAPE = sizeof "\\u001f" - 1, SHORT_PIECE = 32 };
+
+typedef struct {
+    TextWriter base;
+    const STRING *keys; /* {"a": and then ,"b": and so on; SHORT_PIECE bytes can be read at each */
+} JsonWriter;
+
+/* Signed, so that one comparison finds both control bytes and those past ASCII. */
+typedef signed char Chunk __attribute__((vector_size(16)));
+
+/* How many bytes at the chunk's start stand for themselves. */
+static inline size_t plain_length(Chunk chunk, int doubled)
+{
+    Chunk special = (Chunk)((chunk < ' ') | (chunk == '"') | (chunk == '\\') | (chunk == (signed char)doubled));
+    U64 halves[2];
+    memcpy(halves, &special, sizeof halves);
+    return halves[0]   ? (size_t)__builtin_ctzll(halves[0]) / 8
+           : halves[1] ? sizeof(U64) + (size_t)__builtin_ctzll(halves[1]) / 8
+                       : sizeof chunk;
+}
+
+static char *put_escape(char *out, uint8_t byte)
+{
+    static const char special[] = "\"\\\b\f\n\r\t", letters[] = "\"\\bfnrt";
+    const char *found = memchr(special, byte, sizeof special - 1);
+    if (!found)
+        return out + sprintf(out, "\\u%04x", byte);
+    out[0] = '\\';
+    out[1] = letters[found - special];
+    return out + 2;
+}
+
+/* Goes on with a string, a character at a time. */
+static char *put_characters(char *out, const uint8_t *at, const uint8_t *end, int doubled)
+{
+    while (at < end) {
+        at += *at == doubled;
+        uint32_t code;
+        size_t length = utf8_read(at, (size_t)(end - at), &code);
+        if (!length)
+            return NULL;
+        if (code < ' ' || code == '"' || code == '\\')
+            out = put_escape(out, *at++);
+        else
+            while (length--)
+                *out++ = (char)*at++;
+    }
+    *out = '"';
+    return out + 1;
+}
+
+/* NULL if the value is not UTF-8. With `has_slack`, a Chunk can be read anywhere in it. */
+ALWAYS_INLINE char *put_string(char *out, CsvText value, bool has_slack)
+{
+    const uint8_t *at = value.text.bytes;
+    size_t left = value.text.length, plain = sizeof(Chunk);
+    *out++ = '"';
+    while (plain == sizeof(Chunk) && (has_slack || left >= sizeof(Chunk))) {
+        Chunk chunk;
+        memcpy(&chunk, at, sizeof chunk);
+        memcpy(out, &chunk, sizeof chunk);
+        plain = plain_length(chunk, value.doubled);
+        if (plain >= left) {
+            out[left] = '"';
+            return out + left + 1;
+        }
+        at += plain, out += plain, left -= plain;
+    }
+    return put_characters(out, at, left ? at + left : at, value.doubled);
+}
+
+ALWAYS_INLINE char *put_piece(char *out, STRING piece)
+{
+    if (piece.length <= SHORT_PIECE)
+        memcpy(out, piece.bytes, SHORT_PIECE);
+    else
+        memcpy(out, piece.bytes, piece.length);
+    return out + piece.length;
+}
+
+static inline char *put_null(char *out)
+{
+    return mempcpy(out, "null", sizeof "null" - 1);
+}
+
+/* A spelt number or time. Only nan and inf end in a small letter. */
+static inline char *put_number(char *out, STRING cell, bool is_time)
+{
+    if (!cell.length || cell.bytes[cell.length - 1] >= 'a')
+        return put_null(out);
+    *out = '"';
+    out = put_piece(out + is_time, cell);
+    *out = '"';
+    return out + is_time;
+}
+
+static bool fail_not_utf8(STRING text, Error *err)
+{
+    return fail(err, ERROR_DATA,
+                "%s is not UTF-8, as JSON must be; name the encoding of CSV with --encoding, or leave the column out "
+                "with --select",
+                excerpt((const char *)text.bytes, text.length).text);
+}
+
+/* Appends a key and its value, and leaves room for the row's end. */
+ALWAYS_INLINE bool add_member(const JsonWriter *writer, const Tile *tile, size_t place, size_t i, Buffer *buffer,
+                              Error *err)
+{
+    const OutputColumn *column = &writer->base.columns[i];
+    const Rows *rows = tile->rows;
+    size_t row = rows_kept_at(rows, tile->first + place);
+    bool is_text = type_is_text(column->type), is_string = is_text && rows_has_value(rows, column, row);
+    CsvText value = is_string ? text_value(&writer->base.style, column, rows, row)
+                              : (CsvText){is_text ? (STRING){0} : spelt_cell(&tile->spelt[i], place), CSV_NONE};
+    if (!buffer_reserve(buffer, writer->keys[i].length + LONGEST_ESCAPE * value.text.length + sizeof "null}\n", err))
+        return false;
+    char *out = put_piece((char *)buffer->data + buffer->size, writer->keys[i]);
+    out = is_string ? put_string(out, value, column->type == TYPE_STRING && !column->is_result && value.text.length)
+                    : put_number(out, value.text, rows_has_time(rows, column, row));
+    if (!out) {
+        fail_not_utf8(value.text, err);
+        error_in_column(err, column->name);
+        return false;
+    }
+    buffer->size = (size_t)(out - (char *)buffer->data);
+    return true;
+}
+
+static bool join(const TextWriter *self, Tile *tile, Buffer *buffer, Error *err)
+{
+    size_t place = 0;
+    for (; place < tile->count && buffer->size < PIECE_BYTES; place++) {
+        size_t row_start = buffer->size;
+        for (size_t i = 0; i < self->count; i++) {
+            if (!add_member((const JsonWriter *)self, tile, place, i, buffer, err)) {
+                buffer->size = row_start;
+                tile->count = place;
+                return false;
+            }
+        }
+        buffer->data[buffer->size++] = '}';
+        buffer->data[buffer->size++] = '\n';
+    }
+    tile->count = place;
+    return true;
+}
+
+bool json_writer_new(Arena *arena, TextOutput output, const Writer **made, Error *err)
+{
+    STRING *keys = ARENA_NEW(arena, STRING, output.count);
+    for (size_t i = 0; i < output.count; i++) {
+        STRING name = {(const U8 *)output.columns[i].name, strlen(output.columns[i].name)};
+        char *key = ARENA_NEW(arena, char, LONGEST_ESCAPE *name.length + SHORT_PIECE);
+        *key = i ? ',' : '{';
+        char *end = put_string(key + 1, (CsvText){name, CSV_NONE}, false);
+        if (!end)
+            return fail_not_utf8(name, err);
+        *end++ = ':';
+        keys[i] = (STRING){(const U8 *)key, (size_t)(end - key)};
+    }
+    output.style.decimal_comma = false;
+    JsonWriter *writer = ARENA_NEW(arena, JsonWriter, 1);
+    *writer = (JsonWriter){{{.encode = text_encode}, output.style, output.columns, output.count, true, join}, keys};
+    *made = &writer->base.base;
+    return true;
+}

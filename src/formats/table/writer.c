@@ -1,0 +1,142 @@
+/* Each worker makes its cells fit to be shown, and measures them. table_layout.c then places them, in order. */
+#include "formats/table/writer.h"
+
+#include "base/utf8.h"
+#include "formats/table/layout.h"
+#include "formats/text/text_tiles.h"
+
+#include <stdio.h>
+#include <wchar.h>
+
+enum { MOST_PER_BYTE = sizeof "\\xFF" - 1 }; /* of escaped text */
+
+typedef struct {
+    TextWriter base;
+    TableLayout *layout;
+} TableWriter;
+
+/* These have no width, but reorder the text around them. */
+static bool sets_direction(uint32_t code)
+{
+    return code == 0x61C || code == 0x200E || code == 0x200F || (code >= 0x202A && code <= 0x202E) ||
+           (code >= 0x2066 && code <= 0x2069);
+}
+
+static int put_escape(char *out, uint32_t code, bool is_byte)
+{
+    static const char special[] = "\n\r\t", letters[] = "nrt";
+    if (!is_byte)
+        return sprintf(out, "\\u{%X}", code);
+    const char *found = memchr(special, (int)code, sizeof special - 1);
+    return found ? sprintf(out, "\\%c", letters[found - special]) : sprintf(out, "\\x%02X", code);
+}
+
+/* Writes a TableCell, and then the text with all that is not printable escaped. Returns how many bytes that took. The
+ * thread's locale is `utf8_locale`. */
+static size_t put_cell(uint8_t *start, CsvText value, bool is_number)
+{
+    const uint8_t *text = value.text.bytes;
+    char *out = (char *)start + sizeof(TableCell);
+    uint32_t used = 0, all_width = 0;
+    for (size_t at = 0; at < value.text.length;) {
+        at += text[at] == value.doubled;
+        if (text[at] >= ' ' && text[at] <= '~') {
+            out[used++] = (char)text[at++];
+            all_width++;
+            continue;
+        }
+        uint32_t code;
+        size_t length = utf8_read(text + at, value.text.length - at, &code), shown = length;
+        int width = length > 1 && !sets_direction(code) ? wcwidth((wchar_t)code) : -1;
+        if (width < 0) {
+            width = put_escape(out + used, length ? code : text[at], length <= 1);
+            shown = (size_t)width;
+        } else {
+            memcpy(out + used, text + at, length);
+        }
+        used += (uint32_t)shown;
+        all_width += (uint32_t)width;
+        at += length ? length : 1;
+    }
+    memcpy(start, &(TableCell){used, all_width, is_number}, sizeof(TableCell));
+    return sizeof(TableCell) + used;
+}
+
+static size_t room_for(CsvText value)
+{
+    return sizeof(TableCell) + MOST_PER_BYTE * value.text.length + 1;
+}
+
+static bool add_row(const TextWriter *writer, const Tile *tile, size_t place, Buffer *buffer, Error *err)
+{
+    size_t row = rows_kept_at(tile->rows, tile->first + place);
+    for (size_t i = 0; i < writer->count; i++) {
+        const OutputColumn *column = &writer->columns[i];
+        CsvText value = {.doubled = CSV_NONE};
+        bool is_number = false;
+        if (!type_is_text(column->type)) {
+            value.text = spelt_cell(&tile->spelt[i], place);
+            is_number = !rows_has_time(tile->rows, column, row);
+        } else if (rows_has_value(tile->rows, column, row)) {
+            value = text_value(&writer->style, column, tile->rows, row);
+            is_number = column->may_be_number && text_is_number(&writer->style, value.text);
+        }
+        if (!buffer_reserve(buffer, room_for(value), err))
+            return false;
+        buffer->size += put_cell(buffer->data + buffer->size, value, is_number);
+    }
+    return true;
+}
+
+static bool join(const TextWriter *self, Tile *tile, Buffer *buffer, Error *err)
+{
+    locale_t own = uselocale(utf8_locale());
+    bool ok = true;
+    size_t place = 0;
+    while (ok && place < tile->count && buffer->size < PIECE_BYTES)
+        ok = add_row(self, tile, place++, buffer, err);
+    tile->count = place;
+    uselocale(own);
+    return ok;
+}
+
+static bool write_rows(const Writer *self, Sink *sink, STRING encoded, Error *err)
+{
+    return table_layout_add(((const TableWriter *)self)->layout, sink, encoded, err);
+}
+
+static bool flush(const Writer *self, Sink *sink, Error *err)
+{
+    return table_layout_end(((const TableWriter *)self)->layout, sink, err);
+}
+
+static CsvText name_of(const OutputColumn *column)
+{
+    return (CsvText){{(const U8 *)column->name, strlen(column->name)}, CSV_NONE};
+}
+
+static STRING show_names(Arena *arena, TextOutput output)
+{
+    size_t room = 0, used = 0;
+    for (size_t i = 0; i < output.count; i++)
+        room += room_for(name_of(&output.columns[i]));
+    uint8_t *cells = ARENA_NEW(arena, uint8_t, room);
+    locale_t own = uselocale(utf8_locale());
+    for (size_t i = 0; i < output.count; i++)
+        used += put_cell(cells + used, name_of(&output.columns[i]), false);
+    uselocale(own);
+    return (STRING){cells, used};
+}
+
+bool table_writer_new(Arena *arena, TextOutput output, bool has_header, bool may_stall, const Writer **made, Error *err)
+{
+    if (!utf8_locale())
+        return fail(err, ERROR_SYSTEM, "--to table needs the locale C.UTF-8, which cannot be loaded");
+    TableWriter *writer = ARENA_NEW(arena, TableWriter, 1);
+    Writer base = {.encode = text_encode, .write = write_rows, .flush = flush};
+    *writer = (TableWriter){
+        {base, output.style, output.columns, output.count, true, join},
+        table_layout_new(arena, output.count, has_header ? show_names(arena, output) : (STRING){0}, may_stall)};
+    *made = &writer->base.base;
+    return true;
+}

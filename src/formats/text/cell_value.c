@@ -1,0 +1,130 @@
+#include "formats/text/cell_value.h"
+
+#include "kernels/text/cell_text.h"
+#include "number/iso_time.h"
+
+#include <ctype.h>
+
+/* Marks are taken out in a copy. No number that people write with them is longer. */
+enum { MAX_STYLED_BYTES = 512 };
+
+static void trim(const char **text, size_t *length)
+{
+    STRING bare = without_blanks(text_between(*text, *text + *length));
+    *text = (const char *)bare.bytes;
+    *length = bare.length;
+}
+
+static size_t count_digits(const char *text, size_t length)
+{
+    size_t digits = 0;
+    while (digits < length && isdigit((unsigned char)text[digits]))
+        digits++;
+    return digits;
+}
+
+/* The bytes of the thousands mark that starts `text`, or 0. Spreadsheets write a blank or an apostrophe in typographic
+ * forms, which one byte could not name. */
+static size_t mark_length(int mark, const char *text, size_t length)
+{
+    static const struct {
+        int mark;
+        const char *form;
+    } forms[] = {{' ', "\u00A0"}, {' ', "\u202F"}, {' ', "\u2009"}, {'\'', "\u2019"}};
+    if (!length || (uint8_t)*text == mark)
+        return length > 0;
+    for (size_t i = 0; (uint8_t)*text >= 0x80 && i < COUNT_OF(forms); i++) {
+        size_t size = strlen(forms[i].form);
+        if (forms[i].mark == mark && size <= length && memcmp(text, forms[i].form, size) == 0)
+            return size;
+    }
+    return 0;
+}
+
+/* A thousands mark must stand where one belongs, or "1.5" under --thousands . would be read as 15. */
+static ParseResult parse_styled(NumberStyle style, ScalarType type, const char *text, size_t length, void *value)
+{
+    char plain[MAX_STYLED_BYTES];
+    if (length > sizeof plain)
+        return PARSE_SYNTAX;
+    size_t sign = length && (text[0] == '-' || text[0] == '+');
+    size_t leading = count_digits(text + sign, length - sign), at = sign + leading, used = at;
+    memcpy(plain, text, used);
+    bool may_group = style.thousands && leading >= 1 && leading <= 3 && text[sign] != '0';
+    for (size_t mark; may_group && (mark = mark_length(style.thousands, text + at, length - at)) &&
+                      count_digits(text + at + mark, length - at - mark) == 3;
+         at += mark + 3) {
+        memcpy(plain + used, text + at + mark, 3);
+        used += 3;
+    }
+    for (; at < length; at++) {
+        if (style.decimal_comma && text[at] == '.')
+            return PARSE_SYNTAX;
+        plain[used++] = style.decimal_comma && text[at] == ',' ? '.' : text[at];
+    }
+    return parse_value(type, plain, used, value);
+}
+
+ParseResult cell_parse(NumberStyle style, ScalarType type, const char *text, size_t length, void *value)
+{
+    bool styled = style.decimal_comma || style.thousands;
+    if (!styled && parse_value(type, text, length, value) == PARSE_OK)
+        return PARSE_OK;
+    trim(&text, &length);
+    return styled ? parse_styled(style, type, text, length, value) : parse_value(type, text, length, value);
+}
+
+ParseResult cell_parse_time_in(const TimeFormat *format, const char *text, size_t length, NUMBER *seconds)
+{
+    trim(&text, &length);
+    return format ? time_format_parse(format, text, length, UNIT_NONE, seconds) : parse_iso_time(text, length, seconds);
+}
+
+void cell_name_time_format(const TimeFormat *format, Error *err)
+{
+    if (format)
+        error_append(err, " a valid time in --time-format %s", quoted(format->text).text);
+    else
+        error_append(
+            err, " an ISO 8601 time such as 2024-03-01T12:00:00Z; cells in another form need --time-format, such as "
+                 "'%%d/%%m/%%Y %%H:%%M'");
+}
+
+bool cell_parse_timestamp(const TimeFormat *format, const char *text, size_t length, TimeUnit unit, void *count,
+                          Error *err)
+{
+    trim(&text, &length);
+    I64 parsed = 0;
+    ParseResult result =
+        format ? time_format_parse(format, text, length, unit, &parsed) : parse_timestamp(text, length, unit, &parsed);
+    bool takes_integers = !format || !format->number_length;
+    if (format && result == PARSE_SYNTAX && takes_integers)
+        result = parse_value(TYPE_I64, text, length, &parsed);
+    memcpy(count, &parsed, sizeof parsed);
+    if (result != PARSE_SYNTAX)
+        return result == PARSE_OK ||
+               fail(err, ERROR_DATA, "%s %s timestamp(%s); declare another unit with -t", excerpt(text, length).text,
+                    result == PARSE_RANGE ? "does not fit" : "is too fine for", unit_name(unit));
+    error_set(err, ERROR_DATA, "%s is not%s", excerpt(text, length).text, takes_integers ? " an integer, or" : "");
+    cell_name_time_format(format, err);
+    return false;
+}
+
+bool cell_parse_given(const Leaf *leaf, const char *text, void *value, Error *err)
+{
+    if (leaf->unit)
+        return cell_parse_timestamp(NULL, text, strlen(text), leaf->unit, value, err);
+    return cell_parse((NumberStyle){0}, leaf->type, text, strlen(text), value) == PARSE_OK ||
+           fail(err, ERROR_USAGE, "%s is not a value of type %s", quoted(text).text, type_name(leaf->type));
+}
+
+bool cell_means_missing(const char *text, size_t length)
+{
+    return means_missing(without_blanks(text_between(text, text + length)));
+}
+
+bool cell_fits_char(const char *text, size_t length, size_t size, Error *err)
+{
+    return length <= size ||
+           fail(err, ERROR_DATA, "%s has %zu bytes, too many for char[%zu]", excerpt(text, length).text, length, size);
+}

@@ -1,0 +1,143 @@
+/* An archive is one or more members, which zstd calls frames. It must end where one of them does. */
+#include "io/filter.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#define ZLIB_CONST
+#include <zlib.h>
+#include <zstd.h>
+#include <zstd_errors.h>
+
+typedef enum { MEMBER_GOES_ON, MEMBER_ENDED, MEMBER_ALIEN, MEMBER_FAILED } Member;
+
+typedef struct {
+    Filter base;
+    const char *format;
+    z_stream gzip;
+    ZSTD_DCtx *zstd; /* NULL for gzip */
+    bool is_in_member;
+    uint64_t member_start;
+} Decompressor;
+
+static Member fail_corrupt(const Decompressor *self, const char *cause, Error *err)
+{
+    error_set(err, ERROR_DATA, "%s: the %s data is corrupt: %s", self->base.name, self->format, cause);
+    return MEMBER_FAILED;
+}
+
+static Member run_gzip(Decompressor *self, Flow *flow, Error *err)
+{
+    enum { FIRST_BYTE = 0x1F };
+    z_stream *stream = &self->gzip;
+    if (!stream->total_in && *flow->in != FIRST_BYTE)
+        return MEMBER_ALIEN;
+    stream->next_in = flow->in;
+    stream->avail_in = (uInt)(flow->in_end - flow->in);
+    stream->next_out = flow->out;
+    stream->avail_out = (uInt)MIN(flow->end - flow->out, INT_MAX);
+    int status = inflate(stream, Z_NO_FLUSH);
+    flow->in = stream->next_in;
+    flow->out = stream->next_out;
+    switch (status) {
+    case Z_OK:
+    case Z_BUF_ERROR:
+        return MEMBER_GOES_ON;
+    case Z_STREAM_END:
+        inflateReset(stream);
+        return MEMBER_ENDED;
+    case Z_MEM_ERROR:
+        (void)fail_no_memory(err);
+        return MEMBER_FAILED;
+    default:
+        return fail_corrupt(self, stream->msg ? stream->msg : zError(status), err);
+    }
+}
+
+static Member run_zstd(Decompressor *self, Flow *flow, Error *err)
+{
+    ZSTD_inBuffer in = {flow->in, (size_t)(flow->in_end - flow->in), 0};
+    ZSTD_outBuffer out = {flow->out, (size_t)(flow->end - flow->out), 0};
+    size_t status = ZSTD_decompressStream(self->zstd, &out, &in);
+    flow->in += in.pos;
+    flow->out += out.pos;
+    switch (ZSTD_getErrorCode(status)) {
+    case ZSTD_error_no_error:
+        return status ? MEMBER_GOES_ON : MEMBER_ENDED;
+    case ZSTD_error_prefix_unknown:
+        return MEMBER_ALIEN;
+    case ZSTD_error_memory_allocation:
+        (void)fail_no_memory(err);
+        return MEMBER_FAILED;
+    case ZSTD_error_frameParameter_windowTooLarge:
+        error_set(err, ERROR_DATA, "%s: its zstd window is over 128 MiB; pipe it in from zstd -dc --long=31",
+                  self->base.name);
+        return MEMBER_FAILED;
+    default:
+        return fail_corrupt(self, ZSTD_getErrorName(status), err);
+    }
+}
+
+static bool fail_alien(const Decompressor *self, Error *err)
+{
+    if (!self->member_start)
+        return fail(err, ERROR_DATA,
+                    "%s: it is not %s data, though its name says so; rename it, or give it as standard input",
+                    self->base.name, self->format);
+    return fail(err, ERROR_DATA, "%s: the %s data ends at byte %" PRIu64 ", and is followed by something else",
+                self->base.name, self->format, self->member_start);
+}
+
+static bool step(Filter *base, Flow *flow, Error *err)
+{
+    Decompressor *self = (Decompressor *)base;
+    const uint8_t *start = flow->in;
+    Member member = MEMBER_ENDED;
+    while (member == MEMBER_ENDED && flow->out < flow->end) {
+        if (!self->is_in_member) {
+            bool may_be_padded = !self->zstd && (base->taken || flow->in > start); /* with zeros, as gzip allows */
+            while (may_be_padded && flow->in < flow->in_end && !*flow->in)
+                flow->in++;
+            if (flow->in == flow->in_end)
+                break;
+            self->member_start = base->taken + (uint64_t)(flow->in - start);
+        }
+        member = self->zstd ? run_zstd(self, flow, err) : run_gzip(self, flow, err);
+        self->is_in_member = member != MEMBER_ENDED;
+    }
+    if (member == MEMBER_ALIEN)
+        return fail_alien(self, err);
+    if (member == MEMBER_FAILED)
+        return false;
+    if (flow->is_last && flow->out < flow->end && (self->is_in_member || !base->taken))
+        return fail(err, ERROR_DATA, "%s: the file is cut off: it ends at byte %" PRIu64 ", before its %s data does",
+                    base->name, base->taken, self->format);
+    return true;
+}
+
+static void close_decompressor(Filter *base)
+{
+    Decompressor *self = (Decompressor *)base;
+    inflateEnd(&self->gzip);
+    ZSTD_freeDCtx(self->zstd);
+    free(self);
+}
+
+bool decompressor_open(Compression compression, Filter **opened, Error *err)
+{
+    enum { GZIP_WRAPPER = 16 };
+    Decompressor *self = calloc(1, sizeof *self);
+    bool is_gzip = compression == COMPRESSION_GZIP;
+    if (self && !is_gzip)
+        self->zstd = ZSTD_createDCtx();
+    if (!self || (is_gzip ? inflateInit2(&self->gzip, MAX_WBITS + GZIP_WRAPPER) != Z_OK : !self->zstd)) {
+        free(self);
+        return fail_no_memory(err);
+    }
+    self->base.step = step;
+    self->base.close = close_decompressor;
+    self->format = is_gzip ? "gzip" : "zstd";
+    *opened = &self->base;
+    return true;
+}

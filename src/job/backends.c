@@ -1,0 +1,73 @@
+/* Picks the back end, and starts it. */
+#include "cli/commands.h"
+
+#include "cpu/backend.h"
+#include "cuda/backend.h"
+#include "cuda/cache.h"
+#include "cuda/generator.h"
+#include "job/forecast.h"
+#include "job/read_ahead.h"
+
+static const double COMPILE_SECONDS = 5;
+
+/* The kernels' own keys name the GPU, and asking for that takes much of the time that starting it does. */
+static const char *key_of_note(Arena *arena, const Options *options, const Plan *plan)
+{
+    return arena_printf(arena, "has run with text: %s",
+                        kernel_generate(arena, plan->job.program, options->checked).source);
+}
+
+static bool open_gpu(Arena *arena, const Options *options, const Plan *plan, const TextTables *text, Backend **backend,
+                     Error *err)
+{
+    enum { MAX_KERNEL_STEPS = 20000 }; /* more would take too long to compile */
+    if (plan->job.program->count > MAX_KERNEL_STEPS)
+        return fail(err, ERROR_USAGE,
+                    "the command takes more than %d steps, too many for one kernel; use --backend cpu",
+                    MAX_KERNEL_STEPS);
+    ReadAhead ahead;
+    read_ahead_start(&ahead, plan->job.reader);
+    bool is_open =
+        cuda_backend_open(arena, plan->job.program, text, (int)options->device, options->checked, backend, err);
+    read_ahead_stop(&ahead);
+    if (is_open && text)
+        cache_store(arena, key_of_note(arena, options, plan), (STRING){(const U8 *)"yes", sizeof "yes"});
+    return is_open;
+}
+
+static bool may_round_sums(const Program *program)
+{
+    for (size_t i = 0; i < program->fold_count; i++) {
+        const Fold *fold = program->instructions[program->folds[i]].fold;
+        if (fold_is_sum(fold->kind) && !type_is_integer(fold->operand))
+            return true;
+    }
+    return false;
+}
+
+/* Rounded sums must repeat, so their back end cannot depend on what is in the cache. */
+static bool gpu_would_win(Arena *arena, const Options *options, const Plan *plan, const TextTables *text)
+{
+    double saving = forecast_saving(options, plan, text);
+    return saving > 0 && (saving > COMPILE_SECONDS || may_round_sums(plan->job.program) ||
+                          cache_find(arena, key_of_note(arena, options, plan)).bytes);
+}
+
+bool open_backend(Arena *arena, const Options *options, const Plan *plan, Backend **backend, Error *err)
+{
+    const TextTables *text = options->backend == BACKEND_CPU ? NULL : plan_text_tables(arena, plan);
+    if (options->backend == BACKEND_CUDA) {
+        if (open_gpu(arena, options, plan, text, backend, err))
+            return true;
+        error_prepend(err, "--backend cuda: ");
+        return false;
+    }
+    Error ignored = {0};
+    if (gpu_would_win(arena, options, plan, text) && open_gpu(arena, options, plan, text, backend, &ignored) &&
+        cuda_backend_check_room(*backend, forecast_device_bytes(options, plan, *backend), &ignored))
+        return true;
+    if (*backend)
+        (*backend)->close(*backend);
+    *backend = NULL;
+    return cpu_backend_open(arena, plan->job.program, options->request.isa, backend, err);
+}

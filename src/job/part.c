@@ -1,0 +1,265 @@
+/* --part K/N. A first plan, of the whole input, shows what a part needs beside its own rows; a second reads just that.
+ *
+ *     neighbours | rows that start a scan | the part's own | neighbours, or the rest of its last run
+ */
+#include "cli/commands.h"
+
+#include "batch/row_map.h"
+#include "cpu/backend.h"
+#include "engine/pipeline.h"
+#include "formats/zip/reader.h"
+#include "io/path.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+
+enum { MAX_PARTS = 1000000000, FIRST_STEP_BYTES = 1024, STEP_GROWTH = 4, FIRST_SEARCH_ROWS = 256 };
+
+static const uint64_t ALL = UINT64_MAX;
+
+typedef struct {
+    Arena *arena;
+    const Options *options;
+    const Program *program; /* of the whole */
+    RowMap *maps;           /* one for each zipped file, or just one */
+    size_t map_count;
+    const RowMap *guide; /* the one whose bytes are shared out */
+    uint64_t limit;
+    Error *err;
+} Whole;
+
+/* In the guide. Unless rows had to be counted from the first, the numbers of these are good only beside one another. */
+typedef struct {
+    Mark computed, own, end;
+    bool has_earlier, has_later;
+} Bounds;
+
+static bool parse_part(const char *text, uint64_t *number, uint64_t *count, Error *err)
+{
+    char *end;
+    *number = strtoull(text, &end, 10);
+    *count = isdigit((unsigned char)*text) && *end == '/' && isdigit((unsigned char)end[1])
+                 ? strtoull(end + 1, &end, 10)
+                 : 0;
+    return (!*end && *number < *count && *count <= MAX_PARTS) ||
+           fail(err, ERROR_USAGE, "--part: %s is not K/N, with K from 0 to N - 1 and N up to %d", quoted(text).text,
+                MAX_PARTS);
+}
+
+/* One that cannot be looked up is left for the reader to report. */
+static bool check_file(Arena *arena, const char *path, Options *options, Error *err)
+{
+    struct stat input;
+    if (path_is_standard(path))
+        return fail(err, ERROR_USAGE, "--part cannot split standard input or a pipe; name a file");
+    if (stat(path, &input) != 0 || S_ISDIR(input.st_mode))
+        return true;
+    if (!S_ISREG(input.st_mode))
+        return fail(err, ERROR_USAGE, "--part cannot split %s, which is a pipe or a device; save it as a file", path);
+    if (path_compression(path))
+        return fail(err, ERROR_USAGE, "--part cannot split %s, which is compressed; decompress it first", path);
+    *ARENA_PUSH(arena, options->split_files, options->split_count) = (SplitFile){path, input.st_size};
+    return true;
+}
+
+bool part_check_sizes(const Options *options, Error *err)
+{
+    struct stat now;
+    for (size_t i = 0; i < options->split_count; i++)
+        if (stat(options->split_files[i].path, &now) == 0 && now.st_size < options->split_files[i].size)
+            return fail_shrunk(options->split_files[i].path, err);
+    return true;
+}
+
+static bool check_request(Arena *arena, Options *options, Error *err)
+{
+    const Request *request = &options->request;
+    const char *clash = request->by.count           ? "--by, whose groups reach over all the input; sort it and use -k"
+                        : request->csv.encoding     ? "--encoding; convert the file to UTF-8 first"
+                        : request->to == FORMAT_NPY ? "NPY output, whose header counts all the rows; use --to bin"
+                        : request->to == FORMAT_TABLE ? "--to table, whose widths depend on earlier rows"
+                                                      : NULL;
+    if (clash)
+        return fail(err, ERROR_USAGE, "--part cannot go with %s", clash);
+    for (size_t i = 0; i < request->zip_names.count; i++)
+        if (!check_file(arena, request->zipped[i].paths.names[0], options, err))
+            return false;
+    for (size_t i = 0; i < request->paths.count; i++)
+        if (!check_file(arena, request->paths.names[i], options, err))
+            return false;
+    return true;
+}
+
+static bool open_maps(Whole *whole, Reader *reader)
+{
+    whole->map_count = reader_strand_count(reader);
+    whole->guide = whole->maps = ARENA_NEW(whole->arena, RowMap, whole->map_count);
+    for (size_t i = 0; i < whole->map_count; i++) {
+        if (!row_map_open(whole->arena, reader_strand(reader, i), &whole->maps[i], whole->err))
+            return false;
+        if (!whole->maps[i].reader->is_text)
+            whole->guide = &whole->maps[i];
+    }
+    return true;
+}
+
+static bool uses_row_numbers(const Program *program)
+{
+    for (size_t i = 0; i < program->count; i++)
+        if (program->instructions[i].live && program->instructions[i].kind == INSTRUCTION_ROW)
+            return true;
+    return false;
+}
+
+/* Counting binary records costs nothing. */
+static bool needs_true_numbers(const Whole *whole)
+{
+    const Program *program = whole->program;
+    return !whole->guide->reader->is_text || whole->map_count > 1 || whole->limit != ALL || uses_row_numbers(program) ||
+           (program->boundaries && uses_row_numbers(program->boundaries));
+}
+
+/* Moves `mark` back by `rows`, or to the first row. */
+static bool step_back(const Whole *whole, Mark *mark, uint64_t rows)
+{
+    Mark from = *mark;
+    for (uint64_t step = FIRST_STEP_BYTES; from.byte && mark->row - from.row < rows; step *= STEP_GROWTH) {
+        uint64_t byte = from.byte > step ? from.byte - step : 0;
+        if (!row_map_align(whole->guide, &byte, from.byte, whole->err))
+            return false;
+        Mark passed = {byte, 0};
+        if (!row_map_walk(whole->guide, &passed, (Mark){from.byte, ALL}, whole->err))
+            return false;
+        from = (Mark){byte, from.row - passed.row};
+    }
+    Mark goal = {mark->byte, mark->row - from.row < rows ? from.row : mark->row - rows};
+    *mark = from;
+    return row_map_walk(whole->guide, mark, goal, whole->err);
+}
+
+/* `first` and `end` are in the guide; `share` is about how much of it will be read. */
+static bool narrow_reader(const Whole *whole, Reader *reader, Mark first, Mark end, double share)
+{
+    for (size_t i = 0; i < whole->map_count; i++) {
+        const RowMap *map = &whole->maps[i];
+        Mark own_first = map == whole->guide ? first : (Mark){0}, own_end = end;
+        if (map != whole->guide && !row_map_walk(map, &own_first, (Mark){ALL, first.row}, whole->err))
+            return false;
+        if (map != whole->guide && end.byte != ALL) {
+            own_end = own_first;
+            if (!row_map_walk(map, &own_end, (Mark){ALL, end.row}, whole->err))
+                return false;
+        }
+        if (!row_map_narrow(map, reader_strand(reader, i), own_first, own_end, whole->err))
+            return false;
+        reader_strand(reader, i)->source.expected_bytes = 1 + (uint64_t)(share * (double)map->bytes);
+    }
+    if (reader->strand_count)
+        zip_reader_resume(reader, first.row);
+    return true;
+}
+
+static bool plan_within(const Whole *whole, Request *request, Bounds bounds, Plan *plan)
+{
+    const Program *program = whole->program;
+    Mark first = bounds.computed, end = bounds.end;
+    bool stops = bounds.has_later && program->folding != FOLDING_BY_RUN;
+    uint64_t last_neighbour = MIN(end.row + program->reach_after, whole->limit);
+    if (!step_back(whole, &first, program->reach_before) ||
+        (stops && !row_map_walk(whole->guide, &end, (Mark){ALL, last_neighbour}, whole->err)))
+        return false;
+    uint64_t zero = first.byte ? 0 : first.row; /* the input's first row is always known as such */
+    request->portion = (Portion){.has_earlier = bounds.has_earlier,
+                                 .has_later = bounds.has_later,
+                                 .first_read = first.row - zero,
+                                 .first_computed = bounds.computed.row - zero,
+                                 .first_own = bounds.own.row - zero,
+                                 .end = bounds.end.row - zero,
+                                 .neighbours_after = end.row - bounds.end.row};
+    double share = (double)(end.byte - first.byte) / (double)MAX(whole->guide->bytes, 1);
+    end.byte = stops ? end.byte : ALL;
+    return plan_open(whole->arena, request, plan, whole->err) &&
+           narrow_reader(whole, plan->job.reader, first, end, share);
+}
+
+static bool count_restarts(const Whole *whole, Mark first, Mark end, uint64_t *count)
+{
+    Request request = whole->options->request;
+    request.counts_restarts = true;
+    Plan plan = {0};
+    Backend *backend = NULL;
+    Totals totals = {0};
+    bool ok = plan_within(whole, &request, (Bounds){first, first, end, true, true}, &plan) &&
+              cpu_backend_open(whole->arena, plan.job.program, whole->options->request.isa, &backend, whole->err);
+    if (ok && whole->options->threads)
+        backend->threads = (unsigned)whole->options->threads;
+    ok = ok && pipeline_run(&plan.job, backend, &(Sink){.fd = -1}, NULL, &totals, whole->err);
+    if (backend)
+        backend->close(backend);
+    plan_close(&plan);
+    *count = totals.rows_kept;
+    return ok;
+}
+
+/* Moves `mark` back to the start of its run, or a little further. */
+static bool find_restart(const Whole *whole, Mark *mark)
+{
+    for (uint64_t rows = FIRST_SEARCH_ROWS, restarts = 0; mark->byte && !restarts; rows *= 2) {
+        Mark end = *mark;
+        if (!step_back(whole, mark, rows) || !count_restarts(whole, *mark, end, &restarts))
+            return false;
+    }
+    return true;
+}
+
+static bool find_bounds(const Whole *whole, uint64_t number, uint64_t count, Bounds *bounds)
+{
+    const uint64_t UNCOUNTED = 1ULL << 62;
+    const Request *request = &whole->options->request;
+    const RowMap *guide = whole->guide;
+    Error *err = whole->err;
+    bool by_run = whole->program->folding == FOLDING_BY_RUN, scans = !by_run && whole->program->fold_count;
+    bool restarts = request->primitive == PRIMITIVE_SCAN && (request->keys.count || request->when.count);
+    bool counts = needs_true_numbers(whole) || (scans && !restarts);
+    Mark last = {whole->limit == ALL ? guide->bytes : 0, 0};
+    if (!row_map_walk(guide, &last, (Mark){ALL, whole->limit}, err))
+        return false;
+    uint64_t start = (uint64_t)((unsigned __int128)last.byte * number / count),
+             end = (uint64_t)((unsigned __int128)last.byte * (number + 1) / count);
+    *bounds = (Bounds){.has_earlier = number, .has_later = number + 1 < count};
+    if (!counts) {
+        bounds->own = (Mark){start, UNCOUNTED};
+        if (!row_map_align(guide, &end, guide->bytes, err) || !row_map_align(guide, &bounds->own.byte, end, err))
+            return false;
+    } else if (!row_map_walk(guide, &bounds->own, (Mark){start, ALL}, err)) {
+        return false;
+    }
+    /* Where the bytes alone say when to stop, the part's own rows need no counting. */
+    bool counts_own = bounds->has_later && (counts || by_run);
+    bounds->end = counts_own ? bounds->own : (Mark){end, bounds->own.row};
+    bounds->computed = scans && !restarts ? (Mark){0} : bounds->own;
+    return row_map_walk(guide, &bounds->end, (Mark){end, ALL}, err) &&
+           (!scans || find_restart(whole, &bounds->computed));
+}
+
+bool part_open(Arena *arena, Options *options, Plan *plan, Error *err)
+{
+    uint64_t number, count;
+    Request *request = &options->request;
+    request->tallies_neighbours = false;
+    if (!parse_part(options->part, &number, &count, err) || !check_request(arena, options, err) ||
+        !plan_open(arena, request, plan, err))
+        return false;
+    if (!plan->job.reader->fields.leaf_count)
+        return true;
+    Plan of_whole = *plan;
+    *plan = (Plan){0};
+    Whole whole = {arena, options, of_whole.job.program, .limit = request->limits.limit, .err = err};
+    Bounds bounds;
+    bool ok = open_maps(&whole, of_whole.job.reader) && find_bounds(&whole, number, count, &bounds) &&
+              plan_within(&whole, request, bounds, plan);
+    plan_close(&of_whole);
+    return ok;
+}

@@ -1,0 +1,53 @@
+#include "job/read_ahead.h"
+
+#include "io/path.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    MOST_BYTES = 1 << 30,
+    STEP_BYTES = 128 << 10, /* Linux cuts a longer request short, unless the disk is tuned for more */
+};
+
+/* Returns what is left of `budget`. Opening a named pipe would disturb its writer. */
+static off_t ask_for_file(const ReadAhead *ahead, const char *path, off_t budget)
+{
+    struct stat status;
+    bool is_regular = !path_is_standard(path) && stat(path, &status) == 0 && S_ISREG(status.st_mode);
+    int fd = is_regular ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (fd < 0)
+        return budget;
+    for (off_t at = 0; at < status.st_size && budget > 0 && !ahead->stopping; at += STEP_BYTES, budget -= STEP_BYTES)
+        posix_fadvise(fd, at, STEP_BYTES, POSIX_FADV_WILLNEED);
+    close(fd);
+    return budget;
+}
+
+static void *ask_for_files(void *context)
+{
+    ReadAhead *ahead = context;
+    size_t strands = reader_strand_count(ahead->reader);
+    for (size_t strand = 0; strand < strands; strand++) {
+        const Source *source = &reader_strand(ahead->reader, strand)->source;
+        off_t budget = (off_t)(MOST_BYTES / strands);
+        for (size_t file = 0; file < source->count && budget > 0 && !ahead->stopping; file++)
+            budget = ask_for_file(ahead, source->paths[file], budget);
+    }
+    return NULL;
+}
+
+void read_ahead_start(ReadAhead *ahead, Reader *reader)
+{
+    *ahead = (ReadAhead){.reader = reader};
+    ahead->is_started = reader->limits.limit == UINT64_MAX && !reader_strand(reader, 0)->source.expected_bytes &&
+                        pthread_create(&ahead->thread, NULL, ask_for_files, ahead) == 0;
+}
+
+void read_ahead_stop(ReadAhead *ahead)
+{
+    ahead->stopping = true;
+    if (ahead->is_started)
+        pthread_join(ahead->thread, NULL);
+}

@@ -1,0 +1,64 @@
+/* Files that a command line names twice, in roles that cannot go together. */
+#include "cli/options.h"
+
+#include "io/path.h"
+
+#include <libgen.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* A regular file; or, for one that does not exist yet, its folder and its name there. */
+typedef struct {
+    bool is_file;
+    struct stat status;
+    const char *new_name;
+} Identity;
+
+static Identity identify(Arena *arena, const char *path, int standard_fd)
+{
+    Identity file = {.new_name = ""};
+    if (path_stat(path, standard_fd, &file.status)) {
+        file.is_file = S_ISREG(file.status.st_mode);
+    } else if (path && path_follow_links(arena, &path)) {
+        file.is_file = stat(dirname(arena_printf(arena, "%s", path)), &file.status) == 0;
+        file.new_name = basename(arena_printf(arena, "%s", path));
+    }
+    return file;
+}
+
+static bool same_file(const Identity *a, const Identity *b)
+{
+    return a->is_file && b->is_file && a->status.st_dev == b->status.st_dev && a->status.st_ino == b->status.st_ino &&
+           strcmp(a->new_name, b->new_name) == 0;
+}
+
+bool options_check_files(Arena *arena, const Options *options, bool format_is_named, Error *err)
+{
+    const Request *request = &options->request;
+    Identity standard = identify(arena, NULL, STDOUT_FILENO), output = identify(arena, options->output, STDOUT_FILENO);
+    Identity schema = request->schema_out ? identify(arena, request->schema_out, STDOUT_FILENO) : (Identity){0};
+    if (same_file(&schema, &output) ||
+        (request->schema_out && path_is_standard(request->schema_out) && path_is_standard(options->output)))
+        return fail(err, ERROR_USAGE, "--schema-out and the records would go to the same place");
+    bool writes_unasked_text = request->count || (!format_is_binary(request->to) && !format_is_named);
+    for (size_t i = 0; i < request->paths.count; i++) {
+        const char *path = request->paths.names[i];
+        Identity input = identify(arena, path, STDIN_FILENO);
+        if (*input.new_name)
+            continue; /* opening it will say what is wrong */
+        if (same_file(&input, &schema))
+            return fail(err, ERROR_USAGE, "--schema-out would replace the input %s", path);
+        if (!same_file(&input, &output))
+            continue;
+        if (same_file(&input, &standard))
+            return fail(err, ERROR_USAGE, "%s is both input and standard output; use -o", path);
+        if (options->part)
+            return fail(err, ERROR_USAGE, "--part would replace the input %s with one part; write it elsewhere", path);
+        if (format_is_binary(request->from) && writes_unasked_text)
+            return fail(err, ERROR_USAGE, "-o would replace the binary input %s with text; %s", path,
+                        request->count                ? "write the count elsewhere"
+                        : request->from == FORMAT_NPY ? "say --to npy, or --to csv"
+                                                      : "say --to bin, or --to csv");
+    }
+    return true;
+}

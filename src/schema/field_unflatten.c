@@ -1,0 +1,76 @@
+/* The tree of a layout, for the forms that are written from one. */
+#include "schema/field_index.h"
+#include "schema/field_tree.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* How many leaves from `first` on are the elements v[0], v[1]... of one array. */
+static uint32_t count_elements(const Leaf *first, const Leaf *end)
+{
+    size_t stem = (size_t)(field_subscript(first->name) - first->name);
+    uint32_t count = 0;
+    for (const Leaf *leaf = first; leaf < end; leaf++, count++) {
+        char subscript[sizeof "[4294967295]"];
+        snprintf(subscript, sizeof subscript, "[%u]", count);
+        if (!stem || strncmp(leaf->name, first->name, stem) != 0 || strcmp(leaf->name + stem, subscript) != 0 ||
+            !leaf_is_like(leaf, first) || leaf->offset != first->offset + count * first->size)
+            break;
+    }
+    return count;
+}
+
+/* A dot in a name makes no record: Sepal.Length is one column. */
+static const Field *grow_tree(Arena *arena, const Layout *layout, bool joins_arrays, Error *err)
+{
+    Field *top = ARENA_NEW(arena, Field, 1);
+    top->size = layout->stride;
+    for (const Leaf *leaf = layout->leaves, *end = leaf + layout->leaf_count; leaf < end;) {
+        Field *field = ARENA_PUSH(arena, top->fields, top->field_count);
+        *field = (Field){.name = leaf->name,
+                         .parent = top,
+                         .has_offset = true,
+                         .offset = leaf->offset,
+                         .big_endian = leaf->big_endian,
+                         .type = leaf->type,
+                         .unit = leaf->unit,
+                         .count = leaf->type == TYPE_CHAR ? leaf->size : 0};
+        uint32_t elements = joins_arrays ? count_elements(leaf, end) : 0;
+        if (elements > 1) {
+            field->name = arena_copy(arena, leaf->name, (size_t)(field_subscript(leaf->name) - leaf->name));
+            field->text_size = field->count;
+            field->count = elements;
+        }
+        leaf += field_element_count(field);
+    }
+    return field_tree_arrange(arena, top, &(Culprit){0}, err) ? top : NULL;
+}
+
+const Field *field_tree_of(Arena *arena, const Layout *layout, Error *err)
+{
+    for (const Leaf *leaf = layout->leaves; leaf < layout->leaves + layout->leaf_count; leaf++) {
+        if (leaf->type == TYPE_STRING) {
+            error_set(err, ERROR_USAGE, "field %s is a string, which has no binary form; use char with a count",
+                      quoted(leaf->name).text);
+            return NULL;
+        }
+    }
+    const Field *top = layout->tree ? layout->tree : grow_tree(arena, layout, true, &(Error){0});
+    return top ? top : grow_tree(arena, layout, false, err); /* an array would take the name of another leaf */
+}
+
+static int by_offset(const void *left, const void *right)
+{
+    const Field *a = *(const Field *const *)left, *b = *(const Field *const *)right;
+    return (a->offset > b->offset) - (a->offset < b->offset);
+}
+
+const Field **field_members_in_place(Arena *arena, const Field *record)
+{
+    const Field **members = ARENA_NEW(arena, const Field *, record->field_count);
+    for (size_t i = 0; i < record->field_count; i++)
+        members[i] = &record->fields[i];
+    qsort((void *)members, record->field_count, sizeof(const Field *), by_offset);
+    return members;
+}

@@ -1,0 +1,59 @@
+/* schema/layout.h: a record's tree of fields, flattened to leaves. */
+#pragma once
+
+#include "schema/scalar.h"
+
+#include <stdint.h>
+
+enum {
+    MAX_LEAVES = 1 << 18,
+    MAX_RECORD_BYTES = 64 << 20, /* also the longest CSV row */
+};
+
+typedef enum { FORMAT_UNSET, FORMAT_CSV, FORMAT_TSV, FORMAT_BINARY, FORMAT_NPY, FORMAT_JSONL, FORMAT_TABLE } Format;
+
+/* Whether its records are bytes of a fixed size. */
+static inline bool format_is_binary(Format format)
+{
+    return format == FORMAT_BINARY || format == FORMAT_NPY;
+}
+
+#define NOT_A_TIME INT64_MIN /* NumPy's NaT */
+
+typedef struct {
+    const char *name; /* "pos.x", "accel[1]" */
+    ScalarType type;
+    uint32_t offset; /* from the start of the top record; maybe unaligned */
+    uint32_t size;   /* a char leaf's count; 0 for a string, which has no binary form */
+    bool big_endian;
+    bool has_nat;  /* a timestamp of an NPY file, which is missing where it is NOT_A_TIME */
+    TimeUnit unit; /* makes an i64 a timestamp */
+} Leaf;
+
+/* Everything it points to lives in an arena. */
+typedef struct {
+    const char *name; /* may be NULL */
+    Leaf *leaves;     /* in the order declared */
+    size_t leaf_count;
+    uint32_t stride; /* bytes from one record to the next */
+    uint32_t align;
+    uint64_t header_bytes;
+    Format format;
+    const struct Field *tree; /* that the leaves were flattened from; NULL if they were put together one by one */
+} Layout;
+
+/* Whether their bytes mean the same, wherever they lie and whatever they are called. */
+static inline bool leaf_is_like(const Leaf *a, const Leaf *b)
+{
+    return a->type == b->type && a->size == b->size && a->unit == b->unit && a->big_endian == b->big_endian;
+}
+
+/* Whether their records have the same size and the same leaves. */
+bool layout_equals(const Layout *a, const Layout *b);
+
+/* Gives the leaves, whose sizes are set, the offsets of a flat C struct; sets `stride` and `align`.
+ * False if the record would pass MAX_RECORD_BYTES. */
+bool layout_arrange_as_c(Layout *layout);
+
+/* cJSON holds numbers as doubles, and from 2^53 on, two integers can read as one. */
+#define MAX_HEADER_BYTES ((UINT64_C(1) << 53) - 1)

@@ -1,0 +1,23 @@
+/* schema/syntax/schema.h: layouts read from, and written as, the forms that users see. Bad schemas are ERROR_USAGE. */
+#pragma once
+
+#include "base/arena.h"
+#include "schema/layout.h"
+
+#include <stdio.h>
+
+/* -s: `name` is a file or, where there is no such file, one of the layouts built in from schemas/. */
+MUST_CHECK bool schema_load(Arena *arena, const char *name, Layout *layout, Error *err);
+
+/* -t: "a:u32,b:f32[3],t:timestamp(ms),`odd,name`:char[8]". */
+MUST_CHECK bool schema_from_types(Arena *arena, const char *types, bool packed, Layout *layout, Error *err);
+
+/* A table of offsets, sizes and padding. The caller checks `out` for write errors. */
+void schema_print_table(Arena *arena, const Layout *layout, FILE *out);
+
+/* A schema, one field a leaf, from which `schema_load` gets the same layout. */
+MUST_CHECK bool schema_print_json(const Layout *layout, FILE *out, Error *err);
+
+/* A struct, and a Python expression for a dtype, with the same layout. A string is an error. */
+MUST_CHECK bool schema_print_c(Arena *arena, const Layout *layout, FILE *out, Error *err);
+MUST_CHECK bool schema_print_numpy(Arena *arena, const Layout *layout, FILE *out, Error *err);

@@ -1,0 +1,160 @@
+/* A layout as a C struct, with attributes and members for padding only where the compiler needs telling. */
+#include "base/choice.h"
+#include "base/name_set.h"
+#include "schema/c_rules.h"
+#include "schema/field_tree.h"
+#include "schema/syntax/python_string.h"
+#include "schema/syntax/schema.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <sys/param.h>
+
+/* Keywords, and the macros of compilers and of the usual headers. */
+static bool is_reserved(const char *name)
+{
+    static const char words[] =
+        "alignas|alignof|asm|auto|bool|break|case|char|const|constexpr|continue|default|do|double|else|enum|extern|"
+        "false|float|for|goto|if|inline|int|long|nullptr|register|restrict|return|short|signed|sizeof|static|"
+        "static_assert|struct|switch|thread_local|true|typedef|typeof|typeof_unqual|union|unsigned|void|volatile|while|"
+        "i386|linux|unix|errno|EOF|NULL";
+    const char *suffix = strrchr(name, '_');
+    return choice_find(words, name) >= 0 || (suffix && choice_find("_MIN|_MAX|_WIDTH", suffix) >= 0);
+}
+
+/* Names that start with an underscore may be the compiler's own. */
+static const char *identifier_for(Arena *arena, const char *name)
+{
+    char *clean = arena_printf(arena, "%s%s", isalpha((unsigned char)*name) ? "" : "f", name);
+    for (char *byte = clean; *byte; byte++)
+        *byte = isalnum((unsigned char)*byte) ? *byte : '_';
+    return is_reserved(clean) ? arena_printf(arena, "%s_", clean) : clean;
+}
+
+static int text_order(const void *a, const void *b)
+{
+    return strcmp(a, b);
+}
+
+/* `name` if it is free, or else that with `number` added. */
+static const char *claim(NameSet *names, const char *name, uint64_t number)
+{
+    while (name_set_has(names, name))
+        name = arena_printf(names->arena, "%s_%" PRIu64, name, number);
+    name_set_add(names, name);
+    return name;
+}
+
+/* Names that C takes as they are get the first choice. */
+static const char **name_members(NameSet *names, const Field **members, size_t count)
+{
+    const char **chosen = ARENA_NEW(names->arena, const char *, count);
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(identifier_for(names->arena, members[i]->name), members[i]->name) == 0)
+            chosen[i] = claim(names, members[i]->name, i + 1);
+    for (size_t i = 0; i < count; i++)
+        if (!chosen[i])
+            chosen[i] = claim(names, identifier_for(names->arena, members[i]->name), i + 1);
+    return chosen;
+}
+
+typedef struct {
+    bool is_packed, is_aligned; /* the attributes that it needs */
+    uint32_t align;
+} Placing;
+
+static Placing placing_of(const Field *field)
+{
+    if (!field->fields)
+        return (Placing){.align = field->element.align};
+    Placing placing = {.is_packed = field->packed, .align = 1};
+    for (const Field *member = field->fields; member < field->fields + field->field_count; member++) {
+        uint32_t align = placing_of(member).align;
+        placing.is_packed |= member->offset % align || field->element.size % align;
+        placing.align = MAX(placing.align, align);
+    }
+    placing.align = placing.is_packed ? 1 : placing.align;
+    /* An inner record is placed by padding instead, since GCC warns of an aligned struct within a packed one. */
+    placing.is_aligned =
+        !field->parent && field->element.align > placing.align && field->element.size % field->element.align == 0;
+    placing.align = placing.is_aligned ? field->element.align : placing.align;
+    return placing;
+}
+
+static void print_padding(NameSet *names, uint64_t from, uint64_t to, uint32_t align, int indent, FILE *out)
+{
+    if (c_align_up(from, align) != to)
+        fprintf(out, "%*suint8_t %s[%" PRIu64 "];\n", indent, "",
+                claim(names, arena_printf(names->arena, "padding_%" PRIu64, from), from), to - from);
+}
+
+/* What C cannot say. The name is quoted, so it can neither end the comment nor continue it. */
+static void print_remarks(const Field *field, const char *identifier, FILE *out)
+{
+    const char *separator = " // ";
+    bool is_half = field->type == TYPE_F16 || field->type == TYPE_BF16;
+    if (strcmp(identifier, field->name) != 0) {
+        fputs(separator, out);
+        python_string_print(field->name, out);
+        separator = ", ";
+    }
+    if (field->unit || is_half) {
+        fprintf(out, "%s%s%s", separator, is_half ? type_name(field->type) : unit_name(field->unit),
+                is_half ? " bits" : " since 1970");
+        separator = ", ";
+    }
+    if (field->big_endian && !field->fields && field->element.align > 1)
+        fprintf(out, "%sbig-endian", separator);
+    fputc('\n', out);
+}
+
+static void print_struct(Arena *arena, const Field *record, const char *tag, int indent, FILE *out)
+{
+    static const char *const c_types[] = {
+        [TYPE_BOOL] = "_Bool",   [TYPE_U8] = "uint8_t",   [TYPE_U16] = "uint16_t",  [TYPE_U32] = "uint32_t",
+        [TYPE_U64] = "uint64_t", [TYPE_I8] = "int8_t",    [TYPE_I16] = "int16_t",   [TYPE_I32] = "int32_t",
+        [TYPE_I64] = "int64_t",  [TYPE_F16] = "uint16_t", [TYPE_BF16] = "uint16_t", [TYPE_F32] = "float",
+        [TYPE_F64] = "double",   [TYPE_CHAR] = "char"};
+    Placing placing = placing_of(record);
+    NameSet names = {.arena = arena, .order = text_order};
+    const Field **members = field_members_in_place(arena, record);
+    const char **identifiers = name_members(&names, members, record->field_count);
+    fputs(placing.is_packed ? "struct __attribute__((packed)) " : "struct ", out);
+    if (placing.is_aligned)
+        fprintf(out, "__attribute__((aligned(%" PRIu32 "))) ", placing.align);
+    fprintf(out, "%s%s{\n", tag, *tag ? " " : "");
+    uint64_t end = 0;
+    for (size_t i = 0; i < record->field_count; i++) {
+        const Field *field = members[i];
+        print_padding(&names, end, field->offset, placing.is_packed ? 1 : placing_of(field).align, indent + 4, out);
+        fprintf(out, "%*s%s", indent + 4, "", field->fields ? "" : c_types[field->type]);
+        if (field->fields)
+            print_struct(arena, field, "", indent + 4, out);
+        fprintf(out, " %s", identifiers[i]);
+        if (field_is_array(field))
+            fprintf(out, "[%" PRIu32 "]", field->count);
+        if (field->type == TYPE_CHAR)
+            fprintf(out, "[%" PRIu32 "]", field->element.size);
+        fputc(';', out);
+        print_remarks(field, identifiers[i], out);
+        end = field_end(field);
+    }
+    print_padding(&names, end, record->element.size, placing.align, indent + 4, out);
+    fprintf(out, "%*s}", indent, "");
+    name_set_free(&names);
+}
+
+bool schema_print_c(Arena *arena, const Layout *layout, FILE *out, Error *err)
+{
+    const Field *top = field_tree_of(arena, layout, err);
+    if (!top)
+        return false;
+    const char *tag = layout->name ? identifier_for(arena, layout->name) : "record";
+    fputs("#include <stdint.h>\n\n", out);
+    if (layout->header_bytes)
+        fprintf(out, "// Records start at byte %" PRIu64 " of a file.\n", layout->header_bytes);
+    print_struct(arena, top, tag, 0, out);
+    fprintf(out, ";\n\n_Static_assert(sizeof(struct %s) == %" PRIu32 ", \"the size of a record\");\n", tag,
+            layout->stride);
+    return true;
+}

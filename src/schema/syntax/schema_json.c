@@ -1,0 +1,289 @@
+#include "schema/syntax/schema_json.h"
+
+#include "schema/field_tree.h"
+#include "schema/syntax/json_text.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* What a JSON object describes. */
+typedef enum { ROLE_TOP = 1, ROLE_RECORD = 2, ROLE_VALUE = 4 } Role;
+
+enum { ANY_FIELD = ROLE_RECORD | ROLE_VALUE, ANY_RECORD = ROLE_TOP | ROLE_RECORD, ANYWHERE = ROLE_TOP | ANY_FIELD };
+
+typedef struct {
+    Arena *scratch;
+    Layout *layout;
+    Culprit culprit;
+    Error *err;
+} Parser;
+
+/* A key's reader gets a value of the right JSON type, and leaves the place out of its message. */
+typedef struct {
+    const char *name;
+    int roles;
+    int json_types;
+    bool (*read)(Parser *parser, const cJSON *value, Field *field);
+} Key;
+
+#define refuse(parser, ...) fail((parser)->err, ERROR_USAGE, __VA_ARGS__)
+
+static const char *const format_names[] = {
+    [FORMAT_CSV] = "csv", [FORMAT_TSV] = "tsv", [FORMAT_BINARY] = "bin", [FORMAT_NPY] = "npy"};
+
+const char *schema_format_name(Format format)
+{
+    return format_names[format];
+}
+
+static bool check_json_type(Parser *parser, const cJSON *value, int json_types)
+{
+    /* In the order of cJSON's type bits. */
+    static const char *const kinds[] = {"false", "true", "null", "a number", "a string", "an array", "an object"};
+    if (value->type & json_types)
+        return true;
+    const char *expected = json_types & cJSON_True ? "true or false" : kinds[__builtin_ctz(json_types)];
+    return refuse(parser, "expected %s, not %s", expected, kinds[__builtin_ctz(value->type)]);
+}
+
+static bool check_integer(Parser *parser, const cJSON *value, uint64_t least, uint64_t most)
+{
+    double number = value->valuedouble;
+    if (number >= (double)least && number <= (double)most && number == (double)(uint64_t)number)
+        return true;
+    return refuse(parser, "%.16g is not a whole number from %" PRIu64 " to %" PRIu64, number, least, most);
+}
+
+static bool read_bounded(Parser *parser, const cJSON *value, uint32_t least, uint32_t *out)
+{
+    if (!check_integer(parser, value, least, MAX_RECORD_BYTES))
+        return false;
+    *out = (uint32_t)value->valuedouble;
+    return true;
+}
+
+static bool read_name(Parser *parser, const cJSON *value, Field *field)
+{
+    field->name = value->valuestring;
+    return *field->name || refuse(parser, "a name cannot be empty");
+}
+
+static bool read_type(Parser *parser, const cJSON *value, Field *field)
+{
+    return field_set_type(field, value->valuestring, strlen(value->valuestring), parser->err);
+}
+
+static bool read_count(Parser *parser, const cJSON *value, Field *field)
+{
+    return read_bounded(parser, value, 1, &field->count);
+}
+
+static bool read_offset(Parser *parser, const cJSON *value, Field *field)
+{
+    field->has_offset = true;
+    return read_bounded(parser, value, 0, &field->offset);
+}
+
+static bool read_endian(Parser *parser, const cJSON *value, Field *field)
+{
+    field->big_endian = strcmp(value->valuestring, "big") == 0;
+    if (!field->big_endian && strcmp(value->valuestring, "little") != 0)
+        return refuse(parser, "%s is neither \"big\" nor \"little\"", quoted(value->valuestring).text);
+    return true;
+}
+
+static bool read_packed(Parser *parser, const cJSON *value, Field *record)
+{
+    (void)parser;
+    record->packed = cJSON_IsTrue(value);
+    return true;
+}
+
+static bool read_align(Parser *parser, const cJSON *value, Field *record)
+{
+    if (!read_bounded(parser, value, 1, &record->align))
+        return false;
+    if (record->align & (record->align - 1))
+        return refuse(parser, "%" PRIu32 " is not a power of two", record->align);
+    return true;
+}
+
+static bool read_size(Parser *parser, const cJSON *value, Field *record)
+{
+    return read_bounded(parser, value, 1, &record->size);
+}
+
+static bool read_header_bytes(Parser *parser, const cJSON *value, Field *top)
+{
+    (void)top;
+    if (!check_integer(parser, value, 0, MAX_HEADER_BYTES))
+        return false;
+    parser->layout->header_bytes = (uint64_t)value->valuedouble;
+    return true;
+}
+
+static bool read_format(Parser *parser, const cJSON *value, Field *top)
+{
+    (void)top;
+    for (size_t format = FORMAT_UNSET + 1; format < COUNT_OF(format_names); format++) {
+        if (strcmp(value->valuestring, format_names[format]) == 0) {
+            parser->layout->format = format;
+            return true;
+        }
+    }
+    return refuse(parser, "%s is not a format; the formats are csv, tsv, bin, npy", quoted(value->valuestring).text);
+}
+
+static bool read_unit(Parser *parser, const cJSON *value, Field *field)
+{
+    return field_set_unit(field, value->valuestring, strlen(value->valuestring), parser->err);
+}
+
+/* Only makes room: the fields are read last, as they inherit from keys that may follow this one. */
+static bool read_fields(Parser *parser, const cJSON *value, Field *record)
+{
+    int depth = 1;
+    for (const Field *outer = record->parent; outer; outer = outer->parent)
+        depth++;
+    if (depth > MAX_DEPTH)
+        return refuse(parser, "records are nested past the limit of %d levels", MAX_DEPTH);
+    record->field_count = cJSON_GetArraySize(value);
+    if (record->field_count == 0)
+        return refuse(parser, "a record needs at least one field");
+    if (record->field_count > MAX_LEAVES)
+        return refuse(parser, "%zu fields pass the limit of %d leaves", record->field_count, MAX_LEAVES);
+    record->fields = ARENA_NEW(parser->scratch, Field, record->field_count);
+    return true;
+}
+
+static const Key keys[] = {
+    {"$schema", ROLE_TOP, cJSON_String, NULL},
+    {"name", ANYWHERE, cJSON_String, read_name},
+    {"description", ANYWHERE, cJSON_String, NULL},
+    {"type", ROLE_VALUE, cJSON_String, read_type},
+    {"unit", ROLE_VALUE, cJSON_String, read_unit},
+    {"fields", ANY_RECORD, cJSON_Array, read_fields},
+    {"count", ANY_FIELD, cJSON_Number, read_count},
+    {"offset", ANY_FIELD, cJSON_Number, read_offset},
+    {"endian", ANYWHERE, cJSON_String, read_endian},
+    {"packed", ANY_RECORD, cJSON_True | cJSON_False, read_packed},
+    {"align", ANY_RECORD, cJSON_Number, read_align},
+    {"size", ANY_RECORD, cJSON_Number, read_size},
+    {"header_bytes", ROLE_TOP, cJSON_Number, read_header_bytes},
+    {"format", ROLE_TOP, cJSON_String, read_format},
+};
+
+static const Key *find_key(const char *name)
+{
+    for (const Key *key = keys; key < keys + COUNT_OF(keys); key++)
+        if (strcmp(key->name, name) == 0)
+            return key;
+    return NULL;
+}
+
+/* Ends a message about a key with the keys that would do. */
+static bool suggest_keys(Parser *parser, Role role)
+{
+    const char *subject = role == ROLE_TOP ? "the top record" : role == ROLE_RECORD ? "a nested record" : "a value";
+    error_append(parser->err, "; %s takes", subject);
+    const char *separator = " ";
+    for (const Key *key = keys; key < keys + COUNT_OF(keys); key++) {
+        if (key->roles & role) {
+            error_append(parser->err, "%s%s", separator, key->name);
+            separator = ", ";
+        }
+    }
+    return false;
+}
+
+static bool read_keys(Parser *parser, const cJSON *object, Role role, Field *field)
+{
+    bool seen[COUNT_OF(keys)] = {0};
+    for (const cJSON *value = object->child; value; value = value->next) {
+        const Key *key = find_key(value->string);
+        parser->culprit = (Culprit){field, key ? key->name : NULL};
+        if (!key || !(key->roles & role)) {
+            error_set(parser->err, ERROR_USAGE, key ? "the key %s does not belong here" : "unknown key %s",
+                      quoted(value->string).text);
+            return suggest_keys(parser, role);
+        }
+        if (seen[key - keys])
+            return refuse(parser, "the key is repeated");
+        seen[key - keys] = true;
+        if (!check_json_type(parser, value, key->json_types) || (key->read && !key->read(parser, value, field)))
+            return false;
+    }
+    return true;
+}
+
+static bool check_value(Parser *parser, const Field *field, bool has_type)
+{
+    if (!has_type)
+        return refuse(parser, "%s needs \"type\", or \"fields\" if it is a record", quoted(field->name).text);
+    parser->culprit.key = field->unit ? "unit" : NULL;
+    return field_check_unit(field, "\"unit\": \"ms\"", parser->err);
+}
+
+static bool read_object(Parser *parser, const cJSON *object, Field *field)
+{
+    parser->culprit = (Culprit){field, NULL};
+    if (!check_json_type(parser, object, cJSON_Object))
+        return false;
+    const cJSON *fields = cJSON_GetObjectItemCaseSensitive(object, "fields");
+    const cJSON *type = cJSON_GetObjectItemCaseSensitive(object, "type");
+    Role role = !field->parent ? ROLE_TOP : fields ? ROLE_RECORD : ROLE_VALUE;
+    if (role == ROLE_RECORD && type)
+        return refuse(parser, "a field has \"type\" or \"fields\", not both");
+    if (!read_keys(parser, object, role, field))
+        return false;
+
+    parser->culprit.key = NULL;
+    if (role != ROLE_TOP && !field->name)
+        return refuse(parser, "the key \"name\" is missing");
+    if (role == ROLE_VALUE)
+        return check_value(parser, field, type != NULL);
+    if (!field->fields)
+        return refuse(parser, "the key \"fields\" is missing");
+
+    const cJSON *item = fields->child;
+    for (size_t i = 0; i < field->field_count; i++, item = item->next) {
+        field->fields[i] = (Field){.parent = field, .big_endian = field->big_endian};
+        if (!read_object(parser, item, &field->fields[i]))
+            return false;
+    }
+    return true;
+}
+
+/* Puts "fields[2].fields[0].type: " before the message, from right to left. */
+static void prepend_place(Culprit culprit, Error *err)
+{
+    const char *separator = ": ";
+    if (culprit.key) {
+        error_prepend(err, "%s%s", culprit.key, separator);
+        separator = ".";
+    }
+    for (const Field *field = culprit.field; field->parent; field = field->parent) {
+        error_prepend(err, "fields[%td]%s", field - field->parent->fields, separator);
+        separator = ".";
+    }
+}
+
+bool schema_from_json(Arena *arena, const char *text, size_t length, Layout *layout, Error *err)
+{
+    cJSON *root;
+    if (!json_text_parse(text, length, &root, err))
+        return false;
+    *layout = (Layout){0};
+    Arena scratch = {.exhausted = arena->exhausted};
+    Parser parser = {.scratch = &scratch, .layout = layout, .err = err};
+    Field top = {0};
+    bool ok = read_object(&parser, root, &top) && //
+              field_tree_flatten(arena, &scratch, &top, layout, &parser.culprit, err);
+    if (!ok)
+        prepend_place(parser.culprit, err);
+    else if (top.name)
+        layout->name = arena_copy(arena, top.name, strlen(top.name));
+    arena_free(&scratch);
+    cJSON_Delete(root);
+    return ok;
+}

@@ -1,0 +1,130 @@
+/* A layout as a flat schema. Each key is written only where the reader would otherwise come to something else.
+ * cJSON escapes the strings, but its printer would lose digits of the numbers. */
+#include "schema/c_rules.h"
+#include "schema/field_tree.h"
+#include "schema/syntax/schema.h"
+#include "schema/syntax/schema_json.h"
+
+#include <cjson/cJSON.h>
+#include <inttypes.h>
+
+/* The keys of the top record; 0 or false for one that is left out. */
+typedef struct {
+    bool packed, big_endian;
+    uint32_t align, size;
+} RecordKeys;
+
+static RecordKeys choose_record_keys(const Layout *layout)
+{
+    uint32_t natural_align = 1, end = 0;
+    bool any_big = false, any_little = false;
+    for (const Leaf *leaf = layout->leaves; leaf < layout->leaves + layout->leaf_count; leaf++) {
+        uint32_t align = c_alignment(leaf->type);
+        if (align > natural_align)
+            natural_align = align;
+        if (leaf->offset + leaf->size > end)
+            end = leaf->offset + leaf->size;
+        any_big |= leaf->big_endian;
+        any_little |= !leaf->big_endian && align > 1; /* bytes and text have no order */
+    }
+    RecordKeys keys = {.packed = layout->align < natural_align, .big_endian = any_big && !any_little};
+    uint32_t implied_align = keys.packed ? 1 : natural_align;
+    if (layout->align > implied_align)
+        keys.align = layout->align;
+    if (layout->stride != c_align_up(end, keys.align ? keys.align : implied_align))
+        keys.size = layout->stride;
+    return keys;
+}
+
+static bool check_expressible(const Layout *layout, Error *err)
+{
+    if (layout->leaf_count > MAX_LEAVES)
+        return fail(err, ERROR_USAGE, "a schema cannot have more than %d columns", MAX_LEAVES);
+    size_t name_bytes = 0;
+    for (size_t i = 0; i < layout->leaf_count; i++) {
+        const Leaf *leaf = &layout->leaves[i];
+        if ((name_bytes += strlen(leaf->name)) > MAX_NAME_BYTES)
+            return fail(err, ERROR_USAGE, "a schema cannot have more than %d MiB of names", MAX_NAME_BYTES >> 20);
+        if (!*leaf->name)
+            return fail(err, ERROR_USAGE, "column %zu has no name, which a schema needs", i + 1);
+        if (leaf->type == TYPE_NUMBER)
+            return fail(err, ERROR_USAGE, "column %s has no type, which a schema needs; give it one with -t",
+                        quoted(leaf->name).text);
+    }
+    return true;
+}
+
+static bool print_name(const char *name, FILE *out, Error *err)
+{
+    cJSON *string = cJSON_CreateStringReference(name);
+    char *escaped = cJSON_PrintUnformatted(string);
+    cJSON_Delete(string);
+    if (!escaped)
+        return fail_no_memory(err);
+    fprintf(out, "\"name\": %s,", escaped);
+    cJSON_free(escaped);
+    return true;
+}
+
+static bool print_record_keys(const Layout *layout, RecordKeys keys, FILE *out, Error *err)
+{
+    if (layout->name) {
+        fputs("  ", out);
+        if (!print_name(layout->name, out, err))
+            return false;
+        fputc('\n', out);
+    }
+    if (layout->format != FORMAT_UNSET)
+        fprintf(out, "  \"format\": \"%s\",\n", schema_format_name(layout->format));
+    if (layout->header_bytes)
+        fprintf(out, "  \"header_bytes\": %" PRIu64 ",\n", layout->header_bytes);
+    if (keys.big_endian)
+        fputs("  \"endian\": \"big\",\n", out);
+    if (keys.packed)
+        fputs("  \"packed\": true,\n", out);
+    if (keys.align)
+        fprintf(out, "  \"align\": %" PRIu32 ",\n", keys.align);
+    if (keys.size)
+        fprintf(out, "  \"size\": %" PRIu32 ",\n", keys.size);
+    return true;
+}
+
+static bool print_field(const Leaf *leaf, uint32_t previous_end, RecordKeys keys, FILE *out, Error *err)
+{
+    fputs("    { ", out);
+    if (!print_name(leaf->name, out, err))
+        return false;
+    if (leaf->unit)
+        fprintf(out, " \"type\": \"timestamp\", \"unit\": \"%s\"", unit_name(leaf->unit));
+    else
+        fprintf(out, " \"type\": \"%s\"", type_name(leaf->type));
+    if (leaf->type == TYPE_CHAR && leaf->size != 1)
+        fprintf(out, ", \"count\": %" PRIu32, leaf->size);
+    if (leaf->offset != c_align_up(previous_end, keys.packed ? 1 : c_alignment(leaf->type)))
+        fprintf(out, ", \"offset\": %" PRIu32, leaf->offset);
+    if (leaf->big_endian && !keys.big_endian)
+        fputs(", \"endian\": \"big\"", out);
+    fputs(" }", out);
+    return true;
+}
+
+bool schema_print_json(const Layout *layout, FILE *out, Error *err)
+{
+    if (!check_expressible(layout, err))
+        return false;
+    RecordKeys keys = choose_record_keys(layout);
+    fputs("{\n", out);
+    if (!print_record_keys(layout, keys, out, err))
+        return false;
+    fputs("  \"fields\": [\n", out);
+    uint32_t previous_end = 0;
+    for (size_t i = 0; i < layout->leaf_count; i++) {
+        const Leaf *leaf = &layout->leaves[i];
+        if (!print_field(leaf, previous_end, keys, out, err))
+            return false;
+        fputs(i + 1 < layout->leaf_count ? ",\n" : "\n", out);
+        previous_end = leaf->offset + leaf->size;
+    }
+    fputs("  ]\n}\n", out);
+    return true;
+}
