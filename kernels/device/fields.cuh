@@ -171,7 +171,7 @@ template <class Rows> INLINE int owners(const Rows &rows)
     return left < WARP ? (int)left : WARP;
 }
 
-// An owner's row in the window, and its row in the outputs.
+// An owner's row in the slice, and its row in the outputs.
 template <class Rows> INLINE I64 row_of(const Rows &rows, int owner)
 {
     return rows.first - lane() + owner;

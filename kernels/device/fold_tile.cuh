@@ -6,8 +6,8 @@
 //     lift(operand), join(a, b)
 //     taken(launch, carry)   from that carry, and give(launch, carry, state) to it
 //
-// The window's own rows lie amid its halo. So the row before the first counts as a restart whose state is the carry,
-// and the row after the last as a restart too: what it ends is the carry for the next window, or the input's last run.
+// The slice's own rows lie amid its halo. So the row before the first counts as a restart whose state is the carry,
+// and the row after the last as a restart too: what it ends is the carry for the next slice, or the input's last run.
 // Where the Shape RESUMES, a row between two groups does both, and its Operand's `resume` says for which.
 #pragma once
 
@@ -44,7 +44,7 @@ template <class Shape, int ROWS> struct Operands {
     Values<BOOL, ROWS> restarts;
 };
 
-// The state of the window's row `row` alone.
+// The state of the slice's row `row` alone.
 template <class Rows, class Operand> INLINE auto lifted(const Rows &rows, I64 row, const Operand &operand)
 {
     typedef typename Rows::Form Shape;
@@ -54,11 +54,11 @@ template <class Rows, class Operand> INLINE auto lifted(const Rows &rows, I64 ro
     return Rows::AT_EDGE && row == rows.launch.first - 1 ? Shape::taken(rows.launch, 0) : Shape::lift(operand);
 }
 
-// A thread's rows, with the window's edges made into restarts.
+// A thread's rows, with the slice's edges made into restarts.
 template <class Shape> struct Stretch {
     typename Shape::State total = {}; // from the last restart on
     U32 restarts = 0;                 // a bit for each row
-    U32 ends = 0;                     // those restarts that end a run of the window's
+    U32 ends = 0;                     // those restarts that end a run of the slice's
 
     template <class Rows> INLINE Stretch(const Rows &rows, const Operands<Shape, Shape::ROWS> &operands)
     {

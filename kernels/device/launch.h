@@ -20,7 +20,7 @@ enum {
     REGION_RESULTS,   /* the outputs one after another, each of `pitch` rows */
     REGION_RUNS,      /* U32 for each record: boundaries so far within its block of RUN_BLOCK */
     REGION_RUN_BASES, /* U32 for each of those blocks: boundaries before it */
-    REGION_TAKEN,     /* the carry: the folds' states before the window's rows */
+    REGION_TAKEN,     /* the carry: the folds' states before the slice's rows */
     REGION_GIVEN,     /* and after them */
     REGION_TAKEN_TEXT,
     REGION_BOARD,  /* see prefix.cuh */
@@ -71,6 +71,6 @@ typedef struct {
     U64 runs;      /* that ended */
 } Status;
 
-/* Moment 2n + 1 is the window's row n, and 2n the end of the run before it. */
+/* Moment 2n + 1 is the slice's row n, and 2n the end of the run before it. */
 enum { FAULT_MOMENT_SHIFT = 32, FAULT_CHECK_SHIFT = 18, VIOLATION_REGION_SHIFT = 56 };
 enum { MAX_CHECKS = 1 << (FAULT_MOMENT_SHIFT - FAULT_CHECK_SHIFT) };

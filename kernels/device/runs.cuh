@@ -1,4 +1,4 @@
-// kernels/device/runs.cuh: numbers the runs of a window, given a flag on each record that starts one. Two records are
+// kernels/device/runs.cuh: numbers the runs of a slice, given a flag on each record that starts one. Two records are
 // in the same run if their numbers are equal, however far apart they are. With blocks of 4:
 //
 //     flags   1 0 1 0 | 0 1 1 0 | 0 0

@@ -16,7 +16,7 @@
 //
 //     margin | 0 0 0 1 1 1 | 0 0 0 1 1 1 | margin
 //
-// Only tiles near the ends of the window, where EDGE is true, pay for guards. There, records that do not exist read as
+// Only tiles near the ends of the slice, where EDGE is true, pay for guards. There, records that do not exist read as
 // zeros, and every thread still runs to the end, because shuffles need whole warps.
 #pragma once
 
@@ -61,7 +61,7 @@ template <class Shape, bool EDGE, bool SINGLE = false> struct Rows {
     const Launch &launch;
     Memory tile;
     int place;                  // of the first record's bytes in `tile`
-    I64 first;                  // its row in the window
+    I64 first;                  // its row in the slice
     U32 words[(BYTES + 3) / 4]; // the records; the compiler drops the loads of those that no field uses
 
     INLINE void hold()
@@ -89,7 +89,7 @@ template <class Shape, bool EDGE, bool SINGLE = false> struct Rows {
         return one;
     }
 
-    // Whether the window has record `row`, which is within the program's reach of this tile.
+    // Whether the slice has record `row`, which is within the program's reach of this tile.
     INLINE bool has(I64 row) const
     {
         return !EDGE || (row >= 0 && row < launch.total);
@@ -166,7 +166,7 @@ template <class Shape> INLINE void run_tile(const Launch &launch)
 {
     constexpr int ROWS = Shape::THREADS * Shape::ROWS * Shape::STEPS;
     const I64 first = (I64)blockIdx.x * ROWS;
-    // A margin is at most 16 records, so it lies within the window if those do.
+    // A margin is at most 16 records, so it lies within the slice if those do.
     constexpr int SPARE = Shape::MARGIN ? 16 : 0;
     bool is_inside = first >= launch.reach_before + SPARE && first + ROWS + launch.reach_after + SPARE <= launch.total;
     if constexpr (Shape::FOLDS)

@@ -7,7 +7,7 @@
 typedef struct {
     size_t file;
     uint64_t position; /* its line in a text file, from 1; its place in a binary one, from 0 */
-} Place;
+} SourcePosition;
 
 /* Text that was cut without being read, and so may start and end within a row. */
 typedef struct {
@@ -18,7 +18,7 @@ typedef struct {
 
 typedef struct {
     /* Set when the batch is cut, or by the time it is joined. It holds whole rows of one file. */
-    Place start;
+    SourcePosition start;
     bool last;
     Buffer text; /* the rows as read, if they are text; decoding appends whatever else the records point to */
     struct {
@@ -42,10 +42,10 @@ typedef struct {
     uint64_t host_parsed_bytes; /* over all the batches that this has held */
 } Batch;
 
-static inline Place batch_place(const Batch *batch, size_t row)
+static inline SourcePosition batch_position(const Batch *batch, size_t row)
 {
     uint64_t distance = batch->lines.size ? ((const uint32_t *)batch->lines.data)[row] : row;
-    return (Place){batch->start.file, batch->start.position + distance};
+    return (SourcePosition){batch->start.file, batch->start.position + distance};
 }
 
 static inline void batch_free(Batch *batch)

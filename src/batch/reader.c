@@ -4,39 +4,39 @@
 
 #include <inttypes.h>
 
-size_t reader_strand_of(const Reader *reader, size_t *field)
+size_t reader_input_of(const Reader *reader, size_t *field)
 {
-    size_t strand = 0;
-    for (; strand < reader->strand_count && *field >= reader->strands[strand]->fields.leaf_count; strand++)
-        *field -= reader->strands[strand]->fields.leaf_count;
-    return strand;
+    size_t input = 0;
+    for (; input < reader->zip_input_count && *field >= reader->zip_inputs[input]->fields.leaf_count; input++)
+        *field -= reader->zip_inputs[input]->fields.leaf_count;
+    return input;
 }
 
 void reader_cancel(Reader *reader)
 {
-    for (size_t strand = 0; strand < reader_strand_count(reader); strand++)
-        source_cancel(&reader_strand(reader, strand)->source);
+    for (size_t input = 0; input < reader_input_count(reader); input++)
+        source_cancel(&reader_input(reader, input)->source);
 }
 
 bool reader_has_more(Reader *reader)
 {
     bool has_more = true;
-    for (size_t strand = 0; strand < reader_strand_count(reader); strand++)
-        has_more &= source_has_more(&reader_strand(reader, strand)->source);
+    for (size_t input = 0; input < reader_input_count(reader); input++)
+        has_more &= source_has_more(&reader_input(reader, input)->source);
     return has_more;
 }
 
 uint64_t reader_bytes(Reader *reader)
 {
     uint64_t bytes = 0;
-    for (size_t strand = 0; strand < reader_strand_count(reader); strand++)
-        bytes += reader_strand(reader, strand)->source.bytes;
+    for (size_t input = 0; input < reader_input_count(reader); input++)
+        bytes += reader_input(reader, input)->source.bytes;
     return bytes;
 }
 
-void reader_locate(const Reader *reader, Place place, Error *err)
+void reader_locate(const Reader *reader, SourcePosition place, Error *err)
 {
-    if (reader->strand_count) {
+    if (reader->zip_input_count) {
         error_prepend(err, "zipped record %" PRIu64 ": ", place.position);
         return;
     }

@@ -63,8 +63,8 @@ struct Reader {
     size_t span_count;
     const char *note; /* a doubt about the input, or NULL */
 
-    Reader **strands; /* zipped input has no source, but a reader for each file; their fields make up its own */
-    size_t strand_count;
+    Reader **zip_inputs; /* zipped input has no source, but a reader for each file; their fields make up its own */
+    size_t zip_input_count;
 
     Slot (*slot)(Reader *self, size_t field, FieldUse use);
     /* Puts `value`, as typed on the command line, in every slot of `field` in `record`, with its text in `text`. */
@@ -83,18 +83,18 @@ struct Reader {
 };
 
 /* The readers that have the files: the strands of zipped input, or else just this one. */
-static inline size_t reader_strand_count(const Reader *reader)
+static inline size_t reader_input_count(const Reader *reader)
 {
-    return reader->strand_count ? reader->strand_count : 1;
+    return reader->zip_input_count ? reader->zip_input_count : 1;
 }
 
-static inline Reader *reader_strand(Reader *reader, size_t strand)
+static inline Reader *reader_input(Reader *reader, size_t input)
 {
-    return reader->strand_count ? reader->strands[strand] : reader;
+    return reader->zip_input_count ? reader->zip_inputs[input] : reader;
 }
 
 /* The strand that has `field`, which becomes its place among that strand's fields. */
-size_t reader_strand_of(const Reader *reader, size_t *field);
+size_t reader_input_of(const Reader *reader, size_t *field);
 
 /* As the functions of source.h, over all strands. */
 void reader_cancel(Reader *reader);
@@ -102,4 +102,4 @@ bool reader_has_more(Reader *reader);
 uint64_t reader_bytes(Reader *reader);
 
 /* Starts the message with "FILE:LINE: " or "FILE: record N (byte M): ". */
-void reader_locate(const Reader *reader, Place place, Error *err);
+void reader_locate(const Reader *reader, SourcePosition place, Error *err);

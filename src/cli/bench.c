@@ -18,7 +18,7 @@ typedef struct {
 static Figures figures_of(const Trial *trial, const Timings *timings)
 {
     const Program *program = trial->task.results.program;
-    size_t read = trial->window.total * program->stride, written = trial->rows_out * program_output_bytes(program);
+    size_t read = trial->slice.total * program->stride, written = trial->rows_out * program_output_bytes(program);
     return (Figures){read, written, (double)(read + written) / timings->kernels.median * 1e-9,
                      2 * (double)read / timings->copy.median * 1e-9,
                      fmax(timings->total.median - timings->kernels.median, 0)};
@@ -34,7 +34,7 @@ static void print_json(const char *name, const Trial *trial, const Timings *timi
     Figures figures = figures_of(trial, timings);
     printf("{\"primitive\":\"%s\",\"backend\":\"%s\",\"target\":\"%s\"", name, trial->backend->name,
            trial->backend->target);
-    printf(",\"rows\":%zu,\"rows_out\":%zu", trial->window.total, trial->rows_out);
+    printf(",\"rows\":%zu,\"rows_out\":%zu", trial->slice.total, trial->rows_out);
     printf(",\"bytes_read\":%zu,\"bytes_written\":%zu", figures.bytes_read, figures.bytes_written);
     print_json_spread("seconds", timings->kernels);
     printf(",\"gb_per_s\":%.6g,\"copy_gb_per_s\":%.6g", figures.gb_per_s, figures.copy_gb_per_s);
@@ -54,7 +54,7 @@ static void print_table_row(const char *name, const Trial *trial, const Timings 
 {
     Figures figures = figures_of(trial, timings);
     printf("%-9s  %-4s %-6s  %10zu  %9.3f  %8.1f  %9.1f  %4.0f%%", name, trial->backend->name, trial->backend->target,
-           trial->window.total, timings->kernels.median * 1e3, figures.gb_per_s, figures.copy_gb_per_s,
+           trial->slice.total, timings->kernels.median * 1e3, figures.gb_per_s, figures.copy_gb_per_s,
            100 * figures.gb_per_s / figures.copy_gb_per_s);
     printf("  %9.3f  %9.3f  %11.3f  %9.3f\n", timings->kernels.least * 1e3, timings->kernels.most * 1e3,
            figures.transfer_seconds * 1e3, timings->total.median * 1e3);
@@ -82,7 +82,7 @@ static bool measure(Arena *arena, const Options *options, const char *name, Tria
     return true;
 }
 
-static bool bench_one(Arena *arena, const Options *options, const Command *command, const Window *window, bool is_first,
+static bool bench_one(Arena *arena, const Options *options, const Command *command, const Slice *slice, bool is_first,
                       Error *err)
 {
     Request request = options->request;
@@ -91,7 +91,7 @@ static bool bench_one(Arena *arena, const Options *options, const Command *comma
     Plan plan;
     Trial trial = {0};
     bool ok = plan_open(arena, &request, &plan, err) && open_backend(arena, options, &plan, &trial.backend, err) &&
-              trial_start(&trial, plan.job.program, window, err) && trial_verify(arena, &trial, err);
+              trial_start(&trial, plan.job.program, slice, err) && trial_verify(arena, &trial, err);
     if (ok && is_first && !options->json)
         print_table_heading();
     ok = ok && measure(arena, options, command->name, &trial, err);
@@ -151,10 +151,10 @@ bool run_bench(Arena *arena, Options *options, Error *err)
     bool ok = buffer_reset(&records, rows * layout->stride, err);
     if (ok)
         bench_generate(layout, options->run_length ? options->run_length : DEFAULT_RUN_LENGTH, records.data, rows);
-    Window window = {.records = records.data, .total = rows, .count = rows, .ends_input = true};
+    Slice slice = {.records = records.data, .total = rows, .count = rows, .ends_input = true};
     for (const Command *command = commands; ok && command->primitive; command++)
         if (chosen ? command == chosen : command->primitive <= PRIMITIVE_COMPARE)
-            ok = bench_one(arena, options, command, &window, chosen || command == commands, err);
+            ok = bench_one(arena, options, command, &slice, chosen || command == commands, err);
     buffer_free(&records);
     return ok;
 }

@@ -27,7 +27,7 @@ static bool give_to_none(Relay *self, const uint8_t *states, Error *err)
 static bool run_once(Trial *trial, Error *err)
 {
     Outcome outcome;
-    if (!trial->task.runner->run(trial->task.runner, &trial->window, &trial->relay, trial->task.results.outputs,
+    if (!trial->task.runner->run(trial->task.runner, &trial->slice, &trial->relay, trial->task.results.outputs,
                                  &outcome, err))
         return false;
     trial->rows_out = outcome.rows;
@@ -35,19 +35,19 @@ static bool run_once(Trial *trial, Error *err)
                                    trial->task.results.program->messages[outcome.check].problem);
 }
 
-bool trial_start(Trial *trial, const Program *program, const Window *window, Error *err)
+bool trial_start(Trial *trial, const Program *program, const Slice *slice, Error *err)
 {
     const Allocator *memory = trial->backend->memory;
     trial->relay = (Relay){take_zeros, give_to_none};
     trial->zeros = ARENA_NEW(program->arena, uint8_t, program->carry_size);
-    trial->window = *window;
+    trial->slice = *slice;
     if (memory) {
         trial->records.allocator = memory;
-        if (!buffer_append(&trial->records, window->records, window->total * program->stride, err))
+        if (!buffer_append(&trial->records, slice->records, slice->total * program->stride, err))
             return false;
-        trial->window.records = trial->records.data;
+        trial->slice.records = trial->records.data;
     }
-    return task_open(&trial->task, trial->backend, err) && results_prepare(&trial->task.results, &trial->window, err) &&
+    return task_open(&trial->task, trial->backend, err) && results_prepare(&trial->task.results, &trial->slice, err) &&
            run_once(trial, err);
 }
 
@@ -71,7 +71,7 @@ bool trial_verify(Arena *arena, const Trial *trial, Error *err)
     Trial plain = {0};
     bool ok =
         cpu_backend_open(arena, program, "scalar", &plain.backend, err) &&
-        trial_start(&plain, program, &trial->window, err) &&
+        trial_start(&plain, program, &trial->slice, err) &&
         (plain.rows_out == trial->rows_out ||
          fail(err, ERROR_SYSTEM, "there are %zu rows, but %zu from the scalar loops", trial->rows_out, plain.rows_out));
     for (size_t i = 0; ok && i < program->output_count; i++) {
@@ -114,7 +114,7 @@ bool trial_time(Arena *arena, Trial *trial, size_t repeats, Timings *timings, Er
 {
     double *kernels = ARENA_NEW(arena, double, repeats), *copies = ARENA_NEW(arena, double, repeats);
     for (size_t i = 0; i <= repeats; i++) /* the first warms up, and the last takes its place */
-        if (!trial->task.runner->time(trial->task.runner, &trial->window, &trial->relay, trial->task.results.outputs,
+        if (!trial->task.runner->time(trial->task.runner, &trial->slice, &trial->relay, trial->task.results.outputs,
                                       &kernels[i % repeats], &copies[i % repeats], err))
             return false;
     timings->kernels = timings->total = spread_of(kernels, repeats);

@@ -1,16 +1,16 @@
-/* cli/bench_trial.h: one program on one back end and one window of records, run, checked and timed. */
+/* cli/bench_trial.h: one program on one back end and one slice of records, run, checked and timed. */
 #pragma once
 
 #include "engine/task.h"
 
 /* Starts zeroed. Close it even if a step fails. */
 typedef struct {
-    Relay relay; /* a single window starts from zeros, and hands on to none */
+    Relay relay; /* a single slice starts from zeros, and hands on to none */
     const uint8_t *zeros;
     Backend *backend; /* the caller opens it, and the trial closes it */
     Task task;
     Buffer records; /* a copy in the back end's own kind of memory, if it has one */
-    Window window;
+    Slice slice;
     size_t rows_out;
 } Trial;
 
@@ -25,8 +25,8 @@ typedef struct {
     Spread total; /* from records in the host's memory to results there */
 } Timings;
 
-/* Runs the program once. The window's records must outlast the trial. */
-MUST_CHECK bool trial_start(Trial *trial, const Program *program, const Window *window, Error *err);
+/* Runs the program once. The slice's records must outlast the trial. */
+MUST_CHECK bool trial_start(Trial *trial, const Program *program, const Slice *slice, Error *err);
 
 /* Fails unless the scalar loops give the same results. */
 MUST_CHECK bool trial_verify(Arena *arena, const Trial *trial, Error *err);

@@ -32,8 +32,8 @@ static char *put_bar(char *out, double share)
 static void draw(Progress *progress, double now, bool is_done)
 {
     double done = 0, seconds = now - progress->began;
-    for (size_t strand = 0; strand < reader_strand_count(progress->reader); strand++)
-        done += (double)source_progress(&reader_strand(progress->reader, strand)->source);
+    for (size_t input = 0; input < reader_input_count(progress->reader); input++)
+        done += (double)source_progress(&reader_input(progress->reader, input)->source);
     double share = is_done ? 1 : MIN(done / (double)MAX(progress->total, 1), 1);
     char line[LINE_BYTES], *end = progress->total ? put_bar(line, share) : line;
     end = stpcpy(put_size(end, done), "  ");
@@ -71,8 +71,8 @@ static void notice(Watcher *self)
 static uint64_t bytes_to_read(Reader *reader)
 {
     uint64_t total = 0;
-    for (size_t strand = 0; strand < reader_strand_count(reader); strand++) {
-        uint64_t own = source_total(&reader_strand(reader, strand)->source);
+    for (size_t input = 0; input < reader_input_count(reader); input++) {
+        uint64_t own = source_total(&reader_input(reader, input)->source);
         if (!own)
             return 0;
         total += own;

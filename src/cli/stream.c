@@ -78,8 +78,8 @@ static void print_notes(Arena *arena, const Options *options, const Plan *plan, 
 {
     enum { LEAST_ROWS = 4, RARITY = 10 };
     const Job *job = &plan->job;
-    for (size_t strand = 0; strand < reader_strand_count(job->reader); strand++)
-        print_note(reader_strand(job->reader, strand)->note);
+    for (size_t input = 0; input < reader_input_count(job->reader); input++)
+        print_note(reader_input(job->reader, input)->note);
     print_note(plan->note);
     print_note(options->note);
     if (job->tallied != NO_OUTPUT && totals->rows_read >= LEAST_ROWS && totals->tally <= totals->rows_read / RARITY)

@@ -79,7 +79,7 @@ bool options_settle_zipped(Arena *arena, Options *options, Error *err)
     if (request->paths.count || options->in_place)
         return fail(err, ERROR_USAGE, "--zip names all the input, so it cannot go with %s",
                     options->in_place ? "--in-place" : quoted(request->paths.names[0]).text);
-    Request *strands = ARENA_NEW(arena, Request, request->zip_names.count);
+    Request *zip_inputs = ARENA_NEW(arena, Request, request->zip_names.count);
     bool has_text = false;
     for (size_t i = 0; i < request->zip_names.count; i++) {
         Options *file = &options->zipped[i];
@@ -88,14 +88,14 @@ bool options_settle_zipped(Arena *arena, Options *options, Error *err)
             error_prepend(err, "--zip %s: ", request->zip_names.names[i]);
             return false;
         }
-        strands[i] = file->request;
+        zip_inputs[i] = file->request;
         has_text |= !format_is_binary(file->request.from);
     }
-    request->zipped = strands;
+    request->zipped = zip_inputs;
     request->from = FORMAT_UNSET;
-    request->to = strands->to;
-    request->limits = strands->limits;
-    request->csv.uses_vectors = strands->csv.uses_vectors;
+    request->to = zip_inputs->to;
+    request->limits = zip_inputs->limits;
+    request->csv.uses_vectors = zip_inputs->csv.uses_vectors;
     options->backend = options->zipped->backend;
     options->note = options->zipped->note;
     return has_text || options_check_no_text(options, err);

@@ -18,49 +18,49 @@ typedef struct {
     Buffer copy; /* for timing alone */
 } CpuRunner;
 
-static bool number_runs(CpuRunner *runner, const Window *window, Error *err)
+static bool number_runs(CpuRunner *runner, const Slice *slice, Error *err)
 {
-    if (!buffer_reset(&runner->heads, window->total, err) ||
-        !buffer_reset(&runner->runs, window->total * sizeof(uint32_t), err))
+    if (!buffer_reset(&runner->heads, slice->total, err) ||
+        !buffer_reset(&runner->runs, slice->total * sizeof(uint32_t), err))
         return false;
-    Window whole = *window;
-    whole.first_row -= window->first;
+    Slice whole = *slice;
+    whole.first_row -= slice->first;
     whole.first = 0;
-    whole.count = window->total;
+    whole.count = slice->total;
     Outcome unchecked;
     if (!sweep_run(&runner->boundaries, &whole, NULL, (void *[]){runner->heads.data}, &unchecked, err))
         return false;
     uint32_t run = 0, *runs = (uint32_t *)runner->runs.data;
-    for (size_t record = 0; record < window->total; record++)
+    for (size_t record = 0; record < slice->total; record++)
         runs[record] = run += runner->heads.data[record];
     return true;
 }
 
-static bool run(Runner *self, const Window *window, Relay *relay, void *const *outputs, Outcome *outcome, Error *err)
+static bool run(Runner *self, const Slice *slice, Relay *relay, void *const *outputs, Outcome *outcome, Error *err)
 {
     CpuRunner *runner = (CpuRunner *)self;
-    if (runner->boundaries.evaluator.program && !number_runs(runner, window, err))
+    if (runner->boundaries.evaluator.program && !number_runs(runner, slice, err))
         return false;
     runner->main.evaluator.runs = (const uint32_t *)runner->runs.data;
-    return sweep_run(&runner->main, window, relay, outputs, outcome, err);
+    return sweep_run(&runner->main, slice, relay, outputs, outcome, err);
 }
 
-static bool time_again(Runner *self, const Window *window, Relay *relay, void *const *outputs, double *kernels,
+static bool time_again(Runner *self, const Slice *slice, Relay *relay, void *const *outputs, double *kernels,
                        double *copy, Error *err)
 {
     CpuRunner *runner = (CpuRunner *)self;
     Outcome outcome;
-    if (!buffer_reset(&runner->copy, window->total * runner->main.evaluator.program->stride, err))
+    if (!buffer_reset(&runner->copy, slice->total * runner->main.evaluator.program->stride, err))
         return false;
     /* Each is done twice, so that the timed turn finds the cache as it leaves it, not as the other does. */
     for (int turn = 0; turn < 2; turn++) {
         double start = clock_seconds();
-        memcpy(runner->copy.data, window->records, runner->copy.size);
+        memcpy(runner->copy.data, slice->records, runner->copy.size);
         *copy = clock_seconds() - start;
     }
     for (int turn = 0; turn < 2; turn++) {
         double start = clock_seconds();
-        if (!run(self, window, relay, outputs, &outcome, err))
+        if (!run(self, slice, relay, outputs, &outcome, err))
             return false;
         *kernels = clock_seconds() - start;
     }

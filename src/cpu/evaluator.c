@@ -123,8 +123,7 @@ static const uint8_t *compute(const Evaluator *evaluator, Value value, const Til
     case INSTRUCTION_EXISTS:
         return load_existence(tile, instruction->shift, out) ? out : registers[VALUE_TRUE].own;
     case INSTRUCTION_ROW:
-        count_up(tile->window->first_row + tile->first - tile->window->first + (U64)instruction->shift, rows,
-                 (U64 *)out);
+        count_up(tile->slice->first_row + tile->first - tile->slice->first + (U64)instruction->shift, rows, (U64 *)out);
         break;
     case INSTRUCTION_RUN:
         load_runs(evaluator, tile, instruction->shift, (U32 *)out);
@@ -162,7 +161,7 @@ const uint8_t *evaluator_values(const Evaluator *evaluator, Value value, const T
     return target->values;
 }
 
-Tile evaluator_tile(Evaluator *evaluator, const Window *window, size_t start, size_t rows)
+Tile evaluator_tile(Evaluator *evaluator, const Slice *slice, size_t start, size_t rows)
 {
-    return (Tile){.window = window, .first = window->first + start, .rows = rows, .number = ++evaluator->tiles};
+    return (Tile){.slice = slice, .first = slice->first + start, .rows = rows, .number = ++evaluator->tiles};
 }

@@ -15,17 +15,17 @@ typedef struct {
     uint64_t tiles;      /* made so far */
     Register *registers; /* one for each instruction */
     Buffer scratch;
-    const uint32_t *runs; /* the caller's: a number for each of the window's records, if the program asks for them */
+    const uint32_t *runs; /* the caller's: a number for each of the slice's records, if the program asks for them */
     uint8_t *states;      /* the caller's: those of the folds, which computing a fold moves on by one tile */
     uint8_t *carries;     /* the caller's, if the program resumes: each is replaced once it is done with */
 } Evaluator;
 
-/* Rows of the window that are computed together. */
+/* Rows of the slice that are computed together. */
 typedef struct {
-    const Window *window;
+    const Slice *slice;
     size_t first;
     size_t rows;
-    uint64_t number; /* from 1, over all windows */
+    uint64_t number; /* from 1, over all slices */
 
     /* Set by the caller, for a program that folds by run: its late values have a row for each cut.
      * For one that resumes, the cuts are the rows that do. */
@@ -37,8 +37,8 @@ typedef struct {
 /* Close it even if this fails. */
 MUST_CHECK bool evaluator_open(Evaluator *evaluator, const Program *program, InstructionSet set, Error *err);
 
-/* Up to `tile_rows` rows, from `start` rows after the window's first. The values of earlier tiles are then gone. */
-Tile evaluator_tile(Evaluator *evaluator, const Window *window, size_t start, size_t rows);
+/* Up to `tile_rows` rows, from `start` rows after the slice's first. The values of earlier tiles are then gone. */
+Tile evaluator_tile(Evaluator *evaluator, const Slice *slice, size_t start, size_t rows);
 
 /* The tile's values, computed when first asked for. They are put in `out` if that is given and saves a copy. */
 const uint8_t *evaluator_values(const Evaluator *evaluator, Value value, const Tile *tile, uint8_t *out);

@@ -17,7 +17,7 @@ typedef struct {
 static Overlap overlap(const Tile *tile, int64_t shift)
 {
     int64_t first = (int64_t)tile->first + shift;
-    int64_t from = MAX(first, 0), to = MIN(first + (int64_t)tile->rows, (int64_t)tile->window->total);
+    int64_t from = MAX(first, 0), to = MIN(first + (int64_t)tile->rows, (int64_t)tile->slice->total);
     return from < to ? (Overlap){(size_t)(from - first), (size_t)(to - from), (size_t)from} : (Overlap){0};
 }
 
@@ -29,12 +29,12 @@ static uint8_t *pad(const Tile *tile, Overlap part, size_t row_bytes, uint8_t *o
     return out + part.skipped * row_bytes;
 }
 
-static void load_text(const Instruction *load, const Window *window, const Column *records, const uint32_t *chosen,
+static void load_text(const Instruction *load, const Slice *slice, const Column *records, const uint32_t *chosen,
                       size_t rows, STRING *out)
 {
     const Operand *operand = &load->operand;
     if (load->width == 1 && operand->type == TYPE_STRING && !chosen) {
-        const uint8_t *field = records->base + operand->offsets[0], *text = window->text;
+        const uint8_t *field = records->base + operand->offsets[0], *text = slice->text;
 #pragma GCC unroll 4
         for (size_t row = 0, stride = records->stride; row < rows; row++)
             out[row] = span_text(field + row * stride, text);
@@ -44,7 +44,7 @@ static void load_text(const Instruction *load, const Window *window, const Colum
         for (size_t element = 0; element < load->width; element++) {
             const uint8_t *field = column_at(records, chosen ? chosen[row] : row) + operand->offsets[element];
             *out++ = operand->type == TYPE_CHAR ? text_before_nul((STRING){field, operand->size})
-                                                : span_text(field, window->text);
+                                                : span_text(field, slice->text);
         }
     }
 }
@@ -54,13 +54,13 @@ static const uint8_t *load(const Evaluator *evaluator, const Instruction *load, 
 {
     size_t stride = evaluator->program->stride;
     const Operand *operand = &load->operand;
-    const uint32_t *chosen = load->shift && tile->window->previous ? tile->window->previous + tile->first : NULL;
+    const uint32_t *chosen = load->shift && tile->slice->previous ? tile->slice->previous + tile->first : NULL;
     Overlap part = chosen ? (Overlap){.rows = tile->rows} : overlap(tile, load->shift);
-    Column column = {tile->window->records + part.record * stride, stride, operand->size, operand->big_endian};
+    Column column = {tile->slice->records + part.record * stride, stride, operand->size, operand->big_endian};
     uint8_t *values = pad(tile, part, target->row_bytes, out);
     const uint8_t *records = column.base;
     if (load->type == TYPE_STRING) {
-        load_text(load, tile->window, &column, chosen, part.rows, (STRING *)values);
+        load_text(load, tile->slice, &column, chosen, part.rows, (STRING *)values);
     } else if (target->adjacent && !operand->big_endian) {
         column.base += operand->offsets[0];
         column.size = target->row_bytes;
@@ -79,7 +79,7 @@ static const uint8_t *load(const Evaluator *evaluator, const Instruction *load, 
 
 static bool mark_linked(const Tile *tile, BOOL *out)
 {
-    const uint32_t *previous = tile->window->previous + tile->first, none = (uint32_t)tile->window->count;
+    const uint32_t *previous = tile->slice->previous + tile->first, none = (uint32_t)tile->slice->count;
     if (!wmemchr((const wchar_t *)previous, (wchar_t)none, tile->rows))
         return false;
     for (size_t row = 0; row < tile->rows; row++)
@@ -111,7 +111,7 @@ const uint8_t *load_field(const Evaluator *evaluator, Value value, const Tile *t
 
 bool load_existence(const Tile *tile, int64_t shift, BOOL *out)
 {
-    if (tile->window->previous)
+    if (tile->slice->previous)
         return mark_linked(tile, out);
     Overlap part = overlap(tile, shift);
     if (part.rows < tile->rows)

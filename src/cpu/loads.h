@@ -1,4 +1,4 @@
-/* cpu/loads.h: a tile's values that come from the window. Those of a neighbour that is not there are zeros. */
+/* cpu/loads.h: a tile's values that come from the slice. Those of a neighbour that is not there are zeros. */
 #pragma once
 
 #include "cpu/evaluator.h"

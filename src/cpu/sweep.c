@@ -1,5 +1,5 @@
-/* A program that folds goes through its window twice. First backwards, as far as the last restart: that is all the
- * next window needs, so it need not wait for the rest. Then forwards, from the states that the window before gave.
+/* A program that folds goes through its slice twice. First backwards, as far as the last restart: that is all the
+ * next slice needs, so it need not wait for the rest. Then forwards, from the states that the slice before gave.
  *
  *     restarts   0 0 1 0 0 1 0 0
  *     backwards            <----     joined to what was taken, if there is no restart, and given on
@@ -24,17 +24,17 @@ static void join_states(const Evaluator *evaluator, Value fold, const uint8_t *e
         ->join(earlier + instruction->state, later + instruction->state, instruction->width);
 }
 
-/* Folds the rows from the window's last restart on into `handed_on`, and returns where that is. */
-static size_t fold_open_run(Sweep *sweep, const Window *window)
+/* Folds the rows from the slice's last restart on into `handed_on`, and returns where that is. */
+static size_t fold_open_run(Sweep *sweep, const Slice *slice)
 {
     Evaluator *evaluator = &sweep->evaluator;
     const Program *program = evaluator->program;
-    for (size_t end = window->count, start; end; end = start) {
+    for (size_t end = slice->count, start; end; end = start) {
         start = end - MIN(end, evaluator->tile_rows);
-        Tile tile = evaluator_tile(evaluator, window, start, end - start);
+        Tile tile = evaluator_tile(evaluator, slice, start, end - start);
         const BOOL *restarts = evaluator_values(evaluator, program->restart, &tile, NULL);
         const BOOL *last = memrchr(restarts, 1, tile.rows);
-        bool is_end = end == window->count;
+        bool is_end = end == slice->count;
         for (const Value *fold = program->folds; fold < program->folds + program->fold_count; fold++) {
             FoldKind kind = program->instructions[*fold].fold->kind;
             if ((kind == FOLD_FIRST && !last) || (kind == FOLD_LAST && !is_end))
@@ -51,14 +51,14 @@ static size_t fold_open_run(Sweep *sweep, const Window *window)
     return NO_RESTART;
 }
 
-static bool pass_states(Sweep *sweep, const Window *window, size_t last_restart, Relay *relay, Error *err)
+static bool pass_states(Sweep *sweep, const Slice *slice, size_t last_restart, Relay *relay, Error *err)
 {
     const Program *program = sweep->evaluator.program;
     STRING text;
     memcpy(sweep->states.data, relay->take(relay, &text), program->carry_size);
-    if (!window->count)
+    if (!slice->count)
         memcpy(sweep->handed_on.data, sweep->states.data, program->carry_size);
-    for (size_t i = 0; window->count && last_restart == NO_RESTART && i < program->fold_count; i++)
+    for (size_t i = 0; slice->count && last_restart == NO_RESTART && i < program->fold_count; i++)
         join_states(&sweep->evaluator, program->folds[i], sweep->states.data, sweep->handed_on.data);
     return relay->give(relay, sweep->handed_on.data, err);
 }
@@ -67,7 +67,7 @@ static bool pass_states(Sweep *sweep, const Window *window, size_t last_restart,
 static void find_cuts(Sweep *sweep, Tile *tile)
 {
     const BOOL *restarts = evaluator_values(&sweep->evaluator, sweep->evaluator.program->restart, tile, NULL);
-    tile->fresh = !tile->window->first_row && tile->first == tile->window->first;
+    tile->fresh = !tile->slice->first_row && tile->first == tile->slice->first;
     tile->cut_count = flags_list(restarts, tile->rows, (uint32_t *)sweep->cuts.data) - tile->fresh;
     tile->cuts = (const uint32_t *)sweep->cuts.data + tile->fresh;
 }
@@ -114,7 +114,7 @@ static void run_tile(const Evaluator *evaluator, const Tile *tile, void *const *
         evaluator_values(evaluator, program->folds[i], tile, NULL);
     Outcome own = run_checks(evaluator, tile);
     own.rows += outcome->rows;
-    own.row = own.failed ? own.row + (int64_t)(tile->first - tile->window->first) : 0;
+    own.row = own.failed ? own.row + (int64_t)(tile->first - tile->slice->first) : 0;
     *outcome = own;
 }
 
@@ -127,30 +127,30 @@ static bool checks_every_row(const Program *program)
 }
 
 /* A tile that lacks some neighbours must copy its fields, and guard its results. So those at the edges are short. */
-static size_t rows_of_tile(const Evaluator *evaluator, const Window *window, size_t start, size_t end)
+static size_t rows_of_tile(const Evaluator *evaluator, const Slice *slice, size_t start, size_t end)
 {
     const Program *program = evaluator->program;
     size_t rows = MIN(evaluator->tile_rows - evaluator->spare_rows * EDGE_ROWS, end - start),
-           first = window->first + start;
+           first = slice->first + start;
     if (rows > EDGE_ROWS && !first && program->reach_before)
         return EDGE_ROWS;
-    bool lacks_later = first + rows + evaluator->spare_rows + program->reach_after > window->total;
+    bool lacks_later = first + rows + evaluator->spare_rows + program->reach_after > slice->total;
     return lacks_later && rows > EDGE_ROWS && program->reach_after < EDGE_ROWS ? (rows - 1) / EDGE_ROWS * EDGE_ROWS
                                                                                : rows;
 }
 
-static bool sweep_groups(Sweep *sweep, const Window *window, Relay *relay, void *const *outputs, Outcome *outcome,
+static bool sweep_groups(Sweep *sweep, const Slice *slice, Relay *relay, void *const *outputs, Outcome *outcome,
                          Error *err)
 {
     Evaluator *evaluator = &sweep->evaluator;
     size_t size = evaluator->program->carry_size;
     sweep->handed_on.size = 0;
-    if (!buffer_append(&sweep->handed_on, relay->take(relay, &(STRING){0}), (window->resumed + 1) * size, err))
+    if (!buffer_append(&sweep->handed_on, relay->take(relay, &(STRING){0}), (slice->resumed + 1) * size, err))
         return false;
     evaluator->carries = sweep->handed_on.data;
     memcpy(evaluator->states, evaluator->carries, size);
-    for (size_t start = 0; start < window->count; start += evaluator->tile_rows) {
-        Tile tile = evaluator_tile(evaluator, window, start, MIN(evaluator->tile_rows, window->count - start));
+    for (size_t start = 0; start < slice->count; start += evaluator->tile_rows) {
+        Tile tile = evaluator_tile(evaluator, slice, start, MIN(evaluator->tile_rows, slice->count - start));
         const U32 *resumes = (const U32 *)evaluator_values(evaluator, evaluator->program->resume, &tile, NULL);
         uint32_t *cuts = (uint32_t *)sweep->cuts.data;
         for (uint32_t row = 0; row < tile.rows; row++) {
@@ -160,36 +160,36 @@ static bool sweep_groups(Sweep *sweep, const Window *window, Relay *relay, void 
         tile.cuts = cuts;
         run_tile(evaluator, &tile, outputs, outcome);
     }
-    memcpy(evaluator->carries + window->resumed * size, evaluator->states, size);
+    memcpy(evaluator->carries + slice->resumed * size, evaluator->states, size);
     return relay->give(relay, evaluator->carries, err);
 }
 
-bool sweep_run(Sweep *sweep, const Window *window, Relay *relay, void *const *outputs, Outcome *outcome, Error *err)
+bool sweep_run(Sweep *sweep, const Slice *slice, Relay *relay, void *const *outputs, Outcome *outcome, Error *err)
 {
     Evaluator *evaluator = &sweep->evaluator;
     const Program *program = evaluator->program;
     bool by_run = program->folding == FOLDING_BY_RUN;
-    size_t end = window->count;
+    size_t end = slice->count;
     *outcome = (Outcome){0};
     evaluator->states = sweep->states.data;
     if (program->resume)
-        return sweep_groups(sweep, window, relay, outputs, outcome, err);
+        return sweep_groups(sweep, slice, relay, outputs, outcome, err);
     if (program_folds(program)) {
-        size_t last_restart = fold_open_run(sweep, window);
-        if (!pass_states(sweep, window, last_restart, relay, err))
+        size_t last_restart = fold_open_run(sweep, slice);
+        if (!pass_states(sweep, slice, last_restart, relay, err))
             return false;
         if (by_run && !checks_every_row(program))
             end = last_restart == NO_RESTART ? 0 : last_restart + 1;
     }
     for (size_t start = 0, rows; start < end && !outcome->failed; start += rows) {
-        rows = rows_of_tile(evaluator, window, start, end);
-        Tile tile = evaluator_tile(evaluator, window, start, rows + evaluator->spare_rows);
+        rows = rows_of_tile(evaluator, slice, start, end);
+        Tile tile = evaluator_tile(evaluator, slice, start, rows + evaluator->spare_rows);
         if (by_run)
             find_cuts(sweep, &tile);
         run_tile(evaluator, &tile, outputs, outcome);
     }
-    if (by_run && window->ends_input && !outcome->failed) {
-        Tile past_the_end = evaluator_tile(evaluator, window, window->count, 0);
+    if (by_run && slice->ends_input && !outcome->failed) {
+        Tile past_the_end = evaluator_tile(evaluator, slice, slice->count, 0);
         past_the_end.cuts = &(uint32_t){0};
         past_the_end.cut_count = 1;
         evaluator->states = sweep->handed_on.data;

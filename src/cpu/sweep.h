@@ -1,4 +1,4 @@
-/* cpu/sweep.h: takes an evaluator through a window, tile by tile. */
+/* cpu/sweep.h: takes an evaluator through a slice, tile by tile. */
 #pragma once
 
 #include "cpu/evaluator.h"
@@ -13,7 +13,7 @@ typedef struct {
 MUST_CHECK bool sweep_open(Sweep *sweep, const Program *program, InstructionSet set, Error *err);
 
 /* As a Runner's `run`. */
-MUST_CHECK bool sweep_run(Sweep *sweep, const Window *window, Relay *relay, void *const *outputs, Outcome *outcome,
+MUST_CHECK bool sweep_run(Sweep *sweep, const Slice *slice, Relay *relay, void *const *outputs, Outcome *outcome,
                           Error *err);
 
 void sweep_close(Sweep *sweep);

@@ -57,7 +57,7 @@ static bool has_status(const CudaRunner *runner)
     return runner->loaded->checked || program->check_count || program->folding == FOLDING_BY_RUN;
 }
 
-/* The next window waits from when the `relay`, if any, is taken until it is given. So little is done in between. */
+/* The next slice waits from when the `relay`, if any, is taken until it is given. So little is done in between. */
 static bool compute(CudaRunner *runner, Relay *relay, Error *err)
 {
     return (!has_status(runner) || clear_status(runner, err)) && start_early(runner, err) &&
@@ -81,7 +81,7 @@ static bool await_outcome(CudaRunner *runner, Outcome *outcome, Error *err)
         outcome->rows = outcome->failed ? 0 : status.runs;
         return true;
     }
-    /* The runs that ended before the failure are those of a window that stops there. */
+    /* The runs that ended before the failure are those of a slice that stops there. */
     Outcome before;
     runner->launch.count = (I64)outcome->rows;
     runner->launch.ends_input = false;
@@ -110,20 +110,20 @@ static bool fetch_outputs(Runner *self, size_t rows, void *const *outputs, Error
     return true;
 }
 
-static bool put_rows(Runner *self, const Window *window, size_t stride, void *const *outputs, Error *err)
+static bool put_rows(Runner *self, const Slice *slice, size_t stride, void *const *outputs, Error *err)
 {
     CudaRunner *runner = (CudaRunner *)self;
-    return upload_rows(runner, window, stride, true, err) && upload_outputs(runner, window->count, outputs, err);
+    return upload_rows(runner, slice, stride, true, err) && upload_outputs(runner, slice->count, outputs, err);
 }
 
-static bool run(Runner *self, const Window *window, Relay *relay, void *const *outputs, Outcome *outcome, Error *err)
+static bool run(Runner *self, const Slice *slice, Relay *relay, void *const *outputs, Outcome *outcome, Error *err)
 {
     CudaRunner *runner = (CudaRunner *)self;
     const LoadedProgram *loaded = runner->loaded;
     const Program *program = loaded->program;
     bool may_print = !outputs && loaded->text && loaded->text->column_count;
-    *outcome = (Outcome){.rows = window->count};
-    if (!upload_window(runner, window, program->reads_text || may_print, err))
+    *outcome = (Outcome){.rows = slice->count};
+    if (!upload_slice(runner, slice, program->reads_text || may_print, err))
         return false;
     if (!program_has_work(program))
         return true;
@@ -133,16 +133,16 @@ static bool run(Runner *self, const Window *window, Relay *relay, void *const *o
         return !has_status(runner) || await_outcome(runner, outcome, err);
     if (program->folding == FOLDING_BY_RUN)
         return await_outcome(runner, outcome, err) && fetch_outputs(self, outcome->rows, outputs, err);
-    if (!download_outputs(runner, window->count, outputs, err) || !await_outcome(runner, outcome, err))
+    if (!download_outputs(runner, slice->count, outputs, err) || !await_outcome(runner, outcome, err))
         return false;
     point_outputs_at_host(runner, outcome->rows, outputs);
     return true;
 }
 
-static bool time_again(Runner *self, const Window *window, Relay *relay, void *const *outputs, double *kernels,
+static bool time_again(Runner *self, const Slice *slice, Relay *relay, void *const *outputs, double *kernels,
                        double *copy, Error *err)
 {
-    (void)window, (void)relay, (void)outputs; /* they are still on the device */
+    (void)slice, (void)relay, (void)outputs; /* they are still on the device */
     CudaRunner *runner = (CudaRunner *)self;
     CUstream stream = runner->stream;
     CUevent *marks = runner->marks;

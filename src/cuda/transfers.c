@@ -34,20 +34,20 @@ static bool upload_part(CudaRunner *runner, int region, size_t start, size_t end
                                 (const U8 *)runner->on_host[region] + start, end - start, runner->stream);
 }
 
-bool upload_rows(CudaRunner *runner, const Window *window, size_t stride, bool with_text, Error *err)
+bool upload_rows(CudaRunner *runner, const Slice *slice, size_t stride, bool with_text, Error *err)
 {
-    size_t size = window->total * stride, text_size = with_text ? window->text_size : 0;
-    size_t start = window->parsed_rows ? window->parsed_first * stride : 0, parsed = window->parsed_rows * stride;
-    size_t text_there = text_size <= runner->buffers[REGION_TEXT].capacity ? window->parsed_text : 0;
-    size_t pitch = roundup(window->total + 1, PITCH_ALIGN), row_bytes = program_output_bytes(runner->loaded->program);
+    size_t size = slice->total * stride, text_size = with_text ? slice->text_size : 0;
+    size_t start = slice->parsed_rows ? slice->parsed_first * stride : 0, parsed = slice->parsed_rows * stride;
+    size_t text_there = text_size <= runner->buffers[REGION_TEXT].capacity ? slice->parsed_text : 0;
+    size_t pitch = roundup(slice->total + 1, PITCH_ALIGN), row_bytes = program_output_bytes(runner->loaded->program);
     runner->launch.pitch = (I64)pitch;
-    runner->launch.first = (I64)window->first;
+    runner->launch.first = (I64)slice->first;
     if (!provide_region(runner, REGION_RECORDS, NULL, size, err) ||
         !provide_region(runner, REGION_TEXT, NULL, text_size, err) ||
         !provide_region(runner, REGION_RESULTS, NULL, pitch * MAX(row_bytes, sizeof(BOOL)), err))
         return false;
-    runner->on_host[REGION_RECORDS] = window->records;
-    runner->on_host[REGION_TEXT] = window->text;
+    runner->on_host[REGION_RECORDS] = slice->records;
+    runner->on_host[REGION_TEXT] = slice->text;
     return upload_part(runner, REGION_RECORDS, 0, start, err) &&
            upload_part(runner, REGION_RECORDS, start + parsed, size, err) &&
            upload_part(runner, REGION_TEXT, text_there, text_size, err) &&
@@ -73,18 +73,18 @@ static bool provide_for_folds(CudaRunner *runner, size_t total, Error *err)
            provide_region(runner, REGION_FOLDED, NULL, (size_t)launch->pitch * kernel->folded_bytes, err);
 }
 
-bool upload_window(CudaRunner *runner, const Window *window, bool with_text, Error *err)
+bool upload_slice(CudaRunner *runner, const Slice *slice, bool with_text, Error *err)
 {
     const Program *program = runner->loaded->program;
     Launch *launch = &runner->launch;
-    size_t total = window->total;
+    size_t total = slice->total;
     launch->total = (I64)total;
-    launch->count = (I64)window->count;
-    launch->row_of_zero = (I64)window->first_row - (I64)window->first;
-    launch->ends_input = window->ends_input;
+    launch->count = (I64)slice->count;
+    launch->row_of_zero = (I64)slice->first_row - (I64)slice->first;
+    launch->ends_input = slice->ends_input;
     launch->carry_size = (I64)program->carry_size;
-    launch->last_carry = (I64)window->resumed;
-    return upload_rows(runner, window, program->stride, with_text, err) &&
+    launch->last_carry = (I64)slice->resumed;
+    return upload_rows(runner, slice, program->stride, with_text, err) &&
            (!program_folds(program) || provide_for_folds(runner, total, err)) &&
            (!program->boundaries ||
             (provide_region(runner, REGION_RUNS, NULL, total * sizeof(U32), err) &&

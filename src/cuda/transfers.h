@@ -35,11 +35,11 @@ MUST_CHECK bool device_reserve(DeviceBuffer *buffer, size_t size, Error *err);
 /* Gives the kernel `size` bytes, filled from `bytes` unless that is NULL. */
 MUST_CHECK bool provide_region(CudaRunner *runner, int region, const void *bytes, size_t size, Error *err);
 
-/* Leaves out what the runner has from parsing the window. Also sizes the results. */
-MUST_CHECK bool upload_rows(CudaRunner *runner, const Window *window, size_t stride, bool with_text, Error *err);
+/* Leaves out what the runner has from parsing the slice. Also sizes the results. */
+MUST_CHECK bool upload_rows(CudaRunner *runner, const Slice *slice, size_t stride, bool with_text, Error *err);
 
 /* That, and sizes all other memory for the program. */
-MUST_CHECK bool upload_window(CudaRunner *runner, const Window *window, bool with_text, Error *err);
+MUST_CHECK bool upload_slice(CudaRunner *runner, const Slice *slice, bool with_text, Error *err);
 
 /* Waits for the relay. */
 MUST_CHECK bool upload_carry(CudaRunner *runner, Relay *relay, Error *err);

@@ -26,7 +26,7 @@ typedef struct {
 
 void baton_open(Baton *baton, Track *track);
 
-/* After each batch. One that had no window, or failed before it gave its carry, leaves the next the carry that it got.
+/* After each batch. One that had no slice, or failed before it gave its carry, leaves the next the carry that it got.
  * Returns whether it gave its own. */
 bool baton_pass_on(Baton *baton);
 

@@ -6,6 +6,6 @@
 /* For a failed check of `program`. */
 void blame_check(Cargo *cargo, const Program *program, Outcome outcome);
 
-/* These put the place before the message. `row` counts from the window's first; a run may have ended at -1. */
+/* These put the place before the message. `row` counts from the slice's first; a run may have ended at -1. */
 void blame_row(Cargo *cargo, int64_t row);
 void blame_run(Cargo *cargo, size_t result_row);

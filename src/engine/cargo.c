@@ -44,10 +44,10 @@ static bool select_rows(Cargo *cargo, Results *results, size_t count)
     cargo->rows = (Rows){.tables = results->tables,
                          .text = cargo->batch.text.data,
                          .count = count,
-                         .first_row = cargo->window.first_row,
-                         .first_own = job->portion.first_own,
+                         .first_row = cargo->slice.first_row,
+                         .first_own = job->part_range.first_own,
                          .files_opened = cargo->batch.start.file + 1,
-                         .last = cargo->batch.last && !cargo->error.kind && !job->portion.has_later};
+                         .last = cargo->batch.last && !cargo->error.kind && !job->part_range.has_later};
     if (job->tallied != NO_OUTPUT)
         cargo->tally += flags_count(results->tables[1 + job->tallied].base, count);
     return results_select(results, job, &cargo->rows, &cargo->error);
@@ -65,22 +65,22 @@ static bool send_to_print(Cargo *cargo, Results *results, size_t count)
 {
     Runner *runner = cargo->task.runner;
     const Column *records = &results->tables[TABLE_RECORDS];
-    Window rows = {.records = records->base,
-                   .total = count,
-                   .count = count,
-                   .text = cargo->batch.text.data,
-                   .text_size = cargo->batch.text.size,
-                   .parsed_text = cargo->batch.text_on_device};
+    Slice rows = {.records = records->base,
+                  .total = count,
+                  .count = count,
+                  .text = cargo->batch.text.data,
+                  .text_size = cargo->batch.text.size,
+                  .parsed_text = cargo->batch.text_on_device};
     return runner->device->put_rows(runner, &rows, records->stride, results->outputs, &cargo->error) &&
            leave_to_print(cargo, results, 0, count);
 }
 
-static bool run_groups(Cargo *cargo, const Backend *backend, const Window *window)
+static bool run_groups(Cargo *cargo, const Backend *backend, const Slice *slice)
 {
     const Grouping *grouping = cargo->job->grouping;
     Outcome outcome;
     Results *results =
-        grouped_run(&cargo->grouped, &cargo->task, backend, &cargo->batch, window, &outcome, &cargo->error);
+        grouped_run(&cargo->grouped, &cargo->task, backend, &cargo->batch, slice, &outcome, &cargo->error);
     if (!results)
         return false;
     if (outcome.failed) {
@@ -98,41 +98,41 @@ static bool run_groups(Cargo *cargo, const Backend *backend, const Window *windo
 static bool compute_groups(Cargo *cargo, const Backend *backend)
 {
     Outcome outcome;
-    if (!grouped_find(&cargo->grouped, &cargo->window, &outcome, &cargo->error))
+    if (!grouped_find(&cargo->grouped, &cargo->slice, &outcome, &cargo->error))
         return false;
     if (outcome.failed) {
         blame_check(cargo, cargo->job->grouping->keys, outcome);
         blame_row(cargo, outcome.row);
     }
-    return run_groups(cargo, backend, &cargo->window);
+    return run_groups(cargo, backend, &cargo->slice);
 }
 
 /* Brings to the host what was left on the device. */
-static bool fetch(Cargo *cargo, Window window, size_t rows)
+static bool fetch(Cargo *cargo, Slice slice, size_t rows)
 {
-    return batch_fetch_rows(&cargo->batch, 0, &cargo->error) && task_fetch(&cargo->task, window, rows, &cargo->error);
+    return batch_fetch_rows(&cargo->batch, 0, &cargo->error) && task_fetch(&cargo->task, slice, rows, &cargo->error);
 }
 
 bool cargo_compute(Cargo *cargo, const Backend *backend, Relay *relay)
 {
     if (cargo->job->grouping)
         return compute_groups(cargo, backend);
-    Window window = cargo->window;
-    bool folds_before = cargo->job->folds_before && window.count && !window.first_row;
-    window.first -= folds_before;
-    window.first_row -= folds_before;
-    window.count += folds_before;
+    Slice slice = cargo->slice;
+    bool folds_before = cargo->job->folds_before && slice.count && !slice.first_row;
+    slice.first -= folds_before;
+    slice.first_row -= folds_before;
+    slice.count += folds_before;
     Outcome outcome;
     Task *task = &cargo->task;
     Error *err = &cargo->error;
     if (backend_prints(backend)) {
-        if (!task_open(task, backend, err) || !task_run_on_device(task, &window, relay, &outcome, err))
+        if (!task_open(task, backend, err) || !task_run_on_device(task, &slice, relay, &outcome, err))
             return false;
         if (!outcome.failed)
             return leave_to_print(cargo, &task->results, folds_before, outcome.rows - folds_before);
-        if (!fetch(cargo, window, outcome.rows))
+        if (!fetch(cargo, slice, outcome.rows))
             return false;
-    } else if (!task_run(task, backend, &window, relay, &outcome, err) ||
+    } else if (!task_run(task, backend, &slice, relay, &outcome, err) ||
                (outcome.failed && !batch_fetch_rows(&cargo->batch, 0, err))) {
         return false;
     }
@@ -171,9 +171,9 @@ static bool print_on_device(Cargo *cargo)
         cargo->tally += summary.tally;
         return true;
     }
-    Window window = cargo->window;
-    window.first -= first;
-    if (!cargo->job->grouping && !fetch(cargo, window, first + count))
+    Slice slice = cargo->slice;
+    slice.first -= first;
+    if (!cargo->job->grouping && !fetch(cargo, slice, first + count))
         return true;
     if (first)
         results_drop_first(results);

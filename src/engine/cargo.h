@@ -11,7 +11,7 @@ typedef struct {
     Error error; /* the earliest that is known in the batch; the rows before it still go on */
 
     /* Set by the halo. */
-    Window window;
+    Slice slice;
     Places places;
 
     Task task;
@@ -33,7 +33,7 @@ void cargo_clear(Cargo *cargo);
 
 void cargo_decode(Cargo *cargo, const Backend *backend);
 
-/* Runs the program over the window, and selects the rows to write. False if there are none to encode. */
+/* Runs the program over the slice, and selects the rows to write. False if there are none to encode. */
 bool cargo_compute(Cargo *cargo, const Backend *backend, Relay *relay);
 
 /* Instead of that, after the input: computes the open runs of the ledger's `groups`. */

@@ -1,4 +1,4 @@
-/* engine/carry.h: the folds' states between two windows, with copies of the text that they point to. */
+/* engine/carry.h: the folds' states between two slices, with copies of the text that they point to. */
 #pragma once
 
 #include "base/buffer.h"

@@ -78,34 +78,34 @@ static bool gather(Halo *halo, const Batch *batch, Error *err)
            places_remember(&halo->places, batch, 0, err);
 }
 
-static bool hold(Halo *halo, const Batch *batch, const Window *window, Error *err)
+static bool hold(Halo *halo, const Batch *batch, const Slice *slice, Error *err)
 {
-    size_t stride = halo->job->reader->stride, next = window->first + window->count;
+    size_t stride = halo->job->reader->stride, next = slice->first + slice->count;
     size_t done = MIN(next, halo->job->program->reach_before);
     halo->held = halo->records.size = halo->text.size = 0;
-    return take(halo, window->records + (next - done) * stride, done, false, window->text, err) &&
-           take(halo, window->records + next * stride, window->total - next, true, window->text, err) &&
-           places_remember(&halo->places, batch, places_forget(&halo->places, window->count), err);
+    return take(halo, slice->records + (next - done) * stride, done, false, slice->text, err) &&
+           take(halo, slice->records + next * stride, slice->total - next, true, slice->text, err) &&
+           places_remember(&halo->places, batch, places_forget(&halo->places, slice->count), err);
 }
 
-/* Takes out of the window the rows at the start of a part that are only neighbours, and returns how many. */
-static size_t drop_neighbours(const Portion *portion, Window *window)
+/* Takes out of the slice the rows at the start of a part that are only neighbours, and returns how many. */
+static size_t drop_neighbours(const PartRange *part_range, Slice *slice)
 {
-    size_t dropped = MIN(window->count, portion->first_computed - MIN(portion->first_computed, window->first_row));
-    window->first += dropped;
-    window->first_row += dropped;
-    window->count -= dropped;
+    size_t dropped = MIN(slice->count, part_range->first_computed - MIN(part_range->first_computed, slice->first_row));
+    slice->first += dropped;
+    slice->first_row += dropped;
+    slice->count -= dropped;
     return dropped;
 }
 
 bool halo_open(Halo *halo, const Job *job, Error *err)
 {
-    *halo = (Halo){.job = job, .rows_read = job->portion.first_read, .rows_computed = job->portion.first_read};
+    *halo = (Halo){.job = job, .rows_read = job->part_range.first_read, .rows_computed = job->part_range.first_read};
     return !job->before.record || take(halo, job->before.record, 1, false, job->before.text, err);
 }
 
 /* Puts the held records before the batch's own, and holds what the next batch needs. */
-static bool make_window(Halo *halo, Batch *batch, Window *window, Places *places, Error *err)
+static bool make_slice(Halo *halo, Batch *batch, Slice *slice, Places *places, Error *err)
 {
     const Job *job = halo->job;
     const Reader *reader = job->reader;
@@ -123,22 +123,22 @@ static bool make_window(Halo *halo, Batch *batch, Window *window, Places *places
         memcpy(records, halo->records.data, held_bytes);
     if (!move_text(reader, records, halo->held, true, halo->text.data, &batch->text, err))
         return false;
-    *window =
-        (Window){.records = records,
-                 .total = halo->held + batch->rows + has_after,
-                 .first = halo->held - waiting,
-                 .count = ready - MIN(ready, batch->last ? job->portion.neighbours_after : job->program->reach_after),
-                 .first_row = halo->rows_computed,
-                 .text = batch->text.data,
-                 .text_size = batch->text.size,
-                 .ends_input = batch->last,
-                 .parsed_first = halo->held,
-                 .parsed_rows = batch->text_on_device ? batch->rows : 0,
-                 .parsed_text = batch->text_on_device};
+    *slice =
+        (Slice){.records = records,
+                .total = halo->held + batch->rows + has_after,
+                .first = halo->held - waiting,
+                .count = ready - MIN(ready, batch->last ? job->part_range.neighbours_after : job->program->reach_after),
+                .first_row = halo->rows_computed,
+                .text = batch->text.data,
+                .text_size = batch->text.size,
+                .ends_input = batch->last,
+                .parsed_first = halo->held,
+                .parsed_rows = batch->text_on_device ? batch->rows : 0,
+                .parsed_text = batch->text_on_device};
     halo->rows_read += batch->rows;
-    halo->rows_computed += window->count;
-    bool is_held = batch->last || hold(halo, batch, window, err);
-    places->dropped = drop_neighbours(&job->portion, window);
+    halo->rows_computed += slice->count;
+    bool is_held = batch->last || hold(halo, batch, slice, err);
+    places->dropped = drop_neighbours(&job->part_range, slice);
     return is_held;
 }
 
@@ -152,7 +152,7 @@ static void apply_limit(const Halo *halo, Batch *batch, Error *err)
     }
 }
 
-bool halo_pass(Halo *halo, Batch *batch, bool may_wait, Window *window, Places *places, Error *err)
+bool halo_pass(Halo *halo, Batch *batch, bool may_wait, Slice *slice, Places *places, Error *err)
 {
     if (halo->input_ended) {
         err->kind = ERROR_NONE;
@@ -162,10 +162,10 @@ bool halo_pass(Halo *halo, Batch *batch, bool may_wait, Window *window, Places *
     batch->last &= !err->kind;
     bool gathers = may_wait && !err->kind && wants_more(halo, batch);
     bool passed = (batch->rows || buffer_reset(&batch->records, batch->lead, err)) &&
-                  (gathers ? gather(halo, batch, err) : make_window(halo, batch, window, places, err));
+                  (gathers ? gather(halo, batch, err) : make_slice(halo, batch, slice, places, err));
     places->before = halo->last_computed;
-    if (passed && !gathers && window->count)
-        halo->last_computed = places_find(places, batch, (int64_t)window->count - 1);
+    if (passed && !gathers && slice->count)
+        halo->last_computed = places_find(places, batch, (int64_t)slice->count - 1);
     halo->input_ended = batch->last || err->kind;
     return passed && !gathers;
 }

@@ -4,11 +4,11 @@
  * batch waiting for a later one. With one neighbour on each side:
  *
  *     read          a b c        d e          f (last)
- *     window       [a b] c     b [c d] e    d [e f]
+ *     slice       [a b] c     b [c d] e    d [e f]
  *     handed on       b c           d e
  *
  * --before is what the first batch is handed, and --after is added to the last. A part's neighbours are read like its
- * own rows, and left out of its windows.
+ * own rows, and left out of its slices.
  */
 #pragma once
 
@@ -22,7 +22,7 @@ typedef struct {
     size_t held;
     Buffer places; /* of the held records that still wait to be computed */
     uint64_t rows_read, rows_computed;
-    Place last_computed;
+    SourcePosition last_computed;
     bool input_ended;
 } Halo;
 
@@ -37,7 +37,7 @@ bool halo_is_long(const Halo *halo);
 size_t halo_rows_wanted(const Program *program);
 
 /* Takes the batches in input order, and applies the limit. One that comes with an error has the rows before it, and
- * ends the input. With `may_wait`, its rows need not come out yet. False if it gets no window. */
-bool halo_pass(Halo *halo, Batch *batch, bool may_wait, Window *window, Places *places, Error *err);
+ * ends the input. With `may_wait`, its rows need not come out yet. False if it gets no slice. */
+bool halo_pass(Halo *halo, Batch *batch, bool may_wait, Slice *slice, Places *places, Error *err);
 
 void halo_close(Halo *halo);

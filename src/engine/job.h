@@ -19,7 +19,7 @@ typedef struct {
     uint64_t first_own;
     uint64_t end;            /* for runs, whose reader goes on: the first row of the next part */
     size_t neighbours_after; /* for the rest: how many of the reader's last rows are only neighbours */
-} Portion;
+} PartRange;
 
 enum { NO_OUTPUT = -1 };
 
@@ -35,6 +35,6 @@ typedef struct {
     int run_ends;      /* the output that has each run's last row, for the writer's errors; or NO_OUTPUT */
     int tallied;       /* an output of flags to count over the whole input, or NO_OUTPUT */
 
-    Portion portion;
+    PartRange part_range;
     Value owns_run; /* for runs in parts: a fold that is true where the run starts in this one */
 } Job;

@@ -24,7 +24,7 @@ typedef struct {
     uint64_t number; /* of the batch */
     bool may_wait;   /* its rows need not come out yet: the halo is long, and more input is at hand */
 
-    bool ends_part; /* its window has the end of the part's last run */
+    bool ends_part; /* its slice has the end of the part's last run */
     double clock, seconds[STAGE_COUNT];
 } Worker;
 
@@ -151,21 +151,21 @@ static bool pass_halo(Worker *worker)
     Pipeline *pipeline = worker->pipeline;
     Cargo *cargo = &worker->cargo;
     await_turn(worker, TURN_HALO);
-    bool has_window =
-        halo_pass(&pipeline->halo, &cargo->batch, worker->may_wait, &cargo->window, &cargo->places, &cargo->error);
+    bool has_slice =
+        halo_pass(&pipeline->halo, &cargo->batch, worker->may_wait, &cargo->slice, &cargo->places, &cargo->error);
     if (pipeline->halo.input_ended)
         stop(pipeline);
     end_turn(worker, TURN_HALO, STAGE_DECODE);
-    return has_window;
+    return has_slice;
 }
 
 static void pass_carry(Worker *worker)
 {
     const Job *job = worker->pipeline->job;
-    const Window *window = &worker->cargo.window;
+    const Slice *slice = &worker->cargo.slice;
     bool has_given = (job->grouping || program_folds(job->program)) && baton_pass_on(&worker->baton);
-    worker->ends_part = has_given && job->owns_run && job->portion.has_later && !worker->baton.gave_own_run &&
-                        window->first_row + window->count >= job->portion.end;
+    worker->ends_part = has_given && job->owns_run && job->part_range.has_later && !worker->baton.gave_own_run &&
+                        slice->first_row + slice->count >= job->part_range.end;
 }
 
 static void *work(void *context)
@@ -248,7 +248,7 @@ static void run_workers(Pipeline *pipeline, Totals *totals)
         pthread_join(pipeline->workers[i].thread, NULL);
     if (pipeline->job->grouping && pipeline->job->grouping->ends_runs && !pipeline->error.kind)
         write_open_runs(&pipeline->workers[0]);
-    *totals = (Totals){pipeline->halo.rows_read - pipeline->job->portion.first_read, pipeline->rows_kept,
+    *totals = (Totals){pipeline->halo.rows_read - pipeline->job->part_range.first_read, pipeline->rows_kept,
                        pipeline->batches, .threads = pipeline->started};
     for (unsigned i = 0; i < backend->threads; i++)
         close_worker(&pipeline->workers[i], totals);
@@ -271,7 +271,7 @@ bool pipeline_run(const Job *job, const Backend *backend, Sink *sink, Watcher *w
     if (!pipeline.error.kind && halo_open(&pipeline.halo, job, &pipeline.error) &&
         carry_set(&pipeline.track.carry, job->program, NULL, 1, &pipeline.error) &&
         (!job->grouping || ledger_open(&pipeline.ledger, job->grouping, &pipeline.error)) &&
-        (!writer || job->portion.has_earlier ||
+        (!writer || job->part_range.has_earlier ||
          sink_write(sink, writer->header.bytes, writer->header.length, &pipeline.error)))
         run_workers(&pipeline, totals);
     for (Turn turn = 0; turn < TURN_COUNT; turn++)
@@ -283,5 +283,5 @@ bool pipeline_run(const Job *job, const Backend *backend, Sink *sink, Watcher *w
     *err = pipeline.error;
     if (writer && writer->flush)
         writer->flush(writer, sink, err->kind ? &pipeline.error : err); /* the first error stands */
-    return !err->kind && (!writer || !writer->finish || job->portion.has_later || writer->finish(writer, sink, err));
+    return !err->kind && (!writer || !writer->finish || job->part_range.has_later || writer->finish(writer, sink, err));
 }

@@ -4,16 +4,16 @@
 
 /* Rows that follow one another in a file. */
 typedef struct {
-    Place first;
+    SourcePosition first;
     uint64_t rows;
 } Stretch;
 
 bool places_remember(Buffer *list, const Batch *batch, size_t first, Error *err)
 {
     for (size_t end; first < batch->rows; first = end) {
-        Place place = batch_place(batch, first);
+        SourcePosition place = batch_position(batch, first);
         end = batch->lines.size ? first + 1 : batch->rows;
-        while (end < batch->rows && batch_place(batch, end).position == place.position + (end - first))
+        while (end < batch->rows && batch_position(batch, end).position == place.position + (end - first))
             end++;
         if (!buffer_append(list, &(Stretch){place, end - first}, sizeof(Stretch), err))
             return false;
@@ -36,7 +36,7 @@ size_t places_forget(Buffer *list, size_t rows)
     return 0;
 }
 
-Place places_find(const Places *places, const Batch *batch, int64_t row)
+SourcePosition places_find(const Places *places, const Batch *batch, int64_t row)
 {
     if (row < 0)
         return places->before;
@@ -44,6 +44,6 @@ Place places_find(const Places *places, const Batch *batch, int64_t row)
     uint64_t rest = (uint64_t)row + places->dropped;
     for (size_t i = 0; i < places->held.size / sizeof(Stretch); rest -= stretches[i++].rows)
         if (rest < stretches[i].rows)
-            return (Place){stretches[i].first.file, stretches[i].first.position + rest};
-    return batch_place(batch, rest);
+            return (SourcePosition){stretches[i].first.file, stretches[i].first.position + rest};
+    return batch_position(batch, rest);
 }

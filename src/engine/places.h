@@ -8,12 +8,12 @@
 MUST_CHECK bool places_remember(Buffer *list, const Batch *batch, size_t first, Error *err);
 size_t places_forget(Buffer *list, size_t rows);
 
-/* Those of a window's rows. */
+/* Those of a slice's rows. */
 typedef struct {
-    Place before;   /* of the row before its first */
-    Buffer held;    /* a list of those that are not its batch's own */
-    size_t dropped; /* from its start, as the neighbours of a part */
+    SourcePosition before; /* of the row before its first */
+    Buffer held;           /* a list of those that are not its batch's own */
+    size_t dropped;        /* from its start, as the neighbours of a part */
 } Places;
 
-/* `row` counts from the window's first, and may be -1. */
-Place places_find(const Places *places, const Batch *batch, int64_t row);
+/* `row` counts from the slice's first, and may be -1. */
+SourcePosition places_find(const Places *places, const Batch *batch, int64_t row);

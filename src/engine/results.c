@@ -18,14 +18,14 @@ bool results_open(Results *results, const Program *program, const Allocator *mem
     return true;
 }
 
-bool results_prepare(Results *results, const Window *window, Error *err)
+bool results_prepare(Results *results, const Slice *slice, Error *err)
 {
     const Program *program = results->program;
     results->tables[TABLE_RECORDS] =
-        (Column){.base = window->records + window->first * program->stride, .stride = program->stride};
+        (Column){.base = slice->records + slice->first * program->stride, .stride = program->stride};
     for (size_t i = 0; i < program->output_count; i++) {
         size_t row_bytes = program_row_bytes(program, program->outputs[i]);
-        if (!buffer_reset(&results->buffers[i], (window->count + 1) * row_bytes, err))
+        if (!buffer_reset(&results->buffers[i], (slice->count + 1) * row_bytes, err))
             return false;
         results->outputs[i] = results->buffers[i].data;
         results->tables[1 + i] = (Column){.base = results->buffers[i].data, .stride = row_bytes};

@@ -1,4 +1,4 @@
-/* engine/results.h: what a program gives for one window, and the rows of it that are kept. */
+/* engine/results.h: what a program gives for one slice, and the rows of it that are kept. */
 #pragma once
 
 #include "engine/job.h"
@@ -16,8 +16,8 @@ typedef struct {
 /* Close them even if this fails. */
 MUST_CHECK bool results_open(Results *results, const Program *program, const Allocator *memory, Error *err);
 
-/* Makes room for the window's outputs. */
-MUST_CHECK bool results_prepare(Results *results, const Window *window, Error *err);
+/* Makes room for the slice's outputs. */
+MUST_CHECK bool results_prepare(Results *results, const Slice *slice, Error *err);
 
 /* Makes the tables start a row later. */
 void results_drop_first(Results *results);

@@ -8,37 +8,36 @@ bool task_open(Task *task, const Backend *backend, Error *err)
            (task->runner || backend->open_runner(backend, &task->runner, err));
 }
 
-static bool has_rows(const Program *program, const Window *window)
+static bool has_rows(const Program *program, const Slice *slice)
 {
-    return window->count || (program->folding == FOLDING_BY_RUN && window->ends_input && window->first_row);
+    return slice->count || (program->folding == FOLDING_BY_RUN && slice->ends_input && slice->first_row);
 }
 
-bool task_run_on_device(Task *task, const Window *window, Relay *relay, Outcome *outcome, Error *err)
+bool task_run_on_device(Task *task, const Slice *slice, Relay *relay, Outcome *outcome, Error *err)
 {
     *outcome = (Outcome){0};
-    return !has_rows(task->results.program, window) ||
-           task->runner->run(task->runner, window, relay, NULL, outcome, err);
+    return !has_rows(task->results.program, slice) || task->runner->run(task->runner, slice, relay, NULL, outcome, err);
 }
 
-bool task_fetch(Task *task, Window window, size_t rows, Error *err)
+bool task_fetch(Task *task, Slice slice, size_t rows, Error *err)
 {
-    window.count = rows;
-    return results_prepare(&task->results, &window, err) &&
+    slice.count = rows;
+    return results_prepare(&task->results, &slice, err) &&
            (!rows || task->runner->device->fetch_outputs(task->runner, rows, task->results.outputs, err));
 }
 
-bool task_run(Task *task, const Backend *backend, const Window *window, Relay *relay, Outcome *outcome, Error *err)
+bool task_run(Task *task, const Backend *backend, const Slice *slice, Relay *relay, Outcome *outcome, Error *err)
 {
     const Program *program = backend->program;
     if (!task_open(task, backend, err))
         return false;
     /* A device's memory on the host is dear, and runs are often few. */
     if (task->runner->device && program->folding == FOLDING_BY_RUN)
-        return task_run_on_device(task, window, relay, outcome, err) && task_fetch(task, *window, outcome->rows, err);
-    *outcome = (Outcome){.rows = window->count};
-    return results_prepare(&task->results, window, err) &&
-           (!has_rows(program, window) || !program_has_work(program) ||
-            task->runner->run(task->runner, window, relay, task->results.outputs, outcome, err));
+        return task_run_on_device(task, slice, relay, outcome, err) && task_fetch(task, *slice, outcome->rows, err);
+    *outcome = (Outcome){.rows = slice->count};
+    return results_prepare(&task->results, slice, err) &&
+           (!has_rows(program, slice) || !program_has_work(program) ||
+            task->runner->run(task->runner, slice, relay, task->results.outputs, outcome, err));
 }
 
 void task_close(Task *task)

@@ -67,7 +67,7 @@ double forecast_saving(const Options *options, const Plan *plan, const TextTable
     enum { USUAL_CELL_BYTES = 6, LEAST_ROWS = 1000 };
     const Job *job = &plan->job;
     const Reader *reader = job->reader;
-    if (job->grouping || reader->strand_count || options->request.isa || options->batch_rows || !text ||
+    if (job->grouping || reader->zip_input_count || options->request.isa || options->batch_rows || !text ||
         (reader->is_text && !text->parses))
         return 0;
     double row_bytes = forecast_row_bytes(reader);

@@ -94,10 +94,10 @@ static bool check_request(Arena *arena, Options *options, Error *err)
 
 static bool open_maps(Whole *whole, Reader *reader)
 {
-    whole->map_count = reader_strand_count(reader);
+    whole->map_count = reader_input_count(reader);
     whole->guide = whole->maps = ARENA_NEW(whole->arena, RowMap, whole->map_count);
     for (size_t i = 0; i < whole->map_count; i++) {
-        if (!row_map_open(whole->arena, reader_strand(reader, i), &whole->maps[i], whole->err))
+        if (!row_map_open(whole->arena, reader_input(reader, i), &whole->maps[i], whole->err))
             return false;
         if (!whole->maps[i].reader->is_text)
             whole->guide = &whole->maps[i];
@@ -152,11 +152,11 @@ static bool narrow_reader(const Whole *whole, Reader *reader, Mark first, Mark e
             if (!row_map_walk(map, &own_end, (Mark){ALL, end.row}, whole->err))
                 return false;
         }
-        if (!row_map_narrow(map, reader_strand(reader, i), own_first, own_end, whole->err))
+        if (!row_map_narrow(map, reader_input(reader, i), own_first, own_end, whole->err))
             return false;
-        reader_strand(reader, i)->source.expected_bytes = 1 + (uint64_t)(share * (double)map->bytes);
+        reader_input(reader, i)->source.expected_bytes = 1 + (uint64_t)(share * (double)map->bytes);
     }
-    if (reader->strand_count)
+    if (reader->zip_input_count)
         zip_reader_resume(reader, first.row);
     return true;
 }
@@ -171,13 +171,13 @@ static bool plan_within(const Whole *whole, Request *request, Bounds bounds, Pla
         (stops && !row_map_walk(whole->guide, &end, (Mark){ALL, last_neighbour}, whole->err)))
         return false;
     uint64_t zero = first.byte ? 0 : first.row; /* the input's first row is always known as such */
-    request->portion = (Portion){.has_earlier = bounds.has_earlier,
-                                 .has_later = bounds.has_later,
-                                 .first_read = first.row - zero,
-                                 .first_computed = bounds.computed.row - zero,
-                                 .first_own = bounds.own.row - zero,
-                                 .end = bounds.end.row - zero,
-                                 .neighbours_after = end.row - bounds.end.row};
+    request->part_range = (PartRange){.has_earlier = bounds.has_earlier,
+                                      .has_later = bounds.has_later,
+                                      .first_read = first.row - zero,
+                                      .first_computed = bounds.computed.row - zero,
+                                      .first_own = bounds.own.row - zero,
+                                      .end = bounds.end.row - zero,
+                                      .neighbours_after = end.row - bounds.end.row};
     double share = (double)(end.byte - first.byte) / (double)MAX(whole->guide->bytes, 1);
     end.byte = stops ? end.byte : ALL;
     return plan_open(whole->arena, request, plan, whole->err) &&

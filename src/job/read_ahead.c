@@ -28,10 +28,10 @@ static off_t ask_for_file(const ReadAhead *ahead, const char *path, off_t budget
 static void *ask_for_files(void *context)
 {
     ReadAhead *ahead = context;
-    size_t strands = reader_strand_count(ahead->reader);
-    for (size_t strand = 0; strand < strands; strand++) {
-        const Source *source = &reader_strand(ahead->reader, strand)->source;
-        off_t budget = (off_t)(MOST_BYTES / strands);
+    size_t zip_inputs = reader_input_count(ahead->reader);
+    for (size_t input = 0; input < zip_inputs; input++) {
+        const Source *source = &reader_input(ahead->reader, input)->source;
+        off_t budget = (off_t)(MOST_BYTES / zip_inputs);
         for (size_t file = 0; file < source->count && budget > 0 && !ahead->stopping; file++)
             budget = ask_for_file(ahead, source->paths[file], budget);
     }
@@ -41,7 +41,7 @@ static void *ask_for_files(void *context)
 void read_ahead_start(ReadAhead *ahead, Reader *reader)
 {
     *ahead = (ReadAhead){.reader = reader};
-    ahead->is_started = reader->limits.limit == UINT64_MAX && !reader_strand(reader, 0)->source.expected_bytes &&
+    ahead->is_started = reader->limits.limit == UINT64_MAX && !reader_input(reader, 0)->source.expected_bytes &&
                         pthread_create(&ahead->thread, NULL, ask_for_files, ahead) == 0;
 }
 

@@ -122,7 +122,7 @@ static void order_like_earlier_file(Planner *planner, const char *name, FieldLis
     size_t field = fields.items[0];
     if (fields.count == 1 || !files.count || field >= planner->input_count)
         return;
-    size_t own = reader_strand_of(planner->reader, &field), length = strnlen(name, strlen(files.names[own]));
+    size_t own = reader_input_of(planner->reader, &field), length = strnlen(name, strlen(files.names[own]));
     for (size_t earlier = 0; earlier < own; earlier++)
         if (order_like(planner, arena_printf(planner->arena, "%s%s", files.names[earlier], name + length), name,
                        fields))

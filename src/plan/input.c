@@ -17,13 +17,13 @@ static bool open_reader(Arena *arena, const Request *request, Source source, Nam
     return csv_reader_open(arena, source, request->limits, &options, request->schema, reader, err);
 }
 
-/* Those of `names` that start with `strand` and a dot, without that. */
-static NameList names_within(Arena *arena, NameList names, const char *strand)
+/* Those of `names` that start with `input` and a dot, without that. */
+static NameList names_within(Arena *arena, NameList names, const char *input)
 {
     NameList within = {0};
-    size_t length = strlen(strand);
+    size_t length = strlen(input);
     for (size_t i = 0; i < names.count; i++)
-        if (strncmp(names.names[i], strand, length) == 0 && names.names[i][length] == '.')
+        if (strncmp(names.names[i], input, length) == 0 && names.names[i][length] == '.')
             *ARENA_PUSH(arena, within.names, within.count) = names.names[i] + length + 1;
     return within;
 }
@@ -32,20 +32,20 @@ static bool open_zipped(Arena *arena, const Request *request, NameList wanted, R
 {
     NameList names = request->zip_names;
     Source *sources = ARENA_NEW(arena, Source, names.count);
-    Reader **strands = ARENA_NEW(arena, Reader *, names.count);
+    Reader **zip_inputs = ARENA_NEW(arena, Reader *, names.count);
     size_t opened = 0;
     while (opened < names.count && source_open(&sources[opened], request->zipped[opened].paths.names, 1, err))
         opened++;
     for (size_t i = 0; i < opened && !err->kind && source_open_early(&sources[i], err);)
         i++;
     for (size_t i = 0; i < opened && !err->kind; i++)
-        open_reader(arena, &request->zipped[i], sources[i], names_within(arena, wanted, names.names[i]), &strands[i],
+        open_reader(arena, &request->zipped[i], sources[i], names_within(arena, wanted, names.names[i]), &zip_inputs[i],
                     err);
     if (!err->kind)
-        return zip_reader_open(arena, strands, names.names, names.count, request->limits, reader, err);
+        return zip_reader_open(arena, zip_inputs, names.names, names.count, request->limits, reader, err);
     for (size_t i = 0; i < opened; i++) {
-        if (strands[i])
-            strands[i]->close(strands[i]);
+        if (zip_inputs[i])
+            zip_inputs[i]->close(zip_inputs[i]);
         else
             source_close(&sources[i]);
     }

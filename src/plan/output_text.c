@@ -34,9 +34,9 @@ static TextStyle text_style(const Planner *planner)
                        .guards_formulas = request->spreadsheet && writes_csv(request),
                        .precision = request->precision == NO_PRECISION ? -1 : (int)request->precision,
                        .uses_vectors = csv->uses_vectors};
-    for (size_t strand = reader_strand_count(planner->reader); strand--;) { /* the first text decides */
-        const CsvReader *reader = (const CsvReader *)reader_strand(planner->reader, strand);
-        if (!reader_strand(planner->reader, strand)->is_text)
+    for (size_t input = reader_input_count(planner->reader); input--;) { /* the first text decides */
+        const CsvReader *reader = (const CsvReader *)reader_input(planner->reader, input);
+        if (!reader_input(planner->reader, input)->is_text)
             continue;
         style.dialect = csv_first_file(reader)->dialect;
         style.crlf = csv_first_file(reader)->crlf;
@@ -54,9 +54,9 @@ static TextStyle text_style(const Planner *planner)
 
 static void set_cell_dialects(Planner *planner, CsvDialect dialect)
 {
-    for (size_t strand = 0; strand < reader_strand_count(planner->reader); strand++) {
-        CsvReader *reader = (CsvReader *)reader_strand(planner->reader, strand);
-        if (!reader_strand(planner->reader, strand)->is_text)
+    for (size_t input = 0; input < reader_input_count(planner->reader); input++) {
+        CsvReader *reader = (CsvReader *)reader_input(planner->reader, input);
+        if (!reader_input(planner->reader, input)->is_text)
             continue;
         reader->output = writes_csv(planner->request) ? dialect : csv_first_file(reader)->dialect;
         if (takes_bare_values(planner->request))
@@ -172,8 +172,8 @@ static bool plan_json(Planner *planner, Choices choices, TextOutput output, Plan
 static bool plan_table(Planner *planner, TextOutput output, Plan *plan, Error *err)
 {
     bool may_stall = false;
-    for (size_t strand = 0; strand < reader_strand_count(planner->reader); strand++)
-        may_stall |= !source_total(&reader_strand(planner->reader, strand)->source);
+    for (size_t input = 0; input < reader_input_count(planner->reader); input++)
+        may_stall |= !source_total(&reader_input(planner->reader, input)->source);
     return table_writer_new(planner->arena, output, has_header(planner->request), may_stall, &plan->job.writer, err);
 }
 

@@ -79,8 +79,8 @@ bool plan_open(Arena *arena, const Request *request, Plan *plan, Error *err)
         !plan_group_keys(&planner) || !plan_primitive(&planner) || !plan_output(&planner, plan))
         return false;
     plan->note = planner.note;
-    job->portion = request->portion;
-    plan_portion(&planner, job);
+    job->part_range = request->part_range;
+    plan_part_range(&planner, job);
     if (planner.keep != VALUE_TRUE)
         job->keep = (int)program_output(job->program, planner.keep);
     if (planner.tallied)

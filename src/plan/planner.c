@@ -39,11 +39,11 @@ Planner planner_make(Arena *arena, const Request *request, const Formulas *formu
                        .keep = VALUE_TRUE};
     for (const Leaf *leaf = input->leaves; leaf < input->leaves + input->leaf_count; leaf++) {
         size_t field = (size_t)(leaf - input->leaves);
-        const Reader *strand = reader_strand(job->reader, reader_strand_of(job->reader, &field));
+        const Reader *file_reader = reader_input(job->reader, reader_input_of(job->reader, &field));
         FieldTraits traits = {.kind = (((uint64_t)leaf->size * TYPE_COUNT + leaf->type) * UNIT_COUNT + leaf->unit) * 8 +
-                                      4 * leaf->has_nat + 2 * leaf->big_endian + strand->is_text,
+                                      4 * leaf->has_nat + 2 * leaf->big_endian + file_reader->is_text,
                               .is_untyped = leaf->type == TYPE_NUMBER,
-                              .is_cell = strand->is_text};
+                              .is_cell = file_reader->is_text};
         scope_add(arena, &planner.scopes[SCOPE_INPUT], leaf->name, add_field(&planner, *leaf, traits));
     }
     return planner;

@@ -230,7 +230,7 @@ MUST_CHECK bool plan_group_keys(Planner *planner);
 MUST_CHECK bool plan_grouping(Planner *planner, Job *job);
 
 /* part.c: keeps the program to the rows or runs of the job's portion. */
-void plan_portion(Planner *planner, Job *job);
+void plan_part_range(Planner *planner, Job *job);
 
 /* given.c */
 

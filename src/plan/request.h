@@ -37,7 +37,7 @@ typedef struct Request {
     CsvOptions csv;
     ReadLimits limits;
     const char *before, *after;
-    Portion portion;
+    PartRange part_range;
     bool counts_restarts; /* of a scan, and does nothing else */
 
     NameList lets, when, whiles, where; /* each item is an expression */

@@ -23,25 +23,25 @@ typedef struct {
     /* What the runner has from parsing this batch (device.h), and the host may lack. */
     size_t parsed_first, parsed_rows;
     size_t parsed_text; /* bytes at the start of `text` */
-} Window;
+} Slice;
 
-/* How far a window got. If a check failed, it is the first: by place in the input, then by check, then by element. */
+/* How far a slice got. If a check failed, it is the first: by place in the input, then by check, then by element. */
 typedef struct {
     size_t rows; /* that the outputs have: one for each row before the failure, or for each run that ended before it */
     bool failed;
-    int64_t row; /* from the window's `first`; for a run, its last row, which may be -1 */
+    int64_t row; /* from the slice's `first`; for a run, its last row, which may be -1 */
     size_t check;
     size_t element;
 } Outcome;
 
-/* The folds' states, on their way from each window to the next. A runner whose program folds calls `take` and then
- * `give`, and is brief between them: the next window waits. */
+/* The folds' states, on their way from each slice to the next. A runner whose program folds calls `take` and then
+ * `give`, and is brief between them: the next slice waits. */
 typedef struct Relay Relay;
 struct Relay {
-    /* Waits for the states after the row before the window. They last until the runner's next window, and so does
+    /* Waits for the states after the row before the slice. They last until the runner's next slice, and so does
      * `text`, which their STRINGs point into. */
     const uint8_t *(*take)(Relay *self, STRING *text);
-    /* Copies the states after the window's last row, and their text. */
+    /* Copies the states after the slice's last row, and their text. */
     bool (*give)(Relay *self, const uint8_t *states, Error *err);
 };
 
@@ -51,13 +51,13 @@ typedef struct TextTables TextTables;
 /* One thread's means of running the program. */
 typedef struct Runner Runner;
 struct Runner {
-    /* Fills the program's outputs, which have room for `window->count` + 1 rows. Their STRINGs point into the window,
-     * the relay's text or the program. The window has a row, or else is the end of an open run.
+    /* Fills the program's outputs, which have room for `slice->count` + 1 rows. Their STRINGs point into the slice,
+     * the relay's text or the program. The slice has a row, or else is the end of an open run.
      * A runner that has a `device` takes NULL for `outputs`, and then keeps them there. */
-    bool (*run)(Runner *self, const Window *window, Relay *relay, void *const *outputs, Outcome *outcome, Error *err);
+    bool (*run)(Runner *self, const Slice *slice, Relay *relay, void *const *outputs, Outcome *outcome, Error *err);
     /* For benchmarks, after `run` with the same arguments: the seconds that its kernels take again, with the data
      * already where they need it, and the seconds that a plain copy of the records takes there. */
-    bool (*time)(Runner *self, const Window *window, Relay *relay, void *const *outputs, double *kernels, double *copy,
+    bool (*time)(Runner *self, const Slice *slice, Relay *relay, void *const *outputs, double *kernels, double *copy,
                  Error *err);
     void (*close)(Runner *self);
     const Device *device; /* NULL if it works in the host's memory */
@@ -68,7 +68,7 @@ typedef struct Backend Backend;
 struct Backend {
     const char *name;
     const char *target;      /* the instruction set: "avx2", "sm_90" */
-    const Allocator *memory; /* best for windows and outputs; NULL for the heap */
+    const Allocator *memory; /* best for slices and outputs; NULL for the heap */
     size_t batch_bytes;      /* best amount of input to take at a time */
     unsigned threads;        /* best number of runners */
     /* Any thread may call it. Close the runner even if this fails, unless it is NULL. */

@@ -32,7 +32,7 @@ struct Device {
     /* After a `run` that was given no outputs. */
     bool (*fetch_outputs)(Runner *runner, size_t rows, void *const *outputs, Error *err);
     /* Instead of such a `run`: rows that were computed elsewhere. The outputs that are printed have no STRINGs. */
-    bool (*put_rows)(Runner *runner, const Window *window, size_t stride, void *const *outputs, Error *err);
+    bool (*put_rows)(Runner *runner, const Slice *slice, size_t stride, void *const *outputs, Error *err);
 
     /* Replaces `out` by the text of those of the `count` rows from `first` on that are kept. */
     bool (*print)(Runner *runner, size_t first, size_t count, Buffer *out, TextSummary *summary, Error *err);

@@ -103,7 +103,7 @@ typedef struct Program {
     /* For a scan of many groups, a u32. A row where it is n > 0 is a restart, but no record: the states before it are
      * given as carry n - 1, and its own are those of carry n. Its results mean nothing. */
     Value resume;
-    bool follows_links; /* for the CPU alone: a shift of -1 means the window's `previous` */
+    bool follows_links; /* for the CPU alone: a shift of -1 means the slice's `previous` */
 
     /* Set by `program_finish`. */
     size_t stride;
@@ -112,7 +112,7 @@ typedef struct Program {
     struct Program *boundaries;       /* NULL without RUN; else its one output is `boundary` */
     Value *folds;                     /* the live ones */
     size_t fold_count;
-    size_t carry_size; /* bytes of their states, which one window hands to the next */
+    size_t carry_size; /* bytes of their states, which one slice hands to the next */
 } Program;
 
 Program *program_new(Arena *arena);

@@ -27,7 +27,7 @@ int main(int argc, char **argv)
 
     Arena arena = {.exhausted = abort};
     Program *program = comparison_of(&arena, offset ? TYPE_CHAR : TYPE_STRING, &offset);
-    Window window = {
+    Slice slice = {
         .records = (const U8 *)records, .total = ROWS, .count = ROWS, .text = text, .text_size = sizeof text};
     BOOL results[ROWS + 1];
     Backend *backend = NULL;
@@ -36,7 +36,7 @@ int main(int argc, char **argv)
     Error err = {0};
     bool ran = cuda_backend_open(&arena, program, NULL, 0, true, &backend, &err) &&
                backend->open_runner(backend, &runner, &err) &&
-               runner->run(runner, &window, NULL, (void *[]){results}, &outcome, &err);
+               runner->run(runner, &slice, NULL, (void *[]){results}, &outcome, &err);
     puts(ran ? "in range" : err.message);
     if (runner)
         runner->close(runner);

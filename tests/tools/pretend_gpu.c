@@ -125,15 +125,15 @@ static void run_main(void *argument, size_t threads)
         return;
     static const uint8_t nothing[BUFFER_SLACK];
     Region records = launch->regions[REGION_RECORDS], text = launch->regions[REGION_TEXT];
-    Window window = {.records = records.size ? on_heap(records.base) : nothing,
-                     .total = (size_t)launch->total,
-                     .first = (size_t)launch->first,
-                     .count = (size_t)launch->count,
-                     .first_row = (U64)(launch->row_of_zero + launch->first),
-                     .text = text.size ? on_heap(text.base) : nothing,
-                     .text_size = text.size,
-                     .ends_input = launch->ends_input,
-                     .resumed = (size_t)launch->last_carry};
+    Slice slice = {.records = records.size ? on_heap(records.base) : nothing,
+                   .total = (size_t)launch->total,
+                   .first = (size_t)launch->first,
+                   .count = (size_t)launch->count,
+                   .first_row = (U64)(launch->row_of_zero + launch->first),
+                   .text = text.size ? on_heap(text.base) : nothing,
+                   .text_size = text.size,
+                   .ends_input = launch->ends_input,
+                   .resumed = (size_t)launch->last_carry};
     Carrier carrier = {{take, give}, owner->loaded->program, launch};
     Arena arena = {.exhausted = abort};
     Backend *backend;
@@ -143,8 +143,8 @@ static void run_main(void *argument, size_t threads)
     Error err;
     if (!cpu_backend_open(&arena, carrier.program, NULL, &backend, &err) ||
         !backend->open_runner(backend, &runner, &err) || !results_open(&results, carrier.program, NULL, &err) ||
-        !results_prepare(&results, &window, &err) ||
-        !runner->run(runner, &window, &carrier.relay, results.outputs, &outcome, &err))
+        !results_prepare(&results, &slice, &err) ||
+        !runner->run(runner, &slice, &carrier.relay, results.outputs, &outcome, &err))
         abort();
     leave_results(owner, &results, outcome);
     results_close(&results);

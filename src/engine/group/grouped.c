@@ -32,14 +32,14 @@ void grouped_open(Grouped *grouped, Ledger *ledger, Relay *turn, const Allocator
                          .wide = {ledger->grouping, &grouped->census, .words.allocator = memory}};
 }
 
-bool grouped_find(Grouped *grouped, const Window *window, Outcome *outcome, Error *err)
+bool grouped_find(Grouped *grouped, const Slice *slice, Outcome *outcome, Error *err)
 {
     const Grouping *grouping = grouped->ledger->grouping;
     Census *census = &grouped->census;
     if (!grouped->is_numbered)
         key_table_clear(&census->table);
     grouped->is_numbered = false;
-    if (!task_run(&grouped->keys, grouping->key_backend, window, NULL, outcome, err) ||
+    if (!task_run(&grouped->keys, grouping->key_backend, slice, NULL, outcome, err) ||
         !census_take(census, grouping->keys, grouped->keys.results.outputs, outcome->rows, err) ||
         !buffer_reserve(&grouped->groups, (census->group_count - census->kept_count) * sizeof(uint32_t), err) ||
         !buffer_reset(&grouped->new_keys, (census->group_count - census->kept_count) * sizeof(STRING), err))
@@ -64,22 +64,22 @@ bool grouped_end_runs(Grouped *grouped, const uint32_t *groups, size_t count, Er
            buffer_append(&grouped->groups, groups, count * sizeof *groups, err);
 }
 
-static Window wide_window(const Grouped *grouped, const Batch *batch)
+static Slice wide_slice(const Grouped *grouped, const Batch *batch)
 {
-    return (Window){.records = grouped->wide.words.data,
-                    .total = grouped->wide.count,
-                    .count = grouped->wide.count,
-                    .text = batch->text.data,
-                    .text_size = batch->text.size,
-                    .parsed_text = batch->text_on_device,
-                    .resumed = grouped->census.gap * grouped->census.group_count};
+    return (Slice){.records = grouped->wide.words.data,
+                   .total = grouped->wide.count,
+                   .count = grouped->wide.count,
+                   .text = batch->text.data,
+                   .text_size = batch->text.size,
+                   .parsed_text = batch->text_on_device,
+                   .resumed = grouped->census.gap * grouped->census.group_count};
 }
 
 static bool number_runs(Grouped *grouped, const Batch *batch, Error *err)
 {
-    Window window = wide_window(grouped, batch);
+    Slice slice = wide_slice(grouped, batch);
     Outcome unchecked;
-    if (!task_run(&grouped->boundaries, grouped->ledger->grouping->boundary_backend, &window, NULL, &unchecked, err))
+    if (!task_run(&grouped->boundaries, grouped->ledger->grouping->boundary_backend, &slice, NULL, &unchecked, err))
         return false;
     wide_rows_number_runs(&grouped->wide, grouped->boundaries.results.outputs[0]);
     return true;
@@ -88,14 +88,14 @@ static bool number_runs(Grouped *grouped, const Batch *batch, Error *err)
 static bool exchange_places(Grouped *grouped, const Batch *batch, bool has_records, Error *err)
 {
     const Census *census = &grouped->census;
-    if (!buffer_reset(&grouped->last_places, census->group_count * sizeof(Place), err))
+    if (!buffer_reset(&grouped->last_places, census->group_count * sizeof(SourcePosition), err))
         return false;
     for (size_t group = 0; group < census->group_count; group++) {
-        Place *place = ledger_place(grouped->ledger, account_of(grouped, group));
+        SourcePosition *place = ledger_place(grouped->ledger, account_of(grouped, group));
         size_t last = numbers_in(&census->starts)[group] + census_size_of(census, group) - 1;
-        ((Place *)grouped->last_places.data)[group] = *place;
+        ((SourcePosition *)grouped->last_places.data)[group] = *place;
         if (has_records && census_size_of(census, group))
-            *place = batch_place(batch, numbers_in(&census->members)[last]);
+            *place = batch_position(batch, numbers_in(&census->members)[last]);
     }
     return true;
 }
@@ -133,7 +133,7 @@ static bool put_in_order(Grouped *grouped, const Results *by_group, Error *err)
     const Census *census = &grouped->census;
     Results *results = &grouped->in_order;
     if ((!results->tables && !results_open(results, by_group->program, NULL, err)) ||
-        !results_prepare(results, &(Window){.records = grouped->wide.words.data, .count = census->rows}, err) ||
+        !results_prepare(results, &(Slice){.records = grouped->wide.words.data, .count = census->rows}, err) ||
         !buffer_reset(&grouped->member_places, census->rows * sizeof(uint32_t), err))
         return false;
     uint32_t *places = numbers_in(&grouped->member_places);
@@ -167,7 +167,7 @@ static Outcome run_deferred_checks(const Grouped *grouped)
     return outcome;
 }
 
-static Results *run_linked(Grouped *grouped, Task *task, const Backend *backend, Batch *batch, Window window,
+static Results *run_linked(Grouped *grouped, Task *task, const Backend *backend, Batch *batch, Slice slice,
                            Outcome *outcome, Error *err)
 {
     const Census *census = &grouped->census;
@@ -179,25 +179,25 @@ static Results *run_linked(Grouped *grouped, Task *task, const Backend *backend,
         !linked_rows_exchange(&grouped->linked, census, grouped->ledger, groups, batch, err) ||
         !grouped->turn->give(grouped->turn, NULL, err))
         return NULL;
-    window.records = batch->records.data + batch->lead;
-    window.text = batch->text.data;
-    window.count = window.total = census->rows;
-    window.previous = numbers_in(&grouped->linked.previous);
-    return task_run(task, backend, &window, NULL, outcome, err) ? &task->results : NULL;
+    slice.records = batch->records.data + batch->lead;
+    slice.text = batch->text.data;
+    slice.count = slice.total = census->rows;
+    slice.previous = numbers_in(&grouped->linked.previous);
+    return task_run(task, backend, &slice, NULL, outcome, err) ? &task->results : NULL;
 }
 
-Results *grouped_run(Grouped *grouped, Task *task, const Backend *backend, Batch *batch, const Window *window,
+Results *grouped_run(Grouped *grouped, Task *task, const Backend *backend, Batch *batch, const Slice *slice,
                      Outcome *outcome, Error *err)
 {
     const Grouping *grouping = grouped->ledger->grouping;
-    const uint8_t *records = window ? window->records : NULL;
-    if (window && grouping->is_linked)
-        return run_linked(grouped, task, backend, batch, *window, outcome, err);
+    const uint8_t *records = slice ? slice->records : NULL;
+    if (slice && grouping->is_linked)
+        return run_linked(grouped, task, backend, batch, *slice, outcome, err);
     if (!census_list_members(&grouped->census, err) ||
-        !wide_rows_fill(&grouped->wide, records, window ? window->first_row : 0, err) ||
-        (grouped->census.rows && !consult_ledger(grouped, batch, window, err)))
+        !wide_rows_fill(&grouped->wide, records, slice ? slice->first_row : 0, err) ||
+        (grouped->census.rows && !consult_ledger(grouped, batch, slice, err)))
         return NULL;
-    Window wide = wide_window(grouped, batch);
+    Slice wide = wide_slice(grouped, batch);
     Results *results = grouping->resume == NO_WORD ? &task->results : &grouped->in_order;
     if (!task_run(task, backend, &wide, &grouped->relay, outcome, err))
         return NULL;
@@ -210,12 +210,12 @@ Results *grouped_run(Grouped *grouped, Task *task, const Backend *backend, Batch
     return results;
 }
 
-Place grouped_run_end(const Grouped *grouped, const Batch *batch, size_t row)
+SourcePosition grouped_run_end(const Grouped *grouped, const Batch *batch, size_t row)
 {
     const Census *census = &grouped->census;
     size_t group = numbers_in(&census->groups)[row], place = numbers_in(&grouped->member_places)[row];
-    return place == numbers_in(&census->starts)[group] ? ((const Place *)grouped->last_places.data)[group]
-                                                       : batch_place(batch, numbers_in(&census->members)[place - 1]);
+    return place == numbers_in(&census->starts)[group] ? ((const SourcePosition *)grouped->last_places.data)[group]
+                                                       : batch_position(batch, numbers_in(&census->members)[place - 1]);
 }
 
 void grouped_close(Grouped *grouped)

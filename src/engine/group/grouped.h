@@ -30,18 +30,18 @@ typedef struct {
 
 void grouped_open(Grouped *grouped, Ledger *ledger, Relay *turn, const Allocator *memory);
 
-/* Finds the groups of the window's rows. If a key fails, `outcome` says so, and the rows before it go on. */
-MUST_CHECK bool grouped_find(Grouped *grouped, const Window *window, Outcome *outcome, Error *err);
+/* Finds the groups of the slice's rows. If a key fails, `outcome` says so, and the rows before it go on. */
+MUST_CHECK bool grouped_find(Grouped *grouped, const Slice *slice, Outcome *outcome, Error *err);
 
 /* Instead of that, after the input: a row to end the open run of each of the ledger's `groups`. */
 MUST_CHECK bool grouped_end_runs(Grouped *grouped, const uint32_t *groups, size_t count, Error *err);
 
-/* Runs the program on those rows, which are the `batch`'s from `window` on, or none of its if that is NULL. Returns
+/* Runs the program on those rows, which are the `batch`'s from `slice` on, or none of its if that is NULL. Returns
  * their results, or NULL on failure. */
-Results *grouped_run(Grouped *grouped, Task *task, const Backend *backend, Batch *batch, const Window *window,
+Results *grouped_run(Grouped *grouped, Task *task, const Backend *backend, Batch *batch, const Slice *slice,
                      Outcome *outcome, Error *err);
 
 /* The place of the last row of the run that `row` ends. */
-Place grouped_run_end(const Grouped *grouped, const Batch *batch, size_t row);
+SourcePosition grouped_run_end(const Grouped *grouped, const Batch *batch, size_t row);
 
 void grouped_close(Grouped *grouped);

@@ -44,7 +44,8 @@ bool ledger_open(Ledger *ledger, const Grouping *grouping, Error *err)
                        .has_spans = memchr(grouping->is_span, true, grouping->block_words)};
     ledger->states = ledger->has_ring_inside ? ring_words : 1;
     ledger->place = ledger->states + state_words(ledger);
-    ledger->account_bytes = sizeof(Account) + ledger->place * sizeof(U64) + (grouping->ends_runs ? sizeof(Place) : 0);
+    ledger->account_bytes =
+        sizeof(Account) + ledger->place * sizeof(U64) + (grouping->ends_runs ? sizeof(SourcePosition) : 0);
     return find_state_text(ledger, err);
 }
 

@@ -58,9 +58,9 @@ void ledger_get_states(const Ledger *ledger, const Account *account, U64 *states
 MUST_CHECK bool ledger_set_states(const Ledger *ledger, Account *account, const U64 *states, Error *err);
 
 /* Of the group's latest row; only if the grouping ends runs. */
-static inline Place *ledger_place(const Ledger *ledger, Account *account)
+static inline SourcePosition *ledger_place(const Ledger *ledger, Account *account)
 {
-    return (Place *)(account->words + ledger->place);
+    return (SourcePosition *)(account->words + ledger->place);
 }
 
 /* Lists all the groups as uint32_t, by the first rows of their open runs. No key can be looked up afterwards. */

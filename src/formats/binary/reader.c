@@ -62,7 +62,7 @@ static bool fail_wrong_length(const BinaryReader *reader, Error *err)
                   reader->seems_text
                       ? "it looks like text, which needs --from csv; else check the layout, or use --limit"
                       : "check the layout, or stop short with --limit");
-    reader_locate(&reader->base, (Place){file, reader->file_rows}, err);
+    reader_locate(&reader->base, (SourcePosition){file, reader->file_rows}, err);
     return false;
 }
 
@@ -107,7 +107,7 @@ static bool cut(Reader *self, Batch *batch, Error *err)
     rows = self->limits.batch_rows ? MIN(rows, self->limits.batch_rows) : rows;
     rows = MIN(rows, current_file(reader)->rows - reader->file_rows);
     size_t size = MIN(rows, self->limits.limit - reader->rows_cut) * self->stride;
-    batch->start = (Place){source->opened - 1, reader->file_rows};
+    batch->start = (SourcePosition){source->opened - 1, reader->file_rows};
     if (!buffer_reset(&batch->records, batch->lead, err))
         return false;
     bool may_lend = size >= MIN_LENT_BYTES && !reader->partial.size;

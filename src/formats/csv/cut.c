@@ -9,7 +9,7 @@ enum { MAX_BLANK_CELLS = 1 << 18 };
 /* What can be scanned, at the worst, in the moment for which `source_read` waits. */
 enum { BYTES_A_MOMENT = 512 << 10 };
 
-bool csv_fail_long_row(const CsvReader *reader, Place place, Error *err)
+bool csv_fail_long_row(const CsvReader *reader, SourcePosition place, Error *err)
 {
     const char *doubt = reader->files[place.file].doubt;
     error_set(err, ERROR_DATA, "the row is longer than %d MiB; %s", MAX_RECORD_BYTES >> 20,
@@ -22,7 +22,7 @@ bool csv_read_more(CsvReader *reader, uint64_t line, Error *err)
 {
     size_t size = csv_uncut_size(reader);
     if (size >= MAX_ROW_BYTES)
-        return csv_fail_long_row(reader, (Place){reader->base.source.opened - 1, line}, err);
+        return csv_fail_long_row(reader, (SourcePosition){reader->base.source.opened - 1, line}, err);
     if (reader->head)
         memmove(reader->pending.data, csv_uncut(reader), size);
     reader->pending.size = size;
@@ -95,7 +95,7 @@ bool csv_cut_fresh(CsvReader *reader, Batch *batch, Error *err)
         if (!csv_read_more(reader, reader->line, err))
             return false;
     }
-    batch->start = (Place){source->opened - 1, reader->line};
+    batch->start = (SourcePosition){source->opened - 1, reader->line};
     batch->text.size = 0;
     if (!buffer_append(&batch->text, csv_uncut(reader), size, err))
         return false;

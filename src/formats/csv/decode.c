@@ -19,9 +19,9 @@ bool csv_cursor_open(CsvCursor *cursor, const CsvReader *reader, Batch *batch, E
     return cursor->cells || fail_no_memory(err);
 }
 
-static Place current_place(const CsvCursor *cursor)
+static SourcePosition current_place(const CsvCursor *cursor)
 {
-    return (Place){cursor->batch->start.file, cursor->batch->start.position + cursor->line};
+    return (SourcePosition){cursor->batch->start.file, cursor->batch->start.position + cursor->line};
 }
 
 static void locate(const CsvCursor *cursor, Error *err)

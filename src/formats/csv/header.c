@@ -222,7 +222,7 @@ static bool check_header(const CsvReader *reader, const Candidate *header, bool 
                   excerpt(text, length).text, source_name(source, reader->first_file));
     else
         return true;
-    reader_locate(&reader->base, (Place){source->opened - 1, header->line}, err);
+    reader_locate(&reader->base, (SourcePosition){source->opened - 1, header->line}, err);
     return false;
 }
 

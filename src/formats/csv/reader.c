@@ -165,7 +165,7 @@ static bool name_columns(CsvReader *reader, const Layout *schema, Error *err)
     if (schema->leaf_count > fields->leaf_count) {
         error_set(err, ERROR_DATA, "the row has %zu cells, but the schema names %zu columns; see -d and --skip",
                   fields->leaf_count, schema->leaf_count);
-        reader_locate(&reader->base, (Place){reader->first_file, reader->line}, err);
+        reader_locate(&reader->base, (SourcePosition){reader->first_file, reader->line}, err);
         return false;
     }
     for (size_t i = 0; i < schema->leaf_count; i++)

@@ -57,7 +57,7 @@ static Batch *early_batch(CsvReader *reader, size_t index, Error *problem)
     return NULL;
 }
 
-static void sample_strand(CsvReader *reader, const bool *awaited, ColumnSample *samples, Error *problem)
+static void sample_input(CsvReader *reader, const bool *awaited, ColumnSample *samples, Error *problem)
 {
     uint64_t rows_left = MIN(SAMPLE_ROWS, reader->base.limits.limit);
 
@@ -83,12 +83,11 @@ ColumnSample *reader_sample(Arena *arena, Reader *reader, const bool *awaited, E
 {
     ColumnSample *samples = ARENA_NEW(arena, ColumnSample, reader->fields.leaf_count);
     problem->kind = ERROR_NONE;
-    for (size_t i = 0, first = 0; i < reader_strand_count(reader);
-         first += reader_strand(reader, i++)->fields.leaf_count) {
+    for (size_t i = 0, first = 0; i < reader_input_count(reader);
+         first += reader_input(reader, i++)->fields.leaf_count) {
         Error own = {0};
-        if (reader_strand(reader, i)->is_text)
-            sample_strand((CsvReader *)reader_strand(reader, i), awaited ? awaited + first : NULL, samples + first,
-                          &own);
+        if (reader_input(reader, i)->is_text)
+            sample_input((CsvReader *)reader_input(reader, i), awaited ? awaited + first : NULL, samples + first, &own);
         if (own.kind && (!problem->kind || own.kind == ERROR_SYSTEM))
             *problem = own;
     }

@@ -51,7 +51,7 @@ static size_t measure_share(const CsvReader *reader, size_t remaining, bool *end
 bool csv_cut_share(CsvReader *reader, Batch *batch, Error *err)
 {
     Source *source = &reader->base.source;
-    batch->start = (Place){source->opened - 1, reader->is_sharing ? 0 : reader->line};
+    batch->start = (SourcePosition){source->opened - 1, reader->is_sharing ? 0 : reader->line};
     source_put_back(source, csv_uncut_size(reader));
     reader->head = reader->pending.size = 0;
     bool ends_row = false, gave_up = false;

@@ -20,7 +20,7 @@ size_t csv_count_lines(const CsvDialect *dialect, const char *text, size_t size)
 bool csv_can_survey(const CsvReader *reader, size_t file);
 
 /* Words the error, and returns false. */
-bool csv_fail_long_row(const CsvReader *reader, Place place, Error *err);
+bool csv_fail_long_row(const CsvReader *reader, SourcePosition place, Error *err);
 
 static inline const char *csv_uncut(const CsvReader *reader)
 {

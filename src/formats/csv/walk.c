@@ -182,7 +182,7 @@ bool csv_pass_rows(const CsvReader *reader, size_t file, Extent within, uint64_t
     *rows = walk.rows;
     if (!is_read || !walk.is_broken)
         return is_read;
-    Place place = {file, 1 + count_lines(reader, file, walk.offset)};
+    SourcePosition place = {file, 1 + count_lines(reader, file, walk.offset)};
     if (walk.bad.kind == ROW_CELLS)
         return csv_fail_long_row(reader, place, err);
     csv_explain_quote(walk.bad, err);

@@ -22,29 +22,29 @@ typedef struct {
     Batch batch;
     size_t taken; /* of its rows */
     Error error;  /* that follows them */
-} Strand;
+} ZipInput;
 
 typedef struct {
     Reader base;
     Arena *arena;
-    Strand *strands;
+    ZipInput *zip_inputs;
     size_t *last_piece; /* for each field, as `earlier` */
     size_t used, align; /* of a zipped record */
     uint64_t rows_cut;
 } ZipReader;
 
-static uint32_t place_piece(ZipReader *zip, Strand *strand, size_t field, Piece piece)
+static uint32_t place_piece(ZipReader *zip, ZipInput *input, size_t field, Piece piece)
 {
     if (piece.from == NO_FLAG)
         return NO_FLAG;
-    for (size_t known = zip->last_piece[field]; known; known = strand->pieces[known - 1].earlier)
-        if (strand->pieces[known - 1].from == piece.from)
-            return strand->pieces[known - 1].to;
+    for (size_t known = zip->last_piece[field]; known; known = input->pieces[known - 1].earlier)
+        if (input->pieces[known - 1].from == piece.from)
+            return input->pieces[known - 1].to;
     size_t align = MIN(piece.size & -piece.size, sizeof(U64));
     piece.to = (uint32_t)roundup(zip->used, align);
     piece.earlier = zip->last_piece[field];
-    *ARENA_PUSH(zip->arena, strand->pieces, strand->piece_count) = piece;
-    zip->last_piece[field] = strand->piece_count;
+    *ARENA_PUSH(zip->arena, input->pieces, input->piece_count) = piece;
+    zip->last_piece[field] = input->piece_count;
     zip->used = (size_t)piece.to + piece.size;
     zip->align = MAX(zip->align, align);
     zip->base.stride = roundup(zip->used, zip->align);
@@ -57,12 +57,12 @@ static Slot slot(Reader *self, size_t field, FieldUse use)
 {
     ZipReader *zip = (ZipReader *)self;
     size_t own = field;
-    Strand *strand = &zip->strands[reader_strand_of(self, &own)];
-    Slot slot = strand->reader->slot(strand->reader, own, use);
-    slot.offset = place_piece(zip, strand, field,
+    ZipInput *input = &zip->zip_inputs[reader_input_of(self, &own)];
+    Slot slot = input->reader->slot(input->reader, own, use);
+    slot.offset = place_piece(zip, input, field,
                               (Piece){.from = slot.offset, .size = slot.size, .is_span = slot.type == TYPE_STRING});
-    slot.presence = place_piece(zip, strand, field, (Piece){.from = slot.presence, .size = sizeof(BOOL)});
-    slot.is_time = place_piece(zip, strand, field, (Piece){.from = slot.is_time, .size = sizeof(BOOL)});
+    slot.presence = place_piece(zip, input, field, (Piece){.from = slot.presence, .size = sizeof(BOOL)});
+    slot.is_time = place_piece(zip, input, field, (Piece){.from = slot.is_time, .size = sizeof(BOOL)});
     return slot;
 }
 
@@ -70,53 +70,52 @@ static bool set_field(Reader *self, size_t field, const char *value, uint8_t *re
 {
     ZipReader *zip = (ZipReader *)self;
     size_t own = field;
-    const Strand *strand = &zip->strands[reader_strand_of(self, &own)];
+    const ZipInput *input = &zip->zip_inputs[reader_input_of(self, &own)];
     Buffer alone = {0};
-    bool ok = buffer_reset(&alone, strand->reader->stride, err) &&
-              strand->reader->set_field(strand->reader, own, value, memset(alone.data, 0, alone.size), text, err);
-    for (size_t known = zip->last_piece[field]; ok && known; known = strand->pieces[known - 1].earlier)
-        memcpy(record + strand->pieces[known - 1].to, alone.data + strand->pieces[known - 1].from,
-               strand->pieces[known - 1].size);
+    bool ok = buffer_reset(&alone, input->reader->stride, err) &&
+              input->reader->set_field(input->reader, own, value, memset(alone.data, 0, alone.size), text, err);
+    for (size_t known = zip->last_piece[field]; ok && known; known = input->pieces[known - 1].earlier)
+        memcpy(record + input->pieces[known - 1].to, alone.data + input->pieces[known - 1].from,
+               input->pieces[known - 1].size);
     buffer_free(&alone);
     return ok;
 }
 
 /* Afterwards the strand has a row, unless it has ended. */
-static bool refill(Strand *strand, size_t batch_bytes, Error *err)
+static bool refill(ZipInput *input, size_t batch_bytes, Error *err)
 {
-    Reader *reader = strand->reader;
-    Batch *batch = &strand->batch;
+    Reader *reader = input->reader;
+    Batch *batch = &input->batch;
     reader->limits.batch_bytes = batch_bytes;
-    while (strand->taken == batch->rows && !batch->last && !strand->error.kind) {
-        strand->taken = batch->rows = batch->text.size = batch->lines.size = 0;
-        if (reader->cut(reader, batch, &strand->error) &&
-            (!reader->fetch || reader->fetch(reader, batch, &strand->error)) &&
-            (!reader->join || reader->join(reader, batch, &strand->error)))
-            reader->decode(reader, batch, &strand->error);
+    while (input->taken == batch->rows && !batch->last && !input->error.kind) {
+        input->taken = batch->rows = batch->text.size = batch->lines.size = 0;
+        if (reader->cut(reader, batch, &input->error) &&
+            (!reader->fetch || reader->fetch(reader, batch, &input->error)) &&
+            (!reader->join || reader->join(reader, batch, &input->error)))
+            reader->decode(reader, batch, &input->error);
     }
-    if (strand->taken < batch->rows || !strand->error.kind)
+    if (input->taken < batch->rows || !input->error.kind)
         return true;
-    *err = strand->error;
+    *err = input->error;
     return false;
 }
 
-static bool copy_strand(const ZipReader *zip, Strand *strand, size_t rows, Batch *batch, Error *err)
+static bool copy_input(const ZipReader *zip, ZipInput *input, size_t rows, Batch *batch, Error *err)
 {
-    size_t stride = zip->base.stride, own_stride = strand->reader->stride;
+    size_t stride = zip->base.stride, own_stride = input->reader->stride;
     uint8_t *records = batch->records.data + batch->lead;
-    for (const Piece *piece = strand->pieces, *end = piece + strand->piece_count, *next; piece < end; piece = next) {
+    for (const Piece *piece = input->pieces, *end = piece + input->piece_count, *next; piece < end; piece = next) {
         uint32_t size = piece->size;
         for (next = piece + 1; next < end && next->from == piece->from + size && next->to == piece->to + size; next++)
             size += next->size;
-        Column column = {strand->batch.records.data + strand->taken * own_stride + piece->from, own_stride, size,
-                         false};
+        Column column = {input->batch.records.data + input->taken * own_stride + piece->from, own_stride, size, false};
         column_copy(&column, NULL, rows, records + piece->to, stride);
     }
-    for (size_t i = 0; i < strand->piece_count; i++)
-        for (size_t row = 0; strand->pieces[i].is_span && row < rows; row++)
-            if (!span_move(records + row * stride + strand->pieces[i].to, strand->batch.text.data, &batch->text, err))
+    for (size_t i = 0; i < input->piece_count; i++)
+        for (size_t row = 0; input->pieces[i].is_span && row < rows; row++)
+            if (!span_move(records + row * stride + input->pieces[i].to, input->batch.text.data, &batch->text, err))
                 return false;
-    strand->taken += rows;
+    input->taken += rows;
     return true;
 }
 
@@ -124,16 +123,16 @@ static bool cut(Reader *self, Batch *batch, Error *err)
 {
     ZipReader *zip = (ZipReader *)self;
     size_t rows = MIN(self->limits.limit - zip->rows_cut, MAX(self->limits.batch_bytes / MAX(self->stride, 1), 1));
-    const Strand *ended = NULL, *going_on = NULL;
-    batch->start = (Place){0, zip->rows_cut};
-    for (Strand *strand = zip->strands;
-         zip->rows_cut < self->limits.limit && strand < zip->strands + self->strand_count; strand++) {
-        if (!refill(strand, self->limits.batch_bytes, err))
+    const ZipInput *ended = NULL, *going_on = NULL;
+    batch->start = (SourcePosition){0, zip->rows_cut};
+    for (ZipInput *input = zip->zip_inputs;
+         zip->rows_cut < self->limits.limit && input < zip->zip_inputs + self->zip_input_count; input++) {
+        if (!refill(input, self->limits.batch_bytes, err))
             return false;
-        batch->host_parsed_bytes += strand->batch.host_parsed_bytes;
-        strand->batch.host_parsed_bytes = 0;
-        size_t left = strand->batch.rows - strand->taken;
-        *(left ? &going_on : &ended) = strand;
+        batch->host_parsed_bytes += input->batch.host_parsed_bytes;
+        input->batch.host_parsed_bytes = 0;
+        size_t left = input->batch.rows - input->taken;
+        *(left ? &going_on : &ended) = input;
         rows = MIN(rows, left);
     }
     if (ended && going_on)
@@ -143,8 +142,8 @@ static bool cut(Reader *self, Batch *batch, Error *err)
                     source_name(&going_on->reader->source, 0));
     if (!buffer_reset(&batch->records, batch->lead + rows * self->stride, err) || !buffer_reserve(&batch->text, 0, err))
         return false;
-    for (size_t i = 0; rows && i < self->strand_count; i++)
-        if (!copy_strand(zip, &zip->strands[i], rows, batch, err))
+    for (size_t i = 0; rows && i < self->zip_input_count; i++)
+        if (!copy_input(zip, &zip->zip_inputs[i], rows, batch, err))
             return false;
     zip->rows_cut += rows;
     batch->rows = rows;
@@ -161,9 +160,9 @@ static bool decode(const Reader *self, Batch *batch, Error *err)
 static void close_reader(Reader *self)
 {
     ZipReader *zip = (ZipReader *)self;
-    for (size_t i = 0; i < self->strand_count; i++) {
-        batch_free(&zip->strands[i].batch);
-        self->strands[i]->close(self->strands[i]);
+    for (size_t i = 0; i < self->zip_input_count; i++) {
+        batch_free(&zip->zip_inputs[i].batch);
+        self->zip_inputs[i]->close(self->zip_inputs[i]);
     }
 }
 
@@ -200,32 +199,32 @@ void zip_reader_resume(Reader *reader, uint64_t row)
     ((ZipReader *)reader)->rows_cut = row;
 }
 
-bool zip_reader_open(Arena *arena, Reader **strands, const char *const *names, size_t count, ReadLimits limits,
+bool zip_reader_open(Arena *arena, Reader **zip_inputs, const char *const *names, size_t count, ReadLimits limits,
                      Reader **opened, Error *err)
 {
     ZipReader *zip = ARENA_NEW(arena, ZipReader, 1);
     *zip = (ZipReader){.base = {.limits = limits,
-                                .strands = strands,
-                                .strand_count = count,
+                                .zip_inputs = zip_inputs,
+                                .zip_input_count = count,
                                 .slot = slot,
                                 .set_field = set_field,
                                 .cut = cut,
                                 .decode = decode,
                                 .close = close_reader},
                        .arena = arena,
-                       .strands = ARENA_NEW(arena, Strand, count),
+                       .zip_inputs = ARENA_NEW(arena, ZipInput, count),
                        .align = 1};
     *opened = &zip->base;
     Layout *fields = &zip->base.fields;
     for (size_t i = 0; i < count; i++) {
-        zip->strands[i].reader = strands[i];
-        add_fields(arena, fields, &strands[i]->fields, names[i]);
+        zip->zip_inputs[i].reader = zip_inputs[i];
+        add_fields(arena, fields, &zip_inputs[i]->fields, names[i]);
     }
     zip->last_piece = ARENA_NEW(arena, size_t, fields->leaf_count);
     for (size_t i = 0; i < count && fields->leaf_count; i++)
-        if (!strands[i]->fields.leaf_count)
+        if (!zip_inputs[i]->fields.leaf_count)
             return fail(err, ERROR_DATA, "%s: the file is empty, so it has no columns to zip",
-                        source_name(&strands[i]->source, 0));
+                        source_name(&zip_inputs[i]->source, 0));
     return fields->leaf_count <= MAX_LEAVES ||
            fail(err, ERROR_USAGE, "--zip: the files have more than %d columns together", MAX_LEAVES);
 }

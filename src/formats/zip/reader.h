@@ -3,9 +3,9 @@
 
 #include "batch/reader.h"
 
-/* Takes over the `strands`, which are open. Their fields become `NAME.field`, or just `NAME` where there is one. Close
- * the reader even if this fails. */
-MUST_CHECK bool zip_reader_open(Arena *arena, Reader **strands, const char *const *names, size_t count,
+/* Takes over the `zip_inputs`, which are open. Their fields become `NAME.field`, or just `NAME` where there is one.
+ * Close the reader even if this fails. */
+MUST_CHECK bool zip_reader_open(Arena *arena, Reader **zip_inputs, const char *const *names, size_t count,
                                 ReadLimits limits, Reader **reader, Error *err);
 
 /* Says that the strands have been made to start at `row`. */
