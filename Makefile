@@ -122,6 +122,6 @@ $(BUILD)/tests/number_check: tests/tools/number_check.cpp $(OBJECTS)
 clean:
 	rm -rf $(BUILD)
 
-include src/package/package.mk tests/cuda12/cuda12.mk .ci/lint.mk
+include packaging/package.mk tests/cuda12/cuda12.mk .ci/lint.mk
 -include tests/fuzz/fuzz.mk tests/released/released.mk tests/threads.mk tests/arm/arm.mk
 -include $(wildcard $(addprefix $(BUILD)/,src/*/*.d src/*/*/*.d tests/*/*.d))

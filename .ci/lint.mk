@@ -14,7 +14,7 @@ lint-format:
 
 lint-shell:
 	{ git ls-files '*.bash' '*.bats' && git grep -lE '^#!.*[/ ](ba)?sh$$' -- ':!*.md'; } | sort -u | xargs shellcheck -x
-	zsh -n src/shell/_seam
+	zsh -n packaging/completions/_seam
 
 lint-python: $(RUFF)
 	$(RUFF) check --quiet .

@@ -5,7 +5,7 @@ load help
 
 # offers SHELL: for each line of input, what SHELL offers at its end, sorted and on one line.
 offers() {
-    "$PYTHON" "$ROOT/tests/press_tab.py" "$1" "$ROOT/src/shell"
+    "$PYTHON" "$ROOT/tests/press_tab.py" "$1" "$ROOT/packaging/completions"
 }
 
 in_one_line() {

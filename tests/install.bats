@@ -20,7 +20,7 @@ in_tree() {
 # Commits the working tree to a new repository, `origin`.
 publish() {
     git init -q origin
-    (cd "$ROOT" && cp -r Makefile README.md .gitignore .ci src kernels schemas tests samples man docs "$OLDPWD/origin")
+    (cd "$ROOT" && cp -r Makefile README.md .gitignore .ci src kernels packaging schemas tests samples man docs "$OLDPWD/origin")
     git -C origin add .
     git -C origin -c user.name=test -c user.email=test@example.org -c commit.gpgsign=false commit -qm 'All of it'
 }

@@ -54,7 +54,7 @@ described() {
 }
 
 @test "seam-slurm(1) has the options of its --help, and no other" {
-    "$ROOT/src/slurm/seam-slurm" --help >help.txt
+    "$ROOT/packaging/slurm/seam-slurm" --help >help.txt
     grep -qw 'man seam-slurm' help.txt
     diff <(options_in <help.txt | grep -v '^--help') <(described seam-slurm)
 }
@@ -73,7 +73,7 @@ described() {
     cd "$ROOT"
     {
         sed -n 's/.*Sy \(seam[a-z-]*\) Ns (\(.\)).*/man\/\1.\2/p' man/*
-        grep -ohP '(?<!/)\b(src|kernels|schemas|samples|tests|man|docs)/[A-Za-z0-9_./*-]*[a-z0-9*]' README.md docs/*.md
+        grep -ohP '(?<!/)\b(src|kernels|packaging|schemas|samples|tests|man|docs)/[A-Za-z0-9_./*-]*[a-z0-9*]' README.md docs/*.md
         grep -ohE '\]\([a-z]+\.(md|svg)' docs/*.md | sed 's/../docs\//'
         grep -oP '\x60\K(base|cli|cpu|cuda|engine|expression|format|number|record)/[^\x60]+' docs/architecture.md | sed 's|^|src/|'
     } | sort -u | while read -r name; do

@@ -2,7 +2,7 @@
 # Parts on many tasks: seam-slurm on a real Slurm of one node, and the manual's recipe for GNU parallel.
 # shellcheck disable=SC2016,SC2030,SC2031 # text for other shells; each test has its own environment
 load common
-PATH=$ROOT/src/slurm:$PATH:/usr/sbin
+PATH=$ROOT/packaging/slurm:$PATH:/usr/sbin
 
 why_not_slurm() {
     if is_sanitized; then

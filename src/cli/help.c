@@ -1,4 +1,4 @@
-/* --help, made from the tables of commands and options. The completions in src/shell read it, and rely on its form. */
+/* --help, made from the tables of commands and options. The shell completions read it, and rely on its form. */
 #include "cli/commands.h"
 #include "schema/syntax/builtin_layouts.h"
 

@@ -14,7 +14,7 @@ DEB_WORK = $(abspath $(DEB_DIR))/deb-work
 
 # Everything that is installed. It calls $(1) with a mode, a folder, files, and for a single file perhaps a new name.
 define EACH_INSTALLED
-$(call $(1),755,$(BINDIR),$(BUILD)/seam src/slurm/seam-slurm)
+$(call $(1),755,$(BINDIR),$(BUILD)/seam packaging/slurm/seam-slurm)
 $(call $(1),644,$(MANDIR)/man1,$(wildcard man/*.1))
 $(call $(1),644,$(MANDIR)/man5,$(wildcard man/*.5))
 $(call $(1),644,$(MANDIR)/man7,$(wildcard man/*.7))
@@ -22,8 +22,8 @@ $(call $(1),644,$(DATADIR)/seam/schemas,$(wildcard schemas/*))
 $(call $(1),644,$(DOCDIR),README.md)
 $(call $(1),644,$(DOCDIR)/docs,$(wildcard docs/*))
 $(call $(1),644,$(DOCDIR)/samples,$(wildcard samples/*))
-$(call $(1),644,$(BASH_COMPLETION_DIR),src/shell/seam.bash,seam)
-$(call $(1),644,$(ZSH_COMPLETION_DIR),src/shell/_seam)
+$(call $(1),644,$(BASH_COMPLETION_DIR),packaging/completions/seam.bash,seam)
+$(call $(1),644,$(ZSH_COMPLETION_DIR),packaging/completions/_seam)
 endef
 # Only bash expands the tilde of PREFIX=~/.local, and none does within quotes.
 untilde = $(subst <>,,$(subst <>~/,$(HOME)/,<>$(1)))
@@ -51,4 +51,4 @@ dist:
 deb: all
 	rm -rf "$(DEB_WORK)"
 	$(MAKE) install DESTDIR="$(DEB_WORK)/debian/seam" PREFIX=/usr ZSH_COMPLETION_DIR=/usr/share/zsh/vendor-completions
-	src/package/make-deb "$(DEB_WORK)" $(VERSION) "$(abspath $(DEB_DIR))"
+	packaging/debian/make-deb "$(DEB_WORK)" $(VERSION) "$(abspath $(DEB_DIR))"
