@@ -123,5 +123,5 @@ clean:
 	rm -rf $(BUILD)
 
 include packaging/package.mk tests/cuda12/cuda12.mk .ci/lint.mk
--include tests/fuzz/fuzz.mk tests/released/released.mk tests/threads.mk tests/arm/arm.mk
+-include tests/fuzz/fuzz.mk tests/released/released.mk tests/threads/threads.mk tests/arm/arm.mk
 -include $(wildcard $(addprefix $(BUILD)/,src/*/*.d src/*/*/*.d tests/*/*.d))

@@ -1,6 +1,6 @@
 # `make test-arm` cross-builds for aarch64, and runs tests under qemu-user. ARM_TESTS may name other bats files.
 ARM := $(BUILD)/arm
-ARM_TESTS ?= tests/arm/neon.bats tests/large_csv.bats
+ARM_TESTS ?= tests/arm/neon.bats tests/formats/large_csv.bats
 ARM_PROGRAMS ?= seam tests/batch_driver tests/token_check
 ARM_LIBRARIES := $(filter-out libc6-dev,$(filter %-dev,$(BUILD_PACKAGES)))
 ARM_ROOT := $(abspath $(ARM)/sysroot)

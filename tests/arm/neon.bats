@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # For `make test-arm`, whose $SEAM_BUILD holds an aarch64 build under an emulator.
-load ../common
+load ../helpers/common
 
 @test "neon is listed and is the default, and scalar can be chosen" {
     seam info | grep -q '^cpu: .* isa scalar neon$'
@@ -12,5 +12,5 @@ load ../common
 
 @test "a sample of the differential cases agrees with the oracle" {
     read -ra options <<<"${DIFFERENTIAL_OPTIONS---sample 60}"
-    PYTHONPATH=$BATS_TEST_DIRNAME/.. "$PYTHON" -m differential "${options[@]}"
+    "$PYTHON" -m differential "${options[@]}"
 }

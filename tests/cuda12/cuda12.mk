@@ -23,4 +23,4 @@ CUDA12_OWN = $(patsubst %.c,$(BUILD)/cuda-$*/%.o,$(filter src/%,$(NEEDS_TOOLKIT)
 $(CUDA12_TESTS): test-cuda-%: $(BUILD)/cuda-%/toolkit $(CUDA12_SHARED)
 	$(MAKE) BUILD=$(BUILD)/cuda-$* CUDA_HOME=$(abspath $<) OBJECTS='$(CUDA12_SHARED) $(CUDA12_OWN)' \
 		all $(addprefix $(BUILD)/cuda-$*/tests/,compile_kernel plant_overrun)
-	SEAM_BUILD=$(abspath $(BUILD)/cuda-$*) CUDA_HOME=$(abspath $<) tests/run tests/gpu.bats tests/toolkits.bats
+	SEAM_BUILD=$(abspath $(BUILD)/cuda-$*) CUDA_HOME=$(abspath $<) tests/run tests/gpu/gpu.bats tests/gpu/toolkits.bats

@@ -1,5 +1,5 @@
 # Each way in which threads meet, for a build with ThreadSanitizer: make test-threads.
-load ../common
+load ../helpers/common
 
 export TSAN_OPTIONS='halt_on_error=1 exitcode=66 atexit_sleep_ms=0' SEAM_BACKEND=cpu
 RECORD=(-t 'k:u32,x:i32,v:u8[24]')

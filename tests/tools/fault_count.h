@@ -1,4 +1,4 @@
-/* Says which call is to go wrong, as tests/fault_sweep.py asks through the environment. */
+/* Says which call is to go wrong, as tests/helpers/fault_sweep.py asks through the environment. */
 #pragma once
 
 #include <stdatomic.h>

@@ -1,4 +1,4 @@
-"""The groups of cases. Each module has a function `cases`, and a test of its name in differential.bats."""
+"""The groups of cases. Each module has a function `cases`, and a test of its name in tests/random."""
 
 from . import by, compare, csv_input, diff, expressions, flags, layouts, long_runs, runs, scan, sizes, times
 

@@ -1,0 +1,56 @@
+#!/usr/bin/env bats
+# Numbers and times to and from text. The checks themselves are in tools/number_check.cpp.
+
+load ../helpers/common
+
+check() {
+    "$SEAM_BUILD/tests/number_check" "$@"
+}
+
+@test "only decimal numbers, nan and inf are numbers" {
+    check syntax
+}
+
+@test "integers are exact to the ends of their range, however they are written" {
+    check integers
+}
+
+@test "an untyped number is exact where it fits, and else an f64" {
+    check untyped
+}
+
+@test "f32 and f64 read as strtod does and print as to_chars does" {
+    check floats
+}
+
+@test "every f16 and bf16 prints shortest, reads back, and rounds once at its midpoint" {
+    check half-text
+}
+
+@test "every f16 and bf16 converts to and from f32" {
+    check half-conversions
+}
+
+@test "fixed places round as printf does, and exact halves away from zero" {
+    check fixed
+}
+
+@test "a number may be megabytes long" {
+    check long-text
+}
+
+@test "dates from the year 0 to 9999 print as gmtime has them, and read back" {
+    check dates
+}
+
+@test "times of every unit print as gmtime has them, and read as timegm does in any zone" {
+    check times
+}
+
+@test "a time that is malformed, too fine or too far is refused, never rounded" {
+    check time-limits
+}
+
+@test "the table of powers is what its generator writes" {
+    "$PYTHON" "$ROOT/kernels/text/make_powers.py" | diff - "$ROOT/kernels/text/powers_of_ten.h"
+}

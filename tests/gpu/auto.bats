@@ -1,0 +1,99 @@
+# What --backend auto chooses, and how many threads there are.
+load ../helpers/common
+
+# Its length promises much work, but it stops at a bad row.
+vast_file() {
+    lines_of "$1" k,v a,1 a,2 a,oops
+    seq -f 'b,%g' 100000 >>"$1"
+    truncate -s "$2" "$1"
+}
+
+# starts_gpu ARGUMENT...: with a pretend GPU. Starting it leaves a fresh note in the cache.
+starts_gpu() {
+    mkdir -p kernels
+    find kernels -type f -exec touch -d 2000-01-01 {} +
+    SEAM_CACHE_DIR=kernels "$SEAM_BUILD/pretend/seam" "$1" --backend auto --threads 1 "${@:2}" >/dev/null 2>.errors ||
+        grep -q oops .errors || return
+    [ -z "$(find kernels -type f -newermt 2001-01-01)" ] && echo no || echo yes
+}
+
+@test "auto starts the GPU for a vast CSV file, but not for a small one, a pipe or a limit" {
+    needs_pretend_gpu
+    vast_file vast.csv 50G
+    head -3 vast.csv >small.csv
+    prints yes starts_gpu diff -f v vast.csv
+    prints no starts_gpu diff -f v small.csv
+    prints no starts_gpu diff -f v <(head -c 1000 vast.csv)
+    prints no starts_gpu diff -f v --limit 1000 vast.csv
+}
+
+@test "auto leaves to the CPU what the host would do most of anyway" {
+    needs_pretend_gpu
+    vast_file vast.csv 50G
+    prints no starts_gpu diff -f v --by k vast.csv
+    prints no starts_gpu diff -f v --comment '#' vast.csv
+}
+
+@test "auto compiles kernels only where that pays, but uses those that it has" {
+    needs_pretend_gpu
+    vast_file middling.csv 600M
+    prints no starts_gpu diff -f v middling.csv
+    prints yes starts_gpu diff -f v --backend cuda middling.csv
+    prints yes starts_gpu diff -f v middling.csv
+}
+
+@test "auto takes the same back end for rounded sums, whatever the cache has" {
+    needs_pretend_gpu
+    vast_file middling.csv 600M
+    prints yes starts_gpu scan -f v middling.csv
+}
+
+@test "auto goes on with the CPU where no GPU starts" {
+    vast_file vast.csv 50G
+    refuses 1 'vast.csv:4: column "v": "oops"' seam diff -f v --backend auto --device 999 vast.csv
+    diff <(printf '%s\n' k,v,v_diff a,1, a,2,1) .stdout
+}
+
+@test "auto goes on with the CPU where the GPU starts, but has no room for a batch" {
+    needs_pretend_gpu
+    vast_file vast.csv 50G
+    export PRETEND_MEMORY=10000
+    refuses 3 cuMemAlloc "$SEAM_BUILD/pretend/seam" diff -f v --backend cuda vast.csv
+    prints yes starts_gpu diff -f v vast.csv
+}
+
+@test "auto goes by what an archive holds, and sees that a GPU cannot hasten unpacking it" {
+    needs_pretend_gpu
+    [[ $(seam info) != 'cpu: threads 1,'* ]] || skip "one core cannot unpack beside its other work"
+    vast_file rows.csv 2M
+    zstd -1 <rows.csv >vast.csv.zst
+    gzip -1 <rows.csv >vast.csv.gz
+    truncate -s 1500M rows.csv vast.csv.zst
+    truncate -s 50G vast.csv.gz
+    # A plain file of this size would not pay for compiling. The text in the archive is several times as long.
+    prints no starts_gpu diff -f v rows.csv
+    prints yes starts_gpu diff -f v vast.csv.zst
+    prints no starts_gpu compare 'v > 0' --count --threads 2 vast.csv.gz
+}
+
+@test "the threads are no more than the cores that the process may use" {
+    seam_on_one_core=$(taskset -c "$("$PYTHON" -c 'import os; print(min(os.sched_getaffinity(0)))')" seam info)
+    [[ $seam_on_one_core == 'cpu: threads 1,'* ]]
+}
+
+@test "a control group's quota counts, and so does that of any above it" {
+    mkdir -p groups/a/b groups/cpu/c
+    echo 0::/a/b >own
+    echo 'max 100000' >groups/a/b/cpu.max
+    prints 4294967295 "$SEAM_BUILD/tests/read_quota" own groups
+    echo '250000 100000' >groups/a/cpu.max
+    prints 3 "$SEAM_BUILD/tests/read_quota" own groups
+    echo '50000 100000' >groups/a/b/cpu.max
+    prints 1 "$SEAM_BUILD/tests/read_quota" own groups
+
+    lines_of own 3:cpuset:/a 2:cpu,cpuacct:/c/not/mounted/here
+    echo 100000 | tee groups/cpu/cpu.cfs_period_us >groups/cpu/c/cpu.cfs_period_us
+    echo -1 >groups/cpu/c/cpu.cfs_quota_us
+    echo 400000 >groups/cpu/cpu.cfs_quota_us
+    prints 4 "$SEAM_BUILD/tests/read_quota" own groups
+}

@@ -1,0 +1,208 @@
+#!/usr/bin/env bats
+# Failures of the system, at every moment: a clear error or the right result, and nothing lost.
+load ../helpers/common
+
+setup_file() {
+    local flags=()
+    ! is_sanitized || flags=(-DKEEP_ALLOCATOR)
+    cc -D_GNU_SOURCE -shared -fPIC "${flags[@]}" -o "$BATS_FILE_TMPDIR/shim.so" "$ROOT/tests/tools/fault_shim.c" -ldl
+}
+
+# The shim would break the real driver's calls too, so these tests keep to the CPU.
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    export SEAM_BACKEND=cpu ASAN_OPTIONS=${ASAN_OPTIONS:+$ASAN_OPTIONS:}verify_asan_link_order=0
+    SHIM=LD_PRELOAD=$BATS_FILE_TMPDIR/shim.so
+    mkdir files
+    lines_of files/in.csv k,x a,1 a,4 b,9 b,16
+    printf '\x01\x04\x09\x10' >files/log.bin
+    echo old | tee files/out.csv >files/out.json
+    chmod 640 files/*
+}
+
+# sweep NAME=VALUE... COMMAND...: the ways in which it failed go to ./failures.
+sweep() {
+    "$PYTHON" "$HELPERS/fault_sweep.py" "$@" >failures
+    cat failures
+}
+
+needs_own_allocator() {
+    ! is_sanitized || skip "ASan has its own allocator"
+}
+
+@test "whichever call on a file fails, -o and --schema-out are old or whole, and keep their mode" {
+    for lacks_tmpfile in 0 1; do
+        echo old | tee files/out.csv >files/out.json
+        sweep "$SHIM" FAULT_IN=files NO_TMPFILE=$lacks_tmpfile seam diff -f x in.csv -o out.csv --schema-out out.json
+        printf 'seam: %s: Input/output error\n' 'in.csv: cannot read' out.{csv,json}': cannot write' | diff - failures
+        prints 'k,x,x_diff / a,1, / a,4,3 / b,9,5 / b,16,7' cat files/out.csv
+        prints '640 / 640' stat -c %a files/out.*
+    done
+}
+
+@test "a failed write, fsync, close or rename under --in-place is reported, and leaves the file as it was" {
+    for call in write fsync close rename; do
+        printf '\x01\x04\x09\x10' >files/log.bin
+        sweep "$SHIM" FAULT_IN=files FAULT_CALL=$call seam diff --in-place -t x:u8 log.bin
+        prints 'seam: log.bin: cannot write: Input/output error' cat failures
+        cmp files/log.bin <(printf '\x01\x03\x05\x07')
+    done
+}
+
+@test "a signal at any moment leaves the old file or the whole new one, and no other" {
+    sweep "$SHIM" FAULT_IN=signal FAULT_SIGNAL=2 NO_TMPFILE=1 seam diff -f x in.csv -o out.csv --schema-out out.json
+    prints SIGINT cat failures
+    sweep "$SHIM" FAULT_IN=signal FAULT_SIGNAL=15 seam diff --in-place -t x:u8 log.bin
+    prints SIGTERM cat failures
+    sweep "$SHIM" FAULT_IN=signal FAULT_SIGNAL="$(kill -l PWR)" NO_TMPFILE=1 seam convert in.csv -o out.csv
+    prints SIGPWR cat failures
+    sweep "$SHIM" FAULT_IN=signal FAULT_SIGNAL=9 seam scan --in-place -t x:u8 log.bin
+    prints SIGKILL cat failures
+    cmp files/log.bin <(printf '\x01\x04\x09\x10')
+}
+
+@test "a signal that was ignored stays ignored" {
+    (trap '' HUP && env "$SHIM" FAULT_IN=signal FAULT_SIGNAL=1 FAULT_LASTS=1 seam convert files/in.csv -o out.csv)
+    cmp files/in.csv out.csv
+}
+
+@test "a disk that fills up leaves compressed output as it was" {
+    seq 300000 >in.csv
+    for name in out.csv.gz out.csv.zst; do
+        echo old >"files/$name"
+        refuses 3 "files/$name: cannot write: File too large" \
+            bash -c "ulimit -f 10; seam convert --threads 3 in.csv -o files/$name"
+        prints old cat "files/$name"
+        ln -s /dev/full "$name"
+        refuses 3 "$name: cannot write: No space left on device" seam convert in.csv -o "$name"
+    done
+    [ -z "$(find files -name '.seam*')" ]
+}
+
+@test "-o /dev/stdout and /dev/fd share the place of what else is written there" {
+    { echo before && seam convert --count files/in.csv -o /dev/stdout && echo after; } >out
+    prints 'before / 4 / after' cat out
+    { seam convert --count files/in.csv -o /dev/fd/7 && echo after >&7; } 7>out
+    prints '4 / after' cat out
+}
+
+@test "-o leaves a device a device, and refuses a folder or a loop of links" {
+    ln -s /dev/null null.csv
+    seam convert files/in.csv -o null.csv
+    [[ -L null.csv && -c /dev/null ]]
+    ln -s loop loop
+    refuses 3 'loop: cannot write: Too many levels' seam convert files/in.csv -o loop
+    refuses 3 'files: cannot write: Is a directory' seam convert files/in.csv -o files
+    refuses 3 'absent/out: cannot write: No such file' seam convert files/in.csv -o absent/out
+}
+
+@test "a file that shrinks after any read is an error, though it is cut at a row's edge" {
+    { echo x && yes 1234567 | head -400000; } >files/rows
+    for options in '' '--comment #' '--from bin -t x:u64 --header-bytes 2'; do
+        read -ra words <<<"$options"
+        sweep "$SHIM" FAULT_IN=shrink FAULT_FILE=rows FAULT_SIZE=$((2 + 8 * 20000)) \
+            seam convert --count --threads 1 "${words[@]}" rows
+        prints 'seam: rows: the file shrank while it was read' cat failures
+    done
+}
+
+@test "an archive that shrinks to the end of a member is an error too" {
+    seq 70000 | gzip -1 >member
+    cat member member >files/rows.gz
+    sweep "$SHIM" FAULT_IN=shrink FAULT_FILE=rows.gz FAULT_SIZE="$(stat -c %s member)" seam convert --count rows.gz
+    prints 'seam: rows.gz: the file shrank while it was read' cat failures
+}
+
+@test "short and interrupted reads and writes change nothing" {
+    seq 500000 >in.csv
+    env "$SHIM" FAULT_IN=stutter FAULT_SIZE=1001 seam convert in.csv | cmp - in.csv
+    env "$SHIM" FAULT_IN=stutter FAULT_SIZE=1001 seam convert --from bin -t x:u8 --to bin in.csv | cmp - in.csv
+    # Byte by byte, every member and character is split in every place.
+    lines_of in.csv name é 日本 😀
+    iconv -t utf-16 in.csv >wide
+    { head -c 13 wide | gzip && tail -c +14 wide | gzip; } >in.csv.gz
+    { head -c 13 wide | zstd && tail -c +14 wide | zstd; } >in.csv.zst
+    env "$SHIM" FAULT_IN=stutter FAULT_SIZE=1 seam convert --encoding utf-16 in.csv.gz -o out.zst
+    env "$SHIM" FAULT_IN=stutter FAULT_SIZE=1 seam convert --encoding utf-16 in.csv.zst -o out.gz
+    zstd -dc out.zst | cmp - in.csv
+    gzip -dc out.gz | cmp - in.csv
+}
+
+@test "a FIFO whose reader leaves ends the run silently, and no schema is left" {
+    mkfifo pipe.gz
+    timeout 60 head -c 1 pipe.gz >/dev/null 3>&- &
+    run -141 env "$SHIM" NO_TMPFILE=1 timeout 60 \
+        seam convert --from bin -t x:u64 --threads 3 /dev/urandom -o pipe.gz --schema-out files/new.json
+    [ -z "$output" ]
+    prints 'in.csv / log.bin / out.csv / out.json' ls -A files
+}
+
+@test "whichever allocation or thread fails, the error says so" {
+    needs_own_allocator
+    zstd -q files/in.csv
+    gzip files/log.bin
+    sweep "$SHIM" FAULT_IN=memory seam runs --by k --agg sum:x --batch-rows 1 --threads 3 in.csv.zst -o out.gz
+    prints 'seam: out of memory' cat failures
+    prints 'k,row,length,x_sum / a,0,2,5 / b,2,2,25' gzip -dc files/out.gz
+    sweep "$SHIM" FAULT_IN=memory seam scan -t x:u8 --only --batch-rows 1 --threads 2 log.bin.gz -o out.zst
+    prints 'seam: out of memory' cat failures
+    prints 'x_scan / 1 / 5 / 14 / 30' zstd -dc files/out.zst
+}
+
+@test "a lack of memory never changes a type, a column, a schema or a header" {
+    needs_own_allocator
+    lines_of files/in.csv x,t,y '1,"a ""b""",2' 3,c,5
+    for command in 'diff --only -o out.npy --schema-out out.json' 'diff --to jsonl' 'schema --to json'; do
+        # shellcheck disable=SC2086
+        sweep "$SHIM" FAULT_IN=memory seam $command in.csv
+        grep -q 'out of memory' failures
+    done
+    prints "x_diff,y_diff / 1,2 / 2,3" seam convert -s files/out.json --from npy files/out.npy
+}
+
+@test "a part sees that its file has shrunk, whenever that happens" {
+    { echo x && yes 1234567 | head -40000; } >files/rows
+    sweep "$SHIM" FAULT_IN=shrink FAULT_FILE=rows FAULT_SIZE=$((2 + 8 * 30000)) \
+        seam diff -f x --count --threads 1 --part 1/2 rows
+    prints 'seam: rows: the file shrank while it was read' cat failures
+}
+
+@test "under any cap on memory, the result is right or the error says so" {
+    needs_own_allocator
+    seq 300000 >in.csv
+    for megabytes in 8 12 16 24 32 48 64 1000; do
+        run bash -c "ulimit -v ${megabytes}000; seam diff --no-header --lag 200000 --where 'c1_diff == 200000' --count \
+            --threads 4 in.csv"
+        echo "$status $output" >>endings
+    done
+    prints '0 100000 / 3 seam: out of memory' sort -u endings
+}
+
+@test "a low soft limit on open files does not stop --zip, and a hard one is reported" {
+    zips=$(printf -- '--zip z%s=files/in.csv ' {1..30})
+    prints 4 bash -c "ulimit -Sn 32; seam convert --count $zips"
+    refuses 3 'Too many open files' bash -c "ulimit -n 32; seam convert --count $zips"
+}
+
+@test "whichever call of the driver fails, the error names it" {
+    needs_pretend_gpu
+    sweep FAULT_IN=driver "$SEAM_BUILD/pretend/seam" scan --backend cuda -k k -f x --threads 1 in.csv -o out.csv
+    for call in cuDevicePrimaryCtxRetain cuMemAlloc cuLaunchKernel cuStreamSynchronize; do
+        grep -q "$call" failures
+    done
+    prints 'k,x,x_scan / a,1,1 / a,4,5 / b,9,9 / b,16,25' cat files/out.csv
+}
+
+@test "a driver that fails for good stops all the workers" {
+    needs_pretend_gpu
+    ! is_sanitized || skip "each start is slow there"
+    sweep FAULT_IN=driver FAULT_LASTS=1 \
+        "$SEAM_BUILD/pretend/seam" runs --backend cuda --by k --agg sum:x --batch-rows 2 --threads 3 in.csv -o out.csv
+    grep -q cuLaunchKernel failures
+    prints 'k,row,length,x_sum / a,0,2,5 / b,2,2,25' cat files/out.csv
+}
+
+@test "a link to a file that is not there yet cannot make the records replace their schema" {
+    ln -s new.csv link
+    refuses 2 'the same place' seam diff files/in.csv -o new.csv --schema-out link
+}

@@ -1,0 +1,10 @@
+#!/usr/bin/env bats
+# The CUDA source that seam generates for random commands compiles. This needs no GPU.
+load ../helpers/common
+load ../helpers/differential
+
+@test "the kernels of a sample of the cases compile" {
+    [[ -x $SEAM_BUILD/tests/compile_kernel ]] || skip "compile_kernel is not built: it needs the CUDA Toolkit"
+    ! is_sanitized || skip "the plain build compiles the same kernels"
+    differential --compile-kernels --sample 24
+}
