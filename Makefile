@@ -9,6 +9,22 @@ FOUND_TOOLKIT = $(or $(patsubst %/bin/nvcc,%,$(shell command -v nvcc)),/usr/loca
 CUDA_HOME ?= $(if $(wildcard $(TOOLKIT_NOTE)),$(file <$(TOOLKIT_NOTE)),$(FOUND_TOOLKIT))
 HAVE_CUDA := $(and $(CUDA_HOME),$(wildcard $(CUDA_HOME)/include/nvrtc.h))
 
+# Each step prints a short line. V=1 prints the commands instead, and -s nothing.
+ifneq ($(V),1)
+.SILENT:
+ifeq ($(findstring s,$(firstword -$(MAKEFLAGS))),)
+show = printf '  %-7s %s\n' $(1) "$(2)";
+endif
+endif
+MAKEFLAGS += --no-print-directory
+
+# Use every core, unless -j or a parent make has chosen, or the goals must run in order, as in `make clean all`.
+# `setup` may stand beside a goal that waits for it.
+ORDERED_GOALS := $(filter-out $(if $(filter all demo install test,$(MAKECMDGOALS)),setup),$(MAKECMDGOALS))
+ifeq ($(MAKELEVEL)$(word 2,$(ORDERED_GOALS))$(filter -j% --jobs%,$(MAKEFLAGS) $(shell echo "$$MAKEFLAGS")),0)
+MAKEFLAGS += -j$(shell nproc)
+endif
+
 # Fused multiply-adds would make results differ between instruction sets.
 SEAM_CFLAGS := -std=c11 -D_GNU_SOURCE -pthread -Isrc -I. -ffp-contract=off -fno-math-errno -fno-trapping-math \
 	-Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
@@ -23,14 +39,16 @@ OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(SET_OBJECTS)
 TOOLS := $(addprefix $(BUILD)/tests/,batch_driver number_check read_quota token_check plant_overrun $(if $(HAVE_CUDA),compile_kernel))
 # A build with tests/tools/pretend_gpu.c for its GPU.
 PRETEND := $(if $(HAVE_CUDA),$(addprefix $(BUILD)/pretend/,seam tests/batch_driver))
-COMPILE = $(CC) $(SEAM_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(SET_CFLAGS) $(HOT_CFLAGS) -MMD -MP -c -o $@ $<
-LINK = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+COMPILE = $(call show,CC,$@) $(CC) $(SEAM_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(SET_CFLAGS) $(HOT_CFLAGS) -MMD -MP -c -o $@ $<
+LINK = $(call show,LINK,$@) $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 
 BUILD_PACKAGES := gcc libc6-dev libcjson-dev libcsv-dev zlib1g-dev libzstd-dev
 TEST_PACKAGES := g++ bats zstd python3-numpy python3-jsonschema python3-pandas miller parallel zsh mandoc man-db git dpkg-dev
 CI_PACKAGES := clang-format clang-tidy shellcheck python3-venv lintian slurmctld slurmd slurm-client munge iproute2 \
 	gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
-PACKAGES := $(BUILD_PACKAGES) $(TEST_PACKAGES)
+# `make setup demo` installs only what the build needs. Alone or beside any other goal, `setup` adds what the tests need.
+ONLY_BUILDING := $(if $(filter-out setup all demo install,$(MAKECMDGOALS)),,$(filter-out setup,$(MAKECMDGOALS)))
+PACKAGES := $(BUILD_PACKAGES) $(if $(ONLY_BUILDING),,$(TEST_PACKAGES))
 PEERS := $(BUILD)/peers
 VENV := $(BUILD)/venv
 SANITIZE := -O1 -g1 -Werror -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
@@ -54,8 +72,9 @@ setup:
 # In `make -j setup demo`, nothing is compiled until the packages are there.
 $(OBJECTS) $(BUILD)/src/cli/main.o $(BUILD)/tests/tools/pretend_gpu.o $(TOOLS:$(BUILD)/tests/%=$(BUILD)/tests/tools/%.o): | $(filter setup,$(MAKECMDGOALS))
 
+DEMO = $(BUILD)/seam diff -k station -f temp samples/readings.csv
 demo: all
-	$(BUILD)/seam diff -k station -f temp samples/readings.csv
+	$(call show,RUN,$(DEMO)) $(DEMO)
 
 test: tools
 	SEAM_BUILD=$(abspath $(BUILD)) PYTHON=$(PYTHON) tests/run
@@ -75,7 +94,7 @@ bench-peers: $(PEERS)/requirements.txt
 $(PEERS)/requirements.txt: tests/bench/requirements.txt
 	$(MAKE) setup PACKAGES='miller mawk python3-venv'
 	$(PYTHON) -m venv $(PEERS)
-	$(PEERS)/bin/pip install --quiet -r $<
+	$(call show,PIP,$<) $(PEERS)/bin/pip install --quiet -r $<
 	cp $< $@
 
 $(VENV):
@@ -85,7 +104,7 @@ $(VENV):
 # measure.py asks for this when it has a GPU. To build it elsewhere, name the GPU: NVCCFLAGS='-O3 -arch=sm_90'.
 $(BUILD)/cub_peer: $(addprefix tests/bench/programs/,cub_peer.cu peer_records.h)
 	@mkdir -p $(@D)
-	$(CUDA_HOME)/bin/nvcc -std=c++17 $(or $(NVCCFLAGS),-O3 -arch=native) -o $@ $<
+	$(call show,NVCC,$@) $(CUDA_HOME)/bin/nvcc -std=c++17 $(or $(NVCCFLAGS),-O3 -arch=native) -o $@ $<
 
 $(BUILD)/seam: $(BUILD)/src/cli/main.o $(OBJECTS)
 	$(LINK)
@@ -117,7 +136,7 @@ $(PRETEND): $(BUILD)/tests/tools/pretend_gpu.o $(filter-out %/cuda/api.o %/cuda/
 
 $(BUILD)/tests/number_check: tests/tools/number_check.cpp $(OBJECTS)
 	@mkdir -p $(@D)
-	$(CXX) -std=c++17 -Isrc -I. -Wall -Wextra $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+	$(call show,CXX,$@) $(CXX) -std=c++17 -Isrc -I. -Wall -Wextra $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 
 clean:
 	rm -rf $(BUILD)

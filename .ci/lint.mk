@@ -7,7 +7,7 @@ lint: $(LINTS)
 lint-tools: $(RUFF)
 
 $(RUFF): | $(VENV)
-	$(VENV)/bin/pip install --quiet --no-compile ruff==0.17.8 mypy==2.5.0
+	$(call show,PIP,$@) $(VENV)/bin/pip install --quiet --no-compile ruff==0.17.8 mypy==2.5.0
 
 lint-format:
 	git ls-files -z '*.c' '*.h' '*.cpp' '*.cu' '*.cuh' | xargs -0 clang-format --dry-run --Werror
@@ -34,10 +34,10 @@ tidy/src/cpu/loops.c tidy/src/cpu/fold_loops.c: TIDY_NODES := 4000
 TIDY_C := $(filter-out $(if $(HAVE_CUDA),,$(NEEDS_TOOLKIT)),$(wildcard src/*/*.c src/*/*/*.c tests/tools/*.c tests/fuzz/*.c tests/bench/programs/*.c))
 tidy: $(TIDY_C:%=tidy/%) $(addprefix tidy/tests/,tools/number_check.cpp tools/kernel_lint.cu bench/programs/peer_records.h)
 tidy/%.c:
-	$(TIDY) $*.c -- $(SEAM_CFLAGS)
+	$(call show,TIDY,$(@:tidy/%=%)) $(TIDY) $*.c -- $(SEAM_CFLAGS)
 tidy/%.cpp:
-	$(TIDY) $*.cpp -- -std=c++17 -Isrc -I.
+	$(call show,TIDY,$(@:tidy/%=%)) $(TIDY) $*.cpp -- -std=c++17 -Isrc -I.
 tidy/%.h: # the host's part of cub_peer.cu; clang-tidy cannot read CUB's own headers
-	$(TIDY) $*.h -- -x c++ -std=c++17 -Wno-pragma-once-outside-header
+	$(call show,TIDY,$(@:tidy/%=%)) $(TIDY) $*.h -- -x c++ -std=c++17 -Wno-pragma-once-outside-header
 tidy/%.cu:
-	$(TIDY) $*.cu -- -std=c++17 -I. --cuda-device-only -nocudainc -nocudalib --cuda-path=/dev/null
+	$(call show,TIDY,$(@:tidy/%=%)) $(TIDY) $*.cu -- -std=c++17 -I. --cuda-device-only -nocudainc -nocudalib --cuda-path=/dev/null

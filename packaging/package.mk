@@ -28,7 +28,7 @@ endef
 # Only bash expands the tilde of PREFIX=~/.local, and none does within quotes.
 untilde = $(subst <>,,$(subst <>~/,$(HOME)/,<>$(1)))
 placed = $(call untilde,$(DESTDIR))$(call untilde,$(1))
-put_files = install -D -m $(1) $(3) $(if $(4),"$(call placed,$(2))/$(4)",-t "$(call placed,$(2))")
+put_files = $(call show,INSTALL,$(call placed,$(2))) install -D -m $(1) $(3) $(if $(4),"$(call placed,$(2))/$(4)",-t "$(call placed,$(2))")
 remove_files = rm -f $(foreach name,$(or $(4),$(notdir $(3))),"$(call placed,$(2))/$(name)")
 
 .PHONY: install uninstall dist deb
@@ -46,7 +46,7 @@ uninstall:
 dist:
 	@mkdir -p $(BUILD)
 	git --git-dir=.git -c tar.umask=022 archive --prefix=$(RELEASE)/ -o $(BUILD)/$(RELEASE).tar HEAD
-	gzip -9nf $(BUILD)/$(RELEASE).tar
+	$(call show,TAR,$(BUILD)/$(RELEASE).tar.gz) gzip -9nf $(BUILD)/$(RELEASE).tar
 
 deb: all
 	rm -rf "$(DEB_WORK)"

@@ -11,7 +11,7 @@ cuda12-toolkits: $(CUDA12_TOOLKITS)
 
 $(CUDA12_TOOLKITS): $(BUILD)/cuda-%/toolkit: | $(VENV)
 	rm -rf $(@D)
-	$(VENV)/bin/pip install --quiet --no-compile --no-deps --target $(@D)/wheels $(CUDA12_WHEELS_$*)
+	$(call show,PIP,$@) $(VENV)/bin/pip install --quiet --no-compile --no-deps --target $(@D)/wheels $(CUDA12_WHEELS_$*)
 	mv $(@D)/wheels/nvidia/cuda_runtime/include/cuda.h $(@D)/wheels/nvidia/cuda_nvrtc/include
 	mv $(@D)/wheels/nvidia/cuda_nvrtc $@
 	rm -r $(@D)/wheels

@@ -4,7 +4,7 @@ RELEASED := $(BUILD)/released/$(RELEASED_COMMIT)
 
 .PHONY: test-released build-released
 test-released: all build-released
-	@SEAM_BUILD=$(abspath $(BUILD)) PYTHON=$(PYTHON) tests/released/run $(abspath $(RELEASED)) $(RELEASED_TESTS)
+	SEAM_BUILD=$(abspath $(BUILD)) PYTHON=$(PYTHON) tests/released/run $(abspath $(RELEASED)) $(RELEASED_TESTS)
 
 ifneq ($(shell git --git-dir=.git cat-file -t $(RELEASED_COMMIT) 2>/dev/null),)
 build-released: $(RELEASED)/build/seam
@@ -12,7 +12,6 @@ endif
 
 # The released binary only writes a few small files, so it needs no optimisation and no GPU.
 $(RELEASED)/build/seam: | $(filter setup,$(MAKECMDGOALS))
-	@echo '  BUILD   the release'
-	@rm -rf $(RELEASED) && mkdir -p $(RELEASED)
-	@git --git-dir=.git archive $(RELEASED_COMMIT) | tar -x -C $(RELEASED)
-	@$(MAKE) -s -C $(RELEASED) BUILD=build CUDA_HOME= CFLAGS=-O0 HOT_CFLAGS=
+	$(call show,BUILD,$@) rm -rf $(RELEASED) && mkdir -p $(RELEASED)
+	git --git-dir=.git archive $(RELEASED_COMMIT) | tar -x -C $(RELEASED)
+	$(MAKE) -s -C $(RELEASED) BUILD=build CUDA_HOME= CFLAGS=-O0 HOT_CFLAGS=
