@@ -33,13 +33,6 @@ typedef struct {
     Buffer records; /* after `lead`, `rows` records of the reader's stride */
     size_t rows;
     Buffer lines; /* a uint32_t for each row: its line, counted from `start`; empty for binary input */
-
-    /* The worker sets the first two, if a device may parse its text. */
-    struct Runner *parser;
-    size_t rows_wanted;         /* at the batch's end, in `records` and `lines` */
-    size_t rows_missing;        /* at their start, which only the device has */
-    size_t text_on_device;      /* 0 if it did not parse the batch */
-    uint64_t host_parsed_bytes; /* over all the batches that this has held */
 } Batch;
 
 static inline SourcePosition batch_position(const Batch *batch, size_t row)

@@ -7,6 +7,7 @@
 
 #include "base/arena.h"
 #include "batch/batch.h"
+#include "batch/device_tables.h"
 #include "io/source.h"
 #include "schema/layout.h"
 
@@ -65,6 +66,7 @@ struct Reader {
 
     Reader **zip_inputs; /* zipped input has no source, but a reader for each file; their fields make up its own */
     size_t zip_input_count;
+    uint64_t zip_parsed_bytes; /* of the zipped inputs' text, for --stats */
 
     Slot (*slot)(Reader *self, size_t field, FieldUse use);
     /* Puts `value`, as typed on the command line, in every slot of `field` in `record`, with its text in `text`. */
@@ -79,6 +81,8 @@ struct Reader {
     bool (*decode)(const Reader *self, Batch *batch, Error *err);
     /* NULL unless text is read from the middle of a file. It counts them afresh, so it is for messages alone. */
     uint64_t (*lines_left_out)(const Reader *self, size_t file);
+    /* May be NULL. Describes `decode` to a device, once every slot has been asked for. */
+    DeviceParser (*device_tables)(const Reader *self, Arena *arena);
     void (*close)(Reader *self);
 };
 

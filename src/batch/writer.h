@@ -4,6 +4,7 @@
 #include "base/arena.h"
 #include "batch/batch.h"
 #include "batch/column.h"
+#include "batch/device_tables.h"
 #include "io/sink.h"
 #include "kernels/value/values.h"
 #include "schema/scalar.h"
@@ -29,7 +30,7 @@ typedef struct {
     uint32_t offset;
 } Origin;
 
-typedef struct {
+typedef struct OutputColumn {
     const char *name;
     ScalarType type; /* TYPE_STRING is a Span in the records, and a STRING in a result */
     TimeUnit unit;   /* of a timestamp */
@@ -100,4 +101,6 @@ struct Writer {
     bool (*flush)(const Writer *self, Sink *sink, Error *err);
     /* After the last row; may be NULL. */
     bool (*finish)(const Writer *self, Sink *sink, Error *err);
+    /* May be NULL. Describes `encode` to a device. */
+    DevicePrinter (*device_tables)(const Writer *self, Arena *arena, const DeviceRows *rows);
 };

@@ -9,9 +9,11 @@ enum { HALO_TEXT_BYTES = 4096 }; /* more than this, and the whole text may have 
 bool csv_upload_tables(CudaRunner *runner, Error *err)
 {
     const TextTables *text = runner->loaded->text;
-    return provide_region(runner, REGION_STEPS, text->steps, text->step_count * sizeof *text->steps, err) &&
-           provide_region(runner, REGION_NULLS, text->nulls.bytes, text->nulls.length, err) &&
-           provide_region(runner, REGION_COLUMNS, text->columns, text->column_count * sizeof *text->columns, err) &&
+    ParseTables parse = text->parser.tables ? *text->parser.tables : (ParseTables){0};
+    PrintTables print = text->printer.tables ? *text->printer.tables : (PrintTables){0};
+    return provide_region(runner, REGION_STEPS, parse.steps, parse.step_count * sizeof *parse.steps, err) &&
+           provide_region(runner, REGION_NULLS, parse.nulls.bytes, parse.nulls.length, err) &&
+           provide_region(runner, REGION_COLUMNS, print.columns, print.column_count * sizeof *print.columns, err) &&
            provide_region(runner, REGION_SUMMARY, NULL, sizeof(TextSummary), err);
 }
 
@@ -62,9 +64,8 @@ static bool try_parsing(CudaRunner *runner, TextLaunch *launch, const Buffer *te
            await_summary(runner, summary, err);
 }
 
-bool csv_parse_text(Runner *self, const RowFormat *format, Buffer *text, TextSummary *summary, Error *err)
+static bool parse_text(CudaRunner *runner, const RowFormat *format, Buffer *text, TextSummary *summary, Error *err)
 {
-    CudaRunner *runner = (CudaRunner *)self;
     TextLaunch launch = {.row_format = *format, .text_bytes = (U32)text->size};
     const DeviceBuffer *on_device = &runner->buffers[REGION_TEXT];
     for (size_t added = 0;; added = summary->bytes) {
@@ -89,6 +90,19 @@ bool csv_parse_text(Runner *self, const RowFormat *format, Buffer *text, TextSum
                                await_status(runner, false, err));
 }
 
+bool csv_parse_text(Runner *self, size_t file, Buffer *text, TextOutcome *outcome, Error *err)
+{
+    CudaRunner *runner = (CudaRunner *)self;
+    const ParseTables *tables = runner->loaded->text->parser.tables;
+    RowFormat format;
+    TextSummary summary = {.declined = true};
+    bool suits = text->size <= INT32_MAX && tables->describe_file(tables->reader, file, &format);
+    if (suits && !parse_text(runner, &format, text, &summary, err))
+        return false;
+    *outcome = (TextOutcome){.rows = summary.rows, .declined = summary.declined != 0};
+    return true;
+}
+
 bool csv_fetch_rows(Runner *self, size_t first, size_t end, uint8_t *records, uint32_t *lines, Error *err)
 {
     CudaRunner *runner = (CudaRunner *)self;
@@ -101,27 +115,29 @@ bool csv_fetch_rows(Runner *self, size_t first, size_t end, uint8_t *records, ui
            await_status(runner, false, err);
 }
 
-bool csv_print_rows(Runner *self, size_t first, size_t count, Buffer *out, TextSummary *summary, Error *err)
+bool csv_print_rows(Runner *self, size_t first, size_t count, Buffer *out, TextOutcome *outcome, Error *err)
 {
     CudaRunner *runner = (CudaRunner *)self;
     const LoadedProgram *loaded = runner->loaded;
     const DeviceBuffer *printed = &runner->buffers[REGION_PRINTED];
-    TextLaunch launch = {.print_format = loaded->text->print_format,
+    TextLaunch launch = {.print_format = loaded->text->printer.tables->format,
                          .pitch = (U64)runner->launch.pitch,
                          .first = first_result(runner) + first,
                          .count = count};
     size_t tiles = howmany(count, TEXT_THREADS), room = 0;
+    TextSummary summary;
     if (!provide_region(runner, REGION_TALLIES, NULL, tiles * sizeof(PrintTally), err) ||
         !provide_region(runner, REGION_LENGTHS, NULL, count * sizeof(PrintedRow), err) || !begin_pass(runner, err) ||
         !start(runner, loaded->measure_rows, &launch, tiles, err))
         return false;
     do {
         if (!provide_at_least(runner, REGION_PRINTED, room, err) ||
-            !start(runner, loaded->print_rows, &launch, tiles, err) || !await_summary(runner, summary, err))
+            !start(runner, loaded->print_rows, &launch, tiles, err) || !await_summary(runner, &summary, err))
             return false;
-        room = summary->bytes;
-    } while (!summary->declined && room > printed->capacity);
-    return summary->declined ||
+        room = summary.bytes;
+    } while (!summary.declined && room > printed->capacity);
+    *outcome = (TextOutcome){summary.rows, summary.tally, summary.declined != 0};
+    return summary.declined ||
            (buffer_reset(out, room, err) &&
             (!room || (CUDA(err, cuMemcpyDtoHAsync, out->data, printed->address, room, runner->stream) &&
                        await_status(runner, false, err))));

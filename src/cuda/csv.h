@@ -1,12 +1,16 @@
-/* cuda/csv.h: starts the kernels of kernels/device/csv.cuh. The last three are a Device's `parse`, `fetch_rows` and
- * `print`.
- */
+/* cuda/csv.h: starts the kernels of kernels/device/csv.cuh. */
 #pragma once
 
 #include "cuda/transfers.h"
 
+/* Copies the tables for parsing and printing to the runner's device memory. */
 MUST_CHECK bool csv_upload_tables(CudaRunner *runner, Error *err);
 
-bool csv_parse_text(Runner *self, const RowFormat *format, Buffer *text, TextSummary *summary, Error *err);
+/* A Device's `parse`. */
+bool csv_parse_text(Runner *self, size_t file, Buffer *text, TextOutcome *outcome, Error *err);
+
+/* A Device's `fetch_rows`. */
 bool csv_fetch_rows(Runner *self, size_t first, size_t end, uint8_t *records, uint32_t *lines, Error *err);
-bool csv_print_rows(Runner *self, size_t first, size_t count, Buffer *out, TextSummary *summary, Error *err);
+
+/* A Device's `print`. */
+bool csv_print_rows(Runner *self, size_t first, size_t count, Buffer *out, TextOutcome *outcome, Error *err);

@@ -121,7 +121,7 @@ static bool run(Runner *self, const Slice *slice, Relay *relay, void *const *out
     CudaRunner *runner = (CudaRunner *)self;
     const LoadedProgram *loaded = runner->loaded;
     const Program *program = loaded->program;
-    bool may_print = !outputs && loaded->text && loaded->text->column_count;
+    bool may_print = !outputs && loaded->text && loaded->text->printer.tables;
     *outcome = (Outcome){.rows = slice->count};
     if (!upload_slice(runner, slice, program->reads_text || may_print, err))
         return false;

@@ -1,8 +1,8 @@
 /* cuda/transfers.h: a runner's device memory, and the copies to and from it. They are queued on its stream. */
 #pragma once
 
+#include "cuda/csv_tables.h"
 #include "cuda/runner.h"
-#include "kernels/device/launch.h"
 
 typedef struct {
     CUdeviceptr address;

@@ -3,7 +3,6 @@
 #include "batch/flags.h"
 #include "engine/blame.h"
 #include "engine/halo.h"
-#include "formats/csv/offload.h"
 
 void cargo_open(Cargo *cargo, const Job *job, const Backend *backend)
 {
@@ -11,7 +10,7 @@ void cargo_open(Cargo *cargo, const Job *job, const Backend *backend)
     bool prints = backend_prints(backend);
     bool stays_on_device = backend_parses(backend) && !job->grouping && (prints || !job->writer);
     cargo->job = job;
-    batch->rows_wanted = stays_on_device ? halo_rows_wanted(job->program) : SIZE_MAX;
+    cargo->parsed.rows_wanted = stays_on_device ? halo_rows_wanted(job->program) : SIZE_MAX;
     batch->records.allocator = stays_on_device ? NULL : backend->memory;
     batch->lines.allocator = backend_parses(backend) ? batch->records.allocator : NULL;
     batch->text.allocator = backend->text || job->program->reads_text ? backend->memory : NULL;
@@ -22,7 +21,7 @@ void cargo_clear(Cargo *cargo)
 {
     Batch *batch = &cargo->batch;
     batch->rows = batch->text.size = batch->lines.size = 0;
-    batch->rows_missing = batch->text_on_device = 0;
+    cargo->parsed.unfetched = cargo->parsed.text_size = 0;
     batch->last = cargo->has_more = false;
     cargo->printing.results = NULL;
     cargo->encoded.bytes.length = cargo->encoded.rows = 0;
@@ -32,10 +31,14 @@ void cargo_clear(Cargo *cargo)
 void cargo_decode(Cargo *cargo, const Backend *backend)
 {
     const Reader *reader = cargo->job->reader;
-    if (!cargo->error.kind && backend_parses(backend) && task_open(&cargo->task, backend, &cargo->error))
-        cargo->batch.parser = cargo->task.runner;
-    if (!cargo->error.kind)
-        reader->decode(reader, &cargo->batch, &cargo->error);
+    Batch *batch = &cargo->batch;
+    Error *err = &cargo->error;
+    bool is_parsed = !err->kind && backend_parses(backend) && task_open(&cargo->task, backend, err) &&
+                     device_parse(&cargo->parsed, cargo->task.runner, reader, batch, err);
+    if (is_parsed || err->kind)
+        return;
+    cargo->host_parsed_bytes += reader->zip_input_count ? 0 : batch->text.size;
+    reader->decode(reader, batch, err);
 }
 
 static bool select_rows(Cargo *cargo, Results *results, size_t count)
@@ -70,7 +73,7 @@ static bool send_to_print(Cargo *cargo, Results *results, size_t count)
                   .count = count,
                   .text = cargo->batch.text.data,
                   .text_size = cargo->batch.text.size,
-                  .parsed_text = cargo->batch.text_on_device};
+                  .parsed_text = cargo->parsed.text_size};
     return runner->device->put_rows(runner, &rows, records->stride, results->outputs, &cargo->error) &&
            leave_to_print(cargo, results, 0, count);
 }
@@ -110,11 +113,14 @@ static bool compute_groups(Cargo *cargo, const Backend *backend)
 /* Brings to the host what was left on the device. */
 static bool fetch(Cargo *cargo, Slice slice, size_t rows)
 {
-    return batch_fetch_rows(&cargo->batch, 0, &cargo->error) && task_fetch(&cargo->task, slice, rows, &cargo->error);
+    return device_fetch_rows(&cargo->parsed, cargo->task.runner, &cargo->batch, 0, &cargo->error) &&
+           task_fetch(&cargo->task, slice, rows, &cargo->error);
 }
 
 bool cargo_compute(Cargo *cargo, const Backend *backend, Relay *relay)
 {
+    cargo->slice.parsed_rows = cargo->parsed.text_size ? cargo->batch.rows : 0;
+    cargo->slice.parsed_text = cargo->parsed.text_size;
     if (cargo->job->grouping)
         return compute_groups(cargo, backend);
     Slice slice = cargo->slice;
@@ -133,7 +139,7 @@ bool cargo_compute(Cargo *cargo, const Backend *backend, Relay *relay)
         if (!fetch(cargo, slice, outcome.rows))
             return false;
     } else if (!task_run(task, backend, &slice, relay, &outcome, err) ||
-               (outcome.failed && !batch_fetch_rows(&cargo->batch, 0, err))) {
+               (outcome.failed && !device_fetch_rows(&cargo->parsed, cargo->task.runner, &cargo->batch, 0, err))) {
         return false;
     }
     if (outcome.failed)
@@ -160,7 +166,7 @@ static bool print_on_device(Cargo *cargo)
     Runner *runner = cargo->task.runner;
     Encoded *encoded = &cargo->encoded;
     size_t first = cargo->printing.first, count = cargo->printing.count;
-    TextSummary summary;
+    TextOutcome summary;
     Results *results = cargo->printing.results;
     cargo->printing.results = NULL;
     if (!runner->device->print(runner, first, count, &encoded->buffer, &summary, &cargo->error))

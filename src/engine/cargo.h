@@ -1,6 +1,7 @@
 /* engine/cargo.h: a batch, and all that one worker makes of it out of turn. Its memory is kept from batch to batch. */
 #pragma once
 
+#include "engine/device_rows.h"
 #include "engine/group/grouped.h"
 #include "engine/places.h"
 
@@ -14,6 +15,7 @@ typedef struct {
     Slice slice;
     Places places;
 
+    ParsedOnDevice parsed;
     Task task;
     Grouped grouped;
     Rows rows;
@@ -22,8 +24,8 @@ typedef struct {
         size_t first, count;
     } printing; /* of rows that are on the device */
     Encoded encoded;
-    bool has_more;                      /* rows to encode, once those bytes are written */
-    uint64_t tally, host_printed_bytes; /* over all its batches */
+    bool has_more;                                         /* rows to encode, once those bytes are written */
+    uint64_t tally, host_parsed_bytes, host_printed_bytes; /* over all its batches */
 } Cargo;
 
 void cargo_open(Cargo *cargo, const Job *job, const Backend *backend);

@@ -132,9 +132,7 @@ static bool make_slice(Halo *halo, Batch *batch, Slice *slice, Places *places, E
                 .text = batch->text.data,
                 .text_size = batch->text.size,
                 .ends_input = batch->last,
-                .parsed_first = halo->held,
-                .parsed_rows = batch->text_on_device ? batch->rows : 0,
-                .parsed_text = batch->text_on_device};
+                .parsed_first = halo->held};
     halo->rows_read += batch->rows;
     halo->rows_computed += slice->count;
     bool is_held = batch->last || hold(halo, batch, slice, err);

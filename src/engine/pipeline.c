@@ -224,7 +224,7 @@ static void close_worker(Worker *worker, Totals *totals)
     for (Stage stage = 0; stage < STAGE_COUNT; stage++)
         totals->seconds[stage] += worker->seconds[stage];
     totals->tally += worker->cargo.tally;
-    totals->host_parsed_bytes += worker->cargo.batch.host_parsed_bytes;
+    totals->host_parsed_bytes += worker->cargo.host_parsed_bytes;
     totals->host_printed_bytes += worker->cargo.host_printed_bytes;
     cargo_close(&worker->cargo);
     baton_close(&worker->baton);
@@ -249,7 +249,8 @@ static void run_workers(Pipeline *pipeline, Totals *totals)
     if (pipeline->job->grouping && pipeline->job->grouping->ends_runs && !pipeline->error.kind)
         write_open_runs(&pipeline->workers[0]);
     *totals = (Totals){pipeline->halo.rows_read - pipeline->job->part_range.first_read, pipeline->rows_kept,
-                       pipeline->batches, .threads = pipeline->started};
+                       pipeline->batches, .threads = pipeline->started,
+                       .host_parsed_bytes = pipeline->job->reader->zip_parsed_bytes};
     for (unsigned i = 0; i < backend->threads; i++)
         close_worker(&pipeline->workers[i], totals);
 }

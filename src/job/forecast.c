@@ -68,7 +68,7 @@ double forecast_saving(const Options *options, const Plan *plan, const TextTable
     const Job *job = &plan->job;
     const Reader *reader = job->reader;
     if (job->grouping || reader->zip_input_count || options->request.isa || options->batch_rows || !text ||
-        (reader->is_text && !text->parses))
+        (reader->is_text && !text->parser.tables))
         return 0;
     double row_bytes = forecast_row_bytes(reader);
     double rows = MIN(input_bytes(&reader->source) / row_bytes, (double)reader->limits.limit);
@@ -76,10 +76,10 @@ double forecast_saving(const Options *options, const Plan *plan, const TextTable
         return 0;
     double spared = FOLD * (double)job->program->fold_count, out_bytes = 0;
     if (reader->is_text)
-        spared += ROW + SPLIT_BYTE * row_bytes + PARSED_CELL * (double)((const CsvReader *)reader)->value_count;
+        spared += ROW + SPLIT_BYTE * row_bytes + PARSED_CELL * (double)text->parser.cell_count;
     bool writes_most_rows = job->keep == NO_OUTPUT && job->program->folding != FOLDING_BY_RUN;
-    for (size_t i = 0; writes_most_rows && i < text->column_count; i++) {
-        const OutputColumn *column = &plan->text_output.columns[i];
+    for (size_t i = 0; writes_most_rows && i < text->printer.column_count; i++) {
+        const OutputColumn *column = &text->printer.columns[i];
         spared += type_is_float(column->type) || column->unit ? SLOW_CELL : PRINTED_CELL;
         out_bytes += column->is_verbatim && !i ? row_bytes : USUAL_CELL_BYTES;
     }

@@ -134,7 +134,6 @@ static bool plan_csv(Planner *planner, Choices choices, TextOutput output, Plan 
                 (STRING){(const U8 *)cell, (size_t)(put_guarded(&output.style, headings[i], true, cell) - cell)};
         }
     }
-    plan->text_output = output;
     plan->job.writer = csv_writer_new(planner->arena, output, headings, count);
     return true;
 }

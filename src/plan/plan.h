@@ -2,15 +2,13 @@
 #pragma once
 
 #include "engine/job.h"
-#include "formats/text/text_style.h"
 #include "plan/request.h"
 #include "program/backend.h"
 
 typedef struct {
     Job job;
-    Layout output;          /* of binary output, or of any under --schema-out; no leaves if no column is known */
-    TextOutput text_output; /* no columns unless the output is CSV */
-    const char *note;       /* a doubt about the command, or NULL */
+    Layout output;    /* of binary output, or of any under --schema-out; no leaves if no column is known */
+    const char *note; /* a doubt about the command, or NULL */
 } Plan;
 
 /* Opens the input and reads as much of it as it takes to know the columns. Close the plan even if this fails. */
@@ -19,7 +17,7 @@ MUST_CHECK bool plan_open(Arena *arena, const Request *request, Plan *plan, Erro
 /* Part of that: the reader alone. `wanted` are as in CsvOptions. Close it, if it is set, even if this fails. */
 MUST_CHECK bool plan_open_input(Arena *arena, const Request *request, NameList wanted, Reader **reader, Error *err);
 
-/* The CSV that a device can parse and print for this plan, or NULL. */
+/* The text that a device can parse and print for this plan, or NULL. */
 const TextTables *plan_text_tables(Arena *arena, const Plan *plan);
 
 void plan_close(Plan *plan);

@@ -1,37 +1,41 @@
-/* Settles which of a plan's CSV a device can parse and print. */
-#include "formats/csv/tables.h"
+/* Asks a plan's reader and writer what of their work a device can take over. */
 #include "plan/plan.h"
+#include "program/device.h"
 
-/* Under --by the results go back to the device to be printed. That does not pay for the few rows of `runs`, and the
- * text of a result may lie in the ledger. */
-static bool prints_best_on_host(const Plan *plan)
+/* Under --by the results go back to the device to be printed. That does not pay for the few rows of `runs`, and a
+ * result's text may lie in a group's state, which only the host has. */
+static bool prints_best_on_host(const Grouping *grouping, const DevicePrinter *printer)
 {
-    const Grouping *grouping = plan->job.grouping;
-    for (size_t i = 0; grouping && i < plan->text_output.count; i++)
-        if (plan->text_output.columns[i].type == TYPE_STRING && plan->text_output.columns[i].is_result)
+    for (size_t i = 0; grouping && i < printer->column_count; i++)
+        if (printer->columns[i].type == TYPE_STRING && printer->columns[i].is_result)
             return true;
     return grouping && grouping->ends_runs;
 }
 
-static RowPlace place_of_flags(const RowPlace *places, int output)
+static int table_of(int output)
 {
-    return place_on_device(places, (Origin){output == NO_OUTPUT ? TABLE_NONE : 1 + output, 0});
+    return output == NO_OUTPUT ? TABLE_NONE : 1 + output;
+}
+
+static DevicePrinter plan_printer(Arena *arena, const Job *job)
+{
+    const Program *program = job->program;
+    size_t *row_bytes = ARENA_NEW(arena, size_t, 1 + program->output_count);
+    row_bytes[TABLE_RECORDS] = job->reader->stride; /* --by widens the program's rows, but not those that are printed */
+    for (size_t i = 0; i < program->output_count; i++)
+        row_bytes[1 + i] = program_row_bytes(program, program->outputs[i]);
+    DeviceRows rows = {row_bytes, 1 + program->output_count, table_of(job->keep), table_of(job->tallied)};
+    DevicePrinter printer = job->writer->device_tables(job->writer, arena, &rows);
+    return prints_best_on_host(job->grouping, &printer) ? (DevicePrinter){0} : printer;
 }
 
 const TextTables *plan_text_tables(Arena *arena, const Plan *plan)
 {
     const Job *job = &plan->job;
-    TextTables *tables = ARENA_NEW(arena, TextTables, 1);
-    const CsvReader *reader = job->reader->is_text ? (const CsvReader *)job->reader : NULL;
-    if (reader && reader->output.quote != CSV_NONE) /* a device quotes cells where the separator changes */
-        csv_tabulate_reader(arena, reader, tables);
-    if (plan->text_output.count && !plan->text_output.style.guards_formulas && !prints_best_on_host(plan)) {
-        Program printed = *job->program;
-        printed.stride = job->reader->stride; /* --by widens the program's rows, but not those that are printed */
-        const RowPlace *places = tables_on_device(arena, &printed);
-        csv_tabulate_writer(arena, &plan->text_output, places, tables);
-        tables->print_format.keep = place_of_flags(places, job->keep);
-        tables->print_format.tallied = place_of_flags(places, job->tallied);
-    }
-    return tables->parses || tables->column_count ? tables : NULL;
+    TextTables *text = ARENA_NEW(arena, TextTables, 1);
+    if (job->reader->device_tables)
+        text->parser = job->reader->device_tables(job->reader, arena);
+    if (job->writer && job->writer->device_tables)
+        text->printer = plan_printer(arena, job);
+    return text->parser.tables || text->printer.tables ? text : NULL;
 }

@@ -75,5 +75,5 @@ struct Backend {
     bool (*open_runner)(const Backend *self, Runner **runner, Error *err);
     void (*close)(Backend *self);
     const Program *program;
-    const TextTables *text; /* the CSV that its runners parse and print, or NULL */
+    const TextTables *text; /* what its runners parse and print, or NULL */
 };

@@ -6,44 +6,42 @@
  */
 #pragma once
 
-#include "kernels/device/csv_launch.h"
+#include "batch/device_tables.h"
 #include "program/backend.h"
 
-/* The reader's and the writer's work, as kernels/device/csv_launch.h describes it. */
+/* The parsing and printing that a back end takes over from the host. */
 struct TextTables {
-    bool parses;
-    const CellStep *steps;
-    size_t step_count;
-    STRING nulls;
-
-    const PrintedColumn *columns;
-    size_t column_count; /* 0 if the host prints */
-    PrintFormat print_format;
+    DeviceParser parser;
+    DevicePrinter printer;
 };
 
-/* What these leave on the device lasts until the runner's next batch. If a summary is `declined`, the host must do that
- * step itself. */
+/* What came of parsing or printing one batch. */
+typedef struct {
+    size_t rows, tally;
+    bool declined; /* the text has an error or is unusual, so the host must do this step */
+} TextOutcome;
+
+/* Whatever a step leaves on the device lasts until the runner's next batch. */
 struct Device {
-    /* Turns `text`, which is whole rows, into records, and appends whatever else they point to. */
-    bool (*parse)(Runner *runner, const RowFormat *format, Buffer *text, TextSummary *summary, Error *err);
-    /* Copies those records from `first` up to `end`, and their lines, to the same places in `records` and `lines`. */
+    /* Turns `text`, which is whole rows of input number `file`, into records on the device. Appends to `text` whatever
+     * else the records point to. */
+    bool (*parse)(Runner *runner, size_t file, Buffer *text, TextOutcome *outcome, Error *err);
+    /* Copies the parsed rows [first, end) to the same indexes in `records`, and their line numbers to `lines`. */
     bool (*fetch_rows)(Runner *runner, size_t first, size_t end, uint8_t *records, uint32_t *lines, Error *err);
-
-    /* After a `run` that was given no outputs. */
+    /* Copies to the host the first `rows` results of a `run` that was given no outputs. */
     bool (*fetch_outputs)(Runner *runner, size_t rows, void *const *outputs, Error *err);
-    /* Instead of such a `run`: rows that were computed elsewhere. The outputs that are printed have no STRINGs. */
+    /* Uploads records and results that the host has, for `print`. No printed output may be a STRING. */
     bool (*put_rows)(Runner *runner, const Slice *slice, size_t stride, void *const *outputs, Error *err);
-
-    /* Replaces `out` by the text of those of the `count` rows from `first` on that are kept. */
-    bool (*print)(Runner *runner, size_t first, size_t count, Buffer *out, TextSummary *summary, Error *err);
+    /* Replaces `out` by the text of the kept rows among [first, first + count). */
+    bool (*print)(Runner *runner, size_t first, size_t count, Buffer *out, TextOutcome *outcome, Error *err);
 };
 
 static inline bool backend_parses(const Backend *backend)
 {
-    return backend->text && backend->text->parses;
+    return backend->text && backend->text->parser.tables;
 }
 
 static inline bool backend_prints(const Backend *backend)
 {
-    return backend->text && backend->text->column_count;
+    return backend->text && backend->text->printer.tables;
 }

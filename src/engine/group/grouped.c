@@ -71,7 +71,6 @@ static Slice wide_slice(const Grouped *grouped, const Batch *batch)
                    .count = grouped->wide.count,
                    .text = batch->text.data,
                    .text_size = batch->text.size,
-                   .parsed_text = batch->text_on_device,
                    .resumed = grouped->census.gap * grouped->census.group_count};
 }
 
@@ -198,6 +197,7 @@ Results *grouped_run(Grouped *grouped, Task *task, const Backend *backend, Batch
         (grouped->census.rows && !consult_ledger(grouped, batch, slice, err)))
         return NULL;
     Slice wide = wide_slice(grouped, batch);
+    wide.parsed_text = slice ? slice->parsed_text : 0;
     Results *results = grouping->resume == NO_WORD ? &task->results : &grouped->in_order;
     if (!task_run(task, backend, &wide, &grouped->relay, outcome, err))
         return NULL;

@@ -1,5 +1,4 @@
 /* Turns a batch of rows into records. */
-#include "formats/csv/offload.h"
 #include "formats/csv/stages.h"
 #include "formats/text/cell_advice.h"
 #include "kernels/text/cell_text.h"
@@ -240,9 +239,6 @@ static void decode_rows(CsvCursor *cursor, size_t end, Error *err)
 bool csv_decode(const Reader *self, Batch *batch, Error *err)
 {
     const CsvReader *reader = (const CsvReader *)self;
-    if (csv_decode_on_device(reader, batch, err) || err->kind)
-        return !err->kind;
-    batch->host_parsed_bytes += batch->text.size;
     CsvCursor cursor;
     CsvTile tile;
     if (!buffer_reset(&batch->records, batch->lead, err) || !csv_cursor_open(&cursor, reader, batch, err))

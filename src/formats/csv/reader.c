@@ -1,5 +1,6 @@
 /* The reader's face: its columns' types, and the shape of the records that it decodes. */
 #include "formats/csv/stages.h"
+#include "formats/csv/tables.h"
 
 #include <sys/param.h>
 
@@ -230,6 +231,7 @@ bool csv_reader_open(Arena *arena, Source source, ReadLimits limits, const CsvOp
                             .fetch = csv_fetch,
                             .join = csv_join,
                             .decode = csv_decode,
+                            .device_tables = csv_parse_tables,
                             .close = close_reader};
     reader->arena = arena;
     reader->options = *options;

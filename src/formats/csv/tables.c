@@ -1,6 +1,27 @@
 #include "formats/csv/tables.h"
 
+#include "cuda/csv_tables.h"
+#include "formats/csv/reader.h"
+#include "formats/text/text_tiles.h"
+
 #include <stdlib.h>
+
+static bool is_plain_mark(int byte)
+{
+    return byte != ' ' && byte != '\r' && byte != '\n';
+}
+
+/* The kernels take the separator, the quote, blanks and line ends for different bytes. */
+static bool suits_device(const CsvDialect *dialect)
+{
+    return is_plain_mark(dialect->separator) && is_plain_mark(dialect->quote) && dialect->quote != '\t' &&
+           dialect->quote != dialect->separator;
+}
+
+static CsvMarks marks_of(const CsvDialect *dialect)
+{
+    return (CsvMarks){dialect->separator, dialect->quote, dialect->newline};
+}
 
 static CellStep step_of(const CsvValue *value, const Leaf *column)
 {
@@ -37,12 +58,27 @@ static int step_order(const void *left, const void *right)
     return a->column != b->column ? (a->column > b->column) - (a->column < b->column) : (int)a->kind - (int)b->kind;
 }
 
-void csv_tabulate_reader(Arena *arena, const CsvReader *reader, TextTables *tables)
+static bool describe_file(const void *context, size_t file_index, RowFormat *format)
 {
+    const CsvReader *reader = context;
+    const CsvFile *file = &reader->files[file_index];
+    *format = (RowFormat){.marks = marks_of(&file->dialect),
+                          .output = marks_of(&reader->output),
+                          .columns = (U32)reader->base.fields.leaf_count,
+                          .stride = (U32)reader->base.stride,
+                          .keeps_blank = reader->options.keep_blank,
+                          .decimal_comma = reader->options.style.decimal_comma};
+    return !file->order && suits_device(&file->dialect);
+}
+
+DeviceParser csv_parse_tables(const Reader *self, Arena *arena)
+{
+    const CsvReader *reader = (const CsvReader *)self;
     const CsvOptions *options = &reader->options;
-    if (!reader->base.fields.leaf_count || options->comment != CSV_NONE || options->style.thousands ||
+    bool can_quote = reader->output.quote != CSV_NONE; /* a device quotes cells where the separator changes */
+    if (!reader->base.fields.leaf_count || !can_quote || options->comment != CSV_NONE || options->style.thousands ||
         options->time_format || !suits_device(&csv_first_file(reader)->dialect))
-        return;
+        return (DeviceParser){0};
     CellStep *steps = ARENA_NEW(arena, CellStep, 2 * (reader->value_count + reader->stretch_count)), *end = steps;
     for (size_t i = 0; i < reader->value_count; i++) {
         const CsvValue *value = &reader->values[i];
@@ -53,47 +89,49 @@ void csv_tabulate_reader(Arena *arena, const CsvReader *reader, TextTables *tabl
     }
     for (size_t i = 0; i < reader->stretch_count; i++)
         end = add_stretch(end, reader->stretches[i]);
-    tables->parses = true;
-    tables->steps = steps;
-    tables->step_count = (size_t)(end - steps);
-    tables->nulls = reader->nulls;
+    ParseTables *tables = ARENA_NEW(arena, ParseTables, 1);
+    *tables = (ParseTables){steps, (size_t)(end - steps), reader->nulls, describe_file, reader};
     qsort(steps, tables->step_count, sizeof *steps, step_order);
+    return (DeviceParser){tables, reader->value_count};
 }
 
-RowPlace *tables_on_device(Arena *arena, const Program *program)
+/* Where a device keeps each table: the records in one region, and the outputs one after another in a second. */
+static RowPlace *locate_tables(Arena *arena, const DeviceRows *rows)
 {
-    RowPlace *tables = ARENA_NEW(arena, RowPlace, 1 + program->output_count), place = {.region = REGION_RESULTS};
-    tables[TABLE_RECORDS] = (RowPlace){.region = REGION_RECORDS, .stride = (U32)program->stride};
-    for (size_t output = 0; output < program->output_count; output++) {
-        place.before += place.stride;
-        place.stride = (U32)program_row_bytes(program, program->outputs[output]);
-        tables[1 + output] = place;
+    RowPlace *tables = ARENA_NEW(arena, RowPlace, rows->table_count), output = {.region = REGION_RESULTS};
+    tables[TABLE_RECORDS] = (RowPlace){.region = REGION_RECORDS, .stride = (U32)rows->row_bytes[TABLE_RECORDS]};
+    for (size_t table = 1; table < rows->table_count; table++) {
+        output.before += output.stride;
+        output.stride = (U32)rows->row_bytes[table];
+        tables[table] = output;
     }
     return tables;
 }
 
-RowPlace place_on_device(const RowPlace *places, Origin origin)
+static RowPlace locate(const RowPlace *tables, Origin origin)
 {
     if (origin.table == TABLE_NONE)
         return (RowPlace){.region = NO_PLACE};
-    RowPlace place = places[origin.table];
-    place.offset = origin.offset;
-    return place;
+    RowPlace value = tables[origin.table];
+    value.offset = origin.offset;
+    return value;
 }
 
-void csv_tabulate_writer(Arena *arena, const TextOutput *output, const RowPlace *places, TextTables *tables)
+DevicePrinter csv_print_tables(const Writer *self, Arena *arena, const DeviceRows *rows)
 {
-    const TextStyle *style = &output->style;
-    if (!suits_device(&style->dialect))
-        return;
-    PrintedColumn *columns = ARENA_NEW(arena, PrintedColumn, output->count);
-    for (size_t i = 0; i < output->count; i++) {
-        const OutputColumn *column = &output->columns[i];
+    const TextWriter *writer = (const TextWriter *)self;
+    const TextStyle *style = &writer->style;
+    if (!writer->count || style->guards_formulas || !suits_device(&style->dialect))
+        return (DevicePrinter){0};
+    const RowPlace *tables = locate_tables(arena, rows);
+    PrintedColumn *columns = ARENA_NEW(arena, PrintedColumn, writer->count);
+    for (size_t i = 0; i < writer->count; i++) {
+        const OutputColumn *column = &writer->columns[i];
         bool is_span = column->type == TYPE_STRING && !column->is_result;
         columns[i] = (PrintedColumn){
-            .value = place_on_device(places, column->value),
-            .presence = place_on_device(places, column->presence),
-            .is_time = place_on_device(places, column->has_times ? column->is_time : (Origin){TABLE_NONE, 0}),
+            .value = locate(tables, column->value),
+            .presence = locate(tables, column->presence),
+            .is_time = locate(tables, column->has_times ? column->is_time : (Origin){TABLE_NONE, 0}),
             .type = column->type,
             .unit = column->unit,
             .size = column->type == TYPE_CHAR ? column->size : (U32)(is_span ? sizeof(Span) : type_size(column->type)),
@@ -102,8 +140,13 @@ void csv_tabulate_writer(Arena *arena, const TextOutput *output, const RowPlace 
             .is_span = is_span,
             .is_verbatim = column->is_verbatim && type_is_text(column->type)};
     }
-    tables->columns = columns;
-    tables->column_count = output->count;
-    tables->print_format =
-        (PrintFormat){.marks = marks_of(&style->dialect), .crlf = style->crlf, .decimal_comma = style->decimal_comma};
+    PrintTables *printed = ARENA_NEW(arena, PrintTables, 1);
+    *printed = (PrintTables){columns,
+                             writer->count,
+                             {.marks = marks_of(&style->dialect),
+                              .keep = locate(tables, (Origin){rows->keep, 0}),
+                              .tallied = locate(tables, (Origin){rows->tallied, 0}),
+                              .crlf = style->crlf,
+                              .decimal_comma = style->decimal_comma}};
+    return (DevicePrinter){printed, writer->columns, writer->count};
 }

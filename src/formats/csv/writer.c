@@ -1,6 +1,7 @@
 #include "formats/csv/writer.h"
 
 #include "base/inline.h"
+#include "formats/csv/tables.h"
 #include "formats/text/text_tiles.h"
 
 enum { ROW_END_BYTES = sizeof "\"\"\r\n", SHORT_CELL = 16, MEDIUM_CELL = BUFFER_SLACK, FEW_COLUMNS = 3 };
@@ -105,7 +106,9 @@ Writer *csv_writer_new(Arena *arena, TextOutput output, const STRING *headings, 
     style.quotes_numbers = strchr(number_bytes, style.dialect.separator) || strchr(number_bytes, style.dialect.quote);
     TextWriter *writer = ARENA_NEW(arena, TextWriter, 1);
     *writer = (TextWriter){
-        .base = {.header = join_headings(arena, &style, headings, heading_count), .encode = text_encode},
+        .base = {.header = join_headings(arena, &style, headings, heading_count),
+                 .encode = text_encode,
+                 .device_tables = csv_print_tables},
         .style = style,
         .columns = output.columns,
         .count = output.count,

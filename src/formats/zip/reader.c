@@ -82,17 +82,19 @@ static bool set_field(Reader *self, size_t field, const char *value, uint8_t *re
 }
 
 /* Afterwards the strand has a row, unless it has ended. */
-static bool refill(ZipInput *input, size_t batch_bytes, Error *err)
+static bool refill(Reader *zip, ZipInput *input, Error *err)
 {
     Reader *reader = input->reader;
     Batch *batch = &input->batch;
-    reader->limits.batch_bytes = batch_bytes;
+    reader->limits.batch_bytes = zip->limits.batch_bytes;
     while (input->taken == batch->rows && !batch->last && !input->error.kind) {
         input->taken = batch->rows = batch->text.size = batch->lines.size = 0;
         if (reader->cut(reader, batch, &input->error) &&
             (!reader->fetch || reader->fetch(reader, batch, &input->error)) &&
-            (!reader->join || reader->join(reader, batch, &input->error)))
+            (!reader->join || reader->join(reader, batch, &input->error))) {
+            zip->zip_parsed_bytes += batch->text.size;
             reader->decode(reader, batch, &input->error);
+        }
     }
     if (input->taken < batch->rows || !input->error.kind)
         return true;
@@ -127,10 +129,8 @@ static bool cut(Reader *self, Batch *batch, Error *err)
     batch->start = (SourcePosition){0, zip->rows_cut};
     for (ZipInput *input = zip->zip_inputs;
          zip->rows_cut < self->limits.limit && input < zip->zip_inputs + self->zip_input_count; input++) {
-        if (!refill(input, self->limits.batch_bytes, err))
+        if (!refill(self, input, err))
             return false;
-        batch->host_parsed_bytes += input->batch.host_parsed_bytes;
-        input->batch.host_parsed_bytes = 0;
         size_t left = input->batch.rows - input->taken;
         *(left ? &going_on : &ended) = input;
         rows = MIN(rows, left);
