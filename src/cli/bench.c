@@ -2,7 +2,7 @@
 #include "cli/bench_data.h"
 #include "cli/bench_trial.h"
 #include "cli/commands.h"
-#include "plan/plan.h"
+#include "job/backends.h"
 
 #include <math.h>
 #include <sys/param.h>
@@ -85,12 +85,14 @@ static bool measure(Arena *arena, const Options *options, const char *name, Tria
 static bool bench_one(Arena *arena, const Options *options, const Command *command, const Slice *slice, bool is_first,
                       Error *err)
 {
-    Request request = options->request;
-    request.primitive = command->primitive;
-    request.only = !request.filter && !request.select.count && request.primitive != PRIMITIVE_RUNS;
+    Request request = options->job.request;
+    request.command.primitive = command->primitive;
+    request.output.only =
+        !request.command.filter && !request.output.select.count && request.command.primitive != PRIMITIVE_RUNS;
     Plan plan;
     Trial trial = {0};
-    bool ok = plan_open(arena, &request, &plan, err) && open_backend(arena, options, &plan, &trial.backend, err) &&
+    bool ok = plan_open(arena, &request, &plan, err) &&
+              open_backend(arena, &options->job, &plan, &trial.backend, err) &&
               trial_start(&trial, plan.job.program, slice, err) && trial_verify(arena, &trial, err);
     if (ok && is_first && !options->json)
         print_table_heading();
@@ -113,37 +115,37 @@ static const char *default_comparison(Arena *arena, const Leaf *leaf)
 }
 
 /* Turns the options into those of a command from an empty binary file to binary results. */
-static bool settle(Arena *arena, Options *options, const Command **chosen, Error *err)
+static bool resolve_bench_options(Arena *arena, Options *options, const Command **chosen, Error *err)
 {
     static const char *no_input[] = {"/dev/null"};
-    Request *request = &options->request;
-    NameList *words = &request->paths;
+    Request *request = &options->job.request;
+    NameList *words = &request->input.paths;
     *chosen = words->count ? command_find(words->names[0]) : NULL;
     size_t allowed = !*chosen || !(*chosen)->primitive ? 0 : (*chosen)->primitive == PRIMITIVE_COMPARE ? 2 : 1;
     if (words->count > allowed)
         return fail(err, ERROR_USAGE, "bench takes diff, flags, runs, scan, eval, or compare and a comparison, not %s",
                     quoted(words->names[allowed]).text);
-    if (request->by.count)
+    if (request->command.by.count)
         return fail(err, ERROR_USAGE, "bench times kernels, and --by sorts out its groups before them; use --stats");
-    request->expression = words->count == 2 ? words->names[1] : NULL;
-    request->paths = (NameList){no_input, 1};
-    request->from = request->to = FORMAT_BINARY;
+    request->command.expression = words->count == 2 ? words->names[1] : NULL;
+    request->input.paths = (NameList){no_input, 1};
+    request->input.format = request->output.format = FORMAT_BINARY;
 
-    if (!options->schema_name && !options->types)
-        options->types = "v:i32";
-    if (!options_settle(arena, options, err))
+    if (!options->job.request.input.schema_name && !options->job.request.input.types)
+        options->job.request.input.types = "v:i32";
+    if (!resolve_options(arena, &options->job, err))
         return false;
-    if (!request->expression)
-        request->expression = default_comparison(arena, request->schema->leaves);
-    return request->schema->stride || fail(err, ERROR_USAGE, "bench needs a layout that binary records can have");
+    if (!request->command.expression)
+        request->command.expression = default_comparison(arena, request->input.schema->leaves);
+    return request->input.schema->stride || fail(err, ERROR_USAGE, "bench needs a layout that binary records can have");
 }
 
 bool run_bench(Arena *arena, Options *options, Error *err)
 {
     const Command *chosen;
-    if (!settle(arena, options, &chosen, err))
+    if (!resolve_bench_options(arena, options, &chosen, err))
         return false;
-    const Layout *layout = options->request.schema;
+    const Layout *layout = options->job.request.input.schema;
     size_t rows = howmany(MIN(options->bench_bytes ? options->bench_bytes : DEFAULT_BYTES, INT64_MAX), layout->stride);
     if (rows > MAX_ROWS)
         return fail(err, ERROR_USAGE, "--size: that is %zu records; the limit is %d", rows, MAX_ROWS);

@@ -94,7 +94,7 @@ static bool dispatch(Arena *arena, int argc, char **argv, Error *err)
         print_help(command);
         return true;
     }
-    options.request.primitive = command->primitive;
+    options.job.request.command.primitive = command->primitive;
     return command->run(arena, &options, err);
 }
 

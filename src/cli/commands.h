@@ -2,7 +2,6 @@
 #pragma once
 
 #include "cli/options.h"
-#include "plan/plan.h"
 
 #include <stdio.h>
 
@@ -27,15 +26,6 @@ MUST_CHECK bool run_stream(Arena *arena, Options *options, Error *err);
 MUST_CHECK bool run_schema(Arena *arena, Options *options, Error *err);
 MUST_CHECK bool run_info(Arena *arena, Options *options, Error *err);
 MUST_CHECK bool run_bench(Arena *arena, Options *options, Error *err);
-
-/* `plan_open` under --part. */
-MUST_CHECK bool part_open(Arena *arena, Options *options, Plan *plan, Error *err);
-
-/* A part opens its files more than once, so its reader cannot tell whether they have shrunk since the first time. */
-MUST_CHECK bool part_check_sizes(const Options *options, Error *err);
-
-/* The back end that the options ask for. */
-MUST_CHECK bool open_backend(Arena *arena, const Options *options, const Plan *plan, Backend **backend, Error *err);
 
 void print_overview(void);
 void print_help(const Command *command);

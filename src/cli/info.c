@@ -7,7 +7,7 @@
 
 bool run_info(Arena *arena, Options *options, Error *err)
 {
-    if (options->request.paths.count)
+    if (options->job.request.input.paths.count)
         return fail(err, ERROR_USAGE, "info takes no arguments");
     InstructionSet sets[MAX_INSTRUCTION_SETS];
     size_t count = machine_instruction_sets(sets);

@@ -141,16 +141,16 @@ static int next_word(int argc, char **argv, const char *letters, const struct op
 
 bool options_parse(Arena *arena, unsigned commands, int argc, char **argv, Options *options, Error *err)
 {
-    *options = (Options){.request = {.csv = {.separator = CSV_NONE, .quote = '"', .comment = CSV_NONE},
-                                     .limits.limit = UINT64_MAX,
-                                     .lag = 1,
-                                     .precision = NO_PRECISION},
-                         .header_bytes = NO_HEADER_BYTES,
-                         .joined = ARENA_NEW(arena, Joined, MAX_OPTIONS)};
+    Request defaults = {.input = {.header_bytes = NO_HEADER_BYTES,
+                                  .csv = {.separator = CSV_NONE, .quote = '"', .comment = CSV_NONE},
+                                  .limits.limit = UINT64_MAX},
+                        .command.lag = 1,
+                        .output.precision = NO_PRECISION};
+    *options = (Options){.job.request = defaults, .joined = ARENA_NEW(arena, Joined, MAX_OPTIONS)};
     struct option longs[MAX_OPTIONS] = {{0}};
     char letters[2 * MAX_OPTIONS] = "";
     describe(commands, longs, letters);
-    NameList *arguments = &options->request.paths;
+    NameList *arguments = &options->job.request.input.paths;
     Settings settings = {0};
     optind = 0;
     getopt_long(1, argv, letters, longs, NULL); /* starts afresh, and takes nothing */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/choice.h"
-#include "plan/request.h"
+#include "job/options.h"
 
 typedef enum {
     COMMAND_DIFF = 1 << 0,
@@ -17,10 +17,7 @@ typedef enum {
     COMMAND_EVAL = 1 << 9,
 } CommandId;
 
-typedef enum { BACKEND_UNSET, BACKEND_AUTO, BACKEND_CPU, BACKEND_CUDA } BackendChoice;
 typedef enum { SCHEMA_TABLE, SCHEMA_JSON, SCHEMA_C, SCHEMA_NUMPY } SchemaForm;
-
-#define NO_HEADER_BYTES UINT64_MAX
 
 /* The text of an option whose repeats are joined. */
 typedef struct {
@@ -29,30 +26,12 @@ typedef struct {
 } Joined;
 
 typedef struct {
-    const char *path;
-    off_t size; /* when it was first seen */
-} SplitFile;
-
-typedef struct Options {
-    Request request; /* its `paths` are all the arguments that are not options */
-    bool help, in_place;
+    JobOptions job; /* its input's `paths` are all the arguments that are not options */
+    bool help, stats, progress;
+    NameList zips;  /* NAME=FILE */
     Joined *joined; /* for each entry of the table */
 
-    NameList zips;          /* NAME=FILE */
-    struct Options *zipped; /* for each of them */
-    const char *schema_name, *types;
-    bool packed;
-    uint64_t header_bytes;
-    const char *output;
     SchemaForm schema_form;
-
-    BackendChoice backend;
-    uint64_t device, threads, batch_rows;
-    const char *part;
-    SplitFile *split_files; /* by --part */
-    size_t split_count;
-    const char *note; /* a doubt about the command line, or NULL */
-    bool checked, stats, progress, dump_kernel;
 
     uint64_t bench_bytes, repeats, run_length;
     bool json, pause;
@@ -108,26 +87,3 @@ bool option_serves_one_file(const Option *option);
 
 /* zip.c: stores such settings, and makes `zipped`. */
 MUST_CHECK bool options_share_out(Arena *arena, Settings settings, Options *options, Error *err);
-
-/* zip.c: `options_settle` under --zip. */
-MUST_CHECK bool options_settle_zipped(Arena *arena, Options *options, Error *err);
-
-/* Loads -s or -t, with --packed and --header-bytes, into `request.schema`. */
-MUST_CHECK bool options_load_schema(Arena *arena, Options *options, Error *err);
-
-/* Settles the formats and the back end, and refuses options that contradict one another. */
-MUST_CHECK bool options_settle(Arena *arena, Options *options, Error *err);
-
-/* formats.c: parts of that. The last refuses the options that only CSV input can use. */
-MUST_CHECK bool options_settle_input(Options *options, Error *err);
-MUST_CHECK bool options_settle_output(Arena *arena, Options *options, Error *err);
-MUST_CHECK bool options_check_no_text(const Options *options, Error *err);
-
-/* formats.c: leaves `format` alone if the extension says nothing. */
-void format_by_extension(const char *path, Format *format);
-
-/* formats.c: reads the first bytes of a regular file, and returns how many; 0 for any other. */
-size_t peek_at_file(const char *path, void *out, size_t size);
-
-/* clashes.c: refuses outputs that would destroy an input, or one another. `format_is_named` is for --to. */
-MUST_CHECK bool options_check_files(Arena *arena, const Options *options, bool format_is_named, Error *err);

@@ -85,8 +85,9 @@ static uint64_t bytes_to_read(Reader *reader)
 Progress progress_start(const Options *options, Reader *reader, const Sink *sink)
 {
     Progress progress = {.base = {notice}, reader, .is_asked_for = options->progress, isatty(STDERR_FILENO)};
-    bool may_draw = progress.is_asked_for || (progress.on_terminal && (options->request.count || !isatty(sink->fd)));
-    if (may_draw && options->request.limits.limit == UINT64_MAX)
+    bool may_draw =
+        progress.is_asked_for || (progress.on_terminal && (options->job.request.output.count || !isatty(sink->fd)));
+    if (may_draw && options->job.request.input.limits.limit == UINT64_MAX)
         progress.total = bytes_to_read(reader);
     progress.is_wanted = progress.is_asked_for || progress.total;
     progress.began = clock_seconds();

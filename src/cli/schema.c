@@ -5,6 +5,7 @@
 #include "formats/binary/header.h"
 #include "formats/csv/infer.h"
 #include "io/path.h"
+#include "plan/plan.h"
 #include "schema/syntax/schema.h"
 
 #include <sys/stat.h>
@@ -13,7 +14,7 @@
 /* Where the name does not tell, a schema starts with a brace; a pipe, which cannot be looked into, is taken for one. */
 static bool is_data(const Request *request, const char *path)
 {
-    if (request->from || path_is_standard(path) || path_compression(path))
+    if (request->input.format || path_is_standard(path) || path_compression(path))
         return true;
     Format format = FORMAT_UNSET;
     format_by_extension(path, &format);
@@ -68,11 +69,11 @@ static bool check_names_suit_json(const Layout *layout, Error *err)
 
 static bool infer(Arena *arena, Options *options, Layout *layout, Error *err)
 {
-    Request *request = &options->request;
+    Request *request = &options->job.request;
     SchemaForm form = options->schema_form;
     Reader *reader = NULL;
-    bool ok = options_settle(arena, options, err) && plan_open_input(arena, request, (NameList){0}, &reader, err) &&
-              read_layout(reader, err);
+    bool ok = resolve_options(arena, &options->job, err) &&
+              plan_open_input(arena, &request->input, (NameList){0}, &reader, err) && read_layout(reader, err);
     if (ok) {
         *layout = reader->fields;
         print_note(reader->note);
@@ -80,9 +81,9 @@ static bool infer(Arena *arena, Options *options, Layout *layout, Error *err)
     ok = ok && (form != SCHEMA_JSON || check_names_suit_json(layout, err));
     if (reader)
         reader->close(reader);
-    if (!ok || request->from == FORMAT_NPY)
+    if (!ok || request->input.format == FORMAT_NPY)
         return ok && (form != SCHEMA_JSON || drop_unnamed(arena, layout, err));
-    layout->format = request->from;
+    layout->format = request->input.format;
     for (Leaf *leaf = layout->leaves; leaf < layout->leaves + layout->leaf_count; leaf++)
         if (leaf->type == TYPE_CHAR && form != SCHEMA_C && form != SCHEMA_NUMPY)
             *leaf = (Leaf){.name = leaf->name, .type = TYPE_STRING};
@@ -103,10 +104,10 @@ static bool print(Arena *arena, const Layout *layout, SchemaForm form, Error *er
 
 bool run_schema(Arena *arena, Options *options, Error *err)
 {
-    NameList paths = options->request.paths;
-    size_t layouts = !!options->schema_name + !!options->types, data = 0;
+    NameList paths = options->job.request.input.paths;
+    size_t layouts = !!options->job.request.input.schema_name + !!options->job.request.input.types, data = 0;
     for (size_t i = 0; i < paths.count; i++)
-        data += is_data(&options->request, paths.names[i]);
+        data += is_data(&options->job.request, paths.names[i]);
     if (!layouts && data == paths.count && (data || !isatty(STDIN_FILENO))) {
         Layout layout;
         return infer(arena, options, &layout, err) && print(arena, &layout, options->schema_form, err);
@@ -115,9 +116,9 @@ bool run_schema(Arena *arena, Options *options, Error *err)
         return fail(err, ERROR_USAGE,
                     "schema takes one layout: a JSON file, a built-in one's name, or -t; or else CSV or NPY files");
     if (paths.count)
-        options->schema_name = paths.names[0];
-    if (options_load_schema(arena, options, err))
-        return print(arena, options->request.schema, options->schema_form, err);
+        options->job.request.input.schema_name = paths.names[0];
+    if (resolve_schema(arena, &options->job.request.input, err))
+        return print(arena, options->job.request.input.schema, options->schema_form, err);
     struct stat status;
     if (paths.count && stat(paths.names[0], &status) == 0 && S_ISFIFO(status.st_mode))
         error_append(err, "; to infer a schema from this pipe, add --from");

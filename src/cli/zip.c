@@ -40,7 +40,7 @@ static bool store_own(Arena *arena, const char *name, Settings settings, Options
     for (const Setting *setting = settings.items; settings.count--; setting++) {
         const char *value = value_for(name, setting->text);
         if (value && !has_own_layout && choice_find("schema|types", setting->option->name) >= 0) {
-            file->schema_name = file->types = NULL;
+            file->job.request.input.schema_name = file->job.request.input.types = NULL;
             has_own_layout = true;
         }
         if (value && !option_store(arena, setting->option, value, file, err))
@@ -51,7 +51,7 @@ static bool store_own(Arena *arena, const char *name, Settings settings, Options
 
 bool options_share_out(Arena *arena, Settings settings, Options *options, Error *err)
 {
-    NameList *names = &options->request.zip_names, paths = {0};
+    NameList *names = &options->job.request.input.zip_names, paths = {0};
     if (!name_files(arena, options, names, &paths, err))
         return false;
     for (size_t i = 0; i < settings.count; i++) {
@@ -61,42 +61,16 @@ bool options_share_out(Arena *arena, Settings settings, Options *options, Error 
         if (is_for_all && !option_store(arena, settings.items[i].option, settings.items[i].text, options, err))
             return false;
     }
-    options->zipped = ARENA_NEW(arena, Options, paths.count);
+    InputRequest *zipped = ARENA_NEW(arena, InputRequest, paths.count);
     for (size_t i = 0; i < paths.count; i++) {
-        Options *file = &options->zipped[i];
-        *file = *options;
-        file->request.paths = (NameList){&paths.names[i], 1};
-        file->request.zip_names.count = 0;
-        if (!store_own(arena, names->names[i], settings, file, err))
+        Options file = *options;
+        if (!store_own(arena, names->names[i], settings, &file, err))
             return false;
+        zipped[i] = file.job.request.input;
+        zipped[i].paths = (NameList){&paths.names[i], 1};
+        zipped[i].zip_names.count = 0;
+        zipped[i].is_zip_input = true;
     }
+    options->job.request.input.zipped = zipped;
     return true;
-}
-
-bool options_settle_zipped(Arena *arena, Options *options, Error *err)
-{
-    Request *request = &options->request;
-    if (request->paths.count || options->in_place)
-        return fail(err, ERROR_USAGE, "--zip names all the input, so it cannot go with %s",
-                    options->in_place ? "--in-place" : quoted(request->paths.names[0]).text);
-    Request *zip_inputs = ARENA_NEW(arena, Request, request->zip_names.count);
-    bool has_text = false;
-    for (size_t i = 0; i < request->zip_names.count; i++) {
-        Options *file = &options->zipped[i];
-        file->packed &= file->types != NULL;
-        if (!options_settle(arena, file, err)) {
-            error_prepend(err, "--zip %s: ", request->zip_names.names[i]);
-            return false;
-        }
-        zip_inputs[i] = file->request;
-        has_text |= !format_is_binary(file->request.from);
-    }
-    request->zipped = zip_inputs;
-    request->from = FORMAT_UNSET;
-    request->to = zip_inputs->to;
-    request->limits = zip_inputs->limits;
-    request->csv.uses_vectors = zip_inputs->csv.uses_vectors;
-    options->backend = options->zipped->backend;
-    options->note = options->zipped->note;
-    return has_text || options_check_no_text(options, err);
 }

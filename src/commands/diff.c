@@ -20,14 +20,15 @@ static Operator operator_on(const Request *request, Operator op, ScalarType type
 static Edge edge_for(const Request *request, Operator op)
 {
     bool is_rate = op == OP_RATIO || op == OP_CHANGE;
-    bool is_encoding = request->wrap || request->replace || (format_is_binary(request->to) && !is_rate);
-    return request->edge ? request->edge : is_encoding ? EDGE_KEEP : EDGE_EMPTY;
+    bool is_encoding =
+        request->command.wrap || request->command.replace || (format_is_binary(request->output.format) && !is_rate);
+    return request->command.edge ? request->command.edge : is_encoding ? EDGE_KEEP : EDGE_EMPTY;
 }
 
 /* Whether timestamps are taken, and their results written, as bare counts of their unit. */
 static bool encodes_times(const Request *request, Operator op)
 {
-    return (op == OP_SUB && format_is_binary(request->to)) ||
+    return (op == OP_SUB && format_is_binary(request->output.format)) ||
            ((op == OP_SUB || op == OP_ADD) && request_wraps(request));
 }
 
@@ -120,16 +121,17 @@ bool plan_diff(Planner *planner)
                         type_name(field->type), quoted(field->name).text);
     }
     Diff *diff = ARENA_NEW(planner->arena, Diff, 1);
-    int64_t shift = request->right ? (int64_t)request->lag : -(int64_t)request->lag;
+    int64_t shift = request->command.right ? (int64_t)request->command.lag : -(int64_t)request->command.lag;
     *diff = (Diff){op, edge_for(request, op), shift, plan_same_run(planner, shift)};
     Definition definition = {.load = load,
                              .sources = fields,
                              .keeps_type = op == OP_XOR,
                              .writes_ticks = encodes_times(request, op),
                              .context = diff};
-    planner_add_results(planner, definition, request->replace ? NULL : "_diff", &families);
-    if (request->tallies_neighbours && request->keys.count && !request->when.count && !request->by.count)
-        planner->tallied = plan_same_run(planner, request->right ? 1 : -1);
+    planner_add_results(planner, definition, request->command.replace ? NULL : "_diff", &families);
+    if (request->settings.tallies_neighbours && request->command.keys.count && !request->command.when.count &&
+        !request->command.by.count)
+        planner->tallied = plan_same_run(planner, request->command.right ? 1 : -1);
     if (diff->edge == EDGE_DROP)
         planner->keep = diff->has_neighbour;
     return planner_is_sound(planner);

@@ -3,7 +3,7 @@
 
 void plan_filter(Planner *planner)
 {
-    if (!planner->request->filter && !planner->request->count)
+    if (!planner->request->command.filter && !planner->request->output.count)
         return;
     FieldList flags = {0};
     for (size_t i = 0; i < planner->result_count; i++) {
@@ -28,12 +28,12 @@ bool plan_flags(Planner *planner)
     const Request *request = planner->request;
     if (!plan_boundaries(planner, true))
         return false;
-    if (request->heads || !request->tails)
+    if (request->command.heads || !request->command.tails)
         planner_add_result(planner, "head", plan_other_run(planner, -1));
-    if (request->tails || (!request->heads && !request->by.count))
+    if (request->command.tails || (!request->command.heads && !request->command.by.count))
         planner_add_result(planner, "tail", plan_other_run(planner, 1));
     plan_filter(planner);
-    if (request->run_id)
+    if (request->command.run_id)
         planner_add_result(planner, "run", run_number(planner));
     return true;
 }

@@ -82,8 +82,9 @@ bool plan_runs(Planner *planner)
     Value holds = planner->is_counted, held = holds;
     program_shift(program, (Value *[]){&held}, 1, -1);
     planner->boundary = planner_or(planner, planner->boundary, program_binary(program, OP_DIFFERS, holds, held));
-    program->restart = planner->request->before ? planner_or(planner, plan_is_first_row(planner), planner->boundary)
-                                                : plan_other_run(planner, -1);
+    program->restart = planner->request->command.before
+                           ? planner_or(planner, plan_is_first_row(planner), planner->boundary)
+                           : plan_other_run(planner, -1);
     planner->keep = holds <= VALUE_TRUE ? holds : program_fold(program, FOLD_FIRST, holds, VALUE_TRUE);
 
     planner_add_results(planner, definition_of(FIRST, planner->keys), NULL, NULL);

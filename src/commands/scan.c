@@ -39,7 +39,7 @@ static Term load_operand(Planner *planner, const Site *site, FoldKind kind, Fiel
         return term_refuse(site, "times cannot be added up; to undo diff --wrap, use --wrap");
     Term term = term_quantity(site, planner_load(planner, fields, USE_NUMBER));
     bool is_declared_input = fields.items[0] < planner->input_count && leaf->type != TYPE_NUMBER;
-    return kind == FOLD_SUM && planner->request->before && is_declared_input
+    return kind == FOLD_SUM && planner->request->command.before && is_declared_input
                ? with_given_totals(planner, site, fields, term)
                : term;
 }
@@ -51,7 +51,7 @@ static Term fill_forward(Planner *planner, const Site *site, FieldList fields, F
     own.hazards.count = 0;
     Value counts = plan_counts(planner, site, fields), has_one = aggregate_any(site, counts);
     Term latest = aggregate_pick(site, FOLD_LATEST, own, counts);
-    if (!planner->request->exclusive)
+    if (!planner->request->command.exclusive)
         return term_select(site, has_one, latest, own);
     return term_select(site, site_and(site, site_not(site, planner->program->restart), has_one), latest,
                        term_null(site));
@@ -70,9 +70,9 @@ static Term load(Planner *planner, const Definition *self, FieldList places, Fie
     own.hazards.count = 0;
     bool is_extreme = kind == FOLD_MIN || kind == FOLD_MAX;
     Term result = is_extreme ? aggregate_extreme(&site, kind, own) : aggregate_total(&site, kind, own);
-    if (!is_extreme || !planner->request->exclusive)
+    if (!is_extreme || !planner->request->command.exclusive)
         result.present = VALUE_TRUE; /* a total starts from 0, and a row that counts has at least itself */
-    if (planner->request->exclusive) {
+    if (planner->request->command.exclusive) {
         Term start = is_extreme ? term_null(&site) : term_of(program_constant(program, term_type(&site, result), NULL));
         result = term_select(&site, program->restart, start, result);
     }
@@ -96,7 +96,7 @@ bool plan_scan(Planner *planner)
     Program *program = planner->program;
     FoldKind kind = kinds[planner->formulas->op];
     kind = kind == FOLD_SUM && request_wraps(request) ? FOLD_SUM_WRAPPED : kind;
-    if (request->before) {
+    if (request->command.before) {
         Value row = program_row(program);
         planner->is_counted = program_binary(program, OP_LESS_EQUAL, program_constant(program, TYPE_I64, NULL), row);
     }
@@ -105,12 +105,12 @@ bool plan_scan(Planner *planner)
     if (!plan_boundaries(planner, false) || !plan_operands(planner, text_rule, &fields, &families))
         return false;
     program->restart = plan_other_run(planner, -1);
-    program->folding = request->exclusive ? FOLDING_EXCLUSIVE : FOLDING_INCLUSIVE;
+    program->folding = request->command.exclusive ? FOLDING_EXCLUSIVE : FOLDING_INCLUSIVE;
     Definition definition = {.load = load,
                              .is_untyped = kind == FOLD_LATEST ? planner_source_is_untyped : NULL,
                              .sources = fields,
                              .keeps_type = kind == FOLD_XOR,
                              .variant = (int)kind};
-    planner_add_results(planner, definition, request->replace ? NULL : "_scan", &families);
+    planner_add_results(planner, definition, request->command.replace ? NULL : "_scan", &families);
     return planner_is_sound(planner);
 }

@@ -1,5 +1,4 @@
-/* Picks the back end, and starts it. */
-#include "cli/commands.h"
+#include "job/backends.h"
 
 #include "cpu/backend.h"
 #include "cuda/backend.h"
@@ -11,14 +10,14 @@
 static const double COMPILE_SECONDS = 5;
 
 /* The kernels' own keys name the GPU, and asking for that takes much of the time that starting it does. */
-static const char *key_of_note(Arena *arena, const Options *options, const Plan *plan)
+static const char *key_of_note(Arena *arena, const JobOptions *options, const Plan *plan)
 {
     return arena_printf(arena, "has run with text: %s",
                         kernel_generate(arena, plan->job.program, options->checked).source);
 }
 
-static bool open_gpu(Arena *arena, const Options *options, const Plan *plan, const TextTables *text, Backend **backend,
-                     Error *err)
+static bool open_gpu(Arena *arena, const JobOptions *options, const Plan *plan, const TextTables *text,
+                     Backend **backend, Error *err)
 {
     enum { MAX_KERNEL_STEPS = 20000 }; /* more would take too long to compile */
     if (plan->job.program->count > MAX_KERNEL_STEPS)
@@ -46,14 +45,14 @@ static bool may_round_sums(const Program *program)
 }
 
 /* Rounded sums must repeat, so their back end cannot depend on what is in the cache. */
-static bool gpu_would_win(Arena *arena, const Options *options, const Plan *plan, const TextTables *text)
+static bool gpu_would_win(Arena *arena, const JobOptions *options, const Plan *plan, const TextTables *text)
 {
     double saving = forecast_saving(options, plan, text);
     return saving > 0 && (saving > COMPILE_SECONDS || may_round_sums(plan->job.program) ||
                           cache_find(arena, key_of_note(arena, options, plan)).bytes);
 }
 
-bool open_backend(Arena *arena, const Options *options, const Plan *plan, Backend **backend, Error *err)
+bool open_backend(Arena *arena, const JobOptions *options, const Plan *plan, Backend **backend, Error *err)
 {
     const TextTables *text = options->backend == BACKEND_CPU ? NULL : plan_text_tables(arena, plan);
     if (options->backend == BACKEND_CUDA) {
@@ -69,5 +68,5 @@ bool open_backend(Arena *arena, const Options *options, const Plan *plan, Backen
     if (*backend)
         (*backend)->close(*backend);
     *backend = NULL;
-    return cpu_backend_open(arena, plan->job.program, options->request.isa, backend, err);
+    return cpu_backend_open(arena, plan->job.program, options->request.settings.isa, backend, err);
 }

@@ -1,5 +1,5 @@
 /* The formats of the input and the output, and the options that do not go with them. */
-#include "cli/options.h"
+#include "job/options.h"
 
 #include "io/path.h"
 
@@ -57,12 +57,12 @@ static bool starts_with(const char *path, const char *magic)
     return peek_at_file(path, start, sizeof start) >= strlen(magic) && memcmp(start, magic, strlen(magic)) == 0;
 }
 
-static bool guess_input_format(Request *request, Error *err)
+static bool guess_input_format(InputRequest *input, Error *err)
 {
-    Format fallback = request->schema && request->schema->format ? request->schema->format : FORMAT_CSV;
-    request->is_from_guessed = true;
-    for (size_t i = 0; i < request->paths.count; i++) {
-        const char *path = request->paths.names[i];
+    Format fallback = input->schema && input->schema->format ? input->schema->format : FORMAT_CSV;
+    input->is_format_guessed = true;
+    for (size_t i = 0; i < input->paths.count; i++) {
+        const char *path = input->paths.names[i];
         Format format = fallback;
         format_by_extension(path, &format);
         const Foreign *foreign = format == FORMAT_BINARY ? NULL : foreign_format(path);
@@ -71,42 +71,41 @@ static bool guess_input_format(Request *request, Error *err)
         if (format == FORMAT_JSONL)
             return fail(err, ERROR_USAGE, "%s: JSON Lines can be written, but not read; if it is CSV, say --from csv",
                         path);
-        if (i && format != request->from && (format_is_binary(format) || format_is_binary(request->from)))
+        if (i && format != input->format && (format_is_binary(format) || format_is_binary(input->format)))
             return fail(err, ERROR_USAGE, "%s and %s are not of one format; if they are, say which with --from",
-                        request->paths.names[0], path);
-        request->from = !i || format == request->from ? format : FORMAT_CSV; /* which recognises tabs too */
+                        input->paths.names[0], path);
+        input->format = !i || format == input->format ? format : FORMAT_CSV; /* which recognises tabs too */
     }
     return true;
 }
 
-static bool check_input_options(const Options *options, Error *err)
+static bool check_input_options(const InputRequest *input, Error *err)
 {
-    const Request *request = &options->request;
-    bool has_header_bytes = options->header_bytes != NO_HEADER_BYTES;
-    if (!format_is_binary(request->from))
+    bool has_header_bytes = input->header_bytes != NO_HEADER_BYTES;
+    if (!format_is_binary(input->format))
         return !has_header_bytes ||
                fail(err, ERROR_USAGE, "--header-bytes is for binary input, but this is read as text; add --from bin");
-    if (request->from == FORMAT_NPY && (has_header_bytes || request->csv.skip_lines))
+    if (input->format == FORMAT_NPY && (has_header_bytes || input->csv.skip_lines))
         return fail(err, ERROR_USAGE, "an NPY file gives the size of its own header, so it cannot go with %s",
                     has_header_bytes ? "--header-bytes" : "--skip");
-    if (request->from == FORMAT_BINARY && !request->schema)
+    if (input->format == FORMAT_BINARY && !input->schema)
         return fail(err, ERROR_USAGE, "binary input needs a layout: use -s or -t");
-    if (request->csv.skip_lines)
+    if (input->csv.skip_lines)
         return fail(err, ERROR_USAGE, "--skip counts lines of text; for binary input, use --header-bytes");
-    return options->zips.count || options_check_no_text(options, err); /* under --zip, another file may be text */
+    return input->is_zip_input || check_no_text_options(input, err); /* under --zip, another file may be text */
 }
 
-bool options_check_no_text(const Options *options, Error *err)
+bool check_no_text_options(const InputRequest *input, Error *err)
 {
-    const CsvOptions *csv = &options->request.csv;
+    const CsvOptions *csv = &input->csv;
     return !(csv->encoding || csv->time_format) ||
            fail(err, ERROR_USAGE, "%s is for CSV input, but this is read as binary records",
                 csv->encoding ? "--encoding" : "--time-format");
 }
 
-bool options_settle_input(Options *options, Error *err)
+bool resolve_input_format(InputRequest *input, Error *err)
 {
-    return (options->request.from || guess_input_format(&options->request, err)) && check_input_options(options, err);
+    return (input->format || guess_input_format(input, err)) && check_input_options(input, err);
 }
 
 /* Its header counts the records, and so is written again at the end. */
@@ -126,18 +125,20 @@ static bool check_npy_output(const char *path, Error *err)
                 path);
 }
 
-bool options_settle_output(Arena *arena, Options *options, Error *err)
+bool resolve_output_format(Arena *arena, JobOptions *options, Error *err)
 {
     Request *request = &options->request;
-    if (!request->to && options->output) {
-        const Foreign *foreign = foreign_format(options->output);
+    if (!request->output.format && options->request.output.path) {
+        const Foreign *foreign = foreign_format(options->request.output.path);
         if (foreign)
             options->note =
                 arena_printf(arena, "seam does not write %s, so %s is text; to say that this is meant, use --to",
-                             foreign->what, options->output);
-        format_by_extension(options->output, &request->to);
+                             foreign->what, options->request.output.path);
+        format_by_extension(options->request.output.path, &request->output.format);
     }
-    if (request->spreadsheet && request->to && request->to != FORMAT_CSV && request->to != FORMAT_TSV)
+    if (request->output.spreadsheet && request->output.format && request->output.format != FORMAT_CSV &&
+        request->output.format != FORMAT_TSV)
         return fail(err, ERROR_USAGE, "--spreadsheet is for CSV and TSV output");
-    return request->to != FORMAT_NPY || request->count || options->in_place || check_npy_output(options->output, err);
+    return request->output.format != FORMAT_NPY || request->output.count || options->in_place ||
+           check_npy_output(options->request.output.path, err);
 }

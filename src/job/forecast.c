@@ -51,7 +51,7 @@ double forecast_row_bytes(const Reader *reader)
 }
 
 /* A batch's records are there twice, as parsed and amid their halo. Its results are there as values and as text. */
-size_t forecast_device_bytes(const Options *options, const Plan *plan, const Backend *backend)
+size_t forecast_device_bytes(const JobOptions *options, const Plan *plan, const Backend *backend)
 {
     enum { RUNNER_BYTES = 32 << 20, INDEX_BYTES = 16, TEXT_PER_VALUE_BYTE = 3 };
     const Program *program = plan->job.program;
@@ -62,12 +62,12 @@ size_t forecast_device_bytes(const Options *options, const Plan *plan, const Bac
            (RUNNER_BYTES + (size_t)(rows * (2 * row_bytes + (double)made)));
 }
 
-double forecast_saving(const Options *options, const Plan *plan, const TextTables *text)
+double forecast_saving(const JobOptions *options, const Plan *plan, const TextTables *text)
 {
     enum { USUAL_CELL_BYTES = 6, LEAST_ROWS = 1000 };
     const Job *job = &plan->job;
     const Reader *reader = job->reader;
-    if (job->grouping || reader->zip_input_count || options->request.isa || options->batch_rows || !text ||
+    if (job->grouping || reader->zip_input_count || options->request.settings.isa || options->batch_rows || !text ||
         (reader->is_text && !text->parser.tables))
         return 0;
     double row_bytes = forecast_row_bytes(reader);
@@ -85,10 +85,10 @@ double forecast_saving(const Options *options, const Plan *plan, const TextTable
     }
     unsigned allowed = machine_cores();
     double cores = speed_of(options->threads ? MIN((unsigned)options->threads, allowed) : allowed);
-    double writing = out_bytes * cost_of_output_byte(options->output),
+    double writing = out_bytes * cost_of_output_byte(options->request.output.path),
            filtering = row_bytes * cost_of_filtering_byte(&reader->source), serial = MAX(writing, filtering);
-    double moving =
-        writing + filtering + READ_BYTE * row_bytes + out_bytes * COMPRESS_BYTE[path_compression(options->output)];
+    double moving = writing + filtering + READ_BYTE * row_bytes +
+                    out_bytes * COMPRESS_BYTE[path_compression(options->request.output.path)];
     double on_cpu = MAX(serial, (moving + spared) / cores),
            on_gpu = MAX(MAX(serial, GPU_BYTE * row_bytes), (moving + SEND_BYTE * row_bytes) / cores);
     return (rows * (on_cpu - on_gpu) - GPU_START) * 1e-9;

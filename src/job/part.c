@@ -2,7 +2,7 @@
  *
  *     neighbours | rows that start a scan | the part's own | neighbours, or the rest of its last run
  */
-#include "cli/commands.h"
+#include "job/part.h"
 
 #include "batch/row_map.h"
 #include "cpu/backend.h"
@@ -21,7 +21,7 @@ static const uint64_t ALL = UINT64_MAX;
 
 typedef struct {
     Arena *arena;
-    const Options *options;
+    const JobOptions *options;
     const Program *program; /* of the whole */
     RowMap *maps;           /* one for each zipped file, or just one */
     size_t map_count;
@@ -49,7 +49,7 @@ static bool parse_part(const char *text, uint64_t *number, uint64_t *count, Erro
 }
 
 /* One that cannot be looked up is left for the reader to report. */
-static bool check_file(Arena *arena, const char *path, Options *options, Error *err)
+static bool check_file(Arena *arena, const char *path, SplitFiles *files, Error *err)
 {
     struct stat input;
     if (path_is_standard(path))
@@ -60,34 +60,34 @@ static bool check_file(Arena *arena, const char *path, Options *options, Error *
         return fail(err, ERROR_USAGE, "--part cannot split %s, which is a pipe or a device; save it as a file", path);
     if (path_compression(path))
         return fail(err, ERROR_USAGE, "--part cannot split %s, which is compressed; decompress it first", path);
-    *ARENA_PUSH(arena, options->split_files, options->split_count) = (SplitFile){path, input.st_size};
+    *ARENA_PUSH(arena, files->items, files->count) = (SplitFile){path, input.st_size};
     return true;
 }
 
-bool part_check_sizes(const Options *options, Error *err)
+bool part_check_sizes(SplitFiles files, Error *err)
 {
     struct stat now;
-    for (size_t i = 0; i < options->split_count; i++)
-        if (stat(options->split_files[i].path, &now) == 0 && now.st_size < options->split_files[i].size)
-            return fail_shrunk(options->split_files[i].path, err);
+    for (size_t i = 0; i < files.count; i++)
+        if (stat(files.items[i].path, &now) == 0 && now.st_size < files.items[i].size)
+            return fail_shrunk(files.items[i].path, err);
     return true;
 }
 
-static bool check_request(Arena *arena, Options *options, Error *err)
+static bool check_request(Arena *arena, const Request *request, SplitFiles *files, Error *err)
 {
-    const Request *request = &options->request;
-    const char *clash = request->by.count           ? "--by, whose groups reach over all the input; sort it and use -k"
-                        : request->csv.encoding     ? "--encoding; convert the file to UTF-8 first"
-                        : request->to == FORMAT_NPY ? "NPY output, whose header counts all the rows; use --to bin"
-                        : request->to == FORMAT_TABLE ? "--to table, whose widths depend on earlier rows"
-                                                      : NULL;
+    const char *clash = request->command.by.count ? "--by, whose groups reach over all the input; sort it and use -k"
+                        : request->input.csv.encoding ? "--encoding; convert the file to UTF-8 first"
+                        : request->output.format == FORMAT_NPY
+                            ? "NPY output, whose header counts all the rows; use --to bin"
+                        : request->output.format == FORMAT_TABLE ? "--to table, whose widths depend on earlier rows"
+                                                                 : NULL;
     if (clash)
         return fail(err, ERROR_USAGE, "--part cannot go with %s", clash);
-    for (size_t i = 0; i < request->zip_names.count; i++)
-        if (!check_file(arena, request->zipped[i].paths.names[0], options, err))
+    for (size_t i = 0; i < request->input.zip_names.count; i++)
+        if (!check_file(arena, request->input.zipped[i].paths.names[0], files, err))
             return false;
-    for (size_t i = 0; i < request->paths.count; i++)
-        if (!check_file(arena, request->paths.names[i], options, err))
+    for (size_t i = 0; i < request->input.paths.count; i++)
+        if (!check_file(arena, request->input.paths.names[i], files, err))
             return false;
     return true;
 }
@@ -171,13 +171,13 @@ static bool plan_within(const Whole *whole, Request *request, Bounds bounds, Pla
         (stops && !row_map_walk(whole->guide, &end, (Mark){ALL, last_neighbour}, whole->err)))
         return false;
     uint64_t zero = first.byte ? 0 : first.row; /* the input's first row is always known as such */
-    request->part_range = (PartRange){.has_earlier = bounds.has_earlier,
-                                      .has_later = bounds.has_later,
-                                      .first_read = first.row - zero,
-                                      .first_computed = bounds.computed.row - zero,
-                                      .first_own = bounds.own.row - zero,
-                                      .end = bounds.end.row - zero,
-                                      .neighbours_after = end.row - bounds.end.row};
+    request->settings.part_range = (PartRange){.has_earlier = bounds.has_earlier,
+                                               .has_later = bounds.has_later,
+                                               .first_read = first.row - zero,
+                                               .first_computed = bounds.computed.row - zero,
+                                               .first_own = bounds.own.row - zero,
+                                               .end = bounds.end.row - zero,
+                                               .neighbours_after = end.row - bounds.end.row};
     double share = (double)(end.byte - first.byte) / (double)MAX(whole->guide->bytes, 1);
     end.byte = stops ? end.byte : ALL;
     return plan_open(whole->arena, request, plan, whole->err) &&
@@ -187,12 +187,13 @@ static bool plan_within(const Whole *whole, Request *request, Bounds bounds, Pla
 static bool count_restarts(const Whole *whole, Mark first, Mark end, uint64_t *count)
 {
     Request request = whole->options->request;
-    request.counts_restarts = true;
+    request.settings.counts_restarts = true;
     Plan plan = {0};
     Backend *backend = NULL;
     Totals totals = {0};
-    bool ok = plan_within(whole, &request, (Bounds){first, first, end, true, true}, &plan) &&
-              cpu_backend_open(whole->arena, plan.job.program, whole->options->request.isa, &backend, whole->err);
+    bool ok =
+        plan_within(whole, &request, (Bounds){first, first, end, true, true}, &plan) &&
+        cpu_backend_open(whole->arena, plan.job.program, whole->options->request.settings.isa, &backend, whole->err);
     if (ok && whole->options->threads)
         backend->threads = (unsigned)whole->options->threads;
     ok = ok && pipeline_run(&plan.job, backend, &(Sink){.fd = -1}, NULL, &totals, whole->err);
@@ -221,7 +222,8 @@ static bool find_bounds(const Whole *whole, uint64_t number, uint64_t count, Bou
     const RowMap *guide = whole->guide;
     Error *err = whole->err;
     bool by_run = whole->program->folding == FOLDING_BY_RUN, scans = !by_run && whole->program->fold_count;
-    bool restarts = request->primitive == PRIMITIVE_SCAN && (request->keys.count || request->when.count);
+    bool restarts =
+        request->command.primitive == PRIMITIVE_SCAN && (request->command.keys.count || request->command.when.count);
     bool counts = needs_true_numbers(whole) || (scans && !restarts);
     Mark last = {whole->limit == ALL ? guide->bytes : 0, 0};
     if (!row_map_walk(guide, &last, (Mark){ALL, whole->limit}, err))
@@ -244,19 +246,19 @@ static bool find_bounds(const Whole *whole, uint64_t number, uint64_t count, Bou
            (!scans || find_restart(whole, &bounds->computed));
 }
 
-bool part_open(Arena *arena, Options *options, Plan *plan, Error *err)
+bool part_open(Arena *arena, JobOptions *options, SplitFiles *files, Plan *plan, Error *err)
 {
     uint64_t number, count;
     Request *request = &options->request;
-    request->tallies_neighbours = false;
-    if (!parse_part(options->part, &number, &count, err) || !check_request(arena, options, err) ||
+    request->settings.tallies_neighbours = false;
+    if (!parse_part(options->part, &number, &count, err) || !check_request(arena, request, files, err) ||
         !plan_open(arena, request, plan, err))
         return false;
     if (!plan->job.reader->fields.leaf_count)
         return true;
     Plan of_whole = *plan;
     *plan = (Plan){0};
-    Whole whole = {arena, options, of_whole.job.program, .limit = request->limits.limit, .err = err};
+    Whole whole = {arena, options, of_whole.job.program, .limit = request->input.limits.limit, .err = err};
     Bounds bounds;
     bool ok = open_maps(&whole, of_whole.job.reader) && find_bounds(&whole, number, count, &bounds) &&
               plan_within(&whole, request, bounds, plan);

@@ -1,6 +1,7 @@
 /* Fills in what the command line leaves open, and refuses what contradicts itself. */
-#include "cli/options.h"
+#include "job/options.h"
 
+#include "base/choice.h"
 #include "cpu/machine.h"
 #include "io/sink.h"
 #include "schema/syntax/schema.h"
@@ -11,21 +12,21 @@
 /* Small enough for a header to be read quickly; the back end sets its own once it is chosen. */
 enum { PLANNING_BATCH_BYTES = 64 << 10 };
 
-bool options_load_schema(Arena *arena, Options *options, Error *err)
+bool resolve_schema(Arena *arena, InputRequest *input, Error *err)
 {
-    if (options->schema_name && options->types)
+    if (input->schema_name && input->types)
         return fail(err, ERROR_USAGE, "-s and -t both give the layout; use one");
-    if (options->packed && !options->types)
+    if (input->packed && !input->types)
         return fail(err, ERROR_USAGE, "--packed goes with -t; a schema file says \"packed\": true");
-    if (!options->schema_name && !options->types)
+    if (!input->schema_name && !input->types)
         return true;
     Layout *layout = ARENA_NEW(arena, Layout, 1);
-    if (options->types ? !schema_from_types(arena, options->types, options->packed, layout, err)
-                       : !schema_load(arena, options->schema_name, layout, err))
+    if (input->types ? !schema_from_types(arena, input->types, input->packed, layout, err)
+                     : !schema_load(arena, input->schema_name, layout, err))
         return false;
-    if (options->header_bytes != NO_HEADER_BYTES)
-        layout->header_bytes = options->header_bytes;
-    options->request.schema = layout;
+    if (input->header_bytes != NO_HEADER_BYTES)
+        layout->header_bytes = input->header_bytes;
+    input->schema = layout;
     return true;
 }
 
@@ -42,7 +43,7 @@ static bool check_dialect(const CsvOptions *csv, Error *err)
     return true;
 }
 
-static bool settle_backend(Options *options, Error *err)
+static bool resolve_backend(JobOptions *options, Error *err)
 {
     const char *preset = getenv("SEAM_BACKEND");
     if (options->backend || !preset || !*preset)
@@ -53,67 +54,101 @@ static bool settle_backend(Options *options, Error *err)
 }
 
 /* It is --replace with the input as -o, so nothing may be left out or added. */
-static bool settle_in_place(Arena *arena, Options *options, Error *err)
+static bool resolve_in_place(Arena *arena, JobOptions *options, Error *err)
 {
     Request *request = &options->request;
     const struct {
         bool is_given;
         const char *name;
-    } clashes[] = {{request->only, "--only"},
-                   {request->select.count, "--select"},
-                   {request->where.count, "--where"},
-                   {request->edge == EDGE_DROP, "--edge drop"},
-                   {request->count, "--count"},
-                   {request->row_number, "--row-number"},
-                   {options->output, "-o"},
-                   {request->to && request->to != request->from && format_is_binary(request->from), "--to"}};
+    } clashes[] = {{request->output.only, "--only"},
+                   {request->output.select.count, "--select"},
+                   {request->output.where.count, "--where"},
+                   {request->command.edge == EDGE_DROP, "--edge drop"},
+                   {request->output.count, "--count"},
+                   {request->output.row_number, "--row-number"},
+                   {options->request.output.path, "-o"},
+                   {request->output.format && request->output.format != request->input.format &&
+                        format_is_binary(request->input.format),
+                    "--to"}};
     for (size_t i = 0; i < COUNT_OF(clashes); i++)
         if (clashes[i].is_given)
             return fail(err, ERROR_USAGE,
                         "--in-place keeps the file's rows, columns and format, so it cannot go with %s",
                         clashes[i].name);
-    const char *path = request->paths.names[0];
-    if (request->paths.count > 1 || !sink_can_replace(arena, path))
+    const char *path = request->input.paths.names[0];
+    if (request->input.paths.count > 1 || !sink_can_replace(arena, path))
         return fail(err, ERROR_USAGE, "--in-place needs one regular file, by name; otherwise use --replace");
-    if (!format_is_binary(request->from))
+    if (!format_is_binary(request->input.format))
         return fail(err, ERROR_USAGE,
                     "--in-place is for binary files, but %s is read as text; add --from bin, or use --replace -o",
                     path);
-    request->replace = true;
-    request->to = request->from;
-    options->output = path;
+    request->command.replace = true;
+    request->output.format = request->input.format;
+    options->request.output.path = path;
     return true;
 }
 
 static bool check_groups(const Request *request, Error *err)
 {
-    const char *ahead = request->right ? "--right" : request->tails ? "--tails" : NULL;
+    const char *ahead = request->command.right ? "--right" : request->command.tails ? "--tails" : NULL;
     if (ahead)
         return fail(err, ERROR_USAGE, "%s cannot look ahead under --by; sort the input by group and use -k", ahead);
-    return !(request->before || request->after) ||
+    return !(request->command.before || request->command.after) ||
            fail(err, ERROR_USAGE, "%s cannot go with --by: it gives one record, and each group would need its own",
-                request->before ? "--before" : "--after");
+                request->command.before ? "--before" : "--after");
 }
 
-bool options_settle(Arena *arena, Options *options, Error *err)
+/* Resolves each zip input as if it were the only input, then takes from the first what they all share. */
+static bool resolve_zipped(Arena *arena, JobOptions *options, Error *err)
+{
+    InputRequest *input = &options->request.input;
+    if (input->paths.count || options->in_place)
+        return fail(err, ERROR_USAGE, "--zip names all the input, so it cannot go with %s",
+                    options->in_place ? "--in-place" : quoted(input->paths.names[0]).text);
+    JobOptions first = *options;
+    bool has_text = false;
+    for (size_t i = 0; i < input->zip_names.count; i++) {
+        JobOptions alone = *options;
+        alone.request.input = input->zipped[i];
+        alone.request.input.packed &= alone.request.input.types != NULL;
+        if (!resolve_options(arena, &alone, err)) {
+            error_prepend(err, "--zip %s: ", input->zip_names.names[i]);
+            return false;
+        }
+        input->zipped[i] = alone.request.input;
+        has_text |= !format_is_binary(alone.request.input.format);
+        if (!i)
+            first = alone;
+    }
+    input->format = FORMAT_UNSET;
+    input->limits = first.request.input.limits;
+    input->csv.uses_vectors = first.request.input.csv.uses_vectors;
+    options->request.output.format = first.request.output.format;
+    options->backend = first.backend;
+    options->note = first.note;
+    return has_text || check_no_text_options(input, err);
+}
+
+bool resolve_options(Arena *arena, JobOptions *options, Error *err)
 {
     Request *request = &options->request;
-    if (request->only && request->select.count)
+    if (request->output.only && request->output.select.count)
         return fail(err, ERROR_USAGE, "--only and --select both choose the columns; use one");
-    if (request->count && request->schema_out)
+    if (request->output.count && request->output.schema_path)
         return fail(err, ERROR_USAGE, "--count writes no records for --schema-out to describe");
-    if (request->by.count && !check_groups(request, err))
+    if (request->command.by.count && !check_groups(request, err))
         return false;
-    if (request->zip_names.count)
-        return options_settle_zipped(arena, options, err);
-    if (!request->paths.count)
-        *ARENA_PUSH(arena, request->paths.names, request->paths.count) = "-";
-    bool format_is_named = request->to;
-    request->csv.uses_vectors = machine_has_vectors() && !(request->isa && strcmp(request->isa, "scalar") == 0);
-    request->limits.batch_rows = options->batch_rows;
-    request->limits.batch_bytes = PLANNING_BATCH_BYTES;
-    return options_load_schema(arena, options, err) && options_settle_input(options, err) &&
-           (!options->in_place || settle_in_place(arena, options, err)) && options_settle_output(arena, options, err) &&
-           check_dialect(&request->csv, err) && options_check_files(arena, options, format_is_named, err) &&
-           settle_backend(options, err);
+    if (request->input.zip_names.count)
+        return resolve_zipped(arena, options, err);
+    if (!request->input.paths.count)
+        *ARENA_PUSH(arena, request->input.paths.names, request->input.paths.count) = "-";
+    bool format_is_named = request->output.format;
+    request->input.csv.uses_vectors =
+        machine_has_vectors() && !(request->settings.isa && strcmp(request->settings.isa, "scalar") == 0);
+    request->input.limits.batch_rows = options->batch_rows;
+    request->input.limits.batch_bytes = PLANNING_BATCH_BYTES;
+    return resolve_schema(arena, &request->input, err) && resolve_input_format(&request->input, err) &&
+           (!options->in_place || resolve_in_place(arena, options, err)) &&
+           resolve_output_format(arena, options, err) && check_dialect(&request->input.csv, err) &&
+           check_same_files(arena, options, format_is_named, err) && resolve_backend(options, err);
 }

@@ -1,5 +1,5 @@
 /* Files that a command line names twice, in roles that cannot go together. */
-#include "cli/options.h"
+#include "job/options.h"
 
 #include "io/path.h"
 
@@ -32,17 +32,19 @@ static bool same_file(const Identity *a, const Identity *b)
            strcmp(a->new_name, b->new_name) == 0;
 }
 
-bool options_check_files(Arena *arena, const Options *options, bool format_is_named, Error *err)
+bool check_same_files(Arena *arena, const JobOptions *options, bool format_is_named, Error *err)
 {
     const Request *request = &options->request;
-    Identity standard = identify(arena, NULL, STDOUT_FILENO), output = identify(arena, options->output, STDOUT_FILENO);
-    Identity schema = request->schema_out ? identify(arena, request->schema_out, STDOUT_FILENO) : (Identity){0};
-    if (same_file(&schema, &output) ||
-        (request->schema_out && path_is_standard(request->schema_out) && path_is_standard(options->output)))
+    Identity standard = identify(arena, NULL, STDOUT_FILENO),
+             output = identify(arena, options->request.output.path, STDOUT_FILENO);
+    Identity schema =
+        request->output.schema_path ? identify(arena, request->output.schema_path, STDOUT_FILENO) : (Identity){0};
+    if (same_file(&schema, &output) || (request->output.schema_path && path_is_standard(request->output.schema_path) &&
+                                        path_is_standard(options->request.output.path)))
         return fail(err, ERROR_USAGE, "--schema-out and the records would go to the same place");
-    bool writes_unasked_text = request->count || (!format_is_binary(request->to) && !format_is_named);
-    for (size_t i = 0; i < request->paths.count; i++) {
-        const char *path = request->paths.names[i];
+    bool writes_unasked_text = request->output.count || (!format_is_binary(request->output.format) && !format_is_named);
+    for (size_t i = 0; i < request->input.paths.count; i++) {
+        const char *path = request->input.paths.names[i];
         Identity input = identify(arena, path, STDIN_FILENO);
         if (*input.new_name)
             continue; /* opening it will say what is wrong */
@@ -54,11 +56,11 @@ bool options_check_files(Arena *arena, const Options *options, bool format_is_na
             return fail(err, ERROR_USAGE, "%s is both input and standard output; use -o", path);
         if (options->part)
             return fail(err, ERROR_USAGE, "--part would replace the input %s with one part; write it elsewhere", path);
-        if (format_is_binary(request->from) && writes_unasked_text)
+        if (format_is_binary(request->input.format) && writes_unasked_text)
             return fail(err, ERROR_USAGE, "-o would replace the binary input %s with text; %s", path,
-                        request->count                ? "write the count elsewhere"
-                        : request->from == FORMAT_NPY ? "say --to npy, or --to csv"
-                                                      : "say --to bin, or --to csv");
+                        request->output.count                 ? "write the count elsewhere"
+                        : request->input.format == FORMAT_NPY ? "say --to npy, or --to csv"
+                                                              : "say --to bin, or --to csv");
     }
     return true;
 }

@@ -118,7 +118,7 @@ static bool order_like(Planner *planner, const char *model, const char *name, Fi
 /* Zipped files may have the same columns in different orders. They all take that of the first which has them. */
 static void order_like_earlier_file(Planner *planner, const char *name, FieldList fields)
 {
-    NameList files = planner->request->zip_names;
+    NameList files = planner->request->input.zip_names;
     size_t field = fields.items[0];
     if (fields.count == 1 || !files.count || field >= planner->input_count)
         return;

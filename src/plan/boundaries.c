@@ -42,7 +42,7 @@ bool plan_boundaries(Planner *planner, bool by_record)
 {
     Expressions when = planner->formulas->when;
     FieldList keys = {0};
-    if (!planner_find(planner, planner->request->keys, &keys, NULL))
+    if (!planner_find(planner, planner->request->command.keys, &keys, NULL))
         return false;
     if (by_record && !keys.count && !when.count)
         keys = (FieldList){planner->scopes[SCOPE_INPUT].fields, planner->input_count};
@@ -65,7 +65,8 @@ static Value crosses_boundary(Planner *planner, int64_t shift)
 {
     Program *program = planner->program;
     Value crosses = planner->boundary;
-    if (shift > 0 && planner->request->after) { /* that record has no row to fail in, so the last one fails for it */
+    if (shift > 0 &&
+        planner->request->command.after) { /* that record has no row to fail in, so the last one fails for it */
         Site site = planner_site(planner, (FieldList){0});
         Value has_next = program_exists(program, 1),
               is_last = planner_and(planner, has_next, planner_not(planner, program_exists(program, 2)));
@@ -95,7 +96,7 @@ Value plan_same_run(Planner *planner, int64_t shift)
 Value plan_is_first_row(Planner *planner)
 {
     Program *program = planner->program;
-    if (!planner->request->before)
+    if (!planner->request->command.before)
         return planner_not(planner, program_exists(program, -1));
     Value row = program_row(program);
     return program_binary(program, OP_EQUAL, row, program_constant(program, TYPE_I64, NULL));

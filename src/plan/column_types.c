@@ -130,7 +130,7 @@ Layout plan_typed_layout(Planner *planner, Choices choices)
         bool is_text = planner->traits[choice->field].is_untyped
                            ? makings.has_text
                            : may_be_time(planner->program, choice, samples, outcomes) ||
-                                 (makings.has_time && format_is_binary(planner->request->to));
+                                 (makings.has_time && format_is_binary(planner->request->output.format));
         leaf->type = is_text ? TYPE_STRING : makings.has_fraction || makings.has_time ? TYPE_F64 : TYPE_I64;
         leaf->size = is_text ? 0 : sizeof(I64);
     }

@@ -22,7 +22,7 @@ static Term in_binary_form(const Site *site, Term term)
 /* Whether the field is written as the cell that it came from. JSON has types, so there a declared one is parsed. */
 static bool stays_a_cell(const Planner *planner, size_t field)
 {
-    Format to = planner->request->to;
+    Format to = planner->request->output.format;
     return to == FORMAT_JSONL ? planner->traits[field].is_untyped
                               : planner->traits[field].is_cell && !format_is_binary(to);
 }
@@ -49,9 +49,9 @@ static void compute_missing_times(Planner *planner, Choices choices)
 
 bool plan_values(Planner *planner, Choices choices)
 {
-    if (planner->request->to != FORMAT_NPY && !request_replaces_bytes(planner->request))
+    if (planner->request->output.format != FORMAT_NPY && !request_replaces_bytes(planner->request))
         compute_missing_times(planner, choices);
-    bool is_binary = format_is_binary(planner->request->to);
+    bool is_binary = format_is_binary(planner->request->output.format);
     FieldList computed = {ARENA_NEW(planner->arena, size_t, choices.count), 0};
     size_t *columns = ARENA_NEW(planner->arena, size_t, choices.count);
     for (size_t i = 0; i < choices.count; i++) {

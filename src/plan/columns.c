@@ -7,7 +7,7 @@
 /* Gives the results from `first` on the names of --as, if there is one for each of them or for each family. */
 static bool rename_from(Planner *planner, size_t first)
 {
-    NameList names = planner->request->as;
+    NameList names = planner->request->output.as;
     const Result *results = planner->results + first;
     size_t count = planner->result_count - first,
            families = count ? results[count - 1].family + 1 - results->family : 0;
@@ -26,17 +26,17 @@ static bool rename_from(Planner *planner, size_t first)
 static bool rename_results(Planner *planner)
 {
     const Request *request = planner->request;
-    bool may_have_none = request->primitive == PRIMITIVE_DIFF || request->primitive == PRIMITIVE_SCAN;
-    if (!request->as.count || (!planner->result_count && may_have_none)) /* a header alone shows no numbers */
+    bool may_have_none = request->command.primitive == PRIMITIVE_DIFF || request->command.primitive == PRIMITIVE_SCAN;
+    if (!request->output.as.count || (!planner->result_count && may_have_none)) /* a header alone shows no numbers */
         return true;
     /* Those of runs are its aggregates, with `length` and then `row` if there are names to spare. */
-    size_t first = planner->key_results + (request->primitive == PRIMITIVE_RUNS ? 2 : 0),
+    size_t first = planner->key_results + (request->command.primitive == PRIMITIVE_RUNS ? 2 : 0),
            count = planner->result_count - first;
     for (size_t spare = 0; spare <= first - planner->key_results; spare++)
         if (rename_from(planner, first - spare))
             return true;
-    return fail(planner->err, ERROR_USAGE, "--as gives %zu name%s for %zu %s%s%s", request->as.count,
-                request->as.count == 1 ? "" : "s", count, planner->run_start ? "aggregate" : "result",
+    return fail(planner->err, ERROR_USAGE, "--as gives %zu name%s for %zu %s%s%s", request->output.as.count,
+                request->output.as.count == 1 ? "" : "s", count, planner->run_start ? "aggregate" : "result",
                 count == 1 ? "" : "s",
                 planner->run_start ? "; one or two more, before them, name length, or row and length" : "");
 }
@@ -48,7 +48,7 @@ bool plan_result_names(Planner *planner)
         return false;
     for (size_t i = 0; i < planner->result_count; i++)
         scope_add(planner->arena, scope, planner->fields[planner->results[i].field].name, planner->results[i].field);
-    if (!planner->request->row_number)
+    if (!planner->request->output.row_number)
         return true;
     planner->row_field = planner->run_start ? planner->results[planner->key_results].field
                                             : planner_define_value(planner, "row", program_row(planner->program));
@@ -67,17 +67,17 @@ static Scope all_columns(Planner *planner)
 {
     const Request *request = planner->request;
     Scope all = {0};
-    if (request->row_number)
+    if (request->output.row_number)
         add_column(planner, &all, planner->row_field);
     size_t first_input = all.count;
-    for (size_t field = 0; !request->only && !planner->run_start && field < planner->input_count; field++)
+    for (size_t field = 0; !request->output.only && !planner->run_start && field < planner->input_count; field++)
         add_column(planner, &all, field);
-    for (size_t i = request->only ? planner->key_results : 0; i < planner->result_count; i++) {
+    for (size_t i = request->output.only ? planner->key_results : 0; i < planner->result_count; i++) {
         size_t field = planner->results[i].field;
-        if ((planner->results[i].is_optional && !request->select.count) ||
-            (request->row_number && field == planner->row_field))
+        if ((planner->results[i].is_optional && !request->output.select.count) ||
+            (request->output.row_number && field == planner->row_field))
             continue;
-        if (request->replace && !request->only) {
+        if (request->command.replace && !request->output.only) {
             const Definition *definition = planner->traits[field].definition;
             size_t place = first_input + definition->sources.items[field - definition->first_field];
             assert(place < all.count);
@@ -96,14 +96,15 @@ static bool select_columns(Planner *planner, Scope all, Scope *chosen)
     Scope scopes[] = {all, planner->scopes[SCOPE_LETS]};
     scopes[1].index = (FieldIndex){0}; /* an index grows in place, so a copy needs its own */
     FieldList fields = {0};
-    for (size_t i = 0; i < request->select.count; i++) {
+    for (size_t i = 0; i < request->output.select.count; i++) {
         size_t earlier = fields.count;
-        FieldMatch match = scopes_find(planner->arena, scopes, COUNT_OF(scopes), request->select.names[i], &fields);
+        FieldMatch match =
+            scopes_find(planner->arena, scopes, COUNT_OF(scopes), request->output.select.names[i], &fields);
         if (!planner_count_leaves(planner, fields.count - earlier))
             return false;
         if (match != FIELD_FOUND) {
-            scopes_explain(planner->arena, scopes, COUNT_OF(scopes) - (request->primitive == PRIMITIVE_EVAL),
-                           request->select.names[i], match, planner->err);
+            scopes_explain(planner->arena, scopes, COUNT_OF(scopes) - (request->command.primitive == PRIMITIVE_EVAL),
+                           request->output.select.names[i], match, planner->err);
             error_prepend(planner->err, "--select: ");
             if (match == FIELD_AMBIGUOUS && planner->result_count)
                 error_append(planner->err, "; results can be renamed with --as");
@@ -112,7 +113,7 @@ static bool select_columns(Planner *planner, Scope all, Scope *chosen)
             return false;
         }
     }
-    bool row_unplaced = request->row_number;
+    bool row_unplaced = request->output.row_number;
     for (size_t i = 0; i < fields.count; i++)
         row_unplaced &= fields.items[i] != planner->row_field;
     if (row_unplaced)
@@ -131,8 +132,9 @@ static int name_order(const void *a, const void *b)
 static bool came_as_it_is(const Planner *planner, const Choice *choice)
 {
     size_t key = planner->key_results ? choice->field - planner->results[0].field : SIZE_MAX;
-    return !choice_is_computed(planner, choice) || (key < planner->key_results && !planner->request->keys.count &&
-                                                    planner->keys.items[key] < planner->input_count);
+    return !choice_is_computed(planner, choice) ||
+           (key < planner->key_results && !planner->request->command.keys.count &&
+            planner->keys.items[key] < planner->input_count);
 }
 
 /* Input columns that share a name pass through as they came, unless a schema must name them. */
@@ -145,10 +147,10 @@ static bool check_names(Planner *planner, Choices choices)
     for (size_t i = 1; i < choices.count; i++) {
         const Choice *a = &sorted[i - 1], *b = &sorted[i];
         bool came_so = came_as_it_is(planner, a) && came_as_it_is(planner, b) && a->field != b->field &&
-                       !planner->request->schema_out;
+                       !planner->request->output.schema_path;
         if (!came_so && name_order(a, b) == 0)
             return fail(planner->err, ERROR_USAGE, "two output columns are named %s; %s", quoted(a->name).text,
-                        planner->request->row_number && !planner->run_start && strcmp(a->name, "row") == 0
+                        planner->request->output.row_number && !planner->run_start && strcmp(a->name, "row") == 0
                             ? "--row-number adds one"
                             : "rename results with --as, or use --select");
     }
@@ -158,16 +160,16 @@ static bool check_names(Planner *planner, Choices choices)
 bool plan_columns(Planner *planner, Choices *choices)
 {
     const Request *request = planner->request;
-    Scope all = all_columns(planner), chosen = request->select.count ? (Scope){0} : all;
-    if (request->select.count && !select_columns(planner, all, &chosen))
+    Scope all = all_columns(planner), chosen = request->output.select.count ? (Scope){0} : all;
+    if (request->output.select.count && !select_columns(planner, all, &chosen))
         return false;
     *choices = (Choices){ARENA_NEW(planner->arena, Choice, chosen.count), chosen.count};
     for (size_t i = 0; i < chosen.count; i++)
         choices->items[i] = (Choice){.name = chosen.leaves[i].name, .field = chosen.fields[i]};
-    if (request->count)
+    if (request->output.count)
         return true;
-    if (!choices->count && request->primitive != PRIMITIVE_DIFF && request->primitive != PRIMITIVE_SCAN)
+    if (!choices->count && request->command.primitive != PRIMITIVE_DIFF && request->command.primitive != PRIMITIVE_SCAN)
         return fail(planner->err, ERROR_USAGE, "--only leaves no column with %s; add --row-number, or use --select",
-                    request->filter ? "--filter" : "convert");
+                    request->command.filter ? "--filter" : "convert");
     return check_names(planner, *choices);
 }

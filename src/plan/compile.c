@@ -91,7 +91,7 @@ static Term compile_neighbour(Compiler *compiler, const Node *node, FieldUse use
         return term_refuse(&site, "the distance must be a constant from 0 to %d", MAX_DISTANCE);
     if (compiler->binding->run_start)
         return term_refuse(&site, "prev and next cannot see other runs; pipe the runs into another seam");
-    if (node->kind == NODE_NEXT && distance && planner->request->by.count)
+    if (node->kind == NODE_NEXT && distance && planner->request->command.by.count)
         return term_refuse(&site, "next cannot look ahead under --by; use prev, on the input reversed if need be");
     Term own = compile(compiler, node->args[0], use);
     int64_t shift = node->kind == NODE_PREV ? -distance : distance;
@@ -131,7 +131,7 @@ static Term compile_comparison(Compiler *compiler, const Node *node)
     Term left = compile(compiler, node->args[0], use), right = compile(compiler, node->args[1], use);
     for (size_t i = 0; node->kind != NODE_EQUAL && node->kind != NODE_UNEQUAL && i < 2; i++)
         if (is_untyped(compiler, node->args[i]))
-            doubt_quoted_text(&site, compiler->planner->request->csv.time_format, i ? left : right,
+            doubt_quoted_text(&site, compiler->planner->request->input.csv.time_format, i ? left : right,
                               &compiler->planner->note);
     return term_compare(&site, node->kind, left, right);
 }
@@ -204,7 +204,7 @@ static Term compile_afresh(Compiler *compiler, const Node *node, FieldUse use)
         first.is_duration = node->is_duration;
         return first;
     case NODE_TEXT:
-        return plan_quoted_text(&site, compiler->planner->request->csv.time_format, node->text);
+        return plan_quoted_text(&site, compiler->planner->request->input.csv.time_format, node->text);
     case NODE_TRUE:
     case NODE_FALSE:
         return (Term){node->kind == NODE_TRUE, VALUE_TRUE, .literal = node->kind == NODE_TRUE ? "1" : "0",

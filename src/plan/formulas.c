@@ -76,19 +76,20 @@ static bool parse_comparison(Arena *arena, const char *text, Formulas *formulas,
 bool formulas_parse(Arena *arena, const Request *request, Formulas *formulas, Error *err)
 {
     *formulas = (Formulas){0};
-    const char *ops = request->primitive == PRIMITIVE_SCAN ? SCAN_OPS : DIFF_OPS;
-    if (request->op && (formulas->op = choice_find(ops, request->op)) < 0)
-        return fail(err, ERROR_USAGE, "--op: %s is not one of %s", quoted(request->op).text, ops);
-    if (request->primitive == PRIMITIVE_EVAL && !request->lets.count)
+    const char *ops = request->command.primitive == PRIMITIVE_SCAN ? SCAN_OPS : DIFF_OPS;
+    if (request->command.op && (formulas->op = choice_find(ops, request->command.op)) < 0)
+        return fail(err, ERROR_USAGE, "--op: %s is not one of %s", quoted(request->command.op).text, ops);
+    if (request->command.primitive == PRIMITIVE_EVAL && !request->command.lets.count)
         return fail(err, ERROR_USAGE, "eval needs something to compute, such as -e 'step=x - prev(x)'");
-    if (!parse_lets(arena, request->lets, formulas, err))
+    if (!parse_lets(arena, request->command.lets, formulas, err))
         return false;
-    if (request->aggregates && !parse_aggregates(arena, request->aggregates, formulas, err)) {
+    if (request->command.aggregates && !parse_aggregates(arena, request->command.aggregates, formulas, err)) {
         error_prepend(err, "--agg: ");
         return false;
     }
-    return (request->primitive != PRIMITIVE_COMPARE || parse_comparison(arena, request->expression, formulas, err)) &&
-           parse_each(arena, "--when", request->when, &formulas->when, err) &&
-           parse_each(arena, "--while", request->whiles, &formulas->whiles, err) &&
-           parse_each(arena, "--where", request->where, &formulas->where, err);
+    return (request->command.primitive != PRIMITIVE_COMPARE ||
+            parse_comparison(arena, request->command.expression, formulas, err)) &&
+           parse_each(arena, "--when", request->command.when, &formulas->when, err) &&
+           parse_each(arena, "--while", request->command.whiles, &formulas->whiles, err) &&
+           parse_each(arena, "--where", request->output.where, &formulas->where, err);
 }

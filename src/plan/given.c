@@ -17,7 +17,7 @@ static bool read_value(Arena *arena, const char **cursor, const char **value, Er
 
 static const char *option_text(const Planner *planner, GivenSide side)
 {
-    return side == GIVEN_BEFORE ? planner->request->before : planner->request->after;
+    return side == GIVEN_BEFORE ? planner->request->command.before : planner->request->command.after;
 }
 
 static bool blame_option(Planner *planner, GivenSide side)
@@ -115,7 +115,8 @@ bool plan_given_record(Planner *planner, GivenSide side, Job *job)
     const Program *program = planner->program;
     if (!planner->given[side])
         return true;
-    bool is_folded = side == GIVEN_BEFORE && planner->request->primitive == PRIMITIVE_SCAN && program->fold_count;
+    bool is_folded =
+        side == GIVEN_BEFORE && planner->request->command.primitive == PRIMITIVE_SCAN && program->fold_count;
     uint8_t *record = arena_alloc(planner->arena, 1, planner->reader->stride);
     Buffer text = {0};
     bool ok = fill_record(planner, side, is_folded, record, &text);

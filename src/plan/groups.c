@@ -40,9 +40,9 @@ static void add_keys(Planner *planner, FieldList fields)
 bool plan_group_keys(Planner *planner)
 {
     const Request *request = planner->request;
-    if (!request->by.count)
+    if (!request->command.by.count)
         return true;
-    if (!planner_find(planner, request->by, &planner->by, NULL))
+    if (!planner_find(planner, request->command.by, &planner->by, NULL))
         return false;
     planner->group_keys = program_new(planner->arena);
     AlikeSets alike = planner_sort_alike(planner, &planner->by, 1);
@@ -61,8 +61,8 @@ bool plan_grouping(Planner *planner, Job *job)
         return fail(planner->err, ERROR_USAGE, "--by cannot use prev, since the groups decide what a record follows");
     Grouping *grouping = ARENA_NEW(planner->arena, Grouping, 1);
     job->grouping = grouping;
-    bool is_made = grouping_make(job->program, keys, planner->run_start, planner->request->stays_on_cpu,
-                                 planner->request->isa, &job->keep, grouping, planner->err);
+    bool is_made = grouping_make(job->program, keys, planner->run_start, planner->request->settings.stays_on_cpu,
+                                 planner->request->settings.isa, &job->keep, grouping, planner->err);
     job->program = grouping->program;
     return is_made;
 }

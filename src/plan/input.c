@@ -3,16 +3,16 @@
 #include "formats/zip/reader.h"
 #include "plan/plan.h"
 
-static bool open_reader(Arena *arena, const Request *request, Source source, NameList wanted, Reader **reader,
+static bool open_reader(Arena *arena, const InputRequest *request, Source source, NameList wanted, Reader **reader,
                         Error *err)
 {
-    if (format_is_binary(request->from))
+    if (format_is_binary(request->format))
         return binary_reader_open(arena, source, request->limits,
-                                  (BinaryOptions){request->from, request->schema, request->is_from_guessed}, reader,
+                                  (BinaryOptions){request->format, request->schema, request->is_format_guessed}, reader,
                                   err);
     CsvOptions options = request->csv;
     options.wanted = wanted;
-    if (request->from == FORMAT_TSV && options.separator == CSV_NONE)
+    if (request->format == FORMAT_TSV && options.separator == CSV_NONE)
         options.separator = '\t';
     return csv_reader_open(arena, source, request->limits, &options, request->schema, reader, err);
 }
@@ -28,7 +28,7 @@ static NameList names_within(Arena *arena, NameList names, const char *input)
     return within;
 }
 
-static bool open_zipped(Arena *arena, const Request *request, NameList wanted, Reader **reader, Error *err)
+static bool open_zipped(Arena *arena, const InputRequest *request, NameList wanted, Reader **reader, Error *err)
 {
     NameList names = request->zip_names;
     Source *sources = ARENA_NEW(arena, Source, names.count);
@@ -52,7 +52,7 @@ static bool open_zipped(Arena *arena, const Request *request, NameList wanted, R
     return false;
 }
 
-bool plan_open_input(Arena *arena, const Request *request, NameList wanted, Reader **reader, Error *err)
+bool plan_open_input(Arena *arena, const InputRequest *request, NameList wanted, Reader **reader, Error *err)
 {
     Source source;
     if (request->zip_names.count)

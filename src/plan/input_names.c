@@ -35,10 +35,11 @@ static bool may_be_result(const Search *search, const char *name)
                    [PRIMITIVE_COMPARE] = {"match", NULL}, [PRIMITIVE_RUNS] = {"row|length", AGGREGATES},
                    [PRIMITIVE_SCAN] = {NULL, "scan"},     [PRIMITIVE_EVAL] = {NULL, NULL}};
     const Request *request = search->request;
-    const char *names = results[request->primitive].names, *suffixes = results[request->primitive].suffixes;
+    const char *names = results[request->command.primitive].names,
+               *suffixes = results[request->command.primitive].suffixes;
     const char *stem = arena_copy(search->arena, name, (size_t)(field_subscript(name) - name)),
                *suffix = strrchr(stem, '_');
-    return is_among(search, name, &search->renamed) || (request->row_number && strcmp(name, "row") == 0) ||
+    return is_among(search, name, &search->renamed) || (request->output.row_number && strcmp(name, "row") == 0) ||
            (names && choice_find(names, stem) >= 0) || (suffixes && suffix && choice_find(suffixes, suffix + 1) >= 0);
 }
 
@@ -69,22 +70,23 @@ NameList formulas_input_names(Arena *arena, const Request *request, const Formul
     NameSet empty = {.arena = arena, .order = name_order};
     Search search = {.arena = arena, .request = request, .lets = empty, .renamed = empty};
     const Expression *comparison = formulas->comparison;
-    for (size_t i = 0; i < request->as.count; i++)
-        name_set_add(&search.renamed, request->as.names[i]);
+    for (size_t i = 0; i < request->output.as.count; i++)
+        name_set_add(&search.renamed, request->output.as.names[i]);
     for (size_t i = 0; i < formulas->lets.count; i++) {
         want_fields(&search, (Expressions){formulas->lets.items + i, 1}, true);
         name_set_add(&search.lets, formulas->let_names.names[i]);
     }
-    want_names(&search, request->by, false);
-    want_names(&search, request->keys, false);
-    want_names(&search, request->fields, false);
+    want_names(&search, request->command.by, false);
+    want_names(&search, request->command.keys, false);
+    want_names(&search, request->command.fields, false);
     want_names(&search, formulas->aggregated, false);
     want_fields(&search, (Expressions){&comparison, comparison != NULL}, false);
     want_fields(&search, formulas->when, false);
     want_fields(&search, formulas->whiles, false);
     want_fields(&search, formulas->where, true);
-    if (!search.found.count || request->primitive == PRIMITIVE_NONE) /* the least sure, so only for want of others */
-        want_names(&search, request->select, true);
+    if (!search.found.count ||
+        request->command.primitive == PRIMITIVE_NONE) /* the least sure, so only for want of others */
+        want_names(&search, request->output.select, true);
     name_set_free(&search.lets);
     name_set_free(&search.renamed);
     return search.found;

@@ -22,7 +22,7 @@ static void define_let(Planner *planner, size_t let, const Binding *binding)
     FieldList fields = define_named(planner, binding, planner->formulas->let_names.names[let]);
     for (size_t i = 0; i < fields.count; i++)
         scope_add(planner->arena, &planner->scopes[SCOPE_LETS], planner->fields[fields.items[i]].name, fields.items[i]);
-    if (planner->request->primitive == PRIMITIVE_EVAL)
+    if (planner->request->command.primitive == PRIMITIVE_EVAL)
         add_results(planner, fields, let);
 }
 
@@ -37,7 +37,7 @@ bool plan_lets(Planner *planner)
         planner->is_terse = false;
         if (state->binding) {
             define_let(planner, let, state->binding);
-        } else if (planner->request->primitive != PRIMITIVE_EVAL) {
+        } else if (planner->request->command.primitive != PRIMITIVE_EVAL) {
             state->error = memcpy(ARENA_NEW(planner->arena, Error, 1), planner->err, sizeof(Error));
             planner->err->kind = ERROR_NONE;
             waiting++;

@@ -3,7 +3,7 @@
 
 static const char *command_name(const Planner *planner)
 {
-    return planner->request->primitive == PRIMITIVE_SCAN ? "scan" : "diff";
+    return planner->request->command.primitive == PRIMITIVE_SCAN ? "scan" : "diff";
 }
 
 /* Every column of numbers but the keys. */
@@ -41,18 +41,19 @@ static bool default_fields(Planner *planner, FieldList *fields)
 bool plan_operands(Planner *planner, TextRule text_rule, FieldList *fields, FieldList *families)
 {
     const Request *request = planner->request;
-    if (!planner_find(planner, request->fields, fields, families) ||
-        (!request->fields.count && !default_fields(planner, fields)))
+    if (!planner_find(planner, request->command.fields, fields, families) ||
+        (!request->command.fields.count && !default_fields(planner, fields)))
         return false;
     for (size_t i = 0; i < fields->count; i++) {
         const Leaf *leaf = &planner->fields[fields->items[i]];
         bool is_input = fields->items[i] < planner->input_count;
-        bool has_bytes = is_input && format_is_binary(request->from) && format_is_binary(request->to);
+        bool has_bytes =
+            is_input && format_is_binary(request->input.format) && format_is_binary(request->output.format);
         if (type_is_text(leaf->type) && text_rule != TEXT_TAKEN && !(text_rule == TEXT_AS_BYTES && has_bytes))
             return fail(planner->err, ERROR_USAGE,
                         "column %s is text, and %s needs numbers; to find where it changes, use flags -k",
                         quoted(leaf->name).text, command_name(planner));
-        if (request->replace && !is_input)
+        if (request->command.replace && !is_input)
             return fail(planner->err, ERROR_USAGE, "--replace: %s is computed, so it has no place in the record",
                         quoted(leaf->name).text);
     }

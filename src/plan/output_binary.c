@@ -15,7 +15,7 @@ static bool adopt_schema(Planner *planner, const Layout *schema, Layout *layout)
         const Leaf *leaf = &layout->leaves[i];
         if (field_find_leaf(&index, leaf->name, &found) != FIELD_FOUND || taken[found] ||
             schema->leaves[found].type != leaf->type || schema->leaves[found].size != leaf->size ||
-            (schema->leaves[found].unit != leaf->unit && !planner->request->replace))
+            (schema->leaves[found].unit != leaf->unit && !planner->request->command.replace))
             return false;
         taken[found] = true;
         placed[i] = schema->leaves[found];
@@ -50,9 +50,10 @@ static bool place_choices(Planner *planner, Choices choices, bool patches, Layou
     *layout = plan_typed_layout(planner, choices);
     if (!planner_is_sound(planner))
         return false;
-    if (adopt_schema(planner, request->schema, layout))
-        *whole = *request->schema;
-    else if (request->from == FORMAT_NPY && !request->select.count && adopt_schema(planner, input, layout))
+    if (adopt_schema(planner, request->input.schema, layout))
+        *whole = *request->input.schema;
+    else if (request->input.format == FORMAT_NPY && !request->output.select.count &&
+             adopt_schema(planner, input, layout))
         *whole = *input;
     else if (plan_arrange_as_c(layout, planner->err))
         *whole = *layout;
@@ -62,7 +63,8 @@ static bool place_choices(Planner *planner, Choices choices, bool patches, Layou
 /* Records that are laid out as the input's keep its dtype word for word; and its header, if they all stay. */
 static bool plan_npy_header(Planner *planner, const Layout *whole, BinaryOutput *output)
 {
-    const BinaryReader *input = planner->request->from == FORMAT_NPY ? (const BinaryReader *)planner->reader : NULL;
+    const BinaryReader *input =
+        planner->request->input.format == FORMAT_NPY ? (const BinaryReader *)planner->reader : NULL;
     bool keeps_type = input && layout_equals(whole, output->patched ? &input->base.fields : &input->npy.layout);
     if (keeps_type && output->patched && planner->keep == VALUE_TRUE && input->base.source.count == 1) {
         output->header = (STRING){input->files->header.data, input->files->header.size};
@@ -83,7 +85,8 @@ static bool plan_npy_header(Planner *planner, const Layout *whole, BinaryOutput 
 bool plan_binary_output(Planner *planner, Choices choices, Plan *plan, Error *err)
 {
     const Request *request = planner->request;
-    bool patches = request_replaces_bytes(request) && !request->only && !request->select.count && !request->row_number;
+    bool patches = request_replaces_bytes(request) && !request->output.only && !request->output.select.count &&
+                   !request->output.row_number;
     Layout layout;
     if (!place_choices(planner, choices, patches, &layout, &plan->output))
         return false;
@@ -98,7 +101,7 @@ bool plan_binary_output(Planner *planner, Choices choices, Plan *plan, Error *er
                 "--decimal-comma",
                 quoted(layout.leaves[i].name).text);
         Leaf leaf = layout.leaves[i];
-        leaf.has_nat = leaf.unit && request->to == FORMAT_NPY;
+        leaf.has_nat = leaf.unit && request->output.format == FORMAT_NPY;
         if (!patches || choice_is_computed(planner, &choices.items[i]))
             fields[count++] = (BinaryField){plan_value_column(planner, &choices.items[i]), leaf};
     }
@@ -108,14 +111,14 @@ bool plan_binary_output(Planner *planner, Choices choices, Plan *plan, Error *er
     BinaryOutput output = {fields,
                            count,
                            layout.stride,
-                           request->fill,
+                           request->output.fill,
                            .patched = patches ? (BinaryReader *)planner->reader : NULL,
-                           .keeps_rest = patches && request->from == request->to};
-    if (request->to == FORMAT_NPY && !plan_npy_header(planner, &plan->output, &output))
+                           .keeps_rest = patches && request->input.format == request->output.format};
+    if (request->output.format == FORMAT_NPY && !plan_npy_header(planner, &plan->output, &output))
         return false;
-    plan->output.format = request->to;
+    plan->output.format = request->output.format;
     plan->output.header_bytes = output.header.length;
-    if (output.keeps_rest && request->to == FORMAT_BINARY) {
+    if (output.keeps_rest && request->output.format == FORMAT_BINARY) {
         plan->output.header_bytes = layout.header_bytes;
         output.patched->keeps_headers = layout.header_bytes;
     }

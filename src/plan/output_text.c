@@ -8,31 +8,31 @@
 
 static bool writes_csv(const Request *request)
 {
-    return request->to != FORMAT_JSONL && request->to != FORMAT_TABLE;
+    return request->output.format != FORMAT_JSONL && request->output.format != FORMAT_TABLE;
 }
 
 /* Whether the writer needs the value of each cell, and so cannot take neighbouring ones together. */
 static bool looks_into_cells(const Request *request)
 {
-    return !writes_csv(request) || request->spreadsheet;
+    return !writes_csv(request) || request->output.spreadsheet;
 }
 
 /* Under --quote none, such a writer could not tell a quote that the reader has added from one that is text. */
 static bool takes_bare_values(const Request *request)
 {
-    return looks_into_cells(request) && request->csv.quote == CSV_NONE;
+    return looks_into_cells(request) && request->input.csv.quote == CSV_NONE;
 }
 
 static TextStyle text_style(const Planner *planner)
 {
     const Request *request = planner->request;
-    const CsvOptions *csv = &request->csv;
+    const CsvOptions *csv = &request->input.csv;
     int comma = csv->style.decimal_comma ? ';' : ',';
     TextStyle style = {.dialect = {csv->separator == CSV_NONE ? comma : csv->separator, csv->quote, CSV_NONE, '\n'},
                        .decimal_comma = csv->style.decimal_comma,
                        .thousands = csv->style.thousands,
-                       .guards_formulas = request->spreadsheet && writes_csv(request),
-                       .precision = request->precision == NO_PRECISION ? -1 : (int)request->precision,
+                       .guards_formulas = request->output.spreadsheet && writes_csv(request),
+                       .precision = request->output.precision == NO_PRECISION ? -1 : (int)request->output.precision,
                        .uses_vectors = csv->uses_vectors};
     for (size_t input = reader_input_count(planner->reader); input--;) { /* the first text decides */
         const CsvReader *reader = (const CsvReader *)reader_input(planner->reader, input);
@@ -41,11 +41,12 @@ static TextStyle text_style(const Planner *planner)
         style.dialect = csv_first_file(reader)->dialect;
         style.crlf = csv_first_file(reader)->crlf;
     }
-    if (request->to == FORMAT_TSV)
+    if (request->output.format == FORMAT_TSV)
         style.dialect.separator = '\t';
     else if (!writes_csv(request))
         style.dialect.separator = ','; /* so that a missing number is spelt as nothing */
-    else if (request->to == FORMAT_CSV && (style.dialect.separator == '\t' || style.dialect.separator == CSV_BLANKS))
+    else if (request->output.format == FORMAT_CSV &&
+             (style.dialect.separator == '\t' || style.dialect.separator == CSV_BLANKS))
         style.dialect.separator = comma;
     if (style.dialect.quote == CSV_NONE)
         style.dialect.quote = '"';
@@ -118,7 +119,7 @@ static TextOutput plan_text_columns(Planner *planner, Choices choices)
 
 static bool has_header(const Request *request)
 {
-    return !request->csv.no_header && !request->no_header_out;
+    return !request->input.csv.no_header && !request->output.no_header;
 }
 
 static bool plan_csv(Planner *planner, Choices choices, TextOutput output, Plan *plan, Error *err)
@@ -182,7 +183,7 @@ static bool describe_output(Planner *planner, Choices choices, TextOutput output
     *layout = plan_typed_layout(planner, choices);
     if (writes_csv(planner->request))
         layout->format = output.style.dialect.separator == '\t' ? FORMAT_TSV : FORMAT_CSV;
-    for (size_t i = 0; planner->request->to == FORMAT_JSONL && i < choices.count; i++)
+    for (size_t i = 0; planner->request->output.format == FORMAT_JSONL && i < choices.count; i++)
         if (planner->traits[choices.items[i].field].is_untyped)
             layout->leaves[i] = (Leaf){.name = choices.items[i].name, .type = TYPE_STRING};
     return planner_is_sound(planner) && plan_arrange_as_c(layout, err);
@@ -192,8 +193,8 @@ bool plan_text_output(Planner *planner, Choices choices, Plan *plan, Error *err)
 {
     const Request *request = planner->request;
     TextOutput output = plan_text_columns(planner, choices);
-    return (request->to == FORMAT_JSONL   ? plan_json(planner, choices, output, plan, err)
-            : request->to == FORMAT_TABLE ? plan_table(planner, output, plan, err)
-                                          : plan_csv(planner, choices, output, plan, err)) &&
-           (!request->schema_out || describe_output(planner, choices, output, &plan->output, err));
+    return (request->output.format == FORMAT_JSONL   ? plan_json(planner, choices, output, plan, err)
+            : request->output.format == FORMAT_TABLE ? plan_table(planner, output, plan, err)
+                                                     : plan_csv(planner, choices, output, plan, err)) &&
+           (!request->output.schema_path || describe_output(planner, choices, output, &plan->output, err));
 }

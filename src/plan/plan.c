@@ -5,13 +5,13 @@ static bool plan_primitive(Planner *planner)
     static bool (*const planners[])(Planner *) = {
         [PRIMITIVE_DIFF] = plan_diff, [PRIMITIVE_FLAGS] = plan_flags, [PRIMITIVE_COMPARE] = plan_compare,
         [PRIMITIVE_RUNS] = plan_runs, [PRIMITIVE_SCAN] = plan_scan,   [PRIMITIVE_EVAL] = plan_eval};
-    return !planner->request->primitive || planners[planner->request->primitive](planner);
+    return !planner->request->command.primitive || planners[planner->request->command.primitive](planner);
 }
 
 /* The record of --before, which a scan computes, is no row that --where could fail on. */
 static bool plan_where(Planner *planner)
 {
-    if (planner->request->primitive == PRIMITIVE_SCAN &&
+    if (planner->request->command.primitive == PRIMITIVE_SCAN &&
         (planner->formulas->where.count || planner->formulas->lets.count))
         planner->keep = planner->is_counted;
     plan_conditions(planner, planner->formulas->where, &planner->keep);
@@ -21,27 +21,27 @@ static bool plan_where(Planner *planner)
 static bool plan_writer(Planner *planner, Choices choices, Plan *plan)
 {
     return plan_values(planner, choices) &&
-           (format_is_binary(planner->request->to) ? plan_binary_output : plan_text_output)(planner, choices, plan,
-                                                                                            planner->err);
+           (format_is_binary(planner->request->output.format) ? plan_binary_output
+                                                              : plan_text_output)(planner, choices, plan, planner->err);
 }
 
 /* Other formats are then empty, but NumPy cannot load an empty file. */
 static bool allow_no_columns(const Request *request, Error *err)
 {
-    return request->to != FORMAT_NPY || request->count ||
+    return request->output.format != FORMAT_NPY || request->output.count ||
            fail(err, ERROR_DATA, "NPY output needs a dtype, but the input shows no columns to write");
 }
 
 static bool plan_output(Planner *planner, Plan *plan)
 {
     Choices choices = {0};
-    if (planner->request->counts_restarts) {
+    if (planner->request->settings.counts_restarts) {
         planner->keep = planner->program->restart;
         return true;
     }
     return plan_result_names(planner) && plan_lets_of_results(planner) && plan_where(planner) &&
            plan_columns(planner, &choices) &&
-           (choices.count ? planner->request->count || plan_writer(planner, choices, plan)
+           (choices.count ? planner->request->output.count || plan_writer(planner, choices, plan)
                           : allow_no_columns(planner->request, planner->err));
 }
 
@@ -49,12 +49,12 @@ static bool plan_output(Planner *planner, Plan *plan)
 static bool check_time_format(Arena *arena, const Request *request, const Layout *fields, Error *err)
 {
     const TimeFormat *format;
-    if (!request->csv.time_format)
+    if (!request->input.csv.time_format)
         return true;
     for (const Leaf *leaf = fields->leaves; leaf < fields->leaves + fields->leaf_count; leaf++)
         if (leaf->unit)
             return true;
-    return time_format_make(arena, request->csv.time_format, &format, err) &&
+    return time_format_make(arena, request->input.csv.time_format, &format, err) &&
            (!format->number_length ||
             fail(err, ERROR_USAGE,
                  "--time-format %s: such times look like numbers, so name their columns: -t 'NAME:timestamp(s)'",
@@ -68,7 +68,7 @@ bool plan_open(Arena *arena, const Request *request, Plan *plan, Error *err)
         (Plan){.job = {.program = program_new(arena), .keep = NO_OUTPUT, .run_ends = NO_OUTPUT, .tallied = NO_OUTPUT}};
     Formulas formulas;
     if (!formulas_parse(arena, request, &formulas, err) ||
-        !plan_open_input(arena, request, formulas_input_names(arena, request, &formulas), &job->reader, err))
+        !plan_open_input(arena, &request->input, formulas_input_names(arena, request, &formulas), &job->reader, err))
         return false;
     if (!job->reader->fields.leaf_count)
         return allow_no_columns(request, err); /* empty text has no columns to check the request against */
@@ -79,7 +79,7 @@ bool plan_open(Arena *arena, const Request *request, Plan *plan, Error *err)
         !plan_group_keys(&planner) || !plan_primitive(&planner) || !plan_output(&planner, plan))
         return false;
     plan->note = planner.note;
-    job->part_range = request->part_range;
+    job->part_range = request->settings.part_range;
     plan_part_range(&planner, job);
     if (planner.keep != VALUE_TRUE)
         job->keep = (int)program_output(job->program, planner.keep);

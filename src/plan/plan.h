@@ -15,7 +15,8 @@ typedef struct {
 MUST_CHECK bool plan_open(Arena *arena, const Request *request, Plan *plan, Error *err);
 
 /* Part of that: the reader alone. `wanted` are as in CsvOptions. Close it, if it is set, even if this fails. */
-MUST_CHECK bool plan_open_input(Arena *arena, const Request *request, NameList wanted, Reader **reader, Error *err);
+MUST_CHECK bool plan_open_input(Arena *arena, const InputRequest *request, NameList wanted, Reader **reader,
+                                Error *err);
 
 /* The text that a device can parse and print for this plan, or NULL. */
 const TextTables *plan_text_tables(Arena *arena, const Plan *plan);

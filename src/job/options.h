@@ -1,0 +1,51 @@
+/* job/options.h: all that a run is told, and the steps that fill in what the user left open. */
+#pragma once
+
+#include "plan/request.h"
+
+typedef enum { BACKEND_UNSET, BACKEND_AUTO, BACKEND_CPU, BACKEND_CUDA } BackendChoice;
+
+typedef struct {
+    Request request;
+    bool in_place;
+    const char *part; /* K/N; NULL for the whole input */
+
+    BackendChoice backend;
+    uint64_t device;
+    uint64_t threads;    /* 0 leaves the number to the back end */
+    uint64_t batch_rows; /* 0 for no limit */
+    bool checked;        /* GPU kernels test the bounds of every access */
+    bool dump_kernel;    /* the plan is only printed as CUDA source */
+
+    const char *note; /* a warning about the options, found while resolving them; or NULL */
+} JobOptions;
+
+/* resolve_options.c */
+
+/* Decides the formats and the back end, loads the schema, and refuses options that contradict one another. */
+MUST_CHECK bool resolve_options(Arena *arena, JobOptions *options, Error *err);
+
+/* Loads -s or -t, with --packed and --header-bytes, into `input->schema`. */
+MUST_CHECK bool resolve_schema(Arena *arena, InputRequest *input, Error *err);
+
+/* choose_formats.c */
+
+/* Guesses the input's format unless --from gave it, and refuses options that do not go with that format. */
+MUST_CHECK bool resolve_input_format(InputRequest *input, Error *err);
+
+/* Takes the output's format from its name unless --to gave it, and refuses what that format cannot do. */
+MUST_CHECK bool resolve_output_format(Arena *arena, JobOptions *options, Error *err);
+
+/* Refuses the options that only text input can use. */
+MUST_CHECK bool check_no_text_options(const InputRequest *input, Error *err);
+
+/* Leaves `format` alone if the extension says nothing. */
+void format_by_extension(const char *path, Format *format);
+
+/* Reads the first bytes of a regular file, and returns how many; 0 for any other kind of file. */
+size_t peek_at_file(const char *path, void *out, size_t size);
+
+/* same_file.c */
+
+/* Refuses outputs that would destroy an input, or one another. `format_is_named` says that --to was given. */
+MUST_CHECK bool check_same_files(Arena *arena, const JobOptions *options, bool format_is_named, Error *err);

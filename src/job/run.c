@@ -1,0 +1,100 @@
+#include "job/run.h"
+
+#include "job/backends.h"
+#include "job/forecast.h"
+#include "program/device.h"
+#include "schema/syntax/schema.h"
+
+#include <inttypes.h>
+#include <sys/param.h>
+
+static bool write_schema(const Layout *layout, Sink *sink, Error *err)
+{
+    sink->compression = COMPRESSION_NONE; /* whatever its name: -s reads it as it is */
+    Buffer text = {0};
+    FILE *memory = buffer_open_stream(&text);
+    if (!memory)
+        return fail_no_memory(err);
+    bool ok = !layout->leaf_count || schema_print_json(layout, memory, err);
+    ok = buffer_close_stream(memory, err) && ok && sink_write(sink, text.data, text.size, err);
+    buffer_free(&text);
+    return ok;
+}
+
+static bool write_count(uint64_t count, Sink *sink, Error *err)
+{
+    char line[VALUE_TEXT_MAX];
+    return sink_write(sink, line, (size_t)sprintf(line, "%" PRIu64 "\n", count), err);
+}
+
+/* A byte or two of input can be a row, whose record and results are many times that. Under --by, it is widened too. */
+static size_t batch_bytes_for(const Job *job, const Backend *backend)
+{
+    enum { MADE_BYTES = 4 << 20, DEVICE_RUN_BYTES = 24 << 20, LEAST_GROUPED_BYTES = 384 << 10, FEW_THREADS = 4 };
+    const Reader *reader = job->reader;
+    if (backend_parses(backend) && !job->grouping) /* with few threads, few can work while one waits for the device */
+        return backend->batch_bytes * (backend->threads <= FEW_THREADS ? 2 : 1);
+    size_t made = program_output_bytes(job->program) + (reader->is_text ? reader->stride : 0) +
+                  (job->grouping ? job->program->stride + sizeof(STRING) : 0);
+    bool fetches_runs = backend->memory && job->program->folding == FOLDING_BY_RUN; /* only those there are */
+    size_t rows = 1 + (fetches_runs ? DEVICE_RUN_BYTES : MADE_BYTES) / MAX(made, 1);
+    /* Each group of a batch costs a visit to the ledger, however few its rows. */
+    size_t best = MAX(backend->batch_bytes, job->grouping ? (size_t)LEAST_GROUPED_BYTES : 0);
+    return (size_t)MIN((double)best, (double)rows * forecast_row_bytes(reader));
+}
+
+bool run_plan(Arena *arena, JobOptions *options, Run *run, Error *err)
+{
+    *run = (Run){.arena = arena, .options = options, .sink.fd = -1, .schema_sink.fd = -1};
+    if (!resolve_options(arena, options, err))
+        return false;
+    options->request.settings.tallies_neighbours = true;
+    options->request.settings.stays_on_cpu = options->backend != BACKEND_CUDA && !options->dump_kernel;
+    bool ok = options->part ? part_open(arena, options, &run->split_files, &run->plan, err)
+                            : plan_open(arena, &options->request, &run->plan, err);
+    return part_check_sizes(run->split_files, err) && ok;
+}
+
+bool run_open_backend(Run *run, Error *err)
+{
+    if (!open_backend(run->arena, run->options, &run->plan, &run->backend, err))
+        return false;
+    if (run->options->threads)
+        run->backend->threads = (unsigned)run->options->threads;
+    run->plan.job.reader->limits.batch_bytes = batch_bytes_for(&run->plan.job, run->backend);
+    return true;
+}
+
+bool run_open_output(Run *run, Error *err)
+{
+    const OutputRequest *output = &run->options->request.output;
+    if (!sink_open(run->arena, output->path, &run->sink, err))
+        return false;
+    run->sink.threads = run->backend->threads;
+    run->sink.is_only_copy = run->options->in_place;
+    return !output->schema_path || (sink_open(run->arena, output->schema_path, &run->schema_sink, err) &&
+                                    write_schema(&run->plan.output, &run->schema_sink, err));
+}
+
+bool run_records(Run *run, Watcher *watcher, Error *err)
+{
+    bool ok = pipeline_run(&run->plan.job, run->backend, &run->sink, watcher, &run->totals, err);
+    return part_check_sizes(run->split_files, err) && ok;
+}
+
+/* The records are put in place last: after a failure they are as they were, so --in-place can be run again. */
+bool run_commit(Run *run, Error *err)
+{
+    const OutputRequest *output = &run->options->request.output;
+    return (!output->count || write_count(run->totals.rows_kept, &run->sink, err)) && sink_finish(&run->sink, err) &&
+           (!output->schema_path || sink_commit(&run->schema_sink, err)) && sink_commit(&run->sink, err);
+}
+
+void run_close(Run *run)
+{
+    sink_close(&run->sink);
+    sink_close(&run->schema_sink);
+    if (run->backend)
+        run->backend->close(run->backend);
+    plan_close(&run->plan);
+}

@@ -1,0 +1,37 @@
+/* job/run.h: takes a command from its options to its finished output. It prints nothing.
+ *
+ * Call the steps in the order of this file, and stop at the first that fails. Always end with `run_close`.
+ */
+#pragma once
+
+#include "engine/pipeline.h"
+#include "job/part.h"
+
+typedef struct {
+    Arena *arena;
+    const JobOptions *options;
+    Plan plan;
+    SplitFiles split_files; /* none without --part */
+    Backend *backend;
+    Sink sink;        /* takes the records */
+    Sink schema_sink; /* takes --schema-out */
+    Totals totals;
+} Run;
+
+/* Resolves the options, which must outlast the run, then opens the input and plans the command. */
+MUST_CHECK bool run_plan(Arena *arena, JobOptions *options, Run *run, Error *err);
+
+/* Starts the back end, and sizes the batches for it. */
+MUST_CHECK bool run_open_backend(Run *run, Error *err);
+
+/* Opens the outputs, and writes the schema. Nothing appears under their names yet. */
+MUST_CHECK bool run_open_output(Run *run, Error *err);
+
+/* Streams all the input through the plan. `watcher` may be NULL. */
+MUST_CHECK bool run_records(Run *run, Watcher *watcher, Error *err);
+
+/* Ends the outputs, and gives them their names. */
+MUST_CHECK bool run_commit(Run *run, Error *err);
+
+/* Releases everything, and removes any output that was not committed. */
+void run_close(Run *run);
