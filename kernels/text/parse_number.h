@@ -63,26 +63,26 @@ PORTABLE_LARGE DecimalFit decimal_to_float(const Decimal *decimal, FloatFormat f
     return magnitude == float_infinity(format) ? DECIMAL_TOO_LARGE : DECIMAL_FITS;
 }
 
-/* Trailing zeros stay where they fit: then a column written with fixed places has one tag throughout. */
+/* Trailing zeros stay where they fit: then a column written with fixed decimals has one tag throughout. */
 PORTABLE bool decimal_to_exact_number(const Decimal *decimal, NUMBER *number)
 {
     if (decimal->form != DECIMAL_PLAIN || decimal->dropped)
         return false;
     U64 most = (1ull << 63) - 1 + decimal->negative;
     U64 magnitude = decimal->significand;
-    I64 places = -decimal->exponent;
-    for (; places > 0 && (places > NUMBER_MAX_PLACES || magnitude > most); places--) {
+    I64 decimals = -decimal->exponent;
+    for (; decimals > 0 && (decimals > NUMBER_MAX_DECIMALS || magnitude > most); decimals--) {
         if (magnitude % 10 != 0)
             return false;
         magnitude /= 10;
     }
-    if (places < 0) {
+    if (decimals < 0) {
         if (decimal_whole_magnitude(decimal, &magnitude) != DECIMAL_FITS)
             return false;
-        places = 0;
+        decimals = 0;
     }
     number->bits = decimal_apply_sign(decimal, magnitude);
-    number->tag = magnitude > most ? (U64)NUMBER_UNSIGNED : (U64)places;
+    number->tag = magnitude > most ? (U64)NUMBER_UNSIGNED : (U64)decimals;
     return magnitude <= most || !decimal->negative;
 }
 

@@ -11,8 +11,8 @@ typedef struct {
 /* 1969-12-31T23:59:58.250 is {-2, 25, 2}. */
 typedef struct {
     I64 seconds;
-    U64 fraction;    /* to be added; it has no trailing zero */
-    unsigned places; /* of the fraction, which is cut short if they pass NUMBER_MAX_PLACES */
+    U64 fraction;      /* to be added; it has no trailing zero */
+    unsigned decimals; /* of the fraction, which is cut short if they pass NUMBER_MAX_DECIMALS */
 } Instant;
 
 PORTABLE_TABLE int DAYS_BEFORE_MONTH[] = {0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365};
@@ -80,11 +80,11 @@ PORTABLE bool take_fraction(TimeCursor *cursor, Instant *instant)
     const char *first = cursor->at;
     while (at_digit(cursor))
         cursor->at++;
-    U64 places = cursor->at - first;
-    while (places && first[places - 1] == '0')
-        places--;
-    instant->places = places <= NUMBER_MAX_PLACES ? places : NUMBER_MAX_PLACES + 1;
-    for (U64 i = 0; i < instant->places; i++)
+    U64 decimals = cursor->at - first;
+    while (decimals && first[decimals - 1] == '0')
+        decimals--;
+    instant->decimals = decimals <= NUMBER_MAX_DECIMALS ? decimals : NUMBER_MAX_DECIMALS + 1;
+    for (U64 i = 0; i < instant->decimals; i++)
         instant->fraction = instant->fraction * 10 + (first[i] - '0');
     return cursor->at > first;
 }
@@ -134,10 +134,11 @@ PORTABLE_LARGE bool read_instant(const char *text, U64 length, Instant *instant)
     return cursor.at == cursor.end;
 }
 
-/* In units of 10^-places seconds, where `places` is at least the instant's own. False if that does not fit. */
-PORTABLE bool scale_instant(Instant instant, unsigned places, I64 *count)
+/* In units of 10^-decimals seconds, where `decimals` is at least the instant's own. False if that does not fit. */
+PORTABLE bool scale_instant(Instant instant, unsigned decimals, I64 *count)
 {
-    I128 wide = (I128)instant.seconds * SMALL_POWERS[places] + instant.fraction * SMALL_POWERS[places - instant.places];
+    I128 wide =
+        (I128)instant.seconds * SMALL_POWERS[decimals] + instant.fraction * SMALL_POWERS[decimals - instant.decimals];
     *count = (I64)wide;
     return wide == *count;
 }
@@ -145,19 +146,19 @@ PORTABLE bool scale_instant(Instant instant, unsigned places, I64 *count)
 PORTABLE ParseResult seconds_of_instant(Instant instant, NUMBER *seconds)
 {
     I64 digits;
-    if (instant.places > NUMBER_MAX_PLACES || !scale_instant(instant, instant.places, &digits))
+    if (instant.decimals > NUMBER_MAX_DECIMALS || !scale_instant(instant, instant.decimals, &digits))
         return PARSE_RANGE;
     seconds->bits = (U64)digits;
-    seconds->tag = instant.places;
+    seconds->tag = instant.decimals;
     return PARSE_OK;
 }
 
 PORTABLE ParseResult count_of_instant(Instant instant, TimeUnit unit, void *count)
 {
-    if (instant.places > unit_places(unit) || (unit == UNIT_D && instant.seconds % DAY_SECONDS))
+    if (instant.decimals > unit_decimals(unit) || (unit == UNIT_D && instant.seconds % DAY_SECONDS))
         return PARSE_FRACTION;
     I64 units;
-    if (!scale_instant(instant, unit_places(unit), &units))
+    if (!scale_instant(instant, unit_decimals(unit), &units))
         return PARSE_RANGE;
     if (unit == UNIT_D)
         units /= DAY_SECONDS;

@@ -62,19 +62,19 @@ PORTABLE int digit_count(U64 value)
     return at_least + (value >= SMALL_POWERS[at_least]);
 }
 
-/* Prints digits * 10^-places with exactly that many places. */
-PORTABLE_LARGE char *print_with_places(char *out, U64 digits, int places)
+/* Prints digits * 10^-decimals with exactly that many decimals. */
+PORTABLE_LARGE char *print_with_decimals(char *out, U64 digits, int decimals)
 {
-    if (places == 0)
+    if (decimals == 0)
         return print_unsigned(out, digits);
-    if (digits < WORD_LIMIT && places < WORD_DIGITS) {
+    if (digits < WORD_LIMIT && decimals < WORD_DIGITS) {
         U64 word = digits_from_integer((U32)digits);
-        char *point = print_leading_word(out, word, places + 1) - places;
+        char *point = print_leading_word(out, word, decimals + 1) - decimals;
         *point = '.';
-        digits_store(point + 1, word >> 8 * (WORD_DIGITS - places));
-        return point + 1 + places;
+        digits_store(point + 1, word >> 8 * (WORD_DIGITS - decimals));
+        return point + 1 + decimals;
     }
-    int whole_digits = digit_count(digits | 1) - places;
+    int whole_digits = digit_count(digits | 1) - decimals;
     if (whole_digits <= 0) {
         out[0] = '0';
         out[1] = '.';
@@ -91,17 +91,17 @@ PORTABLE_LARGE char *print_with_places(char *out, U64 digits, int places)
 /* Plain from 1e-6 to below 1e21, else as 1.5e-7 or 1e+21. */
 PORTABLE char *print_short_decimal(char *out, ShortDecimal decimal)
 {
-    int places = digit_count(decimal.digits) - 1;
-    int power = decimal.exponent + places;
+    int decimals = digit_count(decimal.digits) - 1;
+    int power = decimal.exponent + decimals;
     if (power < -6 || power >= 21) {
-        out = print_with_places(out, decimal.digits, places);
+        out = print_with_decimals(out, decimal.digits, decimals);
         out[0] = 'e';
         out[1] = power < 0 ? '-' : '+';
         return print_unsigned(out + 2, integer_magnitude(power));
     }
     if (decimal.exponent > 0)
         return print_zeros(print_unsigned(out, decimal.digits), decimal.exponent);
-    return print_with_places(out, decimal.digits, -decimal.exponent);
+    return print_with_decimals(out, decimal.digits, -decimal.exponent);
 }
 
 PORTABLE_LARGE char *print_float(char *out, FloatFormat format, U64 bits)
@@ -123,11 +123,11 @@ PORTABLE char *print_number(char *out, NUMBER number)
 {
     if (number.tag == NUMBER_UNSIGNED)
         return print_unsigned(out, number.bits);
-    if (number.tag > NUMBER_MAX_PLACES)
+    if (number.tag > NUMBER_MAX_DECIMALS)
         return print_float(out, F64_FORMAT, number.tag == NUMBER_FLOAT ? number.bits : ~0ull);
     U64 digits = integer_magnitude((I64)number.bits);
-    int places = (int)number.tag;
-    for (; places > 0 && digits % 10 == 0; places--)
+    int decimals = (int)number.tag;
+    for (; decimals > 0 && digits % 10 == 0; decimals--)
         digits /= 10;
-    return print_with_places(print_sign(out, (I64)number.bits < 0), digits, places);
+    return print_with_decimals(print_sign(out, (I64)number.bits < 0), digits, decimals);
 }

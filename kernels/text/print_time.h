@@ -58,32 +58,32 @@ PORTABLE char *print_clock(char *out, U32 seconds)
     return print_pair(out, ':', digits + 6);
 }
 
-PORTABLE char *print_fraction(char *out, U64 fraction, int places)
+PORTABLE char *print_fraction(char *out, U64 fraction, int decimals)
 {
     if (!fraction)
         return out;
     *out = '.';
-    out = print_unsigned(print_zeros(out + 1, places - digit_count(fraction)), fraction);
+    out = print_unsigned(print_zeros(out + 1, decimals - digit_count(fraction)), fraction);
     while (out[-1] == '0')
         out--;
     return out;
 }
 
-/* `count` is in units of 10^-places seconds. NULL if its year cannot be printed. */
-PORTABLE_LARGE char *print_instant(char *out, I64 count, int places)
+/* `count` is in units of 10^-decimals seconds. NULL if its year cannot be printed. */
+PORTABLE_LARGE char *print_instant(char *out, I64 count, int decimals)
 {
     U64 fraction, second_of_day;
-    I64 days = divide_down(divide_down(count, (I64)SMALL_POWERS[places], &fraction), DAY_SECONDS, &second_of_day);
+    I64 days = divide_down(divide_down(count, (I64)SMALL_POWERS[decimals], &fraction), DAY_SECONDS, &second_of_day);
     if (!has_four_digit_year(days))
         return NULL;
-    out = print_fraction(print_clock(print_date(out, days), (U32)second_of_day), fraction, places);
+    out = print_fraction(print_clock(print_date(out, days), (U32)second_of_day), fraction, decimals);
     *out = 'Z';
     return out + 1;
 }
 
 PORTABLE char *time_to_text(char *out, NUMBER seconds)
 {
-    char *end = seconds.tag <= NUMBER_MAX_PLACES ? print_instant(out, (I64)seconds.bits, (int)seconds.tag) : NULL;
+    char *end = seconds.tag <= NUMBER_MAX_DECIMALS ? print_instant(out, (I64)seconds.bits, (int)seconds.tag) : NULL;
     return end ? end : print_number(out, seconds);
 }
 
@@ -91,6 +91,6 @@ PORTABLE char *timestamp_to_text(char *out, I64 count, TimeUnit unit)
 {
     if (unit == UNIT_D)
         return has_four_digit_year(count) ? print_date(out, count) : print_signed(out, count);
-    char *end = print_instant(out, count, (int)unit_places(unit));
+    char *end = print_instant(out, count, (int)unit_decimals(unit));
     return end ? end : print_signed(out, count);
 }

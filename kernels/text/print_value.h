@@ -58,7 +58,7 @@ PORTABLE char *value_to_text(char *out, ScalarType type, const void *value)
 }
 
 /* Sets `digits` to magnitude * 10^decimals, rounded to nearest even. False if that needs wider integers. */
-PORTABLE bool round_to_places(F64 magnitude, int decimals, U64 *digits)
+PORTABLE bool round_to_decimals(F64 magnitude, int decimals, U64 *digits)
 {
     BinaryFloat value = float_unpack(F64_FORMAT, f64_bits(magnitude));
     if (decimals > SMALL_POWER_MAX || value.exponent >= 0)
@@ -70,17 +70,17 @@ PORTABLE bool round_to_places(F64 magnitude, int decimals, U64 *digits)
     return !(rounded >> 64);
 }
 
-PORTABLE char *print_fixed_exact(char *out, bool negative, U64 digits, int places, int decimals)
+PORTABLE char *print_fixed_exact(char *out, bool negative, U64 digits, int own_decimals, int decimals)
 {
-    if (places > decimals) {
-        U64 unit = SMALL_POWERS[places - decimals];
+    if (own_decimals > decimals) {
+        U64 unit = SMALL_POWERS[own_decimals - decimals];
         digits = (digits + unit / 2) / unit;
-        places = decimals;
+        own_decimals = decimals;
     }
-    out = print_with_places(print_sign(out, negative & (digits != 0)), digits, places);
-    if (places == 0 && decimals > 0)
+    out = print_with_decimals(print_sign(out, negative & (digits != 0)), digits, own_decimals);
+    if (own_decimals == 0 && decimals > 0)
         *out++ = '.';
-    return print_zeros(out, decimals - places);
+    return print_zeros(out, decimals - own_decimals);
 }
 
 /* A float of any type, or a NUMBER that is not exact. */
@@ -115,7 +115,7 @@ PORTABLE char *fixed_to_text(char *out, ScalarType type, const void *value, int 
     U64 digits;
     if (f64_bits(fabs(inexact)) >= float_infinity(F64_FORMAT))
         return print_float(out, F64_FORMAT, f64_bits(inexact));
-    if (!round_to_places(fabs(inexact), decimals, &digits))
+    if (!round_to_decimals(fabs(inexact), decimals, &digits))
         return NULL;
-    return print_with_places(print_sign(out, (inexact < 0) & (digits != 0)), digits, decimals);
+    return print_with_decimals(print_sign(out, (inexact < 0) & (digits != 0)), digits, decimals);
 }

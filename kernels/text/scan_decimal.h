@@ -44,16 +44,16 @@ PORTABLE bool scan_short_decimal(const char *text, int length, Decimal *decimal)
 {
     U64 digits = digits_load(text, length) << 8 * (WORD_DIGITS - length);
     U64 strangers = digits_strangers(digits);
-    int places = 0;
+    int decimals = 0;
     if (strangers) {
         U64 point = strangers >> 7, before = point - 1;
         if ((point & before) || (digits & point * 0xFF) != point * ('.' ^ '0') || length == 1)
             return false;
         digits = (digits & before) << 8 | (digits & ~before << 8);
-        places = high_zero_bits(strangers) / 8;
+        decimals = high_zero_bits(strangers) / 8;
     }
     decimal->significand = digits_to_integer(digits);
-    decimal->exponent = -places;
+    decimal->exponent = -decimals;
     return true;
 }
 
@@ -126,20 +126,20 @@ PORTABLE bool scan_any_decimal(const char *text, const char *end, Decimal *decim
 {
     U64 significand = 0;
     const char *at = scan_digit_run(text, end, &significand);
-    I64 whole_digits = at - text, places = 0;
+    I64 whole_digits = at - text, decimals = 0;
     if (at < end && *at == '.') {
         const char *fraction = at + 1;
         at = scan_digit_run(fraction, end, &significand);
-        places = at - fraction;
+        decimals = at - fraction;
     }
     decimal->significand = significand;
-    decimal->exponent = -places;
+    decimal->exponent = -decimals;
     decimal->end = at;
-    if (whole_digits + places == 0) {
+    if (whole_digits + decimals == 0) {
         decimal->form = text_spells(text, end, "nan") ? DECIMAL_NAN : DECIMAL_INFINITY;
         return decimal->form == DECIMAL_NAN || text_spells(text, end, "inf") || text_spells(text, end, "infinity");
     }
-    if (whole_digits + places > SMALL_POWER_MAX)
+    if (whole_digits + decimals > SMALL_POWER_MAX)
         decimal_keep_leading_digits(decimal);
     if (at == end)
         return true;

@@ -39,19 +39,19 @@ PORTABLE NUMBER number_unless_rounded(F64 result, NUMBER a, NUMBER b)
 }
 
 /* Exact if it fits. If not, an integer is lost and a fraction is rounded. */
-PORTABLE_COLD NUMBER number_from_total(I128 digits, U64 places)
+PORTABLE_COLD NUMBER number_from_total(I128 digits, U64 decimals)
 {
-    NUMBER number = number_from_scaled(digits, places);
-    if (number.tag != NUMBER_LOST || wide_modulo(digits, power_of_ten(places)) == 0)
+    NUMBER number = number_from_scaled(digits, decimals);
+    if (number.tag != NUMBER_LOST || wide_modulo(digits, power_of_ten(decimals)) == 0)
         return number;
-    return number_from_f64(scaled_to_f64(digits, places));
+    return number_from_f64(scaled_to_f64(digits, decimals));
 }
 
 PORTABLE_COLD NUMBER number_negated(NUMBER number)
 {
     if (!number_is_exact(number))
         return number_from_f64(-f64_from_bits(number.bits));
-    return number_from_total(-number_scaled(number, number_places(number)), number_places(number));
+    return number_from_total(-number_scaled(number, number_decimals(number)), number_decimals(number));
 }
 
 PORTABLE_COLD NUMBER number_product(NUMBER a, NUMBER b)
@@ -77,18 +77,18 @@ PORTABLE_COLD NUMBER number_multiple(NUMBER number, NUMBER step, bool upward)
         F64 size = number_to_f64(step), steps = number_to_f64(number) / size;
         return number_unless_rounded((upward ? ceil(steps) : floor(steps)) * size, number, step);
     }
-    U64 places = number_common_places(number, step);
-    I128 digits = number_scaled(number, places), size = number_scaled(step, places);
-    return number_from_total(digits - wide_modulo(digits, upward ? -size : size), places);
+    U64 decimals = number_common_decimals(number, step);
+    I128 digits = number_scaled(number, decimals), size = number_scaled(step, decimals);
+    return number_from_total(digits - wide_modulo(digits, upward ? -size : size), decimals);
 }
 
 /* Rounded once where it can be, so that the mean of 0.1, 0.1 and 0.1 is 0.1. */
 PORTABLE_COLD F64 number_mean(NUMBER total, U64 count)
 {
-    U128 divisor = (U128)power_of_ten(number_places(total)) * count;
+    U128 divisor = (U128)power_of_ten(number_decimals(total)) * count;
     if (!number_is_exact(total) || !count || divisor >> 53)
         return number_to_f64(total) / (F64)count;
-    return quotient_to_f64(number_scaled(total, number_places(total)), (U64)divisor);
+    return quotient_to_f64(number_scaled(total, number_decimals(total)), (U64)divisor);
 }
 
 /* Halves go away from zero. */
@@ -96,7 +96,7 @@ PORTABLE_COLD NUMBER number_rounded(NUMBER number)
 {
     if (!number_is_exact(number))
         return number_from_f64(round(f64_from_bits(number.bits)));
-    if (!number_places(number))
+    if (!number_decimals(number))
         return number;
     I64 digits = (I64)number.bits, unit = (I64)power_of_ten(number.tag), rest = digits % unit;
     return number_make((U64)(digits / unit + (2 * rest >= unit) - (2 * rest <= -unit)), 0);
@@ -112,21 +112,22 @@ PORTABLE_COLD NUMBER number_shifted(NUMBER number, NUMBER count, bool left)
     return number_from_scaled(left ? value * ((I128)1 << bits) : value >> bits, 0);
 }
 
-/* An f64 as an exact number of up to 9 `places`. */
-PORTABLE_COLD NUMBER float_as_decimal(NUMBER number, U64 places)
+/* An f64 as an exact number of up to 9 `decimals`. */
+PORTABLE_COLD NUMBER float_as_decimal(NUMBER number, U64 decimals)
 {
     F64 value = f64_from_bits(number.bits), whole = trunc(value);
     if (!(fabs(value) < 9e18))
         return number_make(0, NUMBER_LOST);
-    I64 unit = (I64)power_of_ten(places);
-    return number_whole(number_from_scaled((I128)(I64)whole * unit + (I64)round((value - whole) * (F64)unit), places));
+    I64 unit = (I64)power_of_ten(decimals);
+    return number_whole(
+        number_from_scaled((I128)(I64)whole * unit + (I64)round((value - whole) * (F64)unit), decimals));
 }
 
-/* Exact seconds, counted in units of 10^-places. It is trimmed, and has a fraction if they are finer. */
-PORTABLE_COLD NUMBER number_in_ticks(NUMBER seconds, U64 places)
+/* Exact seconds, counted in units of 10^-decimals. It is trimmed, and has a fraction if they are finer. */
+PORTABLE_COLD NUMBER number_in_ticks(NUMBER seconds, U64 decimals)
 {
     if (!number_is_exact(seconds))
         return seconds;
     return number_whole(
-        number_from_scaled(number_scaled(seconds, number_places(seconds) + places), number_places(seconds)));
+        number_from_scaled(number_scaled(seconds, number_decimals(seconds) + decimals), number_decimals(seconds)));
 }

@@ -38,51 +38,51 @@ PORTABLE bool number_is_nan(NUMBER number)
     return !number_is_exact(number) && f64_from_bits(number.bits) != f64_from_bits(number.bits);
 }
 
-PORTABLE U64 number_places(NUMBER number)
+PORTABLE U64 number_decimals(NUMBER number)
 {
-    return number.tag <= NUMBER_MAX_PLACES ? number.tag : 0;
+    return number.tag <= NUMBER_MAX_DECIMALS ? number.tag : 0;
 }
 
-PORTABLE U64 number_common_places(NUMBER a, NUMBER b)
+PORTABLE U64 number_common_decimals(NUMBER a, NUMBER b)
 {
-    return number_places(a) > number_places(b) ? number_places(a) : number_places(b);
+    return number_decimals(a) > number_decimals(b) ? number_decimals(a) : number_decimals(b);
 }
 
-/* An exact number in units of 10^-places, where `places` is at least its own. At most 124 bits. */
-PORTABLE I128 number_scaled(NUMBER number, U64 places)
+/* An exact number in units of 10^-decimals, where `decimals` is at least its own. At most 124 bits. */
+PORTABLE I128 number_scaled(NUMBER number, U64 decimals)
 {
     I128 digits = number.tag == NUMBER_UNSIGNED ? (I128)number.bits : (I128)(I64)number.bits;
-    return digits * (I128)power_of_ten(places - number_places(number));
+    return digits * (I128)power_of_ten(decimals - number_decimals(number));
 }
 
 /* 2.50 becomes 2.5, and 3.0 the integer 3. */
 PORTABLE_COLD NUMBER number_trimmed(NUMBER number)
 {
-    while (number_places(number) && (I64)number.bits % 10 == 0)
+    while (number_decimals(number) && (I64)number.bits % 10 == 0)
         number = number_make((U64)((I64)number.bits / 10), number.tag - 1);
     return number;
 }
 
-/* As `number_trimmed`, but quick for what has no places. */
+/* As `number_trimmed`, but quick for what has no decimals. */
 PORTABLE NUMBER number_whole(NUMBER number)
 {
-    return number_places(number) ? number_trimmed(number) : number;
+    return number_decimals(number) ? number_trimmed(number) : number;
 }
 
 PORTABLE bool number_is_integer(NUMBER number)
 {
-    return number_is_exact(number) && number_places(number_whole(number)) == 0;
+    return number_is_exact(number) && number_decimals(number_whole(number)) == 0;
 }
 
-PORTABLE_COLD NUMBER number_from_scaled(I128 digits, U64 places)
+PORTABLE_COLD NUMBER number_from_scaled(I128 digits, U64 decimals)
 {
-    while (digits != (I64)digits && places && digits % 10 == 0) {
+    while (digits != (I64)digits && decimals && digits % 10 == 0) {
         digits /= 10;
-        places--;
+        decimals--;
     }
     if (digits == (I64)digits)
-        return number_make((U64)digits, places);
-    return number_make((U64)digits, !places && digits == (I128)(U64)digits ? NUMBER_UNSIGNED : NUMBER_LOST);
+        return number_make((U64)digits, decimals);
+    return number_make((U64)digits, !decimals && digits == (I128)(U64)digits ? NUMBER_UNSIGNED : NUMBER_LOST);
 }
 
 /* Rounded once. An f64 must hold `divisor` exactly. */
@@ -102,16 +102,16 @@ PORTABLE_COLD F64 quotient_to_f64(I128 digits, U64 divisor)
     return unit * (F64)(U64)quotient;
 }
 
-PORTABLE F64 scaled_to_f64(I128 digits, U64 places)
+PORTABLE F64 scaled_to_f64(I128 digits, U64 decimals)
 {
-    return quotient_to_f64(digits, power_of_ten(places));
+    return quotient_to_f64(digits, power_of_ten(decimals));
 }
 
 PORTABLE F64 number_to_f64(NUMBER number)
 {
     if (!number_is_exact(number))
         return f64_from_bits(number.bits);
-    return scaled_to_f64(number_scaled(number, number_places(number)), number_places(number));
+    return scaled_to_f64(number_scaled(number, number_decimals(number)), number_decimals(number));
 }
 
 /* The sign of (number - number_to_f64(number)) for an integer; 0 for the rest, which may be rounded. */
@@ -126,11 +126,11 @@ PORTABLE_COLD int number_rounding_loss(NUMBER number)
     return (loss > 0) - (loss < 0);
 }
 
-/* Whether the digits of both can be used as they are: they have the same places, and are too short to overflow. */
+/* Whether the digits of both can be used as they are: they have the same decimals, and are too short to overflow. */
 PORTABLE bool numbers_line_up(NUMBER a, NUMBER b)
 {
     U64 bias = (U64)1 << 62;
-    return a.tag == b.tag && a.tag <= NUMBER_MAX_PLACES && ((a.bits + bias) | (b.bits + bias)) >> 63 == 0;
+    return a.tag == b.tag && a.tag <= NUMBER_MAX_DECIMALS && ((a.bits + bias) | (b.bits + bias)) >> 63 == 0;
 }
 
 PORTABLE_COLD NUMBER unlike_sum(NUMBER a, NUMBER b, bool subtract, bool wrap)
@@ -140,9 +140,9 @@ PORTABLE_COLD NUMBER unlike_sum(NUMBER a, NUMBER b, bool subtract, bool wrap)
             U64 left = number_trimmed(a).bits, right = number_trimmed(b).bits;
             return number_make(subtract ? left - right : left + right, 0);
         }
-        U64 places = number_common_places(a, b);
-        I128 left = number_scaled(a, places), right = number_scaled(b, places);
-        NUMBER sum = number_from_scaled(subtract ? left - right : left + right, places);
+        U64 decimals = number_common_decimals(a, b);
+        I128 left = number_scaled(a, decimals), right = number_scaled(b, decimals);
+        NUMBER sum = number_from_scaled(subtract ? left - right : left + right, decimals);
         if (sum.tag != NUMBER_LOST || (number_is_integer(a) && number_is_integer(b)))
             return sum;
     }
@@ -164,8 +164,8 @@ PORTABLE_COLD F64 number_change(NUMBER a, NUMBER b)
 {
     if (!number_is_exact(a) || !number_is_exact(b))
         return (number_to_f64(a) - number_to_f64(b)) / number_to_f64(b);
-    U64 places = number_common_places(a, b);
-    return scaled_to_f64(number_scaled(a, places) - number_scaled(b, places), places) / number_to_f64(b);
+    U64 decimals = number_common_decimals(a, b);
+    return scaled_to_f64(number_scaled(a, decimals) - number_scaled(b, decimals), decimals) / number_to_f64(b);
 }
 
 enum { ORDER_NONE = 2 }; /* beside -1, 0 and 1: one side is NaN */
@@ -173,8 +173,8 @@ enum { ORDER_NONE = 2 }; /* beside -1, 0 and 1: one side is NaN */
 PORTABLE_COLD int unlike_order(NUMBER a, NUMBER b)
 {
     if (number_is_exact(a) && number_is_exact(b)) {
-        U64 places = number_common_places(a, b);
-        I128 left = number_scaled(a, places), right = number_scaled(b, places);
+        U64 decimals = number_common_decimals(a, b);
+        I128 left = number_scaled(a, decimals), right = number_scaled(b, decimals);
         return (left > right) - (left < right);
     }
     F64 left = number_to_f64(a), right = number_to_f64(b);

@@ -29,8 +29,8 @@ typedef enum { UNIT_NONE, UNIT_D, UNIT_S, UNIT_MS, UNIT_US, UNIT_NS, UNIT_COUNT 
 enum { DAY_SECONDS = 86400 };
 enum { DAYS_BEFORE_1970 = 719528 }; /* from the first day of the year 0 */
 
-/* Decimal places of a second that the unit counts. */
-PORTABLE unsigned unit_places(TimeUnit unit)
+/* Decimals of a second that the unit counts. */
+PORTABLE unsigned unit_decimals(TimeUnit unit)
 {
     return unit > UNIT_S ? 3 * (unit - UNIT_S) : 0;
 }

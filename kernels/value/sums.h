@@ -69,11 +69,11 @@ PORTABLE F64 float_sum_value(FloatSum total)
     return fabs(total.error) > 0 ? total.sum + total.error : total.sum;
 }
 
-/* Untyped numbers: the exact ones in `digits`, lined up at `places`, and the others in `rest`. */
+/* Untyped numbers: the exact ones in `digits`, lined up at `decimals`, and the others in `rest`. */
 typedef struct {
     WideSum digits; /* below 2^126 */
     FloatSum rest;
-    U32 places;
+    U32 decimals;
     U32 marks;
 } NumberSum;
 
@@ -88,8 +88,8 @@ PORTABLE NumberSum number_sum_make(NUMBER number)
     NumberSum total = {{0, 0}, {0, 0}, 0, 0};
     if (number_is_exact(number)) {
         bool is_long = number.tag == NUMBER_UNSIGNED || (number.bits + ((U64)1 << 53)) >> 54;
-        total.digits = wide_make(number_scaled(number, number_places(number)));
-        total.places = (U32)number_places(number);
+        total.digits = wide_make(number_scaled(number, number_decimals(number)));
+        total.decimals = (U32)number_decimals(number);
         total.marks = is_long && number_rounding_loss(number) ? SUM_HAS_LONG : 0;
     } else if (!number_is_nan(number)) {
         total.rest.sum = f64_from_bits(number.bits);
@@ -103,44 +103,45 @@ PORTABLE bool number_sum_has_room(NumberSum total)
     return (total.digits.high + ((U64)1 << 58)) >> 59 == 0; /* below 2^122: ten times it still fits */
 }
 
-PORTABLE_COLD NumberSum number_sum_lined_up(NumberSum total, U32 places)
+PORTABLE_COLD NumberSum number_sum_lined_up(NumberSum total, U32 decimals)
 {
-    for (; total.places < places && number_sum_has_room(total); total.places++)
+    for (; total.decimals < decimals && number_sum_has_room(total); total.decimals++)
         total.digits = wide_make(wide_value(total.digits) * 10);
     if (!number_sum_has_room(total)) {
-        total.rest = float_sum_join(total.rest, float_sum_make(scaled_to_f64(wide_value(total.digits), total.places)));
+        total.rest =
+            float_sum_join(total.rest, float_sum_make(scaled_to_f64(wide_value(total.digits), total.decimals)));
         total.digits = wide_make(0);
         total.marks |= SUM_SPILLED;
     }
-    total.places = places;
+    total.decimals = decimals;
     return total;
 }
 
 PORTABLE NumberSum number_sum_join(NumberSum a, NumberSum b)
 {
-    U32 places = a.places > b.places ? a.places : b.places;
-    if (a.places != places || !number_sum_has_room(a))
-        a = number_sum_lined_up(a, places);
-    if (b.places != places || !number_sum_has_room(b))
-        b = number_sum_lined_up(b, places);
-    NumberSum total = {wide_join(a.digits, b.digits), float_sum_join(a.rest, b.rest), places, a.marks | b.marks};
+    U32 decimals = a.decimals > b.decimals ? a.decimals : b.decimals;
+    if (a.decimals != decimals || !number_sum_has_room(a))
+        a = number_sum_lined_up(a, decimals);
+    if (b.decimals != decimals || !number_sum_has_room(b))
+        b = number_sum_lined_up(b, decimals);
+    NumberSum total = {wide_join(a.digits, b.digits), float_sum_join(a.rest, b.rest), decimals, a.marks | b.marks};
     return total;
 }
 
 PORTABLE_COLD F64 number_sum_to_f64(NumberSum total)
 {
-    FloatSum exact = float_sum_make(scaled_to_f64(wide_value(total.digits), total.places));
+    FloatSum exact = float_sum_make(scaled_to_f64(wide_value(total.digits), total.decimals));
     return float_sum_value(float_sum_join(total.rest, exact));
 }
 
 /* With `wrap`, an integer wraps around as i64 does. */
 PORTABLE_COLD NUMBER long_number_sum(NumberSum total, bool wrap)
 {
-    I128 digits = wide_value(total.digits), unit = power_of_ten(total.places);
+    I128 digits = wide_value(total.digits), unit = power_of_ten(total.decimals);
     bool is_exact = !(total.marks & (SUM_HAS_FLOAT | SUM_SPILLED));
     if (is_exact && wrap && wide_modulo(digits, unit) == 0)
         return number_make((U64)(digits / unit), 0);
-    NUMBER sum = is_exact ? number_from_total(digits, total.places) : number_from_f64(number_sum_to_f64(total));
+    NUMBER sum = is_exact ? number_from_total(digits, total.decimals) : number_from_f64(number_sum_to_f64(total));
     return sum.tag == NUMBER_FLOAT && total.marks & SUM_HAS_LONG ? number_make(0, NUMBER_LOST) : sum;
 }
 
@@ -153,11 +154,11 @@ PORTABLE bool number_sum_is_short(NumberSum total)
 /* For a mean, which is never lost. */
 PORTABLE NUMBER number_sum_rounded(NumberSum total)
 {
-    return number_sum_is_short(total) ? number_make(total.digits.low, total.places)
+    return number_sum_is_short(total) ? number_make(total.digits.low, total.decimals)
                                       : number_from_f64(number_sum_to_f64(total));
 }
 
 PORTABLE NUMBER number_sum_value(NumberSum total, bool wrap)
 {
-    return number_sum_is_short(total) ? number_make(total.digits.low, total.places) : long_number_sum(total, wrap);
+    return number_sum_is_short(total) ? number_make(total.digits.low, total.decimals) : long_number_sum(total, wrap);
 }

@@ -48,11 +48,11 @@ typedef double F64;
  */
 typedef struct {
     U64 bits;
-    U64 tag; /* 0 to NUMBER_MAX_PLACES: `bits` is an I64 with that many decimal places; else one of the tags below */
+    U64 tag; /* 0 to NUMBER_MAX_DECIMALS: `bits` is an I64 with that many decimals; else one of the tags below */
 } NUMBER;
 
 enum {
-    NUMBER_MAX_PLACES = 18,
+    NUMBER_MAX_DECIMALS = 18,
     NUMBER_UNSIGNED, /* an integer from 2^63 to 2^64 - 1 */
     NUMBER_FLOAT,
     NUMBER_LOST, /* the result of an operation that would have overflowed or rounded an integer */

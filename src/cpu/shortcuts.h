@@ -11,7 +11,7 @@
 
 #if SET_HAS_VECTORS
 
-/* Gives the digits up to 7 more places. Sets bits of `unusual` unless they then stay below 2^61. */
+/* Gives the digits up to 7 more decimals. Sets bits of `unusual` unless they then stay below 2^61. */
 static inline Lanes lined_up(Lanes digits, Lanes more, Lanes *unusual)
 {
     Lanes spare = more << 2, biased = digits + shift_down(WORDS(1LL << 61), spare), factors = small_powers(more);
@@ -21,20 +21,20 @@ static inline Lanes lined_up(Lanes digits, Lanes more, Lanes *unusual)
 
 ALWAYS_INLINE bool combine_numbers(Operator op, void *out, const NUMBER *a, const NUMBER *b, bool are_alike)
 {
-    Lanes unusual = WORDS(0), most_places = WORDS(0);
+    Lanes unusual = WORDS(0), most_decimals = WORDS(0);
     for (size_t i = 0; i < BLOCK; i += LANE_COUNT) {
         LanePairs left = load_pairs(a + i), right = load_pairs(b + i);
-        Lanes x = left.firsts, y = right.firsts, places = small_max(left.seconds, right.seconds);
+        Lanes x = left.firsts, y = right.firsts, decimals = small_max(left.seconds, right.seconds);
         if (are_alike) {
             Lanes bias = WORDS(1LL << 61);
             unusual |= (left.seconds ^ right.seconds) | ((x + bias) | (y + bias)) >> 62;
         } else {
-            x = lined_up(x, places - left.seconds, &unusual);
-            y = lined_up(y, places - right.seconds, &unusual);
+            x = lined_up(x, decimals - left.seconds, &unusual);
+            y = lined_up(y, decimals - right.seconds, &unusual);
         }
-        most_places = small_max(most_places, places);
+        most_decimals = small_max(most_decimals, decimals);
         if (op == OP_ADD || op == OP_SUB) {
-            store_pairs(op == OP_ADD ? x + y : x - y, places, (uint8_t *)((NUMBER *)out + i), sizeof(NUMBER));
+            store_pairs(op == OP_ADD ? x + y : x - y, decimals, (uint8_t *)((NUMBER *)out + i), sizeof(NUMBER));
             continue;
         }
         Lanes holds = op == OP_LESS ? is_greater(y, x) : op == OP_LESS_EQUAL ? is_greater(x, y) : is_equal(x, y);
@@ -42,7 +42,7 @@ ALWAYS_INLINE bool combine_numbers(Operator op, void *out, const NUMBER *a, cons
         U32 flags = bits * 0x00204081 & 0x01010101; /* a bit to each byte */
         memcpy((BOOL *)out + i, &flags, LANE_COUNT);
     }
-    return all_zero(unusual | is_greater(most_places, WORDS(NUMBER_MAX_PLACES)));
+    return all_zero(unusual | is_greater(most_decimals, WORDS(NUMBER_MAX_DECIMALS)));
 }
 
 /* Every second lane is a tag. */

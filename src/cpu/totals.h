@@ -82,13 +82,13 @@ static __attribute__((noinline)) Total total_of(ScalarType type, const void *val
 }
 
 /* Joins untyped numbers from `row` on to the state of a sum or an extreme, for as long as they are short and exact, and
- * have no more places than it has. Returns the first row that it did not take. */
+ * have no more decimals than it has. Returns the first row that it did not take. */
 ALWAYS_INLINE size_t extend_by_like(FoldKind kind, void *state, const NUMBER *numbers, size_t row, size_t end)
 {
     if (kind == FOLD_MIN || kind == FOLD_MAX) {
         NUMBER *best = state;
         I64 digits = (I64)best->bits;
-        for (U64 tag = best->tag; tag <= NUMBER_MAX_PLACES && row < end && numbers[row].tag == tag; row++) {
+        for (U64 tag = best->tag; tag <= NUMBER_MAX_DECIMALS && row < end && numbers[row].tag == tag; row++) {
             I64 next = (I64)numbers[row].bits;
             digits = (kind == FOLD_MIN ? next < digits : next > digits) ? next : digits;
         }
@@ -96,7 +96,7 @@ ALWAYS_INLINE size_t extend_by_like(FoldKind kind, void *state, const NUMBER *nu
     } else if (fold_is_sum(kind) && number_sum_has_room(*(NumberSum *)state)) {
         NumberSum *total = state;
         I128 digits = wide_value(total->digits);
-        for (U64 more; row < end && (more = total->places - numbers[row].tag) < 8 &&
+        for (U64 more; row < end && (more = total->decimals - numbers[row].tag) < 8 &&
                        !((numbers[row].bits + ((U64)1 << 53)) >> 54);
              row++)
             digits += (I128)(I64)numbers[row].bits * (I64)SMALL_POWERS[more];

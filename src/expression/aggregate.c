@@ -120,7 +120,7 @@ Term aggregate_mean(const Site *site, Term term)
         return mean;
     /* An f64 of seconds since 1970 has no finer digits that mean anything. */
     mean = as_its_operands(site, term_cast(site, mean, TYPE_NUMBER), term);
-    Value places = program_constant(program, TYPE_NUMBER, &(NUMBER){unit_places(UNIT_US), 0});
+    Value places = program_constant(program, TYPE_NUMBER, &(NUMBER){unit_decimals(UNIT_US), 0});
     mean.value =
         program_select(program, mean.is_time, program_binary(program, OP_TO_DECIMAL, mean.value, places), mean.value);
     return is_timestamp ? term_in_unit(site, mean, UNIT_US) : term_kept_exact(site, mean);

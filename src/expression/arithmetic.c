@@ -44,9 +44,9 @@ static const char *constant_result(const Site *site, Operator op, Term a, Term b
     parse_value(TYPE_NUMBER, a.literal, strlen(a.literal), &left);
     parse_value(TYPE_NUMBER, b.literal, strlen(b.literal), &right);
     NUMBER result = op == OP_MUL ? number_product(left, right) : number_sum(left, right, op == OP_SUB, false);
-    if (op == OP_MUL && (a.is_duration || b.is_duration) && left.tag + right.tag <= NUMBER_MAX_PLACES)
+    if (op == OP_MUL && (a.is_duration || b.is_duration) && left.tag + right.tag <= NUMBER_MAX_DECIMALS)
         result = number_from_scaled((I128)(I64)left.bits * (I64)right.bits, left.tag + right.tag);
-    return result.tag > NUMBER_MAX_PLACES ? NULL : word_of_number(site->program->arena, result);
+    return result.tag > NUMBER_MAX_DECIMALS ? NULL : word_of_number(site->program->arena, result);
 }
 
 /* + - * or % of plain numbers. */
@@ -80,11 +80,11 @@ static Term exact_beside(const Site *site, Term seconds, Term other)
         return seconds;
     bool is_exact =
         type_is_integer(term_type(site, seconds)) ||
-        (seconds.literal && strlen(seconds.literal) <= NUMBER_MAX_PLACES && !strpbrk(seconds.literal, "eEnN"));
+        (seconds.literal && strlen(seconds.literal) <= NUMBER_MAX_DECIMALS && !strpbrk(seconds.literal, "eEnN"));
     if (is_exact)
         return seconds;
     seconds = term_cast(site, seconds, TYPE_NUMBER);
-    Value places = program_constant(site->program, TYPE_NUMBER, &(NUMBER){unit_places(UNIT_NS), 0});
+    Value places = program_constant(site->program, TYPE_NUMBER, &(NUMBER){unit_decimals(UNIT_NS), 0});
     Value rounded = program_binary(site->program, OP_TO_DECIMAL, seconds.value, places);
     seconds.value = program_select(site->program, is_time, rounded, seconds.value);
     seconds.literal = NULL;

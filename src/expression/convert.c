@@ -47,7 +47,7 @@ Term term_plain(const Site *site, Term term)
     if (!term.unit)
         return term;
     term = term_in_unit(site, term, MAX(term.unit, UNIT_S));
-    term.value = program_binary(site->program, OP_TO_SECONDS, term.value, integer(site, unit_places(term.unit)));
+    term.value = program_binary(site->program, OP_TO_SECONDS, term.value, integer(site, unit_decimals(term.unit)));
     term.unit = UNIT_NONE;
     return term;
 }
@@ -105,7 +105,7 @@ Term term_kept_exact(const Site *site, Term term)
 Term term_in_unit(const Site *site, Term term, TimeUnit unit)
 {
     Program *program = site->program;
-    NUMBER places = number_make(unit_places(unit), 0),
+    NUMBER places = number_make(unit_decimals(unit), 0),
            ticks = term.literal ? number_in_ticks(literal_number(term), places.bits) : places;
     Value failed = VALUE_FALSE;
     if (term.literal && ticks.tag == 0) {
@@ -115,7 +115,8 @@ Term term_in_unit(const Site *site, Term term, TimeUnit unit)
         failed = site_not(site, program_unary(program, OP_FITS_I64, exact));
         term.value = program_cast(program, exact, TYPE_I64);
     } else {
-        I64 factor = (I64)power_of_ten(places.bits - unit_places(term.unit)) * (term.unit == UNIT_D ? DAY_SECONDS : 1);
+        I64 factor =
+            (I64)power_of_ten(places.bits - unit_decimals(term.unit)) * (term.unit == UNIT_D ? DAY_SECONDS : 1);
         bool is_u64 = term_type(site, term) == TYPE_U64;
         Value count = term.value = program_cast(program, term.value, TYPE_I64);
         failed = is_u64 ? program_binary(program, OP_LESS, count, integer(site, 0)) : VALUE_FALSE;
@@ -136,7 +137,7 @@ static TimeUnit unit_of(const Site *site, Term term)
     if (term.unit || type_is_integer(term_type(site, term)))
         return MAX(term.unit, UNIT_S);
     for (TimeUnit unit = UNIT_S; term.literal && unit < UNIT_COUNT; unit++)
-        if (number_whole(literal_number(term)).tag <= unit_places(unit))
+        if (number_whole(literal_number(term)).tag <= unit_decimals(unit))
             return unit;
     return UNIT_NONE;
 }

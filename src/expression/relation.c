@@ -44,7 +44,7 @@ static Term compare_with_literal(const Site *site, Term term, NodeKind relation,
 {
     const char *literal = constant.literal;
     if (term.unit > UNIT_S && !strpbrk(literal, "eEnN"))
-        literal = arena_printf(site->program->arena, "%se%u", literal, unit_places(term.unit));
+        literal = arena_printf(site->program->arena, "%se%u", literal, unit_decimals(term.unit));
     else if (term.unit != UNIT_S)
         term = term_plain(site, term);
     ScalarType type = term_type(site, term);

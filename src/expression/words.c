@@ -52,7 +52,7 @@ static bool read_duration(const char *text, size_t length, NUMBER *seconds)
     for (size_t i = 0; i < COUNT_OF(units); i++) {
         if (length != digits + strlen(units[i].name) || strncmp(text + digits, units[i].name, length - digits) != 0 ||
             parse_value(TYPE_NUMBER, text, digits, &count) != PARSE_OK ||
-            count.tag + units[i].places > NUMBER_MAX_PLACES)
+            count.tag + units[i].places > NUMBER_MAX_DECIMALS)
             continue;
         *seconds = number_from_scaled((I128)(I64)count.bits * units[i].digits, count.tag + units[i].places);
         return number_is_exact(*seconds);

@@ -11,13 +11,13 @@
 /* Reads one of the 13 scalar types, or TYPE_NUMBER.
  * Integers also take "3.0" and "1e3"; bool takes 0, 1, and true or false in any case. Floats round once, to nearest
  * even. A NUMBER is exact if it is written without an exponent and is an integer within 64 bits, or a decimal whose
- * digits fit an I64 with at most 18 places (trailing zeros aside); the rest is f64. */
+ * digits fit an I64 with at most 18 decimals (trailing zeros aside); the rest is f64. */
 ParseResult parse_value(ScalarType type, const char *text, size_t length, void *value);
 
 /* Prints one of the same types and returns the end of the text, which has no NUL. Floats get the fewest digits that
  * read back to the same value of their type; exact NUMBERs get no exponent and no trailing zeros. */
 char *print_value(char *out, ScalarType type, const void *value);
 
-/* Prints a float or a NUMBER with exactly `decimals` places. A float rounds as printf does; an exact NUMBER takes
+/* Prints a float or a NUMBER with exactly `decimals` decimals. A float rounds as printf does; an exact NUMBER takes
  * halves away from zero. A result whose digits are all zero has no sign. */
 char *print_fixed(char *out, ScalarType type, const void *value, int decimals);

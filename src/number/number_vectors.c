@@ -52,7 +52,7 @@ static inline Lanes to_digits(Lanes values)
 
 /* Returns the lanes that it could read.
  *
- *     -1234567.890      high 00000123     low 4567.890, and then 04567890     3 places
+ *     -1234567.890      high 00000123     low 4567.890, and then 04567890     3 decimals
  */
 ALWAYS_INLINE Lanes read_lanes(const uint8_t *text, const Span *cells, Lanes lengths, Lanes point, bool has_high,
                                uint8_t *numbers, size_t stride)
@@ -119,16 +119,17 @@ bool print_short_numbers(const NUMBER *numbers, size_t count, uint8_t point, uin
     for (size_t row = 0; row < count; row += LANE_COUNT, slots += (U64)LANE_COUNT * PRINTED_SLOT) {
         LanePairs in = load_pairs(numbers + row);
         Lanes digits = load_lanes(cells + row), is_short = is_greater(digits, ones);
-        Lanes is_negative = is_greater(WORDS(0), in.firsts), places = in.seconds, whole = shift_down(ones, places << 3);
-        Lanes leading = equal_bytes(below_lowest_bit(digits | shift_down(WORDS(1LL << 56), places << 3)), ones);
+        Lanes is_negative = is_greater(WORDS(0), in.firsts), decimals = in.seconds,
+              whole = shift_down(ones, decimals << 3);
+        Lanes leading = equal_bytes(below_lowest_bit(digits | shift_down(WORDS(1LL << 56), decimals << 3)), ones);
         Lanes fraction = digits & ~whole;
         fraction |= fraction >> 8;
         fraction |= fraction >> 16;
         fraction |= fraction >> 32;
-        Lanes dropped = small_min(count_of(equal_bytes(fraction, WORDS(0))), places + 1);
+        Lanes dropped = small_min(count_of(equal_bytes(fraction, WORDS(0))), decimals + 1);
 
         Lanes letters = (digits | BYTES('0')) - (leading & BYTES('0' - '-'));
-        Lanes last = (letters & whole) >> 8 | shift_down(points, places << 3) | (letters & ~whole);
+        Lanes last = (letters & whole) >> 8 | shift_down(points, decimals << 3) | (letters & ~whole);
         store_pairs(letters << 56, last, text + row * PRINTED_SLOT, PRINTED_SLOT);
         Lanes starts = count_of(leading) + 7 + is_negative, lengths = ((U64)PRINTED_SLOT - dropped - starts) & is_short;
         store_lanes((slots + starts) | lengths << 32, cells + row);

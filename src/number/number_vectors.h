@@ -15,6 +15,6 @@ enum { NUMBER_LANES = 4, PRINTED_SLOT = 16 };
 bool read_short_numbers(const uint8_t *text, const Span *cells, size_t count, uint8_t point, uint8_t *numbers,
                         size_t stride);
 
-/* Prints numbers of up to 7 digits and 6 places as `print_number` does, each somewhere in its PRINTED_SLOT bytes of
+/* Prints numbers of up to 7 digits and 6 decimals as `print_number` does, each somewhere in its PRINTED_SLOT bytes of
  * `text`. Any other gets an empty cell, and then this returns false. */
 bool print_short_numbers(const NUMBER *numbers, size_t count, uint8_t point, uint8_t *text, Span *cells);

@@ -62,7 +62,7 @@ static bool read_expected(const char *text, size_t size, Expected *expected)
 /* False if that does not fit, or would drop digits. */
 static bool count_in_places(Expected expected, size_t places, I64 *count)
 {
-    if (expected.places > places || places > NUMBER_MAX_PLACES)
+    if (expected.places > places || places > NUMBER_MAX_DECIMALS)
         return false;
     I128 wide = expected.seconds;
     for (size_t i = 0; i < places; i++)
@@ -75,7 +75,7 @@ static bool count_in_places(Expected expected, size_t places, I64 *count)
 static void check_unit(const char *bare, size_t size, Expected expected, TimeUnit unit)
 {
     I64 count, read;
-    bool fits = count_in_places(expected, unit_places(unit), &count) && (unit != UNIT_D || count % DAY_SECONDS == 0);
+    bool fits = count_in_places(expected, unit_decimals(unit), &count) && (unit != UNIT_D || count % DAY_SECONDS == 0);
     REQUIRE(fits == (parse_timestamp(bare, size, unit, &read) == PARSE_OK));
     if (!fits)
         return;

@@ -235,7 +235,7 @@ void check_untyped()
     expect_reprints(TYPE_NUMBER, {{"18446744073709551615", "18446744073709551615"}});
 
     for (long i = 0; i < rounds; i++) {
-        size_t places = random_below(NUMBER_MAX_PLACES + 1);
+        size_t places = random_below(NUMBER_MAX_DECIMALS + 1);
         U64 magnitude = random_integer() / 2;
         bool negative = magnitude && random_below(2);
         string text = to_string(magnitude);
@@ -518,7 +518,7 @@ void check_instant(I64 count, unsigned places)
     if (has_year)
         expect(text, read_time(text), plain);
     for (TimeUnit unit : {UNIT_S, UNIT_MS, UNIT_US, UNIT_NS}) {
-        if (unit_places(unit) != places)
+        if (unit_decimals(unit) != places)
             continue;
         expect(digits + unit_name(unit), timestamp_text(count, unit), has_year ? text : digits);
         expect(text + " in " + unit_name(unit), read_timestamp(has_year ? text : digits, unit), digits);
@@ -546,7 +546,7 @@ void check_random_calendar_time()
 void check_times()
 {
     I128 scale = 1;
-    for (unsigned places = 0; places <= NUMBER_MAX_PLACES; places++, scale *= 10) {
+    for (unsigned places = 0; places <= NUMBER_MAX_DECIMALS; places++, scale *= 10) {
         for (I128 edge : {I128(0), scale, FIRST_SECOND * scale, END_SECOND * scale, I128(INT64_MIN), I128(INT64_MAX)})
             for (I128 count = edge - 2; count <= edge + 2; count++)
                 if (count == I64(count))

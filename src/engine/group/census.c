@@ -16,7 +16,7 @@ static NUMBER number_as_key(NUMBER number)
     if (value == trunc(value))
         return value < -0x1p63 || value >= 0x1p64 ? number : number_from_scaled((I128)value, 0);
     ShortDecimal decimal = shortest_decimal(F64_FORMAT, f64_bits(fabs(value)));
-    if (-decimal.exponent > NUMBER_MAX_PLACES)
+    if (-decimal.exponent > NUMBER_MAX_DECIMALS)
         return number;
     return number_make(value < 0 ? -decimal.digits : decimal.digits, (U64)-decimal.exponent);
 }

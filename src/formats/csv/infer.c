@@ -64,8 +64,8 @@ static unsigned types_of_time(NUMBER seconds, bool has_clock)
     unsigned types = !has_clock && !seconds.tag && (I64)seconds.bits % DAY_SECONDS == 0 ? AS_DAYS : 0;
     I64 count;
     for (TimeUnit unit = UNIT_S; unit < UNIT_COUNT; unit++)
-        if (unit_places(unit) >= seconds.tag &&
-            !__builtin_mul_overflow((I64)seconds.bits, (I64)SMALL_POWERS[unit_places(unit) - seconds.tag], &count))
+        if (unit_decimals(unit) >= seconds.tag &&
+            !__builtin_mul_overflow((I64)seconds.bits, (I64)SMALL_POWERS[unit_decimals(unit) - seconds.tag], &count))
             types |= AS_DAYS << (unit - UNIT_D);
     return types;
 }
