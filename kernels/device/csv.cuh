@@ -1,5 +1,5 @@
 // kernels/device/csv.cuh: the kernels that parse and print CSV. Each job takes two passes with the same tiles: the
-// first leaves a tally for each tile, and in the second a tile joins those before it to learn where its own rows go.
+// first leaves a tally for each tile, and in the second a tile combines those before it to learn where its own rows go.
 //
 //     text       a,1 \n "b \n | c",2 \n d,3 \n
 //     tallies    odd quotes, 2 rows if it starts outside them | odd quotes, 1 row if inside
@@ -13,46 +13,46 @@
 #define TEXT_KERNEL(name)                                                                                              \
     extern "C" __global__ __launch_bounds__(TEXT_THREADS) void name(const __grid_constant__ TextLaunch launch)
 
-INLINE RowTally join(RowTally a, RowTally b)
+INLINE RowTally combine(RowTally a, RowTally b)
 {
-    return join_row_tallies(a, b);
+    return combine_row_tallies(a, b);
 }
 
-INLINE PrintTally join(PrintTally a, PrintTally b)
+INLINE PrintTally combine(PrintTally a, PrintTally b)
 {
     return {a.rows + b.rows, a.tally + b.tally, a.bytes + b.bytes};
 }
 
-template <class Tally> struct Joined {
+template <class Tally> struct Combined {
     Tally before, all; // of the earlier threads, and of the whole block
 };
 
 // All the block's threads must call this.
-template <class Tally> INLINE Joined<Tally> join_threads(const TextLaunch &launch, Tally own)
+template <class Tally> INLINE Combined<Tally> combine_threads(const TextLaunch &launch, Tally own)
 {
     __shared__ Tally of_warps[TEXT_THREADS / WARP];
     const Memory shared = {{(U8 *)of_warps, sizeof of_warps}, REGION_TILE, memory_of(launch, REGION_STATUS).status};
     for (int distance = 1; distance < WARP; distance *= 2) {
         const Tally earlier = from_lane(own, lane() - distance);
-        own = lane() >= distance ? join(earlier, own) : own;
+        own = lane() >= distance ? combine(earlier, own) : own;
     }
     const Tally in_warp = from_lane(own, lane() - 1);
     __syncthreads(); // an earlier call may still be reading
     if (lane() == WARP - 1)
         shared.at<Tally>(warp() * sizeof(Tally)) = own;
     __syncthreads();
-    Joined<Tally> joined = {};
+    Combined<Tally> combined = {};
     for (int other = 0; other < TEXT_THREADS / WARP; other++) {
         if (other == warp())
-            joined.before = lane() ? join(joined.all, in_warp) : joined.all;
-        joined.all = join(joined.all, shared.at<Tally>(other * sizeof(Tally)));
+            combined.before = lane() ? combine(combined.all, in_warp) : combined.all;
+        combined.all = combine(combined.all, shared.at<Tally>(other * sizeof(Tally)));
     }
-    return joined;
+    return combined;
 }
 
 template <class Tally> INLINE void leave_tally(const TextLaunch &launch, Tally own)
 {
-    const Tally all = join_threads(launch, own).all;
+    const Tally all = combine_threads(launch, own).all;
     if (threadIdx.x == 0)
         ELEMENT_OF(&launch, REGION_TALLIES, Tally, blockIdx.x) = all;
 }
@@ -63,9 +63,9 @@ template <class Tally> INLINE Tally tally_before(const TextLaunch &launch, Tally
     const U32 each = (blockIdx.x + TEXT_THREADS - 1) / TEXT_THREADS;
     Tally share = {};
     for (U32 tile = each * threadIdx.x; tile < each * (threadIdx.x + 1) && tile < blockIdx.x; tile++)
-        share = join(share, ELEMENT_OF(&launch, REGION_TALLIES, Tally, tile));
-    const Tally tiles = join_threads(launch, share).all;
-    return join(tiles, join_threads(launch, own).before);
+        share = combine(share, ELEMENT_OF(&launch, REGION_TALLIES, Tally, tile));
+    const Tally tiles = combine_threads(launch, share).all;
+    return combine(tiles, combine_threads(launch, own).before);
 }
 
 INLINE U32 thread_in_grid()
@@ -118,7 +118,7 @@ TEXT_KERNEL(print_rows)
 {
     const U64 row = thread_in_grid();
     const PrintedRow printed = row < launch.count ? ELEMENT_OF(&launch, REGION_LENGTHS, PrintedRow, row) : PrintedRow{};
-    const PrintTally before = tally_before(launch, tally_of(printed)), through = join(before, tally_of(printed));
+    const PrintTally before = tally_before(launch, tally_of(printed)), through = combine(before, tally_of(printed));
     print_row(&launch, row, printed, before.bytes);
     if (is_last_thread())
         SUMMARY_OF(&launch) = {through.rows, through.tally, through.bytes, through.bytes > MAX_PRINTED_BYTES};

@@ -29,7 +29,7 @@ PORTABLE bool row_is_blank(const RowFormat *format, STRING text, U32 start)
     return at == text.length || text.bytes[at] == marks.newline;
 }
 
-PORTABLE RowTally join_row_tallies(RowTally a, RowTally b)
+PORTABLE RowTally combine_row_tallies(RowTally a, RowTally b)
 {
     RowTally both = {a.odd_quotes ^ b.odd_quotes, a.lines + b.lines,
                      a.rows_if_outside + (a.odd_quotes ? b.rows_if_inside : b.rows_if_outside),

@@ -2,7 +2,7 @@
 // its *chunk* of 32 records, so all that they read and write is coalesced. It takes three launches:
 //
 //     run_main, totalling   each chunk's states, from its last restart on       -> REGION_CHUNKS  [chunk][element]
-//     join_arrays           in their place, the states before each chunk
+//     combine_arrays           in their place, the states before each chunk
 //     run_main              each row's results, which the late values load      -> REGION_FOLDED  [row][element]
 //
 // REGION_CHUNKS starts with a flag for each chunk that has a restart.
@@ -94,7 +94,7 @@ INLINE void fold_array(const Rows &rows, BOOL restart, U32 resume, Lift lift_rec
             const int first = max(from, highest_bit(restarts));
             State state = {};
             for_each_lifted(first, to, element, lift,
-                            [&](int owner, State own) { state = owner == first ? own : Fold::join(state, own); });
+                            [&](int owner, State own) { state = owner == first ? own : Fold::combine(state, own); });
             if (at == element)
                 Array::of_chunk(launch, chunk, element) = state;
             continue;
@@ -105,7 +105,7 @@ INLINE void fold_array(const Rows &rows, BOOL restart, U32 resume, Lift lift_rec
                 keep(owner, state);
             if (const U32 carry = resumed_by(owner); carry && at == element)
                 Array::of_carry(launch, REGION_GIVEN, carry - 1, element) = state;
-            state = restarts >> owner & 1 ? own : Fold::join(state, own);
+            state = restarts >> owner & 1 ? own : Fold::combine(state, own);
             if (FOLDING == INCLUSIVE)
                 keep(owner, state);
         });
@@ -118,29 +118,29 @@ INLINE void fold_array(const Rows &rows, BOOL restart, U32 resume, Lift lift_rec
 }
 
 // One for all the folds of a kernel.
-INLINE Memory joining_room(const Launch &launch)
+INLINE Memory combine_scratch(const Launch &launch)
 {
-    __shared__ Vector room[JOIN_THREADS * JOIN_THREAD_BYTES / 16];
+    __shared__ Vector room[COMBINE_THREADS * COMBINE_THREAD_BYTES / 16];
     return shared_memory(launch, room, sizeof room);
 }
 
 // A block takes 32 elements at a time, and each of its warps a stretch of the chunks.
-template <class Array> INLINE void join_chunks(const Launch &launch)
+template <class Array> INLINE void combine_chunks(const Launch &launch)
 {
     typedef typename Array::State State;
-    constexpr int WARPS = JOIN_THREADS / WARP;
+    constexpr int WARPS = COMBINE_THREADS / WARP;
     struct Posting {
         State state;
         bool restarted;
     };
-    const Memory shared = joining_room(launch);
-    static_assert(sizeof(Posting) <= JOIN_THREAD_BYTES);
+    const Memory shared = combine_scratch(launch);
+    static_assert(sizeof(Posting) <= COMBINE_THREAD_BYTES);
     const I64 first = launch.first / WARP, last = (launch.first + launch.count) / WARP,
               each = (last - first) / WARPS + 1;
     const I64 start = first + each * warp(), stop = min(start + each, last);
     const auto after = [&](const State &before, I64 chunk, U32 element) {
         const State own = Array::of_chunk(launch, chunk, element);
-        return memory_of(launch, REGION_CHUNKS).at<BOOL>(chunk) ? own : Array::Fold::join(before, own);
+        return memory_of(launch, REGION_CHUNKS).at<BOOL>(chunk) ? own : Array::Fold::combine(before, own);
     };
     for (U32 element = blockIdx.x * WARP + lane(); element - lane() < Array::WIDTH; element += gridDim.x * WARP) {
         const bool is_active = element < Array::WIDTH && start <= last;
@@ -157,7 +157,7 @@ template <class Array> INLINE void join_chunks(const Launch &launch)
             State state = Array::of_carry(launch, REGION_TAKEN, 0, element);
             for (int other = 0; other < warp(); other++) {
                 const Posting earlier = shared.at<Posting>((other * WARP + lane()) * sizeof(Posting));
-                state = earlier.restarted ? earlier.state : Array::Fold::join(state, earlier.state);
+                state = earlier.restarted ? earlier.state : Array::Fold::combine(state, earlier.state);
             }
             for (I64 chunk = start; chunk < start + each && chunk <= last; chunk++) {
                 const State next = chunk < last ? after(state, chunk, element) : state;

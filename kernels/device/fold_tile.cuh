@@ -3,7 +3,7 @@
 //
 //     State                  the states of all such folds
 //     Operand                what one row puts into them
-//     lift(operand), join(a, b)
+//     lift(operand), combine(a, b)
 //     taken(launch, carry)   from that carry, and give(launch, carry, state) to it
 //
 // The slice's own rows lie amid its halo. So the row before the first counts as a restart whose state is the carry,
@@ -14,16 +14,16 @@
 #include "kernels/device/prefix.cuh"
 #include "kernels/value/folds.h"
 
-#define DEFINE_FOLD_TYPE(op, R, T, S, lift_, join_, finish_)                                                           \
+#define DEFINE_FOLD_TYPE(op, R, T, S, lift_, combine_, finish_)                                                        \
     struct op##_##T {                                                                                                  \
         typedef S State;                                                                                               \
         template <class Value> static INLINE State lift(Value value, BOOL flag)                                        \
         {                                                                                                              \
             return LIFT_##op##_##T(bits_as<T>(value), flag);                                                           \
         }                                                                                                              \
-        static INLINE State join(State a, State b)                                                                     \
+        static INLINE State combine(State a, State b)                                                                  \
         {                                                                                                              \
-            return JOIN_##op##_##T(a, b);                                                                              \
+            return COMBINE_##op##_##T(a, b);                                                                           \
         }                                                                                                              \
         template <class Result> static INLINE Result finish(State state)                                               \
         {                                                                                                              \
@@ -72,7 +72,7 @@ template <class Shape> struct Stretch {
             const auto own = lifted(rows, rows.first + row, operands.values[row]);
             restarts |= (U32)restarted << row;
             ends |= (U32)(is_own ? restarted && !starts_input : is_past) << row;
-            total = !row || restarted ? own : Shape::join(total, own);
+            total = !row || restarted ? own : Shape::combine(total, own);
         }
     }
 };
@@ -188,7 +188,7 @@ template <bool IS_EXCLUSIVE, class Rows> struct Scan {
             if (operand.resume)
                 Shape::give(rows.launch, operand.resume - 1, before);
         const auto own = lifted(rows, rows.first + row, operand);
-        state = stretch.restarts >> row & 1 ? own : Shape::join(before, own);
+        state = stretch.restarts >> row & 1 ? own : Shape::combine(before, own);
         return IS_EXCLUSIVE ? before : state;
     }
 };

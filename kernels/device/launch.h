@@ -42,7 +42,7 @@ enum {
 };
 
 enum { LAUNCH_WORDS = 384, RUN_BLOCK = 1024, PITCH_ALIGN = 16 };
-enum { BOARD_LEVELS = 5, CHUNK_ROWS = 32, JOIN_THREADS = 512, JOIN_THREAD_BYTES = 48 };
+enum { BOARD_LEVELS = 5, CHUNK_ROWS = 32, COMBINE_THREADS = 512, COMBINE_THREAD_BYTES = 48 };
 
 /* Enough for all levels, each with a 32nd of the entries of the one below, and with room to align them to 32. */
 PORTABLE U32 board_entries(U32 tiles)

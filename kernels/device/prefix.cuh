@@ -20,7 +20,7 @@ template <class Shape> struct Partial {
 
     INLINE typename Shape::State after(const typename Shape::State &earlier) const
     {
-        return restarted ? state : Shape::join(earlier, state);
+        return restarted ? state : Shape::combine(earlier, state);
     }
     INLINE Partial after(const Partial &earlier) const
     {
@@ -39,7 +39,7 @@ INLINE U32 lanes_up_to(int last)
     return WHOLE_WARP >> (WARP - 1 - last);
 }
 
-// Each lane's state joined to those before it, as far back as a lane whose bit is set in `restarts`.
+// Each lane's state combined to those before it, as far back as a lane whose bit is set in `restarts`.
 //
 //     restarts  0 0 1 0 0
 //     state     3 1 2 5 4
@@ -51,7 +51,7 @@ template <class Shape> INLINE typename Shape::State warp_fold(typename Shape::St
     for (int distance = 1; __any_sync(WHOLE_WARP, distance <= reach); distance *= 2) {
         const auto earlier = from_lane(state, lane() - distance);
         if (distance <= reach)
-            state = Shape::join(earlier, state);
+            state = Shape::combine(earlier, state);
     }
     return state;
 }
@@ -129,8 +129,8 @@ template <class Shape> INLINE void post_state(const Board &board, int level, U32
                          : "memory");
 }
 
-// Joins the entries before `entry` in its group of 32, a lane each. Those before the last restart are not waited for.
-// If runs are short, the nearest is likely to be enough, and is tried alone.
+// Combines the entries before `entry` in its group of 32, a lane each. Those before the last restart are not waited
+// for. If runs are short, the nearest is likely to be enough, and is tried alone.
 template <class Shape>
 INLINE Partial<Shape> await_siblings(const Board &board, int level, U32 entry, bool has_short_runs)
 {

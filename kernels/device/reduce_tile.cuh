@@ -71,7 +71,7 @@ INLINE State ended_state(const Rows &rows, int end, U32 restarts, const State &b
             state = state_of(row - 1);
 #pragma unroll 1
         for (; row < end; row++)
-            state = Shape::join(state, state_of(row));
+            state = Shape::combine(state, state_of(row));
     }
     return state;
 }

@@ -1,9 +1,9 @@
 /* kernels/value/folds.h: what can be accumulated over a run, once, for both back ends.
  *
- * A row of the table is (fold, result type, operand type, state type, lift, join, finish). `lift` makes a state of one
- * row's value `a`, `join` makes one of the neighbouring states `a` and `b`, and `finish` makes the result of the state
- * `a`. Joins are associative, so tiles, threads and batches may each take a part of a run. A run has at least one row,
- * so no fold needs an empty state.
+ * A row of the table is (fold, result type, operand type, state type, lift, combine, finish). `lift` makes a state of
+ * one row's value `a`, `combine` makes one of the neighbouring states `a` and `b`, and `finish` makes the result of the
+ * state `a`. Combines are associative, so tiles, threads and batches may each take a part of a run. A run has at least
+ * one row, so no fold needs an empty state.
  */
 #pragma once
 
@@ -51,8 +51,8 @@ DEFINE_MARKED(U8) DEFINE_MARKED(U16) DEFINE_MARKED(U32) DEFINE_MARKED(U64) DEFIN
 
 #define WIDE_INTEGER_FOLDS(FOLD, T) \
     EXTREMES(FOLD, T, T, a, a, a) \
-    FOLD(SUM,         NUMBER, T, WideSum, wide_make(a), wide_join(a, b), wide_number(a)) \
-    FOLD(SUM_ROUNDED, F64,    T, WideSum, wide_make(a), wide_join(a, b), wide_to_f64(a))
+    FOLD(SUM,         NUMBER, T, WideSum, wide_make(a), wide_combine(a, b), wide_number(a)) \
+    FOLD(SUM_ROUNDED, F64,    T, WideSum, wide_make(a), wide_combine(a, b), wide_to_f64(a))
 
 /* A float's bits as a signed integer, with those of a negative one flipped, are in the floats' order: -0 below 0. NaN
  * goes to the far end, which stands for a NaN again. */
@@ -85,18 +85,18 @@ DEFINE_MARKED(U8) DEFINE_MARKED(U16) DEFINE_MARKED(U32) DEFINE_MARKED(U64) DEFIN
     FLOAT_EXTREMES(FOLD, BF16, I16, 0x7FFF,               0x7F80,               (U16),    (BF16)) \
     FLOAT_EXTREMES(FOLD, F32,  I32, 0x7FFFFFFF,           0x7F800000,           f32_bits, f32_from_bits) \
     FLOAT_EXTREMES(FOLD, F64,  I64, 0x7FFFFFFFFFFFFFFFLL, 0x7FF0000000000000LL, f64_bits, f64_from_bits) \
-    FOLD(SUM, F64, F32, FloatSum, float_sum_make(SUMMAND(a)), float_sum_join(a, b), float_sum_value(a)) \
-    FOLD(SUM, F64, F64, FloatSum, float_sum_make(SUMMAND(a)), float_sum_join(a, b), float_sum_value(a)) \
+    FOLD(SUM, F64, F32, FloatSum, float_sum_make(SUMMAND(a)), float_sum_combine(a, b), float_sum_value(a)) \
+    FOLD(SUM, F64, F64, FloatSum, float_sum_make(SUMMAND(a)), float_sum_combine(a, b), float_sum_value(a)) \
     \
     FOLD(MIN,         NUMBER, NUMBER, NUMBER,    a,                  number_best(a, b, -1), a) \
     FOLD(MAX,         NUMBER, NUMBER, NUMBER,    a,                  number_best(a, b, 1),  a) \
-    FOLD(SUM,         NUMBER, NUMBER, NumberSum, number_sum_make(a), number_sum_join(a, b), number_sum_value(a, false)) \
-    FOLD(SUM_WRAPPED, NUMBER, NUMBER, NumberSum, number_sum_make(a), number_sum_join(a, b), number_sum_value(a, true)) \
-    FOLD(SUM_ROUNDED, NUMBER, NUMBER, NumberSum, number_sum_make(a), number_sum_join(a, b), number_sum_rounded(a))
+    FOLD(SUM,         NUMBER, NUMBER, NumberSum, number_sum_make(a), number_sum_combine(a, b), number_sum_value(a, false)) \
+    FOLD(SUM_WRAPPED, NUMBER, NUMBER, NumberSum, number_sum_make(a), number_sum_combine(a, b), number_sum_value(a, true)) \
+    FOLD(SUM_ROUNDED, NUMBER, NUMBER, NumberSum, number_sum_make(a), number_sum_combine(a, b), number_sum_rounded(a))
 
-#define DEFINE_FOLD(op, R, T, State, lift, join, finish) \
+#define DEFINE_FOLD(op, R, T, State, lift, combine, finish) \
     PORTABLE State LIFT_##op##_##T(T a, BOOL flag) { (void)a, (void)flag; State state = lift; return state; } \
-    PORTABLE State JOIN_##op##_##T(State a, State b) { (void)a, (void)b; State state = join; return state; } \
+    PORTABLE State COMBINE_##op##_##T(State a, State b) { (void)a, (void)b; State state = combine; return state; } \
     PORTABLE R FINISH_##op##_##T(State a) { R result = finish; return result; }
 
     /* clang-format on */

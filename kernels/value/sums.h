@@ -20,7 +20,7 @@ PORTABLE I128 wide_value(WideSum sum)
     return (I128)((U128)sum.high << 64 | sum.low);
 }
 
-PORTABLE WideSum wide_join(WideSum a, WideSum b)
+PORTABLE WideSum wide_combine(WideSum a, WideSum b)
 {
 #ifdef __CUDACC__ /* the compiler's own 128-bit sum takes twice the instructions */
     asm("add.cc.u64 %0, %0, %2; addc.u64 %1, %1, %3;" : "+l"(a.low), "+l"(a.high) : "l"(b.low), "l"(b.high));
@@ -56,7 +56,7 @@ PORTABLE FloatSum float_sum_make(F64 value)
 #define SUMMAND(value) ((value) == (value) ? (value) + 0 : -0.0f)
 
 /* Knuth's two-sum finds the rounding error of one addition exactly. */
-PORTABLE FloatSum float_sum_join(FloatSum a, FloatSum b)
+PORTABLE FloatSum float_sum_combine(FloatSum a, FloatSum b)
 {
     F64 sum = a.sum + b.sum, from_b = sum - a.sum;
     FloatSum total = {sum, a.error + b.error + ((a.sum - (sum - from_b)) + (b.sum - from_b))};
@@ -109,7 +109,7 @@ PORTABLE_COLD NumberSum number_sum_lined_up(NumberSum total, U32 decimals)
         total.digits = wide_make(wide_value(total.digits) * 10);
     if (!number_sum_has_room(total)) {
         total.rest =
-            float_sum_join(total.rest, float_sum_make(scaled_to_f64(wide_value(total.digits), total.decimals)));
+            float_sum_combine(total.rest, float_sum_make(scaled_to_f64(wide_value(total.digits), total.decimals)));
         total.digits = wide_make(0);
         total.marks |= SUM_SPILLED;
     }
@@ -117,21 +117,22 @@ PORTABLE_COLD NumberSum number_sum_lined_up(NumberSum total, U32 decimals)
     return total;
 }
 
-PORTABLE NumberSum number_sum_join(NumberSum a, NumberSum b)
+PORTABLE NumberSum number_sum_combine(NumberSum a, NumberSum b)
 {
     U32 decimals = a.decimals > b.decimals ? a.decimals : b.decimals;
     if (a.decimals != decimals || !number_sum_has_room(a))
         a = number_sum_lined_up(a, decimals);
     if (b.decimals != decimals || !number_sum_has_room(b))
         b = number_sum_lined_up(b, decimals);
-    NumberSum total = {wide_join(a.digits, b.digits), float_sum_join(a.rest, b.rest), decimals, a.marks | b.marks};
+    NumberSum total = {wide_combine(a.digits, b.digits), float_sum_combine(a.rest, b.rest), decimals,
+                       a.marks | b.marks};
     return total;
 }
 
 PORTABLE_COLD F64 number_sum_to_f64(NumberSum total)
 {
     FloatSum exact = float_sum_make(scaled_to_f64(wide_value(total.digits), total.decimals));
-    return float_sum_value(float_sum_join(total.rest, exact));
+    return float_sum_value(float_sum_combine(total.rest, exact));
 }
 
 /* With `wrap`, an integer wraps around as i64 does. */

@@ -48,7 +48,7 @@ static inline Lanes sum_bytes(Lanes a)
     return (Lanes)_mm256_sad_epu8((__m256i)a, _mm256_setzero_si256());
 }
 
-static inline Lanes join_four_digits(Lanes digits)
+static inline Lanes four_digit_values(Lanes digits)
 {
     __m256i pairs = _mm256_maddubs_epi16((__m256i)digits, _mm256_set1_epi16(1 << 8 | 10));
     return (Lanes)_mm256_madd_epi16(pairs, _mm256_set1_epi32(1 << 16 | 100));

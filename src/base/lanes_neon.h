@@ -64,7 +64,7 @@ static inline Lanes sum_bytes(Lanes a)
     return vpaddlq_u32(vpaddlq_u16(vpaddlq_u8((uint8x16_t)a)));
 }
 
-static inline Lanes join_four_digits(Lanes digits)
+static inline Lanes four_digit_values(Lanes digits)
 {
     uint16x8_t pairs = (uint16x8_t)digits * (10 << 8 | 1) >> 8;
     return (Lanes)((uint32x4_t)pairs * (100 << 16 | 1) >> 16);

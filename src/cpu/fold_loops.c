@@ -28,26 +28,26 @@ ALWAYS_INLINE bool last_row_suffices(FoldKind kind, ScalarType type, FoldArgumen
             BOOL restart = restarts[row]; \
             EACH_ELEMENT { \
                 State before = states[element], own = LIFTED(name, T); \
-                states[element] = restart ? own : JOIN_##name(before, own); \
+                states[element] = restart ? own : COMBINE_##name(before, own); \
                 out[at] = FINISH_##name(exclusive ? before : states[element]); \
             } \
         } \
     } \
     \
-    /* Joins the rows from `row` up to `end` to the states. */ \
+    /* Combines the rows from `row` up to `end` to the states. */ \
     ALWAYS_INLINE void extend_##name(FoldArguments in, State *restrict states, size_t width, size_t row, size_t end) \
     { \
         if (kind == FOLD_FIRST || row == end) \
             return; \
         if (has_total(kind, TYPE_##T) && width == 1 && end - row >= MIN_TOTAL_ROWS) { \
             union { Total total; State state; } rest = {total_of(TYPE_##T, (const T *)in.values + row, end - row)}; \
-            *states = JOIN_##name(*states, rest.state); \
+            *states = COMBINE_##name(*states, rest.state); \
             return; \
         } \
         for (; row < end; row++) { \
             if (TYPE_##T == TYPE_NUMBER && width == 1 && (row = extend_by_like(kind, states, in.values, row, end)) == end) \
                 break; \
-            EACH_ELEMENT states[element] = JOIN_##name(states[element], LIFTED(name, T)); \
+            EACH_ELEMENT states[element] = COMBINE_##name(states[element], LIFTED(name, T)); \
         } \
     } \
     \
@@ -95,15 +95,15 @@ ALWAYS_INLINE bool last_row_suffices(FoldKind kind, ScalarType type, FoldArgumen
         } \
     } \
     \
-    static void join_##name(const void *earlier, void *later, size_t width) \
+    static void combine_##name(const void *earlier, void *later, size_t width) \
     { \
         for (size_t element = 0; element < width; element++) \
-            ((State *)later)[element] = JOIN_##name(((const State *)earlier)[element], ((State *)later)[element]); \
+            ((State *)later)[element] = COMBINE_##name(((const State *)earlier)[element], ((State *)later)[element]); \
     }
 /* clang-format on */
 
-#define LOOPS_OF(op, R, T, State, lift, join, finish) DEFINE_LOOPS(op##_##T, FOLD_##op, R, T, State)
-#define ENTRY(op, R, T, State, lift, join, finish) {scan_##op##_##T, reduce_##op##_##T, join_##op##_##T},
+#define LOOPS_OF(op, R, T, State, lift, combine, finish) DEFINE_LOOPS(op##_##T, FOLD_##op, R, T, State)
+#define ENTRY(op, R, T, State, lift, combine, finish) {scan_##op##_##T, reduce_##op##_##T, combine_##op##_##T},
 
 FOR_EACH_FOLD(LOOPS_OF)
 

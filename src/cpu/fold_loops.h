@@ -20,7 +20,7 @@ typedef struct {
      * not count, and row 0 is no cut. */
     void (*reduce)(const FoldArguments *arguments, bool fresh, const uint32_t *cuts, size_t cut_count, void *out);
     /* Makes `later` cover the rows of `earlier` too. */
-    void (*join)(const void *earlier, void *later, size_t width);
+    void (*combine)(const void *earlier, void *later, size_t width);
 } FoldLoops;
 
 /* In the order of `folds`. */

@@ -29,6 +29,6 @@ enum { BLOCK = 64 }; /* elements that a loop takes at a time */
 #define SET scalar
 #define SET_HAS_VECTORS 0
 #endif
-#define JOINED(prefix, set) prefix##set
-#define JOINED_EXPANDED(prefix, set) JOINED(prefix, set)
-#define FOR_THIS_SET(prefix) JOINED_EXPANDED(prefix, SET)
+#define CONCATENATED(prefix, set) prefix##set
+#define CONCATENATED_EXPANDED(prefix, set) CONCATENATED(prefix, set)
+#define FOR_THIS_SET(prefix) CONCATENATED_EXPANDED(prefix, SET)

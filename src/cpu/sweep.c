@@ -2,7 +2,7 @@
  * next slice needs, so it need not wait for the rest. Then forwards, from the states that the slice before gave.
  *
  *     restarts   0 0 1 0 0 1 0 0
- *     backwards            <----     joined to what was taken, if there is no restart, and given on
+ *     backwards            <----     combined to what was taken, if there is no restart, and given on
  *     forwards   -------------->     by run, it can stop at the last restart
  *
  * One that resumes many groups has as many open runs, so it only goes forwards, and then gives their states.
@@ -17,11 +17,11 @@ enum { EDGE_ROWS = 64 };
 
 static const size_t NO_RESTART = SIZE_MAX;
 
-static void join_states(const Evaluator *evaluator, Value fold, const uint8_t *earlier, uint8_t *later)
+static void combine_states(const Evaluator *evaluator, Value fold, const uint8_t *earlier, uint8_t *later)
 {
     const Instruction *instruction = &evaluator->program->instructions[fold];
     evaluator_fold_loops(evaluator, fold)
-        ->join(earlier + instruction->state, later + instruction->state, instruction->width);
+        ->combine(earlier + instruction->state, later + instruction->state, instruction->width);
 }
 
 /* Folds the rows from the slice's last restart on into `handed_on`, and returns where that is. */
@@ -43,7 +43,7 @@ static size_t fold_open_run(Sweep *sweep, const Slice *slice)
                                                         is_end ? sweep->handed_on.data : sweep->part.data);
             evaluator_fold_loops(evaluator, *fold)->reduce(&operands, true, NULL, 0, NULL);
             if (!is_end)
-                join_states(evaluator, *fold, sweep->part.data, sweep->handed_on.data);
+                combine_states(evaluator, *fold, sweep->part.data, sweep->handed_on.data);
         }
         if (last)
             return start + (size_t)(last - restarts);
@@ -59,7 +59,7 @@ static bool pass_states(Sweep *sweep, const Slice *slice, size_t last_restart, R
     if (!slice->count)
         memcpy(sweep->handed_on.data, sweep->states.data, program->carry_size);
     for (size_t i = 0; slice->count && last_restart == NO_RESTART && i < program->fold_count; i++)
-        join_states(&sweep->evaluator, program->folds[i], sweep->states.data, sweep->handed_on.data);
+        combine_states(&sweep->evaluator, program->folds[i], sweep->states.data, sweep->handed_on.data);
     return relay->give(relay, sweep->handed_on.data, err);
 }
 

@@ -1,4 +1,4 @@
-/* cpu/totals.h: sums of many values at once, in forms that vectorise, as their folds' own joins do not. */
+/* cpu/totals.h: sums of many values at once, in forms that vectorise, as their folds' own combines do not. */
 #pragma once
 
 #include "base/inline.h"
@@ -31,16 +31,16 @@ enum { MIN_TOTAL_ROWS = 32, FLOAT_LANES = 16 };
             _Pragma("GCC unroll 1") for (size_t lane = 0; lane < FLOAT_LANES; lane++)                                  \
             {                                                                                                          \
                 FloatSum next =                                                                                        \
-                    float_sum_join((FloatSum){sums[lane], errors[lane]}, float_sum_make(SUMMAND(values[lane])));       \
+                    float_sum_combine((FloatSum){sums[lane], errors[lane]}, float_sum_make(SUMMAND(values[lane])));    \
                 sums[lane] = next.sum;                                                                                 \
                 errors[lane] = next.error;                                                                             \
             }                                                                                                          \
         }                                                                                                              \
         FloatSum total = float_sum_make(-0.0);                                                                         \
         for (size_t lane = 0; lane < FLOAT_LANES; lane++)                                                              \
-            total = float_sum_join(total, (FloatSum){sums[lane], errors[lane]});                                       \
+            total = float_sum_combine(total, (FloatSum){sums[lane], errors[lane]});                                    \
         for (size_t i = 0; i < count; i++)                                                                             \
-            total = float_sum_join(total, float_sum_make(SUMMAND(values[i])));                                         \
+            total = float_sum_combine(total, float_sum_make(SUMMAND(values[i])));                                      \
         return total;                                                                                                  \
     }
 
@@ -81,8 +81,8 @@ static __attribute__((noinline)) Total total_of(ScalarType type, const void *val
     }
 }
 
-/* Joins untyped numbers from `row` on to the state of a sum or an extreme, for as long as they are short and exact, and
- * have no more decimals than it has. Returns the first row that it did not take. */
+/* Combines untyped numbers from `row` on to the state of a sum or an extreme, for as long as they are short and exact,
+ * and have no more decimals than it has. Returns the first row that it did not take. */
 ALWAYS_INLINE size_t extend_by_like(FoldKind kind, void *state, const NUMBER *numbers, size_t row, size_t end)
 {
     if (kind == FOLD_MIN || kind == FOLD_MAX) {

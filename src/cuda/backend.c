@@ -76,7 +76,7 @@ static bool load_program(CudaBackend *backend, STRING cubin, Error *err)
     CUmodule module = backend->module;
     return CUDA(err, cuModuleGetFunction, &loaded->run_main, module, "run_main") &&
            (!loaded->kernel.widest_fold ||
-            CUDA(err, cuModuleGetFunction, &loaded->join_arrays, module, "join_arrays")) &&
+            CUDA(err, cuModuleGetFunction, &loaded->combine_arrays, module, "combine_arrays")) &&
            (!loaded->program->boundaries ||
             (CUDA(err, cuModuleGetFunction, &loaded->run_boundaries, module, "run_boundaries") &&
              CUDA(err, cuModuleGetFunction, &loaded->count_boundaries, module, "count_boundaries") &&

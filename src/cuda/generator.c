@@ -48,7 +48,7 @@ static void write_array_types(Generator *generator)
 /* `State`, with a member `sN` for each fold of single values, and what is done with it whole. */
 static void write_state(Generator *generator)
 {
-    const char *members = "", *joined = "", *taken = "", *given = "", *operands = "", *lifted = "";
+    const char *members = "", *combined = "", *taken = "", *given = "", *operands = "", *lifted = "";
     FOR_EACH_FOLD_OF (generator->program, value) {
         const char *name = fold_name(generator, *value);
         const Instruction *fold = &generator->program->instructions[*value];
@@ -61,7 +61,7 @@ static void write_state(Generator *generator)
                    *value, fold->arity > 1 ? FORMAT(" BOOL f%u;", *value) : "");
         lifted = FORMAT("%s%s::lift(row.v%u, %s), ", lifted, name, *value,
                         fold->arity > 1 ? FORMAT("row.f%u", *value) : "1");
-        joined = FORMAT("%s%s::join(a.s%u, b.s%u), ", joined, name, *value, *value);
+        combined = FORMAT("%s%s::combine(a.s%u, b.s%u), ", combined, name, *value, *value);
         taken = FORMAT("%scarried<%s::State>(launch, REGION_TAKEN, carry, %zu), ", taken, name, offset);
         given =
             FORMAT("%s carried<%s::State>(launch, REGION_GIVEN, carry, %zu) = state.s%u;", given, name, offset, *value);
@@ -69,7 +69,7 @@ static void write_state(Generator *generator)
     LINE("    struct State {%s };", *members ? members : " U8 none;");
     LINE("    struct Operand {%s%s };", operands, generator->program->resume ? " U32 resume;" : "");
     LINE("    static INLINE State lift(const Operand &row) { return {%s}; }", lifted);
-    LINE("    static INLINE State join(const State &a, const State &b) { return {%s}; }", joined);
+    LINE("    static INLINE State combine(const State &a, const State &b) { return {%s}; }", combined);
     LINE("    static INLINE State taken(const Launch &launch, I64 carry) { return {%s}; }", taken);
     LINE("    static INLINE void give(const Launch &launch, I64 carry, const State &state) {%s }\n", given);
 }
@@ -227,10 +227,10 @@ Kernel kernel_generate(Arena *arena, const Program *program, bool checked)
     }
     generator->kernel.main = write_kernel(generator, program, "Main", "run_main");
     if (generator->kernel.widest_fold) {
-        begin_kernel(generator, "join_arrays", "JOIN_THREADS");
+        begin_kernel(generator, "combine_arrays", "COMBINE_THREADS");
         FOR_EACH_FOLD_OF (program, fold)
             if (is_array(generator, *fold))
-                LINE("    join_chunks<Array%u>(launch);", *fold);
+                LINE("    combine_chunks<Array%u>(launch);", *fold);
         LINE("}");
     }
     size_t size = 1;

@@ -16,7 +16,7 @@ typedef struct {
     U32 *pool; /* for REGION_POOL */
     size_t pool_count;
 
-    /* If the program folds arrays, the source has `join_arrays` too. */
+    /* If the program folds arrays, the source has `combine_arrays` too. */
     size_t chunk_bytes, folded_bytes; /* of REGION_CHUNKS for each chunk, and of REGION_FOLDED for each row */
     size_t widest_fold;
 } Kernel;

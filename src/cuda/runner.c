@@ -24,8 +24,9 @@ static bool start_array_folds(CudaRunner *runner, Error *err)
 {
     const LoadedProgram *loaded = runner->loaded;
     runner->launch.is_totalling = true;
-    bool ok = start_program(runner, loaded->run_main, loaded->program, &loaded->kernel.main, err) &&
-              start(runner, loaded->join_arrays, howmany(loaded->kernel.widest_fold, CHUNK_ROWS), JOIN_THREADS, err);
+    bool ok =
+        start_program(runner, loaded->run_main, loaded->program, &loaded->kernel.main, err) &&
+        start(runner, loaded->combine_arrays, howmany(loaded->kernel.widest_fold, CHUNK_ROWS), COMBINE_THREADS, err);
     runner->launch.is_totalling = false;
     return ok;
 }
@@ -47,7 +48,7 @@ static bool start_early(CudaRunner *runner, Error *err)
 static bool start_main(CudaRunner *runner, Error *err)
 {
     const LoadedProgram *loaded = runner->loaded;
-    return (!loaded->join_arrays || start_array_folds(runner, err)) &&
+    return (!loaded->combine_arrays || start_array_folds(runner, err)) &&
            start_program(runner, loaded->run_main, loaded->program, &loaded->kernel.main, err);
 }
 

@@ -13,7 +13,7 @@ typedef struct {
     const Program *program;
     Kernel kernel;
     bool checked;
-    CUfunction run_main, run_boundaries, count_boundaries, sum_blocks, join_arrays;
+    CUfunction run_main, run_boundaries, count_boundaries, sum_blocks, combine_arrays;
     const TextTables *text; /* or NULL */
     CUfunction count_rows, list_rows, parse_rows, measure_rows, print_rows;
 } LoadedProgram;

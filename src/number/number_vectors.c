@@ -36,7 +36,7 @@ static inline Lanes below_lowest_bit(Lanes words)
 
 static inline Lanes to_integers(Lanes digits)
 {
-    Lanes fours = join_four_digits(digits);
+    Lanes fours = four_digit_values(digits);
     return low_products(fours, WORDS(10000)) + (fours >> 32);
 }
 

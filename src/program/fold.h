@@ -26,7 +26,7 @@ typedef struct {
     ScalarType operand;
     ScalarType result;
     size_t state_size; /* a state needs no more alignment than a U64 */
-    const char *name;  /* in kernels/value/folds.h, after LIFT_, JOIN_ and FINISH_ */
+    const char *name;  /* in kernels/value/folds.h, after LIFT_, COMBINE_ and FINISH_ */
 } Fold;
 
 /* In the table's order, which the CPU's loops share. */

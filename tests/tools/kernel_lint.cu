@@ -61,7 +61,7 @@ struct Folding {
     {
         return SUM_I32::lift(operand, 1);
     }
-    static __device__ State join(State, State), taken(const Launch &, I64);
+    static __device__ State combine(State, State), taken(const Launch &, I64);
     static __device__ void give(const Launch &, I64, State);
 
     template <class Rows> static INLINE Operands<Folding, Rows::COUNT> operands(const Rows &rows)
@@ -92,5 +92,5 @@ __global__ void run_examples(const Launch launch)
     run_tile<Example<9>>(launch);
     run_tile<Example<16>>(launch);
     run_tile<Folding>(launch);
-    join_chunks<ExampleArray>(launch);
+    combine_chunks<ExampleArray>(launch);
 }

@@ -32,7 +32,7 @@ static void list_rows(void *argument, size_t threads)
     RowTally before = {0};
     for (U32 piece = 0; piece < threads; piece++) {
         tally_piece(launch, piece, before, true);
-        before = join_row_tallies(before, tally_piece(launch, piece, (RowTally){0}, false));
+        before = combine_row_tallies(before, tally_piece(launch, piece, (RowTally){0}, false));
     }
     SUMMARY_OF(launch) = (TextSummary){.rows = before.rows_if_outside};
 }
