@@ -117,15 +117,15 @@ template <class Rows> INLINE U32 run_of(const Rows &rows, I64 row)
 // store, the warp lays them out in its own part of the tile, whose records are done with, and takes them from there.
 template <class Rows, class T> INLINE void store(const Rows &rows, I64 before, const Values<T, Rows::COUNT> &values)
 {
-    typedef typename Rows::Form Shape;
+    typedef typename Rows::Policy Policy;
     const Memory results = memory_of(rows.launch, REGION_RESULTS);
     const I64 column = before * rows.launch.pitch;
-    if constexpr (!Shape::RESULT_BYTES) {
+    if constexpr (!Policy::RESULT_BYTES) {
         if (rows.has(rows.first))
             results.write(column + rows.first * (I64)sizeof(T), values);
     } else {
         constexpr int VECTORS = WARP * sizeof values / 16;
-        const int part = warp() * WARP * Rows::COUNT * Shape::RESULT_BYTES;
+        const int part = warp() * WARP * Rows::COUNT * Policy::RESULT_BYTES;
         const I64 start = (rows.first - lane() * Rows::COUNT) * (I64)sizeof(T);
         rows.tile.write(part + lane() * (int)sizeof values, values);
         __syncwarp();

@@ -72,7 +72,7 @@ INLINE void fold_array(const Rows &rows, BOOL restart, U32 resume, Lift lift_rec
               to = (int)max(min(end - start, (I64)WARP), (I64)0);
     const U32 restarts = __ballot_sync(WHOLE_WARP, restart && lane() >= from && lane() < to);
     const bool has_end = chunk == end / WARP;
-    const auto resumed_by = [&](int owner) { return Rows::Form::RESUMES ? from_lane(resume, owner) : 0; };
+    const auto resumed_by = [&](int owner) { return Rows::Policy::RESUMES ? from_lane(resume, owner) : 0; };
     const auto lift = [&](int owner, U32 element) {
         const State own = lift_record(owner, element);
         const U32 carry = resumed_by(owner);

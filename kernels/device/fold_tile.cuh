@@ -1,5 +1,5 @@
 // kernels/device/fold_tile.cuh: folds of single values, in one pass over the records. For these the generator adds to
-// the Shape:
+// the Policy:
 //
 //     State                  the states of all such folds
 //     Operand                what one row puts into them
@@ -8,7 +8,7 @@
 //
 // The slice's own rows lie amid its halo. So the row before the first counts as a restart whose state is the carry,
 // and the row after the last as a restart too: what it ends is the carry for the next slice, or the input's last run.
-// Where the Shape RESUMES, a row between two groups does both, and its Operand's `resume` says for which.
+// Where the Policy RESUMES, a row between two groups does both, and its Operand's `resume` says for which.
 #pragma once
 
 #include "kernels/device/prefix.cuh"
@@ -39,31 +39,31 @@ template <class State> INLINE State &carried(const Launch &launch, int region, I
 }
 
 // What a thread's rows put into the folds.
-template <class Shape, int ROWS> struct Operands {
-    Values<typename Shape::Operand, ROWS> values;
+template <class Policy, int ROWS> struct Operands {
+    Values<typename Policy::Operand, ROWS> values;
     Values<BOOL, ROWS> restarts;
 };
 
 // The state of the slice's row `row` alone.
 template <class Rows, class Operand> INLINE auto lifted(const Rows &rows, I64 row, const Operand &operand)
 {
-    typedef typename Rows::Form Shape;
-    if constexpr (Shape::RESUMES)
+    typedef typename Rows::Policy Policy;
+    if constexpr (Policy::RESUMES)
         if (operand.resume)
-            return Shape::taken(rows.launch, operand.resume);
-    return Rows::AT_EDGE && row == rows.launch.first - 1 ? Shape::taken(rows.launch, 0) : Shape::lift(operand);
+            return Policy::taken(rows.launch, operand.resume);
+    return Rows::AT_EDGE && row == rows.launch.first - 1 ? Policy::taken(rows.launch, 0) : Policy::lift(operand);
 }
 
 // A thread's rows, with the slice's edges made into restarts.
-template <class Shape> struct Stretch {
-    typename Shape::State total = {}; // from the last restart on
-    U32 restarts = 0;                 // a bit for each row
-    U32 ends = 0;                     // those restarts that end a run of the slice's
+template <class Policy> struct Stretch {
+    typename Policy::State total = {}; // from the last restart on
+    U32 restarts = 0;                  // a bit for each row
+    U32 ends = 0;                      // those restarts that end a run of the slice's
 
-    template <class Rows> INLINE Stretch(const Rows &rows, const Operands<Shape, Shape::ROWS> &operands)
+    template <class Rows> INLINE Stretch(const Rows &rows, const Operands<Policy, Policy::ROWS> &operands)
     {
         const Launch &launch = rows.launch;
-        EACH (row, Shape::ROWS) {
+        EACH (row, Policy::ROWS) {
             const I64 place = rows.first + row - launch.first;
             const bool is_own = !Rows::AT_EDGE || (place >= 0 && place < launch.count);
             const bool is_past = Rows::AT_EDGE && place == launch.count;
@@ -72,25 +72,25 @@ template <class Shape> struct Stretch {
             const auto own = lifted(rows, rows.first + row, operands.values[row]);
             restarts |= (U32)restarted << row;
             ends |= (U32)(is_own ? restarted && !starts_input : is_past) << row;
-            total = !row || restarted ? own : Shape::combine(total, own);
+            total = !row || restarted ? own : Policy::combine(total, own);
         }
     }
 };
 
 // The part of shared memory where a block's warps meet.
-template <class Shape> struct Meeting {
-    typedef typename Shape::State State;
-    enum { WARPS = Shape::THREADS / WARP };
+template <class Policy> struct Meeting {
+    typedef typename Policy::State State;
+    enum { WARPS = Policy::THREADS / WARP };
 
     struct alignas(8) Posting {
-        Partial<Shape> partial;
+        Partial<Policy> partial;
         U32 count;
     };
 
     const Launch &launch;
     Memory memory;
-    Partial<Shape> in_tile;  // the rows before the thread's; nothing for thread 0
-    Partial<Shape> of_tile;  // all its rows
+    Partial<Policy> in_tile; // the rows before the thread's; nothing for thread 0
+    Partial<Policy> of_tile; // all its rows
     U32 restarted_warps = 0; // a bit for each
 
     // One for each warp, and then one for the tiles before.
@@ -100,21 +100,21 @@ template <class Shape> struct Meeting {
     }
 
     // All the block's threads must call this. `own_count` is the same in all lanes of a warp.
-    INLINE Meeting(const Launch &own, const Partial<Shape> &of_thread, U32 own_count) : launch(own)
+    INLINE Meeting(const Launch &own, const Partial<Policy> &of_thread, U32 own_count) : launch(own)
     {
         __shared__ Posting postings[WARPS + 1];
         memory = shared_memory(launch, postings, sizeof postings);
         const U32 restarted_lanes = __ballot_sync(WHOLE_WARP, of_thread.restarted);
-        const State through_lane = warp_fold<Shape>(of_thread.state, restarted_lanes);
+        const State through_lane = warp_fold<Policy>(of_thread.state, restarted_lanes);
         in_tile = {from_lane(through_lane, lane() - 1), (restarted_lanes & lanes_up_to(lane()) >> 1) != 0};
         if (lane() == WARP - 1)
             posting(warp()) = {{through_lane, restarted_lanes != 0}, own_count};
         __syncthreads();
-        const Partial<Shape> of_warp = posting(lane() % WARPS).partial;
+        const Partial<Policy> of_warp = posting(lane() % WARPS).partial;
         restarted_warps = __ballot_sync(WHOLE_WARP, lane() < WARPS && of_warp.restarted);
-        const State through_warp = warp_fold<Shape>(of_warp.state, restarted_warps | WHOLE_WARP << WARPS);
-        const Partial<Shape> passed = {from_lane(through_warp, warp() ? warp() - 1 : WARPS - 1),
-                                       restarted_warps << 1 << (WARP - 1 - warp()) != 0};
+        const State through_warp = warp_fold<Policy>(of_warp.state, restarted_warps | WHOLE_WARP << WARPS);
+        const Partial<Policy> passed = {from_lane(through_warp, warp() ? warp() - 1 : WARPS - 1),
+                                        restarted_warps << 1 << (WARP - 1 - warp()) != 0};
         of_tile = {passed.state, restarted_warps != 0};
         if (warp())
             in_tile = lane() ? in_tile.after(passed) : passed;
@@ -131,8 +131,8 @@ template <class Shape> struct Meeting {
     {
         if (blockIdx.x)
             return exchange_states(launch, of_tile, wanted, restarted_warps & 1);
-        const State carry = Shape::taken(launch, 0);
-        post_state(Board(launch), 0, 0, Partial<Shape>{of_tile.after(carry), true});
+        const State carry = Policy::taken(launch, 0);
+        post_state(Board(launch), 0, 0, Partial<Policy>{of_tile.after(carry), true});
         return carry;
     }
 
@@ -145,18 +145,18 @@ template <class Shape> struct Meeting {
 
 // Goes through a thread's rows. All the block's threads must make one; after that the tile's records are not needed.
 template <bool IS_EXCLUSIVE, class Rows> struct Scan {
-    typedef typename Rows::Form Shape;
+    typedef typename Rows::Policy Policy;
 
     const Rows &rows;
-    const Stretch<Shape> stretch;
+    const Stretch<Policy> stretch;
     U32 zero; // known only once the threads have met
-    typename Shape::State state = {};
+    typename Policy::State state = {};
 
-    INLINE Scan(const Rows &own, const Operands<Shape, Rows::COUNT> &folded) : rows(own), stretch(own, folded)
+    INLINE Scan(const Rows &own, const Operands<Policy, Rows::COUNT> &folded) : rows(own), stretch(own, folded)
     {
-        const Meeting<Shape> meeting(rows.launch, {stretch.total, stretch.restarts != 0}, 0);
+        const Meeting<Policy> meeting(rows.launch, {stretch.total, stretch.restarts != 0}, 0);
         if (warp() == 0)
-            state = meeting.exchange(Rows::AT_EDGE || Shape::RESUMES || !(from_lane(stretch.restarts, 0) & 1));
+            state = meeting.exchange(Rows::AT_EDGE || Policy::RESUMES || !(from_lane(stretch.restarts, 0) & 1));
         if (!(meeting.restarted_warps & 1)) { // else the other warps need not wait
             if (threadIdx.x == 0)
                 meeting.posting(meeting.WARPS).partial.state = state;
@@ -179,16 +179,16 @@ template <bool IS_EXCLUSIVE, class Rows> struct Scan {
     }
 
     // The states after `row`, or if IS_EXCLUSIVE before it. Call it for each row in turn.
-    INLINE typename Shape::State next(int row, const typename Shape::Operand &operand)
+    INLINE typename Policy::State next(int row, const typename Policy::Operand &operand)
     {
         const auto before = state;
         if (Rows::AT_EDGE && rows.first + row == rows.launch.first + rows.launch.count)
-            Shape::give(rows.launch, rows.launch.last_carry, before);
-        if constexpr (Shape::RESUMES)
+            Policy::give(rows.launch, rows.launch.last_carry, before);
+        if constexpr (Policy::RESUMES)
             if (operand.resume)
-                Shape::give(rows.launch, operand.resume - 1, before);
+                Policy::give(rows.launch, operand.resume - 1, before);
         const auto own = lifted(rows, rows.first + row, operand);
-        state = stretch.restarts >> row & 1 ? own : Shape::combine(before, own);
+        state = stretch.restarts >> row & 1 ? own : Policy::combine(before, own);
         return IS_EXCLUSIVE ? before : state;
     }
 };

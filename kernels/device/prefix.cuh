@@ -14,13 +14,13 @@
 
 #include "kernels/device/fields.cuh"
 // The states of some rows in a row. With `restarted`, what comes before them no longer counts.
-template <class Shape> struct Partial {
-    typename Shape::State state;
+template <class Policy> struct Partial {
+    typename Policy::State state;
     bool restarted;
 
-    INLINE typename Shape::State after(const typename Shape::State &earlier) const
+    INLINE typename Policy::State after(const typename Policy::State &earlier) const
     {
-        return restarted ? state : Shape::combine(earlier, state);
+        return restarted ? state : Policy::combine(earlier, state);
     }
     INLINE Partial after(const Partial &earlier) const
     {
@@ -44,14 +44,14 @@ INLINE U32 lanes_up_to(int last)
 //     restarts  0 0 1 0 0
 //     state     3 1 2 5 4
 //     result    3 4 2 7 11
-template <class Shape> INLINE typename Shape::State warp_fold(typename Shape::State state, U32 restarts)
+template <class Policy> INLINE typename Policy::State warp_fold(typename Policy::State state, U32 restarts)
 {
     const int reach = lane() - (highest_bit((restarts | 1) & lanes_up_to(lane())));
 #pragma unroll 1
     for (int distance = 1; __any_sync(WHOLE_WARP, distance <= reach); distance *= 2) {
         const auto earlier = from_lane(state, lane() - distance);
         if (distance <= reach)
-            state = Shape::combine(earlier, state);
+            state = Policy::combine(earlier, state);
     }
     return state;
 }
@@ -73,8 +73,8 @@ enum { FIRST_STATE_NAP = 1200, FIRST_COUNT_NAP = 600, NAP = 400 };
 enum { POSTED = 1, POSTED_RESTART = 2 };
 
 // A state as the board has it.
-template <class Shape> struct StateWords {
-    enum { PAIRS = (sizeof(typename Shape::State) + 7) / 8 };
+template <class Policy> struct StateWords {
+    enum { PAIRS = (sizeof(typename Policy::State) + 7) / 8 };
     U32 words[2 * PAIRS];
 };
 
@@ -97,9 +97,9 @@ struct Board {
     {
         return memory.at<U64>(8 * place(level, entry));
     }
-    template <class Shape> INLINE Vector &pair(int level, U32 entry, int pair) const
+    template <class Policy> INLINE Vector &pair(int level, U32 entry, int pair) const
     {
-        return memory.at<Vector>(8 * (I64)entries + 16 * (place(level, entry) * StateWords<Shape>::PAIRS + pair));
+        return memory.at<Vector>(8 * (I64)entries + 16 * (place(level, entry) * StateWords<Policy>::PAIRS + pair));
     }
 };
 
@@ -117,31 +117,31 @@ INLINE Vector load_fresh(const Vector &pair)
     return bits_as<Vector>(words);
 }
 
-template <class Shape> INLINE void post_state(const Board &board, int level, U32 entry, const Partial<Shape> &partial)
+template <class Policy> INLINE void post_state(const Board &board, int level, U32 entry, const Partial<Policy> &partial)
 {
-    StateWords<Shape> split = {};
+    StateWords<Policy> split = {};
     memcpy(split.words, &partial.state, sizeof partial.state);
     const U64 marks = (U64)(POSTED | (partial.restarted ? POSTED_RESTART : 0)) << 32;
     if (lane() == 0)
-        EACH (pair, StateWords<Shape>::PAIRS)
-            asm volatile("st.relaxed.gpu.v2.u64 [%0], {%1, %2};" ::"l"(&board.pair<Shape>(level, entry, pair)),
+        EACH (pair, StateWords<Policy>::PAIRS)
+            asm volatile("st.relaxed.gpu.v2.u64 [%0], {%1, %2};" ::"l"(&board.pair<Policy>(level, entry, pair)),
                          "l"(split.words[2 * pair] | marks), "l"(split.words[2 * pair + 1] | marks)
                          : "memory");
 }
 
 // Combines the entries before `entry` in its group of 32, a lane each. Those before the last restart are not waited
 // for. If runs are short, the nearest is likely to be enough, and is tried alone.
-template <class Shape>
-INLINE Partial<Shape> await_siblings(const Board &board, int level, U32 entry, bool has_short_runs)
+template <class Policy>
+INLINE Partial<Policy> await_siblings(const Board &board, int level, U32 entry, bool has_short_runs)
 {
     const int last = (int)(entry % WARP) - 1;
-    StateWords<Shape> split = {};
+    StateWords<Policy> split = {};
     U32 marks = 0, restarts, sought = has_short_runs ? 1u << last : lanes_up_to(last);
     for (;; __nanosleep(NAP)) {
         if (sought >> lane() & 1) {
             marks = POSTED | POSTED_RESTART;
-            EACH (pair, StateWords<Shape>::PAIRS) {
-                const Vector loaded = load_fresh(board.pair<Shape>(level, entry - entry % WARP + lane(), pair));
+            EACH (pair, StateWords<Policy>::PAIRS) {
+                const Vector loaded = load_fresh(board.pair<Policy>(level, entry - entry % WARP + lane(), pair));
                 split.words[2 * pair] = loaded.words[0];
                 split.words[2 * pair + 1] = loaded.words[2];
                 marks &= loaded.words[1] & loaded.words[3];
@@ -154,19 +154,20 @@ INLINE Partial<Shape> await_siblings(const Board &board, int level, U32 entry, b
         sought = absent & sought ? absent & sought : absent;
     }
     const bool is_needed = lane() <= last && lane() >= highest_bit(restarts);
-    typename Shape::State state = {};
+    typename Policy::State state = {};
     if (is_needed)
         memcpy(&state, split.words, sizeof state);
-    return {from_lane(warp_fold<Shape>(state, restarts | ~__ballot_sync(WHOLE_WARP, is_needed)), last), restarts != 0};
+    return {from_lane(warp_fold<Policy>(state, restarts | ~__ballot_sync(WHOLE_WARP, is_needed)), last), restarts != 0};
 }
 
 // One warp posts the tile's own states, and those of each group that the tile is the last of. If `wanted`, it returns
 // the states before the tile. Tile 0 must have restarted.
-template <class Shape>
-INLINE typename Shape::State exchange_states(const Launch &launch, Partial<Shape> own, bool wanted, bool has_short_runs)
+template <class Policy>
+INLINE typename Policy::State exchange_states(const Launch &launch, Partial<Policy> own, bool wanted,
+                                              bool has_short_runs)
 {
     const Board board(launch);
-    Partial<Shape> before = {};
+    Partial<Policy> before = {};
     bool has_before = false, closes_group = true;
     post_state(board, 0, blockIdx.x, own);
     if (wanted)
@@ -178,7 +179,7 @@ INLINE typename Shape::State exchange_states(const Launch &launch, Partial<Shape
         if (closes_group && own.restarted)
             post_state(board, level + 1, entry / WARP, own);
         if (entry % WARP && !before.restarted && (wanted || (closes_group && !own.restarted))) {
-            const Partial<Shape> siblings = await_siblings<Shape>(board, level, entry, has_short_runs);
+            const Partial<Policy> siblings = await_siblings<Policy>(board, level, entry, has_short_runs);
             before = has_before ? before.after(siblings) : siblings;
             has_before = true;
         }

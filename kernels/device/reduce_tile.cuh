@@ -1,5 +1,5 @@
 // kernels/device/reduce_tile.cuh: one row of results for each run that ends in a tile. For this the generator adds to
-// the Shape:
+// the Policy:
 //
 //     operands(rows)         computes, and checks, all that is not late
 //     finish(ended, state)   computes and stores the results of one run
@@ -55,7 +55,7 @@ INLINE void check(const Ended &ended, U64 number, const Values<BOOL, 1> &failed)
 template <class Rows, class State>
 INLINE State ended_state(const Rows &rows, int end, U32 restarts, const State &before_thread)
 {
-    typedef typename Rows::Form Shape;
+    typedef typename Rows::Policy Policy;
     const int owner = end / Rows::COUNT, start = owner * Rows::COUNT;
     const U32 earlier = from_lane(restarts, owner) & ((1u << (end - start)) - 1);
     State state = {};
@@ -64,34 +64,34 @@ INLINE State ended_state(const Rows &rows, int end, U32 restarts, const State &b
     if constexpr (Rows::COUNT > 1) {
         const auto state_of = [&](int row) {
             const auto single = rows.single(row - lane() * Rows::COUNT);
-            return lifted(rows, single.first, Shape::operands(single).values[0]);
+            return lifted(rows, single.first, Policy::operands(single).values[0]);
         };
         int row = start + highest_bit(earlier) + 1;
         if (earlier)
             state = state_of(row - 1);
 #pragma unroll 1
         for (; row < end; row++)
-            state = Shape::combine(state, state_of(row));
+            state = Policy::combine(state, state_of(row));
     }
     return state;
 }
 
-template <class Shape> INLINE Memory list_of_warp(const Launch &launch)
+template <class Policy> INLINE Memory list_of_warp(const Launch &launch)
 {
-    __shared__ U16 lists[Shape::THREADS / WARP][WARP * Shape::ROWS];
+    __shared__ U16 lists[Policy::THREADS / WARP][WARP * Policy::ROWS];
     return shared_memory(launch, lists[warp()], sizeof lists[0]);
 }
 
 // Finishes each run that ends in the tile. A warp lists where its runs end, and then deals them out a lane each, so
 // that no lane works on a row that ends none and the stores lie side by side.
-template <class Rows, class Shape>
-INLINE void reduce_rows(const Rows &rows, const Operands<Shape, Rows::COUNT> &operands)
+template <class Rows, class Policy>
+INLINE void reduce_rows(const Rows &rows, const Operands<Policy, Rows::COUNT> &operands)
 {
-    const Memory list = list_of_warp<Shape>(rows.launch);
+    const Memory list = list_of_warp<Policy>(rows.launch);
     const Launch &launch = rows.launch;
-    const Stretch<Shape> stretch(rows, operands);
+    const Stretch<Policy> stretch(rows, operands);
     const U32 through = warp_sum(__popc(stretch.ends)), count = from_lane(through, WARP - 1);
-    const Meeting<Shape> meeting(launch, {stretch.total, stretch.restarts != 0}, count);
+    const Meeting<Policy> meeting(launch, {stretch.total, stretch.restarts != 0}, count);
     const U32 tile_count = meeting.count_before(meeting.WARPS);
     auto &tiles_before = meeting.posting(meeting.WARPS);
     if (warp() == 0) {
@@ -117,10 +117,10 @@ INLINE void reduce_rows(const Rows &rows, const Operands<Shape, Rows::COUNT> &op
         const auto state = ended_state(rows, end, stretch.restarts, before_thread);
         Ended ended{launch, first_row + end, first_place + at, at < count};
         if (Rows::AT_EDGE && ended.is_real && ended.first == launch.first + launch.count) {
-            Shape::give(launch, 0, state);
+            Policy::give(launch, 0, state);
             ended.is_real = launch.ends_input;
             memory_of(launch, REGION_STATUS).at<Status>(0).runs = ended.place + ended.is_real;
         }
-        Shape::finish(ended, state);
+        Policy::finish(ended, state);
     }
 }

@@ -1,5 +1,5 @@
-// kernels/device/tile.cuh: one block's load, work and store. The generator supplies a `Shape`: the constants below, and
-// `compute`.
+// kernels/device/tile.cuh: one block's load, work and store. The generator supplies a `Policy`: the constants below,
+// and `compute`.
 //
 //     STRIDE    bytes of a record
 //     THREADS   in a block
@@ -53,9 +53,9 @@ template <class T, int ROWS> struct Values {
 #define EACH(index, COUNT) _Pragma("unroll") for (int index = 0; index < (COUNT); index++)
 
 // The records that one thread holds in one step; or a SINGLE one of the tile's, which it reads without its warp.
-template <class Shape, bool EDGE, bool SINGLE = false> struct Rows {
-    typedef Shape Form;
-    enum { COUNT = SINGLE ? 1 : Shape::ROWS, STRIDE = Shape::STRIDE, BYTES = Shape::STAGED ? COUNT * STRIDE : 1 };
+template <class Policy_, bool EDGE, bool SINGLE = false> struct Rows {
+    typedef Policy_ Policy;
+    enum { COUNT = SINGLE ? 1 : Policy::ROWS, STRIDE = Policy::STRIDE, BYTES = Policy::STAGED ? COUNT * STRIDE : 1 };
     enum { AT_EDGE = EDGE, IS_SINGLE = SINGLE };
 
     const Launch &launch;
@@ -81,10 +81,10 @@ template <class Shape, bool EDGE, bool SINGLE = false> struct Rows {
         }
     }
 
-    INLINE Rows<Shape, EDGE, true> single(int row) const
+    INLINE Rows<Policy, EDGE, true> single(int row) const
     {
-        Rows<Shape, EDGE, true> one{launch, tile, place + row * STRIDE, first + row, {}};
-        if constexpr (Shape::STAGED)
+        Rows<Policy, EDGE, true> one{launch, tile, place + row * STRIDE, first + row, {}};
+        if constexpr (Policy::STAGED)
             one.hold();
         return one;
     }
@@ -97,15 +97,15 @@ template <class Shape, bool EDGE, bool SINGLE = false> struct Rows {
 };
 
 // Copies the tile and its margins to shared memory in coalesced 16-byte loads, all issued before the first is used.
-template <class Shape, bool EDGE> INLINE void stage(const Launch &launch, const Memory &tile, I64 first)
+template <class Policy, bool EDGE> INLINE void stage(const Launch &launch, const Memory &tile, I64 first)
 {
-    constexpr int VECTORS = (Shape::THREADS * Shape::ROWS * Shape::STEPS * Shape::STRIDE + 2 * Shape::MARGIN) / 16;
-    constexpr int TURNS = (VECTORS + Shape::THREADS - 1) / Shape::THREADS;
+    constexpr int VECTORS = (Policy::THREADS * Policy::ROWS * Policy::STEPS * Policy::STRIDE + 2 * Policy::MARGIN) / 16;
+    constexpr int TURNS = (VECTORS + Policy::THREADS - 1) / Policy::THREADS;
     const Memory records = memory_of(launch, REGION_RECORDS);
-    const I64 start = first * Shape::STRIDE - Shape::MARGIN;
+    const I64 start = first * Policy::STRIDE - Policy::MARGIN;
     if constexpr (EDGE) {
-        const I64 end = launch.total * Shape::STRIDE;
-        for (int at = 16 * (int)threadIdx.x; at < 16 * VECTORS; at += 16 * Shape::THREADS) {
+        const I64 end = launch.total * Policy::STRIDE;
+        for (int at = 16 * (int)threadIdx.x; at < 16 * VECTORS; at += 16 * Policy::THREADS) {
             bool whole = start + at >= 0 && start + at + 16 <= end;
             tile.at<Vector>(at) = whole ? records.at<Vector>(start + at) : Vector{};
             for (int byte = at; !whole && start + byte >= 0 && start + byte < end; byte++)
@@ -114,65 +114,66 @@ template <class Shape, bool EDGE> INLINE void stage(const Launch &launch, const 
     } else {
         Vector loaded[TURNS];
         EACH (turn, TURNS)
-            if (int index = turn * Shape::THREADS + (int)threadIdx.x;
-                turn < VECTORS / Shape::THREADS || index < VECTORS)
+            if (int index = turn * Policy::THREADS + (int)threadIdx.x;
+                turn < VECTORS / Policy::THREADS || index < VECTORS)
                 loaded[turn] = records.at<Vector>(start + 16 * index);
         EACH (turn, TURNS)
-            if (int index = turn * Shape::THREADS + (int)threadIdx.x;
-                turn < VECTORS / Shape::THREADS || index < VECTORS)
+            if (int index = turn * Policy::THREADS + (int)threadIdx.x;
+                turn < VECTORS / Policy::THREADS || index < VECTORS)
                 tile.at<Vector>(16 * index) = loaded[turn];
     }
 }
 
 // Tiles that fold wait for one another, and load nothing meanwhile. So each asks the L2 cache for one that is yet to
 // start: memory stays busy, and that tile's loads are quick and even.
-template <class Shape> INLINE void prefetch_later_tile(const Launch &launch, I64 first)
+template <class Policy> INLINE void prefetch_later_tile(const Launch &launch, I64 first)
 {
-    constexpr int BYTES = Shape::THREADS * Shape::ROWS * Shape::STRIDE, LINE = 128, AHEAD = 4 << 20;
-    const I64 start = first * Shape::STRIDE + AHEAD;
-    if (start + BYTES <= launch.total * Shape::STRIDE)
-        for (int at = LINE * (int)threadIdx.x; at < BYTES; at += LINE * Shape::THREADS)
+    constexpr int BYTES = Policy::THREADS * Policy::ROWS * Policy::STRIDE, LINE = 128, AHEAD = 4 << 20;
+    const I64 start = first * Policy::STRIDE + AHEAD;
+    if (start + BYTES <= launch.total * Policy::STRIDE)
+        for (int at = LINE * (int)threadIdx.x; at < BYTES; at += LINE * Policy::THREADS)
             asm volatile("prefetch.global.L2 [%0];" ::"l"(&memory_of(launch, REGION_RECORDS).at<U8>(start + at)));
 }
 
-template <class Shape, bool EDGE> INLINE void work(const Launch &launch, const Memory &tile, I64 first)
+template <class Policy, bool EDGE> INLINE void work(const Launch &launch, const Memory &tile, I64 first)
 {
-    if constexpr (Shape::STAGED) {
-        stage<Shape, EDGE>(launch, tile, first);
-        if constexpr (Shape::FOLDS)
-            prefetch_later_tile<Shape>(launch, first);
+    if constexpr (Policy::STAGED) {
+        stage<Policy, EDGE>(launch, tile, first);
+        if constexpr (Policy::FOLDS)
+            prefetch_later_tile<Policy>(launch, first);
         __syncthreads();
     }
 #pragma unroll 1
-    for (int step = 0; step < Shape::STEPS; step++) {
-        int row = (step * Shape::THREADS + (int)threadIdx.x) * Shape::ROWS;
-        Rows<Shape, EDGE> rows{launch, tile, Shape::STAGED ? Shape::MARGIN + row * Shape::STRIDE : 0, first + row, {}};
-        if constexpr (Shape::STAGED)
+    for (int step = 0; step < Policy::STEPS; step++) {
+        int row = (step * Policy::THREADS + (int)threadIdx.x) * Policy::ROWS;
+        Rows<Policy, EDGE> rows{
+            launch, tile, Policy::STAGED ? Policy::MARGIN + row * Policy::STRIDE : 0, first + row, {}};
+        if constexpr (Policy::STAGED)
             rows.hold();
-        Shape::compute(rows);
+        Policy::compute(rows);
     }
 }
 
-template <class Shape> INLINE Memory tile_memory(const Launch &launch)
+template <class Policy> INLINE Memory tile_memory(const Launch &launch)
 {
-    constexpr int ROW_BYTES = Shape::STRIDE > Shape::RESULT_BYTES ? Shape::STRIDE : Shape::RESULT_BYTES;
-    constexpr int BYTES = Shape::THREADS * Shape::ROWS * Shape::STEPS * ROW_BYTES + 2 * Shape::MARGIN;
+    constexpr int ROW_BYTES = Policy::STRIDE > Policy::RESULT_BYTES ? Policy::STRIDE : Policy::RESULT_BYTES;
+    constexpr int BYTES = Policy::THREADS * Policy::ROWS * Policy::STEPS * ROW_BYTES + 2 * Policy::MARGIN;
     // One vector to spare: `hold` may read a word past the last record.
-    __shared__ Vector staged[Shape::STAGED ? BYTES / 16 + 1 : 1];
+    __shared__ Vector staged[Policy::STAGED ? BYTES / 16 + 1 : 1];
     return shared_memory(launch, staged, sizeof staged);
 }
 
-template <class Shape> INLINE void run_tile(const Launch &launch)
+template <class Policy> INLINE void run_tile(const Launch &launch)
 {
-    constexpr int ROWS = Shape::THREADS * Shape::ROWS * Shape::STEPS;
+    constexpr int ROWS = Policy::THREADS * Policy::ROWS * Policy::STEPS;
     const I64 first = (I64)blockIdx.x * ROWS;
     // A margin is at most 16 records, so it lies within the slice if those do.
-    constexpr int SPARE = Shape::MARGIN ? 16 : 0;
+    constexpr int SPARE = Policy::MARGIN ? 16 : 0;
     bool is_inside = first >= launch.reach_before + SPARE && first + ROWS + launch.reach_after + SPARE <= launch.total;
-    if constexpr (Shape::FOLDS)
+    if constexpr (Policy::FOLDS)
         is_inside &= first > launch.first && first + ROWS <= launch.first + launch.count;
-    if (!Shape::UNGUARDED || is_inside)
-        work<Shape, !Shape::UNGUARDED>(launch, tile_memory<Shape>(launch), first);
-    else if constexpr (Shape::UNGUARDED)
-        work<Shape, true>(launch, tile_memory<Shape>(launch), first);
+    if (!Policy::UNGUARDED || is_inside)
+        work<Policy, !Policy::UNGUARDED>(launch, tile_memory<Policy>(launch), first);
+    else if constexpr (Policy::UNGUARDED)
+        work<Policy, true>(launch, tile_memory<Policy>(launch), first);
 }

@@ -1,4 +1,4 @@
-/* Writes a Shape, as tile.cuh and fold_tile.cuh describe it, and the kernels that run it. */
+/* Writes a Policy, as tile.cuh and fold_tile.cuh describe it, and the kernels that run it. */
 #include "cuda/statements.h"
 
 #include <sys/param.h>
@@ -109,7 +109,7 @@ static bool *find_early(Generator *generator)
     for (Value value = 0; value < program->count; value++) {
         const Instruction *instruction = &program->instructions[value];
         early[value] |= instruction->live && !instruction->late &&
-                        (!generator->shape.result_bytes || instruction->kind != INSTRUCTION_APPLY);
+                        (!generator->tiling.result_bytes || instruction->kind != INSTRUCTION_APPLY);
     }
     program_trace(program, early);
     return early;
@@ -137,7 +137,7 @@ static const char *scan_one_row(Generator *generator)
 {
     const char *line = "";
     FOR_EACH_FOLD_OF (generator->program, value)
-        if (generator->shape.result_bytes && generator->program->instructions[*value].args[0] > VALUE_TRUE)
+        if (generator->tiling.result_bytes && generator->program->instructions[*value].args[0] > VALUE_TRUE)
             line = FORMAT("%s scan.renew(v%u[row]);", line, generator->program->instructions[*value].args[0]);
     return FORMAT("%s const State state = scan.next(row, %s);", line, operand_of_row(generator));
 }
@@ -195,25 +195,25 @@ static void begin_kernel(Generator *generator, const char *name, const char *thr
          name);
 }
 
-static Shape write_kernel(Generator *generator, const Program *program, const char *type, const char *function)
+static Tiling write_kernel(Generator *generator, const Program *program, const char *type, const char *function)
 {
-    Shape shape = generator->shape = shape_choose(program);
+    Tiling tiling = generator->tiling = tiling_choose(program);
     generator->program = program;
     generator->tables = ARENA_NEW(generator->arena, size_t, program->count);
     write_array_types(generator);
     LINE("\nstruct %s {", type);
     LINE("    static constexpr int STRIDE = %zu, THREADS = %u, ROWS = %u, STEPS = %u, STAGED = %d, MARGIN = %u;",
-         program->stride, shape.threads, shape.rows, shape.steps, shape.staged, shape.margin);
-    LINE("    static constexpr int UNGUARDED = %d, FOLDS = %d, RESUMES = %d, RESULT_BYTES = %u;\n", shape.unguarded,
-         program_folds(program), program->resume != VALUE_FALSE, shape.result_bytes);
+         program->stride, tiling.threads, tiling.rows, tiling.steps, tiling.staged, tiling.margin);
+    LINE("    static constexpr int UNGUARDED = %d, FOLDS = %d, RESUMES = %d, RESULT_BYTES = %u;\n", tiling.unguarded,
+         program_folds(program), program->resume != VALUE_FALSE, tiling.result_bytes);
     if (folds_single_values(generator))
         write_state(generator);
     write_functions(generator, type);
     LINE("};");
     begin_kernel(generator, function,
-                 shape.blocks ? FORMAT("%u, %u", shape.threads, shape.blocks) : FORMAT("%u", shape.threads));
+                 tiling.blocks ? FORMAT("%u, %u", tiling.threads, tiling.blocks) : FORMAT("%u", tiling.threads));
     LINE("    run_tile<%s>(launch);\n}", type);
-    return shape;
+    return tiling;
 }
 
 Kernel kernel_generate(Arena *arena, const Program *program, bool checked)

@@ -5,12 +5,12 @@
  */
 #pragma once
 
-#include "cuda/shape.h"
+#include "cuda/tiling.h"
 
 /* It all lives in the arena. */
 typedef struct {
     const char *source; /* has `run_main`; with boundaries, also `run_boundaries` and the kernels of runs.cuh */
-    Shape main, boundaries;
+    Tiling main, boundaries;
     U64 *words; /* for Launch */
     size_t word_count;
     U32 *pool; /* for REGION_POOL */

@@ -10,13 +10,13 @@ static bool start(CudaRunner *runner, CUfunction function, size_t blocks, unsign
                 NULL);
 }
 
-static bool start_program(CudaRunner *runner, CUfunction function, const Program *program, const Shape *shape,
+static bool start_program(CudaRunner *runner, CUfunction function, const Program *program, const Tiling *tiling,
                           Error *err)
 {
     runner->launch.reach_before = (I64)program->reach_before;
     runner->launch.reach_after = (I64)program->reach_after;
     size_t rows = (size_t)runner->launch.total + program_folds(program);
-    return start(runner, function, howmany(rows, shape_tile_rows(shape)), shape->threads, err);
+    return start(runner, function, howmany(rows, tiling_rows_per_tile(tiling)), tiling->threads, err);
 }
 
 /* Takes the folds of arrays as far as the states before each chunk. */

@@ -184,7 +184,7 @@ static const char *row_of(Generator *generator, Value value)
     case INSTRUCTION_CONSTANT:
         return constant(generator, instruction);
     case INSTRUCTION_LOAD:
-        return shape_holds(&generator->shape, instruction)
+        return tiling_loads_from_registers(&generator->tiling, instruction)
                    ? held(generator, value, instruction)
                    : fetched(generator, instruction, row, FORMAT("%u", instruction->operand.offsets[0]));
     case INSTRUCTION_EXISTS:

@@ -13,7 +13,7 @@ typedef struct {
     const char **lines;
     size_t line_count;
     const Program *program;
-    Shape shape;
+    Tiling tiling;
     size_t *tables; /* for each array load or constant: 1 + where its offsets or values are in the pool, or 0 */
 } Generator;
 

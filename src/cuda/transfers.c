@@ -60,7 +60,7 @@ static bool provide_for_folds(CudaRunner *runner, size_t total, Error *err)
 {
     const Kernel *kernel = &runner->loaded->kernel;
     Launch *launch = &runner->launch;
-    size_t entries = (size_t)board_entries((U32)howmany(total + 1, shape_tile_rows(&kernel->main)));
+    size_t entries = (size_t)board_entries((U32)howmany(total + 1, tiling_rows_per_tile(&kernel->main)));
     launch->chunk_pitch = (I64)roundup(total / CHUNK_ROWS + 1, PITCH_ALIGN);
     size_t carries = (size_t)(launch->last_carry + 1) * runner->loaded->program->carry_size;
     if (!buffer_reset(&runner->taken, carries, err) || !buffer_reset(&runner->given, carries, err))

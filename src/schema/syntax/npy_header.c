@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
     uint64_t axes[MAX_AXES];
     size_t count;
-} Shape;
+} NpyShape;
 
 /* A field, and the bytes that all its elements take. */
 typedef struct {
@@ -79,7 +79,7 @@ static bool read_string(Parser *parser, const char **text)
     return *text || expected(parser, "a string with no NUL");
 }
 
-static bool read_axis(Parser *parser, Shape *shape)
+static bool read_axis(Parser *parser, NpyShape *shape)
 {
     if (shape->count == MAX_AXES)
         return refuse(parser, "a shape passes the limit of %d axes", MAX_AXES);
@@ -96,7 +96,7 @@ static bool read_axis(Parser *parser, Shape *shape)
     return true;
 }
 
-static bool read_shape(Parser *parser, Shape *shape)
+static bool read_shape(Parser *parser, NpyShape *shape)
 {
     shape->count = 0;
     if (!take(parser, "("))
@@ -116,7 +116,7 @@ static bool check_size(Parser *parser, const Member *member, uint64_t size)
 }
 
 /* Makes the member an array, or a longer one, by the axes from `first` on. */
-static bool repeat(Parser *parser, Member *member, const Shape *shape, size_t first)
+static bool repeat(Parser *parser, Member *member, const NpyShape *shape, size_t first)
 {
     Field *field = &member->field;
     for (const uint64_t *axis = shape->axes + first; axis < shape->axes + shape->count; axis++) {
@@ -179,7 +179,7 @@ static bool read_descr(Parser *parser, Member *member, int depth);
 /* Reads the rest of (..., descr) or (..., descr, shape). */
 static bool read_shaped(Parser *parser, Member *member, int depth)
 {
-    Shape shape = {.count = 0};
+    NpyShape shape = {.count = 0};
     return read_descr(parser, member, depth) && end_item(parser, ")") &&
            (is_next(parser, ")") || read_shape(parser, &shape)) && end_tuple(parser) &&
            repeat(parser, member, &shape, 0);
@@ -236,7 +236,7 @@ typedef struct {
     Member value;
     const char *descr, *descr_end;
     bool is_fortran;
-    Shape shape;
+    NpyShape shape;
 } Dictionary;
 
 static bool read_value(Parser *parser, int key, Dictionary *found)
@@ -279,7 +279,7 @@ static bool read_dictionary(Parser *parser, Dictionary *found)
 
 static bool describe(Arena *arena, Parser *parser, Dictionary *found, NpyHeader *header)
 {
-    const Shape *shape = &found->shape;
+    const NpyShape *shape = &found->shape;
     size_t long_axes = 0;
     header->type =
         (NpyType){arena_copy(arena, found->descr, (size_t)(found->descr_end - found->descr)), "", parser->is_utf8};

@@ -1,4 +1,4 @@
-#include "cuda/shape.h"
+#include "cuda/tiling.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
@@ -24,9 +24,9 @@ enum {
 /* These keep compiling to a second or two. */
 enum { MAX_THREAD_WEIGHT = 800, MAX_UNGUARDED_WEIGHT = 64 };
 
-bool shape_holds(const Shape *shape, const Instruction *load)
+bool tiling_loads_from_registers(const Tiling *tiling, const Instruction *load)
 {
-    return shape->staged && load->width == 1 && load->operand.type != TYPE_CHAR && llabs(load->shift) <= 1;
+    return tiling->staged && load->width == 1 && load->operand.type != TYPE_CHAR && llabs(load->shift) <= 1;
 }
 
 /* About how long a row's code takes to compile: untyped numbers and text take more than an instruction each. */
@@ -40,7 +40,7 @@ static size_t weight_of(const Instruction *instruction)
 
 /* A fold costs a thread and a tile much the same however many rows they have, so they take many. A thread's bytes are
  * not a multiple of 32, if that can be, so that neighbouring threads read different banks of shared memory. */
-static void fit_for_folds(Shape *shape, const Program *program, size_t most_rows, size_t widest_output)
+static void fit_for_folds(Tiling *tiling, const Program *program, size_t most_rows, size_t widest_output)
 {
     bool by_run = program->folding == FOLDING_BY_RUN;
     size_t stride = program->stride, row_bytes = by_run ? stride : MAX(stride, widest_output);
@@ -48,46 +48,46 @@ static void fit_for_folds(Shape *shape, const Program *program, size_t most_rows
     size_t rows = most_rows;
     while (2 * rows > most_rows && (rows * stride % 32 == 0 || rows * stride % 4))
         rows--;
-    shape->rows = (unsigned)(2 * rows > most_rows ? rows : most_rows);
-    shape->result_bytes = !by_run && shape->rows > 1 ? (unsigned)widest_output : 0;
-    if (row_bytes <= FOLD_THREAD_BYTES && shape->state_bytes <= FOLD_THREAD_BYTES)
-        shape->threads = FOLD_THREADS;
-    if (shape->threads != THREADS && shape->unguarded && shape->state_bytes <= SMALL_STATE_BYTES)
-        shape->blocks = FOLD_BLOCKS;
+    tiling->rows = (unsigned)(2 * rows > most_rows ? rows : most_rows);
+    tiling->result_bytes = !by_run && tiling->rows > 1 ? (unsigned)widest_output : 0;
+    if (row_bytes <= FOLD_THREAD_BYTES && tiling->state_bytes <= FOLD_THREAD_BYTES)
+        tiling->threads = FOLD_THREADS;
+    if (tiling->threads != THREADS && tiling->unguarded && tiling->state_bytes <= SMALL_STATE_BYTES)
+        tiling->blocks = FOLD_BLOCKS;
 }
 
-Shape shape_choose(const Program *program)
+Tiling tiling_choose(const Program *program)
 {
     size_t stride = program->stride, widest_output = 1, weight = 1;
-    Shape shape = {
+    Tiling tiling = {
         .threads = THREADS, .rows = 1, .steps = 1, .staged = stride <= MAX_STAGED_STRIDE, .state_bytes = sizeof(U64)};
     bool has_arrays = false, holds = false, holds_neighbour = false;
     for (const Instruction *each = program->instructions; each < program->instructions + program->count; each++) {
         if (!each->live)
             continue;
-        bool is_held = each->kind == INSTRUCTION_LOAD && shape_holds(&shape, each);
+        bool is_held = each->kind == INSTRUCTION_LOAD && tiling_loads_from_registers(&tiling, each);
         has_arrays |= each->width > 1;
         holds |= is_held;
         holds_neighbour |= is_held && each->shift;
         weight += weight_of(each);
-        shape.state_bytes += each->fold && each->width == 1 ? roundup(each->fold->state_size, sizeof(U64)) : 0;
+        tiling.state_bytes += each->fold && each->width == 1 ? roundup(each->fold->state_size, sizeof(U64)) : 0;
     }
-    shape.unguarded = weight <= MAX_UNGUARDED_WEIGHT;
-    shape.staged = holds;
-    if (!shape.staged)
-        return shape;
-    shape.margin = holds_neighbour ? roundup(stride, VECTOR_BYTES) : 0;
+    tiling.unguarded = weight <= MAX_UNGUARDED_WEIGHT;
+    tiling.staged = holds;
+    if (!tiling.staged)
+        return tiling;
+    tiling.margin = holds_neighbour ? roundup(stride, VECTOR_BYTES) : 0;
     for (size_t i = 0; i < program->output_count; i++)
         widest_output = MAX(widest_output, program_row_bytes(program, program->outputs[i]));
     size_t most_rows = has_arrays ? 1 : MAX_THREAD_WEIGHT / weight;
     if (program_folds(program)) {
-        fit_for_folds(&shape, program, most_rows, widest_output);
-        return shape;
+        fit_for_folds(&tiling, program, most_rows, widest_output);
+        return tiling;
     }
     /* Each result of a thread's rows is one store, so that a warp's stores lie side by side. */
-    while (2 * (size_t)shape.rows <= most_rows && 2 * shape.rows * widest_output <= VECTOR_BYTES &&
-           2 * shape.rows * stride <= THREAD_BYTES)
-        shape.rows *= 2;
-    shape.steps = MAX(TILE_BYTES / (shape_tile_rows(&shape) * stride), 1);
-    return shape;
+    while (2 * (size_t)tiling.rows <= most_rows && 2 * tiling.rows * widest_output <= VECTOR_BYTES &&
+           2 * tiling.rows * stride <= THREAD_BYTES)
+        tiling.rows *= 2;
+    tiling.steps = MAX(TILE_BYTES / (tiling_rows_per_tile(&tiling) * stride), 1);
+    return tiling;
 }
