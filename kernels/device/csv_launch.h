@@ -6,7 +6,7 @@
 #include "kernels/device/launch.h"
 #include "kernels/value/scalar_types.h"
 
-enum { NO_PLACE = -1 };
+enum { NO_REGION = -1, NO_OFFSET = -1 };
 
 /* Bytes, as unsigned values. They differ from one another and from blanks, but the separator may be a tab. */
 typedef struct {
@@ -20,8 +20,8 @@ typedef enum {
     STEP_NUMBER, /* or a time, if the step takes them */
     STEP_TIMESTAMP,
     STEP_PRESENCE,
-    STEP_OPEN_STRETCH, /* of cells that pass through */
-    STEP_CLOSE_STRETCH,
+    STEP_PASS_THROUGH_START, /* of cells that pass through */
+    STEP_PASS_THROUGH_END,
 } StepKind;
 
 /* One thing that is done with a cell. A row's steps are in the order of their columns. */
@@ -32,7 +32,7 @@ typedef struct {
     TimeUnit unit;
     U32 most_bytes;                /* of text */
     U32 cells;                     /* of a stretch */
-    I32 offset, presence, is_time; /* in the record; the last may be NO_PLACE */
+    I32 offset, presence, is_time; /* in the record; the last may be NO_OFFSET */
     bool takes_numbers, takes_times;
     bool takes_anything; /* what is no number is missing */
 } CellStep;
@@ -46,13 +46,13 @@ typedef struct {
 
 /* A place in every row of the records, or of one of the program's outputs. */
 typedef struct {
-    I32 region; /* REGION_RECORDS, REGION_RESULTS, or NO_PLACE */
+    I32 region; /* REGION_RECORDS, REGION_RESULTS, or NO_REGION */
     U32 before; /* bytes that the earlier outputs take for each row */
     U32 stride, offset;
-} RowPlace;
+} DeviceColumn;
 
 typedef struct {
-    RowPlace value, presence, is_time;
+    DeviceColumn value, presence, is_time;
     ScalarType type;
     TimeUnit unit;
     U32 size;
@@ -65,8 +65,8 @@ typedef struct {
 /* How results become rows. */
 typedef struct {
     CsvMarks marks;
-    RowPlace keep;    /* a bool that selects the rows */
-    RowPlace tallied; /* a bool to count, kept or not */
+    DeviceColumn keep;    /* a bool that selects the rows */
+    DeviceColumn tallied; /* a bool to count, kept or not */
     bool crlf, decimal_comma;
 } PrintFormat;
 

@@ -92,7 +92,7 @@ PORTABLE bool parse_cell(const RowFormat *format, const CellStep *step, STRING b
     parsed->is_present = true;
     if (step->kind == STEP_TIMESTAMP)
         return timestamp_from_text((const char *)bare.bytes, bare.length, step->unit, &parsed->value.bits) == PARSE_OK;
-    parsed->value.bits = spells_nan(bare);
+    parsed->value.bits = is_nan_text(bare);
     return true;
 }
 
@@ -114,7 +114,7 @@ PORTABLE bool store_cell(const TextLaunch *launch, const CellStep *step, Span co
     if (step->type == TYPE_NUMBER)
         ITEM_IN(launch, REGION_PARSED, U64, record + step->offset + sizeof(U64)) = parsed.value.tag;
     ITEM_IN(launch, REGION_PARSED, BOOL, record + step->presence) = parsed.is_present;
-    if (step->is_time != NO_PLACE)
+    if (step->is_time != NO_OFFSET)
         ITEM_IN(launch, REGION_PARSED, BOOL, record + step->is_time) = parsed.is_time;
     return true;
 }
@@ -149,10 +149,10 @@ PORTABLE_COLD Span transcribed_stretch(const TextLaunch *launch, STRING text, U3
 PORTABLE bool take_step(const TextLaunch *launch, const CellStep *step, STRING text, Cell cell, U64 record)
 {
     const RowFormat *format = &launch->row_format;
-    if (step->kind < STEP_OPEN_STRETCH)
+    if (step->kind < STEP_PASS_THROUGH_START)
         return store_cell(launch, step, cell_content(launch, text, cell), record);
     Span *span = &ITEM_IN(launch, REGION_PARSED, Span, record + step->offset);
-    if (step->kind == STEP_OPEN_STRETCH)
+    if (step->kind == STEP_PASS_THROUGH_START)
         span->offset = cell.start;
     else if (format->marks.separator == format->output.separator)
         span->length = cell.stop - span->offset;
@@ -165,7 +165,7 @@ PORTABLE void store_blank_row(const TextLaunch *launch, STRING text, U64 record)
 {
     for (U64 i = 0; i < COUNT_IN(launch, REGION_STEPS, CellStep); i++) {
         const CellStep *step = &ELEMENT_OF(launch, REGION_STEPS, CellStep, i);
-        if (step->kind == STEP_CLOSE_STRETCH)
+        if (step->kind == STEP_PASS_THROUGH_END)
             ITEM_IN(launch, REGION_PARSED, Span, record + step->offset) =
                 transcribed_stretch(launch, text, (U32)text.length, step->cells);
     }

@@ -5,15 +5,15 @@
 #include "kernels/text/print_time.h"
 #include "kernels/text/print_value.h"
 
-PORTABLE U64 offset_of_place(const TextLaunch *launch, RowPlace place, U64 row)
+PORTABLE U64 offset_of_place(const TextLaunch *launch, DeviceColumn place, U64 row)
 {
     return place.before * launch->pitch + (launch->first + row) * place.stride + place.offset;
 }
 
-PORTABLE bool flag_at(const TextLaunch *launch, RowPlace place, U64 row, bool if_none)
+PORTABLE bool flag_at(const TextLaunch *launch, DeviceColumn place, U64 row, bool if_none)
 {
-    return place.region == NO_PLACE ? if_none
-                                    : ITEM_IN(launch, place.region, BOOL, offset_of_place(launch, place, row)) != 0;
+    return place.region == NO_REGION ? if_none
+                                     : ITEM_IN(launch, place.region, BOOL, offset_of_place(launch, place, row)) != 0;
 }
 
 /* The bytes of a value that is at most as large as a NUMBER, in host order. */
@@ -43,8 +43,8 @@ PORTABLE STRING text_at_address(const TextLaunch *launch, U64 address, U64 lengt
         region = REGION_RECORDS;
     if (address - (U64)launch->regions[REGION_POOL].base < launch->regions[REGION_POOL].size)
         region = REGION_POOL;
-    if (address - (U64)launch->regions[REGION_TAKEN_TEXT].base < launch->regions[REGION_TAKEN_TEXT].size)
-        region = REGION_TAKEN_TEXT;
+    if (address - (U64)launch->regions[REGION_CARRY_TEXT].base < launch->regions[REGION_CARRY_TEXT].size)
+        region = REGION_CARRY_TEXT;
     return bytes_in(launch, region, length ? address - (U64)launch->regions[region].base : 0, length);
 }
 

@@ -76,7 +76,7 @@ INLINE void fold_array(const Rows &rows, BOOL restart, U32 resume, Lift lift_rec
     const auto lift = [&](int owner, U32 element) {
         const State own = lift_record(owner, element);
         const U32 carry = resumed_by(owner);
-        return carry ? Array::of_carry(launch, REGION_TAKEN, carry, element) : own;
+        return carry ? Array::of_carry(launch, REGION_CARRY_IN, carry, element) : own;
     };
     // By run, the rows after the last restart are in the chunk's total, and need not be read again.
     const int needed_to = FOLDING == BY_RUN && !has_end ? highest_bit(restarts) + 1 : to;
@@ -104,7 +104,7 @@ INLINE void fold_array(const Rows &rows, BOOL restart, U32 resume, Lift lift_rec
             if (FOLDING == EXCLUSIVE || (FOLDING == BY_RUN && restarts >> owner & 1))
                 keep(owner, state);
             if (const U32 carry = resumed_by(owner); carry && at == element)
-                Array::of_carry(launch, REGION_GIVEN, carry - 1, element) = state;
+                Array::of_carry(launch, REGION_CARRY_OUT, carry - 1, element) = state;
             state = restarts >> owner & 1 ? own : Fold::combine(state, own);
             if (FOLDING == INCLUSIVE)
                 keep(owner, state);
@@ -112,7 +112,7 @@ INLINE void fold_array(const Rows &rows, BOOL restart, U32 resume, Lift lift_rec
         if (has_end && FOLDING == BY_RUN)
             keep(to, state);
         if (has_end && at == element)
-            Array::of_carry(launch, REGION_GIVEN, launch.last_carry, element) = state;
+            Array::of_carry(launch, REGION_CARRY_OUT, launch.last_carry, element) = state;
     }
     __syncwarp();
 }
@@ -154,7 +154,7 @@ template <class Array> INLINE void combine_chunks(const Launch &launch)
         }
         __syncthreads();
         if (is_active) {
-            State state = Array::of_carry(launch, REGION_TAKEN, 0, element);
+            State state = Array::of_carry(launch, REGION_CARRY_IN, 0, element);
             for (int other = 0; other < warp(); other++) {
                 const Posting earlier = shared.at<Posting>((other * WARP + lane()) * sizeof(Posting));
                 state = earlier.restarted ? earlier.state : Array::Fold::combine(state, earlier.state);

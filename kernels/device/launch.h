@@ -20,11 +20,11 @@ enum {
     REGION_RESULTS,   /* the outputs one after another, each of `pitch` rows */
     REGION_RUNS,      /* U32 for each record: boundaries so far within its block of RUN_BLOCK */
     REGION_RUN_BASES, /* U32 for each of those blocks: boundaries before it */
-    REGION_TAKEN,     /* the carry: the folds' states before the slice's rows */
-    REGION_GIVEN,     /* and after them */
-    REGION_TAKEN_TEXT,
-    REGION_BOARD,  /* see prefix.cuh */
-    REGION_CHUNKS, /* these two are for fold_arrays.cuh */
+    REGION_CARRY_IN,  /* the carry: the folds' states before the slice's rows */
+    REGION_CARRY_OUT, /* and after them */
+    REGION_CARRY_TEXT,
+    REGION_PREFIX_TREE, /* see prefix.cuh */
+    REGION_CHUNKS,      /* these two are for fold_arrays.cuh */
     REGION_FOLDED,
     REGION_STEPS,   /* from here on they are for csv.cuh: CellSteps */
     REGION_NULLS,   /* the --null texts, each with a NUL */
@@ -42,12 +42,12 @@ enum {
 };
 
 enum { LAUNCH_WORDS = 384, RUN_BLOCK = 1024, PITCH_ALIGN = 16 };
-enum { BOARD_LEVELS = 5, CHUNK_ROWS = 32, COMBINE_THREADS = 512, COMBINE_THREAD_BYTES = 48 };
+enum { TREE_LEVELS = 5, CHUNK_ROWS = 32, COMBINE_THREADS = 512, COMBINE_THREAD_BYTES = 48 };
 
 /* Enough for all levels, each with a 32nd of the entries of the one below, and with room to align them to 32. */
-PORTABLE U32 board_entries(U32 tiles)
+PORTABLE U32 prefix_tree_entries(U32 tiles)
 {
-    return (tiles + tiles / 16 + 64 * BOARD_LEVELS + 31) / 32 * 32;
+    return (tiles + tiles / 16 + 64 * TREE_LEVELS + 31) / 32 * 32;
 }
 
 /* A kernel computes all `total` records, halo and all, so that tiles start on aligned addresses. */
@@ -59,7 +59,8 @@ typedef struct {
     I64 first, count;              /* the records whose checks count */
     I64 row_of_zero;               /* the place in the input of record 0 */
     I64 reach_before, reach_after; /* of the program */
-    I64 carry_size, last_carry;    /* REGION_TAKEN and REGION_GIVEN have a carry for each group, and one before them */
+    I64 carry_size,
+        last_carry; /* REGION_CARRY_IN and REGION_CARRY_OUT have a carry for each group, and one before them */
     U32 ends_input, is_totalling;
     U64 words[LAUNCH_WORDS]; /* constants and shifts, so that they need no new kernel */
 } Launch;

@@ -84,13 +84,13 @@ struct Board {
     U32 entries; // on all levels
 
     INLINE explicit Board(const Launch &launch)
-        : memory(memory_of(launch, REGION_BOARD)), entries(board_entries(gridDim.x))
+        : memory(memory_of(launch, REGION_PREFIX_TREE)), entries(prefix_tree_entries(gridDim.x))
     {
     }
 
     INLINE I64 place(int level, U32 entry) const
     {
-        const U32 start = entries - ((gridDim.x + gridDim.x / 16) >> 5 * level) - 2 * WARP * (BOARD_LEVELS - level);
+        const U32 start = entries - ((gridDim.x + gridDim.x / 16) >> 5 * level) - 2 * WARP * (TREE_LEVELS - level);
         return start / WARP * WARP + entry;
     }
     INLINE U64 &count(int level, U32 entry) const
@@ -194,27 +194,27 @@ INLINE typename Policy::State exchange_states(const Launch &launch, Partial<Poli
 INLINE U32 exchange_counts(const Launch &launch, U32 count, bool wanted)
 {
     const Board board(launch);
-    if (lane() < BOARD_LEVELS && (gridDim.x - 1) >> 5 * lane())
+    if (lane() < TREE_LEVELS && (gridDim.x - 1) >> 5 * lane())
         atomicAdd(&board.count(lane(), blockIdx.x >> 5 * lane()), (U64)1 << 32 | count);
-    U64 seen[BOARD_LEVELS] = {};
+    U64 seen[TREE_LEVELS] = {};
     if (wanted)
         __nanosleep(FIRST_COUNT_NAP);
     for (bool is_waiting = wanted; is_waiting;) {
         const auto is_due = [&](int level) {
             return lane() < (blockIdx.x >> 5 * level) % WARP && seen[level] >> 32 != 1u << 5 * level;
         };
-        EACH (level, BOARD_LEVELS)
+        EACH (level, TREE_LEVELS)
             if (is_due(level))
                 seen[level] = load_fresh(board.count(level, (blockIdx.x >> 5 * level) / WARP * WARP + lane()));
         is_waiting = false;
-        EACH (level, BOARD_LEVELS)
+        EACH (level, TREE_LEVELS)
             is_waiting |= is_due(level);
         is_waiting = __any_sync(WHOLE_WARP, is_waiting);
         if (is_waiting)
             __nanosleep(NAP);
     }
     U32 before = 0;
-    EACH (level, BOARD_LEVELS)
+    EACH (level, TREE_LEVELS)
         before += (U32)seen[level];
     return warp_total(before);
 }

@@ -64,9 +64,9 @@ PORTABLE bool is_written_as_integer(STRING number)
     return true;
 }
 
-PORTABLE bool spells_nan(STRING bare)
+PORTABLE bool is_nan_text(STRING bare)
 {
     const char *start = (const char *)bare.bytes;
     bool negative;
-    return text_spells(scan_sign(start, &negative), start + bare.length, "nan");
+    return text_equals_word(scan_sign(start, &negative), start + bare.length, "nan");
 }

@@ -37,8 +37,8 @@ PORTABLE ParseResult store_number(const Decimal *decimal, void *value)
 
 PORTABLE ParseResult parse_truth_word(const char *text, U64 length, BOOL *value)
 {
-    bool is_true = text_spells(text, text + length, "true");
-    if (!is_true && !text_spells(text, text + length, "false"))
+    bool is_true = text_equals_word(text, text + length, "true");
+    if (!is_true && !text_equals_word(text, text + length, "false"))
         return PARSE_SYNTAX;
     *value = is_true;
     return PARSE_OK;

@@ -24,7 +24,7 @@ typedef struct {
 } Decimal;
 
 /* Whether the text is `word`, which has only lower-case letters, in any case. */
-PORTABLE bool text_spells(const char *text, const char *end, const char *word)
+PORTABLE bool text_equals_word(const char *text, const char *end, const char *word)
 {
     for (; text < end && *word; text++, word++)
         if ((*text | 0x20) != *word)
@@ -136,8 +136,9 @@ PORTABLE bool scan_any_decimal(const char *text, const char *end, Decimal *decim
     decimal->exponent = -decimals;
     decimal->end = at;
     if (whole_digits + decimals == 0) {
-        decimal->form = text_spells(text, end, "nan") ? DECIMAL_NAN : DECIMAL_INFINITY;
-        return decimal->form == DECIMAL_NAN || text_spells(text, end, "inf") || text_spells(text, end, "infinity");
+        decimal->form = text_equals_word(text, end, "nan") ? DECIMAL_NAN : DECIMAL_INFINITY;
+        return decimal->form == DECIMAL_NAN || text_equals_word(text, end, "inf") ||
+               text_equals_word(text, end, "infinity");
     }
     if (whole_digits + decimals > SMALL_POWER_MAX)
         decimal_keep_leading_digits(decimal);

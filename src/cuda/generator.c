@@ -62,9 +62,9 @@ static void write_state(Generator *generator)
         lifted = FORMAT("%s%s::lift(row.v%u, %s), ", lifted, name, *value,
                         fold->arity > 1 ? FORMAT("row.f%u", *value) : "1");
         combined = FORMAT("%s%s::combine(a.s%u, b.s%u), ", combined, name, *value, *value);
-        taken = FORMAT("%scarried<%s::State>(launch, REGION_TAKEN, carry, %zu), ", taken, name, offset);
-        given =
-            FORMAT("%s carried<%s::State>(launch, REGION_GIVEN, carry, %zu) = state.s%u;", given, name, offset, *value);
+        taken = FORMAT("%scarried<%s::State>(launch, REGION_CARRY_IN, carry, %zu), ", taken, name, offset);
+        given = FORMAT("%s carried<%s::State>(launch, REGION_CARRY_OUT, carry, %zu) = state.s%u;", given, name, offset,
+                       *value);
     }
     LINE("    struct State {%s };", *members ? members : " U8 none;");
     LINE("    struct Operand {%s%s };", operands, generator->program->resume ? " U32 resume;" : "");

@@ -37,7 +37,7 @@ static bool start_early(CudaRunner *runner, Error *err)
     const LoadedProgram *loaded = runner->loaded;
     const Program *boundaries = loaded->program->boundaries;
     size_t run_blocks = howmany((size_t)runner->launch.total, RUN_BLOCK);
-    Region board = runner->launch.regions[REGION_BOARD];
+    Region board = runner->launch.regions[REGION_PREFIX_TREE];
     return (!boundaries ||
             (start_program(runner, loaded->run_boundaries, boundaries, &loaded->kernel.boundaries, err) &&
              start(runner, loaded->count_boundaries, run_blocks, RUN_BLOCK, err) &&

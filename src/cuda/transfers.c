@@ -60,14 +60,14 @@ static bool provide_for_folds(CudaRunner *runner, size_t total, Error *err)
 {
     const Kernel *kernel = &runner->loaded->kernel;
     Launch *launch = &runner->launch;
-    size_t entries = (size_t)board_entries((U32)howmany(total + 1, tiling_rows_per_tile(&kernel->main)));
+    size_t entries = (size_t)prefix_tree_entries((U32)howmany(total + 1, tiling_rows_per_tile(&kernel->main)));
     launch->chunk_pitch = (I64)roundup(total / CHUNK_ROWS + 1, PITCH_ALIGN);
     size_t carries = (size_t)(launch->last_carry + 1) * runner->loaded->program->carry_size;
     if (!buffer_reset(&runner->taken, carries, err) || !buffer_reset(&runner->given, carries, err))
         return false;
-    launch->regions[REGION_GIVEN] = (Region){(uintptr_t)runner->given.data, carries};
-    return (!launch->last_carry || provide_region(runner, REGION_GIVEN, NULL, carries, err)) &&
-           provide_region(runner, REGION_BOARD, NULL,
+    launch->regions[REGION_CARRY_OUT] = (Region){(uintptr_t)runner->given.data, carries};
+    return (!launch->last_carry || provide_region(runner, REGION_CARRY_OUT, NULL, carries, err)) &&
+           provide_region(runner, REGION_PREFIX_TREE, NULL,
                           entries * (1 + kernel->main.state_bytes / sizeof(U32)) * sizeof(U64), err) &&
            provide_region(runner, REGION_CHUNKS, NULL, (size_t)launch->chunk_pitch * kernel->chunk_bytes, err) &&
            provide_region(runner, REGION_FOLDED, NULL, (size_t)launch->pitch * kernel->folded_bytes, err);
@@ -95,14 +95,14 @@ bool upload_slice(CudaRunner *runner, const Slice *slice, bool with_text, Error 
 static void point_at_device(STRING *text, void *context)
 {
     const CudaRunner *runner = context;
-    U64 address = runner->launch.regions[REGION_TAKEN_TEXT].base +
-                  (U64)(text->bytes - (const U8 *)runner->on_host[REGION_TAKEN_TEXT]);
+    U64 address = runner->launch.regions[REGION_CARRY_TEXT].base +
+                  (U64)(text->bytes - (const U8 *)runner->on_host[REGION_CARRY_TEXT]);
     memcpy(&text->bytes, &address, sizeof address);
 }
 
 void point_at_host(STRING *text, void *context)
 {
-    static const int regions[] = {REGION_TEXT, REGION_RECORDS, REGION_TAKEN_TEXT, REGION_POOL};
+    static const int regions[] = {REGION_TEXT, REGION_RECORDS, REGION_CARRY_TEXT, REGION_POOL};
     static const U8 nothing[BUFFER_SLACK];
     const CudaRunner *runner = context;
     U64 address = (uintptr_t)text->bytes;
@@ -120,10 +120,10 @@ bool upload_carry(CudaRunner *runner, Relay *relay, Error *err)
     Buffer *taken = &runner->taken;
     STRING text;
     memcpy(taken->data, relay->take(relay, &text), taken->size);
-    if (!provide_region(runner, REGION_TAKEN_TEXT, text.bytes, text.length, err))
+    if (!provide_region(runner, REGION_CARRY_TEXT, text.bytes, text.length, err))
         return false;
     program_each_carried_text(program, taken->data, (size_t)runner->launch.last_carry + 1, point_at_device, runner);
-    return provide_region(runner, REGION_TAKEN, taken->data, taken->size, err);
+    return provide_region(runner, REGION_CARRY_IN, taken->data, taken->size, err);
 }
 
 bool download_carry(CudaRunner *runner, Relay *relay, Error *err)
@@ -131,7 +131,7 @@ bool download_carry(CudaRunner *runner, Relay *relay, Error *err)
     Buffer *given = &runner->given;
     size_t last = (size_t)runner->launch.last_carry;
     if ((last && given->size &&
-         !CUDA(err, cuMemcpyDtoHAsync, given->data, runner->buffers[REGION_GIVEN].address, given->size,
+         !CUDA(err, cuMemcpyDtoHAsync, given->data, runner->buffers[REGION_CARRY_OUT].address, given->size,
                runner->stream)) ||
         !CUDA(err, cuStreamSynchronize, runner->stream))
         return false;
@@ -176,15 +176,30 @@ bool clear_status(CudaRunner *runner, Error *err)
 
 bool await_status(CudaRunner *runner, bool wanted, Error *err)
 {
-    static const char *const regions[] = {
-        [REGION_RECORDS] = "records",   [REGION_TEXT] = "text",           [REGION_POOL] = "constants",
-        [REGION_RESULTS] = "results",   [REGION_RUNS] = "run numbers",    [REGION_RUN_BASES] = "run bases",
-        [REGION_TAKEN] = "carry",       [REGION_GIVEN] = "next carry",    [REGION_TAKEN_TEXT] = "carried text",
-        [REGION_BOARD] = "board",       [REGION_CHUNKS] = "chunks",       [REGION_FOLDED] = "folded arrays",
-        [REGION_STEPS] = "steps",       [REGION_NULLS] = "null texts",    [REGION_TALLIES] = "tallies",
-        [REGION_STARTS] = "row starts", [REGION_LINES] = "lines",         [REGION_PARSED] = "parsed records",
-        [REGION_COLUMNS] = "columns",   [REGION_LENGTHS] = "row lengths", [REGION_PRINTED] = "printed text",
-        [REGION_SUMMARY] = "summary",   [REGION_STATUS] = "status",       [REGION_TILE] = "shared memory"};
+    static const char *const regions[] = {[REGION_RECORDS] = "records",
+                                          [REGION_TEXT] = "text",
+                                          [REGION_POOL] = "constants",
+                                          [REGION_RESULTS] = "results",
+                                          [REGION_RUNS] = "run numbers",
+                                          [REGION_RUN_BASES] = "run bases",
+                                          [REGION_CARRY_IN] = "carry",
+                                          [REGION_CARRY_OUT] = "next carry",
+                                          [REGION_CARRY_TEXT] = "carried text",
+                                          [REGION_PREFIX_TREE] = "board",
+                                          [REGION_CHUNKS] = "chunks",
+                                          [REGION_FOLDED] = "folded arrays",
+                                          [REGION_STEPS] = "steps",
+                                          [REGION_NULLS] = "null texts",
+                                          [REGION_TALLIES] = "tallies",
+                                          [REGION_STARTS] = "row starts",
+                                          [REGION_LINES] = "lines",
+                                          [REGION_PARSED] = "parsed records",
+                                          [REGION_COLUMNS] = "columns",
+                                          [REGION_LENGTHS] = "row lengths",
+                                          [REGION_PRINTED] = "printed text",
+                                          [REGION_SUMMARY] = "summary",
+                                          [REGION_STATUS] = "status",
+                                          [REGION_TILE] = "shared memory"};
     Status *status = &runner->reports->status;
     *status = (Status){UINT64_MAX, UINT64_MAX, 0};
     if ((wanted && !CUDA(err, cuMemcpyDtoHAsync, status, runner->buffers[REGION_STATUS].address, sizeof *status,

@@ -37,7 +37,7 @@ static bool parse_lets(Arena *arena, NameList texts, Formulas *formulas, Error *
     }
     FieldIndex index = field_index_make(arena, leaves, texts.count);
     for (size_t i = 0; i < texts.count; i++)
-        if (field_find_spelt(arena, &index, leaves[i].name, false, &(FieldList){0}) == FIELD_AMBIGUOUS)
+        if (field_find_matching(arena, &index, leaves[i].name, false, &(FieldList){0}) == FIELD_AMBIGUOUS)
             return fail(err, ERROR_USAGE, "--let: %s is defined twice", quoted(leaves[i].name).text);
     return true;
 }

@@ -19,7 +19,7 @@ FieldMatch scopes_find(Arena *arena, Scope *scopes, size_t count, const char *na
         Scope *scope = &scopes[count - 1 - attempt % count];
         if (scope->index.count != scope->count)
             field_index_extend(arena, &scope->index, scope->leaves, scope->count);
-        FieldMatch match = field_find_spelt(arena, &scope->index, name, attempt >= count, found);
+        FieldMatch match = field_find_matching(arena, &scope->index, name, attempt >= count, found);
         for (size_t i = start; i < found->count; i++)
             found->items[i] = scope->fields[found->items[i]];
         if (match != FIELD_UNKNOWN)

@@ -185,7 +185,7 @@ static FieldMatch find_members(Arena *arena, const FieldIndex *index, const char
     return FIELD_FOUND;
 }
 
-FieldMatch field_find_spelt(Arena *arena, const FieldIndex *index, const char *name, bool loosely, FieldList *found)
+FieldMatch field_find_matching(Arena *arena, const FieldIndex *index, const char *name, bool loosely, FieldList *found)
 {
     size_t leaf;
     FieldMatch match = find_leaf(index, name, loosely, &leaf);
@@ -196,8 +196,8 @@ FieldMatch field_find_spelt(Arena *arena, const FieldIndex *index, const char *n
 
 FieldMatch field_find(Arena *arena, const FieldIndex *index, const char *name, FieldList *found)
 {
-    FieldMatch match = field_find_spelt(arena, index, name, false, found);
-    return match == FIELD_UNKNOWN ? field_find_spelt(arena, index, name, true, found) : match;
+    FieldMatch match = field_find_matching(arena, index, name, false, found);
+    return match == FIELD_UNKNOWN ? field_find_matching(arena, index, name, true, found) : match;
 }
 
 /* Arrays and records have names too. */

@@ -30,7 +30,7 @@ FieldMatch field_find_leaf(const FieldIndex *index, const char *name, size_t *le
 FieldMatch field_find(Arena *arena, const FieldIndex *index, const char *name, FieldList *found);
 
 /* One of the two tries that `field_find` makes. */
-FieldMatch field_find_spelt(Arena *arena, const FieldIndex *index, const char *name, bool loosely, FieldList *found);
+FieldMatch field_find_matching(Arena *arena, const FieldIndex *index, const char *name, bool loosely, FieldList *found);
 
 /* These word a failed search as ERROR_USAGE. The second adds the nearest name if one is near, and the names there are;
  * it returns whether one was near. */

@@ -80,7 +80,7 @@ typedef struct {
 static const uint8_t *take(Relay *self, STRING *text)
 {
     static const uint8_t no_states[1];
-    Region taken = ((Carrier *)self)->launch->regions[REGION_TAKEN];
+    Region taken = ((Carrier *)self)->launch->regions[REGION_CARRY_IN];
     *text = (STRING){0};
     return taken.size ? on_heap(taken.base) : no_states;
 }
@@ -89,7 +89,7 @@ static bool give(Relay *self, const uint8_t *states, Error *err)
 {
     (void)err;
     Carrier *carrier = (Carrier *)self;
-    Region given = carrier->launch->regions[REGION_GIVEN];
+    Region given = carrier->launch->regions[REGION_CARRY_OUT];
     if (given.size)
         program_each_carried_text(carrier->program, memcpy(on_heap(given.base), states, given.size),
                                   (size_t)carrier->launch->last_carry + 1, point_into_regions, carrier->launch);

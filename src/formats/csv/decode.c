@@ -149,7 +149,7 @@ bool csv_store_value(const CsvReader *reader, const CsvValue *value, CellStyle s
         if (means_missing(bare))
             return true;
         record[slot->presence] = true;
-        *parsed = !column->unit && spells_nan(bare);
+        *parsed = !column->unit && is_nan_text(bare);
         return !column->unit || cell_parse_timestamp(style.times, bytes, cell.length, column->unit, parsed, err);
     }
     ParseResult result =

@@ -36,7 +36,7 @@ static CellStep step_of(const CsvValue *value, const Leaf *column)
                       .most_bytes = column->type == TYPE_CHAR ? (U32)column->size : UINT32_MAX,
                       .offset = (I32)slot->offset,
                       .presence = (I32)slot->presence,
-                      .is_time = slot->is_time == NO_FLAG ? NO_PLACE : (I32)slot->is_time,
+                      .is_time = slot->is_time == NO_FLAG ? NO_OFFSET : (I32)slot->is_time,
                       .takes_numbers = value->takes_numbers,
                       .takes_times = value->takes_times,
                       .takes_anything = value->use == USE_NUMBER_IF_ANY};
@@ -44,9 +44,10 @@ static CellStep step_of(const CsvValue *value, const Leaf *column)
 
 static CellStep *add_stretch(CellStep *steps, CsvStretch stretch)
 {
-    steps[0] = (CellStep){.column = (U32)stretch.column, .kind = STEP_OPEN_STRETCH, .offset = (I32)stretch.offset};
+    steps[0] =
+        (CellStep){.column = (U32)stretch.column, .kind = STEP_PASS_THROUGH_START, .offset = (I32)stretch.offset};
     steps[1] = (CellStep){.column = (U32)(stretch.column + stretch.count - 1),
-                          .kind = STEP_CLOSE_STRETCH,
+                          .kind = STEP_PASS_THROUGH_END,
                           .cells = (U32)stretch.count,
                           .offset = (I32)stretch.offset};
     return steps + 2;
@@ -96,10 +97,10 @@ DeviceParser csv_parse_tables(const Reader *self, Arena *arena)
 }
 
 /* Where a device keeps each table: the records in one region, and the outputs one after another in a second. */
-static RowPlace *locate_tables(Arena *arena, const DeviceRows *rows)
+static DeviceColumn *locate_tables(Arena *arena, const DeviceRows *rows)
 {
-    RowPlace *tables = ARENA_NEW(arena, RowPlace, rows->table_count), output = {.region = REGION_RESULTS};
-    tables[TABLE_RECORDS] = (RowPlace){.region = REGION_RECORDS, .stride = (U32)rows->row_bytes[TABLE_RECORDS]};
+    DeviceColumn *tables = ARENA_NEW(arena, DeviceColumn, rows->table_count), output = {.region = REGION_RESULTS};
+    tables[TABLE_RECORDS] = (DeviceColumn){.region = REGION_RECORDS, .stride = (U32)rows->row_bytes[TABLE_RECORDS]};
     for (size_t table = 1; table < rows->table_count; table++) {
         output.before += output.stride;
         output.stride = (U32)rows->row_bytes[table];
@@ -108,11 +109,11 @@ static RowPlace *locate_tables(Arena *arena, const DeviceRows *rows)
     return tables;
 }
 
-static RowPlace locate(const RowPlace *tables, Origin origin)
+static DeviceColumn locate(const DeviceColumn *tables, Origin origin)
 {
     if (origin.table == TABLE_NONE)
-        return (RowPlace){.region = NO_PLACE};
-    RowPlace value = tables[origin.table];
+        return (DeviceColumn){.region = NO_REGION};
+    DeviceColumn value = tables[origin.table];
     value.offset = origin.offset;
     return value;
 }
@@ -123,7 +124,7 @@ DevicePrinter csv_print_tables(const Writer *self, Arena *arena, const DeviceRow
     const TextStyle *style = &writer->style;
     if (!writer->count || style->guards_formulas || !suits_device(&style->dialect))
         return (DevicePrinter){0};
-    const RowPlace *tables = locate_tables(arena, rows);
+    const DeviceColumn *tables = locate_tables(arena, rows);
     PrintedColumn *columns = ARENA_NEW(arena, PrintedColumn, writer->count);
     for (size_t i = 0; i < writer->count; i++) {
         const OutputColumn *column = &writer->columns[i];

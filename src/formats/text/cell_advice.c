@@ -15,7 +15,7 @@ static bool names_month(const char *text, size_t length)
                                      "jul", "aug", "sep", "oct", "nov", "dec"};
     for (size_t at = 0; at + 3 <= length; at++)
         for (size_t i = 0; i < COUNT_OF(months); i++)
-            if (text_spells(text + at, text + at + 3, months[i]))
+            if (text_equals_word(text + at, text + at + 3, months[i]))
                 return true;
     return false;
 }
