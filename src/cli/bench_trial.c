@@ -60,9 +60,7 @@ static bool same_value(const Instruction *output, const uint8_t *a, const uint8_
     if (output->type == TYPE_F64 && output->late &&
         fabs(*(const F64 *)a - *(const F64 *)b) <= 1e-15 * fmax(fabs(*(const F64 *)a), 1))
         return true;
-    char left[VALUE_TEXT_MAX], right[VALUE_TEXT_MAX];
-    *print_value(left, output->type, a) = *print_value(right, output->type, b) = '\0';
-    return strcmp(left, right) == 0;
+    return strcmp(value_text(output->type, a).text, value_text(output->type, b).text) == 0;
 }
 
 bool trial_verify(Arena *arena, const Trial *trial, Error *err)

@@ -62,9 +62,7 @@ static bool read_duration(const char *text, size_t length, NUMBER *seconds)
 
 const char *word_of_number(Arena *arena, NUMBER number)
 {
-    char *text = ARENA_NEW(arena, char, VALUE_TEXT_MAX + 1);
-    *print_value(text, TYPE_NUMBER, &number) = '\0';
-    return text;
+    return arena_printf(arena, "%s", value_text(TYPE_NUMBER, &number).text);
 }
 
 const char *word_number(Arena *arena, const char **cursor, bool *is_duration)

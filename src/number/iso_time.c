@@ -23,3 +23,10 @@ char *print_timestamp(char *out, I64 count, TimeUnit unit)
 {
     return timestamp_to_text(out, count, unit);
 }
+
+ValueText time_text(NUMBER seconds)
+{
+    ValueText printed;
+    *print_time(printed.text, seconds) = '\0';
+    return printed;
+}

@@ -16,3 +16,6 @@ ParseResult parse_timestamp(const char *text, size_t length, TimeUnit unit, void
  * prints as the plain number, of seconds or of the unit. `seconds` is exact. */
 char *print_time(char *out, NUMBER seconds);
 char *print_timestamp(char *out, I64 count, TimeUnit unit);
+
+/* What `print_time` prints, as a string. */
+ValueText time_text(NUMBER seconds);

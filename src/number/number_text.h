@@ -18,6 +18,14 @@ ParseResult parse_value(ScalarType type, const char *text, size_t length, void *
  * read back to the same value of their type; exact NUMBERs get no exponent and no trailing zeros. */
 char *print_value(char *out, ScalarType type, const void *value);
 
+/* A printed value and its NUL, for messages and other code that is not hot. */
+typedef struct {
+    char text[VALUE_TEXT_MAX + 1];
+} ValueText;
+
+/* What `print_value` prints, as a string. */
+ValueText value_text(ScalarType type, const void *value);
+
 /* Prints a float or a NUMBER with exactly `decimals` decimals. A float rounds as printf does; an exact NUMBER takes
  * halves away from zero. A result whose digits are all zero has no sign. */
 char *print_fixed(char *out, ScalarType type, const void *value, int decimals);

@@ -10,6 +10,13 @@ __attribute__((flatten)) char *print_value(char *out, ScalarType type, const voi
     return value_to_text(out, type, value);
 }
 
+ValueText value_text(ScalarType type, const void *value)
+{
+    ValueText printed;
+    *print_value(printed.text, type, value) = '\0';
+    return printed;
+}
+
 char *print_fixed(char *out, ScalarType type, const void *value, int decimals)
 {
     if (!type_is_float(type) && type != TYPE_NUMBER)

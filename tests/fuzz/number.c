@@ -22,9 +22,7 @@ static bool same_float(double a, double b)
 
 static const char *printed(Arena *arena, ScalarType type, const void *value)
 {
-    char *text = ARENA_NEW(arena, char, VALUE_TEXT_MAX + 1);
-    *print_value(text, type, value) = '\0';
-    return text;
+    return arena_printf(arena, "%s", value_text(type, value).text);
 }
 
 static void check_floats(Arena *arena, const char *bare, const char *text, size_t size)

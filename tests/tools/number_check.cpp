@@ -466,13 +466,13 @@ string read_time(const string &text)
     return result == PARSE_OK ? print(TYPE_NUMBER, &seconds) : ERROR_NAMES[result];
 }
 
-string timestamp_text(I64 count, TimeUnit unit)
+string printed_timestamp(I64 count, TimeUnit unit)
 {
     std::vector<char> text(VALUE_TEXT_MAX);
     return {text.data(), print_timestamp(text.data(), count, unit)};
 }
 
-string time_text(NUMBER seconds)
+string printed_time(NUMBER seconds)
 {
     std::vector<char> text(VALUE_TEXT_MAX);
     return {text.data(), print_time(text.data(), seconds)};
@@ -498,7 +498,7 @@ void check_dates()
 {
     for (I64 day = FIRST_SECOND / DAY_SECONDS; day < END_SECOND / DAY_SECONDS; day += std::abs(day) < 75000 ? 1 : 23) {
         string count = to_string(day), date = gmtime_text(day * DAY_SECONDS).substr(0, 10);
-        expect(count, timestamp_text(day, UNIT_D), date);
+        expect(count, printed_timestamp(day, UNIT_D), date);
         expect(date, read_timestamp(date, UNIT_D), count);
     }
 }
@@ -514,13 +514,13 @@ void check_instant(I64 count, unsigned places)
     string plain = print(TYPE_NUMBER, &number), digits = to_string(count);
     bool has_year = seconds >= FIRST_SECOND && seconds < END_SECOND;
     string text = has_year ? gmtime_text(seconds) + fraction + "Z" : "";
-    expect(plain, time_text(number), has_year ? text : plain);
+    expect(plain, printed_time(number), has_year ? text : plain);
     if (has_year)
         expect(text, read_time(text), plain);
     for (TimeUnit unit : {UNIT_S, UNIT_MS, UNIT_US, UNIT_NS}) {
         if (unit_decimals(unit) != places)
             continue;
-        expect(digits + unit_name(unit), timestamp_text(count, unit), has_year ? text : digits);
+        expect(digits + unit_name(unit), printed_timestamp(count, unit), has_year ? text : digits);
         expect(text + " in " + unit_name(unit), read_timestamp(has_year ? text : digits, unit), digits);
     }
 }
@@ -559,9 +559,9 @@ void check_times()
     }
     for (long i = 0; i < rounds; i++)
         check_random_calendar_time();
-    expect("2^63 seconds", time_text({U64(1) << 63, NUMBER_UNSIGNED}), "9223372036854775808");
+    expect("2^63 seconds", printed_time({U64(1) << 63, NUMBER_UNSIGNED}), "9223372036854775808");
     for (I64 day : {INT64_MIN, FIRST_SECOND / DAY_SECONDS - 1, END_SECOND / DAY_SECONDS, INT64_MAX})
-        expect("day " + to_string(day), timestamp_text(day, UNIT_D), to_string(day));
+        expect("day " + to_string(day), printed_timestamp(day, UNIT_D), to_string(day));
 }
 
 void expect_timestamps(TimeUnit unit, Cases cases)

@@ -38,9 +38,8 @@ static bool narrow_number(const Piece *piece, const uint8_t *value, U64 *bytes, 
         fits = !number_rounding_loss(number);
         *bytes = f64_bits(number_to_f64(number));
     }
-    char text[VALUE_TEXT_MAX];
-    return fits || fail(err, ERROR_DATA, "%.*s does not fit %s, which the first rows chose; declare the type with -t",
-                        (int)(print_value(text, TYPE_NUMBER, &number) - text), text, type_name(piece->to.type));
+    return fits || fail(err, ERROR_DATA, "%s does not fit %s, which the first rows chose; declare the type with -t",
+                        value_text(TYPE_NUMBER, &number).text, type_name(piece->to.type));
 }
 
 static bool put_value(const Piece *piece, const Rows *rows, size_t row, uint8_t *out, Error *err)
