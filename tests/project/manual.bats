@@ -23,7 +23,7 @@ described() {
             else if (macro == "Fl" && $i ~ /^-/) { printf "\n-%s%s", $i, letter; letter = "" }
             else if (macro == "Cm" && $i ~ /^[a-z]/) printf " %s", $i
         }
-    }' "$ROOT/man/$1.1" | grep . | sort -u
+    }' "$ROOT/man/$1" | grep . | sort -u
 }
 
 @test "every command has a page, which seam(1) and its --help name" {
@@ -38,16 +38,19 @@ described() {
     done <names
 }
 
-@test "seam(1) has the common options of --help, with their letters and words, and no other" {
+@test "each common option of --help is described on one page, with its letter and words, and no other is" {
     listed eval | grep -x -- '--backend auto cpu cuda'
-    diff <(listed eval) <(described seam) # eval has no options of its own
+    for page in seam.1 seam-formats.5 seam-backends.7; do
+        described "$page"
+    done | sort >pages
+    diff <(listed eval) pages # eval has no options of its own
 }
 
 @test "a command's page has the rest of its --help, with their letters and words, and no other" {
     listed convert >common
     for name in $(commands); do
         echo "$name"
-        described "seam-$name" >page || true
+        described "seam-$name.1" >page || true
         ! grep -q 'common options of' "$ROOT/man/seam-$name.1" || cat common >>page
         diff <(listed "$name") <(sort -u page)
     done
@@ -56,7 +59,7 @@ described() {
 @test "seam-slurm(1) has the options of its --help, and no other" {
     "$ROOT/packaging/slurm/seam-slurm" --help >help.txt
     grep -qw 'man seam-slurm' help.txt
-    diff <(options_in <help.txt | grep -v '^--help') <(described seam-slurm)
+    diff <(options_in <help.txt | grep -v '^--help') <(described seam-slurm.1)
 }
 
 @test "seam-schema(5) has the built-in layouts that --help lists, and no other" {
