@@ -92,6 +92,18 @@ described() {
     examples "$ROOT/README.md" "$ROOT"/docs/{recipes,clusters,extending}.md
 }
 
+@test "the README's GPU example prints what its first example shows" {
+    if ! has_gpu; then
+        needs_pretend_gpu
+        PATH=$SEAM_BUILD/pretend:$PATH
+    fi
+    ln -s "$ROOT/samples" samples
+    sed -n 's|^build/\(seam .*--backend cuda\)|\1|p' "$ROOT/README.md" >example.sh
+    bash example.sh >printed
+    grep -qx south,2024-03-01T07:00Z,ok,14.4,0.3 printed
+    grep -E '^(station|north|south),' "$ROOT/README.md" | diff - printed
+}
+
 @test "the examples of every --help run" {
     ! is_sanitized || skip "the example of bench is slow under sanitizers"
     seam --help >seam.help
