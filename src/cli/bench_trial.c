@@ -12,13 +12,13 @@
 /* A trip to a GPU and back takes some fifty times as long as its kernels, and varies little. */
 enum { MAX_TRIPS = 3 };
 
-static const uint8_t *take_zeros(Relay *self, STRING *text)
+static const uint8_t *take_zeros(CarryExchange *self, STRING *text)
 {
     *text = (STRING){0};
     return ((Trial *)self)->zeros;
 }
 
-static bool give_to_none(Relay *self, const uint8_t *states, Error *err)
+static bool give_to_none(CarryExchange *self, const uint8_t *states, Error *err)
 {
     (void)self, (void)states, (void)err;
     return true;
@@ -27,7 +27,7 @@ static bool give_to_none(Relay *self, const uint8_t *states, Error *err)
 static bool run_once(Trial *trial, Error *err)
 {
     Outcome outcome;
-    if (!trial->task.runner->run(trial->task.runner, &trial->slice, &trial->relay, trial->task.results.outputs,
+    if (!trial->task.runner->run(trial->task.runner, &trial->slice, &trial->exchange, trial->task.results.outputs,
                                  &outcome, err))
         return false;
     trial->rows_out = outcome.rows;
@@ -38,7 +38,7 @@ static bool run_once(Trial *trial, Error *err)
 bool trial_start(Trial *trial, const Program *program, const Slice *slice, Error *err)
 {
     const Allocator *memory = trial->backend->memory;
-    trial->relay = (Relay){take_zeros, give_to_none};
+    trial->exchange = (CarryExchange){take_zeros, give_to_none};
     trial->zeros = ARENA_NEW(program->arena, uint8_t, program->carry_size);
     trial->slice = *slice;
     if (memory) {
@@ -57,7 +57,7 @@ static bool same_value(const Instruction *output, const uint8_t *a, const uint8_
 {
     if (output->type == TYPE_STRING)
         return text_order(*(const STRING *)a, *(const STRING *)b) == 0;
-    if (output->type == TYPE_F64 && output->late &&
+    if (output->type == TYPE_F64 && output->after_fold &&
         fabs(*(const F64 *)a - *(const F64 *)b) <= 1e-15 * fmax(fabs(*(const F64 *)a), 1))
         return true;
     return strcmp(value_text(output->type, a).text, value_text(output->type, b).text) == 0;
@@ -112,7 +112,7 @@ bool trial_time(Arena *arena, Trial *trial, size_t repeats, Timings *timings, Er
 {
     double *kernels = ARENA_NEW(arena, double, repeats), *copies = ARENA_NEW(arena, double, repeats);
     for (size_t i = 0; i <= repeats; i++) /* the first warms up, and the last takes its place */
-        if (!trial->task.runner->time(trial->task.runner, &trial->slice, &trial->relay, trial->task.results.outputs,
+        if (!trial->task.runner->time(trial->task.runner, &trial->slice, &trial->exchange, trial->task.results.outputs,
                                       &kernels[i % repeats], &copies[i % repeats], err))
             return false;
     timings->kernels = timings->total = spread_of(kernels, repeats);

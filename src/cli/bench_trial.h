@@ -5,7 +5,7 @@
 
 /* Starts zeroed. Close it even if a step fails. */
 typedef struct {
-    Relay relay; /* a single slice starts from zeros, and hands on to none */
+    CarryExchange exchange; /* a single slice starts from zeros, and hands on to none */
     const uint8_t *zeros;
     Backend *backend; /* the caller opens it, and the trial closes it */
     Task task;

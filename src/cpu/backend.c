@@ -36,16 +36,17 @@ static bool number_runs(CpuRunner *runner, const Slice *slice, Error *err)
     return true;
 }
 
-static bool run(Runner *self, const Slice *slice, Relay *relay, void *const *outputs, Outcome *outcome, Error *err)
+static bool run(Runner *self, const Slice *slice, CarryExchange *exchange, void *const *outputs, Outcome *outcome,
+                Error *err)
 {
     CpuRunner *runner = (CpuRunner *)self;
     if (runner->boundaries.evaluator.program && !number_runs(runner, slice, err))
         return false;
     runner->main.evaluator.runs = (const uint32_t *)runner->runs.data;
-    return sweep_run(&runner->main, slice, relay, outputs, outcome, err);
+    return sweep_run(&runner->main, slice, exchange, outputs, outcome, err);
 }
 
-static bool time_again(Runner *self, const Slice *slice, Relay *relay, void *const *outputs, double *kernels,
+static bool time_again(Runner *self, const Slice *slice, CarryExchange *exchange, void *const *outputs, double *kernels,
                        double *copy, Error *err)
 {
     CpuRunner *runner = (CpuRunner *)self;
@@ -60,7 +61,7 @@ static bool time_again(Runner *self, const Slice *slice, Relay *relay, void *con
     }
     for (int turn = 0; turn < 2; turn++) {
         double start = clock_seconds();
-        if (!run(self, slice, relay, outputs, &outcome, err))
+        if (!run(self, slice, exchange, outputs, &outcome, err))
             return false;
         *kernels = clock_seconds() - start;
     }

@@ -51,7 +51,7 @@ static const uint8_t *apply(const Evaluator *evaluator, const Instruction *call,
     if (flags == all_true || (op == OP_SELECT && type_size(call->type) > 1 && !memchr(flags, 0, rows * call->width))) {
         Value passed = call->args[op == OP_AND];
         return evaluator_values(evaluator, passed, tile,
-                                evaluator->program->instructions[passed].late == call->late ? out : NULL);
+                                evaluator->program->instructions[passed].after_fold == call->after_fold ? out : NULL);
     }
     LoopArguments arguments;
     for (unsigned i = 0; i < COUNT_OF(call->args); i++) {
@@ -112,7 +112,7 @@ static const uint8_t *compute(const Evaluator *evaluator, Value value, const Til
     const Instruction *instruction = &program->instructions[value];
     const Register *registers = evaluator->registers, *first = &registers[instruction->args[0]];
     /* The tile past the end of the input has a cut and no row, but its run may need constants. */
-    size_t rows = instruction->late && program->folding == FOLDING_BY_RUN ? tile->cut_count : MAX(tile->rows, 1);
+    size_t rows = instruction->after_fold && program->folding == FOLDING_BY_RUN ? tile->cut_count : MAX(tile->rows, 1);
     if (registers[value].is_borrowed)
         return evaluator_values(evaluator, instruction->earlier, tile, NULL) + registers[value].row_bytes;
     switch (instruction->kind) {

@@ -26,7 +26,7 @@ static size_t choose_tile_rows(const Program *program)
         size_t row_bytes = type_size(each->type) * each->width;
         bool stays_put =
             each->kind == INSTRUCTION_CONSTANT || (each->kind == INSTRUCTION_LOAD && row_bytes == program->stride);
-        bool is_sparse = each->late && program->folding == FOLDING_BY_RUN; /* runs are fewer than rows */
+        bool is_sparse = each->after_fold && program->folding == FOLDING_BY_RUN; /* runs are fewer than rows */
         scratch_bytes += each->live && !stays_put ? (is_sparse ? row_bytes / 4 : row_bytes) : 0;
     }
     size_t rows =

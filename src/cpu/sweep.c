@@ -51,16 +51,16 @@ static size_t fold_open_run(Sweep *sweep, const Slice *slice)
     return NO_RESTART;
 }
 
-static bool pass_states(Sweep *sweep, const Slice *slice, size_t last_restart, Relay *relay, Error *err)
+static bool pass_states(Sweep *sweep, const Slice *slice, size_t last_restart, CarryExchange *exchange, Error *err)
 {
     const Program *program = sweep->evaluator.program;
     STRING text;
-    memcpy(sweep->states.data, relay->take(relay, &text), program->carry_size);
+    memcpy(sweep->states.data, exchange->take(exchange, &text), program->carry_size);
     if (!slice->count)
         memcpy(sweep->handed_on.data, sweep->states.data, program->carry_size);
     for (size_t i = 0; slice->count && last_restart == NO_RESTART && i < program->fold_count; i++)
         combine_states(&sweep->evaluator, program->folds[i], sweep->states.data, sweep->handed_on.data);
-    return relay->give(relay, sweep->handed_on.data, err);
+    return exchange->give(exchange, sweep->handed_on.data, err);
 }
 
 /* The input's first row starts a run but ends none. */
@@ -81,7 +81,7 @@ static Outcome run_checks(const Evaluator *evaluator, const Tile *tile)
     Outcome outcome = {.rows = by_run ? tile->cut_count : rows, .row = INT64_MAX};
     for (size_t check = 0; check < program->check_count; check++) {
         const Instruction *failed = &program->instructions[program->checks[check]];
-        bool of_runs = by_run && failed->late;
+        bool of_runs = by_run && failed->after_fold;
         size_t count = (of_runs ? tile->cut_count : rows) * failed->width;
         const BOOL *flags = count ? evaluator_values(evaluator, program->checks[check], tile, NULL) : NULL;
         const BOOL *set = count ? memchr(flags, 1, count) : NULL;
@@ -90,7 +90,7 @@ static Outcome run_checks(const Evaluator *evaluator, const Tile *tile)
         if (set && row < outcome.row)
             outcome = (Outcome){place, true, row, check, (size_t)(set - flags) % failed->width};
     }
-    if (by_run && outcome.failed && !program->instructions[program->checks[outcome.check]].late)
+    if (by_run && outcome.failed && !program->instructions[program->checks[outcome.check]].after_fold)
         for (outcome.rows = 0; outcome.rows < tile->cut_count && tile->cuts[outcome.rows] < outcome.row;)
             outcome.rows++;
     return outcome;
@@ -105,7 +105,7 @@ static void run_tile(const Evaluator *evaluator, const Tile *tile, void *const *
         size_t row_bytes = program_row_bytes(program, program->outputs[i]);
         uint8_t *out = (uint8_t *)outputs[i] + outcome->rows * row_bytes;
         /* A run's constant is computed for every row, and they have no room there. */
-        bool fits = program->folding != FOLDING_BY_RUN || program->instructions[program->outputs[i]].late;
+        bool fits = program->folding != FOLDING_BY_RUN || program->instructions[program->outputs[i]].after_fold;
         const uint8_t *values = evaluator_values(evaluator, program->outputs[i], tile, fits ? out : NULL);
         if (values != out)
             memcpy(out, values, rows * row_bytes);
@@ -121,7 +121,7 @@ static void run_tile(const Evaluator *evaluator, const Tile *tile, void *const *
 static bool checks_every_row(const Program *program)
 {
     for (size_t i = 0; i < program->check_count; i++)
-        if (!program->instructions[program->checks[i]].late)
+        if (!program->instructions[program->checks[i]].after_fold)
             return true;
     return false;
 }
@@ -139,13 +139,13 @@ static size_t rows_of_tile(const Evaluator *evaluator, const Slice *slice, size_
                                                                                : rows;
 }
 
-static bool sweep_groups(Sweep *sweep, const Slice *slice, Relay *relay, void *const *outputs, Outcome *outcome,
-                         Error *err)
+static bool sweep_groups(Sweep *sweep, const Slice *slice, CarryExchange *exchange, void *const *outputs,
+                         Outcome *outcome, Error *err)
 {
     Evaluator *evaluator = &sweep->evaluator;
     size_t size = evaluator->program->carry_size;
     sweep->handed_on.size = 0;
-    if (!buffer_append(&sweep->handed_on, relay->take(relay, &(STRING){0}), (slice->resumed + 1) * size, err))
+    if (!buffer_append(&sweep->handed_on, exchange->take(exchange, &(STRING){0}), (slice->resumed + 1) * size, err))
         return false;
     evaluator->carries = sweep->handed_on.data;
     memcpy(evaluator->states, evaluator->carries, size);
@@ -161,10 +161,11 @@ static bool sweep_groups(Sweep *sweep, const Slice *slice, Relay *relay, void *c
         run_tile(evaluator, &tile, outputs, outcome);
     }
     memcpy(evaluator->carries + slice->resumed * size, evaluator->states, size);
-    return relay->give(relay, evaluator->carries, err);
+    return exchange->give(exchange, evaluator->carries, err);
 }
 
-bool sweep_run(Sweep *sweep, const Slice *slice, Relay *relay, void *const *outputs, Outcome *outcome, Error *err)
+bool sweep_run(Sweep *sweep, const Slice *slice, CarryExchange *exchange, void *const *outputs, Outcome *outcome,
+               Error *err)
 {
     Evaluator *evaluator = &sweep->evaluator;
     const Program *program = evaluator->program;
@@ -173,10 +174,10 @@ bool sweep_run(Sweep *sweep, const Slice *slice, Relay *relay, void *const *outp
     *outcome = (Outcome){0};
     evaluator->states = sweep->states.data;
     if (program->resume)
-        return sweep_groups(sweep, slice, relay, outputs, outcome, err);
+        return sweep_groups(sweep, slice, exchange, outputs, outcome, err);
     if (program_folds(program)) {
         size_t last_restart = fold_open_run(sweep, slice);
-        if (!pass_states(sweep, slice, last_restart, relay, err))
+        if (!pass_states(sweep, slice, last_restart, exchange, err))
             return false;
         if (by_run && !checks_every_row(program))
             end = last_restart == NO_RESTART ? 0 : last_restart + 1;

@@ -13,7 +13,7 @@ typedef struct {
 MUST_CHECK bool sweep_open(Sweep *sweep, const Program *program, InstructionSet set, Error *err);
 
 /* As a Runner's `run`. */
-MUST_CHECK bool sweep_run(Sweep *sweep, const Slice *slice, Relay *relay, void *const *outputs, Outcome *outcome,
-                          Error *err);
+MUST_CHECK bool sweep_run(Sweep *sweep, const Slice *slice, CarryExchange *exchange, void *const *outputs,
+                          Outcome *outcome, Error *err);
 
 void sweep_close(Sweep *sweep);

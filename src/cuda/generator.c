@@ -100,7 +100,7 @@ static bool *find_early(Generator *generator)
     const Program *program = generator->program;
     bool *early = ARENA_NEW(generator->arena, bool, program->count);
     for (size_t i = 0; i < program->check_count; i++)
-        early[program->checks[i]] = !program->instructions[program->checks[i]].late;
+        early[program->checks[i]] = !program->instructions[program->checks[i]].after_fold;
     FOR_EACH_FOLD_OF (program, value)
         for (unsigned i = 0; i < program->instructions[*value].arity; i++)
             early[program->instructions[*value].args[i]] = true;
@@ -108,7 +108,7 @@ static bool *find_early(Generator *generator)
     early[program->resume] |= program_folds(program);
     for (Value value = 0; value < program->count; value++) {
         const Instruction *instruction = &program->instructions[value];
-        early[value] |= instruction->live && !instruction->late &&
+        early[value] |= instruction->live && !instruction->after_fold &&
                         (!generator->tiling.result_bytes || instruction->kind != INSTRUCTION_APPLY);
     }
     program_trace(program, early);
@@ -151,7 +151,7 @@ static void write_late(Generator *generator, const bool *known)
         needed[program->outputs[i]] = true;
     for (size_t value = program->count; value--;) {
         const Instruction *instruction = &program->instructions[value];
-        needed[value] |= instruction->live && instruction->late;
+        needed[value] |= instruction->live && instruction->after_fold;
         for (unsigned i = 0; needed[value] && instruction->kind != INSTRUCTION_FOLD && i < instruction->arity; i++)
             needed[instruction->args[i]] = true;
         needed[value] &= !is_array(generator, (Value)value) && !(known && known[value]);

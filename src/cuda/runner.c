@@ -58,12 +58,12 @@ static bool has_status(const CudaRunner *runner)
     return runner->loaded->checked || program->check_count || program->folding == FOLDING_BY_RUN;
 }
 
-/* The next slice waits from when the `relay`, if any, is taken until it is given. So little is done in between. */
-static bool compute(CudaRunner *runner, Relay *relay, Error *err)
+/* The next slice waits from when the `exchange`, if any, is taken until it is given. So little is done in between. */
+static bool compute(CudaRunner *runner, CarryExchange *exchange, Error *err)
 {
     return (!has_status(runner) || clear_status(runner, err)) && start_early(runner, err) &&
-           (!relay || upload_carry(runner, relay, err)) && start_main(runner, err) &&
-           (!relay || download_carry(runner, relay, err));
+           (!exchange || upload_carry(runner, exchange, err)) && start_main(runner, err) &&
+           (!exchange || download_carry(runner, exchange, err));
 }
 
 /* Waits for all that is under way. */
@@ -117,7 +117,8 @@ static bool put_rows(Runner *self, const Slice *slice, size_t stride, void *cons
     return upload_rows(runner, slice, stride, true, err) && upload_outputs(runner, slice->count, outputs, err);
 }
 
-static bool run(Runner *self, const Slice *slice, Relay *relay, void *const *outputs, Outcome *outcome, Error *err)
+static bool run(Runner *self, const Slice *slice, CarryExchange *exchange, void *const *outputs, Outcome *outcome,
+                Error *err)
 {
     CudaRunner *runner = (CudaRunner *)self;
     const LoadedProgram *loaded = runner->loaded;
@@ -128,7 +129,7 @@ static bool run(Runner *self, const Slice *slice, Relay *relay, void *const *out
         return false;
     if (!program_has_work(program))
         return true;
-    if (!compute(runner, program_folds(program) ? relay : NULL, err))
+    if (!compute(runner, program_folds(program) ? exchange : NULL, err))
         return false;
     if (!outputs)
         return !has_status(runner) || await_outcome(runner, outcome, err);
@@ -140,10 +141,10 @@ static bool run(Runner *self, const Slice *slice, Relay *relay, void *const *out
     return true;
 }
 
-static bool time_again(Runner *self, const Slice *slice, Relay *relay, void *const *outputs, double *kernels,
+static bool time_again(Runner *self, const Slice *slice, CarryExchange *exchange, void *const *outputs, double *kernels,
                        double *copy, Error *err)
 {
-    (void)slice, (void)relay, (void)outputs; /* they are still on the device */
+    (void)slice, (void)exchange, (void)outputs; /* they are still on the device */
     CudaRunner *runner = (CudaRunner *)self;
     CUstream stream = runner->stream;
     CUevent *marks = runner->marks;

@@ -267,12 +267,12 @@ void write_outputs(Generator *generator)
     }
 }
 
-void write_checks(Generator *generator, bool late)
+void write_checks(Generator *generator, bool after_fold)
 {
     const Program *program = generator->program;
     for (size_t i = 0; i < program->check_count; i++) {
         Value value = program->checks[i];
-        if (program->instructions[value].late != late)
+        if (program->instructions[value].after_fold != after_fold)
             continue;
         if (program->instructions[value].width > 1)
             for_each_element(generator, value, FORMAT("if (e%u) report(rows, row, %zu, element);", value, i), NULL);

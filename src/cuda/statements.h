@@ -36,4 +36,4 @@ void write_row_by_row(Generator *generator, const bool *wanted, const char *firs
 void write_array_fold(Generator *generator, Value value);
 
 void write_outputs(Generator *generator);
-void write_checks(Generator *generator, bool late);
+void write_checks(Generator *generator, bool after_fold);

@@ -114,19 +114,19 @@ void point_at_host(STRING *text, void *context)
     }
 }
 
-bool upload_carry(CudaRunner *runner, Relay *relay, Error *err)
+bool upload_carry(CudaRunner *runner, CarryExchange *exchange, Error *err)
 {
     const Program *program = runner->loaded->program;
     Buffer *taken = &runner->taken;
     STRING text;
-    memcpy(taken->data, relay->take(relay, &text), taken->size);
+    memcpy(taken->data, exchange->take(exchange, &text), taken->size);
     if (!provide_region(runner, REGION_CARRY_TEXT, text.bytes, text.length, err))
         return false;
     program_each_carried_text(program, taken->data, (size_t)runner->launch.last_carry + 1, point_at_device, runner);
     return provide_region(runner, REGION_CARRY_IN, taken->data, taken->size, err);
 }
 
-bool download_carry(CudaRunner *runner, Relay *relay, Error *err)
+bool download_carry(CudaRunner *runner, CarryExchange *exchange, Error *err)
 {
     Buffer *given = &runner->given;
     size_t last = (size_t)runner->launch.last_carry;
@@ -136,7 +136,7 @@ bool download_carry(CudaRunner *runner, Relay *relay, Error *err)
         !CUDA(err, cuStreamSynchronize, runner->stream))
         return false;
     program_each_carried_text(runner->loaded->program, given->data, last + 1, point_at_host, runner);
-    return relay->give(relay, given->data, err);
+    return exchange->give(exchange, given->data, err);
 }
 
 size_t first_result(const CudaRunner *runner)

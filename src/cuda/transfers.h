@@ -42,10 +42,10 @@ MUST_CHECK bool upload_rows(CudaRunner *runner, const Slice *slice, size_t strid
 MUST_CHECK bool upload_slice(CudaRunner *runner, const Slice *slice, bool with_text, Error *err);
 
 /* Waits for the relay. */
-MUST_CHECK bool upload_carry(CudaRunner *runner, Relay *relay, Error *err);
+MUST_CHECK bool upload_carry(CudaRunner *runner, CarryExchange *exchange, Error *err);
 
 /* Waits for the kernels, and then gives their carry to the relay. */
-MUST_CHECK bool download_carry(CudaRunner *runner, Relay *relay, Error *err);
+MUST_CHECK bool download_carry(CudaRunner *runner, CarryExchange *exchange, Error *err);
 
 /* The row of the results that is the first of the outputs. */
 size_t first_result(const CudaRunner *runner);

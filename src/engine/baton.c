@@ -16,7 +16,7 @@ static void swap_carries(Baton *baton)
     baton->track->carry = own;
 }
 
-static const uint8_t *take(Relay *self, STRING *text)
+static const uint8_t *take(CarryExchange *self, STRING *text)
 {
     Baton *baton = (Baton *)self;
     await_turn(baton);
@@ -26,7 +26,7 @@ static const uint8_t *take(Relay *self, STRING *text)
     return baton->taken.states.data;
 }
 
-static bool give(Relay *self, const uint8_t *states, Error *err)
+static bool give(CarryExchange *self, const uint8_t *states, Error *err)
 {
     Baton *baton = (Baton *)self;
     const Job *job = baton->track->job;
@@ -39,7 +39,7 @@ static bool give(Relay *self, const uint8_t *states, Error *err)
 
 void baton_open(Baton *baton, Track *track)
 {
-    *baton = (Baton){.relay = {take, give}, .track = track};
+    *baton = (Baton){.exchange = {take, give}, .track = track};
 }
 
 bool baton_pass_on(Baton *baton)

@@ -15,7 +15,7 @@ typedef struct {
 
 /* One worker's. */
 typedef struct {
-    Relay relay;
+    CarryExchange exchange;
     Track *track;
     uint64_t batch; /* set it before each */
     Carry taken;

@@ -117,7 +117,7 @@ static bool fetch(Cargo *cargo, Slice slice, size_t rows)
            task_fetch(&cargo->task, slice, rows, &cargo->error);
 }
 
-bool cargo_compute(Cargo *cargo, const Backend *backend, Relay *relay)
+bool cargo_compute(Cargo *cargo, const Backend *backend, CarryExchange *exchange)
 {
     cargo->slice.parsed_rows = cargo->parsed.text_size ? cargo->batch.rows : 0;
     cargo->slice.parsed_text = cargo->parsed.text_size;
@@ -132,13 +132,13 @@ bool cargo_compute(Cargo *cargo, const Backend *backend, Relay *relay)
     Task *task = &cargo->task;
     Error *err = &cargo->error;
     if (backend_prints(backend)) {
-        if (!task_open(task, backend, err) || !task_run_on_device(task, &slice, relay, &outcome, err))
+        if (!task_open(task, backend, err) || !task_run_on_device(task, &slice, exchange, &outcome, err))
             return false;
         if (!outcome.failed)
             return leave_to_print(cargo, &task->results, folds_before, outcome.rows - folds_before);
         if (!fetch(cargo, slice, outcome.rows))
             return false;
-    } else if (!task_run(task, backend, &slice, relay, &outcome, err) ||
+    } else if (!task_run(task, backend, &slice, exchange, &outcome, err) ||
                (outcome.failed && !device_fetch_rows(&cargo->parsed, cargo->task.runner, &cargo->batch, 0, err))) {
         return false;
     }

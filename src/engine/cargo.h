@@ -36,7 +36,7 @@ void cargo_clear(Cargo *cargo);
 void cargo_decode(Cargo *cargo, const Backend *backend);
 
 /* Runs the program over the slice, and selects the rows to write. False if there are none to encode. */
-bool cargo_compute(Cargo *cargo, const Backend *backend, Relay *relay);
+bool cargo_compute(Cargo *cargo, const Backend *backend, CarryExchange *exchange);
 
 /* Instead of that, after the input: computes the open runs of the ledger's `groups`. */
 bool cargo_end_runs(Cargo *cargo, const Backend *backend, const uint32_t *groups, size_t count);

@@ -9,7 +9,7 @@
 typedef struct {
     const uint8_t *record; /* NULL if there is none */
     const uint8_t *text;
-} GivenRecord;
+} EdgeRecord;
 
 /* The rows that one part takes, by their numbers. All zeros for the whole input. */
 typedef struct {
@@ -30,7 +30,7 @@ typedef struct {
 
     int keep;             /* the program's output that says which rows to write, or NO_OUTPUT for all */
     const Writer *writer; /* NULL if the rows are only counted */
-    GivenRecord before, after;
+    EdgeRecord before, after;
     bool folds_before; /* `before` is computed like the other rows, to start the folds, but not written */
     int run_ends;      /* the output that has each run's last row, for the writer's errors; or NO_OUTPUT */
     int tallied;       /* an output of flags to count over the whole input, or NO_OUTPUT */

@@ -177,7 +177,7 @@ static void *work(void *context)
         cargo_decode(&worker->cargo, backend);
         spent(worker, STAGE_DECODE);
 
-        bool ran = pass_halo(worker) && cargo_compute(&worker->cargo, backend, &worker->baton.relay);
+        bool ran = pass_halo(worker) && cargo_compute(&worker->cargo, backend, &worker->baton.exchange);
         pass_carry(worker);
         spent(worker, STAGE_RUN);
 
@@ -239,7 +239,7 @@ static void run_workers(Pipeline *pipeline, Totals *totals)
         baton_open(&worker->baton, &pipeline->track);
         cargo_open(&worker->cargo, pipeline->job, backend);
         if (pipeline->job->grouping)
-            grouped_open(&worker->cargo.grouped, &pipeline->ledger, &worker->baton.relay, backend->memory);
+            grouped_open(&worker->cargo.grouped, &pipeline->ledger, &worker->baton.exchange, backend->memory);
     }
     pipeline->started = 1;
     work(&pipeline->workers[0]);

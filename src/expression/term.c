@@ -141,7 +141,7 @@ Term term_shifted(const Site *site, Term term, int64_t shift, Value reaches)
     size_t count;
     Value **parts = parts_of(site, &term, &count);
     for (size_t i = 0; i < count; i++)
-        if (site->program->instructions[*parts[i]].late)
+        if (site->program->instructions[*parts[i]].after_fold)
             return term_refuse(site,
                                "prev and next cannot see a result that is accumulated; pipe it into another seam");
     program_shift(site->program, parts, count, shift);

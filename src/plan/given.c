@@ -122,7 +122,7 @@ bool plan_given_record(Planner *planner, GivenSide side, Job *job)
     bool ok = fill_record(planner, side, is_folded, record, &text);
     if (ok && (side == GIVEN_BEFORE ? program->reach_before : program->reach_after))
         *(side == GIVEN_BEFORE ? &job->before : &job->after) =
-            (GivenRecord){record, (const uint8_t *)arena_copy(planner->arena, (const char *)text.data, text.size)};
+            (EdgeRecord){record, (const uint8_t *)arena_copy(planner->arena, (const char *)text.data, text.size)};
     job->folds_before |= is_folded;
     buffer_free(&text);
     return ok || blame_option(planner, side);

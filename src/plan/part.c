@@ -27,6 +27,6 @@ void plan_part_range(Planner *planner, Job *job)
         is_own = planner_not(planner, comes_before(program, part_range->first_own));
     planner->keep = planner_and(planner, planner->keep, is_own);
     for (size_t i = 0; i < program->check_count; i++)
-        if (program->instructions[program->checks[i]].late)
+        if (program->instructions[program->checks[i]].after_fold)
             program->checks[i] = planner_and(planner, program->checks[i], is_own);
 }

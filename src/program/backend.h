@@ -36,13 +36,13 @@ typedef struct {
 
 /* The folds' states, on their way from each slice to the next. A runner whose program folds calls `take` and then
  * `give`, and is brief between them: the next slice waits. */
-typedef struct Relay Relay;
-struct Relay {
+typedef struct CarryExchange CarryExchange;
+struct CarryExchange {
     /* Waits for the states after the row before the slice. They last until the runner's next slice, and so does
      * `text`, which their STRINGs point into. */
-    const uint8_t *(*take)(Relay *self, STRING *text);
+    const uint8_t *(*take)(CarryExchange *self, STRING *text);
     /* Copies the states after the slice's last row, and their text. */
-    bool (*give)(Relay *self, const uint8_t *states, Error *err);
+    bool (*give)(CarryExchange *self, const uint8_t *states, Error *err);
 };
 
 typedef struct Device Device;
@@ -54,11 +54,12 @@ struct Runner {
     /* Fills the program's outputs, which have room for `slice->count` + 1 rows. Their STRINGs point into the slice,
      * the relay's text or the program. The slice has a row, or else is the end of an open run.
      * A runner that has a `device` takes NULL for `outputs`, and then keeps them there. */
-    bool (*run)(Runner *self, const Slice *slice, Relay *relay, void *const *outputs, Outcome *outcome, Error *err);
+    bool (*run)(Runner *self, const Slice *slice, CarryExchange *exchange, void *const *outputs, Outcome *outcome,
+                Error *err);
     /* For benchmarks, after `run` with the same arguments: the seconds that its kernels take again, with the data
      * already where they need it, and the seconds that a plain copy of the records takes there. */
-    bool (*time)(Runner *self, const Slice *slice, Relay *relay, void *const *outputs, double *kernels, double *copy,
-                 Error *err);
+    bool (*time)(Runner *self, const Slice *slice, CarryExchange *exchange, void *const *outputs, double *kernels,
+                 double *copy, Error *err);
     void (*close)(Runner *self);
     const Device *device; /* NULL if it works in the host's memory */
 };

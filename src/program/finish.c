@@ -33,7 +33,7 @@ static bool *find_live(const Program *program)
     for (size_t i = 0; i < program->check_count; i++)
         live[program->checks[i]] = true;
     for (Value value = 0; value < program->count; value++)
-        restarts |= live[value] && program->instructions[value].late;
+        restarts |= live[value] && program->instructions[value].after_fold;
     live[program->restart] |= restarts;
     live[program->resume] |= restarts;
     program_trace(program, live);

@@ -77,11 +77,11 @@ Value program_add(Program *program, Instruction instruction)
 {
     if (!instruction.width)
         instruction.width = 1;
-    instruction.late = instruction.kind == INSTRUCTION_FOLD;
+    instruction.after_fold = instruction.kind == INSTRUCTION_FOLD;
     instruction.depth = 0;
     for (unsigned i = 0; i < instruction.arity; i++) {
         const Instruction *argument = &program->instructions[instruction.args[i]];
-        instruction.late |= argument->late;
+        instruction.after_fold |= argument->after_fold;
         instruction.depth = MAX(instruction.depth, argument->depth + 1);
     }
     make_room(program);
@@ -181,7 +181,7 @@ static Value add_spread(Program *program, Instruction call, const Value args[3])
 Value program_fold(Program *program, FoldKind kind, Value value, Value flag)
 {
     const Fold *fold = fold_find(kind, program_type(program, value));
-    assert(fold && !program->instructions[value].late && !program->instructions[flag].late);
+    assert(fold && !program->instructions[value].after_fold && !program->instructions[flag].after_fold);
     ScalarType type = fold->result == fold->operand ? program_type(program, value) : fold->result;
     Instruction call = {.kind = INSTRUCTION_FOLD, .type = type, .arity = kind == FOLD_LATEST ? 2 : 1, .fold = fold};
     return add_spread(program, call, (Value[3]){value, flag});

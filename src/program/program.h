@@ -67,7 +67,7 @@ typedef struct {
     size_t state;               /* FOLD: where its `width` states are in the carry */
     uint32_t depth;             /* the longest chain of instructions that it is computed from */
     Value earlier; /* in a program that looks ahead: a live value that is this one of the row before, or 0 */
-    bool late;
+    bool after_fold;
     bool live; /* an output or a check needs it; back ends skip the rest */
 } Instruction;
 

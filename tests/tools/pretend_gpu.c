@@ -72,12 +72,12 @@ static void point_into_regions(STRING *text, void *context)
 }
 
 typedef struct {
-    Relay relay;
+    CarryExchange exchange;
     const Program *program;
     Launch *launch;
 } Carrier;
 
-static const uint8_t *take(Relay *self, STRING *text)
+static const uint8_t *take(CarryExchange *self, STRING *text)
 {
     static const uint8_t no_states[1];
     Region taken = ((Carrier *)self)->launch->regions[REGION_CARRY_IN];
@@ -85,7 +85,7 @@ static const uint8_t *take(Relay *self, STRING *text)
     return taken.size ? on_heap(taken.base) : no_states;
 }
 
-static bool give(Relay *self, const uint8_t *states, Error *err)
+static bool give(CarryExchange *self, const uint8_t *states, Error *err)
 {
     (void)err;
     Carrier *carrier = (Carrier *)self;
@@ -111,7 +111,8 @@ static void leave_results(CudaRunner *runner, const Results *results, Outcome ou
     status->runs = outcome.rows;
     if (!outcome.failed)
         return;
-    bool is_of_run = program->folding == FOLDING_BY_RUN && program->instructions[program->checks[outcome.check]].late;
+    bool is_of_run =
+        program->folding == FOLDING_BY_RUN && program->instructions[program->checks[outcome.check]].after_fold;
     status->fault = (U64)(2 * outcome.row + 1 + is_of_run) << FAULT_MOMENT_SHIFT | outcome.check << FAULT_CHECK_SHIFT |
                     outcome.element;
 }
@@ -144,7 +145,7 @@ static void run_main(void *argument, size_t threads)
     if (!cpu_backend_open(&arena, carrier.program, NULL, &backend, &err) ||
         !backend->open_runner(backend, &runner, &err) || !results_open(&results, carrier.program, NULL, &err) ||
         !results_prepare(&results, &slice, &err) ||
-        !runner->run(runner, &slice, &carrier.relay, results.outputs, &outcome, &err))
+        !runner->run(runner, &slice, &carrier.exchange, results.outputs, &outcome, &err))
         abort();
     leave_results(owner, &results, outcome);
     results_close(&results);

@@ -5,14 +5,14 @@ static Account *account_of(const Grouped *grouped, size_t group)
     return ledger_account(grouped->ledger, numbers_in(&grouped->groups)[group]);
 }
 
-static const uint8_t *take_states(Relay *self, STRING *text)
+static const uint8_t *take_states(CarryExchange *self, STRING *text)
 {
     const Carry *carry = &((Grouped *)self)->carry;
     *text = (STRING){carry->text.data, carry->text.size};
     return carry->states.data;
 }
 
-static bool give_states(Relay *self, const uint8_t *states, Error *err)
+static bool give_states(CarryExchange *self, const uint8_t *states, Error *err)
 {
     const Grouped *grouped = (Grouped *)self;
     size_t size = grouped->ledger->grouping->program->carry_size;
@@ -23,9 +23,9 @@ static bool give_states(Relay *self, const uint8_t *states, Error *err)
     return grouped->turn->give(grouped->turn, NULL, err);
 }
 
-void grouped_open(Grouped *grouped, Ledger *ledger, Relay *turn, const Allocator *memory)
+void grouped_open(Grouped *grouped, Ledger *ledger, CarryExchange *turn, const Allocator *memory)
 {
-    *grouped = (Grouped){.relay = {take_states, give_states},
+    *grouped = (Grouped){.exchange = {take_states, give_states},
                          .ledger = ledger,
                          .turn = turn,
                          .census.gap = ledger->grouping->resume != NO_WORD,
@@ -199,7 +199,7 @@ Results *grouped_run(Grouped *grouped, Task *task, const Backend *backend, Batch
     Slice wide = wide_slice(grouped, batch);
     wide.parsed_text = slice ? slice->parsed_text : 0;
     Results *results = grouping->resume == NO_WORD ? &task->results : &grouped->in_order;
-    if (!task_run(task, backend, &wide, &grouped->relay, outcome, err))
+    if (!task_run(task, backend, &wide, &grouped->exchange, outcome, err))
         return NULL;
     if (results == &grouped->in_order) {
         if (!put_in_order(grouped, &task->results, err))

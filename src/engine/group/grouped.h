@@ -12,9 +12,9 @@
 
 /* One worker's, kept from batch to batch. */
 typedef struct {
-    Relay relay; /* hands the program the states of the batch's groups */
+    CarryExchange exchange; /* hands the program the states of the batch's groups */
     Ledger *ledger;
-    Relay *turn; /* the pipeline's, which here only keeps the batches in order */
+    CarryExchange *turn; /* the pipeline's, which here only keeps the batches in order */
     Task keys, boundaries;
     Census census;
     WideRows wide;
@@ -28,7 +28,7 @@ typedef struct {
     Results in_order;
 } Grouped;
 
-void grouped_open(Grouped *grouped, Ledger *ledger, Relay *turn, const Allocator *memory);
+void grouped_open(Grouped *grouped, Ledger *ledger, CarryExchange *turn, const Allocator *memory);
 
 /* Finds the groups of the slice's rows. If a key fails, `outcome` says so, and the rows before it go on. */
 MUST_CHECK bool grouped_find(Grouped *grouped, const Slice *slice, Outcome *outcome, Error *err);

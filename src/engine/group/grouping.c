@@ -168,7 +168,7 @@ static void restate_folds(const Restating *restating, const Value *values, int *
     program->resume = load_word(program, TYPE_U32, grouping->resume);
     program->restart = program_binary(program, OP_OR, restart, is_not_zero(program, program->resume));
     for (const Value *check = from->checks; check < from->checks + from->check_count; check++) {
-        bool is_of_run = grouping->ends_runs && from->instructions[*check].late;
+        bool is_of_run = grouping->ends_runs && from->instructions[*check].after_fold;
         Value failed = program_binary(program, OP_AND, is_of_run ? ends_run : is_record, values[*check]);
         *ARENA_PUSH(program->arena, grouping->checks, grouping->check_count) =
             (DeferredCheck){program_output(program, failed), is_of_run};
