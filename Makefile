@@ -33,7 +33,7 @@ LDLIBS := -pthread -lcjson -lcsv -lz -lzstd -lm -ldl
 
 NEEDS_TOOLKIT := $(addprefix src/cuda/,api.c backend.c compiler.c csv.c runner.c transfers.c) tests/tools/pretend_gpu.c
 LEFT_OUT := src/cli/main.c $(if $(HAVE_CUDA),src/cuda/absent.c,$(NEEDS_TOOLKIT))
-SOURCES := $(filter-out $(LEFT_OUT),$(wildcard src/*/*.c src/*/*/*.c))
+SOURCES := $(filter-out $(LEFT_OUT),$(shell find src -name "*.c" | LC_ALL=C sort))
 include src/cpu/sets.mk
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(SET_OBJECTS)
 TOOLS := $(addprefix $(BUILD)/tests/,batch_driver number_check read_quota token_check plant_overrun $(if $(HAVE_CUDA),compile_kernel))
@@ -143,4 +143,4 @@ clean:
 
 include packaging/package.mk tests/cuda12/cuda12.mk .ci/lint.mk
 -include tests/fuzz/fuzz.mk tests/released/released.mk tests/threads/threads.mk tests/arm/arm.mk
--include $(wildcard $(addprefix $(BUILD)/,src/*/*.d src/*/*/*.d tests/*/*.d))
+-include $(shell find $(BUILD)/src $(BUILD)/tests -name "*.d" 2>/dev/null)

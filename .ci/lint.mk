@@ -31,7 +31,7 @@ TIDY = clang-tidy --quiet $(addprefix --extra-arg=,-Xclang -analyzer-config -Xcl
 # Hundreds of short loops that differ only in their types.
 tidy/src/cpu/loops.c tidy/src/cpu/fold_loops.c: TIDY_NODES := 4000
 # Without the toolkit's headers, the files that need them cannot be read.
-TIDY_C := $(filter-out $(if $(HAVE_CUDA),,$(NEEDS_TOOLKIT)),$(wildcard src/*/*.c src/*/*/*.c tests/tools/*.c tests/fuzz/*.c tests/bench/programs/*.c))
+TIDY_C := $(filter-out $(if $(HAVE_CUDA),,$(NEEDS_TOOLKIT)),$(shell find src -name "*.c") $(wildcard tests/tools/*.c tests/fuzz/*.c tests/bench/programs/*.c))
 tidy: $(TIDY_C:%=tidy/%) $(addprefix tidy/tests/,tools/number_check.cpp tools/kernel_lint.cu bench/programs/peer_records.h)
 tidy/%.c:
 	$(call show,TIDY,$(@:tidy/%=%)) $(TIDY) $*.c -- $(SEAM_CFLAGS)

@@ -1,5 +1,5 @@
-/* kernels/device/csv_parse.h: one row into its record, as src/formats/csv/decode.c would have it. The functions that
- * return a bool give false for whatever they leave to that code, which words the errors. */
+/* kernels/device/csv_parse.h: one row into its record, as src/formats/csv/records/decode.c would have it. The functions
+ * that return a bool give false for whatever they leave to that code, which words the errors. */
 #pragma once
 
 #include "kernels/device/csv_pen.h"

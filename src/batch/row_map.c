@@ -1,7 +1,7 @@
 #include "batch/row_map.h"
 
 #include "formats/binary/reader.h"
-#include "formats/csv/walk.h"
+#include "formats/csv/chunks/seek.h"
 
 #include <sys/param.h>
 

@@ -3,7 +3,7 @@
 
 #include "base/utf8.h"
 #include "formats/binary/header.h"
-#include "formats/csv/infer.h"
+#include "formats/csv/records/infer.h"
 #include "io/path.h"
 #include "plan/plan.h"
 #include "schema/syntax/schema.h"

@@ -25,8 +25,8 @@ $(foreach set,$(VECTOR_SETS),$(eval $(call SET_RULES,$(set))))
 $(LOOPS:=.o): HOT_CFLAGS := -fno-tree-vectorize -fno-tree-slp-vectorize
 
 # CSV's vector code is compiled once, for the first set.
-VECTOR_SOURCES := src/formats/csv/tokens.c src/formats/csv/tile.c src/number/number_vectors.c
+VECTOR_SOURCES := src/formats/csv/grammar/tokens.c src/formats/csv/records/tile.c src/number/number_vectors.c
 $(VECTOR_SOURCES:%.c=$(BUILD)/%.o): SET_CFLAGS := $(VECTOR_CFLAGS)
 $(VECTOR_SOURCES:%=tidy/%): SEAM_CFLAGS += $(VECTOR_CFLAGS)
-$(BUILD)/src/formats/csv/tokens.o: HOT_CFLAGS := -fno-tree-slp-vectorize
-$(addprefix $(BUILD)/src/formats/,csv/cut.o csv/tile.o text/text_cells.o): HOT_CFLAGS := -O3
+$(BUILD)/src/formats/csv/grammar/tokens.o: HOT_CFLAGS := -fno-tree-slp-vectorize
+$(addprefix $(BUILD)/src/formats/,csv/chunks/whole_rows.o csv/records/tile.o text/render.o): HOT_CFLAGS := -O3

@@ -1,6 +1,6 @@
 /* token_check quoting|mistakes|numbers: holds the vector code to the scalar tokeniser, libcsv and the C library, on
  * seeded random text. */
-#include "formats/csv/tokens.h"
+#include "formats/csv/grammar/tokens.h"
 #include "number/number_vectors.h"
 
 #include <csv.h>

@@ -1,5 +1,11 @@
 /* The reader's face: its columns' types, and the shape of the records that it decodes. */
-#include "formats/csv/stages.h"
+#include "formats/csv/reader.h"
+
+#include "formats/csv/chunks/header.h"
+#include "formats/csv/chunks/raw_chunks.h"
+#include "formats/csv/chunks/whole_rows.h"
+#include "formats/csv/records/cells.h"
+#include "formats/csv/records/decode.h"
 #include "formats/csv/tables.h"
 
 #include <sys/param.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "batch/reader.h"
-#include "formats/csv/syntax.h"
+#include "formats/csv/grammar/syntax.h"
 #include "formats/text/cell_value.h"
 #include "schema/field_index.h"
 #include "schema/name_list.h"

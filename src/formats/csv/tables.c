@@ -2,7 +2,7 @@
 
 #include "cuda/csv_tables.h"
 #include "formats/csv/reader.h"
-#include "formats/text/text_tiles.h"
+#include "formats/text/text_writer.h"
 
 #include <stdlib.h>
 

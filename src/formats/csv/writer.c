@@ -2,7 +2,7 @@
 
 #include "base/inline.h"
 #include "formats/csv/tables.h"
-#include "formats/text/text_tiles.h"
+#include "formats/text/text_writer.h"
 
 enum { ROW_END_BYTES = sizeof "\"\"\r\n", SHORT_CELL = 16, MEDIUM_CELL = BUFFER_SLACK, FEW_COLUMNS = 3 };
 

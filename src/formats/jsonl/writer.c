@@ -3,7 +3,7 @@
 #include "base/inline.h"
 #include "base/utf8.h"
 #include "batch/reader.h"
-#include "formats/text/text_tiles.h"
+#include "formats/text/text_writer.h"
 
 #include <stdio.h>
 

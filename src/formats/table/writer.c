@@ -3,7 +3,7 @@
 
 #include "base/utf8.h"
 #include "formats/table/layout.h"
-#include "formats/text/text_tiles.h"
+#include "formats/text/text_writer.h"
 
 #include <stdio.h>
 #include <wchar.h>

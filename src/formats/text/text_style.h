@@ -2,7 +2,7 @@
 #pragma once
 
 #include "batch/writer.h"
-#include "formats/csv/syntax.h"
+#include "formats/csv/grammar/syntax.h"
 #include "formats/text/cell_value.h"
 
 typedef struct {

@@ -1,4 +1,4 @@
-#include "formats/text/text_cells.h"
+#include "formats/text/render.h"
 
 #include "formats/text/formula_guard.h"
 #include "number/iso_time.h"

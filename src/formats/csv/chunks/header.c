@@ -1,6 +1,8 @@
-/* Finds a file's header among its titles, and the columns that it names. */
-#include "formats/csv/not_csv.h"
-#include "formats/csv/stages.h"
+#include "formats/csv/chunks/header.h"
+
+#include "formats/csv/chunks/not_csv.h"
+#include "formats/csv/chunks/pending.h"
+#include "formats/csv/chunks/preamble.h"
 
 #include <inttypes.h>
 #include <sys/param.h>

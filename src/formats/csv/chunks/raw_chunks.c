@@ -4,7 +4,11 @@
  *     shares     a,1 / b,"2 /     3" / c,4 /
  *     batches    a,1 /            b,"2 / 3" / c,4 /
  */
-#include "formats/csv/stages.h"
+#include "formats/csv/chunks/raw_chunks.h"
+
+#include "formats/csv/chunks/pending.h"
+#include "formats/csv/chunks/whole_rows.h"
+#include "formats/csv/grammar/tokens.h"
 
 #include <sys/param.h>
 #include <unistd.h>

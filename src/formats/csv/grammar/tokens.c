@@ -1,7 +1,7 @@
-#include "formats/csv/tokens.h"
+#include "formats/csv/grammar/tokens.h"
 
 #include "base/inline.h"
-#include "formats/csv/byte_vectors.h"
+#include "formats/csv/grammar/byte_vectors.h"
 
 #include <sys/param.h>
 

@@ -1,4 +1,4 @@
-#include "formats/text/text_tiles.h"
+#include "formats/text/text_writer.h"
 
 #include <sys/param.h>
 

@@ -1,4 +1,4 @@
-#include "formats/csv/not_csv.h"
+#include "formats/csv/chunks/not_csv.h"
 
 #include "base/arena.h"
 

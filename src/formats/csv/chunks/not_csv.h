@@ -1,4 +1,4 @@
-/* formats/csv/not_csv.h: what a file that was taken for CSV seems to be instead. This only words errors.
+/* formats/csv/chunks/not_csv.h: what a file that was taken for CSV seems to be instead. This only words errors.
  *
  * The advice reads after "FILE: ", and names the way out. */
 #pragma once

@@ -1,7 +1,9 @@
-/* Decodes a tile of rows, one column at a time. Plain cells take a loop without calls; csv_decode.c gets the rest. */
+/* Plain cells take a loop without calls. Each loop lists the rows that it leaves, and cells.c parses those. */
+#include "formats/csv/records/tile.h"
+
 #include "base/inline.h"
-#include "formats/csv/byte_vectors.h"
-#include "formats/csv/stages.h"
+#include "formats/csv/grammar/byte_vectors.h"
+#include "formats/csv/records/cells.h"
 #include "kernels/text/digit_words.h"
 #include "kernels/text/powers_of_ten.h"
 #include "number/iso_time.h"

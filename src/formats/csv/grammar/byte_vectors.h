@@ -1,5 +1,5 @@
-/* formats/csv/byte_vectors.h: the few steps of reading text that need intrinsics. Without AVX2 or NEON they are plain
- * loops. */
+/* formats/csv/grammar/byte_vectors.h: the few steps of reading text that need intrinsics. Without AVX2 or NEON they are
+ * plain loops. */
 #pragma once
 
 #include "kernels/value/values.h"

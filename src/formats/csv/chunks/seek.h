@@ -1,4 +1,4 @@
-/* formats/csv/walk.h: the CSV side of row_map.h. Each function works within one regular file. */
+/* formats/csv/chunks/seek.h: the CSV side of row_map.h. Each function works within one regular file. */
 #pragma once
 
 #include "formats/csv/reader.h"

@@ -1,4 +1,4 @@
-/* formats/csv/infer.h: the types of CSV columns, from all their cells. */
+/* formats/csv/records/infer.h: the types of CSV columns, from all their cells. */
 #pragma once
 
 #include "formats/csv/reader.h"

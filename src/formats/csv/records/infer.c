@@ -1,6 +1,7 @@
-#include "formats/csv/infer.h"
+#include "formats/csv/records/infer.h"
 
-#include "formats/csv/stages.h"
+#include "formats/csv/chunks/whole_rows.h"
+#include "formats/csv/records/cursor.h"
 #include "kernels/text/powers_of_ten.h"
 #include "kernels/value/number_math.h"
 

@@ -5,9 +5,12 @@
  *     as a row            b,"x" /            sound
  *     within quotes       b,"x               text after a closing quote
  */
-#include "formats/csv/walk.h"
+#include "formats/csv/chunks/seek.h"
 
-#include "formats/csv/stages.h"
+#include "formats/csv/chunks/header.h"
+#include "formats/csv/chunks/pending.h"
+#include "formats/csv/chunks/whole_rows.h"
+#include "formats/csv/grammar/tokens.h"
 
 #include <fcntl.h>
 #include <sys/param.h>

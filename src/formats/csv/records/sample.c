@@ -1,5 +1,6 @@
 /* Looks at the first rows, to tell columns of numbers from columns of text. */
-#include "formats/csv/stages.h"
+#include "formats/csv/chunks/whole_rows.h"
+#include "formats/csv/records/cursor.h"
 
 #include <stdlib.h>
 #include <sys/param.h>

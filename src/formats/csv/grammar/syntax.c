@@ -1,4 +1,4 @@
-#include "formats/csv/syntax.h"
+#include "formats/csv/grammar/syntax.h"
 
 #include "kernels/text/cell_text.h"
 
@@ -100,6 +100,12 @@ size_t csv_whole_rows(const CsvDialect *dialect, const char *text, size_t end, s
         at = row.next;
     }
     return at;
+}
+
+void csv_explain_quote(CsvRow row, Error *err)
+{
+    error_set(err, ERROR_DATA, "cell %zu %s; if quotes are plain text here, use --quote none", row.cells + 1,
+              row.kind == ROW_OPEN_QUOTE ? "opens a quote that is never closed" : "has text after its closing quote");
 }
 
 /* The caller has made room. */

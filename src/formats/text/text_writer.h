@@ -1,8 +1,8 @@
-/* formats/text/text_tiles.h: what the text formats share. Rows are written a tile at a time: each column is spelt in a
+/* formats/text/text_writer.h: what the text formats share. Rows are written a tile at a time: each column is spelt in a
  * loop of its own, and then the format joins the cells. */
 #pragma once
 
-#include "formats/text/text_cells.h"
+#include "formats/text/render.h"
 
 enum { PIECE_BYTES = 16 << 20 }; /* `encode` stops once it has made so many: a long cell may be in every row */
 

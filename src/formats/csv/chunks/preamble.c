@@ -1,7 +1,8 @@
-/* The top of a file, before its columns are known: what to skip, and how its rows are written. */
+#include "formats/csv/chunks/preamble.h"
+
 #include "base/utf8.h"
-#include "formats/csv/not_csv.h"
-#include "formats/csv/stages.h"
+#include "formats/csv/chunks/not_csv.h"
+#include "formats/csv/chunks/pending.h"
 
 #include <sys/param.h>
 

@@ -1,4 +1,5 @@
-/* formats/csv/syntax.h: the grammar of CSV text: where rows and cells start and end, and how cells are quoted. */
+/* formats/csv/grammar/syntax.h: the grammar of CSV text: where rows and cells start and end, and how cells are quoted.
+ */
 #pragma once
 
 #include "base/buffer.h"
@@ -39,6 +40,9 @@ CsvRow csv_split_row(const CsvDialect *dialect, const char *text, size_t at, siz
 
 /* The end of the last whole row of `text`, or of row `max_rows` if that comes first; 0 if no row is whole yet. */
 size_t csv_whole_rows(const CsvDialect *dialect, const char *text, size_t end, size_t max_rows);
+
+/* Sets the error for a row of ROW_OPEN_QUOTE or ROW_TEXT_AFTER_QUOTE. */
+void csv_explain_quote(CsvRow row, Error *err);
 
 static inline bool csv_is_quoted(const CsvDialect *dialect, const uint8_t *text, Span cell)
 {

@@ -1,42 +1,13 @@
-/* Cuts the text into batches of whole rows. */
-#include "formats/csv/stages.h"
+#include "formats/csv/chunks/whole_rows.h"
+
+#include "formats/csv/chunks/header.h"
+#include "formats/csv/chunks/pending.h"
+#include "formats/csv/grammar/tokens.h"
 
 #include <sys/param.h>
 
 /* Kept blank rows are a byte each but decode to whole records, so their number needs a bound of its own. */
 enum { MAX_BLANK_CELLS = 1 << 18 };
-
-/* What can be scanned, at the worst, in the moment for which `source_read` waits. */
-enum { BYTES_A_MOMENT = 512 << 10 };
-
-bool csv_fail_long_row(const CsvReader *reader, SourcePosition place, Error *err)
-{
-    const char *doubt = reader->files[place.file].doubt;
-    error_set(err, ERROR_DATA, "the row is longer than %d MiB; %s", MAX_RECORD_BYTES >> 20,
-              doubt ? doubt : "is a quote left open? (--quote none turns them off)");
-    reader_locate(&reader->base, place, err);
-    return false;
-}
-
-bool csv_read_more(CsvReader *reader, uint64_t line, Error *err)
-{
-    size_t size = csv_uncut_size(reader);
-    if (size >= MAX_ROW_BYTES)
-        return csv_fail_long_row(reader, (SourcePosition){reader->base.source.opened - 1, line}, err);
-    if (reader->head)
-        memmove(reader->pending.data, csv_uncut(reader), size);
-    reader->pending.size = size;
-    reader->head = 0;
-    /* Doubling keeps the rescans of one long row linear. */
-    size_t wanted = MAX(MIN(2 * size, MAX_ROW_BYTES), reader->base.limits.batch_bytes);
-    if (!source_read(&reader->base.source, &reader->pending, size + 1, wanted, err))
-        return false;
-    /* A slow pipe gives less, so it is waited for about as long as a rescan takes. The next read meets any error. */
-    for (size_t moments = size / BYTES_A_MOMENT; moments; moments--)
-        if (!source_read(&reader->base.source, &reader->pending, 0, wanted, &(Error){0}))
-            break;
-    return true;
-}
 
 size_t csv_count_lines(const CsvDialect *dialect, const char *text, size_t size)
 {

@@ -1,7 +1,8 @@
-/* formats/csv/tokens.h: the grammar of csv_syntax.h, 64 bytes at a time. BUFFER_SLACK bytes must follow the text. */
+/* formats/csv/grammar/tokens.h: the grammar of csv_syntax.h, 64 bytes at a time. BUFFER_SLACK bytes must follow the
+ * text. */
 #pragma once
 
-#include "formats/csv/syntax.h"
+#include "formats/csv/grammar/syntax.h"
 
 /* Where rows end in a piece of text that follows a line end. */
 typedef struct {

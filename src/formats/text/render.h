@@ -1,4 +1,4 @@
-/* formats/text/text_cells.h: one column of some rows, as the cells of a text format. */
+/* formats/text/render.h: one column of some rows, as the cells of a text format. */
 #pragma once
 
 #include "formats/text/text_style.h"

@@ -1,0 +1,23 @@
+/* formats/csv/chunks/pending.h: the text that has been read from the current file, but is in no batch yet. */
+#pragma once
+
+#include "formats/csv/reader.h"
+
+enum { MAX_ROW_BYTES = MAX_RECORD_BYTES + sizeof "\r\n" - 1 };
+
+static inline const char *csv_uncut(const CsvReader *reader)
+{
+    return (const char *)reader->pending.data + reader->head;
+}
+
+static inline size_t csv_uncut_size(const CsvReader *reader)
+{
+    return reader->pending.size - reader->head;
+}
+
+/* Reads at least one more byte, unless the file ends. Offsets into the pending text stay valid. Fails if that text,
+ * which starts on `line`, is already as long as the longest row allowed. */
+MUST_CHECK bool csv_read_more(CsvReader *reader, uint64_t line, Error *err);
+
+/* Sets the error for a row past MAX_ROW_BYTES, and returns false. */
+bool csv_fail_long_row(const CsvReader *reader, SourcePosition position, Error *err);

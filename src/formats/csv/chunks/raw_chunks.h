@@ -1,0 +1,16 @@
+/* formats/csv/chunks/raw_chunks.h: chunks of a large file, which all the workers read at once. */
+#pragma once
+
+#include "formats/csv/reader.h"
+
+/* Whether the next chunk can be a raw one: the file can be read by position, and enough of it is left. */
+bool csv_can_share(CsvReader *reader);
+
+/* Gives the batch a range of the file that ends with a line, without reading it. */
+MUST_CHECK bool csv_cut_share(CsvReader *reader, Batch *batch, Error *err);
+
+/* The reader's `fetch`. */
+MUST_CHECK bool csv_fetch(const Reader *self, Batch *batch, Error *err);
+
+/* The reader's `stitch`. */
+MUST_CHECK bool csv_join(Reader *self, Batch *batch, Error *err);
