@@ -11,10 +11,10 @@ typedef struct {
 
 /* Text that was cut without being read, and so may start and end within a row. */
 typedef struct {
-    bool is_one, ends_file;
+    bool is_raw, ends_file;
     bool ends_row;       /* surely, whatever came before */
     size_t whole, lines; /* once it is fetched: the end of its last whole row, if it starts with one; its line ends */
-} Share;
+} RawChunk;
 
 typedef struct {
     /* Set when the batch is cut, or by the time it is joined. It holds whole rows of one file. */
@@ -26,7 +26,7 @@ typedef struct {
         uint64_t offset;
         size_t size; /* 0 if there is nothing left to read */
     } unread;
-    Share share;
+    RawChunk raw;
 
     /* Set when it is decoded. */
     size_t lead;    /* bytes left free at the start of `records`, for the halo; the worker sets it */

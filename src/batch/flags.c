@@ -30,7 +30,7 @@ static U64 flag_bits(const BOOL *flags, size_t count)
     return bits;
 }
 
-size_t flags_list(const BOOL *flags, size_t count, uint32_t *places)
+size_t flags_list(const BOOL *flags, size_t count, uint32_t *indexes)
 {
     size_t listed = 0;
     for (size_t start = 0; start < count;) {
@@ -42,7 +42,7 @@ size_t flags_list(const BOOL *flags, size_t count, uint32_t *places)
             continue;
         }
         for (; bits; bits &= bits - 1)
-            places[listed++] = (uint32_t)start + (uint32_t)__builtin_ctzll(bits);
+            indexes[listed++] = (uint32_t)start + (uint32_t)__builtin_ctzll(bits);
         start += length;
     }
     return listed;

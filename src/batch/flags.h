@@ -7,5 +7,5 @@
 
 size_t flags_count(const BOOL *flags, size_t count);
 
-/* Puts the places of those that are set in `places`, and returns how many there are. */
-size_t flags_list(const BOOL *flags, size_t count, uint32_t *places);
+/* Puts the places of those that are set in `indexes`, and returns how many there are. */
+size_t flags_list(const BOOL *flags, size_t count, uint32_t *indexes);

@@ -34,18 +34,19 @@ uint64_t reader_bytes(Reader *reader)
     return bytes;
 }
 
-void reader_locate(const Reader *reader, SourcePosition place, Error *err)
+void reader_locate(const Reader *reader, SourcePosition position, Error *err)
 {
     if (reader->zip_input_count) {
-        error_prepend(err, "zipped record %" PRIu64 ": ", place.position);
+        error_prepend(err, "zipped record %" PRIu64 ": ", position.position);
         return;
     }
-    const char *file = source_name(&reader->source, place.file);
+    const char *file = source_name(&reader->source, position.file);
     if (reader->lines_left_out)
-        place.position += reader->lines_left_out(reader, place.file);
+        position.position += reader->lines_left_out(reader, position.file);
     if (reader->is_text)
-        error_prepend(err, "%s:%" PRIu64 ": ", file, place.position);
+        error_prepend(err, "%s:%" PRIu64 ": ", file, position.position);
     else
-        error_prepend(err, "%s: record %" PRIu64 " (byte %" PRIu64 "): ", file, place.position,
-                      ((const BinaryReader *)reader)->files[place.file].header_bytes + place.position * reader->stride);
+        error_prepend(err, "%s: record %" PRIu64 " (byte %" PRIu64 "): ", file, position.position,
+                      ((const BinaryReader *)reader)->files[position.file].header_bytes +
+                          position.position * reader->stride);
 }

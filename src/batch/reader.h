@@ -72,11 +72,11 @@ struct Reader {
     /* Puts `value`, as typed on the command line, in every slot of `field` in `record`, with its text in `text`. */
     bool (*set_field)(Reader *self, size_t field, const char *value, uint8_t *record, Buffer *text, Error *err);
     /* Takes the next piece of input. One thread at a time, and not after a failure or the last batch. */
-    bool (*cut)(Reader *self, Batch *batch, Error *err);
-    /* These two may be NULL. The first reads what `cut` left unread, on any thread. The second settles where the
+    bool (*next_chunk)(Reader *self, Batch *batch, Error *err);
+    /* These two may be NULL. The first reads what `next_chunk` left unread, on any thread. The second settles where the
      * batch's rows start and end, and takes the batches in order. */
     bool (*fetch)(const Reader *self, Batch *batch, Error *err);
-    bool (*join)(Reader *self, Batch *batch, Error *err);
+    bool (*stitch)(Reader *self, Batch *batch, Error *err);
     /* Any thread. On failure, `batch->rows` counts the good rows before the bad one. */
     bool (*decode)(const Reader *self, Batch *batch, Error *err);
     /* NULL unless text is read from the middle of a file. It counts them afresh, so it is for messages alone. */
@@ -106,4 +106,4 @@ bool reader_has_more(Reader *reader);
 uint64_t reader_bytes(Reader *reader);
 
 /* Starts the message with "FILE:LINE: " or "FILE: record N (byte M): ". */
-void reader_locate(const Reader *reader, SourcePosition place, Error *err);
+void reader_locate(const Reader *reader, SourcePosition position, Error *err);

@@ -21,15 +21,15 @@ bool row_map_open(Arena *arena, Reader *reader, RowMap *map, Error *err)
 typedef struct {
     size_t file;
     uint64_t offset;
-} Spot;
+} FileOffset;
 
 /* Between two files, it is the end of the first: whoever goes on from there meets the second's header. */
-static Spot spot_of(const RowMap *map, uint64_t byte)
+static FileOffset file_offset_of(const RowMap *map, uint64_t byte)
 {
     const Extent *extent = map->extents;
     for (; byte > extent->end - extent->start; extent++)
         byte -= extent->end - extent->start;
-    return (Spot){(size_t)(extent - map->extents), extent->start + byte};
+    return (FileOffset){(size_t)(extent - map->extents), extent->start + byte};
 }
 
 bool row_map_align(const RowMap *map, uint64_t *byte, uint64_t known, Error *err)
@@ -38,37 +38,37 @@ bool row_map_align(const RowMap *map, uint64_t *byte, uint64_t known, Error *err
         *byte = roundup(*byte, map->reader->stride);
         return true;
     }
-    Spot spot = spot_of(map, *byte);
-    Extent within = map->extents[spot.file];
-    within.end = MIN(within.end, spot.offset + (known - *byte));
-    *byte -= spot.offset;
-    bool is_found = csv_find_row((const CsvReader *)map->reader, spot.file, within, &spot.offset, err);
-    *byte += spot.offset;
+    FileOffset at = file_offset_of(map, *byte);
+    Extent within = map->extents[at.file];
+    within.end = MIN(within.end, at.offset + (known - *byte));
+    *byte -= at.offset;
+    bool is_found = csv_find_row((const CsvReader *)map->reader, at.file, within, &at.offset, err);
+    *byte += at.offset;
     return is_found;
 }
 
-bool row_map_walk(const RowMap *map, Mark *mark, Mark goal, Error *err)
+bool row_map_walk(const RowMap *map, RowMark *mark, RowMark goal, Error *err)
 {
     const Reader *reader = map->reader;
     goal.byte = MIN(goal.byte, map->bytes);
     while (mark->byte < goal.byte && mark->row < goal.row) {
-        Spot spot = spot_of(map, mark->byte + 1);
-        Extent rest = {spot.offset - 1, map->extents[spot.file].end};
-        Mark step = {MIN(goal.byte - mark->byte, rest.end - rest.start), goal.row - mark->row};
+        FileOffset at = file_offset_of(map, mark->byte + 1);
+        Extent rest = {at.offset - 1, map->extents[at.file].end};
+        RowMark step = {MIN(goal.byte - mark->byte, rest.end - rest.start), goal.row - mark->row};
         if (!reader->is_text) {
             step.row = MIN(step.row, howmany(step.byte, reader->stride));
             step.byte = step.row * reader->stride;
-        } else if (!csv_pass_rows((const CsvReader *)reader, spot.file, rest, &step.byte, &step.row, err)) {
+        } else if (!csv_pass_rows((const CsvReader *)reader, at.file, rest, &step.byte, &step.row, err)) {
             return false;
         }
-        *mark = (Mark){mark->byte + step.byte, mark->row + step.row};
+        *mark = (RowMark){mark->byte + step.byte, mark->row + step.row};
     }
     return true;
 }
 
-bool row_map_narrow(const RowMap *map, Reader *reader, Mark first, Mark end, Error *err)
+bool row_map_narrow(const RowMap *map, Reader *reader, RowMark first, RowMark end, Error *err)
 {
-    Spot from = spot_of(map, first.byte);
+    FileOffset from = file_offset_of(map, first.byte);
     bool stops = end.byte != UINT64_MAX;
     if (!reader->is_text) {
         reader->limits.limit = stops ? end.row : reader->limits.limit;
@@ -77,7 +77,7 @@ bool row_map_narrow(const RowMap *map, Reader *reader, Mark first, Mark end, Err
     if (!csv_reader_resume((CsvReader *)reader, &from.file, &from.offset, err))
         return false;
     if (stops) {
-        Spot until = end.byte == first.byte ? from : spot_of(map, end.byte);
+        FileOffset until = end.byte == first.byte ? from : file_offset_of(map, end.byte);
         source_end_at(&reader->source, until.file, until.offset);
     }
     return true;

@@ -7,7 +7,7 @@
 typedef struct {
     uint64_t byte; /* among the bytes of all the files' rows, which leaves out their headers */
     uint64_t row;
-} Mark;
+} RowMark;
 
 typedef struct {
     const Reader *reader;
@@ -23,8 +23,8 @@ MUST_CHECK bool row_map_open(Arena *arena, Reader *reader, RowMap *map, Error *e
 MUST_CHECK bool row_map_align(const RowMap *map, uint64_t *byte, uint64_t known, Error *err);
 
 /* Moves `mark` on, row by row, until it has reached `goal` by its byte or by its row, or the files end. */
-MUST_CHECK bool row_map_walk(const RowMap *map, Mark *mark, Mark goal, Error *err);
+MUST_CHECK bool row_map_walk(const RowMap *map, RowMark *mark, RowMark goal, Error *err);
 
 /* Makes another `reader` of the same files, from which no batch is cut yet, take just the rows from `first` on. Unless
  * the byte of `end` is UINT64_MAX, they end there. */
-MUST_CHECK bool row_map_narrow(const RowMap *map, Reader *reader, Mark first, Mark end, Error *err);
+MUST_CHECK bool row_map_narrow(const RowMap *map, Reader *reader, RowMark first, RowMark end, Error *err);

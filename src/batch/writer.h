@@ -46,10 +46,10 @@ typedef struct OutputColumn {
     bool may_be_number; /* the text is a cell that is not declared to be text */
 } OutputColumn;
 
-/* The row that is written at `place` among the kept ones. */
-static inline size_t rows_kept_at(const Rows *rows, size_t place)
+/* The row that is written at `index` among the kept ones. */
+static inline size_t rows_kept_at(const Rows *rows, size_t index)
 {
-    return rows->kept ? rows->kept[place] : place;
+    return rows->kept ? rows->kept[index] : index;
 }
 
 static inline Column rows_column(const Rows *rows, Origin origin, size_t size, bool swapped)

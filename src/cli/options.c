@@ -36,7 +36,7 @@ static bool parse_number(const Option *option, const char *text, uint64_t *numbe
 static bool parse_byte(const Option *option, const char *text, int *byte, Error *err)
 {
     if (option->least && strcmp(text, "none") == 0)
-        *byte = CSV_NONE;
+        *byte = MARK_NONE;
     else if (choice_find("tab|\\t|space", text) >= 0)
         *byte = *text == 's' ? ' ' : '\t';
     else if (*text && !text[1] && *text != '\n' && *text != '\r')
@@ -142,7 +142,7 @@ static int next_word(int argc, char **argv, const char *letters, const struct op
 bool options_parse(Arena *arena, unsigned commands, int argc, char **argv, Options *options, Error *err)
 {
     Request defaults = {.input = {.header_bytes = NO_HEADER_BYTES,
-                                  .csv = {.separator = CSV_NONE, .quote = '"', .comment = CSV_NONE},
+                                  .csv = {.separator = MARK_NONE, .quote = '"', .comment = MARK_NONE},
                                   .limits.limit = UINT64_MAX},
                         .command.lag = 1,
                         .output.precision = NO_PRECISION};

@@ -46,7 +46,7 @@ typedef enum {
     OPTION_NAMES,   /* NameList, from a list with commas */
     OPTION_NUMBER,  /* uint64_t from `least` to `most` */
     OPTION_CHOICE,  /* an enum: `least` plus the place of the word in `argument` */
-    OPTION_BYTE,    /* int; CSV_NONE for "none" where `least` is 1 */
+    OPTION_BYTE,    /* int; MARK_NONE for "none" where `least` is 1 */
 } OptionKind;
 
 typedef struct {

@@ -12,7 +12,7 @@
 
 enum { OPEN_RUN_BYTES = 4 << 20 }; /* of the groups whose last runs are computed together */
 
-typedef enum { TURN_JOIN, TURN_HALO, TURN_CARRY, TURN_WRITE, TURN_COUNT } Turn;
+typedef enum { TURN_STITCH, TURN_HALO, TURN_CARRY, TURN_WRITE, TURN_COUNT } Turn;
 
 typedef struct Pipeline Pipeline;
 
@@ -91,7 +91,7 @@ static bool cut(Worker *worker)
     if (wanted) {
         worker->clock = clock_seconds();
         worker->baton.batch = worker->number = pipeline->batches++;
-        bool is_cut = reader->cut(reader, batch, &worker->cargo.error);
+        bool is_cut = reader->next_chunk(reader, batch, &worker->cargo.error);
         if (pipeline->watcher)
             pipeline->watcher->notice(pipeline->watcher);
         worker->may_wait = is_cut && !batch->last && halo_is_long(&pipeline->halo) && reader_has_more(reader);
@@ -115,12 +115,12 @@ static void fetch(Worker *worker)
     if (!cargo->error.kind && reader->fetch)
         reader->fetch(reader, &cargo->batch, &cargo->error);
     spent(worker, STAGE_READ);
-    if (!reader->join)
+    if (!reader->stitch)
         return;
-    await_turn(worker, TURN_JOIN);
+    await_turn(worker, TURN_STITCH);
     if (!cargo->error.kind)
-        reader->join(reader, &cargo->batch, &cargo->error);
-    end_turn(worker, TURN_JOIN, STAGE_READ);
+        reader->stitch(reader, &cargo->batch, &cargo->error);
+    end_turn(worker, TURN_STITCH, STAGE_READ);
 }
 
 static bool write_encoded(Pipeline *pipeline, STRING encoded)

@@ -31,7 +31,7 @@ typedef struct {
 
 struct Compressor {
     bool is_gzip;
-    Outlet outlet;
+    ByteOutput output;
     uLong checksum;
     uint32_t size;         /* modulo 2^32, as gzip's trailer has it */
     size_t started, ended; /* chunks; the next to start is being filled */
@@ -97,7 +97,7 @@ static void await_chunk(Chunk *chunk)
 
 static bool put(const Compressor *self, const void *bytes, size_t size, Error *err)
 {
-    return self->outlet.put(self->outlet.context, bytes, size, err);
+    return self->output.put(self->output.context, bytes, size, err);
 }
 
 static bool end_chunk(Compressor *self, Error *err)
@@ -117,13 +117,13 @@ static bool end_chunk(Compressor *self, Error *err)
            (!self->is_gzip || !chunk->is_last || put(self, trailer, sizeof trailer, err));
 }
 
-bool compressor_open(Compression compression, unsigned threads, Outlet outlet, Compressor **opened, Error *err)
+bool compressor_open(Compression compression, unsigned threads, ByteOutput output, Compressor **opened, Error *err)
 {
     size_t count = threads > 1 ? MIN(threads, MAX_THREADS) + 1 : 1;
     Compressor *self = *opened = calloc(1, sizeof *self + count * sizeof(Chunk));
     if (!self)
         return fail_no_memory(err);
-    *self = (Compressor){.is_gzip = compression == COMPRESSION_GZIP, .outlet = outlet, .count = count};
+    *self = (Compressor){.is_gzip = compression == COMPRESSION_GZIP, .output = output, .count = count};
     return true;
 }
 

@@ -9,12 +9,12 @@
 typedef struct {
     bool (*put)(void *context, const void *bytes, size_t size, Error *err);
     void *context;
-} Outlet;
+} ByteOutput;
 
 typedef struct Compressor Compressor;
 
 /* With fewer than two `threads`, the caller's does the work. */
-MUST_CHECK bool compressor_open(Compression compression, unsigned threads, Outlet outlet, Compressor **opened,
+MUST_CHECK bool compressor_open(Compression compression, unsigned threads, ByteOutput output, Compressor **opened,
                                 Error *err);
 MUST_CHECK bool compressor_write(Compressor *self, const void *bytes, size_t size, Error *err);
 MUST_CHECK bool compressor_finish(Compressor *self, Error *err);

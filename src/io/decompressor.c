@@ -27,19 +27,19 @@ static Member fail_corrupt(const Decompressor *self, const char *cause, Error *e
     return MEMBER_FAILED;
 }
 
-static Member run_gzip(Decompressor *self, Flow *flow, Error *err)
+static Member run_gzip(Decompressor *self, FilterBuffers *buffers, Error *err)
 {
     enum { FIRST_BYTE = 0x1F };
     z_stream *stream = &self->gzip;
-    if (!stream->total_in && *flow->in != FIRST_BYTE)
+    if (!stream->total_in && *buffers->in != FIRST_BYTE)
         return MEMBER_ALIEN;
-    stream->next_in = flow->in;
-    stream->avail_in = (uInt)(flow->in_end - flow->in);
-    stream->next_out = flow->out;
-    stream->avail_out = (uInt)MIN(flow->end - flow->out, INT_MAX);
+    stream->next_in = buffers->in;
+    stream->avail_in = (uInt)(buffers->in_end - buffers->in);
+    stream->next_out = buffers->out;
+    stream->avail_out = (uInt)MIN(buffers->end - buffers->out, INT_MAX);
     int status = inflate(stream, Z_NO_FLUSH);
-    flow->in = stream->next_in;
-    flow->out = stream->next_out;
+    buffers->in = stream->next_in;
+    buffers->out = stream->next_out;
     switch (status) {
     case Z_OK:
     case Z_BUF_ERROR:
@@ -55,13 +55,13 @@ static Member run_gzip(Decompressor *self, Flow *flow, Error *err)
     }
 }
 
-static Member run_zstd(Decompressor *self, Flow *flow, Error *err)
+static Member run_zstd(Decompressor *self, FilterBuffers *buffers, Error *err)
 {
-    ZSTD_inBuffer in = {flow->in, (size_t)(flow->in_end - flow->in), 0};
-    ZSTD_outBuffer out = {flow->out, (size_t)(flow->end - flow->out), 0};
+    ZSTD_inBuffer in = {buffers->in, (size_t)(buffers->in_end - buffers->in), 0};
+    ZSTD_outBuffer out = {buffers->out, (size_t)(buffers->end - buffers->out), 0};
     size_t status = ZSTD_decompressStream(self->zstd, &out, &in);
-    flow->in += in.pos;
-    flow->out += out.pos;
+    buffers->in += in.pos;
+    buffers->out += out.pos;
     switch (ZSTD_getErrorCode(status)) {
     case ZSTD_error_no_error:
         return status ? MEMBER_GOES_ON : MEMBER_ENDED;
@@ -89,28 +89,28 @@ static bool fail_alien(const Decompressor *self, Error *err)
                 self->base.name, self->format, self->member_start);
 }
 
-static bool step(Filter *base, Flow *flow, Error *err)
+static bool step(Filter *base, FilterBuffers *buffers, Error *err)
 {
     Decompressor *self = (Decompressor *)base;
-    const uint8_t *start = flow->in;
+    const uint8_t *start = buffers->in;
     Member member = MEMBER_ENDED;
-    while (member == MEMBER_ENDED && flow->out < flow->end) {
+    while (member == MEMBER_ENDED && buffers->out < buffers->end) {
         if (!self->is_in_member) {
-            bool may_be_padded = !self->zstd && (base->taken || flow->in > start); /* with zeros, as gzip allows */
-            while (may_be_padded && flow->in < flow->in_end && !*flow->in)
-                flow->in++;
-            if (flow->in == flow->in_end)
+            bool may_be_padded = !self->zstd && (base->taken || buffers->in > start); /* with zeros, as gzip allows */
+            while (may_be_padded && buffers->in < buffers->in_end && !*buffers->in)
+                buffers->in++;
+            if (buffers->in == buffers->in_end)
                 break;
-            self->member_start = base->taken + (uint64_t)(flow->in - start);
+            self->member_start = base->taken + (uint64_t)(buffers->in - start);
         }
-        member = self->zstd ? run_zstd(self, flow, err) : run_gzip(self, flow, err);
+        member = self->zstd ? run_zstd(self, buffers, err) : run_gzip(self, buffers, err);
         self->is_in_member = member != MEMBER_ENDED;
     }
     if (member == MEMBER_ALIEN)
         return fail_alien(self, err);
     if (member == MEMBER_FAILED)
         return false;
-    if (flow->is_last && flow->out < flow->end && (self->is_in_member || !base->taken))
+    if (buffers->is_last && buffers->out < buffers->end && (self->is_in_member || !base->taken))
         return fail(err, ERROR_DATA, "%s: the file is cut off: it ends at byte %" PRIu64 ", before its %s data does",
                     base->name, base->taken, self->format);
     return true;

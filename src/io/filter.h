@@ -16,21 +16,21 @@ typedef struct {
     const uint8_t *in, *in_end;
     uint8_t *out, *end;
     bool is_last; /* nothing follows `in_end` */
-} Flow;
+} FilterBuffers;
 
 /* Made by the functions below. The source runs it. */
 typedef struct Filter Filter;
 struct Filter {
     /* Makes nothing only if it needs more input, or has ended. What it made before a failure is good. */
-    bool (*step)(Filter *self, Flow *flow, Error *err);
+    bool (*step)(Filter *self, FilterBuffers *buffers, Error *err);
     void (*close)(Filter *self);
     const char *name; /* of the file */
     uint64_t taken;   /* by earlier steps */
 
-    Filter *feeder; /* NULL for the file itself */
+    Filter *upstream; /* NULL for the file itself */
     uint8_t input[FILTER_INPUT_BYTES];
     size_t head, size; /* of `input` */
-    bool is_hungry, has_all;
+    bool needs_input, has_all_input;
     Error failure;
 };
 

@@ -151,7 +151,7 @@ static bool store(void *sink, const void *bytes, size_t size, Error *err)
 static bool start_compressing(Sink *sink, Error *err)
 {
     return sink->compressor ||
-           compressor_open(sink->compression, sink->threads, (Outlet){store, sink}, &sink->compressor, err);
+           compressor_open(sink->compression, sink->threads, (ByteOutput){store, sink}, &sink->compressor, err);
 }
 
 bool sink_write(Sink *sink, const void *bytes, size_t size, Error *err)

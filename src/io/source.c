@@ -12,7 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { PATIENCE_MS = 10, PIPE_BYTES = 1 << 20 };
+enum { SHORT_WAIT_MS = 10, PIPE_BYTES = 1 << 20 };
 
 /* What a read gives in place of a count of bytes. */
 enum { READ_ENDED = 0, READ_LATE = -1, READ_FAILED = -2 };
@@ -51,7 +51,7 @@ static void close_file(Source *source)
 {
     while (source->filter) {
         Filter *filter = source->filter;
-        source->filter = filter->feeder;
+        source->filter = filter->upstream;
         filter->close(filter);
     }
     if (source->fd >= 0)
@@ -79,7 +79,7 @@ bool source_open_early(Source *source, Error *err)
 static bool add_filter(Source *source, Filter *filter)
 {
     filter->name = source_name(source, source->opened - 1);
-    filter->feeder = source->filter;
+    filter->upstream = source->filter;
     source->filter = filter;
     return true;
 }
@@ -117,7 +117,7 @@ void source_end_at(Source *source, size_t file, uint64_t offset)
 }
 
 /* The bytes that may still be taken from the current file. */
-static uint64_t allowance(const Source *source)
+static uint64_t bytes_allowed(const Source *source)
 {
     return source->last_end == UINT64_MAX || source->opened < source->count ? INT64_MAX
                                                                             : source->last_end - source_offset(source);
@@ -130,18 +130,18 @@ bool source_check_size(const Source *source, Error *err)
            fail_shrunk(source_name(source, source->opened - 1), err);
 }
 
-/* Waits for `patience` milliseconds, or if that is negative, for as long as it takes. */
-static ssize_t read_stored(Source *source, uint8_t *out, size_t room, int patience, Error *err)
+/* Waits for `wait_ms` milliseconds, or if that is negative, for as long as it takes. */
+static ssize_t read_stored(Source *source, uint8_t *out, size_t room, int wait_ms, Error *err)
 {
     ssize_t got;
     do {
         struct pollfd watched[] = {{source->fd, POLLIN, 0}, {source->cancel_fd, POLLIN, 0}};
-        int ready = poll(watched, 2, patience);
+        int ready = poll(watched, 2, wait_ms);
         if (ready == 0)
             return READ_LATE;
         if (watched[1].revents)
             errno = ECANCELED;
-        got = ready < 0 || watched[1].revents ? -1 : read(source->fd, out, MIN(room, allowance(source)));
+        got = ready < 0 || watched[1].revents ? -1 : read(source->fd, out, MIN(room, bytes_allowed(source)));
     } while (got < 0 && (errno == EINTR || errno == EAGAIN));
     if (got < 0)
         fail_reading(source, source->opened - 1, ERROR_SYSTEM, errno, err);
@@ -152,32 +152,32 @@ static ssize_t read_stored(Source *source, uint8_t *out, size_t room, int patien
 }
 
 /* Likewise, through `filter` and those that feed it. Once one has failed, it fails on every call. */
-static ssize_t read_filtered(Source *source, Filter *filter, uint8_t *out, size_t room, int patience, Error *err)
+static ssize_t read_filtered(Source *source, Filter *filter, uint8_t *out, size_t room, int wait_ms, Error *err)
 {
     if (!filter)
-        return read_stored(source, out, room, patience, err);
+        return read_stored(source, out, room, wait_ms, err);
     while (!filter->failure.kind) {
-        if (filter->is_hungry && filter->has_all)
+        if (filter->needs_input && filter->has_all_input)
             return READ_ENDED;
-        if (filter->is_hungry) {
+        if (filter->needs_input) {
             filter->size -= filter->head;
             memmove(filter->input, filter->input + filter->head, filter->size);
             filter->head = 0;
-            ssize_t got = read_filtered(source, filter->feeder, filter->input + filter->size,
-                                        FILTER_INPUT_BYTES - filter->size, patience, err);
+            ssize_t got = read_filtered(source, filter->upstream, filter->input + filter->size,
+                                        FILTER_INPUT_BYTES - filter->size, wait_ms, err);
             if (got < 0)
                 return got;
             filter->size += (size_t)got;
-            filter->has_all = got == READ_ENDED;
+            filter->has_all_input = got == READ_ENDED;
         }
         const uint8_t *in = filter->input + filter->head;
-        Flow flow = {in, filter->input + filter->size, out, out + room, filter->has_all};
-        filter->step(filter, &flow, &filter->failure);
-        filter->head += (size_t)(flow.in - in);
-        filter->taken += (size_t)(flow.in - in);
-        filter->is_hungry = flow.out == out;
-        if (!filter->is_hungry)
-            return flow.out - out;
+        FilterBuffers buffers = {in, filter->input + filter->size, out, out + room, filter->has_all_input};
+        filter->step(filter, &buffers, &filter->failure);
+        filter->head += (size_t)(buffers.in - in);
+        filter->taken += (size_t)(buffers.in - in);
+        filter->needs_input = buffers.out == out;
+        if (!filter->needs_input)
+            return buffers.out - out;
     }
     *err = filter->failure;
     return READ_FAILED;
@@ -188,12 +188,12 @@ bool source_read(Source *source, Buffer *into, size_t enough, size_t wanted, Err
     size_t had = into->size;
     if (had < wanted && !buffer_reserve(into, wanted - had + FILTER_OVERRUN, err))
         return false;
-    double deadline = clock_seconds() + PATIENCE_MS * 1e-3;
+    double deadline = clock_seconds() + SHORT_WAIT_MS * 1e-3;
     while (into->size < wanted && !source->ended) {
-        int patience = into->size < enough ? -1 : clock_seconds() < deadline ? PATIENCE_MS : 0;
+        int wait_ms = into->size < enough ? -1 : clock_seconds() < deadline ? SHORT_WAIT_MS : 0;
         bool has_good_bytes = into->size >= enough && into->size > had;
         Error for_later;
-        ssize_t got = read_filtered(source, source->filter, into->data + into->size, wanted - into->size, patience,
+        ssize_t got = read_filtered(source, source->filter, into->data + into->size, wanted - into->size, wait_ms,
                                     has_good_bytes ? &for_later : err);
         source->is_slow = got == READ_LATE;
         if (got < 0)
@@ -208,7 +208,7 @@ bool source_read(Source *source, Buffer *into, size_t enough, size_t wanted, Err
 bool source_has_more(const Source *source)
 {
     if (!source->ended)
-        return !source->is_slow && poll(&(struct pollfd){source->fd, POLLIN, 0}, 1, PATIENCE_MS) > 0;
+        return !source->is_slow && poll(&(struct pollfd){source->fd, POLLIN, 0}, 1, SHORT_WAIT_MS) > 0;
     struct stat next;
     return source_finished(source) || (look_up(source->paths[source->opened], &next) && S_ISREG(next.st_mode));
 }
@@ -230,8 +230,8 @@ uint64_t source_total(const Source *source)
 uint64_t source_progress(const Source *source)
 {
     const Filter *first = source->filter;
-    while (first && first->feeder)
-        first = first->feeder;
+    while (first && first->upstream)
+        first = first->upstream;
     return source->stored_bytes - (first ? first->size - first->head : 0);
 }
 
@@ -241,7 +241,7 @@ int64_t source_remaining(const Source *source)
     off_t at = lseek(source->fd, 0, SEEK_CUR);
     return source->filter || at < 0 || fstat(source->fd, &status) != 0 || !S_ISREG(status.st_mode)
                ? -1
-               : MIN(status.st_size - at, (int64_t)allowance(source));
+               : MIN(status.st_size - at, (int64_t)bytes_allowed(source));
 }
 
 ssize_t source_peek(const Source *source, size_t distance, void *out, size_t size)
@@ -262,7 +262,7 @@ bool fail_shrunk(const char *name, Error *err)
     return fail(err, ERROR_SYSTEM, "%s: the file shrank while it was read", name);
 }
 
-int source_lend(Source *source, size_t size, uint64_t *offset)
+int source_take_range(Source *source, size_t size, uint64_t *offset)
 {
     int fd = source_remaining(source) < (int64_t)size ? -1 : dup(source->fd);
     if (fd >= 0) {
@@ -273,7 +273,7 @@ int source_lend(Source *source, size_t size, uint64_t *offset)
     return fd;
 }
 
-bool source_read_lent(const Source *source, size_t file, int fd, uint64_t offset, size_t size, void *out, Error *err)
+bool source_read_range(const Source *source, size_t file, int fd, uint64_t offset, size_t size, void *out, Error *err)
 {
     size_t done = 0;
     ssize_t got = 1;

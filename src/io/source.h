@@ -68,11 +68,11 @@ bool fail_shrunk(const char *name, Error *err);
 
 /* If the next `size` bytes can be read by position, moves past them and returns a descriptor, for the caller to close,
  * with their `offset`. Otherwise -1. */
-int source_lend(Source *source, size_t size, uint64_t *offset);
+int source_take_range(Source *source, size_t size, uint64_t *offset);
 
-/* Reads what `source_lend` lent, or a part of it. Any thread may call it. */
-MUST_CHECK bool source_read_lent(const Source *source, size_t file, int fd, uint64_t offset, size_t size, void *out,
-                                 Error *err);
+/* Reads what `source_take_range` lent, or a part of it. Any thread may call it. */
+MUST_CHECK bool source_read_range(const Source *source, size_t file, int fd, uint64_t offset, size_t size, void *out,
+                                  Error *err);
 
 /* Makes a `source_read` that waits on another thread fail, and all later ones. */
 void source_cancel(Source *source);

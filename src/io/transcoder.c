@@ -21,23 +21,24 @@ static void count_lines(Transcoder *self, const uint8_t *text, const uint8_t *en
         self->returns += *at == '\r';
 }
 
-static bool step(Filter *base, Flow *flow, Error *err)
+static bool step(Filter *base, FilterBuffers *buffers, Error *err)
 {
     Transcoder *self = (Transcoder *)base;
-    char *in = (char *)flow->in, *out = (char *)flow->out;
-    size_t left = (size_t)(flow->in_end - flow->in), room = (size_t)(flow->end - flow->out) + FILTER_OVERRUN;
+    char *in = (char *)buffers->in, *out = (char *)buffers->out;
+    size_t left = (size_t)(buffers->in_end - buffers->in),
+           room = (size_t)(buffers->end - buffers->out) + FILTER_OVERRUN;
     /* Some encodings hold a letter back, in case an accent follows. No input at all asks for it. */
-    bool flushes = flow->is_last && !left;
+    bool flushes = buffers->is_last && !left;
     int problem = iconv(self->converter, flushes ? NULL : &in, &left, &out, &room) == (size_t)-1 ? errno : 0;
-    count_lines(self, flow->out, (uint8_t *)out);
-    uint64_t offset = base->taken + (uint64_t)((uint8_t *)in - flow->in),
+    count_lines(self, buffers->out, (uint8_t *)out);
+    uint64_t offset = base->taken + (uint64_t)((uint8_t *)in - buffers->in),
              line = 1 + (self->line_feeds ? self->line_feeds : self->returns);
-    flow->in = (uint8_t *)in;
-    flow->out = (uint8_t *)out;
+    buffers->in = (uint8_t *)in;
+    buffers->out = (uint8_t *)out;
     if (problem == EILSEQ)
         return fail(err, ERROR_DATA, "%s:%" PRIu64 ": the text at byte %" PRIu64 " is not valid %s; check --encoding",
                     base->name, line, offset, self->encoding);
-    if (problem == EINVAL && flow->is_last)
+    if (problem == EINVAL && buffers->is_last)
         return fail(err, ERROR_DATA,
                     "%s:%" PRIu64 ": the file ends inside the %s character at byte %" PRIu64 "; check --encoding",
                     base->name, line, self->encoding, offset);

@@ -32,7 +32,7 @@ typedef struct {
 
 /* In the guide. Unless rows had to be counted from the first, the numbers of these are good only beside one another. */
 typedef struct {
-    Mark computed, own, end;
+    RowMark computed, own, end;
     bool has_earlier, has_later;
 } Bounds;
 
@@ -122,34 +122,34 @@ static bool needs_true_numbers(const Whole *whole)
 }
 
 /* Moves `mark` back by `rows`, or to the first row. */
-static bool step_back(const Whole *whole, Mark *mark, uint64_t rows)
+static bool step_back(const Whole *whole, RowMark *mark, uint64_t rows)
 {
-    Mark from = *mark;
+    RowMark from = *mark;
     for (uint64_t step = FIRST_STEP_BYTES; from.byte && mark->row - from.row < rows; step *= STEP_GROWTH) {
         uint64_t byte = from.byte > step ? from.byte - step : 0;
         if (!row_map_align(whole->guide, &byte, from.byte, whole->err))
             return false;
-        Mark passed = {byte, 0};
-        if (!row_map_walk(whole->guide, &passed, (Mark){from.byte, ALL}, whole->err))
+        RowMark passed = {byte, 0};
+        if (!row_map_walk(whole->guide, &passed, (RowMark){from.byte, ALL}, whole->err))
             return false;
-        from = (Mark){byte, from.row - passed.row};
+        from = (RowMark){byte, from.row - passed.row};
     }
-    Mark goal = {mark->byte, mark->row - from.row < rows ? from.row : mark->row - rows};
+    RowMark goal = {mark->byte, mark->row - from.row < rows ? from.row : mark->row - rows};
     *mark = from;
     return row_map_walk(whole->guide, mark, goal, whole->err);
 }
 
 /* `first` and `end` are in the guide; `share` is about how much of it will be read. */
-static bool narrow_reader(const Whole *whole, Reader *reader, Mark first, Mark end, double share)
+static bool narrow_reader(const Whole *whole, Reader *reader, RowMark first, RowMark end, double share)
 {
     for (size_t i = 0; i < whole->map_count; i++) {
         const RowMap *map = &whole->maps[i];
-        Mark own_first = map == whole->guide ? first : (Mark){0}, own_end = end;
-        if (map != whole->guide && !row_map_walk(map, &own_first, (Mark){ALL, first.row}, whole->err))
+        RowMark own_first = map == whole->guide ? first : (RowMark){0}, own_end = end;
+        if (map != whole->guide && !row_map_walk(map, &own_first, (RowMark){ALL, first.row}, whole->err))
             return false;
         if (map != whole->guide && end.byte != ALL) {
             own_end = own_first;
-            if (!row_map_walk(map, &own_end, (Mark){ALL, end.row}, whole->err))
+            if (!row_map_walk(map, &own_end, (RowMark){ALL, end.row}, whole->err))
                 return false;
         }
         if (!row_map_narrow(map, reader_input(reader, i), own_first, own_end, whole->err))
@@ -164,11 +164,11 @@ static bool narrow_reader(const Whole *whole, Reader *reader, Mark first, Mark e
 static bool plan_within(const Whole *whole, Request *request, Bounds bounds, Plan *plan)
 {
     const Program *program = whole->program;
-    Mark first = bounds.computed, end = bounds.end;
+    RowMark first = bounds.computed, end = bounds.end;
     bool stops = bounds.has_later && program->folding != FOLDING_BY_RUN;
     uint64_t last_neighbour = MIN(end.row + program->reach_after, whole->limit);
     if (!step_back(whole, &first, program->reach_before) ||
-        (stops && !row_map_walk(whole->guide, &end, (Mark){ALL, last_neighbour}, whole->err)))
+        (stops && !row_map_walk(whole->guide, &end, (RowMark){ALL, last_neighbour}, whole->err)))
         return false;
     uint64_t zero = first.byte ? 0 : first.row; /* the input's first row is always known as such */
     request->settings.part_range = (PartRange){.has_earlier = bounds.has_earlier,
@@ -184,7 +184,7 @@ static bool plan_within(const Whole *whole, Request *request, Bounds bounds, Pla
            narrow_reader(whole, plan->job.reader, first, end, share);
 }
 
-static bool count_restarts(const Whole *whole, Mark first, Mark end, uint64_t *count)
+static bool count_restarts(const Whole *whole, RowMark first, RowMark end, uint64_t *count)
 {
     Request request = whole->options->request;
     request.settings.counts_restarts = true;
@@ -205,10 +205,10 @@ static bool count_restarts(const Whole *whole, Mark first, Mark end, uint64_t *c
 }
 
 /* Moves `mark` back to the start of its run, or a little further. */
-static bool find_restart(const Whole *whole, Mark *mark)
+static bool find_restart(const Whole *whole, RowMark *mark)
 {
     for (uint64_t rows = FIRST_SEARCH_ROWS, restarts = 0; mark->byte && !restarts; rows *= 2) {
-        Mark end = *mark;
+        RowMark end = *mark;
         if (!step_back(whole, mark, rows) || !count_restarts(whole, *mark, end, &restarts))
             return false;
     }
@@ -225,24 +225,24 @@ static bool find_bounds(const Whole *whole, uint64_t number, uint64_t count, Bou
     bool restarts =
         request->command.primitive == PRIMITIVE_SCAN && (request->command.keys.count || request->command.when.count);
     bool counts = needs_true_numbers(whole) || (scans && !restarts);
-    Mark last = {whole->limit == ALL ? guide->bytes : 0, 0};
-    if (!row_map_walk(guide, &last, (Mark){ALL, whole->limit}, err))
+    RowMark last = {whole->limit == ALL ? guide->bytes : 0, 0};
+    if (!row_map_walk(guide, &last, (RowMark){ALL, whole->limit}, err))
         return false;
     uint64_t start = (uint64_t)((unsigned __int128)last.byte * number / count),
              end = (uint64_t)((unsigned __int128)last.byte * (number + 1) / count);
     *bounds = (Bounds){.has_earlier = number, .has_later = number + 1 < count};
     if (!counts) {
-        bounds->own = (Mark){start, UNCOUNTED};
+        bounds->own = (RowMark){start, UNCOUNTED};
         if (!row_map_align(guide, &end, guide->bytes, err) || !row_map_align(guide, &bounds->own.byte, end, err))
             return false;
-    } else if (!row_map_walk(guide, &bounds->own, (Mark){start, ALL}, err)) {
+    } else if (!row_map_walk(guide, &bounds->own, (RowMark){start, ALL}, err)) {
         return false;
     }
     /* Where the bytes alone say when to stop, the part's own rows need no counting. */
     bool counts_own = bounds->has_later && (counts || by_run);
-    bounds->end = counts_own ? bounds->own : (Mark){end, bounds->own.row};
-    bounds->computed = scans && !restarts ? (Mark){0} : bounds->own;
-    return row_map_walk(guide, &bounds->end, (Mark){end, ALL}, err) &&
+    bounds->end = counts_own ? bounds->own : (RowMark){end, bounds->own.row};
+    bounds->computed = scans && !restarts ? (RowMark){0} : bounds->own;
+    return row_map_walk(guide, &bounds->end, (RowMark){end, ALL}, err) &&
            (!scans || find_restart(whole, &bounds->computed));
 }
 

@@ -33,9 +33,9 @@ bool resolve_schema(Arena *arena, InputRequest *input, Error *err)
 static bool check_dialect(const CsvOptions *csv, Error *err)
 {
     int thousands = csv->style.thousands;
-    if (csv->quote != CSV_NONE && (csv->quote == csv->separator || csv->quote == csv->comment || isblank(csv->quote)))
+    if (csv->quote != MARK_NONE && (csv->quote == csv->separator || csv->quote == csv->comment || isblank(csv->quote)))
         return fail(err, ERROR_USAGE, "--quote cannot be a blank, the separator or the comment mark");
-    if (csv->comment != CSV_NONE && csv->comment == csv->separator)
+    if (csv->comment != MARK_NONE && csv->comment == csv->separator)
         return fail(err, ERROR_USAGE, "--comment cannot be the separator");
     if (thousands == (csv->style.decimal_comma ? ',' : '.') || isalnum(thousands))
         return fail(err, ERROR_USAGE,

@@ -12,7 +12,7 @@ static bool open_reader(Arena *arena, const InputRequest *request, Source source
                                   err);
     CsvOptions options = request->csv;
     options.wanted = wanted;
-    if (request->format == FORMAT_TSV && options.separator == CSV_NONE)
+    if (request->format == FORMAT_TSV && options.separator == MARK_NONE)
         options.separator = '\t';
     return csv_reader_open(arena, source, request->limits, &options, request->schema, reader, err);
 }

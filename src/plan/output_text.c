@@ -20,7 +20,7 @@ static bool looks_into_cells(const Request *request)
 /* Under --quote none, such a writer could not tell a quote that the reader has added from one that is text. */
 static bool takes_bare_values(const Request *request)
 {
-    return looks_into_cells(request) && request->input.csv.quote == CSV_NONE;
+    return looks_into_cells(request) && request->input.csv.quote == MARK_NONE;
 }
 
 static TextStyle text_style(const Planner *planner)
@@ -28,7 +28,7 @@ static TextStyle text_style(const Planner *planner)
     const Request *request = planner->request;
     const CsvOptions *csv = &request->input.csv;
     int comma = csv->style.decimal_comma ? ';' : ',';
-    TextStyle style = {.dialect = {csv->separator == CSV_NONE ? comma : csv->separator, csv->quote, CSV_NONE, '\n'},
+    TextStyle style = {.dialect = {csv->separator == MARK_NONE ? comma : csv->separator, csv->quote, MARK_NONE, '\n'},
                        .decimal_comma = csv->style.decimal_comma,
                        .thousands = csv->style.thousands,
                        .guards_formulas = request->output.spreadsheet && writes_csv(request),
@@ -46,14 +46,14 @@ static TextStyle text_style(const Planner *planner)
     else if (!writes_csv(request))
         style.dialect.separator = ','; /* so that a missing number is spelt as nothing */
     else if (request->output.format == FORMAT_CSV &&
-             (style.dialect.separator == '\t' || style.dialect.separator == CSV_BLANKS))
+             (style.dialect.separator == '\t' || style.dialect.separator == MARK_BLANKS))
         style.dialect.separator = comma;
-    if (style.dialect.quote == CSV_NONE)
+    if (style.dialect.quote == MARK_NONE)
         style.dialect.quote = '"';
     return style;
 }
 
-static void set_cell_dialects(Planner *planner, CsvDialect dialect)
+static void set_cell_dialects(Planner *planner, Dialect dialect)
 {
     for (size_t input = 0; input < reader_input_count(planner->reader); input++) {
         CsvReader *reader = (CsvReader *)reader_input(planner->reader, input);
@@ -61,11 +61,11 @@ static void set_cell_dialects(Planner *planner, CsvDialect dialect)
             continue;
         reader->output = writes_csv(planner->request) ? dialect : csv_first_file(reader)->dialect;
         if (takes_bare_values(planner->request))
-            reader->output.quote = CSV_NONE;
+            reader->output.quote = MARK_NONE;
     }
 }
 
-static bool write_heading(Planner *planner, const CsvDialect *dialect, Choice choice, STRING *heading, Error *err)
+static bool write_heading(Planner *planner, const Dialect *dialect, Choice choice, STRING *heading, Error *err)
 {
     CsvReader *reader =
         !choice_is_computed(planner, &choice) && planner->reader->is_text && !takes_bare_values(planner->request)
@@ -81,7 +81,7 @@ static bool write_heading(Planner *planner, const CsvDialect *dialect, Choice ch
     }
     size_t length = strlen(choice.name);
     char *cell = ARENA_NEW(planner->arena, char, 2 * length + 2);
-    char *end = (has_mark ? csv_put_quoted : csv_put_value)(dialect, cell, choice.name, length);
+    char *end = (has_mark ? put_quoted_cell : put_cell_value)(dialect, cell, choice.name, length);
     *heading = (STRING){(const U8 *)cell, (size_t)(end - cell)};
     return true;
 }

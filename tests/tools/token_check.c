@@ -28,7 +28,7 @@ static void require(bool holds, const char *what)
     exit(1);
 }
 
-static void put_cell(const CsvDialect *dialect, unsigned longest)
+static void put_cell(const Dialect *dialect, unsigned longest)
 {
     const char marks[] = {(char)dialect->separator, (char)dialect->quote, '\n', '\r', ' '};
     bool is_quoted = below(3) == 0;
@@ -44,9 +44,9 @@ static void put_cell(const CsvDialect *dialect, unsigned longest)
 }
 
 /* Well-formed rows. */
-static CsvDialect make_text(void)
+static Dialect make_text(void)
 {
-    CsvDialect dialect = {",;\t|"[below(4)], "\"'"[below(2)], CSV_NONE, '\n'};
+    Dialect dialect = {",;\t|"[below(4)], "\"'"[below(2)], MARK_NONE, '\n'};
     unsigned longest = 1 + below(below(4) ? 6 : 200), rows = 1 + below(below(20) ? 20 : 2000);
     bool crlf = below(2);
     tile.columns = 1 + below(MAX_COLUMNS);
@@ -60,25 +60,25 @@ static CsvDialect make_text(void)
     return dialect;
 }
 
-static void check_survey(const CsvDialect *dialect)
+static void check_survey(const Dialect *dialect)
 {
     size_t whole = 0, lines = 0;
     for (CsvRow row; (row = csv_split_row(dialect, text, whole, size, NULL, 0)).terminated;)
         whole = row.next;
     for (size_t at = 0; at < size; at++)
         lines += text[at] == '\n';
-    CsvSurvey survey = csv_survey(dialect, (const U8 *)text, size, false);
+    CsvRowEnds survey = csv_find_row_ends(dialect, (const U8 *)text, size, false);
     require(survey.whole == whole && survey.lines == lines, "the survey differs from the scalar tokeniser");
 
     const char *line_end = memchr(text + size / 2, '\n', size - size / 2);
     size_t half = line_end ? (size_t)(line_end - text) + 1 : 0;
-    CsvSurvey first = csv_survey(dialect, (const U8 *)text, half, false);
-    CsvSurvey rest = csv_survey(dialect, (const U8 *)text + half, size - half, first.ends_in_quotes);
+    CsvRowEnds first = csv_find_row_ends(dialect, (const U8 *)text, half, false);
+    CsvRowEnds rest = csv_find_row_ends(dialect, (const U8 *)text + half, size - half, first.ends_in_quotes);
     require((rest.whole ? half + rest.whole : first.whole) == whole, "two surveys differ from one");
 }
 
 /* False if it leaves the rows to the scalar tokeniser. */
-static bool check_tile(const CsvDialect *dialect)
+static bool check_tile(const Dialect *dialect)
 {
     if (!csv_split_tile(dialect, (const U8 *)text, 0, size, &tile))
         return false;
@@ -115,7 +115,7 @@ static void compare_with_libcsv(void *value, size_t length, void *context)
 
 static void check_well_formed(void)
 {
-    CsvDialect dialect = make_text();
+    Dialect dialect = make_text();
     check_survey(&dialect);
     require(check_tile(&dialect), "well-formed rows are left to the scalar tokeniser");
     struct csv_parser parser;
@@ -130,7 +130,7 @@ static void check_well_formed(void)
 
 static void check_damaged(void)
 {
-    CsvDialect dialect = make_text();
+    Dialect dialect = make_text();
     const char marks[] = {(char)dialect.separator, (char)dialect.quote, (char)dialect.quote, '\n', '\r', ' ', 'x'};
     for (unsigned changes = 1 + below(3); changes; changes--)
         text[below((unsigned)size)] = marks[below(sizeof marks)];

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 /* Smaller batches are not worth the system calls that reading them in parallel takes. */
-enum { MIN_LENT_BYTES = 64 << 10 };
+enum { MIN_DEFERRED_BYTES = 64 << 10 };
 
 static Slot slot(Reader *self, size_t field, FieldUse use)
 {
@@ -97,7 +97,7 @@ static bool read_records(BinaryReader *reader, Batch *batch, size_t size, Error 
     return buffer_append(&reader->partial, records->data + records->size, left_over, err);
 }
 
-static bool cut(Reader *self, Batch *batch, Error *err)
+static bool next_chunk(Reader *self, Batch *batch, Error *err)
 {
     BinaryReader *reader = (BinaryReader *)self;
     Source *source = &self->source;
@@ -110,8 +110,8 @@ static bool cut(Reader *self, Batch *batch, Error *err)
     batch->start = (SourcePosition){source->opened - 1, reader->file_rows};
     if (!buffer_reset(&batch->records, batch->lead, err))
         return false;
-    bool may_lend = size >= MIN_LENT_BYTES && !reader->partial.size;
-    if (may_lend && (batch->unread.fd = source_lend(source, size, &batch->unread.offset)) >= 0)
+    bool may_defer = size >= MIN_DEFERRED_BYTES && !reader->partial.size;
+    if (may_defer && (batch->unread.fd = source_take_range(source, size, &batch->unread.offset)) >= 0)
         batch->unread.size = size;
     else if (read_records(reader, batch, size, err))
         size = batch->records.size - batch->lead;
@@ -130,8 +130,8 @@ static bool fetch(const Reader *self, Batch *batch, Error *err)
     if (!size)
         return true;
     bool is_read = buffer_reserve(&batch->records, size, err) &&
-                   source_read_lent(&self->source, batch->start.file, batch->unread.fd, batch->unread.offset, size,
-                                    batch->records.data + batch->lead, err);
+                   source_read_range(&self->source, batch->start.file, batch->unread.fd, batch->unread.offset, size,
+                                     batch->records.data + batch->lead, err);
     close(batch->unread.fd);
     batch->records.size += is_read ? size : 0;
     return is_read;
@@ -165,7 +165,7 @@ bool binary_reader_open(Arena *arena, Source source, ReadLimits limits, BinaryOp
                             .limits = limits,
                             .slot = slot,
                             .set_field = set_field,
-                            .cut = cut,
+                            .next_chunk = next_chunk,
                             .fetch = fetch,
                             .decode = decode,
                             .close = close_reader};
@@ -192,7 +192,7 @@ static bool take_more_records(BinaryReader *reader, Buffer *bytes, Error *err)
     bool ok = true;
     reader->base.limits.limit = UINT64_MAX;
     while (ok && !batch.records.size && !batch.last)
-        ok = cut(&reader->base, &batch, err) && fetch(&reader->base, &batch, err);
+        ok = next_chunk(&reader->base, &batch, err) && fetch(&reader->base, &batch, err);
     *bytes = batch.records;
     return ok;
 }

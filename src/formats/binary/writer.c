@@ -9,29 +9,28 @@ typedef struct {
     Leaf to;
     bool has_fill;
     U64 fill; /* the bytes of a missing value, in host order */
-} Piece;
+} FieldCopy;
 
 typedef struct {
     Writer base;
-    Piece *pieces;
+    FieldCopy *copies;
     size_t count;
     bool has_padding;
     BinaryOutput output;
     Arena *arena;
 } BinaryWriter;
 
-static bool is_plain_copy(const Piece *piece)
+static bool is_plain_copy(const FieldCopy *copy)
 {
-    return piece->from.type != TYPE_STRING && piece->from.type != TYPE_NUMBER &&
-           piece->from.presence.table == TABLE_NONE;
+    return copy->from.type != TYPE_STRING && copy->from.type != TYPE_NUMBER && copy->from.presence.table == TABLE_NONE;
 }
 
-static bool narrow_number(const Piece *piece, const uint8_t *value, U64 *bytes, Error *err)
+static bool narrow_number(const FieldCopy *copy, const uint8_t *value, U64 *bytes, Error *err)
 {
     NUMBER number;
     memcpy(&number, value, sizeof number);
     bool fits;
-    if (piece->to.type == TYPE_I64) {
+    if (copy->to.type == TYPE_I64) {
         fits = number_trimmed(number).tag == 0;
         *bytes = number_trimmed(number).bits;
     } else {
@@ -39,47 +38,48 @@ static bool narrow_number(const Piece *piece, const uint8_t *value, U64 *bytes, 
         *bytes = f64_bits(number_to_f64(number));
     }
     return fits || fail(err, ERROR_DATA, "%s does not fit %s, which the first rows chose; declare the type with -t",
-                        value_text(TYPE_NUMBER, &number).text, type_name(piece->to.type));
+                        value_text(TYPE_NUMBER, &number).text, type_name(copy->to.type));
 }
 
-static bool put_value(const Piece *piece, const Rows *rows, size_t row, uint8_t *out, Error *err)
+static bool put_value(const FieldCopy *copy, const Rows *rows, size_t row, uint8_t *out, Error *err)
 {
-    const uint8_t *value = rows_at(rows, piece->from.value, row);
-    bool has_value = rows_has_value(rows, &piece->from, row);
-    if (type_is_text(piece->to.type)) {
-        STRING text = {value, has_value ? piece->to.size : 0};
-        if (has_value && piece->from.type == TYPE_STRING)
-            text = rows_text(rows, &piece->from, row);
-        memset(mempcpy(out, text.bytes, text.length), 0, piece->to.size - text.length);
+    const uint8_t *value = rows_at(rows, copy->from.value, row);
+    bool has_value = rows_has_value(rows, &copy->from, row);
+    if (type_is_text(copy->to.type)) {
+        STRING text = {value, has_value ? copy->to.size : 0};
+        if (has_value && copy->from.type == TYPE_STRING)
+            text = rows_text(rows, &copy->from, row);
+        memset(mempcpy(out, text.bytes, text.length), 0, copy->to.size - text.length);
         return true;
     }
-    U64 bytes = piece->fill;
-    if (!has_value && !piece->has_fill)
+    U64 bytes = copy->fill;
+    if (!has_value && !copy->has_fill)
         return fail(err, ERROR_DATA, "the value is missing, which %s cannot hold; use --fill",
-                    type_name(piece->to.type));
-    if (has_value && piece->from.has_times && *rows_at(rows, piece->from.is_time, row))
+                    type_name(copy->to.type));
+    if (has_value && copy->from.has_times && *rows_at(rows, copy->from.is_time, row))
         return fail(err, ERROR_DATA, "a time needs a unit in binary output; declare it, as in -t 'ts:timestamp(ms)'");
-    if (has_value && piece->from.type == TYPE_NUMBER && !narrow_number(piece, value, &bytes, err))
+    if (has_value && copy->from.type == TYPE_NUMBER && !narrow_number(copy, value, &bytes, err))
         return false;
-    if (!has_value || piece->from.type == TYPE_NUMBER)
+    if (!has_value || copy->from.type == TYPE_NUMBER)
         value = (const uint8_t *)&bytes;
-    column_copy(&(Column){value, 0, piece->to.size, piece->to.big_endian}, NULL, 1, out, piece->to.size);
+    column_copy(&(Column){value, 0, copy->to.size, copy->to.big_endian}, NULL, 1, out, copy->to.size);
     return true;
 }
 
 /* Lowers `count` to the first row that cannot be written. */
-static void put_piece(const Piece *piece, const Rows *rows, size_t *count, uint8_t *records, size_t stride, Error *err)
+static void put_copy(const FieldCopy *copy, const Rows *rows, size_t *count, uint8_t *records, size_t stride,
+                     Error *err)
 {
-    uint8_t *out = records + piece->to.offset;
-    if (is_plain_copy(piece)) {
+    uint8_t *out = records + copy->to.offset;
+    if (is_plain_copy(copy)) {
         Column column =
-            rows_column(rows, piece->from.value, piece->to.size, piece->from.big_endian != piece->to.big_endian);
+            rows_column(rows, copy->from.value, copy->to.size, copy->from.big_endian != copy->to.big_endian);
         column_copy(&column, rows->kept, *count, out, stride);
         return;
     }
     for (size_t i = 0; i < *count; i++) {
-        if (!put_value(piece, rows, rows_kept_at(rows, i), out + i * stride, err)) {
-            error_in_column(err, piece->from.name);
+        if (!put_value(copy, rows, rows_kept_at(rows, i), out + i * stride, err)) {
+            error_in_column(err, copy->from.name);
             *count = i;
         }
     }
@@ -123,7 +123,7 @@ static bool restores_headers(const BinaryWriter *writer)
 /* Whether one table's rows are the output as they stand. */
 static bool needs_no_copy(const BinaryWriter *writer, const Rows *rows)
 {
-    const Piece *only = writer->pieces;
+    const FieldCopy *only = writer->copies;
     return writer->count == 1 && !writer->has_padding && !rows->kept && is_plain_copy(only) &&
            only->from.big_endian == only->to.big_endian &&
            rows->tables[only->from.value.table].stride == writer->output.stride &&
@@ -136,7 +136,7 @@ static bool encode(const Writer *self, const Rows *rows, Encoded *out, Error *er
     Buffer *buffer = &out->buffer;
     size_t count = rows->kept_count, stride = writer->output.stride;
     if (needs_no_copy(writer, rows)) {
-        out->bytes = (STRING){rows->tables[writer->pieces->from.value.table].base, count * stride};
+        out->bytes = (STRING){rows->tables[writer->copies->from.value.table].base, count * stride};
         out->rows = count;
         return true;
     }
@@ -149,7 +149,7 @@ static bool encode(const Writer *self, const Rows *rows, Encoded *out, Error *er
         memset(buffer->data, 0, buffer->size);
     }
     for (size_t i = 0; i < writer->count; i++)
-        put_piece(&writer->pieces[i], rows, &count, buffer->data, stride, err);
+        put_copy(&writer->copies[i], rows, &count, buffer->data, stride, err);
     buffer->size = count * stride;
     out->rows = count;
     if (restores_headers(writer) && !restore_headers(writer, rows, out, err))
@@ -183,45 +183,45 @@ static bool finish(const Writer *self, Sink *sink, Error *err)
     return sink_rewrite(sink, header.bytes, header.length, err);
 }
 
-static bool choose_fill(Piece *piece, const char *fill, Error *err)
+static bool choose_fill(FieldCopy *copy, const char *fill, Error *err)
 {
-    ScalarType type = piece->to.type;
-    if (piece->to.has_nat) {
-        piece->fill = (U64)NOT_A_TIME;
-        return piece->has_fill = true;
+    ScalarType type = copy->to.type;
+    if (copy->to.has_nat) {
+        copy->fill = (U64)NOT_A_TIME;
+        return copy->has_fill = true;
     }
-    fill = type_is_float(type) ? "nan" : piece->from.is_flag ? "0" : fill;
-    piece->has_fill = fill && !type_is_text(type) && piece->from.presence.table != TABLE_NONE;
-    return !piece->has_fill || cell_parse_given(&piece->to, fill, &piece->fill, err) ||
+    fill = type_is_float(type) ? "nan" : copy->from.is_flag ? "0" : fill;
+    copy->has_fill = fill && !type_is_text(type) && copy->from.presence.table != TABLE_NONE;
+    return !copy->has_fill || cell_parse_given(&copy->to, fill, &copy->fill, err) ||
            fail(err, ERROR_USAGE, "--fill: %s is not a value of type %s, which column %s has", quoted(fill).text,
-                piece->to.unit ? "timestamp" : type_name(type), quoted(piece->from.name).text);
+                copy->to.unit ? "timestamp" : type_name(type), quoted(copy->from.name).text);
 }
 
-static bool continues(const Piece *piece, const Piece *next)
+static bool continues(const FieldCopy *copy, const FieldCopy *next)
 {
-    return is_plain_copy(piece) && is_plain_copy(next) && piece->from.big_endian == piece->to.big_endian &&
-           next->from.big_endian == next->to.big_endian && next->from.value.table == piece->from.value.table &&
-           next->from.value.offset == piece->from.value.offset + piece->to.size &&
-           next->to.offset == piece->to.offset + piece->to.size;
+    return is_plain_copy(copy) && is_plain_copy(next) && copy->from.big_endian == copy->to.big_endian &&
+           next->from.big_endian == next->to.big_endian && next->from.value.table == copy->from.value.table &&
+           next->from.value.offset == copy->from.value.offset + copy->to.size &&
+           next->to.offset == copy->to.offset + copy->to.size;
 }
 
 bool binary_writer_new(Arena *arena, BinaryOutput output, const Writer **made, Error *err)
 {
     BinaryWriter *writer = ARENA_NEW(arena, BinaryWriter, 1);
     *writer = (BinaryWriter){.base = {.header = output.header, .encode = encode, .finish = finish},
-                             .pieces = ARENA_NEW(arena, Piece, output.count),
+                             .copies = ARENA_NEW(arena, FieldCopy, output.count),
                              .output = output,
                              .arena = arena};
     size_t covered = 0;
     for (size_t i = 0; i < output.count; i++) {
-        Piece piece = {.from = output.fields[i].column, .to = output.fields[i].leaf};
-        if (!choose_fill(&piece, output.fill, err))
+        FieldCopy copy = {.from = output.fields[i].column, .to = output.fields[i].leaf};
+        if (!choose_fill(&copy, output.fill, err))
             return false;
-        covered += piece.to.size;
-        if (i && continues(&writer->pieces[writer->count - 1], &piece))
-            writer->pieces[writer->count - 1].to.size += piece.to.size;
+        covered += copy.to.size;
+        if (i && continues(&writer->copies[writer->count - 1], &copy))
+            writer->copies[writer->count - 1].to.size += copy.to.size;
         else
-            writer->pieces[writer->count++] = piece;
+            writer->copies[writer->count++] = copy;
     }
     writer->has_padding = covered < output.stride;
     *made = &writer->base;

@@ -68,9 +68,9 @@ static Slot slot(Reader *self, size_t column, FieldUse use)
 
 uint32_t csv_reader_pass_through(CsvReader *reader, size_t column, size_t count)
 {
-    CsvStretch stretch = {column, count, add_span(reader, true)};
-    *ARENA_PUSH(reader->arena, reader->stretches, reader->stretch_count) = stretch;
-    return stretch.offset;
+    CsvPassThrough pass_through = {column, count, add_span(reader, true)};
+    *ARENA_PUSH(reader->arena, reader->pass_throughs, reader->pass_through_count) = pass_through;
+    return pass_through.offset;
 }
 
 bool csv_reader_heading(CsvReader *reader, size_t column, STRING *cell, Error *err)
@@ -88,14 +88,14 @@ bool csv_reader_heading(CsvReader *reader, size_t column, STRING *cell, Error *e
 static bool set_verbatim(const CsvReader *reader, const char *value, uint8_t *slot, Buffer *text, Error *err)
 {
     size_t length = strlen(value);
-    char *spelt = arena_copy(reader->arena, value, length), *point = strchr(spelt, '.');
+    char *rendered = arena_copy(reader->arena, value, length), *point = strchr(rendered, '.');
     if (point && reader->options.style.decimal_comma &&
         parse_value(TYPE_NUMBER, value, length, &(NUMBER){0}) == PARSE_OK)
         *point = ',';
     if (!buffer_reserve(text, 2 * length + 2, err))
         return false;
     char *start = (char *)text->data + text->size;
-    Span cell = {(U32)text->size, (U32)(csv_put_value(&reader->output, start, spelt, length) - start)};
+    Span cell = {(U32)text->size, (U32)(put_cell_value(&reader->output, start, rendered, length) - start)};
     text->size += cell.length;
     memcpy(slot, &cell, sizeof cell);
     return true;
@@ -130,10 +130,10 @@ static bool set_field(Reader *self, size_t column, const char *value, uint8_t *r
     return true;
 }
 
-static bool cut(Reader *self, Batch *batch, Error *err)
+static bool next_chunk(Reader *self, Batch *batch, Error *err)
 {
     CsvReader *reader = (CsvReader *)self;
-    batch->share.is_one = false;
+    batch->raw.is_raw = false;
     if (reader->replayed < reader->sampled_count) {
         Batch *early = &reader->sampled[reader->replayed++];
         batch->start = early->start;
@@ -146,7 +146,7 @@ static bool cut(Reader *self, Batch *batch, Error *err)
         *err = reader->sample_error;
         return false;
     }
-    return csv_can_share(reader) ? csv_cut_share(reader, batch, err) : csv_cut_fresh(reader, batch, err);
+    return csv_can_cut_raw(reader) ? csv_cut_raw_chunk(reader, batch, err) : csv_cut_whole_rows(reader, batch, err);
 }
 
 static void close_reader(Reader *self)
@@ -221,7 +221,7 @@ static bool plain_numbers_count(const CsvOptions *options, const TimeFormat *tim
         if (strpbrk(options->nulls.names[i], "0123456789"))
             return false;
     return !(times && times->number_length) &&
-           (options->quote == CSV_NONE || !strchr("0123456789+-.,", options->quote));
+           (options->quote == MARK_NONE || !strchr("0123456789+-.,", options->quote));
 }
 
 bool csv_reader_open(Arena *arena, Source source, ReadLimits limits, const CsvOptions *options, const Layout *schema,
@@ -233,9 +233,9 @@ bool csv_reader_open(Arena *arena, Source source, ReadLimits limits, const CsvOp
                             .is_text = true,
                             .slot = slot,
                             .set_field = set_field,
-                            .cut = cut,
+                            .next_chunk = next_chunk,
                             .fetch = csv_fetch,
-                            .join = csv_join,
+                            .stitch = csv_stitch,
                             .decode = csv_decode,
                             .device_tables = csv_parse_tables,
                             .close = close_reader};

@@ -8,7 +8,7 @@
 #include "schema/name_list.h"
 
 typedef struct {
-    int separator; /* CSV_NONE: each file's is recognised from its header */
+    int separator; /* MARK_NONE: each file's is recognised from its header */
     int quote;
     int comment;
     bool no_header;
@@ -22,9 +22,9 @@ typedef struct {
 } CsvOptions;
 
 typedef struct {
-    CsvDialect dialect;
+    Dialect dialect;
     bool crlf;
-    const char *doubt;   /* what its first bytes suggest it is instead of CSV, for errors to say; or NULL */
+    const char *not_csv_advice; /* what its first bytes suggest it is instead of CSV, for errors to say; or NULL */
     const size_t *order; /* for each column, the place of its cell in this file's rows; NULL if that is its own */
     uint64_t rows_start; /* the offset that follows its header, if it is a regular file */
 } CsvFile;
@@ -42,7 +42,7 @@ typedef struct {
 typedef struct {
     size_t column, count;
     uint32_t offset;
-} CsvStretch;
+} CsvPassThrough;
 
 typedef struct {
     Reader base; /* with no fields if the input is empty */
@@ -60,9 +60,9 @@ typedef struct {
     size_t value_count;
     size_t (*value_of)[USE_COUNT]; /* for each column and use: 1 + its place in `values`, or 0 */
     uint32_t spare_flag;           /* the offset of an unused byte, unless it is a multiple of 8 */
-    CsvStretch *stretches;
-    size_t stretch_count;
-    CsvDialect output;        /* of the stretches */
+    CsvPassThrough *pass_throughs;
+    size_t pass_through_count;
+    Dialect output;           /* of the stretches */
     bool plain_numbers_count; /* no --null text is a number or time, no quote is part of one, and no time is a number */
 
     Buffer pending; /* bytes read from the current file; those from `head` on are not cut yet */
@@ -70,10 +70,10 @@ typedef struct {
     uint64_t line;        /* at `head` */
     int stated_separator; /* by a `sep=` line of the current file, or 0 */
 
-    bool is_sharing; /* the rest of the current file is cut without being read */
+    bool cuts_raw_chunks; /* the rest of the current file is cut without being read */
     Buffer open_row; /* these three are for joining shares: what the last left over, the line where that starts, and the
                         line after it */
-    uint64_t open_line, share_line;
+    uint64_t open_line, next_chunk_line;
 
     size_t resumed_file; /* these two say where --part made it start */
     uint64_t resumed_offset;

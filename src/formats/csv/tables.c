@@ -12,13 +12,13 @@ static bool is_plain_mark(int byte)
 }
 
 /* The kernels take the separator, the quote, blanks and line ends for different bytes. */
-static bool suits_device(const CsvDialect *dialect)
+static bool suits_device(const Dialect *dialect)
 {
     return is_plain_mark(dialect->separator) && is_plain_mark(dialect->quote) && dialect->quote != '\t' &&
            dialect->quote != dialect->separator;
 }
 
-static CsvMarks marks_of(const CsvDialect *dialect)
+static CsvMarks marks_of(const Dialect *dialect)
 {
     return (CsvMarks){dialect->separator, dialect->quote, dialect->newline};
 }
@@ -42,14 +42,14 @@ static CellStep step_of(const CsvValue *value, const Leaf *column)
                       .takes_anything = value->use == USE_NUMBER_IF_ANY};
 }
 
-static CellStep *add_stretch(CellStep *steps, CsvStretch stretch)
+static CellStep *add_pass_through(CellStep *steps, CsvPassThrough pass_through)
 {
-    steps[0] =
-        (CellStep){.column = (U32)stretch.column, .kind = STEP_PASS_THROUGH_START, .offset = (I32)stretch.offset};
-    steps[1] = (CellStep){.column = (U32)(stretch.column + stretch.count - 1),
+    steps[0] = (CellStep){
+        .column = (U32)pass_through.column, .kind = STEP_PASS_THROUGH_START, .offset = (I32)pass_through.offset};
+    steps[1] = (CellStep){.column = (U32)(pass_through.column + pass_through.count - 1),
                           .kind = STEP_PASS_THROUGH_END,
-                          .cells = (U32)stretch.count,
-                          .offset = (I32)stretch.offset};
+                          .cells = (U32)pass_through.count,
+                          .offset = (I32)pass_through.offset};
     return steps + 2;
 }
 
@@ -76,20 +76,20 @@ DeviceParser csv_parse_tables(const Reader *self, Arena *arena)
 {
     const CsvReader *reader = (const CsvReader *)self;
     const CsvOptions *options = &reader->options;
-    bool can_quote = reader->output.quote != CSV_NONE; /* a device quotes cells where the separator changes */
-    if (!reader->base.fields.leaf_count || !can_quote || options->comment != CSV_NONE || options->style.thousands ||
+    bool can_quote = reader->output.quote != MARK_NONE; /* a device quotes cells where the separator changes */
+    if (!reader->base.fields.leaf_count || !can_quote || options->comment != MARK_NONE || options->style.thousands ||
         options->time_format || !suits_device(&csv_first_file(reader)->dialect))
         return (DeviceParser){0};
-    CellStep *steps = ARENA_NEW(arena, CellStep, 2 * (reader->value_count + reader->stretch_count)), *end = steps;
+    CellStep *steps = ARENA_NEW(arena, CellStep, 2 * (reader->value_count + reader->pass_through_count)), *end = steps;
     for (size_t i = 0; i < reader->value_count; i++) {
         const CsvValue *value = &reader->values[i];
         if (value->use == USE_VERBATIM)
-            end = add_stretch(end, (CsvStretch){value->column, 1, value->slot.offset});
+            end = add_pass_through(end, (CsvPassThrough){value->column, 1, value->slot.offset});
         else
             *end++ = step_of(value, &reader->base.fields.leaves[value->column]);
     }
-    for (size_t i = 0; i < reader->stretch_count; i++)
-        end = add_stretch(end, reader->stretches[i]);
+    for (size_t i = 0; i < reader->pass_through_count; i++)
+        end = add_pass_through(end, reader->pass_throughs[i]);
     ParseTables *tables = ARENA_NEW(arena, ParseTables, 1);
     *tables = (ParseTables){steps, (size_t)(end - steps), reader->nulls, describe_file, reader};
     qsort(steps, tables->step_count, sizeof *steps, step_order);

@@ -25,12 +25,12 @@ static char *end_row(const TextStyle *style, char *start, char *end)
 
 /* Appends up to `*rows` rows, and says how many. All but long cells take a copy of fixed size, which is inlined. The
  * first is often a whole row of the input. With a constant `count`, the columns stay in registers. */
-ALWAYS_INLINE bool join_cells(const TextStyle *style, const SpeltColumn *spelt, size_t count, bool is_few, size_t *rows,
-                              Buffer *buffer, Error *err)
+ALWAYS_INLINE bool assemble_cells(const TextStyle *style, const RenderedColumn *rendered, size_t count, bool is_few,
+                                  size_t *rows, Buffer *buffer, Error *err)
 {
     CellList few[FEW_COLUMNS];
     for (size_t i = 0; is_few && i < count; i++)
-        few[i] = spelt[i].list;
+        few[i] = rendered[i].list;
     const size_t short_rows = *rows * (count * (MEDIUM_CELL + 1) + ROW_END_BYTES);
     size_t first_short =
         2 * (size_t)SHORT_CELL; /* 0 once a first cell was longer: where that varies, it is mispredicted */
@@ -44,7 +44,7 @@ ALWAYS_INLINE bool join_cells(const TextStyle *style, const SpeltColumn *spelt, 
         size_t filled = 0;
 #pragma GCC unroll 4
         for (size_t i = 0; i < count; i++) {
-            const CellList *list = is_few ? &few[i] : &spelt[i].list;
+            const CellList *list = is_few ? &few[i] : &rendered[i].list;
             STRING cell = span_text(column_at(&list->cells, row), list->text);
             if (__builtin_expect(cell.length <= (i ? SHORT_CELL : first_short), 1)) {
                 memcpy(out, cell.bytes, i ? SHORT_CELL : 2 * SHORT_CELL);
@@ -72,21 +72,21 @@ ALWAYS_INLINE bool join_cells(const TextStyle *style, const SpeltColumn *spelt, 
     return true;
 }
 
-static bool join(const TextWriter *writer, Tile *tile, Buffer *buffer, Error *err)
+static bool assemble_rows(const TextWriter *writer, RowTile *tile, Buffer *buffer, Error *err)
 {
     switch (writer->count) {
     case 1:
-        return join_cells(&writer->style, tile->spelt, 1, true, &tile->count, buffer, err);
+        return assemble_cells(&writer->style, tile->rendered, 1, true, &tile->count, buffer, err);
     case 2:
-        return join_cells(&writer->style, tile->spelt, 2, true, &tile->count, buffer, err);
+        return assemble_cells(&writer->style, tile->rendered, 2, true, &tile->count, buffer, err);
     case 3:
-        return join_cells(&writer->style, tile->spelt, 3, true, &tile->count, buffer, err);
+        return assemble_cells(&writer->style, tile->rendered, 3, true, &tile->count, buffer, err);
     default:
-        return join_cells(&writer->style, tile->spelt, writer->count, false, &tile->count, buffer, err);
+        return assemble_cells(&writer->style, tile->rendered, writer->count, false, &tile->count, buffer, err);
     }
 }
 
-static STRING join_headings(Arena *arena, const TextStyle *style, const STRING *headings, size_t count)
+static STRING assemble_header(Arena *arena, const TextStyle *style, const STRING *headings, size_t count)
 {
     size_t size = count + ROW_END_BYTES;
     for (size_t i = 0; i < count; i++)
@@ -106,13 +106,13 @@ Writer *csv_writer_new(Arena *arena, TextOutput output, const STRING *headings, 
     style.quotes_numbers = strchr(number_bytes, style.dialect.separator) || strchr(number_bytes, style.dialect.quote);
     TextWriter *writer = ARENA_NEW(arena, TextWriter, 1);
     *writer = (TextWriter){
-        .base = {.header = join_headings(arena, &style, headings, heading_count),
+        .base = {.header = assemble_header(arena, &style, headings, heading_count),
                  .encode = text_encode,
                  .device_tables = csv_print_tables},
         .style = style,
         .columns = output.columns,
         .count = output.count,
-        .join = join,
+        .assemble_rows = assemble_rows,
     };
     return &writer->base;
 }

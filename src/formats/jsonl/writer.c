@@ -59,7 +59,7 @@ static char *put_characters(char *out, const uint8_t *at, const uint8_t *end, in
 }
 
 /* NULL if the value is not UTF-8. With `has_slack`, a Chunk can be read anywhere in it. */
-ALWAYS_INLINE char *put_string(char *out, CsvText value, bool has_slack)
+ALWAYS_INLINE char *put_string(char *out, CellValue value, bool has_slack)
 {
     const uint8_t *at = value.text.bytes;
     size_t left = value.text.length, plain = sizeof(Chunk);
@@ -112,15 +112,16 @@ static bool fail_not_utf8(STRING text, Error *err)
 }
 
 /* Appends a key and its value, and leaves room for the row's end. */
-ALWAYS_INLINE bool add_member(const JsonWriter *writer, const Tile *tile, size_t place, size_t i, Buffer *buffer,
+ALWAYS_INLINE bool add_member(const JsonWriter *writer, const RowTile *tile, size_t index, size_t i, Buffer *buffer,
                               Error *err)
 {
     const OutputColumn *column = &writer->base.columns[i];
     const Rows *rows = tile->rows;
-    size_t row = rows_kept_at(rows, tile->first + place);
+    size_t row = rows_kept_at(rows, tile->first + index);
     bool is_text = type_is_text(column->type), is_string = is_text && rows_has_value(rows, column, row);
-    CsvText value = is_string ? text_value(&writer->base.style, column, rows, row)
-                              : (CsvText){is_text ? (STRING){0} : spelt_cell(&tile->spelt[i], place), CSV_NONE};
+    CellValue value = is_string
+                          ? text_value(&writer->base.style, column, rows, row)
+                          : (CellValue){is_text ? (STRING){0} : rendered_cell(&tile->rendered[i], index), MARK_NONE};
     if (!buffer_reserve(buffer, writer->keys[i].length + LONGEST_ESCAPE * value.text.length + sizeof "null}\n", err))
         return false;
     char *out = put_piece((char *)buffer->data + buffer->size, writer->keys[i]);
@@ -135,22 +136,22 @@ ALWAYS_INLINE bool add_member(const JsonWriter *writer, const Tile *tile, size_t
     return true;
 }
 
-static bool join(const TextWriter *self, Tile *tile, Buffer *buffer, Error *err)
+static bool assemble_rows(const TextWriter *self, RowTile *tile, Buffer *buffer, Error *err)
 {
-    size_t place = 0;
-    for (; place < tile->count && buffer->size < PIECE_BYTES; place++) {
+    size_t index = 0;
+    for (; index < tile->count && buffer->size < PIECE_BYTES; index++) {
         size_t row_start = buffer->size;
         for (size_t i = 0; i < self->count; i++) {
-            if (!add_member((const JsonWriter *)self, tile, place, i, buffer, err)) {
+            if (!add_member((const JsonWriter *)self, tile, index, i, buffer, err)) {
                 buffer->size = row_start;
-                tile->count = place;
+                tile->count = index;
                 return false;
             }
         }
         buffer->data[buffer->size++] = '}';
         buffer->data[buffer->size++] = '\n';
     }
-    tile->count = place;
+    tile->count = index;
     return true;
 }
 
@@ -161,7 +162,7 @@ bool json_writer_new(Arena *arena, TextOutput output, const Writer **made, Error
         STRING name = {(const U8 *)output.columns[i].name, strlen(output.columns[i].name)};
         char *key = ARENA_NEW(arena, char, LONGEST_ESCAPE *name.length + SHORT_PIECE);
         *key = i ? ',' : '{';
-        char *end = put_string(key + 1, (CsvText){name, CSV_NONE}, false);
+        char *end = put_string(key + 1, (CellValue){name, MARK_NONE}, false);
         if (!end)
             return fail_not_utf8(name, err);
         *end++ = ':';
@@ -169,7 +170,8 @@ bool json_writer_new(Arena *arena, TextOutput output, const Writer **made, Error
     }
     output.style.decimal_comma = false;
     JsonWriter *writer = ARENA_NEW(arena, JsonWriter, 1);
-    *writer = (JsonWriter){{{.encode = text_encode}, output.style, output.columns, output.count, true, join}, keys};
+    *writer =
+        (JsonWriter){{{.encode = text_encode}, output.style, output.columns, output.count, true, assemble_rows}, keys};
     *made = &writer->base.base;
     return true;
 }

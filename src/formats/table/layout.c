@@ -17,7 +17,7 @@ enum {
 
 typedef struct {
     uint32_t width;
-    int numbers_lead; /* among the held cells, over those of text; it places the name */
+    int number_majority; /* among the held cells, over those of text; it places the name */
 } TableColumn;
 
 struct TableLayout {
@@ -66,7 +66,7 @@ static const uint8_t *place_row(TableLayout *table, const uint8_t *at, bool is_h
         size_t padding = column->width - MIN(cell.width, column->width), size = cell.length + padding + GAP;
         if (!buffer_reserve(lines, size, &table->error))
             return at;
-        bool goes_right = is_header ? column->numbers_lead > 0 : cell.is_number;
+        bool goes_right = is_header ? column->number_majority > 0 : cell.is_number;
         uint8_t *out = memset(lines->data + lines->size, ' ', size);
         memcpy(out + (goes_right ? padding : 0), at, cell.length);
         lines->size += size;
@@ -106,7 +106,7 @@ static STRING hold_row(TableLayout *table, STRING rows)
         TableCell cell;
         at = read_cell(at, &cell);
         widen(column, cell);
-        column->numbers_lead += !cell.length ? 0 : cell.is_number ? 1 : -1;
+        column->number_majority += !cell.length ? 0 : cell.is_number ? 1 : -1;
         at += cell.length;
     }
     size_t size = (size_t)(at - rows.bytes);

@@ -33,7 +33,7 @@ static int put_escape(char *out, uint32_t code, bool is_byte)
 
 /* Writes a TableCell, and then the text with all that is not printable escaped. Returns how many bytes that took. The
  * thread's locale is `utf8_locale`. */
-static size_t put_cell(uint8_t *start, CsvText value, bool is_number)
+static size_t put_cell(uint8_t *start, CellValue value, bool is_number)
 {
     const uint8_t *text = value.text.bytes;
     char *out = (char *)start + sizeof(TableCell);
@@ -62,20 +62,20 @@ static size_t put_cell(uint8_t *start, CsvText value, bool is_number)
     return sizeof(TableCell) + used;
 }
 
-static size_t room_for(CsvText value)
+static size_t room_for(CellValue value)
 {
     return sizeof(TableCell) + MOST_PER_BYTE * value.text.length + 1;
 }
 
-static bool add_row(const TextWriter *writer, const Tile *tile, size_t place, Buffer *buffer, Error *err)
+static bool add_row(const TextWriter *writer, const RowTile *tile, size_t index, Buffer *buffer, Error *err)
 {
-    size_t row = rows_kept_at(tile->rows, tile->first + place);
+    size_t row = rows_kept_at(tile->rows, tile->first + index);
     for (size_t i = 0; i < writer->count; i++) {
         const OutputColumn *column = &writer->columns[i];
-        CsvText value = {.doubled = CSV_NONE};
+        CellValue value = {.doubled = MARK_NONE};
         bool is_number = false;
         if (!type_is_text(column->type)) {
-            value.text = spelt_cell(&tile->spelt[i], place);
+            value.text = rendered_cell(&tile->rendered[i], index);
             is_number = !rows_has_time(tile->rows, column, row);
         } else if (rows_has_value(tile->rows, column, row)) {
             value = text_value(&writer->style, column, tile->rows, row);
@@ -88,14 +88,14 @@ static bool add_row(const TextWriter *writer, const Tile *tile, size_t place, Bu
     return true;
 }
 
-static bool join(const TextWriter *self, Tile *tile, Buffer *buffer, Error *err)
+static bool assemble_rows(const TextWriter *self, RowTile *tile, Buffer *buffer, Error *err)
 {
     locale_t own = uselocale(utf8_locale());
     bool ok = true;
-    size_t place = 0;
-    while (ok && place < tile->count && buffer->size < PIECE_BYTES)
-        ok = add_row(self, tile, place++, buffer, err);
-    tile->count = place;
+    size_t index = 0;
+    while (ok && index < tile->count && buffer->size < PIECE_BYTES)
+        ok = add_row(self, tile, index++, buffer, err);
+    tile->count = index;
     uselocale(own);
     return ok;
 }
@@ -110,9 +110,9 @@ static bool flush(const Writer *self, Sink *sink, Error *err)
     return table_layout_end(((const TableWriter *)self)->layout, sink, err);
 }
 
-static CsvText name_of(const OutputColumn *column)
+static CellValue name_of(const OutputColumn *column)
 {
-    return (CsvText){{(const U8 *)column->name, strlen(column->name)}, CSV_NONE};
+    return (CellValue){{(const U8 *)column->name, strlen(column->name)}, MARK_NONE};
 }
 
 static STRING show_names(Arena *arena, TextOutput output)
@@ -135,7 +135,7 @@ bool table_writer_new(Arena *arena, TextOutput output, bool has_header, bool may
     TableWriter *writer = ARENA_NEW(arena, TableWriter, 1);
     Writer base = {.encode = text_encode, .write = write_rows, .flush = flush};
     *writer = (TableWriter){
-        {base, output.style, output.columns, output.count, true, join},
+        {base, output.style, output.columns, output.count, true, assemble_rows},
         table_layout_new(arena, output.count, has_header ? show_names(arena, output) : (STRING){0}, may_stall)};
     *made = &writer->base.base;
     return true;

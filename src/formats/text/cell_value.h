@@ -2,14 +2,9 @@
 #pragma once
 
 #include "base/error.h"
+#include "batch/dialect.h"
 #include "number/time_format.h"
 #include "schema/layout.h"
-
-/* The marks that numbers are written with. */
-typedef struct {
-    bool decimal_comma;
-    int thousands; /* a byte, or 0 for none */
-} NumberStyle;
 
 typedef struct {
     NumberStyle numbers;

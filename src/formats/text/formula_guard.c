@@ -20,16 +20,16 @@ static bool has_line_end(STRING text)
 
 char *put_guarded(const TextStyle *style, STRING text, bool is_verbatim, char *out)
 {
-    const CsvDialect *dialect = &style->dialect;
+    const Dialect *dialect = &style->dialect;
     const char *bytes = (const char *)text.bytes;
-    CsvText value = csv_text(text, is_verbatim ? dialect->quote : CSV_NONE);
-    bool is_guarded = is_formula(style, value.text), is_bare = value.doubled == CSV_NONE;
+    CellValue value = cell_value(text, is_verbatim ? dialect->quote : MARK_NONE);
+    bool is_guarded = is_formula(style, value.text), is_bare = value.doubled == MARK_NONE;
     bool needs_quotes =
         is_bare && ((is_guarded && (dialect->quote == '\'' || dialect->separator == '\'')) || has_line_end(text));
     size_t apostrophes = !is_guarded ? 0 : dialect->quote == '\'' ? 2 : 1;
-    char *cell = out + apostrophes, *end = needs_quotes  ? csv_put_quoted(dialect, cell, bytes, text.length)
+    char *cell = out + apostrophes, *end = needs_quotes  ? put_quoted_cell(dialect, cell, bytes, text.length)
                                            : is_verbatim ? mempcpy(cell, bytes, text.length)
-                                                         : csv_put_value(dialect, cell, bytes, text.length);
+                                                         : put_cell_value(dialect, cell, bytes, text.length);
     if (is_guarded) {
         bool is_quoted = (uint8_t)*cell == dialect->quote;
         *out = (char)dialect->quote;

@@ -7,16 +7,16 @@
 
 enum { QUOTES_BYTES = 2, NUMBER_BYTES = 2 * FIXED_TEXT_MAX + QUOTES_BYTES, MAX_ROOM = 256 << 10 };
 
-/* Some of a column's kept rows, on their way into a SpeltColumn. */
+/* Some of a column's kept rows, on their way into a RenderedColumn. */
 typedef struct {
     const TextStyle *style;
     const OutputColumn *column;
     const Rows *rows;
     size_t first, count;
     Buffer *room;
-    size_t room_start;
+    size_t text_start;
     Span *cells;
-} Spelling;
+} Rendering;
 
 static bool is_fixed(const TextStyle *style, const OutputColumn *column)
 {
@@ -29,7 +29,7 @@ static char *put_time(const TextStyle *style, TimeUnit unit, const uint8_t *valu
     NUMBER time = {0};
     memcpy(&time, value, unit ? sizeof(I64) : sizeof time);
     char *end = unit ? print_timestamp(start, (I64)time.bits, unit) : print_time(start, time);
-    return style->quotes_numbers ? csv_put_value(&style->dialect, out, text, (size_t)(end - text)) : end;
+    return style->quotes_numbers ? put_cell_value(&style->dialect, out, text, (size_t)(end - text)) : end;
 }
 
 static char *put_number(const TextStyle *style, const OutputColumn *column, const Rows *rows, size_t row, char *out)
@@ -48,7 +48,7 @@ static char *put_number(const TextStyle *style, const OutputColumn *column, cons
     char text[FIXED_TEXT_MAX], *point = style->decimal_comma ? memchr(out, '.', length) : NULL;
     if (point)
         *point = ',';
-    return style->quotes_numbers ? csv_put_value(&style->dialect, out, memcpy(text, out, length), length) : end;
+    return style->quotes_numbers ? put_cell_value(&style->dialect, out, memcpy(text, out, length), length) : end;
 }
 
 static char *put_text(const TextStyle *style, STRING text, bool is_verbatim, char *out)
@@ -56,14 +56,14 @@ static char *put_text(const TextStyle *style, STRING text, bool is_verbatim, cha
     if (style->guards_formulas && text.length)
         return put_guarded(style, text, is_verbatim, out);
     const char *bytes = text.length ? (const char *)text.bytes : "";
-    return is_verbatim ? mempcpy(out, bytes, text.length) : csv_put_value(&style->dialect, out, bytes, text.length);
+    return is_verbatim ? mempcpy(out, bytes, text.length) : put_cell_value(&style->dialect, out, bytes, text.length);
 }
 
 /* Any cell, at the end of the room. */
-static bool spell_cell(const Spelling *in, size_t place, Error *err)
+static bool render_cell(const Rendering *in, size_t index, Error *err)
 {
     const OutputColumn *column = in->column;
-    size_t row = rows_kept_at(in->rows, in->first + place);
+    size_t row = rows_kept_at(in->rows, in->first + index);
     bool is_text = type_is_text(column->type), has_value = rows_has_value(in->rows, column, row);
     STRING text = is_text && has_value ? rows_text(in->rows, column, row) : (STRING){0};
     if (!buffer_reserve(in->room, is_text ? 2 * text.length + GUARD_BYTES : NUMBER_BYTES, err))
@@ -71,12 +71,12 @@ static bool spell_cell(const Spelling *in, size_t place, Error *err)
     char *start = (char *)in->room->data + in->room->size,
          *end = has_value && !is_text ? put_number(in->style, column, in->rows, row, start)
                                       : put_text(in->style, text, has_value && column->is_verbatim, start);
-    in->cells[place] = (Span){(U32)(in->room->size - in->room_start), (U32)(end - start)};
+    in->cells[index] = (Span){(U32)(in->room->size - in->text_start), (U32)(end - start)};
     in->room->size += (size_t)(end - start);
     return true;
 }
 
-static void gather(const Spelling *in, Origin origin, size_t size, void *out, size_t stride)
+static void gather(const Rendering *in, Origin origin, size_t size, void *out, size_t stride)
 {
     Column column = rows_column(in->rows, origin, size, size == in->column->size && in->column->big_endian);
     column.base += in->rows->kept ? 0 : in->first * column.stride;
@@ -84,18 +84,18 @@ static void gather(const Spelling *in, Origin origin, size_t size, void *out, si
 }
 
 /* Empties the cells of the rows where the flag is `unusual`, and says whether there are any. */
-static bool set_aside(const Spelling *in, Origin origin, BOOL unusual)
+static bool empty_flagged_cells(const Rendering *in, Origin origin, BOOL unusual)
 {
-    BOOL flags[MAX_SPELT_ROWS];
+    BOOL flags[MAX_RENDERED_ROWS];
     gather(in, origin, sizeof(BOOL), flags, sizeof(BOOL));
     bool any = memchr(flags, unusual, in->count);
-    for (size_t place = 0; any && place < in->count; place++)
-        in->cells[place].length = flags[place] == unusual ? 0 : in->cells[place].length;
+    for (size_t index = 0; any && index < in->count; index++)
+        in->cells[index].length = flags[index] == unusual ? 0 : in->cells[index].length;
     return any;
 }
 
 /* The rows' values as exact numbers, if they are such, with zeros after them. */
-static const NUMBER *gather_numbers(const Spelling *in, NUMBER *numbers)
+static const NUMBER *gather_numbers(const Rendering *in, NUMBER *numbers)
 {
     const OutputColumn *column = in->column;
     if (column->type == TYPE_NUMBER && !in->rows->kept && in->count % NUMBER_LANES == 0 &&
@@ -104,35 +104,35 @@ static const NUMBER *gather_numbers(const Spelling *in, NUMBER *numbers)
     memset(numbers, 0, roundup(in->count, NUMBER_LANES) * sizeof *numbers);
     gather(in, column->value, column->size, numbers, sizeof *numbers);
     unsigned unused = type_is_signed(column->type) ? 64 - 8 * column->size : 0;
-    for (size_t place = 0; unused && place < in->count; place++)
-        numbers[place].bits = (U64)((I64)(numbers[place].bits << unused) >> unused);
-    for (size_t place = 0; column->type == TYPE_U64 && place < in->count; place++)
-        numbers[place].tag = numbers[place].bits >> 63 ? NUMBER_UNSIGNED : 0;
+    for (size_t index = 0; unused && index < in->count; index++)
+        numbers[index].bits = (U64)((I64)(numbers[index].bits << unused) >> unused);
+    for (size_t index = 0; column->type == TYPE_U64 && index < in->count; index++)
+        numbers[index].tag = numbers[index].bits >> 63 ? NUMBER_UNSIGNED : 0;
     return numbers;
 }
 
-static bool spell_flags(const Spelling *in)
+static bool render_flags(const Rendering *in)
 {
-    BOOL flags[MAX_SPELT_ROWS];
+    BOOL flags[MAX_RENDERED_ROWS];
     gather(in, in->column->value, sizeof(BOOL), flags, sizeof(BOOL));
-    memcpy(in->room->data + in->room_start, "01", sizeof "01");
-    for (size_t place = 0, count = in->count; place < count; place++)
-        in->cells[place] = (Span){flags[place] != 0, 1};
+    memcpy(in->room->data + in->text_start, "01", sizeof "01");
+    for (size_t index = 0, count = in->count; index < count; index++)
+        in->cells[index] = (Span){flags[index] != 0, 1};
     return true;
 }
 
 /* Leaves the cells that it cannot spell empty, and then returns false. */
-static bool spell_short_numbers(const Spelling *in)
+static bool render_short_numbers(const Rendering *in)
 {
     const OutputColumn *column = in->column;
-    NUMBER numbers[MAX_SPELT_ROWS];
+    NUMBER numbers[MAX_RENDERED_ROWS];
     bool all = column->type == TYPE_BOOL
-                   ? spell_flags(in)
+                   ? render_flags(in)
                    : print_short_numbers(gather_numbers(in, numbers), in->count, in->style->decimal_comma ? ',' : '.',
-                                         in->room->data + in->room_start, in->cells);
-    if (column->presence.table != TABLE_NONE && set_aside(in, column->presence, false))
+                                         in->room->data + in->text_start, in->cells);
+    if (column->presence.table != TABLE_NONE && empty_flagged_cells(in, column->presence, false))
         all = false;
-    return !(column->has_times && set_aside(in, column->is_time, true)) && all;
+    return !(column->has_times && empty_flagged_cells(in, column->is_time, true)) && all;
 }
 
 static bool may_be_short(const TextStyle *style, const OutputColumn *column)
@@ -141,32 +141,32 @@ static bool may_be_short(const TextStyle *style, const OutputColumn *column)
            (type_is_integer(column->type) || column->type == TYPE_NUMBER);
 }
 
-bool spell_column(const TextStyle *style, const OutputColumn *column, const Rows *rows, size_t first, size_t *count,
-                  Buffer *room, Span *spans, SpeltColumn *spelt, Error *err)
+bool render_column(const TextStyle *style, const OutputColumn *column, const Rows *rows, size_t first, size_t *count,
+                   Buffer *room, Span *spans, RenderedColumn *rendered, Error *err)
 {
     bool is_short = *count >= NUMBER_LANES && may_be_short(style, column);
     size_t slot_bytes = is_short ? roundup(*count, NUMBER_LANES) * PRINTED_SLOT : 0;
-    Spelling in = {style, column, rows, first, *count, room, room->size, spans};
-    *spelt =
-        (SpeltColumn){.list.cells = {.base = (const uint8_t *)spans, .stride = sizeof(Span)}, .room_start = room->size};
+    Rendering in = {style, column, rows, first, *count, room, room->size, spans};
+    *rendered = (RenderedColumn){.list.cells = {.base = (const uint8_t *)spans, .stride = sizeof(Span)},
+                                 .text_start = room->size};
     if (!buffer_reserve(room, slot_bytes, err))
         return false;
     room->size += slot_bytes;
     if (column->is_verbatim && !column->is_result && !style->guards_formulas) {
-        spelt->list.text = rows->text;
+        rendered->list.text = rows->text;
         if (rows->kept) {
             gather(&in, column->value, sizeof(Span), in.cells, sizeof(Span));
         } else {
-            spelt->list.cells = rows_column(rows, column->value, sizeof(Span), false);
-            spelt->list.cells.base += first * spelt->list.cells.stride;
+            rendered->list.cells = rows_column(rows, column->value, sizeof(Span), false);
+            rendered->list.cells.base += first * rendered->list.cells.stride;
         }
         return true;
     }
-    for (size_t place = is_short && spell_short_numbers(&in) ? *count : 0; place < *count; place++) {
-        if (!(is_short && in.cells[place].length) && !spell_cell(&in, place, err))
+    for (size_t index = is_short && render_short_numbers(&in) ? *count : 0; index < *count; index++) {
+        if (!(is_short && in.cells[index].length) && !render_cell(&in, index, err))
             return false;
-        if (room->size - in.room_start > MAX_ROOM)
-            *count = place + 1;
+        if (room->size - in.text_start > MAX_ROOM)
+            *count = index + 1;
     }
     return true;
 }

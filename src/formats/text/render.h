@@ -4,7 +4,7 @@
 #include "formats/text/text_style.h"
 #include "number/number_vectors.h"
 
-enum { MAX_SPELT_ROWS = 256 };
+enum { MAX_RENDERED_ROWS = 256 };
 
 /* Spans into `text`. BUFFER_SLACK bytes can be read at each. */
 typedef struct {
@@ -14,10 +14,10 @@ typedef struct {
 
 typedef struct {
     CellList list;     /* its `text` is NULL if that is the room, which may yet move */
-    size_t room_start; /* and then this is where its Spans count from */
-} SpeltColumn;
+    size_t text_start; /* and then this is where its Spans count from */
+} RenderedColumn;
 
 /* Spells `*count` of the kept rows from `first` on, or fewer if their text is very long. What is not in the rows
  * already goes at the end of `room`, and in `spans`, which has room for `*count` rounded up to NUMBER_LANES. */
-MUST_CHECK bool spell_column(const TextStyle *style, const OutputColumn *column, const Rows *rows, size_t first,
-                             size_t *count, Buffer *room, Span *spans, SpeltColumn *spelt, Error *err);
+MUST_CHECK bool render_column(const TextStyle *style, const OutputColumn *column, const Rows *rows, size_t first,
+                              size_t *count, Buffer *room, Span *spans, RenderedColumn *rendered, Error *err);

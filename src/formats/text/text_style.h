@@ -2,11 +2,11 @@
 #pragma once
 
 #include "batch/writer.h"
-#include "formats/csv/grammar/syntax.h"
 #include "formats/text/cell_value.h"
+#include "formats/text/quoting.h"
 
 typedef struct {
-    CsvDialect dialect;
+    Dialect dialect;
     bool crlf;
     bool decimal_comma;
     int thousands; /* as in NumberStyle: cells that pass through may have it */

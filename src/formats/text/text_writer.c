@@ -4,25 +4,25 @@
 
 enum { TILE_CELLS = 4096, LEAST_TILE_ROWS = 16 };
 
-/* The scratch has a SpeltColumn for each column, and then their Spans. */
-static bool spell_tile(const TextWriter *writer, Tile *tile, Encoded *out, Error *err)
+/* The scratch has a RenderedColumn for each column, and then their Spans. */
+static bool render_tile(const TextWriter *writer, RowTile *tile, Encoded *out, Error *err)
 {
     size_t slots = tile->count < NUMBER_LANES ? tile->count : roundup(tile->count, NUMBER_LANES);
-    if (!buffer_reset(&out->scratch, writer->count * (sizeof(SpeltColumn) + slots * sizeof(Span)), err))
+    if (!buffer_reset(&out->scratch, writer->count * (sizeof(RenderedColumn) + slots * sizeof(Span)), err))
         return false;
-    SpeltColumn *spelt = (SpeltColumn *)out->scratch.data;
-    Span *spans = (Span *)(spelt + writer->count);
+    RenderedColumn *rendered = (RenderedColumn *)out->scratch.data;
+    Span *spans = (Span *)(rendered + writer->count);
     out->room.size = 0;
     for (size_t i = 0; i < writer->count; i++) {
-        if (writer->joins_values && type_is_text(writer->columns[i].type))
-            spelt[i] = (SpeltColumn){.list.text = (const uint8_t *)""};
-        else if (!spell_column(&writer->style, &writer->columns[i], tile->rows, tile->first, &tile->count, &out->room,
-                               spans + i * slots, &spelt[i], err))
+        if (writer->takes_text_from_rows && type_is_text(writer->columns[i].type))
+            rendered[i] = (RenderedColumn){.list.text = (const uint8_t *)""};
+        else if (!render_column(&writer->style, &writer->columns[i], tile->rows, tile->first, &tile->count, &out->room,
+                                spans + i * slots, &rendered[i], err))
             return false;
     }
     for (size_t i = 0; i < writer->count; i++)
-        spelt[i].list.text = spelt[i].list.text ? spelt[i].list.text : out->room.data + spelt[i].room_start;
-    tile->spelt = spelt;
+        rendered[i].list.text = rendered[i].list.text ? rendered[i].list.text : out->room.data + rendered[i].text_start;
+    tile->rendered = rendered;
     return true;
 }
 
@@ -30,14 +30,14 @@ bool text_encode(const Writer *self, const Rows *rows, Encoded *out, Error *err)
 {
     const TextWriter *writer = (const TextWriter *)self;
     Buffer *buffer = &out->buffer;
-    size_t tile_rows = MIN(roundup(TILE_CELLS / writer->count + 1, LEAST_TILE_ROWS), MAX_SPELT_ROWS);
+    size_t tile_rows = MIN(roundup(TILE_CELLS / writer->count + 1, LEAST_TILE_ROWS), MAX_RENDERED_ROWS);
     bool ok = true;
     for (buffer->size = 0; ok && out->rows < rows->kept_count && buffer->size < PIECE_BYTES;) {
         size_t wanted = MIN(tile_rows, rows->kept_count - out->rows);
-        Tile tile = {rows, out->rows, wanted, NULL};
-        if (!spell_tile(writer, &tile, out, err))
+        RowTile tile = {rows, out->rows, wanted, NULL};
+        if (!render_tile(writer, &tile, out, err))
             return false;
-        ok = writer->join(writer, &tile, buffer, err);
+        ok = writer->assemble_rows(writer, &tile, buffer, err);
         if (!ok && err->kind != ERROR_DATA)
             return false;
         tile_rows = tile.count < wanted ? tile.count : tile_rows;

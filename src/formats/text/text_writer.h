@@ -9,8 +9,8 @@ enum { PIECE_BYTES = 16 << 20 }; /* `encode` stops once it has made so many: a l
 typedef struct {
     const Rows *rows;
     size_t first, count; /* among the kept rows */
-    const SpeltColumn *spelt;
-} Tile;
+    const RenderedColumn *rendered;
+} RowTile;
 
 typedef struct TextWriter TextWriter;
 struct TextWriter {
@@ -18,21 +18,21 @@ struct TextWriter {
     TextStyle style;
     const OutputColumn *columns;
     size_t count;
-    bool joins_values; /* columns of text are not spelt: `join` takes them from the rows */
+    bool takes_text_from_rows; /* columns of text are not spelt: `assemble_rows` takes them from the rows */
     /* Appends whole rows, and lowers the tile's count if it stops early, as it does before a bad one. */
-    bool (*join)(const TextWriter *self, Tile *tile, Buffer *out, Error *err);
+    bool (*assemble_rows)(const TextWriter *self, RowTile *tile, Buffer *out, Error *err);
 };
 
 /* The `encode` of a TextWriter. */
 MUST_CHECK bool text_encode(const Writer *self, const Rows *rows, Encoded *out, Error *err);
 
 /* A row's value in a column of text. */
-static inline CsvText text_value(const TextStyle *style, const OutputColumn *column, const Rows *rows, size_t row)
+static inline CellValue text_value(const TextStyle *style, const OutputColumn *column, const Rows *rows, size_t row)
 {
-    return csv_text(rows_text(rows, column, row), column->is_verbatim ? style->dialect.quote : CSV_NONE);
+    return cell_value(rows_text(rows, column, row), column->is_verbatim ? style->dialect.quote : MARK_NONE);
 }
 
-static inline STRING spelt_cell(const SpeltColumn *spelt, size_t place)
+static inline STRING rendered_cell(const RenderedColumn *rendered, size_t index)
 {
-    return span_text(column_at(&spelt->list.cells, place), spelt->list.text);
+    return span_text(column_at(&rendered->list.cells, index), rendered->list.text);
 }

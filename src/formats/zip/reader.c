@@ -13,12 +13,12 @@ typedef struct {
     uint32_t from, to, size;
     bool is_span;
     size_t earlier; /* 1 + the place of another piece of the same field, or 0 */
-} Piece;
+} SlotCopy;
 
 typedef struct {
     Reader *reader;
-    Piece *pieces;
-    size_t piece_count;
+    SlotCopy *copies;
+    size_t copy_count;
     Batch batch;
     size_t taken; /* of its rows */
     Error error;  /* that follows them */
@@ -28,29 +28,29 @@ typedef struct {
     Reader base;
     Arena *arena;
     ZipInput *zip_inputs;
-    size_t *last_piece; /* for each field, as `earlier` */
+    size_t *last_copy;  /* for each field, as `earlier` */
     size_t used, align; /* of a zipped record */
     uint64_t rows_cut;
 } ZipReader;
 
-static uint32_t place_piece(ZipReader *zip, ZipInput *input, size_t field, Piece piece)
+static uint32_t add_copy(ZipReader *zip, ZipInput *input, size_t field, SlotCopy copy)
 {
-    if (piece.from == NO_FLAG)
+    if (copy.from == NO_FLAG)
         return NO_FLAG;
-    for (size_t known = zip->last_piece[field]; known; known = input->pieces[known - 1].earlier)
-        if (input->pieces[known - 1].from == piece.from)
-            return input->pieces[known - 1].to;
-    size_t align = MIN(piece.size & -piece.size, sizeof(U64));
-    piece.to = (uint32_t)roundup(zip->used, align);
-    piece.earlier = zip->last_piece[field];
-    *ARENA_PUSH(zip->arena, input->pieces, input->piece_count) = piece;
-    zip->last_piece[field] = input->piece_count;
-    zip->used = (size_t)piece.to + piece.size;
+    for (size_t known = zip->last_copy[field]; known; known = input->copies[known - 1].earlier)
+        if (input->copies[known - 1].from == copy.from)
+            return input->copies[known - 1].to;
+    size_t align = MIN(copy.size & -copy.size, sizeof(U64));
+    copy.to = (uint32_t)roundup(zip->used, align);
+    copy.earlier = zip->last_copy[field];
+    *ARENA_PUSH(zip->arena, input->copies, input->copy_count) = copy;
+    zip->last_copy[field] = input->copy_count;
+    zip->used = (size_t)copy.to + copy.size;
     zip->align = MAX(zip->align, align);
     zip->base.stride = roundup(zip->used, zip->align);
-    if (piece.is_span)
-        *ARENA_PUSH(zip->arena, zip->base.spans, zip->base.span_count) = (SpanSlot){piece.to, false};
-    return piece.to;
+    if (copy.is_span)
+        *ARENA_PUSH(zip->arena, zip->base.spans, zip->base.span_count) = (SpanSlot){copy.to, false};
+    return copy.to;
 }
 
 static Slot slot(Reader *self, size_t field, FieldUse use)
@@ -59,10 +59,10 @@ static Slot slot(Reader *self, size_t field, FieldUse use)
     size_t own = field;
     ZipInput *input = &zip->zip_inputs[reader_input_of(self, &own)];
     Slot slot = input->reader->slot(input->reader, own, use);
-    slot.offset = place_piece(zip, input, field,
-                              (Piece){.from = slot.offset, .size = slot.size, .is_span = slot.type == TYPE_STRING});
-    slot.presence = place_piece(zip, input, field, (Piece){.from = slot.presence, .size = sizeof(BOOL)});
-    slot.is_time = place_piece(zip, input, field, (Piece){.from = slot.is_time, .size = sizeof(BOOL)});
+    slot.offset = add_copy(zip, input, field,
+                           (SlotCopy){.from = slot.offset, .size = slot.size, .is_span = slot.type == TYPE_STRING});
+    slot.presence = add_copy(zip, input, field, (SlotCopy){.from = slot.presence, .size = sizeof(BOOL)});
+    slot.is_time = add_copy(zip, input, field, (SlotCopy){.from = slot.is_time, .size = sizeof(BOOL)});
     return slot;
 }
 
@@ -74,9 +74,9 @@ static bool set_field(Reader *self, size_t field, const char *value, uint8_t *re
     Buffer alone = {0};
     bool ok = buffer_reset(&alone, input->reader->stride, err) &&
               input->reader->set_field(input->reader, own, value, memset(alone.data, 0, alone.size), text, err);
-    for (size_t known = zip->last_piece[field]; ok && known; known = input->pieces[known - 1].earlier)
-        memcpy(record + input->pieces[known - 1].to, alone.data + input->pieces[known - 1].from,
-               input->pieces[known - 1].size);
+    for (size_t known = zip->last_copy[field]; ok && known; known = input->copies[known - 1].earlier)
+        memcpy(record + input->copies[known - 1].to, alone.data + input->copies[known - 1].from,
+               input->copies[known - 1].size);
     buffer_free(&alone);
     return ok;
 }
@@ -89,9 +89,9 @@ static bool refill(Reader *zip, ZipInput *input, Error *err)
     reader->limits.batch_bytes = zip->limits.batch_bytes;
     while (input->taken == batch->rows && !batch->last && !input->error.kind) {
         input->taken = batch->rows = batch->text.size = batch->lines.size = 0;
-        if (reader->cut(reader, batch, &input->error) &&
+        if (reader->next_chunk(reader, batch, &input->error) &&
             (!reader->fetch || reader->fetch(reader, batch, &input->error)) &&
-            (!reader->join || reader->join(reader, batch, &input->error))) {
+            (!reader->stitch || reader->stitch(reader, batch, &input->error))) {
             zip->zip_parsed_bytes += batch->text.size;
             reader->decode(reader, batch, &input->error);
         }
@@ -106,22 +106,22 @@ static bool copy_input(const ZipReader *zip, ZipInput *input, size_t rows, Batch
 {
     size_t stride = zip->base.stride, own_stride = input->reader->stride;
     uint8_t *records = batch->records.data + batch->lead;
-    for (const Piece *piece = input->pieces, *end = piece + input->piece_count, *next; piece < end; piece = next) {
-        uint32_t size = piece->size;
-        for (next = piece + 1; next < end && next->from == piece->from + size && next->to == piece->to + size; next++)
+    for (const SlotCopy *copy = input->copies, *end = copy + input->copy_count, *next; copy < end; copy = next) {
+        uint32_t size = copy->size;
+        for (next = copy + 1; next < end && next->from == copy->from + size && next->to == copy->to + size; next++)
             size += next->size;
-        Column column = {input->batch.records.data + input->taken * own_stride + piece->from, own_stride, size, false};
-        column_copy(&column, NULL, rows, records + piece->to, stride);
+        Column column = {input->batch.records.data + input->taken * own_stride + copy->from, own_stride, size, false};
+        column_copy(&column, NULL, rows, records + copy->to, stride);
     }
-    for (size_t i = 0; i < input->piece_count; i++)
-        for (size_t row = 0; input->pieces[i].is_span && row < rows; row++)
-            if (!span_move(records + row * stride + input->pieces[i].to, input->batch.text.data, &batch->text, err))
+    for (size_t i = 0; i < input->copy_count; i++)
+        for (size_t row = 0; input->copies[i].is_span && row < rows; row++)
+            if (!span_move(records + row * stride + input->copies[i].to, input->batch.text.data, &batch->text, err))
                 return false;
     input->taken += rows;
     return true;
 }
 
-static bool cut(Reader *self, Batch *batch, Error *err)
+static bool next_chunk(Reader *self, Batch *batch, Error *err)
 {
     ZipReader *zip = (ZipReader *)self;
     size_t rows = MIN(self->limits.limit - zip->rows_cut, MAX(self->limits.batch_bytes / MAX(self->stride, 1), 1));
@@ -208,7 +208,7 @@ bool zip_reader_open(Arena *arena, Reader **zip_inputs, const char *const *names
                                 .zip_input_count = count,
                                 .slot = slot,
                                 .set_field = set_field,
-                                .cut = cut,
+                                .next_chunk = next_chunk,
                                 .decode = decode,
                                 .close = close_reader},
                        .arena = arena,
@@ -220,7 +220,7 @@ bool zip_reader_open(Arena *arena, Reader **zip_inputs, const char *const *names
         zip->zip_inputs[i].reader = zip_inputs[i];
         add_fields(arena, fields, &zip_inputs[i]->fields, names[i]);
     }
-    zip->last_piece = ARENA_NEW(arena, size_t, fields->leaf_count);
+    zip->last_copy = ARENA_NEW(arena, size_t, fields->leaf_count);
     for (size_t i = 0; i < count && fields->leaf_count; i++)
         if (!zip_inputs[i]->fields.leaf_count)
             return fail(err, ERROR_DATA, "%s: the file is empty, so it has no columns to zip",

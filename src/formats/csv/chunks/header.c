@@ -27,8 +27,8 @@ static bool next_row(CsvReader *reader, Candidate *candidate, Error *err)
         *candidate = (Candidate){.at = candidate->row.next, .line = candidate->line + candidate->row.lines};
         CsvRow *row = &candidate->row;
         while (!csv_recognise_dialect(reader, candidate->at, &candidate->file) ||
-               (*row = csv_split_row(&candidate->file.dialect, csv_uncut(reader), candidate->at, csv_uncut_size(reader),
-                                     NULL, 0),
+               (*row = csv_split_row(&candidate->file.dialect, csv_pending(reader), candidate->at,
+                                     csv_pending_size(reader), NULL, 0),
                 !row->terminated && !reader->base.source.ended))
             if (!csv_read_more(reader, candidate->line, err))
                 return false;
@@ -57,7 +57,7 @@ static Span *copy_cells(const CsvReader *reader, Arena *arena, const Candidate *
 {
     size_t size = candidate->row.next - candidate->at;
     text->size = 0;
-    if (!buffer_append(text, csv_uncut(reader) + candidate->at, size, err))
+    if (!buffer_append(text, csv_pending(reader) + candidate->at, size, err))
         return NULL;
     Span *cells = ARENA_NEW(arena, Span, candidate->row.cells);
     csv_split_row(&candidate->file.dialect, (const char *)text->data, 0, size, cells, candidate->row.cells);
@@ -71,7 +71,7 @@ static bool read_names(const CsvReader *reader, Arena *arena, Candidate *candida
         return true;
     Buffer text = {0};
     Span *cells = copy_cells(reader, arena, candidate, &text, err);
-    const CsvDialect *dialect = &candidate->file.dialect;
+    const Dialect *dialect = &candidate->file.dialect;
     candidate->columns = ARENA_NEW(arena, Leaf, candidate->row.cells);
     candidate->filled = 0;
     bool ok = cells;
@@ -158,7 +158,7 @@ static bool find_header(CsvReader *reader, Candidate *header, bool *found, Error
             ok = ok && next_row(reader, &candidate, err);
     }
     header->columns = NULL;
-    if (ok || err->kind != ERROR_DATA || csv_uncut_size(reader) < MAX_ROW_BYTES)
+    if (ok || err->kind != ERROR_DATA || csv_pending_size(reader) < MAX_ROW_BYTES)
         return ok;
     err->kind = ERROR_NONE; /* the candidates are too long together, which only ends the search */
     return true;
@@ -176,7 +176,7 @@ static bool adopt_columns(CsvReader *reader, Candidate *header, Error *err)
 }
 
 /* A spreadsheet pads a title with separators, and a command that names no column cannot show it up. */
-static bool doubt_header(CsvReader *reader, const Candidate *header, Error *err)
+static bool note_possible_title(CsvReader *reader, const Candidate *header, Error *err)
 {
     if (!header->last_is_empty)
         return true;
@@ -192,27 +192,27 @@ static bool doubt_header(CsvReader *reader, const Candidate *header, Error *err)
 }
 
 /* The advice if the file is not CSV after all. One that only looks so is believed if its header is that of a table. */
-static const char *refute_header(const CsvReader *reader, const Candidate *header, bool found, STRING text)
+static const char *advice_if_not_csv(const CsvReader *reader, const Candidate *header, bool found, STRING text)
 {
     const CsvOptions *options = &reader->options;
-    const char *doubt = header->file.doubt;
-    if (memchr(text.bytes, '\0', text.length) && !doubt && !(options->no_header && header->row.cells > 1))
+    const char *not_csv_advice = header->file.not_csv_advice;
+    if (memchr(text.bytes, '\0', text.length) && !not_csv_advice && !(options->no_header && header->row.cells > 1))
         return NOT_CSV_BINARY;
-    for (const U8 *byte = text.bytes; doubt && byte < text.bytes + text.length; byte++)
+    for (const U8 *byte = text.bytes; not_csv_advice && byte < text.bytes + text.length; byte++)
         if (is_binary_byte(*byte) && *byte != options->separator && *byte != options->quote)
-            return doubt;
+            return not_csv_advice;
     bool is_named = options->wanted.count && !options->no_header;
-    return header->row.kind == ROW_CELLS && found && (is_named || header->row.cells > 1) ? NULL : doubt;
+    return header->row.kind == ROW_CELLS && found && (is_named || header->row.cells > 1) ? NULL : not_csv_advice;
 }
 
 static bool check_header(const CsvReader *reader, const Candidate *header, bool found, Error *err)
 {
     const Source *source = &reader->base.source;
-    const char *text = csv_uncut(reader) + header->at;
+    const char *text = csv_pending(reader) + header->at;
     size_t length = header->row.next - header->at;
     while (length && (text[length - 1] == '\n' || text[length - 1] == '\r'))
         length--;
-    const char *advice = refute_header(reader, header, found, (STRING){(const U8 *)text, length});
+    const char *advice = advice_if_not_csv(reader, header, found, (STRING){(const U8 *)text, length});
     if (advice)
         error_set(err, ERROR_DATA, "%s", advice);
     else if (header->row.kind != ROW_CELLS)
@@ -245,13 +245,13 @@ bool csv_start_file(CsvReader *reader, Error *err)
                     source_name(&reader->base.source, reader->base.source.opened - 1));
     if (!is_end(&header) && (!check_header(reader, &header, found, err) ||
                              (!reader->base.fields.leaf_count &&
-                              !(adopt_columns(reader, &header, err) && doubt_header(reader, &header, err)))))
+                              !(adopt_columns(reader, &header, err) && note_possible_title(reader, &header, err)))))
         return false;
     if (!reader->options.no_header || !reader->base.fields.leaf_count) {
         reader->head += header.row.next;
         reader->line = header.line + header.row.lines;
     }
     reader->files[reader->base.source.opened - 1].rows_start =
-        source_offset(&reader->base.source) - csv_uncut_size(reader);
+        source_offset(&reader->base.source) - csv_pending_size(reader);
     return true;
 }

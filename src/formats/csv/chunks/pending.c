@@ -3,24 +3,24 @@
 #include <sys/param.h>
 
 /* What can be scanned, at the worst, in the moment for which `source_read` waits. */
-enum { BYTES_A_MOMENT = 512 << 10 };
+enum { BYTES_PER_SHORT_WAIT = 512 << 10 };
 
 bool csv_fail_long_row(const CsvReader *reader, SourcePosition place, Error *err)
 {
-    const char *doubt = reader->files[place.file].doubt;
+    const char *not_csv_advice = reader->files[place.file].not_csv_advice;
     error_set(err, ERROR_DATA, "the row is longer than %d MiB; %s", MAX_RECORD_BYTES >> 20,
-              doubt ? doubt : "is a quote left open? (--quote none turns them off)");
+              not_csv_advice ? not_csv_advice : "is a quote left open? (--quote none turns them off)");
     reader_locate(&reader->base, place, err);
     return false;
 }
 
 bool csv_read_more(CsvReader *reader, uint64_t line, Error *err)
 {
-    size_t size = csv_uncut_size(reader);
+    size_t size = csv_pending_size(reader);
     if (size >= MAX_ROW_BYTES)
         return csv_fail_long_row(reader, (SourcePosition){reader->base.source.opened - 1, line}, err);
     if (reader->head)
-        memmove(reader->pending.data, csv_uncut(reader), size);
+        memmove(reader->pending.data, csv_pending(reader), size);
     reader->pending.size = size;
     reader->head = 0;
     /* Doubling keeps the rescans of one long row linear. */
@@ -28,7 +28,7 @@ bool csv_read_more(CsvReader *reader, uint64_t line, Error *err)
     if (!source_read(&reader->base.source, &reader->pending, size + 1, wanted, err))
         return false;
     /* A slow pipe gives less, so it is waited for about as long as a rescan takes. The next read meets any error. */
-    for (size_t moments = size / BYTES_A_MOMENT; moments; moments--)
+    for (size_t waits = size / BYTES_PER_SHORT_WAIT; waits; waits--)
         if (!source_read(&reader->base.source, &reader->pending, 0, wanted, &(Error){0}))
             break;
     return true;

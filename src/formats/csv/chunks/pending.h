@@ -5,12 +5,12 @@
 
 enum { MAX_ROW_BYTES = MAX_RECORD_BYTES + sizeof "\r\n" - 1 };
 
-static inline const char *csv_uncut(const CsvReader *reader)
+static inline const char *csv_pending(const CsvReader *reader)
 {
     return (const char *)reader->pending.data + reader->head;
 }
 
-static inline size_t csv_uncut_size(const CsvReader *reader)
+static inline size_t csv_pending_size(const CsvReader *reader)
 {
     return reader->pending.size - reader->head;
 }

@@ -18,8 +18,8 @@ typedef struct {
 /* `at` is the first CR or LF of a line, or the end of what has been read. A CR there may yet be followed by LF. */
 static LineEnd line_end(const CsvReader *reader, size_t at)
 {
-    const char *text = csv_uncut(reader);
-    size_t size = csv_uncut_size(reader);
+    const char *text = csv_pending(reader);
+    size_t size = csv_pending_size(reader);
     size_t after = at;
     while (after < size && after < at + 2 && text[after] == '\r') /* CR CR LF is CRLF, written in text mode */
         after++;
@@ -31,7 +31,7 @@ static LineEnd line_end(const CsvReader *reader, size_t at)
 static bool skip_line(CsvReader *reader, Error *err)
 {
     for (size_t at = 0;;) {
-        while (at < csv_uncut_size(reader) && csv_uncut(reader)[at] != '\n' && csv_uncut(reader)[at] != '\r')
+        while (at < csv_pending_size(reader) && csv_pending(reader)[at] != '\n' && csv_pending(reader)[at] != '\r')
             at++;
         LineEnd end = line_end(reader, at);
         if (end.ended) {
@@ -48,13 +48,13 @@ static bool skip_line(CsvReader *reader, Error *err)
 static bool check_start(CsvReader *reader, Error *err)
 {
     const Source *source = &reader->base.source;
-    for (size_t size = 0; !source->ended && (not_csv_needs_more(csv_uncut(reader), size) ||
-                                             (size < 3 && memcmp(csv_uncut(reader), UTF8_BOM, size) == 0));
-         size = csv_uncut_size(reader))
+    for (size_t size = 0; !source->ended && (not_csv_needs_more(csv_pending(reader), size) ||
+                                             (size < 3 && memcmp(csv_pending(reader), UTF8_BOM, size) == 0));
+         size = csv_pending_size(reader))
         if (!csv_read_more(reader, reader->line, err))
             return false;
-    const char *advice = not_csv_by_signature(csv_uncut(reader), csv_uncut_size(reader));
-    reader->files[source->opened - 1].doubt = not_csv_by_look(csv_uncut(reader), csv_uncut_size(reader));
+    const char *advice = not_csv_by_signature(csv_pending(reader), csv_pending_size(reader));
+    reader->files[source->opened - 1].not_csv_advice = not_csv_by_look(csv_pending(reader), csv_pending_size(reader));
     return !advice || fail(err, ERROR_DATA, "%s: %s", source_name(source, source->opened - 1), advice);
 }
 
@@ -63,12 +63,12 @@ static bool skip_separator_line(CsvReader *reader, Error *err)
 {
     static const char start[] = "sep=";
     enum { MARK = sizeof start - 1 };
-    while (!reader->base.source.ended && csv_uncut_size(reader) < MARK + 2 &&
-           memcmp(csv_uncut(reader), start, MIN(csv_uncut_size(reader), MARK)) == 0)
+    while (!reader->base.source.ended && csv_pending_size(reader) < MARK + 2 &&
+           memcmp(csv_pending(reader), start, MIN(csv_pending_size(reader), MARK)) == 0)
         if (!csv_read_more(reader, reader->line, err))
             return false;
-    const char *text = csv_uncut(reader);
-    bool is_there = csv_uncut_size(reader) >= MARK + 2 && memcmp(text, start, MARK) == 0 &&
+    const char *text = csv_pending(reader);
+    bool is_there = csv_pending_size(reader) >= MARK + 2 && memcmp(text, start, MARK) == 0 &&
                     memchr(SEPARATORS, text[MARK], sizeof SEPARATORS) &&
                     (text[MARK + 1] == '\n' || text[MARK + 1] == '\r');
     reader->stated_separator = is_there ? text[MARK] : 0;
@@ -80,11 +80,11 @@ bool csv_skip_preamble(CsvReader *reader, Error *err)
     const Source *source = &reader->base.source;
     if (!check_start(reader, err))
         return false;
-    if (csv_uncut_size(reader) >= 3 && memcmp(csv_uncut(reader), UTF8_BOM, 3) == 0)
+    if (csv_pending_size(reader) >= 3 && memcmp(csv_pending(reader), UTF8_BOM, 3) == 0)
         reader->head += 3;
     if (!skip_separator_line(reader, err))
         return false;
-    while (reader->line <= reader->options.skip_lines && (!source->ended || csv_uncut_size(reader)))
+    while (reader->line <= reader->options.skip_lines && (!source->ended || csv_pending_size(reader)))
         if (!skip_line(reader, err))
             return false;
     return true;
@@ -93,18 +93,19 @@ bool csv_skip_preamble(CsvReader *reader, Error *err)
 bool csv_recognise_dialect(const CsvReader *reader, size_t at, CsvFile *file)
 {
     const CsvOptions *options = &reader->options;
-    const uint8_t *text = (const uint8_t *)csv_uncut(reader);
-    size_t size = csv_uncut_size(reader), best = sizeof SEPARATORS;
+    const uint8_t *text = (const uint8_t *)csv_pending(reader);
+    size_t size = csv_pending_size(reader), best = sizeof SEPARATORS;
     bool is_comment = at < size && text[at] == options->comment, in_quotes = false, may_quote = !is_comment;
     for (; at < size && (in_quotes || (text[at] != '\n' && text[at] != '\r')); at++) {
         if (text[at] == options->quote && (in_quotes || may_quote)) {
             in_quotes = !in_quotes;
             may_quote = true; /* a doubled quote closes and opens again */
         } else if (!in_quotes && !is_comment) {
-            const char *found = options->separator == CSV_NONE ? memchr(SEPARATORS, text[at], sizeof SEPARATORS) : NULL;
+            const char *found =
+                options->separator == MARK_NONE ? memchr(SEPARATORS, text[at], sizeof SEPARATORS) : NULL;
             best = found ? MIN(best, (size_t)(found - SEPARATORS)) : best;
             may_quote =
-                found || text[at] == options->separator || (options->separator == CSV_BLANKS && text[at] == '\t');
+                found || text[at] == options->separator || (options->separator == MARK_BLANKS && text[at] == '\t');
         }
     }
     int separator = best < sizeof SEPARATORS ? SEPARATORS[best] : ',';
@@ -117,10 +118,10 @@ bool csv_recognise_dialect(const CsvReader *reader, size_t at, CsvFile *file)
     separator = reader->stated_separator ? reader->stated_separator : separator;
     LineEnd end = line_end(reader, at);
     *file = (CsvFile){
-        .dialect = {options->separator == CSV_NONE ? separator : options->separator, options->quote, options->comment,
+        .dialect = {options->separator == MARK_NONE ? separator : options->separator, options->quote, options->comment,
                     end.newline},
         .crlf = end.crlf,
-        .doubt = reader->files[reader->base.source.opened - 1].doubt,
+        .not_csv_advice = reader->files[reader->base.source.opened - 1].not_csv_advice,
     };
     return end.ended;
 }

@@ -15,27 +15,27 @@
 
 enum { PEEK_BYTES = 4096, AGREEING_BYTES = 4096, PIECE_BYTES = 256 << 10 };
 
-bool csv_can_share(CsvReader *reader)
+bool csv_can_cut_raw(CsvReader *reader)
 {
     Source *source = &reader->base.source;
-    return reader->is_sharing ||
-           (!source->ended && csv_can_survey(reader, source->opened - 1) && reader->base.limits.limit &&
+    return reader->cuts_raw_chunks ||
+           (!source->ended && csv_has_vector_row_ends(reader, source->opened - 1) && reader->base.limits.limit &&
             source_remaining(source) >= 2 * (int64_t)reader->base.limits.batch_bytes);
 }
 
 /* `text` follows a line end. A row that ends in the same place whether that was in quotes or not is a better place to
  * cut, since joining a row costs a move of the whole next share. Returns its end, or 0. */
-static size_t sure_row_end(const CsvDialect *dialect, const uint8_t *text, size_t size)
+static size_t sure_row_end(const Dialect *dialect, const uint8_t *text, size_t size)
 {
-    size_t end = csv_survey(dialect, text, size, true).whole;
-    return end && end == csv_survey(dialect, text, size, false).whole ? end : 0;
+    size_t end = csv_find_row_ends(dialect, text, size, true).whole;
+    return end && end == csv_find_row_ends(dialect, text, size, false).whole ? end : 0;
 }
 
 /* How much to take for a share that ends with a line. If it gives up on a long one, it is the last share. */
-static size_t measure_share(const CsvReader *reader, size_t remaining, bool *ends_row, bool *gave_up)
+static size_t measure_chunk(const CsvReader *reader, size_t remaining, bool *ends_row, bool *gave_up)
 {
     const Source *source = &reader->base.source;
-    const CsvDialect *dialect = &reader->files[source->opened - 1].dialect;
+    const Dialect *dialect = &reader->files[source->opened - 1].dialect;
     size_t least = reader->base.limits.batch_bytes, size = least;
     for (ssize_t got = 1; size < remaining && got > 0; size += (size_t)MAX(got, 0)) {
         uint8_t bytes[PEEK_BYTES + BUFFER_SLACK] = {0};
@@ -52,49 +52,49 @@ static size_t measure_share(const CsvReader *reader, size_t remaining, bool *end
     return remaining;
 }
 
-bool csv_cut_share(CsvReader *reader, Batch *batch, Error *err)
+bool csv_cut_raw_chunk(CsvReader *reader, Batch *batch, Error *err)
 {
     Source *source = &reader->base.source;
-    batch->start = (SourcePosition){source->opened - 1, reader->is_sharing ? 0 : reader->line};
-    source_put_back(source, csv_uncut_size(reader));
+    batch->start = (SourcePosition){source->opened - 1, reader->cuts_raw_chunks ? 0 : reader->line};
+    source_put_back(source, csv_pending_size(reader));
     reader->head = reader->pending.size = 0;
     bool ends_row = false, gave_up = false;
     size_t remaining = (size_t)MAX(source_remaining(source), 0),
-           size = measure_share(reader, remaining, &ends_row, &gave_up);
+           size = measure_chunk(reader, remaining, &ends_row, &gave_up);
     if (size == remaining && !source_check_size(source, err))
         return false;
-    if (size && (batch->unread.fd = source_lend(source, size, &batch->unread.offset)) < 0)
+    if (size && (batch->unread.fd = source_take_range(source, size, &batch->unread.offset)) < 0)
         return fail_shrunk(source_name(source, source->opened - 1), err);
     batch->unread.size = size;
-    batch->share = (Share){.is_one = true, .ends_file = size == remaining || gave_up, .ends_row = ends_row};
-    source->ended = batch->share.ends_file;
-    reader->is_sharing = !source->ended;
+    batch->raw = (RawChunk){.is_raw = true, .ends_file = size == remaining || gave_up, .ends_row = ends_row};
+    source->ended = batch->raw.ends_file;
+    reader->cuts_raw_chunks = !source->ended;
     batch->last = source_finished(source) || gave_up;
     return true;
 }
 
 /* Each piece is surveyed, up to its last line end, while it is still in the cache. Where the share's end is sure, that
  * is only to count its lines. */
-static bool read_share(const CsvReader *reader, Batch *batch, size_t size, Error *err)
+static bool read_chunk(const CsvReader *reader, Batch *batch, size_t size, Error *err)
 {
-    CsvDialect dialect = reader->files[batch->start.file].dialect;
-    dialect.quote = batch->share.ends_row ? CSV_NONE : dialect.quote;
+    Dialect dialect = reader->files[batch->start.file].dialect;
+    dialect.quote = batch->raw.ends_row ? MARK_NONE : dialect.quote;
     uint8_t *text = batch->text.data;
-    CsvSurvey survey = {0};
-    for (size_t done = 0, surveyed = 0; done < size;) {
+    CsvRowEnds found = {0};
+    for (size_t done = 0, searched = 0; done < size;) {
         size_t piece = MIN(PIECE_BYTES, size - done);
-        if (!source_read_lent(&reader->base.source, batch->start.file, batch->unread.fd, batch->unread.offset + done,
-                              piece, text + done, err))
+        if (!source_read_range(&reader->base.source, batch->start.file, batch->unread.fd, batch->unread.offset + done,
+                               piece, text + done, err))
             return false;
         const uint8_t *line_end = memrchr(text + done, dialect.newline, piece);
         done += piece;
         if (!line_end)
             continue;
         size_t end = (size_t)(line_end - text) + 1;
-        survey = csv_survey(&dialect, text + surveyed, end - surveyed, survey.ends_in_quotes);
-        batch->share.whole = survey.whole ? surveyed + survey.whole : batch->share.whole;
-        batch->share.lines += survey.lines;
-        surveyed = end;
+        found = csv_find_row_ends(&dialect, text + searched, end - searched, found.ends_in_quotes);
+        batch->raw.whole = found.whole ? searched + found.whole : batch->raw.whole;
+        batch->raw.lines += found.lines;
+        searched = end;
     }
     return true;
 }
@@ -103,42 +103,42 @@ bool csv_fetch(const Reader *self, Batch *batch, Error *err)
 {
     size_t size = batch->unread.size;
     batch->unread.size = 0;
-    if (!batch->share.is_one)
+    if (!batch->raw.is_raw)
         return true;
-    bool is_read = buffer_reset(&batch->text, size, err) && read_share((const CsvReader *)self, batch, size, err);
+    bool is_read = buffer_reset(&batch->text, size, err) && read_chunk((const CsvReader *)self, batch, size, err);
     if (size)
         close(batch->unread.fd);
     return is_read;
 }
 
 /* A survey that starts on the wrong side of a quote soon comes right, at a quote that cannot open a cell. */
-static size_t whole_after_open_quote(const CsvDialect *dialect, const Batch *batch)
+static size_t whole_after_open_quote(const Dialect *dialect, const Batch *batch)
 {
     const uint8_t *text = batch->text.data,
-                  *line_end = memrchr(text, dialect->newline, MIN(batch->share.whole, AGREEING_BYTES));
+                  *line_end = memrchr(text, dialect->newline, MIN(batch->raw.whole, AGREEING_BYTES));
     size_t start = line_end ? (size_t)(line_end - text) + 1 : 0;
-    bool agree =
-        csv_survey(dialect, text, start, true).ends_in_quotes == csv_survey(dialect, text, start, false).ends_in_quotes;
-    return agree ? batch->share.whole : csv_survey(dialect, text, batch->text.size, true).whole;
+    bool agree = csv_find_row_ends(dialect, text, start, true).ends_in_quotes ==
+                 csv_find_row_ends(dialect, text, start, false).ends_in_quotes;
+    return agree ? batch->raw.whole : csv_find_row_ends(dialect, text, batch->text.size, true).whole;
 }
 
-bool csv_join(Reader *self, Batch *batch, Error *err)
+bool csv_stitch(Reader *self, Batch *batch, Error *err)
 {
     CsvReader *reader = (CsvReader *)self;
     Buffer *text = &batch->text, *open_row = &reader->open_row;
-    if (!batch->share.is_one)
+    if (!batch->raw.is_raw)
         return true;
-    const CsvDialect *dialect = &reader->files[batch->start.file].dialect;
+    const Dialect *dialect = &reader->files[batch->start.file].dialect;
     if (batch->start.position)
-        reader->open_line = reader->share_line = batch->start.position;
+        reader->open_line = reader->next_chunk_line = batch->start.position;
     batch->start.position = reader->open_line;
-    reader->share_line += batch->share.lines;
+    reader->next_chunk_line += batch->raw.lines;
     size_t held = open_row->size,
-           whole = held && !batch->share.ends_row ? whole_after_open_quote(dialect, batch) : batch->share.whole;
-    if (batch->share.ends_file || (!whole && held + text->size > MAX_ROW_BYTES))
+           whole = held && !batch->raw.ends_row ? whole_after_open_quote(dialect, batch) : batch->raw.whole;
+    if (batch->raw.ends_file || (!whole && held + text->size > MAX_ROW_BYTES))
         whole = text->size; /* decoding it will say what is wrong */
     size_t rest = text->size - whole;
-    if (!whole && !batch->share.ends_file) {
+    if (!whole && !batch->raw.ends_file) {
         text->size = 0;
         return buffer_append(open_row, text->data, rest, err);
     }
@@ -150,6 +150,7 @@ bool csv_join(Reader *self, Batch *batch, Error *err)
     }
     text->size = held + whole;
     open_row->size = 0;
-    reader->open_line = reader->share_line - csv_survey(dialect, text->data + text->size, rest, false).lines;
+    reader->open_line =
+        reader->next_chunk_line - csv_find_row_ends(dialect, text->data + text->size, rest, false).lines;
     return buffer_append(open_row, text->data + text->size, rest, err);
 }

@@ -4,13 +4,13 @@
 #include "formats/csv/reader.h"
 
 /* Whether the next chunk can be a raw one: the file can be read by position, and enough of it is left. */
-bool csv_can_share(CsvReader *reader);
+bool csv_can_cut_raw(CsvReader *reader);
 
 /* Gives the batch a range of the file that ends with a line, without reading it. */
-MUST_CHECK bool csv_cut_share(CsvReader *reader, Batch *batch, Error *err);
+MUST_CHECK bool csv_cut_raw_chunk(CsvReader *reader, Batch *batch, Error *err);
 
 /* The reader's `fetch`. */
 MUST_CHECK bool csv_fetch(const Reader *self, Batch *batch, Error *err);
 
 /* The reader's `stitch`. */
-MUST_CHECK bool csv_join(Reader *self, Batch *batch, Error *err);
+MUST_CHECK bool csv_stitch(Reader *self, Batch *batch, Error *err);

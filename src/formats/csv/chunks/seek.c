@@ -21,7 +21,7 @@ enum { FIRST_CHUNK_BYTES = 4096, CHUNK_BYTES = 256 << 10, LOOK_BACK_GROWTH = 16 
 /* A file, and the chunk of it that was read last. */
 typedef struct {
     const CsvReader *reader;
-    const CsvDialect *dialect;
+    const Dialect *dialect;
     size_t file;
     int fd;
     Buffer chunk;
@@ -50,8 +50,8 @@ static void walker_close(Walker *walker)
 static bool load(Walker *walker, uint64_t offset, size_t size)
 {
     return buffer_reset(&walker->chunk, size, walker->err) &&
-           source_read_lent(&walker->reader->base.source, walker->file, walker->fd, offset, size, walker->chunk.data,
-                            walker->err);
+           source_read_range(&walker->reader->base.source, walker->file, walker->fd, offset, size, walker->chunk.data,
+                             walker->err);
 }
 
 /* Moves `*offset` on to the next such `byte`, or to `end`. */
@@ -73,7 +73,7 @@ static size_t pass_chunk(const Walker *walker, bool ends_file, size_t bytes, uin
 {
     const CsvOptions *options = &walker->reader->options;
     const Buffer *chunk = &walker->chunk;
-    bool takes_tiles = options->uses_vectors && walker->dialect->separator != CSV_BLANKS;
+    bool takes_tiles = options->uses_vectors && walker->dialect->separator != MARK_BLANKS;
     CsvTile tile;
     tile.columns = walker->reader->base.fields.leaf_count;
     size_t at = 0;
@@ -124,7 +124,7 @@ static bool pass(Walker *walker, bool in_quotes, uint64_t goal, uint64_t rows, u
 /* Reads on as if `line` were within quotes. No row is longer than the limit, so neither is the search for their end. */
 static bool pass_in_quotes(Walker *walker, uint64_t line, uint64_t goal, uint64_t end, Walk *walk)
 {
-    uint64_t quote = line, farthest = walker->dialect->quote == CSV_NONE ? line : MIN(end, line + MAX_ROW_BYTES);
+    uint64_t quote = line, farthest = walker->dialect->quote == MARK_NONE ? line : MIN(end, line + MAX_ROW_BYTES);
     if (!search(walker, walker->dialect->quote, &quote, farthest))
         return false;
     *walk = (Walk){quote - 1, .is_broken = quote == farthest};
@@ -185,11 +185,11 @@ bool csv_pass_rows(const CsvReader *reader, size_t file, Extent within, uint64_t
     *rows = walk.rows;
     if (!is_read || !walk.is_broken)
         return is_read;
-    SourcePosition place = {file, 1 + count_lines(reader, file, walk.offset)};
+    SourcePosition position = {file, 1 + count_lines(reader, file, walk.offset)};
     if (walk.bad.kind == ROW_CELLS)
-        return csv_fail_long_row(reader, place, err);
+        return csv_fail_long_row(reader, position, err);
     csv_explain_quote(walk.bad, err);
-    reader_locate(&reader->base, place, err);
+    reader_locate(&reader->base, position, err);
     return false;
 }
 

@@ -9,7 +9,7 @@
 /* Kept blank rows are a byte each but decode to whole records, so their number needs a bound of its own. */
 enum { MAX_BLANK_CELLS = 1 << 18 };
 
-size_t csv_count_lines(const CsvDialect *dialect, const char *text, size_t size)
+size_t csv_count_lines(const Dialect *dialect, const char *text, size_t size)
 {
     const char newline = (char)dialect->newline;
     size_t count = 0;
@@ -28,39 +28,39 @@ static size_t most_rows(const CsvReader *reader)
     return reader->options.keep_blank ? MIN(rows, MAX_BLANK_CELLS / (reader->base.fields.leaf_count + 1) + 1) : rows;
 }
 
-bool csv_can_survey(const CsvReader *reader, size_t file)
+bool csv_has_vector_row_ends(const CsvReader *reader, size_t file)
 {
-    const CsvDialect *dialect = &reader->files[file].dialect;
-    return reader->options.uses_vectors && most_rows(reader) == SIZE_MAX && dialect->separator != CSV_BLANKS &&
-           dialect->comment == CSV_NONE;
+    const Dialect *dialect = &reader->files[file].dialect;
+    return reader->options.uses_vectors && most_rows(reader) == SIZE_MAX && dialect->separator != MARK_BLANKS &&
+           dialect->comment == MARK_NONE;
 }
 
 /* Where the uncut text's last whole row ends, and how many lines lie before that. */
 static size_t whole_rows(const CsvReader *reader, size_t file, size_t *lines)
 {
-    const CsvDialect *dialect = &reader->files[file].dialect;
-    const char *text = csv_uncut(reader);
-    size_t size = csv_uncut_size(reader);
-    if (csv_can_survey(reader, file)) {
-        CsvSurvey survey = csv_survey(dialect, (const uint8_t *)text, size, false);
-        *lines = survey.lines - csv_count_lines(dialect, text + survey.whole, size - survey.whole);
-        return survey.whole;
+    const Dialect *dialect = &reader->files[file].dialect;
+    const char *text = csv_pending(reader);
+    size_t size = csv_pending_size(reader);
+    if (csv_has_vector_row_ends(reader, file)) {
+        CsvRowEnds found = csv_find_row_ends(dialect, (const uint8_t *)text, size, false);
+        *lines = found.lines - csv_count_lines(dialect, text + found.whole, size - found.whole);
+        return found.whole;
     }
     size = csv_whole_rows(dialect, text, size, most_rows(reader));
     *lines = csv_count_lines(dialect, text, size);
     return size;
 }
 
-bool csv_cut_fresh(CsvReader *reader, Batch *batch, Error *err)
+bool csv_cut_whole_rows(CsvReader *reader, Batch *batch, Error *err)
 {
     Source *source = &reader->base.source;
-    if (source->ended && !csv_uncut_size(reader) && !source_finished(source) && !csv_start_file(reader, err))
+    if (source->ended && !csv_pending_size(reader) && !source_finished(source) && !csv_start_file(reader, err))
         return false;
     size_t size = 0, lines = 0;
     while (reader->base.limits.limit) {
         size = whole_rows(reader, source->opened - 1, &lines);
         if (!size && source->ended)
-            size = csv_uncut_size(reader);
+            size = csv_pending_size(reader);
         if (size || source->ended)
             break;
         if (!csv_read_more(reader, reader->line, err))
@@ -68,19 +68,19 @@ bool csv_cut_fresh(CsvReader *reader, Batch *batch, Error *err)
     }
     batch->start = (SourcePosition){source->opened - 1, reader->line};
     batch->text.size = 0;
-    if (!buffer_append(&batch->text, csv_uncut(reader), size, err))
+    if (!buffer_append(&batch->text, csv_pending(reader), size, err))
         return false;
     reader->line += lines;
     reader->head += size;
-    batch->last = !reader->base.limits.limit || (source_finished(source) && !csv_uncut_size(reader));
+    batch->last = !reader->base.limits.limit || (source_finished(source) && !csv_pending_size(reader));
     return true;
 }
 
 double csv_reader_row_bytes(const CsvReader *reader)
 {
     const Buffer *early = reader->sampled_count ? &reader->sampled->text : NULL;
-    size_t size = early ? early->size : csv_uncut_size(reader);
-    size_t lines =
-        csv_count_lines(&csv_first_file(reader)->dialect, early ? (const char *)early->data : csv_uncut(reader), size);
+    size_t size = early ? early->size : csv_pending_size(reader);
+    size_t lines = csv_count_lines(&csv_first_file(reader)->dialect,
+                                   early ? (const char *)early->data : csv_pending(reader), size);
     return lines ? (double)size / (double)lines : INFINITY;
 }

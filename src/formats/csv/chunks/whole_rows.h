@@ -5,10 +5,10 @@
 #include "formats/csv/reader.h"
 
 /* Fills the batch with the next whole rows, moving on to the next file when one ends. */
-MUST_CHECK bool csv_cut_fresh(CsvReader *reader, Batch *batch, Error *err);
+MUST_CHECK bool csv_cut_whole_rows(CsvReader *reader, Batch *batch, Error *err);
 
-/* Whether the dialect and options of `file` let the vector code, `csv_survey`, find where its rows end. */
-bool csv_can_survey(const CsvReader *reader, size_t file);
+/* Whether the dialect and options of `file` let the vector code, `csv_find_row_ends`, find where its rows end. */
+bool csv_has_vector_row_ends(const CsvReader *reader, size_t file);
 
 /* Counts line ends, within quotes too. */
-size_t csv_count_lines(const CsvDialect *dialect, const char *text, size_t size);
+size_t csv_count_lines(const Dialect *dialect, const char *text, size_t size);

@@ -4,11 +4,6 @@
 
 #include <csv.h>
 
-static bool is_separator(const CsvDialect *dialect, int byte)
-{
-    return dialect->separator == CSV_BLANKS ? is_blank_byte(byte) : byte == dialect->separator;
-}
-
 static size_t skip_blanks(const uint8_t *text, size_t at, size_t end)
 {
     while (at < end && is_blank_byte(text[at]))
@@ -17,7 +12,7 @@ static size_t skip_blanks(const uint8_t *text, size_t at, size_t end)
 }
 
 /* Moves past the quote that closes the one at `*at`. False if there is none. */
-static bool skip_quoted(const CsvDialect *dialect, const uint8_t *text, size_t *at, size_t end, uint32_t *lines)
+static bool skip_quoted(const Dialect *dialect, const uint8_t *text, size_t *at, size_t end, uint32_t *lines)
 {
     for (size_t i = *at + 1; i < end; i++) {
         if (text[i] == dialect->quote && (++i == end || text[i] != dialect->quote)) {
@@ -30,9 +25,9 @@ static bool skip_quoted(const CsvDialect *dialect, const uint8_t *text, size_t *
     return false;
 }
 
-static size_t find_cell_end(const CsvDialect *dialect, const uint8_t *text, size_t at, size_t end)
+static size_t find_cell_end(const Dialect *dialect, const uint8_t *text, size_t at, size_t end)
 {
-    int separator = dialect->separator, other = separator == CSV_BLANKS ? '\t' : separator, newline = dialect->newline;
+    int separator = dialect->separator, other = separator == MARK_BLANKS ? '\t' : separator, newline = dialect->newline;
     while (at < end && text[at] != separator && text[at] != newline && text[at] != other)
         at++;
     return at;
@@ -46,7 +41,7 @@ static CsvRow end_row(CsvRow row, size_t at, size_t end)
     return row;
 }
 
-CsvRow csv_split_row(const CsvDialect *dialect, const char *chars, size_t at, size_t end, Span *cells, size_t capacity)
+CsvRow csv_split_row(const Dialect *dialect, const char *chars, size_t at, size_t end, Span *cells, size_t capacity)
 {
     const uint8_t *text = (const uint8_t *)chars;
     if (at < end && text[at] == dialect->comment) {
@@ -56,7 +51,7 @@ CsvRow csv_split_row(const CsvDialect *dialect, const char *chars, size_t at, si
     CsvRow row = {.kind = ROW_CELLS};
     size_t count = 0, filled = 0, row_start = at;
     for (bool more = true; more; at += more) {
-        if (dialect->separator == CSV_BLANKS)
+        if (dialect->separator == MARK_BLANKS)
             at = skip_blanks(text, at, end);
         size_t start = at;
         bool is_quoted = at < end && text[at] == dialect->quote;
@@ -69,7 +64,7 @@ CsvRow csv_split_row(const CsvDialect *dialect, const char *chars, size_t at, si
             stop--;
         if (is_quoted && row.kind == ROW_CELLS && (!closed || skip_blanks(text, after_quote, stop) < stop))
             row = (CsvRow){.kind = closed ? ROW_TEXT_AFTER_QUOTE : ROW_OPEN_QUOTE, .cells = count, .lines = row.lines};
-        if (dialect->separator == CSV_BLANKS && start == stop)
+        if (dialect->separator == MARK_BLANKS && start == stop)
             continue;
         if (count < capacity)
             cells[count] = (Span){(U32)start, (U32)(stop - start)};
@@ -84,12 +79,12 @@ CsvRow csv_split_row(const CsvDialect *dialect, const char *chars, size_t at, si
     return end_row(row, at, end);
 }
 
-size_t csv_whole_rows(const CsvDialect *dialect, const char *text, size_t end, size_t max_rows)
+size_t csv_whole_rows(const Dialect *dialect, const char *text, size_t end, size_t max_rows)
 {
     size_t at = 0;
     if (max_rows == SIZE_MAX) {
         /* Up to the first quote, every line is a row. */
-        const char *quote = dialect->quote == CSV_NONE ? NULL : memchr(text, dialect->quote, end);
+        const char *quote = dialect->quote == MARK_NONE ? NULL : memchr(text, dialect->quote, end);
         const char *newline = memrchr(text, dialect->newline, quote ? (size_t)(quote - text) : end);
         at = newline ? (size_t)(newline - text) + 1 : 0;
     }
@@ -116,9 +111,9 @@ static void append_value(void *value, size_t length, void *context)
     text->size += length;
 }
 
-bool csv_unquote(const CsvDialect *dialect, Buffer *text, Span *cell, Error *err)
+bool csv_unquote(const Dialect *dialect, Buffer *text, Span *cell, Error *err)
 {
-    cell->length = (U32)csv_text((STRING){text->data + cell->offset, cell->length}, dialect->quote).text.length + 2;
+    cell->length = (U32)cell_value((STRING){text->data + cell->offset, cell->length}, dialect->quote).text.length + 2;
     if (!memchr(text->data + cell->offset + 1, dialect->quote, cell->length - 2)) {
         *cell = (Span){cell->offset + 1, cell->length - 2};
         return true;
@@ -139,24 +134,7 @@ bool csv_unquote(const CsvDialect *dialect, Buffer *text, Span *cell, Error *err
     return whole || fail_no_memory(err); /* the cell is well-formed, so nothing else can fail */
 }
 
-char *csv_put_quoted(const CsvDialect *dialect, char *out, const char *value, size_t length)
-{
-    return out + csv_write2(out, 2 * length + 2, value, length, (unsigned char)dialect->quote);
-}
-
-char *csv_put_value(const CsvDialect *dialect, char *out, const char *value, size_t length)
-{
-    bool needs_quotes = !length && dialect->separator == CSV_BLANKS;
-    for (size_t i = 0; i < length; i++) {
-        uint8_t byte = (uint8_t)value[i];
-        needs_quotes |= is_separator(dialect, byte) || byte == dialect->quote || byte == '\n' || byte == '\r';
-    }
-    if (needs_quotes && dialect->quote != CSV_NONE)
-        return csv_put_quoted(dialect, out, value, length);
-    return mempcpy(out, value, length);
-}
-
-bool csv_transcribe(const CsvDialect *from, const CsvDialect *to, Buffer *text, Span cell, Error *err)
+bool csv_transcribe(const Dialect *from, const Dialect *to, Buffer *text, Span cell, Error *err)
 {
     if (!buffer_reserve(text, 2 * (size_t)cell.length + 2, err))
         return false;
@@ -164,7 +142,7 @@ bool csv_transcribe(const CsvDialect *from, const CsvDialect *to, Buffer *text, 
     char *out = (char *)text->data + text->size;
     bool same_separator = from->separator == to->separator;
     if (!cell.length || (!same_separator && !csv_is_quoted(from, text->data, cell))) {
-        text->size += (size_t)(csv_put_value(to, out, bytes, cell.length) - out);
+        text->size += (size_t)(put_cell_value(to, out, bytes, cell.length) - out);
         return true;
     }
     while (!same_separator && is_blank_byte(bytes[cell.length - 1]))

@@ -3,17 +3,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "kernels/value/values.h"
-
-/* Bytes, as unsigned values. */
-typedef struct {
-    int separator; /* CSV_BLANKS splits on runs of spaces and tabs */
-    int quote;
-    int comment;
-    int newline; /* '\n', which a '\r' may precede; or '\r' alone */
-} CsvDialect;
-
-enum { CSV_NONE = -1, CSV_BLANKS = ' ' };
+#include "formats/text/quoting.h"
 
 typedef enum {
     ROW_CELLS,
@@ -36,42 +26,21 @@ typedef struct {
  *     3" nail,"a ""b""" ,x      cells: [3" nail] ["a ""b""" ] [x]
  *
  * A quote opens only as a cell's first byte. Blanks may follow the one that closes it. */
-CsvRow csv_split_row(const CsvDialect *dialect, const char *text, size_t at, size_t end, Span *cells, size_t capacity);
+CsvRow csv_split_row(const Dialect *dialect, const char *text, size_t at, size_t end, Span *cells, size_t capacity);
 
 /* The end of the last whole row of `text`, or of row `max_rows` if that comes first; 0 if no row is whole yet. */
-size_t csv_whole_rows(const CsvDialect *dialect, const char *text, size_t end, size_t max_rows);
+size_t csv_whole_rows(const Dialect *dialect, const char *text, size_t end, size_t max_rows);
 
 /* Sets the error for a row of ROW_OPEN_QUOTE or ROW_TEXT_AFTER_QUOTE. */
 void csv_explain_quote(CsvRow row, Error *err);
 
-static inline bool csv_is_quoted(const CsvDialect *dialect, const uint8_t *text, Span cell)
+static inline bool csv_is_quoted(const Dialect *dialect, const uint8_t *text, Span cell)
 {
     return cell.length && text[cell.offset] == dialect->quote;
 }
 
 /* Narrows a quoted `cell` of `text` to its value. If that holds doubled quotes, it is appended to `text` instead. */
-MUST_CHECK bool csv_unquote(const CsvDialect *dialect, Buffer *text, Span *cell, Error *err);
-
-/* A value that is read where it lies. */
-typedef struct {
-    STRING text;
-    int doubled; /* the byte that is in it twice for each time that it counts; or CSV_NONE */
-} CsvText;
-
-/* The value of a well-formed `cell`. */
-static inline CsvText csv_text(STRING cell, int quote)
-{
-    if (!cell.length || cell.bytes[0] != quote)
-        return (CsvText){cell, CSV_NONE};
-    while (cell.bytes[cell.length - 1] != quote)
-        cell.length--;
-    return (CsvText){{cell.bytes + 1, cell.length - 2}, quote};
-}
-
-/* These write `value` as a cell, in quotes always or if it needs them and the dialect has any, and return the end.
- * `out` has room for 2 * length + 2. */
-char *csv_put_quoted(const CsvDialect *dialect, char *out, const char *value, size_t length);
-char *csv_put_value(const CsvDialect *dialect, char *out, const char *value, size_t length);
+MUST_CHECK bool csv_unquote(const Dialect *dialect, Buffer *text, Span *cell, Error *err);
 
 /* Appends to `text` its own `cell`, changed no more than it takes to mean the same in another dialect. */
-MUST_CHECK bool csv_transcribe(const CsvDialect *from, const CsvDialect *to, Buffer *text, Span cell, Error *err);
+MUST_CHECK bool csv_transcribe(const Dialect *from, const Dialect *to, Buffer *text, Span cell, Error *err);

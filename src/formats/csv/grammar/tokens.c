@@ -33,9 +33,9 @@ static inline U64 find_quoted(Quoting *state, U64 quotes, U64 delimiters)
 
 /* Each loop is compiled with and without quotes. A test in each block would be mispredicted. The loops take a copy of
  * the dialect, which the compiler can keep in registers. */
-static bool has_quotes(const CsvDialect *dialect, const uint8_t *text, size_t size)
+static bool has_quotes(const Dialect *dialect, const uint8_t *text, size_t size)
 {
-    return dialect->quote != CSV_NONE && memchr(text, dialect->quote, size);
+    return dialect->quote != MARK_NONE && memchr(text, dialect->quote, size);
 }
 
 static inline U64 first_bits(size_t count)
@@ -47,9 +47,9 @@ typedef struct {
     Quoting quoting;
     size_t lines, last_at;
     U64 last_ends; /* the row ends in the latest block that had any, which is at `last_at` */
-} Surveying;
+} RowEndSearch;
 
-ALWAYS_INLINE void survey_block(Surveying *state, CsvDialect dialect, const uint8_t *text, size_t at, U64 real,
+ALWAYS_INLINE void search_block(RowEndSearch *state, Dialect dialect, const uint8_t *text, size_t at, U64 real,
                                 bool quoted)
 {
     Block block = block_load(text + at);
@@ -63,28 +63,28 @@ ALWAYS_INLINE void survey_block(Surveying *state, CsvDialect dialect, const uint
     state->last_ends = ends ? ends : state->last_ends;
 }
 
-ALWAYS_INLINE Surveying survey_blocks(CsvDialect dialect, const uint8_t *text, size_t size, bool starts_in_quotes,
-                                      bool quoted)
+ALWAYS_INLINE RowEndSearch search_blocks(Dialect dialect, const uint8_t *text, size_t size, bool starts_in_quotes,
+                                         bool quoted)
 {
-    Surveying state = {.quoting = {-(U64)starts_in_quotes, 1, 0}};
+    RowEndSearch state = {.quoting = {-(U64)starts_in_quotes, 1, 0}};
     size_t at = 0;
     for (; at + BLOCK_BYTES <= size; at += BLOCK_BYTES)
-        survey_block(&state, dialect, text, at, ~(U64)0, quoted);
+        search_block(&state, dialect, text, at, ~(U64)0, quoted);
     if (at < size)
-        survey_block(&state, dialect, text, at, first_bits(size - at), quoted);
+        search_block(&state, dialect, text, at, first_bits(size - at), quoted);
     return state;
 }
 
-CsvSurvey csv_survey(const CsvDialect *dialect, const uint8_t *text, size_t size, bool starts_in_quotes)
+CsvRowEnds csv_find_row_ends(const Dialect *dialect, const uint8_t *text, size_t size, bool starts_in_quotes)
 {
     if (!size || !has_quotes(dialect, text, size)) {
         const uint8_t *last = size && !starts_in_quotes ? memrchr(text, dialect->newline, size) : NULL;
-        return (CsvSurvey){last ? (size_t)(last - text) + 1 : 0,
-                           survey_blocks(*dialect, text, size, false, false).lines, starts_in_quotes};
+        return (CsvRowEnds){last ? (size_t)(last - text) + 1 : 0,
+                            search_blocks(*dialect, text, size, false, false).lines, starts_in_quotes};
     }
-    Surveying found = survey_blocks(*dialect, text, size, starts_in_quotes, true);
-    return (CsvSurvey){found.last_ends ? found.last_at + BLOCK_BYTES - (size_t)__builtin_clzll(found.last_ends) : 0,
-                       found.lines, found.quoting.inside};
+    RowEndSearch found = search_blocks(*dialect, text, size, starts_in_quotes, true);
+    return (CsvRowEnds){found.last_ends ? found.last_at + BLOCK_BYTES - (size_t)__builtin_clzll(found.last_ends) : 0,
+                        found.lines, found.quoting.inside};
 }
 
 typedef struct {
@@ -94,7 +94,7 @@ typedef struct {
 } Masks;
 
 /* Returns the separators and line ends that are not within quotes. */
-ALWAYS_INLINE U64 mask_block(Masks *masks, CsvDialect dialect, const uint8_t *text, size_t at, U64 real, bool quoted,
+ALWAYS_INLINE U64 mask_block(Masks *masks, Dialect dialect, const uint8_t *text, size_t at, U64 real, bool quoted,
                              CsvTile *tile)
 {
     Block block = block_load(text + at);
@@ -103,11 +103,11 @@ ALWAYS_INLINE U64 mask_block(Masks *masks, CsvDialect dialect, const uint8_t *te
     if (quoted) {
         U64 quotes = block_matches(block, dialect.quote), was_closed = masks->quoting.closers >> 63;
         inside = find_quoted(&masks->quoting, quotes, delimiters);
-        U64 strangers = (masks->quoting.closers << 1 | was_closed) & ~(quotes | delimiters);
-        if (strangers | masks->returns) {
+        U64 after_closer = (masks->quoting.closers << 1 | was_closed) & ~(quotes | delimiters);
+        if (after_closer | masks->returns) {
             U64 had_return = masks->returns >> 63;
-            masks->returns = strangers & block_matches(block, '\r');
-            masks->wrong |= ((strangers ^ masks->returns) | ((masks->returns << 1 | had_return) & ~ends)) & real;
+            masks->returns = after_closer & block_matches(block, '\r');
+            masks->wrong |= ((after_closer ^ masks->returns) | ((masks->returns << 1 | had_return) & ~ends)) & real;
         }
         for (U64 inner = ends & inside; inner; inner &= inner - 1)
             tile->inner_lines[tile->inner_line_count++] = (uint32_t)at + lowest_bit(inner);
@@ -116,33 +116,33 @@ ALWAYS_INLINE U64 mask_block(Masks *masks, CsvDialect dialect, const uint8_t *te
     return delimiters & ~inside;
 }
 
-static inline void list_four(U64 *bits, uint32_t base, uint32_t *places)
+static inline void list_four(U64 *bits, uint32_t base, uint32_t *offsets)
 {
 #pragma GCC unroll 4
     for (size_t i = 0; i < 4; i++) {
-        places[i] = base + lowest_bit(*bits);
+        offsets[i] = base + lowest_bit(*bits);
         *bits &= *bits - 1;
     }
 }
 
 /* It writes `usual` places for every block, of which those past the last bit mean nothing. A loop whose length
  * followed the bits would be mispredicted in most blocks. */
-ALWAYS_INLINE uint32_t *list_bits(const U64 *blocks, size_t count, uint32_t base, uint32_t *places, size_t usual)
+ALWAYS_INLINE uint32_t *list_bits(const U64 *blocks, size_t count, uint32_t base, uint32_t *offsets, size_t usual)
 {
     for (const U64 *end = blocks + count; blocks < end; blocks++, base += BLOCK_BYTES) {
         U64 bits = *blocks;
 #pragma GCC unroll 4
         for (size_t i = 0; i < usual; i += 4)
-            list_four(&bits, base, places + i);
+            list_four(&bits, base, offsets + i);
         for (size_t i = usual; bits; i += 4)
-            list_four(&bits, base, places + i);
-        places += __builtin_popcountll(*blocks);
+            list_four(&bits, base, offsets + i);
+        offsets += __builtin_popcountll(*blocks);
     }
-    return places;
+    return offsets;
 }
 
 /* Sets `rows`, and returns how many marks it found; 0 if text follows a closing quote. */
-ALWAYS_INLINE size_t find_marks(CsvDialect dialect, const uint8_t *text, size_t start, size_t end, bool quoted,
+ALWAYS_INLINE size_t find_marks(Dialect dialect, const uint8_t *text, size_t start, size_t end, bool quoted,
                                 CsvTile *tile)
 {
     U64 delimiters[CSV_TILE_BYTES / BLOCK_BYTES];
@@ -198,7 +198,7 @@ static bool drop_returns(CsvTile *tile, const uint8_t *text)
     return true;
 }
 
-bool csv_split_tile(const CsvDialect *dialect, const uint8_t *text, size_t at, size_t end, CsvTile *tile)
+bool csv_split_tile(const Dialect *dialect, const uint8_t *text, size_t at, size_t end, CsvTile *tile)
 {
     end = MIN(end, at + CSV_TILE_BYTES);
     tile->has_quotes = has_quotes(dialect, text + at, end - at);
@@ -206,6 +206,6 @@ bool csv_split_tile(const CsvDialect *dialect, const uint8_t *text, size_t at, s
     size_t count = tile->has_quotes ? find_marks(*dialect, text, at, end, true, tile)
                                     : find_marks(*dialect, text, at, end, false, tile);
     return tile->rows && tile->rows * tile->columns < count && rows_are_whole(tile, text, (uint8_t)dialect->newline) &&
-           (dialect->comment == CSV_NONE || !has_comment(tile, text, dialect->comment)) &&
+           (dialect->comment == MARK_NONE || !has_comment(tile, text, dialect->comment)) &&
            (!tile->has_returns || drop_returns(tile, text));
 }

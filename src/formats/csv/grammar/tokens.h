@@ -9,10 +9,10 @@ typedef struct {
     size_t whole; /* the end of its last whole row; 0 if there is none */
     size_t lines; /* line ends in all of it */
     bool ends_in_quotes;
-} CsvSurvey;
+} CsvRowEnds;
 
 /* The separator is one byte. Comments are not known here. */
-CsvSurvey csv_survey(const CsvDialect *dialect, const uint8_t *text, size_t size, bool starts_in_quotes);
+CsvRowEnds csv_find_row_ends(const Dialect *dialect, const uint8_t *text, size_t size, bool starts_in_quotes);
 
 enum { CSV_TILE_BYTES = 16 << 10 };
 
@@ -33,7 +33,7 @@ typedef struct {
 
 /* Splits the rows from `at` on. False if there is none, or if any is not plainly `tile->columns` cells: a blank row, a
  * comment and a mistake are all left to `csv_split_row`. The separator is one byte. */
-bool csv_split_tile(const CsvDialect *dialect, const uint8_t *text, size_t at, size_t end, CsvTile *tile);
+bool csv_split_tile(const Dialect *dialect, const uint8_t *text, size_t at, size_t end, CsvTile *tile);
 
 /* Row r's cell is from 1 past before[r * before_step] up to ends[r * end_step]. */
 typedef struct {

@@ -51,7 +51,7 @@ bool csv_store_value(const CsvReader *reader, const CsvValue *value, CellStyle s
         if (means_missing(bare))
             return true;
         record[slot->presence] = true;
-        *parsed = !column->unit && spells_nan(bare);
+        *parsed = !column->unit && is_nan_text(bare);
         return !column->unit || cell_parse_timestamp(style.times, bytes, cell.length, column->unit, parsed, err);
     }
     ParseResult result =
@@ -67,30 +67,31 @@ bool csv_store_value(const CsvReader *reader, const CsvValue *value, CellStyle s
 }
 
 /* The stretch as it lies in the row if that will do, or else a copy in the output's order and dialect. */
-static bool find_stretch(const CsvCursor *cursor, const CsvStretch *stretch, Span *span, Error *err)
+static bool find_pass_through(const CsvCursor *cursor, const CsvPassThrough *pass_through, Span *span, Error *err)
 {
-    const CsvDialect *from = &cursor->file->dialect, *to = &cursor->reader->output;
-    if (csv_passes_as_it_lies(cursor)) {
-        Span first = cursor->cells[stretch->column], last = cursor->cells[stretch->column + stretch->count - 1];
+    const Dialect *from = &cursor->file->dialect, *to = &cursor->reader->output;
+    if (csv_passes_unchanged(cursor)) {
+        Span first = cursor->cells[pass_through->column],
+             last = cursor->cells[pass_through->column + pass_through->count - 1];
         *span = (Span){first.offset, last.offset + last.length - first.offset};
         return true;
     }
     Buffer *text = &cursor->batch->text;
     size_t start = text->size;
-    for (size_t i = 0; i < stretch->count; i++)
+    for (size_t i = 0; i < pass_through->count; i++)
         if ((i && !buffer_append(text, &(uint8_t){(uint8_t)to->separator}, 1, err)) ||
-            !csv_transcribe(from, to, text, csv_cursor_cell(cursor, stretch->column + i), err))
+            !csv_transcribe(from, to, text, csv_cursor_cell(cursor, pass_through->column + i), err))
             return false;
     *span = (Span){(U32)start, (U32)(text->size - start)};
     return true;
 }
 
-bool csv_decode_stretch(const CsvCursor *cursor, const CsvStretch *stretch, uint8_t *record, Error *err)
+bool csv_decode_pass_through(const CsvCursor *cursor, const CsvPassThrough *pass_through, uint8_t *record, Error *err)
 {
     Span span;
-    if (!find_stretch(cursor, stretch, &span, err))
+    if (!find_pass_through(cursor, pass_through, &span, err))
         return false;
-    memcpy(record + stretch->offset, &span, sizeof span);
+    memcpy(record + pass_through->offset, &span, sizeof span);
     return true;
 }
 
@@ -99,7 +100,7 @@ bool csv_decode_value(const CsvCursor *cursor, const CsvValue *value, uint8_t *r
     const CsvReader *reader = cursor->reader;
     Span cell;
     if (value->use == USE_VERBATIM)
-        return csv_decode_stretch(cursor, &(CsvStretch){value->column, 1, value->slot.offset}, record, err);
+        return csv_decode_pass_through(cursor, &(CsvPassThrough){value->column, 1, value->slot.offset}, record, err);
     return csv_cursor_text(cursor, value->column, &cell, err) &&
            csv_store_value(reader, value, reader->style, &cursor->batch->text, cell, record, err);
 }
@@ -113,8 +114,8 @@ bool csv_decode_row(const CsvCursor *cursor, uint8_t *record, Error *err)
             return false;
         }
     }
-    for (size_t i = 0; i < reader->stretch_count; i++)
-        if (!csv_decode_stretch(cursor, &reader->stretches[i], record, err))
+    for (size_t i = 0; i < reader->pass_through_count; i++)
+        if (!csv_decode_pass_through(cursor, &reader->pass_throughs[i], record, err))
             return false;
     return cursor->batch->text.size <= MAX_BATCH_TEXT ||
            fail(err, ERROR_DATA, "one batch holds too much text; use a smaller --batch-rows");

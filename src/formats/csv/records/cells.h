@@ -14,15 +14,16 @@ MUST_CHECK bool csv_store_value(const CsvReader *reader, const CsvValue *value, 
 MUST_CHECK bool csv_decode_value(const CsvCursor *cursor, const CsvValue *value, uint8_t *record, Error *err);
 
 /* Stores the Span of some of the cursor's current cells that pass through. */
-MUST_CHECK bool csv_decode_stretch(const CsvCursor *cursor, const CsvStretch *stretch, uint8_t *record, Error *err);
+MUST_CHECK bool csv_decode_pass_through(const CsvCursor *cursor, const CsvPassThrough *pass_through, uint8_t *record,
+                                        Error *err);
 
 /* Fills every slot of a zeroed record from the cursor's current row. */
 MUST_CHECK bool csv_decode_row(const CsvCursor *cursor, uint8_t *record, Error *err);
 
 /* Whether neighbouring cells are in the output's order and dialect already, and so need no copy. */
-static inline bool csv_passes_as_it_lies(const CsvCursor *cursor)
+static inline bool csv_passes_unchanged(const CsvCursor *cursor)
 {
     int separator = cursor->file->dialect.separator;
-    return separator == cursor->reader->output.separator && separator != CSV_BLANKS && !cursor->file->order &&
+    return separator == cursor->reader->output.separator && separator != MARK_BLANKS && !cursor->file->order &&
            !cursor->blank;
 }

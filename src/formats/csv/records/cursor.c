@@ -27,8 +27,8 @@ void csv_cursor_locate(const CsvCursor *cursor, Error *err)
 static void explain_row(const CsvCursor *cursor, CsvRow row, Error *err)
 {
     size_t columns = cursor->reader->base.fields.leaf_count;
-    if (cursor->file->doubt) {
-        error_set(err, ERROR_DATA, "the row does not match the first; %s", cursor->file->doubt);
+    if (cursor->file->not_csv_advice) {
+        error_set(err, ERROR_DATA, "the row does not match the first; %s", cursor->file->not_csv_advice);
     } else if (row.kind != ROW_CELLS) {
         csv_explain_quote(row, err);
     } else {

@@ -30,7 +30,7 @@ bool csv_decode(const Reader *self, Batch *batch, Error *err)
     CsvTile tile;
     if (!buffer_reset(&batch->records, batch->lead, err) || !csv_cursor_open(&cursor, reader, batch, err))
         return false;
-    bool takes_tiles = reader->options.uses_vectors && cursor.file->dialect.separator != CSV_BLANKS;
+    bool takes_tiles = reader->options.uses_vectors && cursor.file->dialect.separator != MARK_BLANKS;
     while (cursor.at < cursor.end && !err->kind)
         if (!takes_tiles || batch->text.size > MAX_BATCH_TEXT || !csv_decode_tile(&cursor, &tile))
             decode_rows(&cursor, cursor.at + CSV_TILE_BYTES, err);

@@ -16,7 +16,7 @@ typedef struct {
     unsigned ruled_out;
     bool has_value;
     uint32_t longest;
-} Evidence;
+} TypeEvidence;
 
 static bool reads_as(NUMBER number, const char *text, const char *end)
 {
@@ -82,10 +82,10 @@ static unsigned types_of_cell(CellStyle style, const char *text, size_t length)
     return cell_parse(style.numbers, TYPE_BOOL, text, length, &value) == PARSE_OK ? AS_BOOL : 0;
 }
 
-static bool weigh_row(const CsvCursor *cursor, Evidence *columns, Error *err)
+static bool weigh_row(const CsvCursor *cursor, TypeEvidence *columns, Error *err)
 {
     for (size_t i = 0; i < cursor->reader->base.fields.leaf_count; i++) {
-        Evidence *column = &columns[i];
+        TypeEvidence *column = &columns[i];
         Span cell;
         if (!csv_cursor_text(cursor, i, &cell, err))
             return false;
@@ -99,7 +99,7 @@ static bool weigh_row(const CsvCursor *cursor, Evidence *columns, Error *err)
     return true;
 }
 
-static void give_type(Leaf *leaf, Evidence column)
+static void give_type(Leaf *leaf, TypeEvidence column)
 {
     unsigned left = column.has_value ? AS_ANY & ~column.ruled_out : 0, best = left & -left;
     leaf->type = !best             ? TYPE_CHAR
@@ -114,11 +114,11 @@ static void give_type(Leaf *leaf, Evidence column)
 bool csv_infer_types(CsvReader *reader, Error *err)
 {
     Layout *fields = &reader->base.fields;
-    Evidence *columns = ARENA_NEW(reader->arena, Evidence, fields->leaf_count);
+    TypeEvidence *columns = ARENA_NEW(reader->arena, TypeEvidence, fields->leaf_count);
     Batch batch = {0};
     CsvCursor cursor;
     uint64_t rows_left = reader->base.limits.limit;
-    while (rows_left && !batch.last && !err->kind && csv_cut_fresh(reader, &batch, err) &&
+    while (rows_left && !batch.last && !err->kind && csv_cut_whole_rows(reader, &batch, err) &&
            csv_cursor_open(&cursor, reader, &batch, err)) {
         while (rows_left && csv_cursor_next(&cursor, err) && weigh_row(&cursor, columns, err))
             rows_left--;

@@ -47,7 +47,7 @@ static Batch *early_batch(CsvReader *reader, size_t index, Error *problem)
 {
     if (index == reader->sampled_count && !(index && reader->sampled[index - 1].last) && !reader->sample_error.kind) {
         Batch batch = {0};
-        if (csv_cut_fresh(reader, &batch, &reader->sample_error))
+        if (csv_cut_whole_rows(reader, &batch, &reader->sample_error))
             *ARENA_PUSH(reader->arena, reader->sampled, reader->sampled_count) = batch;
         else
             batch_free(&batch);

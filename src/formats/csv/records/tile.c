@@ -23,9 +23,9 @@ typedef struct {
     size_t stride;
     Slot slot;
     uint32_t *left; /* gets the rows whose cells are not plain; the loops return how many */
-} Filling;
+} ColumnFill;
 
-static size_t fill_untyped(Filling in, uint8_t point)
+static size_t fill_untyped(ColumnFill in, uint8_t point)
 {
     bool all = read_short_numbers(in.text, in.cells, in.rows, point, in.records + in.slot.offset, in.stride);
 #pragma GCC unroll 4
@@ -53,7 +53,7 @@ static inline bool store_number(NUMBER number, bool is_negative, ScalarType type
     return !number.tag && (U64)digits <= most && (type_is_signed(type) || !is_negative);
 }
 
-ALWAYS_INLINE size_t fill_typed(Filling in, uint8_t point, ScalarType type, size_t size)
+ALWAYS_INLINE size_t fill_typed(ColumnFill in, uint8_t point, ScalarType type, size_t size)
 {
     NUMBER numbers[CHUNK_ROWS];
     read_short_numbers(in.text, in.cells, in.rows, point, (uint8_t *)numbers, sizeof(NUMBER));
@@ -67,7 +67,7 @@ ALWAYS_INLINE size_t fill_typed(Filling in, uint8_t point, ScalarType type, size
 }
 
 /* Takes those that are ISO times out of the `count` rows left. */
-static size_t fill_times(Filling in, TimeUnit unit, size_t count)
+static size_t fill_times(ColumnFill in, TimeUnit unit, size_t count)
 {
     size_t left = 0;
     for (size_t i = 0; i < count; i++) {
@@ -93,7 +93,7 @@ static bool has_quote(const uint8_t *text, size_t length, int quote)
                                 : memchr(text, quote, length) != NULL;
 }
 
-static size_t fill_texts(Filling in, int quote, uint32_t longest)
+static size_t fill_texts(ColumnFill in, int quote, uint32_t longest)
 {
     size_t left = 0;
     for (size_t row = 0; row < in.rows; row++, in.records += in.stride) {
@@ -111,7 +111,7 @@ static size_t fill_texts(Filling in, int quote, uint32_t longest)
     return left;
 }
 
-static size_t fill_bare_texts(Filling in)
+static size_t fill_bare_texts(ColumnFill in)
 {
 #pragma GCC unroll 4
     for (size_t row = 0; row < in.rows; row++, in.records += in.stride) {
@@ -121,7 +121,7 @@ static size_t fill_bare_texts(Filling in)
     return 0;
 }
 
-static size_t leave_all(Filling in)
+static size_t leave_all(ColumnFill in)
 {
     for (uint32_t row = 0; row < in.rows; row++)
         in.left[row] = row;
@@ -132,7 +132,7 @@ static size_t leave_all(Filling in)
     case TYPE_##T:                                                                                                     \
         return fill_typed(in, point, TYPE_##T, sizeof(T));
 
-static size_t fill_any_numbers(Filling in, uint8_t point)
+static size_t fill_any_numbers(ColumnFill in, uint8_t point)
 {
     switch (in.slot.type) {
     case TYPE_NUMBER:
@@ -152,7 +152,7 @@ static size_t fill_any_numbers(Filling in, uint8_t point)
     }
 }
 
-static size_t fill_plain_cells(const CsvCursor *cursor, const CsvValue *value, bool has_quotes, Filling in)
+static size_t fill_plain_cells(const CsvCursor *cursor, const CsvValue *value, bool has_quotes, ColumnFill in)
 {
     const CsvReader *reader = cursor->reader;
     const Leaf *column = &reader->base.fields.leaves[value->column];
@@ -184,26 +184,26 @@ static inline void list_cells(CsvCells cells, size_t first, size_t count, uint8_
 static bool fill_value(const CsvCursor *cursor, const CsvValue *value, const CsvTile *tile, uint8_t *records,
                        Error *err)
 {
-    size_t place = cursor->file->order ? cursor->file->order[value->column] : value->column,
+    size_t index = cursor->file->order ? cursor->file->order[value->column] : value->column,
            stride = cursor->reader->base.stride;
     Span cells[CHUNK_ROWS];
     uint32_t left[CHUNK_ROWS];
     for (size_t first = 0; first < tile->rows; first += CHUNK_ROWS) {
-        Filling in = {cursor->batch->text.data,
-                      cells,
-                      MIN(tile->rows - first, CHUNK_ROWS),
-                      records + first * stride,
-                      stride,
-                      value->slot,
-                      left};
-        list_cells(csv_tile_cells(tile, place, 1), first, in.rows, (uint8_t *)cells, sizeof(Span));
+        ColumnFill in = {cursor->batch->text.data,
+                         cells,
+                         MIN(tile->rows - first, CHUNK_ROWS),
+                         records + first * stride,
+                         stride,
+                         value->slot,
+                         left};
+        list_cells(csv_tile_cells(tile, index, 1), first, in.rows, (uint8_t *)cells, sizeof(Span));
         for (size_t row = in.rows; row % NUMBER_LANES; row++)
             cells[row] = cells[0];
         for (size_t i = 0, count = fill_plain_cells(cursor, value, tile->has_quotes, in); i < count; i++) {
             uint8_t *record = in.records + left[i] * stride;
             memset(record + in.slot.offset, 0, in.slot.size);
             record[in.slot.presence] = false;
-            cursor->cells[place] = cells[left[i]];
+            cursor->cells[index] = cells[left[i]];
             if (cells[left[i]].length && !csv_decode_value(cursor, value, record, err))
                 return false;
         }
@@ -211,20 +211,21 @@ static bool fill_value(const CsvCursor *cursor, const CsvValue *value, const Csv
     return true;
 }
 
-static bool fill_stretch(const CsvCursor *cursor, CsvStretch stretch, const CsvTile *tile, uint8_t *records, Error *err)
+static bool fill_pass_through(const CsvCursor *cursor, CsvPassThrough pass_through, const CsvTile *tile,
+                              uint8_t *records, Error *err)
 {
     size_t stride = cursor->reader->base.stride;
-    if (csv_passes_as_it_lies(cursor)) {
-        list_cells(csv_tile_cells(tile, stretch.column, stretch.count), 0, tile->rows, records + stretch.offset,
-                   stride);
+    if (csv_passes_unchanged(cursor)) {
+        list_cells(csv_tile_cells(tile, pass_through.column, pass_through.count), 0, tile->rows,
+                   records + pass_through.offset, stride);
         return true;
     }
     for (size_t row = 0; row < tile->rows; row++) {
-        for (size_t column = stretch.column; column < stretch.column + stretch.count; column++) {
-            size_t place = cursor->file->order ? cursor->file->order[column] : column;
-            cursor->cells[place] = csv_cell_at(csv_tile_cells(tile, place, 1), row);
+        for (size_t column = pass_through.column; column < pass_through.column + pass_through.count; column++) {
+            size_t index = cursor->file->order ? cursor->file->order[column] : column;
+            cursor->cells[index] = csv_cell_at(csv_tile_cells(tile, index, 1), row);
         }
-        if (!csv_decode_stretch(cursor, &stretch, records + row * stride, err))
+        if (!csv_decode_pass_through(cursor, &pass_through, records + row * stride, err))
             return false;
     }
     return true;
@@ -260,11 +261,12 @@ bool csv_decode_tile(CsvCursor *cursor, CsvTile *tile)
     cursor->blank = false;
     for (const CsvValue *value = reader->values; value < reader->values + reader->value_count; value++)
         if (value->use == USE_VERBATIM
-                ? !fill_stretch(cursor, (CsvStretch){value->column, 1, value->slot.offset}, tile, records, &met_again)
+                ? !fill_pass_through(cursor, (CsvPassThrough){value->column, 1, value->slot.offset}, tile, records,
+                                     &met_again)
                 : !fill_value(cursor, value, tile, records, &met_again))
             return false;
-    for (size_t i = 0; i < reader->stretch_count; i++)
-        if (!fill_stretch(cursor, reader->stretches[i], tile, records, &met_again))
+    for (size_t i = 0; i < reader->pass_through_count; i++)
+        if (!fill_pass_through(cursor, reader->pass_throughs[i], tile, records, &met_again))
             return false;
     cursor->next_line = number_lines(tile, cursor->next_line, (uint32_t *)batch->lines.data + batch->rows);
     cursor->at = tile->marks[tile->rows * tile->columns] + 1;
