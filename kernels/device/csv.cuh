@@ -20,7 +20,7 @@ INLINE RowTally combine(RowTally a, RowTally b)
 
 INLINE PrintTally combine(PrintTally a, PrintTally b)
 {
-    return {a.rows + b.rows, a.tally + b.tally, a.bytes + b.bytes};
+    return {a.rows + b.rows, a.bytes + b.bytes};
 }
 
 template <class Tally> struct Combined {
@@ -102,7 +102,7 @@ TEXT_KERNEL(parse_rows)
 
 INLINE PrintTally tally_of(PrintedRow printed)
 {
-    return {printed.length != 0, printed.is_tallied, printed.is_declined ? MAX_PRINTED_BYTES + 1u : printed.length};
+    return {printed.length != 0, printed.is_declined ? MAX_PRINTED_BYTES + 1u : printed.length};
 }
 
 TEXT_KERNEL(measure_rows)
@@ -121,5 +121,5 @@ TEXT_KERNEL(print_rows)
     const PrintTally before = tally_before(launch, tally_of(printed)), through = combine(before, tally_of(printed));
     print_row(&launch, row, printed, before.bytes);
     if (is_last_thread())
-        SUMMARY_OF(&launch) = {through.rows, through.tally, through.bytes, through.bytes > MAX_PRINTED_BYTES};
+        SUMMARY_OF(&launch) = {through.rows, through.bytes, through.bytes > MAX_PRINTED_BYTES};
 }

@@ -65,15 +65,14 @@ typedef struct {
 /* How results become rows. */
 typedef struct {
     CsvMarks marks;
-    DeviceColumn keep;    /* a bool that selects the rows */
-    DeviceColumn tallied; /* a bool to count, kept or not */
+    DeviceColumn keep; /* a bool that selects the rows */
     bool crlf, decimal_comma;
 } PrintFormat;
 
 /* What a pass over a batch came to. Whatever did not fit its region was not stored: the host makes room and repeats it.
  */
 typedef struct {
-    U64 rows, tally;
+    U64 rows;
     U64 bytes;    /* that were printed, or added to the text */
     U64 declined; /* not 0 if the host must do the batch: it has an error, or is not well-formed */
 } TextSummary;
@@ -93,12 +92,11 @@ enum { MAX_PRINTED_BYTES = 80 << 20 }; /* of a batch; the host prints more than 
 typedef struct {
     U32 length;    /* 0 if the row is not kept */
     bool is_blank; /* it would be skipped when read, so it starts with "" */
-    bool is_tallied, is_declined;
+    bool is_declined;
 } PrintedRow;
 
 typedef struct {
-    U32 rows, tally;
-    U64 bytes;
+    U64 rows, bytes;
 } PrintTally;
 
 typedef struct {

@@ -108,7 +108,7 @@ PORTABLE void put_row(Pen *pen, const TextLaunch *launch, U64 row, PrintedRow *p
 
 PORTABLE PrintedRow measure_row(const TextLaunch *launch, U64 row)
 {
-    PrintedRow printed = {0, false, flag_at(launch, launch->print_format.tallied, row, false), false};
+    PrintedRow printed = {0, false, false};
     if (!flag_at(launch, launch->print_format.keep, row, true))
         return printed;
     Pen pen = measuring_pen();

@@ -27,5 +27,4 @@ typedef struct {
     const size_t *row_bytes; /* for each table */
     size_t table_count;
     int keep; /* the table of flags that selects the rows, or TABLE_NONE for all rows */
-    int tallied;
 } DeviceRows;

@@ -38,18 +38,12 @@ static void print_stats(const Job *job, const Backend *backend, const Totals *to
 
 static void print_notes(Arena *arena, const Options *options, const Plan *plan, const Totals *totals)
 {
-    enum { LEAST_ROWS = 4, RARITY = 10 };
     const Job *job = &plan->job;
     for (size_t input = 0; input < reader_input_count(job->reader); input++)
         print_note(reader_input(job->reader, input)->note);
     print_note(plan->note);
     print_note(options->job.note);
-    if (job->tallied != NO_OUTPUT && totals->rows_read >= LEAST_ROWS && totals->tally <= totals->rows_read / RARITY)
-        print_note(
-            arena_printf(arena,
-                         "with -k, only %" PRIu64 " of %" PRIu64
-                         " rows have a neighbour with the same key; if the keys are interleaved, --by may be meant",
-                         totals->tally, totals->rows_read));
+    print_note(by_note_text(arena, plan->by_note, totals->rows_read));
 }
 
 static bool run_and_report(Arena *arena, const Options *options, Run *run, double began, Error *err)

@@ -129,9 +129,9 @@ bool plan_diff(Planner *planner)
                              .writes_ticks = encodes_times(request, op),
                              .context = diff};
     planner_add_results(planner, definition, request->command.replace ? NULL : "_diff", &families);
-    if (request->settings.tallies_neighbours && request->command.keys.count && !request->command.when.count &&
+    if (request->settings.may_suggest_by && request->command.keys.count && !request->command.when.count &&
         !request->command.by.count)
-        planner->tallied = plan_same_run(planner, request->command.right ? 1 : -1);
+        planner->shares_run = plan_same_run(planner, request->command.right ? 1 : -1);
     if (diff->edge == EDGE_DROP)
         planner->keep = diff->has_neighbour;
     return planner_is_sound(planner);

@@ -136,7 +136,7 @@ bool csv_print_rows(Runner *self, size_t first, size_t count, Buffer *out, TextO
             return false;
         room = summary.bytes;
     } while (!summary.declined && room > printed->capacity);
-    *outcome = (TextOutcome){summary.rows, summary.tally, summary.declined != 0};
+    *outcome = (TextOutcome){summary.rows, summary.declined != 0};
     return summary.declined ||
            (buffer_reset(out, room, err) &&
             (!room || (CUDA(err, cuMemcpyDtoHAsync, out->data, printed->address, room, runner->stream) &&

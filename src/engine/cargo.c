@@ -1,8 +1,9 @@
 #include "engine/cargo.h"
 
-#include "batch/flags.h"
 #include "engine/blame.h"
 #include "engine/halo.h"
+
+#include <sys/param.h>
 
 void cargo_open(Cargo *cargo, const Job *job, const Backend *backend)
 {
@@ -41,6 +42,17 @@ void cargo_decode(Cargo *cargo, const Backend *backend)
     reader->decode(reader, batch, err);
 }
 
+bool cargo_sample(Cargo *cargo)
+{
+    Sampler *sampler = cargo->job->sampler;
+    Slice slice = cargo->slice;
+    if (!sampler || !slice.count || slice.first_row >= sampler->rows)
+        return true;
+    slice.count = MIN(slice.count, sampler->rows - slice.first_row);
+    return device_fetch_rows(&cargo->parsed, cargo->task.runner, &cargo->batch, 0, &cargo->error) &&
+           sampler->sample(sampler, &slice, &cargo->error);
+}
+
 static bool select_rows(Cargo *cargo, Results *results, size_t count)
 {
     const Job *job = cargo->job;
@@ -51,8 +63,6 @@ static bool select_rows(Cargo *cargo, Results *results, size_t count)
                          .first_own = job->part_range.first_own,
                          .files_opened = cargo->batch.start.file + 1,
                          .last = cargo->batch.last && !cargo->error.kind && !job->part_range.has_later};
-    if (job->tallied != NO_OUTPUT)
-        cargo->tally += flags_count(results->tables[1 + job->tallied].base, count);
     return results_select(results, job, &cargo->rows, &cargo->error);
 }
 
@@ -174,7 +184,6 @@ static bool print_on_device(Cargo *cargo)
     if (!summary.declined) {
         encoded->bytes = (STRING){encoded->buffer.data, encoded->buffer.size};
         encoded->rows = summary.rows;
-        cargo->tally += summary.tally;
         return true;
     }
     Slice slice = cargo->slice;

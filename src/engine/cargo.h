@@ -24,8 +24,8 @@ typedef struct {
         size_t first, count;
     } printing; /* of rows that are on the device */
     Encoded encoded;
-    bool has_more;                                         /* rows to encode, once those bytes are written */
-    uint64_t tally, host_parsed_bytes, host_printed_bytes; /* over all its batches */
+    bool has_more;                                  /* rows to encode, once those bytes are written */
+    uint64_t host_parsed_bytes, host_printed_bytes; /* over all its batches */
 } Cargo;
 
 void cargo_open(Cargo *cargo, const Job *job, const Backend *backend);
@@ -34,6 +34,9 @@ void cargo_open(Cargo *cargo, const Job *job, const Backend *backend);
 void cargo_clear(Cargo *cargo);
 
 void cargo_decode(Cargo *cargo, const Backend *backend);
+
+/* Shows the job's sampler the rows of the slice that it wants. Call it in input order. */
+MUST_CHECK bool cargo_sample(Cargo *cargo);
 
 /* Runs the program over the slice, and selects the rows to write. False if there are none to encode. */
 bool cargo_compute(Cargo *cargo, const Backend *backend, CarryExchange *exchange);

@@ -21,6 +21,15 @@ typedef struct {
     size_t neighbours_after; /* for the rest: how many of the reader's last rows are only neighbours */
 } PartRange;
 
+/* Something that looks at the input's first rows as they stream past. */
+typedef struct Sampler Sampler;
+struct Sampler {
+    const Program *program; /* what it computes from the rows */
+    uint64_t rows;          /* how many rows it wants */
+    /* Gets each of those rows once, in input order and in the host's memory. One thread calls it at a time. */
+    bool (*sample)(Sampler *self, const Slice *slice, Error *err);
+};
+
 enum { NO_OUTPUT = -1 };
 
 typedef struct {
@@ -33,7 +42,7 @@ typedef struct {
     EdgeRecord before, after;
     bool folds_before; /* `before` is computed like the other rows, to start the folds, but not written */
     int run_ends;      /* the output that has each run's last row, for the writer's errors; or NO_OUTPUT */
-    int tallied;       /* an output of flags to count over the whole input, or NO_OUTPUT */
+    Sampler *sampler;  /* NULL if nothing wants to see the first rows */
 
     PartRange part_range;
     Value owns_run; /* for runs in parts: a fold that is true where the run starts in this one */

@@ -152,7 +152,8 @@ static bool pass_halo(Worker *worker)
     Cargo *cargo = &worker->cargo;
     await_turn(worker, TURN_HALO);
     bool has_slice =
-        halo_pass(&pipeline->halo, &cargo->batch, worker->may_wait, &cargo->slice, &cargo->places, &cargo->error);
+        halo_pass(&pipeline->halo, &cargo->batch, worker->may_wait, &cargo->slice, &cargo->places, &cargo->error) &&
+        cargo_sample(cargo);
     if (pipeline->halo.input_ended)
         stop(pipeline);
     end_turn(worker, TURN_HALO, STAGE_DECODE);
@@ -223,7 +224,6 @@ static void close_worker(Worker *worker, Totals *totals)
     worker->seconds[STAGE_RUN] -= worker->baton.waited;
     for (Stage stage = 0; stage < STAGE_COUNT; stage++)
         totals->seconds[stage] += worker->seconds[stage];
-    totals->tally += worker->cargo.tally;
     totals->host_parsed_bytes += worker->cargo.host_parsed_bytes;
     totals->host_printed_bytes += worker->cargo.host_printed_bytes;
     cargo_close(&worker->cargo);

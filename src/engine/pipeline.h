@@ -15,7 +15,6 @@ typedef enum { STAGE_READ, STAGE_DECODE, STAGE_RUN, STAGE_ENCODE, STAGE_WRITE, S
 
 typedef struct {
     uint64_t rows_read, rows_kept, batches;
-    uint64_t tally;                                 /* of the job's `tallied` flags */
     unsigned threads;                               /* that were started */
     double seconds[STAGE_COUNT];                    /* summed over the threads */
     uint64_t host_parsed_bytes, host_printed_bytes; /* of rows, and not by a device */

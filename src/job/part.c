@@ -250,7 +250,7 @@ bool part_open(Arena *arena, JobOptions *options, SplitFiles *files, Plan *plan,
 {
     uint64_t number, count;
     Request *request = &options->request;
-    request->settings.tallies_neighbours = false;
+    request->settings.may_suggest_by = false;
     if (!parse_part(options->part, &number, &count, err) || !check_request(arena, request, files, err) ||
         !plan_open(arena, request, plan, err))
         return false;

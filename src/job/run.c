@@ -48,7 +48,7 @@ bool run_plan(Arena *arena, JobOptions *options, Run *run, Error *err)
     *run = (Run){.arena = arena, .options = options, .sink.fd = -1, .schema_sink.fd = -1};
     if (!resolve_options(arena, options, err))
         return false;
-    options->request.settings.tallies_neighbours = true;
+    options->request.settings.may_suggest_by = true;
     options->request.settings.stays_on_cpu = options->backend != BACKEND_CUDA && !options->dump_kernel;
     bool ok = options->part ? part_open(arena, options, &run->split_files, &run->plan, err)
                             : plan_open(arena, &options->request, &run->plan, err);

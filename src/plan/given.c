@@ -85,12 +85,15 @@ static void mark_folded(Planner *planner, bool *fields)
     mark_loads(program, operands, 0, 0, fields);
 }
 
-static bool fill_record(Planner *planner, GivenSide side, bool is_folded, uint8_t *record, Buffer *text)
+static bool fill_record(Planner *planner, const Sampler *sampler, GivenSide side, bool is_folded, uint8_t *record,
+                        Buffer *text)
 {
     Reader *reader = planner->reader;
     bool *as_neighbour = ARENA_NEW(planner->arena, bool, planner->input_count),
          *as_total = ARENA_NEW(planner->arena, bool, planner->input_count);
     mark_neighbour(planner->program, side, as_neighbour);
+    if (sampler)
+        mark_neighbour(sampler->program, side, as_neighbour);
     if (is_folded)
         mark_folded(planner, as_total);
     for (size_t field = 0; field < planner->input_count; field++) {
@@ -119,7 +122,7 @@ bool plan_given_record(Planner *planner, GivenSide side, Job *job)
         side == GIVEN_BEFORE && planner->request->command.primitive == PRIMITIVE_SCAN && program->fold_count;
     uint8_t *record = arena_alloc(planner->arena, 1, planner->reader->stride);
     Buffer text = {0};
-    bool ok = fill_record(planner, side, is_folded, record, &text);
+    bool ok = fill_record(planner, job->sampler, side, is_folded, record, &text);
     if (ok && (side == GIVEN_BEFORE ? program->reach_before : program->reach_after))
         *(side == GIVEN_BEFORE ? &job->before : &job->after) =
             (EdgeRecord){record, (const uint8_t *)arena_copy(planner->arena, (const char *)text.data, text.size)};

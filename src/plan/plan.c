@@ -64,8 +64,7 @@ static bool check_time_format(Arena *arena, const Request *request, const Layout
 bool plan_open(Arena *arena, const Request *request, Plan *plan, Error *err)
 {
     Job *job = &plan->job;
-    *plan =
-        (Plan){.job = {.program = program_new(arena), .keep = NO_OUTPUT, .run_ends = NO_OUTPUT, .tallied = NO_OUTPUT}};
+    *plan = (Plan){.job = {.program = program_new(arena), .keep = NO_OUTPUT, .run_ends = NO_OUTPUT}};
     Formulas formulas;
     if (!formulas_parse(arena, request, &formulas, err) ||
         !plan_open_input(arena, &request->input, formulas_input_names(arena, request, &formulas), &job->reader, err))
@@ -83,9 +82,9 @@ bool plan_open(Arena *arena, const Request *request, Plan *plan, Error *err)
     plan_part_range(&planner, job);
     if (planner.keep != VALUE_TRUE)
         job->keep = (int)program_output(job->program, planner.keep);
-    if (planner.tallied)
-        job->tallied = (int)program_output(job->program, planner.tallied);
     program_finish(job->program, job->reader->stride);
+    if (planner.shares_run && !by_note_plan(job, planner.shares_run, &plan->by_note, err))
+        return false;
     return plan_given_record(&planner, GIVEN_BEFORE, job) && plan_given_record(&planner, GIVEN_AFTER, job) &&
            plan_grouping(&planner, job);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/job.h"
+#include "plan/by_note.h"
 #include "plan/request.h"
 #include "program/backend.h"
 
@@ -9,6 +10,7 @@ typedef struct {
     Job job;
     Layout output;    /* of binary output, or of any under --schema-out; no leaves if no column is known */
     const char *note; /* a doubt about the command, or NULL */
+    ByNote *by_note;  /* NULL unless the run may end by suggesting --by */
 } Plan;
 
 /* Opens the input and reads as much of it as it takes to know the columns. Close the plan even if this fails. */

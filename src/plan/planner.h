@@ -97,7 +97,7 @@ struct Planner {
     size_t key_results; /* the first results, which --only and --as leave alone */
     size_t row_field;   /* of --row-number */
     Value keep;
-    Value tallied;
+    Value shares_run; /* for plan/by_note.h; VALUE_FALSE if there is to be no such note */
     const char *note; /* for the plan */
 };
 

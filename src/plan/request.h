@@ -78,10 +78,10 @@ typedef struct {
 /* What the planner must know of the run that will use its plan. */
 typedef struct {
     PartRange part_range;
-    bool counts_restarts;    /* the plan keeps the rows where a scan restarts, and writes nothing */
-    bool stays_on_cpu;       /* under --by, the plan will not run on a GPU */
-    bool tallies_neighbours; /* `diff -k` counts the records that are in the run of the one beside them */
-    const char *isa;         /* --isa; NULL for the best */
+    bool counts_restarts; /* the plan keeps the rows where a scan restarts, and writes nothing */
+    bool stays_on_cpu;    /* under --by, the plan will not run on a GPU */
+    bool may_suggest_by;  /* `diff -k` checks whether its keys look interleaved */
+    const char *isa;      /* --isa; NULL for the best */
 } PlanSettings;
 
 typedef struct {

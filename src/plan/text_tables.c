@@ -12,11 +12,6 @@ static bool prints_best_on_host(const Grouping *grouping, const DevicePrinter *p
     return grouping && grouping->ends_runs;
 }
 
-static int table_of(int output)
-{
-    return output == NO_OUTPUT ? TABLE_NONE : 1 + output;
-}
-
 static DevicePrinter plan_printer(Arena *arena, const Job *job)
 {
     const Program *program = job->program;
@@ -24,7 +19,7 @@ static DevicePrinter plan_printer(Arena *arena, const Job *job)
     row_bytes[TABLE_RECORDS] = job->reader->stride; /* --by widens the program's rows, but not those that are printed */
     for (size_t i = 0; i < program->output_count; i++)
         row_bytes[1 + i] = program_row_bytes(program, program->outputs[i]);
-    DeviceRows rows = {row_bytes, 1 + program->output_count, table_of(job->keep), table_of(job->tallied)};
+    DeviceRows rows = {row_bytes, 1 + program->output_count, job->keep == NO_OUTPUT ? TABLE_NONE : 1 + job->keep};
     DevicePrinter printer = job->writer->device_tables(job->writer, arena, &rows);
     return prints_best_on_host(job->grouping, &printer) ? (DevicePrinter){0} : printer;
 }

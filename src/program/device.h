@@ -17,7 +17,7 @@ struct TextTables {
 
 /* What came of parsing or printing one batch. */
 typedef struct {
-    size_t rows, tally;
+    size_t rows;
     bool declined; /* the text has an error or is unusual, so the host must do this step */
 } TextOutcome;
 

@@ -317,6 +317,19 @@ groups_are() {
     grep -q '^seam: note: ' note
 }
 
+@test "the note counts the first 1,000 rows, wherever the batches are cut" {
+    # Keys alternate, but for rows 1000 and 1001, and for a long run after them.
+    awk 'BEGIN { print "k,x"; for (i = 1; i <= 3000; i++) print (i < 1000 ? i % 2 : 2) "," i }' >in.csv
+    for rows in 7 1000 5000; do
+        seam diff -k k --batch-rows "$rows" in.csv >out 2>note
+        grep -q 'only 0 of the first 1000 rows have' note
+        seam diff -k k --right --count --batch-rows "$rows" in.csv >out 2>note
+        grep -q 'only 1 of the first 1000 rows have' note
+        seam diff -k k --limit 1000 --batch-rows "$rows" in.csv >out 2>note
+        grep -q 'only 0 of 1000 rows have' note
+    done
+}
+
 @test "there is no such note for fewer rows, longer runs, other boundaries or a failure" {
     lines_of in.csv k,x a,1 b,2 a,3 b,4 b,6 a,6 b,7 a,8 b,9 a,10
     prints 3 seam diff -k k --limit 3 --count in.csv

@@ -53,7 +53,6 @@ static void print_rows(void *argument, size_t threads)
         PrintedRow printed = measure_row(launch, row);
         print_row(launch, row, printed, summary.bytes);
         summary.rows += printed.length != 0;
-        summary.tally += printed.is_tallied;
         summary.bytes += printed.length;
         summary.declined |= printed.is_declined || summary.bytes > MAX_PRINTED_BYTES;
     }

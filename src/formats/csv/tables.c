@@ -146,7 +146,6 @@ DevicePrinter csv_print_tables(const Writer *self, Arena *arena, const DeviceRow
                              writer->count,
                              {.marks = marks_of(&style->dialect),
                               .keep = locate(tables, (Origin){rows->keep, 0}),
-                              .tallied = locate(tables, (Origin){rows->tallied, 0}),
                               .crlf = style->crlf,
                               .decimal_comma = style->decimal_comma}};
     return (DevicePrinter){printed, writer->columns, writer->count};
