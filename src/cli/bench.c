@@ -86,9 +86,12 @@ static bool bench_one(Arena *arena, const Options *options, const Command *comma
                       Error *err)
 {
     Request request = options->job.request;
-    request.command.primitive = command->primitive;
-    request.output.only =
-        !request.command.filter && !request.output.select.count && request.command.primitive != PRIMITIVE_RUNS;
+    /* bench takes --op and --agg whatever it times, so a command that has no use for them still checks them. */
+    Command timed = *command;
+    timed.usage.ops = timed.usage.ops ? timed.usage.ops : diff_command.usage.ops;
+    timed.usage.aggregates = timed.usage.aggregates ? timed.usage.aggregates : run_aggregates;
+    request.command.kind = &timed;
+    request.output.only = !request.command.filter && !request.output.select.count && !command->writes_runs;
     Plan plan;
     Trial trial = {0};
     bool ok = plan_open(arena, &request, &plan, err) &&
@@ -96,7 +99,7 @@ static bool bench_one(Arena *arena, const Options *options, const Command *comma
               trial_start(&trial, plan.job.program, slice, err) && trial_verify(arena, &trial, err);
     if (ok && is_first && !options->json)
         print_table_heading();
-    ok = ok && measure(arena, options, command->name, &trial, err);
+    ok = ok && measure(arena, options, command->usage.name, &trial, err);
     trial_close(&trial);
     plan_close(&plan);
     return ok;
@@ -121,7 +124,7 @@ static bool resolve_bench_options(Arena *arena, Options *options, const Command 
     Request *request = &options->job.request;
     NameList *words = &request->input.paths;
     *chosen = words->count ? command_find(words->names[0]) : NULL;
-    size_t allowed = !*chosen || !(*chosen)->primitive ? 0 : (*chosen)->primitive == PRIMITIVE_COMPARE ? 2 : 1;
+    size_t allowed = !*chosen || !(*chosen)->plan ? 0 : (*chosen)->takes_comparison ? 2 : 1;
     if (words->count > allowed)
         return fail(err, ERROR_USAGE, "bench takes diff, flags, runs, scan, eval, or compare and a comparison, not %s",
                     quoted(words->names[allowed]).text);
@@ -154,9 +157,9 @@ bool run_bench(Arena *arena, Options *options, Error *err)
     if (ok)
         bench_generate(layout, options->run_length ? options->run_length : DEFAULT_RUN_LENGTH, records.data, rows);
     Slice slice = {.records = records.data, .total = rows, .count = rows, .ends_input = true};
-    for (const Command *command = commands; ok && command->primitive; command++)
-        if (chosen ? command == chosen : command->primitive <= PRIMITIVE_COMPARE)
-            ok = bench_one(arena, options, command, &slice, chosen || command == commands, err);
+    const Command *const defaults[] = {&diff_command, &flags_command, &compare_command};
+    for (size_t i = 0; ok && i < (chosen ? 1 : COUNT_OF(defaults)); i++)
+        ok = bench_one(arena, options, chosen ? chosen : defaults[i], &slice, i == 0, err);
     buffer_free(&records);
     return ok;
 }

@@ -5,19 +5,8 @@
 
 #include <stdio.h>
 
-typedef struct {
-    const char *name;
-    unsigned options; /* the CommandIds whose options it takes */
-    Primitive primitive;
-    bool (*run)(Arena *arena, Options *options, Error *err);
-    const char *arguments, *summary, *examples;
-} Command;
-
-/* Ends with an entry that has no name. */
-extern const Command commands[];
-
-/* NULL if there is none. */
-const Command *command_find(const char *name);
+/* The usage of each command in turn: those of src/commands, then schema, info and bench. NULL past the last. */
+const Usage *usage_at(size_t index);
 
 /* Runs a whole command line, prints any error, and returns the exit code. It may be called again. */
 int seam_main(int argc, char **argv);
@@ -28,7 +17,7 @@ MUST_CHECK bool run_info(Arena *arena, Options *options, Error *err);
 MUST_CHECK bool run_bench(Arena *arena, Options *options, Error *err);
 
 void print_overview(void);
-void print_help(const Command *command);
+void print_help(Arena *arena, const Usage *usage);
 
 /* A doubt that does not stop the run, on standard error. NULL is none. */
 void print_note(const char *note);

@@ -1,15 +1,15 @@
 #include "cli/options.h"
 
 enum {
-    DIFF = COMMAND_DIFF,
-    FLAGS = COMMAND_FLAGS,
-    COMPARE = COMMAND_COMPARE,
-    RUNS = COMMAND_RUNS,
-    SCAN = COMMAND_SCAN,
-    SCHEMA = COMMAND_SCHEMA,
-    BENCH = COMMAND_BENCH,
-    BOUNDED = DIFF | FLAGS | RUNS | SCAN | COMMAND_EVAL,
-    STREAMS = COMMAND_CONVERT, /* every command that reads and writes records takes convert's options */
+    DIFF = OPTIONS_DIFF,
+    FLAGS = OPTIONS_FLAGS,
+    COMPARE = OPTIONS_COMPARE,
+    RUNS = OPTIONS_RUNS,
+    SCAN = OPTIONS_SCAN,
+    SCHEMA = OPTIONS_SCHEMA,
+    BENCH = OPTIONS_BENCH,
+    BOUNDED = DIFF | FLAGS | RUNS | SCAN | OPTIONS_EVAL,
+    STREAMS = OPTIONS_RECORDS,
     READERS = STREAMS | SCHEMA,
     EVERY = ~0u >> 1,
 };
@@ -18,9 +18,9 @@ enum { MAX_THREADS = 1024 };
 
 #define AT(member) offsetof(Options, member)
 #define IN(member) offsetof(Options, job.request.member)
-#define HEADING(commands, text)                                                                                        \
+#define HEADING(sets, text)                                                                                            \
     {                                                                                                                  \
-        NULL, 0, commands, OPTION_HEADING, 0, NULL, text, 0, 0                                                         \
+        NULL, 0, sets, OPTION_HEADING, 0, NULL, text, 0, 0                                                             \
     }
 
 /* clang-format off */
@@ -31,10 +31,10 @@ const Option option_table[] = {
     {"when",          0,   BOUNDED,         OPTION_TEXTS,  IN(command.when), "EXPR", "and at each record for which this is true", 0, 0},
     {"by",            0,   BOUNDED | COMPARE, OPTION_NAMES, IN(command.by), "A,B", "interleaved groups: each is a sequence of its own", 0, 0},
     {"while",         0,   RUNS,            OPTION_TEXTS,  IN(command.whiles), "EXPR", "only stretches in which this is true", 0, 0},
-    {"agg",           0,   RUNS,            OPTION_JOINED, IN(command.aggregates), "FN:FIELD,...", AGGREGATES " of each run", 0, 0},
+    {"agg",           0,   RUNS,            OPTION_JOINED, IN(command.aggregates), "FN:FIELD,...", "{aggregates} of each run", 0, 0},
     {"op",            0,   BENCH,           OPTION_TEXT,   IN(command.op), "OP", "as diff or scan takes it", 0, 0},
-    {"op",            0,   DIFF,            OPTION_TEXT,   IN(command.op), DIFF_OPS, "op(record, neighbour); default sub", 0, 0},
-    {"op",            0,   SCAN,            OPTION_TEXT,   IN(command.op), SCAN_OPS, "default add; last fills missing values from above", 0, 0},
+    {"op",            0,   DIFF,            OPTION_TEXT,   IN(command.op), "{ops}", "op(record, neighbour); default sub", 0, 0},
+    {"op",            0,   SCAN,            OPTION_TEXT,   IN(command.op), "{ops}", "default add; last fills missing values from above", 0, 0},
     {"exclusive",     0,   SCAN,            OPTION_SWITCH, IN(command.exclusive), NULL, "leave the record itself out", 0, 0},
     {"right",         0,   DIFF,            OPTION_SWITCH, IN(command.right), NULL, "the neighbour is the next record, not the previous", 0, 0},
     {"lag",           0,   DIFF,            OPTION_NUMBER, IN(command.lag), "N", "the neighbour is N records away", 1, MAX_DISTANCE},

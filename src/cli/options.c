@@ -10,12 +10,12 @@
 
 enum { MAX_OPTIONS = 96, FIRST_LONG_CODE = 256, ARGUMENT_CODE = 1 };
 
-bool option_applies(const Option *option, unsigned commands)
+bool option_applies(const Option *option, unsigned sets)
 {
     for (const Option *earlier = option_table; option->name && earlier < option; earlier++)
-        if (earlier->name && earlier->commands & commands && strcmp(earlier->name, option->name) == 0)
+        if (earlier->name && earlier->sets & sets && strcmp(earlier->name, option->name) == 0)
             return false;
-    return option->commands & commands;
+    return option->sets & sets;
 }
 
 static bool parse_number(const Option *option, const char *text, uint64_t *number, Error *err)
@@ -101,11 +101,11 @@ bool option_store(Arena *arena, const Option *option, const char *text, Options 
 }
 
 /* The table in the two forms that getopt_long takes. The leading "-:" keeps arguments in order and errors quiet. */
-static void describe(unsigned commands, struct option *longs, char *letters)
+static void describe(unsigned sets, struct option *longs, char *letters)
 {
     letters = stpcpy(letters, "-:");
     for (const Option *option = option_table; option->help; option++) {
-        if (!option->name || !option_applies(option, commands))
+        if (!option->name || !option_applies(option, sets))
             continue;
         *longs++ = (struct option){option->name, option->argument ? required_argument : no_argument, NULL,
                                    FIRST_LONG_CODE + (int)(option - option_table)};
@@ -139,7 +139,7 @@ static int next_word(int argc, char **argv, const char *letters, const struct op
     return ARGUMENT_CODE;
 }
 
-bool options_parse(Arena *arena, unsigned commands, int argc, char **argv, Options *options, Error *err)
+bool options_parse(Arena *arena, unsigned sets, int argc, char **argv, Options *options, Error *err)
 {
     Request defaults = {.input = {.header_bytes = NO_HEADER_BYTES,
                                   .csv = {.separator = MARK_NONE, .quote = '"', .comment = MARK_NONE},
@@ -149,7 +149,7 @@ bool options_parse(Arena *arena, unsigned commands, int argc, char **argv, Optio
     *options = (Options){.job.request = defaults, .joined = ARENA_NEW(arena, Joined, MAX_OPTIONS)};
     struct option longs[MAX_OPTIONS] = {{0}};
     char letters[2 * MAX_OPTIONS] = "";
-    describe(commands, longs, letters);
+    describe(sets, longs, letters);
     NameList *arguments = &options->job.request.input.paths;
     Settings settings = {0};
     optind = 0;

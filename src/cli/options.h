@@ -2,20 +2,8 @@
 #pragma once
 
 #include "base/choice.h"
+#include "commands/table.h"
 #include "job/options.h"
-
-typedef enum {
-    COMMAND_DIFF = 1 << 0,
-    COMMAND_FLAGS = 1 << 1,
-    COMMAND_COMPARE = 1 << 2,
-    COMMAND_CONVERT = 1 << 3,
-    COMMAND_SCHEMA = 1 << 4,
-    COMMAND_INFO = 1 << 5,
-    COMMAND_BENCH = 1 << 6,
-    COMMAND_RUNS = 1 << 7,
-    COMMAND_SCAN = 1 << 8,
-    COMMAND_EVAL = 1 << 9,
-} CommandId;
 
 typedef enum { SCHEMA_TABLE, SCHEMA_JSON, SCHEMA_C, SCHEMA_NUMPY } SchemaForm;
 
@@ -52,7 +40,7 @@ typedef enum {
 typedef struct {
     const char *name;
     char letter;
-    unsigned commands;
+    unsigned sets;
     OptionKind kind;
     size_t offset; /* in Options */
     const char *argument;
@@ -63,11 +51,11 @@ typedef struct {
 /* Ends with an entry that has no `help`. */
 extern const Option option_table[];
 
-/* Whether a command with these CommandIds takes the option. Of two with one name, it takes the first. */
-bool option_applies(const Option *option, unsigned commands);
+/* Whether a command with these OptionSets takes the option. Of two with one name, it takes the first. */
+bool option_applies(const Option *option, unsigned sets);
 
 /* `argv[0]` is the command's name. */
-MUST_CHECK bool options_parse(Arena *arena, unsigned commands, int argc, char **argv, Options *options, Error *err);
+MUST_CHECK bool options_parse(Arena *arena, unsigned sets, int argc, char **argv, Options *options, Error *err);
 
 MUST_CHECK bool option_store(Arena *arena, const Option *option, const char *text, Options *options, Error *err);
 

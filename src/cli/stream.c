@@ -10,10 +10,10 @@
 
 static bool take_expression(Request *request, Error *err)
 {
-    if (request->command.primitive != PRIMITIVE_COMPARE)
+    if (!request->command.kind->takes_comparison)
         return true;
     if (!request->input.paths.count)
-        return fail(err, ERROR_USAGE, "compare needs a comparison, such as 'temp > 30'");
+        return fail(err, ERROR_USAGE, "%s needs a comparison, such as 'temp > 30'", request->command.kind->usage.name);
     request->command.expression = request->input.paths.names[0];
     request->input.paths.count--;
     memmove(request->input.paths.names, request->input.paths.names + 1,

@@ -1,7 +1,11 @@
 /* `diff`: an operation on each record and its neighbour. */
-#include "plan/planner.h"
+#include "commands/operands.h"
+#include "commands/table.h"
 
 #include <sys/param.h>
+
+static const Keyword ops[] = {{"sub", OP_SUB}, {"add", OP_ADD},     {"xor", OP_XOR},    {"min", OP_MIN},
+                              {"max", OP_MAX}, {"ratio", OP_RATIO}, {"pct", OP_CHANGE}, {0}};
 
 typedef struct {
     Operator op;
@@ -103,11 +107,10 @@ static Term load(Planner *planner, const Definition *self, FieldList places, Fie
     return term_select(&site, diff->has_neighbour, result, edge);
 }
 
-bool plan_diff(Planner *planner)
+static bool plan_diff(Planner *planner)
 {
-    static const Operator ops[] = {OP_SUB, OP_ADD, OP_XOR, OP_MIN, OP_MAX, OP_RATIO, OP_CHANGE};
     const Request *request = planner->request;
-    Operator op = ops[planner->formulas->op];
+    Operator op = (Operator)planner->formulas->op;
     FieldList fields = {0}, families = {0};
     if (!plan_boundaries(planner, false) ||
         !plan_operands(planner, op == OP_XOR ? TEXT_AS_BYTES : TEXT_REFUSED, &fields, &families))
@@ -128,7 +131,7 @@ bool plan_diff(Planner *planner)
                              .keeps_type = op == OP_XOR,
                              .writes_ticks = encodes_times(request, op),
                              .context = diff};
-    planner_add_results(planner, definition, request->command.replace ? NULL : "_diff", &families);
+    planner_add_results(planner, definition, request->command.replace ? NULL : diff_command.result_suffix, &families);
     if (request->settings.may_suggest_by && request->command.keys.count && !request->command.when.count &&
         !request->command.by.count)
         planner->shares_run = plan_same_run(planner, request->command.right ? 1 : -1);
@@ -136,3 +139,18 @@ bool plan_diff(Planner *planner)
         planner->keep = diff->has_neighbour;
     return planner_is_sound(planner);
 }
+
+const Command diff_command = {
+    .usage = {.name = "diff",
+              .arguments = "[OPTIONS] [FILE...]",
+              .summary = "Subtract each record's neighbour from it, or combine the two another way",
+              .examples = "seam diff -k station -f temp samples/readings.csv\n"
+                          "seam diff --by state -f temp samples/readings.csv\n"
+                          "seam diff -f temp --lag 2 --op pct --precision 3 --only samples/readings.csv\n"
+                          "seam diff -s samples/probe.json -f ticks --replace --to bin samples/probe.bin | wc -c\n",
+              .options = OPTIONS_DIFF | OPTIONS_RECORDS,
+              .ops = ops},
+    .plan = plan_diff,
+    .result_suffix = "_diff",
+    .takes_fields = true,
+};

@@ -1,19 +1,10 @@
 /* `flags`: the heads and tails of runs, and their numbers. */
-#include "plan/planner.h"
+#include "commands/filter.h"
+#include "commands/table.h"
 
-void plan_filter(Planner *planner)
-{
-    if (!planner->request->command.filter && !planner->request->output.count)
-        return;
-    FieldList flags = {0};
-    for (size_t i = 0; i < planner->result_count; i++) {
-        planner->results[i].is_optional = true;
-        *ARENA_PUSH(planner->arena, flags.items, flags.count) = planner->results[i].field;
-    }
-    Term any = plan_any_true(planner, flags);
-    planner_check(planner, any, VALUE_TRUE);
-    planner->keep = any.value;
-}
+enum { HEAD, TAIL, RUN };
+
+static const char *const result_names[] = {[HEAD] = "head", [TAIL] = "tail", [RUN] = "run", NULL};
 
 /* The heads so far, but for the first row's. Nothing restarts the count. */
 static Value run_number(Planner *planner)
@@ -23,17 +14,29 @@ static Value run_number(Planner *planner)
     return program_fold(program, FOLD_SUM, is_head, VALUE_TRUE);
 }
 
-bool plan_flags(Planner *planner)
+static bool plan_flags(Planner *planner)
 {
     const Request *request = planner->request;
     if (!plan_boundaries(planner, true))
         return false;
     if (request->command.heads || !request->command.tails)
-        planner_add_result(planner, "head", plan_other_run(planner, -1));
+        planner_add_result(planner, result_names[HEAD], plan_other_run(planner, -1));
     if (request->command.tails || (!request->command.heads && !request->command.by.count))
-        planner_add_result(planner, "tail", plan_other_run(planner, 1));
+        planner_add_result(planner, result_names[TAIL], plan_other_run(planner, 1));
     plan_filter(planner);
     if (request->command.run_id)
-        planner_add_result(planner, "run", run_number(planner));
+        planner_add_result(planner, result_names[RUN], run_number(planner));
     return true;
 }
+
+const Command flags_command = {
+    .usage = {.name = "flags",
+              .arguments = "[OPTIONS] [FILE...]",
+              .summary = "Mark the first and last record of each run of equal keys",
+              .examples = "seam flags -k station,state samples/readings.csv\n"
+                          "seam flags -k state --heads --filter --row-number samples/readings.csv\n"
+                          "seam flags -s samples/probe.json -k tag --heads --count samples/probe.bin\n",
+              .options = OPTIONS_FLAGS | OPTIONS_RECORDS},
+    .plan = plan_flags,
+    .result_names = result_names,
+};

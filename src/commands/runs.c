@@ -1,23 +1,28 @@
 /* `runs`: one row for each run. */
+#include "commands/operands.h"
+#include "commands/table.h"
 #include "expression/aggregate.h"
-#include "plan/planner.h"
 
-/* In the order of AGGREGATES. */
-typedef enum { SUM, MIN, MAX, MEAN, COUNT, FIRST, LAST, AGGREGATE_COUNT } Aggregate;
+typedef enum { SUM, MIN, MAX, MEAN, COUNT, FIRST, LAST } Aggregate;
 
-static const char *const suffixes[AGGREGATE_COUNT] = {"_sum", "_min", "_max", "_mean", "_count", "_first", "_last"};
+const Keyword run_aggregates[] = {{"sum", SUM},     {"min", MIN},     {"max", MAX},   {"mean", MEAN},
+                                  {"count", COUNT}, {"first", FIRST}, {"last", LAST}, {0}};
+
+enum { ROW, LENGTH };
+
+static const char *const result_names[] = {[ROW] = "row", [LENGTH] = "length", NULL};
 
 static Term load(Planner *planner, const Definition *self, FieldList places, FieldUse use)
 {
-    Aggregate aggregate = (Aggregate)self->variant;
+    const Keyword *keyword = self->context;
+    Aggregate aggregate = (Aggregate)keyword->meaning;
     FieldList fields = planner_sources(planner, self, places);
     Site site = planner_site(planner, fields);
     if (aggregate < FIRST)
         use = aggregate == SUM ? USE_NUMBER : aggregate == COUNT ? USE_PRESENCE : USE_NUMBER_OR_TIME;
     Term term = planner_load(planner, fields, use);
     if (aggregate < COUNT && term_type(&site, term) == TYPE_STRING)
-        return term_refuse(&site, "it is text, and %s needs numbers; see first, last and count",
-                           suffixes[aggregate] + 1);
+        return term_refuse(&site, "it is text, and %s needs numbers; see first, last and count", keyword->name);
     if (aggregate == SUM)
         term = term_quantity(&site, term);
     else if (aggregate == MEAN && term.unit == UNIT_D)
@@ -32,14 +37,14 @@ static Term load(Planner *planner, const Definition *self, FieldList places, Fie
     return aggregate == MEAN ? aggregate_mean(&site, term) : aggregate_total(&site, FOLD_SUM, term);
 }
 
-static Definition definition_of(Aggregate aggregate, FieldList fields)
+static Definition definition_of(const Keyword *aggregate, FieldList fields)
 {
-    bool picks = aggregate >= FIRST;
+    bool picks = aggregate->meaning >= FIRST;
     return (Definition){.load = load,
                         .is_untyped = picks ? planner_source_is_untyped : NULL,
                         .sources = fields,
                         .keeps_cell = picks,
-                        .variant = (int)aggregate};
+                        .context = aggregate};
 }
 
 /* All the fields of one function are defined together, so that like ones can be one array. Then the results are put
@@ -52,16 +57,17 @@ static bool add_aggregates(Planner *planner)
         return false;
     size_t first = planner->result_count;
     Result *in_order = ARENA_NEW(planner->arena, Result, fields.count);
-    for (Aggregate aggregate = 0; aggregate < AGGREGATE_COUNT; aggregate++) {
+    for (const Keyword *aggregate = run_aggregates; aggregate->name; aggregate++) {
         FieldList places = {0}, sources = {0};
         for (size_t i = 0; i < fields.count; i++) {
-            if (formulas->aggregates[families.items[i]] == (int)aggregate) {
+            if (formulas->aggregates[families.items[i]] == aggregate->meaning) {
                 *ARENA_PUSH(planner->arena, places.items, places.count) = i;
                 *ARENA_PUSH(planner->arena, sources.items, sources.count) = fields.items[i];
             }
         }
         const size_t start = planner->result_count;
-        planner_add_results(planner, definition_of(aggregate, sources), suffixes[aggregate], NULL);
+        planner_add_results(planner, definition_of(aggregate, sources),
+                            arena_printf(planner->arena, "_%s", aggregate->name), NULL);
         for (size_t i = 0; i < places.count; i++)
             in_order[places.items[i]] =
                 (Result){planner->results[start + i].field, first + families.items[places.items[i]], false};
@@ -71,7 +77,7 @@ static bool add_aggregates(Planner *planner)
     return planner_is_sound(planner);
 }
 
-bool plan_runs(Planner *planner)
+static bool plan_runs(Planner *planner)
 {
     Program *program = planner->program;
     const Formulas *formulas = planner->formulas;
@@ -87,14 +93,28 @@ bool plan_runs(Planner *planner)
                            : plan_other_run(planner, -1);
     planner->keep = holds <= VALUE_TRUE ? holds : program_fold(program, FOLD_FIRST, holds, VALUE_TRUE);
 
-    planner_add_results(planner, definition_of(FIRST, planner->keys), NULL, NULL);
+    planner_add_results(planner, definition_of(keyword_find(run_aggregates, "first"), planner->keys), NULL, NULL);
     planner->key_results = planner->result_count;
     Value start = program_fold(program, FOLD_FIRST, program_row(program), VALUE_TRUE);
-    planner_add_result(planner, "row", start);
-    planner_add_result(planner, "length", program_fold(program, FOLD_LENGTH, VALUE_TRUE, VALUE_TRUE));
+    planner_add_result(planner, result_names[ROW], start);
+    planner_add_result(planner, result_names[LENGTH], program_fold(program, FOLD_LENGTH, VALUE_TRUE, VALUE_TRUE));
     if (!add_aggregates(planner))
         return false;
     planner->run_start = start;
     planner->scopes[SCOPE_INPUT] = planner->scopes[SCOPE_LETS] = (Scope){0};
     return true;
 }
+
+const Command runs_command = {
+    .usage = {.name = "runs",
+              .arguments = "[OPTIONS] [FILE...]",
+              .summary = "Write one row for each run, with aggregates",
+              .examples = "seam runs -k station --agg min:temp,mean:temp,last:time samples/readings.csv\n"
+                          "seam runs --while 'temp > 11' --where 'length >= 2' samples/readings.csv\n"
+                          "seam runs -s samples/probe.json -k tag --agg sum:pos samples/probe.bin\n",
+              .options = OPTIONS_RUNS | OPTIONS_RECORDS,
+              .aggregates = run_aggregates},
+    .plan = plan_runs,
+    .result_names = result_names,
+    .writes_runs = true,
+};

@@ -1,9 +1,13 @@
 /* `scan`: a running total, extreme or last value, which restarts with each run.
  *
  * The record of --before is scanned like the others, as row -1, and then dropped. */
+#include "commands/operands.h"
+#include "commands/table.h"
 #include "expression/aggregate.h"
 #include "formats/text/cell_value.h"
-#include "plan/planner.h"
+
+static const Keyword ops[] = {{"add", FOLD_SUM}, {"xor", FOLD_XOR},     {"min", FOLD_MIN},
+                              {"max", FOLD_MAX}, {"last", FOLD_LATEST}, {0}};
 
 /* A sum may have outgrown its field's type, so that of --before goes beside the record, in the type of the result. */
 static Term with_given_totals(Planner *planner, const Site *site, FieldList fields, Term term)
@@ -89,12 +93,11 @@ static Term load(Planner *planner, const Definition *self, FieldList places, Fie
     return term_select(&site, counts, result, own);
 }
 
-bool plan_scan(Planner *planner)
+static bool plan_scan(Planner *planner)
 {
-    static const FoldKind kinds[] = {FOLD_SUM, FOLD_XOR, FOLD_MIN, FOLD_MAX, FOLD_LATEST};
     const Request *request = planner->request;
     Program *program = planner->program;
-    FoldKind kind = kinds[planner->formulas->op];
+    FoldKind kind = (FoldKind)planner->formulas->op;
     kind = kind == FOLD_SUM && request_wraps(request) ? FOLD_SUM_WRAPPED : kind;
     if (request->command.before) {
         Value row = program_row(program);
@@ -111,6 +114,21 @@ bool plan_scan(Planner *planner)
                              .sources = fields,
                              .keeps_type = kind == FOLD_XOR,
                              .variant = (int)kind};
-    planner_add_results(planner, definition, request->command.replace ? NULL : "_scan", &families);
+    planner_add_results(planner, definition, request->command.replace ? NULL : scan_command.result_suffix, &families);
     return planner_is_sound(planner);
 }
+
+const Command scan_command = {
+    .usage = {.name = "scan",
+              .arguments = "[OPTIONS] [FILE...]",
+              .summary = "Keep a running sum, extreme or last value within each run",
+              .examples = "seam scan -k station -f temp --op max samples/readings.csv\n"
+                          "seam scan -s samples/probe.json -f ticks --exclusive --only samples/probe.bin\n",
+              .options = OPTIONS_SCAN | OPTIONS_RECORDS,
+              .ops = ops},
+    .plan = plan_scan,
+    .result_suffix = "_scan",
+    .takes_fields = true,
+    .folds_restart_at_runs = true,
+    .before_starts_folds = true,
+};

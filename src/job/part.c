@@ -223,7 +223,7 @@ static bool find_bounds(const Whole *whole, uint64_t number, uint64_t count, Bou
     Error *err = whole->err;
     bool by_run = whole->program->folding == FOLDING_BY_RUN, scans = !by_run && whole->program->fold_count;
     bool restarts =
-        request->command.primitive == PRIMITIVE_SCAN && (request->command.keys.count || request->command.when.count);
+        request->command.kind->folds_restart_at_runs && (request->command.keys.count || request->command.when.count);
     bool counts = needs_true_numbers(whole) || (scans && !restarts);
     RowMark last = {whole->limit == ALL ? guide->bytes : 0, 0};
     if (!row_map_walk(guide, &last, (RowMark){ALL, whole->limit}, err))

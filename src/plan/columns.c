@@ -26,11 +26,11 @@ static bool rename_from(Planner *planner, size_t first)
 static bool rename_results(Planner *planner)
 {
     const Request *request = planner->request;
-    bool may_have_none = request->command.primitive == PRIMITIVE_DIFF || request->command.primitive == PRIMITIVE_SCAN;
+    bool may_have_none = planner->command->takes_fields;
     if (!request->output.as.count || (!planner->result_count && may_have_none)) /* a header alone shows no numbers */
         return true;
     /* Those of runs are its aggregates, with `length` and then `row` if there are names to spare. */
-    size_t first = planner->key_results + (request->command.primitive == PRIMITIVE_RUNS ? 2 : 0),
+    size_t first = planner->key_results + (planner->command->writes_runs ? 2 : 0),
            count = planner->result_count - first;
     for (size_t spare = 0; spare <= first - planner->key_results; spare++)
         if (rename_from(planner, first - spare))
@@ -103,7 +103,7 @@ static bool select_columns(Planner *planner, Scope all, Scope *chosen)
         if (!planner_count_leaves(planner, fields.count - earlier))
             return false;
         if (match != FIELD_FOUND) {
-            scopes_explain(planner->arena, scopes, COUNT_OF(scopes) - (request->command.primitive == PRIMITIVE_EVAL),
+            scopes_explain(planner->arena, scopes, COUNT_OF(scopes) - planner->command->lets_are_results,
                            request->output.select.names[i], match, planner->err);
             error_prepend(planner->err, "--select: ");
             if (match == FIELD_AMBIGUOUS && planner->result_count)
@@ -168,7 +168,7 @@ bool plan_columns(Planner *planner, Choices *choices)
         choices->items[i] = (Choice){.name = chosen.leaves[i].name, .field = chosen.fields[i]};
     if (request->output.count)
         return true;
-    if (!choices->count && request->command.primitive != PRIMITIVE_DIFF && request->command.primitive != PRIMITIVE_SCAN)
+    if (!choices->count && !planner->command->takes_fields)
         return fail(planner->err, ERROR_USAGE, "--only leaves no column with %s; add --row-number, or use --select",
                     request->command.filter ? "--filter" : "convert");
     return check_names(planner, *choices);

@@ -1,6 +1,5 @@
 #include "plan/formulas.h"
 
-#include "base/choice.h"
 #include "schema/field_index.h"
 
 enum { MAX_LETS = 10000 };
@@ -42,22 +41,32 @@ static bool parse_lets(Arena *arena, NameList texts, Formulas *formulas, Error *
     return true;
 }
 
-static bool parse_aggregates(Arena *arena, const char *cursor, Formulas *formulas, Error *err)
+static bool parse_op(Arena *arena, const Keyword *ops, const char *name, Formulas *formulas, Error *err)
+{
+    const Keyword *op = name ? keyword_find(ops, name) : ops;
+    if (!op)
+        return fail(err, ERROR_USAGE, "--op: %s is not one of %s", quoted(name).text, keywords_text(arena, ops));
+    formulas->op = op->meaning;
+    return true;
+}
+
+static bool parse_aggregates(Arena *arena, const Keyword *aggregates, const char *cursor, Formulas *formulas,
+                             Error *err)
 {
     do {
         const char *function, *field;
         if (!name_read(arena, &cursor, ":,", &function, err))
             return false;
-        int place = choice_find(AGGREGATES, function);
-        if (place < 0)
-            return fail(err, ERROR_USAGE, "%s is not one of " AGGREGATES "; write FN:FIELD for each",
-                        quoted(function).text);
+        const Keyword *aggregate = keyword_find(aggregates, function);
+        if (!aggregate)
+            return fail(err, ERROR_USAGE, "%s is not one of %s; write FN:FIELD for each", quoted(function).text,
+                        keywords_text(arena, aggregates));
         if (*cursor++ != ':')
             return fail(err, ERROR_USAGE, "%s needs a field: write %s:FIELD", function, function);
         if (!name_read(arena, &cursor, ",", &field, err))
             return false;
         size_t count = formulas->aggregated.count;
-        *ARENA_PUSH(arena, formulas->aggregates, count) = place;
+        *ARENA_PUSH(arena, formulas->aggregates, count) = aggregate->meaning;
         *ARENA_PUSH(arena, formulas->aggregated.names, formulas->aggregated.count) = field;
     } while (*cursor++ == ',');
     return true;
@@ -76,19 +85,20 @@ static bool parse_comparison(Arena *arena, const char *text, Formulas *formulas,
 bool formulas_parse(Arena *arena, const Request *request, Formulas *formulas, Error *err)
 {
     *formulas = (Formulas){0};
-    const char *ops = request->command.primitive == PRIMITIVE_SCAN ? SCAN_OPS : DIFF_OPS;
-    if (request->command.op && (formulas->op = choice_find(ops, request->command.op)) < 0)
-        return fail(err, ERROR_USAGE, "--op: %s is not one of %s", quoted(request->command.op).text, ops);
-    if (request->command.primitive == PRIMITIVE_EVAL && !request->command.lets.count)
-        return fail(err, ERROR_USAGE, "eval needs something to compute, such as -e 'step=x - prev(x)'");
+    const Command *command = request->command.kind;
+    if (command->usage.ops && !parse_op(arena, command->usage.ops, request->command.op, formulas, err))
+        return false;
+    if (command->lets_are_results && !request->command.lets.count)
+        return fail(err, ERROR_USAGE, "%s needs something to compute, such as -e 'step=x - prev(x)'",
+                    command->usage.name);
     if (!parse_lets(arena, request->command.lets, formulas, err))
         return false;
-    if (request->command.aggregates && !parse_aggregates(arena, request->command.aggregates, formulas, err)) {
+    if (request->command.aggregates &&
+        !parse_aggregates(arena, command->usage.aggregates, request->command.aggregates, formulas, err)) {
         error_prepend(err, "--agg: ");
         return false;
     }
-    return (request->command.primitive != PRIMITIVE_COMPARE ||
-            parse_comparison(arena, request->command.expression, formulas, err)) &&
+    return (!command->takes_comparison || parse_comparison(arena, request->command.expression, formulas, err)) &&
            parse_each(arena, "--when", request->command.when, &formulas->when, err) &&
            parse_each(arena, "--while", request->command.whiles, &formulas->whiles, err) &&
            parse_each(arena, "--where", request->output.where, &formulas->where, err);

@@ -13,9 +13,9 @@ typedef struct {
     Expressions lets, when, whiles, where;
     NameList let_names;
     const Expression *comparison;
-    int op;              /* its place in DIFF_OPS or SCAN_OPS */
+    int op;              /* the meaning of the keyword of --op */
     NameList aggregated; /* the FIELD of each FN:FIELD */
-    int *aggregates;     /* and the place of its FN in AGGREGATES */
+    int *aggregates;     /* the meaning of each FN */
 } Formulas;
 
 MUST_CHECK bool formulas_parse(Arena *arena, const Request *request, Formulas *formulas, Error *err);

@@ -118,8 +118,7 @@ bool plan_given_record(Planner *planner, GivenSide side, Job *job)
     const Program *program = planner->program;
     if (!planner->given[side])
         return true;
-    bool is_folded =
-        side == GIVEN_BEFORE && planner->request->command.primitive == PRIMITIVE_SCAN && program->fold_count;
+    bool is_folded = side == GIVEN_BEFORE && planner->command->before_starts_folds && program->fold_count;
     uint8_t *record = arena_alloc(planner->arena, 1, planner->reader->stride);
     Buffer text = {0};
     bool ok = fill_record(planner, job->sampler, side, is_folded, record, &text);

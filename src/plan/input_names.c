@@ -1,7 +1,6 @@
 /* Which names in a command must be columns of its input. */
 #include "plan/formulas.h"
 
-#include "base/choice.h"
 #include "base/name_set.h"
 #include "schema/field_index.h"
 
@@ -29,18 +28,10 @@ static bool is_among(const Search *search, const char *name, const NameSet *name
 /* Leaving out a column by mistake only makes the header less sure to be found. */
 static bool may_be_result(const Search *search, const char *name)
 {
-    static const struct {
-        const char *names, *suffixes;
-    } results[] = {[PRIMITIVE_DIFF] = {NULL, "diff"},     [PRIMITIVE_FLAGS] = {"head|tail|run", NULL},
-                   [PRIMITIVE_COMPARE] = {"match", NULL}, [PRIMITIVE_RUNS] = {"row|length", AGGREGATES},
-                   [PRIMITIVE_SCAN] = {NULL, "scan"},     [PRIMITIVE_EVAL] = {NULL, NULL}};
     const Request *request = search->request;
-    const char *names = results[request->command.primitive].names,
-               *suffixes = results[request->command.primitive].suffixes;
-    const char *stem = arena_copy(search->arena, name, (size_t)(field_subscript(name) - name)),
-               *suffix = strrchr(stem, '_');
+    const char *stem = arena_copy(search->arena, name, (size_t)(field_subscript(name) - name));
     return is_among(search, name, &search->renamed) || (request->output.row_number && strcmp(name, "row") == 0) ||
-           (names && choice_find(names, stem) >= 0) || (suffixes && suffix && choice_find(suffixes, suffix + 1) >= 0);
+           command_may_name_result(request->command.kind, stem);
 }
 
 static void want_names(Search *search, NameList names, bool sees_results)
@@ -84,8 +75,7 @@ NameList formulas_input_names(Arena *arena, const Request *request, const Formul
     want_fields(&search, formulas->when, false);
     want_fields(&search, formulas->whiles, false);
     want_fields(&search, formulas->where, true);
-    if (!search.found.count ||
-        request->command.primitive == PRIMITIVE_NONE) /* the least sure, so only for want of others */
+    if (!search.found.count || !request->command.kind->plan) /* the least sure, so only for want of others */
         want_names(&search, request->output.select, true);
     name_set_free(&search.lets);
     name_set_free(&search.renamed);

@@ -1,4 +1,4 @@
-/* Expressions in a command: the fields of -e, conditions, and the commands `eval` and `compare`. */
+/* Expressions in a command: the fields of -e, and conditions. */
 #include "plan/binding.h"
 
 /* Calls the fields `name`, or `name[0]` and so on. */
@@ -22,7 +22,7 @@ static void define_let(Planner *planner, size_t let, const Binding *binding)
     FieldList fields = define_named(planner, binding, planner->formulas->let_names.names[let]);
     for (size_t i = 0; i < fields.count; i++)
         scope_add(planner->arena, &planner->scopes[SCOPE_LETS], planner->fields[fields.items[i]].name, fields.items[i]);
-    if (planner->request->command.primitive == PRIMITIVE_EVAL)
+    if (planner->command->lets_are_results)
         add_results(planner, fields, let);
 }
 
@@ -37,7 +37,7 @@ bool plan_lets(Planner *planner)
         planner->is_terse = false;
         if (state->binding) {
             define_let(planner, let, state->binding);
-        } else if (planner->request->command.primitive != PRIMITIVE_EVAL) {
+        } else if (!planner->command->lets_are_results) {
             state->error = memcpy(ARENA_NEW(planner->arena, Error, 1), planner->err, sizeof(Error));
             planner->err->kind = ERROR_NONE;
             waiting++;
@@ -142,20 +142,10 @@ void plan_conditions(Planner *planner, Expressions conditions, Value *holds)
     }
 }
 
-bool plan_compare(Planner *planner)
+bool plan_condition_results(Planner *planner, const Expression *expression, const char *name)
 {
-    const Binding *binding = bind_condition(planner, planner->formulas->comparison);
-    if (!binding)
-        return false;
-    add_results(planner, define_named(planner, binding, "match"), 0);
-    plan_filter(planner);
-    return planner_is_sound(planner);
-}
-
-/* The lets are its results already. Those that the boundaries need are loaded before they stop at any. */
-bool plan_eval(Planner *planner)
-{
-    bool planned = plan_boundaries(planner, false);
-    planner->within_runs = true;
-    return planned;
+    const Binding *binding = bind_condition(planner, expression);
+    if (binding)
+        add_results(planner, define_named(planner, binding, name), 0);
+    return binding;
 }

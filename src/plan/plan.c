@@ -1,18 +1,9 @@
 #include "plan/output.h"
 
-static bool plan_primitive(Planner *planner)
-{
-    static bool (*const planners[])(Planner *) = {
-        [PRIMITIVE_DIFF] = plan_diff, [PRIMITIVE_FLAGS] = plan_flags, [PRIMITIVE_COMPARE] = plan_compare,
-        [PRIMITIVE_RUNS] = plan_runs, [PRIMITIVE_SCAN] = plan_scan,   [PRIMITIVE_EVAL] = plan_eval};
-    return !planner->request->command.primitive || planners[planner->request->command.primitive](planner);
-}
-
 /* The record of --before, which a scan computes, is no row that --where could fail on. */
 static bool plan_where(Planner *planner)
 {
-    if (planner->request->command.primitive == PRIMITIVE_SCAN &&
-        (planner->formulas->where.count || planner->formulas->lets.count))
+    if (planner->command->before_starts_folds && (planner->formulas->where.count || planner->formulas->lets.count))
         planner->keep = planner->is_counted;
     plan_conditions(planner, planner->formulas->where, &planner->keep);
     return planner_is_sound(planner);
@@ -75,7 +66,8 @@ bool plan_open(Arena *arena, const Request *request, Plan *plan, Error *err)
         return false;
     Planner planner = planner_make(arena, request, &formulas, job, err);
     if (!plan_read_given(&planner, GIVEN_BEFORE) || !plan_read_given(&planner, GIVEN_AFTER) || !plan_lets(&planner) ||
-        !plan_group_keys(&planner) || !plan_primitive(&planner) || !plan_output(&planner, plan))
+        !plan_group_keys(&planner) || (planner.command->plan && !planner.command->plan(&planner)) ||
+        !plan_output(&planner, plan))
         return false;
     plan->note = planner.note;
     job->part_range = request->settings.part_range;

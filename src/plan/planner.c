@@ -27,6 +27,7 @@ Planner planner_make(Arena *arena, const Request *request, const Formulas *formu
     const Layout *input = &job->reader->fields;
     Planner planner = {.arena = arena,
                        .request = request,
+                       .command = request->command.kind,
                        .formulas = formulas,
                        .reader = job->reader,
                        .program = job->program,

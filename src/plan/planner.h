@@ -11,7 +11,6 @@
 
 #define NO_FIELD SIZE_MAX
 
-typedef struct Planner Planner;
 typedef struct Loaded Loaded;
 typedef struct Binding Binding;
 
@@ -67,6 +66,7 @@ typedef struct {
 struct Planner {
     Arena *arena;
     const Request *request;
+    const Command *command;
     const Formulas *formulas;
     Reader *reader;
     Program *program;
@@ -207,6 +207,9 @@ Term plan_any_true(Planner *planner, FieldList flags);
 /* The same, of an expression. */
 Term plan_condition(Planner *planner, const Expression *expression);
 
+/* Makes the truth of an expression a result called `name`, or one for each element if it has arrays. */
+MUST_CHECK bool plan_condition_results(Planner *planner, const Expression *expression, const char *name);
+
 /* Narrows `holds` to the rows where all the conditions are true. */
 void plan_conditions(Planner *planner, Expressions conditions, Value *holds);
 
@@ -240,27 +243,3 @@ MUST_CHECK bool plan_read_given(Planner *planner, GivenSide side);
 
 /* Once the program is finished. */
 MUST_CHECK bool plan_given_record(Planner *planner, GivenSide side, Job *job);
-
-/* The commands, in files of their names; compare and eval are in lets.c. */
-MUST_CHECK bool plan_diff(Planner *planner);
-MUST_CHECK bool plan_flags(Planner *planner);
-MUST_CHECK bool plan_compare(Planner *planner);
-MUST_CHECK bool plan_runs(Planner *planner);
-MUST_CHECK bool plan_scan(Planner *planner);
-MUST_CHECK bool plan_eval(Planner *planner);
-
-/* flags.c: makes the results, which are flags, select rows if --filter or --count asks for that. */
-void plan_filter(Planner *planner);
-
-/* operands.c */
-
-typedef enum { TEXT_REFUSED, TEXT_AS_BYTES, TEXT_TAKEN } TextRule;
-
-/* The fields of diff and scan: those of -f, or else all numbers. */
-MUST_CHECK bool plan_operands(Planner *planner, TextRule text_rule, FieldList *fields, FieldList *families);
-
-/* Loads `fields` for xor. Char fields become one array of all their bytes. */
-Term plan_load_bits(Planner *planner, FieldList fields);
-
-/* True where they are neither missing nor NaN. An untyped one may be any text. */
-Value plan_counts(Planner *planner, const Site *site, FieldList fields);

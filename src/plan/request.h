@@ -3,23 +3,9 @@
 
 #include "engine/job.h"
 #include "formats/csv/reader.h"
-
-typedef enum {
-    PRIMITIVE_NONE,
-    PRIMITIVE_DIFF,
-    PRIMITIVE_FLAGS,
-    PRIMITIVE_COMPARE,
-    PRIMITIVE_RUNS,
-    PRIMITIVE_SCAN,
-    PRIMITIVE_EVAL,
-} Primitive;
+#include "plan/command.h"
 
 typedef enum { EDGE_UNSET, EDGE_KEEP, EDGE_EMPTY, EDGE_ZERO, EDGE_DROP } Edge;
-
-/* In the order of their planners' tables. The first of DIFF_OPS and of SCAN_OPS is the default. */
-#define DIFF_OPS "sub|add|xor|min|max|ratio|pct"
-#define SCAN_OPS "add|xor|min|max|last"
-#define AGGREGATES "sum|min|max|mean|count|first|last"
 
 enum { MAX_DISTANCE = 1 << 28 }; /* of a neighbour, in records */
 
@@ -49,7 +35,7 @@ typedef struct InputRequest {
 
 /* What to compute. Each member holds the option of its name. */
 typedef struct {
-    Primitive primitive;
+    const Command *kind;
     const char *expression; /* the argument of `compare` */
     const char *before, *after;
     NameList lets, when, whiles; /* each item is an expression */

@@ -1,10 +1,4 @@
-/* The fields that `diff` and `scan` work on. */
-#include "plan/planner.h"
-
-static const char *command_name(const Planner *planner)
-{
-    return planner->request->command.primitive == PRIMITIVE_SCAN ? "scan" : "diff";
-}
+#include "commands/operands.h"
 
 /* Every column of numbers but the keys. */
 static bool default_fields(Planner *planner, FieldList *fields)
@@ -33,7 +27,7 @@ static bool default_fields(Planner *planner, FieldList *fields)
     *planner->err = problem;
     if (!problem.kind)
         error_set(planner->err, ERROR_USAGE, "%s found no column of numbers%s; name one with -f%s",
-                  command_name(planner), planner->keys.count ? " but the keys" : "",
+                  planner->command->usage.name, planner->keys.count ? " but the keys" : "",
                   samples ? ", or see --skip, -d, --decimal-comma and --thousands" : "");
     return false;
 }
@@ -52,7 +46,7 @@ bool plan_operands(Planner *planner, TextRule text_rule, FieldList *fields, Fiel
         if (type_is_text(leaf->type) && text_rule != TEXT_TAKEN && !(text_rule == TEXT_AS_BYTES && has_bytes))
             return fail(planner->err, ERROR_USAGE,
                         "column %s is text, and %s needs numbers; to find where it changes, use flags -k",
-                        quoted(leaf->name).text, command_name(planner));
+                        quoted(leaf->name).text, planner->command->usage.name);
         if (request->command.replace && !is_input)
             return fail(planner->err, ERROR_USAGE, "--replace: %s is computed, so it has no place in the record",
                         quoted(leaf->name).text);

@@ -1,0 +1,26 @@
+/* `compare`: tests each record with an expression. */
+#include "commands/filter.h"
+#include "commands/table.h"
+
+static const char *const result_names[] = {"match", NULL};
+
+static bool plan_compare(Planner *planner)
+{
+    if (!plan_condition_results(planner, planner->formulas->comparison, result_names[0]))
+        return false;
+    plan_filter(planner);
+    return planner_is_sound(planner);
+}
+
+const Command compare_command = {
+    .usage = {.name = "compare",
+              .arguments = "EXPR [OPTIONS] [FILE...]",
+              .summary = "Test each record with an expression",
+              .examples = "seam compare 'temp > 12.5' --filter samples/readings.csv\n"
+                          "seam compare 'state != \"ok\"' --count samples/readings.csv\n"
+                          "seam compare 'pos.x < pos.y' -s samples/probe.json --only samples/probe.bin\n",
+              .options = OPTIONS_COMPARE | OPTIONS_RECORDS},
+    .plan = plan_compare,
+    .result_names = result_names,
+    .takes_comparison = true,
+};
