@@ -47,16 +47,15 @@ static bool parse_byte(const Option *option, const char *text, int *byte, Error 
 }
 
 /* The room doubles, so that many repeats cost no more than their length. */
-static const char *join(Arena *arena, Joined *joined, const char *before, const char *text)
+static const char *append_repeat(Arena *arena, CommaList *list, const char *before, const char *text)
 {
-    size_t length = before == joined->text ? joined->length : strlen(before),
-           needed = length + strlen(text) + sizeof ",";
-    if (before != joined->text || needed > joined->room) {
-        joined->room = 2 * needed;
-        joined->text = memcpy(ARENA_NEW(arena, char, joined->room), before, length);
+    size_t length = before == list->text ? list->length : strlen(before), needed = length + strlen(text) + sizeof ",";
+    if (before != list->text || needed > list->room) {
+        list->room = 2 * needed;
+        list->text = memcpy(ARENA_NEW(arena, char, list->room), before, length);
     }
-    joined->length = length + (size_t)sprintf(joined->text + length, ",%s", text);
-    return joined->text;
+    list->length = length + (size_t)sprintf(list->text + length, ",%s", text);
+    return list->text;
 }
 
 static bool store(Arena *arena, const Option *option, const char *text, Options *options, Error *err)
@@ -72,8 +71,8 @@ static bool store(Arena *arena, const Option *option, const char *text, Options 
     case OPTION_TEXT:
         *string = text;
         break;
-    case OPTION_JOINED:
-        *string = *string ? join(arena, &options->joined[option - option_table], *string, text) : text;
+    case OPTION_COMMAS:
+        *string = *string ? append_repeat(arena, &options->lists[option - option_table], *string, text) : text;
         break;
     case OPTION_TEXTS:
         *ARENA_PUSH(arena, list->names, list->count) = text;
@@ -146,12 +145,12 @@ bool options_parse(Arena *arena, unsigned sets, int argc, char **argv, Options *
                                   .limits.limit = UINT64_MAX},
                         .command.lag = 1,
                         .output.precision = NO_PRECISION};
-    *options = (Options){.job.request = defaults, .joined = ARENA_NEW(arena, Joined, MAX_OPTIONS)};
+    *options = (Options){.job.request = defaults, .lists = ARENA_NEW(arena, CommaList, MAX_OPTIONS)};
     struct option longs[MAX_OPTIONS] = {{0}};
     char letters[2 * MAX_OPTIONS] = "";
     describe(sets, longs, letters);
     NameList *arguments = &options->job.request.input.paths;
-    Settings settings = {0};
+    DeferredOptions deferred = {0};
     optind = 0;
     getopt_long(1, argv, letters, longs, NULL); /* starts afresh, and takes nothing */
     for (int at = 1, code; (code = next_word(argc, argv, letters, longs)) != -1; at = optind) {
@@ -163,13 +162,13 @@ bool options_parse(Arena *arena, unsigned sets, int argc, char **argv, Options *
         } else if (!option) {
             return fail(err, ERROR_USAGE, "%s is not an option of %s; see seam %s --help", quoted(argv[at]).text,
                         argv[0], argv[0]);
-        } else if (option_serves_one_file(option)) {
-            *ARENA_PUSH(arena, settings.items, settings.count) = (Setting){option, optarg};
+        } else if (option_is_per_zip_input(option)) {
+            *ARENA_PUSH(arena, deferred.items, deferred.count) = (DeferredOption){option, optarg};
         } else if (!option_store(arena, option, optarg, options, err)) {
             return false;
         }
     }
     for (; optind < argc; optind++)
         *ARENA_PUSH(arena, arguments->names, arguments->count) = argv[optind];
-    return options_share_out(arena, settings, options, err);
+    return options_assign_to_zip_inputs(arena, deferred, options, err);
 }

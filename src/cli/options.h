@@ -11,13 +11,13 @@ typedef enum { SCHEMA_TABLE, SCHEMA_JSON, SCHEMA_C, SCHEMA_NUMPY } SchemaForm;
 typedef struct {
     char *text;
     size_t length, room;
-} Joined;
+} CommaList;
 
 typedef struct {
     JobOptions job; /* its input's `paths` are all the arguments that are not options */
     bool help, stats, progress;
-    NameList zips;  /* NAME=FILE */
-    Joined *joined; /* for each entry of the table */
+    NameList zips;    /* NAME=FILE */
+    CommaList *lists; /* for each entry of the table */
 
     SchemaForm schema_form;
 
@@ -29,7 +29,7 @@ typedef enum {
     OPTION_HEADING, /* in --help */
     OPTION_SWITCH,  /* bool */
     OPTION_TEXT,    /* const char * */
-    OPTION_JOINED,  /* const char *; repeats are joined by commas */
+    OPTION_COMMAS,  /* const char *; repeats are joined by commas */
     OPTION_TEXTS,   /* NameList, one item each time */
     OPTION_NAMES,   /* NameList, from a list with commas */
     OPTION_NUMBER,  /* uint64_t from `least` to `most` */
@@ -63,15 +63,15 @@ MUST_CHECK bool option_store(Arena *arena, const Option *option, const char *tex
 typedef struct {
     const Option *option;
     const char *text;
-} Setting;
+} DeferredOption;
 
 typedef struct {
-    Setting *items;
+    DeferredOption *items;
     size_t count;
-} Settings;
+} DeferredOptions;
 
 /* zip.c: whether the option may be written NAME=VALUE, for one file of --zip. */
-bool option_serves_one_file(const Option *option);
+bool option_is_per_zip_input(const Option *option);
 
 /* zip.c: stores such settings, and makes `zipped`. */
-MUST_CHECK bool options_share_out(Arena *arena, Settings settings, Options *options, Error *err);
+MUST_CHECK bool options_assign_to_zip_inputs(Arena *arena, DeferredOptions deferred, Options *options, Error *err);

@@ -3,7 +3,7 @@
 
 #include "io/path.h"
 
-bool option_serves_one_file(const Option *option)
+bool option_is_per_zip_input(const Option *option)
 {
     return choice_find("schema|types|skip|header-bytes|from", option->name) >= 0;
 }
@@ -34,37 +34,37 @@ static const char *value_for(const char *name, const char *text)
     return strncmp(text, name, length) == 0 && text[length] == '=' ? text + length + 1 : NULL;
 }
 
-static bool store_own(Arena *arena, const char *name, Settings settings, Options *file, Error *err)
+static bool store_own(Arena *arena, const char *name, DeferredOptions deferred, Options *file, Error *err)
 {
     bool has_own_layout = false;
-    for (const Setting *setting = settings.items; settings.count--; setting++) {
-        const char *value = value_for(name, setting->text);
-        if (value && !has_own_layout && choice_find("schema|types", setting->option->name) >= 0) {
+    for (const DeferredOption *each = deferred.items; deferred.count--; each++) {
+        const char *value = value_for(name, each->text);
+        if (value && !has_own_layout && choice_find("schema|types", each->option->name) >= 0) {
             file->job.request.input.schema_name = file->job.request.input.types = NULL;
             has_own_layout = true;
         }
-        if (value && !option_store(arena, setting->option, value, file, err))
+        if (value && !option_store(arena, each->option, value, file, err))
             return false;
     }
     return true;
 }
 
-bool options_share_out(Arena *arena, Settings settings, Options *options, Error *err)
+bool options_assign_to_zip_inputs(Arena *arena, DeferredOptions deferred, Options *options, Error *err)
 {
     NameList *names = &options->job.request.input.zip_names, paths = {0};
     if (!name_files(arena, options, names, &paths, err))
         return false;
-    for (size_t i = 0; i < settings.count; i++) {
+    for (size_t i = 0; i < deferred.count; i++) {
         bool is_for_all = true;
         for (size_t file = 0; file < names->count; file++)
-            is_for_all &= !value_for(names->names[file], settings.items[i].text);
-        if (is_for_all && !option_store(arena, settings.items[i].option, settings.items[i].text, options, err))
+            is_for_all &= !value_for(names->names[file], deferred.items[i].text);
+        if (is_for_all && !option_store(arena, deferred.items[i].option, deferred.items[i].text, options, err))
             return false;
     }
     InputRequest *zipped = ARENA_NEW(arena, InputRequest, paths.count);
     for (size_t i = 0; i < paths.count; i++) {
         Options file = *options;
-        if (!store_own(arena, names->names[i], settings, &file, err))
+        if (!store_own(arena, names->names[i], deferred, &file, err))
             return false;
         zipped[i] = file.job.request.input;
         zipped[i].paths = (NameList){&paths.names[i], 1};

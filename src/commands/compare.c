@@ -6,10 +6,10 @@ static const char *const result_names[] = {"match", NULL};
 
 static bool plan_compare(Planner *planner)
 {
-    if (!plan_condition_results(planner, planner->formulas->comparison, result_names[0]))
+    if (!plan_condition_results(planner, planner->parsed->comparison, result_names[0]))
         return false;
     plan_filter(planner);
-    return planner_is_sound(planner);
+    return planner_ok(planner);
 }
 
 const Command compare_command = {

@@ -36,7 +36,7 @@ static bool encodes_times(const Request *request, Operator op)
            ((op == OP_SUB || op == OP_ADD) && request_wraps(request));
 }
 
-static Term load_operand(Planner *planner, const Site *site, Operator op, FieldList fields)
+static Term load_operand(Planner *planner, const BuildContext *context, Operator op, FieldList fields)
 {
     const Request *request = planner->request;
     if (op == OP_XOR)
@@ -47,70 +47,73 @@ static Term load_operand(Planner *planner, const Site *site, Operator op, FieldL
         planner->fields[fields.items[0]].has_nat && request_replaces_bytes(request) && encodes_times(request, op);
     Term own = planner_load(planner, fields, codes_nat ? USE_BITS : takes_times ? USE_NUMBER_OR_TIME : USE_NUMBER);
     if (!own.unit || !own.is_time)
-        return takes_times ? term_plain(site, own) : term_quantity(site, own);
+        return takes_times ? term_without_unit(context, own) : term_quantity(context, own);
     if (encodes_times(request, op))
-        return (Term){own.value, own.present, .unit = own.unit, .hazards = own.hazards};
-    return op == OP_SUB ? term_in_unit(site, own, MAX(own.unit, UNIT_S)) : takes_times ? own : term_quantity(site, own);
+        return (Term){own.value, own.present, .unit = own.unit, .checks = own.checks};
+    return op == OP_SUB  ? term_in_unit(context, own, MAX(own.unit, UNIT_S))
+           : takes_times ? own
+                         : term_quantity(context, own);
 }
 
-static Term combine(Planner *planner, const Site *site, const Diff *diff, Term own)
+static Term combine(Planner *planner, const BuildContext *context, const Diff *diff, Term own)
 {
-    Program *program = site->program;
-    ScalarType type = term_type(site, own);
+    Program *program = context->program;
+    ScalarType type = term_type(context, own);
     Operator op = operator_on(planner->request, diff->op, type);
-    Term other = term_shifted(site, own, diff->shift, VALUE_TRUE);
-    Term result = {program_binary(program, op, own.value, other.value), site_and(site, own.present, other.present),
+    Term other = term_shifted(context, own, diff->shift, VALUE_TRUE);
+    Term result = {program_binary(program, op, own.value, other.value), flag_and(context, own.present, other.present),
                    .is_time = diff->op == OP_SUB ? VALUE_FALSE : own.is_time, .unit = own.unit};
-    Term checked = term_failing(site, result, program_binary(program, OP_DIFFERS, own.is_time, other.is_time),
+    Term checked = term_failing(context, result, program_binary(program, OP_DIFFERS, own.is_time, other.is_time),
                                 "it has both times and numbers");
-    if (term_type(site, result) == TYPE_NUMBER)
-        checked = term_kept_exact(site, checked);
+    if (term_type(context, result) == TYPE_NUMBER)
+        checked = term_kept_exact(context, checked);
     if ((op == OP_SUB || op == OP_ADD) && (type == TYPE_I64 || type == TYPE_U64)) {
         static const char problem[] = "the result does not fit i64; to wrap around instead, use --wrap";
         Value overflows =
             program_binary(program, op == OP_SUB ? OP_SUB_OVERFLOWS : OP_ADD_OVERFLOWS, own.value, other.value);
-        checked = term_failing(site, checked, overflows, problem);
+        checked = term_failing(context, checked, overflows, problem);
         if (type == TYPE_U64 && diff->edge == EDGE_KEEP) {
             Value is_large =
                 program_binary(program, OP_LESS, program_constant(program, TYPE_U64, &(U64){INT64_MAX}), own.value);
-            planner_check(planner, term_failing(site, own, is_large, problem), site_not(site, diff->has_neighbour));
+            planner_check(planner, term_failing(context, own, is_large, problem),
+                          flag_not(context, diff->has_neighbour));
         }
     }
     planner_check(planner, checked, diff->has_neighbour);
     return result;
 }
 
-static Term load(Planner *planner, const Definition *self, FieldList places, FieldUse use)
+static Term load(Planner *planner, const Definition *self, FieldList indexes, FieldUse use)
 {
     (void)use;
     const Diff *diff = self->context;
-    FieldList fields = planner_sources(planner, self, places);
-    Site site = planner_site(planner, fields);
-    Term own = load_operand(planner, &site, diff->op, fields);
+    FieldList fields = planner_sources(planner, self, indexes);
+    BuildContext context = planner_context(planner, fields);
+    Term own = load_operand(planner, &context, diff->op, fields);
     planner_check(planner, own, VALUE_TRUE);
-    own.hazards.count = 0;
-    Term result = combine(planner, &site, diff, own);
+    own.checks.count = 0;
+    Term result = combine(planner, &context, diff, own);
     if (diff->edge == EDGE_EMPTY)
-        result.present = site_and(&site, diff->has_neighbour, result.present);
+        result.present = flag_and(&context, diff->has_neighbour, result.present);
     if (diff->edge == EDGE_EMPTY || diff->edge == EDGE_DROP)
         return result;
     if (diff->edge == EDGE_KEEP && own.is_time != result.is_time) { /* a time, and then seconds */
-        own = term_plain(&site, own);
-        result = term_plain(&site, result);
+        own = term_without_unit(&context, own);
+        result = term_without_unit(&context, result);
     }
     Term edge = own;
     if (diff->edge == EDGE_KEEP)
-        edge.value = program_cast(site.program, own.value, term_type(&site, result));
+        edge.value = program_cast(context.program, own.value, term_type(&context, result));
     else
-        edge = (Term){program_constant(site.program, term_type(&site, result), NULL), VALUE_TRUE,
+        edge = (Term){program_constant(context.program, term_type(&context, result), NULL), VALUE_TRUE,
                       .is_time = result.unit ? result.is_time : VALUE_FALSE};
-    return term_select(&site, diff->has_neighbour, result, edge);
+    return term_select(&context, diff->has_neighbour, result, edge);
 }
 
 static bool plan_diff(Planner *planner)
 {
     const Request *request = planner->request;
-    Operator op = (Operator)planner->formulas->op;
+    Operator op = (Operator)planner->parsed->op;
     FieldList fields = {0}, families = {0};
     if (!plan_boundaries(planner, false) ||
         !plan_operands(planner, op == OP_XOR ? TEXT_AS_BYTES : TEXT_REFUSED, &fields, &families))
@@ -137,7 +140,7 @@ static bool plan_diff(Planner *planner)
         planner->shares_run = plan_same_run(planner, request->command.right ? 1 : -1);
     if (diff->edge == EDGE_DROP)
         planner->keep = diff->has_neighbour;
-    return planner_is_sound(planner);
+    return planner_ok(planner);
 }
 
 const Command diff_command = {

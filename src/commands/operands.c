@@ -12,7 +12,7 @@ static bool default_fields(Planner *planner, FieldList *fields)
         has_untyped |= planner->traits[field].is_untyped && is_candidate[field];
     Error problem = {0};
     ColumnSample *samples = has_untyped ? planner_sample(planner, is_candidate, &problem) : NULL;
-    if (!planner_is_sound(planner))
+    if (!planner_ok(planner))
         return false;
     for (size_t field = 0; field < count; field++) {
         const Leaf *leaf = &planner->fields[field];
@@ -58,13 +58,13 @@ Term plan_load_bits(Planner *planner, FieldList fields)
 {
     const Leaf *leaf = &planner->fields[fields.items[0]];
     if (leaf->type != TYPE_CHAR) {
-        Site site = planner_site(planner, fields);
+        BuildContext context = planner_context(planner, fields);
         bool sees_nat = leaf->has_nat && !request_replaces_bytes(planner->request);
         Term term = planner_load(planner, fields, sees_nat ? USE_NUMBER : USE_BITS);
         if (leaf->unit)
-            return (Term){term.value, term.present, .hazards = term.hazards};
-        term = term_quantity(&site, term);
-        return term_type(&site, term) == TYPE_NUMBER ? term_narrowed(&site, term, TYPE_I64) : term;
+            return (Term){term.value, term.present, .checks = term.checks};
+        term = term_quantity(&context, term);
+        return term_type(&context, term) == TYPE_NUMBER ? term_narrowed(&context, term, TYPE_I64) : term;
     }
     uint32_t width = leaf->size * (uint32_t)fields.count, *offsets = ARENA_NEW(planner->arena, uint32_t, width);
     for (uint32_t byte = 0; byte < width; byte++)
@@ -73,10 +73,10 @@ Term plan_load_bits(Planner *planner, FieldList fields)
                                 (Operand){TYPE_U8, 1, false, offsets, fields.items, fields.count, false}, width));
 }
 
-Value plan_counts(Planner *planner, const Site *site, FieldList fields)
+Value plan_has_value(Planner *planner, const BuildContext *context, FieldList fields)
 {
     Term term = planner_load(planner, fields, USE_PRESENCE);
     return planner->traits[fields.items[0]].is_untyped && !term.is_null
-               ? site_and(site, term.present, site_not(site, term.value))
-               : term_counts(site, term);
+               ? flag_and(context, term.present, flag_not(context, term.value))
+               : term_has_value(context, term);
 }

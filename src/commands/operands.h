@@ -17,4 +17,4 @@ MUST_CHECK bool plan_operands(Planner *planner, TextRule text_rule, FieldList *f
 Term plan_load_bits(Planner *planner, FieldList fields);
 
 /* True where `fields` are neither missing nor NaN. An untyped field may hold any text. */
-Value plan_counts(Planner *planner, const Site *site, FieldList fields);
+Value plan_has_value(Planner *planner, const BuildContext *context, FieldList fields);

@@ -12,29 +12,29 @@ enum { ROW, LENGTH };
 
 static const char *const result_names[] = {[ROW] = "row", [LENGTH] = "length", NULL};
 
-static Term load(Planner *planner, const Definition *self, FieldList places, FieldUse use)
+static Term load(Planner *planner, const Definition *self, FieldList indexes, FieldUse use)
 {
     const Keyword *keyword = self->context;
     Aggregate aggregate = (Aggregate)keyword->meaning;
-    FieldList fields = planner_sources(planner, self, places);
-    Site site = planner_site(planner, fields);
+    FieldList fields = planner_sources(planner, self, indexes);
+    BuildContext context = planner_context(planner, fields);
     if (aggregate < FIRST)
         use = aggregate == SUM ? USE_NUMBER : aggregate == COUNT ? USE_PRESENCE : USE_NUMBER_OR_TIME;
     Term term = planner_load(planner, fields, use);
-    if (aggregate < COUNT && term_type(&site, term) == TYPE_STRING)
-        return term_refuse(&site, "it is text, and %s needs numbers; see first, last and count", keyword->name);
+    if (aggregate < COUNT && term_type(&context, term) == TYPE_STRING)
+        return term_refuse(&context, "it is text, and %s needs numbers; see first, last and count", keyword->name);
     if (aggregate == SUM)
-        term = term_quantity(&site, term);
+        term = term_quantity(&context, term);
     else if (aggregate == MEAN && term.unit == UNIT_D)
-        term = term_in_unit(&site, term, UNIT_S);
+        term = term_in_unit(&context, term, UNIT_S);
     planner_check(planner, term, planner->is_counted);
     if (aggregate >= FIRST)
-        return aggregate_pick(&site, aggregate == FIRST ? FOLD_FIRST : FOLD_LAST, term, VALUE_TRUE);
+        return aggregate_pick(&context, aggregate == FIRST ? FOLD_FIRST : FOLD_LAST, term, VALUE_TRUE);
     if (aggregate == COUNT)
-        return term_of(aggregate_count(&site, plan_counts(planner, &site, fields)));
+        return term_of(aggregate_count(&context, plan_has_value(planner, &context, fields)));
     if (aggregate == MIN || aggregate == MAX)
-        return aggregate_extreme(&site, aggregate == MIN ? FOLD_MIN : FOLD_MAX, term);
-    return aggregate == MEAN ? aggregate_mean(&site, term) : aggregate_total(&site, FOLD_SUM, term);
+        return aggregate_extreme(&context, aggregate == MIN ? FOLD_MIN : FOLD_MAX, term);
+    return aggregate == MEAN ? aggregate_mean(&context, term) : aggregate_total(&context, FOLD_SUM, term);
 }
 
 static Definition definition_of(const Keyword *aggregate, FieldList fields)
@@ -51,39 +51,39 @@ static Definition definition_of(const Keyword *aggregate, FieldList fields)
  * back in the order that they were asked for. */
 static bool add_aggregates(Planner *planner)
 {
-    const Formulas *formulas = planner->formulas;
+    const ParsedExpressions *parsed = planner->parsed;
     FieldList fields = {0}, families = {0};
-    if (!planner_find(planner, formulas->aggregated, &fields, &families))
+    if (!planner_find(planner, parsed->aggregated, &fields, &families))
         return false;
     size_t first = planner->result_count;
     Result *in_order = ARENA_NEW(planner->arena, Result, fields.count);
     for (const Keyword *aggregate = run_aggregates; aggregate->name; aggregate++) {
-        FieldList places = {0}, sources = {0};
+        FieldList indexes = {0}, sources = {0};
         for (size_t i = 0; i < fields.count; i++) {
-            if (formulas->aggregates[families.items[i]] == aggregate->meaning) {
-                *ARENA_PUSH(planner->arena, places.items, places.count) = i;
+            if (parsed->aggregates[families.items[i]] == aggregate->meaning) {
+                *ARENA_PUSH(planner->arena, indexes.items, indexes.count) = i;
                 *ARENA_PUSH(planner->arena, sources.items, sources.count) = fields.items[i];
             }
         }
         const size_t start = planner->result_count;
         planner_add_results(planner, definition_of(aggregate, sources),
                             arena_printf(planner->arena, "_%s", aggregate->name), NULL);
-        for (size_t i = 0; i < places.count; i++)
-            in_order[places.items[i]] =
-                (Result){planner->results[start + i].field, first + families.items[places.items[i]], false};
+        for (size_t i = 0; i < indexes.count; i++)
+            in_order[indexes.items[i]] =
+                (Result){planner->results[start + i].field, first + families.items[indexes.items[i]], false};
     }
     for (size_t i = 0; i < fields.count; i++)
         planner->results[first + i] = in_order[i];
-    return planner_is_sound(planner);
+    return planner_ok(planner);
 }
 
 static bool plan_runs(Planner *planner)
 {
     Program *program = planner->program;
-    const Formulas *formulas = planner->formulas;
+    const ParsedExpressions *parsed = planner->parsed;
     program->folding = FOLDING_BY_RUN;
-    plan_conditions(planner, formulas->whiles, &planner->is_counted);
-    if (!plan_boundaries(planner, !formulas->whiles.count && !formulas->aggregated.count))
+    plan_conditions(planner, parsed->whiles, &planner->is_counted);
+    if (!plan_boundaries(planner, !parsed->whiles.count && !parsed->aggregated.count))
         return false;
     Value holds = planner->is_counted, held = holds;
     program_shift(program, (Value *[]){&held}, 1, -1);

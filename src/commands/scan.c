@@ -10,27 +10,27 @@ static const Keyword ops[] = {{"add", FOLD_SUM}, {"xor", FOLD_XOR},     {"min", 
                               {"max", FOLD_MAX}, {"last", FOLD_LATEST}, {0}};
 
 /* A sum may have outgrown its field's type, so that of --before goes beside the record, in the type of the result. */
-static Term with_given_totals(Planner *planner, const Site *site, FieldList fields, Term term)
+static Term with_initial_totals(Planner *planner, const BuildContext *context, FieldList fields, Term term)
 {
     Program *program = planner->program;
-    ScalarType type = term_type(site, term);
+    ScalarType type = term_type(context, term);
     Leaf total = {.type = type_is_float(type) ? TYPE_F64 : type == TYPE_U64 ? TYPE_U64 : TYPE_I64};
     U64 *totals = ARENA_NEW(planner->arena, U64, fields.count);
-    for (size_t i = 0; i < fields.count && planner_is_sound(planner); i++) {
-        const char *text = planner->given[GIVEN_BEFORE][fields.items[i]];
+    for (size_t i = 0; i < fields.count && planner_ok(planner); i++) {
+        const char *text = planner->given[SIDE_BEFORE][fields.items[i]];
         bool is_missing = text && planner->traits[fields.items[i]].is_cell && cell_means_missing(text, strlen(text));
-        planner->traits[fields.items[i]].has_given_total = true;
+        planner->traits[fields.items[i]].has_initial_total = true;
         if (text && !is_missing && !cell_parse_given(&total, text, &totals[i], planner->err)) {
-            error_in_column(planner->err, site->columns[i]);
+            error_in_column(planner->err, context->columns[i]);
             error_prepend(planner->err, "--before: ");
         }
     }
-    Value given = program_constants(program, total.type, totals, (uint32_t)fields.count);
-    term.value = program_select(program, planner->is_counted, program_cast(program, term.value, total.type), given);
+    Value initial = program_constants(program, total.type, totals, (uint32_t)fields.count);
+    term.value = program_select(program, planner->is_counted, program_cast(program, term.value, total.type), initial);
     return term;
 }
 
-static Term load_operand(Planner *planner, const Site *site, FoldKind kind, FieldList fields)
+static Term load_operand(Planner *planner, const BuildContext *context, FoldKind kind, FieldList fields)
 {
     if (kind == FOLD_XOR)
         return plan_load_bits(planner, fields);
@@ -40,64 +40,65 @@ static Term load_operand(Planner *planner, const Site *site, FoldKind kind, Fiel
     if (kind == FOLD_SUM_WRAPPED && leaf->unit)
         return plan_load_bits(planner, fields);
     if (leaf->unit)
-        return term_refuse(site, "times cannot be added up; to undo diff --wrap, use --wrap");
-    Term term = term_quantity(site, planner_load(planner, fields, USE_NUMBER));
+        return term_refuse(context, "times cannot be added up; to undo diff --wrap, use --wrap");
+    Term term = term_quantity(context, planner_load(planner, fields, USE_NUMBER));
     bool is_declared_input = fields.items[0] < planner->input_count && leaf->type != TYPE_NUMBER;
     return kind == FOLD_SUM && planner->request->command.before && is_declared_input
-               ? with_given_totals(planner, site, fields, term)
+               ? with_initial_totals(planner, context, fields, term)
                : term;
 }
 
-static Term fill_forward(Planner *planner, const Site *site, FieldList fields, FieldUse use)
+static Term fill_forward(Planner *planner, const BuildContext *context, FieldList fields, FieldUse use)
 {
     Term own = planner_load(planner, fields, use);
     planner_check(planner, own, VALUE_TRUE);
-    own.hazards.count = 0;
-    Value counts = plan_counts(planner, site, fields), has_one = aggregate_any(site, counts);
-    Term latest = aggregate_pick(site, FOLD_LATEST, own, counts);
+    own.checks.count = 0;
+    Value has_value = plan_has_value(planner, context, fields), has_one = aggregate_any(context, has_value);
+    Term latest = aggregate_pick(context, FOLD_LATEST, own, has_value);
     if (!planner->request->command.exclusive)
-        return term_select(site, has_one, latest, own);
-    return term_select(site, site_and(site, site_not(site, planner->program->restart), has_one), latest,
-                       term_null(site));
+        return term_select(context, has_one, latest, own);
+    return term_select(context, flag_and(context, flag_not(context, planner->program->restart), has_one), latest,
+                       term_null(context));
 }
 
-static Term load(Planner *planner, const Definition *self, FieldList places, FieldUse use)
+static Term load(Planner *planner, const Definition *self, FieldList indexes, FieldUse use)
 {
     Program *program = planner->program;
     FoldKind kind = (FoldKind)self->variant;
-    FieldList fields = planner_sources(planner, self, places);
-    Site site = planner_site(planner, fields);
+    FieldList fields = planner_sources(planner, self, indexes);
+    BuildContext context = planner_context(planner, fields);
     if (kind == FOLD_LATEST)
-        return fill_forward(planner, &site, fields, use);
-    Term own = load_operand(planner, &site, kind, fields);
+        return fill_forward(planner, &context, fields, use);
+    Term own = load_operand(planner, &context, kind, fields);
     planner_check(planner, own, VALUE_TRUE);
-    own.hazards.count = 0;
+    own.checks.count = 0;
     bool is_extreme = kind == FOLD_MIN || kind == FOLD_MAX;
-    Term result = is_extreme ? aggregate_extreme(&site, kind, own) : aggregate_total(&site, kind, own);
+    Term result = is_extreme ? aggregate_extreme(&context, kind, own) : aggregate_total(&context, kind, own);
     if (!is_extreme || !planner->request->command.exclusive)
         result.present = VALUE_TRUE; /* a total starts from 0, and a row that counts has at least itself */
     if (planner->request->command.exclusive) {
-        Term start = is_extreme ? term_null(&site) : term_of(program_constant(program, term_type(&site, result), NULL));
-        result = term_select(&site, program->restart, start, result);
+        Term start =
+            is_extreme ? term_null(&context) : term_of(program_constant(program, term_type(&context, result), NULL));
+        result = term_select(&context, program->restart, start, result);
     }
     if (!is_extreme && planner->fields[fields.items[0]].unit) {
         result.unit = planner->fields[fields.items[0]].unit;
         result.is_time = VALUE_TRUE;
     }
     /* A missing value or NaN stays as it is. */
-    Value counts = kind == FOLD_XOR ? own.present : term_counts(&site, own);
-    if (counts == own.present)
-        return term_select(&site, counts, result, term_null(&site));
-    if (term_type(&site, own) != term_type(&site, result))
-        own.value = term_cast(&site, term_number(&site, "nan"), term_type(&site, result)).value;
-    return term_select(&site, counts, result, own);
+    Value has_value = kind == FOLD_XOR ? own.present : term_has_value(&context, own);
+    if (has_value == own.present)
+        return term_select(&context, has_value, result, term_null(&context));
+    if (term_type(&context, own) != term_type(&context, result))
+        own.value = term_cast(&context, term_number(&context, "nan"), term_type(&context, result)).value;
+    return term_select(&context, has_value, result, own);
 }
 
 static bool plan_scan(Planner *planner)
 {
     const Request *request = planner->request;
     Program *program = planner->program;
-    FoldKind kind = (FoldKind)planner->formulas->op;
+    FoldKind kind = (FoldKind)planner->parsed->op;
     kind = kind == FOLD_SUM && request_wraps(request) ? FOLD_SUM_WRAPPED : kind;
     if (request->command.before) {
         Value row = program_row(program);
@@ -115,7 +116,7 @@ static bool plan_scan(Planner *planner)
                              .keeps_type = kind == FOLD_XOR,
                              .variant = (int)kind};
     planner_add_results(planner, definition, request->command.replace ? NULL : scan_command.result_suffix, &families);
-    return planner_is_sound(planner);
+    return planner_ok(planner);
 }
 
 const Command scan_command = {

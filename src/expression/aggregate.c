@@ -2,126 +2,127 @@
 
 #include "number/number_text.h"
 
-static Value fold(const Site *site, FoldKind kind, Value value)
+static Value fold(const BuildContext *context, FoldKind kind, Value value)
 {
-    return program_fold(site->program, kind, value, VALUE_TRUE);
+    return program_fold(context->program, kind, value, VALUE_TRUE);
 }
 
-Term aggregate_pick(const Site *site, FoldKind kind, Term term, Value flag)
+Term aggregate_pick(const BuildContext *context, FoldKind kind, Term term, Value flag)
 {
     Value *parts[] = {&term.value, &term.present, &term.is_time};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         if (*parts[i] > VALUE_TRUE)
-            *parts[i] = program_fold(site->program, kind, *parts[i], flag);
-    term.hazards.count = 0;
+            *parts[i] = program_fold(context->program, kind, *parts[i], flag);
+    term.checks.count = 0;
     term.literal = NULL;
     term.as_time = NULL;
     return term;
 }
 
-Value aggregate_any(const Site *site, Value flag)
+Value aggregate_any(const BuildContext *context, Value flag)
 {
-    return flag <= VALUE_TRUE ? flag : fold(site, FOLD_MAX, flag);
+    return flag <= VALUE_TRUE ? flag : fold(context, FOLD_MAX, flag);
 }
 
-Value aggregate_count(const Site *site, Value flag)
+Value aggregate_count(const BuildContext *context, Value flag)
 {
-    return fold(site, flag == VALUE_TRUE ? FOLD_LENGTH : FOLD_SUM, flag);
+    return fold(context, flag == VALUE_TRUE ? FOLD_LENGTH : FOLD_SUM, flag);
 }
 
 /* The term's value, with `neutral` where it is missing. NULL is NaN, or 0 for an integer. */
-static Value filled(const Site *site, Term term, const U64 *neutral)
+static Value filled(const BuildContext *context, Term term, const U64 *neutral)
 {
-    ScalarType type = term_type(site, term);
+    ScalarType type = term_type(context, term);
     U64 bytes[2] = {neutral ? *neutral : 0};
     if (!neutral && !type_is_integer(type))
         parse_value(type, "nan", strlen("nan"), bytes);
-    return program_select(site->program, term.present, term.value, program_constant(site->program, type, bytes));
+    return program_select(context->program, term.present, term.value, program_constant(context->program, type, bytes));
 }
 
-static Value summand(const Site *site, Term term)
+static Value summand(const BuildContext *context, Term term)
 {
-    ScalarType type = term_type(site, term);
-    return program_cast(site->program, filled(site, term, NULL),
+    ScalarType type = term_type(context, term);
+    return program_cast(context->program, filled(context, term, NULL),
                         type == TYPE_F16 || type == TYPE_BF16 ? TYPE_F32 : type);
 }
 
-static Term narrowed_sum(const Site *site, Value sum, ScalarType type)
+static Term narrowed_sum(const BuildContext *context, Value sum, ScalarType type)
 {
-    Value fits = program_unary(site->program, type == TYPE_U64 ? OP_FITS_U64 : OP_FITS_I64, sum);
+    Value fits = program_unary(context->program, type == TYPE_U64 ? OP_FITS_U64 : OP_FITS_I64, sum);
     const char *problem = arena_printf(
-        site->program->arena, "the sum does not fit %s; to round it, add up a float such as -e 'y=x / 1'%s",
-        type_name(type), site->program->folding == FOLDING_BY_RUN ? "" : ", or use --wrap");
-    return term_failing(site, term_of(program_cast(site->program, sum, type)), site_not(site, fits), problem);
+        context->program->arena, "the sum does not fit %s; to round it, add up a float such as -e 'y=x / 1'%s",
+        type_name(type), context->program->folding == FOLDING_BY_RUN ? "" : ", or use --wrap");
+    return term_failing(context, term_of(program_cast(context->program, sum, type)), flag_not(context, fits), problem);
 }
 
-Term aggregate_total(const Site *site, FoldKind kind, Term term)
+Term aggregate_total(const BuildContext *context, FoldKind kind, Term term)
 {
-    Program *program = site->program;
-    ScalarType type = term_type(site, term);
+    Program *program = context->program;
+    ScalarType type = term_type(context, term);
     if (kind == FOLD_XOR || (kind == FOLD_SUM_WRAPPED && type_is_integer(type)))
-        return (Term){fold(site, type == TYPE_BOOL ? FOLD_XOR : kind, filled(site, term, &(U64){0})),
-                      .present = aggregate_any(site, term.present)};
-    Term total = term_of(fold(site, type == TYPE_NUMBER ? kind : FOLD_SUM, summand(site, term)));
+        return (Term){fold(context, type == TYPE_BOOL ? FOLD_XOR : kind, filled(context, term, &(U64){0})),
+                      .present = aggregate_any(context, term.present)};
+    Term total = term_of(fold(context, type == TYPE_NUMBER ? kind : FOLD_SUM, summand(context, term)));
     if (type_is_float(type)) {
-        total.present = site_not(site, program_unary(program, OP_IS_MINUS_ZERO, total.value));
+        total.present = flag_not(context, program_unary(program, OP_IS_MINUS_ZERO, total.value));
         if (program->folding == FOLDING_EXCLUSIVE) /* no other shows the value of a total that is missing */
             total.value = program_binary(program, OP_ADD, total.value, program_constant(program, TYPE_F64, NULL));
-        return kind == FOLD_SUM_WRAPPED ? term_cast(site, total, type) : total;
+        return kind == FOLD_SUM_WRAPPED ? term_cast(context, total, type) : total;
     }
     if (type == TYPE_NUMBER)
-        total = term_kept_exact(site, total);
-    else if (term_type(site, total) == TYPE_NUMBER)
-        total = narrowed_sum(site, total.value, type == TYPE_U64 ? TYPE_U64 : TYPE_I64);
-    total.present = aggregate_any(site, term_counts(site, term));
+        total = term_kept_exact(context, total);
+    else if (term_type(context, total) == TYPE_NUMBER)
+        total = narrowed_sum(context, total.value, type == TYPE_U64 ? TYPE_U64 : TYPE_I64);
+    total.present = aggregate_any(context, term_has_value(context, term));
     return total;
 }
 
 /* Says whether the result of an aggregate is a time, which it must be of all the run's values or of none. */
-static Term as_its_operands(const Site *site, Term result, Term term)
+static Term as_its_operands(const BuildContext *context, Term result, Term term)
 {
     result.is_time = term.is_time;
     if (term.is_time <= VALUE_TRUE)
         return result;
-    Value counts = term_counts(site, term);
-    result.is_time = aggregate_any(site, site_and(site, counts, term.is_time));
-    Value has_number = aggregate_any(site, site_and(site, counts, site_not(site, term.is_time)));
-    return term_failing(site, result, site_and(site, result.is_time, has_number), "the run has both times and numbers");
+    Value has_value = term_has_value(context, term);
+    result.is_time = aggregate_any(context, flag_and(context, has_value, term.is_time));
+    Value has_number = aggregate_any(context, flag_and(context, has_value, flag_not(context, term.is_time)));
+    return term_failing(context, result, flag_and(context, result.is_time, has_number),
+                        "the run has both times and numbers");
 }
 
-Term aggregate_extreme(const Site *site, FoldKind kind, Term term)
+Term aggregate_extreme(const BuildContext *context, FoldKind kind, Term term)
 {
-    ScalarType type = term_type(site, term);
+    ScalarType type = term_type(context, term);
     U64 most = type == TYPE_BOOL       ? 1
                : type_is_integer(type) ? UINT64_MAX >> (64 - 8 * type_size(type) + type_is_signed(type))
                                        : 0;
     U64 neutral = kind == FOLD_MIN ? most : type_is_signed(type) ? ~most : 0;
-    Term best = term_of(fold(site, kind, filled(site, term, type_is_integer(type) ? &neutral : NULL)));
-    best.present = type_is_integer(type) ? aggregate_any(site, term.present) : term_counts(site, best);
+    Term best = term_of(fold(context, kind, filled(context, term, type_is_integer(type) ? &neutral : NULL)));
+    best.present = type_is_integer(type) ? aggregate_any(context, term.present) : term_has_value(context, best);
     best.unit = term.unit;
-    return as_its_operands(site, best, term);
+    return as_its_operands(context, best, term);
 }
 
-Term aggregate_mean(const Site *site, Term term)
+Term aggregate_mean(const BuildContext *context, Term term)
 {
-    Program *program = site->program;
+    Program *program = context->program;
     bool is_timestamp = term.unit && term.is_time;
-    term = term_plain(site, term);
-    Value operand = summand(site, term), count = aggregate_count(site, term_counts(site, term));
-    Value total =
-        fold(site, fold_find(FOLD_SUM_ROUNDED, program_type(program, operand)) ? FOLD_SUM_ROUNDED : FOLD_SUM, operand);
+    term = term_without_unit(context, term);
+    Value operand = summand(context, term), count = aggregate_count(context, term_has_value(context, term));
+    Value total = fold(
+        context, fold_find(FOLD_SUM_ROUNDED, program_type(program, operand)) ? FOLD_SUM_ROUNDED : FOLD_SUM, operand);
     ScalarType type = program_type(program, total) == TYPE_NUMBER ? TYPE_NUMBER : TYPE_F64;
     total = program_cast(program, total, type);
     Term mean = term_of(
         program_binary(program, type == TYPE_NUMBER ? OP_MEAN : OP_RATIO, total, program_cast(program, count, type)));
-    if (term_counts(site, term) != VALUE_TRUE)
+    if (term_has_value(context, term) != VALUE_TRUE)
         mean.present = program_binary(program, OP_UNEQUAL, count, program_constant(program, TYPE_I64, NULL));
     if (term.is_time == VALUE_FALSE)
         return mean;
     /* An f64 of seconds since 1970 has no finer digits that mean anything. */
-    mean = as_its_operands(site, term_cast(site, mean, TYPE_NUMBER), term);
+    mean = as_its_operands(context, term_cast(context, mean, TYPE_NUMBER), term);
     Value places = program_constant(program, TYPE_NUMBER, &(NUMBER){unit_decimals(UNIT_US), 0});
     mean.value =
         program_select(program, mean.is_time, program_binary(program, OP_TO_DECIMAL, mean.value, places), mean.value);
-    return is_timestamp ? term_in_unit(site, mean, UNIT_US) : term_kept_exact(site, mean);
+    return is_timestamp ? term_in_unit(context, mean, UNIT_US) : term_kept_exact(context, mean);
 }

@@ -7,38 +7,38 @@
 
 static const char PAST_I64[] = "the result does not fit i64";
 
-static Term applied(const Site *site, Operator op, ScalarType type, Term a, Term b)
+static Term applied(const BuildContext *context, Operator op, ScalarType type, Term a, Term b)
 {
-    a = term_cast(site, a, type);
-    b = term_cast(site, b, type);
-    return term_from(site, program_binary(site->program, op, a.value, b.value), a, b);
+    a = term_cast(context, a, type);
+    b = term_cast(context, b, type);
+    return term_from(context, program_binary(context->program, op, a.value, b.value), a, b);
 }
 
-static Value compared_with_zero(const Site *site, Term term, NodeKind relation)
+static Value compared_with_zero(const BuildContext *context, Term term, NodeKind relation)
 {
-    return term_compare(site, relation, term, term_number(site, "0")).value;
+    return term_compare(context, relation, term, term_number(context, "0")).value;
 }
 
 /* The terms are integers short of u64, or counts of one unit. */
-static Term in_i64(const Site *site, Operator op, Term a, Term b)
+static Term in_i64(const BuildContext *context, Operator op, Term a, Term b)
 {
-    Program *program = site->program;
-    Value left = term_narrowest(site, a), right = term_narrowest(site, b);
+    Program *program = context->program;
+    Value left = term_narrowest(context, a), right = term_narrowest(context, b);
     ScalarType type = type_for_both(program_type(program, left), program_type(program, right));
     bool can_overflow = op != OP_MOD && (type_size(type) == sizeof(I64) || (op == OP_MUL && type == TYPE_U32));
     type = op == OP_ADD || op == OP_SUB ? type : TYPE_I64;
     left = program_cast(program, left, type);
     right = program_cast(program, right, type);
-    Term result = term_from(site, program_cast(program, program_binary(program, op, left, right), TYPE_I64), a, b);
+    Term result = term_from(context, program_cast(program, program_binary(program, op, left, right), TYPE_I64), a, b);
     result.unit = a.unit;
     if (!can_overflow)
         return result;
     Operator overflows = op == OP_ADD ? OP_ADD_OVERFLOWS : op == OP_SUB ? OP_SUB_OVERFLOWS : OP_MUL_OVERFLOWS;
-    return term_failing(site, result, program_binary(program, overflows, left, right), PAST_I64);
+    return term_failing(context, result, program_binary(program, overflows, left, right), PAST_I64);
 }
 
 /* Sums and products of constants are constants again. NULL if the run would fail on this one. */
-static const char *constant_result(const Site *site, Operator op, Term a, Term b)
+static const char *constant_result(const BuildContext *context, Operator op, Term a, Term b)
 {
     NUMBER left, right;
     parse_value(TYPE_NUMBER, a.literal, strlen(a.literal), &left);
@@ -46,205 +46,209 @@ static const char *constant_result(const Site *site, Operator op, Term a, Term b
     NUMBER result = op == OP_MUL ? number_product(left, right) : number_sum(left, right, op == OP_SUB, false);
     if (op == OP_MUL && (a.is_duration || b.is_duration) && left.tag + right.tag <= NUMBER_MAX_DECIMALS)
         result = number_from_scaled((I128)(I64)left.bits * (I64)right.bits, left.tag + right.tag);
-    return result.tag > NUMBER_MAX_DECIMALS ? NULL : word_of_number(site->program->arena, result);
+    return result.tag > NUMBER_MAX_DECIMALS ? NULL : word_of_number(context->program->arena, result);
 }
 
 /* + - * or % of plain numbers. */
-static Term calculate(const Site *site, Operator op, Term a, Term b)
+static Term calculate(const BuildContext *context, Operator op, Term a, Term b)
 {
-    ScalarType domain = terms_domain(site, a, b);
-    const char *constant = a.literal && b.literal && op != OP_MOD ? constant_result(site, op, a, b) : NULL;
+    ScalarType domain = terms_domain(context, a, b);
+    const char *constant = a.literal && b.literal && op != OP_MOD ? constant_result(context, op, a, b) : NULL;
     if (constant) {
-        Term result = term_cast(site, term_number(site, constant), domain == TYPE_NUMBER ? domain : TYPE_I64);
+        Term result = term_cast(context, term_number(context, constant), domain == TYPE_NUMBER ? domain : TYPE_I64);
         result.is_duration = a.is_duration || b.is_duration;
         return result;
     }
     if (domain == TYPE_I64)
-        return in_i64(site, op, a, b);
+        return in_i64(context, op, a, b);
     if (domain == TYPE_F64)
-        return applied(site, op, domain, a, b);
+        return applied(context, op, domain, a, b);
     if (domain == TYPE_NUMBER)
-        return term_kept_exact(site, applied(site, op, domain, a, b));
-    if (op != OP_SUB || !term_is_unsigned(site, a) || !term_is_unsigned(site, b))
-        return term_narrowed(site, applied(site, op, TYPE_NUMBER, a, b), TYPE_I64);
-    return term_failing(site, applied(site, op, domain, a, b), applied(site, OP_SUB_OVERFLOWS, domain, a, b).value,
-                        PAST_I64);
+        return term_kept_exact(context, applied(context, op, domain, a, b));
+    if (op != OP_SUB || !term_is_unsigned(context, a) || !term_is_unsigned(context, b))
+        return term_narrowed(context, applied(context, op, TYPE_NUMBER, a, b), TYPE_I64);
+    return term_failing(context, applied(context, op, domain, a, b),
+                        applied(context, OP_SUB_OVERFLOWS, domain, a, b).value, PAST_I64);
 }
 
 /* A time stays exact, so a float that moves one is rounded to nanoseconds first. */
-static Term exact_beside(const Site *site, Term seconds, Term other)
+static Term exact_beside(const BuildContext *context, Term seconds, Term other)
 {
     Value is_time = other.is_time;
-    seconds = term_plain(site, seconds);
+    seconds = term_without_unit(context, seconds);
     if (is_time == VALUE_FALSE || seconds.is_time == VALUE_TRUE)
         return seconds;
     bool is_exact =
-        type_is_integer(term_type(site, seconds)) ||
+        type_is_integer(term_type(context, seconds)) ||
         (seconds.literal && strlen(seconds.literal) <= NUMBER_MAX_DECIMALS && !strpbrk(seconds.literal, "eEnN"));
     if (is_exact)
         return seconds;
-    seconds = term_cast(site, seconds, TYPE_NUMBER);
-    Value places = program_constant(site->program, TYPE_NUMBER, &(NUMBER){unit_decimals(UNIT_NS), 0});
-    Value rounded = program_binary(site->program, OP_TO_DECIMAL, seconds.value, places);
-    seconds.value = program_select(site->program, is_time, rounded, seconds.value);
+    seconds = term_cast(context, seconds, TYPE_NUMBER);
+    Value places = program_constant(context->program, TYPE_NUMBER, &(NUMBER){unit_decimals(UNIT_NS), 0});
+    Value rounded = program_binary(context->program, OP_TO_DECIMAL, seconds.value, places);
+    seconds.value = program_select(context->program, is_time, rounded, seconds.value);
     seconds.literal = NULL;
     seconds.is_constant = false;
-    return term_failing(site, seconds,
-                        site_and(site, other.present, program_unary(site->program, OP_IS_LOST, seconds.value)),
+    return term_failing(context, seconds,
+                        flag_and(context, other.present, program_unary(context->program, OP_IS_LOST, seconds.value)),
                         "a time cannot be moved by that much");
 }
 
-static Term as_time_where(const Site *site, Term result, Value is_time)
+static Term as_time_where(const BuildContext *context, Term result, Value is_time)
 {
     result.is_time = is_time;
     if (is_time == VALUE_FALSE || result.unit)
         return result;
-    Value inexact = site_not(site, program_unary(site->program, OP_IS_EXACT, result.value));
-    return term_failing(site, result, site_and(site, is_time, inexact), "the time has too many digits to hold exactly");
+    Value inexact = flag_not(context, program_unary(context->program, OP_IS_EXACT, result.value));
+    return term_failing(context, result, flag_and(context, is_time, inexact),
+                        "the time has too many digits to hold exactly");
 }
 
-static Term add_or_subtract(const Site *site, Operator op, Term a, Term b)
+static Term add_or_subtract(const BuildContext *context, Operator op, Term a, Term b)
 {
     Value a_is_time = a.is_time, b_is_time = b.is_time;
     Term result;
-    if (terms_share_unit(site, &a, &b)) {
-        result = in_i64(site, op, a, b);
+    if (terms_share_unit(context, &a, &b)) {
+        result = in_i64(context, op, a, b);
     } else {
-        a = op == OP_ADD ? exact_beside(site, a, b) : term_plain(site, a);
-        result = calculate(site, op, a, exact_beside(site, b, a));
+        a = op == OP_ADD ? exact_beside(context, a, b) : term_without_unit(context, a);
+        result = calculate(context, op, a, exact_beside(context, b, a));
     }
     if (op == OP_ADD)
         return as_time_where(
-            site, term_forbidding(site, result, site_and(site, a_is_time, b_is_time), "two times cannot be added"),
-            site_or(site, a_is_time, b_is_time));
-    result = term_forbidding(site, result, site_and(site, site_not(site, a_is_time), b_is_time),
+            context,
+            term_forbidding(context, result, flag_and(context, a_is_time, b_is_time), "two times cannot be added"),
+            flag_or(context, a_is_time, b_is_time));
+    result = term_forbidding(context, result, flag_and(context, flag_not(context, a_is_time), b_is_time),
                              "a time cannot be subtracted from a number");
-    return as_time_where(site, result, site_and(site, a_is_time, site_not(site, b_is_time)));
+    return as_time_where(context, result, flag_and(context, a_is_time, flag_not(context, b_is_time)));
 }
 
 /* True where an untyped operand of a bit operation is no exact integer. */
-static Value has_no_bits(const Site *site, Term term)
+static Value has_no_bits(const BuildContext *context, Term term)
 {
-    ScalarType type = term_type(site, term);
+    ScalarType type = term_type(context, term);
     if (type_is_float(type))
-        term_refuse(site, "bit operations need integers, not %s", type_name(type));
+        term_refuse(context, "bit operations need integers, not %s", type_name(type));
     if (type != TYPE_NUMBER)
         return VALUE_FALSE;
-    Value trimmed = program_unary(site->program, OP_TRIM, term.value),
-          fits_i64 = program_unary(site->program, OP_FITS_I64, trimmed);
-    return site_not(site, site_or(site, fits_i64, program_unary(site->program, OP_FITS_U64, trimmed)));
+    Value trimmed = program_unary(context->program, OP_TRIM, term.value),
+          fits_i64 = program_unary(context->program, OP_FITS_I64, trimmed);
+    return flag_not(context, flag_or(context, fits_i64, program_unary(context->program, OP_FITS_U64, trimmed)));
 }
 
-static Term on_bits(const Site *site, Operator op, Term a, Term b)
+static Term on_bits(const BuildContext *context, Operator op, Term a, Term b)
 {
-    Value failed = has_no_bits(site, a);
-    a.hazards = term_failing(site, term_from(site, a.value, a, b), site_or(site, failed, has_no_bits(site, b)),
-                             "bit operations need integers")
-                    .hazards;
-    if (site->err->kind)
-        return term_null(site);
+    Value failed = has_no_bits(context, a);
+    a.checks = term_failing(context, term_from(context, a.value, a, b),
+                            flag_or(context, failed, has_no_bits(context, b)), "bit operations need integers")
+                   .checks;
+    if (context->err->kind)
+        return term_null(context);
     bool shifts = op == OP_SHIFT_LEFT || op == OP_SHIFT_RIGHT;
-    bool is_untyped = term_type(site, a) == TYPE_NUMBER || term_type(site, b) == TYPE_NUMBER;
-    ScalarType type = is_untyped ? TYPE_NUMBER : terms_domain(site, a, shifts ? a : b);
-    if (type == TYPE_U64 && !shifts && op != OP_BIT_AND && !(term_is_unsigned(site, a) && term_is_unsigned(site, b)))
-        return term_narrowed(site, applied(site, op, TYPE_NUMBER, a, b), TYPE_U64);
-    Term result = applied(site, op, type, a, b);
+    bool is_untyped = term_type(context, a) == TYPE_NUMBER || term_type(context, b) == TYPE_NUMBER;
+    ScalarType type = is_untyped ? TYPE_NUMBER : terms_domain(context, a, shifts ? a : b);
+    if (type == TYPE_U64 && !shifts && op != OP_BIT_AND &&
+        !(term_is_unsigned(context, a) && term_is_unsigned(context, b)))
+        return term_narrowed(context, applied(context, op, TYPE_NUMBER, a, b), TYPE_U64);
+    Term result = applied(context, op, type, a, b);
     if (shifts)
-        result = term_failing(site, result, compared_with_zero(site, b, NODE_LESS), "the shift is negative");
+        result = term_failing(context, result, compared_with_zero(context, b, NODE_LESS), "the shift is negative");
     if (is_untyped)
-        return term_kept_exact(site, result);
+        return term_kept_exact(context, result);
     if (op != OP_SHIFT_LEFT)
         return result;
-    Term back = applied(site, OP_SHIFT_RIGHT, type, result, b);
-    return term_failing(site, result, applied(site, OP_UNEQUAL, type, back, a).value,
+    Term back = applied(context, OP_SHIFT_RIGHT, type, result, b);
+    return term_failing(context, result, applied(context, OP_UNEQUAL, type, back, a).value,
                         type == TYPE_U64 ? "the result does not fit u64" : PAST_I64);
 }
 
-Term term_arithmetic(const Site *site, NodeKind kind, Term a, Term b)
+Term term_arithmetic(const BuildContext *context, NodeKind kind, Term a, Term b)
 {
     static const Operator ops[] = {OP_BIT_OR, OP_XOR, OP_BIT_AND, OP_SHIFT_LEFT, OP_SHIFT_RIGHT,
                                    OP_ADD,    OP_SUB, OP_MUL,     OP_RATIO,      OP_MOD};
     Operator op = ops[kind - NODE_BIT_OR];
     bool takes_times = op == OP_ADD || op == OP_SUB;
-    a = takes_times ? term_read_time(site, a) : term_quantity(site, a);
-    b = takes_times ? term_read_time(site, b) : term_quantity(site, b);
-    if (term_type(site, a) == TYPE_STRING || term_type(site, b) == TYPE_STRING)
-        return term_refuse(site, "this needs numbers or ISO 8601 times, not text");
-    if (site->err->kind || a.is_null || b.is_null)
-        return term_null(site);
+    a = takes_times ? term_read_time(context, a) : term_quantity(context, a);
+    b = takes_times ? term_read_time(context, b) : term_quantity(context, b);
+    if (term_type(context, a) == TYPE_STRING || term_type(context, b) == TYPE_STRING)
+        return term_refuse(context, "this needs numbers or ISO 8601 times, not text");
+    if (context->err->kind || a.is_null || b.is_null)
+        return term_null(context);
     if (takes_times)
-        return add_or_subtract(site, op, a, b);
+        return add_or_subtract(context, op, a, b);
     if (op == OP_RATIO)
-        return applied(site, op, TYPE_F64, a, b);
+        return applied(context, op, TYPE_F64, a, b);
     if (op == OP_MUL)
-        return calculate(site, op, a, b);
+        return calculate(context, op, a, b);
     if (op != OP_MOD)
-        return on_bits(site, op, a, b);
-    return term_failing(site, calculate(site, op, a, b), compared_with_zero(site, b, NODE_EQUAL),
+        return on_bits(context, op, a, b);
+    return term_failing(context, calculate(context, op, a, b), compared_with_zero(context, b, NODE_EQUAL),
                         "the divisor of % is 0");
 }
 
-Term term_multiple(const Site *site, NodeKind kind, Term a, Term step)
+Term term_multiple(const BuildContext *context, NodeKind kind, Term a, Term step)
 {
     Operator op = kind == NODE_FLOOR ? OP_FLOOR : OP_CEIL;
-    a = term_read_time(site, a);
-    if (term_type(site, a) == TYPE_STRING || term_type(site, step) == TYPE_STRING || step.is_time == VALUE_TRUE)
-        return term_refuse(site, "this needs a number or a time, and then a number or a duration");
+    a = term_read_time(context, a);
+    if (term_type(context, a) == TYPE_STRING || term_type(context, step) == TYPE_STRING || step.is_time == VALUE_TRUE)
+        return term_refuse(context, "this needs a number or a time, and then a number or a duration");
     if (a.is_null || step.is_null)
-        return term_null(site);
+        return term_null(context);
     Value is_time = a.is_time;
-    bool is_counted = terms_share_unit(site, &a, &step);
+    bool is_counted = terms_share_unit(context, &a, &step);
     if (!is_counted) {
-        a = term_plain(site, a);
-        step = exact_beside(site, term_quantity(site, step), a);
+        a = term_without_unit(context, a);
+        step = exact_beside(context, term_quantity(context, step), a);
     }
-    Value is_positive = compared_with_zero(site, step, NODE_GREATER);
-    Term result =
-        term_failing(site, term_from(site, a.value, a, step), site_not(site, is_positive), "the step is not above 0");
-    a.hazards = result.hazards;
-    ScalarType domain = is_counted ? TYPE_I64 : terms_domain(site, a, step);
+    Value is_positive = compared_with_zero(context, step, NODE_GREATER);
+    Term result = term_failing(context, term_from(context, a.value, a, step), flag_not(context, is_positive),
+                               "the step is not above 0");
+    a.checks = result.checks;
+    ScalarType domain = is_counted ? TYPE_I64 : terms_domain(context, a, step);
     if (domain == TYPE_I64) /* the remainder by a negative step is how far up the next multiple is */
-        result =
-            in_i64(site, OP_SUB, a,
-                   in_i64(site, OP_MOD, a, op == OP_FLOOR ? step : in_i64(site, OP_SUB, term_number(site, "0"), step)));
+        result = in_i64(context, OP_SUB, a,
+                        in_i64(context, OP_MOD, a,
+                               op == OP_FLOOR ? step : in_i64(context, OP_SUB, term_number(context, "0"), step)));
     else if (domain == TYPE_F64)
-        result = applied(site, op, domain, a, step);
+        result = applied(context, op, domain, a, step);
     else if (domain == TYPE_NUMBER)
-        result = term_kept_exact(site, applied(site, op, domain, a, step));
+        result = term_kept_exact(context, applied(context, op, domain, a, step));
     else
-        result = term_narrowed(site, applied(site, op, TYPE_NUMBER, a, step),
-                               term_type(site, a) == TYPE_U64 ? TYPE_U64 : TYPE_I64);
-    return as_time_where(site, result, is_time);
+        result = term_narrowed(context, applied(context, op, TYPE_NUMBER, a, step),
+                               term_type(context, a) == TYPE_U64 ? TYPE_U64 : TYPE_I64);
+    return as_time_where(context, result, is_time);
 }
 
-static Term of_integer(const Site *site, NodeKind kind, Term a)
+static Term of_integer(const BuildContext *context, NodeKind kind, Term a)
 {
-    bool is_u64 = term_type(site, a) == TYPE_U64;
+    bool is_u64 = term_type(context, a) == TYPE_U64;
     if (kind == NODE_NEGATE || (kind == NODE_PLUS && is_u64))
-        return calculate(site, kind == NODE_PLUS ? OP_ADD : OP_SUB, term_number(site, "0"), a);
+        return calculate(context, kind == NODE_PLUS ? OP_ADD : OP_SUB, term_number(context, "0"), a);
     if (kind == NODE_ABS && !is_u64)
-        return term_extreme(site, OP_MAX, a, of_integer(site, NODE_NEGATE, a));
-    return is_u64 ? a : term_cast(site, a, TYPE_I64);
+        return term_extreme(context, OP_MAX, a, of_integer(context, NODE_NEGATE, a));
+    return is_u64 ? a : term_cast(context, a, TYPE_I64);
 }
 
-Term term_function(const Site *site, NodeKind kind, Term a)
+Term term_function(const BuildContext *context, NodeKind kind, Term a)
 {
     if (a.unit && !a.is_time && (kind == NODE_NEGATE || kind == NODE_ABS)) {
-        Term negated = add_or_subtract(site, OP_SUB, term_number(site, "0"), a);
-        return kind == NODE_ABS ? term_extreme(site, OP_MAX, a, negated) : negated;
+        Term negated = add_or_subtract(context, OP_SUB, term_number(context, "0"), a);
+        return kind == NODE_ABS ? term_extreme(context, OP_MAX, a, negated) : negated;
     }
-    a = term_quantity(site, a);
+    a = term_quantity(context, a);
     if (a.is_null)
         return a;
-    if (kind != NODE_SQRT && type_is_integer(term_type(site, a)))
-        return of_integer(site, kind, a);
-    bool is_exact = kind != NODE_SQRT && term_type(site, a) == TYPE_NUMBER;
-    a = term_cast(site, a, is_exact ? TYPE_NUMBER : TYPE_F64);
+    if (kind != NODE_SQRT && type_is_integer(term_type(context, a)))
+        return of_integer(context, kind, a);
+    bool is_exact = kind != NODE_SQRT && term_type(context, a) == TYPE_NUMBER;
+    a = term_cast(context, a, is_exact ? TYPE_NUMBER : TYPE_F64);
     if (kind == NODE_PLUS)
         return a;
     if (kind == NODE_FLOOR || kind == NODE_CEIL)
-        return applied(site, kind == NODE_FLOOR ? OP_FLOOR : OP_CEIL, term_type(site, a), a, term_number(site, "1"));
+        return applied(context, kind == NODE_FLOOR ? OP_FLOOR : OP_CEIL, term_type(context, a), a,
+                       term_number(context, "1"));
     Operator op = kind == NODE_NEGATE ? OP_NEGATE : kind == NODE_ABS ? OP_ABS : kind == NODE_SQRT ? OP_SQRT : OP_ROUND;
-    Term result = term_from(site, program_unary(site->program, op, a.value), a, a);
-    return is_exact && op == OP_NEGATE ? term_kept_exact(site, result) : result;
+    Term result = term_from(context, program_unary(context->program, op, a.value), a, a);
+    return is_exact && op == OP_NEGATE ? term_kept_exact(context, result) : result;
 }

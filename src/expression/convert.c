@@ -8,9 +8,9 @@
 
 #include <sys/param.h>
 
-static Value integer(const Site *site, I64 value)
+static Value integer(const BuildContext *context, I64 value)
 {
-    return program_constant(site->program, TYPE_I64, &value);
+    return program_constant(context->program, TYPE_I64, &value);
 }
 
 static NUMBER literal_number(Term term)
@@ -20,121 +20,124 @@ static NUMBER literal_number(Term term)
     return number;
 }
 
-Term term_quantity(const Site *site, Term term)
+Term term_quantity(const BuildContext *context, Term term)
 {
-    if (term_type(site, term) == TYPE_STRING)
-        return term_refuse(site, "this needs a number, not text");
-    term = term_forbidding(site, term, term.is_time,
+    if (term_type(context, term) == TYPE_STRING)
+        return term_refuse(context, "this needs a number, not text");
+    term = term_forbidding(context, term, term.is_time,
                            "this needs a number, not a time; subtract another time to get seconds");
     term.is_time = VALUE_FALSE;
-    return term_plain(site, term);
+    return term_without_unit(context, term);
 }
 
-Term term_truth(const Site *site, Term term)
+Term term_truth(const BuildContext *context, Term term)
 {
-    if (term_type(site, term) == TYPE_BOOL)
+    if (term_type(context, term) == TYPE_BOOL)
         return term;
-    if (term_type(site, term) == TYPE_STRING || term.is_time == VALUE_TRUE)
-        term = term_refuse(site, "this needs a condition, not %s", term.is_time ? "a time" : "text");
-    term = term_quantity(site, term);
-    Value value = term_narrowest(site, term);
-    Value zero = program_constant(site->program, program_type(site->program, value), NULL);
-    return term_from(site, program_binary(site->program, OP_UNEQUAL, value, zero), term, term);
+    if (term_type(context, term) == TYPE_STRING || term.is_time == VALUE_TRUE)
+        term = term_refuse(context, "this needs a condition, not %s", term.is_time ? "a time" : "text");
+    term = term_quantity(context, term);
+    Value value = term_narrowest(context, term);
+    Value zero = program_constant(context->program, program_type(context->program, value), NULL);
+    return term_from(context, program_binary(context->program, OP_UNEQUAL, value, zero), term, term);
 }
 
-Term term_plain(const Site *site, Term term)
+Term term_without_unit(const BuildContext *context, Term term)
 {
     if (!term.unit)
         return term;
-    term = term_in_unit(site, term, MAX(term.unit, UNIT_S));
-    term.value = program_binary(site->program, OP_TO_SECONDS, term.value, integer(site, unit_decimals(term.unit)));
+    term = term_in_unit(context, term, MAX(term.unit, UNIT_S));
+    term.value =
+        program_binary(context->program, OP_TO_SECONDS, term.value, integer(context, unit_decimals(term.unit)));
     term.unit = UNIT_NONE;
     return term;
 }
 
-Term term_cast(const Site *site, Term term, ScalarType type)
+Term term_cast(const BuildContext *context, Term term, ScalarType type)
 {
-    term = term_plain(site, term);
+    term = term_without_unit(context, term);
     U64 bytes[2];
     bool is_read_again = term.literal && (type == TYPE_NUMBER || type_is_float(type));
     if (is_read_again)
         parse_value(type, term.literal, strlen(term.literal), bytes);
-    term.value =
-        is_read_again ? program_constant(site->program, type, bytes) : program_cast(site->program, term.value, type);
+    term.value = is_read_again ? program_constant(context->program, type, bytes)
+                               : program_cast(context->program, term.value, type);
     return term;
 }
 
-Term term_narrowed(const Site *site, Term term, ScalarType type)
+Term term_narrowed(const BuildContext *context, Term term, ScalarType type)
 {
-    term.value = program_unary(site->program, OP_TRIM, term.value);
-    Value fits = program_unary(site->program, type == TYPE_U64 ? OP_FITS_U64 : OP_FITS_I64, term.value);
-    term = term_failing(site, term, site_not(site, fits),
+    term.value = program_unary(context->program, OP_TRIM, term.value);
+    Value fits = program_unary(context->program, type == TYPE_U64 ? OP_FITS_U64 : OP_FITS_I64, term.value);
+    term = term_failing(context, term, flag_not(context, fits),
                         type == TYPE_U64 ? "the result does not fit u64" : "the result does not fit i64");
-    term.value = program_cast(site->program, term.value, type);
+    term.value = program_cast(context->program, term.value, type);
     term.literal = NULL;
     return term;
 }
 
-Term term_index(const Site *site, Term index, size_t extent)
+Term term_index(const BuildContext *context, Term index, size_t extent)
 {
-    Program *program = site->program;
-    index = term_quantity(site, index);
+    Program *program = context->program;
+    index = term_quantity(context, index);
     if (program->instructions[index.value].width > 1)
-        return term_refuse(site, "an index must be a single value");
+        return term_refuse(context, "an index must be a single value");
     Value is_whole = VALUE_TRUE;
-    if (!type_is_integer(term_type(site, index))) {
-        Value places = program_constant(program, TYPE_NUMBER, NULL), number = term_cast(site, index, TYPE_NUMBER).value;
+    if (!type_is_integer(term_type(context, index))) {
+        Value places = program_constant(program, TYPE_NUMBER, NULL),
+              number = term_cast(context, index, TYPE_NUMBER).value;
         index.value = program_unary(program, OP_TRIM, program_binary(program, OP_TO_DECIMAL, number, places));
-        is_whole = site_and(site, program_binary(program, OP_EQUAL, index.value, number),
+        is_whole = flag_and(context, program_binary(program, OP_EQUAL, index.value, number),
                             program_unary(program, OP_FITS_I64, index.value));
     }
     index.value = program_cast(program, index.value, TYPE_I64);
     Value is_within = program_binary(program, OP_LESS, program_cast(program, index.value, TYPE_U64),
                                      program_constant(program, TYPE_U64, &(U64){extent}));
     return term_failing(
-        site, index, site_not(site, site_and(site, is_whole, is_within)),
+        context, index, flag_not(context, flag_and(context, is_whole, is_within)),
         arena_printf(program->arena, "the index is out of range: it must be a whole number from 0 to %zu", extent - 1));
 }
 
-Term term_kept_exact(const Site *site, Term term)
+Term term_kept_exact(const BuildContext *context, Term term)
 {
-    return term_failing(site, term, program_unary(site->program, OP_IS_LOST, term.value),
+    return term_failing(context, term, program_unary(context->program, OP_IS_LOST, term.value),
                         "the result cannot be exact in 64 bits; to round it, declare the column f64 with -t");
 }
 
-Term term_in_unit(const Site *site, Term term, TimeUnit unit)
+Term term_in_unit(const BuildContext *context, Term term, TimeUnit unit)
 {
-    Program *program = site->program;
+    Program *program = context->program;
     NUMBER places = number_make(unit_decimals(unit), 0),
            ticks = term.literal ? number_in_ticks(literal_number(term), places.bits) : places;
     Value failed = VALUE_FALSE;
     if (term.literal && ticks.tag == 0) {
-        term.value = integer(site, (I64)ticks.bits);
-    } else if (term_type(site, term) == TYPE_NUMBER) {
+        term.value = integer(context, (I64)ticks.bits);
+    } else if (term_type(context, term) == TYPE_NUMBER) {
         Value exact = program_binary(program, OP_TO_TICKS, term.value, program_constant(program, TYPE_NUMBER, &places));
-        failed = site_not(site, program_unary(program, OP_FITS_I64, exact));
+        failed = flag_not(context, program_unary(program, OP_FITS_I64, exact));
         term.value = program_cast(program, exact, TYPE_I64);
     } else {
         I64 factor =
             (I64)power_of_ten(places.bits - unit_decimals(term.unit)) * (term.unit == UNIT_D ? DAY_SECONDS : 1);
-        bool is_u64 = term_type(site, term) == TYPE_U64;
+        bool is_u64 = term_type(context, term) == TYPE_U64;
         Value count = term.value = program_cast(program, term.value, TYPE_I64);
-        failed = is_u64 ? program_binary(program, OP_LESS, count, integer(site, 0)) : VALUE_FALSE;
+        failed = is_u64 ? program_binary(program, OP_LESS, count, integer(context, 0)) : VALUE_FALSE;
         if (factor > 1) {
-            failed = site_or(site, failed, program_binary(program, OP_MUL_OVERFLOWS, count, integer(site, factor)));
-            term.value = program_binary(program, OP_MUL, count, integer(site, factor));
+            failed =
+                flag_or(context, failed, program_binary(program, OP_MUL_OVERFLOWS, count, integer(context, factor)));
+            term.value = program_binary(program, OP_MUL, count, integer(context, factor));
         }
     }
     term.unit = unit;
     term.literal = NULL;
-    return term_failing(site, term, failed,
+    return term_failing(context, term, failed,
                         arena_printf(program->arena, "the result does not fit timestamp(%s)", unit_name(unit)));
 }
 
 /* The coarsest unit, a second at most, that the term is a whole count of; none if that depends on the row. */
-static TimeUnit unit_of(const Site *site, Term term)
+static TimeUnit unit_of(const BuildContext *context, Term term)
 {
-    if (term.unit || type_is_integer(term_type(site, term)))
+    if (term.unit || type_is_integer(term_type(context, term)))
         return MAX(term.unit, UNIT_S);
     for (TimeUnit unit = UNIT_S; term.literal && unit < UNIT_COUNT; unit++)
         if (number_whole(literal_number(term)).tag <= unit_decimals(unit))
@@ -142,59 +145,59 @@ static TimeUnit unit_of(const Site *site, Term term)
     return UNIT_NONE;
 }
 
-bool terms_share_unit(const Site *site, Term *a, Term *b)
+bool terms_share_unit(const BuildContext *context, Term *a, Term *b)
 {
     bool are_quoted_times = a->literal && b->literal && a->is_time && b->is_time;
-    if (!(a->unit || b->unit || are_quoted_times) || !unit_of(site, *a) || !unit_of(site, *b))
+    if (!(a->unit || b->unit || are_quoted_times) || !unit_of(context, *a) || !unit_of(context, *b))
         return false;
-    TimeUnit finer = MAX(unit_of(site, *a), unit_of(site, *b));
-    *a = term_in_unit(site, *a, finer);
-    *b = term_in_unit(site, *b, finer);
+    TimeUnit finer = MAX(unit_of(context, *a), unit_of(context, *b));
+    *a = term_in_unit(context, *a, finer);
+    *b = term_in_unit(context, *b, finer);
     return true;
 }
 
-Term term_read_time(const Site *site, Term term)
+Term term_read_time(const BuildContext *context, Term term)
 {
     if (term.as_time) {
         Term time = *term.as_time;
-        time.hazards = hazards_join(site, term.hazards, time.hazards, VALUE_TRUE);
+        time.checks = checks_merge(context, term.checks, time.checks, VALUE_TRUE);
         return time;
     }
-    if (!term.literal || term_type(site, term) != TYPE_STRING)
+    if (!term.literal || term_type(context, term) != TYPE_STRING)
         return term;
     STRING text = without_blanks(text_between(term.literal, term.literal + strlen(term.literal)));
     NUMBER seconds;
     ParseResult result = parse_iso_time((const char *)text.bytes, text.length, &seconds);
     if (result == PARSE_RANGE)
-        return term_refuse(site, "%s is too fine a time to hold exactly; drop some decimals",
+        return term_refuse(context, "%s is too fine a time to hold exactly; drop some decimals",
                            quoted(term.literal).text);
     if (result != PARSE_OK)
         return term;
-    Term time = term_cast(site, term_number(site, word_of_number(site->program->arena, seconds)), TYPE_NUMBER);
+    Term time = term_cast(context, term_number(context, word_of_number(context->program->arena, seconds)), TYPE_NUMBER);
     time.is_time = VALUE_TRUE;
     return time;
 }
 
-bool terms_are_alike(const Site *site, Term *a, Term *b)
+bool terms_make_comparable(const BuildContext *context, Term *a, Term *b)
 {
     if (b->is_time != VALUE_FALSE)
-        *a = term_read_time(site, *a);
+        *a = term_read_time(context, *a);
     if (a->is_time != VALUE_FALSE)
-        *b = term_read_time(site, *b);
-    bool a_is_text = term_type(site, *a) == TYPE_STRING;
-    if (a_is_text == (term_type(site, *b) == TYPE_STRING) || a->is_null || b->is_null)
+        *b = term_read_time(context, *b);
+    bool a_is_text = term_type(context, *a) == TYPE_STRING;
+    if (a_is_text == (term_type(context, *b) == TYPE_STRING) || a->is_null || b->is_null)
         return true;
     Term text = a_is_text ? *a : *b, other = a_is_text ? *b : *a;
     if (text.literal && other.is_time == VALUE_TRUE)
-        term_refuse(site, "%s is not an ISO 8601 time, such as \"2024-03-01T12:00:00Z\"", quoted(text.literal).text);
+        term_refuse(context, "%s is not an ISO 8601 time, such as \"2024-03-01T12:00:00Z\"", quoted(text.literal).text);
     else
-        term_refuse(site, "one side is text, and the other a %s", other.is_time == VALUE_TRUE ? "time" : "number");
+        term_refuse(context, "one side is text, and the other a %s", other.is_time == VALUE_TRUE ? "time" : "number");
     return false;
 }
 
-Value term_narrowest(const Site *site, Term term)
+Value term_narrowest(const BuildContext *context, Term term)
 {
-    Program *program = site->program;
+    Program *program = context->program;
     const Instruction *source = &program->instructions[term.value];
     if (source->kind == INSTRUCTION_CONSTANT && source->type == TYPE_I64 && source->width == 1) {
         I64 value = (I64)source->constant[0];
@@ -226,9 +229,9 @@ ScalarType type_for_both(ScalarType a, ScalarType b)
     return size == 1 ? TYPE_I8 : size == 2 ? TYPE_I16 : size == 4 ? TYPE_I32 : TYPE_I64;
 }
 
-ScalarType terms_domain(const Site *site, Term a, Term b)
+ScalarType terms_domain(const BuildContext *context, Term a, Term b)
 {
-    ScalarType left = term_type(site, a), right = term_type(site, b);
+    ScalarType left = term_type(context, a), right = term_type(context, b);
     if ((left == TYPE_NUMBER && (!a.is_constant || b.is_constant)) ||
         (right == TYPE_NUMBER && (!b.is_constant || a.is_constant)) || a.is_time || b.is_time)
         return TYPE_NUMBER;
@@ -237,8 +240,8 @@ ScalarType terms_domain(const Site *site, Term a, Term b)
     return left == TYPE_U64 || right == TYPE_U64 ? TYPE_U64 : TYPE_I64;
 }
 
-bool term_is_unsigned(const Site *site, Term term)
+bool term_is_unsigned(const BuildContext *context, Term term)
 {
-    ScalarType type = term_type(site, term);
+    ScalarType type = term_type(context, term);
     return type_is_integer(type) && (!type_is_signed(type) || (term.literal && *term.literal != '-'));
 }

@@ -71,9 +71,9 @@ typedef struct {
     Error *err;
 } Parser;
 
-#define FAIL_AT(parser, place, ...)                                                                                    \
-    (error_set((parser)->err, ERROR_USAGE, __VA_ARGS__),                                                               \
-     expression_locate((parser)->expression, place, (parser)->err), NULL)
+#define FAIL_AT(parser, at, ...)                                                                                       \
+    (error_set((parser)->err, ERROR_USAGE, __VA_ARGS__), expression_locate((parser)->expression, at, (parser)->err),   \
+     NULL)
 
 static const char *after_blanks(const char *text)
 {
@@ -114,7 +114,7 @@ static void add_argument(Parser *parser, Node *node, const Node *argument)
 static const Node *complete(Parser *parser, Node node)
 {
     if (node.height > MAX_NESTING)
-        return FAIL_AT(parser, node.place, "the expression nests more than %d deep", MAX_NESTING);
+        return FAIL_AT(parser, node.at, "the expression nests more than %d deep", MAX_NESTING);
     Expression *expression = parser->expression;
     Node *kept = ARENA_NEW(parser->arena, Node, 1);
     *kept = node;
@@ -124,9 +124,9 @@ static const Node *complete(Parser *parser, Node node)
 }
 
 /* `right` is NULL if it did not parse, and `left` if the operator has none. */
-static const Node *operation(Parser *parser, NodeKind kind, const char *place, const Node *left, const Node *right)
+static const Node *operation(Parser *parser, NodeKind kind, const char *at, const Node *left, const Node *right)
 {
-    Node node = {.kind = kind, .place = place};
+    Node node = {.kind = kind, .at = at};
     if (!right)
         return NULL;
     if (left)
@@ -137,27 +137,27 @@ static const Node *operation(Parser *parser, NodeKind kind, const char *place, c
 
 static const Node *parse_above(Parser *parser, Precedence floor);
 
-static const Node *fail_unknown_function(Parser *parser, const char *place)
+static const Node *fail_unknown_function(Parser *parser, const char *at)
 {
-    const char *name = arena_copy(parser->arena, place, word_length(place)), *all = "";
+    const char *name = arena_copy(parser->arena, at, word_length(at)), *all = "";
     Nearest nearest = nearest_start(name);
     for (size_t i = 0; i < COUNT_OF(functions); i++) {
         nearest_offer(&nearest, functions[i].name, strlen(functions[i].name));
         all = arena_printf(parser->arena, "%s %s", all, functions[i].name);
     }
     const char *guess = nearest.name ? arena_printf(parser->arena, " (did you mean \"%s\"?)", nearest.name) : "";
-    return FAIL_AT(parser, place, "no function is named %s%s; the functions are%s", quoted(name).text, guess, all);
+    return FAIL_AT(parser, at, "no function is named %s%s; the functions are%s", quoted(name).text, guess, all);
 }
 
 /* From just past the opening bracket. */
-static const Node *parse_call(Parser *parser, const char *place)
+static const Node *parse_call(Parser *parser, const char *at)
 {
     const Function *function = functions;
-    while (function < functions + COUNT_OF(functions) && !word_is(place, function->name))
+    while (function < functions + COUNT_OF(functions) && !word_is(at, function->name))
         function++;
     if (function == functions + COUNT_OF(functions))
-        return fail_unknown_function(parser, place);
-    Node call = {.kind = function->kind, .place = place};
+        return fail_unknown_function(parser, at);
+    Node call = {.kind = function->kind, .at = at};
     while (!take(parser, ')')) {
         if (call.arg_count && !take(parser, ','))
             return fail_to_go_on(parser, "\",\" or \")\"");
@@ -165,11 +165,11 @@ static const Node *parse_call(Parser *parser, const char *place)
         if (!argument)
             return NULL;
         if (call.arg_count == MAX_ARGUMENTS)
-            return FAIL_AT(parser, place, "a function takes at most %d arguments", MAX_ARGUMENTS);
+            return FAIL_AT(parser, at, "a function takes at most %d arguments", MAX_ARGUMENTS);
         add_argument(parser, &call, argument);
     }
     if (call.arg_count < function->least || call.arg_count > function->most)
-        return FAIL_AT(parser, place, "wrong number of arguments: write %s", function->usage);
+        return FAIL_AT(parser, at, "wrong number of arguments: write %s", function->usage);
     return complete(parser, call);
 }
 
@@ -189,7 +189,7 @@ static const Node *parse_subscripts(Parser *parser, Node field)
         if (!take(parser, ']'))
             return fail_to_go_on(parser, "\"]\"");
         if (field.arg_count == MAX_SUBSCRIPTS)
-            return FAIL_AT(parser, subscript->place, "a name has at most %d subscripts", MAX_SUBSCRIPTS);
+            return FAIL_AT(parser, subscript->at, "a name has at most %d subscripts", MAX_SUBSCRIPTS);
         add_argument(parser, &field, subscript);
         *ARENA_PUSH(parser->arena, field.pieces, pieces) = take_word(parser);
     }
@@ -198,37 +198,37 @@ static const Node *parse_subscripts(Parser *parser, Node field)
 
 static const Node *parse_atom(Parser *parser)
 {
-    const char *place = parser->at;
-    Node node = {.kind = NODE_FIELD, .place = place};
+    const char *at = parser->at;
+    Node node = {.kind = NODE_FIELD, .at = at};
     if (take(parser, '(')) {
         const Node *inner = parse_above(parser, ANY);
         return !inner || take(parser, ')') ? inner : fail_to_go_on(parser, "\")\"");
     }
-    if (*place == '"' || *place == '`') {
+    if (*at == '"' || *at == '`') {
         if (!(node.text = text_unquote(parser->arena, &parser->at)))
-            return FAIL_AT(parser, place, "this quote is not closed");
-        node.kind = *place == '"' ? NODE_TEXT : NODE_FIELD;
-        return *place == '"' ? complete(parser, node) : parse_subscripts(parser, node);
+            return FAIL_AT(parser, at, "this quote is not closed");
+        node.kind = *at == '"' ? NODE_TEXT : NODE_FIELD;
+        return *at == '"' ? complete(parser, node) : parse_subscripts(parser, node);
     }
-    if (word_is_date(place))
-        return FAIL_AT(parser, place, "a date goes in double quotes; to subtract, put blanks around the signs");
-    bool has_subscript = place[word_length(place)] == '[';
+    if (word_is_date(at))
+        return FAIL_AT(parser, at, "a date goes in double quotes; to subtract, put blanks around the signs");
+    bool has_subscript = at[word_length(at)] == '[';
     if (!has_subscript && (node.text = word_number(parser->arena, &parser->at, &node.is_duration))) {
         node.kind = NODE_NUMBER;
         return complete(parser, node);
     }
-    if (!word_length(place))
-        return FAIL_AT(parser, place, "expected a field, a number, or text in double quotes");
-    if (isdigit((unsigned char)*place))
-        return FAIL_AT(parser, place,
+    if (!word_length(at))
+        return FAIL_AT(parser, at, "expected a field, a number, or text in double quotes");
+    if (isdigit((unsigned char)*at))
+        return FAIL_AT(parser, at,
                        "this is not a number, or a duration in ns, us, ms, s, m, h or d; a field that starts with a "
                        "digit goes in backticks");
     node.text = take_word(parser);
     if (take(parser, '('))
-        return parse_call(parser, place);
-    if (has_subscript || !(word_is(place, "true") || word_is(place, "false")))
+        return parse_call(parser, at);
+    if (has_subscript || !(word_is(at, "true") || word_is(at, "false")))
         return parse_subscripts(parser, node);
-    node.kind = word_is(place, "true") ? NODE_TRUE : NODE_FALSE;
+    node.kind = word_is(at, "true") ? NODE_TRUE : NODE_FALSE;
     return complete(parser, node);
 }
 
@@ -243,18 +243,18 @@ static bool starts_with_not(const char *text)
 
 static const Node *parse_operand(Parser *parser)
 {
-    const char *place = parser->at = after_blanks(parser->at), *number;
-    if (*place == '!' || starts_with_not(place)) {
-        parser->at += *place == '!' ? 1 : strlen("not");
-        return operation(parser, NODE_NOT, place, NULL, parse_above(parser, NOT));
+    const char *at = parser->at = after_blanks(parser->at), *number;
+    if (*at == '!' || starts_with_not(at)) {
+        parser->at += *at == '!' ? 1 : strlen("not");
+        return operation(parser, NODE_NOT, at, NULL, parse_above(parser, NOT));
     }
     if (!take(parser, '-') && !take(parser, '+'))
         return parse_atom(parser);
     bool is_duration;
     if (!(number = word_number(parser->arena, &parser->at, &is_duration)))
-        return operation(parser, *place == '-' ? NODE_NEGATE : NODE_PLUS, place, NULL, parse_above(parser, SIGN));
-    const char *text = *place == '-' ? arena_printf(parser->arena, "-%s", number) : number;
-    return complete(parser, (Node){.kind = NODE_NUMBER, .text = text, .is_duration = is_duration, .place = place});
+        return operation(parser, *at == '-' ? NODE_NEGATE : NODE_PLUS, at, NULL, parse_above(parser, SIGN));
+    const char *text = *at == '-' ? arena_printf(parser->arena, "-%s", number) : number;
+    return complete(parser, (Node){.kind = NODE_NUMBER, .text = text, .is_duration = is_duration, .at = at});
 }
 
 /* Takes operators that bind more tightly than `floor`. */
@@ -265,13 +265,13 @@ static const Node *parse_above(Parser *parser, Precedence floor)
     const Node *left = parse_operand(parser), *compared = NULL;
     for (const Infix *infix;
          left && (infix = infix_at(parser->at = after_blanks(parser->at))) && infix->precedence > floor;) {
-        const char *place = parser->at;
+        const char *at = parser->at;
         parser->at += strlen(infix->sign);
         const Node *right = parse_above(parser, infix->precedence);
         if (compared && infix->precedence == COMPARISON) /* a < b < c is a < b and b < c */
-            left = operation(parser, NODE_AND, place, left, operation(parser, infix->kind, place, compared, right));
+            left = operation(parser, NODE_AND, at, left, operation(parser, infix->kind, at, compared, right));
         else
-            left = operation(parser, infix->kind, place, left, right);
+            left = operation(parser, infix->kind, at, left, right);
         compared = infix->precedence == COMPARISON ? right : NULL;
     }
     parser->depth--;

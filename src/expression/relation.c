@@ -40,131 +40,132 @@ static Value relate_integer(Program *program, Value field, NodeKind relation, co
     return relate(program, field, relation, program_constant(program, type, &bytes));
 }
 
-static Term compare_with_literal(const Site *site, Term term, NodeKind relation, Term constant)
+static Term compare_with_literal(const BuildContext *context, Term term, NodeKind relation, Term constant)
 {
     const char *literal = constant.literal;
     if (term.unit > UNIT_S && !strpbrk(literal, "eEnN"))
-        literal = arena_printf(site->program->arena, "%se%u", literal, unit_decimals(term.unit));
+        literal = arena_printf(context->program->arena, "%se%u", literal, unit_decimals(term.unit));
     else if (term.unit != UNIT_S)
-        term = term_plain(site, term);
-    ScalarType type = term_type(site, term);
+        term = term_without_unit(context, term);
+    ScalarType type = term_type(context, term);
     Value flags = type_is_integer(type)
-                      ? relate_integer(site->program, term_narrowest(site, term), relation, literal)
-                      : relate(site->program, term.value, relation, term_cast(site, constant, type).value);
-    return term_from(site, flags, term, constant);
+                      ? relate_integer(context->program, term_narrowest(context, term), relation, literal)
+                      : relate(context->program, term.value, relation, term_cast(context, constant, type).value);
+    return term_from(context, flags, term, constant);
 }
 
-static Term forbid_time_beside_number(const Site *site, Term result, Term a, Term b)
+static Term forbid_time_beside_number(const BuildContext *context, Term result, Term a, Term b)
 {
-    return term_forbidding(site, result, program_binary(site->program, OP_DIFFERS, a.is_time, b.is_time),
+    return term_forbidding(context, result, program_binary(context->program, OP_DIFFERS, a.is_time, b.is_time),
                            "one side is a time, and the other a number; a time is written \"2024-03-01T12:00:00Z\"");
 }
 
-static Term compare_values(const Site *site, NodeKind relation, Term a, Term b)
+static Term compare_values(const BuildContext *context, NodeKind relation, Term a, Term b)
 {
     static const NodeKind turned[] = {NODE_EQUAL, NODE_UNEQUAL, NODE_GREATER, NODE_AT_LEAST, NODE_LESS, NODE_AT_MOST};
-    Program *program = site->program;
-    if (term_type(site, a) == TYPE_STRING)
-        return term_from(site, relate(program, a.value, relation, b.value), a, b);
+    Program *program = context->program;
+    if (term_type(context, a) == TYPE_STRING)
+        return term_from(context, relate(program, a.value, relation, b.value), a, b);
     if (b.literal)
-        return compare_with_literal(site, a, relation, b);
+        return compare_with_literal(context, a, relation, b);
     if (a.literal)
-        return compare_with_literal(site, b, turned[relation - NODE_EQUAL], a);
+        return compare_with_literal(context, b, turned[relation - NODE_EQUAL], a);
     if (a.unit != b.unit) {
-        a = term_plain(site, a);
-        b = term_plain(site, b);
+        a = term_without_unit(context, a);
+        b = term_without_unit(context, b);
     }
-    Value left = term_narrowest(site, a), right = term_narrowest(site, b);
+    Value left = term_narrowest(context, a), right = term_narrowest(context, b);
     ScalarType type = type_for_both(program_type(program, left), program_type(program, right));
     left = program_cast(program, left, type);
-    return term_from(site, relate(program, left, relation, program_cast(program, right, type)), a, b);
+    return term_from(context, relate(program, left, relation, program_cast(program, right, type)), a, b);
 }
 
-Term term_compare(const Site *site, NodeKind relation, Term a, Term b)
+Term term_compare(const BuildContext *context, NodeKind relation, Term a, Term b)
 {
-    if (!terms_are_alike(site, &a, &b) || a.is_null || b.is_null)
-        return term_from(site, VALUE_FALSE, a, b);
-    return forbid_time_beside_number(site, compare_values(site, relation, a, b), a, b);
+    if (!terms_make_comparable(context, &a, &b) || a.is_null || b.is_null)
+        return term_from(context, VALUE_FALSE, a, b);
+    return forbid_time_beside_number(context, compare_values(context, relation, a, b), a, b);
 }
 
 /* Where the term alone gives the answer: a false one for `and`, a true one for `or`. */
-static Value decides(const Site *site, NodeKind connective, Term term)
+static Value decides(const BuildContext *context, NodeKind connective, Term term)
 {
-    return site_and(site, term.present, connective == NODE_AND ? site_not(site, term.value) : term.value);
+    return flag_and(context, term.present, connective == NODE_AND ? flag_not(context, term.value) : term.value);
 }
 
-Term term_connect(const Site *site, NodeKind connective, Term a, Term b)
+Term term_connect(const BuildContext *context, NodeKind connective, Term a, Term b)
 {
-    Value left_decides = decides(site, connective, a),
-          decided = site_or(site, left_decides, decides(site, connective, b));
-    Term result = term_of(connective == NODE_AND ? site_not(site, decided) : decided);
-    result.present = site_or(site, site_and(site, a.present, b.present), decided);
+    Value left_decides = decides(context, connective, a),
+          decided = flag_or(context, left_decides, decides(context, connective, b));
+    Term result = term_of(connective == NODE_AND ? flag_not(context, decided) : decided);
+    result.present = flag_or(context, flag_and(context, a.present, b.present), decided);
     if (result.present == VALUE_TRUE) /* the same, in one step */
-        result.value = program_binary(site->program, connective == NODE_AND ? OP_AND : OP_OR, a.value, b.value);
-    result.hazards = hazards_join(site, a.hazards, b.hazards, site_not(site, left_decides));
+        result.value = program_binary(context->program, connective == NODE_AND ? OP_AND : OP_OR, a.value, b.value);
+    result.checks = checks_merge(context, a.checks, b.checks, flag_not(context, left_decides));
     return result;
 }
 
 /* Gives two numbers or times one type. Returns whether they are NUMBERs only on the way to an i64. */
-static bool unify(const Site *site, Term *a, Term *b)
+static bool unify(const BuildContext *context, Term *a, Term *b)
 {
-    if (terms_share_unit(site, a, b))
+    if (terms_share_unit(context, a, b))
         return false;
-    *a = term_plain(site, *a);
-    *b = term_plain(site, *b);
-    ScalarType type = terms_domain(site, *a, *b);
-    bool mixes_signs = type == TYPE_U64 && !(term_is_unsigned(site, *a) && term_is_unsigned(site, *b));
-    *a = term_cast(site, *a, mixes_signs ? TYPE_NUMBER : type);
-    *b = term_cast(site, *b, mixes_signs ? TYPE_NUMBER : type);
+    *a = term_without_unit(context, *a);
+    *b = term_without_unit(context, *b);
+    ScalarType type = terms_domain(context, *a, *b);
+    bool mixes_signs = type == TYPE_U64 && !(term_is_unsigned(context, *a) && term_is_unsigned(context, *b));
+    *a = term_cast(context, *a, mixes_signs ? TYPE_NUMBER : type);
+    *b = term_cast(context, *b, mixes_signs ? TYPE_NUMBER : type);
     return mixes_signs;
 }
 
 /* NULL unless both texts can be read as times. */
-static const Term *choice_of_times(const Site *site, Value flag, Term chosen, Term other)
+static const Term *choice_of_times(const BuildContext *context, Value flag, Term chosen, Term other)
 {
-    Site trial = *site;
+    BuildContext trial = *context;
     trial.err = &(Error){0}; /* text that is too fine a time is still text */
     chosen = term_read_time(&trial, chosen);
     other = term_read_time(&trial, other);
     if (!chosen.is_time || !other.is_time)
         return NULL;
-    Term *time = ARENA_NEW(site->program->arena, Term, 1);
-    *time = term_select(site, flag, chosen, other);
+    Term *time = ARENA_NEW(context->program->arena, Term, 1);
+    *time = term_select(context, flag, chosen, other);
     return time;
 }
 
-Term term_choose(const Site *site, Value flag, Term chosen, Term other)
+Term term_choose(const BuildContext *context, Value flag, Term chosen, Term other)
 {
-    if (!terms_are_alike(site, &chosen, &other))
-        return term_null(site);
+    if (!terms_make_comparable(context, &chosen, &other))
+        return term_null(context);
     if (chosen.is_null || other.is_null)
-        return term_select(site, flag, chosen, other);
+        return term_select(context, flag, chosen, other);
     if (chosen.is_time <= VALUE_TRUE && other.is_time <= VALUE_TRUE)
-        forbid_time_beside_number(site, chosen, chosen, other);
-    bool is_alike = term_type(site, chosen) == term_type(site, other) && chosen.unit == other.unit &&
-                    !(chosen.is_time && chosen.literal);
-    bool narrows = !is_alike && unify(site, &chosen, &other);
-    Term either = term_select(site, flag, chosen, other);
-    if (term_type(site, either) == TYPE_STRING)
-        either.as_time = choice_of_times(site, flag, chosen, other);
-    return narrows ? term_narrowed(site, either, TYPE_I64) : either;
+        forbid_time_beside_number(context, chosen, chosen, other);
+    bool has_same_type = term_type(context, chosen) == term_type(context, other) && chosen.unit == other.unit &&
+                         !(chosen.is_time && chosen.literal);
+    bool narrows = !has_same_type && unify(context, &chosen, &other);
+    Term either = term_select(context, flag, chosen, other);
+    if (term_type(context, either) == TYPE_STRING)
+        either.as_time = choice_of_times(context, flag, chosen, other);
+    return narrows ? term_narrowed(context, either, TYPE_I64) : either;
 }
 
-Term term_extreme(const Site *site, Operator op, Term a, Term b)
+Term term_extreme(const BuildContext *context, Operator op, Term a, Term b)
 {
-    Program *program = site->program;
-    if (terms_are_alike(site, &a, &b) && (term_type(site, a) == TYPE_STRING || term_type(site, b) == TYPE_STRING))
-        term_refuse(site, "this needs numbers or times, not text");
-    if (site->err->kind || a.is_null || b.is_null)
-        return term_null(site);
-    bool narrows = unify(site, &a, &b);
-    Value left = term_narrowest(site, a), right = term_narrowest(site, b);
+    Program *program = context->program;
+    if (terms_make_comparable(context, &a, &b) &&
+        (term_type(context, a) == TYPE_STRING || term_type(context, b) == TYPE_STRING))
+        term_refuse(context, "this needs numbers or times, not text");
+    if (context->err->kind || a.is_null || b.is_null)
+        return term_null(context);
+    bool narrows = unify(context, &a, &b);
+    Value left = term_narrowest(context, a), right = term_narrowest(context, b);
     ScalarType type = type_for_both(program_type(program, left), program_type(program, right));
     left = program_cast(program, left, type);
     Value best = program_binary(program, op, left, program_cast(program, right, type));
-    Term result = term_from(site, program_cast(program, best, term_type(site, a)), a, b);
+    Term result = term_from(context, program_cast(program, best, term_type(context, a)), a, b);
     result.unit = a.unit;
     result.is_time = b.is_time <= VALUE_TRUE ? b.is_time : a.is_time;
-    result = forbid_time_beside_number(site, result, a, b);
-    return narrows ? term_narrowed(site, result, TYPE_I64) : result;
+    result = forbid_time_beside_number(context, result, a, b);
+    return narrows ? term_narrowed(context, result, TYPE_I64) : result;
 }

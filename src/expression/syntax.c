@@ -18,13 +18,13 @@ const uint32_t *text_positions(Arena *arena, const char *text)
     return positions;
 }
 
-void expression_locate(const Expression *expression, const char *place, Error *err)
+void expression_locate(const Expression *expression, const char *at, Error *err)
 {
-    size_t position = expression->positions[place - expression->text];
-    const char *start = place - MIN(place - expression->text, SHOWN_BYTES), *end = place + strnlen(place, SHOWN_BYTES);
-    while (start < place && utf8_continues(*start))
+    size_t position = expression->positions[at - expression->text];
+    const char *start = at - MIN(at - expression->text, SHOWN_BYTES), *end = at + strnlen(at, SHOWN_BYTES);
+    while (start < at && utf8_continues(*start))
         start++;
-    while (end > place && utf8_continues(*end))
+    while (end > at && utf8_continues(*end))
         end--;
     error_prepend(err, "in \"%s%.*s%s\", at position %zu: ", start > expression->text ? "..." : "", (int)(end - start),
                   start, *end ? "..." : "", position);
@@ -34,7 +34,7 @@ void expression_locate(const Expression *expression, const char *place, Error *e
 
 bool node_may_be_null(const Node *field)
 {
-    return !field->arg_count && word_is(field->place, "null");
+    return !field->arg_count && word_is(field->at, "null");
 }
 
 bool node_integer(const Node *node, int64_t *value)

@@ -63,8 +63,8 @@ typedef struct Node {
     const struct Node **args;
     size_t arg_count;
     const Expression *expression;
-    const char *place; /* in its text */
-    size_t number;     /* among its nodes */
+    const char *at; /* in its text */
+    size_t number;  /* among its nodes */
     size_t height;
 } Node;
 
@@ -84,8 +84,8 @@ MUST_CHECK bool expression_parse(Arena *arena, const char *option, const char *t
 /* Counts characters from 1, for messages. Each operation that can fail has one. */
 const uint32_t *text_positions(Arena *arena, const char *text);
 
-/* Starts the message with the expression, and the position of `place` in it. */
-void expression_locate(const Expression *expression, const char *place, Error *err);
+/* Starts the message with the expression, and the position of `at` in it. */
+void expression_locate(const Expression *expression, const char *at, Error *err);
 
 static inline bool node_is_comparison(NodeKind kind)
 {

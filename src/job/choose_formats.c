@@ -31,12 +31,12 @@ size_t peek_at_file(const char *path, void *out, size_t size)
 
 typedef struct {
     const char *extension, *magic, *what, *way_out;
-} Foreign;
+} ForeignFormat;
 
 /* The format that the name shows, if it is one that seam neither reads nor writes. */
-static const Foreign *foreign_format(const char *path)
+static const ForeignFormat *foreign_format(const char *path)
 {
-    static const Foreign foreign[] = {
+    static const ForeignFormat foreign[] = {
         {".parquet", "PAR1", "Parquet files", "export it as CSV"},
         {".xlsx", "PK\3\4", "Excel workbooks", "save the sheet as CSV"},
         {".xls", "\xD0\xCF\x11\xE0", "Excel workbooks", "save the sheet as CSV"},
@@ -45,7 +45,7 @@ static const Foreign *foreign_format(const char *path)
         {".bz2", "BZh", "bzip2 files", "pipe it through bzcat"},
         {".xz", "\3757zX", "xz files", "pipe it through xzcat"},
     };
-    for (const Foreign *kind = foreign; kind < foreign + COUNT_OF(foreign); kind++)
+    for (const ForeignFormat *kind = foreign; kind < foreign + COUNT_OF(foreign); kind++)
         if (path_ends_in(path, path_plain_length(path), kind->extension))
             return kind;
     return NULL;
@@ -65,7 +65,7 @@ static bool guess_input_format(InputRequest *input, Error *err)
         const char *path = input->paths.names[i];
         Format format = fallback;
         format_by_extension(path, &format);
-        const Foreign *foreign = format == FORMAT_BINARY ? NULL : foreign_format(path);
+        const ForeignFormat *foreign = format == FORMAT_BINARY ? NULL : foreign_format(path);
         if (foreign && starts_with(path, foreign->magic))
             return fail(err, ERROR_USAGE, "%s: seam does not read %s; %s", path, foreign->what, foreign->way_out);
         if (format == FORMAT_JSONL)
@@ -129,7 +129,7 @@ bool resolve_output_format(Arena *arena, JobOptions *options, Error *err)
 {
     Request *request = &options->request;
     if (!request->output.format && options->request.output.path) {
-        const Foreign *foreign = foreign_format(options->request.output.path);
+        const ForeignFormat *foreign = foreign_format(options->request.output.path);
         if (foreign)
             options->note =
                 arena_printf(arena, "seam does not write %s, so %s is text; to say that this is meant, use --to",

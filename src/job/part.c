@@ -25,16 +25,16 @@ typedef struct {
     const Program *program; /* of the whole */
     RowMap *maps;           /* one for each zipped file, or just one */
     size_t map_count;
-    const RowMap *guide; /* the one whose bytes are shared out */
+    const RowMap *split_map; /* the one whose bytes are shared out */
     uint64_t limit;
     Error *err;
-} Whole;
+} Splitter;
 
 /* In the guide. Unless rows had to be counted from the first, the numbers of these are good only beside one another. */
 typedef struct {
     RowMark computed, own, end;
     bool has_earlier, has_later;
-} Bounds;
+} PartMarks;
 
 static bool parse_part(const char *text, uint64_t *number, uint64_t *count, Error *err)
 {
@@ -75,14 +75,14 @@ bool part_check_sizes(SplitFiles files, Error *err)
 
 static bool check_request(Arena *arena, const Request *request, SplitFiles *files, Error *err)
 {
-    const char *clash = request->command.by.count ? "--by, whose groups reach over all the input; sort it and use -k"
-                        : request->input.csv.encoding ? "--encoding; convert the file to UTF-8 first"
-                        : request->output.format == FORMAT_NPY
-                            ? "NPY output, whose header counts all the rows; use --to bin"
-                        : request->output.format == FORMAT_TABLE ? "--to table, whose widths depend on earlier rows"
-                                                                 : NULL;
-    if (clash)
-        return fail(err, ERROR_USAGE, "--part cannot go with %s", clash);
+    const char *conflict = request->command.by.count ? "--by, whose groups reach over all the input; sort it and use -k"
+                           : request->input.csv.encoding ? "--encoding; convert the file to UTF-8 first"
+                           : request->output.format == FORMAT_NPY
+                               ? "NPY output, whose header counts all the rows; use --to bin"
+                           : request->output.format == FORMAT_TABLE ? "--to table, whose widths depend on earlier rows"
+                                                                    : NULL;
+    if (conflict)
+        return fail(err, ERROR_USAGE, "--part cannot go with %s", conflict);
     for (size_t i = 0; i < request->input.zip_names.count; i++)
         if (!check_file(arena, request->input.zipped[i].paths.names[0], files, err))
             return false;
@@ -92,15 +92,15 @@ static bool check_request(Arena *arena, const Request *request, SplitFiles *file
     return true;
 }
 
-static bool open_maps(Whole *whole, Reader *reader)
+static bool open_maps(Splitter *splitter, Reader *reader)
 {
-    whole->map_count = reader_input_count(reader);
-    whole->guide = whole->maps = ARENA_NEW(whole->arena, RowMap, whole->map_count);
-    for (size_t i = 0; i < whole->map_count; i++) {
-        if (!row_map_open(whole->arena, reader_input(reader, i), &whole->maps[i], whole->err))
+    splitter->map_count = reader_input_count(reader);
+    splitter->split_map = splitter->maps = ARENA_NEW(splitter->arena, RowMap, splitter->map_count);
+    for (size_t i = 0; i < splitter->map_count; i++) {
+        if (!row_map_open(splitter->arena, reader_input(reader, i), &splitter->maps[i], splitter->err))
             return false;
-        if (!whole->maps[i].reader->is_text)
-            whole->guide = &whole->maps[i];
+        if (!splitter->maps[i].reader->is_text)
+            splitter->split_map = &splitter->maps[i];
     }
     return true;
 }
@@ -114,45 +114,45 @@ static bool uses_row_numbers(const Program *program)
 }
 
 /* Counting binary records costs nothing. */
-static bool needs_true_numbers(const Whole *whole)
+static bool needs_true_numbers(const Splitter *splitter)
 {
-    const Program *program = whole->program;
-    return !whole->guide->reader->is_text || whole->map_count > 1 || whole->limit != ALL || uses_row_numbers(program) ||
-           (program->boundaries && uses_row_numbers(program->boundaries));
+    const Program *program = splitter->program;
+    return !splitter->split_map->reader->is_text || splitter->map_count > 1 || splitter->limit != ALL ||
+           uses_row_numbers(program) || (program->boundaries && uses_row_numbers(program->boundaries));
 }
 
 /* Moves `mark` back by `rows`, or to the first row. */
-static bool step_back(const Whole *whole, RowMark *mark, uint64_t rows)
+static bool step_back(const Splitter *splitter, RowMark *mark, uint64_t rows)
 {
     RowMark from = *mark;
     for (uint64_t step = FIRST_STEP_BYTES; from.byte && mark->row - from.row < rows; step *= STEP_GROWTH) {
         uint64_t byte = from.byte > step ? from.byte - step : 0;
-        if (!row_map_align(whole->guide, &byte, from.byte, whole->err))
+        if (!row_map_align(splitter->split_map, &byte, from.byte, splitter->err))
             return false;
         RowMark passed = {byte, 0};
-        if (!row_map_walk(whole->guide, &passed, (RowMark){from.byte, ALL}, whole->err))
+        if (!row_map_walk(splitter->split_map, &passed, (RowMark){from.byte, ALL}, splitter->err))
             return false;
         from = (RowMark){byte, from.row - passed.row};
     }
     RowMark goal = {mark->byte, mark->row - from.row < rows ? from.row : mark->row - rows};
     *mark = from;
-    return row_map_walk(whole->guide, mark, goal, whole->err);
+    return row_map_walk(splitter->split_map, mark, goal, splitter->err);
 }
 
 /* `first` and `end` are in the guide; `share` is about how much of it will be read. */
-static bool narrow_reader(const Whole *whole, Reader *reader, RowMark first, RowMark end, double share)
+static bool narrow_reader(const Splitter *splitter, Reader *reader, RowMark first, RowMark end, double share)
 {
-    for (size_t i = 0; i < whole->map_count; i++) {
-        const RowMap *map = &whole->maps[i];
-        RowMark own_first = map == whole->guide ? first : (RowMark){0}, own_end = end;
-        if (map != whole->guide && !row_map_walk(map, &own_first, (RowMark){ALL, first.row}, whole->err))
+    for (size_t i = 0; i < splitter->map_count; i++) {
+        const RowMap *map = &splitter->maps[i];
+        RowMark own_first = map == splitter->split_map ? first : (RowMark){0}, own_end = end;
+        if (map != splitter->split_map && !row_map_walk(map, &own_first, (RowMark){ALL, first.row}, splitter->err))
             return false;
-        if (map != whole->guide && end.byte != ALL) {
+        if (map != splitter->split_map && end.byte != ALL) {
             own_end = own_first;
-            if (!row_map_walk(map, &own_end, (RowMark){ALL, end.row}, whole->err))
+            if (!row_map_walk(map, &own_end, (RowMark){ALL, end.row}, splitter->err))
                 return false;
         }
-        if (!row_map_narrow(map, reader_input(reader, i), own_first, own_end, whole->err))
+        if (!row_map_narrow(map, reader_input(reader, i), own_first, own_end, splitter->err))
             return false;
         reader_input(reader, i)->source.expected_bytes = 1 + (uint64_t)(share * (double)map->bytes);
     }
@@ -161,42 +161,42 @@ static bool narrow_reader(const Whole *whole, Reader *reader, RowMark first, Row
     return true;
 }
 
-static bool plan_within(const Whole *whole, Request *request, Bounds bounds, Plan *plan)
+static bool plan_within(const Splitter *splitter, Request *request, PartMarks marks, Plan *plan)
 {
-    const Program *program = whole->program;
-    RowMark first = bounds.computed, end = bounds.end;
-    bool stops = bounds.has_later && program->folding != FOLDING_BY_RUN;
-    uint64_t last_neighbour = MIN(end.row + program->reach_after, whole->limit);
-    if (!step_back(whole, &first, program->reach_before) ||
-        (stops && !row_map_walk(whole->guide, &end, (RowMark){ALL, last_neighbour}, whole->err)))
+    const Program *program = splitter->program;
+    RowMark first = marks.computed, end = marks.end;
+    bool stops = marks.has_later && program->folding != FOLDING_BY_RUN;
+    uint64_t last_neighbour = MIN(end.row + program->reach_after, splitter->limit);
+    if (!step_back(splitter, &first, program->reach_before) ||
+        (stops && !row_map_walk(splitter->split_map, &end, (RowMark){ALL, last_neighbour}, splitter->err)))
         return false;
     uint64_t zero = first.byte ? 0 : first.row; /* the input's first row is always known as such */
-    request->settings.part_range = (PartRange){.has_earlier = bounds.has_earlier,
-                                               .has_later = bounds.has_later,
+    request->settings.part_range = (PartRange){.has_earlier = marks.has_earlier,
+                                               .has_later = marks.has_later,
                                                .first_read = first.row - zero,
-                                               .first_computed = bounds.computed.row - zero,
-                                               .first_own = bounds.own.row - zero,
-                                               .end = bounds.end.row - zero,
-                                               .neighbours_after = end.row - bounds.end.row};
-    double share = (double)(end.byte - first.byte) / (double)MAX(whole->guide->bytes, 1);
+                                               .first_computed = marks.computed.row - zero,
+                                               .first_own = marks.own.row - zero,
+                                               .end = marks.end.row - zero,
+                                               .neighbours_after = end.row - marks.end.row};
+    double share = (double)(end.byte - first.byte) / (double)MAX(splitter->split_map->bytes, 1);
     end.byte = stops ? end.byte : ALL;
-    return plan_open(whole->arena, request, plan, whole->err) &&
-           narrow_reader(whole, plan->job.reader, first, end, share);
+    return plan_open(splitter->arena, request, plan, splitter->err) &&
+           narrow_reader(splitter, plan->job.reader, first, end, share);
 }
 
-static bool count_restarts(const Whole *whole, RowMark first, RowMark end, uint64_t *count)
+static bool count_restarts(const Splitter *splitter, RowMark first, RowMark end, uint64_t *count)
 {
-    Request request = whole->options->request;
+    Request request = splitter->options->request;
     request.settings.counts_restarts = true;
     Plan plan = {0};
     Backend *backend = NULL;
     Totals totals = {0};
-    bool ok =
-        plan_within(whole, &request, (Bounds){first, first, end, true, true}, &plan) &&
-        cpu_backend_open(whole->arena, plan.job.program, whole->options->request.settings.isa, &backend, whole->err);
-    if (ok && whole->options->threads)
-        backend->threads = (unsigned)whole->options->threads;
-    ok = ok && pipeline_run(&plan.job, backend, &(Sink){.fd = -1}, NULL, &totals, whole->err);
+    bool ok = plan_within(splitter, &request, (PartMarks){first, first, end, true, true}, &plan) &&
+              cpu_backend_open(splitter->arena, plan.job.program, splitter->options->request.settings.isa, &backend,
+                               splitter->err);
+    if (ok && splitter->options->threads)
+        backend->threads = (unsigned)splitter->options->threads;
+    ok = ok && pipeline_run(&plan.job, backend, &(Sink){.fd = -1}, NULL, &totals, splitter->err);
     if (backend)
         backend->close(backend);
     plan_close(&plan);
@@ -205,45 +205,46 @@ static bool count_restarts(const Whole *whole, RowMark first, RowMark end, uint6
 }
 
 /* Moves `mark` back to the start of its run, or a little further. */
-static bool find_restart(const Whole *whole, RowMark *mark)
+static bool find_restart(const Splitter *splitter, RowMark *mark)
 {
     for (uint64_t rows = FIRST_SEARCH_ROWS, restarts = 0; mark->byte && !restarts; rows *= 2) {
         RowMark end = *mark;
-        if (!step_back(whole, mark, rows) || !count_restarts(whole, *mark, end, &restarts))
+        if (!step_back(splitter, mark, rows) || !count_restarts(splitter, *mark, end, &restarts))
             return false;
     }
     return true;
 }
 
-static bool find_bounds(const Whole *whole, uint64_t number, uint64_t count, Bounds *bounds)
+static bool find_marks(const Splitter *splitter, uint64_t number, uint64_t count, PartMarks *marks)
 {
     const uint64_t UNCOUNTED = 1ULL << 62;
-    const Request *request = &whole->options->request;
-    const RowMap *guide = whole->guide;
-    Error *err = whole->err;
-    bool by_run = whole->program->folding == FOLDING_BY_RUN, scans = !by_run && whole->program->fold_count;
+    const Request *request = &splitter->options->request;
+    const RowMap *split_map = splitter->split_map;
+    Error *err = splitter->err;
+    bool by_run = splitter->program->folding == FOLDING_BY_RUN, scans = !by_run && splitter->program->fold_count;
     bool restarts =
         request->command.kind->folds_restart_at_runs && (request->command.keys.count || request->command.when.count);
-    bool counts = needs_true_numbers(whole) || (scans && !restarts);
-    RowMark last = {whole->limit == ALL ? guide->bytes : 0, 0};
-    if (!row_map_walk(guide, &last, (RowMark){ALL, whole->limit}, err))
+    bool counts = needs_true_numbers(splitter) || (scans && !restarts);
+    RowMark last = {splitter->limit == ALL ? split_map->bytes : 0, 0};
+    if (!row_map_walk(split_map, &last, (RowMark){ALL, splitter->limit}, err))
         return false;
     uint64_t start = (uint64_t)((unsigned __int128)last.byte * number / count),
              end = (uint64_t)((unsigned __int128)last.byte * (number + 1) / count);
-    *bounds = (Bounds){.has_earlier = number, .has_later = number + 1 < count};
+    *marks = (PartMarks){.has_earlier = number, .has_later = number + 1 < count};
     if (!counts) {
-        bounds->own = (RowMark){start, UNCOUNTED};
-        if (!row_map_align(guide, &end, guide->bytes, err) || !row_map_align(guide, &bounds->own.byte, end, err))
+        marks->own = (RowMark){start, UNCOUNTED};
+        if (!row_map_align(split_map, &end, split_map->bytes, err) ||
+            !row_map_align(split_map, &marks->own.byte, end, err))
             return false;
-    } else if (!row_map_walk(guide, &bounds->own, (RowMark){start, ALL}, err)) {
+    } else if (!row_map_walk(split_map, &marks->own, (RowMark){start, ALL}, err)) {
         return false;
     }
     /* Where the bytes alone say when to stop, the part's own rows need no counting. */
-    bool counts_own = bounds->has_later && (counts || by_run);
-    bounds->end = counts_own ? bounds->own : (RowMark){end, bounds->own.row};
-    bounds->computed = scans && !restarts ? (RowMark){0} : bounds->own;
-    return row_map_walk(guide, &bounds->end, (RowMark){end, ALL}, err) &&
-           (!scans || find_restart(whole, &bounds->computed));
+    bool counts_own = marks->has_later && (counts || by_run);
+    marks->end = counts_own ? marks->own : (RowMark){end, marks->own.row};
+    marks->computed = scans && !restarts ? (RowMark){0} : marks->own;
+    return row_map_walk(split_map, &marks->end, (RowMark){end, ALL}, err) &&
+           (!scans || find_restart(splitter, &marks->computed));
 }
 
 bool part_open(Arena *arena, JobOptions *options, SplitFiles *files, Plan *plan, Error *err)
@@ -256,12 +257,12 @@ bool part_open(Arena *arena, JobOptions *options, SplitFiles *files, Plan *plan,
         return false;
     if (!plan->job.reader->fields.leaf_count)
         return true;
-    Plan of_whole = *plan;
+    Plan whole_plan = *plan;
     *plan = (Plan){0};
-    Whole whole = {arena, options, of_whole.job.program, .limit = request->input.limits.limit, .err = err};
-    Bounds bounds;
-    bool ok = open_maps(&whole, of_whole.job.reader) && find_bounds(&whole, number, count, &bounds) &&
-              plan_within(&whole, request, bounds, plan);
-    plan_close(&of_whole);
+    Splitter splitter = {arena, options, whole_plan.job.program, .limit = request->input.limits.limit, .err = err};
+    PartMarks marks;
+    bool ok = open_maps(&splitter, whole_plan.job.reader) && find_marks(&splitter, number, count, &marks) &&
+              plan_within(&splitter, request, marks, plan);
+    plan_close(&whole_plan);
     return ok;
 }

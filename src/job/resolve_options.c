@@ -48,9 +48,9 @@ static bool resolve_backend(JobOptions *options, Error *err)
     const char *preset = getenv("SEAM_BACKEND");
     if (options->backend || !preset || !*preset)
         return true;
-    int place = choice_find("auto|cpu|cuda", preset);
-    options->backend = BACKEND_AUTO + place;
-    return place >= 0 || fail(err, ERROR_USAGE, "SEAM_BACKEND: %s is not one of auto|cpu|cuda", quoted(preset).text);
+    int index = choice_find("auto|cpu|cuda", preset);
+    options->backend = BACKEND_AUTO + index;
+    return index >= 0 || fail(err, ERROR_USAGE, "SEAM_BACKEND: %s is not one of auto|cpu|cuda", quoted(preset).text);
 }
 
 /* It is --replace with the input as -o, so nothing may be left out or added. */
@@ -60,21 +60,21 @@ static bool resolve_in_place(Arena *arena, JobOptions *options, Error *err)
     const struct {
         bool is_given;
         const char *name;
-    } clashes[] = {{request->output.only, "--only"},
-                   {request->output.select.count, "--select"},
-                   {request->output.where.count, "--where"},
-                   {request->command.edge == EDGE_DROP, "--edge drop"},
-                   {request->output.count, "--count"},
-                   {request->output.row_number, "--row-number"},
-                   {options->request.output.path, "-o"},
-                   {request->output.format && request->output.format != request->input.format &&
-                        format_is_binary(request->input.format),
-                    "--to"}};
-    for (size_t i = 0; i < COUNT_OF(clashes); i++)
-        if (clashes[i].is_given)
+    } conflicts[] = {{request->output.only, "--only"},
+                     {request->output.select.count, "--select"},
+                     {request->output.where.count, "--where"},
+                     {request->command.edge == EDGE_DROP, "--edge drop"},
+                     {request->output.count, "--count"},
+                     {request->output.row_number, "--row-number"},
+                     {options->request.output.path, "-o"},
+                     {request->output.format && request->output.format != request->input.format &&
+                          format_is_binary(request->input.format),
+                      "--to"}};
+    for (size_t i = 0; i < COUNT_OF(conflicts); i++)
+        if (conflicts[i].is_given)
             return fail(err, ERROR_USAGE,
                         "--in-place keeps the file's rows, columns and format, so it cannot go with %s",
-                        clashes[i].name);
+                        conflicts[i].name);
     const char *path = request->input.paths.names[0];
     if (request->input.paths.count > 1 || !sink_can_replace(arena, path))
         return fail(err, ERROR_USAGE, "--in-place needs one regular file, by name; otherwise use --replace");

@@ -5,8 +5,8 @@
 static Value keys_differ(Planner *planner, FieldList keys)
 {
     Program *program = planner->program;
-    Site site = planner_site(planner, keys);
-    Term own = planner_load(planner, keys, USE_TEXT), previous = term_shifted(&site, own, -1, VALUE_TRUE);
+    BuildContext context = planner_context(planner, keys);
+    Term own = planner_load(planner, keys, USE_TEXT), previous = term_shifted(&context, own, -1, VALUE_TRUE);
     planner_check(planner, own, planner->is_counted);
     Value differs = program_binary(program, OP_DIFFERS, own.value, previous.value);
     /* The input's missing values are zeros, so they equal one another, and only missing text is empty. */
@@ -40,24 +40,24 @@ static FieldList list_keys(Planner *planner, FieldList named)
 
 bool plan_boundaries(Planner *planner, bool by_record)
 {
-    Expressions when = planner->formulas->when;
+    Expressions when = planner->parsed->when;
     FieldList keys = {0};
     if (!planner_find(planner, planner->request->command.keys, &keys, NULL))
         return false;
     if (by_record && !keys.count && !when.count)
         keys = (FieldList){planner->scopes[SCOPE_INPUT].fields, planner->input_count};
     keys = list_keys(planner, keys);
-    AlikeSets sets = planner_sort_alike(planner, &keys, 1);
+    FieldSets sets = field_sets_make(planner, &keys, 1);
     for (size_t i = 0; i < sets.count; i++)
         planner->boundary =
-            planner_or(planner, planner->boundary, keys_differ(planner, planner_pick(planner, keys, sets.items[i])));
-    Site site = planner_site(planner, (FieldList){0});
+            planner_or(planner, planner->boundary, keys_differ(planner, fields_pick(planner, keys, sets.items[i])));
+    BuildContext context = planner_context(planner, (FieldList){0});
     planner->rules = term_of(VALUE_FALSE);
     for (size_t i = 0; i < when.count; i++)
-        planner->rules = term_connect(&site, NODE_OR, planner->rules, plan_condition(planner, when.items[i]));
+        planner->rules = term_connect(&context, NODE_OR, planner->rules, plan_condition(planner, when.items[i]));
     planner_check(planner, planner->rules, program_exists(planner->program, -1));
     planner->boundary = planner_or(planner, planner->boundary, planner->rules.value);
-    return planner_is_sound(planner);
+    return planner_ok(planner);
 }
 
 /* True where a boundary lies before the record `shift` rows on, given that there is one. */
@@ -67,10 +67,10 @@ static Value crosses_boundary(Planner *planner, int64_t shift)
     Value crosses = planner->boundary;
     if (shift > 0 &&
         planner->request->command.after) { /* that record has no row to fail in, so the last one fails for it */
-        Site site = planner_site(planner, (FieldList){0});
+        BuildContext context = planner_context(planner, (FieldList){0});
         Value has_next = program_exists(program, 1),
               is_last = planner_and(planner, has_next, planner_not(planner, program_exists(program, 2)));
-        planner_check(planner, term_shifted(&site, planner->rules, 1, is_last), VALUE_TRUE);
+        planner_check(planner, term_shifted(&context, planner->rules, 1, is_last), VALUE_TRUE);
     }
     if (shift == 1)
         program_shift(program, (Value *[]){&crosses}, 1, 1);

@@ -4,7 +4,7 @@
 #include "number/number_text.h"
 
 /* A float whose bits are equal where its values are, as keys. Adding 0 turns -0 into 0. */
-static Value in_one_form(Program *program, Value value)
+static Value canonical_float(Program *program, Value value)
 {
     ScalarType type = program_type(program, value);
     U64 nan = 0;
@@ -20,7 +20,8 @@ static void add_keys(Planner *planner, FieldList fields)
     Program *program = planner->program, *keys = planner->group_keys;
     Term term = planner_load(planner, fields, USE_TEXT);
     ScalarType type = program_type(program, term.value);
-    Value parts[] = {in_one_form(program, term.value), term.present, planner_and(planner, term.present, term.is_time)};
+    Value parts[] = {canonical_float(program, term.value), term.present,
+                     planner_and(planner, term.present, term.is_time)};
     /* The input's missing values are zeros already, and only missing text is empty. */
     if (fields.items[0] >= planner->input_count)
         parts[0] = program_select(program, term.present, parts[0], program_constant(program, type, NULL));
@@ -30,10 +31,10 @@ static void add_keys(Planner *planner, FieldList fields)
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         if (!i || parts[i] > VALUE_TRUE)
             program_output(keys, parts[i]);
-    for (size_t i = 0; i < term.hazards.count; i++) {
-        Value failed = term.hazards.items[i].failed;
+    for (size_t i = 0; i < term.checks.count; i++) {
+        Value failed = term.checks.items[i].failed;
         program_copy(program, keys, (Value *[]){&failed}, 1, 0);
-        program_check(keys, failed, term.hazards.items[i].message);
+        program_check(keys, failed, term.checks.items[i].message);
     }
 }
 
@@ -45,10 +46,10 @@ bool plan_group_keys(Planner *planner)
     if (!planner_find(planner, request->command.by, &planner->by, NULL))
         return false;
     planner->group_keys = program_new(planner->arena);
-    AlikeSets alike = planner_sort_alike(planner, &planner->by, 1);
-    for (size_t i = 0; i < alike.count && planner_is_sound(planner); i++)
-        add_keys(planner, planner_pick(planner, planner->by, alike.items[i]));
-    return planner_is_sound(planner);
+    FieldSets sets = field_sets_make(planner, &planner->by, 1);
+    for (size_t i = 0; i < sets.count && planner_ok(planner); i++)
+        add_keys(planner, fields_pick(planner, planner->by, sets.items[i]));
+    return planner_ok(planner);
 }
 
 bool plan_grouping(Planner *planner, Job *job)

@@ -1,5 +1,5 @@
 /* Gives the chosen columns their form in binary records. */
-#include "plan/output.h"
+#include "plan/output/output.h"
 
 #include "formats/binary/writer.h"
 
@@ -32,23 +32,23 @@ bool plan_arrange_as_c(Layout *layout, Error *err)
 }
 
 /* Places the choices in `layout`, in their own order, and sets `whole` to the record that they make. */
-static bool place_choices(Planner *planner, Choices choices, bool patches, Layout *layout, Layout *whole)
+static bool place_choices(Planner *planner, Selection selection, bool patches, Layout *layout, Layout *whole)
 {
     const Request *request = planner->request;
     const Layout *input = &planner->reader->fields;
     if (patches) {
         *layout = *input;
-        layout->leaves = ARENA_NEW(planner->arena, Leaf, choices.count);
-        for (size_t i = 0; i < choices.count; i++) {
+        layout->leaves = ARENA_NEW(planner->arena, Leaf, selection.count);
+        for (size_t i = 0; i < selection.count; i++) {
             layout->leaves[i] = input->leaves[i];
-            layout->leaves[i].name = choices.items[i].name; /* --as may have changed it */
+            layout->leaves[i].name = selection.items[i].name; /* --as may have changed it */
         }
         layout->tree = layout_equals(layout, input) ? input->tree : NULL;
         *whole = *layout;
         return true;
     }
-    *layout = plan_typed_layout(planner, choices);
-    if (!planner_is_sound(planner))
+    *layout = plan_typed_layout(planner, selection);
+    if (!planner_ok(planner))
         return false;
     if (adopt_schema(planner, request->input.schema, layout))
         *whole = *request->input.schema;
@@ -57,7 +57,7 @@ static bool place_choices(Planner *planner, Choices choices, bool patches, Layou
         *whole = *input;
     else if (plan_arrange_as_c(layout, planner->err))
         *whole = *layout;
-    return planner_is_sound(planner);
+    return planner_ok(planner);
 }
 
 /* Records that are laid out as the input's keep its dtype word for word; and its header, if they all stay. */
@@ -82,17 +82,17 @@ static bool plan_npy_header(Planner *planner, const Layout *whole, BinaryOutput 
     return true;
 }
 
-bool plan_binary_output(Planner *planner, Choices choices, Plan *plan, Error *err)
+bool plan_binary_output(Planner *planner, Selection selection, Plan *plan, Error *err)
 {
     const Request *request = planner->request;
     bool patches = request_replaces_bytes(request) && !request->output.only && !request->output.select.count &&
                    !request->output.row_number;
     Layout layout;
-    if (!place_choices(planner, choices, patches, &layout, &plan->output))
+    if (!place_choices(planner, selection, patches, &layout, &plan->output))
         return false;
-    BinaryField *fields = ARENA_NEW(planner->arena, BinaryField, choices.count);
+    BinaryField *fields = ARENA_NEW(planner->arena, BinaryField, selection.count);
     size_t count = 0;
-    for (size_t i = 0; i < choices.count; i++) {
+    for (size_t i = 0; i < selection.count; i++) {
         if (layout.leaves[i].type == TYPE_STRING)
             return fail(
                 err, ERROR_USAGE,
@@ -102,8 +102,8 @@ bool plan_binary_output(Planner *planner, Choices choices, Plan *plan, Error *er
                 quoted(layout.leaves[i].name).text);
         Leaf leaf = layout.leaves[i];
         leaf.has_nat = leaf.unit && request->output.format == FORMAT_NPY;
-        if (!patches || choice_is_computed(planner, &choices.items[i]))
-            fields[count++] = (BinaryField){plan_value_column(planner, &choices.items[i]), leaf};
+        if (!patches || column_is_computed(planner, &selection.items[i]))
+            fields[count++] = (BinaryField){plan_value_column(planner, &selection.items[i]), leaf};
     }
     for (size_t i = 0; i < count; i++)
         if (fields[i].column.type == TYPE_NUMBER || fields[i].column.presence.table != TABLE_NONE)

@@ -1,5 +1,5 @@
 /* Gives the chosen columns their form in text. */
-#include "plan/output.h"
+#include "plan/output/output.h"
 
 #include "formats/csv/writer.h"
 #include "formats/jsonl/writer.h"
@@ -65,51 +65,52 @@ static void set_cell_dialects(Planner *planner, Dialect dialect)
     }
 }
 
-static bool write_heading(Planner *planner, const Dialect *dialect, Choice choice, STRING *heading, Error *err)
+static bool write_heading(Planner *planner, const Dialect *dialect, SelectedColumn selected, STRING *heading,
+                          Error *err)
 {
     CsvReader *reader =
-        !choice_is_computed(planner, &choice) && planner->reader->is_text && !takes_bare_values(planner->request)
+        !column_is_computed(planner, &selected) && planner->reader->is_text && !takes_bare_values(planner->request)
             ? (CsvReader *)planner->reader
             : NULL;
     /* A bare mark in the header could be taken for the separator when the output is read. */
-    bool has_mark = strpbrk(choice.name, "\t;|");
+    bool has_mark = strpbrk(selected.name, "\t;|");
     if (reader && (!has_mark || csv_first_file(reader)->dialect.separator == dialect->separator)) {
-        if (!csv_reader_heading(reader, choice.field, heading, err))
+        if (!csv_reader_heading(reader, selected.field, heading, err))
             return false;
         heading->bytes = (const U8 *)arena_copy(planner->arena, (const char *)heading->bytes, heading->length);
         return true;
     }
-    size_t length = strlen(choice.name);
+    size_t length = strlen(selected.name);
     char *cell = ARENA_NEW(planner->arena, char, 2 * length + 2);
-    char *end = (has_mark ? put_quoted_cell : put_cell_value)(dialect, cell, choice.name, length);
+    char *end = (has_mark ? put_quoted_cell : put_cell_value)(dialect, cell, selected.name, length);
     *heading = (STRING){(const U8 *)cell, (size_t)(end - cell)};
     return true;
 }
 
 /* How many choices from `first` on are neighbouring columns of a text input, and so pass through as one. */
-static size_t stretch_length(const Planner *planner, Choices choices, size_t first)
+static size_t stretch_length(const Planner *planner, Selection selection, size_t first)
 {
     size_t end = first;
-    while (planner->reader->is_text && end < choices.count && !choice_is_computed(planner, &choices.items[end]) &&
-           choices.items[end].field == choices.items[first].field + (end - first))
+    while (planner->reader->is_text && end < selection.count && !column_is_computed(planner, &selection.items[end]) &&
+           selection.items[end].field == selection.items[first].field + (end - first))
         end++;
     return end - first;
 }
 
-static TextOutput plan_text_columns(Planner *planner, Choices choices)
+static TextOutput plan_text_columns(Planner *planner, Selection selection)
 {
     TextStyle style = text_style(planner);
     set_cell_dialects(planner, style.dialect);
-    OutputColumn *columns = ARENA_NEW(planner->arena, OutputColumn, choices.count);
+    OutputColumn *columns = ARENA_NEW(planner->arena, OutputColumn, selection.count);
     size_t count = 0;
-    for (size_t i = 0; i < choices.count;) {
-        size_t length = looks_into_cells(planner->request) ? 0 : stretch_length(planner, choices, i);
+    for (size_t i = 0; i < selection.count;) {
+        size_t length = looks_into_cells(planner->request) ? 0 : stretch_length(planner, selection, i);
         if (!length) {
-            columns[count] = plan_value_column(planner, &choices.items[i++]);
+            columns[count] = plan_value_column(planner, &selection.items[i++]);
             columns[count++].is_verbatim &= !takes_bare_values(planner->request);
             continue;
         }
-        uint32_t offset = csv_reader_pass_through((CsvReader *)planner->reader, choices.items[i].field, length);
+        uint32_t offset = csv_reader_pass_through((CsvReader *)planner->reader, selection.items[i].field, length);
         columns[count++] = (OutputColumn){
             .type = TYPE_STRING, .value = {TABLE_RECORDS, offset}, .presence = {TABLE_NONE, 0}, .is_verbatim = true};
         i += length;
@@ -122,12 +123,12 @@ static bool has_header(const Request *request)
     return !request->input.csv.no_header && !request->output.no_header;
 }
 
-static bool plan_csv(Planner *planner, Choices choices, TextOutput output, Plan *plan, Error *err)
+static bool plan_csv(Planner *planner, Selection selection, TextOutput output, Plan *plan, Error *err)
 {
-    size_t count = has_header(planner->request) ? choices.count : 0;
+    size_t count = has_header(planner->request) ? selection.count : 0;
     STRING *headings = ARENA_NEW(planner->arena, STRING, count);
     for (size_t i = 0; i < count; i++) {
-        if (!write_heading(planner, &output.style.dialect, choices.items[i], &headings[i], err))
+        if (!write_heading(planner, &output.style.dialect, selection.items[i], &headings[i], err))
             return false;
         if (output.style.guards_formulas) {
             char *cell = ARENA_NEW(planner->arena, char, 2 * headings[i].length + GUARD_BYTES);
@@ -139,12 +140,12 @@ static bool plan_csv(Planner *planner, Choices choices, TextOutput output, Plan 
     return true;
 }
 
-static bool check_keys(Planner *planner, Choices choices, Error *err)
+static bool check_keys(Planner *planner, Selection selection, Error *err)
 {
-    NameUse *uses = ARENA_NEW(planner->arena, NameUse, choices.count);
-    for (size_t i = 0; i < choices.count; i++)
-        uses[i] = (NameUse){choices.items[i].name, i};
-    const NameUse *repeat = first_repeated_name(uses, choices.count);
+    NameUse *uses = ARENA_NEW(planner->arena, NameUse, selection.count);
+    for (size_t i = 0; i < selection.count; i++)
+        uses[i] = (NameUse){selection.items[i].name, i};
+    const NameUse *repeat = first_repeated_name(uses, selection.count);
     return !repeat ||
            fail(err, ERROR_USAGE,
                 "two output columns are named %s, and readers of JSON would keep only one; leave them out with "
@@ -152,14 +153,14 @@ static bool check_keys(Planner *planner, Choices choices, Error *err)
                 quoted(repeat->name).text);
 }
 
-static bool plan_json(Planner *planner, Choices choices, TextOutput output, Plan *plan, Error *err)
+static bool plan_json(Planner *planner, Selection selection, TextOutput output, Plan *plan, Error *err)
 {
     bool has_text = false;
     for (size_t i = 0; i < output.count; i++)
         has_text |= type_is_text(output.columns[i].type);
     if (has_text) /* to place text that is not UTF-8 */
         plan_run_ends(planner, &plan->job);
-    if (!check_keys(planner, choices, err))
+    if (!check_keys(planner, selection, err))
         return false;
     if (json_writer_new(planner->arena, output, &plan->job.writer, err))
         return true;
@@ -178,23 +179,23 @@ static bool plan_table(Planner *planner, TextOutput output, Plan *plan, Error *e
 }
 
 /* A schema's format says how to read a file, so one that cannot be read has none. */
-static bool describe_output(Planner *planner, Choices choices, TextOutput output, Layout *layout, Error *err)
+static bool describe_output(Planner *planner, Selection selection, TextOutput output, Layout *layout, Error *err)
 {
-    *layout = plan_typed_layout(planner, choices);
+    *layout = plan_typed_layout(planner, selection);
     if (writes_csv(planner->request))
         layout->format = output.style.dialect.separator == '\t' ? FORMAT_TSV : FORMAT_CSV;
-    for (size_t i = 0; planner->request->output.format == FORMAT_JSONL && i < choices.count; i++)
-        if (planner->traits[choices.items[i].field].is_untyped)
-            layout->leaves[i] = (Leaf){.name = choices.items[i].name, .type = TYPE_STRING};
-    return planner_is_sound(planner) && plan_arrange_as_c(layout, err);
+    for (size_t i = 0; planner->request->output.format == FORMAT_JSONL && i < selection.count; i++)
+        if (planner->traits[selection.items[i].field].is_untyped)
+            layout->leaves[i] = (Leaf){.name = selection.items[i].name, .type = TYPE_STRING};
+    return planner_ok(planner) && plan_arrange_as_c(layout, err);
 }
 
-bool plan_text_output(Planner *planner, Choices choices, Plan *plan, Error *err)
+bool plan_text_output(Planner *planner, Selection selection, Plan *plan, Error *err)
 {
     const Request *request = planner->request;
-    TextOutput output = plan_text_columns(planner, choices);
-    return (request->output.format == FORMAT_JSONL   ? plan_json(planner, choices, output, plan, err)
+    TextOutput output = plan_text_columns(planner, selection);
+    return (request->output.format == FORMAT_JSONL   ? plan_json(planner, selection, output, plan, err)
             : request->output.format == FORMAT_TABLE ? plan_table(planner, output, plan, err)
-                                                     : plan_csv(planner, choices, output, plan, err)) &&
-           (!request->output.schema_path || describe_output(planner, choices, output, &plan->output, err));
+                                                     : plan_csv(planner, selection, output, plan, err)) &&
+           (!request->output.schema_path || describe_output(planner, selection, output, &plan->output, err));
 }

@@ -1,19 +1,19 @@
-#include "plan/output.h"
+#include "plan/output/output.h"
 
 /* The record of --before, which a scan computes, is no row that --where could fail on. */
 static bool plan_where(Planner *planner)
 {
-    if (planner->command->before_starts_folds && (planner->formulas->where.count || planner->formulas->lets.count))
+    if (planner->command->before_starts_folds && (planner->parsed->where.count || planner->parsed->lets.count))
         planner->keep = planner->is_counted;
-    plan_conditions(planner, planner->formulas->where, &planner->keep);
-    return planner_is_sound(planner);
+    plan_conditions(planner, planner->parsed->where, &planner->keep);
+    return planner_ok(planner);
 }
 
-static bool plan_writer(Planner *planner, Choices choices, Plan *plan)
+static bool plan_writer(Planner *planner, Selection selection, Plan *plan)
 {
-    return plan_values(planner, choices) &&
-           (format_is_binary(planner->request->output.format) ? plan_binary_output
-                                                              : plan_text_output)(planner, choices, plan, planner->err);
+    return plan_values(planner, selection) && (format_is_binary(planner->request->output.format)
+                                                   ? plan_binary_output
+                                                   : plan_text_output)(planner, selection, plan, planner->err);
 }
 
 /* Other formats are then empty, but NumPy cannot load an empty file. */
@@ -25,15 +25,15 @@ static bool allow_no_columns(const Request *request, Error *err)
 
 static bool plan_output(Planner *planner, Plan *plan)
 {
-    Choices choices = {0};
+    Selection selection = {0};
     if (planner->request->settings.counts_restarts) {
         planner->keep = planner->program->restart;
         return true;
     }
     return plan_result_names(planner) && plan_lets_of_results(planner) && plan_where(planner) &&
-           plan_columns(planner, &choices) &&
-           (choices.count ? planner->request->output.count || plan_writer(planner, choices, plan)
-                          : allow_no_columns(planner->request, planner->err));
+           plan_columns(planner, &selection) &&
+           (selection.count ? planner->request->output.count || plan_writer(planner, selection, plan)
+                            : allow_no_columns(planner->request, planner->err));
 }
 
 /* An untyped cell that spells a number is one, so a format that spells numbers would serve no column. */
@@ -56,16 +56,16 @@ bool plan_open(Arena *arena, const Request *request, Plan *plan, Error *err)
 {
     Job *job = &plan->job;
     *plan = (Plan){.job = {.program = program_new(arena), .keep = NO_OUTPUT, .run_ends = NO_OUTPUT}};
-    Formulas formulas;
-    if (!formulas_parse(arena, request, &formulas, err) ||
-        !plan_open_input(arena, &request->input, formulas_input_names(arena, request, &formulas), &job->reader, err))
+    ParsedExpressions parsed;
+    if (!parse_expressions(arena, request, &parsed, err) ||
+        !plan_open_input(arena, &request->input, input_column_names(arena, request, &parsed), &job->reader, err))
         return false;
     if (!job->reader->fields.leaf_count)
         return allow_no_columns(request, err); /* empty text has no columns to check the request against */
     if (!check_time_format(arena, request, &job->reader->fields, err))
         return false;
-    Planner planner = planner_make(arena, request, &formulas, job, err);
-    if (!plan_read_given(&planner, GIVEN_BEFORE) || !plan_read_given(&planner, GIVEN_AFTER) || !plan_lets(&planner) ||
+    Planner planner = planner_make(arena, request, &parsed, job, err);
+    if (!plan_edge_values(&planner, SIDE_BEFORE) || !plan_edge_values(&planner, SIDE_AFTER) || !plan_lets(&planner) ||
         !plan_group_keys(&planner) || (planner.command->plan && !planner.command->plan(&planner)) ||
         !plan_output(&planner, plan))
         return false;
@@ -77,7 +77,7 @@ bool plan_open(Arena *arena, const Request *request, Plan *plan, Error *err)
     program_finish(job->program, job->reader->stride);
     if (planner.shares_run && !by_note_plan(job, planner.shares_run, &plan->by_note, err))
         return false;
-    return plan_given_record(&planner, GIVEN_BEFORE, job) && plan_given_record(&planner, GIVEN_AFTER, job) &&
+    return plan_edge_record(&planner, SIDE_BEFORE, job) && plan_edge_record(&planner, SIDE_AFTER, job) &&
            plan_grouping(&planner, job);
 }
 

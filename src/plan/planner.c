@@ -8,7 +8,7 @@ enum {
 };
 
 struct Loaded {
-    FieldList places;
+    FieldList indexes;
     FieldUse use;
     bool within_runs;
     Term term;
@@ -22,20 +22,20 @@ static size_t add_field(Planner *planner, Leaf leaf, FieldTraits traits)
     return field - 1;
 }
 
-Planner planner_make(Arena *arena, const Request *request, const Formulas *formulas, const Job *job, Error *err)
+Planner planner_make(Arena *arena, const Request *request, const ParsedExpressions *parsed, const Job *job, Error *err)
 {
     const Layout *input = &job->reader->fields;
     Planner planner = {.arena = arena,
                        .request = request,
                        .command = request->command.kind,
-                       .formulas = formulas,
+                       .parsed = parsed,
                        .reader = job->reader,
                        .program = job->program,
                        .err = err,
                        .input_count = input->leaf_count,
                        .kinds = (uint64_t)1 << 63,
                        .row_field = NO_FIELD,
-                       .lets = ARENA_NEW(arena, Let, formulas->lets.count),
+                       .lets = ARENA_NEW(arena, Let, parsed->lets.count),
                        .is_counted = VALUE_TRUE,
                        .keep = VALUE_TRUE};
     for (const Leaf *leaf = input->leaves; leaf < input->leaves + input->leaf_count; leaf++) {
@@ -52,30 +52,31 @@ Planner planner_make(Arena *arena, const Request *request, const Formulas *formu
 
 bool planner_count_leaves(Planner *planner, size_t named)
 {
-    if ((planner->leaves_named += named) > MAX_LEAVES_NAMED && planner_is_sound(planner))
+    if ((planner->leaves_named += named) > MAX_LEAVES_NAMED && planner_ok(planner))
         error_set(planner->err, ERROR_USAGE,
                   "the command is too large: it names more than %d fields, counting each element of an array each time",
                   MAX_LEAVES_NAMED);
-    return planner_is_sound(planner);
+    return planner_ok(planner);
 }
 
-bool planner_is_within_limits(const Planner *planner, const Site *site)
+bool planner_is_within_limits(const Planner *planner, const BuildContext *context)
 {
     const Program *program = planner->program;
     if (planner->depth > 2 * (size_t)MAX_NESTING)
-        term_refuse(site, "the command is too large: with the lets that it uses, this nests more than %d deep",
+        term_refuse(context, "the command is too large: with the lets that it uses, this nests more than %d deep",
                     2 * MAX_NESTING);
     if (program->count > MAX_STEPS)
-        term_refuse(site, "the command is too large: it takes more than %d steps", MAX_STEPS);
+        term_refuse(context, "the command is too large: it takes more than %d steps", MAX_STEPS);
     if (program->depth > MAX_CHAINED_STEPS)
-        term_refuse(site, "the command is too large: more than %d of its steps wait on one another", MAX_CHAINED_STEPS);
-    return planner_is_sound(planner);
+        term_refuse(context, "the command is too large: more than %d of its steps wait on one another",
+                    MAX_CHAINED_STEPS);
+    return planner_ok(planner);
 }
 
 ColumnSample *planner_sample(Planner *planner, const bool *awaited, Error *problem)
 {
     ColumnSample *samples = reader_sample(planner->arena, planner->reader, awaited, problem);
-    if (problem->kind == ERROR_SYSTEM && planner_is_sound(planner))
+    if (problem->kind == ERROR_SYSTEM && planner_ok(planner))
         *planner->err = *problem;
     return samples;
 }
@@ -119,15 +120,16 @@ static Term load_input(Planner *planner, FieldList fields, FieldUse use)
     return term;
 }
 
-static Term load_computed(Planner *planner, Definition *definition, FieldList places, FieldUse use)
+static Term load_computed(Planner *planner, Definition *definition, FieldList indexes, FieldUse use)
 {
-    if (!planner->traits[definition->first_field + places.items[0]].is_untyped && use != USE_VERBATIM)
+    if (!planner->traits[definition->first_field + indexes.items[0]].is_untyped && use != USE_VERBATIM)
         use = USE_NUMBER;
     for (const Loaded *loaded = definition->loaded; loaded < definition->loaded + definition->loaded_count; loaded++)
-        if (loaded->use == use && loaded->within_runs == planner->within_runs && loaded->places.count == places.count &&
-            memcmp(loaded->places.items, places.items, places.count * sizeof *places.items) == 0)
+        if (loaded->use == use && loaded->within_runs == planner->within_runs &&
+            loaded->indexes.count == indexes.count &&
+            memcmp(loaded->indexes.items, indexes.items, indexes.count * sizeof *indexes.items) == 0)
             return loaded->term;
-    Loaded loaded = {places, use, planner->within_runs, definition->load(planner, definition, places, use)};
+    Loaded loaded = {indexes, use, planner->within_runs, definition->load(planner, definition, indexes, use)};
     *ARENA_PUSH(planner->arena, definition->loaded, definition->loaded_count) = loaded;
     return loaded.term;
 }
@@ -138,7 +140,7 @@ Term planner_load(Planner *planner, FieldList fields, FieldUse use)
     FieldList copy = {ARENA_NEW(planner->arena, size_t, fields.count), fields.count};
     for (size_t i = 0; i < fields.count; i++)
         copy.items[i] = fields.items[i] - (definition ? definition->first_field : 0);
-    planner_is_within_limits(planner, &(Site){.program = planner->program, .err = planner->err});
+    planner_is_within_limits(planner, &(BuildContext){.program = planner->program, .err = planner->err});
     return definition ? load_computed(planner, definition, copy, use) : load_input(planner, copy, use);
 }
 
@@ -153,18 +155,18 @@ static Leaf leaf_for(const Planner *planner, Term term)
 }
 
 /* Loading the fields now finds their type, and any mistake in them. An untyped one can always be text. */
-static void describe_set(Planner *planner, Definition *definition, FieldList places, uint64_t kind)
+static void describe_set(Planner *planner, Definition *definition, FieldList indexes, uint64_t kind)
 {
-    size_t source = definition->sources.count ? item_at(definition->sources, places.items[0]) : NO_FIELD;
+    size_t source = definition->sources.count ? item_at(definition->sources, indexes.items[0]) : NO_FIELD;
     FieldTraits traits = {.definition = definition,
                           .kind = kind,
                           .is_untyped =
-                              definition->is_untyped && definition->is_untyped(planner, definition, places.items[0])};
+                              definition->is_untyped && definition->is_untyped(planner, definition, indexes.items[0])};
     traits.is_cell = traits.is_untyped || (definition->keeps_cell && planner->traits[source].is_cell);
-    planner->traits[definition->first_field + places.items[0]] = traits;
+    planner->traits[definition->first_field + indexes.items[0]] = traits;
     Leaf leaf = {.type = TYPE_NUMBER};
     if (source == NO_FIELD || !traits.is_untyped) {
-        Term term = load_computed(planner, definition, places, USE_TEXT);
+        Term term = load_computed(planner, definition, indexes, USE_TEXT);
         leaf = traits.is_untyped ? leaf : leaf_for(planner, term);
     }
     if (definition->keeps_type && planner->fields[source].type != TYPE_NUMBER) {
@@ -172,9 +174,9 @@ static void describe_set(Planner *planner, Definition *definition, FieldList pla
         leaf.size = planner->fields[source].size;
     }
     traits.is_flag = leaf.type == TYPE_BOOL && (source == NO_FIELD || planner->traits[source].is_flag);
-    for (size_t i = 0; i < places.count; i++) {
-        planner->fields[definition->first_field + places.items[i]] = leaf;
-        planner->traits[definition->first_field + places.items[i]] = traits;
+    for (size_t i = 0; i < indexes.count; i++) {
+        planner->fields[definition->first_field + indexes.items[i]] = leaf;
+        planner->traits[definition->first_field + indexes.items[i]] = traits;
     }
 }
 
@@ -183,7 +185,7 @@ FieldList planner_define(Planner *planner, Definition definition, const FieldLis
     Definition *kept = ARENA_NEW(planner->arena, Definition, 1);
     *kept = definition;
     kept->first_field = planner->field_count;
-    AlikeSets sets = planner_sort_alike(planner, lists, list_count);
+    FieldSets sets = field_sets_make(planner, lists, list_count);
     FieldList defined = {0};
     for (size_t i = 0; i < sets.count; i++)
         for (size_t added = 0; added < sets.items[i].count; added++)
@@ -191,15 +193,15 @@ FieldList planner_define(Planner *planner, Definition definition, const FieldLis
                 add_field(planner, (Leaf){0}, (FieldTraits){.definition = kept});
     for (size_t i = 0; i < sets.count; i++) {
         planner->kinds +=
-            !i || !planner_are_alike(planner, lists, list_count, sets.items[i - 1].items[0], sets.items[i].items[0]);
+            !i || !fields_share_kinds(planner, lists, list_count, sets.items[i - 1].items[0], sets.items[i].items[0]);
         describe_set(planner, kept, sets.items[i], planner->kinds);
     }
     return defined;
 }
 
-bool planner_source_is_untyped(const Planner *planner, const Definition *definition, size_t place)
+bool planner_source_is_untyped(const Planner *planner, const Definition *definition, size_t index)
 {
-    return planner->traits[definition->sources.items[place]].is_untyped;
+    return planner->traits[definition->sources.items[index]].is_untyped;
 }
 
 void planner_add_results(Planner *planner, Definition definition, const char *suffix, const FieldList *families)
@@ -214,9 +216,9 @@ void planner_add_results(Planner *planner, Definition definition, const char *su
     }
 }
 
-static Term load_value(Planner *planner, const Definition *self, FieldList places, FieldUse use)
+static Term load_value(Planner *planner, const Definition *self, FieldList indexes, FieldUse use)
 {
-    (void)planner, (void)places, (void)use;
+    (void)planner, (void)indexes, (void)use;
     return term_of((Value)self->variant);
 }
 
@@ -234,17 +236,17 @@ void planner_add_result(Planner *planner, const char *name, Value value)
     *ARENA_PUSH(planner->arena, planner->results, planner->result_count) = result;
 }
 
-Site planner_site(Planner *planner, FieldList fields)
+BuildContext planner_context(Planner *planner, FieldList fields)
 {
     const char **columns = ARENA_NEW(planner->arena, const char *, fields.count);
     for (size_t i = 0; i < fields.count; i++)
         columns[i] = planner->fields[fields.items[i]].name;
-    return (Site){planner->program, planner->err, NULL, columns, fields.count};
+    return (BuildContext){planner->program, planner->err, NULL, columns, fields.count};
 }
 
 void planner_check(Planner *planner, Term term, Value guard)
 {
-    for (size_t i = 0; i < term.hazards.count; i++)
-        program_check(planner->program, planner_and(planner, guard, term.hazards.items[i].failed),
-                      term.hazards.items[i].message);
+    for (size_t i = 0; i < term.checks.count; i++)
+        program_check(planner->program, planner_and(planner, guard, term.checks.items[i].failed),
+                      term.checks.items[i].message);
 }

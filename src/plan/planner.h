@@ -6,7 +6,7 @@
 #pragma once
 
 #include "expression/term.h"
-#include "plan/formulas.h"
+#include "plan/binder/parsed.h"
 #include "plan/plan.h"
 
 #define NO_FIELD SIZE_MAX
@@ -17,9 +17,9 @@ typedef struct Binding Binding;
 /* How some computed fields come about. */
 typedef struct Definition Definition;
 struct Definition {
-    /* Those at `places`, which are alike. `use` matters only if they are untyped. */
-    Term (*load)(Planner *planner, const Definition *self, FieldList places, FieldUse use);
-    bool (*is_untyped)(const Planner *planner, const Definition *self, size_t place); /* NULL if none is */
+    /* Those at `indexes`, which are alike. `use` matters only if they are untyped. */
+    Term (*load)(Planner *planner, const Definition *self, FieldList indexes, FieldUse use);
+    bool (*is_untyped)(const Planner *planner, const Definition *self, size_t index); /* NULL if none is */
     FieldList sources;   /* for each, the field that it is computed from; none for an expression */
     bool keeps_type;     /* of its source, whatever type the program holds it in */
     bool keeps_cell;     /* it is its source's cell of some record, typed or not */
@@ -37,7 +37,7 @@ typedef struct {
     bool is_untyped;        /* a cell that is what each use asks for */
     bool is_cell;           /* it has USE_VERBATIM */
     bool is_flag;
-    bool has_given_total; /* the program has what --before gives for it */
+    bool has_initial_total; /* the program has what --before gives for it */
 } FieldTraits;
 
 /* Fields that can be found by name. */
@@ -67,7 +67,7 @@ struct Planner {
     Arena *arena;
     const Request *request;
     const Command *command;
-    const Formulas *formulas;
+    const ParsedExpressions *parsed;
     Reader *reader;
     Program *program;
     Error *err; /* keeps the first error; functions that return bool say whether there is none */
@@ -118,29 +118,29 @@ MUST_CHECK bool planner_find(Planner *planner, NameList names, FieldList *fields
 typedef struct {
     FieldList *items; /* each holds places in the lists that were sorted */
     size_t count;
-} AlikeSets;
+} FieldSets;
 
 /* Gathers the places where the fields of every list are alike, if there are many. It keeps programs short, however wide
  * the record. A list of one stands for itself at every place, here and below. */
-AlikeSets planner_sort_alike(Planner *planner, const FieldList *lists, size_t list_count);
+FieldSets field_sets_make(Planner *planner, const FieldList *lists, size_t list_count);
 
-bool planner_are_alike(const Planner *planner, const FieldList *lists, size_t list_count, size_t left, size_t right);
+bool fields_share_kinds(const Planner *planner, const FieldList *lists, size_t list_count, size_t left, size_t right);
 
-static inline size_t item_at(FieldList list, size_t place)
+static inline size_t item_at(FieldList list, size_t index)
 {
-    return list.items[list.count == 1 ? 0 : place];
+    return list.items[list.count == 1 ? 0 : index];
 }
 
-/* The items of `list` at `places`. */
-FieldList planner_pick(Planner *planner, FieldList list, FieldList places);
+/* The items of `list` at `indexes`. */
+FieldList fields_pick(Planner *planner, FieldList list, FieldList indexes);
 
 /* planner.c */
 
-Planner planner_make(Arena *arena, const Request *request, const Formulas *formulas, const Job *job, Error *err);
+Planner planner_make(Arena *arena, const Request *request, const ParsedExpressions *parsed, const Job *job, Error *err);
 
 /* Each refuses a command that has grown too large, and is false after any error. */
 bool planner_count_leaves(Planner *planner, size_t named);
-bool planner_is_within_limits(const Planner *planner, const Site *site);
+bool planner_is_within_limits(const Planner *planner, const BuildContext *context);
 
 /* As `reader_sample`. The run will meet bad data again, but perhaps not a failure of the system, which ends the plan.
  */
@@ -161,19 +161,19 @@ size_t planner_define_value(Planner *planner, const char *name, Value value);
 void planner_add_result(Planner *planner, const char *name, Value value);
 
 /* For terms that are computed from `fields`, if any. */
-Site planner_site(Planner *planner, FieldList fields);
+BuildContext planner_context(Planner *planner, FieldList fields);
 
 /* Stops the run where one of the term's hazards comes true, and so does `guard`. */
 void planner_check(Planner *planner, Term term, Value guard);
 
-/* The fields that a definition's results at `places` are computed from. */
-static inline FieldList planner_sources(Planner *planner, const Definition *definition, FieldList places)
+/* The fields that a definition's results at `indexes` are computed from. */
+static inline FieldList planner_sources(Planner *planner, const Definition *definition, FieldList indexes)
 {
-    return planner_pick(planner, definition->sources, places);
+    return fields_pick(planner, definition->sources, indexes);
 }
 
 /* For a definition whose results are untyped where their sources are. */
-bool planner_source_is_untyped(const Planner *planner, const Definition *definition, size_t place);
+bool planner_source_is_untyped(const Planner *planner, const Definition *definition, size_t index);
 
 static inline Value planner_and(Planner *planner, Value a, Value b)
 {
@@ -190,7 +190,7 @@ static inline Value planner_not(Planner *planner, Value a)
     return program_unary(planner->program, OP_NOT, a);
 }
 
-static inline bool planner_is_sound(const Planner *planner)
+static inline bool planner_ok(const Planner *planner)
 {
     return !planner->err->kind;
 }
@@ -237,9 +237,9 @@ void plan_part_range(Planner *planner, Job *job);
 
 /* given.c */
 
-typedef enum { GIVEN_BEFORE, GIVEN_AFTER } GivenSide;
+typedef enum { SIDE_BEFORE, SIDE_AFTER } EdgeSide;
 
-MUST_CHECK bool plan_read_given(Planner *planner, GivenSide side);
+MUST_CHECK bool plan_edge_values(Planner *planner, EdgeSide side);
 
 /* Once the program is finished. */
-MUST_CHECK bool plan_given_record(Planner *planner, GivenSide side, Job *job);
+MUST_CHECK bool plan_edge_record(Planner *planner, EdgeSide side, Job *job);

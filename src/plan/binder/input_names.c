@@ -1,5 +1,5 @@
 /* Which names in a command must be columns of its input. */
-#include "plan/formulas.h"
+#include "plan/binder/parsed.h"
 
 #include "base/name_set.h"
 #include "schema/field_index.h"
@@ -11,7 +11,7 @@ typedef struct {
     const Request *request;
     NameSet lets, renamed; /* the lets that are defined by now, and those of --as */
     NameList found;
-} Search;
+} NameSearch;
 
 static int name_order(const void *a, const void *b)
 {
@@ -19,14 +19,14 @@ static int name_order(const void *a, const void *b)
 }
 
 /* Whether it is one of `names`, or an element of one. */
-static bool is_among(const Search *search, const char *name, const NameSet *names)
+static bool is_among(const NameSearch *search, const char *name, const NameSet *names)
 {
     const char *array = arena_copy(search->arena, name, (size_t)(field_subscript(name) - name));
     return name_set_has(names, name) || name_set_has(names, array);
 }
 
 /* Leaving out a column by mistake only makes the header less sure to be found. */
-static bool may_be_result(const Search *search, const char *name)
+static bool may_be_result(const NameSearch *search, const char *name)
 {
     const Request *request = search->request;
     const char *stem = arena_copy(search->arena, name, (size_t)(field_subscript(name) - name));
@@ -34,7 +34,7 @@ static bool may_be_result(const Search *search, const char *name)
            command_may_name_result(request->command.kind, stem);
 }
 
-static void want_names(Search *search, NameList names, bool sees_results)
+static void want_names(NameSearch *search, NameList names, bool sees_results)
 {
     for (size_t i = 0; i < names.count; i++)
         if (!is_among(search, names.names[i], &search->lets) &&
@@ -42,7 +42,7 @@ static void want_names(Search *search, NameList names, bool sees_results)
             *ARENA_PUSH(search->arena, search->found.names, search->found.count) = names.names[i];
 }
 
-static void want_fields(Search *search, Expressions expressions, bool sees_results)
+static void want_fields(NameSearch *search, Expressions expressions, bool sees_results)
 {
     for (const Expression **each = expressions.items; expressions.count--; each++) {
         for (size_t i = 0; i < (*each)->node_count; i++) {
@@ -56,25 +56,25 @@ static void want_fields(Search *search, Expressions expressions, bool sees_resul
     }
 }
 
-NameList formulas_input_names(Arena *arena, const Request *request, const Formulas *formulas)
+NameList input_column_names(Arena *arena, const Request *request, const ParsedExpressions *parsed)
 {
     NameSet empty = {.arena = arena, .order = name_order};
-    Search search = {.arena = arena, .request = request, .lets = empty, .renamed = empty};
-    const Expression *comparison = formulas->comparison;
+    NameSearch search = {.arena = arena, .request = request, .lets = empty, .renamed = empty};
+    const Expression *comparison = parsed->comparison;
     for (size_t i = 0; i < request->output.as.count; i++)
         name_set_add(&search.renamed, request->output.as.names[i]);
-    for (size_t i = 0; i < formulas->lets.count; i++) {
-        want_fields(&search, (Expressions){formulas->lets.items + i, 1}, true);
-        name_set_add(&search.lets, formulas->let_names.names[i]);
+    for (size_t i = 0; i < parsed->lets.count; i++) {
+        want_fields(&search, (Expressions){parsed->lets.items + i, 1}, true);
+        name_set_add(&search.lets, parsed->let_names.names[i]);
     }
     want_names(&search, request->command.by, false);
     want_names(&search, request->command.keys, false);
     want_names(&search, request->command.fields, false);
-    want_names(&search, formulas->aggregated, false);
+    want_names(&search, parsed->aggregated, false);
     want_fields(&search, (Expressions){&comparison, comparison != NULL}, false);
-    want_fields(&search, formulas->when, false);
-    want_fields(&search, formulas->whiles, false);
-    want_fields(&search, formulas->where, true);
+    want_fields(&search, parsed->when, false);
+    want_fields(&search, parsed->whiles, false);
+    want_fields(&search, parsed->where, true);
     if (!search.found.count || !request->command.kind->plan) /* the least sure, so only for want of others */
         want_names(&search, request->output.select, true);
     name_set_free(&search.lets);

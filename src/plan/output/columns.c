@@ -1,5 +1,5 @@
 /* Chooses and names the output columns. */
-#include "plan/output.h"
+#include "plan/output/output.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -79,10 +79,10 @@ static Scope all_columns(Planner *planner)
             continue;
         if (request->command.replace && !request->output.only) {
             const Definition *definition = planner->traits[field].definition;
-            size_t place = first_input + definition->sources.items[field - definition->first_field];
-            assert(place < all.count);
-            all.leaves[place].name = planner->fields[field].name;
-            all.fields[place] = field;
+            size_t index = first_input + definition->sources.items[field - definition->first_field];
+            assert(index < all.count);
+            all.leaves[index].name = planner->fields[field].name;
+            all.fields[index] = field;
         } else {
             add_column(planner, &all, field);
         }
@@ -125,30 +125,30 @@ static bool select_columns(Planner *planner, Scope all, Scope *chosen)
 
 static int name_order(const void *a, const void *b)
 {
-    return strcmp(((const Choice *)a)->name, ((const Choice *)b)->name);
+    return strcmp(((const SelectedColumn *)a)->name, ((const SelectedColumn *)b)->name);
 }
 
 /* A column of the input; in `runs`, as part of a key that is the whole record. */
-static bool came_as_it_is(const Planner *planner, const Choice *choice)
+static bool passes_through(const Planner *planner, const SelectedColumn *selected)
 {
-    size_t key = planner->key_results ? choice->field - planner->results[0].field : SIZE_MAX;
-    return !choice_is_computed(planner, choice) ||
+    size_t key = planner->key_results ? selected->field - planner->results[0].field : SIZE_MAX;
+    return !column_is_computed(planner, selected) ||
            (key < planner->key_results && !planner->request->command.keys.count &&
             planner->keys.items[key] < planner->input_count);
 }
 
 /* Input columns that share a name pass through as they came, unless a schema must name them. */
-static bool check_names(Planner *planner, Choices choices)
+static bool check_names(Planner *planner, Selection selection)
 {
-    Choice *sorted = ARENA_NEW(planner->arena, Choice, choices.count);
-    for (size_t i = 0; i < choices.count; i++)
-        sorted[i] = choices.items[i];
-    qsort(sorted, choices.count, sizeof *sorted, name_order);
-    for (size_t i = 1; i < choices.count; i++) {
-        const Choice *a = &sorted[i - 1], *b = &sorted[i];
-        bool came_so = came_as_it_is(planner, a) && came_as_it_is(planner, b) && a->field != b->field &&
-                       !planner->request->output.schema_path;
-        if (!came_so && name_order(a, b) == 0)
+    SelectedColumn *sorted = ARENA_NEW(planner->arena, SelectedColumn, selection.count);
+    for (size_t i = 0; i < selection.count; i++)
+        sorted[i] = selection.items[i];
+    qsort(sorted, selection.count, sizeof *sorted, name_order);
+    for (size_t i = 1; i < selection.count; i++) {
+        const SelectedColumn *a = &sorted[i - 1], *b = &sorted[i];
+        bool both_pass_through = passes_through(planner, a) && passes_through(planner, b) && a->field != b->field &&
+                                 !planner->request->output.schema_path;
+        if (!both_pass_through && name_order(a, b) == 0)
             return fail(planner->err, ERROR_USAGE, "two output columns are named %s; %s", quoted(a->name).text,
                         planner->request->output.row_number && !planner->run_start && strcmp(a->name, "row") == 0
                             ? "--row-number adds one"
@@ -157,19 +157,19 @@ static bool check_names(Planner *planner, Choices choices)
     return true;
 }
 
-bool plan_columns(Planner *planner, Choices *choices)
+bool plan_columns(Planner *planner, Selection *selection)
 {
     const Request *request = planner->request;
     Scope all = all_columns(planner), chosen = request->output.select.count ? (Scope){0} : all;
     if (request->output.select.count && !select_columns(planner, all, &chosen))
         return false;
-    *choices = (Choices){ARENA_NEW(planner->arena, Choice, chosen.count), chosen.count};
+    *selection = (Selection){ARENA_NEW(planner->arena, SelectedColumn, chosen.count), chosen.count};
     for (size_t i = 0; i < chosen.count; i++)
-        choices->items[i] = (Choice){.name = chosen.leaves[i].name, .field = chosen.fields[i]};
+        selection->items[i] = (SelectedColumn){.name = chosen.leaves[i].name, .field = chosen.fields[i]};
     if (request->output.count)
         return true;
-    if (!choices->count && !planner->command->takes_fields)
+    if (!selection->count && !planner->command->takes_fields)
         return fail(planner->err, ERROR_USAGE, "--only leaves no column with %s; add --row-number, or use --select",
                     request->command.filter ? "--filter" : "convert");
-    return check_names(planner, *choices);
+    return check_names(planner, *selection);
 }

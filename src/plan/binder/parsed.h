@@ -1,4 +1,4 @@
-/* plan/formulas.h: the options that have a grammar of their own, parsed before the input is opened. */
+/* plan/binder/parsed.h: the options that have a grammar of their own, parsed before the input is opened. */
 #pragma once
 
 #include "expression/syntax.h"
@@ -16,9 +16,9 @@ typedef struct {
     int op;              /* the meaning of the keyword of --op */
     NameList aggregated; /* the FIELD of each FN:FIELD */
     int *aggregates;     /* the meaning of each FN */
-} Formulas;
+} ParsedExpressions;
 
-MUST_CHECK bool formulas_parse(Arena *arena, const Request *request, Formulas *formulas, Error *err);
+MUST_CHECK bool parse_expressions(Arena *arena, const Request *request, ParsedExpressions *parsed, Error *err);
 
 /* The names in the command that can only be columns of the input. They show where its header is. */
-NameList formulas_input_names(Arena *arena, const Request *request, const Formulas *formulas);
+NameList input_column_names(Arena *arena, const Request *request, const ParsedExpressions *parsed);

@@ -1,39 +1,39 @@
 /* Turns an expression's tree into terms. An untyped cell is read as its neighbours in the tree ask. */
-#include "plan/binding.h"
-#include "plan/quoted_text.h"
+#include "plan/binder/binding.h"
+#include "plan/binder/quoted_text.h"
 
 /* For one group of the expression's elements. */
 typedef struct {
     Planner *planner;
     const Binding *binding;
-    FieldList places;
+    FieldList indexes;
     const Term *(*compiled)[USE_COUNT]; /* by node number */
 } Compiler;
 
 static Term compile(Compiler *compiler, const Node *node, FieldUse use);
 
-static Site site_at(const Compiler *compiler, const Node *node)
+static BuildContext context_at(const Compiler *compiler, const Node *node)
 {
-    return (Site){.program = compiler->planner->program, .err = compiler->planner->err, .node = node};
+    return (BuildContext){.program = compiler->planner->program, .err = compiler->planner->err, .node = node};
 }
 
 static bool is_untyped(const Compiler *compiler, const Node *node)
 {
-    return binding_is_untyped(compiler->planner, compiler->binding, node, compiler->places.items[0]);
+    return binding_is_untyped(compiler->planner, compiler->binding, node, compiler->indexes.items[0]);
 }
 
 /* How untyped cells are read among the node's arguments from `first` on: like the first that has a type. */
 static FieldUse use_among(Compiler *compiler, const Node *node, size_t first)
 {
-    Site site = site_at(compiler, node);
+    BuildContext context = context_at(compiler, node);
     bool has_untyped = false;
     for (size_t i = first; i < node->arg_count; i++)
         has_untyped |= is_untyped(compiler, node->args[i]);
     for (size_t i = first; has_untyped && i < node->arg_count; i++) {
         Term term =
-            is_untyped(compiler, node->args[i]) ? term_null(&site) : compile(compiler, node->args[i], USE_NUMBER);
-        term = quoted_text_has_slashes(term) ? term : term_read_time(&site, term);
-        if (term_type(&site, term) == TYPE_STRING)
+            is_untyped(compiler, node->args[i]) ? term_null(&context) : compile(compiler, node->args[i], USE_NUMBER);
+        term = quoted_text_has_slashes(term) ? term : term_read_time(&context, term);
+        if (term_type(&context, term) == TYPE_STRING)
             return USE_TEXT;
         if (!term.is_null)
             return term.is_time == VALUE_TRUE ? USE_TIME : term.is_time ? USE_NUMBER_OR_TIME : USE_NUMBER;
@@ -43,8 +43,8 @@ static FieldUse use_among(Compiler *compiler, const Node *node, size_t first)
 
 static Term truth_of(Compiler *compiler, const Node *node)
 {
-    Site site = site_at(compiler, node);
-    return term_truth(&site, compile(compiler, node, USE_NUMBER));
+    BuildContext context = context_at(compiler, node);
+    return term_truth(&context, compile(compiler, node, USE_NUMBER));
 }
 
 /* For an untyped cell this looks at no more than whether it says "missing". */
@@ -55,73 +55,74 @@ static Term presence_of(Compiler *compiler, const Node *node)
 
 static Term compile_field(Compiler *compiler, const Node *node, FieldUse use)
 {
-    Site site = site_at(compiler, node);
+    BuildContext context = context_at(compiler, node);
     Planner *planner = compiler->planner;
     const Reference *reference = &compiler->binding->references[node->number];
     if (!reference->fields.count)
-        return term_null(&site);
+        return term_null(&context);
     const Definition *definition = planner->traits[reference->fields.items[0]].definition;
     if (definition && definition->keeps_type && planner->fields[reference->fields.items[0]].type == TYPE_CHAR)
-        return term_refuse(&site, "the xor of text cannot be used in an expression");
+        return term_refuse(&context, "the xor of text cannot be used in an expression");
     if (!reference->computed)
-        return planner_load(planner, planner_pick(planner, reference->fields, compiler->places), use);
-    Term place = {0};
+        return planner_load(planner, fields_pick(planner, reference->fields, compiler->indexes), use);
+    Term flat_index = {0};
     for (size_t i = 0, computed = 0; i < node->arg_count; i++) {
         if (node_integer(node->args[i], &(int64_t){0}))
             continue;
-        Site subscript = site_at(compiler, node->args[i]);
+        BuildContext subscript = context_at(compiler, node->args[i]);
         Term index = term_index(&subscript, compile(compiler, node->args[i], USE_NUMBER), reference->extents[computed]);
         if (computed) {
-            Value extent = program_constant(site.program, TYPE_I64, &reference->extents[computed]);
-            Value passed = program_binary(site.program, OP_MUL, place.value, extent);
-            index = term_from(&site, program_binary(site.program, OP_ADD, passed, index.value), place, index);
+            Value extent = program_constant(context.program, TYPE_I64, &reference->extents[computed]);
+            Value passed = program_binary(context.program, OP_MUL, flat_index.value, extent);
+            index =
+                term_from(&context, program_binary(context.program, OP_ADD, passed, index.value), flat_index, index);
         }
-        place = index;
+        flat_index = index;
         computed++;
     }
-    return term_element(&site, planner_load(planner, reference->fields, use), place);
+    return term_element(&context, planner_load(planner, reference->fields, use), flat_index);
 }
 
 static Term compile_neighbour(Compiler *compiler, const Node *node, FieldUse use)
 {
-    Site site = site_at(compiler, node);
+    BuildContext context = context_at(compiler, node);
     Planner *planner = compiler->planner;
     int64_t distance = 1;
     if (node->arg_count > 1 && (!node_integer(node->args[1], &distance) || distance < 0 || distance > MAX_DISTANCE))
-        return term_refuse(&site, "the distance must be a constant from 0 to %d", MAX_DISTANCE);
+        return term_refuse(&context, "the distance must be a constant from 0 to %d", MAX_DISTANCE);
     if (compiler->binding->run_start)
-        return term_refuse(&site, "prev and next cannot see other runs; pipe the runs into another seam");
+        return term_refuse(&context, "prev and next cannot see other runs; pipe the runs into another seam");
     if (node->kind == NODE_NEXT && distance && planner->request->command.by.count)
-        return term_refuse(&site, "next cannot look ahead under --by; use prev, on the input reversed if need be");
+        return term_refuse(&context, "next cannot look ahead under --by; use prev, on the input reversed if need be");
     Term own = compile(compiler, node->args[0], use);
     int64_t shift = node->kind == NODE_PREV ? -distance : distance;
     if (!shift)
         return own;
-    Value reaches = planner->within_runs ? plan_same_run(planner, shift) : program_exists(site.program, shift);
-    return term_shifted(&site, own, shift, reaches);
+    Value reaches = planner->within_runs ? plan_same_run(planner, shift) : program_exists(context.program, shift);
+    return term_shifted(&context, own, shift, reaches);
 }
 
 /* Two untyped cells are equal as numbers if both are numbers, and otherwise as text. */
 static Term compare_cells(Compiler *compiler, const Node *node)
 {
-    Site site = site_at(compiler, node);
+    BuildContext context = context_at(compiler, node);
     Term a = compile(compiler, node->args[0], USE_NUMBER_IF_ANY),
          b = compile(compiler, node->args[1], USE_NUMBER_IF_ANY);
-    Term numbers = term_compare(&site, node->kind, a, b), left = compile(compiler, node->args[0], USE_TEXT);
-    Term texts = term_compare(&site, node->kind, left, compile(compiler, node->args[1], USE_TEXT));
-    if (!planner_is_sound(compiler->planner))
+    Term numbers = term_compare(&context, node->kind, a, b), left = compile(compiler, node->args[0], USE_TEXT);
+    Term texts = term_compare(&context, node->kind, left, compile(compiler, node->args[1], USE_TEXT));
+    if (!planner_ok(compiler->planner))
         return texts;
     /* Two integers past 64 bits are most likely ids, which rounding must not make equal. */
-    Value a_is_long = program_unary(site.program, OP_IS_LOST, a.value);
-    Value both_long = site_and(&site, a_is_long, program_unary(site.program, OP_IS_LOST, b.value));
-    texts.value = program_select(site.program, site_and(&site, numbers.present, site_not(&site, both_long)),
+    Value a_is_long = program_unary(context.program, OP_IS_LOST, a.value);
+    Value both_long = flag_and(&context, a_is_long, program_unary(context.program, OP_IS_LOST, b.value));
+    texts.value = program_select(context.program, flag_and(&context, numbers.present, flag_not(&context, both_long)),
                                  numbers.value, texts.value);
     return texts;
 }
 
 static Term compile_comparison(Compiler *compiler, const Node *node)
 {
-    Site site = site_at(compiler, node);
+    BuildContext context = context_at(compiler, node);
     if ((node->kind == NODE_EQUAL || node->kind == NODE_UNEQUAL) && is_untyped(compiler, node->args[0]) &&
         is_untyped(compiler, node->args[1]))
         return compare_cells(compiler, node);
@@ -131,80 +132,80 @@ static Term compile_comparison(Compiler *compiler, const Node *node)
     Term left = compile(compiler, node->args[0], use), right = compile(compiler, node->args[1], use);
     for (size_t i = 0; node->kind != NODE_EQUAL && node->kind != NODE_UNEQUAL && i < 2; i++)
         if (is_untyped(compiler, node->args[i]))
-            doubt_quoted_text(&site, compiler->planner->request->input.csv.time_format, i ? left : right,
+            check_quoted_date(&context, compiler->planner->request->input.csv.time_format, i ? left : right,
                               &compiler->planner->note);
-    return term_compare(&site, node->kind, left, right);
+    return term_compare(&context, node->kind, left, right);
 }
 
 static Term compile_if(Compiler *compiler, const Node *node, FieldUse use)
 {
-    Site site = site_at(compiler, node);
+    BuildContext context = context_at(compiler, node);
     Term condition = truth_of(compiler, node->args[0]), chosen = compile(compiler, node->args[1], use);
-    Term result = term_choose(&site, site_and(&site, condition.present, condition.value), chosen,
+    Term result = term_choose(&context, flag_and(&context, condition.present, condition.value), chosen,
                               compile(compiler, node->args[2], use));
-    result.hazards = hazards_join(&site, condition.hazards, result.hazards, VALUE_TRUE);
+    result.checks = checks_merge(&context, condition.checks, result.checks, VALUE_TRUE);
     return result;
 }
 
 /* If any of the node's arguments may be a time, so is quoted text among them. */
 static Term *compile_peers(Compiler *compiler, const Node *node, FieldUse use)
 {
-    Site site = site_at(compiler, node);
+    BuildContext context = context_at(compiler, node);
     Term *terms = ARENA_NEW(compiler->planner->arena, Term, node->arg_count);
     bool has_time = false;
     for (size_t i = 0; i < node->arg_count; i++)
         has_time |= (terms[i] = compile(compiler, node->args[i], use)).is_time != VALUE_FALSE;
     for (size_t i = 0; has_time && i < node->arg_count; i++)
-        terms[i] = term_read_time(&site, terms[i]);
+        terms[i] = term_read_time(&context, terms[i]);
     return terms;
 }
 
 static Term compile_coalesce(Compiler *compiler, const Node *node, FieldUse use)
 {
-    Site site = site_at(compiler, node);
+    BuildContext context = context_at(compiler, node);
     Term *terms = compile_peers(compiler, node, use), rest = terms[node->arg_count - 1];
     for (size_t i = node->arg_count - 1; i--;) {
         Term presence = presence_of(compiler, node->args[i]);
-        rest = term_choose(&site, presence.present, terms[i], rest);
-        rest.hazards = hazards_join(&site, presence.hazards, rest.hazards, VALUE_TRUE);
+        rest = term_choose(&context, presence.present, terms[i], rest);
+        rest.checks = checks_merge(&context, presence.checks, rest.checks, VALUE_TRUE);
     }
     return rest;
 }
 
 static Term compile_extreme(Compiler *compiler, const Node *node)
 {
-    Site site = site_at(compiler, node);
+    BuildContext context = context_at(compiler, node);
     Term *terms = compile_peers(compiler, node, use_among(compiler, node, 0)), best = terms[0];
     for (size_t i = 1; i < node->arg_count; i++)
-        best = term_extreme(&site, node->kind == NODE_MIN ? OP_MIN : OP_MAX, best, terms[i]);
+        best = term_extreme(&context, node->kind == NODE_MIN ? OP_MIN : OP_MAX, best, terms[i]);
     return best;
 }
 
 static Term compile_arithmetic(Compiler *compiler, const Node *node)
 {
-    Site site = site_at(compiler, node);
+    BuildContext context = context_at(compiler, node);
     NodeKind kind = node->kind;
     bool is_sum = kind == NODE_ADD || kind == NODE_SUBTRACT, has_step = kind == NODE_FLOOR || kind == NODE_CEIL;
     if (node->arg_count == 1)
-        return term_function(&site, kind, compile(compiler, node->args[0], USE_NUMBER));
+        return term_function(&context, kind, compile(compiler, node->args[0], USE_NUMBER));
     Term left = compile(compiler, node->args[0], is_sum || has_step ? USE_NUMBER_OR_TIME : USE_NUMBER);
-    bool takes_time = is_sum && (kind == NODE_ADD) != (term_read_time(&site, left).is_time == VALUE_TRUE);
+    bool takes_time = is_sum && (kind == NODE_ADD) != (term_read_time(&context, left).is_time == VALUE_TRUE);
     takes_time |= is_sum && left.is_time > VALUE_TRUE;
     Term right = compile(compiler, node->args[1], takes_time ? USE_NUMBER_OR_TIME : USE_NUMBER);
-    return has_step ? term_multiple(&site, kind, left, right) : term_arithmetic(&site, kind, left, right);
+    return has_step ? term_multiple(&context, kind, left, right) : term_arithmetic(&context, kind, left, right);
 }
 
 static Term compile_afresh(Compiler *compiler, const Node *node, FieldUse use)
 {
-    Site site = site_at(compiler, node);
+    BuildContext context = context_at(compiler, node);
     Term first;
     switch (node->kind) {
     case NODE_NUMBER:
-        first = term_number(&site, node->text);
+        first = term_number(&context, node->text);
         first.is_duration = node->is_duration;
         return first;
     case NODE_TEXT:
-        return plan_quoted_text(&site, compiler->planner->request->input.csv.time_format, node->text);
+        return plan_quoted_text(&context, compiler->planner->request->input.csv.time_format, node->text);
     case NODE_TRUE:
     case NODE_FALSE:
         return (Term){node->kind == NODE_TRUE, VALUE_TRUE, .literal = node->kind == NODE_TRUE ? "1" : "0",
@@ -212,20 +213,20 @@ static Term compile_afresh(Compiler *compiler, const Node *node, FieldUse use)
     case NODE_FIELD:
         return compile_field(compiler, node, use);
     case NODE_ROW:
-        return term_of(compiler->binding->run_start ? compiler->binding->run_start : program_row(site.program));
+        return term_of(compiler->binding->run_start ? compiler->binding->run_start : program_row(context.program));
     case NODE_PREV:
     case NODE_NEXT:
         return compile_neighbour(compiler, node, use);
     case NODE_OR:
     case NODE_AND:
         first = truth_of(compiler, node->args[0]);
-        return term_connect(&site, node->kind, first, truth_of(compiler, node->args[1]));
+        return term_connect(&context, node->kind, first, truth_of(compiler, node->args[1]));
     case NODE_NOT:
         first = truth_of(compiler, node->args[0]);
-        return term_from(&site, site_not(&site, first.value), first, first);
+        return term_from(&context, flag_not(&context, first.value), first, first);
     case NODE_ISNULL:
         first = presence_of(compiler, node->args[0]);
-        return (Term){site_not(&site, first.present), VALUE_TRUE, .hazards = first.hazards};
+        return (Term){flag_not(&context, first.present), VALUE_TRUE, .checks = first.checks};
     case NODE_IF:
         return compile_if(compiler, node, is_untyped(compiler, node) ? use : use_among(compiler, node, 1));
     case NODE_COALESCE:
@@ -241,33 +242,33 @@ static Term compile_afresh(Compiler *compiler, const Node *node, FieldUse use)
 static Term compile(Compiler *compiler, const Node *node, FieldUse use)
 {
     Planner *planner = compiler->planner;
-    Site site = site_at(compiler, node);
+    BuildContext context = context_at(compiler, node);
     use = is_untyped(compiler, node) ? use : USE_NUMBER;
     const Term **known = &compiler->compiled[node->number][use];
     if (*known)
         return **known;
-    if (!planner_is_within_limits(planner, &site))
-        return term_null(&site);
+    if (!planner_is_within_limits(planner, &context))
+        return term_null(&context);
     Term *term = ARENA_NEW(planner->arena, Term, 1);
     planner->depth++;
     *term = compile_afresh(compiler, node, use);
     planner->depth--;
-    return planner_is_within_limits(planner, &site) ? *(*known = term) : term_null(&site);
+    return planner_is_within_limits(planner, &context) ? *(*known = term) : term_null(&context);
 }
 
-static Term load(Planner *planner, const Definition *self, FieldList places, FieldUse use)
+static Term load(Planner *planner, const Definition *self, FieldList indexes, FieldUse use)
 {
     const Binding *binding = self->context;
     const Expression *expression = binding->expression;
-    Compiler compiler = {planner, binding, places,
+    Compiler compiler = {planner, binding, indexes,
                          arena_alloc(planner->arena, expression->node_count, sizeof *compiler.compiled)};
     return binding->is_condition ? truth_of(&compiler, expression->root) : compile(&compiler, expression->root, use);
 }
 
-static bool passes_cells_on(const Planner *planner, const Definition *self, size_t place)
+static bool passes_cells_on(const Planner *planner, const Definition *self, size_t index)
 {
     const Binding *binding = self->context;
-    return !binding->is_condition && binding_is_untyped(planner, binding, binding->expression->root, place);
+    return !binding->is_condition && binding_is_untyped(planner, binding, binding->expression->root, index);
 }
 
 FieldList define_expression(Planner *planner, const Binding *binding)

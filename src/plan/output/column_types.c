@@ -1,18 +1,18 @@
 /* The types of the output's columns, for binary output and --schema-out. */
-#include "plan/output.h"
+#include "plan/output/output.h"
 
 #include "kernels/value/number_math.h"
 
 /* What goes into an untyped column. */
 typedef struct {
     bool has_fraction, has_text, has_time;
-} Makings;
+} Contents;
 
-static void add_column(Makings *makings, ColumnSample sample)
+static void add_column(Contents *contents, ColumnSample sample)
 {
-    makings->has_fraction |= sample.has_non_integer || !sample.has_value;
-    makings->has_text |= sample.has_value && !sample.starts_with_number;
-    makings->has_time |= sample.starts_with_time;
+    contents->has_fraction |= sample.has_non_integer || !sample.has_value;
+    contents->has_text |= sample.has_value && !sample.starts_with_number;
+    contents->has_time |= sample.starts_with_time;
 }
 
 static bool brings_fraction(const Program *program, const Instruction *step)
@@ -38,10 +38,11 @@ static Value counted_part(const Program *program, const Instruction *step, Value
 }
 
 /* The fields that a step loads for the choice: its own among one for each place, or all that an index picks from. */
-static FieldList fields_for(const Choice *choice, const Instruction *step)
+static FieldList fields_for(const SelectedColumn *selected, const Instruction *step)
 {
     size_t *fields = (size_t *)step->operand.fields, count = step->operand.field_count;
-    return count && count == choice->places ? (FieldList){fields + choice->place, 1} : (FieldList){fields, count};
+    return count && count == selected->element_count ? (FieldList){fields + selected->element, 1}
+                                                     : (FieldList){fields, count};
 }
 
 enum { MAY_BE_FALSE = 1, MAY_BE_TRUE = 2, MAY_BE_EITHER = 3 };
@@ -64,27 +65,29 @@ static uint8_t outcomes_of(const Instruction *step, const uint8_t *known)
 }
 
 /* Whether the choice can be a time, if each untyped column is all like its first value. */
-static bool may_be_time(const Program *program, const Choice *choice, const ColumnSample *samples, uint8_t *known)
+static bool may_be_time(const Program *program, const SelectedColumn *selected, const ColumnSample *samples,
+                        uint8_t *known)
 {
     known[VALUE_FALSE] = MAY_BE_FALSE;
     known[VALUE_TRUE] = MAY_BE_TRUE;
-    for (Value value = VALUE_TRUE + 1; value <= choice->term.is_time; value++) {
+    for (Value value = VALUE_TRUE + 1; value <= selected->term.is_time; value++) {
         const Instruction *step = &program->instructions[value];
-        FieldList loaded = step->operand.marks_times ? fields_for(choice, step) : (FieldList){0};
+        FieldList loaded = step->operand.marks_times ? fields_for(selected, step) : (FieldList){0};
         known[value] = loaded.count ? 0 : outcomes_of(step, known);
         for (size_t i = 0; i < loaded.count; i++)
             known[value] |= samples[loaded.items[i]].starts_with_time ? MAY_BE_TRUE : MAY_BE_FALSE;
     }
-    return known[choice->term.is_time] & MAY_BE_TRUE;
+    return known[selected->term.is_time] & MAY_BE_TRUE;
 }
 
 /* Follows the choice's value back through the steps that keep it untyped. */
-static Makings makings_of(Planner *planner, const Choice *choice, const ColumnSample *samples, bool *visited)
+static Contents contents_of(Planner *planner, const SelectedColumn *selected, const ColumnSample *samples,
+                            bool *visited)
 {
     const Program *program = planner->program;
-    Makings makings = {0};
-    visited[choice->term.value] = true;
-    for (Value value = choice->term.value + 1; value--;) {
+    Contents contents = {0};
+    visited[selected->term.value] = true;
+    for (Value value = selected->term.value + 1; value--;) {
         const Instruction *step = &program->instructions[value];
         bool is_untyped = visited[value] && (step->type == TYPE_NUMBER || step->type == TYPE_STRING);
         visited[value] = false;
@@ -92,46 +95,46 @@ static Makings makings_of(Planner *planner, const Choice *choice, const ColumnSa
             continue;
         for (unsigned i = 0; i < step->arity; i++)
             visited[counted_part(program, step, step->args[i])] = true;
-        makings.has_fraction |= brings_fraction(program, step);
+        contents.has_fraction |= brings_fraction(program, step);
 
-        FieldList loaded = fields_for(choice, step);
+        FieldList loaded = fields_for(selected, step);
         for (size_t i = 0; i < loaded.count; i++)
-            add_column(&makings, samples[loaded.items[i]]);
+            add_column(&contents, samples[loaded.items[i]]);
     }
-    return makings;
+    return contents;
 }
 
-Layout plan_typed_layout(Planner *planner, Choices choices)
+Layout plan_typed_layout(Planner *planner, Selection selection)
 {
-    Layout layout = {.leaves = ARENA_NEW(planner->arena, Leaf, choices.count), .leaf_count = choices.count};
+    Layout layout = {.leaves = ARENA_NEW(planner->arena, Leaf, selection.count), .leaf_count = selection.count};
     const ColumnSample *samples = NULL;
     bool *visited = ARENA_NEW(planner->arena, bool, planner->program->count);
     uint8_t *outcomes = ARENA_NEW(planner->arena, uint8_t, planner->program->count);
-    for (size_t i = 0; i < choices.count; i++) {
-        const Choice *choice = &choices.items[i];
-        const Leaf *field = &planner->fields[choice->field];
-        bool is_computed = choice_is_computed(planner, choice);
+    for (size_t i = 0; i < selection.count; i++) {
+        const SelectedColumn *selected = &selection.items[i];
+        const Leaf *field = &planner->fields[selected->field];
+        bool is_computed = column_is_computed(planner, selected);
         Leaf *leaf = &layout.leaves[i];
-        *leaf = (Leaf){.name = choice->name, .type = field->type, .size = field->size, .unit = field->unit};
+        *leaf = (Leaf){.name = selected->name, .type = field->type, .size = field->size, .unit = field->unit};
         if (leaf->type != TYPE_NUMBER)
             continue;
-        ScalarType held_as = is_computed ? program_type(planner->program, choice->term.value) : TYPE_NUMBER;
+        ScalarType held_as = is_computed ? program_type(planner->program, selected->term.value) : TYPE_NUMBER;
         if (held_as != TYPE_NUMBER && held_as != TYPE_STRING) {
-            *leaf = (Leaf){.name = choice->name, .type = held_as, .size = sizeof(I64), .unit = choice->term.unit};
+            *leaf = (Leaf){.name = selected->name, .type = held_as, .size = sizeof(I64), .unit = selected->term.unit};
             continue;
         }
         Error met_again_later;
         samples = samples ? samples : planner_sample(planner, NULL, &met_again_later);
-        Makings makings = {0};
+        Contents contents = {0};
         if (is_computed)
-            makings = makings_of(planner, choice, samples, visited);
+            contents = contents_of(planner, selected, samples, visited);
         else
-            add_column(&makings, samples[choice->field]);
-        bool is_text = planner->traits[choice->field].is_untyped
-                           ? makings.has_text
-                           : may_be_time(planner->program, choice, samples, outcomes) ||
-                                 (makings.has_time && format_is_binary(planner->request->output.format));
-        leaf->type = is_text ? TYPE_STRING : makings.has_fraction || makings.has_time ? TYPE_F64 : TYPE_I64;
+            add_column(&contents, samples[selected->field]);
+        bool is_text = planner->traits[selected->field].is_untyped
+                           ? contents.has_text
+                           : may_be_time(planner->program, selected, samples, outcomes) ||
+                                 (contents.has_time && format_is_binary(planner->request->output.format));
+        leaf->type = is_text ? TYPE_STRING : contents.has_fraction || contents.has_time ? TYPE_F64 : TYPE_I64;
         leaf->size = is_text ? 0 : sizeof(I64);
     }
     return layout;

@@ -1,4 +1,4 @@
-/* plan/binding.h: an expression with its names looked up, and its way into the program. */
+/* plan/binder/binding.h: an expression with its names looked up, and its way into the program. */
 #pragma once
 
 #include "plan/planner.h"
@@ -26,7 +26,7 @@ Binding *bind_expression(Planner *planner, const Expression *expression);
 bool binding_is_null(const Binding *binding, const Node *node);
 
 /* Whether the node only passes on untyped cells, at that place among the elements. */
-bool binding_is_untyped(const Planner *planner, const Binding *binding, const Node *node, size_t place);
+bool binding_is_untyped(const Planner *planner, const Binding *binding, const Node *node, size_t index);
 
 /* compile.c: a nameless field for each of the expression's elements. */
 FieldList define_expression(Planner *planner, const Binding *binding);

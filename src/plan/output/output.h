@@ -1,4 +1,4 @@
-/* plan/output.h: which columns are written, and how. */
+/* plan/output/output.h: which columns are written, and how. */
 #pragma once
 
 #include "plan/planner.h"
@@ -9,33 +9,33 @@ typedef struct {
 
     /* Of a computed field, once it is loaded. */
     Term term;
-    uint32_t place, places; /* among the fields that the term is of */
-} Choice;
+    uint32_t element, element_count; /* among the fields that the term is of */
+} SelectedColumn;
 
 typedef struct {
-    Choice *items;
+    SelectedColumn *items;
     size_t count;
-} Choices;
+} Selection;
 
-static inline bool choice_is_computed(const Planner *planner, const Choice *choice)
+static inline bool column_is_computed(const Planner *planner, const SelectedColumn *selected)
 {
-    return choice->field >= planner->input_count;
+    return selected->field >= planner->input_count;
 }
 
 /* columns.c: applies --as, and brings the results into scope. */
 MUST_CHECK bool plan_result_names(Planner *planner);
 
 /* columns.c: applies --replace, --only, --select and --row-number. */
-MUST_CHECK bool plan_columns(Planner *planner, Choices *choices);
+MUST_CHECK bool plan_columns(Planner *planner, Selection *selection);
 
 /* column_values.c: puts the computed choices in the program, in the form that the output's format takes. */
-MUST_CHECK bool plan_values(Planner *planner, Choices choices);
+MUST_CHECK bool plan_values(Planner *planner, Selection selection);
 
 /* column_values.c: where a writer finds a choice. */
-OutputColumn plan_value_column(Planner *planner, const Choice *choice);
+OutputColumn plan_value_column(Planner *planner, const SelectedColumn *selected);
 
 /* column_types.c: the choices' types, not yet placed. An untyped one takes what its first rows suggest. */
-Layout plan_typed_layout(Planner *planner, Choices choices);
+Layout plan_typed_layout(Planner *planner, Selection selection);
 
 /* output_binary.c: as `layout_arrange_as_c`, with a message. */
 MUST_CHECK bool plan_arrange_as_c(Layout *layout, Error *err);
@@ -44,5 +44,5 @@ MUST_CHECK bool plan_arrange_as_c(Layout *layout, Error *err);
 void plan_run_ends(Planner *planner, Job *job);
 
 /* output_binary.c and output_text.c: set the job's writer and the plan's output layout. */
-MUST_CHECK bool plan_binary_output(Planner *planner, Choices choices, Plan *plan, Error *err);
-MUST_CHECK bool plan_text_output(Planner *planner, Choices choices, Plan *plan, Error *err);
+MUST_CHECK bool plan_binary_output(Planner *planner, Selection selection, Plan *plan, Error *err);
+MUST_CHECK bool plan_text_output(Planner *planner, Selection selection, Plan *plan, Error *err);

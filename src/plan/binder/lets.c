@@ -1,5 +1,5 @@
 /* Expressions in a command: the fields of -e, and conditions. */
-#include "plan/binding.h"
+#include "plan/binder/binding.h"
 
 /* Calls the fields `name`, or `name[0]` and so on. */
 static FieldList define_named(Planner *planner, const Binding *binding, const char *name)
@@ -19,7 +19,7 @@ static void add_results(Planner *planner, FieldList fields, size_t family)
 
 static void define_let(Planner *planner, size_t let, const Binding *binding)
 {
-    FieldList fields = define_named(planner, binding, planner->formulas->let_names.names[let]);
+    FieldList fields = define_named(planner, binding, planner->parsed->let_names.names[let]);
     for (size_t i = 0; i < fields.count; i++)
         scope_add(planner->arena, &planner->scopes[SCOPE_LETS], planner->fields[fields.items[i]].name, fields.items[i]);
     if (planner->command->lets_are_results)
@@ -30,10 +30,10 @@ bool plan_lets(Planner *planner)
 {
     enum { MAX_EXPLAINED = 16 }; /* each explanation is a pass over all the fields, and is seldom shown */
     size_t waiting = 0;
-    for (size_t let = 0; let < planner->formulas->lets.count && planner_is_sound(planner); let++) {
+    for (size_t let = 0; let < planner->parsed->lets.count && planner_ok(planner); let++) {
         Let *state = &planner->lets[let];
         planner->is_terse = waiting >= MAX_EXPLAINED;
-        state->binding = bind_expression(planner, planner->formulas->lets.items[let]);
+        state->binding = bind_expression(planner, planner->parsed->lets.items[let]);
         planner->is_terse = false;
         if (state->binding) {
             define_let(planner, let, state->binding);
@@ -44,7 +44,7 @@ bool plan_lets(Planner *planner)
             planner_count_leaves(planner, 0); /* no result will mend that */
         }
     }
-    return planner_is_sound(planner);
+    return planner_ok(planner);
 }
 
 static size_t result_named(Planner *planner, const char *name)
@@ -81,13 +81,13 @@ static const Binding *bind_to_keys(Planner *planner, const Binding *of_records)
 
 bool plan_lets_of_results(Planner *planner)
 {
-    const Formulas *formulas = planner->formulas;
-    for (size_t let = 0; let < formulas->lets.count && planner_is_sound(planner); let++) {
+    const ParsedExpressions *parsed = planner->parsed;
+    for (size_t let = 0; let < parsed->lets.count && planner_ok(planner); let++) {
         const Binding *binding = planner->lets[let].binding;
         planner->lets[let].error = NULL;
         if (!binding)
-            binding = bind_expression(planner, formulas->lets.items[let]);
-        else if (planner->run_start && result_named(planner, formulas->let_names.names[let]) == NO_FIELD)
+            binding = bind_expression(planner, parsed->lets.items[let]);
+        else if (planner->run_start && result_named(planner, parsed->let_names.names[let]) == NO_FIELD)
             binding = bind_to_keys(planner, binding);
         else
             continue;
@@ -95,26 +95,26 @@ bool plan_lets_of_results(Planner *planner)
             define_let(planner, let, binding);
     }
     const Scope *lets = &planner->scopes[SCOPE_LETS];
-    for (size_t i = 0; i < lets->count && planner_is_sound(planner); i++) {
+    for (size_t i = 0; i < lets->count && planner_ok(planner); i++) {
         size_t result = result_named(planner, lets->leaves[i].name);
         if (result != NO_FIELD && result != lets->fields[i] && result != planner->row_field)
             return fail(planner->err, ERROR_USAGE,
                         "--let: %s is also the name of a result; choose another, or see --as",
                         quoted(lets->leaves[i].name).text);
     }
-    return planner_is_sound(planner);
+    return planner_ok(planner);
 }
 
 Term plan_any_true(Planner *planner, FieldList flags)
 {
-    Site site = planner_site(planner, (FieldList){0});
-    AlikeSets sets = planner_sort_alike(planner, &flags, 1);
+    BuildContext context = planner_context(planner, (FieldList){0});
+    FieldSets sets = field_sets_make(planner, &flags, 1);
     Term any = term_of(VALUE_FALSE);
-    for (size_t i = 0; i < sets.count && planner_is_sound(planner); i++) {
-        Term some = term_truth(&site, planner_load(planner, planner_pick(planner, flags, sets.items[i]), USE_NUMBER));
+    for (size_t i = 0; i < sets.count && planner_ok(planner); i++) {
+        Term some = term_truth(&context, planner_load(planner, fields_pick(planner, flags, sets.items[i]), USE_NUMBER));
         any.value = planner_or(planner, any.value,
                                program_any(planner->program, planner_and(planner, some.present, some.value)));
-        any.hazards = hazards_join(&site, any.hazards, some.hazards, VALUE_TRUE);
+        any.checks = checks_merge(&context, any.checks, some.checks, VALUE_TRUE);
     }
     return any;
 }

@@ -38,7 +38,7 @@ bool scopes_explain(Arena *arena, const Scope *scopes, size_t count, const char 
 }
 
 /* Adds why text input may lack a column that the user can see in it. */
-static void planner_doubt_header(Planner *planner, bool has_guess)
+static void advise_on_header(Planner *planner, bool has_guess)
 {
     bool all_utf8 = true;
     for (size_t field = 0; field < planner->input_count; field++)
@@ -57,7 +57,7 @@ static void explain(Planner *planner, const char *name, FieldMatch match)
         field_name_failure(name, match, planner->err);
         return;
     }
-    NameList lets = planner->formulas->let_names;
+    NameList lets = planner->parsed->let_names;
     for (size_t i = 0; match == FIELD_UNKNOWN && i < lets.count; i++) {
         size_t length = strlen(lets.names[i]);
         if (planner->lets[i].error && strncasecmp(name, lets.names[i], length) == 0 && strchr("[", name[length])) {
@@ -69,12 +69,12 @@ static void explain(Planner *planner, const char *name, FieldMatch match)
     if (match == FIELD_UNKNOWN && planner->run_start)
         error_append(planner->err, "; a run has only these: see --agg, or --while to choose records");
     else if (match == FIELD_UNKNOWN && planner->reader->is_text)
-        planner_doubt_header(planner, has_guess);
+        advise_on_header(planner, has_guess);
 }
 
 bool planner_find(Planner *planner, NameList names, FieldList *fields, FieldList *families)
 {
-    for (size_t i = 0; i < names.count && planner_is_sound(planner); i++) {
+    for (size_t i = 0; i < names.count && planner_ok(planner); i++) {
         size_t earlier = fields->count;
         FieldMatch match = scopes_find(planner->arena, planner->scopes, SCOPE_COUNT, names.names[i], fields);
         planner_count_leaves(planner, fields->count - earlier);
@@ -83,5 +83,5 @@ bool planner_find(Planner *planner, NameList names, FieldList *fields, FieldList
         while (families && families->count < fields->count)
             *ARENA_PUSH(planner->arena, families->items, families->count) = i;
     }
-    return planner_is_sound(planner);
+    return planner_ok(planner);
 }

@@ -15,15 +15,15 @@ static bool read_value(Arena *arena, const char **cursor, const char **value, Er
            fail(err, ERROR_USAGE, "the quotes in %s do not enclose a whole value", quoted(start).text);
 }
 
-static const char *option_text(const Planner *planner, GivenSide side)
+static const char *option_text(const Planner *planner, EdgeSide side)
 {
-    return side == GIVEN_BEFORE ? planner->request->command.before : planner->request->command.after;
+    return side == SIDE_BEFORE ? planner->request->command.before : planner->request->command.after;
 }
 
-static bool blame_option(Planner *planner, GivenSide side)
+static bool fail_in_option(Planner *planner, EdgeSide side)
 {
     planner->err->kind = ERROR_USAGE;
-    error_prepend(planner->err, "%s: ", side == GIVEN_BEFORE ? "--before" : "--after");
+    error_prepend(planner->err, "%s: ", side == SIDE_BEFORE ? "--before" : "--after");
     return false;
 }
 
@@ -45,12 +45,12 @@ static bool read_fields(Planner *planner, const char *cursor, const char **value
     return true;
 }
 
-bool plan_read_given(Planner *planner, GivenSide side)
+bool plan_edge_values(Planner *planner, EdgeSide side)
 {
     if (!option_text(planner, side))
         return true;
     planner->given[side] = ARENA_NEW(planner->arena, const char *, planner->input_count);
-    return read_fields(planner, option_text(planner, side), planner->given[side]) || blame_option(planner, side);
+    return read_fields(planner, option_text(planner, side), planner->given[side]) || fail_in_option(planner, side);
 }
 
 /* Marks the fields that `program` loads from `least` to `most` rows on; only for `values`, unless that is NULL. */
@@ -65,13 +65,13 @@ static void mark_loads(const Program *program, const bool *values, int64_t least
 }
 
 /* Marks the fields that are read from the record as a neighbour. */
-static void mark_neighbour(const Program *program, GivenSide side, bool *fields)
+static void mark_neighbour(const Program *program, EdgeSide side, bool *fields)
 {
-    int64_t least = side == GIVEN_BEFORE ? INT64_MIN : 1, most = side == GIVEN_BEFORE ? -1 : INT64_MAX;
+    int64_t least = side == SIDE_BEFORE ? INT64_MIN : 1, most = side == SIDE_BEFORE ? -1 : INT64_MAX;
     mark_loads(program, NULL, least, most, fields);
     for (const Instruction *each = program->instructions; each < program->instructions + program->count; each++)
         if (each->live && each->kind == INSTRUCTION_RUN) /* the boundary at a later record loads that record too */
-            mark_loads(program->boundaries, NULL, side == GIVEN_AFTER && each->shift > 0 ? 0 : least, most, fields);
+            mark_loads(program->boundaries, NULL, side == SIDE_AFTER && each->shift > 0 ? 0 : least, most, fields);
 }
 
 /* Marks the fields that start the folds. */
@@ -85,7 +85,7 @@ static void mark_folded(Planner *planner, bool *fields)
     mark_loads(program, operands, 0, 0, fields);
 }
 
-static bool fill_record(Planner *planner, const Sampler *sampler, GivenSide side, bool is_folded, uint8_t *record,
+static bool fill_record(Planner *planner, const Sampler *sampler, EdgeSide side, bool is_folded, uint8_t *record,
                         Buffer *text)
 {
     Reader *reader = planner->reader;
@@ -103,8 +103,8 @@ static bool fill_record(Planner *planner, const Sampler *sampler, GivenSide side
         if (!value || reader->set_field(reader, field, value, record, text, planner->err))
             continue;
         /* A total that is too large for its field is in the program already; the record only says that there is one. */
-        if (!is_folded || !planner->traits[field].has_given_total || as_neighbour[field] ||
-            planner->formulas->lets.count || !reader->set_field(reader, field, "0", record, text, planner->err)) {
+        if (!is_folded || !planner->traits[field].has_initial_total || as_neighbour[field] ||
+            planner->parsed->lets.count || !reader->set_field(reader, field, "0", record, text, planner->err)) {
             error_in_column(planner->err, name);
             return false;
         }
@@ -113,19 +113,19 @@ static bool fill_record(Planner *planner, const Sampler *sampler, GivenSide side
     return true;
 }
 
-bool plan_given_record(Planner *planner, GivenSide side, Job *job)
+bool plan_edge_record(Planner *planner, EdgeSide side, Job *job)
 {
     const Program *program = planner->program;
     if (!planner->given[side])
         return true;
-    bool is_folded = side == GIVEN_BEFORE && planner->command->before_starts_folds && program->fold_count;
+    bool is_folded = side == SIDE_BEFORE && planner->command->before_starts_folds && program->fold_count;
     uint8_t *record = arena_alloc(planner->arena, 1, planner->reader->stride);
     Buffer text = {0};
     bool ok = fill_record(planner, job->sampler, side, is_folded, record, &text);
-    if (ok && (side == GIVEN_BEFORE ? program->reach_before : program->reach_after))
-        *(side == GIVEN_BEFORE ? &job->before : &job->after) =
+    if (ok && (side == SIDE_BEFORE ? program->reach_before : program->reach_after))
+        *(side == SIDE_BEFORE ? &job->before : &job->after) =
             (EdgeRecord){record, (const uint8_t *)arena_copy(planner->arena, (const char *)text.data, text.size)};
     job->folds_before |= is_folded;
     buffer_free(&text);
-    return ok || blame_option(planner, side);
+    return ok || fail_in_option(planner, side);
 }

@@ -1,4 +1,4 @@
-#include "plan/binding.h"
+#include "plan/binder/binding.h"
 
 #include <stdlib.h>
 
@@ -49,7 +49,7 @@ static bool measure_subscripts(Planner *planner, const Node *node, Reference *re
 }
 
 /* Lists the leaf for each setting of the computed subscripts, the last turning fastest. */
-static bool find_choices(Planner *planner, const Node *node, Reference *reference)
+static bool find_candidates(Planner *planner, const Node *node, Reference *reference)
 {
     size_t *indices = ARENA_NEW(planner->arena, size_t, reference->computed);
     FieldList *fields = &reference->fields;
@@ -139,7 +139,7 @@ static bool bind_field(Planner *planner, const Node *node, Binding *binding)
     if ((!is_found || has_computed_subscript(node)) && !measure_subscripts(planner, node, reference))
         return false;
     if (reference->computed)
-        return find_choices(planner, node, reference);
+        return find_candidates(planner, node, reference);
     if (!planner_find(planner, (NameList){&name, 1}, &reference->fields, NULL))
         return false;
     FieldList fields = reference->fields;
@@ -171,15 +171,15 @@ Binding *bind_expression(Planner *planner, const Expression *expression)
     binding->expression = expression;
     binding->references = ARENA_NEW(planner->arena, Reference, expression->node_count);
     binding->run_start = planner->run_start;
-    for (size_t i = 0; i < expression->node_count && planner_is_sound(planner); i++) {
+    for (size_t i = 0; i < expression->node_count && planner_ok(planner); i++) {
         const Node *node = expression->nodes[i];
         if (node->kind != NODE_FIELD || bind_field(planner, node, binding))
             continue;
         if (is_compared_with(expression, node) && !node->arg_count && !is_known(planner, node->text))
             error_append(planner->err, "; text goes in double quotes");
-        expression_locate(expression, node->place, planner->err);
+        expression_locate(expression, node->at, planner->err);
     }
-    return planner_is_sound(planner) ? binding : NULL;
+    return planner_ok(planner) ? binding : NULL;
 }
 
 bool binding_is_null(const Binding *binding, const Node *node)
@@ -187,20 +187,20 @@ bool binding_is_null(const Binding *binding, const Node *node)
     return node->kind == NODE_FIELD && !binding->references[node->number].fields.count;
 }
 
-bool binding_is_untyped(const Planner *planner, const Binding *binding, const Node *node, size_t place)
+bool binding_is_untyped(const Planner *planner, const Binding *binding, const Node *node, size_t index)
 {
     if (node->kind == NODE_FIELD) {
         const Reference *reference = &binding->references[node->number];
         FieldList fields = reference->fields;
         return fields.count &&
-               planner->traits[fields.items[fields.count == 1 || reference->computed ? 0 : place]].is_untyped;
+               planner->traits[fields.items[fields.count == 1 || reference->computed ? 0 : index]].is_untyped;
     }
     if (node->kind == NODE_PREV || node->kind == NODE_NEXT)
-        return binding_is_untyped(planner, binding, node->args[0], place);
+        return binding_is_untyped(planner, binding, node->args[0], index);
     bool any = false;
     for (size_t i = node->kind == NODE_IF;
          (node->kind == NODE_IF || node->kind == NODE_COALESCE) && i < node->arg_count; i++) {
-        if (!binding_is_null(binding, node->args[i]) && !binding_is_untyped(planner, binding, node->args[i], place))
+        if (!binding_is_null(binding, node->args[i]) && !binding_is_untyped(planner, binding, node->args[i], index))
             return false;
         any |= !binding_is_null(binding, node->args[i]);
     }

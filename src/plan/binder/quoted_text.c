@@ -1,22 +1,22 @@
-#include "plan/quoted_text.h"
+#include "plan/binder/quoted_text.h"
 
 #include "formats/text/cell_advice.h"
 #include "number/iso_time.h"
 
 #include <stdio.h>
 
-Term plan_quoted_text(const Site *site, const char *time_format, const char *text)
+Term plan_quoted_text(const BuildContext *context, const char *time_format, const char *text)
 {
-    Arena *arena = site->program->arena;
-    Term term = term_text(site, text);
+    Arena *arena = context->program->arena;
+    Term term = term_text(context, text);
     const TimeFormat *format;
     NUMBER seconds;
-    if (!time_format || !time_format_make(arena, time_format, &format, site->err) ||
+    if (!time_format || !time_format_make(arena, time_format, &format, context->err) ||
         cell_parse_time_in(format, text, strlen(text), &seconds) != PARSE_OK)
         return term;
     const char *iso = arena_printf(arena, "%s", time_text(seconds).text);
     Term *time = ARENA_NEW(arena, Term, 1);
-    *time = term_read_time(site, term_text(site, iso));
+    *time = term_read_time(context, term_text(context, iso));
     term.as_time = time;
     return term;
 }
@@ -35,16 +35,16 @@ static bool starts_like_date(const char *text)
     return length >= (int)strlen("1/3/2024") && *first == *second && text[length] != *first;
 }
 
-void doubt_quoted_text(const Site *site, const char *time_format, Term term, const char **note)
+void check_quoted_date(const BuildContext *context, const char *time_format, Term term, const char **note)
 {
-    if (!term.literal || term_type(site, term) != TYPE_STRING)
+    if (!term.literal || term_type(context, term) != TYPE_STRING)
         return;
-    bool is_time = term_read_time(site, term).is_time;
+    bool is_time = term_read_time(context, term).is_time;
     if (time_format && !is_time && cell_looks_like_time(term.literal, strlen(term.literal)))
-        term_refuse(site, "%s is not a time in --time-format %s, or in ISO 8601", quoted(term.literal).text,
+        term_refuse(context, "%s is not a time in --time-format %s, or in ISO 8601", quoted(term.literal).text,
                     quoted(time_format).text);
     else if (is_time ? quoted_text_has_slashes(term) : starts_like_date(term.literal))
-        *note = arena_printf(site->program->arena, "%s is compared as text; to compare times, %s",
+        *note = arena_printf(context->program->arena, "%s is compared as text; to compare times, %s",
                              quoted(term.literal).text,
                              is_time ? "write it in ISO 8601, as in 2024-03-01" : "see --time-format");
 }

@@ -1,0 +1,133 @@
+/* The values of the output's columns. */
+#include "plan/output/output.h"
+
+/* Binary output has no untyped seconds or times, and its missing floats are NaN. */
+static Term in_binary_form(const BuildContext *context, Term term)
+{
+    if (term.unit && !term.is_time) {
+        term = term.unit == UNIT_S ? term : term_cast(context, term, TYPE_F64);
+        term.unit = UNIT_NONE;
+    } else if (!term.unit && term.is_time == VALUE_TRUE) {
+        term = term_in_unit(context, term, UNIT_NS);
+    }
+    ScalarType type = term_type(context, term);
+    if (type_is_float(type)) {
+        term.value = program_select(context->program, term.present, term.value,
+                                    term_cast(context, term_number(context, "nan"), type).value);
+        term.present = VALUE_TRUE;
+    }
+    return term;
+}
+
+/* Whether the field is written as the cell that it came from. JSON has types, so there a declared one is parsed. */
+static bool stays_a_cell(const Planner *planner, size_t field)
+{
+    Format to = planner->request->output.format;
+    return to == FORMAT_JSONL ? planner->traits[field].is_untyped
+                              : planner->traits[field].is_cell && !format_is_binary(to);
+}
+
+static Term load_source(Planner *planner, const Definition *self, FieldList indexes, FieldUse use)
+{
+    return planner_load(planner, planner_sources(planner, self, indexes), use);
+}
+
+/* A writer takes the input's bytes as they are, so times that may be NaT go to it through the program. */
+static void compute_missing_times(Planner *planner, Selection selection)
+{
+    FieldList sources = {0};
+    for (size_t i = 0; i < selection.count; i++)
+        if (planner->fields[selection.items[i].field].has_nat)
+            *ARENA_PUSH(planner->arena, sources.items, sources.count) = selection.items[i].field;
+    if (!sources.count)
+        return;
+    FieldList copies = planner_define(planner, (Definition){.load = load_source, .sources = sources}, &sources, 1);
+    for (size_t i = 0; i < selection.count; i++)
+        if (planner->fields[selection.items[i].field].has_nat)
+            selection.items[i].field = *copies.items++;
+}
+
+bool plan_values(Planner *planner, Selection selection)
+{
+    if (planner->request->output.format != FORMAT_NPY && !request_replaces_bytes(planner->request))
+        compute_missing_times(planner, selection);
+    bool is_binary = format_is_binary(planner->request->output.format);
+    FieldList computed = {ARENA_NEW(planner->arena, size_t, selection.count), 0};
+    size_t *columns = ARENA_NEW(planner->arena, size_t, selection.count);
+    for (size_t i = 0; i < selection.count; i++) {
+        if (column_is_computed(planner, &selection.items[i])) {
+            columns[computed.count] = i;
+            computed.items[computed.count++] = selection.items[i].field;
+        }
+    }
+    FieldSets sets = field_sets_make(planner, &computed, 1);
+    for (const FieldList *indexes = sets.items; sets.count--; indexes++) {
+        FieldList fields = fields_pick(planner, computed, *indexes);
+        BuildContext context = planner_context(planner, fields);
+        Term term = planner_load(planner, fields, stays_a_cell(planner, fields.items[0]) ? USE_VERBATIM : USE_NUMBER);
+        term.unit = planner->traits[fields.items[0]].definition->writes_ticks ? UNIT_NONE : term.unit;
+        term = is_binary ? in_binary_form(&context, term) : term.is_time ? term : term_without_unit(&context, term);
+        planner_check(planner, term, planner->keep);
+        for (uint32_t i = 0; i < indexes->count; i++) {
+            SelectedColumn *selected = &selection.items[columns[indexes->items[i]]];
+            *selected = (SelectedColumn){selected->name, selected->field, term, i, (uint32_t)indexes->count};
+        }
+    }
+    return planner_ok(planner);
+}
+
+static Origin origin_of(Planner *planner, const SelectedColumn *selected, Value value)
+{
+    Program *program = planner->program;
+    size_t row_bytes = program_row_bytes(program, value);
+    bool is_shared = program->instructions[value].width == 1; /* by all the places */
+    return (Origin){1 + (int)program_output(program, value),
+                    is_shared ? 0 : (uint32_t)(row_bytes / selected->element_count * selected->element)};
+}
+
+static bool keeps_type(const Planner *planner, size_t field)
+{
+    return planner->traits[field].definition && planner->traits[field].definition->keeps_type;
+}
+
+OutputColumn plan_value_column(Planner *planner, const SelectedColumn *selected)
+{
+    const Leaf *leaf = &planner->fields[selected->field];
+    OutputColumn column = {.name = selected->name, .presence = {TABLE_NONE, 0}};
+    column.is_verbatim = stays_a_cell(planner, selected->field);
+    column.may_be_number = column.is_verbatim && !type_is_text(leaf->type);
+    if (!column_is_computed(planner, selected)) {
+        Slot slot =
+            planner->reader->slot(planner->reader, selected->field, column.is_verbatim ? USE_VERBATIM : USE_NUMBER);
+        column.type = slot.type;
+        column.unit = leaf->unit;
+        column.size = slot.size;
+        column.big_endian = slot.big_endian;
+        column.value = (Origin){TABLE_RECORDS, slot.offset};
+        if (slot.presence != NO_FLAG)
+            column.presence = (Origin){TABLE_RECORDS, slot.presence};
+        return column;
+    }
+    Term term = selected->term;
+    column.type = keeps_type(planner, selected->field) ? leaf->type : program_type(planner->program, term.value);
+    column.size = column.type == TYPE_CHAR ? leaf->size : (uint32_t)type_size(column.type);
+    column.unit = term.unit;
+    column.is_result = true;
+    column.is_flag = planner->traits[selected->field].is_flag;
+
+    column.value = origin_of(planner, selected, term.value);
+    if (term.present != VALUE_TRUE)
+        column.presence = origin_of(planner, selected, term.present);
+    column.has_times = term.is_time && !term.unit;
+    if (column.has_times)
+        column.is_time = origin_of(planner, selected, term.is_time);
+    return column;
+}
+
+void plan_run_ends(Planner *planner, Job *job)
+{
+    Program *program = planner->program;
+    if (planner->run_start && !planner->group_keys)
+        job->run_ends =
+            (int)program_output(program, program_fold(program, FOLD_LAST, program_row(program), VALUE_TRUE));
+}
