@@ -13,7 +13,11 @@ function report(problem) {
     failed++
 }
 
-BEGIN { read_list(must_fail_list, must_fail) }
+BEGIN {
+    read_list(must_fail_list, must_fail)
+    if (allowed_skips_list != "")
+        read_list(allowed_skips_list, allowed_skips)
+}
 
 FNR == 1 {
     file = FILENAME
@@ -35,7 +39,9 @@ FNR == 1 {
     seen[test] = 1
     quiet = /^not/ && test in must_fail
 
-    if (is_skip) {
+    if (is_skip && allowed_skips_list != "" && !(reason in allowed_skips))
+        report("FAILED " test "\n    It skips, for a reason that " allowed_skips_list " does not list: " reason)
+    else if (is_skip) {
         skipped++
         skips[reason]++
     } else if (quiet)
