@@ -26,10 +26,7 @@ lint-package: deb
 	lintian --allow-root --fail-on warning --suppress-tags copyright-without-copyright-notice $(DEB_DIR)/seam_$(VERSION)_*.deb
 
 # The analyser follows fewer paths than by default, which would take ten minutes.
-TIDY_NODES := 20000
-TIDY = clang-tidy --quiet $(addprefix --extra-arg=,-Xclang -analyzer-config -Xclang max-nodes=$(TIDY_NODES))
-# Hundreds of short loops that differ only in their types.
-tidy/src/cpu/loops.c tidy/src/cpu/fold_loops.c: TIDY_NODES := 4000
+TIDY = clang-tidy --quiet $(addprefix --extra-arg=,-Xclang -analyzer-config -Xclang max-nodes=20000)
 # Without the toolkit's headers, the files that need them cannot be read.
 TIDY_C := $(filter-out $(if $(HAVE_CUDA),,$(NEEDS_TOOLKIT)),$(shell find src -name "*.c") $(wildcard tests/tools/*.c tests/fuzz/*.c tests/bench/programs/*.c))
 tidy: $(TIDY_C:%=tidy/%) $(addprefix tidy/tests/,tools/number_check.cpp tools/kernel_lint.cu bench/programs/peer_records.h)

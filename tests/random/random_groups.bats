@@ -4,6 +4,5 @@ load ../helpers/common
 load ../helpers/differential
 
 @test "--by agrees with running each group alone and restoring the order" {
-    ! is_sanitized || DIFFERENTIAL_OPTIONS+=' --sample 20'
     differential --group by
 }

@@ -4,7 +4,7 @@ load ../helpers/common
 load ../helpers/differential
 
 @test "the kernels of a sample of the cases compile" {
-    [[ -x $SEAM_BUILD/tests/compile_kernel ]] || skip "compile_kernel is not built: it needs the CUDA Toolkit"
+    [[ -x $SEAM_BUILD/tests/compile_kernel ]] || skip "built without the CUDA Toolkit"
     ! is_sanitized || skip "the plain build compiles the same kernels"
-    differential --compile-kernels --sample 24
+    differential --compile-kernels --sample 60
 }
