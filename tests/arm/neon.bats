@@ -3,10 +3,10 @@
 load ../helpers/common
 
 @test "neon is listed and is the default, and scalar can be chosen" {
-    seam info | grep -q '^cpu: .* isa scalar neon$'
+    seam info | grep '^cpu: .* isa scalar neon$'
     lines_of in.csv x 1 4
-    seam diff --stats in.csv 2>&1 >/dev/null | grep -q '"neon"'
-    seam diff --stats --isa scalar in.csv 2>&1 >/dev/null | grep -q '"scalar"'
+    seam diff --stats in.csv 2>&1 >/dev/null | grep '"neon"'
+    seam diff --stats --isa scalar in.csv 2>&1 >/dev/null | grep '"scalar"'
     refuses 2 'cannot run "avx2"; it has scalar neon' seam diff --isa avx2 in.csv
 }
 

@@ -60,7 +60,7 @@ json_holds() {
     json_holds out "0 < j['seconds_min'] <= j['seconds'] <= j['seconds_max'] \
         and abs(max(j['total_seconds'] - j['seconds'], 0) - j['transfer_seconds']) <= 1e-4 * j['total_seconds'] \
         and (j['backend'] == 'cuda' or j['transfer_seconds'] == 0)"
-    seam bench diff --size 1K --repeat 1 | grep -q 'share  *min ms  *max ms  *transfer ms  *total ms$'
+    seam bench diff --size 1K --repeat 1 | grep 'share  *min ms  *max ms  *transfer ms  *total ms$'
 }
 
 @test "bench --pause marks the moments before and after a timing" {

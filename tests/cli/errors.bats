@@ -193,7 +193,7 @@ END
     for options in '--threads 1' '--threads 4 --batch-rows 3' '--threads 8 --batch-rows 1000'; do
         # shellcheck disable=SC2086
         refuses 1 'in.csv:5002: ' seam diff -t x:i64 --edge keep --only $options in.csv
-        cmp .stdout <(echo x_diff && yes 1 | head -n 5000)
+        cmp .stdout <(echo x_diff && repeated $'1\n' 5000)
     done
 }
 

@@ -7,8 +7,8 @@ on_terminal() {
     script -qec "$1" /dev/null </dev/null | tr '\r' ^
 }
 
-# A run is made long by a reader that waits once the first byte has come.
-SLOW_READER='{ head -c 1; sleep 1.1; cat; } >/dev/null'
+# Copies its input, but waits after the first byte, so that the run lasts long enough for a bar.
+SLOW_READER='{ head -c 1; sleep 1.1; cat; }'
 
 @test "--progress ends with the size, the rate and the time, and leaves the output alone" {
     head -c 2500000 /dev/zero >in.bin
@@ -22,16 +22,18 @@ SLOW_READER='{ head -c 1; sleep 1.1; cat; } >/dev/null'
 
 @test "a long run draws a bar with the time left on a terminal, and clears it before an error" {
     head -c 30000001 /dev/zero >in.bin
-    on_terminal "seam diff -t v:u16 --threads 1 --batch-rows 100000 --wrap --to bin in.bin | $SLOW_READER" >shown
+    on_terminal "seam diff -t v:u16 --threads 1 --batch-rows 100000 --wrap --to bin in.bin | $SLOW_READER >out.bin" >shown
     grep -E '^\^\[#*-+\] +[0-9]+%  [0-9.]+ [kM]B  [0-9.]+ [kM]B/s  0:[0-9:]+ left' shown
     grep -F $'^\e[Kseam: in.bin: record 15000000' shown
 }
 
 @test "unasked, nothing is drawn in a log, or for input from a pipe" {
     head -c 3000000 /dev/zero >in.bin
-    bash -c "seam convert -t v:u16 --threads 1 --batch-rows 100000 --to bin in.bin | $SLOW_READER" 2>logged &
-    on_terminal "cat in.bin | seam convert --from bin -t v:u16 --threads 1 --to bin | $SLOW_READER" >shown
+    bash -o pipefail -c "seam convert -t v:u16 --threads 1 --batch-rows 100000 --to bin in.bin | $SLOW_READER" >first.bin 2>logged &
+    on_terminal "cat in.bin | seam convert --from bin -t v:u16 --threads 1 --to bin | $SLOW_READER >second.bin" >shown
     wait $!
+    cmp in.bin first.bin
+    cmp in.bin second.bin
     [ ! -s logged ]
     [ ! -s shown ]
 }

@@ -53,7 +53,7 @@ joined() {
 }
 
 @test "a file whose every line can open or close a quote is read from its start" {
-    { echo t && yes '"' | head -n 20000; } >in.csv
+    { echo t && repeated $'"\n' 20000; } >in.csv
     prints '3334 / - / 3333 / - / 3333 / -' in_parts 3 convert --count in.csv
 }
 

@@ -212,7 +212,9 @@ parts_run() {
     run -0 seam-slurm --help
     [[ $output == Usage:*--parts*--tries* ]]
     SLURM_JOB_ID='' rejects 2 'salloc or sbatch' -o out.csv diff in.csv
-    seam-slurm -o out.csv diff --help | cmp - <(seam diff --help)
+    help=$(seam diff --help)
+    [[ $help == 'Usage: seam diff'* ]]
+    seam-slurm -o out.csv diff --help | cmp - <(echo "$help")
     export SLURM_JOB_ID=1
     SLURM_STEP_NUM_TASKS=2 rejects 2 'without srun' -o out.csv diff in.csv
     rejects 2 'both name' -o out.csv diff --schema-out ./out.csv in.csv

@@ -151,7 +151,7 @@ noise() {
 
 @test "a long cell is filled into more rows than memory could hold at once" {
     needs_memory_cap
-    { echo k,s; printf '1,%01000000d\n' 0; yes 1, | head -400; } >in.csv
+    { echo k,s; printf '1,%01000000d\n' 0; repeated $'1,\n' 400; } >in.csv
     # The header, then 401 rows of a million digits and a line end.
-    prints $((7 + 401 * 1000001)) bash -c 'ulimit -v 200000; seam scan -f s --op last --only --threads 1 in.csv | wc -c'
+    prints $((7 + 401 * 1000001)) bash -o pipefail -c 'ulimit -v 200000; seam scan -f s --op last --only --threads 1 in.csv | wc -c'
 }

@@ -173,7 +173,7 @@ x_steps() {
 }
 
 @test "comments above the header may be longer in all than a row may be" {
-    { yes "#$(printf %999s '')" | head -n 70000; printf 'x\n1\n4\n5,6\n'; } >in.csv
+    { repeated "#$(printf %999s '')"$'\n' 70000; printf 'x\n1\n4\n5,6\n'; } >in.csv
     refuses 1 'in.csv:70004: the row has 2 cells' seam diff --comment '#' --only in.csv
     [ "$(<.stdout)" = $'x_diff\n""\n3' ]
 }

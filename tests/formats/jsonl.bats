@@ -121,10 +121,10 @@ assert "format" not in schema and [field["type"] for field in schema["fields"]] 
 
 @test "a long cell or name in every row takes bounded memory" {
     needs_memory_cap
-    { echo k,s; printf '1,%01000000d\n' 0; yes 1, | head -300; } >cell.csv
-    { printf '%01000000d\n' 0; yes 1 | head -301; } >name.csv
+    { echo k,s; printf '1,%01000000d\n' 0; repeated $'1,\n' 300; } >cell.csv
+    { printf '%01000000d\n' 0; repeated $'1\n' 301; } >name.csv
     ulimit -v 200000
     # Around the million digits are {"s_scan":""} or {"":"1"}, and a line end.
-    prints $((301 * 1000014)) bash -c 'seam scan -f s --op last --only --threads 1 --to jsonl cell.csv | wc -c'
-    prints $((301 * 1000009)) bash -c 'seam convert --threads 1 --to jsonl name.csv | wc -c'
+    prints $((301 * 1000014)) bash -o pipefail -c 'seam scan -f s --op last --only --threads 1 --to jsonl cell.csv | wc -c'
+    prints $((301 * 1000009)) bash -o pipefail -c 'seam convert --threads 1 --to jsonl name.csv | wc -c'
 }

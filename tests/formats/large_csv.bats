@@ -2,7 +2,8 @@
 load ../helpers/common
 
 needs_vectors() {
-    seam info | grep -Eq 'avx2|neon' || skip "neither AVX2 nor NEON"
+    info=$(seam info)
+    [[ $info =~ avx2|neon ]] || skip "neither AVX2 nor NEON"
 }
 
 # rows COUNT 'PYTHON EXPRESSION OF i': a header, then `i,CELL,3i` for each i.

@@ -361,8 +361,8 @@ EOF
     bad_fields '{"name": "r", "count": 64, "size": 67108864, "fields": [{"name": "a", "type": "u8"}]}' \
         'fields[0]: "r" takes the record past the limit of 64 MiB'
     says 'fields[0].fields: records are nested past the limit of 32 levels' -s <(nested 33)
-    says 'line 1001, column 1: the JSON is nested too deeply' -s <(yes '[' | head -n 100000)
-    says 'the schema passes the limit of 2097152 JSON values' -s <(echo '[' && yes 0, | head -n 2100000)
+    says 'line 1001, column 1: the JSON is nested too deeply' -s <(repeated $'[\n' 100000)
+    says 'the schema passes the limit of 2097152 JSON values' -s <(echo '[' && repeated $'0,\n' 2100000)
     says 'the file passes the limit of 64 MiB' -s <(yes '')
     truncate -s 1G huge.json
     says 'huge.json: the file passes the limit of 64 MiB' -s huge.json

@@ -35,8 +35,8 @@ END
 }
 
 @test "the first 1,000 rows set the widths, and a later cell widens its column from there on" {
-    { echo x && yes 1 | head -999 && printf '%s\n' 22 1 333 1; } >in.csv
-    { echo ' x' && yes ' 1' | head -999 && printf '%s\n' 22 ' 1' 333 '  1'; } >want
+    { echo x && repeated $'1\n' 999 && printf '%s\n' 22 1 333 1; } >in.csv
+    { echo ' x' && repeated $' 1\n' 999 && printf '%s\n' 22 ' 1' 333 '  1'; } >want
     for rows in 7 1000 1001 5000; do
         seam convert --to table --batch-rows "$rows" --threads 3 in.csv | cmp - want
     done
@@ -73,7 +73,7 @@ END
 
 @test "a long cell in every row takes bounded memory" {
     needs_memory_cap
-    { echo k,s; printf '1,x%0999999d\n' 0; yes 1, | head -200; } >in.csv
+    { echo k,s; printf '1,x%0999999d\n' 0; repeated $'1,\n' 200; } >in.csv
     prints $((7 + 201 * 1000001)) \
-        bash -c 'ulimit -v 200000; seam scan -f s --op last --only --threads 1 --to table in.csv | wc -c'
+        bash -o pipefail -c 'ulimit -v 200000; seam scan -f s --op last --only --threads 1 --to table in.csv | wc -c'
 }

@@ -1,20 +1,20 @@
 # What --backend auto chooses, and how many threads there are.
 load ../helpers/common
 
-# Its length promises much work, but it stops at a bad row.
+# vast_file NAME SIZE: a sparse CSV file. Its size promises much work, but a bad row ends the run at once.
 vast_file() {
     lines_of "$1" k,v a,1 a,2 a,oops
     seq -f 'b,%g' 100000 >>"$1"
     truncate -s "$2" "$1"
 }
 
-# starts_gpu ARGUMENT...: with a pretend GPU. Starting it leaves a fresh note in the cache.
+# starts_gpu COMMAND ARGUMENT...: prints "yes" if --backend auto starts the pretend GPU, else "no".
 starts_gpu() {
-    mkdir -p kernels
-    find kernels -type f -exec touch -d 2000-01-01 {} +
-    SEAM_CACHE_DIR=kernels "$SEAM_BUILD/pretend/seam" "$1" --backend auto --threads 1 "${@:2}" >/dev/null 2>.errors ||
+    rm -f started
+    PRETEND_STARTED=started SEAM_CACHE_DIR=kernels \
+        "$SEAM_BUILD/pretend/seam" "$1" --backend auto --threads 1 "${@:2}" >/dev/null 2>.errors ||
         grep -q oops .errors || return
-    [ -z "$(find kernels -type f -newermt 2001-01-01)" ] && echo no || echo yes
+    [ -e started ] && echo yes || echo no
 }
 
 @test "auto starts the GPU for a vast CSV file, but not for a small one, a pipe or a limit" {

@@ -26,7 +26,10 @@ needs_nvrtc() {
     seam compare --dump-kernel 'x == "other"' b.csv >b.cu
     grep -q EQUAL_STRING a.cu
     cmp a.cu b.cu
-    cmp <(seam diff --dump-kernel --lag 7 b.csv) <(seam diff --dump-kernel --lag 9000 b.csv)
+    seam diff --dump-kernel --lag 7 b.csv >near.cu
+    seam diff --dump-kernel --lag 9000 b.csv >far.cu
+    grep -q '#include' near.cu
+    cmp near.cu far.cu
 }
 
 @test "a kernel is compiled once, and again only if its cache entry is damaged" {

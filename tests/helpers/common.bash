@@ -1,5 +1,7 @@
 # Loaded by every test file: puts the build under test on PATH and starts each test in an empty folder.
 bats_require_minimum_version 1.7.0
+# A command that fails within a pipe fails the test. So never end a pipe early, as `head` and `grep -q` do.
+set -o pipefail
 
 ROOT=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
 export HELPERS=$ROOT/tests/helpers PYTHONPATH=$ROOT/tests
@@ -41,7 +43,7 @@ is_sanitized() {
 }
 
 has_gpu() {
-    seam info | grep -q '^cuda: device'
+    [[ $(seam info) == *$'\ncuda: device'* ]]
 }
 
 needs_pretend_gpu() {

@@ -163,7 +163,7 @@ declare -gA FORMAT=([gz]=gzip [zst]=zstd)
 @test "compressed bytes are the same for any threads and batches, also where the data does not shrink" {
     # It ends where a chunk does.
     "$PYTHON" -c 'import random; open("in.bin", "wb").write(random.Random(1).randbytes(1 << 20))'
-    seq 600000 | head -c $((3 << 20)) >>in.bin
+    head -c $((3 << 20)) <(seq 600000) >>in.bin
     for kind in gz zst; do
         seam convert -t x:u64 --threads 1 in.bin -o one.bin.$kind
         seam convert -t x:u64 --threads 2 --batch-rows 9999 in.bin -o two.bin.$kind

@@ -97,7 +97,7 @@ needs_own_allocator() {
 }
 
 @test "a file that shrinks after any read is an error, though it is cut at a row's edge" {
-    { echo x && yes 1234567 | head -400000; } >files/rows
+    { echo x && repeated $'1234567\n' 400000; } >files/rows
     for options in '' '--comment #' '--from bin -t x:u64 --header-bytes 2'; do
         read -ra words <<<"$options"
         sweep "$SHIM" FAULT_IN=shrink FAULT_FILE=rows FAULT_SIZE=$((2 + 8 * 20000)) \
@@ -161,7 +161,7 @@ needs_own_allocator() {
 }
 
 @test "a part sees that its file has shrunk, whenever that happens" {
-    { echo x && yes 1234567 | head -40000; } >files/rows
+    { echo x && repeated $'1234567\n' 40000; } >files/rows
     sweep "$SHIM" FAULT_IN=shrink FAULT_FILE=rows FAULT_SIZE=$((2 + 8 * 30000)) \
         seam diff -f x --count --threads 1 --part 1/2 rows
     prints 'seam: rows: the file shrank while it was read' cat failures
@@ -195,7 +195,7 @@ needs_own_allocator() {
 
 @test "a driver that fails for good stops all the workers" {
     needs_pretend_gpu
-    ! is_sanitized || skip "each start is slow there"
+    ! is_sanitized || skip "too slow under sanitizers"
     sweep FAULT_IN=driver FAULT_LASTS=1 \
         "$SEAM_BUILD/pretend/seam" runs --backend cuda --by k --agg sum:x --batch-rows 2 --threads 3 in.csv -o out.csv
     grep -q cuLaunchKernel failures

@@ -45,7 +45,6 @@ needs_time() {
     needs_time
     seam convert -t x:u8 "$BYTES" -o out.bin.gz
     gzip -dc out.bin.gz | cmp - "$BYTES"
-    [ "${PIPESTATUS[0]}" = 0 ]
     prints $((WRAP + 13)) seam convert -t x:u8 --count out.bin.gz
 }
 
@@ -63,7 +62,7 @@ with open("in.csv", "wb") as file:
 
 @test "line numbers pass 2^32" {
     needs_time
-    yes | head -n $((WRAP >> 8)) | zstd >lines
+    head -n $((WRAP >> 8)) <(yes) | zstd >lines
     { for _ in {1..256}; do cat lines; done && printf 'y\ny,y\n' | zstd; } >in.csv.zst
     refuses 1 "in.csv.zst:$((WRAP + 2)): *2 cells" seam convert --count in.csv.zst
 }

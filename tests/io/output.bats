@@ -88,7 +88,7 @@ holds() {
     { echo x && seq 300000; } >data/in.csv
     chmod 640 data/in.csv
     seam diff --replace -o data/in.csv data/in.csv
-    cmp data/in.csv <(echo x && yes 1 | head -n 300000)
+    cmp data/in.csv <(echo x && repeated $'1\n' 300000)
     [ "$(stat -c %a data/in.csv)" = 640 ]
     [ "$(ls -A data)" = in.csv ]
 }

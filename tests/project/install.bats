@@ -35,10 +35,12 @@ works_from() (
         seam diff --backend "$backend" --by symbol -f price --only --edge drop samples/trades.csv |
             diff <(printf '%s\n' price_diff 0.2 -0.15 -0.3) -
         # An STL file has 84 bytes of header, and 50 for each triangle.
-        [ "$(head -c $((84 + 3 * 50)) /dev/zero | seam convert --backend "$backend" -s stl --count)" = 3 ]
+        head -c $((84 + 3 * 50)) /dev/zero | seam convert --backend "$backend" -s stl --count | diff <(echo 3) -
     done
-    seam schema "$1/share/seam/schemas/stl.json" | diff <(seam schema stl) -
-    seam-slurm --help | grep -q '^Usage: seam-slurm'
+    from_file=$(seam schema "$1/share/seam/schemas/stl.json")
+    built_in=$(seam schema stl)
+    [[ $from_file == *vertices* && $from_file == "$built_in" ]]
+    seam-slurm --help | grep '^Usage: seam-slurm'
     bash -c '. "$0" && complete -p seam' "$1/share/bash-completion/completions/seam"
     grep -q '^#compdef seam' "$1"/share/zsh/*/_seam
     for page in "$ROOT"/man/*; do
@@ -57,10 +59,10 @@ works_from() (
     chmod +x compiler
     toolkit=()
     has_gpu || toolkit=(CUDA_HOME=)
-    CC=$PWD/compiler CPPFLAGS=-DFROM_CPPFLAGS CFLAGS=-O0 LDFLAGS=-Wl,-z,now \
+    CC=$PWD/compiler CPPFLAGS=-DFROM_CPPFLAGS CFLAGS='-O0 -Werror' LDFLAGS=-Wl,-z,now \
         make -s -C clone -j "$(nproc)" HOT_CFLAGS= "${toolkit[@]}"
-    [ "$(grep -c -- ' -DFROM_CPPFLAGS -O0 .* -c ' compiler.log)" = "$(find clone -name '*.o' | wc -l)" ]
-    grep -- '^-O0 -Wl,-z,now -o build/seam ' compiler.log
+    [ "$(grep -c -- ' -DFROM_CPPFLAGS -O0 -Werror .* -c ' compiler.log)" = "$(find clone -name '*.o' | wc -l)" ]
+    grep -- '^-O0 -Werror -Wl,-z,now -o build/seam ' compiler.log
     # As under sudo, in another environment. It compiles nothing again.
     env -i PATH=/usr/bin:/bin CC=false make -s -C clone install PREFIX="$PWD/my prefix"
     rm -rf clone
@@ -83,7 +85,7 @@ works_from() (
 
 @test "a tilde in PREFIX is the home folder, whatever the shell" {
     HOME=$PWD in_tree install 'PREFIX=~/.local'
-    [ -x .local/bin/seam ]
+    [[ $(.local/bin/seam --version) == 'seam '[0-9]* ]]
 }
 
 @test "the tarball holds the last commit, and is the same whenever and wherever it is made" {

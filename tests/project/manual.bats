@@ -29,12 +29,12 @@ described() {
 @test "every command has a page, which seam(1) and its --help name" {
     commands >names
     grep -qx diff names
-    seam --help | grep -qw 'man seam'
+    seam --help | grep -w 'man seam'
     while read -r name; do
         echo "$name"
         grep -qx ".Nm seam-$name" "$ROOT/man/seam-$name.1"
         grep -qx ".It Sy seam-$name Ns (1)" "$ROOT/man/seam.1"
-        seam "$name" --help | grep -qw "man seam-$name"
+        seam "$name" --help | grep -w "man seam-$name"
     done <names
 }
 
@@ -48,7 +48,10 @@ described() {
 
 @test "a command's page has the rest of its --help, with their letters and words, and no other" {
     listed convert >common
-    for name in $(commands); do
+    grep -x -- '--output -o' common
+    names=$(commands)
+    grep -x diff <<<"$names"
+    for name in $names; do
         echo "$name"
         described "seam-$name.1" >page || true
         ! grep -q 'common options of' "$ROOT/man/seam-$name.1" || cat common >>page
@@ -105,7 +108,6 @@ described() {
 }
 
 @test "the examples of every --help run" {
-    ! is_sanitized || skip "the example of bench is slow under sanitizers"
     seam --help >seam.help
     for name in $(commands); do
         seam "$name" --help >"$name.help"

@@ -33,7 +33,7 @@ agrees() {
 }
 
 @test "the build has ThreadSanitizer, and the large file keeps several threads busy" {
-    TSAN_OPTIONS=help=1 seam info 2>&1 | grep -q ThreadSanitizer
+    TSAN_OPTIONS=help=1 seam info 2>&1 | grep ThreadSanitizer
     seam diff -f x --threads 4 --stats large.csv 2>stats >/dev/null
     grep '"threads":[2-4]' stats
 }
@@ -78,8 +78,8 @@ agrees() {
 
 @test "a closed pipe and a full disk" {
     trap '' PIPE
-    seam diff -f x --threads 4 large.csv | head -c 1 >/dev/null
-    [ "${PIPESTATUS[0]}" = 141 ]
+    seam diff -f x --threads 4 large.csv | head -c 1 >/dev/null || statuses=${PIPESTATUS[*]}
+    [ "$statuses" = '141 0' ]
     refuses 3 'No space' seam diff -f x --threads 4 --batch-rows 64 -o /dev/full small.csv
 }
 

@@ -2,7 +2,8 @@
  * the portable code that parses and prints. Device memory is the heap, and programs run on the CPU back end. Only
  * the .cuh files are left out.
  *
- * With FAULT_IN=driver, calls fail as fault_count.h says. PRETEND_MEMORY is the most bytes that one allocation gets. */
+ * With FAULT_IN=driver, calls fail as fault_count.h says. PRETEND_MEMORY is the most bytes that one allocation gets.
+ * PRETEND_STARTED names a file to create when the driver is loaded. */
 #include "cpu/backend.h"
 #include "cuda/compiler.h"
 #include "cuda/transfers.h"
@@ -11,6 +12,7 @@
 #include "kernels/device/csv_parse.h"
 #include "kernels/device/csv_print.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -287,7 +289,11 @@ Driver driver = {.cuDeviceGetCount = count_devices,
 
 bool driver_load(Error *err)
 {
-    return true;
+    const char *marker = getenv("PRETEND_STARTED");
+    if (!marker)
+        return true;
+    FILE *file = fopen(marker, "w");
+    return (file && fclose(file) == 0) || fail(err, ERROR_SYSTEM, "cannot create %s", marker);
 }
 
 bool compile_kernel(Arena *arena, const char *source, const char *architecture, STRING *cubin, Error *err)
