@@ -1,8 +1,6 @@
 #include "batch/reader.h"
 
-#include "formats/binary/reader.h"
-
-#include <inttypes.h>
+#include <sys/param.h>
 
 size_t reader_input_of(const Reader *reader, size_t *field)
 {
@@ -34,19 +32,35 @@ uint64_t reader_bytes(Reader *reader)
     return bytes;
 }
 
-void reader_locate(const Reader *reader, SourcePosition position, Error *err)
+uint64_t reader_total_bytes(Reader *reader)
 {
-    if (reader->zip_input_count) {
-        error_prepend(err, "zipped record %" PRIu64 ": ", position.position);
-        return;
+    uint64_t total = 0;
+    for (size_t input = 0; input < reader_input_count(reader); input++) {
+        uint64_t own = source_total(&reader_input(reader, input)->source);
+        if (!own)
+            return 0;
+        total += own;
     }
-    const char *file = source_name(&reader->source, position.file);
-    if (reader->lines_left_out)
-        position.position += reader->lines_left_out(reader, position.file);
-    if (reader->is_text)
-        error_prepend(err, "%s:%" PRIu64 ": ", file, position.position);
-    else
-        error_prepend(err, "%s: record %" PRIu64 " (byte %" PRIu64 "): ", file, position.position,
-                      ((const BinaryReader *)reader)->files[position.file].header_bytes +
-                          position.position * reader->stride);
+    return total;
+}
+
+double reader_row_bytes(const Reader *reader)
+{
+    return reader->row_bytes ? reader->row_bytes(reader) : (double)MAX(reader->stride, 1);
+}
+
+ColumnSample *reader_sample(Arena *arena, Reader *reader, const bool *awaited, Error *problem)
+{
+    ColumnSample *samples = ARENA_NEW(arena, ColumnSample, reader->fields.leaf_count);
+    problem->kind = ERROR_NONE;
+    for (size_t i = 0, first = 0; i < reader_input_count(reader); i++) {
+        Reader *input = reader_input(reader, i);
+        Error own = {0};
+        if (input->sample)
+            input->sample(input, awaited ? awaited + first : NULL, samples + first, &own);
+        if (own.kind && (!problem->kind || own.kind == ERROR_SYSTEM))
+            *problem = own;
+        first += input->fields.leaf_count;
+    }
+    return samples;
 }

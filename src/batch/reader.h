@@ -1,92 +1,84 @@
-/* batch/reader.h: any input as batches of fixed-size records.
+/* batch/reader.h: any input as batches of fixed-size records. Each format that can be read implements this.
  *
  * Binary records are the file's own bytes. Text rows are decoded into records that hold just the cells asked for, so
- * that everything downstream sees one shape. Ask for fields before the first batch is cut.
+ * everything downstream sees one shape. The planner asks for slots first. Then each batch takes these steps, of which
+ * those marked * are taken in input order:
+ *
+ *     next_chunk* -> fetch -> stitch* -> decode
  */
 #pragma once
 
 #include "base/arena.h"
 #include "batch/batch.h"
 #include "batch/device_tables.h"
+#include "batch/slot.h"
 #include "io/source.h"
 #include "schema/layout.h"
 
-/* How a column with no declared type is read. A declared one is read as its type, except by USE_VERBATIM. */
-typedef enum {
-    USE_NUMBER,
-    USE_TIME, /* a NUMBER of seconds */
-    USE_NUMBER_OR_TIME,
-    USE_NUMBER_IF_ANY, /* anything else is missing, not an error; an integer past 64 bits is a rounded NUMBER_LOST */
-    USE_BITS,          /* as i64 */
-    USE_TEXT,
-    USE_PRESENCE, /* a bool that is true for NaN; any text is a value, but for NA and its like */
-    USE_VERBATIM, /* text input only: the cell as the output should have it, quotes and all */
-    USE_COUNT,
-} FieldUse;
-
-#define NO_FLAG UINT32_MAX
-
-/* Where a field lies in the records. A missing value's bytes are zero. */
-typedef struct {
-    ScalarType type; /* TYPE_STRING is a Span */
-    uint32_t offset;
-    uint32_t size;
-    uint32_t presence; /* the offset of a bool that is false where the value is missing, or NO_FLAG */
-    bool big_endian;
-    uint32_t is_time; /* for USE_NUMBER_OR_TIME of an untyped column: the offset of a bool */
-} Slot;
-
-/* A Span within the records. When a record moves to another batch, its text must move too. */
-typedef struct {
-    uint32_t offset;
-    bool for_output; /* no neighbour looks at it, so it is not needed once its row is written */
-} SpanSlot;
-
 typedef struct {
     uint64_t limit;     /* records in all; UINT64_MAX for no limit */
-    size_t batch_rows;  /* the most in a batch; 0 for no such bound */
-    size_t batch_bytes; /* what a batch aims for */
+    size_t batch_rows;  /* the most records in a batch; 0 for no such bound */
+    size_t batch_bytes; /* the input that a batch aims for */
 } ReadLimits;
 
-/* The bytes of a file that hold its rows. */
+/* What the first 1,000 rows show of an untyped column. */
 typedef struct {
-    uint64_t start, end;
-} Extent;
+    bool has_value;
+    bool starts_with_number; /* its first value is a number */
+    bool starts_with_time;   /* its first value is a time */
+    bool has_non_integer;
+} ColumnSample;
+
+typedef struct RowSeeker RowSeeker;
+typedef struct VerbatimCells VerbatimCells;
 
 typedef struct Reader Reader;
 struct Reader {
     Source source;
     ReadLimits limits;
-    Layout fields; /* a column with no declared type has TYPE_NUMBER; offsets are for binary input alone */
-    bool is_text;
-    size_t stride;
+    Layout fields;     /* an untyped column has TYPE_NUMBER; the offsets matter only for binary input */
+    size_t stride;     /* bytes of a record; it grows as slots are asked for */
+    bool decodes_rows; /* a batch holds its input as text, and records are made from that */
     SpanSlot *spans;
     size_t span_count;
-    const char *note; /* a doubt about the input, or NULL */
+    uint64_t next_row; /* the number of the next chunk's first record, if `decodes_rows` is false */
+    const char *note;  /* a warning about the input, or NULL */
 
-    Reader **zip_inputs; /* zipped input has no source, but a reader for each file; their fields make up its own */
+    Reader **zip_inputs; /* under --zip there is no source, but a reader for each file; their fields make up `fields` */
     size_t zip_input_count;
-    uint64_t zip_parsed_bytes; /* of the zipped inputs' text, for --stats */
+    uint64_t zip_parsed_bytes; /* of the zip inputs' text, for --stats */
 
+    /* Makes room in the records for a field, read in one way. Asking again gives the same slot. */
     Slot (*slot)(Reader *self, size_t field, FieldUse use);
     /* Puts `value`, as typed on the command line, in every slot of `field` in `record`, with its text in `text`. */
     bool (*set_field)(Reader *self, size_t field, const char *value, uint8_t *record, Buffer *text, Error *err);
     /* Takes the next piece of input. One thread at a time, and not after a failure or the last batch. */
     bool (*next_chunk)(Reader *self, Batch *batch, Error *err);
-    /* These two may be NULL. The first reads what `next_chunk` left unread, on any thread. The second settles where the
-     * batch's rows start and end, and takes the batches in order. */
-    bool (*fetch)(const Reader *self, Batch *batch, Error *err);
-    bool (*stitch)(Reader *self, Batch *batch, Error *err);
-    /* Any thread. On failure, `batch->rows` counts the good rows before the bad one. */
+    /* Fills the batch's records, on any thread. On failure, `batch->rows` counts the good rows before the bad one. */
     bool (*decode)(const Reader *self, Batch *batch, Error *err);
-    /* NULL unless text is read from the middle of a file. It counts them afresh, so it is for messages alone. */
-    uint64_t (*lines_left_out)(const Reader *self, size_t file);
-    /* May be NULL. Describes `decode` to a device, once every slot has been asked for. */
-    DeviceParser (*device_tables)(const Reader *self, Arena *arena);
+    /* Starts the message with a record's position, as "FILE:LINE: " or "FILE: record N (byte M): ". */
+    void (*locate)(const Reader *self, SourcePosition position, Error *err);
     void (*close)(Reader *self);
+
+    /* Each member from here on may be NULL. */
+
+    /* Reads what `next_chunk` left unread, on any thread. */
+    bool (*fetch)(const Reader *self, Batch *batch, Error *err);
+    /* Moves a row that two chunks share into one of them. It takes the batches in order. */
+    bool (*stitch)(Reader *self, Batch *batch, Error *err);
+    /* The input's bytes for a usual row; infinite if none has been seen. NULL stands for `stride`. */
+    double (*row_bytes)(const Reader *self);
+    /* Fills a sample for each untyped field, as `reader_sample` says. */
+    void (*sample)(Reader *self, const bool *awaited, ColumnSample *samples, Error *problem);
+    /* For `seam schema`, in place of any chunk: reads what it takes to give every field its type. */
+    bool (*infer_types)(Reader *self, Error *err);
+    /* Describes `decode` to a device, once every slot has been asked for. */
+    DeviceParser (*device_tables)(const Reader *self, Arena *arena);
+    const VerbatimCells *cells;
+    const RowSeeker *seeker; /* --part needs it */
 };
 
-/* The readers that have the files: the strands of zipped input, or else just this one. */
+/* How many readers have files: the zip inputs, or else just this one. */
 static inline size_t reader_input_count(const Reader *reader)
 {
     return reader->zip_input_count ? reader->zip_input_count : 1;
@@ -97,13 +89,31 @@ static inline Reader *reader_input(Reader *reader, size_t input)
     return reader->zip_input_count ? reader->zip_inputs[input] : reader;
 }
 
-/* The strand that has `field`, which becomes its place among that strand's fields. */
+/* The input that has `*field`, which becomes an index among that input's own fields. */
 size_t reader_input_of(const Reader *reader, size_t *field);
 
-/* As the functions of source.h, over all strands. */
+/* `source_cancel` on every input. */
 void reader_cancel(Reader *reader);
+
+/* False if the next read of any input may have to wait for a pipe. */
 bool reader_has_more(Reader *reader);
+
+/* The bytes that all inputs have given so far, once decompressed. */
 uint64_t reader_bytes(Reader *reader);
 
-/* Starts the message with "FILE:LINE: " or "FILE: record N (byte M): ". */
-void reader_locate(const Reader *reader, SourcePosition position, Error *err);
+/* The stored size of all inputs; 0 if that of any is unknown, as for a pipe. */
+uint64_t reader_total_bytes(Reader *reader);
+
+/* The input's bytes for a usual row. */
+double reader_row_bytes(const Reader *reader);
+
+/* Looks at the first rows of every input, which are still read in their turn, and returns a sample for each field.
+ * Unless `awaited` is NULL, it stops once each field marked there has shown a value. A bad row ends the look, and
+ * `problem` then says why. */
+ColumnSample *reader_sample(Arena *arena, Reader *reader, const bool *awaited, Error *problem)
+    __attribute__((returns_nonnull));
+
+static inline void reader_locate(const Reader *reader, SourcePosition position, Error *err)
+{
+    reader->locate(reader, position, err);
+}

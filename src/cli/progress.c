@@ -68,18 +68,6 @@ static void notice(Watcher *self)
         draw(progress, now, false);
 }
 
-static uint64_t bytes_to_read(Reader *reader)
-{
-    uint64_t total = 0;
-    for (size_t input = 0; input < reader_input_count(reader); input++) {
-        uint64_t own = source_total(&reader_input(reader, input)->source);
-        if (!own)
-            return 0;
-        total += own;
-    }
-    return total;
-}
-
 /* Unasked, it keeps off a terminal that the rows go to; and in a pipeline, only the command that has the files draws.
  */
 Progress progress_start(const Options *options, Reader *reader, const Sink *sink)
@@ -88,7 +76,7 @@ Progress progress_start(const Options *options, Reader *reader, const Sink *sink
     bool may_draw =
         progress.is_asked_for || (progress.on_terminal && (options->job.request.output.count || !isatty(sink->fd)));
     if (may_draw && options->job.request.input.limits.limit == UINT64_MAX)
-        progress.total = bytes_to_read(reader);
+        progress.total = reader_total_bytes(reader);
     progress.is_wanted = progress.is_asked_for || progress.total;
     progress.began = clock_seconds();
     progress.due = progress.began + LONG_RUN_SECONDS;

@@ -2,8 +2,6 @@
 #include "cli/commands.h"
 
 #include "base/utf8.h"
-#include "formats/binary/header.h"
-#include "formats/csv/records/infer.h"
 #include "io/path.h"
 #include "plan/plan.h"
 #include "schema/syntax/schema.h"
@@ -22,19 +20,6 @@ static bool is_data(const Request *request, const char *path)
     peek_at_file(path, start, sizeof start - 1);
     char first = start[strspn(start, UTF8_BOM " \t\r\n")];
     return first != '{' && (format || (first && !path_ends_in(path, strlen(path), ".json")));
-}
-
-static bool read_layout(Reader *reader, Error *err)
-{
-    if (reader->is_text && !reader->fields.leaf_count)
-        return fail(err, ERROR_USAGE, "%s is empty; schema takes a layout, or CSV or NPY to infer one from",
-                    source_name(&reader->source, 0));
-    if (reader->is_text)
-        return csv_infer_types((CsvReader *)reader, err);
-    while (reader->source.opened < reader->source.count) /* they must all be alike */
-        if (!binary_start_file((BinaryReader *)reader, err))
-            return false;
-    return true;
 }
 
 static bool drop_unnamed(Arena *arena, Layout *layout, Error *err)
@@ -73,7 +58,7 @@ static bool infer(Arena *arena, Options *options, Layout *layout, Error *err)
     SchemaForm form = options->schema_form;
     Reader *reader = NULL;
     bool ok = resolve_options(arena, &options->job, err) &&
-              plan_open_input(arena, &request->input, (NameList){0}, &reader, err) && read_layout(reader, err);
+              plan_open_input(arena, &request->input, (NameList){0}, &reader, err) && reader->infer_types(reader, err);
     if (ok) {
         *layout = reader->fields;
         print_note(reader->note);

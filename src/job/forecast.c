@@ -45,17 +45,12 @@ static double speed_of(unsigned cores)
     return cores <= 4 ? cores : 4 + 0.6 * (cores - 4);
 }
 
-double forecast_row_bytes(const Reader *reader)
-{
-    return reader->is_text ? csv_reader_row_bytes((const CsvReader *)reader) : (double)MAX(reader->stride, 1);
-}
-
 /* A batch's records are there twice, as parsed and amid their halo. Its results are there as values and as text. */
 size_t forecast_device_bytes(const JobOptions *options, const Plan *plan, const Backend *backend)
 {
     enum { RUNNER_BYTES = 32 << 20, INDEX_BYTES = 16, TEXT_PER_VALUE_BYTE = 3 };
     const Program *program = plan->job.program;
-    double row_bytes = forecast_row_bytes(plan->job.reader);
+    double row_bytes = reader_row_bytes(plan->job.reader);
     double rows = 2 * (double)backend->batch_bytes / row_bytes + (double)(program->reach_before + program->reach_after);
     size_t made = 2 * program->stride + INDEX_BYTES + (1 + TEXT_PER_VALUE_BYTE) * program_output_bytes(program);
     return (options->threads ? options->threads : backend->threads) *
@@ -68,14 +63,14 @@ double forecast_saving(const JobOptions *options, const Plan *plan, const TextTa
     const Job *job = &plan->job;
     const Reader *reader = job->reader;
     if (job->grouping || reader->zip_input_count || options->request.settings.isa || options->batch_rows || !text ||
-        (reader->is_text && !text->parser.tables))
+        (reader->decodes_rows && !text->parser.tables))
         return 0;
-    double row_bytes = forecast_row_bytes(reader);
+    double row_bytes = reader_row_bytes(reader);
     double rows = MIN(input_bytes(&reader->source) / row_bytes, (double)reader->limits.limit);
     if (!(rows >= LEAST_ROWS))
         return 0;
     double spared = FOLD * (double)job->program->fold_count, out_bytes = 0;
-    if (reader->is_text)
+    if (reader->decodes_rows)
         spared += ROW + SPLIT_BYTE * row_bytes + PARSED_CELL * (double)text->parser.cell_count;
     bool writes_most_rows = job->keep == NO_OUTPUT && job->program->folding != FOLDING_BY_RUN;
     for (size_t i = 0; writes_most_rows && i < text->printer.column_count; i++) {

@@ -9,6 +9,3 @@ double forecast_saving(const JobOptions *options, const Plan *plan, const TextTa
 
 /* Rather more device memory than the first batches will take on `backend`. */
 size_t forecast_device_bytes(const JobOptions *options, const Plan *plan, const Backend *backend);
-
-/* The size of a usual row of the input. */
-double forecast_row_bytes(const Reader *reader);

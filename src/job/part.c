@@ -7,7 +7,6 @@
 #include "batch/row_map.h"
 #include "cpu/backend.h"
 #include "engine/pipeline.h"
-#include "formats/zip/reader.h"
 #include "io/path.h"
 
 #include <ctype.h>
@@ -99,7 +98,7 @@ static bool open_maps(Splitter *splitter, Reader *reader)
     for (size_t i = 0; i < splitter->map_count; i++) {
         if (!row_map_open(splitter->arena, reader_input(reader, i), &splitter->maps[i], splitter->err))
             return false;
-        if (!splitter->maps[i].reader->is_text)
+        if (!splitter->maps[i].reader->decodes_rows)
             splitter->split_map = &splitter->maps[i];
     }
     return true;
@@ -117,7 +116,7 @@ static bool uses_row_numbers(const Program *program)
 static bool needs_true_numbers(const Splitter *splitter)
 {
     const Program *program = splitter->program;
-    return !splitter->split_map->reader->is_text || splitter->map_count > 1 || splitter->limit != ALL ||
+    return !splitter->split_map->reader->decodes_rows || splitter->map_count > 1 || splitter->limit != ALL ||
            uses_row_numbers(program) || (program->boundaries && uses_row_numbers(program->boundaries));
 }
 
@@ -157,7 +156,7 @@ static bool narrow_reader(const Splitter *splitter, Reader *reader, RowMark firs
         reader_input(reader, i)->source.expected_bytes = 1 + (uint64_t)(share * (double)map->bytes);
     }
     if (reader->zip_input_count)
-        zip_reader_resume(reader, first.row);
+        reader->next_row = first.row;
     return true;
 }
 

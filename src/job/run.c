@@ -34,13 +34,13 @@ static size_t batch_bytes_for(const Job *job, const Backend *backend)
     const Reader *reader = job->reader;
     if (backend_parses(backend) && !job->grouping) /* with few threads, few can work while one waits for the device */
         return backend->batch_bytes * (backend->threads <= FEW_THREADS ? 2 : 1);
-    size_t made = program_output_bytes(job->program) + (reader->is_text ? reader->stride : 0) +
+    size_t made = program_output_bytes(job->program) + (reader->decodes_rows ? reader->stride : 0) +
                   (job->grouping ? job->program->stride + sizeof(STRING) : 0);
     bool fetches_runs = backend->memory && job->program->folding == FOLDING_BY_RUN; /* only those there are */
     size_t rows = 1 + (fetches_runs ? DEVICE_RUN_BYTES : MADE_BYTES) / MAX(made, 1);
     /* Each group of a batch costs a visit to the ledger, however few its rows. */
     size_t best = MAX(backend->batch_bytes, job->grouping ? (size_t)LEAST_GROUPED_BYTES : 0);
-    return (size_t)MIN((double)best, (double)rows * forecast_row_bytes(reader));
+    return (size_t)MIN((double)best, (double)rows * reader_row_bytes(reader));
 }
 
 bool run_plan(Arena *arena, JobOptions *options, Run *run, Error *err)

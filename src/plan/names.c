@@ -68,7 +68,7 @@ static void explain(Planner *planner, const char *name, FieldMatch match)
     bool has_guess = scopes_explain(planner->arena, planner->scopes, SCOPE_COUNT, name, match, planner->err);
     if (match == FIELD_UNKNOWN && planner->run_start)
         error_append(planner->err, "; a run has only these: see --agg, or --while to choose records");
-    else if (match == FIELD_UNKNOWN && planner->reader->is_text)
+    else if (match == FIELD_UNKNOWN && planner->reader->cells)
         advise_on_header(planner, has_guess);
 }
 

@@ -1,6 +1,7 @@
 /* Gives the chosen columns their form in text. */
 #include "plan/output/output.h"
 
+#include "batch/verbatim_cells.h"
 #include "formats/csv/writer.h"
 #include "formats/jsonl/writer.h"
 #include "formats/table/writer.h"
@@ -35,11 +36,11 @@ static TextStyle text_style(const Planner *planner)
                        .precision = request->output.precision == NO_PRECISION ? -1 : (int)request->output.precision,
                        .uses_vectors = csv->uses_vectors};
     for (size_t input = reader_input_count(planner->reader); input--;) { /* the first text decides */
-        const CsvReader *reader = (const CsvReader *)reader_input(planner->reader, input);
-        if (!reader_input(planner->reader, input)->is_text)
+        const Reader *reader = reader_input(planner->reader, input);
+        if (!reader->cells)
             continue;
-        style.dialect = csv_first_file(reader)->dialect;
-        style.crlf = csv_first_file(reader)->crlf;
+        style.dialect = reader->cells->form(reader).dialect;
+        style.crlf = reader->cells->form(reader).crlf;
     }
     if (request->output.format == FORMAT_TSV)
         style.dialect.separator = '\t';
@@ -56,26 +57,27 @@ static TextStyle text_style(const Planner *planner)
 static void set_cell_dialects(Planner *planner, Dialect dialect)
 {
     for (size_t input = 0; input < reader_input_count(planner->reader); input++) {
-        CsvReader *reader = (CsvReader *)reader_input(planner->reader, input);
-        if (!reader_input(planner->reader, input)->is_text)
+        Reader *reader = reader_input(planner->reader, input);
+        if (!reader->cells)
             continue;
-        reader->output = writes_csv(planner->request) ? dialect : csv_first_file(reader)->dialect;
+        Dialect cells = writes_csv(planner->request) ? dialect : reader->cells->form(reader).dialect;
         if (takes_bare_values(planner->request))
-            reader->output.quote = MARK_NONE;
+            cells.quote = MARK_NONE;
+        reader->cells->set_dialect(reader, cells);
     }
 }
 
 static bool write_heading(Planner *planner, const Dialect *dialect, SelectedColumn selected, STRING *heading,
                           Error *err)
 {
-    CsvReader *reader =
-        !column_is_computed(planner, &selected) && planner->reader->is_text && !takes_bare_values(planner->request)
-            ? (CsvReader *)planner->reader
+    Reader *reader =
+        !column_is_computed(planner, &selected) && planner->reader->cells && !takes_bare_values(planner->request)
+            ? planner->reader
             : NULL;
     /* A bare mark in the header could be taken for the separator when the output is read. */
     bool has_mark = strpbrk(selected.name, "\t;|");
-    if (reader && (!has_mark || csv_first_file(reader)->dialect.separator == dialect->separator)) {
-        if (!csv_reader_heading(reader, selected.field, heading, err))
+    if (reader && (!has_mark || reader->cells->form(reader).dialect.separator == dialect->separator)) {
+        if (!reader->cells->heading(reader, selected.field, heading, err))
             return false;
         heading->bytes = (const U8 *)arena_copy(planner->arena, (const char *)heading->bytes, heading->length);
         return true;
@@ -91,7 +93,7 @@ static bool write_heading(Planner *planner, const Dialect *dialect, SelectedColu
 static size_t stretch_length(const Planner *planner, Selection selection, size_t first)
 {
     size_t end = first;
-    while (planner->reader->is_text && end < selection.count && !column_is_computed(planner, &selection.items[end]) &&
+    while (planner->reader->cells && end < selection.count && !column_is_computed(planner, &selection.items[end]) &&
            selection.items[end].field == selection.items[first].field + (end - first))
         end++;
     return end - first;
@@ -110,7 +112,7 @@ static TextOutput plan_text_columns(Planner *planner, Selection selection)
             columns[count++].is_verbatim &= !takes_bare_values(planner->request);
             continue;
         }
-        uint32_t offset = csv_reader_pass_through((CsvReader *)planner->reader, selection.items[i].field, length);
+        uint32_t offset = planner->reader->cells->pass_through(planner->reader, selection.items[i].field, length);
         columns[count++] = (OutputColumn){
             .type = TYPE_STRING, .value = {TABLE_RECORDS, offset}, .presence = {TABLE_NONE, 0}, .is_verbatim = true};
         i += length;
@@ -165,8 +167,8 @@ static bool plan_json(Planner *planner, Selection selection, TextOutput output, 
     if (json_writer_new(planner->arena, output, &plan->job.writer, err))
         return true;
     error_prepend(err, "the name ");
-    if (planner->reader->is_text)
-        error_prepend(err, "%s: ", source_name(&planner->reader->source, ((CsvReader *)planner->reader)->first_file));
+    if (planner->reader->cells)
+        error_prepend(err, "%s: ", planner->reader->cells->form(planner->reader).file_name);
     return false;
 }
 

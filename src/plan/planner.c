@@ -42,9 +42,9 @@ Planner planner_make(Arena *arena, const Request *request, const ParsedExpressio
         size_t field = (size_t)(leaf - input->leaves);
         const Reader *file_reader = reader_input(job->reader, reader_input_of(job->reader, &field));
         FieldTraits traits = {.kind = (((uint64_t)leaf->size * TYPE_COUNT + leaf->type) * UNIT_COUNT + leaf->unit) * 8 +
-                                      4 * leaf->has_nat + 2 * leaf->big_endian + file_reader->is_text,
+                                      4 * leaf->has_nat + 2 * leaf->big_endian + (file_reader->cells != NULL),
                               .is_untyped = leaf->type == TYPE_NUMBER,
-                              .is_cell = file_reader->is_text};
+                              .is_cell = (file_reader->cells != NULL)};
         scope_add(arena, &planner.scopes[SCOPE_INPUT], leaf->name, add_field(&planner, *leaf, traits));
     }
     return planner;

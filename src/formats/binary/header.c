@@ -108,7 +108,7 @@ bool binary_start_file(BinaryReader *reader, Error *err)
     BinaryFile *file = &reader->files[reader->base.source.opened];
     if (!source_next_file(&reader->base.source, err))
         return false;
-    file->first_row = reader->rows_cut;
+    file->first_row = reader->base.next_row;
     reader->file_rows = 0;
     reader->seems_text = false;
     if (reader->options.format == FORMAT_BINARY)

@@ -2,6 +2,7 @@
 
 #include "batch/column.h"
 #include "formats/binary/header.h"
+#include "formats/binary/seek.h"
 #include "formats/text/cell_value.h"
 
 #include <inttypes.h>
@@ -106,7 +107,7 @@ static bool next_chunk(Reader *self, Batch *batch, Error *err)
     size_t rows = MAX(self->limits.batch_bytes / self->stride, 1);
     rows = self->limits.batch_rows ? MIN(rows, self->limits.batch_rows) : rows;
     rows = MIN(rows, current_file(reader)->rows - reader->file_rows);
-    size_t size = MIN(rows, self->limits.limit - reader->rows_cut) * self->stride;
+    size_t size = MIN(rows, self->limits.limit - reader->base.next_row) * self->stride;
     batch->start = (SourcePosition){source->opened - 1, reader->file_rows};
     if (!buffer_reset(&batch->records, batch->lead, err))
         return false;
@@ -118,8 +119,8 @@ static bool next_chunk(Reader *self, Batch *batch, Error *err)
     else
         return false;
     reader->file_rows += size / self->stride;
-    reader->rows_cut += size / self->stride;
-    batch->last = reader->rows_cut == self->limits.limit || (source_finished(source) && is_whole(reader));
+    reader->base.next_row += size / self->stride;
+    batch->last = reader->base.next_row == self->limits.limit || (source_finished(source) && is_whole(reader));
     return true;
 }
 
@@ -148,6 +149,22 @@ static bool decode(const Reader *self, Batch *batch, Error *err)
     return true;
 }
 
+static void locate(const Reader *self, SourcePosition position, Error *err)
+{
+    uint64_t byte = ((const BinaryReader *)self)->files[position.file].header_bytes + position.position * self->stride;
+    error_prepend(err, "%s: record %" PRIu64 " (byte %" PRIu64 "): ", source_name(&self->source, position.file),
+                  position.position, byte);
+}
+
+/* The first file gave the types. Opening the others checks that theirs are the same. */
+static bool infer_types(Reader *self, Error *err)
+{
+    while (self->source.opened < self->source.count)
+        if (!binary_start_file((BinaryReader *)self, err))
+            return false;
+    return true;
+}
+
 static void close_reader(Reader *self)
 {
     BinaryReader *reader = (BinaryReader *)self;
@@ -168,7 +185,10 @@ bool binary_reader_open(Arena *arena, Source source, ReadLimits limits, BinaryOp
                             .next_chunk = next_chunk,
                             .fetch = fetch,
                             .decode = decode,
-                            .close = close_reader};
+                            .locate = locate,
+                            .close = close_reader,
+                            .infer_types = infer_types,
+                            .seeker = &binary_seeker};
     reader->arena = arena;
     reader->options = options;
     reader->files = ARENA_NEW(arena, BinaryFile, source.count);
@@ -195,30 +215,6 @@ static bool take_more_records(BinaryReader *reader, Buffer *bytes, Error *err)
         ok = next_chunk(&reader->base, &batch, err) && fetch(&reader->base, &batch, err);
     *bytes = batch.records;
     return ok;
-}
-
-bool binary_reader_extent(BinaryReader *reader, size_t file, Extent *extent, Error *err)
-{
-    Source *source = &reader->base.source;
-    if (file >= source->opened) { /* the first NPY file is open already */
-        source->opened = file;
-        if (!binary_start_file(reader, err))
-            return false;
-    }
-    uint64_t rows = MIN((uint64_t)MAX(source_remaining(source), 0) / reader->base.stride, reader->files[file].rows);
-    *extent = (Extent){source_offset(source), source_offset(source) + rows * reader->base.stride};
-    return true;
-}
-
-bool binary_reader_resume(BinaryReader *reader, size_t file, uint64_t offset, uint64_t row, Error *err)
-{
-    Extent extent;
-    if (!binary_reader_extent(reader, file, &extent, err))
-        return false;
-    reader->rows_cut = row;
-    reader->file_rows = (offset - extent.start) / reader->base.stride;
-    reader->files[file].first_row = row - reader->file_rows;
-    return source_seek(&reader->base.source, file, offset, err);
 }
 
 bool binary_reader_rest(BinaryReader *reader, Buffer *bytes, Error *err)

@@ -26,8 +26,7 @@ typedef struct {
     NpyHeader npy;      /* of the first file */
     BinaryFile *files;  /* each is filled when it is opened */
     bool keeps_headers; /* set it before the first cut */
-    uint64_t rows_cut;
-    uint64_t file_rows; /* of those, from the current file */
+    uint64_t file_rows; /* taken from the current file */
     Buffer partial;     /* the start of a record that has not all arrived */
     bool seems_text;    /* the current file */
 } BinaryReader;
@@ -35,10 +34,6 @@ typedef struct {
 /* Takes over `source`, and of NPY reads the first header. Close the reader even if this fails. */
 MUST_CHECK bool binary_reader_open(Arena *arena, Source source, ReadLimits limits, BinaryOptions options,
                                    Reader **reader, Error *err);
-
-/* For row_map.h. The first takes the files in order; the second makes `row`, at `offset` in `file`, the next. */
-MUST_CHECK bool binary_reader_extent(BinaryReader *reader, size_t file, Extent *extent, Error *err);
-MUST_CHECK bool binary_reader_resume(BinaryReader *reader, size_t file, uint64_t offset, uint64_t row, Error *err);
 
 /* After the last batch: the next of the bytes that lie past the limit; of NPY files, the records alone. None at the end
  * of the last file. */

@@ -1,11 +1,16 @@
 /* The reader's face: its columns' types, and the shape of the records that it decodes. */
 #include "formats/csv/reader.h"
 
+#include "batch/verbatim_cells.h"
 #include "formats/csv/chunks/header.h"
+#include "formats/csv/chunks/pending.h"
 #include "formats/csv/chunks/raw_chunks.h"
+#include "formats/csv/chunks/seek.h"
 #include "formats/csv/chunks/whole_rows.h"
 #include "formats/csv/records/cells.h"
 #include "formats/csv/records/decode.h"
+#include "formats/csv/records/infer.h"
+#include "formats/csv/records/sample.h"
 #include "formats/csv/tables.h"
 
 #include <sys/param.h>
@@ -66,15 +71,29 @@ static Slot slot(Reader *self, size_t column, FieldUse use)
     return value->slot;
 }
 
-uint32_t csv_reader_pass_through(CsvReader *reader, size_t column, size_t count)
+static TextForm form(const Reader *self)
 {
-    CsvPassThrough pass_through = {column, count, add_span(reader, true)};
-    *ARENA_PUSH(reader->arena, reader->pass_throughs, reader->pass_through_count) = pass_through;
-    return pass_through.offset;
+    const CsvReader *reader = (const CsvReader *)self;
+    const CsvFile *file = csv_first_file(reader);
+    return (TextForm){file->dialect, file->crlf, source_name(&self->source, reader->first_file)};
 }
 
-bool csv_reader_heading(CsvReader *reader, size_t column, STRING *cell, Error *err)
+static void set_dialect(Reader *self, Dialect dialect)
 {
+    ((CsvReader *)self)->output = dialect;
+}
+
+static uint32_t pass_through(Reader *self, size_t column, size_t count)
+{
+    CsvReader *reader = (CsvReader *)self;
+    CsvPassThrough added = {column, count, add_span(reader, true)};
+    *ARENA_PUSH(reader->arena, reader->pass_throughs, reader->pass_through_count) = added;
+    return added.offset;
+}
+
+static bool heading(Reader *self, size_t column, STRING *cell, Error *err)
+{
+    CsvReader *reader = (CsvReader *)self;
     Buffer *text = &reader->heading;
     size_t size = text->size;
     if (!csv_transcribe(&csv_first_file(reader)->dialect, &reader->output, text, reader->heading_cells[column], err))
@@ -84,7 +103,9 @@ bool csv_reader_heading(CsvReader *reader, size_t column, STRING *cell, Error *e
     return true;
 }
 
-/* Spells `value` as the output would have it, at the end of `text`. */
+static const VerbatimCells verbatim_cells = {form, set_dialect, pass_through, heading};
+
+/* Writes `value` as the output would have it, at the end of `text`. */
 static bool set_verbatim(const CsvReader *reader, const char *value, uint8_t *slot, Buffer *text, Error *err)
 {
     size_t length = strlen(value);
@@ -230,7 +251,7 @@ bool csv_reader_open(Arena *arena, Source source, ReadLimits limits, const CsvOp
     CsvReader *reader = ARENA_NEW(arena, CsvReader, 1);
     reader->base = (Reader){.source = source,
                             .limits = limits,
-                            .is_text = true,
+                            .decodes_rows = true,
                             .slot = slot,
                             .set_field = set_field,
                             .next_chunk = next_chunk,
@@ -238,7 +259,13 @@ bool csv_reader_open(Arena *arena, Source source, ReadLimits limits, const CsvOp
                             .stitch = csv_stitch,
                             .decode = csv_decode,
                             .device_tables = csv_parse_tables,
-                            .close = close_reader};
+                            .locate = csv_locate,
+                            .close = close_reader,
+                            .row_bytes = csv_row_bytes,
+                            .sample = csv_sample,
+                            .infer_types = csv_infer_types,
+                            .cells = &verbatim_cells,
+                            .seeker = &csv_seeker};
     reader->arena = arena;
     reader->options = *options;
     reader->base.source.encoding = options->encoding;

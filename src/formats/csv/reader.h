@@ -92,24 +92,3 @@ static inline const CsvFile *csv_first_file(const CsvReader *reader)
  * Close the reader even if this fails. */
 MUST_CHECK bool csv_reader_open(Arena *arena, Source source, ReadLimits limits, const CsvOptions *options,
                                 const Layout *schema, Reader **reader, Error *err);
-
-/* Asks for `count` columns to pass through in the `output` dialect; returns the offset of their Span in the records. */
-uint32_t csv_reader_pass_through(CsvReader *reader, size_t column, size_t count);
-
-/* A column's header cell as the input has it, in the `output` dialect. It lasts until the next call. */
-MUST_CHECK bool csv_reader_heading(CsvReader *reader, size_t column, STRING *cell, Error *err);
-
-/* The mean length of the lines that have been read but not handed out; infinite if there are none. */
-double csv_reader_row_bytes(const CsvReader *reader);
-
-/* What the first 1,000 rows show of a column. */
-typedef struct {
-    bool has_value;
-    bool starts_with_number, starts_with_time;
-    bool has_non_integer;
-} ColumnSample;
-
-/* Looks at the first rows of each text strand, which are still read in their turn. Unless `awaited` is NULL, it stops
- * once each column marked there has shown a value. A bad row ends the look; `problem` then says why. */
-ColumnSample *reader_sample(Arena *arena, Reader *reader, const bool *awaited, Error *problem)
-    __attribute__((returns_nonnull));

@@ -30,7 +30,7 @@ typedef struct {
     ZipInput *zip_inputs;
     size_t *last_copy;  /* for each field, as `earlier` */
     size_t used, align; /* of a zipped record */
-    uint64_t rows_cut;
+
 } ZipReader;
 
 static uint32_t add_copy(ZipReader *zip, ZipInput *input, size_t field, SlotCopy copy)
@@ -124,11 +124,11 @@ static bool copy_input(const ZipReader *zip, ZipInput *input, size_t rows, Batch
 static bool next_chunk(Reader *self, Batch *batch, Error *err)
 {
     ZipReader *zip = (ZipReader *)self;
-    size_t rows = MIN(self->limits.limit - zip->rows_cut, MAX(self->limits.batch_bytes / MAX(self->stride, 1), 1));
+    size_t rows = MIN(self->limits.limit - self->next_row, MAX(self->limits.batch_bytes / MAX(self->stride, 1), 1));
     const ZipInput *ended = NULL, *going_on = NULL;
-    batch->start = (SourcePosition){0, zip->rows_cut};
+    batch->start = (SourcePosition){0, self->next_row};
     for (ZipInput *input = zip->zip_inputs;
-         zip->rows_cut < self->limits.limit && input < zip->zip_inputs + self->zip_input_count; input++) {
+         self->next_row < self->limits.limit && input < zip->zip_inputs + self->zip_input_count; input++) {
         if (!refill(self, input, err))
             return false;
         size_t left = input->batch.rows - input->taken;
@@ -138,16 +138,16 @@ static bool next_chunk(Reader *self, Batch *batch, Error *err)
     if (ended && going_on)
         return fail(err, ERROR_DATA,
                     "%s: the file ends after %" PRIu64 " record%s, but %s has more; to stop there, use --limit",
-                    source_name(&ended->reader->source, 0), zip->rows_cut, zip->rows_cut == 1 ? "" : "s",
+                    source_name(&ended->reader->source, 0), self->next_row, self->next_row == 1 ? "" : "s",
                     source_name(&going_on->reader->source, 0));
     if (!buffer_reset(&batch->records, batch->lead + rows * self->stride, err) || !buffer_reserve(&batch->text, 0, err))
         return false;
     for (size_t i = 0; rows && i < self->zip_input_count; i++)
         if (!copy_input(zip, &zip->zip_inputs[i], rows, batch, err))
             return false;
-    zip->rows_cut += rows;
+    self->next_row += rows;
     batch->rows = rows;
-    batch->last = !rows || zip->rows_cut == self->limits.limit;
+    batch->last = !rows || self->next_row == self->limits.limit;
     return true;
 }
 
@@ -155,6 +155,12 @@ static bool decode(const Reader *self, Batch *batch, Error *err)
 {
     (void)self, (void)batch, (void)err;
     return true;
+}
+
+static void locate(const Reader *self, SourcePosition position, Error *err)
+{
+    (void)self;
+    error_prepend(err, "zipped record %" PRIu64 ": ", position.position);
 }
 
 static void close_reader(Reader *self)
@@ -194,11 +200,6 @@ static void add_fields(Arena *arena, Layout *all, const Layout *own, const char 
     }
 }
 
-void zip_reader_resume(Reader *reader, uint64_t row)
-{
-    ((ZipReader *)reader)->rows_cut = row;
-}
-
 bool zip_reader_open(Arena *arena, Reader **zip_inputs, const char *const *names, size_t count, ReadLimits limits,
                      Reader **opened, Error *err)
 {
@@ -210,6 +211,7 @@ bool zip_reader_open(Arena *arena, Reader **zip_inputs, const char *const *names
                                 .set_field = set_field,
                                 .next_chunk = next_chunk,
                                 .decode = decode,
+                                .locate = locate,
                                 .close = close_reader},
                        .arena = arena,
                        .zip_inputs = ARENA_NEW(arena, ZipInput, count),

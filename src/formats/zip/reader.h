@@ -7,6 +7,3 @@
  * Close the reader even if this fails. */
 MUST_CHECK bool zip_reader_open(Arena *arena, Reader **zip_inputs, const char *const *names, size_t count,
                                 ReadLimits limits, Reader **reader, Error *err);
-
-/* Says that the strands have been made to start at `row`. */
-void zip_reader_resume(Reader *reader, uint64_t row);

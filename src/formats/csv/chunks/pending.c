@@ -1,9 +1,15 @@
 #include "formats/csv/chunks/pending.h"
 
+#include <inttypes.h>
 #include <sys/param.h>
 
 /* What can be scanned, at the worst, in the moment for which `source_read` waits. */
 enum { BYTES_PER_SHORT_WAIT = 512 << 10 };
+
+void csv_locate(const Reader *self, SourcePosition position, Error *err)
+{
+    error_prepend(err, "%s:%" PRIu64 ": ", source_name(&self->source, position.file), position.position);
+}
 
 bool csv_fail_long_row(const CsvReader *reader, SourcePosition place, Error *err)
 {

@@ -131,7 +131,38 @@ static bool pass_in_quotes(Walker *walker, uint64_t line, uint64_t goal, uint64_
     return pass(walker, true, goal, UINT64_MAX, end, walk);
 }
 
-static bool find_row(Walker *walker, Extent within, uint64_t *offset)
+/* Only a message needs this, and makes do with fewer if the file cannot be read. */
+static uint64_t count_lines(const CsvReader *reader, size_t file, uint64_t end)
+{
+    Error ignored;
+    Walker walker = walker_open(reader, file, &ignored);
+    uint64_t lines = 0;
+    for (uint64_t at = 0; at < end && load(&walker, at, MIN(CHUNK_BYTES, end - at)); at += CHUNK_BYTES)
+        lines += csv_count_lines(walker.dialect, (const char *)walker.chunk.data, walker.chunk.size);
+    walker_close(&walker);
+    return lines;
+}
+
+static bool pass_rows(const Reader *self, size_t file, Extent within, uint64_t *bytes, uint64_t *rows, Error *err)
+{
+    const CsvReader *reader = (const CsvReader *)self;
+    Walker walker = walker_open(reader, file, err);
+    Walk walk = {.offset = within.start};
+    bool is_read = pass(&walker, false, within.start + *bytes, *rows, within.end, &walk);
+    walker_close(&walker);
+    *bytes = walk.offset - within.start;
+    *rows = walk.rows;
+    if (!is_read || !walk.is_broken)
+        return is_read;
+    SourcePosition position = {file, 1 + count_lines(reader, file, walk.offset)};
+    if (walk.bad.kind == ROW_CELLS)
+        return csv_fail_long_row(reader, position, err);
+    csv_explain_quote(walk.bad, err);
+    reader_locate(&reader->base, position, err);
+    return false;
+}
+
+static bool search_row_start(Walker *walker, Extent within, uint64_t *offset)
 {
     uint64_t goal = *offset;
     Walk plain, quoted;
@@ -150,47 +181,17 @@ static bool find_row(Walker *walker, Extent within, uint64_t *offset)
             return true;
     }
     uint64_t bytes = goal - within.start, rows = UINT64_MAX;
-    bool is_found = csv_pass_rows(walker->reader, walker->file, within, &bytes, &rows, walker->err);
+    bool is_found = pass_rows(&walker->reader->base, walker->file, within, &bytes, &rows, walker->err);
     *offset = within.start + bytes;
     return is_found;
 }
 
-bool csv_find_row(const CsvReader *reader, size_t file, Extent within, uint64_t *offset, Error *err)
+static bool find_row(const Reader *self, size_t file, Extent within, uint64_t *offset, Error *err)
 {
-    Walker walker = walker_open(reader, file, err);
-    bool is_found = find_row(&walker, within, offset);
+    Walker walker = walker_open((const CsvReader *)self, file, err);
+    bool is_found = search_row_start(&walker, within, offset);
     walker_close(&walker);
     return is_found;
-}
-
-/* Only a message needs this, and makes do with fewer if the file cannot be read. */
-static uint64_t count_lines(const CsvReader *reader, size_t file, uint64_t end)
-{
-    Error ignored;
-    Walker walker = walker_open(reader, file, &ignored);
-    uint64_t lines = 0;
-    for (uint64_t at = 0; at < end && load(&walker, at, MIN(CHUNK_BYTES, end - at)); at += CHUNK_BYTES)
-        lines += csv_count_lines(walker.dialect, (const char *)walker.chunk.data, walker.chunk.size);
-    walker_close(&walker);
-    return lines;
-}
-
-bool csv_pass_rows(const CsvReader *reader, size_t file, Extent within, uint64_t *bytes, uint64_t *rows, Error *err)
-{
-    Walker walker = walker_open(reader, file, err);
-    Walk walk = {.offset = within.start};
-    bool is_read = pass(&walker, false, within.start + *bytes, *rows, within.end, &walk);
-    walker_close(&walker);
-    *bytes = walk.offset - within.start;
-    *rows = walk.rows;
-    if (!is_read || !walk.is_broken)
-        return is_read;
-    SourcePosition position = {file, 1 + count_lines(reader, file, walk.offset)};
-    if (walk.bad.kind == ROW_CELLS)
-        return csv_fail_long_row(reader, position, err);
-    csv_explain_quote(walk.bad, err);
-    reader_locate(&reader->base, position, err);
-    return false;
 }
 
 static bool restart_file(CsvReader *reader, size_t file, Error *err)
@@ -199,8 +200,9 @@ static bool restart_file(CsvReader *reader, size_t file, Error *err)
     return file <= reader->first_file || csv_start_file(reader, err);
 }
 
-bool csv_reader_extent(CsvReader *reader, size_t file, Extent *extent, Error *err)
+static bool find_extent(Reader *self, size_t file, Extent *extent, Error *err)
 {
+    CsvReader *reader = (CsvReader *)self;
     Source *source = &reader->base.source;
     *extent = (Extent){0};
     if (file < reader->first_file)
@@ -212,27 +214,37 @@ bool csv_reader_extent(CsvReader *reader, size_t file, Extent *extent, Error *er
     return true;
 }
 
-static uint64_t lines_left_out(const Reader *self, size_t file)
+/* A reader that starts in the middle of a file counts lines from there. Only a message needs the lines before. */
+static void locate_after_seek(const Reader *self, SourcePosition position, Error *err)
 {
     const CsvReader *reader = (const CsvReader *)self;
-    return file == reader->resumed_file ? count_lines(reader, file, reader->resumed_offset) : 0;
+    if (position.file == reader->resumed_file)
+        position.position += count_lines(reader, position.file, reader->resumed_offset);
+    csv_locate(self, position, err);
 }
 
-bool csv_reader_resume(CsvReader *reader, size_t *file, uint64_t *offset, Error *err)
+static bool narrow(Reader *self, RowStart first, const RowStart *end, Error *err)
 {
-    if (*file < reader->first_file) {
-        *file = reader->first_file;
-        *offset = reader->files[*file].rows_start;
-    }
-    if (!restart_file(reader, *file, err))
+    CsvReader *reader = (CsvReader *)self;
+    bool is_empty = end && end->file == first.file && end->offset == first.offset;
+    if (first.file < reader->first_file) /* the files before that one are empty */
+        first = (RowStart){.file = reader->first_file, .offset = csv_first_file(reader)->rows_start};
+    if (!restart_file(reader, first.file, err))
         return false;
     reader->replayed = reader->sampled_count;
     reader->sample_error.kind = ERROR_NONE;
     reader->head = reader->pending.size = 0;
     reader->line = 1;
-    reader->resumed_file = *file;
-    reader->resumed_offset = *offset;
-    reader->base.lines_left_out = lines_left_out;
-
-    return source_seek(&reader->base.source, *file, *offset, err);
+    reader->resumed_file = first.file;
+    reader->resumed_offset = first.offset;
+    self->locate = locate_after_seek;
+    if (!source_seek(&self->source, first.file, first.offset, err))
+        return false;
+    if (is_empty)
+        end = &first;
+    if (end)
+        source_end_at(&self->source, end->file, end->offset);
+    return true;
 }
+
+const RowSeeker csv_seeker = {find_extent, find_row, pass_rows, narrow};

@@ -76,8 +76,9 @@ bool csv_cut_whole_rows(CsvReader *reader, Batch *batch, Error *err)
     return true;
 }
 
-double csv_reader_row_bytes(const CsvReader *reader)
+double csv_row_bytes(const Reader *self)
 {
+    const CsvReader *reader = (const CsvReader *)self;
     const Buffer *early = reader->sampled_count ? &reader->sampled->text : NULL;
     size_t size = early ? early->size : csv_pending_size(reader);
     size_t lines = csv_count_lines(&csv_first_file(reader)->dialect,

@@ -12,3 +12,6 @@ bool csv_has_vector_row_ends(const CsvReader *reader, size_t file);
 
 /* Counts line ends, within quotes too. */
 size_t csv_count_lines(const Dialect *dialect, const char *text, size_t size);
+
+/* The reader's `row_bytes`: the mean length of the lines that have been read but not handed out. */
+double csv_row_bytes(const Reader *self);

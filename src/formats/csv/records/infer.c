@@ -111,9 +111,13 @@ static void give_type(Leaf *leaf, TypeEvidence column)
     leaf->unit = best >= AS_DAYS ? (TimeUnit)(UNIT_D + __builtin_ctz(best / AS_DAYS)) : UNIT_NONE;
 }
 
-bool csv_infer_types(CsvReader *reader, Error *err)
+bool csv_infer_types(Reader *self, Error *err)
 {
-    Layout *fields = &reader->base.fields;
+    CsvReader *reader = (CsvReader *)self;
+    Layout *fields = &self->fields;
+    if (!fields->leaf_count)
+        return fail(err, ERROR_USAGE, "%s is empty; schema takes a layout, or CSV or NPY to infer one from",
+                    source_name(&self->source, 0));
     TypeEvidence *columns = ARENA_NEW(reader->arena, TypeEvidence, fields->leaf_count);
     Batch batch = {0};
     CsvCursor cursor;

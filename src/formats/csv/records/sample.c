@@ -1,4 +1,5 @@
-/* Looks at the first rows, to tell columns of numbers from columns of text. */
+#include "formats/csv/records/sample.h"
+
 #include "formats/csv/chunks/whole_rows.h"
 #include "formats/csv/records/cursor.h"
 
@@ -58,8 +59,9 @@ static Batch *early_batch(CsvReader *reader, size_t index, Error *problem)
     return NULL;
 }
 
-static void sample_input(CsvReader *reader, const bool *awaited, ColumnSample *samples, Error *problem)
+void csv_sample(Reader *self, const bool *awaited, ColumnSample *samples, Error *problem)
 {
+    CsvReader *reader = (CsvReader *)self;
     uint64_t rows_left = MIN(SAMPLE_ROWS, reader->base.limits.limit);
 
     for (size_t index = 0; rows_left && !problem->kind; index++) {
@@ -78,19 +80,4 @@ static void sample_input(CsvReader *reader, const bool *awaited, ColumnSample *s
             buffer_free(&batch->text);
         }
     }
-}
-
-ColumnSample *reader_sample(Arena *arena, Reader *reader, const bool *awaited, Error *problem)
-{
-    ColumnSample *samples = ARENA_NEW(arena, ColumnSample, reader->fields.leaf_count);
-    problem->kind = ERROR_NONE;
-    for (size_t i = 0, first = 0; i < reader_input_count(reader);
-         first += reader_input(reader, i++)->fields.leaf_count) {
-        Error own = {0};
-        if (reader_input(reader, i)->is_text)
-            sample_input((CsvReader *)reader_input(reader, i), awaited ? awaited + first : NULL, samples + first, &own);
-        if (own.kind && (!problem->kind || own.kind == ERROR_SYSTEM))
-            *problem = own;
-    }
-    return samples;
 }

@@ -1,0 +1,37 @@
+/* batch/slot.h: the ways that a field can be read, and where a reader then puts it in its records. */
+#pragma once
+
+#include "schema/scalar.h"
+
+#include <stdint.h>
+
+/* How a column with no declared type is read. A declared column is read as its type, except under USE_VERBATIM. */
+typedef enum {
+    USE_NUMBER,
+    USE_TIME, /* a NUMBER of seconds */
+    USE_NUMBER_OR_TIME,
+    USE_NUMBER_IF_ANY, /* other text is missing, not an error; an integer past 64 bits is a rounded NUMBER_LOST */
+    USE_BITS,          /* as i64 */
+    USE_TEXT,
+    USE_PRESENCE, /* the value is a bool that is true for NaN; any text but NA and its like counts as present */
+    USE_VERBATIM, /* the cell as the output should have it, quotes and all; only if the reader has `cells` */
+    USE_COUNT,
+} FieldUse;
+
+#define NO_FLAG UINT32_MAX
+
+/* Where a field lies in each record. A missing value's bytes are zero. */
+typedef struct {
+    ScalarType type; /* TYPE_STRING is a Span into the batch's text */
+    uint32_t offset;
+    uint32_t size;
+    uint32_t presence; /* the offset of a bool that is false where the value is missing, or NO_FLAG */
+    bool big_endian;
+    uint32_t is_time; /* the offset of a bool that is true where an untyped cell is a time, or NO_FLAG */
+} Slot;
+
+/* A Span in each record. When a record moves to another batch, its text must move too. */
+typedef struct {
+    uint32_t offset;
+    bool for_output; /* only the writer reads it, so a record that is kept as a neighbour does not need it */
+} SpanSlot;
