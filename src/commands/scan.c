@@ -1,6 +1,6 @@
 /* `scan`: a running total, extreme or last value, which restarts with each run.
  *
- * The record of --before is scanned like the others, as row -1, and then dropped. */
+ * The engine scans the record of --before by itself, as row -1, to get the states that the first row starts from. */
 #include "commands/operands.h"
 #include "commands/table.h"
 #include "expression/aggregate.h"

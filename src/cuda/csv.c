@@ -115,14 +115,14 @@ bool csv_fetch_rows(Runner *self, size_t first, size_t end, uint8_t *records, ui
            await_status(runner, false, err);
 }
 
-bool csv_print_rows(Runner *self, size_t first, size_t count, Buffer *out, TextOutcome *outcome, Error *err)
+bool csv_print_rows(Runner *self, size_t count, Buffer *out, TextOutcome *outcome, Error *err)
 {
     CudaRunner *runner = (CudaRunner *)self;
     const LoadedProgram *loaded = runner->loaded;
     const DeviceBuffer *printed = &runner->buffers[REGION_PRINTED];
     TextLaunch launch = {.print_format = loaded->text->printer.tables->format,
                          .pitch = (U64)runner->launch.pitch,
-                         .first = first_result(runner) + first,
+                         .first = first_result(runner),
                          .count = count};
     size_t tiles = howmany(count, TEXT_THREADS), room = 0;
     TextSummary summary;

@@ -13,4 +13,4 @@ bool csv_parse_text(Runner *self, size_t file, Buffer *text, TextOutcome *outcom
 bool csv_fetch_rows(Runner *self, size_t first, size_t end, uint8_t *records, uint32_t *lines, Error *err);
 
 /* A Device's `print`. */
-bool csv_print_rows(Runner *self, size_t first, size_t count, Buffer *out, TextOutcome *outcome, Error *err);
+bool csv_print_rows(Runner *self, size_t count, Buffer *out, TextOutcome *outcome, Error *err);

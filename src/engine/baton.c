@@ -19,7 +19,8 @@ static void swap_carries(Baton *baton)
 static const uint8_t *take(CarryExchange *self, STRING *text)
 {
     Baton *baton = (Baton *)self;
-    await_turn(baton);
+    if (!baton->has_taken)
+        await_turn(baton);
     baton->has_taken = true;
     swap_carries(baton);
     *text = (STRING){baton->taken.text.data, baton->taken.text.size};
@@ -31,10 +32,11 @@ static bool give(CarryExchange *self, const uint8_t *states, Error *err)
     Baton *baton = (Baton *)self;
     const Job *job = baton->track->job;
     baton->gave_own_run = job->owns_run && states[job->program->instructions[job->owns_run].state];
-    baton->has_given = carry_set(&baton->track->carry, job->program, states, 1, err);
+    bool is_set = carry_set(&baton->track->carry, job->program, states, 1, err);
+    baton->has_given = is_set && !baton->keeps_turn;
     if (baton->has_given)
         turns_end(baton->track->turns, baton->batch);
-    return baton->has_given;
+    return is_set;
 }
 
 void baton_open(Baton *baton, Track *track)

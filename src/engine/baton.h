@@ -17,7 +17,8 @@ typedef struct {
 typedef struct {
     CarryExchange exchange;
     Track *track;
-    uint64_t batch; /* set it before each */
+    uint64_t batch;  /* set it before each */
+    bool keeps_turn; /* while it is set, a carry that is given comes back at this worker's next take */
     Carry taken;
     bool has_taken, has_given;
     bool gave_own_run; /* under --part: the run that is still open started in this part */

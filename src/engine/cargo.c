@@ -66,10 +66,9 @@ static bool select_rows(Cargo *cargo, Results *results, size_t count)
     return results_select(results, job, &cargo->rows, &cargo->error);
 }
 
-static bool leave_to_print(Cargo *cargo, Results *results, size_t first, size_t count)
+static bool leave_to_print(Cargo *cargo, Results *results, size_t count)
 {
     cargo->printing.results = results;
-    cargo->printing.first = first;
     cargo->printing.count = count;
     return count;
 }
@@ -85,7 +84,7 @@ static bool send_to_print(Cargo *cargo, Results *results, size_t count)
                   .text_size = cargo->batch.text.size,
                   .parsed_text = cargo->parsed.text_size};
     return runner->device->put_rows(runner, &rows, records->stride, results->outputs, &cargo->error) &&
-           leave_to_print(cargo, results, 0, count);
+           leave_to_print(cargo, results, count);
 }
 
 static bool run_groups(Cargo *cargo, const Backend *backend, const Slice *slice)
@@ -127,42 +126,55 @@ static bool fetch(Cargo *cargo, Slice slice, size_t rows)
            task_fetch(&cargo->task, slice, rows, &cargo->error);
 }
 
-bool cargo_compute(Cargo *cargo, const Backend *backend, CarryExchange *exchange)
+/* Runs the program over the record of --before alone, as row -1, so that its states are the carry into row 0. That
+ * waits for the first slice, because the program may look ahead from the record. */
+static bool start_folds(Cargo *cargo, const Backend *backend, Baton *baton)
 {
-    cargo->slice.parsed_rows = cargo->parsed.text_size ? cargo->batch.rows : 0;
-    cargo->slice.parsed_text = cargo->parsed.text_size;
+    Slice before = cargo->slice;
+    before.first--;
+    before.first_row = UINT64_MAX;
+    before.count = 1;
+    before.ends_input = false;
+    Outcome outcome;
+    baton->keeps_turn = true;
+    bool ran = task_run(&cargo->task, backend, &before, &baton->exchange, &outcome, &cargo->error);
+    baton->keeps_turn = false;
+    if (!ran || !outcome.failed)
+        return ran;
+    blame_check(cargo, cargo->job->program, outcome);
+    cargo->error.kind = ERROR_USAGE;
+    error_prepend(&cargo->error, "--before: ");
+    return false;
+}
+
+bool cargo_compute(Cargo *cargo, const Backend *backend, Baton *baton)
+{
+    Slice *slice = &cargo->slice;
+    slice->parsed_rows = cargo->parsed.text_size ? cargo->batch.rows : 0;
+    slice->parsed_text = cargo->parsed.text_size;
     if (cargo->job->grouping)
         return compute_groups(cargo, backend);
-    Slice slice = cargo->slice;
-    bool folds_before = cargo->job->folds_before && slice.count && !slice.first_row;
-    slice.first -= folds_before;
-    slice.first_row -= folds_before;
-    slice.count += folds_before;
+    if (cargo->job->before.starts_folds && slice->count && !slice->first_row && !start_folds(cargo, backend, baton))
+        return false;
     Outcome outcome;
     Task *task = &cargo->task;
     Error *err = &cargo->error;
     if (backend_prints(backend)) {
-        if (!task_open(task, backend, err) || !task_run_on_device(task, &slice, exchange, &outcome, err))
+        if (!task_open(task, backend, err) || !task_run_on_device(task, slice, &baton->exchange, &outcome, err))
             return false;
         if (!outcome.failed)
-            return leave_to_print(cargo, &task->results, folds_before, outcome.rows - folds_before);
-        if (!fetch(cargo, slice, outcome.rows))
+            return leave_to_print(cargo, &task->results, outcome.rows);
+        if (!fetch(cargo, *slice, outcome.rows))
             return false;
-    } else if (!task_run(task, backend, &slice, exchange, &outcome, err) ||
+    } else if (!task_run(task, backend, slice, &baton->exchange, &outcome, err) ||
                (outcome.failed && !device_fetch_rows(&cargo->parsed, cargo->task.runner, &cargo->batch, 0, err))) {
         return false;
     }
-    if (outcome.failed)
+    if (outcome.failed) {
         blame_check(cargo, cargo->job->program, outcome);
-    if (outcome.failed && folds_before && !outcome.row) {
-        cargo->error.kind = ERROR_USAGE;
-        error_prepend(&cargo->error, "--before: ");
-    } else if (outcome.failed) {
-        blame_row(cargo, outcome.row - folds_before);
+        blame_row(cargo, outcome.row);
     }
-    if (folds_before)
-        results_drop_first(&cargo->task.results);
-    return select_rows(cargo, &cargo->task.results, outcome.rows - (folds_before && outcome.rows));
+    return select_rows(cargo, &cargo->task.results, outcome.rows);
 }
 
 bool cargo_end_runs(Cargo *cargo, const Backend *backend, const uint32_t *groups, size_t count)
@@ -175,23 +187,19 @@ static bool print_on_device(Cargo *cargo)
 {
     Runner *runner = cargo->task.runner;
     Encoded *encoded = &cargo->encoded;
-    size_t first = cargo->printing.first, count = cargo->printing.count;
+    size_t count = cargo->printing.count;
     TextOutcome summary;
     Results *results = cargo->printing.results;
     cargo->printing.results = NULL;
-    if (!runner->device->print(runner, first, count, &encoded->buffer, &summary, &cargo->error))
+    if (!runner->device->print(runner, count, &encoded->buffer, &summary, &cargo->error))
         return true;
     if (!summary.declined) {
         encoded->bytes = (STRING){encoded->buffer.data, encoded->buffer.size};
         encoded->rows = summary.rows;
         return true;
     }
-    Slice slice = cargo->slice;
-    slice.first -= first;
-    if (!cargo->job->grouping && !fetch(cargo, slice, first + count))
+    if (!cargo->job->grouping && !fetch(cargo, cargo->slice, count))
         return true;
-    if (first)
-        results_drop_first(results);
     return !select_rows(cargo, results, count);
 }
 

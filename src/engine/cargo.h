@@ -1,6 +1,7 @@
 /* engine/cargo.h: a batch, and all that one worker makes of it out of turn. Its memory is kept from batch to batch. */
 #pragma once
 
+#include "engine/baton.h"
 #include "engine/device_rows.h"
 #include "engine/group/grouped.h"
 #include "engine/places.h"
@@ -21,7 +22,7 @@ typedef struct {
     Rows rows;
     struct {
         Results *results; /* where the host has them, or would fetch them to; NULL if none are due */
-        size_t first, count;
+        size_t count;
     } printing; /* of rows that are on the device */
     Encoded encoded;
     bool has_more;                                  /* rows to encode, once those bytes are written */
@@ -39,7 +40,7 @@ void cargo_decode(Cargo *cargo, const Backend *backend);
 MUST_CHECK bool cargo_sample(Cargo *cargo);
 
 /* Runs the program over the slice, and selects the rows to write. False if there are none to encode. */
-bool cargo_compute(Cargo *cargo, const Backend *backend, CarryExchange *exchange);
+bool cargo_compute(Cargo *cargo, const Backend *backend, Baton *baton);
 
 /* Instead of that, after the input: computes the open runs of the ledger's `groups`. */
 bool cargo_end_runs(Cargo *cargo, const Backend *backend, const uint32_t *groups, size_t count);

@@ -9,6 +9,7 @@
 typedef struct {
     const uint8_t *record; /* NULL if there is none */
     const uint8_t *text;
+    bool starts_folds; /* the folds' states after this record are the carry into the first row */
 } EdgeRecord;
 
 /* The rows that one part takes, by their numbers. All zeros for the whole input. */
@@ -40,9 +41,8 @@ typedef struct {
     int keep;             /* the program's output that says which rows to write, or NO_OUTPUT for all */
     const Writer *writer; /* NULL if the rows are only counted */
     EdgeRecord before, after;
-    bool folds_before; /* `before` is computed like the other rows, to start the folds, but not written */
-    int run_ends;      /* the output that has each run's last row, for the writer's errors; or NO_OUTPUT */
-    Sampler *sampler;  /* NULL if nothing wants to see the first rows */
+    int run_ends;     /* the output that has each run's last row, for the writer's errors; or NO_OUTPUT */
+    Sampler *sampler; /* NULL if nothing wants to see the first rows */
 
     PartRange part_range;
     Value owns_run; /* for runs in parts: a fold that is true where the run starts in this one */

@@ -178,7 +178,7 @@ static void *work(void *context)
         cargo_decode(&worker->cargo, backend);
         spent(worker, STAGE_DECODE);
 
-        bool ran = pass_halo(worker) && cargo_compute(&worker->cargo, backend, &worker->baton.exchange);
+        bool ran = pass_halo(worker) && cargo_compute(&worker->cargo, backend, &worker->baton);
         pass_carry(worker);
         spent(worker, STAGE_RUN);
 

@@ -33,12 +33,6 @@ bool results_prepare(Results *results, const Slice *slice, Error *err)
     return true;
 }
 
-void results_drop_first(Results *results)
-{
-    for (size_t i = 0; i <= results->program->output_count; i++)
-        results->tables[i].base += results->tables[i].stride;
-}
-
 bool results_select(Results *results, const Job *job, Rows *rows, Error *err)
 {
     rows->kept = NULL;

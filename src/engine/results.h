@@ -19,9 +19,6 @@ MUST_CHECK bool results_open(Results *results, const Program *program, const All
 /* Makes room for the slice's outputs. */
 MUST_CHECK bool results_prepare(Results *results, const Slice *slice, Error *err);
 
-/* Makes the tables start a row later. */
-void results_drop_first(Results *results);
-
 /* Sets `kept` and `kept_count`, among the first `rows->count`. Rows that are only counted are not listed. */
 MUST_CHECK bool results_select(Results *results, const Job *job, Rows *rows, Error *err);
 

@@ -123,9 +123,8 @@ bool plan_edge_record(Planner *planner, EdgeSide side, Job *job)
     Buffer text = {0};
     bool ok = fill_record(planner, job->sampler, side, is_folded, record, &text);
     if (ok && (side == SIDE_BEFORE ? program->reach_before : program->reach_after))
-        *(side == SIDE_BEFORE ? &job->before : &job->after) =
-            (EdgeRecord){record, (const uint8_t *)arena_copy(planner->arena, (const char *)text.data, text.size)};
-    job->folds_before |= is_folded;
+        *(side == SIDE_BEFORE ? &job->before : &job->after) = (EdgeRecord){
+            record, (const uint8_t *)arena_copy(planner->arena, (const char *)text.data, text.size), is_folded};
     buffer_free(&text);
     return ok || fail_in_option(planner, side);
 }

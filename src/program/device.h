@@ -32,8 +32,8 @@ struct Device {
     bool (*fetch_outputs)(Runner *runner, size_t rows, void *const *outputs, Error *err);
     /* Uploads records and results that the host has, for `print`. No printed output may be a STRING. */
     bool (*put_rows)(Runner *runner, const Slice *slice, size_t stride, void *const *outputs, Error *err);
-    /* Replaces `out` by the text of the kept rows among [first, first + count). */
-    bool (*print)(Runner *runner, size_t first, size_t count, Buffer *out, TextOutcome *outcome, Error *err);
+    /* Replaces `out` by the text of the kept rows among the first `count`. */
+    bool (*print)(Runner *runner, size_t count, Buffer *out, TextOutcome *outcome, Error *err);
 };
 
 static inline bool backend_parses(const Backend *backend)
