@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "cpu/backend.h"
+#include "cuda/timing.h"
 #include "kernels/value/operations.h"
 #include "number/number_text.h"
 
@@ -108,13 +109,34 @@ static bool time_trips(Trial *trial, size_t count, Spread *spread, Error *err)
     return true;
 }
 
+/* Each part runs twice, so that its timed turn finds the cache as that part leaves it. */
+static bool time_on_host(Trial *trial, double *kernels, double *copy, Error *err)
+{
+    if (!buffer_reset(&trial->copy, trial->slice.total * trial->backend->program->stride, err))
+        return false;
+    for (int turn = 0; turn < 2; turn++) {
+        double start = clock_seconds();
+        memcpy(trial->copy.data, trial->slice.records, trial->copy.size);
+        *copy = clock_seconds() - start;
+    }
+    for (int turn = 0; turn < 2; turn++) {
+        double start = clock_seconds();
+        if (!run_once(trial, err))
+            return false;
+        *kernels = clock_seconds() - start;
+    }
+    return true;
+}
+
 bool trial_time(Arena *arena, Trial *trial, size_t repeats, Timings *timings, Error *err)
 {
+    Runner *runner = trial->task.runner;
     double *kernels = ARENA_NEW(arena, double, repeats), *copies = ARENA_NEW(arena, double, repeats);
-    for (size_t i = 0; i <= repeats; i++) /* the first warms up, and the last takes its place */
-        if (!trial->task.runner->time(trial->task.runner, &trial->slice, &trial->exchange, trial->task.results.outputs,
-                                      &kernels[i % repeats], &copies[i % repeats], err))
+    for (size_t i = 0; i <= repeats; i++) { /* repeat 0 warms up, and the last repeat overwrites its times */
+        double *kernel = &kernels[i % repeats], *copy = &copies[i % repeats];
+        if (!(runner->device ? cuda_time_last_run(runner, kernel, copy, err) : time_on_host(trial, kernel, copy, err)))
             return false;
+    }
     timings->kernels = timings->total = spread_of(kernels, repeats);
     timings->copy = spread_of(copies, repeats);
     /* A back end with no memory of its own works on the records where they lie, so its kernels are all of it. */
@@ -125,6 +147,7 @@ void trial_close(Trial *trial)
 {
     task_close(&trial->task);
     buffer_free(&trial->records);
+    buffer_free(&trial->copy);
     if (trial->backend)
         trial->backend->close(trial->backend);
 }

@@ -10,6 +10,7 @@ typedef struct {
     Backend *backend; /* the caller opens it, and the trial closes it */
     Task task;
     Buffer records; /* a copy in the back end's own kind of memory, if it has one */
+    Buffer copy;    /* where the host's timed copy of the records goes */
     Slice slice;
     size_t rows_out;
 } Trial;

@@ -1,6 +1,5 @@
 #include "cpu/backend.h"
 
-#include "base/clock.h"
 #include "base/cores.h"
 #include "cpu/sweep.h"
 
@@ -15,7 +14,6 @@ typedef struct {
     Runner base;
     Sweep main, boundaries;
     Buffer heads, runs;
-    Buffer copy; /* for timing alone */
 } CpuRunner;
 
 static bool number_runs(CpuRunner *runner, const Slice *slice, Error *err)
@@ -46,28 +44,6 @@ static bool run(Runner *self, const Slice *slice, CarryExchange *exchange, void 
     return sweep_run(&runner->main, slice, exchange, outputs, outcome, err);
 }
 
-static bool time_again(Runner *self, const Slice *slice, CarryExchange *exchange, void *const *outputs, double *kernels,
-                       double *copy, Error *err)
-{
-    CpuRunner *runner = (CpuRunner *)self;
-    Outcome outcome;
-    if (!buffer_reset(&runner->copy, slice->total * runner->main.evaluator.program->stride, err))
-        return false;
-    /* Each is done twice, so that the timed turn finds the cache as it leaves it, not as the other does. */
-    for (int turn = 0; turn < 2; turn++) {
-        double start = clock_seconds();
-        memcpy(runner->copy.data, slice->records, runner->copy.size);
-        *copy = clock_seconds() - start;
-    }
-    for (int turn = 0; turn < 2; turn++) {
-        double start = clock_seconds();
-        if (!run(self, slice, exchange, outputs, &outcome, err))
-            return false;
-        *kernels = clock_seconds() - start;
-    }
-    return true;
-}
-
 static void close_runner(Runner *self)
 {
     CpuRunner *runner = (CpuRunner *)self;
@@ -75,7 +51,6 @@ static void close_runner(Runner *self)
     sweep_close(&runner->boundaries);
     buffer_free(&runner->heads);
     buffer_free(&runner->runs);
-    buffer_free(&runner->copy);
     free(runner);
 }
 
@@ -87,7 +62,7 @@ static bool open_runner(const Backend *self, Runner **opened, Error *err)
     *opened = (Runner *)runner;
     if (!runner)
         return fail_no_memory(err);
-    runner->base = (Runner){run, time_again, close_runner, NULL};
+    runner->base = (Runner){run, close_runner, NULL};
     return sweep_open(&runner->main, self->program, backend->set, err) &&
            (!boundaries || sweep_open(&runner->boundaries, boundaries, backend->set, err));
 }

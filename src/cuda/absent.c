@@ -1,5 +1,6 @@
 /* The CUDA back end of a build that had no CUDA Toolkit. */
 #include "cuda/backend.h"
+#include "cuda/timing.h"
 
 static bool fail_absent(Error *err)
 {
@@ -16,6 +17,12 @@ bool cuda_backend_open(Arena *arena, const Program *program, const TextTables *t
 bool cuda_backend_check_room(const Backend *backend, size_t bytes, Error *err)
 {
     (void)backend, (void)bytes;
+    return fail_absent(err);
+}
+
+bool cuda_time_last_run(Runner *runner, double *kernels, double *copy, Error *err) // NOLINT(*-non-const-parameter)
+{
+    (void)runner, (void)kernels, (void)copy;
     return fail_absent(err);
 }
 

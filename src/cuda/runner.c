@@ -1,4 +1,5 @@
 #include "cuda/csv.h"
+#include "cuda/timing.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
@@ -141,10 +142,8 @@ static bool run(Runner *self, const Slice *slice, CarryExchange *exchange, void 
     return true;
 }
 
-static bool time_again(Runner *self, const Slice *slice, CarryExchange *exchange, void *const *outputs, double *kernels,
-                       double *copy, Error *err)
+bool cuda_time_last_run(Runner *self, double *kernels, double *copy, Error *err)
 {
-    (void)slice, (void)exchange, (void)outputs; /* they are still on the device */
     CudaRunner *runner = (CudaRunner *)self;
     CUstream stream = runner->stream;
     CUevent *marks = runner->marks;
@@ -198,7 +197,7 @@ bool cuda_runner_open(const LoadedProgram *loaded, Runner **opened, Error *err)
     *opened = NULL;
     if (!runner)
         return fail_no_memory(err);
-    runner->base = (Runner){run, time_again, close_runner, &device};
+    runner->base = (Runner){run, close_runner, &device};
     runner->given.allocator = loaded->pinned;
     runner->loaded = loaded;
     for (size_t i = 0; i < kernel->word_count; i++)

@@ -56,10 +56,6 @@ struct Runner {
      * A runner that has a `device` takes NULL for `outputs`, and then keeps them there. */
     bool (*run)(Runner *self, const Slice *slice, CarryExchange *exchange, void *const *outputs, Outcome *outcome,
                 Error *err);
-    /* For benchmarks, after `run` with the same arguments: the seconds that its kernels take again, with the data
-     * already where they need it, and the seconds that a plain copy of the records takes there. */
-    bool (*time)(Runner *self, const Slice *slice, CarryExchange *exchange, void *const *outputs, double *kernels,
-                 double *copy, Error *err);
     void (*close)(Runner *self);
     const Device *device; /* NULL if it works in the host's memory */
 };
