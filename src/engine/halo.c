@@ -75,7 +75,7 @@ static bool gather(Halo *halo, const Batch *batch, Error *err)
 {
     halo->rows_read += batch->rows;
     return take(halo, batch->records.data + batch->lead, batch->rows, true, batch->text.data, err) &&
-           places_remember(&halo->places, batch, 0, err);
+           position_list_add(&halo->positions, batch, 0, err);
 }
 
 static bool hold(Halo *halo, const Batch *batch, const Slice *slice, Error *err)
@@ -85,7 +85,7 @@ static bool hold(Halo *halo, const Batch *batch, const Slice *slice, Error *err)
     halo->held = halo->records.size = halo->text.size = 0;
     return take(halo, slice->records + (next - done) * stride, done, false, slice->text, err) &&
            take(halo, slice->records + next * stride, slice->total - next, true, slice->text, err) &&
-           places_remember(&halo->places, batch, places_forget(&halo->places, slice->count), err);
+           position_list_add(&halo->positions, batch, position_list_drop(&halo->positions, slice->count), err);
 }
 
 /* Takes out of the slice the rows at the start of a part that are only neighbours, and returns how many. */
@@ -105,7 +105,7 @@ bool halo_open(Halo *halo, const Job *job, Error *err)
 }
 
 /* Puts the held records before the batch's own, and holds what the next batch needs. */
-static bool make_slice(Halo *halo, Batch *batch, Slice *slice, Places *places, Error *err)
+static bool make_slice(Halo *halo, Batch *batch, Slice *slice, RowPositions *positions, Error *err)
 {
     const Job *job = halo->job;
     const Reader *reader = job->reader;
@@ -113,10 +113,10 @@ static bool make_slice(Halo *halo, Batch *batch, Slice *slice, Places *places, E
            ready = waiting + batch->rows;
     bool has_after = batch->last && job->after.record;
     batch->records.size = batch->lead + batch->rows * reader->stride;
-    places->held.size = 0;
+    positions->held.size = 0;
     if ((held_bytes > batch->lead && !widen_lead(batch, roundup(held_bytes, RECORDS_ALIGN), err)) ||
         (has_after && !append_after(job, batch, err)) ||
-        !buffer_append(&places->held, halo->places.data, halo->places.size, err))
+        !buffer_append(&positions->held, halo->positions.data, halo->positions.size, err))
         return false;
     uint8_t *records = batch->records.data + batch->lead - held_bytes;
     if (held_bytes)
@@ -136,7 +136,7 @@ static bool make_slice(Halo *halo, Batch *batch, Slice *slice, Places *places, E
     halo->rows_read += batch->rows;
     halo->rows_computed += slice->count;
     bool is_held = batch->last || hold(halo, batch, slice, err);
-    places->dropped = drop_neighbours(&job->part_range, slice);
+    positions->dropped = drop_neighbours(&job->part_range, slice);
     return is_held;
 }
 
@@ -150,7 +150,7 @@ static void apply_limit(const Halo *halo, Batch *batch, Error *err)
     }
 }
 
-bool halo_pass(Halo *halo, Batch *batch, bool may_wait, Slice *slice, Places *places, Error *err)
+bool halo_pass(Halo *halo, Batch *batch, bool may_wait, Slice *slice, RowPositions *positions, Error *err)
 {
     if (halo->input_ended) {
         err->kind = ERROR_NONE;
@@ -160,10 +160,10 @@ bool halo_pass(Halo *halo, Batch *batch, bool may_wait, Slice *slice, Places *pl
     batch->last &= !err->kind;
     bool gathers = may_wait && !err->kind && wants_more(halo, batch);
     bool passed = (batch->rows || buffer_reset(&batch->records, batch->lead, err)) &&
-                  (gathers ? gather(halo, batch, err) : make_slice(halo, batch, slice, places, err));
-    places->before = halo->last_computed;
+                  (gathers ? gather(halo, batch, err) : make_slice(halo, batch, slice, positions, err));
+    positions->before = halo->last_computed;
     if (passed && !gathers && slice->count)
-        halo->last_computed = places_find(places, batch, (int64_t)slice->count - 1);
+        halo->last_computed = row_positions_find(positions, batch, (int64_t)slice->count - 1);
     halo->input_ended = batch->last || err->kind;
     return passed && !gathers;
 }
@@ -172,5 +172,5 @@ void halo_close(Halo *halo)
 {
     buffer_free(&halo->records);
     buffer_free(&halo->text);
-    buffer_free(&halo->places);
+    buffer_free(&halo->positions);
 }

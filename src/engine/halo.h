@@ -13,14 +13,14 @@
 #pragma once
 
 #include "engine/job.h"
-#include "engine/places.h"
+#include "engine/row_positions.h"
 #include "program/backend.h"
 
 typedef struct {
     const Job *job;
     Buffer records, text;
     size_t held;
-    Buffer places; /* of the held records that still wait to be computed */
+    Buffer positions; /* of the held records that still wait to be computed */
     uint64_t rows_read, rows_computed;
     SourcePosition last_computed;
     bool input_ended;
@@ -38,6 +38,6 @@ size_t halo_rows_wanted(const Program *program);
 
 /* Takes the batches in input order, and applies the limit. One that comes with an error has the rows before it, and
  * ends the input. With `may_wait`, its rows need not come out yet. False if it gets no slice. */
-bool halo_pass(Halo *halo, Batch *batch, bool may_wait, Slice *slice, Places *places, Error *err);
+bool halo_pass(Halo *halo, Batch *batch, bool may_wait, Slice *slice, RowPositions *positions, Error *err);
 
 void halo_close(Halo *halo);

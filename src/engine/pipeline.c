@@ -1,9 +1,9 @@
 #include "engine/pipeline.h"
 
 #include "base/clock.h"
-#include "engine/baton.h"
-#include "engine/cargo.h"
+#include "engine/carry_handle.h"
 #include "engine/halo.h"
+#include "engine/worker_batch.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -19,8 +19,8 @@ typedef struct Pipeline Pipeline;
 typedef struct {
     Pipeline *pipeline;
     pthread_t thread;
-    Cargo cargo;
-    Baton baton;
+    WorkerBatch work;
+    CarryHandle carry;
     uint64_t number; /* of the batch */
     bool may_wait;   /* its rows need not come out yet: the halo is long, and more input is at hand */
 
@@ -43,8 +43,8 @@ struct Pipeline {
 
     Halo halo; /* belongs to TURN_HALO */
 
-    Track track; /* these two to TURN_CARRY */
-    Ledger ledger;
+    SharedCarry carry; /* these two to TURN_CARRY */
+    GroupStore groups;
 
     uint64_t rows_kept; /* and these three to TURN_WRITE */
     bool is_complete;
@@ -77,21 +77,21 @@ static void stop(Pipeline *pipeline)
         reader_cancel(pipeline->job->reader);
 }
 
-static void *work(void *context);
+static void *run_worker(void *context);
 
 /* False if there is no batch. Workers start one by one as batches come, so a small input starts no thread. */
 static bool cut(Worker *worker)
 {
     Pipeline *pipeline = worker->pipeline;
     Reader *reader = pipeline->job->reader;
-    Batch *batch = &worker->cargo.batch;
-    cargo_clear(&worker->cargo);
+    Batch *batch = &worker->work.batch;
+    worker_batch_clear(&worker->work);
     pthread_mutex_lock(&pipeline->cutting);
     bool wanted = !pipeline->stopping;
     if (wanted) {
         worker->clock = clock_seconds();
-        worker->baton.batch = worker->number = pipeline->batches++;
-        bool is_cut = reader->next_chunk(reader, batch, &worker->cargo.error);
+        worker->carry.batch = worker->number = pipeline->batches++;
+        bool is_cut = reader->next_chunk(reader, batch, &worker->work.error);
         if (pipeline->watcher)
             pipeline->watcher->notice(pipeline->watcher);
         worker->may_wait = is_cut && !batch->last && halo_is_long(&pipeline->halo) && reader_has_more(reader);
@@ -100,7 +100,7 @@ static bool cut(Worker *worker)
             pipeline->stopping = true;
         } else if (worker->number && pipeline->started < pipeline->backend->threads) {
             Worker *next = &pipeline->workers[pipeline->started];
-            pipeline->started += pthread_create(&next->thread, NULL, work, next) == 0; /* else go on with fewer */
+            pipeline->started += pthread_create(&next->thread, NULL, run_worker, next) == 0; /* else go on with fewer */
         }
         spent(worker, STAGE_READ);
     }
@@ -111,15 +111,15 @@ static bool cut(Worker *worker)
 static void fetch(Worker *worker)
 {
     Reader *reader = worker->pipeline->job->reader;
-    Cargo *cargo = &worker->cargo;
-    if (!cargo->error.kind && reader->fetch)
-        reader->fetch(reader, &cargo->batch, &cargo->error);
+    WorkerBatch *work = &worker->work;
+    if (!work->error.kind && reader->fetch)
+        reader->fetch(reader, &work->batch, &work->error);
     spent(worker, STAGE_READ);
     if (!reader->stitch)
         return;
     await_turn(worker, TURN_STITCH);
-    if (!cargo->error.kind)
-        reader->stitch(reader, &cargo->batch, &cargo->error);
+    if (!work->error.kind)
+        reader->stitch(reader, &work->batch, &work->error);
     end_turn(worker, TURN_STITCH, STAGE_READ);
 }
 
@@ -133,15 +133,15 @@ static bool write_encoded(Pipeline *pipeline, STRING encoded)
 static void write_out(Worker *worker)
 {
     Pipeline *pipeline = worker->pipeline;
-    Cargo *cargo = &worker->cargo;
+    WorkerBatch *work = &worker->work;
     if (pipeline->is_complete)
         return;
     pipeline->is_complete = worker->ends_part;
-    while (!pipeline->error.kind && write_encoded(pipeline, cargo->encoded.bytes) && cargo->has_more)
-        cargo_encode(cargo);
-    pipeline->rows_kept += cargo->encoded.rows;
-    if (!pipeline->error.kind && cargo->error.kind)
-        pipeline->error = cargo->error;
+    while (!pipeline->error.kind && write_encoded(pipeline, work->encoded.bytes) && work->has_more)
+        step_encode(work);
+    pipeline->rows_kept += work->encoded.rows;
+    if (!pipeline->error.kind && work->error.kind)
+        pipeline->error = work->error;
     if (pipeline->error.kind)
         stop(pipeline);
 }
@@ -149,11 +149,11 @@ static void write_out(Worker *worker)
 static bool pass_halo(Worker *worker)
 {
     Pipeline *pipeline = worker->pipeline;
-    Cargo *cargo = &worker->cargo;
+    WorkerBatch *work = &worker->work;
     await_turn(worker, TURN_HALO);
     bool has_slice =
-        halo_pass(&pipeline->halo, &cargo->batch, worker->may_wait, &cargo->slice, &cargo->places, &cargo->error) &&
-        cargo_sample(cargo);
+        halo_pass(&pipeline->halo, &work->batch, worker->may_wait, &work->slice, &work->positions, &work->error) &&
+        step_sample(work);
     if (pipeline->halo.input_ended)
         stop(pipeline);
     end_turn(worker, TURN_HALO, STAGE_DECODE);
@@ -163,28 +163,28 @@ static bool pass_halo(Worker *worker)
 static void pass_carry(Worker *worker)
 {
     const Job *job = worker->pipeline->job;
-    const Slice *slice = &worker->cargo.slice;
-    bool has_given = (job->grouping || program_folds(job->program)) && baton_pass_on(&worker->baton);
-    worker->ends_part = has_given && job->owns_run && job->part_range.has_later && !worker->baton.gave_own_run &&
+    const Slice *slice = &worker->work.slice;
+    bool has_given = (job->grouping || program_folds(job->program)) && carry_handle_end_turn(&worker->carry);
+    worker->ends_part = has_given && job->owns_run && job->part_range.has_later && !worker->carry.gave_own_run &&
                         slice->first_row + slice->count >= job->part_range.end;
 }
 
-static void *work(void *context)
+static void *run_worker(void *context)
 {
     Worker *worker = context;
     const Backend *backend = worker->pipeline->backend;
     while (cut(worker)) {
         fetch(worker);
-        cargo_decode(&worker->cargo, backend);
+        step_decode(&worker->work, backend);
         spent(worker, STAGE_DECODE);
 
-        bool ran = pass_halo(worker) && cargo_compute(&worker->cargo, backend, &worker->baton);
+        bool ran = pass_halo(worker) && step_compute(&worker->work, backend, &worker->carry);
         pass_carry(worker);
         spent(worker, STAGE_RUN);
 
         if (ran)
-            cargo_encode(&worker->cargo);
-        if (worker->cargo.error.kind || worker->ends_part)
+            step_encode(&worker->work);
+        if (worker->work.error.kind || worker->ends_part)
             stop(worker->pipeline);
         spent(worker, STAGE_ENCODE);
 
@@ -199,35 +199,35 @@ static void *work(void *context)
 static void write_open_runs(Worker *worker)
 {
     Pipeline *pipeline = worker->pipeline;
-    Cargo *cargo = &worker->cargo;
+    WorkerBatch *work = &worker->work;
     const Program *program = pipeline->job->program;
     size_t step = 1 + OPEN_RUN_BYTES / (program->stride + program->carry_size + program_output_bytes(program));
-    Buffer groups = {0};
-    size_t count = ledger_list_open_runs(&pipeline->ledger, &groups, &pipeline->error) ? pipeline->ledger.count : 0;
+    Buffer ids = {0};
+    size_t count = group_store_list_open_runs(&pipeline->groups, &ids, &pipeline->error) ? pipeline->groups.count : 0;
     for (size_t done = 0; done < count && !pipeline->error.kind; done += step) {
-        worker->baton.batch = worker->number = pipeline->batches++;
-        cargo_clear(cargo);
-        bool ran = cargo_end_runs(cargo, pipeline->backend, numbers_in(&groups) + done, MIN(step, count - done));
+        worker->carry.batch = worker->number = pipeline->batches++;
+        worker_batch_clear(work);
+        bool ran = step_end_runs(work, pipeline->backend, numbers_in(&ids) + done, MIN(step, count - done));
         pass_carry(worker);
         spent(worker, STAGE_RUN);
         if (ran)
-            cargo_encode(cargo);
+            step_encode(work);
         spent(worker, STAGE_ENCODE);
         write_out(worker);
         spent(worker, STAGE_WRITE);
     }
-    buffer_free(&groups);
+    buffer_free(&ids);
 }
 
 static void close_worker(Worker *worker, Totals *totals)
 {
-    worker->seconds[STAGE_RUN] -= worker->baton.waited;
+    worker->seconds[STAGE_RUN] -= worker->carry.waited;
     for (Stage stage = 0; stage < STAGE_COUNT; stage++)
         totals->seconds[stage] += worker->seconds[stage];
-    totals->host_parsed_bytes += worker->cargo.host_parsed_bytes;
-    totals->host_printed_bytes += worker->cargo.host_printed_bytes;
-    cargo_close(&worker->cargo);
-    baton_close(&worker->baton);
+    totals->host_parsed_bytes += worker->work.host_parsed_bytes;
+    totals->host_printed_bytes += worker->work.host_printed_bytes;
+    worker_batch_close(&worker->work);
+    carry_handle_close(&worker->carry);
 }
 
 static void run_workers(Pipeline *pipeline, Totals *totals)
@@ -236,13 +236,13 @@ static void run_workers(Pipeline *pipeline, Totals *totals)
     for (unsigned i = 0; i < backend->threads; i++) {
         Worker *worker = &pipeline->workers[i];
         worker->pipeline = pipeline;
-        baton_open(&worker->baton, &pipeline->track);
-        cargo_open(&worker->cargo, pipeline->job, backend);
+        carry_handle_open(&worker->carry, &pipeline->carry);
+        worker_batch_open(&worker->work, pipeline->job, backend);
         if (pipeline->job->grouping)
-            grouped_open(&worker->cargo.grouped, &pipeline->ledger, &worker->baton.exchange, backend->memory);
+            grouped_open(&worker->work.grouped, &pipeline->groups, &worker->carry.exchange, backend->memory);
     }
     pipeline->started = 1;
-    work(&pipeline->workers[0]);
+    run_worker(&pipeline->workers[0]);
     /* That worker saw `stopping` with the lock held, so no more will be started. */
     for (unsigned i = 1; i < pipeline->started; i++)
         pthread_join(pipeline->workers[i].thread, NULL);
@@ -261,7 +261,7 @@ bool pipeline_run(const Job *job, const Backend *backend, Sink *sink, Watcher *w
     Pipeline pipeline = {.job = job,
                          .backend = backend,
                          .sink = sink,
-                         .track = {.job = job, .turns = &pipeline.turns[TURN_CARRY]},
+                         .carry = {.job = job, .turns = &pipeline.turns[TURN_CARRY]},
                          .watcher = watcher,
                          .workers = calloc(backend->threads, sizeof(Worker)),
                          .cutting = PTHREAD_MUTEX_INITIALIZER};
@@ -270,16 +270,16 @@ bool pipeline_run(const Job *job, const Backend *backend, Sink *sink, Watcher *w
     for (Turn turn = 0; turn < TURN_COUNT && turns_open(&pipeline.turns[turn], backend->threads, &pipeline.error);)
         turn++;
     if (!pipeline.error.kind && halo_open(&pipeline.halo, job, &pipeline.error) &&
-        carry_set(&pipeline.track.carry, job->program, NULL, 1, &pipeline.error) &&
-        (!job->grouping || ledger_open(&pipeline.ledger, job->grouping, &pipeline.error)) &&
+        carry_set(&pipeline.carry.current, job->program, NULL, 1, &pipeline.error) &&
+        (!job->grouping || group_store_open(&pipeline.groups, job->grouping, &pipeline.error)) &&
         (!writer || job->part_range.has_earlier ||
          sink_write(sink, writer->header.bytes, writer->header.length, &pipeline.error)))
         run_workers(&pipeline, totals);
     for (Turn turn = 0; turn < TURN_COUNT; turn++)
         turns_close(&pipeline.turns[turn]);
     halo_close(&pipeline.halo);
-    carry_free(&pipeline.track.carry);
-    ledger_close(&pipeline.ledger);
+    carry_free(&pipeline.carry.current);
+    group_store_close(&pipeline.groups);
     free(pipeline.workers);
     *err = pipeline.error;
     if (writer && writer->flush)

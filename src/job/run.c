@@ -38,7 +38,7 @@ static size_t batch_bytes_for(const Job *job, const Backend *backend)
                   (job->grouping ? job->program->stride + sizeof(STRING) : 0);
     bool fetches_runs = backend->memory && job->program->folding == FOLDING_BY_RUN; /* only those there are */
     size_t rows = 1 + (fetches_runs ? DEVICE_RUN_BYTES : MADE_BYTES) / MAX(made, 1);
-    /* Each group of a batch costs a visit to the ledger, however few its rows. */
+    /* Each group of a batch costs a visit to the group store, however few its rows. */
     size_t best = MAX(backend->batch_bytes, job->grouping ? (size_t)LEAST_GROUPED_BYTES : 0);
     return (size_t)MIN((double)best, (double)rows * reader_row_bytes(reader));
 }

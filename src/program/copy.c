@@ -36,15 +36,15 @@ void program_copy(const Program *from, Program *to, Value *const *values, size_t
     for (size_t i = 0; i < count; i++)
         list_once(from, &scratch, &needed, *values[i]);
     for (size_t i = 0; i < needed.count; i++)
-        for (unsigned place = 0; place < from->instructions[needed.items[i]].arity; place++)
-            list_once(from, &scratch, &needed, from->instructions[needed.items[i]].args[place]);
+        for (unsigned index = 0; index < from->instructions[needed.items[i]].arity; index++)
+            list_once(from, &scratch, &needed, from->instructions[needed.items[i]].args[index]);
     if (needed.count)
         qsort(needed.items, needed.count, sizeof *needed.items, value_order);
     for (size_t i = 0; i < needed.count; i++) {
         Instruction copy = from->instructions[needed.items[i]];
         assert(!copy.after_fold);
-        for (unsigned place = 0; place < copy.arity; place++)
-            copy.args[place] = from->notes[copy.args[place]].copy;
+        for (unsigned index = 0; index < copy.arity; index++)
+            copy.args[index] = from->notes[copy.args[index]].copy;
         copy.shift += copy.arity || copy.kind == INSTRUCTION_CONSTANT ? 0 : shift;
         copy.live = false;
         Value added = program_add(to, copy); /* which may move the notes */

@@ -49,8 +49,8 @@ static U64 hash_of(const Instruction *instruction)
 /* Where `like` is in the table, or else the empty slot where it would go. */
 static Value *slot_for(const Program *program, const Instruction *like)
 {
-    for (U64 place = hash_of(like);; place++) {
-        Value *slot = &program->slots[place & (program->slot_count - 1)];
+    for (U64 index = hash_of(like);; index++) {
+        Value *slot = &program->slots[index & (program->slot_count - 1)];
         if (!*slot || same_instruction(like, &program->instructions[*slot - 1]))
             return slot;
     }

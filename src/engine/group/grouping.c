@@ -21,7 +21,7 @@ static bool is_recalled(const Restating *restating, uint32_t offset, uint32_t si
 }
 
 /* Lists the words that are loaded from neighbours, or else those of the other loads. */
-static WordList list_words(Restating *restating, bool of_neighbours, uint32_t *places)
+static WordList list_words(Restating *restating, bool of_neighbours, uint32_t *indexes)
 {
     const Program *program = restating->from;
     for (Value value = 0; value < program->count; value++) {
@@ -31,13 +31,13 @@ static WordList list_words(Restating *restating, bool of_neighbours, uint32_t *p
         for (const uint32_t *offset = load->operand.offsets; offset < load->operand.offsets + load->width; offset++)
             if (!is_recalled(restating, *offset, load->operand.size))
                 for (size_t word = *offset / WORD; word * WORD < (size_t)*offset + load->operand.size; word++)
-                    places[word] = 1;
+                    indexes[word] = 1;
     }
     WordList list = {0};
     for (uint32_t word = 0; word * (size_t)WORD < program->stride; word++) {
-        if (places[word]) {
+        if (indexes[word]) {
             *ARENA_PUSH(program->arena, list.offsets, list.count) = word * WORD;
-            places[word] = (uint32_t)list.count;
+            indexes[word] = (uint32_t)list.count;
         }
     }
     return list;
@@ -48,10 +48,10 @@ static void add_distance(Arena *arena, Grouping *grouping, uint64_t distance)
     for (size_t i = 0; i < grouping->distance_count; i++)
         if (grouping->distances[i] == distance)
             return;
-    uint64_t *place = ARENA_PUSH(arena, grouping->distances, grouping->distance_count);
-    for (; place > grouping->distances && place[-1] > distance; place--)
-        *place = place[-1];
-    *place = distance;
+    uint64_t *index = ARENA_PUSH(arena, grouping->distances, grouping->distance_count);
+    for (; index > grouping->distances && index[-1] > distance; index--)
+        *index = index[-1];
+    *index = distance;
 }
 
 static void lay_out(Restating *restating)
@@ -82,10 +82,10 @@ static void lay_out(Restating *restating)
 /* The first word of the block of the record `shift` rows on. */
 static size_t block_at(const Grouping *grouping, int64_t shift)
 {
-    size_t place = 0;
-    while (shift && grouping->distances[place] != (uint64_t)-shift)
-        place++;
-    return shift ? neighbour_word(grouping, place) : 0;
+    size_t index = 0;
+    while (shift && grouping->distances[index] != (uint64_t)-shift)
+        index++;
+    return shift ? neighbour_word(grouping, index) : 0;
 }
 
 static Value load_word(Program *program, ScalarType type, size_t word)

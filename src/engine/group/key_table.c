@@ -133,9 +133,9 @@ ALWAYS_INLINE U64 number_known(const KeyTable *table, const STRING *keys, size_t
         STRING key = {keys[i].bytes, are_words ? keys[i].length : MIN(keys[i].length, SHORT_KEY + 1)};
         StoredKey stored = short_key(key);
         stored.high = are_words ? key.length << LENGTH_SHIFT : stored.high;
-        U32 place = (U32)slots[(are_words ? hash_of_word(stored.low + key.length) : hash_of(key, stored)) >> shift];
-        numbers[i] = place - 1;
-        U64 differences = (known[place].low ^ stored.low) | (known[place].high ^ stored.high);
+        U32 index = (U32)slots[(are_words ? hash_of_word(stored.low + key.length) : hash_of(key, stored)) >> shift];
+        numbers[i] = index - 1;
+        U64 differences = (known[index].low ^ stored.low) | (known[index].high ^ stored.high);
         others = 2 * others + ((differences | (!are_words && key.length > SHORT_KEY)) != 0);
     }
     return others;

@@ -1,9 +1,9 @@
 #include "engine/group/linked_rows.h"
 
-bool linked_rows_link(LinkedRows *rows, const Grouping *grouping, const Census *census, Batch *batch, Error *err)
+bool linked_rows_link(LinkedRows *rows, const Grouping *grouping, const BatchGroups *groups, Batch *batch, Error *err)
 {
-    const uint32_t count = (uint32_t)census->rows, group_count = (uint32_t)census->group_count;
-    const size_t added = (1 + census->group_count) * grouping->keys->stride;
+    const uint32_t count = (uint32_t)groups->rows, group_count = (uint32_t)groups->group_count;
+    const size_t added = (1 + groups->group_count) * grouping->keys->stride;
     batch->records.size = batch->lead + count * grouping->keys->stride;
     if (!buffer_reset(&rows->previous, count * sizeof(uint32_t), err) ||
         !buffer_reset(&rows->firsts, group_count * sizeof(uint32_t), err) ||
@@ -13,45 +13,45 @@ bool linked_rows_link(LinkedRows *rows, const Grouping *grouping, const Census *
         return false;
     memset(batch->records.data + batch->records.size, 0, added);
     memset(rows->block.data, 0, rows->block.size);
-    const uint32_t *groups = numbers_in(&census->groups);
+    const uint32_t *of_row = numbers_in(&groups->of_row);
     uint32_t *previous = numbers_in(&rows->previous), *firsts = numbers_in(&rows->firsts),
              *lasts = numbers_in(&rows->lasts);
     for (uint32_t group = 0; group < group_count; group++)
         lasts[group] = count + 1 + group;
     for (uint32_t row = 0; row < count; row++) {
-        previous[row] = lasts[groups[row]];
-        lasts[groups[row]] = row;
+        previous[row] = lasts[of_row[row]];
+        lasts[of_row[row]] = row;
     }
     /* New groups are numbered as they first appear. */
-    for (uint32_t row = 0, group = (uint32_t)census->kept_count; group < group_count; group += groups[row++] == group)
+    for (uint32_t row = 0, group = (uint32_t)groups->kept_count; group < group_count; group += of_row[row++] == group)
         firsts[group] = row;
     return true;
 }
 
-bool linked_rows_exchange(LinkedRows *rows, const Census *census, const Ledger *ledger, const uint32_t *groups,
+bool linked_rows_exchange(LinkedRows *rows, const BatchGroups *groups, const GroupStore *store, const uint32_t *ids,
                           Batch *batch, Error *err)
 {
-    const WordList recalled = ledger->grouping->recalled;
-    const size_t stride = ledger->grouping->keys->stride, count = census->rows;
+    const WordList recalled = store->grouping->recalled;
+    const size_t stride = store->grouping->keys->stride, count = groups->rows;
     uint8_t *records = batch->records.data + batch->lead;
     U64 *block = (U64 *)rows->block.data;
-    for (size_t group = 0; grouping_reach(ledger->grouping) && group < census->group_count; group++) {
+    for (size_t group = 0; grouping_reach(store->grouping) && group < groups->group_count; group++) {
         if (numbers_in(&rows->lasts)[group] > count)
             continue;
-        Account *account = ledger_account_in(ledger, groups, group, census->group_count);
+        GroupState *state = group_store_walk(store, ids, group, groups->group_count);
         uint8_t *earlier = records + (count + 1 + group) * stride;
         const uint8_t *last = records + numbers_in(&rows->lasts)[group] * stride;
-        if (!account->rows)
+        if (!state->rows)
             numbers_in(&rows->previous)[numbers_in(&rows->firsts)[group]] = (uint32_t)count;
-        if (!ledger_recall(ledger, account, 0, block, &batch->text, err))
+        if (!group_store_load_block(store, state, 0, block, &batch->text, err))
             return false;
         /* A record's last word may reach into the next, but only into bytes that are not written yet or not used. */
         for (size_t word = 0; word < recalled.count; word++) {
             memcpy(earlier + recalled.offsets[word], &block[word], sizeof *block);
             memcpy(&block[word], last + recalled.offsets[word], sizeof *block);
         }
-        account->rows = 1;
-        if (!ledger_remember(ledger, account, 0, block, batch->text.data, err))
+        state->rows = 1;
+        if (!group_store_save_block(store, state, 0, block, batch->text.data, err))
             return false;
     }
     return true;

@@ -6,8 +6,8 @@
  */
 #pragma once
 
-#include "engine/group/census.h"
-#include "engine/group/ledger.h"
+#include "engine/group/batch_groups.h"
+#include "engine/group/group_store.h"
 
 /* Starts zeroed, and is kept from batch to batch. */
 typedef struct {
@@ -16,12 +16,12 @@ typedef struct {
     Buffer block;
 } LinkedRows;
 
-MUST_CHECK bool linked_rows_link(LinkedRows *rows, const Grouping *grouping, const Census *census, Batch *batch,
+MUST_CHECK bool linked_rows_link(LinkedRows *rows, const Grouping *grouping, const BatchGroups *groups, Batch *batch,
                                  Error *err);
 
-/* In the batch's turn: takes the groups' last records from the ledger, and leaves it those of the batch. `groups` has
+/* In the batch's turn: takes the groups' last records from the ledger, and leaves it those of the batch. `ids` has
  * the ledger's number for each group of the census. */
-MUST_CHECK bool linked_rows_exchange(LinkedRows *rows, const Census *census, const Ledger *ledger,
-                                     const uint32_t *groups, Batch *batch, Error *err);
+MUST_CHECK bool linked_rows_exchange(LinkedRows *rows, const BatchGroups *groups, const GroupStore *store,
+                                     const uint32_t *ids, Batch *batch, Error *err);
 
 void linked_rows_free(LinkedRows *rows);

@@ -6,15 +6,15 @@
 
 enum { TILE_ROWS = 128 };
 
-/* The row that holds the census's member at `place`. */
-static size_t row_of_member(const WideRows *rows, size_t place)
+/* The row that holds the census's member at `index`. */
+static size_t row_of_member(const WideRows *rows, size_t index)
 {
-    return rows->census->gap ? place : numbers_in(&rows->census->members)[place];
+    return rows->groups->gap ? index : numbers_in(&rows->groups->members)[index];
 }
 
-static U64 *words_of_member(const WideRows *rows, size_t place)
+static U64 *words_of_member(const WideRows *rows, size_t index)
 {
-    return (U64 *)rows->words.data + row_of_member(rows, place) * rows->grouping->row_words;
+    return (U64 *)rows->words.data + row_of_member(rows, index) * rows->grouping->row_words;
 }
 
 /* Copies `list` of each record's words to `out`; neighbouring ones together. The last may reach into a buffer's slack.
@@ -33,7 +33,7 @@ static void copy_words(const WideRows *rows, WordList list, Column records, cons
 static void copy_own_words(WideRows *rows, const uint8_t *records, uint64_t first_row, size_t first, size_t count)
 {
     const Grouping *grouping = rows->grouping;
-    const uint32_t *members = rows->census->gap ? numbers_in(&rows->census->members) + first : NULL;
+    const uint32_t *members = rows->groups->gap ? numbers_in(&rows->groups->members) + first : NULL;
     const size_t width = grouping->row_words, stride = grouping->keys->stride;
     U64 *words = (U64 *)rows->words.data + first * width, *serials = words + grouping->serial;
     Column source = {.base = members ? records : records + first * stride, .stride = stride};
@@ -50,20 +50,20 @@ static void copy_own_words(WideRows *rows, const uint8_t *records, uint64_t firs
 /* For each neighbour and row, the row that it is. One that is not in the batch gets any row up to its own. */
 static void find_neighbours(WideRows *rows)
 {
-    const Census *census = rows->census;
-    const uint32_t *starts = numbers_in(&census->starts), *members = numbers_in(&census->members);
+    const BatchGroups *groups = rows->groups;
+    const uint32_t *starts = numbers_in(&groups->starts), *members = numbers_in(&groups->members);
     uint32_t *sources = numbers_in(&rows->sources);
     for (size_t neighbour = 0; neighbour < rows->grouping->distance_count; neighbour++, sources += rows->count) {
         uint32_t distance = (uint32_t)rows->grouping->distances[neighbour];
         for (uint32_t row = 0, end = (uint32_t)rows->count; row < end; row++)
-            sources[row] = census->gap && row >= distance ? row - distance : row;
-        for (size_t group = 0; !census->gap && group < census->group_count; group++)
-            for (size_t place = starts[group] + distance, end = starts[group + 1]; place < end; place++)
-                sources[members[place]] = members[place - distance];
+            sources[row] = groups->gap && row >= distance ? row - distance : row;
+        for (size_t group = 0; !groups->gap && group < groups->group_count; group++)
+            for (size_t index = starts[group] + distance, end = starts[group + 1]; index < end; index++)
+                sources[members[index]] = members[index - distance];
     }
 }
 
-/* What it copies for a neighbour that is in no batch, or an earlier one, is replaced by `wide_rows_recall`. */
+/* What it copies for a neighbour that is in no batch, or an earlier one, is replaced by `wide_rows_load_neighbours`. */
 static void copy_neighbours(WideRows *rows, size_t first, size_t count)
 {
     const Grouping *grouping = rows->grouping;
@@ -77,9 +77,9 @@ static void copy_neighbours(WideRows *rows, size_t first, size_t count)
 bool wide_rows_fill(WideRows *rows, const uint8_t *records, uint64_t first_row, Error *err)
 {
     const Grouping *grouping = rows->grouping;
-    const Census *census = rows->census;
+    const BatchGroups *groups = rows->groups;
     size_t row_bytes = grouping->row_words * sizeof(U64);
-    rows->count = census->rows + census->gap * census->group_count;
+    rows->count = groups->rows + groups->gap * groups->group_count;
     if (!buffer_reset(&rows->words, rows->count * row_bytes, err) ||
         !buffer_reset(&rows->sources, grouping->distance_count * rows->count * sizeof(uint32_t), err))
         return false;
@@ -90,27 +90,27 @@ bool wide_rows_fill(WideRows *rows, const uint8_t *records, uint64_t first_row, 
         copy_own_words(rows, records, first_row, first, MIN(TILE_ROWS, rows->count - first));
         copy_neighbours(rows, first, MIN(TILE_ROWS, rows->count - first));
     }
-    for (size_t group = 0; census->gap && group < census->group_count; group++) {
-        U64 *resuming = memset(words_of_member(rows, numbers_in(&census->starts)[group] - 1), 0, row_bytes);
+    for (size_t group = 0; groups->gap && group < groups->group_count; group++) {
+        U64 *resuming = memset(words_of_member(rows, numbers_in(&groups->starts)[group] - 1), 0, row_bytes);
         resuming[grouping->resume] = group + 1;
     }
     return true;
 }
 
-bool wide_rows_recall(WideRows *rows, const Ledger *ledger, const uint32_t *groups, Buffer *text, Error *err)
+bool wide_rows_load_neighbours(WideRows *rows, const GroupStore *store, const uint32_t *ids, Buffer *text, Error *err)
 {
     const Grouping *grouping = rows->grouping;
-    const Census *census = rows->census;
-    for (size_t group = 0; group < census->group_count; group++) {
-        Account *account = ledger_account_in(ledger, groups, group, census->group_count);
-        size_t start = numbers_in(&census->starts)[group], size = census_size_of(census, group);
+    const BatchGroups *groups = rows->groups;
+    for (size_t group = 0; group < groups->group_count; group++) {
+        GroupState *state = group_store_walk(store, ids, group, groups->group_count);
+        size_t start = numbers_in(&groups->starts)[group], size = batch_groups_size(groups, group);
         for (size_t neighbour = 0; neighbour < grouping->distance_count; neighbour++) {
             uint64_t distance = grouping->distances[neighbour];
             for (size_t member = 0; member < MIN(size, distance); member++) {
                 U64 *block = words_of_member(rows, start + member) + neighbour_word(grouping, neighbour);
-                if (account->rows + member < distance)
+                if (state->rows + member < distance)
                     memset(block, 0, grouping->block_words * sizeof *block);
-                else if (!ledger_recall(ledger, account, account->rows + member - distance, block, text, err))
+                else if (!group_store_load_block(store, state, state->rows + member - distance, block, text, err))
                     return false;
             }
         }
@@ -121,34 +121,36 @@ bool wide_rows_recall(WideRows *rows, const Ledger *ledger, const uint32_t *grou
 void wide_rows_number_runs(WideRows *rows, const BOOL *starts_run)
 {
     const Grouping *grouping = rows->grouping;
-    const Census *census = rows->census;
-    for (size_t group = 0; group < census->group_count; group++) {
-        size_t start = numbers_in(&census->starts)[group];
-        U64 run =
-            census_size_of(census, group) ? words_of_member(rows, start)[grouping->first_neighbour + grouping->run] : 0;
-        for (size_t place = start; place < start + census_size_of(census, group); place++) {
-            U64 *words = words_of_member(rows, place);
-            words[grouping->run] = run += starts_run[row_of_member(rows, place)];
-            for (size_t i = 0; i < grouping->distance_count && grouping->distances[i] <= place - start; i++)
+    const BatchGroups *groups = rows->groups;
+    for (size_t group = 0; group < groups->group_count; group++) {
+        size_t start = numbers_in(&groups->starts)[group];
+        U64 run = batch_groups_size(groups, group)
+                      ? words_of_member(rows, start)[grouping->first_neighbour + grouping->run]
+                      : 0;
+        for (size_t index = start; index < start + batch_groups_size(groups, group); index++) {
+            U64 *words = words_of_member(rows, index);
+            words[grouping->run] = run += starts_run[row_of_member(rows, index)];
+            for (size_t i = 0; i < grouping->distance_count && grouping->distances[i] <= index - start; i++)
                 words[neighbour_word(grouping, i) + grouping->run] =
-                    words_of_member(rows, place - grouping->distances[i])[grouping->run];
+                    words_of_member(rows, index - grouping->distances[i])[grouping->run];
         }
     }
 }
 
-bool wide_rows_remember(const WideRows *rows, const Ledger *ledger, const uint32_t *groups, const uint8_t *text,
-                        Error *err)
+bool wide_rows_save_neighbours(const WideRows *rows, const GroupStore *store, const uint32_t *ids, const uint8_t *text,
+                               Error *err)
 {
-    const Census *census = rows->census;
+    const BatchGroups *groups = rows->groups;
     uint64_t reach = grouping_reach(rows->grouping);
-    for (size_t group = 0; group < census->group_count; group++) {
-        Account *account = ledger_account(ledger, groups[group]);
-        size_t start = numbers_in(&census->starts)[group], size = census_size_of(census, group);
-        uint64_t earlier = account->rows;
-        if (!ledger_extend(ledger, account, size, err))
+    for (size_t group = 0; group < groups->group_count; group++) {
+        GroupState *state = group_store_state(store, ids[group]);
+        size_t start = numbers_in(&groups->starts)[group], size = batch_groups_size(groups, group);
+        uint64_t earlier = state->rows;
+        if (!group_store_add_rows(store, state, size, err))
             return false;
         for (size_t member = size - MIN(size, reach); member < size; member++)
-            if (!ledger_remember(ledger, account, earlier + member, words_of_member(rows, start + member), text, err))
+            if (!group_store_save_block(store, state, earlier + member, words_of_member(rows, start + member), text,
+                                        err))
                 return false;
     }
     return true;

@@ -1,10 +1,11 @@
-/* engine/cargo.h: a batch, and all that one worker makes of it out of turn. Its memory is kept from batch to batch. */
+/* engine/worker_batch.h: a batch, and all that one worker makes of it out of turn. Its memory is kept from batch to
+ * batch. */
 #pragma once
 
-#include "engine/baton.h"
+#include "engine/carry_handle.h"
 #include "engine/device_rows.h"
 #include "engine/group/grouped.h"
-#include "engine/places.h"
+#include "engine/row_positions.h"
 
 /* Starts zeroed, but for `grouped` under --by. */
 typedef struct {
@@ -14,11 +15,11 @@ typedef struct {
 
     /* Set by the halo. */
     Slice slice;
-    Places places;
+    RowPositions positions;
 
     ParsedOnDevice parsed;
     Task task;
-    Grouped grouped;
+    GroupedBatch grouped;
     Rows rows;
     struct {
         Results *results; /* where the host has them, or would fetch them to; NULL if none are due */
@@ -27,23 +28,23 @@ typedef struct {
     Encoded encoded;
     bool has_more;                                  /* rows to encode, once those bytes are written */
     uint64_t host_parsed_bytes, host_printed_bytes; /* over all its batches */
-} Cargo;
+} WorkerBatch;
 
-void cargo_open(Cargo *cargo, const Job *job, const Backend *backend);
+void worker_batch_open(WorkerBatch *work, const Job *job, const Backend *backend);
 
 /* Before each batch. */
-void cargo_clear(Cargo *cargo);
+void worker_batch_clear(WorkerBatch *work);
 
-void cargo_decode(Cargo *cargo, const Backend *backend);
+void step_decode(WorkerBatch *work, const Backend *backend);
 
 /* Shows the job's sampler the rows of the slice that it wants. Call it in input order. */
-MUST_CHECK bool cargo_sample(Cargo *cargo);
+MUST_CHECK bool step_sample(WorkerBatch *work);
 
 /* Runs the program over the slice, and selects the rows to write. False if there are none to encode. */
-bool cargo_compute(Cargo *cargo, const Backend *backend, Baton *baton);
+bool step_compute(WorkerBatch *work, const Backend *backend, CarryHandle *handle);
 
-/* Instead of that, after the input: computes the open runs of the ledger's `groups`. */
-bool cargo_end_runs(Cargo *cargo, const Backend *backend, const uint32_t *groups, size_t count);
+/* Instead of that, after the input: computes the open runs of the ledger's `ids`. */
+bool step_end_runs(WorkerBatch *work, const Backend *backend, const uint32_t *ids, size_t count);
 
-void cargo_encode(Cargo *cargo);
-void cargo_close(Cargo *cargo);
+void step_encode(WorkerBatch *work);
+void worker_batch_close(WorkerBatch *work);

@@ -1,4 +1,4 @@
-/* engine/group/census.h: the groups that one batch has, and the rows of each. It waits for no other batch.
+/* engine/group/batch_groups.h: the groups that one batch has, and the rows of each. It waits for no other batch.
  * While there are few groups, it keeps those of the worker's earlier batches, with or without rows in this one.
  *
  *     keys       b a b c a b
@@ -18,27 +18,28 @@ typedef struct {
     size_t rows, group_count;
     size_t kept_count; /* the first groups, which have the numbers that they had in the last census */
     KeyTable table;    /* numbers the groups */
-    Buffer groups, members, starts;
+    Buffer of_row, members, starts;
     Buffer keys, key_bytes;
-} Census;
+} BatchGroups;
 
 /* `outputs` are those of the program `keys`, in Buffers. */
-MUST_CHECK bool census_take(Census *census, const Program *keys, void *const *outputs, size_t rows, Error *err);
+MUST_CHECK bool batch_groups_find(BatchGroups *groups, const Program *keys, void *const *outputs, size_t rows,
+                                  Error *err);
 
 /* Makes each row a group of its own, with no key. */
-MUST_CHECK bool census_of_singles(Census *census, size_t rows, Error *err);
+MUST_CHECK bool batch_groups_make_singles(BatchGroups *groups, size_t rows, Error *err);
 
 /* After either: sets `members` and `starts`. */
-MUST_CHECK bool census_list_members(Census *census, Error *err);
+MUST_CHECK bool batch_groups_list_members(BatchGroups *groups, Error *err);
 
-void census_free(Census *census);
+void batch_groups_free(BatchGroups *groups);
 
 static inline uint32_t *numbers_in(const Buffer *list)
 {
     return (uint32_t *)list->data;
 }
 
-static inline size_t census_size_of(const Census *census, size_t group)
+static inline size_t batch_groups_size(const BatchGroups *groups, size_t group)
 {
-    return numbers_in(&census->starts)[group + 1] - census->gap - numbers_in(&census->starts)[group];
+    return numbers_in(&groups->starts)[group + 1] - groups->gap - numbers_in(&groups->starts)[group];
 }

@@ -1,4 +1,4 @@
-#include "engine/group/census.h"
+#include "engine/group/batch_groups.h"
 
 #include "kernels/text/shortest_decimal.h"
 #include "kernels/value/number_math.h"
@@ -39,11 +39,12 @@ static bool append_part(Buffer *bytes, const Instruction *part, const uint8_t *v
     return true;
 }
 
-static bool join_parts(Census *census, const Program *program, void *const *outputs, STRING *keys, Error *err)
+static bool concatenate_parts(BatchGroups *groups, const Program *program, void *const *outputs, STRING *keys,
+                              Error *err)
 {
-    Buffer *bytes = &census->key_bytes;
+    Buffer *bytes = &groups->key_bytes;
     bytes->size = 0;
-    for (size_t row = 0; row < census->rows; row++) {
+    for (size_t row = 0; row < groups->rows; row++) {
         size_t start = bytes->size;
         for (size_t i = 0; i < program->output_count; i++)
             if (!append_part(bytes, &program->instructions[program->outputs[i]],
@@ -51,77 +52,77 @@ static bool join_parts(Census *census, const Program *program, void *const *outp
                 return false;
         keys[row].length = bytes->size - start;
     }
-    for (size_t row = 0, at = 0; row < census->rows; at += keys[row++].length)
+    for (size_t row = 0, at = 0; row < groups->rows; at += keys[row++].length)
         keys[row].bytes = bytes->data + at;
     return true;
 }
 
 /* Each row's key as one string, which is where it lies already if that will do. NULL on failure. */
-static const STRING *spell_keys(Census *census, const Program *program, void *const *outputs, Error *err)
+static const STRING *spell_keys(BatchGroups *groups, const Program *program, void *const *outputs, Error *err)
 {
     const Instruction *first = &program->instructions[program->outputs[0]];
     if (program->output_count == 1 && first->type == TYPE_STRING && first->kind == INSTRUCTION_LOAD &&
         first->width == 1)
         return outputs[0];
-    if (!buffer_reset(&census->keys, census->rows * sizeof(STRING), err))
+    if (!buffer_reset(&groups->keys, groups->rows * sizeof(STRING), err))
         return NULL;
-    STRING *keys = (STRING *)census->keys.data;
+    STRING *keys = (STRING *)groups->keys.data;
     if (program->output_count > 1 || first->type == TYPE_STRING || first->type == TYPE_NUMBER)
-        return join_parts(census, program, outputs, keys, err) ? keys : NULL;
+        return concatenate_parts(groups, program, outputs, keys, err) ? keys : NULL;
     size_t size = program_row_bytes(program, program->outputs[0]);
-    for (size_t row = 0; row < census->rows; row++)
+    for (size_t row = 0; row < groups->rows; row++)
         keys[row] = (STRING){(const U8 *)outputs[0] + row * size, size};
     return keys;
 }
 
 /* A counting sort. Each group's end moves down to its start as the rows are placed, from the last. */
-bool census_list_members(Census *census, Error *err)
+bool batch_groups_list_members(BatchGroups *groups, Error *err)
 {
-    size_t count = census->group_count, rows = census->rows;
-    if (!buffer_reset(&census->starts, (count + 1) * sizeof(uint32_t), err) ||
-        !buffer_reset(&census->members, (rows + census->gap * count) * sizeof(uint32_t), err))
+    size_t count = groups->group_count, rows = groups->rows;
+    if (!buffer_reset(&groups->starts, (count + 1) * sizeof(uint32_t), err) ||
+        !buffer_reset(&groups->members, (rows + groups->gap * count) * sizeof(uint32_t), err))
         return false;
-    const uint32_t *groups = numbers_in(&census->groups);
-    uint32_t *starts = memset(census->starts.data, 0, census->starts.size), *members = numbers_in(&census->members);
+    const uint32_t *of_row = numbers_in(&groups->of_row);
+    uint32_t *starts = memset(groups->starts.data, 0, groups->starts.size), *members = numbers_in(&groups->members);
     for (size_t row = 0; row < rows; row++)
-        starts[groups[row]]++;
+        starts[of_row[row]]++;
     for (size_t group = 0, end = 0; group <= count; group++)
-        starts[group] = (uint32_t)(end += census->gap + starts[group]);
+        starts[group] = (uint32_t)(end += groups->gap + starts[group]);
     for (size_t row = rows; row--;)
-        members[--starts[groups[row]]] = (uint32_t)row;
-    for (size_t group = 0; census->gap && group < count; group++)
+        members[--starts[of_row[row]]] = (uint32_t)row;
+    for (size_t group = 0; groups->gap && group < count; group++)
         members[starts[group] - 1] = 0;
     return true;
 }
 
-bool census_take(Census *census, const Program *program, void *const *outputs, size_t rows, Error *err)
+bool batch_groups_find(BatchGroups *groups, const Program *program, void *const *outputs, size_t rows, Error *err)
 {
-    census->rows = rows;
-    if (census->table.count > rows / ROWS_PER_KEPT_GROUP)
-        key_table_clear(&census->table);
-    census->kept_count = census->table.count;
-    const STRING *keys = spell_keys(census, program, outputs, err);
-    if (!keys || !buffer_reset(&census->groups, rows * sizeof(uint32_t), err) ||
-        !key_table_number(&census->table, keys, rows, numbers_in(&census->groups), err))
+    groups->rows = rows;
+    if (groups->table.count > rows / ROWS_PER_KEPT_GROUP)
+        key_table_clear(&groups->table);
+    groups->kept_count = groups->table.count;
+    const STRING *keys = spell_keys(groups, program, outputs, err);
+    if (!keys || !buffer_reset(&groups->of_row, rows * sizeof(uint32_t), err) ||
+        !key_table_number(&groups->table, keys, rows, numbers_in(&groups->of_row), err))
         return false;
-    census->group_count = census->table.count;
+    groups->group_count = groups->table.count;
     return true;
 }
 
-bool census_of_singles(Census *census, size_t rows, Error *err)
+bool batch_groups_make_singles(BatchGroups *groups, size_t rows, Error *err)
 {
-    census->rows = census->group_count = rows;
-    if (!buffer_reset(&census->groups, rows * sizeof(uint32_t), err))
+    groups->rows = groups->group_count = rows;
+    if (!buffer_reset(&groups->of_row, rows * sizeof(uint32_t), err))
         return false;
     for (uint32_t row = 0; row < rows; row++)
-        numbers_in(&census->groups)[row] = row;
+        numbers_in(&groups->of_row)[row] = row;
     return true;
 }
 
-void census_free(Census *census)
+void batch_groups_free(BatchGroups *groups)
 {
-    key_table_free(&census->table);
-    Buffer *buffers[] = {&census->groups, &census->members, &census->starts, &census->keys, &census->key_bytes};
+    key_table_free(&groups->table);
+    Buffer *buffers[] = {&groups->of_row, &groups->members, &groups->starts, &groups->keys, &groups->key_bytes};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         buffer_free(buffers[i]);
 }
