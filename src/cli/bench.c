@@ -17,7 +17,7 @@ typedef struct {
 
 static Figures figures_of(const Trial *trial, const Timings *timings)
 {
-    const Program *program = trial->task.results.program;
+    const Program *program = trial->results.program;
     size_t read = trial->slice.total * program->stride, written = trial->rows_out * program_output_bytes(program);
     return (Figures){read, written, (double)(read + written) / timings->kernels.median * 1e-9,
                      2 * (double)read / timings->copy.median * 1e-9,

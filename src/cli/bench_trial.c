@@ -28,12 +28,12 @@ static bool give_to_none(CarryExchange *self, const uint8_t *states, Error *err)
 static bool run_once(Trial *trial, Error *err)
 {
     Outcome outcome;
-    if (!trial->task.runner->run(trial->task.runner, &trial->slice, &trial->exchange, trial->task.results.outputs,
-                                 &outcome, err))
+    if (!trial->results.runner->run(trial->results.runner, &trial->slice, &trial->exchange, trial->results.outputs,
+                                    &outcome, err))
         return false;
     trial->rows_out = outcome.rows;
     return !outcome.failed || fail(err, ERROR_DATA, "generated record %" PRId64 ": %s", outcome.row,
-                                   trial->task.results.program->messages[outcome.check].problem);
+                                   trial->results.program->messages[outcome.check].problem);
 }
 
 bool trial_start(Trial *trial, const Program *program, const Slice *slice, Error *err)
@@ -48,8 +48,8 @@ bool trial_start(Trial *trial, const Program *program, const Slice *slice, Error
             return false;
         trial->slice.records = trial->records.data;
     }
-    return task_open(&trial->task, trial->backend, err) && results_prepare(&trial->task.results, &trial->slice, err) &&
-           run_once(trial, err);
+    return results_open_runner(&trial->results, trial->backend, err) &&
+           results_prepare(&trial->results, &trial->slice, err) && run_once(trial, err);
 }
 
 /* NaN payloads may differ between back ends, and so may the last digits of a float sum. Both sums are compensated, so
@@ -66,7 +66,7 @@ static bool same_value(const Instruction *output, const uint8_t *a, const uint8_
 
 bool trial_verify(Arena *arena, const Trial *trial, Error *err)
 {
-    const Program *program = trial->task.results.program;
+    const Program *program = trial->results.program;
     Trial plain = {0};
     bool ok =
         cpu_backend_open(arena, program, "scalar", &plain.backend, err) &&
@@ -74,7 +74,7 @@ bool trial_verify(Arena *arena, const Trial *trial, Error *err)
         (plain.rows_out == trial->rows_out ||
          fail(err, ERROR_SYSTEM, "there are %zu rows, but %zu from the scalar loops", trial->rows_out, plain.rows_out));
     for (size_t i = 0; ok && i < program->output_count; i++) {
-        const uint8_t *got = trial->task.results.outputs[i], *expected = plain.task.results.outputs[i];
+        const uint8_t *got = trial->results.outputs[i], *expected = plain.results.outputs[i];
         const Instruction *output = &program->instructions[program->outputs[i]];
         size_t size = type_size(output->type), end = plain.rows_out * output->width * size;
         for (size_t at = memcmp(got, expected, end) == 0 ? end : 0; ok && at < end; at += size)
@@ -130,7 +130,7 @@ static bool time_on_host(Trial *trial, double *kernels, double *copy, Error *err
 
 bool trial_time(Arena *arena, Trial *trial, size_t repeats, Timings *timings, Error *err)
 {
-    Runner *runner = trial->task.runner;
+    Runner *runner = trial->results.runner;
     double *kernels = ARENA_NEW(arena, double, repeats), *copies = ARENA_NEW(arena, double, repeats);
     for (size_t i = 0; i <= repeats; i++) { /* repeat 0 warms up, and the last repeat overwrites its times */
         double *kernel = &kernels[i % repeats], *copy = &copies[i % repeats];
@@ -145,7 +145,7 @@ bool trial_time(Arena *arena, Trial *trial, size_t repeats, Timings *timings, Er
 
 void trial_close(Trial *trial)
 {
-    task_close(&trial->task);
+    results_close(&trial->results);
     buffer_free(&trial->records);
     buffer_free(&trial->copy);
     if (trial->backend)

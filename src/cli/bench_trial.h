@@ -1,14 +1,14 @@
 /* cli/bench_trial.h: one program on one back end and one slice of records, run, checked and timed. */
 #pragma once
 
-#include "engine/task.h"
+#include "engine/results.h"
 
 /* Starts zeroed. Close it even if a step fails. */
 typedef struct {
     CarryExchange exchange; /* a single slice starts from zeros, and hands on to none */
     const uint8_t *zeros;
     Backend *backend; /* the caller opens it, and the trial closes it */
-    Task task;
+    Results results;
     Buffer records; /* a copy in the back end's own kind of memory, if it has one */
     Buffer copy;    /* where the host's timed copy of the records goes */
     Slice slice;

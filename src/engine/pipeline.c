@@ -1,9 +1,9 @@
 #include "engine/pipeline.h"
 
 #include "base/clock.h"
-#include "engine/carry_handle.h"
+#include "engine/group/grouped_steps.h"
 #include "engine/halo.h"
-#include "engine/worker_batch.h"
+#include "engine/steps.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -172,13 +172,12 @@ static void pass_carry(Worker *worker)
 static void *run_worker(void *context)
 {
     Worker *worker = context;
-    const Backend *backend = worker->pipeline->backend;
     while (cut(worker)) {
         fetch(worker);
-        step_decode(&worker->work, backend);
+        step_decode(&worker->work);
         spent(worker, STAGE_DECODE);
 
-        bool ran = pass_halo(worker) && step_compute(&worker->work, backend, &worker->carry);
+        bool ran = pass_halo(worker) && step_compute(&worker->work, &worker->carry);
         pass_carry(worker);
         spent(worker, STAGE_RUN);
 
@@ -207,7 +206,7 @@ static void write_open_runs(Worker *worker)
     for (size_t done = 0; done < count && !pipeline->error.kind; done += step) {
         worker->carry.batch = worker->number = pipeline->batches++;
         worker_batch_clear(work);
-        bool ran = step_end_runs(work, pipeline->backend, numbers_in(&ids) + done, MIN(step, count - done));
+        bool ran = grouped_step_end_runs(work, numbers_in(&ids) + done, MIN(step, count - done));
         pass_carry(worker);
         spent(worker, STAGE_RUN);
         if (ran)

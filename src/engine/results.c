@@ -1,6 +1,7 @@
 #include "engine/results.h"
 
-#include "batch/flags.h"
+#include "batch/writer.h"
+#include "program/device.h"
 
 #include <stdlib.h>
 
@@ -33,26 +34,56 @@ bool results_prepare(Results *results, const Slice *slice, Error *err)
     return true;
 }
 
-bool results_select(Results *results, const Job *job, Rows *rows, Error *err)
+bool results_open_runner(Results *results, const Backend *backend, Error *err)
 {
-    rows->kept = NULL;
-    rows->kept_count =
-        job->keep == NO_OUTPUT ? rows->count : flags_count(results->tables[1 + job->keep].base, rows->count);
-    if (rows->kept_count == rows->count || !job->writer)
-        return true;
-    if (!buffer_reset(&results->kept, rows->kept_count * sizeof(uint32_t), err))
+    return (results->tables || results_open(results, backend->program, backend->memory, err)) &&
+           (results->runner || backend->open_runner(backend, &results->runner, err));
+}
+
+/* An empty slice still gives a row if it ends the input, and with it an open run. */
+static bool has_rows(const Program *program, const Slice *slice)
+{
+    return slice->count || (program->folding == FOLDING_BY_RUN && slice->ends_input && slice->first_row);
+}
+
+bool results_compute_on_device(Results *results, const Slice *slice, CarryExchange *exchange, Outcome *outcome,
+                               Error *err)
+{
+    *outcome = (Outcome){0};
+    return !has_rows(results->program, slice) ||
+           results->runner->run(results->runner, slice, exchange, NULL, outcome, err);
+}
+
+bool results_fetch(Results *results, Slice slice, size_t rows, Error *err)
+{
+    slice.count = rows;
+    return results_prepare(results, &slice, err) &&
+           (!rows || results->runner->device->fetch_outputs(results->runner, rows, results->outputs, err));
+}
+
+bool results_compute(Results *results, const Backend *backend, const Slice *slice, CarryExchange *exchange,
+                     Outcome *outcome, Error *err)
+{
+    const Program *program = backend->program;
+    if (!results_open_runner(results, backend, err))
         return false;
-    flags_list(results->tables[1 + job->keep].base, rows->count, (uint32_t *)results->kept.data);
-    rows->kept = (const uint32_t *)results->kept.data;
-    return true;
+    /* Pinned memory is costly and runs are often few, so they are counted before they get room on the host. */
+    if (results->runner->device && program->folding == FOLDING_BY_RUN)
+        return results_compute_on_device(results, slice, exchange, outcome, err) &&
+               results_fetch(results, *slice, outcome->rows, err);
+    *outcome = (Outcome){.rows = slice->count};
+    return results_prepare(results, slice, err) &&
+           (!has_rows(program, slice) || !program_has_work(program) ||
+            results->runner->run(results->runner, slice, exchange, results->outputs, outcome, err));
 }
 
 void results_close(Results *results)
 {
+    if (results->runner)
+        results->runner->close(results->runner);
     for (size_t i = 0; results->buffers && i < results->program->output_count; i++)
         buffer_free(&results->buffers[i]);
     free(results->buffers);
     free(results->outputs);
     free(results->tables);
-    buffer_free(&results->kept);
 }

@@ -1,50 +1,60 @@
-/* engine/worker_batch.h: a batch, and all that one worker makes of it out of turn. Its memory is kept from batch to
- * batch. */
+/* engine/worker_batch.h: a batch, and all that one worker makes of it on the way to the output. */
 #pragma once
 
-#include "engine/carry_handle.h"
-#include "engine/device_rows.h"
 #include "engine/group/grouped.h"
+#include "engine/job.h"
 #include "engine/row_positions.h"
 
-/* Starts zeroed, but for `grouped` under --by. */
+/* What a device has of the batch and the host has not. Only engine/device_steps.c changes it during a batch. */
+typedef struct {
+    size_t unfetched_rows; /* leading rows that were parsed on the device and not copied back */
+    size_t text_size;      /* bytes of the batch's text that are on the device; 0 if the host parsed the batch */
+    size_t rows_to_print;  /* rows of results that wait on the device to be printed */
+    Results *results;      /* where the host has those rows, or would fetch them to */
+} OnDevice;
+
+/* Starts zeroed, and keeps its memory from batch to batch. */
 typedef struct {
     const Job *job;
+    const Backend *backend;
     Batch batch;
-    Error error; /* the earliest that is known in the batch; the rows before it still go on */
+    Error error; /* the earliest error known in the batch; the rows before it still go on to be written */
 
-    /* Set by the halo. */
-    Slice slice;
-    RowPositions positions;
+    Slice slice;            /* the rows to compute; set by the halo */
+    RowPositions positions; /* where the slice's rows came from; set by the halo */
 
-    ParsedOnDevice parsed;
-    Task task;
-    GroupedBatch grouped;
-    Rows rows;
-    struct {
-        Results *results; /* where the host has them, or would fetch them to; NULL if none are due */
-        size_t count;
-    } printing; /* of rows that are on the device */
-    Encoded encoded;
-    bool has_more;                                  /* rows to encode, once those bytes are written */
-    uint64_t host_parsed_bytes, host_printed_bytes; /* over all its batches */
+    Results results;      /* of the job's program */
+    GroupedBatch grouped; /* used only under --by; the pipeline opens it */
+    OnDevice device;
+
+    Rows rows;       /* the results, as the writer takes them */
+    Buffer kept;     /* the memory of `rows.kept` */
+    Encoded encoded; /* the bytes to write */
+    bool has_more;   /* some rows are still to be encoded, once those bytes are written */
+
+    uint64_t host_parsed_bytes;  /* summed over all the worker's batches */
+    uint64_t host_printed_bytes; /* summed over all the worker's batches */
 } WorkerBatch;
 
+/* Whether the back end parses the records and the host needs none of them, unless something fails. */
+bool records_stay_on_device(const Job *job, const Backend *backend);
+
+/* Chooses the kind of memory for each buffer: pinned, if it will be copied to or from a device. */
 void worker_batch_open(WorkerBatch *work, const Job *job, const Backend *backend);
 
-/* Before each batch. */
+/* Empties the worker's batch before the next one is read. */
 void worker_batch_clear(WorkerBatch *work);
 
-void step_decode(WorkerBatch *work, const Backend *backend);
+/* Sets `rows` to the first `count` rows of `results`, and finds which of them are kept. */
+MUST_CHECK bool worker_batch_select(WorkerBatch *work, const Results *results, size_t count);
 
-/* Shows the job's sampler the rows of the slice that it wants. Call it in input order. */
-MUST_CHECK bool step_sample(WorkerBatch *work);
+/* Sets the batch's error to the message of the check of `program` that `outcome` says has failed. */
+void describe_failed_check(WorkerBatch *work, const Program *program, Outcome outcome);
 
-/* Runs the program over the slice, and selects the rows to write. False if there are none to encode. */
-bool step_compute(WorkerBatch *work, const Backend *backend, CarryHandle *handle);
+/* Starts the error's message with the file and line of `row`. Rows count from the slice's first, and may be -1. */
+void locate_error(WorkerBatch *work, int64_t row);
 
-/* Instead of that, after the input: computes the open runs of the ledger's `ids`. */
-bool step_end_runs(WorkerBatch *work, const Backend *backend, const uint32_t *ids, size_t count);
+/* Starts the error's message with the file and line where the run ends whose results are in `result_row`. */
+void locate_run_error(WorkerBatch *work, size_t result_row);
 
-void step_encode(WorkerBatch *work);
 void worker_batch_close(WorkerBatch *work);

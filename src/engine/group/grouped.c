@@ -1,5 +1,7 @@
 #include "engine/group/grouped.h"
 
+#include "batch/writer.h"
+
 static GroupState *state_of(const GroupedBatch *grouped, size_t group)
 {
     return group_store_state(grouped->store, numbers_in(&grouped->ids)[group]);
@@ -39,8 +41,8 @@ bool grouped_find(GroupedBatch *grouped, const Slice *slice, Outcome *outcome, E
     if (!grouped->is_numbered)
         key_table_clear(&groups->table);
     grouped->is_numbered = false;
-    if (!task_run(&grouped->keys, grouping->key_backend, slice, NULL, outcome, err) ||
-        !batch_groups_find(groups, grouping->keys, grouped->keys.results.outputs, outcome->rows, err) ||
+    if (!results_compute(&grouped->keys, grouping->key_backend, slice, NULL, outcome, err) ||
+        !batch_groups_find(groups, grouping->keys, grouped->keys.outputs, outcome->rows, err) ||
         !buffer_reserve(&grouped->ids, (groups->group_count - groups->kept_count) * sizeof(uint32_t), err) ||
         !buffer_reset(&grouped->new_keys, (groups->group_count - groups->kept_count) * sizeof(STRING), err))
         return false;
@@ -78,9 +80,10 @@ static bool number_runs(GroupedBatch *grouped, const Batch *batch, Error *err)
 {
     Slice slice = wide_slice(grouped, batch);
     Outcome unchecked;
-    if (!task_run(&grouped->boundaries, grouped->store->grouping->boundary_backend, &slice, NULL, &unchecked, err))
+    if (!results_compute(&grouped->boundaries, grouped->store->grouping->boundary_backend, &slice, NULL, &unchecked,
+                         err))
         return false;
-    wide_rows_number_runs(&grouped->wide, grouped->boundaries.results.outputs[0]);
+    wide_rows_number_runs(&grouped->wide, grouped->boundaries.outputs[0]);
     return true;
 }
 
@@ -166,7 +169,7 @@ static Outcome run_deferred_checks(const GroupedBatch *grouped)
     return outcome;
 }
 
-static Results *run_linked(GroupedBatch *grouped, Task *task, const Backend *backend, Batch *batch, Slice slice,
+static Results *run_linked(GroupedBatch *grouped, Results *computed, const Backend *backend, Batch *batch, Slice slice,
                            Outcome *outcome, Error *err)
 {
     const BatchGroups *groups = &grouped->groups;
@@ -182,27 +185,27 @@ static Results *run_linked(GroupedBatch *grouped, Task *task, const Backend *bac
     slice.text = batch->text.data;
     slice.count = slice.total = groups->rows;
     slice.previous = numbers_in(&grouped->linked.previous);
-    return task_run(task, backend, &slice, NULL, outcome, err) ? &task->results : NULL;
+    return results_compute(computed, backend, &slice, NULL, outcome, err) ? computed : NULL;
 }
 
-Results *grouped_run(GroupedBatch *grouped, Task *task, const Backend *backend, Batch *batch, const Slice *slice,
+Results *grouped_run(GroupedBatch *grouped, Results *computed, const Backend *backend, Batch *batch, const Slice *slice,
                      Outcome *outcome, Error *err)
 {
     const Grouping *grouping = grouped->store->grouping;
     const uint8_t *records = slice ? slice->records : NULL;
     if (slice && grouping->is_linked)
-        return run_linked(grouped, task, backend, batch, *slice, outcome, err);
+        return run_linked(grouped, computed, backend, batch, *slice, outcome, err);
     if (!batch_groups_list_members(&grouped->groups, err) ||
         !wide_rows_fill(&grouped->wide, records, slice ? slice->first_row : 0, err) ||
         (grouped->groups.rows && !visit_store(grouped, batch, slice, err)))
         return NULL;
     Slice wide = wide_slice(grouped, batch);
     wide.parsed_text = slice ? slice->parsed_text : 0;
-    Results *results = grouping->resume == NO_WORD ? &task->results : &grouped->in_order;
-    if (!task_run(task, backend, &wide, &grouped->exchange, outcome, err))
+    Results *results = grouping->resume == NO_WORD ? computed : &grouped->in_order;
+    if (!results_compute(computed, backend, &wide, &grouped->exchange, outcome, err))
         return NULL;
     if (results == &grouped->in_order) {
-        if (!put_in_order(grouped, &task->results, err))
+        if (!put_in_order(grouped, computed, err))
             return NULL;
         *outcome = run_deferred_checks(grouped);
     }
@@ -220,8 +223,8 @@ SourcePosition grouped_run_end(const GroupedBatch *grouped, const Batch *batch, 
 
 void grouped_close(GroupedBatch *grouped)
 {
-    task_close(&grouped->keys);
-    task_close(&grouped->boundaries);
+    results_close(&grouped->keys);
+    results_close(&grouped->boundaries);
     batch_groups_free(&grouped->groups);
     wide_rows_free(&grouped->wide);
     linked_rows_free(&grouped->linked);

@@ -8,14 +8,14 @@
 #include "engine/carry.h"
 #include "engine/group/linked_rows.h"
 #include "engine/group/wide_rows.h"
-#include "engine/task.h"
+#include "engine/results.h"
 
 /* One worker's, kept from batch to batch. */
 typedef struct {
     CarryExchange exchange; /* hands the program the states of the batch's groups */
     GroupStore *store;
     CarryExchange *turn; /* the pipeline's, which here only keeps the batches in order */
-    Task keys, boundaries;
+    Results keys, boundaries;
     BatchGroups groups;
     WideRows wide;
     LinkedRows linked;
@@ -38,7 +38,7 @@ MUST_CHECK bool grouped_end_runs(GroupedBatch *grouped, const uint32_t *ids, siz
 
 /* Runs the program on those rows, which are the `batch`'s from `slice` on, or none of its if that is NULL. Returns
  * their results, or NULL on failure. */
-Results *grouped_run(GroupedBatch *grouped, Task *task, const Backend *backend, Batch *batch, const Slice *slice,
+Results *grouped_run(GroupedBatch *grouped, Results *computed, const Backend *backend, Batch *batch, const Slice *slice,
                      Outcome *outcome, Error *err);
 
 /* The place of the last row of the run that `row` ends. */

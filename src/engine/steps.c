@@ -1,0 +1,102 @@
+#include "engine/steps.h"
+
+#include "engine/device_steps.h"
+#include "engine/group/grouped_steps.h"
+#include "program/device.h"
+
+#include <sys/param.h>
+
+void step_decode(WorkerBatch *work)
+{
+    const Reader *reader = work->job->reader;
+    bool is_parsed = !work->error.kind && backend_parses(work->backend) && device_parse(work);
+    if (is_parsed || work->error.kind)
+        return;
+    work->host_parsed_bytes += reader->zip_input_count ? 0 : work->batch.text.size; /* --zip counts its own */
+    reader->decode(reader, &work->batch, &work->error);
+}
+
+bool step_sample(WorkerBatch *work)
+{
+    Sampler *sampler = work->job->sampler;
+    Slice slice = work->slice;
+    if (!sampler || !slice.count || slice.first_row >= sampler->rows)
+        return true;
+    slice.count = MIN(slice.count, sampler->rows - slice.first_row);
+    return device_fetch_records(work) && sampler->sample(sampler, &slice, &work->error);
+}
+
+/* Runs the program over the record of --before alone, as row -1, so that its states are the carry into row 0. This
+ * needs the first slice, because the program may look ahead from that record. */
+static bool start_folds(WorkerBatch *work, CarryHandle *carry)
+{
+    Slice before = work->slice;
+    before.first--;
+    before.first_row = UINT64_MAX;
+    before.count = 1;
+    before.ends_input = false;
+    Outcome outcome;
+    carry->keeps_turn = true;
+    bool ran = results_compute(&work->results, work->backend, &before, &carry->exchange, &outcome, &work->error);
+    carry->keeps_turn = false;
+    if (!ran || !outcome.failed)
+        return ran;
+    describe_failed_check(work, work->job->program, outcome);
+    work->error.kind = ERROR_USAGE;
+    error_prepend(&work->error, "--before: ");
+    return false;
+}
+
+/* If a check fails, its message needs the rows' lines, which a device that parsed them may not have copied back. */
+static bool compute_for_host(WorkerBatch *work, CarryExchange *exchange, Outcome *outcome)
+{
+    return results_compute(&work->results, work->backend, &work->slice, exchange, outcome, &work->error) &&
+           (!outcome->failed || device_fetch_records(work));
+}
+
+bool step_compute(WorkerBatch *work, CarryHandle *carry)
+{
+    const Job *job = work->job;
+    Slice *slice = &work->slice;
+    slice->parsed_rows = work->device.text_size ? work->batch.rows : 0;
+    slice->parsed_text = work->device.text_size;
+    if (job->grouping)
+        return grouped_step_compute(work);
+    if (job->before.starts_folds && slice->count && !slice->first_row && !start_folds(work, carry))
+        return false;
+    Outcome outcome;
+    bool device_prints = backend_prints(work->backend);
+    if (!(device_prints ? device_compute : compute_for_host)(work, &carry->exchange, &outcome))
+        return false;
+    if (outcome.failed) {
+        describe_failed_check(work, job->program, outcome);
+        locate_error(work, outcome.row);
+    } else if (device_prints) {
+        return outcome.rows;
+    }
+    return worker_batch_select(work, &work->results, outcome.rows);
+}
+
+void step_encode(WorkerBatch *work)
+{
+    if (work->device.rows_to_print && device_print(work))
+        return;
+    const Job *job = work->job;
+    const Rows *rows = &work->rows;
+    Encoded *encoded = &work->encoded;
+    if (!job->writer) {
+        encoded->rows = rows->kept_count;
+        return;
+    }
+    encoded->bytes.length = 0;
+    bool is_encoded = job->writer->encode(job->writer, rows, encoded, &work->error);
+    work->host_printed_bytes += encoded->bytes.length;
+    work->has_more = is_encoded && encoded->rows < rows->kept_count;
+    if (is_encoded || work->error.kind != ERROR_DATA)
+        return;
+    size_t row = rows_kept_at(rows, encoded->rows);
+    if (job->run_ends != NO_OUTPUT || (job->grouping && job->grouping->ends_runs))
+        locate_run_error(work, row);
+    else
+        locate_error(work, (int64_t)row);
+}

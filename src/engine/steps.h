@@ -1,0 +1,18 @@
+/* engine/steps.h: what a worker does with a batch between reading and writing it, in this order. Each step works on the
+ * host, or hands over to device_steps.h or group/grouped_steps.h. A failure is left in the batch's error. */
+#pragma once
+
+#include "engine/carry_handle.h"
+#include "engine/worker_batch.h"
+
+/* Turns the batch's bytes into records, unless reading them has failed. */
+void step_decode(WorkerBatch *work);
+
+/* Shows the job's sampler the rows of the slice that it wants. Call it for the batches in input order. */
+MUST_CHECK bool step_sample(WorkerBatch *work);
+
+/* Runs the program over the slice, and selects the rows to write. False if there are none to encode. */
+bool step_compute(WorkerBatch *work, CarryHandle *carry);
+
+/* Turns the selected rows into bytes. While `has_more` is set afterwards, write those bytes and call it again. */
+void step_encode(WorkerBatch *work);
