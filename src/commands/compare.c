@@ -1,6 +1,7 @@
 /* `compare`: tests each record with an expression. */
 #include "commands/filter.h"
 #include "commands/table.h"
+#include "plan/binder/conditions.h"
 
 static const char *const result_names[] = {"match", NULL};
 

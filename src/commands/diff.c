@@ -43,8 +43,8 @@ static Term load_operand(Planner *planner, const BuildContext *context, Operator
         return plan_load_bits(planner, fields);
     bool takes_times = op == OP_SUB || op == OP_MIN || op == OP_MAX;
     /* In place, NaT is coded like any other count, so that `scan` gives back its neighbours. */
-    bool codes_nat =
-        planner->fields[fields.items[0]].has_nat && request_replaces_bytes(request) && encodes_times(request, op);
+    bool codes_nat = planner->fields.leaves[fields.items[0]].has_nat && request_replaces_bytes(request) &&
+                     encodes_times(request, op);
     Term own = planner_load(planner, fields, codes_nat ? USE_BITS : takes_times ? USE_NUMBER_OR_TIME : USE_NUMBER);
     if (!own.unit || !own.is_time)
         return takes_times ? term_without_unit(context, own) : term_quantity(context, own);
@@ -120,7 +120,7 @@ static bool plan_diff(Planner *planner)
         return false;
     for (size_t i = 0; i < fields.count && request_replaces_bytes(request) && (op == OP_RATIO || op == OP_CHANGE);
          i++) {
-        const Leaf *field = &planner->fields[fields.items[i]];
+        const Leaf *field = &planner->fields.leaves[fields.items[i]];
         if (field->type != TYPE_F64)
             return fail(planner->err, ERROR_USAGE,
                         "--replace: the result is f64, which does not fit in place of %s field %s",

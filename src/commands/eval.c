@@ -6,7 +6,7 @@
 static bool plan_eval(Planner *planner)
 {
     bool planned = plan_boundaries(planner, false);
-    planner->within_runs = true;
+    planner->boundaries.stop_neighbours = true;
     return planned;
 }
 

@@ -10,7 +10,8 @@ static const char *const result_names[] = {[HEAD] = "head", [TAIL] = "tail", [RU
 static Value run_number(Planner *planner)
 {
     Program *program = planner->program;
-    Value is_head = planner_and(planner, planner_not(planner, plan_is_first_row(planner)), planner->boundary);
+    Value is_head =
+        planner_and(planner, planner_not(planner, plan_is_first_row(planner)), planner->boundaries.starts_run);
     return program_fold(program, FOLD_SUM, is_head, VALUE_TRUE);
 }
 

@@ -3,20 +3,20 @@
 /* Every column of numbers but the keys. */
 static bool default_fields(Planner *planner, FieldList *fields)
 {
-    size_t count = planner->input_count;
-    bool *is_candidate = memset(ARENA_NEW(planner->arena, bool, planner->field_count), true, count),
+    size_t count = planner->fields.input_count;
+    bool *is_candidate = memset(ARENA_NEW(planner->arena, bool, planner->fields.count), true, count),
          has_untyped = false, has_values = false;
-    for (size_t i = 0; i < planner->keys.count; i++)
-        is_candidate[planner->keys.items[i]] = false;
+    for (size_t i = 0; i < planner->boundaries.keys.count; i++)
+        is_candidate[planner->boundaries.keys.items[i]] = false;
     for (size_t field = 0; field < count; field++)
-        has_untyped |= planner->traits[field].is_untyped && is_candidate[field];
+        has_untyped |= planner->fields.traits[field].is_untyped && is_candidate[field];
     Error problem = {0};
     ColumnSample *samples = has_untyped ? planner_sample(planner, is_candidate, &problem) : NULL;
     if (!planner_ok(planner))
         return false;
     for (size_t field = 0; field < count; field++) {
-        const Leaf *leaf = &planner->fields[field];
-        bool is_sampled = samples && planner->traits[field].is_untyped;
+        const Leaf *leaf = &planner->fields.leaves[field];
+        bool is_sampled = samples && planner->fields.traits[field].is_untyped;
         has_values |= !samples || samples[field].has_value;
         if (is_candidate[field] &&
             (is_sampled ? samples[field].starts_with_number : !type_is_text(leaf->type) && !leaf->unit))
@@ -27,7 +27,7 @@ static bool default_fields(Planner *planner, FieldList *fields)
     *planner->err = problem;
     if (!problem.kind)
         error_set(planner->err, ERROR_USAGE, "%s found no column of numbers%s; name one with -f%s",
-                  planner->command->usage.name, planner->keys.count ? " but the keys" : "",
+                  planner->command->usage.name, planner->boundaries.keys.count ? " but the keys" : "",
                   samples ? ", or see --skip, -d, --decimal-comma and --thousands" : "");
     return false;
 }
@@ -39,8 +39,8 @@ bool plan_operands(Planner *planner, TextRule text_rule, FieldList *fields, Fiel
         (!request->command.fields.count && !default_fields(planner, fields)))
         return false;
     for (size_t i = 0; i < fields->count; i++) {
-        const Leaf *leaf = &planner->fields[fields->items[i]];
-        bool is_input = fields->items[i] < planner->input_count;
+        const Leaf *leaf = &planner->fields.leaves[fields->items[i]];
+        bool is_input = fields->items[i] < planner->fields.input_count;
         bool has_bytes =
             is_input && format_is_binary(request->input.format) && format_is_binary(request->output.format);
         if (type_is_text(leaf->type) && text_rule != TEXT_TAKEN && !(text_rule == TEXT_AS_BYTES && has_bytes))
@@ -56,7 +56,7 @@ bool plan_operands(Planner *planner, TextRule text_rule, FieldList *fields, Fiel
 
 Term plan_load_bits(Planner *planner, FieldList fields)
 {
-    const Leaf *leaf = &planner->fields[fields.items[0]];
+    const Leaf *leaf = &planner->fields.leaves[fields.items[0]];
     if (leaf->type != TYPE_CHAR) {
         BuildContext context = planner_context(planner, fields);
         bool sees_nat = leaf->has_nat && !request_replaces_bytes(planner->request);
@@ -68,7 +68,7 @@ Term plan_load_bits(Planner *planner, FieldList fields)
     }
     uint32_t width = leaf->size * (uint32_t)fields.count, *offsets = ARENA_NEW(planner->arena, uint32_t, width);
     for (uint32_t byte = 0; byte < width; byte++)
-        offsets[byte] = planner->fields[fields.items[byte / leaf->size]].offset + byte % leaf->size;
+        offsets[byte] = planner->fields.leaves[fields.items[byte / leaf->size]].offset + byte % leaf->size;
     return term_of(program_load(planner->program,
                                 (Operand){TYPE_U8, 1, false, offsets, fields.items, fields.count, false}, width));
 }
@@ -76,7 +76,7 @@ Term plan_load_bits(Planner *planner, FieldList fields)
 Value plan_has_value(Planner *planner, const BuildContext *context, FieldList fields)
 {
     Term term = planner_load(planner, fields, USE_PRESENCE);
-    return planner->traits[fields.items[0]].is_untyped && !term.is_null
+    return planner->fields.traits[fields.items[0]].is_untyped && !term.is_null
                ? flag_and(context, term.present, flag_not(context, term.value))
                : term_has_value(context, term);
 }

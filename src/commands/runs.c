@@ -2,6 +2,7 @@
 #include "commands/operands.h"
 #include "commands/table.h"
 #include "expression/aggregate.h"
+#include "plan/binder/conditions.h"
 
 typedef enum { SUM, MIN, MAX, MEAN, COUNT, FIRST, LAST } Aggregate;
 
@@ -55,7 +56,7 @@ static bool add_aggregates(Planner *planner)
     FieldList fields = {0}, families = {0};
     if (!planner_find(planner, parsed->aggregated, &fields, &families))
         return false;
-    size_t first = planner->result_count;
+    size_t first = planner->results.count;
     Result *in_order = ARENA_NEW(planner->arena, Result, fields.count);
     for (const Keyword *aggregate = run_aggregates; aggregate->name; aggregate++) {
         FieldList indexes = {0}, sources = {0};
@@ -65,15 +66,15 @@ static bool add_aggregates(Planner *planner)
                 *ARENA_PUSH(planner->arena, sources.items, sources.count) = fields.items[i];
             }
         }
-        const size_t start = planner->result_count;
+        const size_t start = planner->results.count;
         planner_add_results(planner, definition_of(aggregate, sources),
                             arena_printf(planner->arena, "_%s", aggregate->name), NULL);
         for (size_t i = 0; i < indexes.count; i++)
             in_order[indexes.items[i]] =
-                (Result){planner->results[start + i].field, first + families.items[indexes.items[i]], false};
+                (Result){planner->results.items[start + i].field, first + families.items[indexes.items[i]], false};
     }
     for (size_t i = 0; i < fields.count; i++)
-        planner->results[first + i] = in_order[i];
+        planner->results.items[first + i] = in_order[i];
     return planner_ok(planner);
 }
 
@@ -87,21 +88,22 @@ static bool plan_runs(Planner *planner)
         return false;
     Value holds = planner->is_counted, held = holds;
     program_shift(program, (Value *[]){&held}, 1, -1);
-    planner->boundary = planner_or(planner, planner->boundary, program_binary(program, OP_DIFFERS, holds, held));
+    planner->boundaries.starts_run =
+        planner_or(planner, planner->boundaries.starts_run, program_binary(program, OP_DIFFERS, holds, held));
     program->restart = planner->request->command.before
-                           ? planner_or(planner, plan_is_first_row(planner), planner->boundary)
+                           ? planner_or(planner, plan_is_first_row(planner), planner->boundaries.starts_run)
                            : plan_other_run(planner, -1);
     planner->keep = holds <= VALUE_TRUE ? holds : program_fold(program, FOLD_FIRST, holds, VALUE_TRUE);
 
-    planner_add_results(planner, definition_of(keyword_find(run_aggregates, "first"), planner->keys), NULL, NULL);
-    planner->key_results = planner->result_count;
+    planner_add_results(planner, definition_of(keyword_find(run_aggregates, "first"), planner->boundaries.keys), NULL,
+                        NULL);
+    planner->results.key_count = planner->results.count;
     Value start = program_fold(program, FOLD_FIRST, program_row(program), VALUE_TRUE);
     planner_add_result(planner, result_names[ROW], start);
     planner_add_result(planner, result_names[LENGTH], program_fold(program, FOLD_LENGTH, VALUE_TRUE, VALUE_TRUE));
     if (!add_aggregates(planner))
         return false;
-    planner->run_start = start;
-    planner->scopes[SCOPE_INPUT] = planner->scopes[SCOPE_LETS] = (Scope){0};
+    names_switch_to_runs(&planner->names, start);
     return true;
 }
 

@@ -17,9 +17,10 @@ static Term with_initial_totals(Planner *planner, const BuildContext *context, F
     Leaf total = {.type = type_is_float(type) ? TYPE_F64 : type == TYPE_U64 ? TYPE_U64 : TYPE_I64};
     U64 *totals = ARENA_NEW(planner->arena, U64, fields.count);
     for (size_t i = 0; i < fields.count && planner_ok(planner); i++) {
-        const char *text = planner->given[SIDE_BEFORE][fields.items[i]];
-        bool is_missing = text && planner->traits[fields.items[i]].is_cell && cell_means_missing(text, strlen(text));
-        planner->traits[fields.items[i]].has_initial_total = true;
+        const char *text = planner->edge_values[SIDE_BEFORE][fields.items[i]];
+        bool is_missing =
+            text && planner->fields.traits[fields.items[i]].is_cell && cell_means_missing(text, strlen(text));
+        planner->fields.traits[fields.items[i]].has_initial_total = true;
         if (text && !is_missing && !cell_parse_given(&total, text, &totals[i], planner->err)) {
             error_in_column(planner->err, context->columns[i]);
             error_prepend(planner->err, "--before: ");
@@ -36,13 +37,13 @@ static Term load_operand(Planner *planner, const BuildContext *context, FoldKind
         return plan_load_bits(planner, fields);
     if (kind == FOLD_MIN || kind == FOLD_MAX)
         return planner_load(planner, fields, USE_NUMBER_OR_TIME);
-    const Leaf *leaf = &planner->fields[fields.items[0]];
+    const Leaf *leaf = &planner->fields.leaves[fields.items[0]];
     if (kind == FOLD_SUM_WRAPPED && leaf->unit)
         return plan_load_bits(planner, fields);
     if (leaf->unit)
         return term_refuse(context, "times cannot be added up; to undo diff --wrap, use --wrap");
     Term term = term_quantity(context, planner_load(planner, fields, USE_NUMBER));
-    bool is_declared_input = fields.items[0] < planner->input_count && leaf->type != TYPE_NUMBER;
+    bool is_declared_input = fields.items[0] < planner->fields.input_count && !leaf_is_untyped(leaf);
     return kind == FOLD_SUM && planner->request->command.before && is_declared_input
                ? with_initial_totals(planner, context, fields, term)
                : term;
@@ -81,8 +82,8 @@ static Term load(Planner *planner, const Definition *self, FieldList indexes, Fi
             is_extreme ? term_null(&context) : term_of(program_constant(program, term_type(&context, result), NULL));
         result = term_select(&context, program->restart, start, result);
     }
-    if (!is_extreme && planner->fields[fields.items[0]].unit) {
-        result.unit = planner->fields[fields.items[0]].unit;
+    if (!is_extreme && planner->fields.leaves[fields.items[0]].unit) {
+        result.unit = planner->fields.leaves[fields.items[0]].unit;
         result.is_time = VALUE_TRUE;
     }
     /* A missing value or NaN stays as it is. */

@@ -1,4 +1,6 @@
-/* Where runs begin and end. */
+#include "plan/boundaries.h"
+
+#include "plan/binder/conditions.h"
 #include "plan/planner.h"
 
 /* True where the keys differ from those of the previous record. */
@@ -10,7 +12,7 @@ static Value keys_differ(Planner *planner, FieldList keys)
     planner_check(planner, own, planner->is_counted);
     Value differs = program_binary(program, OP_DIFFERS, own.value, previous.value);
     /* The input's missing values are zeros, so they equal one another, and only missing text is empty. */
-    bool is_input = keys.items[0] < planner->input_count;
+    bool is_input = keys.items[0] < planner->fields.input_count;
     if (!is_input)
         differs = planner_and(
             planner, own.present,
@@ -23,8 +25,8 @@ static Value keys_differ(Planner *planner, FieldList keys)
 /* Lists the fields of --by, then the other `named` ones, and returns the latter: only they can change in a group. */
 static FieldList list_keys(Planner *planner, FieldList named)
 {
-    FieldList *keys = &planner->keys, by = planner->by;
-    bool *is_listed = ARENA_NEW(planner->arena, bool, planner->field_count);
+    FieldList *keys = &planner->boundaries.keys, by = planner->group_keys.fields;
+    bool *is_listed = ARENA_NEW(planner->arena, bool, planner->fields.count);
     for (size_t i = 0; i < by.count; i++) {
         if (!is_listed[by.items[i]])
             *ARENA_PUSH(planner->arena, keys->items, keys->count) = by.items[i];
@@ -45,18 +47,20 @@ bool plan_boundaries(Planner *planner, bool by_record)
     if (!planner_find(planner, planner->request->command.keys, &keys, NULL))
         return false;
     if (by_record && !keys.count && !when.count)
-        keys = (FieldList){planner->scopes[SCOPE_INPUT].fields, planner->input_count};
+        keys = (FieldList){planner->names.scopes[SCOPE_INPUT].fields, planner->fields.input_count};
     keys = list_keys(planner, keys);
     FieldSets sets = field_sets_make(planner, &keys, 1);
     for (size_t i = 0; i < sets.count; i++)
-        planner->boundary =
-            planner_or(planner, planner->boundary, keys_differ(planner, fields_pick(planner, keys, sets.items[i])));
+        planner->boundaries.starts_run = planner_or(planner, planner->boundaries.starts_run,
+                                                    keys_differ(planner, fields_pick(planner, keys, sets.items[i])));
     BuildContext context = planner_context(planner, (FieldList){0});
-    planner->rules = term_of(VALUE_FALSE);
+    planner->boundaries.when = term_of(VALUE_FALSE);
     for (size_t i = 0; i < when.count; i++)
-        planner->rules = term_connect(&context, NODE_OR, planner->rules, plan_condition(planner, when.items[i]));
-    planner_check(planner, planner->rules, program_exists(planner->program, -1));
-    planner->boundary = planner_or(planner, planner->boundary, planner->rules.value);
+        planner->boundaries.when =
+            term_connect(&context, NODE_OR, planner->boundaries.when, plan_condition(planner, when.items[i]));
+    planner_check(planner, planner->boundaries.when, program_exists(planner->program, -1));
+    planner->boundaries.starts_run =
+        planner_or(planner, planner->boundaries.starts_run, planner->boundaries.when.value);
     return planner_ok(planner);
 }
 
@@ -64,13 +68,13 @@ bool plan_boundaries(Planner *planner, bool by_record)
 static Value crosses_boundary(Planner *planner, int64_t shift)
 {
     Program *program = planner->program;
-    Value crosses = planner->boundary;
+    Value crosses = planner->boundaries.starts_run;
     if (shift > 0 &&
         planner->request->command.after) { /* that record has no row to fail in, so the last one fails for it */
         BuildContext context = planner_context(planner, (FieldList){0});
         Value has_next = program_exists(program, 1),
               is_last = planner_and(planner, has_next, planner_not(planner, program_exists(program, 2)));
-        planner_check(planner, term_shifted(&context, planner->rules, 1, is_last), VALUE_TRUE);
+        planner_check(planner, term_shifted(&context, planner->boundaries.when, 1, is_last), VALUE_TRUE);
     }
     if (shift == 1)
         program_shift(program, (Value *[]){&crosses}, 1, 1);

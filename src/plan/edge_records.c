@@ -1,4 +1,5 @@
-/* --before and --after: a record written out on the command line, as in a=1,tag="x,y". */
+#include "plan/edge_records.h"
+
 #include "plan/planner.h"
 
 static bool read_value(Arena *arena, const char **cursor, const char **value, Error *err)
@@ -37,7 +38,7 @@ static bool read_fields(Planner *planner, const char *cursor, const char **value
         if (*cursor++ != '=')
             return fail(planner->err, ERROR_USAGE, "%s has no value; write NAME=VALUE", quoted(name).text);
         if (!read_value(planner->arena, &cursor, &value, planner->err) ||
-            !planner_find(planner, (NameList){&name, 1}, &fields, NULL))
+            !planner_find_name(planner, name, EXPLAIN_FULLY, &fields))
             return false;
         for (size_t i = 0; i < fields.count; i++)
             values[fields.items[i]] = value;
@@ -49,8 +50,9 @@ bool plan_edge_values(Planner *planner, EdgeSide side)
 {
     if (!option_text(planner, side))
         return true;
-    planner->given[side] = ARENA_NEW(planner->arena, const char *, planner->input_count);
-    return read_fields(planner, option_text(planner, side), planner->given[side]) || fail_in_option(planner, side);
+    planner->edge_values[side] = ARENA_NEW(planner->arena, const char *, planner->fields.input_count);
+    return read_fields(planner, option_text(planner, side), planner->edge_values[side]) ||
+           fail_in_option(planner, side);
 }
 
 /* Marks the fields that `program` loads from `least` to `most` rows on; only for `values`, unless that is NULL. */
@@ -89,21 +91,21 @@ static bool fill_record(Planner *planner, const Sampler *sampler, EdgeSide side,
                         Buffer *text)
 {
     Reader *reader = planner->reader;
-    bool *as_neighbour = ARENA_NEW(planner->arena, bool, planner->input_count),
-         *as_total = ARENA_NEW(planner->arena, bool, planner->input_count);
+    bool *as_neighbour = ARENA_NEW(planner->arena, bool, planner->fields.input_count),
+         *as_total = ARENA_NEW(planner->arena, bool, planner->fields.input_count);
     mark_neighbour(planner->program, side, as_neighbour);
     if (sampler)
         mark_neighbour(sampler->program, side, as_neighbour);
     if (is_folded)
         mark_folded(planner, as_total);
-    for (size_t field = 0; field < planner->input_count; field++) {
-        const char *value = planner->given[side][field], *name = planner->fields[field].name;
+    for (size_t field = 0; field < planner->fields.input_count; field++) {
+        const char *value = planner->edge_values[side][field], *name = planner->fields.leaves[field].name;
         if (!value && (as_neighbour[field] || as_total[field]))
             return fail(planner->err, ERROR_USAGE, "column %s is used, so it needs a value", quoted(name).text);
         if (!value || reader->set_field(reader, field, value, record, text, planner->err))
             continue;
         /* A total that is too large for its field is in the program already; the record only says that there is one. */
-        if (!is_folded || !planner->traits[field].has_initial_total || as_neighbour[field] ||
+        if (!is_folded || !planner->fields.traits[field].has_initial_total || as_neighbour[field] ||
             planner->parsed->lets.count || !reader->set_field(reader, field, "0", record, text, planner->err)) {
             error_in_column(planner->err, name);
             return false;
@@ -116,7 +118,7 @@ static bool fill_record(Planner *planner, const Sampler *sampler, EdgeSide side,
 bool plan_edge_record(Planner *planner, EdgeSide side, Job *job)
 {
     const Program *program = planner->program;
-    if (!planner->given[side])
+    if (!planner->edge_values[side])
         return true;
     bool is_folded = side == SIDE_BEFORE && planner->command->before_starts_folds && program->fold_count;
     uint8_t *record = arena_alloc(planner->arena, 1, planner->reader->stride);

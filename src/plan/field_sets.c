@@ -1,4 +1,5 @@
-/* Sorts fields into sets that can be computed as one array. */
+#include "plan/field_sets.h"
+
 #include "plan/planner.h"
 
 #include <stdlib.h>
@@ -16,8 +17,8 @@ typedef struct {
 static int kind_order(const Sorting *sorting, size_t left, size_t right)
 {
     for (const FieldList *list = sorting->lists; list < sorting->lists + sorting->list_count; list++) {
-        uint64_t a = sorting->planner->traits[item_at(*list, left)].kind,
-                 b = sorting->planner->traits[item_at(*list, right)].kind;
+        uint64_t a = sorting->planner->fields.traits[item_at(*list, left)].kind,
+                 b = sorting->planner->fields.traits[item_at(*list, right)].kind;
         if (a != b)
             return a < b ? -1 : 1;
     }

@@ -1,7 +1,7 @@
-/* --by: the keys that make a group, and the program that works within one. */
-#include "plan/planner.h"
+#include "plan/groups.h"
 
 #include "number/number_text.h"
+#include "plan/planner.h"
 
 /* A float whose bits are equal where its values are, as keys. Adding 0 turns -0 into 0. */
 static Value canonical_float(Program *program, Value value)
@@ -17,13 +17,13 @@ static Value canonical_float(Program *program, Value value)
 
 static void add_keys(Planner *planner, FieldList fields)
 {
-    Program *program = planner->program, *keys = planner->group_keys;
+    Program *program = planner->program, *keys = planner->group_keys.program;
     Term term = planner_load(planner, fields, USE_TEXT);
     ScalarType type = program_type(program, term.value);
     Value parts[] = {canonical_float(program, term.value), term.present,
                      planner_and(planner, term.present, term.is_time)};
     /* The input's missing values are zeros already, and only missing text is empty. */
-    if (fields.items[0] >= planner->input_count)
+    if (fields.items[0] >= planner->fields.input_count)
         parts[0] = program_select(program, term.present, parts[0], program_constant(program, type, NULL));
     else if (type == TYPE_STRING)
         parts[1] = VALUE_TRUE;
@@ -43,18 +43,18 @@ bool plan_group_keys(Planner *planner)
     const Request *request = planner->request;
     if (!request->command.by.count)
         return true;
-    if (!planner_find(planner, request->command.by, &planner->by, NULL))
+    if (!planner_find(planner, request->command.by, &planner->group_keys.fields, NULL))
         return false;
-    planner->group_keys = program_new(planner->arena);
-    FieldSets sets = field_sets_make(planner, &planner->by, 1);
+    planner->group_keys.program = program_new(planner->arena);
+    FieldSets sets = field_sets_make(planner, &planner->group_keys.fields, 1);
     for (size_t i = 0; i < sets.count && planner_ok(planner); i++)
-        add_keys(planner, fields_pick(planner, planner->by, sets.items[i]));
+        add_keys(planner, fields_pick(planner, planner->group_keys.fields, sets.items[i]));
     return planner_ok(planner);
 }
 
 bool plan_grouping(Planner *planner, Job *job)
 {
-    Program *keys = planner->group_keys;
+    Program *keys = planner->group_keys.program;
     if (!keys)
         return true;
     program_finish(keys, job->reader->stride);
@@ -62,7 +62,7 @@ bool plan_grouping(Planner *planner, Job *job)
         return fail(planner->err, ERROR_USAGE, "--by cannot use prev, since the groups decide what a record follows");
     Grouping *grouping = ARENA_NEW(planner->arena, Grouping, 1);
     job->grouping = grouping;
-    bool is_made = grouping_make(job->program, keys, planner->run_start, planner->request->settings.stays_on_cpu,
+    bool is_made = grouping_make(job->program, keys, planner->names.run_start, planner->request->settings.stays_on_cpu,
                                  planner->request->settings.isa, &job->keep, grouping, planner->err);
     job->program = grouping->program;
     return is_made;

@@ -1,4 +1,5 @@
-/* Finds fields by name. */
+#include "plan/names.h"
+
 #include "base/utf8.h"
 #include "plan/planner.h"
 
@@ -41,8 +42,8 @@ bool scopes_explain(Arena *arena, const Scope *scopes, size_t count, const char 
 static void advise_on_header(Planner *planner, bool has_guess)
 {
     bool all_utf8 = true;
-    for (size_t field = 0; field < planner->input_count; field++)
-        all_utf8 &= utf8_is_valid(planner->fields[field].name);
+    for (size_t field = 0; field < planner->fields.input_count; field++)
+        all_utf8 &= utf8_is_valid(planner->fields.leaves[field].name);
     if (!all_utf8)
         error_append(planner->err, "; they are not UTF-8, so see --encoding");
     else if (planner->request->input.csv.no_header)
@@ -53,10 +54,6 @@ static void advise_on_header(Planner *planner, bool has_guess)
 
 static void explain(Planner *planner, const char *name, FieldMatch match)
 {
-    if (planner->is_terse) {
-        field_name_failure(name, match, planner->err);
-        return;
-    }
     NameList lets = planner->parsed->let_names;
     for (size_t i = 0; match == FIELD_UNKNOWN && i < lets.count; i++) {
         size_t length = strlen(lets.names[i]);
@@ -65,23 +62,38 @@ static void explain(Planner *planner, const char *name, FieldMatch match)
             return;
         }
     }
-    bool has_guess = scopes_explain(planner->arena, planner->scopes, SCOPE_COUNT, name, match, planner->err);
-    if (match == FIELD_UNKNOWN && planner->run_start)
+    bool has_guess = scopes_explain(planner->arena, planner->names.scopes, SCOPE_COUNT, name, match, planner->err);
+    if (match == FIELD_UNKNOWN && planner->names.are_of_runs)
         error_append(planner->err, "; a run has only these: see --agg, or --while to choose records");
     else if (match == FIELD_UNKNOWN && planner->reader->cells)
         advise_on_header(planner, has_guess);
 }
 
+bool planner_find_name(Planner *planner, const char *name, Explanation explanation, FieldList *fields)
+{
+    if (!planner_ok(planner))
+        return false;
+    size_t earlier = fields->count;
+    FieldMatch match = scopes_find(planner->arena, planner->names.scopes, SCOPE_COUNT, name, fields);
+    planner_count_leaves(planner, fields->count - earlier);
+    if (match != FIELD_FOUND && explanation == EXPLAIN_BRIEFLY)
+        field_name_failure(name, match, planner->err);
+    else if (match != FIELD_FOUND)
+        explain(planner, name, match);
+    return planner_ok(planner);
+}
+
 bool planner_find(Planner *planner, NameList names, FieldList *fields, FieldList *families)
 {
-    for (size_t i = 0; i < names.count && planner_ok(planner); i++) {
-        size_t earlier = fields->count;
-        FieldMatch match = scopes_find(planner->arena, planner->scopes, SCOPE_COUNT, names.names[i], fields);
-        planner_count_leaves(planner, fields->count - earlier);
-        if (match != FIELD_FOUND)
-            explain(planner, names.names[i], match);
+    for (size_t i = 0; i < names.count && planner_find_name(planner, names.names[i], EXPLAIN_FULLY, fields); i++)
         while (families && families->count < fields->count)
             *ARENA_PUSH(planner->arena, families->items, families->count) = i;
-    }
     return planner_ok(planner);
+}
+
+void names_switch_to_runs(Names *names, Value run_start)
+{
+    names->scopes[SCOPE_INPUT] = names->scopes[SCOPE_LETS] = (Scope){0};
+    names->are_of_runs = true;
+    names->run_start = run_start;
 }

@@ -187,7 +187,7 @@ static bool describe_output(Planner *planner, Selection selection, TextOutput ou
     if (writes_csv(planner->request))
         layout->format = output.style.dialect.separator == '\t' ? FORMAT_TSV : FORMAT_CSV;
     for (size_t i = 0; planner->request->output.format == FORMAT_JSONL && i < selection.count; i++)
-        if (planner->traits[selection.items[i].field].is_untyped)
+        if (planner->fields.traits[selection.items[i].field].is_untyped)
             layout->leaves[i] = (Leaf){.name = selection.items[i].name, .type = TYPE_STRING};
     return planner_ok(planner) && plan_arrange_as_c(layout, err);
 }

@@ -1,4 +1,5 @@
-/* --part: a program that folds also computes rows of other parts, and must not write them or fail for their results. */
+#include "plan/part.h"
+
 #include "plan/planner.h"
 
 static Value comes_before(Program *program, uint64_t row)

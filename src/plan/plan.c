@@ -1,4 +1,8 @@
+#include "plan/plan.h"
+
+#include "plan/binder/conditions.h"
 #include "plan/output/output.h"
+#include "plan/part.h"
 
 /* The record of --before, which a scan computes, is no row that --where could fail on. */
 static bool plan_where(Planner *planner)

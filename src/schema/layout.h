@@ -30,6 +30,13 @@ typedef struct {
     TimeUnit unit; /* makes an i64 a timestamp */
 } Leaf;
 
+/* Whether a column of the input has no declared type, so that each use reads its cells as it needs them. Ask only of an
+ * input's leaf: in a computed one, TYPE_NUMBER may also mean an exact decimal. */
+static inline bool leaf_is_untyped(const Leaf *leaf)
+{
+    return leaf->type == TYPE_NUMBER;
+}
+
 /* Everything it points to lives in an arena. */
 typedef struct {
     const char *name; /* may be NULL */

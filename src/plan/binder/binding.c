@@ -4,7 +4,7 @@
 
 static bool is_known(Planner *planner, const char *name)
 {
-    return scopes_find(planner->arena, planner->scopes, SCOPE_COUNT, name, &(FieldList){0}) != FIELD_UNKNOWN;
+    return scopes_find(planner->arena, planner->names.scopes, SCOPE_COUNT, name, &(FieldList){0}) != FIELD_UNKNOWN;
 }
 
 /* How many elements the array has; 0 if there is none. */
@@ -12,8 +12,8 @@ static size_t extent_of(Planner *planner, const char *array)
 {
     FieldList leaves = {0};
     size_t least = 0, most = 0;
-    if (scopes_find(planner->arena, planner->scopes, SCOPE_COUNT, array, &leaves) == FIELD_FOUND)
-        most = leaves.count == 1 ? planner->field_count : leaves.count; /* a leaf may have the array's name */
+    if (scopes_find(planner->arena, planner->names.scopes, SCOPE_COUNT, array, &leaves) == FIELD_FOUND)
+        most = leaves.count == 1 ? planner->fields.count : leaves.count; /* a leaf may have the array's name */
     while (least < most) {
         size_t middle = most - (most - least) / 2;
         if (is_known(planner, arena_printf(planner->arena, "%s[%zu]", array, middle - 1)))
@@ -25,7 +25,7 @@ static size_t extent_of(Planner *planner, const char *array)
 }
 
 /* Finds the extent of each computed subscript, and holds each constant one to its own. */
-static bool measure_subscripts(Planner *planner, const Node *node, Reference *reference)
+static bool measure_subscripts(Planner *planner, const Node *node, Explanation explanation, Reference *reference)
 {
     reference->extents = ARENA_NEW(planner->arena, size_t, node->arg_count);
     for (size_t i = 0; i < node->arg_count; i++) {
@@ -35,7 +35,7 @@ static bool measure_subscripts(Planner *planner, const Node *node, Reference *re
         size_t extent = extent_of(planner, array);
         int64_t index;
         if (!extent)
-            return planner_find(planner, (NameList){&array, 1}, &(FieldList){0}, NULL) &&
+            return planner_find_name(planner, array, explanation, &(FieldList){0}) &&
                    fail(planner->err, ERROR_USAGE, "%s is not an array", quoted(array).text);
         bool is_integer = node_integer(node->args[i], &index);
         if (!is_integer && node->args[i]->kind != NODE_NUMBER)
@@ -49,17 +49,17 @@ static bool measure_subscripts(Planner *planner, const Node *node, Reference *re
 }
 
 /* Lists the leaf for each setting of the computed subscripts, the last turning fastest. */
-static bool find_candidates(Planner *planner, const Node *node, Reference *reference)
+static bool find_candidates(Planner *planner, const Node *node, Explanation explanation, Reference *reference)
 {
     size_t *indices = ARENA_NEW(planner->arena, size_t, reference->computed);
     FieldList *fields = &reference->fields;
     for (size_t turning = 1; turning;) {
         const char *name = node_field_name(planner->arena, node, indices);
         size_t count = fields->count;
-        if (!planner_find(planner, (NameList){&name, 1}, fields, NULL))
+        if (!planner_find_name(planner, name, explanation, fields))
             return false;
         if (fields->count != count + 1 ||
-            planner->traits[fields->items[count]].kind != planner->traits[fields->items[0]].kind)
+            planner->fields.traits[fields->items[count]].kind != planner->fields.traits[fields->items[0]].kind)
             return fail(planner->err, ERROR_USAGE,
                         "a computed index must pick among single values of one type, unlike %s", quoted(name).text);
         for (turning = reference->computed; turning && ++indices[turning - 1] == reference->extents[turning - 1];
@@ -86,24 +86,24 @@ static int element_order(const void *left, const void *right, void *leaves)
 /* Text input may have an array's columns in any order, such as v[1], v[10], v[2]. */
 static void sort_elements(Planner *planner, FieldList fields)
 {
-    const char *first = planner->fields[fields.items[0]].name;
+    const char *first = planner->fields.leaves[fields.items[0]].name;
     size_t stem = (size_t)(field_subscript(first) - first);
     for (size_t i = 0; i < fields.count; i++) {
-        const char *name = planner->fields[fields.items[i]].name;
+        const char *name = planner->fields.leaves[fields.items[i]].name;
         if (field_subscript(name) != name + stem || !name[stem] || strncmp(name, first, stem) != 0)
             return;
     }
-    qsort_r(fields.items, fields.count, sizeof *fields.items, element_order, planner->fields);
+    qsort_r(fields.items, fields.count, sizeof *fields.items, element_order, planner->fields.leaves);
 }
 
 /* Puts the leaves of the record `name` in the order of those of `model`, if both have the same members. */
 static bool order_like(Planner *planner, const char *model, const char *name, FieldList fields)
 {
-    Scope *input = &planner->scopes[SCOPE_INPUT];
+    Scope *input = &planner->names.scopes[SCOPE_INPUT];
     FieldList members = {0}, paired = {0};
     scopes_find(planner->arena, input, 1, model, &members);
     for (size_t i = 0; members.count == fields.count && i < members.count && paired.count == i; i++) {
-        const char *whole = planner->fields[members.items[i]].name;
+        const char *whole = planner->fields.leaves[members.items[i]].name;
         if (strlen(whole) <= strlen(model))
             return false;
         scopes_find(planner->arena, input, 1, arena_printf(planner->arena, "%s%s", name, whole + strlen(model)),
@@ -120,7 +120,7 @@ static void order_like_earlier_file(Planner *planner, const char *name, FieldLis
 {
     NameList files = planner->request->input.zip_names;
     size_t field = fields.items[0];
-    if (fields.count == 1 || !files.count || field >= planner->input_count)
+    if (fields.count == 1 || !files.count || field >= planner->fields.input_count)
         return;
     size_t own = reader_input_of(planner->reader, &field), length = strnlen(name, strlen(files.names[own]));
     for (size_t earlier = 0; earlier < own; earlier++)
@@ -129,18 +129,18 @@ static void order_like_earlier_file(Planner *planner, const char *name, FieldLis
             return;
 }
 
-static bool bind_field(Planner *planner, const Node *node, Binding *binding)
+static bool bind_field(Planner *planner, const Node *node, Explanation explanation, Binding *binding)
 {
     Reference *reference = &binding->references[node->number];
     const char *name = node_field_name(planner->arena, node, NULL);
     bool is_found = is_known(planner, name);
     if (!is_found && node_may_be_null(node))
         return true;
-    if ((!is_found || has_computed_subscript(node)) && !measure_subscripts(planner, node, reference))
+    if ((!is_found || has_computed_subscript(node)) && !measure_subscripts(planner, node, explanation, reference))
         return false;
     if (reference->computed)
-        return find_candidates(planner, node, reference);
-    if (!planner_find(planner, (NameList){&name, 1}, &reference->fields, NULL))
+        return find_candidates(planner, node, explanation, reference);
+    if (!planner_find_name(planner, name, explanation, &reference->fields))
         return false;
     FieldList fields = reference->fields;
     order_like_earlier_file(planner, name, fields);
@@ -151,7 +151,7 @@ static bool bind_field(Planner *planner, const Node *node, Binding *binding)
     if (fields.count > 1)
         binding->width = fields.count;
     /* An array of one element is still an array. */
-    const Leaf *only = &planner->fields[fields.items[0]];
+    const Leaf *only = &planner->fields.leaves[fields.items[0]];
     if (fields.count > 1 ||
         field_find_leaf(&(FieldIndex){.leaves = only, .count = 1, .sorted = &only}, name, &(size_t){0}) != FIELD_FOUND)
         *ARENA_PUSH(planner->arena, binding->arrays, binding->array_count) = fields;
@@ -165,15 +165,15 @@ static bool is_compared_with(const Expression *expression, const Node *node)
     return next && (next->kind == NODE_EQUAL || next->kind == NODE_UNEQUAL);
 }
 
-Binding *bind_expression(Planner *planner, const Expression *expression)
+Binding *bind_expression(Planner *planner, const Expression *expression, Explanation explanation)
 {
     Binding *binding = ARENA_NEW(planner->arena, Binding, 1);
     binding->expression = expression;
     binding->references = ARENA_NEW(planner->arena, Reference, expression->node_count);
-    binding->run_start = planner->run_start;
+    binding->is_of_runs = planner->names.are_of_runs;
     for (size_t i = 0; i < expression->node_count && planner_ok(planner); i++) {
         const Node *node = expression->nodes[i];
-        if (node->kind != NODE_FIELD || bind_field(planner, node, binding))
+        if (node->kind != NODE_FIELD || bind_field(planner, node, explanation, binding))
             continue;
         if (is_compared_with(expression, node) && !node->arg_count && !is_known(planner, node->text))
             error_append(planner->err, "; text goes in double quotes");
@@ -193,7 +193,7 @@ bool binding_is_untyped(const Planner *planner, const Binding *binding, const No
         const Reference *reference = &binding->references[node->number];
         FieldList fields = reference->fields;
         return fields.count &&
-               planner->traits[fields.items[fields.count == 1 || reference->computed ? 0 : index]].is_untyped;
+               planner->fields.traits[fields.items[fields.count == 1 || reference->computed ? 0 : index]].is_untyped;
     }
     if (node->kind == NODE_PREV || node->kind == NODE_NEXT)
         return binding_is_untyped(planner, binding, node->args[0], index);

@@ -3,30 +3,38 @@
 
 #include "plan/planner.h"
 
-/* What a field node stands for: one leaf, the leaves of an array or record, or all that its subscripts can pick. */
+/* What a field node stands for: one field, the fields of an array or record, or all that its subscripts can pick. */
 typedef struct {
     FieldList fields; /* none for `null` */
-    size_t *extents;  /* of each computed subscript */
-    size_t computed;  /* how many of those there are */
+    size_t *extents;  /* how many values each computed subscript can take */
+    size_t computed;  /* how many subscripts are computed, not constant */
 } Reference;
 
 struct Binding {
     const Expression *expression;
     Reference *references; /* by node number */
-    FieldList *arrays;     /* the references that go element by element */
+    FieldList *arrays;     /* the references that are computed element by element */
     size_t array_count;
-    size_t width;      /* of those that have several elements; 0 if none has */
-    Value run_start;   /* the planner's, when it was bound */
-    bool is_condition; /* it yields its truth */
+    size_t width;      /* the length of the arrays that have several elements; 0 if none has */
+    bool is_of_runs;   /* the names were looked up among the results of runs */
+    bool is_condition; /* the expression gives its truth, not its value */
 };
 
-/* binding.c: looks in the planner's scopes as they are now. NULL on failure. */
-Binding *bind_expression(Planner *planner, const Expression *expression);
+/* binding.c */
 
+/* Looks up the expression's names in the planner's scopes as they are now. NULL on failure. */
+Binding *bind_expression(Planner *planner, const Expression *expression, Explanation explanation);
+
+/* Whether the node is the constant `null`, and not a field of that name. */
 bool binding_is_null(const Binding *binding, const Node *node);
 
-/* Whether the node only passes on untyped cells, at that place among the elements. */
+/* Whether, for the element at `index`, the node only passes on untyped cells. */
 bool binding_is_untyped(const Planner *planner, const Binding *binding, const Node *node, size_t index);
 
-/* compile.c: a nameless field for each of the expression's elements. */
+/* compile.c */
+
+/* Adds a nameless field for each of the expression's elements. */
 FieldList define_expression(Planner *planner, const Binding *binding);
+
+/* As `define_expression`, and calls the fields `name`, or `name[0]` and so on. */
+FieldList define_named(Planner *planner, const Binding *binding, const char *name);

@@ -60,8 +60,8 @@ static Term compile_field(Compiler *compiler, const Node *node, FieldUse use)
     const Reference *reference = &compiler->binding->references[node->number];
     if (!reference->fields.count)
         return term_null(&context);
-    const Definition *definition = planner->traits[reference->fields.items[0]].definition;
-    if (definition && definition->keeps_type && planner->fields[reference->fields.items[0]].type == TYPE_CHAR)
+    const Definition *definition = planner->fields.traits[reference->fields.items[0]].definition;
+    if (definition && definition->keeps_type && planner->fields.leaves[reference->fields.items[0]].type == TYPE_CHAR)
         return term_refuse(&context, "the xor of text cannot be used in an expression");
     if (!reference->computed)
         return planner_load(planner, fields_pick(planner, reference->fields, compiler->indexes), use);
@@ -90,7 +90,7 @@ static Term compile_neighbour(Compiler *compiler, const Node *node, FieldUse use
     int64_t distance = 1;
     if (node->arg_count > 1 && (!node_integer(node->args[1], &distance) || distance < 0 || distance > MAX_DISTANCE))
         return term_refuse(&context, "the distance must be a constant from 0 to %d", MAX_DISTANCE);
-    if (compiler->binding->run_start)
+    if (compiler->binding->is_of_runs)
         return term_refuse(&context, "prev and next cannot see other runs; pipe the runs into another seam");
     if (node->kind == NODE_NEXT && distance && planner->request->command.by.count)
         return term_refuse(&context, "next cannot look ahead under --by; use prev, on the input reversed if need be");
@@ -98,7 +98,8 @@ static Term compile_neighbour(Compiler *compiler, const Node *node, FieldUse use
     int64_t shift = node->kind == NODE_PREV ? -distance : distance;
     if (!shift)
         return own;
-    Value reaches = planner->within_runs ? plan_same_run(planner, shift) : program_exists(context.program, shift);
+    Value reaches =
+        planner->boundaries.stop_neighbours ? plan_same_run(planner, shift) : program_exists(context.program, shift);
     return term_shifted(&context, own, shift, reaches);
 }
 
@@ -213,7 +214,8 @@ static Term compile_afresh(Compiler *compiler, const Node *node, FieldUse use)
     case NODE_FIELD:
         return compile_field(compiler, node, use);
     case NODE_ROW:
-        return term_of(compiler->binding->run_start ? compiler->binding->run_start : program_row(context.program));
+        return term_of(compiler->binding->is_of_runs ? compiler->planner->names.run_start
+                                                     : program_row(context.program));
     case NODE_PREV:
     case NODE_NEXT:
         return compile_neighbour(compiler, node, use);
@@ -250,9 +252,9 @@ static Term compile(Compiler *compiler, const Node *node, FieldUse use)
     if (!planner_is_within_limits(planner, &context))
         return term_null(&context);
     Term *term = ARENA_NEW(planner->arena, Term, 1);
-    planner->depth++;
+    planner->size.depth++;
     *term = compile_afresh(compiler, node, use);
-    planner->depth--;
+    planner->size.depth--;
     return planner_is_within_limits(planner, &context) ? *(*known = term) : term_null(&context);
 }
 
@@ -275,4 +277,13 @@ FieldList define_expression(Planner *planner, const Binding *binding)
 {
     Definition definition = {.load = load, .is_untyped = passes_cells_on, .context = binding};
     return planner_define(planner, definition, binding->arrays, binding->array_count);
+}
+
+FieldList define_named(Planner *planner, const Binding *binding, const char *name)
+{
+    FieldList fields = define_expression(planner, binding);
+    for (size_t i = 0; i < fields.count; i++)
+        planner->fields.leaves[fields.items[i]].name =
+            binding->array_count ? arena_printf(planner->arena, "%s[%zu]", name, i) : name;
+    return fields;
 }

@@ -112,7 +112,7 @@ Layout plan_typed_layout(Planner *planner, Selection selection)
     uint8_t *outcomes = ARENA_NEW(planner->arena, uint8_t, planner->program->count);
     for (size_t i = 0; i < selection.count; i++) {
         const SelectedColumn *selected = &selection.items[i];
-        const Leaf *field = &planner->fields[selected->field];
+        const Leaf *field = &planner->fields.leaves[selected->field];
         bool is_computed = column_is_computed(planner, selected);
         Leaf *leaf = &layout.leaves[i];
         *leaf = (Leaf){.name = selected->name, .type = field->type, .size = field->size, .unit = field->unit};
@@ -130,7 +130,7 @@ Layout plan_typed_layout(Planner *planner, Selection selection)
             contents = contents_of(planner, selected, samples, visited);
         else
             add_column(&contents, samples[selected->field]);
-        bool is_text = planner->traits[selected->field].is_untyped
+        bool is_text = planner->fields.traits[selected->field].is_untyped
                            ? contents.has_text
                            : may_be_time(planner->program, selected, samples, outcomes) ||
                                  (contents.has_time && format_is_binary(planner->request->output.format));

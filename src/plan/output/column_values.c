@@ -23,8 +23,8 @@ static Term in_binary_form(const BuildContext *context, Term term)
 static bool stays_a_cell(const Planner *planner, size_t field)
 {
     Format to = planner->request->output.format;
-    return to == FORMAT_JSONL ? planner->traits[field].is_untyped
-                              : planner->traits[field].is_cell && !format_is_binary(to);
+    return to == FORMAT_JSONL ? planner->fields.traits[field].is_untyped
+                              : planner->fields.traits[field].is_cell && !format_is_binary(to);
 }
 
 static Term load_source(Planner *planner, const Definition *self, FieldList indexes, FieldUse use)
@@ -37,13 +37,13 @@ static void compute_missing_times(Planner *planner, Selection selection)
 {
     FieldList sources = {0};
     for (size_t i = 0; i < selection.count; i++)
-        if (planner->fields[selection.items[i].field].has_nat)
+        if (planner->fields.leaves[selection.items[i].field].has_nat)
             *ARENA_PUSH(planner->arena, sources.items, sources.count) = selection.items[i].field;
     if (!sources.count)
         return;
     FieldList copies = planner_define(planner, (Definition){.load = load_source, .sources = sources}, &sources, 1);
     for (size_t i = 0; i < selection.count; i++)
-        if (planner->fields[selection.items[i].field].has_nat)
+        if (planner->fields.leaves[selection.items[i].field].has_nat)
             selection.items[i].field = *copies.items++;
 }
 
@@ -65,7 +65,7 @@ bool plan_values(Planner *planner, Selection selection)
         FieldList fields = fields_pick(planner, computed, *indexes);
         BuildContext context = planner_context(planner, fields);
         Term term = planner_load(planner, fields, stays_a_cell(planner, fields.items[0]) ? USE_VERBATIM : USE_NUMBER);
-        term.unit = planner->traits[fields.items[0]].definition->writes_ticks ? UNIT_NONE : term.unit;
+        term.unit = planner->fields.traits[fields.items[0]].definition->writes_ticks ? UNIT_NONE : term.unit;
         term = is_binary ? in_binary_form(&context, term) : term.is_time ? term : term_without_unit(&context, term);
         planner_check(planner, term, planner->keep);
         for (uint32_t i = 0; i < indexes->count; i++) {
@@ -87,12 +87,12 @@ static Origin origin_of(Planner *planner, const SelectedColumn *selected, Value 
 
 static bool keeps_type(const Planner *planner, size_t field)
 {
-    return planner->traits[field].definition && planner->traits[field].definition->keeps_type;
+    return planner->fields.traits[field].definition && planner->fields.traits[field].definition->keeps_type;
 }
 
 OutputColumn plan_value_column(Planner *planner, const SelectedColumn *selected)
 {
-    const Leaf *leaf = &planner->fields[selected->field];
+    const Leaf *leaf = &planner->fields.leaves[selected->field];
     OutputColumn column = {.name = selected->name, .presence = {TABLE_NONE, 0}};
     column.is_verbatim = stays_a_cell(planner, selected->field);
     column.may_be_number = column.is_verbatim && !type_is_text(leaf->type);
@@ -113,7 +113,7 @@ OutputColumn plan_value_column(Planner *planner, const SelectedColumn *selected)
     column.size = column.type == TYPE_CHAR ? leaf->size : (uint32_t)type_size(column.type);
     column.unit = term.unit;
     column.is_result = true;
-    column.is_flag = planner->traits[selected->field].is_flag;
+    column.is_flag = planner->fields.traits[selected->field].is_flag;
 
     column.value = origin_of(planner, selected, term.value);
     if (term.present != VALUE_TRUE)
@@ -127,7 +127,7 @@ OutputColumn plan_value_column(Planner *planner, const SelectedColumn *selected)
 void plan_run_ends(Planner *planner, Job *job)
 {
     Program *program = planner->program;
-    if (planner->run_start && !planner->group_keys)
+    if (planner->command->writes_runs && !planner->group_keys.program)
         job->run_ends =
             (int)program_output(program, program_fold(program, FOLD_LAST, program_row(program), VALUE_TRUE));
 }

@@ -8,13 +8,13 @@
 static bool rename_from(Planner *planner, size_t first)
 {
     NameList names = planner->request->output.as;
-    const Result *results = planner->results + first;
-    size_t count = planner->result_count - first,
+    const Result *results = planner->results.items + first;
+    size_t count = planner->results.count - first,
            families = count ? results[count - 1].family + 1 - results->family : 0;
     if (names.count != count && names.count != families)
         return false;
     for (size_t i = 0; i < count; i++) {
-        const char **name = &planner->fields[results[i].field].name;
+        const char **name = &planner->fields.leaves[results[i].field].name;
         *name = names.count == count
                     ? names.names[i]
                     : arena_printf(planner->arena, "%s%s", names.names[results[i].family - results->family],
@@ -27,39 +27,41 @@ static bool rename_results(Planner *planner)
 {
     const Request *request = planner->request;
     bool may_have_none = planner->command->takes_fields;
-    if (!request->output.as.count || (!planner->result_count && may_have_none)) /* a header alone shows no numbers */
+    if (!request->output.as.count || (!planner->results.count && may_have_none)) /* a header alone shows no numbers */
         return true;
     /* Those of runs are its aggregates, with `length` and then `row` if there are names to spare. */
-    size_t first = planner->key_results + (planner->command->writes_runs ? 2 : 0),
-           count = planner->result_count - first;
-    for (size_t spare = 0; spare <= first - planner->key_results; spare++)
+    size_t first = planner->results.key_count + (planner->command->writes_runs ? 2 : 0),
+           count = planner->results.count - first;
+    for (size_t spare = 0; spare <= first - planner->results.key_count; spare++)
         if (rename_from(planner, first - spare))
             return true;
     return fail(planner->err, ERROR_USAGE, "--as gives %zu name%s for %zu %s%s%s", request->output.as.count,
-                request->output.as.count == 1 ? "" : "s", count, planner->run_start ? "aggregate" : "result",
+                request->output.as.count == 1 ? "" : "s", count, planner->command->writes_runs ? "aggregate" : "result",
                 count == 1 ? "" : "s",
-                planner->run_start ? "; one or two more, before them, name length, or row and length" : "");
+                planner->command->writes_runs ? "; one or two more, before them, name length, or row and length" : "");
 }
 
 bool plan_result_names(Planner *planner)
 {
-    Scope *scope = &planner->scopes[SCOPE_RESULTS];
+    Scope *scope = &planner->names.scopes[SCOPE_RESULTS];
     if (!rename_results(planner))
         return false;
-    for (size_t i = 0; i < planner->result_count; i++)
-        scope_add(planner->arena, scope, planner->fields[planner->results[i].field].name, planner->results[i].field);
+    for (size_t i = 0; i < planner->results.count; i++)
+        scope_add(planner->arena, scope, planner->fields.leaves[planner->results.items[i].field].name,
+                  planner->results.items[i].field);
     if (!planner->request->output.row_number)
         return true;
-    planner->row_field = planner->run_start ? planner->results[planner->key_results].field
-                                            : planner_define_value(planner, "row", program_row(planner->program));
-    if (scopes_find(planner->arena, planner->scopes, SCOPE_COUNT, "row", &(FieldList){0}) == FIELD_UNKNOWN)
-        scope_add(planner->arena, scope, "row", planner->row_field);
+    planner->results.row_field = planner->command->writes_runs
+                                     ? planner->results.items[planner->results.key_count].field
+                                     : planner_define_value(planner, "row", program_row(planner->program));
+    if (scopes_find(planner->arena, planner->names.scopes, SCOPE_COUNT, "row", &(FieldList){0}) == FIELD_UNKNOWN)
+        scope_add(planner->arena, scope, "row", planner->results.row_field);
     return true;
 }
 
 static void add_column(Planner *planner, Scope *columns, size_t field)
 {
-    scope_add(planner->arena, columns, planner->fields[field].name, field);
+    scope_add(planner->arena, columns, planner->fields.leaves[field].name, field);
 }
 
 /* Every column that is written, or that --select may name, but for the lets. */
@@ -68,20 +70,21 @@ static Scope all_columns(Planner *planner)
     const Request *request = planner->request;
     Scope all = {0};
     if (request->output.row_number)
-        add_column(planner, &all, planner->row_field);
+        add_column(planner, &all, planner->results.row_field);
     size_t first_input = all.count;
-    for (size_t field = 0; !request->output.only && !planner->run_start && field < planner->input_count; field++)
+    for (size_t field = 0;
+         !request->output.only && !planner->command->writes_runs && field < planner->fields.input_count; field++)
         add_column(planner, &all, field);
-    for (size_t i = request->output.only ? planner->key_results : 0; i < planner->result_count; i++) {
-        size_t field = planner->results[i].field;
-        if ((planner->results[i].is_optional && !request->output.select.count) ||
-            (request->output.row_number && field == planner->row_field))
+    for (size_t i = request->output.only ? planner->results.key_count : 0; i < planner->results.count; i++) {
+        size_t field = planner->results.items[i].field;
+        if ((planner->results.items[i].is_optional && !request->output.select.count) ||
+            (request->output.row_number && field == planner->results.row_field))
             continue;
         if (request->command.replace && !request->output.only) {
-            const Definition *definition = planner->traits[field].definition;
+            const Definition *definition = planner->fields.traits[field].definition;
             size_t index = first_input + definition->sources.items[field - definition->first_field];
             assert(index < all.count);
-            all.leaves[index].name = planner->fields[field].name;
+            all.leaves[index].name = planner->fields.leaves[field].name;
             all.fields[index] = field;
         } else {
             add_column(planner, &all, field);
@@ -93,7 +96,7 @@ static Scope all_columns(Planner *planner)
 static bool select_columns(Planner *planner, Scope all, Scope *chosen)
 {
     const Request *request = planner->request;
-    Scope scopes[] = {all, planner->scopes[SCOPE_LETS]};
+    Scope scopes[] = {all, planner->names.scopes[SCOPE_LETS]};
     scopes[1].index = (FieldIndex){0}; /* an index grows in place, so a copy needs its own */
     FieldList fields = {0};
     for (size_t i = 0; i < request->output.select.count; i++) {
@@ -106,18 +109,18 @@ static bool select_columns(Planner *planner, Scope all, Scope *chosen)
             scopes_explain(planner->arena, scopes, COUNT_OF(scopes) - planner->command->lets_are_results,
                            request->output.select.names[i], match, planner->err);
             error_prepend(planner->err, "--select: ");
-            if (match == FIELD_AMBIGUOUS && planner->result_count)
+            if (match == FIELD_AMBIGUOUS && planner->results.count)
                 error_append(planner->err, "; results can be renamed with --as");
-            else if (planner->run_start)
+            else if (planner->command->writes_runs)
                 error_append(planner->err, "; to write another, see --agg first:FIELD");
             return false;
         }
     }
     bool row_unplaced = request->output.row_number;
     for (size_t i = 0; i < fields.count; i++)
-        row_unplaced &= fields.items[i] != planner->row_field;
+        row_unplaced &= fields.items[i] != planner->results.row_field;
     if (row_unplaced)
-        add_column(planner, chosen, planner->row_field);
+        add_column(planner, chosen, planner->results.row_field);
     for (size_t i = 0; i < fields.count; i++)
         add_column(planner, chosen, fields.items[i]);
     return true;
@@ -131,10 +134,10 @@ static int name_order(const void *a, const void *b)
 /* A column of the input; in `runs`, as part of a key that is the whole record. */
 static bool passes_through(const Planner *planner, const SelectedColumn *selected)
 {
-    size_t key = planner->key_results ? selected->field - planner->results[0].field : SIZE_MAX;
+    size_t key = planner->results.key_count ? selected->field - planner->results.items[0].field : SIZE_MAX;
     return !column_is_computed(planner, selected) ||
-           (key < planner->key_results && !planner->request->command.keys.count &&
-            planner->keys.items[key] < planner->input_count);
+           (key < planner->results.key_count && !planner->request->command.keys.count &&
+            planner->boundaries.keys.items[key] < planner->fields.input_count);
 }
 
 /* Input columns that share a name pass through as they came, unless a schema must name them. */
@@ -150,7 +153,8 @@ static bool check_names(Planner *planner, Selection selection)
                                  !planner->request->output.schema_path;
         if (!both_pass_through && name_order(a, b) == 0)
             return fail(planner->err, ERROR_USAGE, "two output columns are named %s; %s", quoted(a->name).text,
-                        planner->request->output.row_number && !planner->run_start && strcmp(a->name, "row") == 0
+                        planner->request->output.row_number && !planner->command->writes_runs &&
+                                strcmp(a->name, "row") == 0
                             ? "--row-number adds one"
                             : "rename results with --as, or use --select");
     }

@@ -1,6 +1,7 @@
 /* plan/output/output.h: which columns are written, and how. */
 #pragma once
 
+#include "plan/plan.h"
 #include "plan/planner.h"
 
 typedef struct {
@@ -19,7 +20,7 @@ typedef struct {
 
 static inline bool column_is_computed(const Planner *planner, const SelectedColumn *selected)
 {
-    return selected->field >= planner->input_count;
+    return selected->field >= planner->fields.input_count;
 }
 
 /* columns.c: applies --as, and brings the results into scope. */

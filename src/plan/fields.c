@@ -1,0 +1,178 @@
+#include "plan/fields.h"
+
+#include "plan/planner.h"
+
+/* A term of a definition, with all that it depended on. */
+struct Loaded {
+    FieldList indexes;
+    FieldUse use;
+    bool stop_neighbours; /* of the boundaries, when the term was built */
+    Term term;
+};
+
+static size_t add_field(Planner *planner, Leaf leaf, FieldTraits traits)
+{
+    size_t field = planner->fields.count;
+    *ARENA_PUSH(planner->arena, planner->fields.traits, planner->fields.count) = traits;
+    *ARENA_PUSH(planner->arena, planner->fields.leaves, field) = leaf;
+    return field - 1;
+}
+
+void plan_input_fields(Planner *planner)
+{
+    const Layout *input = &planner->reader->fields;
+    planner->fields.input_count = input->leaf_count;
+    planner->fields.last_kind = (uint64_t)1 << 63; /* above the kinds of the input's fields */
+    for (const Leaf *leaf = input->leaves; leaf < input->leaves + input->leaf_count; leaf++) {
+        size_t field = (size_t)(leaf - input->leaves);
+        const Reader *file_reader = reader_input(planner->reader, reader_input_of(planner->reader, &field));
+        FieldTraits traits = {.kind = (((uint64_t)leaf->size * TYPE_COUNT + leaf->type) * UNIT_COUNT + leaf->unit) * 8 +
+                                      4 * leaf->has_nat + 2 * leaf->big_endian + (file_reader->cells != NULL),
+                              .is_untyped = leaf_is_untyped(leaf),
+                              .is_cell = (file_reader->cells != NULL)};
+        scope_add(planner->arena, &planner->names.scopes[SCOPE_INPUT], leaf->name, add_field(planner, *leaf, traits));
+    }
+}
+
+static Value load_flags(Planner *planner, FieldList fields, const uint32_t *offsets, bool marks_times)
+{
+    Operand flags = {TYPE_BOOL, 1, false, offsets, fields.items, fields.count, marks_times};
+    return program_load(planner->program, flags, (uint32_t)fields.count);
+}
+
+static Term load_input(Planner *planner, FieldList fields, FieldUse use)
+{
+    size_t count = fields.count;
+    uint32_t *offsets = ARENA_NEW(planner->arena, uint32_t, 3 * count), *presences = offsets + count,
+             *times = presences + count;
+    Slot slot = {0};
+    for (size_t i = 0; i < count; i++) {
+        slot = planner->reader->slot(planner->reader, fields.items[i], use);
+        offsets[i] = slot.offset;
+        presences[i] = slot.presence;
+        times[i] = slot.is_time;
+    }
+    const Leaf *leaf = &planner->fields.leaves[fields.items[0]];
+    Operand operand = {
+        slot.type == TYPE_BOOL ? TYPE_U8 : slot.type, slot.size, slot.big_endian, offsets, fields.items, count, false};
+    Term term = term_of(program_load(planner->program, operand, (uint32_t)count));
+    if (slot.type == TYPE_BOOL && use != USE_BITS)
+        term.value = program_cast(planner->program, term.value, TYPE_BOOL);
+    if (slot.presence != NO_FLAG)
+        term.present = load_flags(planner, fields, presences, false);
+    if (leaf->has_nat && use != USE_BITS)
+        term.present = program_binary(planner->program, OP_DIFFERS, term.value,
+                                      program_constant(planner->program, TYPE_I64, &(I64){NOT_A_TIME}));
+    if (type_is_text(slot.type))
+        term.text_size = leaf->type == TYPE_CHAR ? leaf->size : UNBOUNDED_TEXT;
+    term.unit = use == USE_VERBATIM ? UNIT_NONE : leaf->unit;
+    if (term.unit || (leaf_is_untyped(leaf) && use == USE_TIME))
+        term.is_time = VALUE_TRUE;
+    else if (leaf_is_untyped(leaf) && use == USE_NUMBER_OR_TIME)
+        term.is_time = load_flags(planner, fields, times, true);
+    return term;
+}
+
+static Term load_computed(Planner *planner, Definition *definition, FieldList indexes, FieldUse use)
+{
+    if (!planner->fields.traits[definition->first_field + indexes.items[0]].is_untyped && use != USE_VERBATIM)
+        use = USE_NUMBER;
+    for (const Loaded *loaded = definition->loaded; loaded < definition->loaded + definition->loaded_count; loaded++)
+        if (loaded->use == use && loaded->stop_neighbours == planner->boundaries.stop_neighbours &&
+            loaded->indexes.count == indexes.count &&
+            memcmp(loaded->indexes.items, indexes.items, indexes.count * sizeof *indexes.items) == 0)
+            return loaded->term;
+    Loaded loaded = {indexes, use, planner->boundaries.stop_neighbours,
+                     definition->load(planner, definition, indexes, use)};
+    *ARENA_PUSH(planner->arena, definition->loaded, definition->loaded_count) = loaded;
+    return loaded.term;
+}
+
+Term planner_load(Planner *planner, FieldList fields, FieldUse use)
+{
+    Definition *definition = planner->fields.traits[fields.items[0]].definition;
+    FieldList copy = {ARENA_NEW(planner->arena, size_t, fields.count), fields.count};
+    for (size_t i = 0; i < fields.count; i++)
+        copy.items[i] = fields.items[i] - (definition ? definition->first_field : 0);
+    planner_is_within_limits(planner, &(BuildContext){.program = planner->program, .err = planner->err});
+    return definition ? load_computed(planner, definition, copy, use) : load_input(planner, copy, use);
+}
+
+/* The type that the user sees. */
+static Leaf leaf_for(const Planner *planner, Term term)
+{
+    ScalarType type = term.unit && !term.is_time ? TYPE_NUMBER : program_type(planner->program, term.value);
+    if (type != TYPE_STRING)
+        return (Leaf){.type = type, .size = (uint32_t)type_size(type), .unit = term.is_time ? term.unit : UNIT_NONE};
+    return term.text_size == UNBOUNDED_TEXT ? (Leaf){.type = TYPE_STRING}
+                                            : (Leaf){.type = TYPE_CHAR, .size = term.text_size};
+}
+
+/* Loading the fields now finds their type, and any mistake in them. An untyped one can always be text. */
+static void describe_set(Planner *planner, Definition *definition, FieldList indexes, uint64_t kind)
+{
+    size_t source = definition->sources.count ? item_at(definition->sources, indexes.items[0]) : NO_FIELD;
+    FieldTraits traits = {.definition = definition,
+                          .kind = kind,
+                          .is_untyped =
+                              definition->is_untyped && definition->is_untyped(planner, definition, indexes.items[0])};
+    traits.is_cell = traits.is_untyped || (definition->keeps_cell && planner->fields.traits[source].is_cell);
+    planner->fields.traits[definition->first_field + indexes.items[0]] = traits;
+    Leaf leaf = {.type = TYPE_NUMBER};
+    if (source == NO_FIELD || !traits.is_untyped) {
+        Term term = load_computed(planner, definition, indexes, USE_TEXT);
+        leaf = traits.is_untyped ? leaf : leaf_for(planner, term);
+    }
+    if (definition->keeps_type && planner->fields.leaves[source].type != TYPE_NUMBER) {
+        leaf.type = planner->fields.leaves[source].type;
+        leaf.size = planner->fields.leaves[source].size;
+    }
+    traits.is_flag = leaf.type == TYPE_BOOL && (source == NO_FIELD || planner->fields.traits[source].is_flag);
+    for (size_t i = 0; i < indexes.count; i++) {
+        planner->fields.leaves[definition->first_field + indexes.items[i]] = leaf;
+        planner->fields.traits[definition->first_field + indexes.items[i]] = traits;
+    }
+}
+
+FieldList planner_define(Planner *planner, Definition definition, const FieldList *lists, size_t list_count)
+{
+    Definition *kept = ARENA_NEW(planner->arena, Definition, 1);
+    *kept = definition;
+    kept->first_field = planner->fields.count;
+    FieldSets sets = field_sets_make(planner, lists, list_count);
+    FieldList defined = {0};
+    for (size_t i = 0; i < sets.count; i++)
+        for (size_t added = 0; added < sets.items[i].count; added++)
+            *ARENA_PUSH(planner->arena, defined.items, defined.count) =
+                add_field(planner, (Leaf){0}, (FieldTraits){.definition = kept});
+    for (size_t i = 0; i < sets.count; i++) {
+        planner->fields.last_kind +=
+            !i || !fields_share_kinds(planner, lists, list_count, sets.items[i - 1].items[0], sets.items[i].items[0]);
+        describe_set(planner, kept, sets.items[i], planner->fields.last_kind);
+    }
+    return defined;
+}
+
+FieldList planner_sources(Planner *planner, const Definition *definition, FieldList indexes)
+{
+    return fields_pick(planner, definition->sources, indexes);
+}
+
+bool planner_source_is_untyped(const Planner *planner, const Definition *definition, size_t index)
+{
+    return planner->fields.traits[definition->sources.items[index]].is_untyped;
+}
+
+static Term load_value(Planner *planner, const Definition *self, FieldList indexes, FieldUse use)
+{
+    (void)planner, (void)indexes, (void)use;
+    return term_of((Value)self->variant);
+}
+
+size_t planner_define_value(Planner *planner, const char *name, Value value)
+{
+    size_t field = planner->fields.count;
+    planner_define(planner, (Definition){.load = load_value, .variant = (int)value}, NULL, 0);
+    planner->fields.leaves[field].name = name;
+    return field;
+}
