@@ -1,4 +1,4 @@
-// kernels/device/fields.cuh: what a generated `compute` calls to get its inputs and give its results.
+// kernels/device/fields.cuh: what a generated `compute` calls to get its inputs and store its results.
 #pragma once
 
 #include "kernels/device/tile.cuh"
@@ -15,7 +15,7 @@ template <class T> INLINE T from_lane(T value, int source)
     return value;
 }
 
-// The sum of `count` over this lane and those before it.
+// The sum of `count` over this lane and the lanes before it.
 INLINE U32 warp_sum(U32 count)
 {
     EACH (step, 5) {
@@ -25,6 +25,7 @@ INLINE U32 warp_sum(U32 count)
     return count;
 }
 
+// A constant that was passed in the launch's `words`.
 template <class T> INLINE T constant(const Launch &launch, int word)
 {
     T value;
@@ -32,7 +33,7 @@ template <class T> INLINE T constant(const Launch &launch, int word)
     return value;
 }
 
-// For those that the launch has no room for, and for an array's, one for each element.
+// A constant from REGION_POOL: one that did not fit the launch's `words`, or an `element` of a table.
 template <class T> INLINE T pooled(const Launch &launch, I64 start, U32 element = 0)
 {
     return memory_of(launch, REGION_POOL).read<T, 4>(start + element * (I64)sizeof(T));
@@ -59,7 +60,7 @@ template <class T, int OFFSET, bool SWAPPED, class Rows> INLINE Values<T, Rows::
     return values;
 }
 
-// The same field of each record's neighbour on SIDE, -1 or 1. With SIDE -1 and 7 before the warp's records:
+// A field of each record's neighbour on SIDE, which is -1 or 1. With SIDE -1, and 7 before the warp's records:
 //
 //     own    [4 4 2] [2 5 5] [9 1 1] ...
 //     result [7 4 4] [2 2 5] [5 9 1] ...
@@ -104,6 +105,7 @@ INLINE STRING text_at(const Launch &launch, int region, Span span)
     return memory_of(launch, region).text(span.offset, span.length);
 }
 
+// The number of the run that `row` is in, as runs.cuh has counted it.
 template <class Rows> INLINE U32 run_of(const Rows &rows, I64 row)
 {
     if (!rows.has(row))
@@ -112,9 +114,10 @@ template <class Rows> INLINE U32 run_of(const Rows &rows, I64 row)
            memory_of(rows.launch, REGION_RUN_BASES).template at<U32>(4 * (row / RUN_BLOCK));
 }
 
-// `before` is the bytes that the outputs before this one take for each row. The pitch leaves room for the rows of a
-// thread that straddles the end. A warp's stores must lie side by side: where a thread's results are more than one
-// store, the warp lays them out in its own part of the tile, whose records are done with, and takes them from there.
+// Stores a thread's values of one output. `before` is the bytes that the earlier outputs take for each row. A thread
+// that straddles the slice's end stores all its rows, which the pitch allows for. Where a thread's values take more
+// than one store, the stores would not coalesce. So the warp first lays the values out in its part of the tile, whose
+// records are no longer needed.
 template <class Rows, class T> INLINE void store(const Rows &rows, I64 before, const Values<T, Rows::COUNT> &values)
 {
     typedef typename Rows::Policy Policy;
@@ -143,7 +146,8 @@ INLINE void report_at(const Launch &launch, I64 moment, U64 check, U32 element)
               (U64)moment << FAULT_MOMENT_SHIFT | check << FAULT_CHECK_SHIFT | element);
 }
 
-// A SINGLE record has been checked already, among its thread's.
+// Reports that `check` failed at `row`, unless the row is in the halo. A SINGLE record is skipped: the thread that
+// holds it has checked it already.
 template <class Rows> INLINE void report(const Rows &rows, I64 row, U64 check, U32 element)
 {
     const Launch &launch = rows.launch;
@@ -160,8 +164,8 @@ template <class Rows> INLINE void check(const Rows &rows, U64 number, const Valu
         report(rows, rows.first + __ffs(failed_rows) - 1, number, 0);
 }
 
-// Long arrays turn the work round, to keep it coalesced. Each lane holds one record, and the warp takes those records
-// in turn, with its lanes side by side on the elements:
+// How many of the warp's lanes hold a record of the slice. For long arrays, each lane holds one record and is its
+// "owner". To keep accesses coalesced, the warp takes the records in turn, with its lanes side by side on the elements:
 //
 //     for (int owner = 0; owner < owners(rows); owner++)
 //         for (U32 element = lane(); element < WIDTH; element += WARP)
@@ -171,12 +175,13 @@ template <class Rows> INLINE int owners(const Rows &rows)
     return left < WARP ? (int)left : WARP;
 }
 
-// An owner's row in the slice, and its row in the outputs.
+// The row in the slice of lane `owner`'s record.
 template <class Rows> INLINE I64 row_of(const Rows &rows, int owner)
 {
     return rows.first - lane() + owner;
 }
 
+// The row in the outputs of lane `owner`'s results.
 template <class Rows> INLINE I64 place_of(const Rows &rows, int owner)
 {
     return row_of(rows, owner);

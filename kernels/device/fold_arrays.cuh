@@ -2,7 +2,7 @@
 // its *chunk* of 32 records, so all that they read and write is coalesced. It takes three launches:
 //
 //     run_main, totalling   each chunk's states, from its last restart on       -> REGION_CHUNKS  [chunk][element]
-//     combine_arrays           in their place, the states before each chunk
+//     combine_arrays           replaces those with the states before each chunk
 //     run_main              each row's results, which the late values load      -> REGION_FOLDED  [row][element]
 //
 // REGION_CHUNKS starts with a flag for each chunk that has a restart.
@@ -12,7 +12,8 @@
 
 enum { INCLUSIVE, EXCLUSIVE, BY_RUN };
 
-// Where one fold's memory is. CHUNKS and FOLDED are the bytes that those before it take for each chunk and row.
+// Where one fold's memory is. CARRY is its offset in a carry. CHUNKS and FOLDED are the bytes that the earlier folds
+// take for each chunk and for each row.
 template <class Fold_, class Result_, int FOLDING_, U32 WIDTH_, I64 CARRY, I64 CHUNKS, I64 FOLDED> struct ArrayFold {
     typedef Fold_ Fold;
     typedef Result_ Result;
@@ -34,7 +35,7 @@ template <class Fold_, class Result_, int FOLDING_, U32 WIDTH_, I64 CARRY, I64 C
         return memory_of(launch, REGION_FOLDED)
             .at<Result>(FOLDED * launch.pitch + (row * WIDTH + element) * (I64)sizeof(Result));
     }
-    // Rows of the halo have none.
+    // One element of a row's result; zero for a row of the halo.
     static INLINE Result result(const Launch &launch, I64 row, U32 element)
     {
         return row >= launch.first && row < launch.first + launch.count + (FOLDING == BY_RUN)
@@ -43,7 +44,7 @@ template <class Fold_, class Result_, int FOLDING_, U32 WIDTH_, I64 CARRY, I64 C
     }
 };
 
-// Hands `use` the owners from `from` up to `to` and their lifted elements, with several loads under way at once.
+// Calls `use(owner, lift(owner, element))` for each owner from `from` up to `to`, with several loads under way at once.
 template <class Lift, class Use> INLINE void for_each_lifted(int from, int to, U32 element, Lift lift, Use use)
 {
     typedef decltype(lift(0, 0)) State;
@@ -58,8 +59,8 @@ template <class Lift, class Use> INLINE void for_each_lifted(int from, int to, U
     }
 }
 
-// `lift_record(owner, element)` is the state of one element of lane `owner`'s record; all lanes call it together. By
-// run, only a row that restarts gets a result: that of the run before it.
+// Folds the warp's chunk. `lift_record(owner, element)` is the state of one element of lane `owner`'s record; all lanes
+// call it together. By run, only a row that restarts gets a result: that of the run before it.
 template <class Array, class Rows, class Lift>
 INLINE void fold_array(const Rows &rows, BOOL restart, U32 resume, Lift lift_record)
 {
@@ -117,14 +118,15 @@ INLINE void fold_array(const Rows &rows, BOOL restart, U32 resume, Lift lift_rec
     __syncwarp();
 }
 
-// One for all the folds of a kernel.
+// Shared memory for `combine_chunks`. All the folds of a kernel use the same.
 INLINE Memory combine_scratch(const Launch &launch)
 {
     __shared__ Vector room[COMBINE_THREADS * COMBINE_THREAD_BYTES / 16];
     return shared_memory(launch, room, sizeof room);
 }
 
-// A block takes 32 elements at a time, and each of its warps a stretch of the chunks.
+// Replaces each chunk's total with the states before the chunk. A block takes 32 elements at a time, and each of its
+// warps a range of the chunks.
 template <class Array> INLINE void combine_chunks(const Launch &launch)
 {
     typedef typename Array::State State;

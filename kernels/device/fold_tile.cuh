@@ -1,14 +1,15 @@
-// kernels/device/fold_tile.cuh: folds of single values, in one pass over the records. For these the generator adds to
-// the Policy:
+// kernels/device/fold_tile.cuh: folds of single values, in one pass over the records. For such folds the generator adds
+// to the Policy:
 //
 //     State                  the states of all such folds
 //     Operand                what one row puts into them
 //     lift(operand), combine(a, b)
-//     taken(launch, carry)   from that carry, and give(launch, carry, state) to it
+//     load_carry(launch, index), store_carry(launch, index, state)
 //
-// The slice's own rows lie amid its halo. So the row before the first counts as a restart whose state is the carry,
-// and the row after the last as a restart too: what it ends is the carry for the next slice, or the input's last run.
-// Where the Policy RESUMES, a row between two groups does both, and its Operand's `resume` says for which.
+// The slice's own rows lie amid its halo. The row before the first own row counts as a restart whose state is the
+// incoming carry. The row after the last counts as a restart too: the state that it ends is the outgoing carry, or the
+// input's last run. If the Policy RESUMES, a row between two groups stores one group's carry and loads the next one's.
+// Its Operand's `resume` is the index of the carry to load.
 #pragma once
 
 #include "kernels/device/prefix.cuh"
@@ -33,6 +34,7 @@
 
 FOR_EACH_FOLD(DEFINE_FOLD_TYPE)
 
+// A fold's state, `offset` bytes into the carry whose index is `carry`.
 template <class State> INLINE State &carried(const Launch &launch, int region, I64 carry, I64 offset)
 {
     return memory_of(launch, region).at<State>(carry * launch.carry_size + offset);
@@ -54,11 +56,11 @@ template <class Rows, class Operand> INLINE auto lifted(const Rows &rows, I64 ro
     return Rows::AT_EDGE && row == rows.launch.first - 1 ? Policy::taken(rows.launch, 0) : Policy::lift(operand);
 }
 
-// A thread's rows, with the slice's edges made into restarts.
+// The fold of one thread's rows, with the slice's edges made into restarts.
 template <class Policy> struct Stretch {
     typename Policy::State total = {}; // from the last restart on
     U32 restarts = 0;                  // a bit for each row
-    U32 ends = 0;                      // those restarts that end a run of the slice's
+    U32 ends = 0;                      // the restarts that end one of the slice's runs
 
     template <class Rows> INLINE Stretch(const Rows &rows, const Operands<Policy, Policy::ROWS> &operands)
     {
@@ -77,7 +79,7 @@ template <class Policy> struct Stretch {
     }
 };
 
-// The part of shared memory where a block's warps meet.
+// A segmented scan of the threads' totals across the block. The warps exchange theirs through shared memory.
 template <class Policy> struct Meeting {
     typedef typename Policy::State State;
     enum { WARPS = Policy::THREADS / WARP };
@@ -89,11 +91,11 @@ template <class Policy> struct Meeting {
 
     const Launch &launch;
     Memory memory;
-    Partial<Policy> in_tile; // the rows before the thread's; nothing for thread 0
-    Partial<Policy> of_tile; // all its rows
-    U32 restarted_warps = 0; // a bit for each
+    Partial<Policy> in_tile; // the tile's rows before this thread's; meaningless for thread 0
+    Partial<Policy> of_tile; // all the tile's rows; right only in warp 0
+    U32 restarted_warps = 0; // a bit for each warp
 
-    // One for each warp, and then one for the tiles before.
+    // The total of warp `index`. Index WARPS is for the tiles before this one.
     INLINE Posting &posting(int index) const
     {
         return memory.at<Posting>(index * (I64)sizeof(Posting));
@@ -126,7 +128,7 @@ template <class Policy> struct Meeting {
         return warp_total(lane() < end ? posting(lane()).count : 0);
     }
 
-    // For warp 0: the states before the tile, if they are wanted.
+    // For warp 0 to call: publishes the tile's states, and if `wanted` returns the states before the tile.
     INLINE State exchange(bool wanted) const
     {
         if (blockIdx.x)
@@ -143,13 +145,13 @@ template <class Policy> struct Meeting {
     }
 };
 
-// Goes through a thread's rows. All the block's threads must make one; after that the tile's records are not needed.
+// Scans a thread's rows. All the block's threads must construct a Scan; after that the tile's records are not needed.
 template <bool IS_EXCLUSIVE, class Rows> struct Scan {
     typedef typename Rows::Policy Policy;
 
     const Rows &rows;
     const Stretch<Policy> stretch;
-    U32 zero; // known only once the threads have met
+    U32 zero; // always 0, but read from shared memory, so that the compiler cannot know it
     typename Policy::State state = {};
 
     INLINE Scan(const Rows &own, const Operands<Policy, Rows::COUNT> &folded) : rows(own), stretch(own, folded)
@@ -167,8 +169,9 @@ template <bool IS_EXCLUSIVE, class Rows> struct Scan {
         zero = meeting.posting(0).count;
     }
 
-    // The same value, but the compiler cannot tell. So what was made from it before the wait is made again, and not
-    // kept in registers, which would cost a quarter of the blocks that can wait at once.
+    // Leaves `value` unchanged in a way that the compiler cannot see through. What was derived from it before the wait
+    // for earlier tiles is then computed again, not kept in registers. Keeping it would cost a quarter of the blocks
+    // that can wait at once.
     template <class T> INLINE void renew(T &value) const
     {
         U32 words[(sizeof(T) + 3) / 4] = {};

@@ -3,7 +3,7 @@
 
 #include "kernels/value/values.h"
 
-/* Device memory, with the bounds that a checked kernel holds every access to. */
+/* A range of device memory. A checked kernel reports any access outside it. */
 typedef struct {
 #ifdef __CUDACC__
     U8 *base;
@@ -16,27 +16,27 @@ typedef struct {
 enum {
     REGION_RECORDS, /* 16-byte aligned */
     REGION_TEXT,
-    REGION_POOL,      /* what the program brings: tables of offsets, and text constants */
-    REGION_RESULTS,   /* the outputs one after another, each of `pitch` rows */
-    REGION_RUNS,      /* U32 for each record: boundaries so far within its block of RUN_BLOCK */
-    REGION_RUN_BASES, /* U32 for each of those blocks: boundaries before it */
-    REGION_CARRY_IN,  /* the carry: the folds' states before the slice's rows */
-    REGION_CARRY_OUT, /* and after them */
-    REGION_CARRY_TEXT,
+    REGION_POOL,        /* the program's own data: tables of offsets, and constants */
+    REGION_RESULTS,     /* the outputs one after another, each of `pitch` rows */
+    REGION_RUNS,        /* U32 for each record: boundaries so far within its block of RUN_BLOCK */
+    REGION_RUN_BASES,   /* U32 for each block of RUN_BLOCK records: boundaries before the block */
+    REGION_CARRY_IN,    /* the folds' states before the slice's rows */
+    REGION_CARRY_OUT,   /* the folds' states after the slice's rows */
+    REGION_CARRY_TEXT,  /* the text that the states of REGION_CARRY_IN point into */
     REGION_PREFIX_TREE, /* see prefix.cuh */
-    REGION_CHUNKS,      /* these two are for fold_arrays.cuh */
-    REGION_FOLDED,
-    REGION_STEPS,   /* from here on they are for csv.cuh: CellSteps */
-    REGION_NULLS,   /* the --null texts, each with a NUL */
-    REGION_TALLIES, /* one for each tile */
-    REGION_STARTS,  /* U32 for each row: where it starts in the text */
-    REGION_LINES,   /* U32 for each row: the line ends before it */
-    REGION_PARSED,  /* the rows' records, with no halo */
-    REGION_COLUMNS, /* PrintedColumns */
-    REGION_LENGTHS, /* a PrintedRow for each row */
-    REGION_PRINTED,
-    REGION_SUMMARY,
-    REGION_STATUS,
+    REGION_CHUNKS,      /* array folds' states for each chunk: see fold_arrays.cuh */
+    REGION_FOLDED,      /* array folds' results for each row */
+    REGION_STEPS,       /* CellSteps; the regions from here to REGION_SUMMARY are for csv.cuh */
+    REGION_NULLS,       /* the --null texts, each with a NUL */
+    REGION_TALLIES,     /* a RowCounts or a PrintCounts for each tile */
+    REGION_STARTS,      /* U32 for each row: where it starts in the text */
+    REGION_LINES,       /* U32 for each row: the line ends before it */
+    REGION_PARSED,      /* the rows' records, with no halo */
+    REGION_COLUMNS,     /* PrintedColumns */
+    REGION_LENGTHS,     /* a PrintedRow for each row */
+    REGION_PRINTED,     /* the text of the printed rows */
+    REGION_SUMMARY,     /* a TextSummary */
+    REGION_STATUS,      /* a Status */
     REGION_COUNT,
     REGION_TILE = REGION_COUNT, /* shared memory; named only in reports */
 };
@@ -44,34 +44,37 @@ enum {
 enum { LAUNCH_WORDS = 384, RUN_BLOCK = 1024, PITCH_ALIGN = 16 };
 enum { TREE_LEVELS = 5, CHUNK_ROWS = 32, COMBINE_THREADS = 512, COMBINE_THREAD_BYTES = 48 };
 
-/* Enough for all levels, each with a 32nd of the entries of the one below, and with room to align them to 32. */
+/* The entries on all levels of prefix.cuh's tree. Each level has a 32nd of the entries of the one below, and starts at
+ * a multiple of 32. */
 PORTABLE U32 prefix_tree_entries(U32 tiles)
 {
     return (tiles + tiles / 16 + 64 * TREE_LEVELS + 31) / 32 * 32;
 }
 
-/* A kernel computes all `total` records, halo and all, so that tiles start on aligned addresses. */
+/* The argument of a kernel. It computes all `total` records, the halo included, so that tiles start on aligned
+ * addresses. */
 typedef struct {
     Region regions[REGION_COUNT];
     I64 total;
-    I64 pitch;                     /* above `total`, and a multiple of PITCH_ALIGN */
-    I64 chunk_pitch;               /* the same for chunks of CHUNK_ROWS */
-    I64 first, count;              /* the records whose checks count */
-    I64 row_of_zero;               /* the place in the input of record 0 */
+    I64 pitch;                     /* rows allocated for each output: above `total`, and a multiple of PITCH_ALIGN */
+    I64 chunk_pitch;               /* chunks of CHUNK_ROWS allocated for each array fold */
+    I64 first, count;              /* the slice's own records; checks on the halo are ignored */
+    I64 row_of_zero;               /* the row number in the input of record 0 */
     I64 reach_before, reach_after; /* of the program */
-    I64 carry_size,
-        last_carry; /* REGION_CARRY_IN and REGION_CARRY_OUT have a carry for each group, and one before them */
-    U32 ends_input, is_totalling;
+    I64 carry_size, last_carry;    /* the highest index in the carry regions; above 0 only if rows resume groups */
+    U32 ends_input;
+    U32 is_totalling;        /* this is the first of the launches of fold_arrays.cuh */
     U64 words[LAUNCH_WORDS]; /* constants and shifts, so that they need no new kernel */
 } Launch;
 
-/* The first two start as all ones, and only go down. */
+/* What a kernel reports. `fault` and `violation` start as all ones, and atomicMin keeps the least of each. */
 typedef struct {
-    U64 fault;     /* moment, check and element, from the top bits down */
-    U64 violation; /* the region in the top byte, and the offset that lay outside it */
-    U64 runs;      /* that ended */
+    U64 fault;     /* the first failed check: its moment, check and element, from the top bits down */
+    U64 violation; /* an access out of bounds: the region in the top byte, then the offset */
+    U64 runs;      /* how many runs ended */
 } Status;
 
-/* Moment 2n + 1 is the slice's row n, and 2n the end of the run before it. */
+/* A moment puts the failures of rows and of runs in one order: 2n + 1 is the slice's row n, and 2n is the end of the
+ * run before row n. */
 enum { FAULT_MOMENT_SHIFT = 32, FAULT_CHECK_SHIFT = 18, VIOLATION_REGION_SHIFT = 56 };
 enum { MAX_CHECKS = 1 << (FAULT_MOMENT_SHIFT - FAULT_CHECK_SHIFT) };

@@ -1,5 +1,5 @@
 // kernels/device/memory.cuh: the one way that kernels touch memory. With CHECKED, an access outside its region is
-// reported and turned aside to a harmless place.
+// reported and redirected to a dummy buffer.
 #pragma once
 
 #include "kernels/device/launch.h"
@@ -27,7 +27,8 @@ template <> struct UnitOf<16> {
     typedef Vector Type;
 };
 
-// The widest unit that addresses `bytes` apart can all be read in.
+// The largest power of two, up to 16, that divides `bytes`: the widest load that is aligned at every multiple of
+// `bytes`.
 __device__ constexpr int alignment_of(U64 bytes)
 {
     return (int)((bytes | 16) & (0 - (bytes | 16)));
@@ -43,6 +44,7 @@ template <class To, class From> INLINE To bits_as(const From &from)
 
 __device__ Vector harmless_place[CHECKED ? 1024 : 1];
 
+// A region, and where to report an access outside it.
 struct Memory {
     Region region;
     int id;
@@ -62,7 +64,7 @@ struct Memory {
         return *(Unit *)(allows(offset, sizeof(Unit)) ? region.base + offset : (U8 *)harmless_place);
     }
 
-    // `offset` is a multiple of ALIGN. A packed field takes several narrow loads.
+    // Loads a T from `offset`, which is a multiple of ALIGN. A packed field takes several narrow loads.
     template <class T, int ALIGN> INLINE T read(I64 offset) const
     {
         constexpr int UNIT = alignment_of(ALIGN | sizeof(T));
@@ -75,7 +77,7 @@ struct Memory {
         return value;
     }
 
-    // The same for stores. A T that is a power of two in size, and aligned to that, takes one.
+    // Stores a T at `offset`, in the widest units that both ALIGN and the size of T allow.
     template <int ALIGN = 16, class T> INLINE void write(I64 offset, const T &value) const
     {
         constexpr int UNIT = alignment_of(ALIGN | sizeof(T));

@@ -1,6 +1,6 @@
-// kernels/device/prefix.cuh: what the threads and tiles before this one have folded, and how many runs they have ended.
+// kernels/device/prefix.cuh: prefixes across threads and tiles: the fold's state before each, and the count of runs.
 //
-// Tiles meet on a board in global memory, which starts as zeros. It is a tree: an entry of level 0 is one tile's, and
+// Tiles publish their totals in a tree in global memory, which starts as zeros. An entry of level 0 is one tile's, and
 // an entry of the next level covers 32 of them. What comes before a tile is then at most 31 entries on each level, one
 // for each lane of a warp. With 4 for 32, tile 27 = 123 in base 4 reads the marked ones:
 //
@@ -13,7 +13,8 @@
 #pragma once
 
 #include "kernels/device/fields.cuh"
-// The states of some rows in a row. With `restarted`, what comes before them no longer counts.
+
+// The states of some consecutive rows. With `restarted`, a run starts among them, so earlier rows do not count.
 template <class Policy> struct Partial {
     typename Policy::State state;
     bool restarted;
@@ -28,7 +29,7 @@ template <class Policy> struct Partial {
     }
 };
 
-// -1 if none is set.
+// The index of the highest set bit, or -1 if none is set.
 INLINE int highest_bit(U32 bits)
 {
     return WARP - 1 - __clz((int)bits);
@@ -39,7 +40,7 @@ INLINE U32 lanes_up_to(int last)
     return WHOLE_WARP >> (WARP - 1 - last);
 }
 
-// Each lane's state combined to those before it, as far back as a lane whose bit is set in `restarts`.
+// An inclusive segmented scan across the warp. A segment starts at each lane whose bit is set in `restarts`.
 //
 //     restarts  0 0 1 0 0
 //     state     3 1 2 5 4
@@ -65,20 +66,21 @@ INLINE U32 warp_total(U32 count)
 #endif
 }
 
-// Nanoseconds to sleep before the first look at the board, and between looks. Hundreds of tiles wait at once, and each
-// look delays the posts that they wait for. Tuned on an H100.
+// Nanoseconds to sleep before first polling the tree, and between polls. Hundreds of tiles wait at once, and each poll
+// delays the stores that they wait for. Tuned on an H100.
 enum { FIRST_STATE_NAP = 1200, FIRST_COUNT_NAP = 600, NAP = 400 };
 
-// Every word of the board says for itself that it is there, in its upper half, so posting one needs no fence.
+// Flags in the upper half of every 64-bit word of a state. Each word carries its own, so publishing needs no fence.
 enum { POSTED = 1, POSTED_RESTART = 2 };
 
-// A state as the board has it.
+// A state split into 32-bit words. The tree stores them in pairs, each word with its flags.
 template <class Policy> struct StateWords {
     enum { PAIRS = (sizeof(typename Policy::State) + 7) / 8 };
     U32 words[2 * PAIRS];
 };
 
-// A count of runs for each entry, and then a state for each. They go through the L2 cache, which all tiles share.
+// The tree's memory: a count of runs for each entry, and then a state for each entry. Accesses go through the L2 cache,
+// which all tiles share.
 struct Board {
     Memory memory;
     U32 entries; // on all levels
@@ -103,6 +105,7 @@ struct Board {
     }
 };
 
+// A load that sees other blocks' stores, and that the compiler cannot hoist out of a loop.
 INLINE U64 load_fresh(const U64 &word)
 {
     U64 value;
@@ -129,8 +132,9 @@ template <class Policy> INLINE void post_state(const Board &board, int level, U3
                          : "memory");
 }
 
-// Combines the entries before `entry` in its group of 32, a lane each. Those before the last restart are not waited
-// for. If runs are short, the nearest is likely to be enough, and is tried alone.
+// Waits for the entries before `entry` in its group of 32, a lane each, and combines them. Entries before the last
+// restart are not waited for. With `has_short_runs` the nearest entry is likely to be enough, so it is polled alone at
+// first.
 template <class Policy>
 INLINE Partial<Policy> await_siblings(const Board &board, int level, U32 entry, bool has_short_runs)
 {
@@ -160,8 +164,8 @@ INLINE Partial<Policy> await_siblings(const Board &board, int level, U32 entry, 
     return {from_lane(warp_fold<Policy>(state, restarts | ~__ballot_sync(WHOLE_WARP, is_needed)), last), restarts != 0};
 }
 
-// One warp posts the tile's own states, and those of each group that the tile is the last of. If `wanted`, it returns
-// the states before the tile. Tile 0 must have restarted.
+// One warp publishes the tile's own states, and the states of each group of entries that ends with this tile. If
+// `wanted`, it returns the states before the tile. Tile 0 must have published itself as restarted.
 template <class Policy>
 INLINE typename Policy::State exchange_states(const Launch &launch, Partial<Policy> own, bool wanted,
                                               bool has_short_runs)

@@ -7,14 +7,14 @@
 
 #include "kernels/device/fold_tile.cuh"
 
-// A run that has ended, as `finish` takes it. All of a warp's lanes call that together, with or without one.
+// A run that has ended, as `finish` takes it. All of a warp's lanes call `finish` together, even those with no run.
 struct Ended {
     enum { COUNT = 1 };
 
     const Launch &launch;
-    I64 first; // the row after its last
-    I64 place; // among the outputs' rows
-    bool is_real;
+    I64 first;    // the row after the run's last
+    I64 place;    // where the run's results go
+    bool is_real; // false in a lane that has no run
 };
 
 template <class T> INLINE void store(const Ended &ended, I64 before, const Values<T, 1> &values)
@@ -38,7 +38,7 @@ INLINE I64 place_of(const Ended &ended, int owner)
     return ended.place - lane() + owner;
 }
 
-// A run fails between its last row and the next.
+// Reports a run's failed check, at the moment between its last row and the next row.
 INLINE void report(const Ended &ended, I64 row, U64 check, U32 element)
 {
     report_at(ended.launch, 2 * (row - ended.launch.first), check, element);
@@ -50,8 +50,8 @@ INLINE void check(const Ended &ended, U64 number, const Values<BOOL, 1> &failed)
         report(ended, ended.first, number, 0);
 }
 
-// The states of the run that ends before the warp's row `end`. A thread keeps only those before its first row, so the
-// few rows from there on are read again.
+// The states of the run that ends before the warp's row `end`. A thread keeps only the states before its first row, so
+// the few rows from there on are read again.
 template <class Rows, class State>
 INLINE State ended_state(const Rows &rows, int end, U32 restarts, const State &before_thread)
 {
@@ -76,6 +76,7 @@ INLINE State ended_state(const Rows &rows, int end, U32 restarts, const State &b
     return state;
 }
 
+// Shared memory for the list of rows at which this warp's runs end.
 template <class Policy> INLINE Memory list_of_warp(const Launch &launch)
 {
     __shared__ U16 lists[Policy::THREADS / WARP][WARP * Policy::ROWS];

@@ -8,7 +8,7 @@
 
 #include "kernels/device/fields.cuh"
 
-// The sum of `value` over this thread and those before it. All RUN_BLOCK threads must call this.
+// The sum of `value` over this thread and the threads before it. All RUN_BLOCK threads must call this.
 INLINE U32 block_prefix(U32 value)
 {
     __shared__ U32 warp_sums[RUN_BLOCK / WARP];
@@ -32,7 +32,8 @@ extern "C" __global__ __launch_bounds__(RUN_BLOCK) void count_boundaries(const _
         memory_of(launch, REGION_RUN_BASES).at<U32>(4 * (I64)blockIdx.x) = count;
 }
 
-// One block turns each block's count into the sum of those before it. A thread takes a stretch of them.
+// Launched as one block. Replaces each block's count with the sum of the counts before it. Each thread takes a range of
+// the counts.
 extern "C" __global__ __launch_bounds__(RUN_BLOCK) void sum_blocks(const __grid_constant__ Launch launch)
 {
     const Memory bases = memory_of(launch, REGION_RUN_BASES);

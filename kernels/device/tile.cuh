@@ -8,7 +8,7 @@
 //     STAGED    the tile goes through shared memory; else records are too wide, and fields are fetched one by one
 //     MARGIN    bytes staged on either side of the tile, for the neighbours of its first and last record
 //     UNGUARDED tiles away from the edges get code of their own, which takes as long again to compile
-//     FOLDS     it uses fold_tile.cuh; STEPS is then 1
+//     FOLDS     the program uses fold_tile.cuh; STEPS is then 1
 //     RESUMES   the rows are of many groups, each with a carry of its own
 //     RESULT_BYTES  of a row's widest result, if results go out through the tile; else 0
 //
@@ -49,10 +49,11 @@ template <class T, int ROWS> struct Values {
     }
 };
 
-// Unrolled, so that arrays indexed by it stay in registers.
+// An unrolled loop, so that arrays indexed by `index` stay in registers.
 #define EACH(index, COUNT) _Pragma("unroll") for (int index = 0; index < (COUNT); index++)
 
-// The records that one thread holds in one step; or a SINGLE one of the tile's, which it reads without its warp.
+// The records that one thread holds in one step. With SINGLE it is any one record of the tile, which a thread reads
+// without its warp's help.
 template <class Policy_, bool EDGE, bool SINGLE = false> struct Rows {
     typedef Policy_ Policy;
     enum { COUNT = SINGLE ? 1 : Policy::ROWS, STRIDE = Policy::STRIDE, BYTES = Policy::STAGED ? COUNT * STRIDE : 1 };
@@ -60,10 +61,11 @@ template <class Policy_, bool EDGE, bool SINGLE = false> struct Rows {
 
     const Launch &launch;
     Memory tile;
-    int place;                  // of the first record's bytes in `tile`
-    I64 first;                  // its row in the slice
+    int place;                  // of the first record, in bytes within `tile`
+    I64 first;                  // the first record's row in the slice
     U32 words[(BYTES + 3) / 4]; // the records; the compiler drops the loads of those that no field uses
 
+    // Loads `words` from the tile.
     INLINE void hold()
     {
         if constexpr (BYTES % 4 == 0) {
@@ -81,6 +83,7 @@ template <class Policy_, bool EDGE, bool SINGLE = false> struct Rows {
         }
     }
 
+    // The record that is `row` rows from this thread's first.
     INLINE Rows<Policy, EDGE, true> single(int row) const
     {
         Rows<Policy, EDGE, true> one{launch, tile, place + row * STRIDE, first + row, {}};
@@ -124,8 +127,8 @@ template <class Policy, bool EDGE> INLINE void stage(const Launch &launch, const
     }
 }
 
-// Tiles that fold wait for one another, and load nothing meanwhile. So each asks the L2 cache for one that is yet to
-// start: memory stays busy, and that tile's loads are quick and even.
+// Tiles that fold wait for one another, and load nothing meanwhile. So each prefetches into the L2 cache a tile that
+// has yet to start: memory stays busy, and that tile's loads are quick and even.
 template <class Policy> INLINE void prefetch_later_tile(const Launch &launch, I64 first)
 {
     constexpr int BYTES = Policy::THREADS * Policy::ROWS * Policy::STRIDE, LINE = 128, AHEAD = 4 << 20;
@@ -167,7 +170,7 @@ template <class Policy> INLINE void run_tile(const Launch &launch)
 {
     constexpr int ROWS = Policy::THREADS * Policy::ROWS * Policy::STEPS;
     const I64 first = (I64)blockIdx.x * ROWS;
-    // A margin is at most 16 records, so it lies within the slice if those do.
+    // A margin is at most 16 records, so it lies within the slice if 16 more records do.
     constexpr int SPARE = Policy::MARGIN ? 16 : 0;
     bool is_inside = first >= launch.reach_before + SPARE && first + ROWS + launch.reach_after + SPARE <= launch.total;
     if constexpr (Policy::FOLDS)

@@ -1,4 +1,5 @@
-/* kernels/text/cell_text.h: what the text of a cell says, other than its value. "Bare" text has no blanks around it. */
+/* kernels/text/cell_text.h: tests on the text of a cell, such as whether it is missing. "Bare" text has no blanks
+ * around it. */
 #pragma once
 
 #include "kernels/text/scan_decimal.h"
@@ -23,7 +24,7 @@ PORTABLE STRING without_blanks(STRING text)
     return text;
 }
 
-/* Each of the `words` ends in a NUL. */
+/* Whether `text` is one of `words`, each of which ends in a NUL. */
 PORTABLE bool is_among(STRING text, STRING words)
 {
     U64 start = 0;
@@ -55,7 +56,7 @@ PORTABLE bool is_null_text(STRING content, STRING nulls)
     return nulls.length && (is_among(content, nulls) || is_among(without_blanks(content), nulls));
 }
 
-/* These two take bare text that is not empty. */
+/* Whether `number` is only a sign and digits. It must be bare, and not empty. */
 PORTABLE bool is_written_as_integer(STRING number)
 {
     for (U64 i = number.bytes[0] == '-' || number.bytes[0] == '+'; i < number.length; i++)
@@ -64,6 +65,7 @@ PORTABLE bool is_written_as_integer(STRING number)
     return true;
 }
 
+/* Whether the text is "nan", in any case and with any sign. It must not be empty. */
 PORTABLE bool is_nan_text(STRING bare)
 {
     const char *start = (const char *)bare.bytes;

@@ -16,7 +16,7 @@
 
 enum { WORD_DIGITS = 8, WORD_LIMIT = 100000000 };
 
-/* Neither count takes 0. */
+/* The leading zero bits of `word`, which must not be 0. */
 PORTABLE int high_zero_bits(U64 word)
 {
 #ifdef __CUDACC__
@@ -26,6 +26,7 @@ PORTABLE int high_zero_bits(U64 word)
 #endif
 }
 
+/* The trailing zero bits of `word`, which must not be 0. */
 PORTABLE int low_zero_bits(U64 word)
 {
 #ifdef __CUDACC__
@@ -35,7 +36,7 @@ PORTABLE int low_zero_bits(U64 word)
 #endif
 }
 
-/* Loads 1 to 8 characters and reads nothing past them. The bytes left over are not digits. */
+/* Loads 1 to 8 characters and reads nothing past them. The word's remaining bytes are non-digits. */
 PORTABLE U64 digits_load(const char *text, int length)
 {
     const U8 *bytes = (const U8 *)text;
@@ -62,7 +63,8 @@ PORTABLE U64 digits_strangers(U64 digits)
     return (digits | (digits + EVERY_BYTE(0x80 - 10))) & EVERY_BYTE(0x80);
 }
 
-/* Each multiplication joins neighbours: digits into pairs, pairs into fours, fours into the whole. */
+/* The value of eight digits. Each multiplication merges neighbours: digits into pairs, pairs into fours, and fours into
+ * the whole. */
 PORTABLE U64 digits_to_integer(U64 digits)
 {
     U64 pairs = digits * (10 << 8 | 1) >> 8 & 0x00FF00FF00FF00FF;
@@ -70,7 +72,7 @@ PORTABLE U64 digits_to_integer(U64 digits)
     return fours * (10000ull << 32 | 1) >> 32;
 }
 
-/* The same steps backwards, for a value below WORD_LIMIT. A multiplication and a shift divide every lane at once. */
+/* The eight digits of a value below WORD_LIMIT. A multiplication and a shift divide every part of the word at once. */
 PORTABLE U64 digits_from_integer(U32 value)
 {
     U64 fours = value / 10000 | (U64)(value % 10000) << 32;

@@ -1,5 +1,4 @@
-/* kernels/text/float_format.h: the four float types as parameters, so that one parser and one printer serve them all.
- */
+/* kernels/text/float_format.h: the float types as parameters, so that one parser and one printer serve all four. */
 #pragma once
 
 #include "kernels/text/powers_of_ten.h"
@@ -43,12 +42,12 @@ PORTABLE int float_least_exponent(FloatFormat format)
     return 2 - (1 << (format.exponent_bits - 1)) - format.fraction_bits;
 }
 
-/* `magnitude` is the bits of a finite float, without the sign. */
+/* Splits a finite float into significand and exponent. `magnitude` is its bits without the sign. */
 PORTABLE BinaryFloat float_unpack(FloatFormat format, U64 magnitude)
 {
     int field = (int)(magnitude >> format.fraction_bits);
     int binade = field > 0 ? field - 1 : 0;
-    /* What stays of a normal float's exponent field is 1: its implicit bit. */
+    /* The subtraction leaves 1 in a normal float's exponent field, which becomes the implicit bit. */
     BinaryFloat value = {magnitude - ((U64)binade << format.fraction_bits), float_least_exponent(format) + binade};
     return value;
 }

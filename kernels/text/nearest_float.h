@@ -8,7 +8,7 @@
 #include "kernels/text/float_format.h"
 #include "kernels/text/scan_decimal.h"
 
-/* All the digits of a binary number, the least significant first. */
+/* All the decimal digits of a BinaryFloat, the least significant first. */
 typedef struct {
     U8 digits[768]; /* the longest f64 midpoint is below 2^54 * 5^1075 */
     int count;
@@ -46,7 +46,7 @@ PORTABLE int decimal_compare(const Decimal *decimal, BinaryFloat value)
     Expansion expansion;
     expand_binary(value, &expansion);
 
-    /* From the last place upwards, so that the highest difference has the last word. */
+    /* Compares from the last digit upwards, so that the most significant difference decides. */
     I64 last_written = decimal->exponent - decimal->dropped - expansion.exponent;
     const char *at = decimal->end;
     int order = 0;
@@ -70,7 +70,8 @@ PORTABLE bool decimal_rounds_up(const Decimal *decimal, FloatFormat format, U64 
     return order > 0 || (order == 0 && below % 2 == 1);
 }
 
-/* The bits of the float nearest to a finite decimal, without the sign. They may be infinity's. */
+/* The bits of the float nearest to a finite decimal, without the sign. Those of infinity if the decimal is too
+ * large. */
 PORTABLE U64 nearest_float(const Decimal *decimal, FloatFormat format)
 {
     if (decimal->significand == 0 || decimal->exponent < WIDE_POWER_MIN)

@@ -30,13 +30,13 @@ PORTABLE DecimalFit decimal_whole_magnitude(const Decimal *decimal, U64 *magnitu
     return DECIMAL_FITS;
 }
 
-/* Two's complement, without a branch: signs in data are as good as random. */
+/* Negates `magnitude` if the decimal is negative. There is no branch, since signs in data are hard to predict. */
 PORTABLE U64 decimal_apply_sign(const Decimal *decimal, U64 magnitude)
 {
     return (magnitude ^ -(U64)decimal->negative) + decimal->negative;
 }
 
-/* An integer from `least`, which is 0 or below, to `most`. `bits` is set only if it fits. */
+/* Converts to an integer from `least`, which is 0 or below, to `most`. `bits` is set only if the decimal fits. */
 PORTABLE_LARGE DecimalFit decimal_to_integer(const Decimal *decimal, I64 least, U64 most, U64 *bits)
 {
     U64 magnitude;
@@ -63,7 +63,8 @@ PORTABLE_LARGE DecimalFit decimal_to_float(const Decimal *decimal, FloatFormat f
     return magnitude == float_infinity(format) ? DECIMAL_TOO_LARGE : DECIMAL_FITS;
 }
 
-/* Trailing zeros stay where they fit: then a column written with fixed decimals has one tag throughout. */
+/* False if a NUMBER cannot hold the decimal exactly. Trailing zeros are kept where they fit, so that a column written
+ * with fixed decimals has one tag throughout. */
 PORTABLE bool decimal_to_exact_number(const Decimal *decimal, NUMBER *number)
 {
     if (decimal->form != DECIMAL_PLAIN || decimal->dropped)

@@ -11,8 +11,8 @@ typedef struct {
 /* 1969-12-31T23:59:58.250 is {-2, 25, 2}. */
 typedef struct {
     I64 seconds;
-    U64 fraction;      /* to be added; it has no trailing zero */
-    unsigned decimals; /* of the fraction, which is cut short if they pass NUMBER_MAX_DECIMALS */
+    U64 fraction;      /* the digits after the point, with no trailing zero; always added to `seconds` */
+    unsigned decimals; /* digits of `fraction`; NUMBER_MAX_DECIMALS + 1 if there were too many to keep */
 } Instant;
 
 PORTABLE_TABLE int DAYS_BEFORE_MONTH[] = {0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365};
@@ -29,6 +29,7 @@ PORTABLE bool at_digit(const TimeCursor *cursor)
     return cursor->at < cursor->end && *cursor->at >= '0' && *cursor->at <= '9';
 }
 
+/* Reads exactly `digits` digits. False if some are missing, or the number is above `most`. */
 PORTABLE bool take_number(TimeCursor *cursor, int digits, int most, int *number)
 {
     for (*number = 0; digits; digits--) {
@@ -39,7 +40,7 @@ PORTABLE bool take_number(TimeCursor *cursor, int digits, int most, int *number)
     return *number <= most;
 }
 
-/* One digit or two. */
+/* As `take_number`, for one digit or two. */
 PORTABLE bool take_unpadded(TimeCursor *cursor, int most, int *number)
 {
     if (!take_number(cursor, 1, 9, number))
@@ -49,7 +50,7 @@ PORTABLE bool take_unpadded(TimeCursor *cursor, int most, int *number)
     return *number <= most;
 }
 
-/* Since 1970. False if there is no such day; `month` is at most 12. */
+/* Sets `days` to the days since 1970. False if there is no such date. `month` must be at most 12. */
 PORTABLE bool days_of_date(int year, int month, int day, I64 *days)
 {
     if (!month || !day)
@@ -61,7 +62,7 @@ PORTABLE bool days_of_date(int year, int month, int day, I64 *days)
     return day <= DAYS_BEFORE_MONTH[month] - DAYS_BEFORE_MONTH[month - 1] + (is_leap && month == 2);
 }
 
-/* Spreadsheets that write 2024/03/01 also write 2024/3/1 9:30. */
+/* Reads 2024-03-01 or 2024/03/01. With slashes, leading zeros are optional, since spreadsheets write 2024/3/1 9:30. */
 PORTABLE bool take_date(TimeCursor *cursor, I64 *days, bool *has_slashes)
 {
     int year, month, day;
@@ -134,7 +135,8 @@ PORTABLE_LARGE bool read_instant(const char *text, U64 length, Instant *instant)
     return cursor.at == cursor.end;
 }
 
-/* In units of 10^-decimals seconds, where `decimals` is at least the instant's own. False if that does not fit. */
+/* Counts the instant in units of 10^-decimals seconds, where `decimals` is at least its own. False if the count does
+ * not fit an I64. */
 PORTABLE bool scale_instant(Instant instant, unsigned decimals, I64 *count)
 {
     I128 wide =

@@ -21,7 +21,7 @@ PORTABLE_LARGE char *print_zeros(char *out, int count)
     return out + count;
 }
 
-/* Prints a word without its leading zeros, but with at least its last `least` digits. */
+/* Prints a word of digits without its leading zeros, but always its last `least` digits. */
 PORTABLE char *print_leading_word(char *out, U64 digits, int least)
 {
     int zeros = low_zero_bits(digits | 1ull << 8 * (WORD_DIGITS - least)) / 8;
@@ -55,7 +55,7 @@ PORTABLE char *print_signed(char *out, I64 value)
     return print_unsigned(print_sign(out, value < 0), integer_magnitude(value));
 }
 
-/* 0 has no digits. */
+/* The number of decimal digits in `value`; 0 for 0. */
 PORTABLE int digit_count(U64 value)
 {
     int at_least = (64 - high_zero_bits(value | 1)) * 1233 >> 12; /* 1233 / 2^12 is log10(2) */
@@ -80,7 +80,7 @@ PORTABLE_LARGE char *print_with_decimals(char *out, U64 digits, int decimals)
         out[1] = '.';
         return print_unsigned(print_zeros(out + 2, -whole_digits), digits);
     }
-    /* Every digit goes one place to the right, and then the whole part moves back to make room for the point. */
+    /* Prints all digits one byte to the right, then moves the whole part back to leave a gap for the point. */
     char *end = print_unsigned(out + 1, digits);
     for (int i = 0; i < whole_digits; i++)
         out[i] = out[i + 1];

@@ -12,7 +12,7 @@ PORTABLE bool has_four_digit_year(I64 days)
     return days >= -DAYS_BEFORE_1970 && days < DAYS_BEFORE_10000 - DAYS_BEFORE_1970;
 }
 
-/* Rounds down, also below zero. */
+/* Floor division: the remainder is never negative. */
 PORTABLE I64 divide_down(I64 value, I64 divisor, U64 *remainder)
 {
     I64 quotient = value / divisor, rest = value % divisor;
@@ -20,8 +20,9 @@ PORTABLE I64 divide_down(I64 value, I64 divisor, U64 *remainder)
     return quotient - (rest < 0);
 }
 
-/* 19783 gives 20240301. Years start in March here, so that a leap day ends its year and its century, and months
- * repeat in fives of 153 days. They count from the year -400, so that nothing is negative. */
+/* Days since 1970 as the number YYYYMMDD: 19783 gives 20240301. The arithmetic starts each year in March, so that a
+ * leap day comes last and every five months have 153 days. It counts from the year -400, so that nothing is
+ * negative. */
 PORTABLE U32 date_digits(I64 days)
 {
     enum { JANUARY_AND_FEBRUARY = 31 + 29, FOUR_YEARS = 4 * 365 + 1 };
@@ -69,7 +70,7 @@ PORTABLE char *print_fraction(char *out, U64 fraction, int decimals)
     return out;
 }
 
-/* `count` is in units of 10^-decimals seconds. NULL if its year cannot be printed. */
+/* `count` is in units of 10^-decimals seconds. NULL if the year is outside 0 to 9999. */
 PORTABLE_LARGE char *print_instant(char *out, I64 count, int decimals)
 {
     U64 fraction, second_of_day;

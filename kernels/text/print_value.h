@@ -70,6 +70,7 @@ PORTABLE bool round_to_decimals(F64 magnitude, int decimals, U64 *digits)
     return !(rounded >> 64);
 }
 
+/* Prints digits * 10^-own_decimals with exactly `decimals` decimals. Halves round away from zero. */
 PORTABLE char *print_fixed_exact(char *out, bool negative, U64 digits, int own_decimals, int decimals)
 {
     if (own_decimals > decimals) {
@@ -83,7 +84,7 @@ PORTABLE char *print_fixed_exact(char *out, bool negative, U64 digits, int own_d
     return print_zeros(out, decimals - own_decimals);
 }
 
-/* A float of any type, or a NUMBER that is not exact. */
+/* A float of any type, or a NUMBER that is not exact, as an f64. */
 PORTABLE F64 inexact_value(ScalarType type, const void *value)
 {
     switch (type) {
@@ -100,9 +101,10 @@ PORTABLE F64 inexact_value(ScalarType type, const void *value)
     }
 }
 
-enum { SHORT_FIXED_TEXT_MAX = VALUE_TEXT_MAX + MAX_PRECISION }; /* room that `fixed_to_text` may write to */
+enum { SHORT_FIXED_TEXT_MAX = VALUE_TEXT_MAX + MAX_PRECISION }; /* bytes that `fixed_to_text` may write */
 
-/* For a float or a NUMBER. NULL if a float has more digits than 64 bits hold. */
+/* Prints a float or a NUMBER with exactly `decimals` decimals. NULL if a float then has more digits than 64 bits
+ * hold. */
 PORTABLE char *fixed_to_text(char *out, ScalarType type, const void *value, int decimals)
 {
     if (type == TYPE_NUMBER && load_number(value).tag <= NUMBER_UNSIGNED) {

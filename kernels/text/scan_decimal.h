@@ -23,7 +23,7 @@ typedef struct {
     bool negative;
 } Decimal;
 
-/* Whether the text is `word`, which has only lower-case letters, in any case. */
+/* Whether the text equals `word`, ignoring case. `word` has only lower-case letters. */
 PORTABLE bool text_equals_word(const char *text, const char *end, const char *word)
 {
     for (; text < end && *word; text++, word++)
@@ -39,7 +39,8 @@ PORTABLE const char *scan_sign(const char *text, bool *negative)
     return text + (*negative | (*text == '+'));
 }
 
-/* Most cells: 1 to 8 characters, all digits but for one point. There is no loop whose length could be mispredicted. */
+/* The fast path, which takes most cells: 1 to 8 characters, all digits but for at most one point. It has no loop whose
+ * length could be mispredicted. */
 PORTABLE bool scan_short_decimal(const char *text, int length, Decimal *decimal)
 {
     U64 digits = digits_load(text, length) << 8 * (WORD_DIGITS - length);
@@ -87,14 +88,15 @@ PORTABLE bool scan_exponent(const char *text, const char *end, I64 *exponent)
     for (; text < end; text++) {
         if (*text < '0' || *text > '9')
             return false;
-        if (value < 1ll << 56) /* no text has enough digits to make up for more */
+        if (value < 1ll << 56) /* a larger exponent is out of range however many digits the text has */
             value = value * 10 + (*text - '0');
     }
     *exponent += negative ? -value : value;
     return true;
 }
 
-/* For a significand that may have wrapped around: sets the zeros at both ends aside and keeps what fits of the rest. */
+/* Reads again a significand that may have wrapped around: skips the zeros at both ends, and keeps as many leading
+ * digits as fit. */
 PORTABLE void decimal_keep_leading_digits(Decimal *decimal)
 {
     const char *first = decimal->first, *end = decimal->end;

@@ -1,8 +1,9 @@
-/* kernels/text/shortest_decimal.h: the decimal that stands for a float, by Giulietti's Schubfach method.
+/* kernels/text/shortest_decimal.h: the shortest decimal that reads back as a given float, by Giulietti's Schubfach
+ * method.
  *
  * The numbers that round to a float make an interval. Scaled by the right power of ten it is from 1 to 10 wide, so it
- * holds at least one integer and at most one multiple of 10. That multiple is the shortest decimal; without one, the
- * integer nearest to the float is.
+ * holds at least one integer and at most one multiple of 10. That multiple is the shortest decimal; if there is none,
+ * the integer nearest to the float is taken.
  *
  *     f16 0.0999756    times 10^5: 9994.5 to 10000.6     10000, so 0.1
  *     f16 0.1000366    times 10^5: 10000.6 to 10006.7    10004, so 0.10004
@@ -17,7 +18,8 @@ typedef struct {
     int exponent;
 } ShortDecimal;
 
-/* Rounds to odd, which keeps the outcome of any comparison with an even number. */
+/* The upper word of `scale_by_pow10`, made odd if it is inexact. It then compares with any even number as the exact
+ * product does. */
 PORTABLE U64 scale_to_odd(U64 factor, int exponent)
 {
     U128 product = scale_by_pow10(factor, exponent);
@@ -45,8 +47,8 @@ PORTABLE ShortDecimal without_trailing_zeros(U64 digits, int exponent)
     return decimal;
 }
 
-/* Of the decimals that read back as this float, those with the fewest digits; of those, the closest; of two, the even
- * one. `magnitude` is the bits of a finite float above zero. The digits do not end in 0. */
+/* The decimal with the fewest digits that reads back as the float. Ties go to the closest, and then to the even one.
+ * `magnitude` is the bits of a finite float above zero. The digits do not end in 0. */
 PORTABLE ShortDecimal shortest_decimal(FloatFormat format, U64 magnitude)
 {
     BinaryFloat value = float_unpack(format, magnitude);
@@ -55,7 +57,8 @@ PORTABLE ShortDecimal shortest_decimal(FloatFormat format, U64 magnitude)
     int exponent = (value.exponent * 1262611 - (narrow ? 524031 : 0)) >> 22; /* floor(log10(width)) */
     int shift = value.exponent + floor_log2_of_pow10(-exponent) + 1;
 
-    /* All in quarters. The ends of the interval round to this float only if it is even. */
+    /* The interval's ends and the float itself, times 4. The ends belong to the interval only if the significand is
+     * even. */
     U64 quarters = 4 * value.significand, odd = value.significand % 2;
     U64 lowest = scale_to_odd((quarters - 2 + narrow) << shift, -exponent) + odd;
     U64 middle = scale_to_odd(quarters << shift, -exponent);

@@ -1,17 +1,17 @@
-/* kernels/value/folds.h: what can be accumulated over a run, once, for both back ends.
+/* kernels/value/folds.h: the folds, which accumulate values over a run. Both back ends are built from this table.
  *
- * A row of the table is (fold, result type, operand type, state type, lift, combine, finish). `lift` makes a state of
- * one row's value `a`, `combine` makes one of the neighbouring states `a` and `b`, and `finish` makes the result of the
- * state `a`. Combines are associative, so tiles, threads and batches may each take a part of a run. A run has at least
- * one row, so no fold needs an empty state.
+ * A row of the table is (fold, result type, operand type, state type, lift, combine, finish). `lift` turns one row's
+ * value `a` into a state, `combine` merges a state `a` with the state `b` of the rows that follow, and `finish` turns a
+ * state `a` into the result. `combine` is associative, so tiles, threads and batches may each take a part of a run. A
+ * run has at least one row, so no fold needs an empty state.
  */
 #pragma once
 
 #include "kernels/value/half.h"
 #include "kernels/value/sums.h"
 
-/* The lesser (`side` -1) or greater (1), passing over NaN. On a tie an exact number beats an f64: 1e-1 ties with many
- * exact ones, and the result must not depend on which it meets first. */
+/* The lesser (`side` -1) or greater (1) of `a` and `b`, ignoring NaN. On a tie an exact number beats an f64: 1e-1 ties
+ * with many exact numbers, and the result must not depend on their order. */
 PORTABLE NUMBER number_best(NUMBER a, NUMBER b, int side)
 {
     if (numbers_line_up(a, b))
@@ -29,7 +29,8 @@ PORTABLE NUMBER number_best(NUMBER a, NUMBER b, int side)
 
 DEFINE_MARKED(U8) DEFINE_MARKED(U16) DEFINE_MARKED(U32) DEFINE_MARKED(U64) DEFINE_MARKED(NUMBER)
 
-/* These only move values, so each serves every type of its size. LATEST is the last value whose `flag` was set. */
+/* Folds that pick one of the values. They only move bits, so each serves every type of its size. LATEST picks the last
+ * value whose `flag` was set. */
 #define PICKS(FOLD, T) \
     FOLD(FIRST,  T, T, T,         a,                   a,              a) \
     FOLD(LAST,   T, T, T,         a,                   b,              a) \
@@ -44,7 +45,7 @@ DEFINE_MARKED(U8) DEFINE_MARKED(U16) DEFINE_MARKED(U32) DEFINE_MARKED(U64) DEFIN
     FOLD(MIN, T, T, State, least_lift, a < b ? a : b, finish) \
     FOLD(MAX, T, T, State, most_lift,  a > b ? a : b, finish)
 
-/* 64 bits hold the sum of 2^47 of these. */
+/* Integers of up to 16 bits, 2^47 of which can be summed in an I64. */
 #define NARROW_INTEGER_FOLDS(FOLD, T) \
     EXTREMES(FOLD, T, T, a, a, a) \
     FOLD(SUM, I64, T, I64, a, (U64)a + (U64)b, a)
@@ -54,8 +55,8 @@ DEFINE_MARKED(U8) DEFINE_MARKED(U16) DEFINE_MARKED(U32) DEFINE_MARKED(U64) DEFIN
     FOLD(SUM,         NUMBER, T, WideSum, wide_make(a), wide_combine(a, b), wide_number(a)) \
     FOLD(SUM_ROUNDED, F64,    T, WideSum, wide_make(a), wide_combine(a, b), wide_to_f64(a))
 
-/* A float's bits as a signed integer, with those of a negative one flipped, are in the floats' order: -0 below 0. NaN
- * goes to the far end, which stands for a NaN again. */
+/* Floats are compared as signed integers. With the magnitude bits of a negative float flipped, the integers are in the
+ * floats' order, and -0 is below 0. A NaN becomes `far_end`, which loses to every number and converts back to a NaN. */
 #define FLIPPED(I, top, bits) (I)((I)(bits) < 0 ? (I)(bits) ^ (top) : (I)(bits))
 #define FLOAT_RANK(I, top, infinity, bits, far_end) \
     (((I)(bits) & (top)) > (infinity) ? (far_end) : FLIPPED(I, top, bits))

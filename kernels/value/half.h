@@ -1,5 +1,5 @@
-/* kernels/value/half.h: the 16-bit floats to and from f32. Selects stand in for branches, so that loops over these
- * vectorise. */
+/* kernels/value/half.h: converts f16 and bf16 to and from f32. The code selects instead of branching, so that loops of
+ * conversions vectorise. */
 #pragma once
 
 #include "kernels/value/values.h"
@@ -58,7 +58,8 @@ PORTABLE BF16 bf16_from_f32(F32 value)
     return (BF16)((bits & 0x7FFFFFFF) > 0x7F800000 ? 0x7FC0 : rounded);
 }
 
-/* An inexact result gets its lowest bit set, so that rounding it again to 16 bits is as good as rounding once. */
+/* An f64 as an f32 whose lowest bit is set if it is inexact. Rounding that f32 to 16 bits then gives the same result as
+ * rounding the f64 directly. */
 PORTABLE F32 f32_rounded_to_odd(F64 value)
 {
     F32 nearest = (F32)value;

@@ -32,13 +32,14 @@ PORTABLE I128 number_integer(NUMBER number)
     return number.tag == NUMBER_UNSIGNED ? (I128)number.bits : (I128)(I64)number.bits;
 }
 
-/* A result in f64, which must not have rounded an integer to get there. */
+/* `result`, which was computed from `a` and `b` in f64; or NUMBER_LOST if either is an integer that f64 rounds. */
 PORTABLE NUMBER number_unless_rounded(F64 result, NUMBER a, NUMBER b)
 {
     return number_rounding_loss(a) || number_rounding_loss(b) ? number_make(0, NUMBER_LOST) : number_from_f64(result);
 }
 
-/* Exact if it fits. If not, an integer is lost and a fraction is rounded. */
+/* digits * 10^-decimals, exact if it fits a NUMBER. If it does not, an integer is NUMBER_LOST and a fraction is rounded
+ * to f64. */
 PORTABLE_COLD NUMBER number_from_total(I128 digits, U64 decimals)
 {
     NUMBER number = number_from_scaled(digits, decimals);
@@ -82,7 +83,7 @@ PORTABLE_COLD NUMBER number_multiple(NUMBER number, NUMBER step, bool upward)
     return number_from_total(digits - wide_modulo(digits, upward ? -size : size), decimals);
 }
 
-/* Rounded once where it can be, so that the mean of 0.1, 0.1 and 0.1 is 0.1. */
+/* total / count, rounded only once where possible, so that the mean of 0.1, 0.1 and 0.1 is 0.1. */
 PORTABLE_COLD F64 number_mean(NUMBER total, U64 count)
 {
     U128 divisor = (U128)power_of_ten(number_decimals(total)) * count;
@@ -91,7 +92,7 @@ PORTABLE_COLD F64 number_mean(NUMBER total, U64 count)
     return quotient_to_f64(number_scaled(total, number_decimals(total)), (U64)divisor);
 }
 
-/* Halves go away from zero. */
+/* Rounds to an integer. Halves go away from zero. */
 PORTABLE_COLD NUMBER number_rounded(NUMBER number)
 {
     if (!number_is_exact(number))
@@ -102,7 +103,7 @@ PORTABLE_COLD NUMBER number_rounded(NUMBER number)
     return number_make((U64)(digits / unit + (2 * rest >= unit) - (2 * rest <= -unit)), 0);
 }
 
-/* Both are integers, and `count` is not negative. */
+/* Shifts the bits of an integer by `count`, which is an integer and not negative. */
 PORTABLE_COLD NUMBER number_shifted(NUMBER number, NUMBER count, bool left)
 {
     I128 value = number_integer(number);
@@ -112,7 +113,7 @@ PORTABLE_COLD NUMBER number_shifted(NUMBER number, NUMBER count, bool left)
     return number_from_scaled(left ? value * ((I128)1 << bits) : value >> bits, 0);
 }
 
-/* An f64 as an exact number of up to 9 `decimals`. */
+/* Rounds an f64 to an exact number with at most `decimals` decimals, which may be up to 9. */
 PORTABLE_COLD NUMBER float_as_decimal(NUMBER number, U64 decimals)
 {
     F64 value = f64_from_bits(number.bits), whole = trunc(value);
@@ -123,7 +124,8 @@ PORTABLE_COLD NUMBER float_as_decimal(NUMBER number, U64 decimals)
         number_from_scaled((I128)(I64)whole * unit + (I64)round((value - whole) * (F64)unit), decimals));
 }
 
-/* Exact seconds, counted in units of 10^-decimals. It is trimmed, and has a fraction if they are finer. */
+/* Converts exact seconds to ticks of 10^-decimals seconds. The result has no trailing zeros, and has a fraction only if
+ * the time lies between two ticks. */
 PORTABLE_COLD NUMBER number_in_ticks(NUMBER seconds, U64 decimals)
 {
     if (!number_is_exact(seconds))

@@ -1,5 +1,5 @@
-/* kernels/value/number_math.h: arithmetic on untyped numbers. It is exact wherever the result can be, and otherwise
- * done in f64, unless that would round an integer: then the result is NUMBER_LOST, for the program to report. */
+/* kernels/value/number_math.h: arithmetic on untyped numbers. A result is exact wherever it can be, and is otherwise
+ * computed in f64. If f64 would round an integer, the result is NUMBER_LOST, for the program to report. */
 #pragma once
 
 #include "kernels/value/values.h"
@@ -48,7 +48,7 @@ PORTABLE U64 number_common_decimals(NUMBER a, NUMBER b)
     return number_decimals(a) > number_decimals(b) ? number_decimals(a) : number_decimals(b);
 }
 
-/* An exact number in units of 10^-decimals, where `decimals` is at least its own. At most 124 bits. */
+/* An exact number in units of 10^-decimals, where `decimals` is at least the number's own. At most 124 bits. */
 PORTABLE I128 number_scaled(NUMBER number, U64 decimals)
 {
     I128 digits = number.tag == NUMBER_UNSIGNED ? (I128)number.bits : (I128)(I64)number.bits;
@@ -63,7 +63,7 @@ PORTABLE_COLD NUMBER number_trimmed(NUMBER number)
     return number;
 }
 
-/* As `number_trimmed`, but quick for what has no decimals. */
+/* As `number_trimmed`, but quick for a number that has no decimals. */
 PORTABLE NUMBER number_whole(NUMBER number)
 {
     return number_decimals(number) ? number_trimmed(number) : number;
@@ -74,6 +74,7 @@ PORTABLE bool number_is_integer(NUMBER number)
     return number_is_exact(number) && number_decimals(number_whole(number)) == 0;
 }
 
+/* digits * 10^-decimals as an exact number, or NUMBER_LOST if 64 bits cannot hold it. */
 PORTABLE_COLD NUMBER number_from_scaled(I128 digits, U64 decimals)
 {
     while (digits != (I64)digits && decimals && digits % 10 == 0) {
@@ -85,7 +86,7 @@ PORTABLE_COLD NUMBER number_from_scaled(I128 digits, U64 decimals)
     return number_make((U64)digits, !decimals && digits == (I128)(U64)digits ? NUMBER_UNSIGNED : NUMBER_LOST);
 }
 
-/* Rounded once. An f64 must hold `divisor` exactly. */
+/* digits / divisor, rounded once. An f64 must hold `divisor` exactly. */
 PORTABLE_COLD F64 quotient_to_f64(I128 digits, U64 divisor)
 {
     U128 magnitude = (U128)(digits < 0 ? -digits : digits);
@@ -114,7 +115,7 @@ PORTABLE F64 number_to_f64(NUMBER number)
     return scaled_to_f64(number_scaled(number, number_decimals(number)), number_decimals(number));
 }
 
-/* The sign of (number - number_to_f64(number)) for an integer; 0 for the rest, which may be rounded. */
+/* The sign of (number - number_to_f64(number)) for an integer. 0 for any other number, where rounding is allowed. */
 PORTABLE_COLD int number_rounding_loss(NUMBER number)
 {
     if (!number_is_integer(number))
@@ -126,13 +127,15 @@ PORTABLE_COLD int number_rounding_loss(NUMBER number)
     return (loss > 0) - (loss < 0);
 }
 
-/* Whether the digits of both can be used as they are: they have the same decimals, and are too short to overflow. */
+/* Whether `a` and `b` can be added or compared as plain I64s: they have the same decimals, and are too short to
+ * overflow. */
 PORTABLE bool numbers_line_up(NUMBER a, NUMBER b)
 {
     U64 bias = (U64)1 << 62;
     return a.tag == b.tag && a.tag <= NUMBER_MAX_DECIMALS && ((a.bits + bias) | (b.bits + bias)) >> 63 == 0;
 }
 
+/* The slow path of `number_sum`, for numbers that do not line up. */
 PORTABLE_COLD NUMBER unlike_sum(NUMBER a, NUMBER b, bool subtract, bool wrap)
 {
     if (number_is_exact(a) && number_is_exact(b)) {
@@ -168,8 +171,9 @@ PORTABLE_COLD F64 number_change(NUMBER a, NUMBER b)
     return scaled_to_f64(number_scaled(a, decimals) - number_scaled(b, decimals), decimals) / number_to_f64(b);
 }
 
-enum { ORDER_NONE = 2 }; /* beside -1, 0 and 1: one side is NaN */
+enum { ORDER_NONE = 2 }; /* an order other than -1, 0 and 1: one side is NaN */
 
+/* The slow path of `number_order`, for numbers that do not line up. */
 PORTABLE_COLD int unlike_order(NUMBER a, NUMBER b)
 {
     if (number_is_exact(a) && number_is_exact(b)) {
@@ -183,12 +187,13 @@ PORTABLE_COLD int unlike_order(NUMBER a, NUMBER b)
     return left < right ? -1 : left > right ? 1 : ORDER_NONE;
 }
 
+/* -1, 0 or 1 as `a` is below, equal to or above `b`; or ORDER_NONE. */
 PORTABLE int number_order(NUMBER a, NUMBER b)
 {
     return numbers_line_up(a, b) ? ((I64)a.bits > (I64)b.bits) - ((I64)a.bits < (I64)b.bits) : unlike_order(a, b);
 }
 
-/* The lesser (`side` -1) or greater (1) of the two: NaN if either is, and -0 is below 0. */
+/* The lesser (`side` -1) or greater (1) of `a` and `b`. NaN if either is NaN; -0 is below 0. */
 PORTABLE NUMBER number_extreme(NUMBER a, NUMBER b, int side)
 {
     int order = number_order(a, b);

@@ -1,14 +1,15 @@
-/* kernels/value/operations.h: what every operation means on every type, once, for both back ends.
+/* kernels/value/operations.h: what every operation means on every type. Both back ends are built from this table.
  *
- * A row of the table is (operation, result type, operand type, expression over `a` and `b`). It becomes a function
- * such as SUB_I32_I64 (operand type first), which GPU kernels call and the CPU's loops are built around. No
- * expression may trap on any input: rows without a value are computed too, and then ignored.
+ * A row of the table is (operation, result type, operand type, expression over `a` and `b`). It becomes a function such
+ * as SUB_I32_I64 (operand type first), which GPU kernels call and the CPU's loops are built around. No expression may
+ * trap on any input: rows without a value are computed too, and then ignored.
  */
 #pragma once
 
 #include "kernels/value/half.h"
 #include "kernels/value/number_functions.h"
 
+/* -1, 0 or 1 as `a` sorts before, with or after `b`, byte by byte. */
 PORTABLE int text_order(STRING a, STRING b)
 {
     U64 common = a.length < b.length ? a.length : b.length;

@@ -23,13 +23,13 @@ typedef enum {
     TYPE_COUNT,
 } ScalarType;
 
-/* A timestamp is an i64 that counts one of these since 1970 UTC. */
+/* The unit of a timestamp, which is an i64 count of units since 1970 UTC. */
 typedef enum { UNIT_NONE, UNIT_D, UNIT_S, UNIT_MS, UNIT_US, UNIT_NS, UNIT_COUNT } TimeUnit;
 
 enum { DAY_SECONDS = 86400 };
 enum { DAYS_BEFORE_1970 = 719528 }; /* from the first day of the year 0 */
 
-/* Decimals of a second that the unit counts. */
+/* The decimals of a second that `unit` resolves: 3 for ms, and 0 for seconds and days. */
 PORTABLE unsigned unit_decimals(TimeUnit unit)
 {
     return unit > UNIT_S ? 3 * (unit - UNIT_S) : 0;
@@ -43,7 +43,7 @@ typedef enum {
 } ParseResult;
 
 enum {
-    VALUE_TEXT_MAX = 48,                  /* room that `print_value` may write to */
-    MAX_PRECISION = 100,                  /* decimals of `print_fixed` */
-    FIXED_TEXT_MAX = 320 + MAX_PRECISION, /* room that `print_fixed` may write to */
+    VALUE_TEXT_MAX = 48,                  /* bytes that `print_value` may write */
+    MAX_PRECISION = 100,                  /* the most decimals that `print_fixed` takes */
+    FIXED_TEXT_MAX = 320 + MAX_PRECISION, /* bytes that `print_fixed` may write */
 };

@@ -1,5 +1,5 @@
-/* kernels/value/sums.h: running totals that come out the same however their terms are grouped: exactly for integers and
- * decimals, and all but exactly for floats. NaN counts as nothing. */
+/* kernels/value/sums.h: running totals that do not depend on how their terms are grouped: exactly so for integers and
+ * decimals, and almost exactly for floats. NaN terms are skipped. */
 #pragma once
 
 #include "kernels/value/number_functions.h"
@@ -30,6 +30,7 @@ PORTABLE WideSum wide_combine(WideSum a, WideSum b)
 #endif
 }
 
+/* The sum as a NUMBER; NUMBER_LOST if it fits neither i64 nor u64. */
 PORTABLE NUMBER wide_number(WideSum sum)
 {
     bool fits_i64 = sum.high == (U64)((I64)sum.low >> 63);
@@ -41,7 +42,8 @@ PORTABLE F64 wide_to_f64(WideSum sum)
     return wide_number(sum).tag ? scaled_to_f64(wide_value(sum), 0) : (F64)(I64)sum.low;
 }
 
-/* A sum, and what its roundings have dropped. It is -0 while it has had nothing but NaN, and at no other time. */
+/* A compensated sum: `error` is what rounding has dropped from `sum`. `sum` is -0 exactly when every term so far was
+ * NaN. */
 typedef struct {
     F64 sum, error;
 } FloatSum;
@@ -52,7 +54,7 @@ PORTABLE FloatSum float_sum_make(F64 value)
     return total;
 }
 
-/* A float of any type, ready for that: NaN becomes -0, and -0 becomes 0. */
+/* A float of any type as a term of a FloatSum: NaN becomes -0, and -0 becomes 0. */
 #define SUMMAND(value) ((value) == (value) ? (value) + 0 : -0.0f)
 
 /* Knuth's two-sum finds the rounding error of one addition exactly. */
@@ -63,24 +65,24 @@ PORTABLE FloatSum float_sum_combine(FloatSum a, FloatSum b)
     return total;
 }
 
-/* Past an infinity the error is NaN, and the sum alone is right.  */
+/* Once the sum is infinite its error is NaN, and the sum alone is right. */
 PORTABLE F64 float_sum_value(FloatSum total)
 {
     return fabs(total.error) > 0 ? total.sum + total.error : total.sum;
 }
 
-/* Untyped numbers: the exact ones in `digits`, lined up at `decimals`, and the others in `rest`. */
+/* A sum of untyped numbers. Exact terms add up in `digits`, in units of 10^-decimals, and f64 terms in `rest`. */
 typedef struct {
     WideSum digits; /* below 2^126 */
     FloatSum rest;
     U32 decimals;
-    U32 marks;
+    U32 marks; /* SUM_ flags */
 } NumberSum;
 
 enum {
     SUM_HAS_FLOAT = 1,
     SUM_HAS_LONG = 2, /* an integer that f64 cannot hold */
-    SUM_SPILLED = 4,  /* fractions too long to line up went into `rest` */
+    SUM_SPILLED = 4,  /* `digits` grew too large, and was moved into `rest` */
 };
 
 PORTABLE NumberSum number_sum_make(NUMBER number)
@@ -103,6 +105,7 @@ PORTABLE bool number_sum_has_room(NumberSum total)
     return (total.digits.high + ((U64)1 << 58)) >> 59 == 0; /* below 2^122: ten times it still fits */
 }
 
+/* Rescales `total` to `decimals`, which is at least its own. Digits that could overflow move into `rest`. */
 PORTABLE_COLD NumberSum number_sum_lined_up(NumberSum total, U32 decimals)
 {
     for (; total.decimals < decimals && number_sum_has_room(total); total.decimals++)
@@ -135,7 +138,7 @@ PORTABLE_COLD F64 number_sum_to_f64(NumberSum total)
     return float_sum_value(float_sum_combine(total.rest, exact));
 }
 
-/* With `wrap`, an integer wraps around as i64 does. */
+/* The slow path of `number_sum_value`. With `wrap`, an integer wraps around as i64 does. */
 PORTABLE_COLD NUMBER long_number_sum(NumberSum total, bool wrap)
 {
     I128 digits = wide_value(total.digits), unit = power_of_ten(total.decimals);
@@ -152,7 +155,7 @@ PORTABLE bool number_sum_is_short(NumberSum total)
     return !(total.marks & (SUM_HAS_FLOAT | SUM_SPILLED)) && !wide_number(total.digits).tag;
 }
 
-/* For a mean, which is never lost. */
+/* The total for a mean: rounded to f64 if need be, and so never NUMBER_LOST. */
 PORTABLE NUMBER number_sum_rounded(NumberSum total)
 {
     return number_sum_is_short(total) ? number_make(total.digits.low, total.decimals)

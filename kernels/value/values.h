@@ -1,11 +1,12 @@
-/* kernels/value/values.h: the types that programs compute with. Like every .h here, it is both C11 and header-free
- * CUDA. */
+/* kernels/value/values.h: the types that programs compute with. Every .h under kernels/ compiles both as C11 and as
+ * CUDA with no system headers. */
 #pragma once
 
+/* PORTABLE marks a function that compiles for both the CPU and the GPU. */
 #ifdef __CUDACC__
 #define PORTABLE static __device__ inline
-#define PORTABLE_COLD static __device__ __noinline__ /* inlined, rare 128-bit work takes seconds to compile */
-#define PORTABLE_LARGE PORTABLE_COLD                 /* so does code with many callers; a CPU still inlines it */
+#define PORTABLE_COLD static __device__ __noinline__ /* rare 128-bit work, which is slow to compile inline */
+#define PORTABLE_LARGE PORTABLE_COLD                 /* large code with many callers; a CPU still inlines it */
 typedef unsigned char U8;
 typedef unsigned short U16;
 typedef unsigned int U32;
@@ -54,8 +55,8 @@ typedef struct {
 enum {
     NUMBER_MAX_DECIMALS = 18,
     NUMBER_UNSIGNED, /* an integer from 2^63 to 2^64 - 1 */
-    NUMBER_FLOAT,
-    NUMBER_LOST, /* the result of an operation that would have overflowed or rounded an integer */
+    NUMBER_FLOAT,    /* `bits` are those of an f64 */
+    NUMBER_LOST,     /* the result of an operation that would have overflowed or rounded an integer */
 };
 
 /* Text while a program works on it. */
@@ -64,7 +65,7 @@ typedef struct {
     U64 length;
 } STRING;
 
-/* A char field: the bytes before its first NUL. */
+/* The text of a char field: the bytes before its first NUL. */
 PORTABLE STRING text_before_nul(STRING padded)
 {
     STRING text = {padded.bytes, 0};
@@ -73,7 +74,7 @@ PORTABLE STRING text_before_nul(STRING padded)
     return text;
 }
 
-/* Text of varying length as a record holds it: a piece of its batch's text buffer. */
+/* Text of varying length, as a record holds it: a range of bytes in its batch's text buffer. */
 typedef struct {
     U32 offset;
     U32 length;

@@ -1,11 +1,11 @@
-/* base/arena.h: memory for everything that is settled before the first batch, released all at once. */
+/* base/arena.h: memory for all that is set up before the first batch. It is released all at once. */
 #pragma once
 
 #include "base/error.h"
 
 typedef struct ArenaBlock ArenaBlock;
 
-/* For one thread. No allocation returns NULL: the arena calls `exhausted`, which must not return. */
+/* An arena is for one thread. No allocation returns NULL: the arena calls `exhausted`, which must not return. */
 typedef struct {
     void (*exhausted)(void);
     ArenaBlock *blocks;
@@ -14,7 +14,8 @@ typedef struct {
 /* `count` zeroed items, aligned for any type. */
 void *arena_alloc(Arena *arena, size_t count, size_t item_size) __attribute__((returns_nonnull));
 
-/* Returns `items` with room for one more than `count`; it may have moved. Start from NULL, add one at a time. */
+/* Returns the array `items`, perhaps moved, with capacity for `count` + 1 items. The array must have started as NULL
+ * and grown by one item at a time. */
 void *arena_grow(Arena *arena, void *items, size_t count, size_t item_size) __attribute__((returns_nonnull));
 
 char *arena_copy(Arena *arena, const char *text, size_t length); /* adds a NUL */
@@ -23,7 +24,7 @@ void arena_free(Arena *arena);
 
 #define ARENA_NEW(arena, Type, count) ((Type *)arena_alloc(arena, count, sizeof(Type)))
 
-/* Adds a zeroed item to the array `items` of `count`, and yields its address. */
+/* Appends a zeroed item to the array `items`, increments `count`, and yields the item's address. */
 #define ARENA_PUSH(arena, items, count)                                                                                \
     ((items) = arena_grow(arena, items, count, sizeof(__typeof__(*(items)))), &(items)[(count)++])
 

@@ -33,7 +33,7 @@ bool buffer_grow(Buffer *buffer, size_t capacity, Error *err)
         capacity = 2 * buffer->capacity;
     if (buffer->allocator && capacity < buffer->allocator->least)
         capacity = buffer->allocator->least;
-    /* Batches are nearly the same size: a little spare room saves doubling for the next one. */
+    /* Batches are nearly the same size, so a little spare capacity saves doubling for the next one. */
     capacity = roundup(capacity + capacity / 16, CACHE_LINE);
     uint8_t *data = allocate(buffer, capacity + BUFFER_SLACK);
     if (!data)

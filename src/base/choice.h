@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-/* The place of `word` among `choices`, or -1. */
+/* The index of `word` among `choices`, or -1. */
 static inline int choice_find(const char *choices, const char *word)
 {
     for (int place = 0;; place++) {

@@ -10,7 +10,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-/* The number at `place` in a file of one line; 0 if there is none, as in "max 100000". */
+/* The number at `index` in a file of one line; 0 if there is none, as in "max 100000". */
 static long long number_in(const char *folder, const char *name, int place)
 {
     char path[2 * PATH_MAX], line[64] = "", *rest = line;
@@ -26,7 +26,8 @@ static long long number_in(const char *folder, const char *name, int place)
     return number;
 }
 
-/* A container sees its own group as the top one, whatever its path; so folders that are not there are passed over. */
+/* The least quota of `group` and its ancestors. Missing folders are skipped, since a container sees its own group at
+ * the top of the mount, whatever the group's path. */
 static unsigned least_along(const char *mounts, const char *group, bool is_unified)
 {
     char folder[PATH_MAX];

@@ -23,8 +23,10 @@ typedef struct {
 
 void error_set(Error *err, ErrorKind kind, const char *format, ...) PRINTF_LIKE(3);
 
-/* Put the place before the message, or the way out after it. */
+/* Puts text before the message, usually to say where the error is. */
 void error_prepend(Error *err, const char *format, ...) PRINTF_LIKE(2);
+
+/* Puts text after the message, usually to say what the user can do. */
 void error_append(Error *err, const char *format, ...) PRINTF_LIKE(2);
 
 /* `return fail(err, ERROR_DATA, "...")`. A macro, so that analysers see the false. */
@@ -37,6 +39,8 @@ typedef struct {
 } Excerpt;
 
 Excerpt excerpt(const char *text, size_t length);
+
+/* The excerpt of a string that ends in a NUL. */
 Excerpt quoted(const char *string);
 
 /* Starts the message with the name of a column. */

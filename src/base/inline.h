@@ -1,4 +1,4 @@
-/* base/inline.h: for a loop that is written once, and compiled anew for each constant that it is called with. */
+/* base/inline.h: forced inlining, so that a loop is written once and specialised for each constant argument. */
 #pragma once
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))

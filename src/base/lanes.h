@@ -1,8 +1,8 @@
-/* base/lanes.h: a vector of 64-bit words, for code that is written once for AVX2 and NEON. Without either, HAS_LANES
- * is 0 and there is nothing else here.
+/* base/lanes.h: a vector of 64-bit words, for code that is written once for AVX2 and NEON. Without either, HAS_LANES is
+ * 0 and there is nothing else here.
  *
  * Lanes are unsigned, and C's operators work on them. A mask has all of a lane's bits set, or none. Each instruction
- * set's own header gives the type, LANE_COUNT, and these:
+ * set's own header gives the type, LANE_COUNT, and the following functions.
  *
  *     shift_up(a, counts), shift_down     each lane by its own count; 0 from 64 on
  *     low_products(a, b)                  of the lanes' low 32 bits
@@ -35,7 +35,7 @@
 
 #if HAS_LANES
 
-/* The same bits, divided otherwise. */
+/* The bits of a Lanes, seen as other element types. */
 typedef I64 SignedLanes __attribute__((vector_size(sizeof(Lanes))));
 typedef U16 ShortLanes __attribute__((vector_size(sizeof(Lanes))));
 typedef U8 ByteLanes __attribute__((vector_size(sizeof(Lanes))));
@@ -43,7 +43,7 @@ typedef U8 ByteLanes __attribute__((vector_size(sizeof(Lanes))));
 #define WORDS(value) ((Lanes){0} + (U64)(value))
 #define BYTES(value) ((Lanes)((ByteLanes){0} + (U8)(value)))
 
-enum { ALL_LANES = (1 << LANE_COUNT) - 1 }; /* as `lane_bits` has them */
+enum { ALL_LANES = (1 << LANE_COUNT) - 1 }; /* `lane_bits` of a mask with every lane set */
 
 static inline Lanes load_lanes(const void *in)
 {
@@ -62,7 +62,7 @@ static inline Lanes is_equal(Lanes a, Lanes b)
     return (Lanes)(a == b);
 }
 
-/* As signed numbers. */
+/* Compares the lanes as signed numbers. */
 static inline Lanes is_greater(Lanes a, Lanes b)
 {
     return (Lanes)((SignedLanes)a > (SignedLanes)b);

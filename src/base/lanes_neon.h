@@ -1,4 +1,5 @@
-/* base/lanes_neon.h: the steps that lanes.h lists, on two words, in baseline ARMv8-A. Include that instead. */
+/* base/lanes_neon.h: the functions that lanes.h lists, on two words, in baseline ARMv8-A. Include lanes.h, not this
+ * file. */
 #pragma once
 
 #include "kernels/value/values.h"
@@ -24,7 +25,8 @@ DEFINE_LANE_STEP(small_max, vmaxq_u32, uint32x4_t)
 DEFINE_LANE_STEP(max_bytes, vmaxq_u8, uint8x16_t)
 DEFINE_LANE_STEP(excess_bytes, vqsubq_u8, uint8x16_t)
 
-/* The instruction reads only a count's low byte, and turns round if that is negative. */
+/* NEON's shift reads only a count's low byte, and shifts right if that is negative. So counts from 64 on need a
+ * mask. */
 static inline Lanes shift_up(Lanes a, Lanes counts)
 {
     return vshlq_u64(a, (int64x2_t)counts) & vcltq_u64(counts, vdupq_n_u64(64));

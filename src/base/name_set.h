@@ -6,7 +6,7 @@
 #include <search.h>
 
 typedef struct {
-    Arena *arena; /* says what to do when memory runs out */
+    Arena *arena; /* only its `exhausted` is used, when memory runs out */
     int (*order)(const void *a, const void *b);
     void *tree;
 } NameSet;

@@ -12,7 +12,7 @@ static bool same_letter(char a, char b)
     return tolower((unsigned char)a) == tolower((unsigned char)b);
 }
 
-/* Letters added, dropped, changed or swapped. Only the last three rows of the table are kept. */
+/* The edit distance: letters added, dropped, changed or swapped. Only the last three rows of the table are kept. */
 static size_t edits_between(const char *a, size_t a_length, const char *b, size_t b_length)
 {
     size_t rows[3][LONGEST + 1] = {{0}};

@@ -16,7 +16,8 @@ static inline bool utf8_continues(int byte)
 /* Reads the character that starts `text`, which is not empty. Returns its length, or 0 if those bytes are not one. */
 static inline size_t utf8_read(const uint8_t *text, size_t available, uint32_t *code)
 {
-    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000}; /* a smaller one has a shorter form */
+    /* by length; a smaller code would be an overlong form */
+    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
     *code = text[0];
     if (*code < 0x80)
         return 1;
@@ -37,5 +38,5 @@ size_t utf8_printable_length(const uint8_t *text, size_t available);
 
 bool utf8_is_valid(const char *string);
 
-/* For the case and width of characters, whatever the user's locale. 0 if the system lacks it. */
+/* A UTF-8 locale for the case and width of characters, whatever the user's locale is. 0 if the system has none. */
 locale_t utf8_locale(void);

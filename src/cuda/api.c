@@ -44,7 +44,8 @@ bool driver_load(Error *err)
                 OLDEST_MAJOR);
 }
 
-/* Takes the newest NVRTC there whose code the driver can run. Where both strings are empty, the loader searches. */
+/* Loads from `toolkit` + `folder` the newest NVRTC whose code the driver can run. If both are empty, the dynamic loader
+ * searches its own path. */
 static bool load_nvrtc_from(const char *toolkit, const char *folder)
 {
     static const Symbol symbols[] = {NVRTC_FUNCTIONS(NVRTC_SYMBOL)};
@@ -53,7 +54,8 @@ static bool load_nvrtc_from(const char *toolkit, const char *folder)
         snprintf(path, sizeof path, "%s%slibnvrtc.so.%d", toolkit, folder, major);
         if (!find_symbols(dlopen(path, RTLD_NOW), symbols, COUNT_OF(symbols)))
             continue;
-        /* NVRTC opens its other half by name alone, which outside the loader's path only finds one already open. */
+        /* NVRTC opens libnvrtc-builtins by name alone. Outside the loader's path, that works only if the library is
+         * open already. */
         nvrtc.nvrtcVersion(&major, &minor);
         snprintf(path, sizeof path, "%s%slibnvrtc-builtins.so.%d.%d", toolkit, folder, major, minor);
         (void)dlopen(path, RTLD_NOW);

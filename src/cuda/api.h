@@ -6,7 +6,8 @@
 #include <cuda.h>
 #include <nvrtc.h>
 
-/* CUDA 13 names a second version of this, which early drivers for CUDA 12 lack. Every driver has the first. */
+/* CUDA 13 maps cuEventElapsedTime to a second version, which early drivers for CUDA 12 lack. Every driver has the
+ * original. */
 #ifdef cuEventElapsedTime
 #undef cuEventElapsedTime
 CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end);
@@ -39,14 +40,20 @@ typedef struct {
     NVRTC_FUNCTIONS(FUNCTION_POINTER)
 } Nvrtc;
 
-/* Good once the matching call below has succeeded. Make those calls from the main thread. */
+/* The driver's functions; valid once `driver_load` has succeeded. */
 extern Driver driver;
+
+/* NVRTC's functions; valid once `nvrtc_load` has succeeded. */
 extern Nvrtc nvrtc;
 
-/* The newest CUDA whose code the driver runs, such as 13. Until the driver is loaded, that of the build. */
+/* The newest major version of CUDA whose code the driver runs, such as 13. Until the driver is loaded, the version that
+ * seam was built with. */
 extern int driver_major;
 
+/* Loads and initialises the driver. Call it from the main thread. */
 MUST_CHECK bool driver_load(Error *err);
+
+/* Loads the newest NVRTC that suits `driver_major`. Call it from the main thread. */
 MUST_CHECK bool nvrtc_load(Error *err);
 
 MUST_CHECK bool driver_check(CUresult result, const char *function, Error *err);

@@ -35,7 +35,7 @@ static char *entry_path(Arena *arena, const char *key)
 STRING cache_find(Arena *arena, const char *key)
 {
     const char *path = entry_path(arena, key);
-    int fd = path ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1; /* a pipe in its place must not block */
+    int fd = path ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1; /* a pipe of that name must not block */
     if (fd < 0)
         return (STRING){0};
     struct stat status;

@@ -7,7 +7,7 @@
 
 #include "cuda/tiling.h"
 
-/* It all lives in the arena. */
+/* A program's CUDA source and its arguments. Everything it points to lives in the arena. */
 typedef struct {
     const char *source; /* has `run_main`; with boundaries, also `run_boundaries` and the kernels of runs.cuh */
     Tiling main, boundaries;
@@ -17,10 +17,12 @@ typedef struct {
     size_t pool_count;
 
     /* If the program folds arrays, the source has `combine_arrays` too. */
-    size_t chunk_bytes, folded_bytes; /* of REGION_CHUNKS for each chunk, and of REGION_FOLDED for each row */
-    size_t widest_fold;
+    size_t chunk_bytes;  /* of REGION_CHUNKS, for each chunk */
+    size_t folded_bytes; /* of REGION_FOLDED, for each row */
+    size_t widest_fold;  /* in elements; 0 if no array is folded */
 } Kernel;
 
+/* With `checked`, the kernels check the bounds of every memory access. */
 Kernel kernel_generate(Arena *arena, const Program *program, bool checked);
 
 /* The kernels that parse and print CSV are the same for every program. */

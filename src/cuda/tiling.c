@@ -12,7 +12,8 @@ enum {
     MAX_STAGED_STRIDE = 256, /* a record for each thread must fit 48 KiB of shared memory */
 };
 
-/* Likewise. Four such blocks leave a thread 64 registers; with fewer it spills, and with fewer blocks memory idles. */
+/* For programs that fold, also tuned on an H100. Four such blocks leave a thread 64 registers. With fewer registers it
+ * spills, and with fewer blocks memory idles. */
 enum {
     FOLD_THREADS = 256,
     FOLD_BLOCKS = 4,
@@ -21,7 +22,7 @@ enum {
     SMALL_STATE_BYTES = 40,
 };
 
-/* These keep compiling to a second or two. */
+/* Limits on the sum of `weight_of`, which keep compiling to a second or two. */
 enum { MAX_THREAD_WEIGHT = 800, MAX_UNGUARDED_WEIGHT = 64 };
 
 bool tiling_loads_from_registers(const Tiling *tiling, const Instruction *load)
@@ -29,7 +30,7 @@ bool tiling_loads_from_registers(const Tiling *tiling, const Instruction *load)
     return tiling->staged && load->width == 1 && load->operand.type != TYPE_CHAR && llabs(load->shift) <= 1;
 }
 
-/* About how long a row's code takes to compile: untyped numbers and text take more than an instruction each. */
+/* An instruction's relative cost to compile. Operations on untyped numbers and text expand to much more code. */
 static size_t weight_of(const Instruction *instruction)
 {
     ScalarType type = instruction->operation ? instruction->operation->operand
@@ -38,8 +39,8 @@ static size_t weight_of(const Instruction *instruction)
     return (type == TYPE_NUMBER || type == TYPE_STRING ? 6 : 1) * (instruction->fold ? 2 : 1);
 }
 
-/* A fold costs a thread and a tile much the same however many rows they have, so they take many. A thread's bytes are
- * not a multiple of 32, if that can be, so that neighbouring threads read different banks of shared memory. */
+/* A fold's overhead for each thread and tile hardly depends on their rows, so both take many rows. Where possible a
+ * thread's bytes are not a multiple of 32, so that neighbouring threads read different banks of shared memory. */
 static void fit_for_folds(Tiling *tiling, const Program *program, size_t most_rows, size_t widest_output)
 {
     bool by_run = program->folding == FOLDING_BY_RUN;

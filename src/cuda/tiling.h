@@ -5,12 +5,12 @@
 
 typedef struct {
     unsigned threads, rows, steps, margin, result_bytes;
-    unsigned blocks; /* that must fit one multiprocessor, which bounds their registers; 0 for no bound */
+    unsigned blocks; /* that must fit a multiprocessor together, which limits their registers; 0 for any */
     bool staged, unguarded;
-    size_t state_bytes; /* at least those of State */
+    size_t state_bytes; /* an upper bound on the size of the generated State */
 } Tiling;
 
-enum { MAX_STATE_BYTES = 3000 }; /* one for each warp must fit shared memory, beside the tile */
+enum { MAX_STATE_BYTES = 3000 }; /* a State for each warp must fit shared memory, beside the tile */
 
 Tiling tiling_choose(const Program *program);
 

@@ -3,18 +3,20 @@
 
 #include "number/number_text.h"
 
-/* A date; or with `T` or a blank, a time, with optional seconds, fraction and zone. No zone means UTC.
- * The date may also be written 2024/03/01; then its month, day and hour need no leading zero.
+/* Reads a date, which `T` or a blank and a time may follow. Seconds, their fraction and the zone are optional; no zone
+ * means UTC. The date may also be written 2024/03/01, and then its month, day and hour need no leading zero.
  * PARSE_RANGE if the fraction has more digits than a NUMBER can hold. */
 ParseResult parse_iso_time(const char *text, size_t length, NUMBER *seconds);
 
-/* Such a time, or an integer, as a count of `unit`. PARSE_FRACTION if it lies between two of them, PARSE_RANGE if
- * there are too many. `count` is an I64, and may be unaligned. */
+/* Reads an ISO time, or an integer, as a count of `unit`. PARSE_FRACTION if the time lies between two counts, and
+ * PARSE_RANGE if the count does not fit. `count` points to an I64, which may be unaligned. */
 ParseResult parse_timestamp(const char *text, size_t length, TimeUnit unit, void *count);
 
-/* As `print_value`: 2024-03-01T12:00:00.5Z, or the date alone for a count of days. A time outside the years 0 to 9999
- * prints as the plain number, of seconds or of the unit. `seconds` is exact. */
+/* Prints exact `seconds` as 2024-03-01T12:00:00.5Z, and returns the end of the text, as `print_value` does. A time
+ * outside the years 0 to 9999 prints as the plain number. */
 char *print_time(char *out, NUMBER seconds);
+
+/* As `print_time`, for a count of `unit`. A count of days prints as the date alone. */
 char *print_timestamp(char *out, I64 count, TimeUnit unit);
 
 /* What `print_time` prints, as a string. */

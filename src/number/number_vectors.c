@@ -1,4 +1,4 @@
-/* A lane is a word of digit_words.h, and the steps are the same. */
+/* Each lane holds eight digits as a word of digit_words.h does, and is converted by the same method. */
 #include "number/number_vectors.h"
 
 #include "base/inline.h"
@@ -8,7 +8,7 @@
 
 _Static_assert(NUMBER_LANES % LANE_COUNT == 0, "the arrays have room for whole vectors");
 
-/* Each cell's first word, or its last; they are the same if it has only one. */
+/* The first 8 bytes of each cell, or the last 8, as digit words. For a cell of up to 8 bytes they are the same. */
 ALWAYS_INLINE Lanes words_of(const uint8_t *text, const Span *cells, bool last)
 {
     U32 offsets[LANE_COUNT];
@@ -23,7 +23,7 @@ static inline Lanes is_zero(Lanes words)
     return is_equal(words, WORDS(0));
 }
 
-/* Of the bytes of a mask. */
+/* How many bytes of each lane of `mask` are set. */
 static inline Lanes count_of(Lanes mask)
 {
     return sum_bytes(mask & BYTES(1));
@@ -50,7 +50,7 @@ static inline Lanes to_digits(Lanes values)
     return (Lanes)tens | (pairs - (Lanes)(tens * 10)) << 8;
 }
 
-/* Returns the lanes that it could read.
+/* Reads one cell in each lane, and returns a mask of the lanes that it could read.
  *
  *     -1234567.890      high 00000123     low 4567.890, and then 04567890     3 decimals
  */
@@ -110,7 +110,9 @@ static void find_digits(const NUMBER *numbers, size_t count, Span *cells)
  *
  *     -12.50      digits 00001250      slot .......----12.50      cell -12.5
  *
- * As one loop, the chain of steps is too long for a processor to overlap with the next. */
+ * `find_digits` is a loop of its own: in one loop, the chain of dependent steps would be too long for the processor to
+ * overlap iterations.
+ */
 bool print_short_numbers(const NUMBER *numbers, size_t count, uint8_t point, uint8_t *text, Span *cells)
 {
     const Lanes ones = WORDS(-1), points = WORDS((U64)point << 56);

@@ -1,5 +1,5 @@
 /* strptime checks little: it takes 31 February, passes over the name of a zone, and lets a later field overwrite an
- * earlier one. So the format is checked before it, and the time after it. */
+ * earlier one. So the format is checked before strptime runs, and the time afterwards. */
 #include "number/time_format.h"
 
 #include "kernels/text/parse_time.h"
@@ -8,7 +8,7 @@
 
 enum { MAX_TIME_BYTES = 128, LEAST_YEAR = 1000 };
 
-/* What a conversion gives. */
+/* The parts of a time that a conversion sets. */
 enum {
     YEAR = 1 << 0,
     MONTH = 1 << 1,
@@ -27,7 +27,7 @@ enum {
 typedef struct {
     const char *letters;
     unsigned parts;
-    unsigned digits; /* 0 unless it is one number, of a fixed width when padded */
+    unsigned digits; /* its width when padded, if the conversion is one number; else 0 */
 } Conversion;
 
 static const Conversion *find_conversion(char letter)
@@ -66,7 +66,8 @@ static bool refuse_conversion(const char *percent, Error *err)
     return fail(err, ERROR_USAGE, "%s is not a conversion that seam reads", excerpt(percent, strnlen(percent, 2)).text);
 }
 
-/* The conversion at `*at`, which moves past it. Any other byte is one that gives nothing. NULL if it is unknown. */
+/* Returns the conversion at `*at`, or NULL if it is unknown, and moves past it. A literal byte counts as a conversion
+ * that sets nothing. */
 static const Conversion *take_conversion(const char **at)
 {
     static const Conversion literal = {0};
@@ -76,7 +77,7 @@ static const Conversion *take_conversion(const char **at)
     return find_conversion(*(*at)++);
 }
 
-/* The digits that the fields from `at` on take, up to the first thing that is no number. */
+/* Moves past adjacent numeric conversions, as in %H%M. Returns their total width, and counts them in `fields`. */
 static size_t digits_together(const char **at, size_t *fields)
 {
     size_t digits = 0;
@@ -90,6 +91,7 @@ static size_t digits_together(const char **at, size_t *fields)
     return digits;
 }
 
+/* Sets `digit_runs` and `number_length`. */
 static void measure_digits(TimeFormat *format)
 {
     size_t length = 0, marks = 0, others = 0;
@@ -105,7 +107,7 @@ static void measure_digits(TimeFormat *format)
     format->number_length = !others && marks <= 1 ? length + marks : 0;
 }
 
-/* `fraction` is the text's %f, and `rest` what follows it. */
+/* Sets the format's forms without %f. `fraction` points to the %f in `format->text`, and `rest` just past it. */
 static void cut_out_fraction(Arena *arena, TimeFormat *format, const char *fraction, const char *rest)
 {
     if (fraction > format->text && strchr(".,:", fraction[-1]))
@@ -171,7 +173,7 @@ static bool has_digit_runs(const char *text, uint64_t runs)
 static bool count_days(const TimeFormat *format, const struct tm *time, I64 *days)
 {
     int year = 1900 + time->tm_year;
-    if (year < LEAST_YEAR) /* %Y takes 24 for that year, where 2024 is meant */
+    if (year < LEAST_YEAR) /* %Y reads 24 as the year 24, where 2024 is meant */
         return false;
     if (!format->counts_days)
         return days_of_date(year, time->tm_mon + 1, time->tm_mday, days);

@@ -6,17 +6,17 @@
 
 typedef struct {
     const char *text;            /* as the user wrote it */
-    const char *whole_seconds;   /* for strptime, which knows no fractions: the same without ".%f" */
-    const char *before_fraction; /* the start of that; NULL if there is no %f */
+    const char *whole_seconds;   /* `text` without ".%f", since strptime knows no fractions */
+    const char *before_fraction; /* `text` up to ".%f"; NULL if there is no %f */
     char fraction_mark;          /* the punctuation just before %f, or NUL */
     bool counts_days;            /* %j stands for the month and the day */
     uint64_t digit_runs;         /* bit n: fields that touch, as in %H%M, take n digits together */
-    size_t number_length;        /* of its times, if they are numbers too, as with %Y%m%d; else 0 */
+    size_t number_length;        /* the length of a time that also reads as a number, as with %Y%m%d; else 0 */
 } TimeFormat;
 
 /* Refuses, as ERROR_USAGE, a format that would give wrong times, such as %Y-%M-%d. */
 MUST_CHECK bool time_format_make(Arena *arena, const char *text, const TimeFormat **format, Error *err);
 
-/* Reads all of `text` as `parse_timestamp` does an ISO time, or with UNIT_NONE as `parse_iso_time` does. What the
- * format lacks is that of 1970-01-01T00:00:00Z. A fraction may be left out, with its mark. */
+/* Reads all of `text`, and sets `value` as `parse_timestamp` does, or with UNIT_NONE as `parse_iso_time` does. Fields
+ * that the format lacks are taken from 1970-01-01T00:00:00Z. The text may leave out the fraction and its mark. */
 ParseResult time_format_parse(const TimeFormat *format, const char *text, size_t length, TimeUnit unit, void *value);

@@ -9,7 +9,7 @@ typedef struct {
     Layout *layout;
     const Field **origins; /* for each leaf, the field that declared it */
     char *path;            /* the name of the element being visited */
-    char *next_name;       /* in one block that holds all names */
+    char *next_name;       /* where the next leaf's name goes, in one block for all names */
 } Flattener;
 
 static void add_leaf(Flattener *flat, const Field *field, const char *path_end, uint32_t offset)
@@ -46,7 +46,7 @@ static void add_record(Flattener *flat, const Field *record, char *path_end, uin
     }
 }
 
-/* Siblings are known to differ, but a field named "pos.x" may still meet the x of a record named "pos". */
+/* Siblings are known to differ, but a field named "pos.x" may still clash with the x of a record named "pos". */
 static bool check_full_names_differ(Arena *scratch, const Flattener *flat, Culprit *culprit, Error *err)
 {
     const Layout *layout = flat->layout;

@@ -25,7 +25,7 @@ static void drop(Trimmed *name, size_t bytes)
     *name = (Trimmed){name->text + bytes, name->length - bytes};
 }
 
-/* Takes the first character, and gives it in lower case. A byte that is not UTF-8 equals only itself. */
+/* Removes the first character of `name`, and returns it in lower case. A byte that is not UTF-8 equals only itself. */
 static long take_letter(Trimmed *name)
 {
     uint8_t first = (uint8_t)*name->text;
@@ -38,7 +38,8 @@ static long take_letter(Trimmed *name)
     return locale ? towlower_l(towupper_l(code, locale), locale) : code; /* Greek has two small sigmas */
 }
 
-/* Orders `name` and `start` without case, as far as `start` goes. If they agree, `name` is left with the rest. */
+/* Compares the beginning of `name` with `start`, ignoring case. If they agree, `name` is advanced past that
+ * beginning. */
 static int start_order(Trimmed *name, Trimmed start)
 {
     while (start.length) {
@@ -84,9 +85,11 @@ static int leaf_order(const void *a, const void *b)
     return exact_order((*(const Leaf *const *)a)->name, (*(const Leaf *const *)b)->name);
 }
 
-/* Each of the orders above agrees with that of the index, so the names that one finds equal are together there. */
+/* `loose_order`, `exact_order` or `prefix_order`. Each agrees with the order of the index, so its matches are adjacent
+ * there. */
 typedef int NameOrder(const char *name, const char *wanted);
 
+/* The first position in `sorted` whose name is not below `wanted`. */
 static size_t first_from(const FieldIndex *index, NameOrder *order, const char *wanted)
 {
     size_t low = 0, high = index->count;
@@ -146,7 +149,8 @@ FieldMatch field_find_leaf(const FieldIndex *index, const char *name, size_t *le
     return match == FIELD_UNKNOWN ? find_leaf(index, name, true, leaf) : match;
 }
 
-/* How `leaf` spells `parent`, if it is one of its members; else no text. */
+/* The part of the name `leaf` that matches `parent`, if the leaf is a member of that array or record. Else `text` is
+ * NULL. */
 static Trimmed parent_in(const char *leaf, Trimmed parent, bool loosely)
 {
     Trimmed rest = loosely ? trimmed(leaf) : (Trimmed){leaf, strlen(leaf)};
@@ -200,7 +204,7 @@ FieldMatch field_find(Arena *arena, const FieldIndex *index, const char *name, F
     return match == FIELD_UNKNOWN ? field_find_matching(arena, index, name, true, found) : match;
 }
 
-/* Arrays and records have names too. */
+/* The name nearest to `name`, among the leaves and their outermost arrays and records. */
 static Nearest nearest_field(const FieldIndex *index, const char *name)
 {
     Nearest nearest = nearest_start(name);

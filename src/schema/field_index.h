@@ -7,10 +7,10 @@
 typedef struct {
     const Leaf *leaves; /* borrowed */
     size_t count;
-    const Leaf **sorted; /* by name, ignoring case and outer blanks; then as spelt */
+    const Leaf **sorted; /* by name, ignoring case and outer blanks; ties by exact name */
 } FieldIndex;
 
-/* Places in a layout's `leaves`. */
+/* Indexes into a layout's `leaves`. */
 typedef struct {
     size_t *items;
     size_t count;
@@ -20,21 +20,23 @@ typedef enum { FIELD_FOUND, FIELD_UNKNOWN, FIELD_AMBIGUOUS } FieldMatch;
 
 FieldIndex field_index_make(Arena *arena, const Leaf *leaves, size_t count);
 
-/* Brings up to date an index of leaves that are only added to, and may move. It starts as all zeros. */
+/* Adds to the index the leaves that were appended since the last call. `leaves` may have moved. An index of all zeros
+ * is empty. */
 void field_index_extend(Arena *arena, FieldIndex *index, const Leaf *leaves, size_t count);
 
-/* The one leaf called `name`. */
+/* Sets `leaf` to the index of the one leaf called `name`. */
 FieldMatch field_find_leaf(const FieldIndex *index, const char *name, size_t *leaf);
 
 /* Adds to `found` the leaf called `name`, or else all the leaves of the array or record called so. */
 FieldMatch field_find(Arena *arena, const FieldIndex *index, const char *name, FieldList *found);
 
-/* One of the two tries that `field_find` makes. */
+/* As `field_find`, but with one kind of match only: exact, or `loosely`, ignoring case and outer blanks. */
 FieldMatch field_find_matching(Arena *arena, const FieldIndex *index, const char *name, bool loosely, FieldList *found);
 
-/* These word a failed search as ERROR_USAGE. The second adds the nearest name if one is near, and the names there are;
- * it returns whether one was near. */
+/* Sets `err` to the ERROR_USAGE for a failed search. */
 void field_name_failure(const char *name, FieldMatch match, Error *err);
+
+/* As `field_name_failure`, and adds the nearest name and a list of the names. Returns whether any name was near. */
 bool field_explain(const FieldIndex *index, const char *name, FieldMatch match, Error *err);
 
 /* "pos.x" becomes "pos.x_diff", and " v[1]" "v_diff[1]". */

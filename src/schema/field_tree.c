@@ -24,7 +24,7 @@ bool field_set_type(Field *field, const char *name, size_t length, Error *err)
     return false;
 }
 
-/* Ends a message with the units that would do. */
+/* Appends the valid units to the message, and returns false. */
 static bool suggest_units(Error *err)
 {
     error_append(err, "; the units are");
@@ -140,7 +140,7 @@ bool field_tree_arrange(Arena *scratch, Field *record, Culprit *culprit, Error *
     if (!check_names_differ(scratch, record, culprit, err))
         return false;
     record->element = (Footprint){.align = record->align ? record->align : 1};
-    uint64_t next = 0, end = 0; /* they differ once offsets go backwards */
+    uint64_t next = 0, end = 0; /* `next` is below `end` after an offset that goes backwards */
     for (Field *field = record->fields; field < record->fields + record->field_count; field++) {
         if (!field->fields)
             field->element = value_extent(field);

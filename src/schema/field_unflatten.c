@@ -1,4 +1,4 @@
-/* The tree of a layout, for the forms that are written from one. */
+/* Rebuilds a tree of fields from a layout's leaves, for printing as a C struct or a NumPy dtype. */
 #include "schema/field_index.h"
 #include "schema/field_tree.h"
 
@@ -21,7 +21,7 @@ static uint32_t count_elements(const Leaf *first, const Leaf *end)
     return count;
 }
 
-/* A dot in a name makes no record: Sepal.Length is one column. */
+/* Makes a flat record of the leaves. A dot in a name makes no nested record: Sepal.Length is one column. */
 static const Field *grow_tree(Arena *arena, const Layout *layout, bool joins_arrays, Error *err)
 {
     Field *top = ARENA_NEW(arena, Field, 1);
@@ -57,7 +57,7 @@ const Field *field_tree_of(Arena *arena, const Layout *layout, Error *err)
         }
     }
     const Field *top = layout->tree ? layout->tree : grow_tree(arena, layout, true, &(Error){0});
-    return top ? top : grow_tree(arena, layout, false, err); /* an array would take the name of another leaf */
+    return top ? top : grow_tree(arena, layout, false, err); /* for when an array's name clashes with a leaf's */
 }
 
 static int by_offset(const void *left, const void *right)

@@ -24,7 +24,7 @@ typedef struct {
     const char *name; /* "pos.x", "accel[1]" */
     ScalarType type;
     uint32_t offset; /* from the start of the top record; maybe unaligned */
-    uint32_t size;   /* a char leaf's count; 0 for a string, which has no binary form */
+    uint32_t size;   /* in bytes; 0 for a string, which has no binary form */
     bool big_endian;
     bool has_nat;  /* a timestamp of an NPY file, which is missing where it is NOT_A_TIME */
     TimeUnit unit; /* makes an i64 a timestamp */
@@ -37,7 +37,7 @@ static inline bool leaf_is_untyped(const Leaf *leaf)
     return leaf->type == TYPE_NUMBER;
 }
 
-/* Everything it points to lives in an arena. */
+/* The layout of a record. Everything it points to lives in an arena. */
 typedef struct {
     const char *name; /* may be NULL */
     Leaf *leaves;     /* in the order declared */
@@ -46,21 +46,21 @@ typedef struct {
     uint32_t align;
     uint64_t header_bytes;
     Format format;
-    const struct Field *tree; /* that the leaves were flattened from; NULL if they were put together one by one */
+    const struct Field *tree; /* the source of the leaves; NULL if they were added one by one */
 } Layout;
 
-/* Whether their bytes mean the same, wherever they lie and whatever they are called. */
+/* Whether two leaves store values in the same way. Their offsets and names do not matter. */
 static inline bool leaf_is_like(const Leaf *a, const Leaf *b)
 {
     return a->type == b->type && a->size == b->size && a->unit == b->unit && a->big_endian == b->big_endian;
 }
 
-/* Whether their records have the same size and the same leaves. */
+/* Whether two layouts have the same stride and the same leaves. */
 bool layout_equals(const Layout *a, const Layout *b);
 
 /* Gives the leaves, whose sizes are set, the offsets of a flat C struct; sets `stride` and `align`.
  * False if the record would pass MAX_RECORD_BYTES. */
 bool layout_arrange_as_c(Layout *layout);
 
-/* cJSON holds numbers as doubles, and from 2^53 on, two integers can read as one. */
+/* The limit on `header_bytes`. cJSON holds numbers as doubles, which from 2^53 on cannot tell all integers apart. */
 #define MAX_HEADER_BYTES ((UINT64_C(1) << 53) - 1)

@@ -1,5 +1,5 @@
-/* schema/name_list.h: field names as options spell them. A name that holds a separator goes in backticks, and a
- * backtick within those is doubled. */
+/* schema/name_list.h: field names as they are written in options. A name that holds a separator goes in backticks, and
+ * a backtick within those is doubled. */
 #pragma once
 
 #include "base/arena.h"
@@ -9,8 +9,8 @@ typedef struct {
     size_t count;
 } NameList;
 
-/* Reads from the quote mark at `*cursor` to past the one that closes it; two together stand for one. NULL, with the
- * cursor unmoved, if it is never closed. */
+/* Returns the text between the quote mark at `*cursor` and the one that closes it, and moves past them. A doubled mark
+ * stands for one. NULL, with the cursor unmoved, if the quote is never closed. */
 const char *text_unquote(Arena *arena, const char **cursor);
 
 /* Reads one name at `*cursor`, up to any byte of `stops` or the end, and leaves the cursor there. Blanks around a
@@ -20,6 +20,7 @@ MUST_CHECK bool name_read(Arena *arena, const char **cursor, const char *stops, 
 /* Adds the names of "a,b,`c,d`" to `list`. */
 MUST_CHECK bool name_list_add(Arena *arena, NameList *list, const char *text, Error *err);
 
+/* A name, and the position at which it was declared. */
 typedef struct {
     const char *name;
     size_t position;

@@ -6,7 +6,8 @@
 #include <errno.h>
 #include <string.h>
 
-/* Enough for the most leaves with every key. Each value costs cJSON over 60 bytes, and its author only 2. */
+/* Enough for MAX_LEAVES leaves with every key. A limit is needed since 2 bytes of JSON can take over 60 bytes in
+ * cJSON. */
 enum { MAX_VALUES = 8 * MAX_LEAVES };
 
 static const char blanks[] = " \t\r\n";

@@ -38,7 +38,7 @@ static bool expected(Parser *parser, const char *what)
                   excerpt(parser->at, MIN(parser->end - parser->at, 24)).text);
 }
 
-/* Moves past blanks. */
+/* Moves past blanks, and says whether `word` comes next. */
 static bool is_next(Parser *parser, const char *word)
 {
     while (parser->at < parser->end && isspace((unsigned char)*parser->at))
@@ -58,7 +58,7 @@ static bool require(Parser *parser, const char *word)
     return take(parser, word) || expected(parser, quoted(word).text);
 }
 
-/* Moves past the comma after an item, which the last may lack. */
+/* Moves past the comma after an item. The last item before `close` may have none. */
 static bool end_item(Parser *parser, const char *close)
 {
     return is_next(parser, close) || require(parser, ",");
@@ -194,14 +194,14 @@ static bool read_name(Parser *parser, const char **name)
     return read_string(parser, &title) && require(parser, ",") && read_string(parser, name) && end_tuple(parser);
 }
 
-/* For a record whose fields have stopped moving. */
+/* Points each field at `record` as its parent. Call it only once `record` has its final address. */
 static void adopt_fields(Field *record)
 {
     for (size_t i = 0; record->fields && i < record->field_count; i++)
         record->fields[i].parent = record;
 }
 
-/* The members lie end to end, and void ones with no name are padding. */
+/* Reads the rest of a list of members. They lie end to end, and void members with no name are padding. */
 static bool read_record(Parser *parser, Member *whole, int depth)
 {
     Field *record = &whole->field;
@@ -349,6 +349,6 @@ bool npy_header_parse(Arena *arena, const uint8_t *bytes, size_t size, NpyHeader
     bool ok = read_dictionary(&parser, &found) && describe(arena, &parser, &found, header);
     arena_free(&scratch);
     if (!ok)
-        err->kind = ERROR_DATA; /* also where a schema would be at fault */
+        err->kind = ERROR_DATA; /* field_tree_flatten gives ERROR_USAGE, as for a schema */
     return ok;
 }

@@ -58,7 +58,7 @@ const char *python_string_read(Arena *arena, const char **cursor, const char *en
         if (code == '\\')
             code = take_escape(&at, close);
         else if (is_utf8 && code >= 0x80)
-            code += STRAY_BYTES; /* so that it is copied */
+            code += STRAY_BYTES; /* so that put_utf8 copies the byte unchanged */
         if (!is_character(code) && !is_stray_byte(code))
             return NULL;
         out = put_utf8(out, code);

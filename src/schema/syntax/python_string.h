@@ -8,9 +8,9 @@
 
 #include <stdio.h>
 
-/* Reads from the quote at `*cursor` to past the one that closes it, before `end`. The source is UTF-8, or else Latin-1.
- * NULL, with the cursor unmoved, if that is no literal or it holds a NUL. */
+/* Reads the literal whose quote is at `*cursor`, and moves past it. The source is UTF-8 or else Latin-1, and stops at
+ * `end`. NULL, with the cursor unmoved, if the literal is malformed or holds a NUL. */
 const char *python_string_read(Arena *arena, const char **cursor, const char *end, bool is_utf8);
 
-/* In single quotes, and in printable ASCII alone. */
+/* Prints `text` as a literal in single quotes, using only printable ASCII. */
 void python_string_print(const char *text, FILE *out);

@@ -12,12 +12,14 @@ MUST_CHECK bool schema_load(Arena *arena, const char *name, Layout *layout, Erro
 /* -t: "a:u32,b:f32[3],t:timestamp(ms),`odd,name`:char[8]". */
 MUST_CHECK bool schema_from_types(Arena *arena, const char *types, bool packed, Layout *layout, Error *err);
 
-/* A table of offsets, sizes and padding. The caller checks `out` for write errors. */
+/* Prints a table of offsets, sizes and padding. The caller checks `out` for write errors. */
 void schema_print_table(Arena *arena, const Layout *layout, FILE *out);
 
-/* A schema, one field a leaf, from which `schema_load` gets the same layout. */
+/* Prints a JSON schema with a field for each leaf, from which `schema_load` gets the same layout. */
 MUST_CHECK bool schema_print_json(const Layout *layout, FILE *out, Error *err);
 
-/* A struct, and a Python expression for a dtype, with the same layout. A string is an error. */
+/* Prints a C struct with the same layout. A string leaf is an error. */
 MUST_CHECK bool schema_print_c(Arena *arena, const Layout *layout, FILE *out, Error *err);
+
+/* Prints a Python expression for a NumPy dtype with the same layout. A string leaf is an error. */
 MUST_CHECK bool schema_print_numpy(Arena *arena, const Layout *layout, FILE *out, Error *err);

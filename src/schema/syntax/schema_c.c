@@ -1,4 +1,5 @@
-/* A layout as a C struct, with attributes and members for padding only where the compiler needs telling. */
+/* Prints a layout as a C struct. Attributes and padding members appear only where the compiler would otherwise lay it
+ * out differently. */
 #include "base/choice.h"
 #include "base/name_set.h"
 #include "schema/c_rules.h"
@@ -22,7 +23,8 @@ static bool is_reserved(const char *name)
     return choice_find(words, name) >= 0 || (suffix && choice_find("_MIN|_MAX|_WIDTH", suffix) >= 0);
 }
 
-/* Names that start with an underscore may be the compiler's own. */
+/* `name` as a C identifier. It always starts with a letter, since names that start with an underscore may be
+ * reserved. */
 static const char *identifier_for(Arena *arena, const char *name)
 {
     char *clean = arena_printf(arena, "%s%s", isalpha((unsigned char)*name) ? "" : "f", name);
@@ -36,7 +38,7 @@ static int text_order(const void *a, const void *b)
     return strcmp(a, b);
 }
 
-/* `name` if it is free, or else that with `number` added. */
+/* Adds to `names`, and returns, an unused identifier: `name`, with `number` appended if `name` is taken. */
 static const char *claim(NameSet *names, const char *name, uint64_t number)
 {
     while (name_set_has(names, name))
@@ -45,7 +47,7 @@ static const char *claim(NameSet *names, const char *name, uint64_t number)
     return name;
 }
 
-/* Names that C takes as they are get the first choice. */
+/* Gives each member a unique identifier. Names that are valid C already are served first, so they stay unchanged. */
 static const char **name_members(NameSet *names, const Field **members, size_t count)
 {
     const char **chosen = ARENA_NEW(names->arena, const char *, count);
@@ -59,7 +61,7 @@ static const char **name_members(NameSet *names, const Field **members, size_t c
 }
 
 typedef struct {
-    bool is_packed, is_aligned; /* the attributes that it needs */
+    bool is_packed, is_aligned; /* the attributes that the struct needs */
     uint32_t align;
 } Placing;
 
@@ -88,7 +90,8 @@ static void print_padding(NameSet *names, uint64_t from, uint64_t to, uint32_t a
                 claim(names, arena_printf(names->arena, "padding_%" PRIu64, from), from), to - from);
 }
 
-/* What C cannot say. The name is quoted, so it can neither end the comment nor continue it. */
+/* Ends a member's line with a comment on what C cannot express. The name is quoted, so it can neither end the comment
+ * nor continue it. */
 static void print_remarks(const Field *field, const char *identifier, FILE *out)
 {
     const char *separator = " // ";

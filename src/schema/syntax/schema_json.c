@@ -18,7 +18,7 @@ typedef struct {
     Error *err;
 } Parser;
 
-/* A key's reader gets a value of the right JSON type, and leaves the place out of its message. */
+/* A key of a schema. `read` gets a value of the right JSON type, and leaves the position out of its message. */
 typedef struct {
     const char *name;
     int roles;
@@ -139,7 +139,7 @@ static bool read_unit(Parser *parser, const cJSON *value, Field *field)
     return field_set_unit(field, value->valuestring, strlen(value->valuestring), parser->err);
 }
 
-/* Only makes room: the fields are read last, as they inherit from keys that may follow this one. */
+/* Only allocates the fields. They are read last, since they inherit from keys that may follow this one. */
 static bool read_fields(Parser *parser, const cJSON *value, Field *record)
 {
     int depth = 1;
@@ -181,7 +181,7 @@ static const Key *find_key(const char *name)
     return NULL;
 }
 
-/* Ends a message about a key with the keys that would do. */
+/* Appends the keys that `role` takes to the message, and returns false. */
 static bool suggest_keys(Parser *parser, Role role)
 {
     const char *subject = role == ROLE_TOP ? "the top record" : role == ROLE_RECORD ? "a nested record" : "a value";

@@ -71,7 +71,7 @@ static bool load(Arena *arena, const char *name, Layout *layout, Error *err)
     return load_file(arena, name, layout, err);
 }
 
-/* Whether the path can start a one-line message as it is, and leave room for the rest. */
+/* Whether the path can start a one-line message as it is, and leave space for the rest. */
 static bool is_plain_path(const char *path)
 {
     size_t length = 0;

@@ -8,6 +8,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+/* Prints the item at `index` of a list such as "a|b|c". */
 static void print_code(const char *codes, unsigned place, FILE *out)
 {
     while (place--)
@@ -15,7 +16,7 @@ static void print_code(const char *codes, unsigned place, FILE *out)
     fwrite(codes, 1, strcspn(codes, "|"), out);
 }
 
-/* As '<f8'. NumPy has no bf16, so that becomes its bits. */
+/* Prints a type such as '<f8'. NumPy has no bf16, so bf16 is printed as u16. */
 static void print_scalar(const Field *field, FILE *out)
 {
     bool has_order = field->type != TYPE_CHAR && field->element.size > 1;
@@ -35,7 +36,7 @@ static void print_shape(const Field *field, FILE *out)
         fprintf(out, ", (%" PRIu32 ",)", field->count);
 }
 
-/* The form of dtype that has offsets. */
+/* Prints a dtype as a dictionary, the form that gives each field's offset. */
 static void print_dictionary(const Field *record, int indent, FILE *out)
 {
     const Field *end = record->fields + record->field_count;
@@ -73,7 +74,7 @@ bool schema_print_numpy(Arena *arena, const Layout *layout, FILE *out, Error *er
     return true;
 }
 
-/* The form of dtype that a file has: its members lie end to end, and nameless ones are padding. */
+/* Prints a dtype as a list, the form in NPY headers: members lie end to end, and nameless ones are padding. */
 static void print_list(Arena *arena, const Field *record, FILE *out)
 {
     const Field **members = field_members_in_place(arena, record);

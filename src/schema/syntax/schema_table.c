@@ -69,7 +69,7 @@ static void print_padding(const Table *table, uint32_t from, uint32_t to)
         print_row(table, number_label(from).text, number_label(to - from).text, "", "(padding)");
 }
 
-/* Strings share their offset with the next leaf; those stay in the order declared. */
+/* A string has the same offset as the next leaf. Leaves with equal offsets stay in the order declared. */
 static int by_offset(const void *left, const void *right)
 {
     const Leaf *a = *(const Leaf *const *)left, *b = *(const Leaf *const *)right;

@@ -1,5 +1,5 @@
-/* A layout as a flat schema. Each key is written only where the reader would otherwise come to something else.
- * cJSON escapes the strings, but its printer would lose digits of the numbers. */
+/* Prints a layout as a flat JSON schema. A key is written only where its default would give another layout. cJSON
+ * escapes the strings, but its printer would lose digits of the numbers. */
 #include "schema/c_rules.h"
 #include "schema/field_tree.h"
 #include "schema/syntax/schema.h"
