@@ -1,8 +1,9 @@
-// kernels/device/csv.cuh: the kernels that parse and print CSV. Each job takes two passes with the same tiles: the
-// first leaves a tally for each tile, and in the second a tile combines those before it to learn where its own rows go.
+// kernels/device/csv.cuh: the kernels that parse and print CSV. Each job takes two passes over the same tiles. The
+// first pass stores counts for each tile. In the second, a tile combines the counts of the earlier tiles to learn where
+// its own rows go.
 //
 //     text       a,1 \n "b \n | c",2 \n d,3 \n
-//     tallies    odd quotes, 2 rows if it starts outside them | odd quotes, 1 row if inside
+//     counts     odd quotes, 2 rows if it starts outside them | odd quotes, 1 row if inside
 //     starts     0, 4, 13                                      then a thread parses each of the three rows
 #pragma once
 
@@ -24,10 +25,10 @@ INLINE PrintTally combine(PrintTally a, PrintTally b)
 }
 
 template <class Tally> struct Combined {
-    Tally before, all; // of the earlier threads, and of the whole block
+    Tally before, all; // the counts of the earlier threads, and of the whole block
 };
 
-// All the block's threads must call this.
+// A scan of `own` across the block. All the block's threads must call this.
 template <class Tally> INLINE Combined<Tally> combine_threads(const TextLaunch &launch, Tally own)
 {
     __shared__ Tally of_warps[TEXT_THREADS / WARP];
@@ -57,7 +58,7 @@ template <class Tally> INLINE void leave_tally(const TextLaunch &launch, Tally o
         ELEMENT_OF(&launch, REGION_TALLIES, Tally, blockIdx.x) = all;
 }
 
-// The tally of all that comes before this thread. Each thread takes a stretch of the earlier tiles.
+// The counts of all that comes before this thread. Each thread combines a range of the earlier tiles.
 template <class Tally> INLINE Tally tally_before(const TextLaunch &launch, Tally own)
 {
     const U32 each = (blockIdx.x + TEXT_THREADS - 1) / TEXT_THREADS;
@@ -78,12 +79,13 @@ INLINE bool is_last_thread()
     return thread_in_grid() + 1 == gridDim.x * TEXT_THREADS;
 }
 
-// In these two, a thread has a piece of the text.
+// The first pass of parsing. A thread takes a piece of the text.
 TEXT_KERNEL(count_rows)
 {
     leave_tally(launch, tally_piece(&launch, thread_in_grid(), {}, false));
 }
 
+// The second pass of parsing: stores where each row starts. A thread takes a piece of the text.
 TEXT_KERNEL(list_rows)
 {
     const RowTally before = tally_before(launch, tally_piece(&launch, thread_in_grid(), {}, false));
@@ -92,7 +94,7 @@ TEXT_KERNEL(list_rows)
         SUMMARY_OF(&launch) = {through.rows_if_outside, 0, 0, 0};
 }
 
-// In the rest, it has a row.
+// Fills the records. A thread takes a row.
 TEXT_KERNEL(parse_rows)
 {
     const U64 row = thread_in_grid();
@@ -105,6 +107,7 @@ INLINE PrintTally tally_of(PrintedRow printed)
     return {printed.length != 0, printed.is_declined ? MAX_PRINTED_BYTES + 1u : printed.length};
 }
 
+// The first pass of printing. A thread takes a row.
 TEXT_KERNEL(measure_rows)
 {
     const U64 row = thread_in_grid();
@@ -114,6 +117,7 @@ TEXT_KERNEL(measure_rows)
     leave_tally(launch, tally_of(printed));
 }
 
+// The second pass of printing. A thread takes a row.
 TEXT_KERNEL(print_rows)
 {
     const U64 row = thread_in_grid();

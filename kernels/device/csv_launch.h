@@ -8,7 +8,8 @@
 
 enum { NO_REGION = -1, NO_OFFSET = -1 };
 
-/* Bytes, as unsigned values. They differ from one another and from blanks, but the separator may be a tab. */
+/* A dialect's special bytes, as unsigned values. They differ from one another and from blanks, except that the
+ * separator may be a tab. */
 typedef struct {
     I32 separator;
     I32 quote;   /* negative for none */
@@ -17,11 +18,11 @@ typedef struct {
 
 typedef enum {
     STEP_TEXT,
-    STEP_NUMBER, /* or a time, if the step takes them */
+    STEP_NUMBER, /* a number, or a time if the step has `takes_times` */
     STEP_TIMESTAMP,
     STEP_PRESENCE,
-    STEP_PASS_THROUGH_START, /* of cells that pass through */
-    STEP_PASS_THROUGH_END,
+    STEP_PASS_THROUGH_START, /* the first cell of a span of cells that are copied to the output */
+    STEP_PASS_THROUGH_END,   /* the last cell of that span */
 } StepKind;
 
 /* One thing that is done with a cell. A row's steps are in the order of their columns. */
@@ -30,21 +31,21 @@ typedef struct {
     StepKind kind;
     ScalarType type;
     TimeUnit unit;
-    U32 most_bytes;                /* of text */
-    U32 cells;                     /* of a stretch */
-    I32 offset, presence, is_time; /* in the record; the last may be NO_OFFSET */
+    U32 most_bytes;                /* the longest text that is allowed */
+    U32 cells;                     /* in a pass-through span */
+    I32 offset, presence, is_time; /* offsets in the record; `is_time` may be NO_OFFSET */
     bool takes_numbers, takes_times;
-    bool takes_anything; /* what is no number is missing */
+    bool takes_anything; /* a cell that is no number is missing, not an error */
 } CellStep;
 
 /* How rows become records. */
 typedef struct {
-    CsvMarks marks, output; /* of the file, and of the stretches */
-    U32 columns, stride;    /* a multiple of 8, like each value's offset */
+    CsvMarks marks, output; /* of the input file, and of the output that pass-through spans are written for */
+    U32 columns, stride;    /* `stride` is a multiple of 8, like each value's offset */
     bool keeps_blank, decimal_comma;
 } RowFormat;
 
-/* A place in every row of the records, or of one of the program's outputs. */
+/* A strided column on the device: one value in every record, or in every row of one of the program's outputs. */
 typedef struct {
     I32 region; /* REGION_RECORDS, REGION_RESULTS, or NO_REGION */
     U32 before; /* bytes that the earlier outputs take for each row */
@@ -69,29 +70,30 @@ typedef struct {
     bool crlf, decimal_comma;
 } PrintFormat;
 
-/* What a pass over a batch came to. Whatever did not fit its region was not stored: the host makes room and repeats it.
- */
+/* The outcome of parsing or printing a batch. What did not fit its region was not stored: the host then enlarges the
+ * region and launches again. */
 typedef struct {
     U64 rows;
     U64 bytes;    /* that were printed, or added to the text */
-    U64 declined; /* not 0 if the host must do the batch: it has an error, or is not well-formed */
+    U64 declined; /* not 0 if the host must take the batch, as when it has an error or is not well-formed */
 } TextSummary;
 
 enum { TEXT_THREADS = 256, TEXT_PIECE_BYTES = 32, TEXT_TILE_BYTES = TEXT_THREADS * TEXT_PIECE_BYTES };
 
-/* What a piece of text has. Where it starts in quotes or not is unknown at first, so rows are counted for both. */
+/* Counts over a piece of text. Whether the piece starts inside quotes is unknown at first, so rows are counted for both
+ * cases. */
 typedef struct {
     U32 odd_quotes;
     U32 lines;
     U32 rows_if_outside, rows_if_inside;
 } RowTally;
 
-enum { MAX_PRINTED_BYTES = 80 << 20 }; /* of a batch; the host prints more than this piece by piece */
+enum { MAX_PRINTED_BYTES = 80 << 20 }; /* for one batch; the host prints a larger one, piece by piece */
 
-/* What the first pass of printing finds of a row, and the second goes by. */
+/* What the first pass of printing finds out about a row, for the second pass to use. */
 typedef struct {
     U32 length;    /* 0 if the row is not kept */
-    bool is_blank; /* it would be skipped when read, so it starts with "" */
+    bool is_blank; /* a reader would skip the row, so it is printed with "" first */
     bool is_declined;
 } PrintedRow;
 
@@ -103,14 +105,15 @@ typedef struct {
     Region regions[REGION_COUNT];
 
     RowFormat row_format;
-    U32 text_bytes; /* of the rows; REGION_TEXT has room after them for text that unquoting makes */
+    U32 text_bytes; /* of the rows; text that parsing makes goes after them in REGION_TEXT */
 
     PrintFormat print_format;
     U64 pitch;        /* of the results */
     U64 first, count; /* the rows to print */
 } TextLaunch;
 
-/* Portable code reaches memory through these two, which hold it to its region as memory.cuh does. */
+/* Portable code reaches memory only through `bytes_in` and ITEM_IN, which check a region's bounds as memory.cuh
+ * does. */
 #ifdef __CUDACC__
 #include "kernels/device/memory.cuh"
 

@@ -1,5 +1,5 @@
-/* kernels/device/csv_parse.h: one row into its record, as src/formats/csv/records/decode.c would have it. The functions
- * that return a bool give false for whatever they leave to that code, which words the errors. */
+/* kernels/device/csv_parse.h: parses one row into its record, with the same result as src/formats/csv/records/decode.c.
+ * A function returns false for a row that it leaves to the host, which words all errors. */
 #pragma once
 
 #include "kernels/device/csv_pen.h"
@@ -7,9 +7,10 @@
 #include "kernels/text/cell_text.h"
 #include "kernels/text/parse_time.h"
 
-enum { COMMA_NUMBER_BYTES = 64 }; /* the mark is changed in a copy */
+enum { COMMA_NUMBER_BYTES = 64 }; /* the longest number with a decimal comma, which is parsed from a copy */
 
-/* Takes `length` bytes after the rows' text, and sets `span` to them. The pen has no room if the region has none. */
+/* Allocates `length` bytes after the rows' text, and sets `span` to them. If the region is full, the span is empty and
+ * the writer stores nothing. */
 PORTABLE Pen add_text(const TextLaunch *launch, U64 length, Span *span)
 {
 #ifdef __CUDACC__
@@ -23,7 +24,7 @@ PORTABLE Pen add_text(const TextLaunch *launch, U64 length, Span *span)
     return pen_in(launch, REGION_TEXT, span->offset, span->length);
 }
 
-/* What the cell says: without its quotes, and empty if it is one of the --null texts. */
+/* The cell's text without its quotes; empty if it is one of the --null texts. */
 PORTABLE Span cell_content(const TextLaunch *launch, STRING text, Cell cell)
 {
     Span span = {cell.start, cell.stop - cell.start};
@@ -58,7 +59,7 @@ PORTABLE ParseResult parse_with_comma(ScalarType type, STRING bare, NUMBER *valu
     return parse_bare(type, text_between(plain, plain + bare.length), value);
 }
 
-/* What a cell gives. A value of any type but NUMBER lies at the start of `value.bits`. */
+/* A parsed cell. A value of any type but NUMBER lies at the start of `value.bits`. */
 typedef struct {
     NUMBER value;
     bool is_present, is_time;
@@ -96,7 +97,7 @@ PORTABLE bool parse_cell(const RowFormat *format, const CellStep *step, STRING b
     return true;
 }
 
-/* `record` is the offset of a zeroed record. */
+/* Stores a cell in the zeroed record at offset `record` of REGION_PARSED. */
 PORTABLE bool store_cell(const TextLaunch *launch, const CellStep *step, Span content, U64 record)
 {
     if (!content.length)

@@ -1,5 +1,5 @@
-/* kernels/device/csv_pen.h: writes cells byte by byte. Text is gone over twice: to measure it with no room, then to
- * store it. */
+/* kernels/device/csv_pen.h: writes cells byte by byte. Text is written twice: with no capacity, to measure it, and then
+ * to store it. */
 #pragma once
 
 #include "kernels/device/csv_launch.h"
@@ -39,7 +39,7 @@ PORTABLE void put_bytes(Pen *pen, STRING text)
     pen->length += text.length;
 }
 
-/* In quotes if it needs them. */
+/* Writes `value` as a cell, in quotes if it needs them. */
 PORTABLE_LARGE void put_cell_value(Pen *pen, CsvMarks marks, STRING value)
 {
     bool needs_quotes = false;

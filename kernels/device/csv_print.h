@@ -1,4 +1,4 @@
-/* kernels/device/csv_print.h: one row of results as text, as src/formats/csv/writer.c would have it. */
+/* kernels/device/csv_print.h: prints one row of results, with the same text as src/formats/csv/writer.c. */
 #pragma once
 
 #include "kernels/device/csv_pen.h"
@@ -35,7 +35,7 @@ PORTABLE NUMBER value_at(const TextLaunch *launch, const PrintedColumn *column, 
     return value;
 }
 
-/* A result's STRING is an address in any of the regions that hold text. */
+/* The text of a result's STRING, whose address may lie in any of the regions that hold text. */
 PORTABLE STRING text_at_address(const TextLaunch *launch, U64 address, U64 length)
 {
     int region = REGION_TEXT;
@@ -59,7 +59,7 @@ PORTABLE STRING cell_text_at(const TextLaunch *launch, const PrintedColumn *colu
     return text_before_nul(bytes_in(launch, column->value.region, offset, column->size));
 }
 
-/* NULL if it is left to the host. */
+/* Prints a number or a time, and returns the end of the text. NULL if only the host can print the value. */
 PORTABLE_COLD char *spell_value(char *out, const PrintedColumn *column, NUMBER value, bool is_time, bool decimal_comma)
 {
     if (column->unit)
@@ -73,7 +73,7 @@ PORTABLE_COLD char *spell_value(char *out, const PrintedColumn *column, NUMBER v
     return end;
 }
 
-/* Sets the flags of `printed`, and leaves out the quotes that a blank row starts with. */
+/* Writes a row and sets the flags of `printed`. The caller writes the quotes that start a blank row. */
 PORTABLE void put_row(Pen *pen, const TextLaunch *launch, U64 row, PrintedRow *printed)
 {
     const PrintFormat *format = &launch->print_format;

@@ -1,8 +1,8 @@
 /* kernels/device/csv_rows.h: where rows and cells start, in CSV that is well-formed.
  *
  * A row starts after each line end that has an even number of quotes before it. That holds only if no quote stands
- * within a bare cell, as in `3" nail`. So `cell_at` looks for those, and the first row that has one, which still starts
- * in the right place, sends the batch to the host.
+ * within an unquoted cell, as in `3" nail`, so `cell_at` looks for such quotes. The first row that has one still starts
+ * at the right offset, and sends the batch to the host.
  */
 #pragma once
 
@@ -14,7 +14,7 @@ PORTABLE STRING text_of_rows(const TextLaunch *launch)
     return bytes_in(launch, REGION_TEXT, 0, launch->text_bytes);
 }
 
-/* Nothing but separators, or nothing but blanks where more than one cell is expected. */
+/* Whether the row at `start` has nothing but separators, or nothing but blanks where several cells are expected. */
 PORTABLE bool row_is_blank(const RowFormat *format, STRING text, U32 start)
 {
     CsvMarks marks = format->marks;
@@ -37,8 +37,8 @@ PORTABLE RowTally combine_row_tallies(RowTally a, RowTally b)
     return both;
 }
 
-/* Adds piece `piece` of the text to `tally`. If that has all the text before it, `lists` may ask for the starts and
- * lines of the piece's rows to be stored. */
+/* Adds piece `piece` of the text to `counts`. With `lists`, it also stores the start and line of each row in the piece;
+ * `counts` must then cover all the text before the piece. */
 PORTABLE RowTally tally_piece(const TextLaunch *launch, U32 piece, RowTally tally, bool lists)
 {
     const RowFormat *format = &launch->row_format;
@@ -62,14 +62,16 @@ PORTABLE RowTally tally_piece(const TextLaunch *launch, U32 piece, RowTally tall
     return tally;
 }
 
-/*     "a ""b""" ,x
+/* The offsets of one cell in the text.
+ *
+ *     "a ""b""" ,x
  *     ^        ^^^
  *     start    closed, stop, next        doubled = 2
  */
 typedef struct {
     U32 start, stop, next;
-    U32 closed; /* `start` if it has no quotes */
-    U32 doubled;
+    U32 closed;  /* just past the closing quote; `start` if the cell is not quoted */
+    U32 doubled; /* how many quotes are doubled within the cell */
     bool is_last, is_well_formed;
 } Cell;
 

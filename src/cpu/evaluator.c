@@ -42,8 +42,8 @@ static const uint8_t *argument(const Evaluator *evaluator, const Instruction *ca
 static const uint8_t *apply(const Evaluator *evaluator, const Instruction *call, const Tile *tile, size_t rows,
                             uint8_t *out)
 {
-    /* Away from the edges every neighbour exists, and the work for rows without one is never done. Nor is that
-     * for missing values, in a tile that has none. */
+    /* A SELECT or an AND whose flags are all true just passes one argument on. So the work for rows that lack a
+     * neighbour is skipped away from the edges, and the work for missing values in a tile that has none. */
     const uint8_t *all_true = evaluator->registers[VALUE_TRUE].own;
     Operator op = call->operation->op;
     const BOOL *flags =

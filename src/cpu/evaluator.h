@@ -11,13 +11,13 @@ typedef struct {
     const Program *program;
     InstructionSet set;
     size_t tile_rows;
-    size_t spare_rows;   /* 1 if a value is taken from the next row's of another: a tile's last row is then wrong */
-    uint64_t tiles;      /* made so far */
+    size_t spare_rows;   /* 1 if any Register `is_borrowed`: a tile's last row is then wrong, and is not output */
+    uint64_t tiles;      /* how many tiles have been made */
     Register *registers; /* one for each instruction */
     Buffer scratch;
-    const uint32_t *runs; /* the caller's: a number for each of the slice's records, if the program asks for them */
-    uint8_t *states;      /* the caller's: those of the folds, which computing a fold moves on by one tile */
-    uint8_t *carries;     /* the caller's, if the program resumes: each is replaced once it is done with */
+    const uint32_t *runs; /* borrowed: the run number of each of the slice's records, if the program needs them */
+    uint8_t *states;      /* borrowed: the folds' states, which computing a fold advances by one tile */
+    uint8_t *carries;     /* borrowed, if the program resumes groups: their carries, which are updated in place */
 } Evaluator;
 
 /* Rows of the slice that are computed together. */
@@ -27,20 +27,22 @@ typedef struct {
     size_t rows;
     uint64_t number; /* from 1, over all slices */
 
-    /* Set by the caller, for a program that folds by run: its late values have a row for each cut.
-     * For one that resumes, the cuts are the rows that do. */
+    /* Rows of the tile, set by the caller. If the program folds by run, they are the rows that start a run, and values
+     * after the fold have a row for each. If it resumes groups, they are the rows that resume one. */
     const uint32_t *cuts;
     size_t cut_count;
     bool fresh; /* no run is open before the tile */
 } Tile;
 
-/* Close it even if this fails. */
+/* Close the evaluator even if this fails. */
 MUST_CHECK bool evaluator_open(Evaluator *evaluator, const Program *program, InstructionSet set, Error *err);
 
-/* Up to `tile_rows` rows, from `start` rows after the slice's first. The values of earlier tiles are then gone. */
+/* Starts a tile of `rows` rows, at most `tile_rows`, from `start` rows after the slice's first. The values of earlier
+ * tiles are then gone. */
 Tile evaluator_tile(Evaluator *evaluator, const Slice *slice, size_t start, size_t rows);
 
-/* The tile's values, computed when first asked for. They are put in `out` if that is given and saves a copy. */
+/* The tile's values of `value`, computed when first asked for. They may be put in `out`, unless it is NULL, to save the
+ * caller a copy. */
 const uint8_t *evaluator_values(const Evaluator *evaluator, Value value, const Tile *tile, uint8_t *out);
 
 /* The tile's operands of a fold, from row `start` on, with its states within `states`. */

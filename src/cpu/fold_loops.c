@@ -7,8 +7,8 @@
 #include "cpu/totals.h"
 #include "kernels/value/folds.h"
 
-/* Whether the last of any rows stands for them all. It does in an extreme of flags that are all the same, as those of
- * presence mostly are. */
+/* Whether folding only the last row of a range gives the range's state. So it does for LAST, and for the MIN or MAX of
+ * flags that are all equal, as validity flags mostly are. */
 ALWAYS_INLINE bool last_row_suffices(FoldKind kind, ScalarType type, FoldArguments in)
 {
     if (type == TYPE_BOOL && (kind == FOLD_MIN || kind == FOLD_MAX))
@@ -34,7 +34,7 @@ ALWAYS_INLINE bool last_row_suffices(FoldKind kind, ScalarType type, FoldArgumen
         } \
     } \
     \
-    /* Combines the rows from `row` up to `end` to the states. */ \
+    /* Folds the rows from `row` up to `end` into the states. */ \
     ALWAYS_INLINE void extend_##name(FoldArguments in, State *restrict states, size_t width, size_t row, size_t end) \
     { \
         if (kind == FOLD_FIRST || row == end) \

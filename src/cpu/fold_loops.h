@@ -5,7 +5,7 @@
 
 #include <stddef.h>
 
-/* `rows` rows of `width` elements, and a state for each element, which the loops move on. */
+/* A fold's input: `rows` rows of `width` elements, and a state for each element, which the loops advance. */
 typedef struct {
     void *states;
     const void *values;
@@ -14,10 +14,10 @@ typedef struct {
 } FoldArguments;
 
 typedef struct {
-    /* One result for each row. */
+    /* Writes one result for each row. */
     void (*scan)(const FoldArguments *arguments, const BOOL *restarts, bool exclusive, void *out);
-    /* One result for each of `cuts`, the rows that start a run: that of the run before it. If `fresh`, the states do
-     * not count, and row 0 is no cut. */
+    /* For each of `cuts`, the rows that start a run, writes the result of the run that ends before it. If `fresh`, the
+     * incoming states are ignored: row 0 starts a run, and must not be among `cuts`. */
     void (*reduce)(const FoldArguments *arguments, bool fresh, const uint32_t *cuts, size_t cut_count, void *out);
     /* Makes `later` cover the rows of `earlier` too. */
     void (*combine)(const void *earlier, void *later, size_t width);

@@ -9,9 +9,9 @@
 
 /* The part of a tile whose neighbours exist. */
 typedef struct {
-    size_t skipped; /* rows of the tile before it */
+    size_t skipped; /* rows of the tile before the overlap */
     size_t rows;
-    size_t record; /* the first of those neighbours */
+    size_t record; /* the neighbour of the overlap's first row */
 } Overlap;
 
 static Overlap overlap(const Tile *tile, int64_t shift)

@@ -1,12 +1,13 @@
-/* cpu/loads.h: a tile's values that come from the slice. Those of a neighbour that is not there are zeros. */
+/* cpu/loads.h: loads a tile's values from the slice. A neighbour that does not exist reads as zeros. */
 #pragma once
 
 #include "cpu/evaluator.h"
 
-/* The values of a LOAD: in `out`, in the records, or in a copy that it shares. */
+/* Returns the values of a LOAD. They are in `out`, in the records themselves, or in a copy shared with other loads. */
 const uint8_t *load_field(const Evaluator *evaluator, Value value, const Tile *tile, uint8_t *out);
 
-/* Flags the rows that have that neighbour. False, with nothing written, if all do. */
+/* Flags the rows that have a neighbour `shift` rows away. False, with nothing written, if all rows do. */
 bool load_existence(const Tile *tile, int64_t shift, BOOL *out);
 
+/* Copies the run number of each row's neighbour `shift` rows away. */
 void load_runs(const Evaluator *evaluator, const Tile *tile, int64_t shift, U32 *out);

@@ -4,19 +4,20 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Arrays that are aligned for their types. Those past the operation's arity repeat the first. */
+/* A loop's operands: arrays that are aligned for their types. Operands past the operation's arity repeat operand 0. */
 typedef struct {
     const void *values[3];
-    bool is_constant[3]; /* all its values are equal, so a loop may read the first few again and again */
+    bool is_constant[3]; /* the operand's values are all equal, so a loop may reread one BLOCK */
 } LoopArguments;
 
-/* `out` overlaps no argument. */
+/* Applies an operation to `count` elements. `out` overlaps no argument. */
 typedef void Loop(void *out, const LoopArguments *arguments, size_t count);
 
 /* In the order of `operations`. */
 extern Loop *const loops_scalar[], *const loops_avx2[], *const loops_avx512[], *const loops_neon[];
 
-/* Copies `count` values of `size` bytes, `stride` apart, side by side. False if it has no loop for those. */
+/* Copies `count` values of `size` bytes, `stride` apart, to a dense array. False, with nothing copied, if there is no
+ * loop for that size and stride, or `first` is unaligned. */
 typedef bool Gather(void *out, const void *first, size_t size, size_t stride, size_t count);
 Gather gather_scalar, gather_avx2, gather_avx512, gather_neon;
 

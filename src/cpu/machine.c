@@ -8,12 +8,13 @@
 #name, loops_##name, fold_loops_##name, gather_##name                                                          \
     }
 
-/* SETS are those that sets.mk builds, and each needs all that the one before it does. */
+/* SETS lists the instruction sets that sets.mk builds. A processor that runs one also runs the earlier ones. */
 #if defined(__x86_64__)
 
 static const InstructionSet SETS[] = {SET_NAMED(scalar), SET_NAMED(avx2), SET_NAMED(avx512)};
 
-/* These must match the flags in sets.mk. Every processor with the first three has BMI1, POPCNT and LZCNT too. */
+/* The features tested must match the flags in sets.mk. Every processor with AVX2, BMI2 and PCLMUL has BMI1, POPCNT and
+ * LZCNT too. */
 static size_t usable_sets(void)
 {
     bool has_avx2 =
@@ -55,7 +56,7 @@ size_t machine_instruction_sets(InstructionSet sets[MAX_INSTRUCTION_SETS])
     return count;
 }
 
-/* With its results, a batch should stay in the second-level cache from reading to writing. But each costs a few
+/* With its results, a batch should stay in the second-level cache from reading to writing. But each batch costs a few
  * thread wake-ups, which bound the rate of many cores. */
 size_t machine_batch_bytes(void)
 {

@@ -18,7 +18,7 @@ enum { MAX_INSTRUCTION_SETS = 3 };
 /* Whether any set but scalar can run here, and with it the vector code for CSV. */
 bool machine_has_vectors(void);
 
-/* Fills `sets` with those that can run here, slowest first, and returns how many. */
+/* Fills `sets` with the instruction sets that this processor runs, slowest first, and returns how many. */
 size_t machine_instruction_sets(InstructionSet sets[MAX_INSTRUCTION_SETS]);
 
 /* How much input a core should take at a time. */

@@ -1,4 +1,5 @@
-/* cpu/narrow.h: wide masks to one-byte flags. The compiler's own way takes up to three times the instructions. */
+/* cpu/narrow.h: narrows wide masks to one-byte flags. The compiler's own code for that takes up to three times the
+ * instructions. */
 #pragma once
 
 #include "cpu/loops.h"
@@ -7,7 +8,7 @@
 
 #if !SET_HAS_VECTORS
 
-/* Named only in branches that are then compiled away. */
+/* The scalar build calls this only in branches that are compiled away. */
 #define narrow_masks(masks, size, flags) (void)(masks)
 
 #elif defined(__AVX512F__)
@@ -32,7 +33,7 @@ static inline void narrow_masks(const void *masks, size_t size, void *flags)
 
 #include <immintrin.h>
 
-/* Eight masks as 32-bit lanes. Those of 64 bits come out in the order 0 1 4 5 2 3 6 7. */
+/* Eight masks as 32-bit lanes. 64-bit masks come out in the order 0 1 4 5 2 3 6 7. */
 static inline __m256i eight_masks(const __m256i *masks, size_t size, size_t place)
 {
     return size == 4 ? masks[place] : _mm256_packs_epi32(masks[2 * place], masks[2 * place + 1]);

@@ -7,13 +7,14 @@
 #include <sys/param.h>
 
 enum {
-    TILE_SCRATCH_BYTES = 96 << 10, /* of all values together, though most are used once, and soon after they are made */
+    TILE_SCRATCH_BYTES = 96 << 10, /* for all registers; most are read once, soon after they are written */
     TILE_RECORD_BYTES = 32 << 10,  /* records are read once for each field, and should stay in the first-level cache */
     REGISTER_ALIGN = 64,
     MAX_SHARED_SHIFT = 8,
 };
 
-/* Wide rows do better in the second-level cache than with the overhead of tiny tiles. */
+/* How many rows fit `budget`. Wide rows may take up to 16 times the budget: the second-level cache costs less than the
+ * overhead of tiny tiles. */
 static size_t rows_within(size_t budget, size_t row_bytes)
 {
     return MAX(budget / row_bytes, MIN(16 * budget / row_bytes, REGISTER_ALIGN));
@@ -31,7 +32,7 @@ static size_t choose_tile_rows(const Program *program)
     }
     size_t rows =
         MIN(rows_within(TILE_SCRATCH_BYTES, scratch_bytes), rows_within(TILE_RECORD_BYTES, MAX(program->stride, 1)));
-    /* Whole vectors, where there is room for them, spare the loops their slow ends. */
+    /* A whole number of vectors spares the loops their slow scalar tails. */
     return rows >= REGISTER_ALIGN ? rows / REGISTER_ALIGN * REGISTER_ALIGN : MAX(rows, 1);
 }
 
@@ -57,7 +58,7 @@ static int offset_order(const void *left, const void *right)
     return a_offset != b_offset ? (a_offset > b_offset) - (a_offset < b_offset) : (a > b) - (a < b);
 }
 
-/* The first load of a field holds the copy that those of nearby rows share. */
+/* Lets loads of one field at nearby shifts share a copy. See Register's `holder`. */
 static bool share_loads(Evaluator *evaluator, Error *err)
 {
     const Program *program = evaluator->program;
@@ -90,7 +91,7 @@ static void borrow_from_earlier(Evaluator *evaluator, Value value)
 {
     const Instruction *own = &evaluator->program->instructions[value];
     Register *target = &evaluator->registers[value];
-    /* The row past a borrowed value's end must be harmless to compute with, and any flag is. */
+    /* Only flags are borrowed: the last row is then garbage, and a garbage flag is harmless to compute with. */
     target->is_borrowed = own->arity && own->type == TYPE_BOOL && own->earlier &&
                           !evaluator->registers[own->earlier].lacks_last_row && evaluator->tile_rows > REGISTER_ALIGN;
     target->lacks_last_row = target->is_borrowed;

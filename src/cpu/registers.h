@@ -5,17 +5,20 @@
 
 struct Register {
     const uint8_t *values; /* this tile's: in `own`, in an output, or still in the records */
-    uint8_t *own;
+    uint8_t *own;          /* the register's own space in the evaluator's scratch */
     size_t row_bytes;
     uint64_t tile; /* the number of the tile that `values` belongs to */
     bool adjacent; /* LOAD: the leaves follow one another in the record */
 
-    /* Loads of one field for nearby neighbours share a copy, which the first of them holds. */
+    /* Loads of one field at nearby shifts share one copy, in the register of the first such load. That register is the
+     * `holder`, and only it uses the next four members. NULL if the load shares nothing. */
     Register *holder;
     int64_t least_shift, most_shift;
     const uint8_t *shared;
     uint64_t shared_tile;
 
-    bool is_borrowed;    /* from its instruction's `earlier`, a row on: a tail is the next row's head */
-    bool lacks_last_row; /* it is, or is made from one that is */
+    /* The values are those of the instruction's `earlier`, one row on. For example, a row ends a run exactly if the
+     * next row starts one. */
+    bool is_borrowed;
+    bool lacks_last_row; /* the register is borrowed, or is computed from a borrowed one */
 };

@@ -1,5 +1,5 @@
-/* cpu/shortcuts.h: operations on untyped numbers and text, in forms without branches for what real data is mostly like.
- * The compiler cannot vectorise their general forms. */
+/* cpu/shortcuts.h: branch-free vector code for operations on untyped numbers and text. It takes the values that real
+ * data mostly has; the general code cannot be vectorised. */
 #pragma once
 
 #include "base/inline.h"
@@ -7,11 +7,12 @@
 #include "cpu/loops.h"
 #include "program/program.h"
 
-/* take_shortcut(op, type, out, a, b) computes a BLOCK. If it returns false, the general form must do so instead. */
+/* take_shortcut(op, type, out, a, b) computes BLOCK results. If it returns false, the general code must compute
+ * them. */
 
 #if SET_HAS_VECTORS
 
-/* Gives the digits up to 7 more decimals. Sets bits of `unusual` unless they then stay below 2^61. */
+/* Multiplies `digits` by 10^more. Sets bits of `unusual` if `more` is above 7, or the product may reach 2^61. */
 static inline Lanes lined_up(Lanes digits, Lanes more, Lanes *unusual)
 {
     Lanes spare = more << 2, biased = digits + shift_down(WORDS(1LL << 61), spare), factors = small_powers(more);
@@ -19,6 +20,8 @@ static inline Lanes lined_up(Lanes digits, Lanes more, Lanes *unusual)
     return low_products(digits, factors) + (low_products(digits >> 32, factors) << 32);
 }
 
+/* Adds, subtracts or compares BLOCK pairs of numbers. With `same_decimals`, it assumes that each pair has equal
+ * decimals. False if any pair needs the general code. */
 ALWAYS_INLINE bool combine_numbers(Operator op, void *out, const NUMBER *a, const NUMBER *b, bool are_alike)
 {
     Lanes unusual = WORDS(0), most_decimals = WORDS(0);
@@ -45,7 +48,7 @@ ALWAYS_INLINE bool combine_numbers(Operator op, void *out, const NUMBER *a, cons
     return all_zero(unusual | is_greater(most_decimals, WORDS(NUMBER_MAX_DECIMALS)));
 }
 
-/* Every second lane is a tag. */
+/* Whether all BLOCK numbers are exact. Every second lane holds a tag. */
 static inline bool are_exact(const NUMBER *numbers)
 {
     Lanes most = WORDS(0);

@@ -1,11 +1,12 @@
-/* A program that folds goes through its slice twice. First backwards, as far as the last restart: that is all the
- * next slice needs, so it need not wait for the rest. Then forwards, from the states that the slice before gave.
+/* A program that folds goes through its slice twice. The backward pass stops at the last restart. That gives the
+ * outgoing carry, so the next slice need not wait for the rest. The forward pass starts from the incoming carry.
  *
  *     restarts   0 0 1 0 0 1 0 0
- *     backwards            <----     combined to what was taken, if there is no restart, and given on
+ *     backwards            <----     combined with the incoming carry only if there is no restart
  *     forwards   -------------->     by run, it can stop at the last restart
  *
- * One that resumes many groups has as many open runs, so it only goes forwards, and then gives their states.
+ * A program that resumes groups has an open run for each group. It makes only the forward pass, and then hands on all
+ * their states.
  */
 #include "cpu/sweep.h"
 
@@ -24,7 +25,7 @@ static void combine_states(const Evaluator *evaluator, Value fold, const uint8_t
         ->combine(earlier + instruction->state, later + instruction->state, instruction->width);
 }
 
-/* Folds the rows from the slice's last restart on into `handed_on`, and returns where that is. */
+/* Folds the rows from the slice's last restart on into `carry_out`. Returns the row of that restart, or NO_RESTART. */
 static size_t fold_open_run(Sweep *sweep, const Slice *slice)
 {
     Evaluator *evaluator = &sweep->evaluator;
@@ -63,7 +64,7 @@ static bool pass_states(Sweep *sweep, const Slice *slice, size_t last_restart, C
     return exchange->give(exchange, sweep->handed_on.data, err);
 }
 
-/* The input's first row starts a run but ends none. */
+/* Sets the tile's `cuts` to its restarts. The input's first row is left out, since it ends no run. */
 static void find_cuts(Sweep *sweep, Tile *tile)
 {
     const BOOL *restarts = evaluator_values(&sweep->evaluator, sweep->evaluator.program->restart, tile, NULL);
@@ -72,7 +73,7 @@ static void find_cuts(Sweep *sweep, Tile *tile)
     tile->cuts = (const uint32_t *)sweep->cuts.data + tile->fresh;
 }
 
-/* `rows` and `row` count from the tile's start. */
+/* Finds the tile's first failed check. The outcome's `rows` and `row` count from the tile's start. */
 static Outcome run_checks(const Evaluator *evaluator, const Tile *tile)
 {
     const Program *program = evaluator->program;
@@ -104,13 +105,13 @@ static void run_tile(const Evaluator *evaluator, const Tile *tile, void *const *
     for (size_t i = 0; rows && i < program->output_count; i++) {
         size_t row_bytes = program_row_bytes(program, program->outputs[i]);
         uint8_t *out = (uint8_t *)outputs[i] + outcome->rows * row_bytes;
-        /* A run's constant is computed for every row, and they have no room there. */
+        /* By run, a value from before the fold is computed for every row, which would overflow the output. */
         bool fits = program->folding != FOLDING_BY_RUN || program->instructions[program->outputs[i]].after_fold;
         const uint8_t *values = evaluator_values(evaluator, program->outputs[i], tile, fits ? out : NULL);
         if (values != out)
             memcpy(out, values, rows * row_bytes);
     }
-    for (size_t i = 0; i < program->fold_count; i++) /* their states move on even where no result is needed */
+    for (size_t i = 0; i < program->fold_count; i++) /* the states must advance even if no output needs them */
         evaluator_values(evaluator, program->folds[i], tile, NULL);
     Outcome own = run_checks(evaluator, tile);
     own.rows += outcome->rows;
@@ -126,7 +127,8 @@ static bool checks_every_row(const Program *program)
     return false;
 }
 
-/* A tile that lacks some neighbours must copy its fields, and guard its results. So those at the edges are short. */
+/* A tile that lacks some neighbours must copy its fields, and guard its results. So tiles at the slice's edges are
+ * short. */
 static size_t rows_of_tile(const Evaluator *evaluator, const Slice *slice, size_t start, size_t end)
 {
     const Program *program = evaluator->program;

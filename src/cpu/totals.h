@@ -1,4 +1,4 @@
-/* cpu/totals.h: sums of many values at once, in forms that vectorise, as their folds' own combines do not. */
+/* cpu/totals.h: sums of many values at once. These loops vectorise, and a loop over a fold's `combine` does not. */
 #pragma once
 
 #include "base/inline.h"
@@ -20,7 +20,7 @@ enum { MIN_TOTAL_ROWS = 32, FLOAT_LANES = 16 };
         return wide_make((I128)high * ((I128)1 << 32) + low);                                                          \
     }
 
-/* The lanes are as many for every instruction set, so all give the same sum. */
+/* Every instruction set uses FLOAT_LANES partial sums, so all give the same result. */
 #define DEFINE_FLOAT_TOTAL(T)                                                                                          \
     static inline FloatSum total_of_##T(const T *values, size_t count)                                                 \
     {                                                                                                                  \
@@ -57,7 +57,7 @@ static inline bool has_total(FoldKind kind, ScalarType type)
     return (kind == FOLD_SUM || kind == FOLD_SUM_ROUNDED) && (is_wide || type == TYPE_F32 || type == TYPE_F64);
 }
 
-/* Both kinds of state are this size. */
+/* The state of an integer sum or a float sum, which have the same size. */
 typedef union {
     WideSum wide;
     FloatSum real;
@@ -81,8 +81,8 @@ static __attribute__((noinline)) Total total_of(ScalarType type, const void *val
     }
 }
 
-/* Combines untyped numbers from `row` on to the state of a sum or an extreme, for as long as they are short and exact,
- * and have no more decimals than it has. Returns the first row that it did not take. */
+/* Folds untyped numbers from `row` on into the state of a sum, a minimum or a maximum. It stops at a number that is
+ * long, inexact or of unsuitable decimals, and returns that number's row, or else `end`. */
 ALWAYS_INLINE size_t extend_by_like(FoldKind kind, void *state, const NUMBER *numbers, size_t row, size_t end)
 {
     if (kind == FOLD_MIN || kind == FOLD_MAX) {

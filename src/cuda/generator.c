@@ -45,7 +45,7 @@ static void write_array_types(Generator *generator)
     }
 }
 
-/* `State`, with a member `sN` for each fold of single values, and what is done with it whole. */
+/* Writes `State`, with a member `sN` for each fold of single values, and the functions that work on a whole State. */
 static void write_state(Generator *generator)
 {
     const char *members = "", *combined = "", *taken = "", *given = "", *operands = "", *lifted = "";
@@ -94,7 +94,8 @@ static const char *operand_of_row(Generator *generator)
     return resume ? FORMAT("{%sv%u[row]}", items, resume) : FORMAT("{%s}", items);
 }
 
-/* The values that are computed before the folds. A scan of many rows a thread leaves what it can until after them. */
+/* Flags the values that are computed before the folds. A scan with many rows a thread puts off all it can until after
+ * the folds. */
 static bool *find_early(Generator *generator)
 {
     const Program *program = generator->program;
@@ -115,7 +116,7 @@ static bool *find_early(Generator *generator)
     return early;
 }
 
-/* Ends with `folded`, the Operands of the folds of single values. */
+/* Writes the part before the folds. It ends by defining `folded`, the Operands of the folds of single values. */
 static void write_early(Generator *generator, const char *type, const bool *early)
 {
     const Program *program = generator->program;
@@ -132,7 +133,7 @@ static void write_early(Generator *generator, const char *type, const bool *earl
     LINE("        EACH(row, N) folded.values[row] = %s;", operand_of_row(generator));
 }
 
-/* The start of a scan's turn on one row. */
+/* The line that advances a scan by one row, and defines `state`. */
 static const char *scan_one_row(Generator *generator)
 {
     const char *line = "";
@@ -142,7 +143,7 @@ static const char *scan_one_row(Generator *generator)
     return FORMAT("%s const State state = scan.next(row, %s);", line, operand_of_row(generator));
 }
 
-/* All that the results need, but for what is `known` already. */
+/* Writes the part after the folds: the values that are not `known` already, their checks and the outputs. */
 static void write_late(Generator *generator, const bool *known)
 {
     const Program *program = generator->program;

@@ -125,8 +125,8 @@ static const char *element_of(Generator *generator, Value value)
     return fetched(generator, instruction, "row", FORMAT("pooled<U32>(launch, %zu, element)", *table - 1));
 }
 
-/* Defines one `element` of each of the arrays `values`, in the record of lane `owner`. All lanes run the lines up to
- * `between`, if that is given, together. */
+/* Defines one `element` of each of the arrays `values`, in the record of lane `owner`. The line `between`, unless NULL,
+ * goes after the shuffles, which all lanes must run together. */
 static void write_elements(Generator *generator, const Value *values, size_t count, const char *between)
 {
     const Program *program = generator->program;
@@ -165,7 +165,7 @@ static void for_each_element(Generator *generator, Value value, const char *use,
     LINE("        }");
 }
 
-/* Each lane picks from its own record. */
+/* The expression for element `index` of `array`. Each lane picks from its own record. */
 static const char *picked(Generator *generator, Value value, Value array, Value index)
 {
     LINE("        const auto pick%u = [&](int owner, U32 element) {", value);

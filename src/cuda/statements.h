@@ -22,18 +22,22 @@ typedef struct {
 
 void add_line(Generator *generator, const char *line);
 
-/* "I64". */
+/* The name of a type in CUDA source, such as "I64". */
 const char *type_in_source(Generator *generator, ScalarType type);
 
 /* Defines a value that is not an array. */
 void write_value(Generator *generator, Value value);
 
-/* The same for all the `wanted` values, which are no loads. Each row starts with the line `first`, which defines the
- * `state` that folds are finished from; in this order, few states need registers at once. */
+/* Defines all the `wanted` values, none of which is a load, in one loop over the rows. Each row starts with the line
+ * `first`, which defines the `state` that folds are finished from. Going row by row keeps few states in registers at
+ * once. */
 void write_row_by_row(Generator *generator, const bool *wanted, const char *first);
 
-/* Runs the fold of an array, whose ArrayFold is `ArrayN`. */
+/* Writes the call that folds the array `value`, whose ArrayFold is `ArrayN`. */
 void write_array_fold(Generator *generator, Value value);
 
+/* Writes the stores of all the program's outputs. */
 void write_outputs(Generator *generator);
+
+/* Writes the checks that come after the folds, or else the checks that come before them. */
 void write_checks(Generator *generator, bool after_fold);
