@@ -6,10 +6,10 @@
 /* The index of `word` among `choices`, or -1. */
 static inline int choice_find(const char *choices, const char *word)
 {
-    for (int place = 0;; place++) {
+    for (int index = 0;; index++) {
         size_t length = strcspn(choices, "|");
         if (strlen(word) == length && strncmp(choices, word, length) == 0)
-            return place;
+            return index;
         if (!choices[length])
             return -1;
         choices += length + 1;

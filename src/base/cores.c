@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 /* The number at `index` in a file of one line; 0 if there is none, as in "max 100000". */
-static long long number_in(const char *folder, const char *name, int place)
+static long long number_in(const char *folder, const char *name, int index)
 {
     char path[2 * PATH_MAX], line[64] = "", *rest = line;
     snprintf(path, sizeof path, "%s/%s", folder, name);
@@ -21,7 +21,7 @@ static long long number_in(const char *folder, const char *name, int place)
     bool is_read = fgets(line, sizeof line, file);
     fclose(file);
     long long number = 0;
-    while (is_read && place-- >= 0)
+    while (is_read && index-- >= 0)
         number = strtoll(rest, &rest, 10);
     return number;
 }

@@ -19,7 +19,7 @@
  *     load_words(text, offsets)           8 bytes from each offset
  *     load_pairs(in)                      splits LANE_COUNT pairs of words into firsts and seconds
  *     store_pairs(firsts, seconds, out, stride)
- *     alike_bytes(a, b)                   how many of 16 bytes agree before the first that does not
+ *     common_prefix_bytes(a, b)                   how many of 16 bytes agree before the first that does not
  */
 #pragma once
 

@@ -96,8 +96,8 @@ static inline void store_pairs(Lanes firsts, Lanes seconds, U8 *out, size_t stri
                          _mm256_unpackhi_epi64((__m256i)firsts, (__m256i)seconds));
 }
 
-static inline U64 alike_bytes(const U8 *a, const U8 *b)
+static inline U64 common_prefix_bytes(const U8 *a, const U8 *b)
 {
-    __m128i alike = _mm_cmpeq_epi8(_mm_loadu_si128((const __m128i_u *)a), _mm_loadu_si128((const __m128i_u *)b));
-    return _tzcnt_u32(~(U32)_mm_movemask_epi8(alike));
+    __m128i equal = _mm_cmpeq_epi8(_mm_loadu_si128((const __m128i_u *)a), _mm_loadu_si128((const __m128i_u *)b));
+    return _tzcnt_u32(~(U32)_mm_movemask_epi8(equal));
 }

@@ -100,9 +100,9 @@ static inline void store_pairs(Lanes firsts, Lanes seconds, U8 *out, size_t stri
 }
 
 /* Narrowing leaves four bits of each byte's mask. */
-static inline U64 alike_bytes(const U8 *a, const U8 *b)
+static inline U64 common_prefix_bytes(const U8 *a, const U8 *b)
 {
-    uint8x16_t alike = vceqq_u8(vld1q_u8(a), vld1q_u8(b));
-    U64 unlike = ~vget_lane_u64((uint64x1_t)vshrn_n_u16((uint16x8_t)alike, 4), 0);
-    return unlike ? (U64)__builtin_ctzll(unlike) / 4 : sizeof alike;
+    uint8x16_t equal = vceqq_u8(vld1q_u8(a), vld1q_u8(b));
+    U64 unequal = ~vget_lane_u64((uint64x1_t)vshrn_n_u16((uint16x8_t)equal, 4), 0);
+    return unequal ? (U64)__builtin_ctzll(unequal) / 4 : sizeof equal;
 }

@@ -1,7 +1,7 @@
 #include "cpu/backend.h"
 
 #include "base/cores.h"
-#include "cpu/sweep.h"
+#include "cpu/slice_runner.h"
 
 #include <stdlib.h>
 
@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct {
     Runner base;
-    Sweep main, boundaries;
+    SliceRunner main, boundaries;
     Buffer heads, runs;
 } CpuRunner;
 
@@ -26,7 +26,7 @@ static bool number_runs(CpuRunner *runner, const Slice *slice, Error *err)
     whole.first = 0;
     whole.count = slice->total;
     Outcome unchecked;
-    if (!sweep_run(&runner->boundaries, &whole, NULL, (void *[]){runner->heads.data}, &unchecked, err))
+    if (!run_slice(&runner->boundaries, &whole, NULL, (void *[]){runner->heads.data}, &unchecked, err))
         return false;
     uint32_t run = 0, *runs = (uint32_t *)runner->runs.data;
     for (size_t record = 0; record < slice->total; record++)
@@ -41,14 +41,14 @@ static bool run(Runner *self, const Slice *slice, CarryExchange *exchange, void 
     if (runner->boundaries.evaluator.program && !number_runs(runner, slice, err))
         return false;
     runner->main.evaluator.runs = (const uint32_t *)runner->runs.data;
-    return sweep_run(&runner->main, slice, exchange, outputs, outcome, err);
+    return run_slice(&runner->main, slice, exchange, outputs, outcome, err);
 }
 
 static void close_runner(Runner *self)
 {
     CpuRunner *runner = (CpuRunner *)self;
-    sweep_close(&runner->main);
-    sweep_close(&runner->boundaries);
+    slice_runner_close(&runner->main);
+    slice_runner_close(&runner->boundaries);
     buffer_free(&runner->heads);
     buffer_free(&runner->runs);
     free(runner);
@@ -63,8 +63,8 @@ static bool open_runner(const Backend *self, Runner **opened, Error *err)
     if (!runner)
         return fail_no_memory(err);
     runner->base = (Runner){run, close_runner, NULL};
-    return sweep_open(&runner->main, self->program, backend->set, err) &&
-           (!boundaries || sweep_open(&runner->boundaries, boundaries, backend->set, err));
+    return slice_runner_open(&runner->main, self->program, backend->set, err) &&
+           (!boundaries || slice_runner_open(&runner->boundaries, boundaries, backend->set, err));
 }
 
 static void close_backend(Backend *self)

@@ -34,9 +34,9 @@ static void pick_elements(Column arrays, size_t width, const I64 *indices, size_
     }
 }
 
-static const uint8_t *argument(const Evaluator *evaluator, const Instruction *call, unsigned place, const Tile *tile)
+static const uint8_t *argument(const Evaluator *evaluator, const Instruction *call, unsigned index, const Tile *tile)
 {
-    return evaluator_values(evaluator, call->args[place], tile, NULL);
+    return evaluator_values(evaluator, call->args[index], tile, NULL);
 }
 
 static const uint8_t *apply(const Evaluator *evaluator, const Instruction *call, const Tile *tile, size_t rows,
@@ -55,9 +55,9 @@ static const uint8_t *apply(const Evaluator *evaluator, const Instruction *call,
     }
     LoopArguments arguments;
     for (unsigned i = 0; i < COUNT_OF(call->args); i++) {
-        unsigned place = i < call->arity ? i : 0;
-        const Instruction *source = &evaluator->program->instructions[call->args[place]];
-        arguments.values[i] = argument(evaluator, call, place, tile);
+        unsigned index = i < call->arity ? i : 0;
+        const Instruction *source = &evaluator->program->instructions[call->args[index]];
+        arguments.values[i] = argument(evaluator, call, index, tile);
         arguments.is_constant[i] = source->kind == INSTRUCTION_CONSTANT && source->width == 1;
     }
     evaluator->set.loops[call->operation - operations](out, &arguments, rows * call->width);

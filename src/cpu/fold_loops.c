@@ -4,7 +4,7 @@
 
 #include "base/inline.h"
 #include "cpu/loops.h"
-#include "cpu/totals.h"
+#include "cpu/vector_sums.h"
 #include "kernels/value/folds.h"
 
 /* Whether folding only the last row of a range gives the range's state. So it does for LAST, and for the MIN or MAX of
@@ -39,13 +39,13 @@ ALWAYS_INLINE bool last_row_suffices(FoldKind kind, ScalarType type, FoldArgumen
     { \
         if (kind == FOLD_FIRST || row == end) \
             return; \
-        if (has_total(kind, TYPE_##T) && width == 1 && end - row >= MIN_TOTAL_ROWS) { \
-            union { Total total; State state; } rest = {total_of(TYPE_##T, (const T *)in.values + row, end - row)}; \
+        if (has_vector_sum(kind, TYPE_##T) && width == 1 && end - row >= MIN_VECTOR_SUM_ROWS) { \
+            union { Total total; State state; } rest = {vector_sum(TYPE_##T, (const T *)in.values + row, end - row)}; \
             *states = COMBINE_##name(*states, rest.state); \
             return; \
         } \
         for (; row < end; row++) { \
-            if (TYPE_##T == TYPE_NUMBER && width == 1 && (row = extend_by_like(kind, states, in.values, row, end)) == end) \
+            if (TYPE_##T == TYPE_NUMBER && width == 1 && (row = fold_short_numbers(kind, states, in.values, row, end)) == end) \
                 break; \
             EACH_ELEMENT states[element] = COMBINE_##name(states[element], LIFTED(name, T)); \
         } \

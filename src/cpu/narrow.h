@@ -15,11 +15,11 @@
 
 #include <immintrin.h>
 
-static inline __mmask16 sixteen_bits(const __m512i *masks, size_t size, size_t place)
+static inline __mmask16 sixteen_bits(const __m512i *masks, size_t size, size_t index)
 {
     return size == 4
-               ? _mm512_movepi32_mask(masks[place])
-               : _mm512_kunpackb(_mm512_movepi64_mask(masks[2 * place + 1]), _mm512_movepi64_mask(masks[2 * place]));
+               ? _mm512_movepi32_mask(masks[index])
+               : _mm512_kunpackb(_mm512_movepi64_mask(masks[2 * index + 1]), _mm512_movepi64_mask(masks[2 * index]));
 }
 
 static inline void narrow_masks(const void *masks, size_t size, void *flags)
@@ -34,9 +34,9 @@ static inline void narrow_masks(const void *masks, size_t size, void *flags)
 #include <immintrin.h>
 
 /* Eight masks as 32-bit lanes. 64-bit masks come out in the order 0 1 4 5 2 3 6 7. */
-static inline __m256i eight_masks(const __m256i *masks, size_t size, size_t place)
+static inline __m256i eight_masks(const __m256i *masks, size_t size, size_t index)
 {
-    return size == 4 ? masks[place] : _mm256_packs_epi32(masks[2 * place], masks[2 * place + 1]);
+    return size == 4 ? masks[index] : _mm256_packs_epi32(masks[2 * index], masks[2 * index + 1]);
 }
 
 /* Packing works within 128-bit halves, so the flags need putting back in order afterwards. */
@@ -58,9 +58,9 @@ static inline void narrow_masks(const void *masks, size_t size, void *flags)
 #include <arm_neon.h>
 
 /* Every byte of a mask is the same, so taking every second byte of two vectors halves the masks. */
-static inline uint8x16_t four_masks(const uint8x16_t *masks, size_t size, size_t place)
+static inline uint8x16_t four_masks(const uint8x16_t *masks, size_t size, size_t index)
 {
-    return size == 4 ? masks[place] : vuzp1q_u8(masks[2 * place], masks[2 * place + 1]);
+    return size == 4 ? masks[index] : vuzp1q_u8(masks[2 * index], masks[2 * index + 1]);
 }
 
 static inline void narrow_masks(const void *masks, size_t size, void *flags)

@@ -22,12 +22,12 @@ static U64 checksum(const void *bytes, size_t size)
 
 static char *entry_path(Arena *arena, const char *key)
 {
-    static const char *const places[][2] = {
+    static const char *const folders[][2] = {
         {"SEAM_CACHE_DIR", ""}, {"XDG_CACHE_HOME", "/seam"}, {"HOME", "/.cache/seam"}};
-    for (size_t i = 0; i < COUNT_OF(places); i++) {
-        const char *folder = getenv(places[i][0]);
+    for (size_t i = 0; i < COUNT_OF(folders); i++) {
+        const char *folder = getenv(folders[i][0]);
         if (folder && *folder)
-            return arena_printf(arena, "%s%s/%016" PRIx64 ".kernel", folder, places[i][1], checksum(key, strlen(key)));
+            return arena_printf(arena, "%s%s/%016" PRIx64 ".kernel", folder, folders[i][1], checksum(key, strlen(key)));
     }
     return NULL;
 }

@@ -47,7 +47,7 @@ static void add_record(Flattener *flat, const Field *record, char *path_end, uin
 }
 
 /* Siblings are known to differ, but a field named "pos.x" may still clash with the x of a record named "pos". */
-static bool check_full_names_differ(Arena *scratch, const Flattener *flat, Culprit *culprit, Error *err)
+static bool check_full_names_differ(Arena *scratch, const Flattener *flat, BadField *bad, Error *err)
 {
     const Layout *layout = flat->layout;
     NameUse *uses = ARENA_NEW(scratch, NameUse, layout->leaf_count);
@@ -56,7 +56,7 @@ static bool check_full_names_differ(Arena *scratch, const Flattener *flat, Culpr
     const NameUse *repeat = first_repeated_name(uses, layout->leaf_count);
     if (!repeat)
         return true;
-    *culprit = (Culprit){flat->origins[repeat->position], "name"};
+    *bad = (BadField){flat->origins[repeat->position], "name"};
     return fail(err, ERROR_USAGE, "two leaves are named %s", quoted(repeat->name).text);
 }
 
@@ -70,9 +70,9 @@ static void copy_tree(Arena *arena, const Field *field, const Field *parent, Fie
         copy_tree(arena, &field->fields[i], copy, &copy->fields[i]);
 }
 
-bool field_tree_flatten(Arena *arena, Arena *scratch, Field *top, Layout *layout, Culprit *culprit, Error *err)
+bool field_tree_flatten(Arena *arena, Arena *scratch, Field *top, Layout *layout, BadField *bad, Error *err)
 {
-    if (!field_tree_arrange(scratch, top, culprit, err))
+    if (!field_tree_arrange(scratch, top, bad, err))
         return false;
     const Footprint *whole = &top->element;
     layout->leaves = ARENA_NEW(arena, Leaf, whole->leaf_count);
@@ -89,5 +89,5 @@ bool field_tree_flatten(Arena *arena, Arena *scratch, Field *top, Layout *layout
     Field *tree = ARENA_NEW(arena, Field, 1);
     copy_tree(arena, top, NULL, tree);
     layout->tree = tree;
-    return check_full_names_differ(scratch, &flat, culprit, err);
+    return check_full_names_differ(scratch, &flat, bad, err);
 }

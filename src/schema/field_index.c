@@ -120,27 +120,27 @@ void field_index_extend(Arena *arena, FieldIndex *index, const Leaf *leaves, siz
     while (index->count < count)
         *ARENA_PUSH(arena, index->sorted, index->count) = NULL;
     while (added.count--) {
-        size_t place = first_from(&unmoved, exact_order, added.sorted[added.count]->name);
-        const Leaf **slot = index->sorted + place + added.count;
-        memmove(slot + 1, index->sorted + place, (unmoved.count - place) * sizeof(const Leaf *));
+        size_t position = first_from(&unmoved, exact_order, added.sorted[added.count]->name);
+        const Leaf **slot = index->sorted + position + added.count;
+        memmove(slot + 1, index->sorted + position, (unmoved.count - position) * sizeof(const Leaf *));
         *slot = added.sorted[added.count];
-        unmoved.count = place;
+        unmoved.count = position;
     }
 }
 
-static bool matches_at(const FieldIndex *index, size_t place, NameOrder *order, const char *wanted)
+static bool matches_at(const FieldIndex *index, size_t position, NameOrder *order, const char *wanted)
 {
-    return place < index->count && order(index->sorted[place]->name, wanted) == 0;
+    return position < index->count && order(index->sorted[position]->name, wanted) == 0;
 }
 
 static FieldMatch find_leaf(const FieldIndex *index, const char *name, bool loosely, size_t *leaf)
 {
     NameOrder *order = loosely ? loose_order : exact_order;
-    size_t place = first_from(index, order, name);
-    if (!matches_at(index, place, order, name))
+    size_t position = first_from(index, order, name);
+    if (!matches_at(index, position, order, name))
         return FIELD_UNKNOWN;
-    *leaf = (size_t)(index->sorted[place] - index->leaves);
-    return matches_at(index, place + 1, order, name) ? FIELD_AMBIGUOUS : FIELD_FOUND;
+    *leaf = (size_t)(index->sorted[position] - index->leaves);
+    return matches_at(index, position + 1, order, name) ? FIELD_AMBIGUOUS : FIELD_FOUND;
 }
 
 FieldMatch field_find_leaf(const FieldIndex *index, const char *name, size_t *leaf)
@@ -162,14 +162,14 @@ static Trimmed parent_in(const char *leaf, Trimmed parent, bool loosely)
     return (Trimmed){is_member ? start : NULL, (size_t)(rest.text - start)};
 }
 
-static int place_order(const void *a, const void *b)
+static int index_order(const void *a, const void *b)
 {
     return (*(const size_t *)a > *(const size_t *)b) - (*(const size_t *)a < *(const size_t *)b);
 }
 
 static FieldMatch find_members(Arena *arena, const FieldIndex *index, const char *name, bool loosely, FieldList *found)
 {
-    Trimmed parent = loosely ? trimmed(name) : (Trimmed){name, strlen(name)}, spelling = {0};
+    Trimmed parent = loosely ? trimmed(name) : (Trimmed){name, strlen(name)}, matched = {0};
     size_t first = found->count;
     for (const char *mark = ".["; *mark && index->count; mark++) {
         const char *prefix = arena_printf(arena, "%.*s%c", (int)parent.length, parent.text, *mark);
@@ -177,15 +177,15 @@ static FieldMatch find_members(Arena *arena, const FieldIndex *index, const char
             Trimmed own = parent_in(index->sorted[at]->name, parent, loosely);
             if (!own.text)
                 continue;
-            if (spelling.text && (own.length != spelling.length || memcmp(own.text, spelling.text, own.length) != 0))
+            if (matched.text && (own.length != matched.length || memcmp(own.text, matched.text, own.length) != 0))
                 return FIELD_AMBIGUOUS;
-            spelling = own;
+            matched = own;
             *ARENA_PUSH(arena, found->items, found->count) = (size_t)(index->sorted[at] - index->leaves);
         }
     }
-    if (!spelling.text)
+    if (!matched.text)
         return FIELD_UNKNOWN;
-    qsort(found->items + first, found->count - first, sizeof *found->items, place_order);
+    qsort(found->items + first, found->count - first, sizeof *found->items, index_order);
     return FIELD_FOUND;
 }
 

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define blame(culprit, wrong, key, err, ...) (*(culprit) = (Culprit){wrong, key}, fail(err, ERROR_USAGE, __VA_ARGS__))
+#define fail_at_field(bad, wrong, key, err, ...) (*(bad) = (BadField){wrong, key}, fail(err, ERROR_USAGE, __VA_ARGS__))
 
 bool field_set_type(Field *field, const char *name, size_t length, Error *err)
 {
@@ -51,15 +51,15 @@ bool field_check_unit(const Field *field, const char *example, Error *err)
     return suggest_units(err);
 }
 
-static bool check_names_differ(Arena *scratch, const Field *record, Culprit *culprit, Error *err)
+static bool check_names_differ(Arena *scratch, const Field *record, BadField *bad, Error *err)
 {
     NameUse *uses = ARENA_NEW(scratch, NameUse, record->field_count);
     for (size_t i = 0; i < record->field_count; i++)
         uses[i] = (NameUse){record->fields[i].name, i};
     const NameUse *repeat = first_repeated_name(uses, record->field_count);
     if (repeat)
-        return blame(culprit, &record->fields[repeat->position], "name", err, "the name %s is repeated",
-                     quoted(repeat->name).text);
+        return fail_at_field(bad, &record->fields[repeat->position], "name", err, "the name %s is repeated",
+                             quoted(repeat->name).text);
     return true;
 }
 
@@ -77,7 +77,7 @@ static int by_first_byte(const void *left, const void *right)
 }
 
 /* A nested record owns its padding, as in C, so it is enough to compare siblings. */
-static bool check_no_overlap(Arena *scratch, const Field *record, Culprit *culprit, Error *err)
+static bool check_no_overlap(Arena *scratch, const Field *record, BadField *bad, Error *err)
 {
     ByteRange *ranges = ARENA_NEW(scratch, ByteRange, record->field_count);
     size_t count = 0;
@@ -90,10 +90,10 @@ static bool check_no_overlap(Arena *scratch, const Field *record, Culprit *culpr
             continue;
         bool in_order = ranges[i - 1].field < ranges[i].field;
         ByteRange earlier = ranges[in_order ? i - 1 : i], later = ranges[in_order ? i : i - 1];
-        return blame(culprit, later.field, later.field->has_offset ? "offset" : NULL, err,
-                     "%s (bytes %" PRIu32 " to %" PRIu32 ") overlaps %s (bytes %" PRIu32 " to %" PRIu32 ")",
-                     quoted(later.field->name).text, later.first, later.last, quoted(earlier.field->name).text,
-                     earlier.first, earlier.last);
+        return fail_at_field(bad, later.field, later.field->has_offset ? "offset" : NULL, err,
+                             "%s (bytes %" PRIu32 " to %" PRIu32 ") overlaps %s (bytes %" PRIu32 " to %" PRIu32 ")",
+                             quoted(later.field->name).text, later.first, later.last, quoted(earlier.field->name).text,
+                             earlier.first, earlier.last);
     }
     return true;
 }
@@ -108,26 +108,26 @@ static uint64_t subscript_bytes(uint64_t count)
 }
 
 /* Adds a field's leaves and their names to its record's totals. */
-static bool count_leaves(Field *record, const Field *field, Culprit *culprit, Error *err)
+static bool count_leaves(Field *record, const Field *field, BadField *bad, Error *err)
 {
     const Footprint *element = &field->element;
     uint64_t elements = field_element_count(field), leaves = elements * element->leaf_count;
     if (record->element.leaf_count + leaves > MAX_LEAVES)
-        return blame(culprit, field, field_is_array(field) ? "count" : NULL, err,
-                     "%s takes the record past the limit of %d leaves", quoted(field->name).text, MAX_LEAVES);
+        return fail_at_field(bad, field, field_is_array(field) ? "count" : NULL, err,
+                             "%s takes the record past the limit of %d leaves", quoted(field->name).text, MAX_LEAVES);
     uint64_t own_name = strlen(field->name) + (record->parent ? strlen(".") : 0);
     uint64_t name_bytes = leaves * own_name + elements * element->name_bytes;
     if (field_is_array(field))
         name_bytes += element->leaf_count * subscript_bytes(elements);
     if (record->element.name_bytes + name_bytes > MAX_NAME_BYTES)
-        return blame(culprit, field, NULL, err, "%s takes the names of all leaves past the limit of %d MiB",
-                     quoted(field->name).text, MAX_NAME_BYTES >> 20);
+        return fail_at_field(bad, field, NULL, err, "%s takes the names of all leaves past the limit of %d MiB",
+                             quoted(field->name).text, MAX_NAME_BYTES >> 20);
     record->element.leaf_count += leaves;
     record->element.name_bytes += name_bytes;
     return true;
 }
 
-static Footprint value_extent(const Field *field)
+static Footprint value_footprint(const Field *field)
 {
     uint32_t size = field->type == TYPE_STRING ? 0 : type_size(field->type);
     if (field->type == TYPE_CHAR && field->count)
@@ -135,18 +135,18 @@ static Footprint value_extent(const Field *field)
     return (Footprint){.size = size, .align = c_alignment(field->type), .leaf_count = 1};
 }
 
-bool field_tree_arrange(Arena *scratch, Field *record, Culprit *culprit, Error *err)
+bool field_tree_arrange(Arena *scratch, Field *record, BadField *bad, Error *err)
 {
-    if (!check_names_differ(scratch, record, culprit, err))
+    if (!check_names_differ(scratch, record, bad, err))
         return false;
     record->element = (Footprint){.align = record->align ? record->align : 1};
     uint64_t next = 0, end = 0; /* `next` is below `end` after an offset that goes backwards */
     for (Field *field = record->fields; field < record->fields + record->field_count; field++) {
         if (!field->fields)
-            field->element = value_extent(field);
-        else if (!field_tree_arrange(scratch, field, culprit, err))
+            field->element = value_footprint(field);
+        else if (!field_tree_arrange(scratch, field, bad, err))
             return false;
-        if (!count_leaves(record, field, culprit, err))
+        if (!count_leaves(record, field, bad, err))
             return false;
 
         uint32_t align = record->packed ? 1 : field->element.align;
@@ -156,14 +156,14 @@ bool field_tree_arrange(Arena *scratch, Field *record, Culprit *culprit, Error *
             field->offset = c_align_up(next, align);
         next = field_end(field);
         if (next > MAX_RECORD_BYTES)
-            return blame(culprit, field, NULL, err, "%s takes the record past the limit of %d MiB",
-                         quoted(field->name).text, MAX_RECORD_BYTES >> 20);
+            return fail_at_field(bad, field, NULL, err, "%s takes the record past the limit of %d MiB",
+                                 quoted(field->name).text, MAX_RECORD_BYTES >> 20);
         if (next > end)
             end = next;
     }
     if (record->size && record->size < end)
-        return blame(culprit, record, "size", err, "%" PRIu32 " is too small: the fields take %" PRIu64 " bytes",
-                     record->size, end);
+        return fail_at_field(bad, record, "size", err, "%" PRIu32 " is too small: the fields take %" PRIu64 " bytes",
+                             record->size, end);
     record->element.size = record->size ? record->size : c_align_up(end, record->element.align);
-    return check_no_overlap(scratch, record, culprit, err);
+    return check_no_overlap(scratch, record, bad, err);
 }

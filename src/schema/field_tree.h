@@ -47,7 +47,7 @@ struct Field {
 typedef struct {
     const Field *field;
     const char *key; /* "size"; NULL for the field as a whole */
-} Culprit;
+} BadField;
 
 static inline bool field_is_array(const Field *field)
 {
@@ -75,16 +75,15 @@ MUST_CHECK bool field_set_unit(Field *field, const char *name, size_t length, Er
 MUST_CHECK bool field_check_unit(const Field *field, const char *example, Error *err);
 
 /* Sets every offset and footprint, and enforces the limits. Arrays are not expanded, so a huge one costs nothing. */
-MUST_CHECK bool field_tree_arrange(Arena *scratch, Field *record, Culprit *culprit, Error *err);
+MUST_CHECK bool field_tree_arrange(Arena *scratch, Field *record, BadField *bad, Error *err);
 
 /* Arranges the tree, then sets the leaves, stride, alignment and tree of `layout`, which keeps no pointer into
  * `scratch`. */
-MUST_CHECK bool field_tree_flatten(Arena *arena, Arena *scratch, Field *top, Layout *layout, Culprit *culprit,
-                                   Error *err);
+MUST_CHECK bool field_tree_flatten(Arena *arena, Arena *scratch, Field *top, Layout *layout, BadField *bad, Error *err);
 
 /* The layout's own tree, or else a flat record of its leaves, in which v[0], v[1]... become an array. NULL, with `err`
  * set, if the layout has a string or two leaves of one name. */
 const Field *field_tree_of(Arena *arena, const Layout *layout, Error *err);
 
 /* The fields of a record, sorted by offset. */
-const Field **field_members_in_place(Arena *arena, const Field *record);
+const Field **field_members_by_offset(Arena *arena, const Field *record);

@@ -15,14 +15,14 @@ static uint32_t count_elements(const Leaf *first, const Leaf *end)
         char subscript[sizeof "[4294967295]"];
         snprintf(subscript, sizeof subscript, "[%u]", count);
         if (!stem || strncmp(leaf->name, first->name, stem) != 0 || strcmp(leaf->name + stem, subscript) != 0 ||
-            !leaf_is_like(leaf, first) || leaf->offset != first->offset + count * first->size)
+            !leaf_has_same_type(leaf, first) || leaf->offset != first->offset + count * first->size)
             break;
     }
     return count;
 }
 
 /* Makes a flat record of the leaves. A dot in a name makes no nested record: Sepal.Length is one column. */
-static const Field *grow_tree(Arena *arena, const Layout *layout, bool joins_arrays, Error *err)
+static const Field *tree_from_leaves(Arena *arena, const Layout *layout, bool makes_arrays, Error *err)
 {
     Field *top = ARENA_NEW(arena, Field, 1);
     top->size = layout->stride;
@@ -36,7 +36,7 @@ static const Field *grow_tree(Arena *arena, const Layout *layout, bool joins_arr
                          .type = leaf->type,
                          .unit = leaf->unit,
                          .count = leaf->type == TYPE_CHAR ? leaf->size : 0};
-        uint32_t elements = joins_arrays ? count_elements(leaf, end) : 0;
+        uint32_t elements = makes_arrays ? count_elements(leaf, end) : 0;
         if (elements > 1) {
             field->name = arena_copy(arena, leaf->name, (size_t)(field_subscript(leaf->name) - leaf->name));
             field->text_size = field->count;
@@ -44,7 +44,7 @@ static const Field *grow_tree(Arena *arena, const Layout *layout, bool joins_arr
         }
         leaf += field_element_count(field);
     }
-    return field_tree_arrange(arena, top, &(Culprit){0}, err) ? top : NULL;
+    return field_tree_arrange(arena, top, &(BadField){0}, err) ? top : NULL;
 }
 
 const Field *field_tree_of(Arena *arena, const Layout *layout, Error *err)
@@ -56,8 +56,8 @@ const Field *field_tree_of(Arena *arena, const Layout *layout, Error *err)
             return NULL;
         }
     }
-    const Field *top = layout->tree ? layout->tree : grow_tree(arena, layout, true, &(Error){0});
-    return top ? top : grow_tree(arena, layout, false, err); /* for when an array's name clashes with a leaf's */
+    const Field *top = layout->tree ? layout->tree : tree_from_leaves(arena, layout, true, &(Error){0});
+    return top ? top : tree_from_leaves(arena, layout, false, err); /* for when an array's name clashes with a leaf's */
 }
 
 static int by_offset(const void *left, const void *right)
@@ -66,7 +66,7 @@ static int by_offset(const void *left, const void *right)
     return (a->offset > b->offset) - (a->offset < b->offset);
 }
 
-const Field **field_members_in_place(Arena *arena, const Field *record)
+const Field **field_members_by_offset(Arena *arena, const Field *record)
 {
     const Field **members = ARENA_NEW(arena, const Field *, record->field_count);
     for (size_t i = 0; i < record->field_count; i++)

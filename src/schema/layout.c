@@ -9,7 +9,7 @@ bool layout_equals(const Layout *a, const Layout *b)
     if (a->stride != b->stride || a->leaf_count != b->leaf_count)
         return false;
     for (const Leaf *left = a->leaves, *right = b->leaves; left < a->leaves + a->leaf_count; left++, right++)
-        if (!leaf_is_like(left, right) || left->offset != right->offset || strcmp(left->name, right->name) != 0)
+        if (!leaf_has_same_type(left, right) || left->offset != right->offset || strcmp(left->name, right->name) != 0)
             return false;
     return true;
 }

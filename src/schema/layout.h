@@ -50,7 +50,7 @@ typedef struct {
 } Layout;
 
 /* Whether two leaves store values in the same way. Their offsets and names do not matter. */
-static inline bool leaf_is_like(const Leaf *a, const Leaf *b)
+static inline bool leaf_has_same_type(const Leaf *a, const Leaf *b)
 {
     return a->type == b->type && a->size == b->size && a->unit == b->unit && a->big_endian == b->big_endian;
 }

@@ -24,7 +24,7 @@ static const struct {
     [TYPE_NUMBER] = {"number", sizeof(NUMBER)},
 };
 
-static bool spells(const char *text, size_t length, const char *name)
+static bool text_equals(const char *text, size_t length, const char *name)
 {
     return strlen(name) == length && memcmp(name, text, length) == 0;
 }
@@ -40,7 +40,7 @@ const char *unit_name(TimeUnit unit)
 bool unit_from_name(const char *name, size_t length, TimeUnit *unit)
 {
     for (TimeUnit candidate = UNIT_D; candidate < UNIT_COUNT; candidate++) {
-        if (spells(name, length, unit_name(candidate))) {
+        if (text_equals(name, length, unit_name(candidate))) {
             *unit = candidate;
             return true;
         }
@@ -61,7 +61,7 @@ size_t type_size(ScalarType type)
 bool type_from_name(const char *name, size_t length, ScalarType *type)
 {
     for (ScalarType candidate = 0; candidate < TYPE_NUMBER; candidate++) {
-        if (spells(name, length, types[candidate].name)) {
+        if (text_equals(name, length, types[candidate].name)) {
             *type = candidate;
             return true;
         }

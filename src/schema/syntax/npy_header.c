@@ -302,7 +302,7 @@ static bool describe(Arena *arena, Parser *parser, Dictionary *found, NpyHeader 
     Field *top = value->fields && !value->count ? value : &outer;
     adopt_fields(value);
     adopt_fields(top);
-    return field_tree_flatten(arena, parser->scratch, top, &header->layout, &(Culprit){0}, parser->err);
+    return field_tree_flatten(arena, parser->scratch, top, &header->layout, &(BadField){0}, parser->err);
 }
 
 static bool fail_cut_short(size_t size, Error *err)

@@ -63,24 +63,24 @@ static const char **name_members(NameSet *names, const Field **members, size_t c
 typedef struct {
     bool is_packed, is_aligned; /* the attributes that the struct needs */
     uint32_t align;
-} Placing;
+} StructRules;
 
-static Placing placing_of(const Field *field)
+static StructRules struct_rules(const Field *field)
 {
     if (!field->fields)
-        return (Placing){.align = field->element.align};
-    Placing placing = {.is_packed = field->packed, .align = 1};
+        return (StructRules){.align = field->element.align};
+    StructRules rules = {.is_packed = field->packed, .align = 1};
     for (const Field *member = field->fields; member < field->fields + field->field_count; member++) {
-        uint32_t align = placing_of(member).align;
-        placing.is_packed |= member->offset % align || field->element.size % align;
-        placing.align = MAX(placing.align, align);
+        uint32_t align = struct_rules(member).align;
+        rules.is_packed |= member->offset % align || field->element.size % align;
+        rules.align = MAX(rules.align, align);
     }
-    placing.align = placing.is_packed ? 1 : placing.align;
+    rules.align = rules.is_packed ? 1 : rules.align;
     /* An inner record is placed by padding instead, since GCC warns of an aligned struct within a packed one. */
-    placing.is_aligned =
-        !field->parent && field->element.align > placing.align && field->element.size % field->element.align == 0;
-    placing.align = placing.is_aligned ? field->element.align : placing.align;
-    return placing;
+    rules.is_aligned =
+        !field->parent && field->element.align > rules.align && field->element.size % field->element.align == 0;
+    rules.align = rules.is_aligned ? field->element.align : rules.align;
+    return rules;
 }
 
 static void print_padding(NameSet *names, uint64_t from, uint64_t to, uint32_t align, int indent, FILE *out)
@@ -118,18 +118,18 @@ static void print_struct(Arena *arena, const Field *record, const char *tag, int
         [TYPE_U64] = "uint64_t", [TYPE_I8] = "int8_t",    [TYPE_I16] = "int16_t",   [TYPE_I32] = "int32_t",
         [TYPE_I64] = "int64_t",  [TYPE_F16] = "uint16_t", [TYPE_BF16] = "uint16_t", [TYPE_F32] = "float",
         [TYPE_F64] = "double",   [TYPE_CHAR] = "char"};
-    Placing placing = placing_of(record);
+    StructRules rules = struct_rules(record);
     NameSet names = {.arena = arena, .order = text_order};
-    const Field **members = field_members_in_place(arena, record);
+    const Field **members = field_members_by_offset(arena, record);
     const char **identifiers = name_members(&names, members, record->field_count);
-    fputs(placing.is_packed ? "struct __attribute__((packed)) " : "struct ", out);
-    if (placing.is_aligned)
-        fprintf(out, "__attribute__((aligned(%" PRIu32 "))) ", placing.align);
+    fputs(rules.is_packed ? "struct __attribute__((packed)) " : "struct ", out);
+    if (rules.is_aligned)
+        fprintf(out, "__attribute__((aligned(%" PRIu32 "))) ", rules.align);
     fprintf(out, "%s%s{\n", tag, *tag ? " " : "");
     uint64_t end = 0;
     for (size_t i = 0; i < record->field_count; i++) {
         const Field *field = members[i];
-        print_padding(&names, end, field->offset, placing.is_packed ? 1 : placing_of(field).align, indent + 4, out);
+        print_padding(&names, end, field->offset, rules.is_packed ? 1 : struct_rules(field).align, indent + 4, out);
         fprintf(out, "%*s%s", indent + 4, "", field->fields ? "" : c_types[field->type]);
         if (field->fields)
             print_struct(arena, field, "", indent + 4, out);
@@ -142,7 +142,7 @@ static void print_struct(Arena *arena, const Field *record, const char *tag, int
         print_remarks(field, identifiers[i], out);
         end = field_end(field);
     }
-    print_padding(&names, end, record->element.size, placing.align, indent + 4, out);
+    print_padding(&names, end, record->element.size, rules.align, indent + 4, out);
     fprintf(out, "%*s}", indent, "");
     name_set_free(&names);
 }

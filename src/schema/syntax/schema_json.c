@@ -14,7 +14,7 @@ enum { ANY_FIELD = ROLE_RECORD | ROLE_VALUE, ANY_RECORD = ROLE_TOP | ROLE_RECORD
 typedef struct {
     Arena *scratch;
     Layout *layout;
-    Culprit culprit;
+    BadField bad;
     Error *err;
 } Parser;
 
@@ -201,7 +201,7 @@ static bool read_keys(Parser *parser, const cJSON *object, Role role, Field *fie
     bool seen[COUNT_OF(keys)] = {0};
     for (const cJSON *value = object->child; value; value = value->next) {
         const Key *key = find_key(value->string);
-        parser->culprit = (Culprit){field, key ? key->name : NULL};
+        parser->bad = (BadField){field, key ? key->name : NULL};
         if (!key || !(key->roles & role)) {
             error_set(parser->err, ERROR_USAGE, key ? "the key %s does not belong here" : "unknown key %s",
                       quoted(value->string).text);
@@ -220,13 +220,13 @@ static bool check_value(Parser *parser, const Field *field, bool has_type)
 {
     if (!has_type)
         return refuse(parser, "%s needs \"type\", or \"fields\" if it is a record", quoted(field->name).text);
-    parser->culprit.key = field->unit ? "unit" : NULL;
+    parser->bad.key = field->unit ? "unit" : NULL;
     return field_check_unit(field, "\"unit\": \"ms\"", parser->err);
 }
 
 static bool read_object(Parser *parser, const cJSON *object, Field *field)
 {
-    parser->culprit = (Culprit){field, NULL};
+    parser->bad = (BadField){field, NULL};
     if (!check_json_type(parser, object, cJSON_Object))
         return false;
     const cJSON *fields = cJSON_GetObjectItemCaseSensitive(object, "fields");
@@ -237,7 +237,7 @@ static bool read_object(Parser *parser, const cJSON *object, Field *field)
     if (!read_keys(parser, object, role, field))
         return false;
 
-    parser->culprit.key = NULL;
+    parser->bad.key = NULL;
     if (role != ROLE_TOP && !field->name)
         return refuse(parser, "the key \"name\" is missing");
     if (role == ROLE_VALUE)
@@ -255,14 +255,14 @@ static bool read_object(Parser *parser, const cJSON *object, Field *field)
 }
 
 /* Puts "fields[2].fields[0].type: " before the message, from right to left. */
-static void prepend_place(Culprit culprit, Error *err)
+static void prepend_path(BadField bad, Error *err)
 {
     const char *separator = ": ";
-    if (culprit.key) {
-        error_prepend(err, "%s%s", culprit.key, separator);
+    if (bad.key) {
+        error_prepend(err, "%s%s", bad.key, separator);
         separator = ".";
     }
-    for (const Field *field = culprit.field; field->parent; field = field->parent) {
+    for (const Field *field = bad.field; field->parent; field = field->parent) {
         error_prepend(err, "fields[%td]%s", field - field->parent->fields, separator);
         separator = ".";
     }
@@ -278,9 +278,9 @@ bool schema_from_json(Arena *arena, const char *text, size_t length, Layout *lay
     Parser parser = {.scratch = &scratch, .layout = layout, .err = err};
     Field top = {0};
     bool ok = read_object(&parser, root, &top) && //
-              field_tree_flatten(arena, &scratch, &top, layout, &parser.culprit, err);
+              field_tree_flatten(arena, &scratch, &top, layout, &parser.bad, err);
     if (!ok)
-        prepend_place(parser.culprit, err);
+        prepend_path(parser.bad, err);
     else if (top.name)
         layout->name = arena_copy(arena, top.name, strlen(top.name));
     arena_free(&scratch);

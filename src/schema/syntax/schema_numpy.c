@@ -9,9 +9,9 @@
 #include <stdlib.h>
 
 /* Prints the item at `index` of a list such as "a|b|c". */
-static void print_code(const char *codes, unsigned place, FILE *out)
+static void print_code(const char *codes, unsigned index, FILE *out)
 {
-    while (place--)
+    while (index--)
         codes = strchr(codes, '|') + 1;
     fwrite(codes, 1, strcspn(codes, "|"), out);
 }
@@ -77,7 +77,7 @@ bool schema_print_numpy(Arena *arena, const Layout *layout, FILE *out, Error *er
 /* Prints a dtype as a list, the form in NPY headers: members lie end to end, and nameless ones are padding. */
 static void print_list(Arena *arena, const Field *record, FILE *out)
 {
-    const Field **members = field_members_in_place(arena, record);
+    const Field **members = field_members_by_offset(arena, record);
     uint64_t end = 0;
     fputc('[', out);
     for (size_t i = 0; i < record->field_count; i++) {

@@ -85,10 +85,10 @@ bool schema_from_types(Arena *arena, const char *types, bool packed, Layout *lay
 {
     Arena scratch = {.exhausted = arena->exhausted};
     Field top = {.packed = packed};
-    Culprit culprit;
+    BadField bad;
     *layout = (Layout){0};
     bool ok = read_fields(&scratch, types, &top, err) && //
-              field_tree_flatten(arena, &scratch, &top, layout, &culprit, err);
+              field_tree_flatten(arena, &scratch, &top, layout, &bad, err);
     if (!ok)
         error_prepend(err, "-t: ");
     arena_free(&scratch);

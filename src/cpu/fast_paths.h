@@ -1,4 +1,4 @@
-/* cpu/shortcuts.h: branch-free vector code for operations on untyped numbers and text. It takes the values that real
+/* cpu/fast_paths.h: branch-free vector code for operations on untyped numbers and text. It takes the values that real
  * data mostly has; the general code cannot be vectorised. */
 #pragma once
 
@@ -7,7 +7,7 @@
 #include "cpu/loops.h"
 #include "program/program.h"
 
-/* take_shortcut(op, type, out, a, b) computes BLOCK results. If it returns false, the general code must compute
+/* try_fast_path(op, type, out, a, b) computes BLOCK results. If it returns false, the general code must compute
  * them. */
 
 #if SET_HAS_VECTORS
@@ -22,13 +22,13 @@ static inline Lanes lined_up(Lanes digits, Lanes more, Lanes *unusual)
 
 /* Adds, subtracts or compares BLOCK pairs of numbers. With `same_decimals`, it assumes that each pair has equal
  * decimals. False if any pair needs the general code. */
-ALWAYS_INLINE bool combine_numbers(Operator op, void *out, const NUMBER *a, const NUMBER *b, bool are_alike)
+ALWAYS_INLINE bool apply_to_numbers(Operator op, void *out, const NUMBER *a, const NUMBER *b, bool same_decimals)
 {
     Lanes unusual = WORDS(0), most_decimals = WORDS(0);
     for (size_t i = 0; i < BLOCK; i += LANE_COUNT) {
         LanePairs left = load_pairs(a + i), right = load_pairs(b + i);
         Lanes x = left.firsts, y = right.firsts, decimals = small_max(left.seconds, right.seconds);
-        if (are_alike) {
+        if (same_decimals) {
             Lanes bias = WORDS(1LL << 61);
             unusual |= (left.seconds ^ right.seconds) | ((x + bias) | (y + bias)) >> 62;
         } else {
@@ -61,13 +61,13 @@ static inline bool texts_differ(STRING a, STRING b)
 {
     static const U8 nothing[TEXT_OVERREAD];
     const U8 *left = a.bytes ? a.bytes : nothing, *right = b.bytes ? b.bytes : nothing;
-    U64 alike = alike_bytes(left, right);
+    U64 common = common_prefix_bytes(left, right);
     if (a.length > TEXT_OVERREAD)
-        return a.length != b.length || alike < TEXT_OVERREAD || memcmp(left, right, a.length) != 0;
-    return (a.length != b.length) | (alike < a.length);
+        return a.length != b.length || common < TEXT_OVERREAD || memcmp(left, right, a.length) != 0;
+    return (a.length != b.length) | (common < a.length);
 }
 
-ALWAYS_INLINE bool take_shortcut(Operator op, ScalarType type, void *out, const void *a, const void *b)
+ALWAYS_INLINE bool try_fast_path(Operator op, ScalarType type, void *out, const void *a, const void *b)
 {
     bool tests_equality = op == OP_EQUAL || op == OP_UNEQUAL || op == OP_DIFFERS;
     if (type == TYPE_STRING && tests_equality) {
@@ -83,11 +83,12 @@ ALWAYS_INLINE bool take_shortcut(Operator op, ScalarType type, void *out, const 
         return are_exact(left);
     }
     return (tests_equality || op == OP_LESS || op == OP_LESS_EQUAL || op == OP_ADD || op == OP_SUB) &&
-           ((left->tag == right->tag && combine_numbers(op, out, a, b, true)) || combine_numbers(op, out, a, b, false));
+           ((left->tag == right->tag && apply_to_numbers(op, out, a, b, true)) ||
+            apply_to_numbers(op, out, a, b, false));
 }
 
 #else
 
-#define take_shortcut(op, type, out, a, b) false
+#define try_fast_path(op, type, out, a, b) false
 
 #endif

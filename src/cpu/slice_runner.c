@@ -8,7 +8,7 @@
  * A program that resumes groups has an open run for each group. It makes only the forward pass, and then hands on all
  * their states.
  */
-#include "cpu/sweep.h"
+#include "cpu/slice_runner.h"
 
 #include "batch/flags.h"
 
@@ -26,9 +26,9 @@ static void combine_states(const Evaluator *evaluator, Value fold, const uint8_t
 }
 
 /* Folds the rows from the slice's last restart on into `carry_out`. Returns the row of that restart, or NO_RESTART. */
-static size_t fold_open_run(Sweep *sweep, const Slice *slice)
+static size_t fold_open_run(SliceRunner *runner, const Slice *slice)
 {
-    Evaluator *evaluator = &sweep->evaluator;
+    Evaluator *evaluator = &runner->evaluator;
     const Program *program = evaluator->program;
     for (size_t end = slice->count, start; end; end = start) {
         start = end - MIN(end, evaluator->tile_rows);
@@ -41,10 +41,10 @@ static size_t fold_open_run(Sweep *sweep, const Slice *slice)
             if ((kind == FOLD_FIRST && !last) || (kind == FOLD_LAST && !is_end))
                 continue;
             FoldArguments operands = evaluator_operands(evaluator, *fold, &tile, last ? (size_t)(last - restarts) : 0,
-                                                        is_end ? sweep->handed_on.data : sweep->part.data);
+                                                        is_end ? runner->carry_out.data : runner->tile_states.data);
             evaluator_fold_loops(evaluator, *fold)->reduce(&operands, true, NULL, 0, NULL);
             if (!is_end)
-                combine_states(evaluator, *fold, sweep->part.data, sweep->handed_on.data);
+                combine_states(evaluator, *fold, runner->tile_states.data, runner->carry_out.data);
         }
         if (last)
             return start + (size_t)(last - restarts);
@@ -52,25 +52,26 @@ static size_t fold_open_run(Sweep *sweep, const Slice *slice)
     return NO_RESTART;
 }
 
-static bool pass_states(Sweep *sweep, const Slice *slice, size_t last_restart, CarryExchange *exchange, Error *err)
+static bool exchange_carry(SliceRunner *runner, const Slice *slice, size_t last_restart, CarryExchange *exchange,
+                           Error *err)
 {
-    const Program *program = sweep->evaluator.program;
+    const Program *program = runner->evaluator.program;
     STRING text;
-    memcpy(sweep->states.data, exchange->take(exchange, &text), program->carry_size);
+    memcpy(runner->states.data, exchange->take(exchange, &text), program->carry_size);
     if (!slice->count)
-        memcpy(sweep->handed_on.data, sweep->states.data, program->carry_size);
+        memcpy(runner->carry_out.data, runner->states.data, program->carry_size);
     for (size_t i = 0; slice->count && last_restart == NO_RESTART && i < program->fold_count; i++)
-        combine_states(&sweep->evaluator, program->folds[i], sweep->states.data, sweep->handed_on.data);
-    return exchange->give(exchange, sweep->handed_on.data, err);
+        combine_states(&runner->evaluator, program->folds[i], runner->states.data, runner->carry_out.data);
+    return exchange->give(exchange, runner->carry_out.data, err);
 }
 
 /* Sets the tile's `cuts` to its restarts. The input's first row is left out, since it ends no run. */
-static void find_cuts(Sweep *sweep, Tile *tile)
+static void find_cuts(SliceRunner *runner, Tile *tile)
 {
-    const BOOL *restarts = evaluator_values(&sweep->evaluator, sweep->evaluator.program->restart, tile, NULL);
+    const BOOL *restarts = evaluator_values(&runner->evaluator, runner->evaluator.program->restart, tile, NULL);
     tile->fresh = !tile->slice->first_row && tile->first == tile->slice->first;
-    tile->cut_count = flags_list(restarts, tile->rows, (uint32_t *)sweep->cuts.data) - tile->fresh;
-    tile->cuts = (const uint32_t *)sweep->cuts.data + tile->fresh;
+    tile->cut_count = flags_list(restarts, tile->rows, (uint32_t *)runner->cuts.data) - tile->fresh;
+    tile->cuts = (const uint32_t *)runner->cuts.data + tile->fresh;
 }
 
 /* Finds the tile's first failed check. The outcome's `rows` and `row` count from the tile's start. */
@@ -86,10 +87,10 @@ static Outcome run_checks(const Evaluator *evaluator, const Tile *tile)
         size_t count = (of_runs ? tile->cut_count : rows) * failed->width;
         const BOOL *flags = count ? evaluator_values(evaluator, program->checks[check], tile, NULL) : NULL;
         const BOOL *set = count ? memchr(flags, 1, count) : NULL;
-        size_t place = set ? (size_t)(set - flags) / failed->width : 0;
-        int64_t row = set && of_runs ? (int64_t)tile->cuts[place] - 1 : (int64_t)place;
+        size_t index = set ? (size_t)(set - flags) / failed->width : 0;
+        int64_t row = set && of_runs ? (int64_t)tile->cuts[index] - 1 : (int64_t)index;
         if (set && row < outcome.row)
-            outcome = (Outcome){place, true, row, check, (size_t)(set - flags) % failed->width};
+            outcome = (Outcome){index, true, row, check, (size_t)(set - flags) % failed->width};
     }
     if (by_run && outcome.failed && !program->instructions[program->checks[outcome.check]].after_fold)
         for (outcome.rows = 0; outcome.rows < tile->cut_count && tile->cuts[outcome.rows] < outcome.row;)
@@ -141,20 +142,20 @@ static size_t rows_of_tile(const Evaluator *evaluator, const Slice *slice, size_
                                                                                : rows;
 }
 
-static bool sweep_groups(Sweep *sweep, const Slice *slice, CarryExchange *exchange, void *const *outputs,
-                         Outcome *outcome, Error *err)
+static bool run_groups(SliceRunner *runner, const Slice *slice, CarryExchange *exchange, void *const *outputs,
+                       Outcome *outcome, Error *err)
 {
-    Evaluator *evaluator = &sweep->evaluator;
+    Evaluator *evaluator = &runner->evaluator;
     size_t size = evaluator->program->carry_size;
-    sweep->handed_on.size = 0;
-    if (!buffer_append(&sweep->handed_on, exchange->take(exchange, &(STRING){0}), (slice->resumed + 1) * size, err))
+    runner->carry_out.size = 0;
+    if (!buffer_append(&runner->carry_out, exchange->take(exchange, &(STRING){0}), (slice->resumed + 1) * size, err))
         return false;
-    evaluator->carries = sweep->handed_on.data;
+    evaluator->carries = runner->carry_out.data;
     memcpy(evaluator->states, evaluator->carries, size);
     for (size_t start = 0; start < slice->count; start += evaluator->tile_rows) {
         Tile tile = evaluator_tile(evaluator, slice, start, MIN(evaluator->tile_rows, slice->count - start));
         const U32 *resumes = (const U32 *)evaluator_values(evaluator, evaluator->program->resume, &tile, NULL);
-        uint32_t *cuts = (uint32_t *)sweep->cuts.data;
+        uint32_t *cuts = (uint32_t *)runner->cuts.data;
         for (uint32_t row = 0; row < tile.rows; row++) {
             cuts[tile.cut_count] = row;
             tile.cut_count += resumes[row] != 0;
@@ -166,20 +167,20 @@ static bool sweep_groups(Sweep *sweep, const Slice *slice, CarryExchange *exchan
     return exchange->give(exchange, evaluator->carries, err);
 }
 
-bool sweep_run(Sweep *sweep, const Slice *slice, CarryExchange *exchange, void *const *outputs, Outcome *outcome,
+bool run_slice(SliceRunner *runner, const Slice *slice, CarryExchange *exchange, void *const *outputs, Outcome *outcome,
                Error *err)
 {
-    Evaluator *evaluator = &sweep->evaluator;
+    Evaluator *evaluator = &runner->evaluator;
     const Program *program = evaluator->program;
     bool by_run = program->folding == FOLDING_BY_RUN;
     size_t end = slice->count;
     *outcome = (Outcome){0};
-    evaluator->states = sweep->states.data;
+    evaluator->states = runner->states.data;
     if (program->resume)
-        return sweep_groups(sweep, slice, exchange, outputs, outcome, err);
+        return run_groups(runner, slice, exchange, outputs, outcome, err);
     if (program_folds(program)) {
-        size_t last_restart = fold_open_run(sweep, slice);
-        if (!pass_states(sweep, slice, last_restart, exchange, err))
+        size_t last_restart = fold_open_run(runner, slice);
+        if (!exchange_carry(runner, slice, last_restart, exchange, err))
             return false;
         if (by_run && !checks_every_row(program))
             end = last_restart == NO_RESTART ? 0 : last_restart + 1;
@@ -188,38 +189,38 @@ bool sweep_run(Sweep *sweep, const Slice *slice, CarryExchange *exchange, void *
         rows = rows_of_tile(evaluator, slice, start, end);
         Tile tile = evaluator_tile(evaluator, slice, start, rows + evaluator->spare_rows);
         if (by_run)
-            find_cuts(sweep, &tile);
+            find_cuts(runner, &tile);
         run_tile(evaluator, &tile, outputs, outcome);
     }
     if (by_run && slice->ends_input && !outcome->failed) {
         Tile past_the_end = evaluator_tile(evaluator, slice, slice->count, 0);
         past_the_end.cuts = &(uint32_t){0};
         past_the_end.cut_count = 1;
-        evaluator->states = sweep->handed_on.data;
+        evaluator->states = runner->carry_out.data;
         run_tile(evaluator, &past_the_end, outputs, outcome);
     }
     return true;
 }
 
-bool sweep_open(Sweep *sweep, const Program *program, InstructionSet set, Error *err)
+bool slice_runner_open(SliceRunner *runner, const Program *program, InstructionSet set, Error *err)
 {
-    *sweep = (Sweep){0};
-    if (!evaluator_open(&sweep->evaluator, program, set, err) ||
-        !buffer_reset(&sweep->cuts, sweep->evaluator.tile_rows * sizeof(uint32_t), err) ||
-        !buffer_reset(&sweep->states, program->carry_size, err) ||
-        !buffer_reset(&sweep->handed_on, program->carry_size, err) ||
-        !buffer_reset(&sweep->part, program->carry_size, err))
+    *runner = (SliceRunner){0};
+    if (!evaluator_open(&runner->evaluator, program, set, err) ||
+        !buffer_reset(&runner->cuts, runner->evaluator.tile_rows * sizeof(uint32_t), err) ||
+        !buffer_reset(&runner->states, program->carry_size, err) ||
+        !buffer_reset(&runner->carry_out, program->carry_size, err) ||
+        !buffer_reset(&runner->tile_states, program->carry_size, err))
         return false;
-    memset(sweep->handed_on.data, 0, program->carry_size);
-    memset(sweep->part.data, 0, program->carry_size);
+    memset(runner->carry_out.data, 0, program->carry_size);
+    memset(runner->tile_states.data, 0, program->carry_size);
     return true;
 }
 
-void sweep_close(Sweep *sweep)
+void slice_runner_close(SliceRunner *runner)
 {
-    evaluator_close(&sweep->evaluator);
-    buffer_free(&sweep->cuts);
-    buffer_free(&sweep->states);
-    buffer_free(&sweep->handed_on);
-    buffer_free(&sweep->part);
+    evaluator_close(&runner->evaluator);
+    buffer_free(&runner->cuts);
+    buffer_free(&runner->states);
+    buffer_free(&runner->carry_out);
+    buffer_free(&runner->tile_states);
 }

@@ -1,4 +1,5 @@
-/* cpu/totals.h: sums of many values at once. These loops vectorise, and a loop over a fold's `combine` does not. */
+/* cpu/vector_sums.h: sums of many values at once. These loops vectorise, and a loop over a fold's `combine` does not.
+ */
 #pragma once
 
 #include "base/inline.h"
@@ -6,7 +7,7 @@
 #include "kernels/value/sums.h"
 #include "program/fold.h"
 
-enum { MIN_TOTAL_ROWS = 32, FLOAT_LANES = 16 };
+enum { MIN_VECTOR_SUM_ROWS = 32, FLOAT_LANES = 16 };
 
 /* `count` is below 2^31, so 64 bits hold the sum of 32-bit values, and of each half of 64-bit ones. */
 #define DEFINE_INTEGER_TOTAL(T, Sum)                                                                                   \
@@ -51,7 +52,7 @@ DEFINE_INTEGER_TOTAL(I64, I64)
 DEFINE_FLOAT_TOTAL(F32)
 DEFINE_FLOAT_TOTAL(F64)
 
-static inline bool has_total(FoldKind kind, ScalarType type)
+static inline bool has_vector_sum(FoldKind kind, ScalarType type)
 {
     bool is_wide = type == TYPE_U32 || type == TYPE_I32 || type == TYPE_U64 || type == TYPE_I64;
     return (kind == FOLD_SUM || kind == FOLD_SUM_ROUNDED) && (is_wide || type == TYPE_F32 || type == TYPE_F64);
@@ -63,7 +64,7 @@ typedef union {
     FloatSum real;
 } Total;
 
-static __attribute__((noinline)) Total total_of(ScalarType type, const void *values, size_t count)
+static __attribute__((noinline)) Total vector_sum(ScalarType type, const void *values, size_t count)
 {
     switch (type) {
     case TYPE_U32:
@@ -83,7 +84,7 @@ static __attribute__((noinline)) Total total_of(ScalarType type, const void *val
 
 /* Folds untyped numbers from `row` on into the state of a sum, a minimum or a maximum. It stops at a number that is
  * long, inexact or of unsuitable decimals, and returns that number's row, or else `end`. */
-ALWAYS_INLINE size_t extend_by_like(FoldKind kind, void *state, const NUMBER *numbers, size_t row, size_t end)
+ALWAYS_INLINE size_t fold_short_numbers(FoldKind kind, void *state, const NUMBER *numbers, size_t row, size_t end)
 {
     if (kind == FOLD_MIN || kind == FOLD_MAX) {
         NUMBER *best = state;
