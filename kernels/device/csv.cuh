@@ -14,58 +14,58 @@
 #define TEXT_KERNEL(name)                                                                                              \
     extern "C" __global__ __launch_bounds__(TEXT_THREADS) void name(const __grid_constant__ TextLaunch launch)
 
-INLINE RowTally combine(RowTally a, RowTally b)
+INLINE RowCounts combine(RowCounts a, RowCounts b)
 {
-    return combine_row_tallies(a, b);
+    return combine_row_counts(a, b);
 }
 
-INLINE PrintTally combine(PrintTally a, PrintTally b)
+INLINE PrintCounts combine(PrintCounts a, PrintCounts b)
 {
     return {a.rows + b.rows, a.bytes + b.bytes};
 }
 
-template <class Tally> struct Combined {
-    Tally before, all; // the counts of the earlier threads, and of the whole block
+template <class Counts> struct Combined {
+    Counts before, all; // the counts of the earlier threads, and of the whole block
 };
 
 // A scan of `own` across the block. All the block's threads must call this.
-template <class Tally> INLINE Combined<Tally> combine_threads(const TextLaunch &launch, Tally own)
+template <class Counts> INLINE Combined<Counts> combine_threads(const TextLaunch &launch, Counts own)
 {
-    __shared__ Tally of_warps[TEXT_THREADS / WARP];
+    __shared__ Counts of_warps[TEXT_THREADS / WARP];
     const Memory shared = {{(U8 *)of_warps, sizeof of_warps}, REGION_TILE, memory_of(launch, REGION_STATUS).status};
     for (int distance = 1; distance < WARP; distance *= 2) {
-        const Tally earlier = from_lane(own, lane() - distance);
+        const Counts earlier = from_lane(own, lane() - distance);
         own = lane() >= distance ? combine(earlier, own) : own;
     }
-    const Tally in_warp = from_lane(own, lane() - 1);
+    const Counts in_warp = from_lane(own, lane() - 1);
     __syncthreads(); // an earlier call may still be reading
     if (lane() == WARP - 1)
-        shared.at<Tally>(warp() * sizeof(Tally)) = own;
+        shared.at<Counts>(warp() * sizeof(Counts)) = own;
     __syncthreads();
-    Combined<Tally> combined = {};
+    Combined<Counts> combined = {};
     for (int other = 0; other < TEXT_THREADS / WARP; other++) {
         if (other == warp())
             combined.before = lane() ? combine(combined.all, in_warp) : combined.all;
-        combined.all = combine(combined.all, shared.at<Tally>(other * sizeof(Tally)));
+        combined.all = combine(combined.all, shared.at<Counts>(other * sizeof(Counts)));
     }
     return combined;
 }
 
-template <class Tally> INLINE void leave_tally(const TextLaunch &launch, Tally own)
+template <class Counts> INLINE void store_tile_counts(const TextLaunch &launch, Counts own)
 {
-    const Tally all = combine_threads(launch, own).all;
+    const Counts all = combine_threads(launch, own).all;
     if (threadIdx.x == 0)
-        ELEMENT_OF(&launch, REGION_TALLIES, Tally, blockIdx.x) = all;
+        ELEMENT_OF(&launch, REGION_TILE_COUNTS, Counts, blockIdx.x) = all;
 }
 
 // The counts of all that comes before this thread. Each thread combines a range of the earlier tiles.
-template <class Tally> INLINE Tally tally_before(const TextLaunch &launch, Tally own)
+template <class Counts> INLINE Counts counts_before(const TextLaunch &launch, Counts own)
 {
     const U32 each = (blockIdx.x + TEXT_THREADS - 1) / TEXT_THREADS;
-    Tally share = {};
+    Counts share = {};
     for (U32 tile = each * threadIdx.x; tile < each * (threadIdx.x + 1) && tile < blockIdx.x; tile++)
-        share = combine(share, ELEMENT_OF(&launch, REGION_TALLIES, Tally, tile));
-    const Tally tiles = combine_threads(launch, share).all;
+        share = combine(share, ELEMENT_OF(&launch, REGION_TILE_COUNTS, Counts, tile));
+    const Counts tiles = combine_threads(launch, share).all;
     return combine(tiles, combine_threads(launch, own).before);
 }
 
@@ -82,14 +82,14 @@ INLINE bool is_last_thread()
 // The first pass of parsing. A thread takes a piece of the text.
 TEXT_KERNEL(count_rows)
 {
-    leave_tally(launch, tally_piece(&launch, thread_in_grid(), {}, false));
+    store_tile_counts(launch, count_piece(&launch, thread_in_grid(), {}, false));
 }
 
 // The second pass of parsing: stores where each row starts. A thread takes a piece of the text.
 TEXT_KERNEL(list_rows)
 {
-    const RowTally before = tally_before(launch, tally_piece(&launch, thread_in_grid(), {}, false));
-    const RowTally through = tally_piece(&launch, thread_in_grid(), before, true);
+    const RowCounts before = counts_before(launch, count_piece(&launch, thread_in_grid(), {}, false));
+    const RowCounts through = count_piece(&launch, thread_in_grid(), before, true);
     if (is_last_thread())
         SUMMARY_OF(&launch) = {through.rows_if_outside, 0, 0, 0};
 }
@@ -102,7 +102,7 @@ TEXT_KERNEL(parse_rows)
         atomicAdd(&SUMMARY_OF(&launch).declined, 1);
 }
 
-INLINE PrintTally tally_of(PrintedRow printed)
+INLINE PrintCounts counts_of(PrintedRow printed)
 {
     return {printed.length != 0, printed.is_declined ? MAX_PRINTED_BYTES + 1u : printed.length};
 }
@@ -114,7 +114,7 @@ TEXT_KERNEL(measure_rows)
     PrintedRow printed = {};
     if (row < launch.count)
         printed = ELEMENT_OF(&launch, REGION_LENGTHS, PrintedRow, row) = measure_row(&launch, row);
-    leave_tally(launch, tally_of(printed));
+    store_tile_counts(launch, counts_of(printed));
 }
 
 // The second pass of printing. A thread takes a row.
@@ -122,7 +122,7 @@ TEXT_KERNEL(print_rows)
 {
     const U64 row = thread_in_grid();
     const PrintedRow printed = row < launch.count ? ELEMENT_OF(&launch, REGION_LENGTHS, PrintedRow, row) : PrintedRow{};
-    const PrintTally before = tally_before(launch, tally_of(printed)), through = combine(before, tally_of(printed));
+    const PrintCounts before = counts_before(launch, counts_of(printed)), through = combine(before, counts_of(printed));
     print_row(&launch, row, printed, before.bytes);
     if (is_last_thread())
         SUMMARY_OF(&launch) = {through.rows, through.bytes, through.bytes > MAX_PRINTED_BYTES};

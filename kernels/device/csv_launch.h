@@ -86,7 +86,7 @@ typedef struct {
     U32 odd_quotes;
     U32 lines;
     U32 rows_if_outside, rows_if_inside;
-} RowTally;
+} RowCounts;
 
 enum { MAX_PRINTED_BYTES = 80 << 20 }; /* for one batch; the host prints a larger one, piece by piece */
 
@@ -99,7 +99,7 @@ typedef struct {
 
 typedef struct {
     U64 rows, bytes;
-} PrintTally;
+} PrintCounts;
 
 typedef struct {
     Region regions[REGION_COUNT];

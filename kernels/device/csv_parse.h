@@ -2,8 +2,8 @@
  * A function returns false for a row that it leaves to the host, which words all errors. */
 #pragma once
 
-#include "kernels/device/csv_pen.h"
 #include "kernels/device/csv_rows.h"
+#include "kernels/device/csv_writer.h"
 #include "kernels/text/cell_text.h"
 #include "kernels/text/parse_time.h"
 
@@ -11,7 +11,7 @@ enum { COMMA_NUMBER_BYTES = 64 }; /* the longest number with a decimal comma, wh
 
 /* Allocates `length` bytes after the rows' text, and sets `span` to them. If the region is full, the span is empty and
  * the writer stores nothing. */
-PORTABLE Pen add_text(const TextLaunch *launch, U64 length, Span *span)
+PORTABLE ByteWriter add_text(const TextLaunch *launch, U64 length, Span *span)
 {
 #ifdef __CUDACC__
     U64 offset = launch->text_bytes + atomicAdd(&SUMMARY_OF(launch).bytes, length);
@@ -21,7 +21,7 @@ PORTABLE Pen add_text(const TextLaunch *launch, U64 length, Span *span)
     bool fits = offset + length <= launch->regions[REGION_TEXT].size;
     span->offset = fits ? (U32)offset : 0;
     span->length = fits ? (U32)length : 0;
-    return pen_in(launch, REGION_TEXT, span->offset, span->length);
+    return writer_in(launch, REGION_TEXT, span->offset, span->length);
 }
 
 /* The cell's text without its quotes; empty if it is one of the --null texts. */
@@ -29,9 +29,9 @@ PORTABLE Span cell_content(const TextLaunch *launch, STRING text, Cell cell)
 {
     Span span = {cell.start, cell.stop - cell.start};
     if (cell.doubled) {
-        Pen pen = add_text(launch, cell.closed - cell.start - 2 - cell.doubled, &span);
+        ByteWriter writer = add_text(launch, cell.closed - cell.start - 2 - cell.doubled, &span);
         for (U32 at = cell.start + 1; at < cell.closed - 1; at += 1 + (text.bytes[at] == text.bytes[cell.start]))
-            put_byte(&pen, text.bytes[at]);
+            put_byte(&writer, text.bytes[at]);
     } else if (cell.closed != cell.start) {
         span.offset++;
         span.length = cell.closed - cell.start - 2;
@@ -121,29 +121,29 @@ PORTABLE bool store_cell(const TextLaunch *launch, const CellStep *step, Span co
 }
 
 /* Writes `cells` cells from `at` on with the output's separator. Past the end of `text` they are empty. */
-PORTABLE_LARGE void transcribe_cells(Pen *pen, const RowFormat *format, STRING text, U32 at, U32 cells)
+PORTABLE_LARGE void transcribe_cells(ByteWriter *writer, const RowFormat *format, STRING text, U32 at, U32 cells)
 {
     for (U32 i = 0; i < cells; i++) {
         if (i)
-            put_byte(pen, format->output.separator);
+            put_byte(writer, format->output.separator);
         if (at >= text.length)
             continue;
         Cell cell = cell_at(format->marks, text, at);
         if (cell.closed != cell.start)
-            put_bytes(pen, text_between(text.bytes + cell.start, text.bytes + cell.closed));
+            put_bytes(writer, text_between(text.bytes + cell.start, text.bytes + cell.closed));
         else
-            put_cell_value(pen, format->output, text_between(text.bytes + cell.start, text.bytes + cell.stop));
+            put_cell_value(writer, format->output, text_between(text.bytes + cell.start, text.bytes + cell.stop));
         at = cell.next;
     }
 }
 
-PORTABLE_COLD Span transcribed_stretch(const TextLaunch *launch, STRING text, U32 start, U32 cells)
+PORTABLE_COLD Span transcribed_span(const TextLaunch *launch, STRING text, U32 start, U32 cells)
 {
     Span span;
-    Pen pen = measuring_pen();
-    transcribe_cells(&pen, &launch->row_format, text, start, cells);
-    pen = add_text(launch, pen.length, &span);
-    transcribe_cells(&pen, &launch->row_format, text, start, cells);
+    ByteWriter writer = measuring_writer();
+    transcribe_cells(&writer, &launch->row_format, text, start, cells);
+    writer = add_text(launch, writer.length, &span);
+    transcribe_cells(&writer, &launch->row_format, text, start, cells);
     return span;
 }
 
@@ -158,7 +158,7 @@ PORTABLE bool take_step(const TextLaunch *launch, const CellStep *step, STRING t
     else if (format->marks.separator == format->output.separator)
         span->length = cell.stop - span->offset;
     else
-        *span = transcribed_stretch(launch, text, span->offset, step->cells);
+        *span = transcribed_span(launch, text, span->offset, step->cells);
     return true;
 }
 
@@ -168,7 +168,7 @@ PORTABLE void store_blank_row(const TextLaunch *launch, STRING text, U64 record)
         const CellStep *step = &ELEMENT_OF(launch, REGION_STEPS, CellStep, i);
         if (step->kind == STEP_PASS_THROUGH_END)
             ITEM_IN(launch, REGION_PARSED, Span, record + step->offset) =
-                transcribed_stretch(launch, text, (U32)text.length, step->cells);
+                transcribed_span(launch, text, (U32)text.length, step->cells);
     }
 }
 

@@ -1,25 +1,26 @@
 /* kernels/device/csv_print.h: prints one row of results, with the same text as src/formats/csv/writer.c. */
 #pragma once
 
-#include "kernels/device/csv_pen.h"
+#include "kernels/device/csv_writer.h"
 #include "kernels/text/print_time.h"
 #include "kernels/text/print_value.h"
 
-PORTABLE U64 offset_of_place(const TextLaunch *launch, DeviceColumn place, U64 row)
+PORTABLE U64 offset_in_column(const TextLaunch *launch, DeviceColumn column, U64 row)
 {
-    return place.before * launch->pitch + (launch->first + row) * place.stride + place.offset;
+    return column.before * launch->pitch + (launch->first + row) * column.stride + column.offset;
 }
 
-PORTABLE bool flag_at(const TextLaunch *launch, DeviceColumn place, U64 row, bool if_none)
+PORTABLE bool flag_at(const TextLaunch *launch, DeviceColumn column, U64 row, bool if_none)
 {
-    return place.region == NO_REGION ? if_none
-                                     : ITEM_IN(launch, place.region, BOOL, offset_of_place(launch, place, row)) != 0;
+    return column.region == NO_REGION
+               ? if_none
+               : ITEM_IN(launch, column.region, BOOL, offset_in_column(launch, column, row)) != 0;
 }
 
 /* The bytes of a value that is at most as large as a NUMBER, in host order. */
 PORTABLE NUMBER value_at(const TextLaunch *launch, const PrintedColumn *column, U64 row)
 {
-    U64 offset = offset_of_place(launch, column->value, row);
+    U64 offset = offset_in_column(launch, column->value, row);
     int region = column->value.region;
     NUMBER value = {0, 0};
     if (column->size >= sizeof(U64) && offset % sizeof(U64) == 0 && !column->big_endian) {
@@ -55,12 +56,13 @@ PORTABLE STRING cell_text_at(const TextLaunch *launch, const PrintedColumn *colu
         return column->is_span ? bytes_in(launch, REGION_TEXT, (U32)words.bits, words.bits >> 32)
                                : text_at_address(launch, words.bits, words.tag);
     }
-    U64 offset = offset_of_place(launch, column->value, row);
+    U64 offset = offset_in_column(launch, column->value, row);
     return text_before_nul(bytes_in(launch, column->value.region, offset, column->size));
 }
 
 /* Prints a number or a time, and returns the end of the text. NULL if only the host can print the value. */
-PORTABLE_COLD char *spell_value(char *out, const PrintedColumn *column, NUMBER value, bool is_time, bool decimal_comma)
+PORTABLE_COLD char *print_cell_value(char *out, const PrintedColumn *column, NUMBER value, bool is_time,
+                                     bool decimal_comma)
 {
     if (column->unit)
         return timestamp_to_text(out, (I64)value.bits, column->unit);
@@ -74,36 +76,36 @@ PORTABLE_COLD char *spell_value(char *out, const PrintedColumn *column, NUMBER v
 }
 
 /* Writes a row and sets the flags of `printed`. The caller writes the quotes that start a blank row. */
-PORTABLE void put_row(Pen *pen, const TextLaunch *launch, U64 row, PrintedRow *printed)
+PORTABLE void put_row(ByteWriter *writer, const TextLaunch *launch, U64 row, PrintedRow *printed)
 {
     const PrintFormat *format = &launch->print_format;
     printed->is_blank = true;
     for (U64 i = 0; i < COUNT_IN(launch, REGION_COLUMNS, PrintedColumn); i++) {
         const PrintedColumn *column = &ELEMENT_OF(launch, REGION_COLUMNS, PrintedColumn, i);
         if (i)
-            put_byte(pen, format->marks.separator);
+            put_byte(writer, format->marks.separator);
         if (!flag_at(launch, column->presence, row, true))
             continue;
-        char spelt[SHORT_FIXED_TEXT_MAX];
+        char digits[SHORT_FIXED_TEXT_MAX];
         STRING text;
         if (column->type == TYPE_CHAR || column->type == TYPE_STRING) {
             text = cell_text_at(launch, column, row);
         } else {
-            char *end = spell_value(spelt, column, value_at(launch, column, row),
-                                    flag_at(launch, column->is_time, row, false), format->decimal_comma);
+            char *end = print_cell_value(digits, column, value_at(launch, column, row),
+                                         flag_at(launch, column->is_time, row, false), format->decimal_comma);
             printed->is_declined |= !end;
-            text = text_between(spelt, end ? end : spelt);
+            text = text_between(digits, end ? end : digits);
         }
         for (U64 at = 0; printed->is_blank && at < text.length; at++)
             printed->is_blank = column->is_verbatim && text.bytes[at] == format->marks.separator;
         if (column->is_verbatim)
-            put_bytes(pen, text);
+            put_bytes(writer, text);
         else
-            put_cell_value(pen, format->marks, text);
+            put_cell_value(writer, format->marks, text);
     }
     if (format->crlf)
-        put_byte(pen, '\r');
-    put_byte(pen, format->marks.newline);
+        put_byte(writer, '\r');
+    put_byte(writer, format->marks.newline);
 }
 
 PORTABLE PrintedRow measure_row(const TextLaunch *launch, U64 row)
@@ -111,9 +113,9 @@ PORTABLE PrintedRow measure_row(const TextLaunch *launch, U64 row)
     PrintedRow printed = {0, false, false};
     if (!flag_at(launch, launch->print_format.keep, row, true))
         return printed;
-    Pen pen = measuring_pen();
-    put_row(&pen, launch, row, &printed);
-    U64 length = pen.length + 2 * printed.is_blank;
+    ByteWriter writer = measuring_writer();
+    put_row(&writer, launch, row, &printed);
+    U64 length = writer.length + 2 * printed.is_blank;
     printed.is_declined |= length > MAX_PRINTED_BYTES;
     printed.length = printed.is_declined ? 0 : (U32)length;
     return printed;
@@ -123,8 +125,8 @@ PORTABLE void print_row(const TextLaunch *launch, U64 row, PrintedRow printed, U
 {
     if (!printed.length || offset + printed.length > launch->regions[REGION_PRINTED].size)
         return;
-    Pen pen = pen_in(launch, REGION_PRINTED, offset, printed.length);
+    ByteWriter writer = writer_in(launch, REGION_PRINTED, offset, printed.length);
     for (int i = 0; printed.is_blank && i < 2; i++)
-        put_byte(&pen, launch->print_format.marks.quote);
-    put_row(&pen, launch, row, &printed);
+        put_byte(&writer, launch->print_format.marks.quote);
+    put_row(&writer, launch, row, &printed);
 }

@@ -29,17 +29,17 @@ PORTABLE bool row_is_blank(const RowFormat *format, STRING text, U32 start)
     return at == text.length || text.bytes[at] == marks.newline;
 }
 
-PORTABLE RowTally combine_row_tallies(RowTally a, RowTally b)
+PORTABLE RowCounts combine_row_counts(RowCounts a, RowCounts b)
 {
-    RowTally both = {a.odd_quotes ^ b.odd_quotes, a.lines + b.lines,
-                     a.rows_if_outside + (a.odd_quotes ? b.rows_if_inside : b.rows_if_outside),
-                     a.rows_if_inside + (a.odd_quotes ? b.rows_if_outside : b.rows_if_inside)};
+    RowCounts both = {a.odd_quotes ^ b.odd_quotes, a.lines + b.lines,
+                      a.rows_if_outside + (a.odd_quotes ? b.rows_if_inside : b.rows_if_outside),
+                      a.rows_if_inside + (a.odd_quotes ? b.rows_if_outside : b.rows_if_inside)};
     return both;
 }
 
 /* Adds piece `piece` of the text to `counts`. With `lists`, it also stores the start and line of each row in the piece;
  * `counts` must then cover all the text before the piece. */
-PORTABLE RowTally tally_piece(const TextLaunch *launch, U32 piece, RowTally tally, bool lists)
+PORTABLE RowCounts count_piece(const TextLaunch *launch, U32 piece, RowCounts counts, bool lists)
 {
     const RowFormat *format = &launch->row_format;
     STRING text = text_of_rows(launch);
@@ -48,18 +48,18 @@ PORTABLE RowTally tally_piece(const TextLaunch *launch, U32 piece, RowTally tall
     bool starts_line = at < end && (at == 0 || text.bytes[at - 1] == format->marks.newline);
     for (; at < end; at++) {
         if (starts_line && (format->keeps_blank || !row_is_blank(format, text, at))) {
-            if (lists && !tally.odd_quotes && tally.rows_if_outside < COUNT_IN(launch, REGION_STARTS, U32)) {
-                ELEMENT_OF(launch, REGION_STARTS, U32, tally.rows_if_outside) = at;
-                ELEMENT_OF(launch, REGION_LINES, U32, tally.rows_if_outside) = tally.lines;
+            if (lists && !counts.odd_quotes && counts.rows_if_outside < COUNT_IN(launch, REGION_STARTS, U32)) {
+                ELEMENT_OF(launch, REGION_STARTS, U32, counts.rows_if_outside) = at;
+                ELEMENT_OF(launch, REGION_LINES, U32, counts.rows_if_outside) = counts.lines;
             }
-            tally.rows_if_outside += !tally.odd_quotes;
-            tally.rows_if_inside += tally.odd_quotes;
+            counts.rows_if_outside += !counts.odd_quotes;
+            counts.rows_if_inside += counts.odd_quotes;
         }
         starts_line = text.bytes[at] == format->marks.newline;
-        tally.lines += starts_line;
-        tally.odd_quotes ^= text.bytes[at] == format->marks.quote;
+        counts.lines += starts_line;
+        counts.odd_quotes ^= text.bytes[at] == format->marks.quote;
     }
-    return tally;
+    return counts;
 }
 
 /* The offsets of one cell in the text.

@@ -40,7 +40,7 @@ template <class T> INLINE T pooled(const Launch &launch, I64 start, U32 element 
 }
 
 // A field of each record that the thread holds, from its registers.
-template <class T, int OFFSET, bool SWAPPED, class Rows> INLINE Values<T, Rows::COUNT> held(const Rows &rows)
+template <class T, int OFFSET, bool SWAPPED, class Rows> INLINE Values<T, Rows::COUNT> own_field(const Rows &rows)
 {
     constexpr int LAST = sizeof rows.words / 4 - 1;
     Values<T, Rows::COUNT> values;
@@ -67,15 +67,15 @@ template <class T, int OFFSET, bool SWAPPED, class Rows> INLINE Values<T, Rows::
 //
 // A lane's first value comes by shuffle from the lane before, and lane 0's from shared memory.
 template <class T, int OFFSET, bool SWAPPED, int SIDE, class Rows>
-INLINE Values<T, Rows::COUNT> beside(const Rows &rows)
+INLINE Values<T, Rows::COUNT> neighbour_field(const Rows &rows)
 {
     constexpr int COUNT = Rows::COUNT;
-    const Values<T, COUNT> own = held<T, OFFSET, SWAPPED>(rows);
+    const Values<T, COUNT> own = own_field<T, OFFSET, SWAPPED>(rows);
     T outer = own[SIDE < 0 ? COUNT - 1 : 0];
     if constexpr (!Rows::IS_SINGLE)
         outer = from_lane(outer, lane() + SIDE);
     if (Rows::IS_SINGLE || lane() == (SIDE < 0 ? 0 : WARP - 1)) {
-        int at = rows.place + (SIDE < 0 ? -1 : COUNT) * Rows::STRIDE + OFFSET;
+        int at = rows.offset + (SIDE < 0 ? -1 : COUNT) * Rows::STRIDE + OFFSET;
         outer = in_host_order<SWAPPED>(rows.tile.template read<T, alignment_of(Rows::STRIDE | OFFSET)>(at));
     }
     Values<T, COUNT> values;
@@ -182,7 +182,7 @@ template <class Rows> INLINE I64 row_of(const Rows &rows, int owner)
 }
 
 // The row in the outputs of lane `owner`'s results.
-template <class Rows> INLINE I64 place_of(const Rows &rows, int owner)
+template <class Rows> INLINE I64 output_row_of(const Rows &rows, int owner)
 {
     return row_of(rows, owner);
 }

@@ -2,8 +2,8 @@
 // its *chunk* of 32 records, so all that they read and write is coalesced. It takes three launches:
 //
 //     run_main, totalling   each chunk's states, from its last restart on       -> REGION_CHUNKS  [chunk][element]
-//     combine_arrays           replaces those with the states before each chunk
-//     run_main              each row's results, which the late values load      -> REGION_FOLDED  [row][element]
+//     combine_arrays        replaces those with the states before each chunk
+//     run_main              each row's results, for the code after the folds    -> REGION_FOLDED  [row][element]
 //
 // REGION_CHUNKS starts with a flag for each chunk that has a restart.
 #pragma once
@@ -121,8 +121,8 @@ INLINE void fold_array(const Rows &rows, BOOL restart, U32 resume, Lift lift_rec
 // Shared memory for `combine_chunks`. All the folds of a kernel use the same.
 INLINE Memory combine_scratch(const Launch &launch)
 {
-    __shared__ Vector room[COMBINE_THREADS * COMBINE_THREAD_BYTES / 16];
-    return shared_memory(launch, room, sizeof room);
+    __shared__ Vector scratch[COMBINE_THREADS * COMBINE_THREAD_BYTES / 16];
+    return shared_memory(launch, scratch, sizeof scratch);
 }
 
 // Replaces each chunk's total with the states before the chunk. A block takes 32 elements at a time, and each of its
@@ -131,12 +131,12 @@ template <class Array> INLINE void combine_chunks(const Launch &launch)
 {
     typedef typename Array::State State;
     constexpr int WARPS = COMBINE_THREADS / WARP;
-    struct Posting {
+    struct RangeTotal {
         State state;
         bool restarted;
     };
     const Memory shared = combine_scratch(launch);
-    static_assert(sizeof(Posting) <= COMBINE_THREAD_BYTES);
+    static_assert(sizeof(RangeTotal) <= COMBINE_THREAD_BYTES);
     const I64 first = launch.first / WARP, last = (launch.first + launch.count) / WARP,
               each = (last - first) / WARPS + 1;
     const I64 start = first + each * warp(), stop = min(start + each, last);
@@ -147,18 +147,18 @@ template <class Array> INLINE void combine_chunks(const Launch &launch)
     for (U32 element = blockIdx.x * WARP + lane(); element - lane() < Array::WIDTH; element += gridDim.x * WARP) {
         const bool is_active = element < Array::WIDTH && start <= last;
         if (is_active && start < last) {
-            Posting own = {Array::of_chunk(launch, start, element), false};
+            RangeTotal own = {Array::of_chunk(launch, start, element), false};
             for (I64 chunk = start; chunk < stop; chunk++) {
                 own.restarted |= memory_of(launch, REGION_CHUNKS).at<BOOL>(chunk);
                 own.state = chunk == start ? own.state : after(own.state, chunk, element);
             }
-            shared.at<Posting>(threadIdx.x * sizeof(Posting)) = own;
+            shared.at<RangeTotal>(threadIdx.x * sizeof(RangeTotal)) = own;
         }
         __syncthreads();
         if (is_active) {
             State state = Array::of_carry(launch, REGION_CARRY_IN, 0, element);
             for (int other = 0; other < warp(); other++) {
-                const Posting earlier = shared.at<Posting>((other * WARP + lane()) * sizeof(Posting));
+                const RangeTotal earlier = shared.at<RangeTotal>((other * WARP + lane()) * sizeof(RangeTotal));
                 state = earlier.restarted ? earlier.state : Array::Fold::combine(state, earlier.state);
             }
             for (I64 chunk = start; chunk < start + each && chunk <= last; chunk++) {

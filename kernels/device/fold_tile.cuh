@@ -52,25 +52,25 @@ template <class Rows, class Operand> INLINE auto lifted(const Rows &rows, I64 ro
     typedef typename Rows::Policy Policy;
     if constexpr (Policy::RESUMES)
         if (operand.resume)
-            return Policy::taken(rows.launch, operand.resume);
-    return Rows::AT_EDGE && row == rows.launch.first - 1 ? Policy::taken(rows.launch, 0) : Policy::lift(operand);
+            return Policy::load_carry(rows.launch, operand.resume);
+    return Rows::AT_EDGE && row == rows.launch.first - 1 ? Policy::load_carry(rows.launch, 0) : Policy::lift(operand);
 }
 
 // The fold of one thread's rows, with the slice's edges made into restarts.
-template <class Policy> struct Stretch {
+template <class Policy> struct ThreadFold {
     typename Policy::State total = {}; // from the last restart on
     U32 restarts = 0;                  // a bit for each row
     U32 ends = 0;                      // the restarts that end one of the slice's runs
 
-    template <class Rows> INLINE Stretch(const Rows &rows, const Operands<Policy, Policy::ROWS> &operands)
+    template <class Rows> INLINE ThreadFold(const Rows &rows, const Operands<Policy, Policy::ROWS> &operands)
     {
         const Launch &launch = rows.launch;
         EACH (row, Policy::ROWS) {
-            const I64 place = rows.first + row - launch.first;
-            const bool is_own = !Rows::AT_EDGE || (place >= 0 && place < launch.count);
-            const bool is_past = Rows::AT_EDGE && place == launch.count;
+            const I64 own_row = rows.first + row - launch.first;
+            const bool is_own = !Rows::AT_EDGE || (own_row >= 0 && own_row < launch.count);
+            const bool is_past = Rows::AT_EDGE && own_row == launch.count;
             const bool starts_input = Rows::AT_EDGE && launch.row_of_zero + rows.first + row == 0;
-            const bool restarted = is_own ? operands.restarts[row] : is_past || place == -1;
+            const bool restarted = is_own ? operands.restarts[row] : is_past || own_row == -1;
             const auto own = lifted(rows, rows.first + row, operands.values[row]);
             restarts |= (U32)restarted << row;
             ends |= (U32)(is_own ? restarted && !starts_input : is_past) << row;
@@ -80,11 +80,11 @@ template <class Policy> struct Stretch {
 };
 
 // A segmented scan of the threads' totals across the block. The warps exchange theirs through shared memory.
-template <class Policy> struct Meeting {
+template <class Policy> struct BlockScan {
     typedef typename Policy::State State;
     enum { WARPS = Policy::THREADS / WARP };
 
-    struct alignas(8) Posting {
+    struct alignas(8) WarpTotal {
         Partial<Policy> partial;
         U32 count;
     };
@@ -96,23 +96,23 @@ template <class Policy> struct Meeting {
     U32 restarted_warps = 0; // a bit for each warp
 
     // The total of warp `index`. Index WARPS is for the tiles before this one.
-    INLINE Posting &posting(int index) const
+    INLINE WarpTotal &total_of(int index) const
     {
-        return memory.at<Posting>(index * (I64)sizeof(Posting));
+        return memory.at<WarpTotal>(index * (I64)sizeof(WarpTotal));
     }
 
     // All the block's threads must call this. `own_count` is the same in all lanes of a warp.
-    INLINE Meeting(const Launch &own, const Partial<Policy> &of_thread, U32 own_count) : launch(own)
+    INLINE BlockScan(const Launch &own, const Partial<Policy> &of_thread, U32 own_count) : launch(own)
     {
-        __shared__ Posting postings[WARPS + 1];
-        memory = shared_memory(launch, postings, sizeof postings);
+        __shared__ WarpTotal warp_totals[WARPS + 1];
+        memory = shared_memory(launch, warp_totals, sizeof warp_totals);
         const U32 restarted_lanes = __ballot_sync(WHOLE_WARP, of_thread.restarted);
         const State through_lane = warp_fold<Policy>(of_thread.state, restarted_lanes);
         in_tile = {from_lane(through_lane, lane() - 1), (restarted_lanes & lanes_up_to(lane()) >> 1) != 0};
         if (lane() == WARP - 1)
-            posting(warp()) = {{through_lane, restarted_lanes != 0}, own_count};
+            total_of(warp()) = {{through_lane, restarted_lanes != 0}, own_count};
         __syncthreads();
-        const Partial<Policy> of_warp = posting(lane() % WARPS).partial;
+        const Partial<Policy> of_warp = total_of(lane() % WARPS).partial;
         restarted_warps = __ballot_sync(WHOLE_WARP, lane() < WARPS && of_warp.restarted);
         const State through_warp = warp_fold<Policy>(of_warp.state, restarted_warps | WHOLE_WARP << WARPS);
         const Partial<Policy> passed = {from_lane(through_warp, warp() ? warp() - 1 : WARPS - 1),
@@ -125,7 +125,7 @@ template <class Policy> struct Meeting {
     // The sum of the counts of the warps before `end`.
     INLINE U32 count_before(int end) const
     {
-        return warp_total(lane() < end ? posting(lane()).count : 0);
+        return warp_total(lane() < end ? total_of(lane()).count : 0);
     }
 
     // For warp 0 to call: publishes the tile's states, and if `wanted` returns the states before the tile.
@@ -133,8 +133,8 @@ template <class Policy> struct Meeting {
     {
         if (blockIdx.x)
             return exchange_states(launch, of_tile, wanted, restarted_warps & 1);
-        const State carry = Policy::taken(launch, 0);
-        post_state(Board(launch), 0, 0, Partial<Policy>{of_tile.after(carry), true});
+        const State carry = Policy::load_carry(launch, 0);
+        publish_state(PrefixTree(launch), 0, 0, Partial<Policy>{of_tile.after(carry), true});
         return carry;
     }
 
@@ -150,23 +150,23 @@ template <bool IS_EXCLUSIVE, class Rows> struct Scan {
     typedef typename Rows::Policy Policy;
 
     const Rows &rows;
-    const Stretch<Policy> stretch;
+    const ThreadFold<Policy> thread_fold;
     U32 zero; // always 0, but read from shared memory, so that the compiler cannot know it
     typename Policy::State state = {};
 
-    INLINE Scan(const Rows &own, const Operands<Policy, Rows::COUNT> &folded) : rows(own), stretch(own, folded)
+    INLINE Scan(const Rows &own, const Operands<Policy, Rows::COUNT> &folded) : rows(own), thread_fold(own, folded)
     {
-        const Meeting<Policy> meeting(rows.launch, {stretch.total, stretch.restarts != 0}, 0);
+        const BlockScan<Policy> block(rows.launch, {thread_fold.total, thread_fold.restarts != 0}, 0);
         if (warp() == 0)
-            state = meeting.exchange(Rows::AT_EDGE || Policy::RESUMES || !(from_lane(stretch.restarts, 0) & 1));
-        if (!(meeting.restarted_warps & 1)) { // else the other warps need not wait
+            state = block.exchange(Rows::AT_EDGE || Policy::RESUMES || !(from_lane(thread_fold.restarts, 0) & 1));
+        if (!(block.restarted_warps & 1)) { // else the other warps need not wait
             if (threadIdx.x == 0)
-                meeting.posting(meeting.WARPS).partial.state = state;
+                block.total_of(block.WARPS).partial.state = state;
             __syncthreads();
-            state = meeting.posting(meeting.WARPS).partial.state;
+            state = block.total_of(block.WARPS).partial.state;
         }
-        state = meeting.before_thread(state);
-        zero = meeting.posting(0).count;
+        state = block.before_thread(state);
+        zero = block.total_of(0).count;
     }
 
     // Leaves `value` unchanged in a way that the compiler cannot see through. What was derived from it before the wait
@@ -186,12 +186,12 @@ template <bool IS_EXCLUSIVE, class Rows> struct Scan {
     {
         const auto before = state;
         if (Rows::AT_EDGE && rows.first + row == rows.launch.first + rows.launch.count)
-            Policy::give(rows.launch, rows.launch.last_carry, before);
+            Policy::store_carry(rows.launch, rows.launch.last_carry, before);
         if constexpr (Policy::RESUMES)
             if (operand.resume)
-                Policy::give(rows.launch, operand.resume - 1, before);
+                Policy::store_carry(rows.launch, operand.resume - 1, before);
         const auto own = lifted(rows, rows.first + row, operand);
-        state = stretch.restarts >> row & 1 ? own : Policy::combine(before, own);
+        state = thread_fold.restarts >> row & 1 ? own : Policy::combine(before, own);
         return IS_EXCLUSIVE ? before : state;
     }
 };

@@ -28,7 +28,7 @@ enum {
     REGION_FOLDED,      /* array folds' results for each row */
     REGION_STEPS,       /* CellSteps; the regions from here to REGION_SUMMARY are for csv.cuh */
     REGION_NULLS,       /* the --null texts, each with a NUL */
-    REGION_TALLIES,     /* a RowCounts or a PrintCounts for each tile */
+    REGION_TILE_COUNTS, /* a RowCounts or a PrintCounts for each tile */
     REGION_STARTS,      /* U32 for each row: where it starts in the text */
     REGION_LINES,       /* U32 for each row: the line ends before it */
     REGION_PARSED,      /* the rows' records, with no halo */
@@ -61,7 +61,8 @@ typedef struct {
     I64 first, count;              /* the slice's own records; checks on the halo are ignored */
     I64 row_of_zero;               /* the row number in the input of record 0 */
     I64 reach_before, reach_after; /* of the program */
-    I64 carry_size, last_carry;    /* the highest index in the carry regions; above 0 only if rows resume groups */
+    I64 carry_size;                /* in bytes */
+    I64 last_carry;                /* the highest index in the carry regions; above 0 only if rows resume groups */
     U32 ends_input;
     U32 is_totalling;        /* this is the first of the launches of fold_arrays.cuh */
     U64 words[LAUNCH_WORDS]; /* constants and shifts, so that they need no new kernel */

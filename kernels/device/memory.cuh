@@ -42,7 +42,7 @@ template <class To, class From> INLINE To bits_as(const From &from)
     return to;
 }
 
-__device__ Vector harmless_place[CHECKED ? 1024 : 1];
+__device__ Vector dummy_buffer[CHECKED ? 1024 : 1];
 
 // A region, and where to report an access outside it.
 struct Memory {
@@ -60,8 +60,8 @@ struct Memory {
 
     template <class Unit> INLINE Unit &at(I64 offset) const
     {
-        static_assert(!CHECKED || sizeof(Unit) <= sizeof harmless_place);
-        return *(Unit *)(allows(offset, sizeof(Unit)) ? region.base + offset : (U8 *)harmless_place);
+        static_assert(!CHECKED || sizeof(Unit) <= sizeof dummy_buffer);
+        return *(Unit *)(allows(offset, sizeof(Unit)) ? region.base + offset : (U8 *)dummy_buffer);
     }
 
     // Loads a T from `offset`, which is a multiple of ALIGN. A packed field takes several narrow loads.

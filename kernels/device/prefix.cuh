@@ -68,10 +68,10 @@ INLINE U32 warp_total(U32 count)
 
 // Nanoseconds to sleep before first polling the tree, and between polls. Hundreds of tiles wait at once, and each poll
 // delays the stores that they wait for. Tuned on an H100.
-enum { FIRST_STATE_NAP = 1200, FIRST_COUNT_NAP = 600, NAP = 400 };
+enum { FIRST_STATE_SLEEP = 1200, FIRST_COUNT_SLEEP = 600, POLL_SLEEP = 400 };
 
 // Flags in the upper half of every 64-bit word of a state. Each word carries its own, so publishing needs no fence.
-enum { POSTED = 1, POSTED_RESTART = 2 };
+enum { PUBLISHED = 1, PUBLISHED_RESTART = 2 };
 
 // A state split into 32-bit words. The tree stores them in pairs, each word with its flags.
 template <class Policy> struct StateWords {
@@ -81,27 +81,27 @@ template <class Policy> struct StateWords {
 
 // The tree's memory: a count of runs for each entry, and then a state for each entry. Accesses go through the L2 cache,
 // which all tiles share.
-struct Board {
+struct PrefixTree {
     Memory memory;
     U32 entries; // on all levels
 
-    INLINE explicit Board(const Launch &launch)
+    INLINE explicit PrefixTree(const Launch &launch)
         : memory(memory_of(launch, REGION_PREFIX_TREE)), entries(prefix_tree_entries(gridDim.x))
     {
     }
 
-    INLINE I64 place(int level, U32 entry) const
+    INLINE I64 index(int level, U32 entry) const
     {
         const U32 start = entries - ((gridDim.x + gridDim.x / 16) >> 5 * level) - 2 * WARP * (TREE_LEVELS - level);
         return start / WARP * WARP + entry;
     }
     INLINE U64 &count(int level, U32 entry) const
     {
-        return memory.at<U64>(8 * place(level, entry));
+        return memory.at<U64>(8 * index(level, entry));
     }
     template <class Policy> INLINE Vector &pair(int level, U32 entry, int pair) const
     {
-        return memory.at<Vector>(8 * (I64)entries + 16 * (place(level, entry) * StateWords<Policy>::PAIRS + pair));
+        return memory.at<Vector>(8 * (I64)entries + 16 * (index(level, entry) * StateWords<Policy>::PAIRS + pair));
     }
 };
 
@@ -120,14 +120,15 @@ INLINE Vector load_fresh(const Vector &pair)
     return bits_as<Vector>(words);
 }
 
-template <class Policy> INLINE void post_state(const Board &board, int level, U32 entry, const Partial<Policy> &partial)
+template <class Policy>
+INLINE void publish_state(const PrefixTree &tree, int level, U32 entry, const Partial<Policy> &partial)
 {
     StateWords<Policy> split = {};
     memcpy(split.words, &partial.state, sizeof partial.state);
-    const U64 marks = (U64)(POSTED | (partial.restarted ? POSTED_RESTART : 0)) << 32;
+    const U64 marks = (U64)(PUBLISHED | (partial.restarted ? PUBLISHED_RESTART : 0)) << 32;
     if (lane() == 0)
         EACH (pair, StateWords<Policy>::PAIRS)
-            asm volatile("st.relaxed.gpu.v2.u64 [%0], {%1, %2};" ::"l"(&board.pair<Policy>(level, entry, pair)),
+            asm volatile("st.relaxed.gpu.v2.u64 [%0], {%1, %2};" ::"l"(&tree.pair<Policy>(level, entry, pair)),
                          "l"(split.words[2 * pair] | marks), "l"(split.words[2 * pair + 1] | marks)
                          : "memory");
 }
@@ -136,23 +137,23 @@ template <class Policy> INLINE void post_state(const Board &board, int level, U3
 // restart are not waited for. With `has_short_runs` the nearest entry is likely to be enough, so it is polled alone at
 // first.
 template <class Policy>
-INLINE Partial<Policy> await_siblings(const Board &board, int level, U32 entry, bool has_short_runs)
+INLINE Partial<Policy> await_siblings(const PrefixTree &tree, int level, U32 entry, bool has_short_runs)
 {
     const int last = (int)(entry % WARP) - 1;
     StateWords<Policy> split = {};
     U32 marks = 0, restarts, sought = has_short_runs ? 1u << last : lanes_up_to(last);
-    for (;; __nanosleep(NAP)) {
+    for (;; __nanosleep(POLL_SLEEP)) {
         if (sought >> lane() & 1) {
-            marks = POSTED | POSTED_RESTART;
+            marks = PUBLISHED | PUBLISHED_RESTART;
             EACH (pair, StateWords<Policy>::PAIRS) {
-                const Vector loaded = load_fresh(board.pair<Policy>(level, entry - entry % WARP + lane(), pair));
+                const Vector loaded = load_fresh(tree.pair<Policy>(level, entry - entry % WARP + lane(), pair));
                 split.words[2 * pair] = loaded.words[0];
                 split.words[2 * pair + 1] = loaded.words[2];
                 marks &= loaded.words[1] & loaded.words[3];
             }
         }
-        restarts = __ballot_sync(WHOLE_WARP, (marks & POSTED_RESTART) != 0);
-        const U32 absent = __ballot_sync(WHOLE_WARP, lane() <= last && !(marks & POSTED));
+        restarts = __ballot_sync(WHOLE_WARP, (marks & PUBLISHED_RESTART) != 0);
+        const U32 absent = __ballot_sync(WHOLE_WARP, lane() <= last && !(marks & PUBLISHED));
         if (absent <= restarts) // none is absent after the last restart
             break;
         sought = absent & sought ? absent & sought : absent;
@@ -170,25 +171,25 @@ template <class Policy>
 INLINE typename Policy::State exchange_states(const Launch &launch, Partial<Policy> own, bool wanted,
                                               bool has_short_runs)
 {
-    const Board board(launch);
+    const PrefixTree tree(launch);
     Partial<Policy> before = {};
     bool has_before = false, closes_group = true;
-    post_state(board, 0, blockIdx.x, own);
+    publish_state(tree, 0, blockIdx.x, own);
     if (wanted)
-        __nanosleep(FIRST_STATE_NAP);
+        __nanosleep(FIRST_STATE_SLEEP);
 #pragma unroll 1
     for (U32 entry = blockIdx.x, level = 0; entry && (closes_group || (wanted && !before.restarted));
          entry /= WARP, level++) {
         closes_group &= entry % WARP == WARP - 1;
         if (closes_group && own.restarted)
-            post_state(board, level + 1, entry / WARP, own);
+            publish_state(tree, level + 1, entry / WARP, own);
         if (entry % WARP && !before.restarted && (wanted || (closes_group && !own.restarted))) {
-            const Partial<Policy> siblings = await_siblings<Policy>(board, level, entry, has_short_runs);
+            const Partial<Policy> siblings = await_siblings<Policy>(tree, level, entry, has_short_runs);
             before = has_before ? before.after(siblings) : siblings;
             has_before = true;
         }
         if (closes_group && !own.restarted)
-            post_state(board, level + 1, entry / WARP, own.after(before));
+            publish_state(tree, level + 1, entry / WARP, own.after(before));
     }
     return before.state;
 }
@@ -197,25 +198,25 @@ INLINE typename Policy::State exchange_states(const Launch &launch, Partial<Poli
 // have done so. If `wanted`, it returns the count of all earlier tiles.
 INLINE U32 exchange_counts(const Launch &launch, U32 count, bool wanted)
 {
-    const Board board(launch);
+    const PrefixTree tree(launch);
     if (lane() < TREE_LEVELS && (gridDim.x - 1) >> 5 * lane())
-        atomicAdd(&board.count(lane(), blockIdx.x >> 5 * lane()), (U64)1 << 32 | count);
+        atomicAdd(&tree.count(lane(), blockIdx.x >> 5 * lane()), (U64)1 << 32 | count);
     U64 seen[TREE_LEVELS] = {};
     if (wanted)
-        __nanosleep(FIRST_COUNT_NAP);
+        __nanosleep(FIRST_COUNT_SLEEP);
     for (bool is_waiting = wanted; is_waiting;) {
         const auto is_due = [&](int level) {
             return lane() < (blockIdx.x >> 5 * level) % WARP && seen[level] >> 32 != 1u << 5 * level;
         };
         EACH (level, TREE_LEVELS)
             if (is_due(level))
-                seen[level] = load_fresh(board.count(level, (blockIdx.x >> 5 * level) / WARP * WARP + lane()));
+                seen[level] = load_fresh(tree.count(level, (blockIdx.x >> 5 * level) / WARP * WARP + lane()));
         is_waiting = false;
         EACH (level, TREE_LEVELS)
             is_waiting |= is_due(level);
         is_waiting = __any_sync(WHOLE_WARP, is_waiting);
         if (is_waiting)
-            __nanosleep(NAP);
+            __nanosleep(POLL_SLEEP);
     }
     U32 before = 0;
     EACH (level, TREE_LEVELS)

@@ -1,50 +1,50 @@
 // kernels/device/reduce_tile.cuh: one row of results for each run that ends in a tile. For this the generator adds to
 // the Policy:
 //
-//     operands(rows)         computes, and checks, all that is not late
+//     operands(rows)         computes, and checks, all that comes before the folds
 //     finish(ended, state)   computes and stores the results of one run
 #pragma once
 
 #include "kernels/device/fold_tile.cuh"
 
 // A run that has ended, as `finish` takes it. All of a warp's lanes call `finish` together, even those with no run.
-struct Ended {
+struct EndedRun {
     enum { COUNT = 1 };
 
     const Launch &launch;
-    I64 first;    // the row after the run's last
-    I64 place;    // where the run's results go
-    bool is_real; // false in a lane that has no run
+    I64 first;      // the row after the run's last
+    I64 output_row; // where the run's results go
+    bool is_real;   // false in a lane that has no run
 };
 
-template <class T> INLINE void store(const Ended &ended, I64 before, const Values<T, 1> &values)
+template <class T> INLINE void store(const EndedRun &ended, I64 before, const Values<T, 1> &values)
 {
     if (ended.is_real)
-        store_element(ended.launch, before, ended.place, values[0]);
+        store_element(ended.launch, before, ended.output_row, values[0]);
 }
 
-INLINE int owners(const Ended &ended)
+INLINE int owners(const EndedRun &ended)
 {
     return __popc(__ballot_sync(WHOLE_WARP, ended.is_real));
 }
 
-INLINE I64 row_of(const Ended &ended, int owner)
+INLINE I64 row_of(const EndedRun &ended, int owner)
 {
     return from_lane(ended.first, owner);
 }
 
-INLINE I64 place_of(const Ended &ended, int owner)
+INLINE I64 output_row_of(const EndedRun &ended, int owner)
 {
-    return ended.place - lane() + owner;
+    return ended.output_row - lane() + owner;
 }
 
 // Reports a run's failed check, at the moment between its last row and the next row.
-INLINE void report(const Ended &ended, I64 row, U64 check, U32 element)
+INLINE void report(const EndedRun &ended, I64 row, U64 check, U32 element)
 {
     report_at(ended.launch, 2 * (row - ended.launch.first), check, element);
 }
 
-INLINE void check(const Ended &ended, U64 number, const Values<BOOL, 1> &failed)
+INLINE void check(const EndedRun &ended, U64 number, const Values<BOOL, 1> &failed)
 {
     if (ended.is_real && failed[0])
         report(ended, ended.first, number, 0);
@@ -90,13 +90,13 @@ INLINE void reduce_rows(const Rows &rows, const Operands<Policy, Rows::COUNT> &o
 {
     const Memory list = list_of_warp<Policy>(rows.launch);
     const Launch &launch = rows.launch;
-    const Stretch<Policy> stretch(rows, operands);
-    const U32 through = warp_sum(__popc(stretch.ends)), count = from_lane(through, WARP - 1);
-    const Meeting<Policy> meeting(launch, {stretch.total, stretch.restarts != 0}, count);
-    const U32 tile_count = meeting.count_before(meeting.WARPS);
-    auto &tiles_before = meeting.posting(meeting.WARPS);
+    const ThreadFold<Policy> thread_fold(rows, operands);
+    const U32 through = warp_sum(__popc(thread_fold.ends)), count = from_lane(through, WARP - 1);
+    const BlockScan<Policy> block(launch, {thread_fold.total, thread_fold.restarts != 0}, count);
+    const U32 tile_count = block.count_before(block.WARPS);
+    auto &tiles_before = block.total_of(block.WARPS);
     if (warp() == 0) {
-        const auto state = meeting.exchange(tile_count);
+        const auto state = block.exchange(tile_count);
         if (lane() == 0)
             tiles_before.partial.state = state;
     } else if (warp() == 1) {
@@ -106,21 +106,21 @@ INLINE void reduce_rows(const Rows &rows, const Operands<Policy, Rows::COUNT> &o
     }
     if (!tile_count)
         return;
-    for (U32 ends = stretch.ends, at = through - __popc(ends); ends; ends &= ends - 1, at++)
+    for (U32 ends = thread_fold.ends, at = through - __popc(ends); ends; ends &= ends - 1, at++)
         list.at<U16>(2 * at) = (U16)(lane() * Rows::COUNT + __ffs(ends) - 1);
     __syncthreads();
-    const auto before_thread = meeting.before_thread(tiles_before.partial.state);
-    const I64 first_place = tiles_before.count + meeting.count_before(warp()),
+    const auto before_thread = block.before_thread(tiles_before.partial.state);
+    const I64 first_output_row = tiles_before.count + block.count_before(warp()),
               first_row = rows.first - lane() * Rows::COUNT;
 #pragma unroll 1
     for (U32 at = lane(); at - lane() < count; at += WARP) {
         const int end = list.at<U16>(2 * min(at, count - 1));
-        const auto state = ended_state(rows, end, stretch.restarts, before_thread);
-        Ended ended{launch, first_row + end, first_place + at, at < count};
+        const auto state = ended_state(rows, end, thread_fold.restarts, before_thread);
+        EndedRun ended{launch, first_row + end, first_output_row + at, at < count};
         if (Rows::AT_EDGE && ended.is_real && ended.first == launch.first + launch.count) {
-            Policy::give(launch, 0, state);
+            Policy::store_carry(launch, 0, state);
             ended.is_real = launch.ends_input;
-            memory_of(launch, REGION_STATUS).at<Status>(0).runs = ended.place + ended.is_real;
+            memory_of(launch, REGION_STATUS).at<Status>(0).runs = ended.output_row + ended.is_real;
         }
         Policy::finish(ended, state);
     }

@@ -61,7 +61,7 @@ template <class Policy_, bool EDGE, bool SINGLE = false> struct Rows {
 
     const Launch &launch;
     Memory tile;
-    int place;                  // of the first record, in bytes within `tile`
+    int offset;                 // of the first record, in bytes within `tile`
     I64 first;                  // the first record's row in the slice
     U32 words[(BYTES + 3) / 4]; // the records; the compiler drops the loads of those that no field uses
 
@@ -72,21 +72,21 @@ template <class Policy_, bool EDGE, bool SINGLE = false> struct Rows {
             struct Chunk {
                 U32 words[BYTES / 4];
             };
-            Chunk chunk = tile.read<Chunk, alignment_of(BYTES)>(place);
+            Chunk chunk = tile.read<Chunk, alignment_of(BYTES)>(offset);
             EACH (i, BYTES / 4)
                 words[i] = chunk.words[i];
         } else {
-            int aligned = place & ~3;
+            int aligned = offset & ~3;
             EACH (i, (BYTES + 3) / 4)
                 words[i] =
-                    __funnelshift_r(tile.at<U32>(aligned + 4 * i), tile.at<U32>(aligned + 4 * i + 4), 8 * (place & 3));
+                    __funnelshift_r(tile.at<U32>(aligned + 4 * i), tile.at<U32>(aligned + 4 * i + 4), 8 * (offset & 3));
         }
     }
 
     // The record that is `row` rows from this thread's first.
     INLINE Rows<Policy, EDGE, true> single(int row) const
     {
-        Rows<Policy, EDGE, true> one{launch, tile, place + row * STRIDE, first + row, {}};
+        Rows<Policy, EDGE, true> one{launch, tile, offset + row * STRIDE, first + row, {}};
         if constexpr (Policy::STAGED)
             one.hold();
         return one;

@@ -58,7 +58,7 @@ PORTABLE void digits_store(char *out, U64 digits)
 }
 
 /* The top bit of each byte that is not a digit. A byte beyond ASCII may mark the one after it too. */
-PORTABLE U64 digits_strangers(U64 digits)
+PORTABLE U64 non_digit_bits(U64 digits)
 {
     return (digits | (digits + EVERY_BYTE(0x80 - 10))) & EVERY_BYTE(0x80);
 }

@@ -70,8 +70,7 @@ PORTABLE bool decimal_rounds_up(const Decimal *decimal, FloatFormat format, U64 
     return order > 0 || (order == 0 && below % 2 == 1);
 }
 
-/* The bits of the float nearest to a finite decimal, without the sign. Those of infinity if the decimal is too
- * large. */
+/* The bits of the float nearest to a finite decimal, without the sign. Too large a decimal gives infinity. */
 PORTABLE U64 nearest_float(const Decimal *decimal, FloatFormat format)
 {
     if (decimal->significand == 0 || decimal->exponent < WIDE_POWER_MIN)

@@ -44,14 +44,14 @@ PORTABLE const char *scan_sign(const char *text, bool *negative)
 PORTABLE bool scan_short_decimal(const char *text, int length, Decimal *decimal)
 {
     U64 digits = digits_load(text, length) << 8 * (WORD_DIGITS - length);
-    U64 strangers = digits_strangers(digits);
+    U64 non_digits = non_digit_bits(digits);
     int decimals = 0;
-    if (strangers) {
-        U64 point = strangers >> 7, before = point - 1;
+    if (non_digits) {
+        U64 point = non_digits >> 7, before = point - 1;
         if ((point & before) || (digits & point * 0xFF) != point * ('.' ^ '0') || length == 1)
             return false;
         digits = (digits & before) << 8 | (digits & ~before << 8);
-        decimals = high_zero_bits(strangers) / 8;
+        decimals = high_zero_bits(non_digits) / 8;
     }
     decimal->significand = digits_to_integer(digits);
     decimal->exponent = -decimals;
@@ -63,9 +63,9 @@ PORTABLE const char *scan_digit_run(const char *text, const char *end, U64 *valu
 {
     while (text < end) {
         U64 digits = end - text >= WORD_DIGITS ? digits_load(text, WORD_DIGITS) : digits_load(text, (int)(end - text));
-        U64 strangers = digits_strangers(digits);
-        if (strangers) {
-            int count = low_zero_bits(strangers) / 8;
+        U64 non_digits = non_digit_bits(digits);
+        if (non_digits) {
+            int count = low_zero_bits(non_digits) / 8;
             *value = *value * SMALL_POWERS[count] + digits_to_integer(digits << (56 - 8 * count) << 8);
             return text + count;
         }

@@ -136,7 +136,7 @@ PORTABLE bool numbers_line_up(NUMBER a, NUMBER b)
 }
 
 /* The slow path of `number_sum`, for numbers that do not line up. */
-PORTABLE_COLD NUMBER unlike_sum(NUMBER a, NUMBER b, bool subtract, bool wrap)
+PORTABLE_COLD NUMBER mixed_sum(NUMBER a, NUMBER b, bool subtract, bool wrap)
 {
     if (number_is_exact(a) && number_is_exact(b)) {
         if (wrap && number_is_integer(a) && number_is_integer(b)) {
@@ -159,7 +159,7 @@ PORTABLE NUMBER number_sum(NUMBER a, NUMBER b, bool subtract, bool wrap)
 {
     if (numbers_line_up(a, b))
         return number_make(subtract ? a.bits - b.bits : a.bits + b.bits, a.tag);
-    return unlike_sum(a, b, subtract, wrap);
+    return mixed_sum(a, b, subtract, wrap);
 }
 
 /* (a - b) / b, with the difference taken before anything is rounded. */
@@ -174,7 +174,7 @@ PORTABLE_COLD F64 number_change(NUMBER a, NUMBER b)
 enum { ORDER_NONE = 2 }; /* an order other than -1, 0 and 1: one side is NaN */
 
 /* The slow path of `number_order`, for numbers that do not line up. */
-PORTABLE_COLD int unlike_order(NUMBER a, NUMBER b)
+PORTABLE_COLD int mixed_order(NUMBER a, NUMBER b)
 {
     if (number_is_exact(a) && number_is_exact(b)) {
         U64 decimals = number_common_decimals(a, b);
@@ -190,7 +190,7 @@ PORTABLE_COLD int unlike_order(NUMBER a, NUMBER b)
 /* -1, 0 or 1 as `a` is below, equal to or above `b`; or ORDER_NONE. */
 PORTABLE int number_order(NUMBER a, NUMBER b)
 {
-    return numbers_line_up(a, b) ? ((I64)a.bits > (I64)b.bits) - ((I64)a.bits < (I64)b.bits) : unlike_order(a, b);
+    return numbers_line_up(a, b) ? ((I64)a.bits > (I64)b.bits) - ((I64)a.bits < (I64)b.bits) : mixed_order(a, b);
 }
 
 /* The lesser (`side` -1) or greater (1) of `a` and `b`. NaN if either is NaN; -0 is below 0. */

@@ -100,7 +100,7 @@ PORTABLE NumberSum number_sum_make(NUMBER number)
     return total;
 }
 
-PORTABLE bool number_sum_has_room(NumberSum total)
+PORTABLE bool number_sum_can_grow(NumberSum total)
 {
     return (total.digits.high + ((U64)1 << 58)) >> 59 == 0; /* below 2^122: ten times it still fits */
 }
@@ -108,9 +108,9 @@ PORTABLE bool number_sum_has_room(NumberSum total)
 /* Rescales `total` to `decimals`, which is at least its own. Digits that could overflow move into `rest`. */
 PORTABLE_COLD NumberSum number_sum_lined_up(NumberSum total, U32 decimals)
 {
-    for (; total.decimals < decimals && number_sum_has_room(total); total.decimals++)
+    for (; total.decimals < decimals && number_sum_can_grow(total); total.decimals++)
         total.digits = wide_make(wide_value(total.digits) * 10);
-    if (!number_sum_has_room(total)) {
+    if (!number_sum_can_grow(total)) {
         total.rest =
             float_sum_combine(total.rest, float_sum_make(scaled_to_f64(wide_value(total.digits), total.decimals)));
         total.digits = wide_make(0);
@@ -123,9 +123,9 @@ PORTABLE_COLD NumberSum number_sum_lined_up(NumberSum total, U32 decimals)
 PORTABLE NumberSum number_sum_combine(NumberSum a, NumberSum b)
 {
     U32 decimals = a.decimals > b.decimals ? a.decimals : b.decimals;
-    if (a.decimals != decimals || !number_sum_has_room(a))
+    if (a.decimals != decimals || !number_sum_can_grow(a))
         a = number_sum_lined_up(a, decimals);
-    if (b.decimals != decimals || !number_sum_has_room(b))
+    if (b.decimals != decimals || !number_sum_can_grow(b))
         b = number_sum_lined_up(b, decimals);
     NumberSum total = {wide_combine(a.digits, b.digits), float_sum_combine(a.rest, b.rest), decimals,
                        a.marks | b.marks};

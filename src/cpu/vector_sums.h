@@ -1,5 +1,4 @@
-/* cpu/vector_sums.h: sums of many values at once. These loops vectorise, and a loop over a fold's `combine` does not.
- */
+/* cpu/vector_sums.h: sums of many values at once, in loops that vectorise. A loop over a fold's `combine` does not. */
 #pragma once
 
 #include "base/inline.h"
@@ -94,7 +93,7 @@ ALWAYS_INLINE size_t fold_short_numbers(FoldKind kind, void *state, const NUMBER
             digits = (kind == FOLD_MIN ? next < digits : next > digits) ? next : digits;
         }
         best->bits = (U64)digits;
-    } else if (fold_is_sum(kind) && number_sum_has_room(*(NumberSum *)state)) {
+    } else if (fold_is_sum(kind) && number_sum_can_grow(*(NumberSum *)state)) {
         NumberSum *total = state;
         I128 digits = wide_value(total->digits);
         for (U64 more; row < end && (more = total->decimals - numbers[row].tag) < 8 &&

@@ -12,7 +12,7 @@
     X(text, parse_number, h) X(text, parse_time, h) X(text, parse_value, h) X(text, powers_of_ten, h) \
     X(text, print_number, h) X(text, print_time, h) X(text, print_value, h) X(text, scan_decimal, h) \
     X(text, shortest_decimal, h) \
-    X(device, csv, cuh) X(device, csv_launch, h) X(device, csv_parse, h) X(device, csv_pen, h) \
+    X(device, csv, cuh) X(device, csv_launch, h) X(device, csv_parse, h) X(device, csv_writer, h) \
     X(device, csv_print, h) X(device, csv_rows, h) X(device, fields, cuh) X(device, fold_arrays, cuh) \
     X(device, fold_tile, cuh) X(device, launch, h) X(device, memory, cuh) X(device, prefix, cuh) \
     X(device, reduce_tile, cuh) X(device, runs, cuh) X(device, tile, cuh)

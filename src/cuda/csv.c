@@ -53,7 +53,7 @@ static bool try_parsing(CudaRunner *runner, TextLaunch *launch, const Buffer *te
     const LoadedProgram *loaded = runner->loaded;
     size_t rows = runner->rows_expected, tiles = howmany(text->size, TEXT_TILE_BYTES);
     return provide_at_least(runner, REGION_TEXT, text->size + added + HALO_TEXT_BYTES, err) &&
-           provide_region(runner, REGION_TALLIES, NULL, tiles * sizeof(RowTally), err) &&
+           provide_region(runner, REGION_TILE_COUNTS, NULL, tiles * sizeof(RowCounts), err) &&
            provide_region(runner, REGION_STARTS, NULL, rows * sizeof(U32), err) &&
            provide_region(runner, REGION_LINES, NULL, rows * sizeof(U32), err) &&
            provide_region(runner, REGION_PARSED, NULL, rows * launch->row_format.stride, err) &&
@@ -126,7 +126,7 @@ bool csv_print_rows(Runner *self, size_t count, Buffer *out, TextOutcome *outcom
                          .count = count};
     size_t tiles = howmany(count, TEXT_THREADS), room = 0;
     TextSummary summary;
-    if (!provide_region(runner, REGION_TALLIES, NULL, tiles * sizeof(PrintTally), err) ||
+    if (!provide_region(runner, REGION_TILE_COUNTS, NULL, tiles * sizeof(PrintCounts), err) ||
         !provide_region(runner, REGION_LENGTHS, NULL, count * sizeof(PrintedRow), err) || !begin_pass(runner, err) ||
         !start(runner, loaded->measure_rows, &launch, tiles, err))
         return false;

@@ -48,7 +48,7 @@ static void write_array_types(Generator *generator)
 /* Writes `State`, with a member `sN` for each fold of single values, and the functions that work on a whole State. */
 static void write_state(Generator *generator)
 {
-    const char *members = "", *combined = "", *taken = "", *given = "", *operands = "", *lifted = "";
+    const char *members = "", *combined = "", *loads = "", *stores = "", *operands = "", *lifted = "";
     FOR_EACH_FOLD_OF (generator->program, value) {
         const char *name = fold_name(generator, *value);
         const Instruction *fold = &generator->program->instructions[*value];
@@ -62,16 +62,16 @@ static void write_state(Generator *generator)
         lifted = FORMAT("%s%s::lift(row.v%u, %s), ", lifted, name, *value,
                         fold->arity > 1 ? FORMAT("row.f%u", *value) : "1");
         combined = FORMAT("%s%s::combine(a.s%u, b.s%u), ", combined, name, *value, *value);
-        taken = FORMAT("%scarried<%s::State>(launch, REGION_CARRY_IN, carry, %zu), ", taken, name, offset);
-        given = FORMAT("%s carried<%s::State>(launch, REGION_CARRY_OUT, carry, %zu) = state.s%u;", given, name, offset,
-                       *value);
+        loads = FORMAT("%scarried<%s::State>(launch, REGION_CARRY_IN, carry, %zu), ", loads, name, offset);
+        stores = FORMAT("%s carried<%s::State>(launch, REGION_CARRY_OUT, carry, %zu) = state.s%u;", stores, name,
+                        offset, *value);
     }
     LINE("    struct State {%s };", *members ? members : " U8 none;");
     LINE("    struct Operand {%s%s };", operands, generator->program->resume ? " U32 resume;" : "");
     LINE("    static INLINE State lift(const Operand &row) { return {%s}; }", lifted);
     LINE("    static INLINE State combine(const State &a, const State &b) { return {%s}; }", combined);
-    LINE("    static INLINE State taken(const Launch &launch, I64 carry) { return {%s}; }", taken);
-    LINE("    static INLINE void give(const Launch &launch, I64 carry, const State &state) {%s }\n", given);
+    LINE("    static INLINE State load_carry(const Launch &launch, I64 carry) { return {%s}; }", loads);
+    LINE("    static INLINE void store_carry(const Launch &launch, I64 carry, const State &state) {%s }\n", stores);
 }
 
 static void begin_function(Generator *generator, const char *signature)
@@ -117,7 +117,7 @@ static bool *find_early(Generator *generator)
 }
 
 /* Writes the part before the folds. It ends by defining `folded`, the Operands of the folds of single values. */
-static void write_early(Generator *generator, const char *type, const bool *early)
+static void write_before_folds(Generator *generator, const char *type, const bool *early)
 {
     const Program *program = generator->program;
     for (Value value = 0; value < program->count; value++)
@@ -144,7 +144,7 @@ static const char *scan_one_row(Generator *generator)
 }
 
 /* Writes the part after the folds: the values that are not `known` already, their checks and the outputs. */
-static void write_late(Generator *generator, const bool *known)
+static void write_after_folds(Generator *generator, const bool *known)
 {
     const Program *program = generator->program;
     bool *needed = ARENA_NEW(generator->arena, bool, program->count);
@@ -170,22 +170,22 @@ static void write_functions(Generator *generator, const char *type)
     const char *is_totalling = program->fold_count && generator->kernel.widest_fold ? "launch.is_totalling" : "false";
     if (program->folding == FOLDING_BY_RUN) {
         begin_function(generator, "auto operands(const Rows &rows)");
-        write_early(generator, type, early);
+        write_before_folds(generator, type, early);
         LINE("        return folded;\n    }\n");
         begin_function(generator, "void finish(const Rows &rows, const State &state)");
 
-        write_late(generator, NULL); /* it computes the constants again */
+        write_after_folds(generator, NULL); /* it computes the constants again */
         LINE("    }\n");
         begin_function(generator, "void compute(const Rows &rows)");
         LINE("        const auto folded = operands(rows);\n        if (!%s) reduce_rows(rows, folded);", is_totalling);
     } else {
         begin_function(generator, "void compute(const Rows &rows)");
-        write_early(generator, type, early);
+        write_before_folds(generator, type, early);
         if (program->fold_count)
             LINE("        if (%s) return;", is_totalling);
         if (folds_single_values(generator))
             LINE("        Scan<%d, Rows> scan(rows, folded);", program->folding == FOLDING_EXCLUSIVE);
-        write_late(generator, early);
+        write_after_folds(generator, early);
     }
     LINE("    }");
 }

@@ -84,14 +84,14 @@ static const char *fetched(Generator *generator, const Instruction *load, const 
                             operand->big_endian, row, offset));
 }
 
-static const char *held(Generator *generator, Value value, const Instruction *load)
+static const char *from_registers(Generator *generator, Value value, const Instruction *load)
 {
     const Operand *operand = &load->operand;
     const char *field = FORMAT("%s, %u, %d", stored_type(generator, operand), operand->offsets[0], operand->big_endian);
     if (load->shift)
-        LINE("        const auto field%u = beside<%s, %d>(rows);", value, field, (int)load->shift);
+        LINE("        const auto field%u = neighbour_field<%s, %d>(rows);", value, field, (int)load->shift);
     else
-        LINE("        const auto field%u = held<%s>(rows);", value, field);
+        LINE("        const auto field%u = own_field<%s>(rows);", value, field);
     return as_loaded(generator, operand, FORMAT("field%u[row]", value));
 }
 
@@ -185,7 +185,7 @@ static const char *row_of(Generator *generator, Value value)
         return constant(generator, instruction);
     case INSTRUCTION_LOAD:
         return tiling_loads_from_registers(&generator->tiling, instruction)
-                   ? held(generator, value, instruction)
+                   ? from_registers(generator, value, instruction)
                    : fetched(generator, instruction, row, FORMAT("%u", instruction->operand.offsets[0]));
     case INSTRUCTION_EXISTS:
         return FORMAT("rows.has(%s)", shifted(generator, row, instruction->shift));
@@ -257,10 +257,10 @@ void write_outputs(Generator *generator)
         Value value = program->outputs[i];
         uint32_t width = program->instructions[value].width;
         if (width > 1)
-            for_each_element(
-                generator, value,
-                FORMAT("store_element(launch, %zu, place_of(rows, owner) * %u + element, e%u);", before, width, value),
-                NULL);
+            for_each_element(generator, value,
+                             FORMAT("store_element(launch, %zu, output_row_of(rows, owner) * %u + element, e%u);",
+                                    before, width, value),
+                             NULL);
         else
             LINE("        store(rows, %zu, v%u);", before, value);
         before += program_row_bytes(program, value);

@@ -190,7 +190,7 @@ bool await_status(CudaRunner *runner, bool wanted, Error *err)
                                           [REGION_FOLDED] = "folded arrays",
                                           [REGION_STEPS] = "steps",
                                           [REGION_NULLS] = "null texts",
-                                          [REGION_TALLIES] = "tallies",
+                                          [REGION_TILE_COUNTS] = "tallies",
                                           [REGION_STARTS] = "row starts",
                                           [REGION_LINES] = "lines",
                                           [REGION_PARSED] = "parsed records",

@@ -6,7 +6,7 @@
 
 #if HAS_LANES
 
-_Static_assert(NUMBER_LANES % LANE_COUNT == 0, "the arrays have room for whole vectors");
+_Static_assert(NUMBER_LANES % LANE_COUNT == 0, "the arrays hold whole vectors");
 
 /* The first 8 bytes of each cell, or the last 8, as digit words. For a cell of up to 8 bytes they are the same. */
 ALWAYS_INLINE Lanes words_of(const uint8_t *text, const Span *cells, bool last)

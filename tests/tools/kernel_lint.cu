@@ -42,7 +42,7 @@ template <int RECORD_BYTES> struct Example {
 
     template <class Rows> static INLINE void compute(const Rows &rows)
     {
-        store(rows, 0, beside<I32, 1, true, -1>(rows));
+        store(rows, 0, neighbour_field<I32, 1, true, -1>(rows));
         STRING text = fetch_char(rows, row_of(rows, 0), 0, owners(rows));
         store_element(rows.launch, 4, run_of(rows, 0), fetch<F64, 1, false>(rows, 0, text.length));
         report(rows, constant<I64>(rows.launch, 0), pooled<U32>(rows.launch, 0), 0);
@@ -61,15 +61,15 @@ struct Folding {
     {
         return SUM_I32::lift(operand, 1);
     }
-    static __device__ State combine(State, State), taken(const Launch &, I64);
-    static __device__ void give(const Launch &, I64, State);
+    static __device__ State combine(State, State), load_carry(const Launch &, I64);
+    static __device__ void store_carry(const Launch &, I64, State);
 
     template <class Rows> static INLINE Operands<Folding, Rows::COUNT> operands(const Rows &rows)
     {
-        return {held<I32, 0, false>(rows), held<BOOL, 4, false>(rows)};
+        return {own_field<I32, 0, false>(rows), own_field<BOOL, 4, false>(rows)};
     }
 
-    static INLINE void finish(const Ended &ended, const State &state)
+    static INLINE void finish(const EndedRun &ended, const State &state)
     {
         store(ended, 0, Values<U64, 1>{{SUM_I32::finish<NUMBER>(state).bits}});
     }

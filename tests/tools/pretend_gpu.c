@@ -31,10 +31,10 @@ static void *on_heap(U64 address)
 static void list_rows(void *argument, size_t threads)
 {
     const TextLaunch *launch = argument;
-    RowTally before = {0};
+    RowCounts before = {0};
     for (U32 piece = 0; piece < threads; piece++) {
-        tally_piece(launch, piece, before, true);
-        before = combine_row_tallies(before, tally_piece(launch, piece, (RowTally){0}, false));
+        count_piece(launch, piece, before, true);
+        before = combine_row_counts(before, count_piece(launch, piece, (RowCounts){0}, false));
     }
     SUMMARY_OF(launch) = (TextSummary){.rows = before.rows_if_outside};
 }
