@@ -13,13 +13,13 @@
  *     excess_bytes(a, b)                  a - b byte by byte, or 0 where b is greater
  *     choose_bytes(mask, a, b)            a where the mask's byte is all ones, b where it is 0
  *     sum_bytes(a)                        of each lane
- *     four_digit_values(digits)            each four bytes of 0 to 9, the lowest first, as one number
+ *     four_digit_values(digits)           each four bytes of 0 to 9, the lowest first, as one number
  *     lane_bits(mask)                     a bit for each lane
  *     all_zero(a)
  *     load_words(text, offsets)           8 bytes from each offset
  *     load_pairs(in)                      splits LANE_COUNT pairs of words into firsts and seconds
  *     store_pairs(firsts, seconds, out, stride)
- *     common_prefix_bytes(a, b)                   how many of 16 bytes agree before the first that does not
+ *     common_prefix_bytes(a, b)           how many of 16 bytes agree before the first that does not
  */
 #pragma once
 

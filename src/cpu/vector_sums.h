@@ -9,8 +9,8 @@
 enum { MIN_VECTOR_SUM_ROWS = 32, FLOAT_LANES = 16 };
 
 /* `count` is below 2^31, so 64 bits hold the sum of 32-bit values, and of each half of 64-bit ones. */
-#define DEFINE_INTEGER_TOTAL(T, Sum)                                                                                   \
-    static inline WideSum total_of_##T(const T *values, size_t count)                                                  \
+#define DEFINE_INTEGER_SUM(T, Sum)                                                                                     \
+    static inline WideSum vector_sum_##T(const T *values, size_t count)                                                \
     {                                                                                                                  \
         Sum low = 0, high = 0;                                                                                         \
         for (size_t i = 0; i < count; i++) {                                                                           \
@@ -21,8 +21,8 @@ enum { MIN_VECTOR_SUM_ROWS = 32, FLOAT_LANES = 16 };
     }
 
 /* Every instruction set uses FLOAT_LANES partial sums, so all give the same result. */
-#define DEFINE_FLOAT_TOTAL(T)                                                                                          \
-    static inline FloatSum total_of_##T(const T *values, size_t count)                                                 \
+#define DEFINE_FLOAT_SUM(T)                                                                                            \
+    static inline FloatSum vector_sum_##T(const T *values, size_t count)                                               \
     {                                                                                                                  \
         F64 sums[FLOAT_LANES], errors[FLOAT_LANES];                                                                    \
         for (size_t lane = 0; lane < FLOAT_LANES; lane++)                                                              \
@@ -44,12 +44,12 @@ enum { MIN_VECTOR_SUM_ROWS = 32, FLOAT_LANES = 16 };
         return total;                                                                                                  \
     }
 
-DEFINE_INTEGER_TOTAL(U32, U64)
-DEFINE_INTEGER_TOTAL(I32, I64)
-DEFINE_INTEGER_TOTAL(U64, U64)
-DEFINE_INTEGER_TOTAL(I64, I64)
-DEFINE_FLOAT_TOTAL(F32)
-DEFINE_FLOAT_TOTAL(F64)
+DEFINE_INTEGER_SUM(U32, U64)
+DEFINE_INTEGER_SUM(I32, I64)
+DEFINE_INTEGER_SUM(U64, U64)
+DEFINE_INTEGER_SUM(I64, I64)
+DEFINE_FLOAT_SUM(F32)
+DEFINE_FLOAT_SUM(F64)
 
 static inline bool has_vector_sum(FoldKind kind, ScalarType type)
 {
@@ -67,17 +67,17 @@ static __attribute__((noinline)) Total vector_sum(ScalarType type, const void *v
 {
     switch (type) {
     case TYPE_U32:
-        return (Total){.wide = total_of_U32(values, count)};
+        return (Total){.wide = vector_sum_U32(values, count)};
     case TYPE_I32:
-        return (Total){.wide = total_of_I32(values, count)};
+        return (Total){.wide = vector_sum_I32(values, count)};
     case TYPE_U64:
-        return (Total){.wide = total_of_U64(values, count)};
+        return (Total){.wide = vector_sum_U64(values, count)};
     case TYPE_I64:
-        return (Total){.wide = total_of_I64(values, count)};
+        return (Total){.wide = vector_sum_I64(values, count)};
     case TYPE_F32:
-        return (Total){.real = total_of_F32(values, count)};
+        return (Total){.real = vector_sum_F32(values, count)};
     default:
-        return (Total){.real = total_of_F64(values, count)};
+        return (Total){.real = vector_sum_F64(values, count)};
     }
 }
 

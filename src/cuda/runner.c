@@ -38,12 +38,12 @@ static bool start_early(CudaRunner *runner, Error *err)
     const LoadedProgram *loaded = runner->loaded;
     const Program *boundaries = loaded->program->boundaries;
     size_t run_blocks = howmany((size_t)runner->launch.total, RUN_BLOCK);
-    Region board = runner->launch.regions[REGION_PREFIX_TREE];
+    Region tree = runner->launch.regions[REGION_PREFIX_TREE];
     return (!boundaries ||
             (start_program(runner, loaded->run_boundaries, boundaries, &loaded->kernel.boundaries, err) &&
              start(runner, loaded->count_boundaries, run_blocks, RUN_BLOCK, err) &&
              start(runner, loaded->sum_blocks, 1, RUN_BLOCK, err))) &&
-           (!program_folds(loaded->program) || CUDA(err, cuMemsetD8Async, board.base, 0, board.size, runner->stream));
+           (!program_folds(loaded->program) || CUDA(err, cuMemsetD8Async, tree.base, 0, tree.size, runner->stream));
 }
 
 static bool start_main(CudaRunner *runner, Error *err)
