@@ -7,7 +7,7 @@
 #include "batch/device_tables.h"
 #include "io/sink.h"
 #include "kernels/value/values.h"
-#include "schema/scalar.h"
+#include "schema/layout.h"
 
 /* Rows that are ready to be written. */
 typedef struct {
@@ -91,7 +91,10 @@ typedef struct {
 
 typedef struct Writer Writer;
 struct Writer {
-    STRING header;
+    STRING header;        /* written before the first row */
+    Layout layout;        /* of the output, for --schema-out; a text format sets it only if asked */
+    bool can_refuse_rows; /* `encode` may fail with ERROR_DATA, so the engine must be able to locate a row */
+
     /* Any thread. It goes on from `out->rows`, and stops early if it has made very many bytes. On ERROR_DATA, `out` has
      * the rows before the bad one, and the caller adds its place. */
     bool (*encode)(const Writer *self, const Rows *rows, Encoded *out, Error *err);

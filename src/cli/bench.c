@@ -2,6 +2,7 @@
 #include "cli/bench_data.h"
 #include "cli/bench_trial.h"
 #include "cli/commands.h"
+#include "formats/formats.h"
 #include "job/backends.h"
 
 #include <math.h>
@@ -132,7 +133,7 @@ static bool resolve_bench_options(Arena *arena, Options *options, const Command 
         return fail(err, ERROR_USAGE, "bench times kernels, and --by sorts out its groups before them; use --stats");
     request->command.expression = words->count == 2 ? words->names[1] : NULL;
     request->input.paths = (NameList){no_input, 1};
-    request->input.format = request->output.format = FORMAT_BINARY;
+    request->input.format = request->output.format = format_find("bin");
 
     if (!options->job.request.input.schema_name && !options->job.request.input.types)
         options->job.request.input.types = "v:i32";

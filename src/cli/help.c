@@ -1,5 +1,6 @@
 /* --help, made from the tables of commands and options. The shell completions read it, and rely on its form. */
 #include "cli/commands.h"
+#include "formats/formats.h"
 #include "schema/syntax/builtin_layouts.h"
 
 enum { HELP_COLUMN = 28 };
@@ -37,7 +38,9 @@ static void print_option(Arena *arena, const Usage *usage, const Option *option)
 {
     int used = option->letter ? printf("  -%c, ", option->letter) : printf("      ");
     used += printf("--%s", option->name);
-    if (option->argument)
+    if (option->kind == OPTION_FORMAT)
+        used += printf(" %s", format_choices(arena, option->least));
+    else if (option->argument)
         used += printf(" %s", with_keywords(arena, option->argument, "{ops}", usage->ops));
     if (used >= HELP_COLUMN - 1) {
         putchar('\n');

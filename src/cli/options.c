@@ -1,6 +1,8 @@
 /* Reads the command line into Options. */
 #include "cli/options.h"
 
+#include "formats/formats.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <getopt.h>
@@ -58,6 +60,11 @@ static const char *append_repeat(Arena *arena, CommaList *list, const char *befo
     return list->text;
 }
 
+static bool check_choice(const char *choices, const char *text, Error *err)
+{
+    return choice_find(choices, text) >= 0 || fail(err, ERROR_USAGE, "%s is not one of %s", quoted(text).text, choices);
+}
+
 static bool store(Arena *arena, const Option *option, const char *text, Options *options, Error *err)
 {
     void *target = (char *)options + option->offset;
@@ -83,8 +90,10 @@ static bool store(Arena *arena, const Option *option, const char *text, Options 
         return parse_number(option, text, target, err);
     case OPTION_CHOICE:
         *(unsigned *)target = (unsigned)option->least + (unsigned)choice_find(option->argument, text);
-        return choice_find(option->argument, text) >= 0 ||
-               fail(err, ERROR_USAGE, "%s is not one of %s", quoted(text).text, option->argument);
+        return check_choice(option->argument, text, err);
+    case OPTION_FORMAT:
+        *(const Format **)target = format_find(text);
+        return check_choice(format_choices(arena, option->least), text, err);
     case OPTION_BYTE:
         return parse_byte(option, text, target, err);
     }
@@ -141,7 +150,7 @@ static int next_word(int argc, char **argv, const char *letters, const struct op
 bool options_parse(Arena *arena, unsigned sets, int argc, char **argv, Options *options, Error *err)
 {
     Request defaults = {.input = {.header_bytes = NO_HEADER_BYTES,
-                                  .csv = {.separator = MARK_NONE, .quote = '"', .comment = MARK_NONE},
+                                  .text = {.separator = MARK_NONE, .quote = '"', .comment = MARK_NONE},
                                   .limits.limit = UINT64_MAX},
                         .command.lag = 1,
                         .output.precision = NO_PRECISION};

@@ -34,6 +34,7 @@ typedef enum {
     OPTION_NAMES,   /* NameList, from a list with commas */
     OPTION_NUMBER,  /* uint64_t from `least` to `most` */
     OPTION_CHOICE,  /* an enum: `least` plus the place of the word in `argument` */
+    OPTION_FORMAT,  /* const Format *; one that can be read, where `least` is 1 */
     OPTION_BYTE,    /* int; MARK_NONE for "none" where `least` is 1 */
 } OptionKind;
 

@@ -2,8 +2,11 @@
 #include "cli/commands.h"
 
 #include "base/utf8.h"
+#include "formats/formats.h"
+#include "formats/input.h"
 #include "io/path.h"
 #include "plan/plan.h"
+#include "schema/field_index.h"
 #include "schema/syntax/schema.h"
 
 #include <sys/stat.h>
@@ -14,12 +17,11 @@ static bool is_data(const Request *request, const char *path)
 {
     if (request->input.format || path_is_standard(path) || path_compression(path))
         return true;
-    Format format = FORMAT_UNSET;
-    format_by_extension(path, &format);
+
     char start[256] = "";
     peek_at_file(path, start, sizeof start - 1);
     char first = start[strspn(start, UTF8_BOM " \t\r\n")];
-    return first != '{' && (format || (first && !path_ends_in(path, strlen(path), ".json")));
+    return first != '{' && (format_of_path(path) || (first && !path_ends_in(path, strlen(path), ".json")));
 }
 
 static bool drop_unnamed(Arena *arena, Layout *layout, Error *err)
@@ -58,7 +60,7 @@ static bool infer(Arena *arena, Options *options, Layout *layout, Error *err)
     SchemaForm form = options->schema_form;
     Reader *reader = NULL;
     bool ok = resolve_options(arena, &options->job, err) &&
-              plan_open_input(arena, &request->input, (NameList){0}, &reader, err) && reader->infer_types(reader, err);
+              input_open(arena, &request->input, (NameList){0}, &reader, err) && reader->infer_types(reader, err);
     if (ok) {
         *layout = reader->fields;
         print_note(reader->note);
@@ -66,9 +68,9 @@ static bool infer(Arena *arena, Options *options, Layout *layout, Error *err)
     ok = ok && (form != SCHEMA_JSON || check_names_suit_json(layout, err));
     if (reader)
         reader->close(reader);
-    if (!ok || request->input.format == FORMAT_NPY)
+    if (!ok || request->input.format->is_binary)
         return ok && (form != SCHEMA_JSON || drop_unnamed(arena, layout, err));
-    layout->format = request->input.format;
+    layout->format = request->input.format->name;
     for (Leaf *leaf = layout->leaves; leaf < layout->leaves + layout->leaf_count; leaf++)
         if (leaf->type == TYPE_CHAR && form != SCHEMA_C && form != SCHEMA_NUMPY)
             *leaf = (Leaf){.name = leaf->name, .type = TYPE_STRING};

@@ -1,22 +1,11 @@
 /* The formats of the input and the output, and the options that do not go with them. */
 #include "job/options.h"
 
+#include "formats/formats.h"
 #include "io/path.h"
 
 #include <stdio.h>
 #include <sys/stat.h>
-
-void format_by_extension(const char *path, Format *format)
-{
-    static const struct {
-        const char *extension;
-        Format format;
-    } known[] = {{".csv", FORMAT_CSV},    {".tsv", FORMAT_TSV}, {".bin", FORMAT_BINARY},
-                 {".raw", FORMAT_BINARY}, {".npy", FORMAT_NPY}, {".jsonl", FORMAT_JSONL}};
-    for (size_t i = 0; i < COUNT_OF(known); i++)
-        if (path_ends_in(path, path_plain_length(path), known[i].extension))
-            *format = known[i].format;
-}
 
 size_t peek_at_file(const char *path, void *out, size_t size)
 {
@@ -59,48 +48,45 @@ static bool starts_with(const char *path, const char *magic)
 
 static bool guess_input_format(InputRequest *input, Error *err)
 {
-    Format fallback = input->schema && input->schema->format ? input->schema->format : FORMAT_CSV;
+    const Format *fallback =
+        input->schema && input->schema->format ? format_find(input->schema->format) : default_input_format();
     input->is_format_guessed = true;
     for (size_t i = 0; i < input->paths.count; i++) {
         const char *path = input->paths.names[i];
-        Format format = fallback;
-        format_by_extension(path, &format);
-        const ForeignFormat *foreign = format == FORMAT_BINARY ? NULL : foreign_format(path);
+        const Format *format = format_of_path(path);
+        format = format ? format : fallback;
+        const ForeignFormat *foreign = format->may_start_with_any_bytes ? NULL : foreign_format(path);
         if (foreign && starts_with(path, foreign->magic))
             return fail(err, ERROR_USAGE, "%s: seam does not read %s; %s", path, foreign->what, foreign->way_out);
-        if (format == FORMAT_JSONL)
-            return fail(err, ERROR_USAGE, "%s: JSON Lines can be written, but not read; if it is CSV, say --from csv",
-                        path);
+        if (!format->open_reader)
+            return fail(err, ERROR_USAGE, "%s: %s can be written, but not read; if it is CSV, say --from csv", path,
+                        format->title);
         if (i && format != input->format && (format_is_binary(format) || format_is_binary(input->format)))
             return fail(err, ERROR_USAGE, "%s and %s are not of one format; if they are, say which with --from",
                         input->paths.names[0], path);
-        input->format = !i || format == input->format ? format : FORMAT_CSV; /* which recognises tabs too */
+        input->format = !i || format == input->format ? format : default_input_format(); /* CSV reads TSV too */
     }
     return true;
 }
 
 static bool check_input_options(const InputRequest *input, Error *err)
 {
-    bool has_header_bytes = input->header_bytes != NO_HEADER_BYTES;
-    if (!format_is_binary(input->format))
-        return !has_header_bytes ||
+    if (input->format->check_input && !input->format->check_input(input, err))
+        return false;
+    if (!input->format->is_binary)
+        return input->header_bytes == NO_HEADER_BYTES ||
                fail(err, ERROR_USAGE, "--header-bytes is for binary input, but this is read as text; add --from bin");
-    if (input->format == FORMAT_NPY && (has_header_bytes || input->csv.skip_lines))
-        return fail(err, ERROR_USAGE, "an NPY file gives the size of its own header, so it cannot go with %s",
-                    has_header_bytes ? "--header-bytes" : "--skip");
-    if (input->format == FORMAT_BINARY && !input->schema)
-        return fail(err, ERROR_USAGE, "binary input needs a layout: use -s or -t");
-    if (input->csv.skip_lines)
+    if (input->text.skip_lines)
         return fail(err, ERROR_USAGE, "--skip counts lines of text; for binary input, use --header-bytes");
     return input->is_zip_input || check_no_text_options(input, err); /* under --zip, another file may be text */
 }
 
 bool check_no_text_options(const InputRequest *input, Error *err)
 {
-    const CsvOptions *csv = &input->csv;
-    return !(csv->encoding || csv->time_format) ||
+    const TextOptions *text = &input->text;
+    return !(text->encoding || text->time_format) ||
            fail(err, ERROR_USAGE, "%s is for CSV input, but this is read as binary records",
-                csv->encoding ? "--encoding" : "--time-format");
+                text->encoding ? "--encoding" : "--time-format");
 }
 
 bool resolve_input_format(InputRequest *input, Error *err)
@@ -108,37 +94,21 @@ bool resolve_input_format(InputRequest *input, Error *err)
     return (input->format || guess_input_format(input, err)) && check_input_options(input, err);
 }
 
-/* Its header counts the records, and so is written again at the end. */
-static bool check_npy_output(const char *path, Error *err)
-{
-    struct stat status;
-    if (path_is_standard(path))
-        return fail(err, ERROR_USAGE,
-                    "NPY output needs -o FILE, since its header is written last; for a pipe, use --to bin");
-    if (path_compression(path))
-        return fail(err, ERROR_USAGE,
-                    "%s: NPY output cannot be compressed, since its header is written last; compress it afterwards",
-                    path);
-    return stat(path, &status) != 0 || !(S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode)) ||
-           fail(err, ERROR_USAGE,
-                "%s: NPY output needs a seekable file, since its header is written last; for a pipe, use --to bin",
-                path);
-}
-
 bool resolve_output_format(Arena *arena, JobOptions *options, Error *err)
 {
-    Request *request = &options->request;
-    if (!request->output.format && options->request.output.path) {
-        const ForeignFormat *foreign = foreign_format(options->request.output.path);
+    OutputRequest *output = &options->request.output;
+    if (!output->format && output->path) {
+        const ForeignFormat *foreign = foreign_format(output->path);
         if (foreign)
             options->note =
                 arena_printf(arena, "seam does not write %s, so %s is text; to say that this is meant, use --to",
-                             foreign->what, options->request.output.path);
-        format_by_extension(options->request.output.path, &request->output.format);
+                             foreign->what, output->path);
+        output->format = format_of_path(output->path);
     }
-    if (request->output.spreadsheet && request->output.format && request->output.format != FORMAT_CSV &&
-        request->output.format != FORMAT_TSV)
+    if (!output->format)
+        output->format = default_output_format();
+    if (output->spreadsheet && !output->format->takes_spreadsheet)
         return fail(err, ERROR_USAGE, "--spreadsheet is for CSV and TSV output");
-    return request->output.format != FORMAT_NPY || request->output.count || options->in_place ||
-           check_npy_output(options->request.output.path, err);
+    return !output->format->check_output || output->count || options->in_place ||
+           output->format->check_output(output->path, err);
 }

@@ -39,9 +39,6 @@ MUST_CHECK bool resolve_output_format(Arena *arena, JobOptions *options, Error *
 /* Refuses the options that only text input can use. */
 MUST_CHECK bool check_no_text_options(const InputRequest *input, Error *err);
 
-/* Leaves `format` alone if the extension says nothing. */
-void format_by_extension(const char *path, Format *format);
-
 /* Reads the first bytes of a regular file, and returns how many; 0 for any other kind of file. */
 size_t peek_at_file(const char *path, void *out, size_t size);
 

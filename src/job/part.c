@@ -75,11 +75,8 @@ bool part_check_sizes(SplitFiles files, Error *err)
 static bool check_request(Arena *arena, const Request *request, SplitFiles *files, Error *err)
 {
     const char *conflict = request->command.by.count ? "--by, whose groups reach over all the input; sort it and use -k"
-                           : request->input.csv.encoding ? "--encoding; convert the file to UTF-8 first"
-                           : request->output.format == FORMAT_NPY
-                               ? "NPY output, whose header counts all the rows; use --to bin"
-                           : request->output.format == FORMAT_TABLE ? "--to table, whose widths depend on earlier rows"
-                                                                    : NULL;
+                           : request->input.text.encoding ? "--encoding; convert the file to UTF-8 first"
+                                                          : request->output.format->why_not_in_parts;
     if (conflict)
         return fail(err, ERROR_USAGE, "--part cannot go with %s", conflict);
     for (size_t i = 0; i < request->input.zip_names.count; i++)

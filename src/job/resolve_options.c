@@ -3,6 +3,7 @@
 
 #include "base/choice.h"
 #include "cpu/machine.h"
+#include "formats/formats.h"
 #include "io/sink.h"
 #include "schema/syntax/schema.h"
 
@@ -22,7 +23,7 @@ bool resolve_schema(Arena *arena, InputRequest *input, Error *err)
         return true;
     Layout *layout = ARENA_NEW(arena, Layout, 1);
     if (input->types ? !schema_from_types(arena, input->types, input->packed, layout, err)
-                     : !schema_load(arena, input->schema_name, layout, err))
+                     : !schema_load(arena, input->schema_name, format_names(arena, true), layout, err))
         return false;
     if (input->header_bytes != NO_HEADER_BYTES)
         layout->header_bytes = input->header_bytes;
@@ -30,14 +31,15 @@ bool resolve_schema(Arena *arena, InputRequest *input, Error *err)
     return true;
 }
 
-static bool check_dialect(const CsvOptions *csv, Error *err)
+static bool check_dialect(const TextOptions *text, Error *err)
 {
-    int thousands = csv->style.thousands;
-    if (csv->quote != MARK_NONE && (csv->quote == csv->separator || csv->quote == csv->comment || isblank(csv->quote)))
+    int thousands = text->style.thousands;
+    if (text->quote != MARK_NONE &&
+        (text->quote == text->separator || text->quote == text->comment || isblank(text->quote)))
         return fail(err, ERROR_USAGE, "--quote cannot be a blank, the separator or the comment mark");
-    if (csv->comment != MARK_NONE && csv->comment == csv->separator)
+    if (text->comment != MARK_NONE && text->comment == text->separator)
         return fail(err, ERROR_USAGE, "--comment cannot be the separator");
-    if (thousands == (csv->style.decimal_comma ? ',' : '.') || isalnum(thousands))
+    if (thousands == (text->style.decimal_comma ? ',' : '.') || isalnum(thousands))
         return fail(err, ERROR_USAGE,
                     "--thousands cannot be a digit, a letter or the decimal mark; see --decimal-comma");
     return true;
@@ -120,9 +122,9 @@ static bool resolve_zipped(Arena *arena, JobOptions *options, Error *err)
         if (!i)
             first = alone;
     }
-    input->format = FORMAT_UNSET;
+    input->format = NULL;
     input->limits = first.request.input.limits;
-    input->csv.uses_vectors = first.request.input.csv.uses_vectors;
+    input->text.uses_vectors = first.request.input.text.uses_vectors;
     options->request.output.format = first.request.output.format;
     options->backend = first.backend;
     options->note = first.note;
@@ -143,12 +145,12 @@ bool resolve_options(Arena *arena, JobOptions *options, Error *err)
     if (!request->input.paths.count)
         *ARENA_PUSH(arena, request->input.paths.names, request->input.paths.count) = "-";
     bool format_is_named = request->output.format;
-    request->input.csv.uses_vectors =
+    request->input.text.uses_vectors =
         machine_has_vectors() && !(request->settings.isa && strcmp(request->settings.isa, "scalar") == 0);
     request->input.limits.batch_rows = options->batch_rows;
     request->input.limits.batch_bytes = PLANNING_BATCH_BYTES;
     return resolve_schema(arena, &request->input, err) && resolve_input_format(&request->input, err) &&
            (!options->in_place || resolve_in_place(arena, options, err)) &&
-           resolve_output_format(arena, options, err) && check_dialect(&request->input.csv, err) &&
+           resolve_output_format(arena, options, err) && check_dialect(&request->input.text, err) &&
            check_same_files(arena, options, format_is_named, err) && resolve_backend(options, err);
 }

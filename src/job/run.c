@@ -8,14 +8,14 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-static bool write_schema(const Layout *layout, Sink *sink, Error *err)
+static bool write_schema(const Writer *writer, Sink *sink, Error *err)
 {
     sink->compression = COMPRESSION_NONE; /* whatever its name: -s reads it as it is */
     Buffer text = {0};
     FILE *memory = buffer_open_stream(&text);
     if (!memory)
         return fail_no_memory(err);
-    bool ok = !layout->leaf_count || schema_print_json(layout, memory, err);
+    bool ok = !writer || schema_print_json(&writer->layout, memory, err);
     ok = buffer_close_stream(memory, err) && ok && sink_write(sink, text.data, text.size, err);
     buffer_free(&text);
     return ok;
@@ -73,7 +73,7 @@ bool run_open_output(Run *run, Error *err)
     run->sink.threads = run->backend->threads;
     run->sink.is_only_copy = run->options->in_place;
     return !output->schema_path || (sink_open(run->arena, output->schema_path, &run->schema_sink, err) &&
-                                    write_schema(&run->plan.output, &run->schema_sink, err));
+                                    write_schema(run->plan.job.writer, &run->schema_sink, err));
 }
 
 bool run_records(Run *run, Watcher *watcher, Error *err)

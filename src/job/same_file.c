@@ -58,9 +58,9 @@ bool check_same_files(Arena *arena, const JobOptions *options, bool format_is_na
             return fail(err, ERROR_USAGE, "--part would replace the input %s with one part; write it elsewhere", path);
         if (format_is_binary(request->input.format) && writes_unasked_text)
             return fail(err, ERROR_USAGE, "-o would replace the binary input %s with text; %s", path,
-                        request->output.count                 ? "write the count elsewhere"
-                        : request->input.format == FORMAT_NPY ? "say --to npy, or --to csv"
-                                                              : "say --to bin, or --to csv");
+                        request->output.count
+                            ? "write the count elsewhere"
+                            : arena_printf(arena, "say --to %s, or --to csv", request->input.format->name));
     }
     return true;
 }

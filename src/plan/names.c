@@ -46,7 +46,7 @@ static void advise_on_header(Planner *planner, bool has_guess)
         all_utf8 &= utf8_is_valid(planner->fields.leaves[field].name);
     if (!all_utf8)
         error_append(planner->err, "; they are not UTF-8, so see --encoding");
-    else if (planner->request->input.csv.no_header)
+    else if (planner->request->input.text.no_header)
         error_append(planner->err, "; if the first line is not a row of the table, see --skip and -d");
     else if (!has_guess)
         error_append(planner->err, "; if that is not the header, see --no-header, --skip and -d");

@@ -1,5 +1,7 @@
 #include "plan/plan.h"
 
+#include "formats/input.h"
+#include "number/time_format.h"
 #include "plan/binder/conditions.h"
 #include "plan/output/output.h"
 #include "plan/part.h"
@@ -13,18 +15,10 @@ static bool plan_where(Planner *planner)
     return planner_ok(planner);
 }
 
-static bool plan_writer(Planner *planner, Selection selection, Plan *plan)
-{
-    return plan_values(planner, selection) && (format_is_binary(planner->request->output.format)
-                                                   ? plan_binary_output
-                                                   : plan_text_output)(planner, selection, plan, planner->err);
-}
-
-/* Other formats are then empty, but NumPy cannot load an empty file. */
 static bool allow_no_columns(const Request *request, Error *err)
 {
-    return request->output.format != FORMAT_NPY || request->output.count ||
-           fail(err, ERROR_DATA, "NPY output needs a dtype, but the input shows no columns to write");
+    const char *error = request->output.format->no_columns_error;
+    return !error || request->output.count || fail(err, ERROR_DATA, "%s", error);
 }
 
 static bool plan_output(Planner *planner, Plan *plan)
@@ -36,7 +30,7 @@ static bool plan_output(Planner *planner, Plan *plan)
     }
     return plan_result_names(planner) && plan_lets_of_results(planner) && plan_where(planner) &&
            plan_columns(planner, &selection) &&
-           (selection.count ? planner->request->output.count || plan_writer(planner, selection, plan)
+           (selection.count ? planner->request->output.count || plan_writer(planner, selection, &plan->job)
                             : allow_no_columns(planner->request, planner->err));
 }
 
@@ -44,12 +38,12 @@ static bool plan_output(Planner *planner, Plan *plan)
 static bool check_time_format(Arena *arena, const Request *request, const Layout *fields, Error *err)
 {
     const TimeFormat *format;
-    if (!request->input.csv.time_format)
+    if (!request->input.text.time_format)
         return true;
     for (const Leaf *leaf = fields->leaves; leaf < fields->leaves + fields->leaf_count; leaf++)
         if (leaf->unit)
             return true;
-    return time_format_make(arena, request->input.csv.time_format, &format, err) &&
+    return time_format_make(arena, request->input.text.time_format, &format, err) &&
            (!format->number_length ||
             fail(err, ERROR_USAGE,
                  "--time-format %s: such times look like numbers, so name their columns: -t 'NAME:timestamp(s)'",
@@ -62,7 +56,7 @@ bool plan_open(Arena *arena, const Request *request, Plan *plan, Error *err)
     *plan = (Plan){.job = {.program = program_new(arena), .keep = NO_OUTPUT, .run_ends = NO_OUTPUT}};
     ParsedExpressions parsed;
     if (!parse_expressions(arena, request, &parsed, err) ||
-        !plan_open_input(arena, &request->input, input_column_names(arena, request, &parsed), &job->reader, err))
+        !input_open(arena, &request->input, input_column_names(arena, request, &parsed), &job->reader, err))
         return false;
     if (!job->reader->fields.leaf_count)
         return allow_no_columns(request, err); /* empty text has no columns to check the request against */

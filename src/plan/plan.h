@@ -8,17 +8,12 @@
 
 typedef struct {
     Job job;
-    Layout output;    /* of binary output, or of any under --schema-out; no leaves if no column is known */
     const char *note; /* a doubt about the command, or NULL */
     ByNote *by_note;  /* NULL unless the run may end by suggesting --by */
 } Plan;
 
 /* Opens the input and reads as much of it as it takes to know the columns. Close the plan even if this fails. */
 MUST_CHECK bool plan_open(Arena *arena, const Request *request, Plan *plan, Error *err);
-
-/* Part of that: the reader alone. `wanted` are as in CsvOptions. Close it, if it is set, even if this fails. */
-MUST_CHECK bool plan_open_input(Arena *arena, const InputRequest *request, NameList wanted, Reader **reader,
-                                Error *err);
 
 /* The text that a device can parse and print for this plan, or NULL. */
 const TextTables *plan_text_tables(Arena *arena, const Plan *plan);

@@ -1,8 +1,8 @@
 /* plan/request.h: what the user asked for. */
 #pragma once
 
+#include "batch/format.h"
 #include "engine/job.h"
-#include "formats/csv/reader.h"
 #include "plan/command.h"
 
 typedef enum { EDGE_UNSET, EDGE_KEEP, EDGE_EMPTY, EDGE_ZERO, EDGE_DROP } Edge;
@@ -10,28 +10,6 @@ typedef enum { EDGE_UNSET, EDGE_KEEP, EDGE_EMPTY, EDGE_ZERO, EDGE_DROP } Edge;
 enum { MAX_DISTANCE = 1 << 28 }; /* of a neighbour, in records */
 
 #define NO_PRECISION UINT64_MAX
-
-#define NO_HEADER_BYTES UINT64_MAX
-
-/* What to read, and how. */
-typedef struct InputRequest {
-    NameList paths;         /* at least one once resolved; none under --zip */
-    Format format;          /* --from; once resolved, unset only under --zip */
-    bool is_format_guessed; /* --from was not given */
-
-    const char *schema_name; /* -s */
-    const char *types;       /* -t */
-    bool packed;
-    uint64_t header_bytes; /* or NO_HEADER_BYTES */
-    const Layout *schema;  /* loaded from -s or -t; NULL without them */
-
-    CsvOptions csv;
-    ReadLimits limits;
-
-    NameList zip_names;
-    struct InputRequest *zipped; /* one for each of `zip_names` */
-    bool is_zip_input;           /* this request is in another's `zipped` */
-} InputRequest;
 
 /* What to compute. Each member holds the option of its name. */
 typedef struct {
@@ -51,9 +29,9 @@ typedef struct {
 
 /* What to write, and how. */
 typedef struct {
-    const char *path; /* -o; NULL for standard output */
-    Format format;    /* --to; unset for text like the input's */
-    NameList where;   /* each item is an expression */
+    const char *path;     /* -o; NULL for standard output */
+    const Format *format; /* --to; never NULL once resolved */
+    NameList where;       /* each item is an expression */
     NameList select, as;
     bool only, row_number, count, no_header, spreadsheet;
     uint64_t precision; /* or NO_PRECISION */

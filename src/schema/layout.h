@@ -10,14 +10,6 @@ enum {
     MAX_RECORD_BYTES = 64 << 20, /* also the longest CSV row */
 };
 
-typedef enum { FORMAT_UNSET, FORMAT_CSV, FORMAT_TSV, FORMAT_BINARY, FORMAT_NPY, FORMAT_JSONL, FORMAT_TABLE } Format;
-
-/* Whether its records are bytes of a fixed size. */
-static inline bool format_is_binary(Format format)
-{
-    return format == FORMAT_BINARY || format == FORMAT_NPY;
-}
-
 #define NOT_A_TIME INT64_MIN /* NumPy's NaT */
 
 typedef struct {
@@ -45,7 +37,7 @@ typedef struct {
     uint32_t stride; /* bytes from one record to the next */
     uint32_t align;
     uint64_t header_bytes;
-    Format format;
+    const char *format;       /* the name of the format that the layout is for, or NULL */
     const struct Field *tree; /* the source of the leaves; NULL if they were added one by one */
 } Layout;
 

@@ -1,5 +1,6 @@
 #include "layout_oracle.h"
 
+#include "formats/formats.h"
 #include "schema/syntax/schema.h"
 #include "schema/syntax/schema_json.h"
 
@@ -16,7 +17,7 @@ static Layout round_trip(Arena *arena, const Layout *layout)
     Error err = {0};
     Layout again;
     REQUIRE(memory && schema_print_json(layout, memory, &err) && fclose(memory) == 0);
-    REQUIRE(schema_from_json(arena, json, length, &again, &err));
+    REQUIRE(schema_from_json(arena, json, length, format_names(arena, true), &again, &err));
     free(json);
     return again;
 }

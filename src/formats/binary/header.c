@@ -81,7 +81,7 @@ static bool start_first_npy(BinaryReader *reader, BinaryFile *file, Error *err)
     file->header_bytes = reader->npy.layout.header_bytes;
     file->rows = reader->npy.rows;
     reader->base.fields = reader->npy.layout;
-    if (!reader->options.schema || apply_schema(reader, reader->options.schema, err))
+    if (!reader->schema || apply_schema(reader, reader->schema, err))
         return true;
     error_append(err, "; an NPY file needs no schema, but --from bin reads its bytes by one");
     return name_current_file(source, err);
@@ -111,7 +111,7 @@ bool binary_start_file(BinaryReader *reader, Error *err)
     file->first_row = reader->base.next_row;
     reader->file_rows = 0;
     reader->seems_text = false;
-    if (reader->options.format == FORMAT_BINARY)
+    if (!reader->is_npy)
         return skip_bare_header(reader, file, err);
     return (reader->npy.layout.leaves ? start_later_npy : start_first_npy)(reader, file, err);
 }
@@ -143,7 +143,7 @@ bool binary_check_start(const BinaryReader *reader, size_t file, const uint8_t *
 {
     const Layout *layout = &reader->base.fields;
     const char *name = source_name(&reader->base.source, file);
-    if (!reader->options.is_guessed || layout->header_bytes)
+    if (!reader->is_format_guessed || layout->header_bytes)
         return true;
     if (npy_has_magic(bytes, size))
         return fail(err, ERROR_DATA, "%s: this is an NPY file, not bare records; use --from npy, or else --from bin",

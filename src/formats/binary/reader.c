@@ -174,12 +174,12 @@ static void close_reader(Reader *self)
     source_close(&self->source);
 }
 
-bool binary_reader_open(Arena *arena, Source source, ReadLimits limits, BinaryOptions options, Reader **opened,
+bool binary_reader_open(Arena *arena, const InputRequest *request, bool is_npy, Source source, Reader **opened,
                         Error *err)
 {
     BinaryReader *reader = ARENA_NEW(arena, BinaryReader, 1);
     reader->base = (Reader){.source = source,
-                            .limits = limits,
+                            .limits = request->limits,
                             .slot = slot,
                             .set_field = set_field,
                             .next_chunk = next_chunk,
@@ -190,11 +190,13 @@ bool binary_reader_open(Arena *arena, Source source, ReadLimits limits, BinaryOp
                             .infer_types = infer_types,
                             .seeker = &binary_seeker};
     reader->arena = arena;
-    reader->options = options;
+    reader->is_npy = is_npy;
+    reader->is_format_guessed = request->is_format_guessed;
+    reader->schema = request->schema;
     reader->files = ARENA_NEW(arena, BinaryFile, source.count);
     *opened = &reader->base;
-    if (options.format == FORMAT_BINARY)
-        reader->base.fields = *options.schema;
+    if (!is_npy)
+        reader->base.fields = *request->schema;
     else if (!binary_start_file(reader, err))
         return false;
     const Layout *layout = &reader->base.fields;
@@ -204,6 +206,11 @@ bool binary_reader_open(Arena *arena, Source source, ReadLimits limits, BinaryOp
             return fail(err, ERROR_USAGE, "field %s is a string, which binary input cannot hold; use char with a count",
                         quoted(leaf->name).text);
     return true;
+}
+
+BinaryReader *binary_reader_of(Reader *reader)
+{
+    return reader->close == close_reader ? (BinaryReader *)reader : NULL;
 }
 
 static bool take_more_records(BinaryReader *reader, Buffer *bytes, Error *err)
@@ -221,7 +228,7 @@ bool binary_reader_rest(BinaryReader *reader, Buffer *bytes, Error *err)
 {
     Source *source = &reader->base.source;
     bytes->size = 0;
-    if (reader->options.format == FORMAT_NPY)
+    if (reader->is_npy)
         return take_more_records(reader, bytes, err);
     while (!bytes->size && !source_finished(source))
         if ((source->ended && !source_next_file(source, err)) ||

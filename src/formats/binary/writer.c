@@ -205,7 +205,7 @@ static bool continues(const FieldCopy *copy, const FieldCopy *next)
            next->to.offset == copy->to.offset + copy->to.size;
 }
 
-bool binary_writer_new(Arena *arena, BinaryOutput output, const Writer **made, Error *err)
+bool binary_writer_new(Arena *arena, BinaryOutput output, Writer **made, Error *err)
 {
     BinaryWriter *writer = ARENA_NEW(arena, BinaryWriter, 1);
     *writer = (BinaryWriter){.base = {.header = output.header, .encode = encode, .finish = finish},

@@ -19,4 +19,4 @@ typedef struct {
     const NpyType *npy; /* if the header is of this type, and must be written again with the count of records */
 } BinaryOutput;
 
-MUST_CHECK bool binary_writer_new(Arena *arena, BinaryOutput output, const Writer **writer, Error *err);
+MUST_CHECK bool binary_writer_new(Arena *arena, BinaryOutput output, Writer **writer, Error *err);

@@ -236,7 +236,7 @@ static STRING join_words(Arena *arena, NameList words)
     return (STRING){(const U8 *)start, size};
 }
 
-static bool plain_numbers_count(const CsvOptions *options, const TimeFormat *times)
+static bool plain_numbers_count(const TextOptions *options, const TimeFormat *times)
 {
     for (size_t i = 0; i < options->nulls.count; i++)
         if (strpbrk(options->nulls.names[i], "0123456789"))
@@ -245,12 +245,14 @@ static bool plain_numbers_count(const CsvOptions *options, const TimeFormat *tim
            (options->quote == MARK_NONE || !strchr("0123456789+-.,", options->quote));
 }
 
-bool csv_reader_open(Arena *arena, Source source, ReadLimits limits, const CsvOptions *options, const Layout *schema,
-                     Reader **opened, Error *err)
+bool csv_reader_open(Arena *arena, const InputRequest *request, Source source, NameList wanted, Reader **opened,
+                     Error *err)
 {
+    const TextOptions *options = &request->text;
+    const Layout *schema = request->schema;
     CsvReader *reader = ARENA_NEW(arena, CsvReader, 1);
     reader->base = (Reader){.source = source,
-                            .limits = limits,
+                            .limits = request->limits,
                             .decodes_rows = true,
                             .slot = slot,
                             .set_field = set_field,
@@ -276,9 +278,10 @@ bool csv_reader_open(Arena *arena, Source source, ReadLimits limits, const CsvOp
     if (options->time_format && !time_format_make(arena, options->time_format, &reader->style.times, err))
         return false;
     reader->plain_numbers_count = plain_numbers_count(options, reader->style.times);
-    NameList *wanted = &reader->options.wanted;
+
     for (size_t i = 0; schema && i < schema->leaf_count; i++)
-        *ARENA_PUSH(arena, wanted->names, wanted->count) = schema->leaves[i].name;
+        *ARENA_PUSH(arena, wanted.names, wanted.count) = schema->leaves[i].name;
+    reader->wanted = wanted;
     while (!reader->base.fields.leaf_count && reader->base.source.opened < source.count)
         if (!csv_start_file(reader, err))
             return false;

@@ -1,25 +1,11 @@
 /* formats/csv/reader.h: CSV and its relatives. */
 #pragma once
 
-#include "batch/reader.h"
+#include "batch/input_request.h"
 #include "formats/csv/grammar/syntax.h"
 #include "formats/text/cell_value.h"
 #include "schema/field_index.h"
 #include "schema/name_list.h"
-
-typedef struct {
-    int separator; /* MARK_NONE: each file's is recognised from its header */
-    int quote;
-    int comment;
-    bool no_header;
-    bool keep_blank;
-    bool uses_vectors; /* the processor can run the VECTOR_SOURCES of cpu/sets.mk */
-    uint64_t skip_lines;
-    NameList nulls;
-    NumberStyle style;
-    const char *time_format, *encoding; /* NULL for ISO 8601, and for UTF-8 */
-    NameList wanted;                    /* columns that the command names: they show where the header is */
-} CsvOptions;
 
 typedef struct {
     Dialect dialect;
@@ -47,7 +33,8 @@ typedef struct {
 typedef struct {
     Reader base; /* with no fields if the input is empty */
     Arena *arena;
-    CsvOptions options;
+    TextOptions options;
+    NameList wanted; /* columns that the command or its schema names: they show where the header is */
     CellStyle style;
     STRING nulls; /* the --null texts, each ended by a NUL */
     FieldIndex index;
@@ -88,7 +75,6 @@ static inline const CsvFile *csv_first_file(const CsvReader *reader)
     return &reader->files[reader->first_file];
 }
 
-/* Takes over `source`, and reads up to the first header. `schema`, which may be NULL, types the columns it names.
- * Close the reader even if this fails. */
-MUST_CHECK bool csv_reader_open(Arena *arena, Source source, ReadLimits limits, const CsvOptions *options,
-                                const Layout *schema, Reader **reader, Error *err);
+/* A format's `open_reader`. A schema types the columns that it names. */
+MUST_CHECK bool csv_reader_open(Arena *arena, const InputRequest *request, Source source, NameList wanted,
+                                Reader **reader, Error *err);

@@ -75,7 +75,7 @@ static bool describe_file(const void *context, size_t file_index, RowFormat *for
 DeviceParser csv_parse_tables(const Reader *self, Arena *arena)
 {
     const CsvReader *reader = (const CsvReader *)self;
-    const CsvOptions *options = &reader->options;
+    const TextOptions *options = &reader->options;
     bool can_quote = reader->output.quote != MARK_NONE; /* a device quotes cells where the separator changes */
     if (!reader->base.fields.leaf_count || !can_quote || options->comment != MARK_NONE || options->style.thousands ||
         options->time_format || !suits_device(&csv_first_file(reader)->dialect))

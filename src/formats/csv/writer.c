@@ -1,8 +1,11 @@
 #include "formats/csv/writer.h"
 
 #include "base/inline.h"
+#include "batch/verbatim_cells.h"
 #include "formats/csv/tables.h"
+#include "formats/text/formula_guard.h"
 #include "formats/text/text_writer.h"
+#include "kernels/text/cell_text.h"
 
 enum { ROW_END_BYTES = sizeof "\"\"\r\n", SHORT_CELL = 16, MEDIUM_CELL = BUFFER_SLACK, FEW_COLUMNS = 3 };
 
@@ -99,14 +102,46 @@ static STRING assemble_header(Arena *arena, const TextStyle *style, const STRING
     return (STRING){(const U8 *)start, count ? (size_t)(end_row(style, start, end - 1) - start) : 0};
 }
 
-Writer *csv_writer_new(Arena *arena, TextOutput output, const STRING *headings, size_t heading_count)
+/* A column's cell in the header: as the input spells it, where that will do. */
+static bool make_heading(const WriterRequest *request, const TextStyle *style, const RequestedColumn *column,
+                         STRING *heading, Error *err)
 {
-    TextStyle style = output.style;
+    Reader *reader = request->reader;
+    bool is_in_input = column->input_field != COMPUTED_COLUMN && reader->cells &&
+                       !text_cells_are_bare(request, style->guards_formulas);
+    /* A bare mark in the header could be taken for the separator when the output is read. */
+    bool has_mark = strpbrk(column->name, "\t;|");
+    if (is_in_input && (!has_mark || reader->cells->form(reader).dialect.separator == style->dialect.separator)) {
+        if (!reader->cells->heading(reader, column->input_field, heading, err))
+            return false;
+        heading->bytes = (const U8 *)arena_copy(request->arena, (const char *)heading->bytes, heading->length);
+    } else {
+        size_t length = strlen(column->name);
+        char *cell = ARENA_NEW(request->arena, char, 2 * length + 2);
+        *heading = text_between(
+            cell, (has_mark ? put_quoted_cell : put_cell_value)(&style->dialect, cell, column->name, length));
+    }
+    if (style->guards_formulas) {
+        char *cell = ARENA_NEW(request->arena, char, 2 * heading->length + GUARD_BYTES);
+        *heading = text_between(cell, put_guarded(style, *heading, true, cell));
+    }
+    return true;
+}
+
+bool csv_writer_make(const WriterRequest *request, TextStyle style, Writer **made, Error *err)
+{
     const char *number_bytes = style.decimal_comma ? "0123456789+-.einfa:TZ," : "0123456789+-.einfa:TZ";
     style.quotes_numbers = strchr(number_bytes, style.dialect.separator) || strchr(number_bytes, style.dialect.quote);
-    TextWriter *writer = ARENA_NEW(arena, TextWriter, 1);
+    style.guards_formulas = request->spreadsheet;
+    TextOutput output = text_output_of_cells(request, style);
+    size_t heading_count = request->has_header ? request->column_count : 0;
+    STRING *headings = ARENA_NEW(request->arena, STRING, heading_count);
+    for (size_t i = 0; i < heading_count; i++)
+        if (!make_heading(request, &style, &request->columns[i], &headings[i], err))
+            return false;
+    TextWriter *writer = ARENA_NEW(request->arena, TextWriter, 1);
     *writer = (TextWriter){
-        .base = {.header = assemble_header(arena, &style, headings, heading_count),
+        .base = {.header = assemble_header(request->arena, &style, headings, heading_count),
                  .encode = text_encode,
                  .device_tables = csv_print_tables},
         .style = style,
@@ -114,5 +149,9 @@ Writer *csv_writer_new(Arena *arena, TextOutput output, const STRING *headings, 
         .count = output.count,
         .assemble_rows = assemble_rows,
     };
-    return &writer->base;
+    *made = &writer->base;
+    if (!text_output_describe(request, false, *made, err))
+        return false;
+    writer->base.layout.format = style.dialect.separator == '\t' ? "tsv" : "csv";
+    return true;
 }

@@ -1,7 +1,7 @@
-/* formats/csv/writer.h: CSV and TSV. */
+/* formats/csv/writer.h: rows of delimited text, under a header. */
 #pragma once
 
-#include "formats/text/text_style.h"
+#include "formats/text/text_output.h"
 
-/* The columns are borrowed. `headings` are finished cells; with none there is no header. */
-Writer *csv_writer_new(Arena *arena, TextOutput output, const STRING *headings, size_t heading_count);
+/* A format's `make_writer`, for the separator that `style` has. */
+MUST_CHECK bool csv_writer_make(const WriterRequest *request, TextStyle style, Writer **writer, Error *err);

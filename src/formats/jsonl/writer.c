@@ -1,8 +1,8 @@
-#include "formats/jsonl/writer.h"
+#include "formats/jsonl/format.h"
 
 #include "base/inline.h"
 #include "base/utf8.h"
-#include "batch/reader.h"
+#include "batch/verbatim_cells.h"
 #include "formats/text/text_writer.h"
 
 #include <stdio.h>
@@ -155,23 +155,59 @@ static bool assemble_rows(const TextWriter *self, RowTile *tile, Buffer *buffer,
     return true;
 }
 
-bool json_writer_new(Arena *arena, TextOutput output, const Writer **made, Error *err)
+static bool check_keys_differ(const WriterRequest *request, Error *err)
 {
-    STRING *keys = ARENA_NEW(arena, STRING, output.count);
-    for (size_t i = 0; i < output.count; i++) {
-        STRING name = {(const U8 *)output.columns[i].name, strlen(output.columns[i].name)};
-        char *key = ARENA_NEW(arena, char, LONGEST_ESCAPE *name.length + SHORT_PIECE);
+    NameUse *uses = ARENA_NEW(request->arena, NameUse, request->column_count);
+    for (size_t i = 0; i < request->column_count; i++)
+        uses[i] = (NameUse){request->columns[i].name, i};
+    const NameUse *repeat = first_repeated_name(uses, request->column_count);
+    return !repeat ||
+           fail(err, ERROR_USAGE,
+                "two output columns are named %s, and readers of JSON would keep only one; leave them out with "
+                "--select, or see --skip and --no-header",
+                quoted(repeat->name).text);
+}
+
+static bool make_keys(const WriterRequest *request, STRING *keys, Error *err)
+{
+    const Reader *reader = request->reader;
+    for (size_t i = 0; i < request->column_count; i++) {
+        STRING name = {(const U8 *)request->columns[i].name, strlen(request->columns[i].name)};
+        char *key = ARENA_NEW(request->arena, char, LONGEST_ESCAPE *name.length + SHORT_PIECE);
         *key = i ? ',' : '{';
         char *end = put_string(key + 1, (CellValue){name, MARK_NONE}, false);
-        if (!end)
-            return fail_not_utf8(name, err);
+        if (!end) {
+            fail_not_utf8(name, err);
+            error_prepend(err, "the name ");
+            if (reader->cells)
+                error_prepend(err, "%s: ", reader->cells->form(reader).file_name);
+            return false;
+        }
         *end++ = ':';
         keys[i] = (STRING){(const U8 *)key, (size_t)(end - key)};
     }
+    return true;
+}
+
+static bool make_writer(const WriterRequest *request, Writer **made, Error *err)
+{
+    TextOutput output = text_output_of_values(request);
     output.style.decimal_comma = false;
-    JsonWriter *writer = ARENA_NEW(arena, JsonWriter, 1);
+    STRING *keys = ARENA_NEW(request->arena, STRING, output.count);
+    JsonWriter *writer = ARENA_NEW(request->arena, JsonWriter, 1);
     *writer =
         (JsonWriter){{{.encode = text_encode}, output.style, output.columns, output.count, true, assemble_rows}, keys};
     *made = &writer->base.base;
-    return true;
+    for (size_t i = 0; i < output.count; i++)
+        (*made)->can_refuse_rows |= type_is_text(output.columns[i].type); /* text that is not UTF-8 */
+    return check_keys_differ(request, err) && make_keys(request, keys, err) &&
+           text_output_describe(request, true, *made, err);
 }
+
+const Format jsonl_format = {
+    .name = "jsonl",
+    .title = "JSON Lines",
+    .extensions = {".jsonl"},
+    .make_writer = make_writer,
+    .verbatim = VERBATIM_UNTYPED, /* JSON has types, so a declared column is parsed */
+};

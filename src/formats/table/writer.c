@@ -1,5 +1,5 @@
 /* Each worker makes its cells fit to be shown, and measures them. table_layout.c then places them, in order. */
-#include "formats/table/writer.h"
+#include "formats/table/format.h"
 
 #include "base/utf8.h"
 #include "formats/table/layout.h"
@@ -128,15 +128,26 @@ static STRING show_names(Arena *arena, TextOutput output)
     return (STRING){cells, used};
 }
 
-bool table_writer_new(Arena *arena, TextOutput output, bool has_header, bool may_stall, const Writer **made, Error *err)
+static bool make_writer(const WriterRequest *request, Writer **made, Error *err)
 {
+    Arena *arena = request->arena;
+    TextOutput output = text_output_of_values(request);
+    bool may_stall = !reader_total_bytes(request->reader);
     if (!utf8_locale())
         return fail(err, ERROR_SYSTEM, "--to table needs the locale C.UTF-8, which cannot be loaded");
     TableWriter *writer = ARENA_NEW(arena, TableWriter, 1);
     Writer base = {.encode = text_encode, .write = write_rows, .flush = flush};
-    *writer = (TableWriter){
-        {base, output.style, output.columns, output.count, true, assemble_rows},
-        table_layout_new(arena, output.count, has_header ? show_names(arena, output) : (STRING){0}, may_stall)};
+    *writer = (TableWriter){{base, output.style, output.columns, output.count, true, assemble_rows},
+                            table_layout_new(arena, output.count,
+                                             request->has_header ? show_names(arena, output) : (STRING){0}, may_stall)};
     *made = &writer->base.base;
-    return true;
+    return text_output_describe(request, false, *made, err);
 }
+
+const Format table_format = {
+    .name = "table",
+    .title = "a table",
+    .make_writer = make_writer,
+    .verbatim = VERBATIM_ALL,
+    .why_not_in_parts = "--to table, whose widths depend on earlier rows",
+};

@@ -1,7 +1,7 @@
 /* formats/text/formula_guard.h: cells that a spreadsheet shows as text, and does not run. */
 #pragma once
 
-#include "formats/text/text_style.h"
+#include "formats/text/text_output.h"
 
 enum { GUARD_BYTES = 4 }; /* two quotes, and an apostrophe that may be doubled */
 

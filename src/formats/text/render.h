@@ -1,7 +1,7 @@
 /* formats/text/render.h: one column of some rows, as the cells of a text format. */
 #pragma once
 
-#include "formats/text/text_style.h"
+#include "formats/text/text_output.h"
 #include "number/number_vectors.h"
 
 enum { MAX_RENDERED_ROWS = 256 };

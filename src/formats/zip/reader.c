@@ -1,6 +1,6 @@
 /* A zipped record has a copy of each slot that is asked for. The strands' batches end at different rows, so each is
  * decoded as it is cut, and a zipped batch takes as many rows as all of them have left. */
-#include "formats/zip/reader.h"
+#include "formats/zip/format.h"
 
 #include "batch/column.h"
 #include "schema/field_index.h"

@@ -133,7 +133,7 @@ static Term compile_comparison(Compiler *compiler, const Node *node)
     Term left = compile(compiler, node->args[0], use), right = compile(compiler, node->args[1], use);
     for (size_t i = 0; node->kind != NODE_EQUAL && node->kind != NODE_UNEQUAL && i < 2; i++)
         if (is_untyped(compiler, node->args[i]))
-            check_quoted_date(&context, compiler->planner->request->input.csv.time_format, i ? left : right,
+            check_quoted_date(&context, compiler->planner->request->input.text.time_format, i ? left : right,
                               &compiler->planner->note);
     return term_compare(&context, node->kind, left, right);
 }
@@ -206,7 +206,7 @@ static Term compile_afresh(Compiler *compiler, const Node *node, FieldUse use)
         first.is_duration = node->is_duration;
         return first;
     case NODE_TEXT:
-        return plan_quoted_text(&context, compiler->planner->request->input.csv.time_format, node->text);
+        return plan_quoted_text(&context, compiler->planner->request->input.text.time_format, node->text);
     case NODE_TRUE:
     case NODE_FALSE:
         return (Term){node->kind == NODE_TRUE, VALUE_TRUE, .literal = node->kind == NODE_TRUE ? "1" : "0",

@@ -19,12 +19,12 @@ static Term in_binary_form(const BuildContext *context, Term term)
     return term;
 }
 
-/* Whether the field is written as the cell that it came from. JSON has types, so there a declared one is parsed. */
+/* Whether the field is written as the cell that it came from.  */
 static bool stays_a_cell(const Planner *planner, size_t field)
 {
-    Format to = planner->request->output.format;
-    return to == FORMAT_JSONL ? planner->fields.traits[field].is_untyped
-                              : planner->fields.traits[field].is_cell && !format_is_binary(to);
+    VerbatimRule rule = planner->request->output.format->verbatim;
+    return rule == VERBATIM_UNTYPED ? planner->fields.traits[field].is_untyped
+                                    : rule == VERBATIM_ALL && planner->fields.traits[field].is_cell;
 }
 
 static Term load_source(Planner *planner, const Definition *self, FieldList indexes, FieldUse use)
@@ -49,7 +49,7 @@ static void compute_missing_times(Planner *planner, Selection selection)
 
 bool plan_values(Planner *planner, Selection selection)
 {
-    if (planner->request->output.format != FORMAT_NPY && !request_replaces_bytes(planner->request))
+    if (!planner->request->output.format->has_nat && !request_replaces_bytes(planner->request))
         compute_missing_times(planner, selection);
     bool is_binary = format_is_binary(planner->request->output.format);
     FieldList computed = {ARENA_NEW(planner->arena, size_t, selection.count), 0};

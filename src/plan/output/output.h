@@ -38,12 +38,8 @@ OutputColumn plan_value_column(Planner *planner, const SelectedColumn *selected)
 /* column_types.c: the choices' types, not yet placed. An untyped one takes what its first rows suggest. */
 Layout plan_typed_layout(Planner *planner, Selection selection);
 
-/* output_binary.c: as `layout_arrange_as_c`, with a message. */
-MUST_CHECK bool plan_arrange_as_c(Layout *layout, Error *err);
-
 /* column_values.c: lets a writer that may fail on a row of `runs` say where that run ends. */
 void plan_run_ends(Planner *planner, Job *job);
 
-/* output_binary.c and output_text.c: set the job's writer and the plan's output layout. */
-MUST_CHECK bool plan_binary_output(Planner *planner, Selection selection, Plan *plan, Error *err);
-MUST_CHECK bool plan_text_output(Planner *planner, Selection selection, Plan *plan, Error *err);
+/* writer.c: has the output's format make the job's writer, for the selected columns. */
+MUST_CHECK bool plan_writer(Planner *planner, Selection selection, Job *job);

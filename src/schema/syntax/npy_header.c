@@ -340,7 +340,7 @@ bool npy_header_parse(Arena *arena, const uint8_t *bytes, size_t size, NpyHeader
         return false;
     if (size < header_size)
         return fail_cut_short(size, err);
-    *header = (NpyHeader){.layout = {.header_bytes = header_size, .format = FORMAT_NPY}};
+    *header = (NpyHeader){.layout = {.header_bytes = header_size, .format = "npy"}};
     Arena scratch = {.exhausted = arena->exhausted};
     const char *file = (const char *)bytes;
     uint8_t version = bytes[strlen(NPY_MAGIC)];

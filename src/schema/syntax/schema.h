@@ -3,11 +3,13 @@
 
 #include "base/arena.h"
 #include "schema/layout.h"
+#include "schema/name_list.h"
 
 #include <stdio.h>
 
-/* -s: `name` is a file or, where there is no such file, one of the layouts built in from schemas/. */
-MUST_CHECK bool schema_load(Arena *arena, const char *name, Layout *layout, Error *err);
+/* -s: `name` is a file or, where there is no such file, one of the layouts built in from schemas/. `formats` are the
+ * values that its key "format" may have. */
+MUST_CHECK bool schema_load(Arena *arena, const char *name, NameList formats, Layout *layout, Error *err);
 
 /* -t: "a:u32,b:f32[3],t:timestamp(ms),`odd,name`:char[8]". */
 MUST_CHECK bool schema_from_types(Arena *arena, const char *types, bool packed, Layout *layout, Error *err);

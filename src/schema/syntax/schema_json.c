@@ -14,6 +14,7 @@ enum { ANY_FIELD = ROLE_RECORD | ROLE_VALUE, ANY_RECORD = ROLE_TOP | ROLE_RECORD
 typedef struct {
     Arena *scratch;
     Layout *layout;
+    NameList formats; /* the values that the key "format" may have */
     BadField bad;
     Error *err;
 } Parser;
@@ -27,14 +28,6 @@ typedef struct {
 } Key;
 
 #define refuse(parser, ...) fail((parser)->err, ERROR_USAGE, __VA_ARGS__)
-
-static const char *const format_names[] = {
-    [FORMAT_CSV] = "csv", [FORMAT_TSV] = "tsv", [FORMAT_BINARY] = "bin", [FORMAT_NPY] = "npy"};
-
-const char *schema_format_name(Format format)
-{
-    return format_names[format];
-}
 
 static bool check_json_type(Parser *parser, const cJSON *value, int json_types)
 {
@@ -125,13 +118,17 @@ static bool read_header_bytes(Parser *parser, const cJSON *value, Field *top)
 static bool read_format(Parser *parser, const cJSON *value, Field *top)
 {
     (void)top;
-    for (size_t format = FORMAT_UNSET + 1; format < COUNT_OF(format_names); format++) {
-        if (strcmp(value->valuestring, format_names[format]) == 0) {
-            parser->layout->format = format;
+    NameList formats = parser->formats;
+    for (size_t i = 0; i < formats.count; i++) {
+        if (strcmp(value->valuestring, formats.names[i]) == 0) {
+            parser->layout->format = formats.names[i];
             return true;
         }
     }
-    return refuse(parser, "%s is not a format; the formats are csv, tsv, bin, npy", quoted(value->valuestring).text);
+    error_set(parser->err, ERROR_USAGE, "%s is not a format; the formats are", quoted(value->valuestring).text);
+    for (size_t i = 0; i < formats.count; i++)
+        error_append(parser->err, "%s %s", i ? "," : "", formats.names[i]);
+    return false;
 }
 
 static bool read_unit(Parser *parser, const cJSON *value, Field *field)
@@ -268,14 +265,14 @@ static void prepend_path(BadField bad, Error *err)
     }
 }
 
-bool schema_from_json(Arena *arena, const char *text, size_t length, Layout *layout, Error *err)
+bool schema_from_json(Arena *arena, const char *text, size_t length, NameList formats, Layout *layout, Error *err)
 {
     cJSON *root;
     if (!json_text_parse(text, length, &root, err))
         return false;
     *layout = (Layout){0};
     Arena scratch = {.exhausted = arena->exhausted};
-    Parser parser = {.scratch = &scratch, .layout = layout, .err = err};
+    Parser parser = {.scratch = &scratch, .layout = layout, .formats = formats, .err = err};
     Field top = {0};
     bool ok = read_object(&parser, root, &top) && //
               field_tree_flatten(arena, &scratch, &top, layout, &parser.bad, err);

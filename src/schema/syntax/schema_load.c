@@ -34,41 +34,42 @@ static bool read_all(FILE *file, char **text, size_t *length, Error *err)
     return fail_too_long(err);
 }
 
-static bool load_file(Arena *arena, const char *path, Layout *layout, Error *err)
+static bool load_file(Arena *arena, const char *path, NameList formats, Layout *layout, Error *err)
 {
     FILE *file = fopen(path, "re");
     if (!file)
         return fail(err, ERROR_USAGE, "%s", strerror(errno));
     char *text = NULL;
     size_t length = 0;
-    bool ok = read_all(file, &text, &length, err) && schema_from_json(arena, text, length, layout, err);
+    bool ok = read_all(file, &text, &length, err) && schema_from_json(arena, text, length, formats, layout, err);
     free(text);
     fclose(file);
     return ok;
 }
 
 /* `why_no_file` is the errno that ruled out a file of that name. */
-static bool load_builtin(Arena *arena, const char *name, int why_no_file, Layout *layout, Error *err)
+static bool load_builtin(Arena *arena, const char *name, int why_no_file, NameList formats, Layout *layout, Error *err)
 {
     for (size_t i = 0; i < builtin_layout_count; i++)
         if (strcmp(builtin_layouts[i].name, name) == 0)
-            return schema_from_json(arena, builtin_layouts[i].json, strlen(builtin_layouts[i].json), layout, err);
+            return schema_from_json(arena, builtin_layouts[i].json, strlen(builtin_layouts[i].json), formats, layout,
+                                    err);
     error_set(err, ERROR_USAGE, "%s; the built-in layouts are", strerror(why_no_file));
     for (size_t i = 0; i < builtin_layout_count; i++)
         error_append(err, "%s %s", i ? "," : "", builtin_layouts[i].name);
     return false;
 }
 
-static bool load(Arena *arena, const char *name, Layout *layout, Error *err)
+static bool load(Arena *arena, const char *name, NameList formats, Layout *layout, Error *err)
 {
     struct stat status;
     if (stat(name, &status) != 0)
-        return load_builtin(arena, name, errno, layout, err);
+        return load_builtin(arena, name, errno, formats, layout, err);
     if (S_ISDIR(status.st_mode))
-        return load_builtin(arena, name, EISDIR, layout, err);
+        return load_builtin(arena, name, EISDIR, formats, layout, err);
     if (status.st_size > MAX_SCHEMA_BYTES)
         return fail_too_long(err);
-    return load_file(arena, name, layout, err);
+    return load_file(arena, name, formats, layout, err);
 }
 
 /* Whether the path can start a one-line message as it is, and leave space for the rest. */
@@ -80,9 +81,9 @@ static bool is_plain_path(const char *path)
     return !path[length] && length > 0 && length < 1024;
 }
 
-bool schema_load(Arena *arena, const char *name, Layout *layout, Error *err)
+bool schema_load(Arena *arena, const char *name, NameList formats, Layout *layout, Error *err)
 {
-    if (load(arena, name, layout, err))
+    if (load(arena, name, formats, layout, err))
         return true;
     Excerpt escaped = quoted(name);
     error_prepend(err, "%s: ", is_plain_path(name) ? name : escaped.text);

@@ -110,7 +110,7 @@ void schema_print_table(Arena *arena, const Layout *layout, FILE *out)
 
     fprintf(out, "record size %" PRIu32 ", alignment %" PRIu32 ", header bytes %" PRIu64, layout->stride, layout->align,
             layout->header_bytes);
-    if (layout->format != FORMAT_UNSET)
-        fprintf(out, ", format %s", schema_format_name(layout->format));
+    if (layout->format)
+        fprintf(out, ", format %s", layout->format);
     fputc('\n', out);
 }

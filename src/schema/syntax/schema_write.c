@@ -74,8 +74,8 @@ static bool print_record_keys(const Layout *layout, RecordKeys keys, FILE *out, 
             return false;
         fputc('\n', out);
     }
-    if (layout->format != FORMAT_UNSET)
-        fprintf(out, "  \"format\": \"%s\",\n", schema_format_name(layout->format));
+    if (layout->format)
+        fprintf(out, "  \"format\": \"%s\",\n", layout->format);
     if (layout->header_bytes)
         fprintf(out, "  \"header_bytes\": %" PRIu64 ",\n", layout->header_bytes);
     if (keys.big_endian)

@@ -122,8 +122,8 @@ static bool is_header(CsvReader *reader, Arena *scratch, Candidate *candidate)
         return has_same_columns(reader, scratch, candidate);
     FieldIndex index = field_index_make(scratch, candidate->columns, candidate->row.cells);
     FieldList found = {0};
-    for (size_t i = 0, leaf; i < reader->options.wanted.count; i++) {
-        const char *name = reader->options.wanted.names[i];
+    for (size_t i = 0, leaf; i < reader->wanted.count; i++) {
+        const char *name = reader->wanted.names[i];
         /* The first search is much the quicker, and a schema may name many thousands. */
         if (field_find_leaf(&index, name, &leaf) == FIELD_UNKNOWN &&
             field_find(scratch, &index, name, &found) == FIELD_UNKNOWN)
@@ -194,14 +194,14 @@ static bool note_possible_title(CsvReader *reader, const Candidate *header, Erro
 /* The advice if the file is not CSV after all. One that only looks so is believed if its header is that of a table. */
 static const char *advice_if_not_csv(const CsvReader *reader, const Candidate *header, bool found, STRING text)
 {
-    const CsvOptions *options = &reader->options;
+    const TextOptions *options = &reader->options;
     const char *not_csv_advice = header->file.not_csv_advice;
     if (memchr(text.bytes, '\0', text.length) && !not_csv_advice && !(options->no_header && header->row.cells > 1))
         return NOT_CSV_BINARY;
     for (const U8 *byte = text.bytes; not_csv_advice && byte < text.bytes + text.length; byte++)
         if (is_binary_byte(*byte) && *byte != options->separator && *byte != options->quote)
             return not_csv_advice;
-    bool is_named = options->wanted.count && !options->no_header;
+    bool is_named = reader->wanted.count && !options->no_header;
     return header->row.kind == ROW_CELLS && found && (is_named || header->row.cells > 1) ? NULL : not_csv_advice;
 }
 

@@ -92,7 +92,7 @@ bool csv_skip_preamble(CsvReader *reader, Error *err)
 
 bool csv_recognise_dialect(const CsvReader *reader, size_t at, CsvFile *file)
 {
-    const CsvOptions *options = &reader->options;
+    const TextOptions *options = &reader->options;
     const uint8_t *text = (const uint8_t *)csv_pending(reader);
     size_t size = csv_pending_size(reader), best = sizeof SEPARATORS;
     bool is_comment = at < size && text[at] == options->comment, in_quotes = false, may_quote = !is_comment;

@@ -71,7 +71,7 @@ static bool search(Walker *walker, int byte, uint64_t *offset, uint64_t end)
 /* Passes the chunk's whole rows that start within its first `bytes`, up to the `rows`th. Returns where it stopped. */
 static size_t pass_chunk(const Walker *walker, bool ends_file, size_t bytes, uint64_t rows, Walk *walk)
 {
-    const CsvOptions *options = &walker->reader->options;
+    const TextOptions *options = &walker->reader->options;
     const Buffer *chunk = &walker->chunk;
     bool takes_tiles = options->uses_vectors && walker->dialect->separator != MARK_BLANKS;
     CsvTile tile;

@@ -1,23 +1,9 @@
-/* Opens the reader that a request asks for. */
-#include "formats/binary/reader.h"
-#include "formats/zip/reader.h"
-#include "plan/plan.h"
+#include "formats/input.h"
 
-static bool open_reader(Arena *arena, const InputRequest *request, Source source, NameList wanted, Reader **reader,
-                        Error *err)
-{
-    if (format_is_binary(request->format))
-        return binary_reader_open(arena, source, request->limits,
-                                  (BinaryOptions){request->format, request->schema, request->is_format_guessed}, reader,
-                                  err);
-    CsvOptions options = request->csv;
-    options.wanted = wanted;
-    if (request->format == FORMAT_TSV && options.separator == MARK_NONE)
-        options.separator = '\t';
-    return csv_reader_open(arena, source, request->limits, &options, request->schema, reader, err);
-}
+#include "batch/format.h"
+#include "formats/zip/format.h"
 
-/* Those of `names` that start with `input` and a dot, without that. */
+/* Of the names "a.x" and "b.y", the input "a" has "x". */
 static NameList names_within(Arena *arena, NameList names, const char *input)
 {
     NameList within = {0};
@@ -39,8 +25,8 @@ static bool open_zipped(Arena *arena, const InputRequest *request, NameList want
     for (size_t i = 0; i < opened && !err->kind && source_open_early(&sources[i], err);)
         i++;
     for (size_t i = 0; i < opened && !err->kind; i++)
-        open_reader(arena, &request->zipped[i], sources[i], names_within(arena, wanted, names.names[i]), &zip_inputs[i],
-                    err);
+        request->zipped[i].format->open_reader(arena, &request->zipped[i], sources[i],
+                                               names_within(arena, wanted, names.names[i]), &zip_inputs[i], err);
     if (!err->kind)
         return zip_reader_open(arena, zip_inputs, names.names, names.count, request->limits, reader, err);
     for (size_t i = 0; i < opened; i++) {
@@ -52,11 +38,11 @@ static bool open_zipped(Arena *arena, const InputRequest *request, NameList want
     return false;
 }
 
-bool plan_open_input(Arena *arena, const InputRequest *request, NameList wanted, Reader **reader, Error *err)
+bool input_open(Arena *arena, const InputRequest *request, NameList wanted, Reader **reader, Error *err)
 {
     Source source;
     if (request->zip_names.count)
         return open_zipped(arena, request, wanted, reader, err);
     return source_open(&source, request->paths.names, request->paths.count, err) &&
-           open_reader(arena, request, source, wanted, reader, err);
+           request->format->open_reader(arena, request, source, wanted, reader, err);
 }

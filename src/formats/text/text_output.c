@@ -1,0 +1,96 @@
+#include "formats/text/text_output.h"
+
+#include "batch/verbatim_cells.h"
+
+TextStyle text_style_for(const WriterRequest *request)
+{
+    const TextOptions *text = &request->input->text;
+    int separator = text->separator != MARK_NONE ? text->separator : text->style.decimal_comma ? ';' : ',';
+    TextStyle style = {.dialect = {separator, text->quote, MARK_NONE, '\n'},
+                       .decimal_comma = text->style.decimal_comma,
+                       .thousands = text->style.thousands,
+                       .precision = request->precision,
+                       .uses_vectors = text->uses_vectors};
+    for (size_t i = 0; i < reader_input_count(request->reader); i++) {
+        const Reader *input = reader_input(request->reader, i);
+        if (input->cells) {
+            TextForm form = input->cells->form(input);
+            style.dialect = form.dialect;
+            style.crlf = form.crlf;
+            break;
+        }
+    }
+    if (style.dialect.quote == MARK_NONE)
+        style.dialect.quote = '"';
+    return style;
+}
+
+/* With no `dialect`, each input keeps its own. */
+static void set_cell_dialects(Reader *reader, const Dialect *dialect, bool are_bare)
+{
+    for (size_t i = 0; i < reader_input_count(reader); i++) {
+        Reader *input = reader_input(reader, i);
+        if (!input->cells)
+            continue;
+        Dialect wanted = dialect ? *dialect : input->cells->form(input).dialect;
+        wanted.quote = are_bare ? MARK_NONE : wanted.quote;
+        input->cells->set_dialect(input, wanted);
+    }
+}
+
+/* How many columns from `first` on are neighbours in an input of text, and so can pass through as one. */
+static size_t pass_through_length(const WriterRequest *request, size_t first)
+{
+    size_t field = request->columns[first].input_field, end = first;
+    while (request->reader->cells && field != COMPUTED_COLUMN && end < request->column_count &&
+           request->columns[end].input_field == field + (end - first))
+        end++;
+    return end - first;
+}
+
+static TextOutput place_columns(const WriterRequest *request, TextStyle style, const Dialect *cell_dialect,
+                                bool looks_into_cells)
+{
+    Reader *reader = request->reader;
+    bool are_bare = text_cells_are_bare(request, looks_into_cells);
+    set_cell_dialects(reader, cell_dialect, are_bare);
+    OutputColumn *columns = ARENA_NEW(request->arena, OutputColumn, request->column_count);
+    size_t count = 0;
+    for (size_t i = 0; i < request->column_count;) {
+        size_t length = looks_into_cells ? 0 : pass_through_length(request, i);
+        if (!length) {
+            columns[count] = request->place_column(request, i++);
+            columns[count++].is_verbatim &= !are_bare;
+            continue;
+        }
+        uint32_t offset = reader->cells->pass_through(reader, request->columns[i].input_field, length);
+        columns[count++] = (OutputColumn){
+            .type = TYPE_STRING, .value = {TABLE_RECORDS, offset}, .presence = {TABLE_NONE, 0}, .is_verbatim = true};
+        i += length;
+    }
+    return (TextOutput){style, columns, count};
+}
+
+TextOutput text_output_of_cells(const WriterRequest *request, TextStyle style)
+{
+    return place_columns(request, style, &style.dialect, style.guards_formulas);
+}
+
+TextOutput text_output_of_values(const WriterRequest *request)
+{
+    TextStyle style = text_style_for(request);
+    style.dialect.separator = ','; /* between blanks, a missing number would be written "" */
+    return place_columns(request, style, NULL, true);
+}
+
+bool text_output_describe(const WriterRequest *request, bool untyped_as_text, Writer *writer, Error *err)
+{
+    if (!request->wants_layout)
+        return true;
+    if (!request->type_columns(request, &writer->layout, err))
+        return false;
+    for (size_t i = 0; untyped_as_text && i < request->column_count; i++)
+        if (request->columns[i].is_untyped)
+            writer->layout.leaves[i] = (Leaf){.name = request->columns[i].name, .type = TYPE_STRING};
+    return arrange_output_record(&writer->layout, err);
+}

@@ -1,0 +1,67 @@
+/* Puts what a format needs to know of the output into a WriterRequest, and answers the format's questions. */
+#include "plan/output/output.h"
+
+typedef struct {
+    WriterRequest base;
+    Planner *planner;
+    Selection selection;
+} PlannedRequest;
+
+static OutputColumn place_column(const WriterRequest *self, size_t index)
+{
+    const PlannedRequest *request = (const PlannedRequest *)self;
+    return plan_value_column(request->planner, &request->selection.items[index]);
+}
+
+static bool type_columns(const WriterRequest *self, Layout *layout, Error *err)
+{
+    const PlannedRequest *request = (const PlannedRequest *)self;
+    *layout = plan_typed_layout(request->planner, request->selection);
+    return !err->kind; /* `err` is the planner's */
+}
+
+static const RequestedColumn *list_columns(Planner *planner, Selection selection)
+{
+    RequestedColumn *columns = ARENA_NEW(planner->arena, RequestedColumn, selection.count);
+    for (size_t i = 0; i < selection.count; i++) {
+        const SelectedColumn *selected = &selection.items[i];
+        columns[i] =
+            (RequestedColumn){selected->name, column_is_computed(planner, selected) ? COMPUTED_COLUMN : selected->field,
+                              planner->fields.traits[selected->field].is_untyped};
+    }
+    return columns;
+}
+
+bool plan_writer(Planner *planner, Selection selection, Job *job)
+{
+    if (!plan_values(planner, selection))
+        return false;
+    const Request *request = planner->request;
+    const OutputRequest *output = &request->output;
+    WriterRequest base = {
+        .arena = planner->arena,
+        .input = &request->input,
+        .reader = planner->reader,
+        .columns = list_columns(planner, selection),
+        .column_count = selection.count,
+        .has_header = !request->input.text.no_header && !output->no_header,
+        .spreadsheet = output->spreadsheet,
+        .precision = output->precision == NO_PRECISION ? -1 : (int)output->precision,
+        .fill = output->fill,
+        .has_select = output->select.count,
+        .replaces = request->command.replace,
+        .patches_records =
+            request_replaces_bytes(request) && !output->only && !output->select.count && !output->row_number,
+        .keeps_every_row = planner->keep == VALUE_TRUE,
+        .wants_layout = output->schema_path,
+        .place_column = place_column,
+        .type_columns = type_columns,
+    };
+    Writer *writer;
+    if (!output->format->make_writer(&(PlannedRequest){base, planner, selection}.base, &writer, planner->err))
+        return false;
+    job->writer = writer;
+    if (writer->can_refuse_rows)
+        plan_run_ends(planner, job);
+    return true;
+}
