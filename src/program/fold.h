@@ -16,9 +16,15 @@ typedef enum {
     FOLD_MAX,
 } FoldKind;
 
+/* Whether the fold yields one row's value unchanged, chosen without looking at the values. */
+static inline bool fold_picks_row(FoldKind kind)
+{
+    return kind == FOLD_FIRST || kind == FOLD_LAST || kind == FOLD_LATEST;
+}
+
 static inline bool fold_is_sum(FoldKind kind)
 {
-    return kind >= FOLD_SUM && kind <= FOLD_SUM_ROUNDED;
+    return kind == FOLD_SUM || kind == FOLD_SUM_WRAPPED || kind == FOLD_SUM_ROUNDED;
 }
 
 typedef struct {

@@ -29,7 +29,7 @@ static bool brings_fraction(const Program *program, const Instruction *step)
 static Value counted_part(const Program *program, const Instruction *step, Value operand)
 {
     const Instruction *source = &program->instructions[operand];
-    if (!step->fold || step->fold->kind <= FOLD_LATEST || !source->operation || source->operation->op != OP_SELECT)
+    if (!step->fold || fold_picks_row(step->fold->kind) || !source->operation || source->operation->op != OP_SELECT)
         return operand;
     const Instruction *filler = &program->instructions[source->args[1]];
     return filler->kind == INSTRUCTION_CONSTANT && number_is_nan(number_make(filler->constant[0], filler->constant[1]))
