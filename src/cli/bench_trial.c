@@ -10,7 +10,8 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-/* A trip to a GPU and back takes some fifty times as long as its kernels, and varies little. */
+/* A trip to a GPU and back takes some fifty times as long as its kernels, and varies little. So a few trips are enough.
+ */
 enum { MAX_TRIPS = 3 };
 
 static const uint8_t *take_zeros(CarryExchange *self, STRING *text)
@@ -52,8 +53,8 @@ bool trial_start(Trial *trial, const Program *program, const Slice *slice, Error
            results_prepare(&trial->results, &trial->slice, err) && run_once(trial, err);
 }
 
-/* NaN payloads may differ between back ends, and so may the last digits of a float sum. Both sums are compensated, so
- * they are held to the last digits of the sum itself. */
+/* NaN payloads may differ between back ends, and so may the last digits of a float sum. Both back ends compensate their
+ * sums, so the tolerance is relative to the sum, not to its terms. */
 static bool same_value(const Instruction *output, const uint8_t *a, const uint8_t *b)
 {
     if (output->type == TYPE_STRING)
@@ -139,7 +140,7 @@ bool trial_time(Arena *arena, Trial *trial, size_t repeats, Timings *timings, Er
     }
     timings->kernels = timings->total = spread_of(kernels, repeats);
     timings->copy = spread_of(copies, repeats);
-    /* A back end with no memory of its own works on the records where they lie, so its kernels are all of it. */
+    /* A back end with no memory of its own has no transfers, so its total time is its kernels' time. */
     return !trial->backend->memory || time_trips(trial, MIN(repeats, MAX_TRIPS), &timings->total, err);
 }
 

@@ -3,26 +3,26 @@
 
 #include "engine/results.h"
 
-/* Starts zeroed. Close it even if a step fails. */
+/* One program's run on one back end. Starts zeroed. Close it even if a step fails. */
 typedef struct {
-    CarryExchange exchange; /* a single slice starts from zeros, and hands on to none */
+    CarryExchange exchange; /* gives the slice a carry of zeros, and drops the carry that comes back */
     const uint8_t *zeros;
     Backend *backend; /* the caller opens it, and the trial closes it */
     Results results;
-    Buffer records; /* a copy in the back end's own kind of memory, if it has one */
+    Buffer records; /* a copy of the records in the back end's own kind of memory, if it has one */
     Buffer copy;    /* where the host's timed copy of the records goes */
     Slice slice;
     size_t rows_out;
 } Trial;
 
-/* In seconds. */
+/* How the repeats of one measurement varied, in seconds. */
 typedef struct {
     double median, least, most;
 } Spread;
 
 typedef struct {
     Spread kernels;
-    Spread copy;  /* of the records, where the kernels run */
+    Spread copy;  /* a plain copy of the records, in the memory where the kernels run */
     Spread total; /* from records in the host's memory to results there */
 } Timings;
 
@@ -32,6 +32,7 @@ MUST_CHECK bool trial_start(Trial *trial, const Program *program, const Slice *s
 /* Fails unless the scalar loops give the same results. */
 MUST_CHECK bool trial_verify(Arena *arena, const Trial *trial, Error *err);
 
+/* Times `repeats` more runs of a trial that has been started. */
 MUST_CHECK bool trial_time(Arena *arena, Trial *trial, size_t repeats, Timings *timings, Error *err);
 
 void trial_close(Trial *trial);

@@ -13,7 +13,8 @@ typedef struct {
 typedef struct {
     Runner base;
     SliceRunner main, boundaries;
-    Buffer heads, runs;
+    Buffer heads; /* a flag for each record: it starts a run */
+    Buffer runs;  /* a uint32_t for each record: its run's number */
 } CpuRunner;
 
 static bool number_runs(CpuRunner *runner, const Slice *slice, Error *err)
@@ -69,7 +70,7 @@ static bool open_runner(const Backend *self, Runner **opened, Error *err)
 
 static void close_backend(Backend *self)
 {
-    (void)self; /* all of it is in the arena */
+    (void)self; /* the back end lies wholly in the arena */
 }
 
 bool cpu_backend_open(Arena *arena, const Program *program, const char *isa, Backend **opened, Error *err)

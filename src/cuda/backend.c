@@ -10,9 +10,9 @@
 
 enum {
     BATCH_BYTES = 2 << 20,  /* large enough for PCIe's full rate; pinning more only slows the start */
-    MIN_PINNED = 256 << 10, /* each allocation costs as much as pinning this */
-    MIN_THREADS = 4,        /* some read and write while others wait for the device */
-    MAX_THREADS = 8,        /* more only contend for the driver and for memory */
+    MIN_PINNED = 256 << 10, /* bytes; an allocation's fixed cost equals that of pinning this many */
+    MIN_THREADS = 4,        /* so that some threads read and write while others wait for the device */
+    MAX_THREADS = 8,        /* more threads only contend for the driver and for memory */
 };
 
 typedef struct {
@@ -101,7 +101,8 @@ typedef struct {
     Error error;
 } Start;
 
-/* A thread that waits for the GPU yields its core to those that read and write. */
+/* Runs on a thread of its own. The flag makes a thread that waits for the GPU yield its core to threads that read and
+ * write. */
 static void *make_context(void *context)
 {
     Start *start = context;
@@ -145,7 +146,7 @@ bool cuda_backend_check_room(const Backend *backend, size_t bytes, Error *err)
     return cuda_runner_try(&((const CudaBackend *)backend)->loaded, bytes, err);
 }
 
-/* The context stays: the end of the process frees it fastest, and another command in this one can use it. */
+/* Keeps the CUDA context: the end of the process frees it fastest, and a later back end in this process can use it. */
 static void close_backend(Backend *self)
 {
     CudaBackend *backend = (CudaBackend *)self;

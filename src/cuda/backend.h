@@ -1,4 +1,4 @@
-/* cuda/backend.h: the CUDA back end. The driver and NVRTC are loaded on first use, so a machine needs neither. */
+/* cuda/backend.h: the CUDA back end. The driver and NVRTC are loaded on first use, so seam runs without them. */
 #pragma once
 
 #include "program/backend.h"
@@ -11,5 +11,5 @@ MUST_CHECK bool cuda_backend_open(Arena *arena, const Program *program, const Te
 /* Fails unless an open back end can start work, and has `bytes` of device memory free just now. */
 MUST_CHECK bool cuda_backend_check_room(const Backend *backend, size_t bytes, Error *err);
 
-/* Fails if there is no such device. */
+/* Gives the name, architecture and memory of GPU `device`. Fails if there is no such device. */
 MUST_CHECK bool cuda_describe_device(Arena *arena, int device, const char **description, Error *err);

@@ -1,10 +1,12 @@
-/* How much a batch makes is known only afterwards. So the kernels get the room that earlier batches needed, and run
- * again in the rare case that it was too little. */
+/* How many rows or bytes a batch yields is known only afterwards. So the kernels get the room that earlier batches
+ * needed, and run again in the rare case that it was too little. */
 #include "cuda/csv.h"
 
 #include <sys/param.h>
 
-enum { HALO_TEXT_BYTES = 4096 }; /* more than this, and the whole text may have to go up again */
+enum {
+    HALO_TEXT_BYTES = 4096
+}; /* spare room for the halo's text; past it, all the text may have to be uploaded again */
 
 bool csv_upload_tables(CudaRunner *runner, Error *err)
 {
@@ -17,7 +19,7 @@ bool csv_upload_tables(CudaRunner *runner, Error *err)
            provide_region(runner, REGION_SUMMARY, NULL, sizeof(TextSummary), err);
 }
 
-/* The launch gets the regions as they are now. */
+/* Queues a kernel, with the runner's regions as they are now. */
 static bool start(CudaRunner *runner, CUfunction function, TextLaunch *launch, size_t tiles, Error *err)
 {
     memcpy(launch->regions, runner->launch.regions, sizeof launch->regions);
@@ -71,7 +73,8 @@ static bool parse_text(CudaRunner *runner, const RowFormat *format, Buffer *text
     for (size_t added = 0;; added = summary->bytes) {
         if (!try_parsing(runner, &launch, text, added, summary, err))
             return false;
-        /* A row has a byte for each cell, unless it is blank or bad. Bad ones must not be given records. */
+        /* A good row has at least a byte for each cell. If there are more rows than that allows, some are bad, and
+         * their records could take a great deal of memory. */
         summary->declined |= text->size + summary->bytes > INT32_MAX ||
                              (!format->keeps_blank && summary->rows > text->size / format->columns + 1);
         if (summary->declined)

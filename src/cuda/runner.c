@@ -20,7 +20,7 @@ static bool start_program(CudaRunner *runner, CUfunction function, const Program
     return start(runner, function, howmany(rows, tiling_rows_per_tile(tiling)), tiling->threads, err);
 }
 
-/* Takes the folds of arrays as far as the states before each chunk. */
+/* For folds of arrays: totals each chunk of rows, then combines the totals into the states before each chunk. */
 static bool start_array_folds(CudaRunner *runner, Error *err)
 {
     const LoadedProgram *loaded = runner->loaded;
@@ -32,7 +32,7 @@ static bool start_array_folds(CudaRunner *runner, Error *err)
     return ok;
 }
 
-/* All that needs no carry. */
+/* Queues the work that needs no carry. */
 static bool start_early(CudaRunner *runner, Error *err)
 {
     const LoadedProgram *loaded = runner->loaded;
@@ -59,7 +59,8 @@ static bool has_status(const CudaRunner *runner)
     return runner->loaded->checked || program->check_count || program->folding == FOLDING_BY_RUN;
 }
 
-/* The next slice waits from when the `exchange`, if any, is taken until it is given. So little is done in between. */
+/* Queues the program's kernels. `exchange` is NULL if there is no carry to pass. The next slice waits while this one
+ * holds the carry, so all that can be done without the carry comes first. */
 static bool compute(CudaRunner *runner, CarryExchange *exchange, Error *err)
 {
     return (!has_status(runner) || clear_status(runner, err)) && start_early(runner, err) &&
@@ -67,7 +68,7 @@ static bool compute(CudaRunner *runner, CarryExchange *exchange, Error *err)
            (!exchange || download_carry(runner, exchange, err));
 }
 
-/* Waits for all that is under way. */
+/* Waits for all queued work, and reads from the status how far the slice got. */
 static bool await_outcome(CudaRunner *runner, Outcome *outcome, Error *err)
 {
     if (!await_status(runner, has_status(runner), err))
@@ -83,7 +84,7 @@ static bool await_outcome(CudaRunner *runner, Outcome *outcome, Error *err)
         outcome->rows = outcome->failed ? 0 : status.runs;
         return true;
     }
-    /* The runs that ended before the failure are those of a slice that stops there. */
+    /* To count the runs that ended before the failure, run again on a slice that stops there. */
     Outcome before;
     runner->launch.count = (I64)outcome->rows;
     runner->launch.ends_input = false;
@@ -152,8 +153,8 @@ bool cuda_time_last_run(Runner *self, double *kernels, double *copy, Error *err)
         if (!marks[i] && !CUDA(err, cuEventCreate, &marks[i], CU_EVENT_DEFAULT))
             return false;
     float copy_ms = 0, kernels_ms = 0;
-    /* The first copy keeps the GPU busy while the rest is queued, so that neither time includes waiting for the host.
-     */
+    /* An untimed copy goes first. It keeps the GPU busy while the rest is queued, so that neither time includes waiting
+     * for the host. */
     bool ok = device_reserve(&runner->copy, records.size, err) &&
               CUDA(err, cuMemcpyDtoDAsync, runner->copy.address, records.base, records.size, stream) &&
               CUDA(err, cuEventRecord, marks[0], stream) &&

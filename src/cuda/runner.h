@@ -1,5 +1,5 @@
-/* cuda/runner.h: one thread's stream and device memory. A runner uploads, computes and downloads in turn; several of
- * them overlap one another's transfers and kernels. */
+/* cuda/runner.h: one thread's stream and device memory. A runner uploads, computes and downloads in turn. Several
+ * runners overlap one another's transfers and kernels. */
 #pragma once
 
 #include "cuda/api.h"
@@ -12,14 +12,14 @@ typedef struct {
     const Allocator *pinned;
     const Program *program;
     Kernel kernel;
-    bool checked;
+    bool checked; /* the kernels test the bounds of every access */
     CUfunction run_main, run_boundaries, count_boundaries, sum_blocks, combine_arrays;
-    const TextTables *text; /* or NULL */
+    const TextTables *text; /* what the device parses and prints, or NULL */
     CUfunction count_rows, list_rows, parse_rows, measure_rows, print_rows;
 } LoadedProgram;
 
-/* As Backend's `open_runner`. */
+/* A Backend's `open_runner`. */
 MUST_CHECK bool cuda_runner_open(const LoadedProgram *loaded, Runner **runner, Error *err);
 
-/* Opens a runner and takes `bytes` of device memory, only to give both back. */
+/* Tests that a runner can be opened and can get `bytes` of device memory. It keeps neither. */
 MUST_CHECK bool cuda_runner_try(const LoadedProgram *loaded, size_t bytes, Error *err);

@@ -27,7 +27,7 @@ bool provide_region(CudaRunner *runner, int region, const void *bytes, size_t si
     return !bytes || !size || CUDA(err, cuMemcpyHtoDAsync, buffer->address, bytes, size, runner->stream);
 }
 
-/* Fills the bytes of a region from `start` up to `end`, from the same place in the host's copy. */
+/* Uploads the bytes [start, end) of a region from the same offsets in the host's copy. */
 static bool upload_part(CudaRunner *runner, int region, size_t start, size_t end, Error *err)
 {
     return start >= end || CUDA(err, cuMemcpyHtoDAsync, runner->buffers[region].address + start,
@@ -55,7 +55,7 @@ bool upload_rows(CudaRunner *runner, const Slice *slice, size_t stride, bool wit
                             runner->buffers[REGION_PARSED].address, parsed, runner->stream));
 }
 
-/* Sizes the memory that folds work in. The row after the last takes part in them. */
+/* Makes room for the folds to work in. They take one row more than the slice has. */
 static bool provide_for_folds(CudaRunner *runner, size_t total, Error *err)
 {
     const Kernel *kernel = &runner->loaded->kernel;
@@ -91,7 +91,7 @@ bool upload_slice(CudaRunner *runner, const Slice *slice, bool with_text, Error 
              provide_region(runner, REGION_RUN_BASES, NULL, howmany(total, RUN_BLOCK) * sizeof(U32), err)));
 }
 
-/* A STRING on the device points into the device's copy of some text, and on the host into the host's. */
+/* Makes a STRING of the carry point into the device's copy of the carry's text. `context` is the runner. */
 static void point_at_device(STRING *text, void *context)
 {
     const CudaRunner *runner = context;

@@ -1,4 +1,5 @@
-/* cuda/transfers.h: a runner's device memory, and the copies to and from it. They are queued on its stream. */
+/* cuda/transfers.h: a runner's device memory, and the copies to and from it. Copies are queued on the runner's stream.
+ */
 #pragma once
 
 #include "cuda/csv_tables.h"
@@ -9,7 +10,7 @@ typedef struct {
     size_t capacity;
 } DeviceBuffer;
 
-/* What the host waits to hear. It is pinned, so that asking for it does not itself wait. */
+/* What the kernels report to the host. It lies in pinned memory, so that queueing a copy to it does not block. */
 typedef struct {
     Status status;
     TextSummary summary;
@@ -20,42 +21,49 @@ typedef struct {
     const LoadedProgram *loaded;
     CUstream stream;
     DeviceBuffer buffers[REGION_COUNT];
-    Launch launch;
+    Launch launch;                     /* the argument of the program's kernels */
     const void *on_host[REGION_COUNT]; /* where each region was filled from */
-    Buffer taken, given; /* the carries; kernels write a single one straight to `given`, which is pinned */
+    Buffer taken;                      /* the incoming carries, with their STRINGs pointed at the device */
+    Buffer given; /* the outgoing carries; pinned, so that kernels can write a single carry straight here */
     Reports *reports;
-    size_t rows_expected; /* by the memory for parsing */
-    DeviceBuffer copy;    /* these are for trials alone */
-    CUevent marks[3];
+    size_t rows_expected; /* rows that the regions for parsing have room for */
+    DeviceBuffer copy;    /* for benchmarks: where the timed copy of the records goes */
+    CUevent marks[3];     /* for benchmarks: before the copy, between it and the kernels, and after them */
 } CudaRunner;
 
-/* Drops the contents. */
+/* Makes the buffer hold at least `size` bytes. If it must grow, its contents are lost. */
 MUST_CHECK bool device_reserve(DeviceBuffer *buffer, size_t size, Error *err);
 
-/* Gives the kernel `size` bytes, filled from `bytes` unless that is NULL. */
+/* Gives the kernels a region of `size` bytes, filled from `bytes` unless that is NULL. */
 MUST_CHECK bool provide_region(CudaRunner *runner, int region, const void *bytes, size_t size, Error *err);
 
-/* Leaves out what the runner has from parsing the slice. Also sizes the results. */
+/* Uploads the slice's records, and its text if `with_text`, but not what the runner has from parsing them. Also makes
+ * room for the results. */
 MUST_CHECK bool upload_rows(CudaRunner *runner, const Slice *slice, size_t stride, bool with_text, Error *err);
 
-/* That, and sizes all other memory for the program. */
+/* Does `upload_rows`, and makes room for all else that the program needs. */
 MUST_CHECK bool upload_slice(CudaRunner *runner, const Slice *slice, bool with_text, Error *err);
 
-/* Waits for the relay. */
+/* Waits for the carry from the slice before, and uploads it. */
 MUST_CHECK bool upload_carry(CudaRunner *runner, CarryExchange *exchange, Error *err);
 
-/* Waits for the kernels, and then gives their carry to the relay. */
+/* Waits for the kernels, and then gives their carry to the exchange. */
 MUST_CHECK bool download_carry(CudaRunner *runner, CarryExchange *exchange, Error *err);
 
-/* The row of the results that is the first of the outputs. */
+/* The row of the device's results that is row 0 of the host's outputs. */
 size_t first_result(const CudaRunner *runner);
 
+/* Copies `rows` rows of each output from the host to the device's results. */
 MUST_CHECK bool upload_outputs(CudaRunner *runner, size_t rows, void *const *outputs, Error *err);
+
+/* Copies `rows` rows of each output from the device's results to the host. */
 MUST_CHECK bool download_outputs(CudaRunner *runner, size_t rows, void *const *outputs, Error *err);
 
+/* Resets the status to say that no check has failed. */
 MUST_CHECK bool clear_status(CudaRunner *runner, Error *err);
 
-/* Waits for all that is under way, and for the status if it is `wanted`. Fails if that has a violation. */
+/* Waits for all queued work. With `wanted`, also fetches the kernels' status, and fails if --checked found an access
+ * out of range. */
 MUST_CHECK bool await_status(CudaRunner *runner, bool wanted, Error *err);
 
 /* Makes a STRING from the device point into the host's copy of its text. `context` is the runner. */

@@ -9,6 +9,7 @@ static void await_turn(CarryHandle *handle)
     handle->waited += clock_seconds() - start;
 }
 
+/* Moves the carry to or from the worker without copying it. */
 static void swap_carries(CarryHandle *handle)
 {
     Carry own = handle->taken;

@@ -6,29 +6,30 @@
 #include "engine/turns.h"
 #include "program/backend.h"
 
-/* What the workers share. */
+/* The carry on its way between two batches. All workers share it. */
 typedef struct {
     const Job *job;
     const Turns *turns;
-    Carry current; /* belongs to whoever has the turn */
+    Carry current; /* touched only by the worker that has the turn */
 } SharedCarry;
 
-/* One worker's. */
+/* One worker's access to the shared carry. Taking the carry starts the batch's turn, and giving it ends the turn. */
 typedef struct {
-    CarryExchange exchange;
+    CarryExchange exchange; /* what a runner is handed */
     SharedCarry *shared;
-    uint64_t batch;  /* set it before each */
-    bool keeps_turn; /* while it is set, a carry that is given comes back at this worker's next take */
-    Carry taken;
-    bool has_taken, has_given;
+    uint64_t batch;    /* the number of the worker's batch; set it before each batch */
+    bool keeps_turn;   /* while set, giving does not end the turn: the worker's next take gets that carry back */
+    Carry taken;       /* the carry that was taken last, which the batch's results may point into */
+    bool has_taken;    /* the batch's turn has started */
+    bool has_given;    /* the batch's turn has ended */
     bool gave_own_run; /* under --part: the run that is still open started in this part */
-    double waited;     /* seconds, over all its batches */
+    double waited;     /* seconds spent waiting for turns, over all the worker's batches */
 } CarryHandle;
 
 void carry_handle_open(CarryHandle *handle, SharedCarry *shared);
 
-/* After each batch. One that had no slice, or failed before it gave its carry, leaves the next the carry that it got.
- * Returns whether it gave its own. */
+/* Call this after each batch. If the batch gave no carry, because it had no slice or failed, this waits for its turn
+ * and passes the carry on unchanged. Returns whether the batch gave a carry. */
 bool carry_handle_end_turn(CarryHandle *handle);
 
 void carry_handle_close(CarryHandle *handle);

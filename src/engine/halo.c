@@ -4,7 +4,8 @@
 
 enum { RECORDS_ALIGN = 64, LONG_HALO_ROWS = 1024 };
 
-/* Points `count` records at copies of their text, made at the end of `to`. */
+/* Copies the text of `count` records from `from` to the end of `to`, and points their Spans at the copies. Text that
+ * only the writer needs is dropped unless `for_output` is set. */
 static bool move_text(const Reader *reader, uint8_t *records, size_t count, bool for_output, const uint8_t *from,
                       Buffer *to, Error *err)
 {
@@ -27,7 +28,8 @@ static bool append_after(const Job *job, Batch *batch, Error *err)
            move_text(job->reader, batch->records.data + start, 1, false, job->after.text, &batch->text, err);
 }
 
-/* The lead stays with the worker, so later batches are decoded into the right place. */
+/* Makes more room for the halo before the batch's records. The worker keeps the wider lead, so its later batches need
+ * no move. */
 static bool widen_lead(Batch *batch, size_t lead, Error *err)
 {
     Buffer *records = &batch->records;
@@ -49,6 +51,7 @@ bool halo_is_long(const Halo *halo)
     return halo_rows(halo) > LONG_HALO_ROWS && !halo->job->reader->limits.batch_rows;
 }
 
+/* Whether too few rows are ready to be worth the copy of a long halo. */
 static bool wants_more(const Halo *halo, const Batch *batch)
 {
     size_t ready = halo->rows_read - halo->rows_computed + batch->rows;
@@ -60,7 +63,7 @@ size_t halo_rows_wanted(const Program *program)
     return 2 * (program->reach_before + program->reach_after) + 1;
 }
 
-/* Holds copies of `count` records. */
+/* Adds copies of `count` records to the halo. `waiting` records are still to be computed and written. */
 static bool take(Halo *halo, const uint8_t *records, size_t count, bool waiting, const uint8_t *text, Error *err)
 {
     const Reader *reader = halo->job->reader;
@@ -70,7 +73,7 @@ static bool take(Halo *halo, const uint8_t *records, size_t count, bool waiting,
            move_text(reader, halo->records.data + start, count, waiting, text, &halo->text, err);
 }
 
-/* Keeps all the batch's rows waiting. */
+/* Adds all the batch's rows to the halo, to wait for a later slice. */
 static bool gather(Halo *halo, const Batch *batch, Error *err)
 {
     halo->rows_read += batch->rows;
@@ -78,6 +81,7 @@ static bool gather(Halo *halo, const Batch *batch, Error *err)
            position_list_add(&halo->positions, batch, 0, err);
 }
 
+/* Refills the halo from the end of the slice: the neighbours that later rows look back at, then the rows that wait. */
 static bool hold(Halo *halo, const Batch *batch, const Slice *slice, Error *err)
 {
     size_t stride = halo->job->reader->stride, next = slice->first + slice->count;
@@ -88,7 +92,7 @@ static bool hold(Halo *halo, const Batch *batch, const Slice *slice, Error *err)
            position_list_add(&halo->positions, batch, position_list_drop(&halo->positions, slice->count), err);
 }
 
-/* Takes out of the slice the rows at the start of a part that are only neighbours, and returns how many. */
+/* A part's leading rows may be only neighbours. Moves the slice's start past them, and returns how many there were. */
 static size_t drop_neighbours(const PartRange *part_range, Slice *slice)
 {
     size_t dropped = MIN(slice->count, part_range->first_computed - MIN(part_range->first_computed, slice->first_row));
@@ -146,7 +150,7 @@ static void apply_limit(const Halo *halo, Batch *batch, Error *err)
     if (batch->rows >= room && (batch->rows || halo->rows_read)) {
         batch->rows = room;
         batch->last = true;
-        err->kind = ERROR_NONE; /* it lies past the limit */
+        err->kind = ERROR_NONE; /* any error lies past the limit */
     }
 }
 

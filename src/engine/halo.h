@@ -7,8 +7,8 @@
  *     slice       [a b] c     b [c d] e    d [e f]
  *     handed on       b c           d e
  *
- * --before is what the first batch is handed, and --after is added to the last. A part's neighbours are read like its
- * own rows, and left out of its slices.
+ * The first batch is handed the record of --before, and the record of --after is added to the last batch. A part reads
+ * its neighbours like its own rows, and leaves them out of its slices.
  */
 #pragma once
 
@@ -18,26 +18,29 @@
 
 typedef struct {
     const Job *job;
-    Buffer records, text;
-    size_t held;
-    Buffer positions; /* of the held records that still wait to be computed */
-    uint64_t rows_read, rows_computed;
-    SourcePosition last_computed;
-    bool input_ended;
+    Buffer records;               /* the held records: those computed already, then those that wait */
+    Buffer text;                  /* what the held records' Spans point into */
+    size_t held;                  /* how many records are held */
+    Buffer positions;             /* a position list (row_positions.h) of the records that wait */
+    uint64_t rows_read;           /* row number of the next row to be read */
+    uint64_t rows_computed;       /* row number of the next row to be computed */
+    SourcePosition last_computed; /* where the last computed row came from */
+    bool input_ended;             /* by its end, by --limit or by an error; later batches are ignored */
 } Halo;
 
-/* Close it even if this fails. */
+/* Close the halo even if this fails. */
 MUST_CHECK bool halo_open(Halo *halo, const Job *job, Error *err);
 
-/* A long halo would cost more to copy than a batch costs to compute. So batches are gathered in it, until they are as
- * long as it is. */
+/* Whether the halo would cost more to copy than a batch costs to compute. Such a halo gathers batches until it has as
+ * many new rows as neighbours. */
 bool halo_is_long(const Halo *halo);
 
-/* How many rows at the end of a batch, with their lines, are enough for all that is done here. */
+/* How many trailing rows of a batch, with their lines, `halo_pass` may read on the host. */
 size_t halo_rows_wanted(const Program *program);
 
-/* Takes the batches in input order, and applies the limit. One that comes with an error has the rows before it, and
- * ends the input. With `may_wait`, its rows need not come out yet. False if it gets no slice. */
+/* Makes the batch's slice, and holds the records that the next batch needs. Call it for the batches in input order.
+ * It applies --limit. A batch that comes with an error in `err` has only the rows before that error, and ends the
+ * input. With `may_wait`, the halo may gather the batch's rows for later. False if the batch gets no slice. */
 bool halo_pass(Halo *halo, Batch *batch, bool may_wait, Slice *slice, RowPositions *positions, Error *err);
 
 void halo_close(Halo *halo);

@@ -1,32 +1,37 @@
-/* engine/job.h: everything that is settled before the first batch. */
+/* engine/job.h: everything that is decided before the first batch. */
 #pragma once
 
 #include "batch/reader.h"
 #include "batch/writer.h"
 #include "engine/group/grouping.h"
 
-/* A record from the command line, in the reader's shape. */
+/* The record of --before or --after, laid out like the reader's records. */
 typedef struct {
-    const uint8_t *record; /* NULL if there is none */
-    const uint8_t *text;
-    bool starts_folds; /* the folds' states after this record are the carry into the first row */
+    const uint8_t *record; /* NULL if the option is not given, or the program never looks at the record */
+    const uint8_t *text;   /* what the record's Spans point into */
+    bool starts_folds;     /* the folds' states after this record are the carry into the first row */
 } EdgeRecord;
 
-/* The rows that one part takes, by their numbers. All zeros for the whole input. */
+/* The rows that one --part takes, by their row numbers. All zeros for the whole input.
+ *
+ *     first_read      first_computed      first_own       end
+ *     | neighbours    | start the scan    | written       | neighbours_after |
+ */
 typedef struct {
-    bool has_earlier, has_later; /* other parts */
-    uint64_t first_read;         /* up to the next, they are only neighbours */
-    uint64_t first_computed;     /* up to the next, they only start a scan */
-    uint64_t first_own;
-    uint64_t end;            /* for runs, whose reader goes on: the first row of the next part */
-    size_t neighbours_after; /* for the rest: how many of the reader's last rows are only neighbours */
+    bool has_earlier;        /* another part comes before this one, and writes the header */
+    bool has_later;          /* another part comes after this one, and ends the output */
+    uint64_t first_read;     /* the first row that the reader gives */
+    uint64_t first_computed; /* the first row that the program runs on */
+    uint64_t first_own;      /* the first row that is written */
+    uint64_t end;            /* the next part's first row; `runs` reads past it, until its last run is complete */
+    size_t neighbours_after; /* for other commands: trailing rows that are read only as neighbours */
 } PartRange;
 
-/* Something that looks at the input's first rows as they stream past. */
+/* Looks at the input's first rows as they stream past. */
 typedef struct Sampler Sampler;
 struct Sampler {
-    const Program *program; /* what it computes from the rows */
-    uint64_t rows;          /* how many rows it wants */
+    const Program *program; /* what the sampler computes from the rows */
+    uint64_t rows;          /* how many rows the sampler wants */
     /* Gets each of those rows once, in input order and in the host's memory. One thread calls it at a time. */
     bool (*sample)(Sampler *self, const Slice *slice, Error *err);
 };
@@ -38,12 +43,12 @@ typedef struct {
     Program *program;
     const Grouping *grouping; /* NULL without --by */
 
-    int keep;             /* the program's output that says which rows to write, or NO_OUTPUT for all */
+    int keep;             /* the output whose flags select the rows to write, or NO_OUTPUT for all rows */
     const Writer *writer; /* NULL if the rows are only counted */
     EdgeRecord before, after;
-    int run_ends;     /* the output that has each run's last row, for the writer's errors; or NO_OUTPUT */
+    int run_ends;     /* the output with each run's last row number, to locate a writer's error; or NO_OUTPUT */
     Sampler *sampler; /* NULL if nothing wants to see the first rows */
 
     PartRange part_range;
-    Value owns_run; /* for runs in parts: a fold that is true where the run starts in this one */
+    Value owns_run; /* for `runs --part`: a fold that is true if the run started in this part */
 } Job;

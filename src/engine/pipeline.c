@@ -10,8 +10,9 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-enum { OPEN_RUN_BYTES = 4 << 20 }; /* of the groups whose last runs are computed together */
+enum { OPEN_RUN_BYTES = 4 << 20 }; /* memory for the open runs that are ended in one batch */
 
+/* The steps that take batches in input order. */
 typedef enum { TURN_STITCH, TURN_HALO, TURN_CARRY, TURN_WRITE, TURN_COUNT } Turn;
 
 typedef struct Pipeline Pipeline;
@@ -21,11 +22,12 @@ typedef struct {
     pthread_t thread;
     WorkerBatch work;
     CarryHandle carry;
-    uint64_t number; /* of the batch */
-    bool may_wait;   /* its rows need not come out yet: the halo is long, and more input is at hand */
+    uint64_t number; /* of the worker's batch, in input order */
+    bool may_wait;   /* the batch's rows may wait: the halo is long, and more input is at hand */
 
-    bool ends_part; /* its slice has the end of the part's last run */
-    double clock, seconds[STAGE_COUNT];
+    bool ends_part; /* the batch holds the end of the part's last run */
+    double clock;   /* when the current stage started */
+    double seconds[STAGE_COUNT];
 } Worker;
 
 struct Pipeline {
@@ -37,20 +39,21 @@ struct Pipeline {
     Turns turns[TURN_COUNT];
     atomic_bool stopping; /* no more batches are wanted */
 
-    pthread_mutex_t cutting; /* guards the reader and the next two */
-    uint64_t batches;
-    unsigned started;
+    pthread_mutex_t cutting; /* held while a worker takes a batch from the reader */
+    uint64_t batches;        /* cut so far; guarded by `cutting` */
+    unsigned started;        /* workers that run; guarded by `cutting` */
 
-    Halo halo; /* belongs to TURN_HALO */
+    Halo halo; /* touched only during TURN_HALO */
 
-    SharedCarry carry; /* these two to TURN_CARRY */
-    GroupStore groups;
+    SharedCarry carry; /* touched only during TURN_CARRY */
+    GroupStore groups; /* touched only during TURN_CARRY */
 
-    uint64_t rows_kept; /* and these three to TURN_WRITE */
-    bool is_complete;
-    Error error;
+    uint64_t rows_kept; /* touched only during TURN_WRITE */
+    bool is_complete;   /* the part's last run is written; touched only during TURN_WRITE */
+    Error error;        /* the first in the input; touched only during TURN_WRITE */
 };
 
+/* Counts the time since the worker's clock was set as spent on `stage`. */
 static void spent(Worker *worker, Stage stage)
 {
     double now = clock_seconds();
@@ -70,7 +73,7 @@ static void end_turn(Worker *worker, Turn turn, Stage stage)
     spent(worker, stage);
 }
 
-/* Also wakes a worker that waits for a slow pipe, unless the input has ended as it should. */
+/* Asks for no more batches. Unless the input has ended already, this also wakes a worker that waits for a slow pipe. */
 static void stop(Pipeline *pipeline)
 {
     if (!atomic_exchange(&pipeline->stopping, true))
@@ -79,7 +82,8 @@ static void stop(Pipeline *pipeline)
 
 static void *run_worker(void *context);
 
-/* False if there is no batch. Workers start one by one as batches come, so a small input starts no thread. */
+/* Takes the next batch from the reader; false if there is none. Workers start one by one as batches come, so a small
+ * input starts no thread. */
 static bool cut(Worker *worker)
 {
     Pipeline *pipeline = worker->pipeline;
@@ -100,7 +104,8 @@ static bool cut(Worker *worker)
             pipeline->stopping = true;
         } else if (worker->number && pipeline->started < pipeline->backend->threads) {
             Worker *next = &pipeline->workers[pipeline->started];
-            pipeline->started += pthread_create(&next->thread, NULL, run_worker, next) == 0; /* else go on with fewer */
+            pipeline->started +=
+                pthread_create(&next->thread, NULL, run_worker, next) == 0; /* if that fails, go on with fewer */
         }
         spent(worker, STAGE_READ);
     }
@@ -160,6 +165,8 @@ static bool pass_halo(Worker *worker)
     return has_slice;
 }
 
+/* Ends the batch's TURN_CARRY. A part owns the runs that start in it, so it reads past its end until the run that is
+ * open belongs to the next part. */
 static void pass_carry(Worker *worker)
 {
     const Job *job = worker->pipeline->job;
@@ -194,7 +201,7 @@ static void *run_worker(void *context)
     return NULL;
 }
 
-/* After the input, on the one worker that is left. */
+/* Under `runs --by`, writes each group's last run. It is called after the input, when the other workers have ended. */
 static void write_open_runs(Worker *worker)
 {
     Pipeline *pipeline = worker->pipeline;
@@ -242,7 +249,7 @@ static void run_workers(Pipeline *pipeline, Totals *totals)
     }
     pipeline->started = 1;
     run_worker(&pipeline->workers[0]);
-    /* That worker saw `stopping` with the lock held, so no more will be started. */
+    /* The first worker saw `stopping` with the lock held, so no more workers will be started. */
     for (unsigned i = 1; i < pipeline->started; i++)
         pthread_join(pipeline->workers[i].thread, NULL);
     if (pipeline->job->grouping && pipeline->job->grouping->ends_runs && !pipeline->error.kind)
@@ -282,6 +289,6 @@ bool pipeline_run(const Job *job, const Backend *backend, Sink *sink, Watcher *w
     free(pipeline.workers);
     *err = pipeline.error;
     if (writer && writer->flush)
-        writer->flush(writer, sink, err->kind ? &pipeline.error : err); /* the first error stands */
+        writer->flush(writer, sink, err->kind ? &pipeline.error : err); /* an earlier error is the one to report */
     return !err->kind && (!writer || !writer->finish || job->part_range.has_later || writer->finish(writer, sink, err));
 }

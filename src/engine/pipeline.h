@@ -2,7 +2,7 @@
  *
  * A worker takes a batch through every stage. Those marked * take batches in input order; the rest overlap freely.
  *
- *     cut* -> fetch -> join* -> decode -> pass on the halo* -> run, and pass on the carry* -> select, encode -> write*
+ *     cut* -> fetch -> stitch* -> decode -> pass the halo* -> run, and pass the carry* -> select, encode -> write*
  *
  * So memory is bounded by the number of workers, and the first error to reach `write` is the first in the input.
  */
@@ -13,14 +13,16 @@
 
 typedef enum { STAGE_READ, STAGE_DECODE, STAGE_RUN, STAGE_ENCODE, STAGE_WRITE, STAGE_COUNT } Stage;
 
+/* What a run did, for --stats and --count. */
 typedef struct {
     uint64_t rows_read, rows_kept, batches;
-    unsigned threads;                               /* that were started */
-    double seconds[STAGE_COUNT];                    /* summed over the threads */
-    uint64_t host_parsed_bytes, host_printed_bytes; /* of rows, and not by a device */
+    unsigned threads;            /* how many were started */
+    double seconds[STAGE_COUNT]; /* summed over the threads */
+    uint64_t host_parsed_bytes;  /* text that the host parsed, not a device */
+    uint64_t host_printed_bytes; /* bytes of rows that the host encoded, not a device */
 } Totals;
 
-/* Told of each batch that is cut, while no other thread uses the reader. */
+/* Is called after each batch is cut, while no other thread uses the reader. */
 typedef struct Watcher Watcher;
 struct Watcher {
     void (*notice)(Watcher *self);

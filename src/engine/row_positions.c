@@ -11,11 +11,11 @@ typedef struct {
 bool position_list_add(Buffer *list, const Batch *batch, size_t first, Error *err)
 {
     for (size_t end; first < batch->rows; first = end) {
-        SourcePosition position = batch_position(batch, first);
+        SourcePosition start = batch_position(batch, first);
         end = batch->lines.size ? first + 1 : batch->rows;
-        while (end < batch->rows && batch_position(batch, end).position == position.position + (end - first))
+        while (end < batch->rows && batch_position(batch, end).position == start.position + (end - first))
             end++;
-        if (!buffer_append(list, &(PositionRange){position, end - first}, sizeof(PositionRange), err))
+        if (!buffer_append(list, &(PositionRange){start, end - first}, sizeof(PositionRange), err))
             return false;
     }
     return true;

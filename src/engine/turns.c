@@ -5,7 +5,8 @@
 #include <sched.h>
 #include <stdlib.h>
 
-/* Waking a thread is slow beside a turn. So the next in line is woken as a turn starts, and stays awake a while. */
+/* Waking a thread takes longer than most turns. So the next in line is woken as a turn starts, and polls for this long
+ * before it sleeps again. */
 static const double AWAKE_SECONDS = 500e-6;
 
 bool turns_open(Turns *turns, size_t count, Error *err)
@@ -25,7 +26,7 @@ static void await_signal(sem_t *signal, double awake_seconds)
          has_come = sem_trywait(signal) == 0)
         sched_yield();
     while (!has_come)
-        has_come = sem_wait(signal) == 0; /* else it was interrupted */
+        has_come = sem_wait(signal) == 0; /* fails only if a signal interrupts it */
 }
 
 void turns_await(const Turns *turns, uint64_t batch)

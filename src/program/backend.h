@@ -9,37 +9,40 @@
  *     records   [ halo | first ... first + count - 1 | halo ]
  */
 typedef struct {
-    const uint8_t *records; /* `program->stride` bytes each; borrowed, like `text` */
-    size_t total;           /* below 2^31 */
-    size_t first;
-    size_t count;
-    uint64_t first_row;  /* the place in the input of record `first`; -1 if that is the one of --before */
-    const uint8_t *text; /* what the records' Spans point into */
+    const uint8_t *records; /* `program->stride` bytes each; borrowed */
+    size_t total;           /* records, halo included; below 2^31 */
+    size_t first;           /* index of the first record to compute */
+    size_t count;           /* records to compute */
+    uint64_t first_row;     /* row number in the input of record `first`; -1 for the record of --before */
+    const uint8_t *text;    /* what the records' Spans point into; borrowed */
     size_t text_size;
-    bool ends_input;          /* so the run of its last row ends there too */
-    const uint32_t *previous; /* if the program follows links: for each row, a record; record `count` stands for none */
-    size_t resumed;           /* rows that resume a carry; the relay has one more than that */
+    bool ends_input; /* no row follows, so the last row's run ends here */
+    /* Only if the program follows links: for each row, the index of the row before it in its group. A row that has
+     * none gets `count`. */
+    const uint32_t *previous;
+    size_t resumed; /* under --by: rows that resume a group's carry; the exchange holds one more carry than this */
 
-    /* What the runner has from parsing this batch (device.h), and the host may lack. */
-    size_t parsed_first, parsed_rows;
-    size_t parsed_text; /* bytes at the start of `text` */
+    size_t parsed_first; /* index of the first of the `parsed_rows` */
+    size_t parsed_rows;  /* records that the runner parsed itself (device.h); the host may not have them */
+    size_t parsed_text;  /* leading bytes of `text` that the runner has already */
 } Slice;
 
-/* How far a slice got. If a check failed, it is the first: by place in the input, then by check, then by element. */
+/* How far a slice got. Where several checks fail, the earliest row wins, then the lowest check, then the lowest
+ * element. */
 typedef struct {
-    size_t rows; /* that the outputs have: one for each row before the failure, or for each run that ended before it */
-    bool failed;
-    int64_t row; /* from the slice's `first`; for a run, its last row, which may be -1 */
-    size_t check;
-    size_t element;
+    size_t rows;    /* rows in the outputs: one for each row before the failure, or for each run that ended before it */
+    bool failed;    /* a check failed; the members below say where */
+    int64_t row;    /* counted from the slice's `first`; a run fails at its last row, which may be -1 */
+    size_t check;   /* index in the program's checks */
+    size_t element; /* index in the array, if the check is of one */
 } Outcome;
 
-/* The folds' states, on their way from each slice to the next. A runner whose program folds calls `take` and then
- * `give`, and is brief between them: the next slice waits. */
+/* Hands the carry, which is the folds' states, from each slice to the next. A runner whose program folds calls `take`
+ * and then `give`. It should do little in between, because the next slice waits. */
 typedef struct CarryExchange CarryExchange;
 struct CarryExchange {
-    /* Waits for the states after the row before the slice. They last until the runner's next slice, and so does
-     * `text`, which their STRINGs point into. */
+    /* Waits for the states after the row before the slice, and sets `text` to what their STRINGs point into. Both last
+     * until the runner's next slice. */
     const uint8_t *(*take)(CarryExchange *self, STRING *text);
     /* Copies the states after the slice's last row, and their text. */
     bool (*give)(CarryExchange *self, const uint8_t *states, Error *err);
@@ -51,13 +54,13 @@ typedef struct TextTables TextTables;
 /* One thread's means of running the program. */
 typedef struct Runner Runner;
 struct Runner {
-    /* Fills the program's outputs, which have room for `slice->count` + 1 rows. Their STRINGs point into the slice,
-     * the relay's text or the program. The slice has a row, or else is the end of an open run.
-     * A runner that has a `device` takes NULL for `outputs`, and then keeps them there. */
+    /* Fills `outputs`, which have room for `slice->count` + 1 rows. STRINGs in them point into the slice, the carry's
+     * text or the program. The slice must have a row to compute, or else end an open run. A runner that has a `device`
+     * accepts NULL for `outputs`, and then leaves the results on the device. */
     bool (*run)(Runner *self, const Slice *slice, CarryExchange *exchange, void *const *outputs, Outcome *outcome,
                 Error *err);
     void (*close)(Runner *self);
-    const Device *device; /* NULL if it works in the host's memory */
+    const Device *device; /* NULL if the runner works in the host's memory */
 };
 
 /* A back end, made ready for one program. */
@@ -65,12 +68,12 @@ typedef struct Backend Backend;
 struct Backend {
     const char *name;
     const char *target;      /* the instruction set: "avx2", "sm_90" */
-    const Allocator *memory; /* best for slices and outputs; NULL for the heap */
+    const Allocator *memory; /* the best memory for slices and outputs; NULL for the heap */
     size_t batch_bytes;      /* best amount of input to take at a time */
     unsigned threads;        /* best number of runners */
-    /* Any thread may call it. Close the runner even if this fails, unless it is NULL. */
+    /* Any thread may call this. If it sets `runner`, close that even after a failure. */
     bool (*open_runner)(const Backend *self, Runner **runner, Error *err);
     void (*close)(Backend *self);
     const Program *program;
-    const TextTables *text; /* what its runners parse and print, or NULL */
+    const TextTables *text; /* what the runners parse and print, or NULL */
 };

@@ -1,4 +1,4 @@
-/* Finds what values are computed from, and copies that. */
+/* Finds the instructions that values are computed from, and copies them. */
 #include "program/program.h"
 
 #include <assert.h>
@@ -16,7 +16,7 @@ typedef struct {
     size_t count;
 } ValueList;
 
-/* Until it is copied, a listed value has VALUE_TRUE for its copy. */
+/* A listed value is marked by VALUE_TRUE as its copy, until the real copy is made. */
 static void list_once(const Program *program, Arena *scratch, ValueList *list, Value value)
 {
     if (!program->notes[value].copy)
@@ -47,7 +47,7 @@ void program_copy(const Program *from, Program *to, Value *const *values, size_t
             copy.args[index] = from->notes[copy.args[index]].copy;
         copy.shift += copy.arity || copy.kind == INSTRUCTION_CONSTANT ? 0 : shift;
         copy.live = false;
-        Value added = program_add(to, copy); /* which may move the notes */
+        Value added = program_add(to, copy); /* may move the notes, so index them afterwards */
         from->notes[needed.items[i]].copy = added;
     }
     for (size_t i = 0; i < count; i++)

@@ -10,7 +10,8 @@ static void reach(Program *program, int64_t shift)
     *farthest = MAX(*farthest, (size_t)llabs(shift));
 }
 
-/* The run numbers of two records depend on the boundaries between them, and so on those boundaries' neighbours. */
+/* Whether two records share a run depends on every boundary between them. So the program must also reach the neighbours
+ * that those boundaries look at. */
 static void number_runs(Program *program, int64_t shift)
 {
     if (!program->boundaries) {
@@ -49,7 +50,7 @@ static int fold_order(const void *left, const void *right, void *instructions)
     return a_size != b_size ? (a_size < b_size ? 1 : -1) : (a > b) - (a < b);
 }
 
-/* The live value that is `value` of the row before, or VALUE_FALSE. Those of its arguments are known. */
+/* The live value that equals `value` a row earlier, or VALUE_FALSE. Its arguments' `earlier` must be set already. */
 static Value earlier_of(const Program *program, Value value)
 {
     Instruction like = program->instructions[value];
@@ -98,7 +99,7 @@ void program_each_carried_text(const Program *program, uint8_t *states, size_t c
 {
     for (size_t i = 0; i < program->fold_count; i++) {
         const Instruction *call = &program->instructions[program->folds[i]];
-        /* A state that holds a value starts with it. */
+        /* A fold's state that holds a value has that value first. */
         for (size_t carry = 0; call->type == TYPE_STRING && carry < carries; carry++)
             for (size_t element = 0; element < call->width; element++)
                 visit((STRING *)(states + carry * program->carry_size + call->state + element * call->fold->state_size),

@@ -6,11 +6,11 @@
 typedef enum {
     FOLD_FIRST,
     FOLD_LAST,
-    FOLD_LATEST, /* the last value whose flag is set; if there is none, the first */
-    FOLD_LENGTH, /* of the run; it does not look at its operand */
+    FOLD_LATEST, /* the last value whose flag is set; the run's first value if none is */
+    FOLD_LENGTH, /* the rows in the run; ignores its operand */
     FOLD_SUM,
     FOLD_SUM_WRAPPED,
-    FOLD_SUM_ROUNDED, /* to f64, where SUM could fail */
+    FOLD_SUM_ROUNDED, /* an f64 sum, for where FOLD_SUM could overflow */
     FOLD_XOR,
     FOLD_MIN,
     FOLD_MAX,
@@ -32,11 +32,12 @@ typedef struct {
     ScalarType operand;
     ScalarType result;
     size_t state_size; /* a state needs no more alignment than a U64 */
-    const char *name;  /* in kernels/value/folds.h, after LIFT_, COMBINE_ and FINISH_ */
+    const char *name;  /* its functions in kernels/value/folds.h are LIFT_, COMBINE_ and FINISH_ before this name */
 } Fold;
 
-/* In the table's order, which the CPU's loops share. */
+/* All the folds, in the order of kernels/value/folds.h. The CPU's loops have the same order. */
 extern const Fold folds[];
 
-/* NULL if there is none. A fold of plain bits is found for every type of their size, and then yields that type. */
+/* NULL if the table has no such fold. A fold that only moves or combines bits serves every type of its size, and then
+ * yields that type. */
 const Fold *fold_find(FoldKind kind, ScalarType operand);

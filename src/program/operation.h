@@ -13,7 +13,7 @@ typedef enum {
     OP_UNEQUAL,
     OP_LESS,
     OP_LESS_EQUAL,
-    OP_DIFFERS, /* as keys do: NaN equals NaN */
+    OP_DIFFERS, /* compares as keys do: NaN equals NaN */
     OP_ADD,
     OP_SUB,
     OP_ADD_WRAPPED,
@@ -33,12 +33,12 @@ typedef enum {
     OP_IS_MINUS_ZERO,
     OP_IS_LOST,
     OP_IS_EXACT,
-    OP_TRIM,     /* 2.0 becomes 2 */
-    OP_FITS_I64, /* these two, and casts from NUMBER to an integer, take one that is trimmed */
-    OP_FITS_U64,
-    OP_TO_SECONDS, /* (ticks, their decimal places) */
-    OP_TO_TICKS,   /* (seconds, places) */
-    OP_TO_DECIMAL, /* (a, places): rounds an f64 to an exact number */
+    OP_TRIM,       /* 2.0 becomes 2 */
+    OP_FITS_I64,   /* takes a trimmed NUMBER, as a cast from NUMBER to an integer does */
+    OP_FITS_U64,   /* takes a trimmed NUMBER */
+    OP_TO_SECONDS, /* (ticks, their decimals) */
+    OP_TO_TICKS,   /* (seconds, decimals) */
+    OP_TO_DECIMAL, /* (a, decimals): rounds an f64 to an exact number */
     OP_BIT_AND,
     OP_BIT_OR,
     OP_SHIFT_LEFT,
@@ -59,8 +59,8 @@ typedef struct {
     const char *function; /* its name in kernels/value/operations.h */
 } Operation;
 
-/* In the table's order, which the CPU's loops share. */
+/* All the operations, in the order of kernels/value/operations.h. The CPU's loops have the same order. */
 extern const Operation operations[];
 
-/* NULL if there is none. With `result` TYPE_COUNT, any result type will do. */
+/* NULL if the table has no such operation. With `result` TYPE_COUNT, any result type will do. */
 const Operation *operation_find(Operator op, ScalarType operand, ScalarType result);

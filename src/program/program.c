@@ -46,7 +46,7 @@ static U64 hash_of(const Instruction *instruction)
     return instruction->kind == INSTRUCTION_LOAD ? mix(hash, instruction->operand.offsets[0]) : hash;
 }
 
-/* Where `like` is in the table, or else the empty slot where it would go. */
+/* The hash table's slot that holds `like`, or else the empty slot where it would go. */
 static Value *slot_for(const Program *program, const Instruction *like)
 {
     for (U64 index = hash_of(like);; index++) {
@@ -56,7 +56,7 @@ static Value *slot_for(const Program *program, const Instruction *like)
     }
 }
 
-/* Keeps the table at most half full. */
+/* Keeps the hash table at most half full. */
 static void make_room(Program *program)
 {
     if (2 * program->count < program->slot_count)
@@ -168,7 +168,7 @@ Value program_element(Program *program, Value array, Value index)
                        (Instruction){.kind = INSTRUCTION_ELEMENT, .type = type, .arity = 2, .args = {array, index}});
 }
 
-/* Adds an instruction that goes element by element. */
+/* Adds an instruction that works element by element, and repeats single arguments to the width of the widest. */
 static Value add_spread(Program *program, Instruction call, const Value args[3])
 {
     for (unsigned i = 0; i < call.arity; i++)
@@ -206,7 +206,7 @@ Value program_cast(Program *program, Value value, ScalarType type)
             type_is_signed(source->type) ? (I64)(source->constant[0] << unused) >> unused : (I64)source->constant[0];
         return program_constant(program, type, &widened);
     }
-    /* The table has few casts. The others go by way of i64, or of the next wider type. */
+    /* The table of operations has few casts. The others go by way of i64, or of the next wider type. */
     while (program_type(program, value) != type) {
         ScalarType from = program_type(program, value);
         bool by_i64 = type_is_integer(from) && type_size(type) >= sizeof(I64);

@@ -3,13 +3,13 @@
  * It is a list of instructions without branches, each of which yields one value for every row, or `width` of them
  * for a long array. Missing values, edges and overflow are not special here: they are bool values like any other.
  *
- * A fold accumulates a value over each run. Folds, and what is computed from them, are *late*. With a sum:
+ * A fold accumulates a value over each run. Folds, and all that is computed from them, are `after_fold`. With a sum:
  *
  *     restart     1 0 0 1 0
  *     operand     3 1 2 5 4
  *     inclusive   3 4 6 5 9
- *     exclusive   ? 3 4 6 5     the planner replaces what a restart gets
- *     by run            6   9   one row for each run; late values then come from folds and constants alone
+ *     exclusive   ? 3 4 6 5     the planner replaces the result at each restart
+ *     by run            6   9   one row for each run; `after_fold` values then use only folds and constants
  */
 #pragma once
 
@@ -18,57 +18,58 @@
 #include "program/fold.h"
 #include "program/operation.h"
 
-/* The place in the program of the instruction that yields the value. */
+/* A value is the index of the instruction that yields it. */
 typedef uint32_t Value;
 
+/* Every program starts with these bool constants. */
 enum { VALUE_FALSE, VALUE_TRUE };
 
-/* This many bytes can be read at any STRING of a program, however short it is, unless it is all zeros. */
+/* This many bytes can be read at any STRING of a program, however short, unless the STRING is all zeros. */
 enum { TEXT_OVERREAD = 16 };
 
 typedef enum {
     INSTRUCTION_CONSTANT,
-    INSTRUCTION_LOAD,   /* a field of the record `shift` rows on; zero where there is no such record */
-    INSTRUCTION_EXISTS, /* bool: there is a record `shift` rows on */
-    INSTRUCTION_ROW,    /* i64: the place in the input of the record `shift` rows on */
-    INSTRUCTION_RUN,    /* u32: a number that the record `shift` rows on shares with its run alone */
-    INSTRUCTION_APPLY,
+    INSTRUCTION_LOAD,    /* a field of the record `shift` rows on; zero where there is no such record */
+    INSTRUCTION_EXISTS,  /* bool: there is a record `shift` rows on */
+    INSTRUCTION_ROW,     /* i64: the row number in the input of the record `shift` rows on */
+    INSTRUCTION_RUN,     /* u32: a number for the run of the record `shift` rows on, unlike other runs' numbers */
+    INSTRUCTION_APPLY,   /* an Operation, element by element */
     INSTRUCTION_SPREAD,  /* one value, repeated `width` times */
     INSTRUCTION_ANY,     /* bool: one of an array's flags is set */
-    INSTRUCTION_ELEMENT, /* of an array, by an i64 index; the first if that is out of range */
-    INSTRUCTION_FOLD,    /* of a value and a flag, neither of them late */
+    INSTRUCTION_ELEMENT, /* one element of an array, by an i64 index; element 0 if that is out of range */
+    INSTRUCTION_FOLD,    /* folds a value and a flag; neither may be `after_fold` */
 } InstructionKind;
 
 typedef enum { FOLDING_INCLUSIVE, FOLDING_EXCLUSIVE, FOLDING_BY_RUN } Folding;
 
-/* Leaves of one type within a record. A char leaf and a string's Span both load as STRING. */
+/* What a load reads: leaves of one type within a record. A char leaf and a string's Span both load as STRING. */
 typedef struct {
     ScalarType type;
-    uint32_t size; /* bytes of each in the record */
+    uint32_t size; /* bytes of each leaf in the record */
     bool big_endian;
     const uint32_t *offsets; /* one for each of the instruction's `width` */
-    const size_t *fields;    /* that they belong to, for the planner */
+    const size_t *fields;    /* the fields that the leaves belong to; only the planner needs them */
     size_t field_count;
-    bool marks_times; /* likewise: the leaves say which of those fields' cells are times */
+    bool marks_times; /* for the planner: the leaves are flags that say which of the fields' cells are times */
 } Operand;
 
 typedef struct {
     InstructionKind kind;
     ScalarType type;
-    uint32_t width;
+    uint32_t width; /* values for each row: 1, or an array's length */
     unsigned arity;
-    Value args[3]; /* earlier instructions */
-    int64_t shift;
+    Value args[3];              /* earlier instructions */
+    int64_t shift;              /* LOAD, EXISTS, ROW, RUN: 1 is the next record, -1 the one before */
     const Operation *operation; /* APPLY */
     Operand operand;            /* LOAD */
     uint64_t constant[2];       /* CONSTANT: the bytes of a value of `type` */
-    const void *elements;       /* CONSTANT: those of an array, instead */
+    const void *elements;       /* CONSTANT: the values of an array, instead of `constant` */
     const Fold *fold;           /* FOLD */
-    size_t state;               /* FOLD: where its `width` states are in the carry */
-    uint32_t depth;             /* the longest chain of instructions that it is computed from */
-    Value earlier; /* in a program that looks ahead: a live value that is this one of the row before, or 0 */
-    bool after_fold;
-    bool live; /* an output or a check needs it; back ends skip the rest */
+    size_t state;               /* FOLD: the byte offset of its `width` states in the carry */
+    uint32_t depth;             /* length of the longest chain of instructions that leads to this one */
+    Value earlier;              /* if the program looks ahead: a live value that equals this one a row earlier; or 0 */
+    bool after_fold;            /* a fold, or computed from one */
+    bool live;                  /* an output or a check needs this value; back ends skip the others */
 } Instruction;
 
 /* What a failed check means. */
@@ -78,10 +79,10 @@ typedef struct {
     const char *problem;
 } CheckMessage;
 
-/* What the builders keep for each instruction, so that none of them takes longer as the program grows. */
+/* What the builders note for each instruction, so that none of them slows down as the program grows. */
 typedef struct {
-    Value copy; /* within `program_copy`; else 0 */
-    bool is_checked;
+    Value copy;      /* the instruction's copy, during `program_copy`; 0 at other times */
+    bool is_checked; /* the value is among the program's checks */
 } BuilderNote;
 
 typedef struct Program {
@@ -89,35 +90,35 @@ typedef struct Program {
     Instruction *instructions;
     BuilderNote *notes;
     size_t count;
-    uint32_t depth; /* the greatest of any instruction */
-    Value *slots;   /* a hash table of 1 + each instruction's place */
+    uint32_t depth; /* the greatest depth of any instruction */
+    Value *slots;   /* a hash table that holds 1 + each instruction's index */
     size_t slot_count;
     Value *outputs; /* each fills a dense buffer, row after row */
     size_t output_count;
-    Value *checks; /* bools that stop the run where they are true */
-    CheckMessage *messages;
+    Value *checks;          /* bools that stop the command with an error where they are true */
+    CheckMessage *messages; /* one for each check */
     size_t check_count;
     Value boundary; /* for RUN: true where a record starts a new run */
-    Value restart;  /* for FOLD: the same. Unless it is true at the first row, folds start from zeros. */
+    Value restart;  /* for FOLD: true where the folds start afresh; if false at row 0, they start from zeros */
     Folding folding;
-    /* For a scan of many groups, a u32. A row where it is n > 0 is a restart, but no record: the states before it are
-     * given as carry n - 1, and its own are those of carry n. Its results mean nothing. */
+    /* Under --by, a u32 that lets one slice scan many groups. A row where it is n > 0 is a restart and holds no record.
+     * There the folds store their states as carry n - 1, and go on from carry n. That row's results mean nothing. */
     Value resume;
     bool follows_links; /* for the CPU alone: a shift of -1 means the slice's `previous` */
 
     /* Set by `program_finish`. */
-    size_t stride;
+    size_t stride;                    /* bytes of a record */
     size_t reach_before, reach_after; /* the farthest neighbours, in rows */
-    bool reads_text;                  /* of the batch's text buffer */
-    struct Program *boundaries;       /* NULL without RUN; else its one output is `boundary` */
-    Value *folds;                     /* the live ones */
+    bool reads_text;                  /* some load reads the batch's text buffer */
+    struct Program *boundaries;       /* a program whose one output is `boundary`; NULL if no RUN is live */
+    Value *folds;                     /* the live folds */
     size_t fold_count;
-    size_t carry_size; /* bytes of their states, which one slice hands to the next */
+    size_t carry_size; /* bytes of the folds' states, which one slice hands to the next */
 } Program;
 
 Program *program_new(Arena *arena);
 
-/* The instruction that computes the same as `like`; VALUE_FALSE if there is none. */
+/* The value that computes the same as `like`; VALUE_FALSE if there is none. */
 Value program_find(const Program *program, const Instruction *like);
 
 /* Builders. An instruction that is there already is not added again, and bool constants fold away. */
@@ -136,29 +137,36 @@ Value program_any(Program *program, Value flags);
 Value program_element(Program *program, Value array, Value index);
 Value program_fold(Program *program, FoldKind kind, Value value, Value flag);
 
-/* Replaces each of `values` of `from`, which are not late, by that value in `to` of the record `shift` rows on. */
+/* Copies `values`, and all that they are computed from, out of `from` into `to`, so that they speak of the record
+ * `shift` rows on. Replaces each of `values` by its copy. None may be `after_fold`. */
 void program_copy(const Program *from, Program *to, Value *const *values, size_t count, int64_t shift);
 
+/* `program_copy` within one program. */
 static inline void program_shift(Program *program, Value *const *values, size_t count, int64_t shift)
 {
     program_copy(program, program, values, count, shift);
 }
 
-/* Marks in `needed`, which has a flag for each instruction, all that the marked ones are computed from. */
+/* `needed` has a flag for each instruction. Also marks all that the marked instructions are computed from. */
 void program_trace(const Program *program, bool *needed);
 
-size_t program_output(Program *program, Value value); /* returns its place among them */
+/* Makes `value` an output, unless it is one, and returns its index among the outputs. */
+size_t program_output(Program *program, Value value);
+
+/* Makes the command fail with `message` at the first row where `failed` is true. */
 void program_check(Program *program, Value failed, CheckMessage message);
 
+/* Ends the building of a program for records of `stride` bytes, so that a back end can run it. */
 void program_finish(Program *program, size_t stride);
 
-/* Calls `visit` with each STRING among the folds' `states`, of which there are `carries` sets. */
+/* Calls `visit` with each STRING in `states`, which holds `carries` carries one after another. */
 void program_each_carried_text(const Program *program, uint8_t *states, size_t carries, void (*visit)(STRING *, void *),
                                void *context);
 
+/* Whether two loads read the same leaves, whatever their shifts. */
 bool load_is_of_same_leaves(const Instruction *a, const Instruction *b);
 
-/* Whether its leaves follow one another in the record. */
+/* Whether the load's leaves lie side by side in the record. */
 static inline bool load_is_dense(const Instruction *load)
 {
     for (size_t element = 1; element < load->width; element++)
@@ -170,11 +178,13 @@ static inline bool load_is_dense(const Instruction *load)
 /* Bytes that all the outputs take for each row. */
 size_t program_output_bytes(const Program *program);
 
+/* Whether running the program can have any effect. */
 static inline bool program_has_work(const Program *program)
 {
     return program->output_count || program->check_count || program->folding == FOLDING_BY_RUN;
 }
 
+/* Whether the program takes and gives a carry. */
 static inline bool program_folds(const Program *program)
 {
     return program->fold_count || program->folding == FOLDING_BY_RUN;

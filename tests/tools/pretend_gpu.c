@@ -42,7 +42,7 @@ static void list_rows(void *argument, size_t threads)
 static void parse_rows(void *argument, size_t threads)
 {
     const TextLaunch *launch = argument;
-    for (U64 row = threads; row--;) /* the order must not matter */
+    for (U64 row = threads; row--;) /* backwards, since the rows' order must not matter */
         if (row < SUMMARY_OF(launch).rows && row < COUNT_IN(launch, REGION_STARTS, U32))
             SUMMARY_OF(launch).declined += !parse_row(launch, row);
 }
@@ -61,7 +61,8 @@ static void print_rows(void *argument, size_t threads)
     SUMMARY_OF(launch) = summary;
 }
 
-/* A GPU has the program's own text in the pool. */
+/* On a GPU, a STRING that is a constant of the program points into the pool. This makes the CPU's results do the same.
+ */
 static void point_into_regions(STRING *text, void *context)
 {
     const Region *regions = ((const Launch *)context)->regions;
@@ -76,12 +77,12 @@ typedef struct {
     CarryExchange exchange;
     const Program *program;
     Launch *launch;
-} Carrier;
+} LaunchCarry;
 
 static const uint8_t *take(CarryExchange *self, STRING *text)
 {
     static const uint8_t no_states[1];
-    Region taken = ((Carrier *)self)->launch->regions[REGION_CARRY_IN];
+    Region taken = ((LaunchCarry *)self)->launch->regions[REGION_CARRY_IN];
     *text = (STRING){0};
     return taken.size ? on_heap(taken.base) : no_states;
 }
@@ -89,11 +90,11 @@ static const uint8_t *take(CarryExchange *self, STRING *text)
 static bool give(CarryExchange *self, const uint8_t *states, Error *err)
 {
     (void)err;
-    Carrier *carrier = (Carrier *)self;
-    Region given = carrier->launch->regions[REGION_CARRY_OUT];
+    LaunchCarry *carry = (LaunchCarry *)self;
+    Region given = carry->launch->regions[REGION_CARRY_OUT];
     if (given.size)
-        program_each_carried_text(carrier->program, memcpy(on_heap(given.base), states, given.size),
-                                  (size_t)carrier->launch->last_carry + 1, point_into_regions, carrier->launch);
+        program_each_carried_text(carry->program, memcpy(on_heap(given.base), states, given.size),
+                                  (size_t)carry->launch->last_carry + 1, point_into_regions, carry->launch);
     return true;
 }
 
@@ -136,17 +137,17 @@ static void run_main(void *argument, size_t threads)
                    .text_size = text.size,
                    .ends_input = launch->ends_input,
                    .resumed = (size_t)launch->last_carry};
-    Carrier carrier = {{take, give}, owner->loaded->program, launch};
+    LaunchCarry carry = {{take, give}, owner->loaded->program, launch};
     Arena arena = {.exhausted = abort};
     Backend *backend;
     Runner *runner;
     Results results;
     Outcome outcome;
     Error err;
-    if (!cpu_backend_open(&arena, carrier.program, NULL, &backend, &err) ||
-        !backend->open_runner(backend, &runner, &err) || !results_open(&results, carrier.program, NULL, &err) ||
+    if (!cpu_backend_open(&arena, carry.program, NULL, &backend, &err) ||
+        !backend->open_runner(backend, &runner, &err) || !results_open(&results, carry.program, NULL, &err) ||
         !results_prepare(&results, &slice, &err) ||
-        !runner->run(runner, &slice, &carrier.exchange, results.outputs, &outcome, &err))
+        !runner->run(runner, &slice, &carry.exchange, results.outputs, &outcome, &err))
         abort();
     leave_results(owner, &results, outcome);
     results_close(&results);
@@ -154,7 +155,7 @@ static void run_main(void *argument, size_t threads)
     arena_free(&arena);
 }
 
-/* The work of the other kernels is done by these. */
+/* The kernels that do something here. They also do the work of the kernels that are not listed. */
 static struct CUfunc_st {
     const char *name;
     void (*run)(void *argument, size_t threads);
@@ -186,7 +187,8 @@ static CUresult launch_kernel(CUfunction function, unsigned blocks, unsigned row
     return count ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
-/* Not zeros, which would hide what was never written. The slack is for the CPU back end. */
+/* Fills new memory with a pattern, since zeros would hide bytes that were never written. The CPU back end needs the
+ * slack. */
 static CUresult allocate_host(void **memory, size_t size)
 {
     enum { MOST_FILLED = 16 << 20 };
@@ -241,7 +243,7 @@ static CUresult fill(CUdeviceptr to, unsigned char byte, size_t size, CUstream s
     return CUDA_SUCCESS;
 }
 
-/* The rest have nothing to do. */
+/* The remaining driver calls do nothing, but can be made to fail. */
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 // NOLINTBEGIN(misc-unused-parameters)
 #define PRETEND(name, parameters, action)                                                                              \

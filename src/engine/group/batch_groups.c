@@ -5,7 +5,7 @@
 
 enum { ROWS_PER_KEPT_GROUP = 4 };
 
-/* The one form of all the untyped numbers that are equal as keys: 2.0 and 2e0 are 2, and 1e-1 is 0.1. */
+/* Gives one form to all untyped numbers that are equal as keys: 2.0 and 2e0 become 2, and 1e-1 becomes 0.1. */
 static NUMBER number_as_key(NUMBER number)
 {
     if (number_is_exact(number))
@@ -21,7 +21,7 @@ static NUMBER number_as_key(NUMBER number)
     return number_make(value < 0 ? -decimal.digits : decimal.digits, (U64)-decimal.exponent);
 }
 
-/* Text goes after its length, or "ab","c" would be "a","bc". */
+/* Appends one output's values to a key. Text goes after its length, or the key "ab","c" would equal "a","bc". */
 static bool append_part(Buffer *bytes, const Instruction *part, const uint8_t *values, Error *err)
 {
     if (part->type != TYPE_STRING && part->type != TYPE_NUMBER)
@@ -57,7 +57,8 @@ static bool concatenate_parts(BatchGroups *groups, const Program *program, void 
     return true;
 }
 
-/* Each row's key as one string, which is where it lies already if that will do. NULL on failure. */
+/* Each row's key as one string of bytes, or NULL on failure. A key of a single output is not copied if it can be used
+ * where it lies. */
 static const STRING *spell_keys(BatchGroups *groups, const Program *program, void *const *outputs, Error *err)
 {
     const Instruction *first = &program->instructions[program->outputs[0]];
@@ -75,7 +76,7 @@ static const STRING *spell_keys(BatchGroups *groups, const Program *program, voi
     return keys;
 }
 
-/* A counting sort. Each group's end moves down to its start as the rows are placed, from the last. */
+/* A counting sort. `starts` first holds each group's end, which moves down as the rows are filled in from the last. */
 bool batch_groups_list_members(BatchGroups *groups, Error *err)
 {
     size_t count = groups->group_count, rows = groups->rows;

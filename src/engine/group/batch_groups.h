@@ -1,8 +1,10 @@
-/* engine/group/batch_groups.h: the groups that one batch has, and the rows of each. It waits for no other batch.
- * While there are few groups, it keeps those of the worker's earlier batches, with or without rows in this one.
+/* engine/group/batch_groups.h: sorts one batch's rows into groups, without waiting for any other batch.
+ *
+ * While there are few groups, those of the worker's earlier batches keep their numbers, even if they have no row in
+ * this batch. That saves looking them up in the group store again.
  *
  *     keys       b a b c a b
- *     groups     0 1 0 2 1 0
+ *     of_row     0 1 0 2 1 0
  *     members    0 2 5 1 4 3        with gaps:  _ 0 2 5 _ 1 4 _ 3
  *     starts     0     3   5 6                    1       5     8   10
  */
@@ -11,34 +13,39 @@
 #include "engine/group/key_table.h"
 #include "program/program.h"
 
-/* Starts zeroed, and is kept from batch to batch. All the lists are of uint32_t. */
+/* Starts zeroed, and is kept from batch to batch. Lists of rows, groups and indexes hold uint32_t. */
 typedef struct {
-    size_t gap; /* 0 or 1: free places before each group's members */
+    size_t gap; /* 0 or 1: unused entries before each group's members, for a row that resumes the group's carry */
 
     size_t rows, group_count;
-    size_t kept_count; /* the first groups, which have the numbers that they had in the last census */
+    size_t kept_count; /* leading groups that have the same numbers as in the worker's last batch */
     KeyTable table;    /* numbers the groups */
-    Buffer of_row, members, starts;
-    Buffer keys, key_bytes;
+    Buffer of_row;     /* for each row, its group */
+    Buffer members;    /* the rows, group after group */
+    Buffer starts;     /* for each group, the index of its first member; then one entry more */
+    Buffer keys;       /* for each row, its key as a STRING */
+    Buffer key_bytes;  /* the text of keys that had to be put together */
 } BatchGroups;
 
-/* `outputs` are those of the program `keys`, in Buffers. */
+/* Sets `of_row` from the `outputs` of the program `keys`. The outputs must lie in Buffers, whose slack may be read. */
 MUST_CHECK bool batch_groups_find(BatchGroups *groups, const Program *keys, void *const *outputs, size_t rows,
                                   Error *err);
 
 /* Makes each row a group of its own, with no key. */
 MUST_CHECK bool batch_groups_make_singles(BatchGroups *groups, size_t rows, Error *err);
 
-/* After either: sets `members` and `starts`. */
+/* Sets `members` and `starts` from `of_row`. */
 MUST_CHECK bool batch_groups_list_members(BatchGroups *groups, Error *err);
 
 void batch_groups_free(BatchGroups *groups);
 
+/* A Buffer's data as a list of uint32_t. */
 static inline uint32_t *numbers_in(const Buffer *list)
 {
     return (uint32_t *)list->data;
 }
 
+/* How many rows of the batch the group has. The members must be listed. */
 static inline size_t batch_groups_size(const BatchGroups *groups, size_t group)
 {
     return numbers_in(&groups->starts)[group + 1] - groups->gap - numbers_in(&groups->starts)[group];

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-/* A longer ring grows with its group, so that a long lag costs a short group little. */
+/* A longer ring lies on the heap and grows with its group, so that a long lag costs a short group little. */
 enum { MAX_INSIDE_WORDS = 16 };
 
 static size_t carry_words(const GroupStore *store)
@@ -21,7 +21,7 @@ static void mark_text(STRING *text, void *context)
     text->length = 1;
 }
 
-/* The ledger keeps a STRING's text in its first word. */
+/* Finds the words of a carry where STRINGs start. The store keeps a KeptText there in place of the pointer. */
 static bool find_carry_text(GroupStore *store, Error *err)
 {
     size_t words = carry_words(store);
@@ -54,7 +54,7 @@ bool group_store_look_up(GroupStore *store, const STRING *keys, size_t count, ui
     if (!key_table_number(&store->table, keys, count, ids, err))
         return false;
     if (store->table.count > store->capacity) {
-        /* A large block is remapped, not copied, and takes no memory until it is written. */
+        /* realloc remaps a large array without copying it, and the new half takes no memory until it is written. */
         uint8_t *states = reallocarray(store->states, 2 * store->table.count, store->state_bytes);
         if (!states)
             return fail_no_memory(err);
@@ -80,7 +80,7 @@ static U64 *block_of(const GroupStore *store, GroupState *state, uint64_t row)
     return ring_of(store, state) + (reach > 1 ? row % reach : 0) * store->grouping->block_words;
 }
 
-/* How many blocks the ring of a group of `rows` has room for. */
+/* How many blocks the ring has room for in a group of `rows` rows: a power of two, up to the reach. */
 static size_t ring_blocks(const GroupStore *store, uint64_t rows)
 {
     return rows <= 1 ? rows : MIN((U64)2 << (63 - __builtin_clzll(rows - 1)), grouping_reach(store->grouping));
@@ -171,7 +171,7 @@ static int start_order(const void *left, const void *right, void *starts)
 
 bool group_store_list_open_runs(GroupStore *store, Buffer *ids, Error *err)
 {
-    key_table_free(&store->table); /* it is larger than all that the sort needs */
+    key_table_free(&store->table); /* frees more memory than the sort needs */
     Buffer starts = {0};
     bool ok = buffer_reset(ids, store->count * sizeof(uint32_t), err) &&
               buffer_reset(&starts, store->count * sizeof(U64), err);

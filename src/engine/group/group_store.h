@@ -1,34 +1,41 @@
-/* engine/group/group_store.h: what each group hands on from batch to batch: its latest blocks, and its folds' states.
- * It is for one batch at a time, in input order. */
+/* engine/group/group_store.h: what each group keeps from batch to batch under --by: the blocks (grouping.h) of its
+ * latest rows, and its carry. Batches use the store one at a time, in input order.
+ *
+ * A group's *id* is its index in the store.
+ */
 #pragma once
 
 #include "batch/batch.h"
 #include "engine/group/grouping.h"
 #include "engine/group/key_table.h"
 
-/* One group's words. They move when groups are added. */
+/* What the store keeps for one group. It moves when groups are added.
+ *
+ *     words   [ ring of blocks, or the ring's address ] [ carry ] [ position of the last row, if runs are written ]
+ */
 typedef struct {
-    uint64_t rows; /* so far; where rows are linked, 1 for any */
+    uint64_t rows; /* rows of the group so far; linked rows count only up to 1 */
     U64 words[];
 } GroupState;
 
 typedef struct {
     const Grouping *grouping;
-    KeyTable table;
-    uint8_t *states;
+    KeyTable table;  /* from a key to its group's id */
+    uint8_t *states; /* a GroupState for each id, `state_bytes` apart */
     size_t count, capacity, state_bytes;
 
-    /* In an account's words: its ring of blocks, or the ring's address; then these. */
-    bool has_ring_inside;
-    size_t carry_word, position_word;
-    bool *is_carry_text; /* for each word of the states: a STRING starts there */
-    bool has_spans, has_carry_text;
+    bool has_ring_inside; /* the ring is short enough to lie in the GroupState itself */
+    size_t carry_word;    /* index in a GroupState's words where the carry starts */
+    size_t position_word; /* index in a GroupState's words where the last row's position starts */
+    bool *is_carry_text;  /* for each word of a carry: a STRING starts there */
+    bool has_spans;       /* blocks hold text */
+    bool has_carry_text;  /* carries hold text */
 } GroupStore;
 
-/* Close it even if this fails. */
+/* Close the store even if this fails. */
 MUST_CHECK bool group_store_open(GroupStore *store, const Grouping *grouping, Error *err);
 
-/* Finds the group of each key, or opens an empty account for it. */
+/* Sets `ids` to the id of each key's group. A new key gets an empty state. */
 MUST_CHECK bool group_store_look_up(GroupStore *store, const STRING *keys, size_t count, uint32_t *ids, Error *err);
 
 static inline GroupState *group_store_state(const GroupStore *store, size_t group)
@@ -36,7 +43,7 @@ static inline GroupState *group_store_state(const GroupStore *store, size_t grou
     return (GroupState *)(store->states + group * store->state_bytes);
 }
 
-/* That of `ids[place]`, for a walk through all `count`. */
+/* The state of group `ids[index]`. It prefetches for a loop over all `count` ids. */
 static inline GroupState *group_store_walk(const GroupStore *store, const uint32_t *ids, size_t index, size_t count)
 {
     enum { AHEAD = 8 };
@@ -44,26 +51,32 @@ static inline GroupState *group_store_walk(const GroupStore *store, const uint32
     return group_store_state(store, ids[index]);
 }
 
-/* Copies the block of the group's row `row`, which is within reach of its next, and adds its text to `text`. */
+/* Copies out the block of the group's row number `row`, and appends the block's text to `text`. The row must be among
+ * the group's last `grouping_reach` rows. */
 MUST_CHECK bool group_store_load_block(const GroupStore *store, GroupState *state, uint64_t row, U64 *block,
                                        Buffer *text, Error *err);
 
-/* Counts `rows` more. Then give `group_store_save_block` those of them that are within reach. */
+/* Counts `rows` more rows in the group, and makes room for their blocks. */
 MUST_CHECK bool group_store_add_rows(const GroupStore *store, GroupState *state, size_t rows, Error *err);
+
+/* Stores the block of the group's row number `row`, with copies of what it points to in `text`. The row must have been
+ * counted by `group_store_add_rows`. */
 MUST_CHECK bool group_store_save_block(const GroupStore *store, GroupState *state, uint64_t row, const U64 *block,
                                        const uint8_t *text, Error *err);
 
-/* The states' STRINGs point into the ledger, and last until it changes. */
+/* Copies out the group's carry. Its STRINGs point into the store, and last until the store changes. */
 void group_store_load_carry(const GroupStore *store, const GroupState *state, U64 *states);
+
+/* Stores the group's carry, with copies of its text. */
 MUST_CHECK bool group_store_save_carry(const GroupStore *store, GroupState *state, const U64 *states, Error *err);
 
-/* Of the group's latest row; only if the grouping ends runs. */
+/* Where the group's latest row came from. It is kept only if the grouping ends runs. */
 static inline SourcePosition *group_store_last_position(const GroupStore *store, GroupState *state)
 {
     return (SourcePosition *)(state->words + store->position_word);
 }
 
-/* Lists all the groups as uint32_t, by the first rows of their open runs. No key can be looked up afterwards. */
+/* Lists all ids as uint32_t, in the order that the groups' open runs started. No key can be looked up afterwards. */
 MUST_CHECK bool group_store_list_open_runs(GroupStore *store, Buffer *ids, Error *err);
 
 void group_store_close(GroupStore *store);

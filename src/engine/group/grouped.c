@@ -87,6 +87,8 @@ static bool number_runs(GroupedBatch *grouped, const Batch *batch, Error *err)
     return true;
 }
 
+/* Takes from the store where each group's last row came from, and leaves there the position of its last row in the
+ * batch. */
 static bool exchange_positions(GroupedBatch *grouped, const Batch *batch, bool has_records, Error *err)
 {
     const BatchGroups *groups = &grouped->groups;
@@ -102,7 +104,7 @@ static bool exchange_positions(GroupedBatch *grouped, const Batch *batch, bool h
     return true;
 }
 
-/* No row resumes the first carry. */
+/* Loads the carries of the batch's groups. Group g gets carry g + 1, since a `resume` of 0 marks an ordinary row. */
 static bool fetch_states(GroupedBatch *grouped, Error *err)
 {
     const Program *program = grouped->store->grouping->program;
@@ -115,7 +117,8 @@ static bool fetch_states(GroupedBatch *grouped, Error *err)
     return carry_set(&grouped->carry, program, states, count + 1, err);
 }
 
-/* Starts the batch's turn. If the program folds, the turn ends when it gives its states. */
+/* Starts the batch's turn at the store. If the program folds, the turn lasts until the program gives its carries back.
+ */
 static bool visit_store(GroupedBatch *grouped, Batch *batch, bool has_records, Error *err)
 {
     GroupStore *store = grouped->store;
@@ -130,6 +133,7 @@ static bool visit_store(GroupedBatch *grouped, Batch *batch, bool has_records, E
            (grouping->resume == NO_WORD ? grouped->turn->give(grouped->turn, NULL, err) : fetch_states(grouped, err));
 }
 
+/* Copies results that are in order of group to `in_order`, in order of input. */
 static bool put_in_order(GroupedBatch *grouped, const Results *by_group, Error *err)
 {
     const BatchGroups *groups = &grouped->groups;
@@ -151,7 +155,8 @@ static bool put_in_order(GroupedBatch *grouped, const Results *by_group, Error *
     return true;
 }
 
-/* A run fails before the row that ends it does. */
+/* Finds the first failed check in input order. A run's check comes before the checks of the row that starts the next
+ * run. */
 static Outcome run_deferred_checks(const GroupedBatch *grouped)
 {
     const Grouping *grouping = grouped->store->grouping;

@@ -1,7 +1,9 @@
 /* engine/group/grouped.h: runs a batch under --by. Steps marked * take batches in input order.
  *
- *     keys -> census -> link or widen the rows -> recall and remember* -> run                  if nothing folds
- *     keys -> census -> widen the rows -> recall, remember, run and keep the states* -> put back in order
+ * If nothing folds:
+ *     find the groups -> link or widen the rows -> swap neighbours with the store* -> run
+ * If the program folds:
+ *     find the groups -> widen the rows -> swap neighbours with the store, run, store the carries* -> restore the order
  */
 #pragma once
 
@@ -10,38 +12,42 @@
 #include "engine/group/wide_rows.h"
 #include "engine/results.h"
 
-/* One worker's, kept from batch to batch. */
+/* What one worker needs to run its batches under --by. It keeps its memory from batch to batch. */
 typedef struct {
-    CarryExchange exchange; /* hands the program the states of the batch's groups */
+    CarryExchange exchange; /* hands the program the carries of the batch's groups */
     GroupStore *store;
-    CarryExchange *turn; /* the pipeline's, which here only keeps the batches in order */
-    Results keys, boundaries;
+    CarryExchange *turn; /* the pipeline's exchange; under --by it only keeps the batches in order */
+    Results keys;        /* of the program that computes the keys */
+    Results boundaries;  /* of the program that finds where runs start, if there is one */
     BatchGroups groups;
     WideRows wide;
     LinkedRows linked;
-    Buffer new_keys;       /* of the groups that the census has not kept */
-    bool is_numbered;      /* they have been looked up in the ledger, so they may be kept */
-    Buffer ids;            /* for each group of the census, its number in the ledger */
-    Buffer last_positions; /* likewise, if runs are written: of its last row before the batch */
-    Carry carry;
-    Buffer states, member_of_row;
-    Results in_order;
+    Buffer new_keys;       /* a STRING for each group that the worker's last batch did not have */
+    bool is_numbered;      /* the new keys have their ids, so the next batch may keep their groups */
+    Buffer ids;            /* for each of the batch's groups, its id in the store */
+    Buffer last_positions; /* for each of the batch's groups, where its last earlier row came from; only for `runs` */
+    Carry carry;           /* the groups' carries, with copies of their text, as the program takes them */
+    Buffer states;         /* the same carries while their text is still the store's */
+    Buffer member_of_row;  /* for each row, its index in `groups.members` */
+    Results in_order;      /* the results of a program that folds, back in input order */
 } GroupedBatch;
 
+/* `memory` is the kind that the back end reads best, or NULL for the heap. */
 void grouped_open(GroupedBatch *grouped, GroupStore *store, CarryExchange *turn, const Allocator *memory);
 
 /* Finds the groups of the slice's rows. If a key fails, `outcome` says so, and the rows before it go on. */
 MUST_CHECK bool grouped_find(GroupedBatch *grouped, const Slice *slice, Outcome *outcome, Error *err);
 
-/* Instead of that, after the input: a row to end the open run of each of the ledger's `ids`. */
+/* Used in place of `grouped_find` after the input. Makes one row for each of the store's groups `ids`, to end that
+ * group's open run. */
 MUST_CHECK bool grouped_end_runs(GroupedBatch *grouped, const uint32_t *ids, size_t count, Error *err);
 
-/* Runs the program on those rows, which are the `batch`'s from `slice` on, or none of its if that is NULL. Returns
- * their results, or NULL on failure. */
+/* Runs the program, into `computed`, on the rows that `grouped_find` took from `slice`. After `grouped_end_runs`,
+ * `slice` is NULL. Returns the results in input order, or NULL on failure. */
 Results *grouped_run(GroupedBatch *grouped, Results *computed, const Backend *backend, Batch *batch, const Slice *slice,
                      Outcome *outcome, Error *err);
 
-/* The place of the last row of the run that `row` ends. */
+/* Where the last row came from of the run whose results are in `row`. That run ends before `row`, in the same group. */
 SourcePosition grouped_run_end(const GroupedBatch *grouped, const Batch *batch, size_t row);
 
 void grouped_close(GroupedBatch *grouped);

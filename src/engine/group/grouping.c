@@ -8,8 +8,9 @@ enum { WORD = sizeof(U64), MAX_WIDE_ROW_BYTES = 4 * MAX_RECORD_BYTES };
 typedef struct {
     const Program *from;
     Grouping *grouping;
-    bool *needed;             /* for each instruction */
-    uint32_t *in_block, *own; /* for each word of the input's records: 1 + its place in that list, or 0 */
+    bool *needed;       /* for each instruction of `from`: it must be restated */
+    uint32_t *in_block; /* for each word of a record: 1 + its index in `grouping->recalled`, or 0 */
+    uint32_t *own;      /* for each word of a record: 1 + its index in `grouping->own`, or 0 */
 } Restating;
 
 static bool is_recalled(const Restating *restating, uint32_t offset, uint32_t size)
@@ -20,7 +21,8 @@ static bool is_recalled(const Restating *restating, uint32_t offset, uint32_t si
     return true;
 }
 
-/* Lists the words that are loaded from neighbours, or else those of the other loads. */
+/* With `of_neighbours`, lists the record's words that are loaded from neighbours. Without, lists the remaining words
+ * that are loaded. Sets `indexes` for each listed word to 1 + its index in the list. */
 static WordList list_words(Restating *restating, bool of_neighbours, uint32_t *indexes)
 {
     const Program *program = restating->from;
@@ -79,7 +81,7 @@ static void lay_out(Restating *restating)
     grouping->row_words = grouping->first_neighbour + grouping->distance_count * grouping->block_words;
 }
 
-/* The first word of the block of the record `shift` rows on. */
+/* The wide row's word where the block of the record `shift` rows on starts. */
 static size_t block_at(const Grouping *grouping, int64_t shift)
 {
     size_t index = 0;
@@ -138,7 +140,7 @@ static Value restate_one(const Restating *restating, Program *program, Instructi
     }
 }
 
-/* Returns what each needed value is in `program`. */
+/* Adds the needed instructions to `program`. Returns, for each old value, the new value. */
 static const Value *restate(const Restating *restating, Program *program)
 {
     Value *values = ARENA_NEW(program->arena, Value, restating->from->count);

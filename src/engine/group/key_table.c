@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-/* A key of up to SHORT_KEY bytes is those bytes, then zeros, and its length in the last. Any other is its place in
- * `long_keys`, and its length with IS_LONG. */
+/* A key of up to SHORT_KEY bytes is stored as those bytes, then zeros, then its length in the last byte. A longer key
+ * is stored as its offset in `long_keys`, and its length with IS_LONG. */
 struct StoredKey {
     U64 low, high;
 };
@@ -36,7 +36,7 @@ static inline StoredKey short_key(STRING key)
     return (StoredKey){words.low & mask.low, (words.high & mask.high) | key.length << LENGTH_SHIFT};
 }
 
-/* The last sixteen bytes may overlap those before. */
+/* Hashes sixteen bytes at a time. The last sixteen may overlap the bytes before them. */
 static U64 digest_long_key(STRING key)
 {
     U64 digest = 0;
@@ -47,7 +47,8 @@ static U64 digest_long_key(STRING key)
     return digest;
 }
 
-/* While the slots fit the cache, most are left free, so that a search seldom takes a second step. */
+/* How many keys `slot_count` slots may hold. While the slots fit the cache, most are left free, so that a search seldom
+ * takes a second step. */
 static size_t room_in(size_t slot_count)
 {
     return slot_count <= CACHED_SLOTS ? slot_count / 16 : slot_count / 4 * 3;
@@ -109,7 +110,7 @@ static inline StoredKey stored_form(STRING key)
     return key.length <= SHORT_KEY ? short_key(key) : (StoredKey){digest_long_key(key), key.length | IS_LONG};
 }
 
-/* With one multiplication, keys that count up in some steps would crowd together. */
+/* Multiplies twice: with one multiplication, keys that count up in certain steps would crowd together. */
 static inline U32 hash_of_word(U64 word)
 {
     word = (word ^ word >> 32) * 0x9E3779B97F4A7C15ULL;
@@ -121,8 +122,8 @@ static inline U32 hash_of(STRING key, StoredKey stored)
     return hash_of_word(key.length <= sizeof(U64) ? stored.low + key.length : mix(stored.low, stored.high));
 }
 
-/* Numbers the keys that are short, known and in their first slot, as most are, without a branch. Returns a bit for each
- * of the others, whose slots are by then on their way from memory together. */
+/* Numbers, without a branch, the keys that are short, known and in their first slot, as most are. Returns a bit for
+ * each other key. The slots of those keys have by then been requested from memory, all at once. */
 ALWAYS_INLINE U64 number_known(const KeyTable *table, const STRING *keys, size_t count, uint32_t *numbers,
                                bool are_words)
 {

@@ -10,18 +10,19 @@ typedef struct StoredKey StoredKey;
 
 /* Starts zeroed. */
 typedef struct {
-    uint64_t *slots; /* 32 bits of a key's hash, above 1 + its number; 0 if free */
+    uint64_t *slots; /* each has a key's hash in its high 32 bits, and 1 + its number in the low; 0 if free */
     size_t slot_count;
-    unsigned shift;  /* from a hash to its first slot */
-    StoredKey *keys; /* after one that is like no other */
+    unsigned shift;  /* a hash shifted right by this is the first slot to try */
+    StoredKey *keys; /* by 1 + their number; entry 0 matches no key, so a free slot needs no test */
     size_t count;
     Buffer long_keys;
 } KeyTable;
 
-/* TEXT_OVERREAD bytes must be readable at each key, however short it is. */
+/* Sets `numbers` to each key's number, and adds the keys that are new. TEXT_OVERREAD bytes must be readable at each
+ * key, however short it is. */
 MUST_CHECK bool key_table_number(KeyTable *table, const STRING *keys, size_t count, uint32_t *numbers, Error *err);
 
-/* It lasts until the table changes, and may be given to another table. */
+/* The key that has `number`. It lasts until the table changes, and may be looked up in another table. */
 STRING key_table_key(const KeyTable *table, size_t number);
 
 /* Forgets the keys, and keeps the memory. */

@@ -45,7 +45,7 @@ bool linked_rows_exchange(LinkedRows *rows, const BatchGroups *groups, const Gro
             numbers_in(&rows->previous)[numbers_in(&rows->firsts)[group]] = (uint32_t)count;
         if (!group_store_load_block(store, state, 0, block, &batch->text, err))
             return false;
-        /* A record's last word may reach into the next, but only into bytes that are not written yet or not used. */
+        /* A record's last word may overlap the next record, but only bytes that are unused or are written later. */
         for (size_t word = 0; word < recalled.count; word++) {
             memcpy(earlier + recalled.offsets[word], &block[word], sizeof *block);
             memcpy(&block[word], last + recalled.offsets[word], sizeof *block);

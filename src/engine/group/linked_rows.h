@@ -1,5 +1,7 @@
-/* engine/group/linked_rows.h: a batch's rows where they lie, each linked to the one before it in its group. After them
- * go a record of zeros, for a row that has none, and then each group's last record from earlier batches.
+/* engine/group/linked_rows.h: leaves a batch's rows where they lie, and links each to the row before it in its group.
+ *
+ * After the rows goes a record of zeros, which a group's very first row links to. Then comes each group's last record
+ * from earlier batches.
  *
  *     records    b a b c a | 0 | b a c        if c is new:
  *     previous   6 7 0 5 1
@@ -11,16 +13,18 @@
 
 /* Starts zeroed, and is kept from batch to batch. */
 typedef struct {
-    Buffer previous;      /* a uint32_t for each row */
-    Buffer firsts, lasts; /* and these for each group */
-    Buffer block;
+    Buffer previous; /* a uint32_t for each row: the index of the record that it links to */
+    Buffer firsts;   /* a uint32_t for each new group: its first row in the batch */
+    Buffer lasts;    /* a uint32_t for each group: its last row in the batch, or a larger index if it has none */
+    Buffer block;    /* scratch for one block */
 } LinkedRows;
 
+/* Links the rows, and makes room in the batch for the earlier records. It needs no turn. */
 MUST_CHECK bool linked_rows_link(LinkedRows *rows, const Grouping *grouping, const BatchGroups *groups, Batch *batch,
                                  Error *err);
 
-/* In the batch's turn: takes the groups' last records from the ledger, and leaves it those of the batch. `ids` has
- * the ledger's number for each group of the census. */
+/* Swaps with the store each group's last earlier record for its last record in the batch. Call it in the batch's turn.
+ * `ids` has the id of each of the batch's groups. */
 MUST_CHECK bool linked_rows_exchange(LinkedRows *rows, const BatchGroups *groups, const GroupStore *store,
                                      const uint32_t *ids, Batch *batch, Error *err);
 

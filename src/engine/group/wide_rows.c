@@ -6,7 +6,7 @@
 
 enum { TILE_ROWS = 128 };
 
-/* The row that holds the census's member at `index`. */
+/* The wide row that holds `groups->members[index]`. */
 static size_t row_of_member(const WideRows *rows, size_t index)
 {
     return rows->groups->gap ? index : numbers_in(&rows->groups->members)[index];
@@ -17,8 +17,8 @@ static U64 *words_of_member(const WideRows *rows, size_t index)
     return (U64 *)rows->words.data + row_of_member(rows, index) * rows->grouping->row_words;
 }
 
-/* Copies `list` of each record's words to `out`; neighbouring ones together. The last may reach into a buffer's slack.
- */
+/* Copies the words in `list` from each record to the wide rows at `out`, adjacent words in one go. A record's last word
+ * may reach into its buffer's slack. */
 static void copy_words(const WideRows *rows, WordList list, Column records, const uint32_t *chosen, size_t count,
                        U64 *out)
 {
@@ -47,7 +47,8 @@ static void copy_own_words(WideRows *rows, const uint8_t *records, uint64_t firs
     }
 }
 
-/* For each neighbour and row, the row that it is. One that is not in the batch gets any row up to its own. */
+/* Fills in `sources`. Where the neighbour is not in the batch, the source is any row that is filled in no later than
+ * the row itself. */
 static void find_neighbours(WideRows *rows)
 {
     const BatchGroups *groups = rows->groups;
@@ -63,7 +64,8 @@ static void find_neighbours(WideRows *rows)
     }
 }
 
-/* What it copies for a neighbour that is in no batch, or an earlier one, is replaced by `wide_rows_load_neighbours`. */
+/* Copies the neighbours' blocks. Where a neighbour is not in the batch, `wide_rows_load_neighbours` overwrites the
+ * copy. */
 static void copy_neighbours(WideRows *rows, size_t first, size_t count)
 {
     const Grouping *grouping = rows->grouping;
