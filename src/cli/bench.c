@@ -61,7 +61,8 @@ static void print_table_row(const char *name, const Trial *trial, const Timings 
            figures.transfer_seconds * 1e3, timings->total.median * 1e3);
 }
 
-/* Preparing takes far longer than timing. This lets a script prepare many side by side, and time each one alone. */
+/* --pause: waits for a line of input. Preparing takes far longer than timing, so a script can prepare many commands
+ * side by side and time each alone. */
 static void pause_if_asked(const Options *options)
 {
     if (!options->pause)
@@ -106,7 +107,7 @@ static bool bench_one(Arena *arena, const Options *options, const Command *comma
     return ok;
 }
 
-/* Compares the first field with a constant. */
+/* An expression that compares `leaf` with a constant. */
 static const char *default_comparison(Arena *arena, const Leaf *leaf)
 {
     const char *name = "";

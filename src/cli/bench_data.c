@@ -5,7 +5,8 @@
 
 #include <sys/param.h>
 
-/* Later records repeat these runs, which is much quicker than drawing more, and too many for a processor to learn. */
+/* How many runs are drawn at random; later records repeat them. That is much quicker than drawing more, and still too
+ * many for a branch predictor to learn. */
 enum { DRAWN_RUNS = 1 << 20 };
 
 /* SplitMix64. */
@@ -17,7 +18,7 @@ static U64 next_random(U64 *state)
     return bits ^ bits >> 31;
 }
 
-/* In the low bytes. A 64-bit integer stays small, so that no sum of them overflows. */
+/* A value of `type`, in the low bytes of the result. A 64-bit integer stays small, so that no sum overflows. */
 static U64 random_value(ScalarType type, U64 bits)
 {
     F64 real = (F64)(I64)bits * 0x1p-54; /* within 512 of zero */

@@ -94,7 +94,8 @@ static bool dispatch(Arena *arena, int argc, char **argv, Error *err)
     return (command ? run_stream : tool->run)(arena, &options, err);
 }
 
-/* File names are printed as given, but must not break the line or steer the terminal. */
+/* Prints a line on standard error. Control bytes become '?', so that a file name cannot break the line or steer the
+ * terminal. */
 static void print_message(const char *label, Error *err)
 {
     for (char *byte = err->message; *byte; byte++)

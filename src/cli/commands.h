@@ -11,13 +11,23 @@ const Usage *usage_at(size_t index);
 /* Runs a whole command line, prints any error, and returns the exit code. It may be called again. */
 int seam_main(int argc, char **argv);
 
+/* Runs any command of src/commands. */
 MUST_CHECK bool run_stream(Arena *arena, Options *options, Error *err);
+
+/* Prints a layout that is given, or inferred from files. */
 MUST_CHECK bool run_schema(Arena *arena, Options *options, Error *err);
+
+/* Lists the back ends and devices. */
 MUST_CHECK bool run_info(Arena *arena, Options *options, Error *err);
+
+/* Times commands on generated records. */
 MUST_CHECK bool run_bench(Arena *arena, Options *options, Error *err);
 
+/* Prints `seam --help`. */
 void print_overview(void);
+
+/* Prints `seam COMMAND --help`. */
 void print_help(Arena *arena, const Usage *usage);
 
-/* A doubt that does not stop the run, on standard error. NULL is none. */
+/* Prints a warning that does not stop the run, on standard error. Prints nothing for NULL. */
 void print_note(const char *note);

@@ -9,7 +9,8 @@
 
 static pthread_t main_thread;
 
-/* Only the main thread makes files, so it cannot be making one while it removes them. */
+/* Removes unfinished output, and dies of the signal. The work is passed to the main thread: no other makes files, so
+ * none can appear meanwhile. */
 static void clean_up_and_die(int number)
 {
     if (!pthread_equal(pthread_self(), main_thread)) {
@@ -24,11 +25,12 @@ static void clean_up_and_die(int number)
 static void catch_signal(int number)
 {
     struct sigaction before, action = {.sa_handler = clean_up_and_die, .sa_flags = SA_RESTART};
-    if (sigaction(number, NULL, &before) == 0 && before.sa_handler == SIG_DFL) /* under nohup, stay deaf */
+    if (sigaction(number, NULL, &before) == 0 &&
+        before.sa_handler == SIG_DFL) /* a signal that is ignored, as under nohup, stays so */
         sigaction(number, &action, NULL);
 }
 
-/* All but those of a crash. */
+/* Catches every signal that ends a process, except the signals of a crash. */
 static void catch_fatal_signals(void)
 {
     static const int fatal[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGPIPE,   SIGTERM, SIGALRM, SIGUSR1,
@@ -40,7 +42,8 @@ static void catch_fatal_signals(void)
         catch_signal(number);
 }
 
-/* A standard stream that is closed must go on failing, not become the next file that is opened. */
+/* Fills each closed standard descriptor with one that cannot be used. Otherwise the next file opened would take its
+ * number. */
 static void hold_standard_descriptors(void)
 {
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
@@ -48,7 +51,7 @@ static void hold_standard_descriptors(void)
             open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
 }
 
-/* --zip takes any number of files. */
+/* Raises the limit on open files, since --zip takes any number. */
 static void allow_all_descriptors(void)
 {
     struct rlimit limit;
@@ -56,7 +59,8 @@ static void allow_all_descriptors(void)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
 }
 
-/* Under a cap on memory, a stack that cannot grow is a crash. Other threads get all theirs when they start. */
+/* Grows the main stack now: under a cap on memory, failing to grow it later would be a crash. Other threads get their
+ * whole stacks when they start. */
 static __attribute__((noinline)) void claim_stack(void)
 {
     volatile char room[384 << 10];

@@ -1,3 +1,6 @@
+
+/* Every option of every command, in the order of --help. In the text, --help replaces a leading {ops} or {aggregates}
+ * by the command's keywords. */
 #include "cli/options.h"
 
 enum {

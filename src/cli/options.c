@@ -48,7 +48,7 @@ static bool parse_byte(const Option *option, const char *text, int *byte, Error 
     return true;
 }
 
-/* The room doubles, so that many repeats cost no more than their length. */
+/* Returns `before`, a comma and `text`. The room doubles, so that many repeats cost no more than their length. */
 static const char *append_repeat(Arena *arena, CommaList *list, const char *before, const char *text)
 {
     size_t length = before == list->text ? list->length : strlen(before), needed = length + strlen(text) + sizeof ",";
@@ -108,7 +108,8 @@ bool option_store(Arena *arena, const Option *option, const char *text, Options 
     return false;
 }
 
-/* The table in the two forms that getopt_long takes. The leading "-:" keeps arguments in order and errors quiet. */
+/* Writes the option table in the two forms that getopt_long takes. The leading "-:" keeps arguments in order and errors
+ * quiet. */
 static void describe(unsigned sets, struct option *longs, char *letters)
 {
     letters = stpcpy(letters, "-:");
@@ -124,7 +125,8 @@ static void describe(unsigned sets, struct option *longs, char *letters)
     }
 }
 
-/* An abbreviation that works today could become ambiguous when an option is added, so none is taken. */
+/* The option that getopt_long found, or NULL. Abbreviations are refused: one that works today could become ambiguous
+ * when an option is added. */
 static const Option *identify(int code, const char *word)
 {
     if (code >= FIRST_LONG_CODE) {
@@ -161,7 +163,7 @@ bool options_parse(Arena *arena, unsigned sets, int argc, char **argv, Options *
     NameList *arguments = &options->job.request.input.paths;
     DeferredOptions deferred = {0};
     optind = 0;
-    getopt_long(1, argv, letters, longs, NULL); /* starts afresh, and takes nothing */
+    getopt_long(1, argv, letters, longs, NULL); /* resets getopt's state, and takes no argument */
     for (int at = 1, code; (code = next_word(argc, argv, letters, longs)) != -1; at = optind) {
         const Option *option = identify(code, argv[at]);
         if (code == ARGUMENT_CODE) {

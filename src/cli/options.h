@@ -7,60 +7,62 @@
 
 typedef enum { SCHEMA_TABLE, SCHEMA_JSON, SCHEMA_C, SCHEMA_NUMPY } SchemaForm;
 
-/* The text of an option whose repeats are joined. */
+/* The growing text of an OPTION_COMMAS option: --agg a --agg b is --agg a,b. */
 typedef struct {
     char *text;
     size_t length, room;
 } CommaList;
 
 typedef struct {
-    JobOptions job; /* its input's `paths` are all the arguments that are not options */
+    JobOptions job; /* the input's `paths` first hold all the arguments that are not options */
     bool help, stats, progress;
-    NameList zips;    /* NAME=FILE */
-    CommaList *lists; /* for each entry of the table */
+    NameList zips;    /* each NAME=FILE of --zip */
+    CommaList *lists; /* one for each row of `option_table` */
 
-    SchemaForm schema_form;
+    SchemaForm schema_form; /* for `schema` */
 
+    /* For `bench`. A number is 0 unless it was given. */
     uint64_t bench_bytes, repeats, run_length;
     bool json, pause;
 } Options;
 
 typedef enum {
-    OPTION_HEADING, /* in --help */
+    OPTION_HEADING, /* no option: a heading in --help */
     OPTION_SWITCH,  /* bool */
     OPTION_TEXT,    /* const char * */
     OPTION_COMMAS,  /* const char *; repeats are joined by commas */
     OPTION_TEXTS,   /* NameList, one item each time */
     OPTION_NAMES,   /* NameList, from a list with commas */
     OPTION_NUMBER,  /* uint64_t from `least` to `most` */
-    OPTION_CHOICE,  /* an enum: `least` plus the place of the word in `argument` */
+    OPTION_CHOICE,  /* an enum: `least` plus the index of the word in `argument` */
     OPTION_FORMAT,  /* const Format *; one that can be read, where `least` is 1 */
     OPTION_BYTE,    /* int; MARK_NONE for "none" where `least` is 1 */
 } OptionKind;
 
 typedef struct {
     const char *name;
-    char letter;
-    unsigned sets;
+    char letter;   /* the short form, or 0 */
+    unsigned sets; /* the OptionSets that the option belongs to */
     OptionKind kind;
-    size_t offset; /* in Options */
-    const char *argument;
+    size_t offset;        /* of the member of Options that takes the value, whose type `kind` gives */
+    const char *argument; /* how --help shows the value; NULL for a switch */
     const char *help;
-    uint64_t least, most;
+    uint64_t least, most; /* their meaning depends on `kind` */
 } Option;
 
 /* Ends with an entry that has no `help`. */
 extern const Option option_table[];
 
-/* Whether a command with these OptionSets takes the option. Of two with one name, it takes the first. */
+/* Whether a command with these OptionSets takes the option. If two rows with one name fit, only the earlier applies. */
 bool option_applies(const Option *option, unsigned sets);
 
-/* `argv[0]` is the command's name. */
+/* Reads the options of these OptionSets, and the other arguments. `argv[0]` is the command's name. */
 MUST_CHECK bool options_parse(Arena *arena, unsigned sets, int argc, char **argv, Options *options, Error *err);
 
+/* Parses `text` as the option's value, into `options`. An error names the option. */
 MUST_CHECK bool option_store(Arena *arena, const Option *option, const char *text, Options *options, Error *err);
 
-/* Options whose meaning is known only once all the names of --zip are. */
+/* An option that may be written NAME=VALUE. It waits until all the names of --zip are known. */
 typedef struct {
     const Option *option;
     const char *text;
@@ -74,5 +76,5 @@ typedef struct {
 /* zip.c: whether the option may be written NAME=VALUE, for one file of --zip. */
 bool option_is_per_zip_input(const Option *option);
 
-/* zip.c: stores such settings, and makes `zipped`. */
+/* zip.c: stores the deferred options, and makes an InputRequest for each file of --zip. */
 MUST_CHECK bool options_assign_to_zip_inputs(Arena *arena, DeferredOptions deferred, Options *options, Error *err);

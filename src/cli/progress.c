@@ -68,8 +68,8 @@ static void notice(Watcher *self)
         draw(progress, now, false);
 }
 
-/* Unasked, it keeps off a terminal that the rows go to; and in a pipeline, only the command that has the files draws.
- */
+/* Without --progress, the bar keeps off a terminal that the rows go to, and needs input of a known size. So in a
+ * pipeline only the command that reads the files draws one. */
 Progress progress_start(const Options *options, Reader *reader, const Sink *sink)
 {
     Progress progress = {.base = {notice}, reader, .is_asked_for = options->progress, isatty(STDERR_FILENO)};

@@ -1,4 +1,5 @@
-/* --zip: each file gets options of its own. They are the command's, but for those written NAME=VALUE. */
+/* --zip: each file gets its own InputRequest. An option written NAME=VALUE applies to that file, and any other to
+ * all. */
 #include "cli/options.h"
 
 #include "io/path.h"
@@ -27,13 +28,14 @@ static bool name_files(Arena *arena, const Options *options, NameList *names, Na
     return true;
 }
 
-/* What follows "NAME=", or NULL. */
+/* What follows "NAME=" in `text`, or NULL if `text` is not for the file `name`. */
 static const char *value_for(const char *name, const char *text)
 {
     size_t length = strlen(name);
     return strncmp(text, name, length) == 0 && text[length] == '=' ? text + length + 1 : NULL;
 }
 
+/* Stores the options that name this file. Its own -s or -t replaces both of the shared ones. */
 static bool store_own(Arena *arena, const char *name, DeferredOptions deferred, Options *file, Error *err)
 {
     bool has_own_layout = false;

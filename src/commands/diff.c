@@ -14,6 +14,7 @@ typedef struct {
     Value has_neighbour;
 } Diff;
 
+/* The operator to use for `type`: the wrapping form of `op`, if the request wraps. */
 static Operator operator_on(const Request *request, Operator op, ScalarType type)
 {
     if (!request_wraps(request) || (op != OP_SUB && op != OP_ADD) || type_is_float(type))
@@ -21,6 +22,7 @@ static Operator operator_on(const Request *request, Operator op, ScalarType type
     return type == TYPE_BOOL ? OP_XOR : op == OP_SUB ? OP_SUB_WRAPPED : OP_ADD_WRAPPED; /* a bool wraps at 2 */
 }
 
+/* --edge, or its default: `keep` where the output may be a delta coding, which `scan` must be able to undo. */
 static Edge edge_for(const Request *request, Operator op)
 {
     bool is_rate = op == OP_RATIO || op == OP_CHANGE;
@@ -42,7 +44,7 @@ static Term load_operand(Planner *planner, const BuildContext *context, Operator
     if (op == OP_XOR)
         return plan_load_bits(planner, fields);
     bool takes_times = op == OP_SUB || op == OP_MIN || op == OP_MAX;
-    /* In place, NaT is coded like any other count, so that `scan` gives back its neighbours. */
+    /* When bytes are replaced, NaT is coded like any other count, so that `scan` can restore the values around it. */
     bool codes_nat = planner->fields.leaves[fields.items[0]].has_nat && request_replaces_bytes(request) &&
                      encodes_times(request, op);
     Term own = planner_load(planner, fields, codes_nat ? USE_BITS : takes_times ? USE_NUMBER_OR_TIME : USE_NUMBER);
@@ -55,6 +57,7 @@ static Term load_operand(Planner *planner, const BuildContext *context, Operator
                          : term_quantity(context, own);
 }
 
+/* Applies the operator to `own` and its neighbour, and checks the result on the rows that have a neighbour. */
 static Term combine(Planner *planner, const BuildContext *context, const Diff *diff, Term own)
 {
     Program *program = context->program;
@@ -97,7 +100,8 @@ static Term load(Planner *planner, const Definition *self, FieldList indexes, Fi
         result.present = flag_and(&context, diff->has_neighbour, result.present);
     if (diff->edge == EDGE_EMPTY || diff->edge == EDGE_DROP)
         return result;
-    if (diff->edge == EDGE_KEEP && own.is_time != result.is_time) { /* a time, and then seconds */
+    if (diff->edge == EDGE_KEEP &&
+        own.is_time != result.is_time) { /* the edge keeps a time, but the other rows get durations */
         own = term_without_unit(&context, own);
         result = term_without_unit(&context, result);
     }

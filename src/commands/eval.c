@@ -2,7 +2,8 @@
 #include "commands/table.h"
 #include "plan/planner.h"
 
-/* The lets are its results already. Those that the boundaries need are loaded before they stop at any. */
+/* The lets are the results already. Boundaries are planned first, so a let that defines them can still see across
+ * them. */
 static bool plan_eval(Planner *planner)
 {
     bool planned = plan_boundaries(planner, false);

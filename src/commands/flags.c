@@ -6,7 +6,7 @@ enum { HEAD, TAIL, RUN };
 
 static const char *const result_names[] = {[HEAD] = "head", [TAIL] = "tail", [RUN] = "run", NULL};
 
-/* The heads so far, but for the first row's. Nothing restarts the count. */
+/* The run's number: a count of the heads so far, leaving out the first row's. */
 static Value run_number(Planner *planner)
 {
     Program *program = planner->program;

@@ -1,6 +1,6 @@
 #include "commands/operands.h"
 
-/* Every column of numbers but the keys. */
+/* Finds every column of numbers but the keys. An untyped column counts if its first value is a number. */
 static bool default_fields(Planner *planner, FieldList *fields)
 {
     size_t count = planner->fields.input_count;

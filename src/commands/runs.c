@@ -48,8 +48,8 @@ static Definition definition_of(const Keyword *aggregate, FieldList fields)
                         .context = aggregate};
 }
 
-/* All the fields of one function are defined together, so that like ones can be one array. Then the results are put
- * back in the order that they were asked for. */
+/* Adds the results of --agg. The fields of one function are defined together, so that those of one kind can be one
+ * array. Then the results are put back in the order that they were asked for. */
 static bool add_aggregates(Planner *planner)
 {
     const ParsedExpressions *parsed = planner->parsed;

@@ -9,7 +9,8 @@
 static const Keyword ops[] = {{"add", FOLD_SUM}, {"xor", FOLD_XOR},     {"min", FOLD_MIN},
                               {"max", FOLD_MAX}, {"last", FOLD_LATEST}, {0}};
 
-/* A sum may have outgrown its field's type, so that of --before goes beside the record, in the type of the result. */
+/* Gives the row of --before its totals as constants in the result's type. A total may have outgrown its field's type,
+ * so the record cannot always hold it. */
 static Term with_initial_totals(Planner *planner, const BuildContext *context, FieldList fields, Term term)
 {
     Program *program = planner->program;
@@ -49,6 +50,7 @@ static Term load_operand(Planner *planner, const BuildContext *context, FoldKind
                : term;
 }
 
+/* --op last: a row with no value takes the latest one in its run. */
 static Term fill_forward(Planner *planner, const BuildContext *context, FieldList fields, FieldUse use)
 {
     Term own = planner_load(planner, fields, use);
@@ -76,7 +78,7 @@ static Term load(Planner *planner, const Definition *self, FieldList indexes, Fi
     bool is_extreme = kind == FOLD_MIN || kind == FOLD_MAX;
     Term result = is_extreme ? aggregate_extreme(&context, kind, own) : aggregate_total(&context, kind, own);
     if (!is_extreme || !planner->request->command.exclusive)
-        result.present = VALUE_TRUE; /* a total starts from 0, and a row that counts has at least itself */
+        result.present = VALUE_TRUE; /* a total starts from 0, and an inclusive extreme has the row's own value */
     if (planner->request->command.exclusive) {
         Term start =
             is_extreme ? term_null(&context) : term_of(program_constant(program, term_type(&context, result), NULL));

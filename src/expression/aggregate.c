@@ -29,7 +29,7 @@ Value aggregate_count(const BuildContext *context, Value flag)
     return fold(context, flag == VALUE_TRUE ? FOLD_LENGTH : FOLD_SUM, flag);
 }
 
-/* The term's value, with `neutral` where it is missing. NULL is NaN, or 0 for an integer. */
+/* The term's value, with `*neutral` where it is missing. A NULL `neutral` stands for NaN, or for 0 in an integer. */
 static Value filled(const BuildContext *context, Term term, const U64 *neutral)
 {
     ScalarType type = term_type(context, term);
@@ -65,7 +65,8 @@ Term aggregate_total(const BuildContext *context, FoldKind kind, Term term)
     Term total = term_of(fold(context, type == TYPE_NUMBER ? kind : FOLD_SUM, summand(context, term)));
     if (type_is_float(type)) {
         total.present = flag_not(context, program_unary(program, OP_IS_MINUS_ZERO, total.value));
-        if (program->folding == FOLDING_EXCLUSIVE) /* no other shows the value of a total that is missing */
+        if (program->folding ==
+            FOLDING_EXCLUSIVE) /* turns the -0 of an empty sum into 0; only an exclusive scan shows it */
             total.value = program_binary(program, OP_ADD, total.value, program_constant(program, TYPE_F64, NULL));
         return kind == FOLD_SUM_WRAPPED ? term_cast(context, total, type) : total;
     }
@@ -77,7 +78,7 @@ Term aggregate_total(const BuildContext *context, FoldKind kind, Term term)
     return total;
 }
 
-/* Says whether the result of an aggregate is a time, which it must be of all the run's values or of none. */
+/* Marks the aggregate `result` as a time where its operand `term` is one. A run that mixes times and numbers fails. */
 static Term as_its_operands(const BuildContext *context, Term result, Term term)
 {
     result.is_time = term.is_time;

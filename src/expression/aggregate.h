@@ -1,22 +1,26 @@
-/* expression/aggregate.h: terms that are accumulated over runs. They pass over missing values and NaN, and are missing
- * until there has been something else. An operand's hazards are not theirs: the caller checks those on its own rows. */
+/* expression/aggregate.h: terms that are accumulated over runs. An aggregate skips missing values and NaN, and is
+ * missing until it has seen another value. It drops its operand's pending checks, so the caller must apply those
+ * first. */
 #pragma once
 
 #include "expression/term.h"
 
-/* `kind` is FOLD_FIRST or FOLD_LAST, which take the term as it is, or FOLD_LATEST with its flag. */
+/* The term at one row of the run. FOLD_FIRST and FOLD_LAST take that row even if its value is missing. FOLD_LATEST
+ * takes the latest row where `flag` is true. */
 Term aggregate_pick(const BuildContext *context, FoldKind kind, Term term, Value flag);
 
 /* Whether `flag` has been true in the run. */
 Value aggregate_any(const BuildContext *context, Value flag);
 
-/* How often it has. */
+/* How often `flag` has been true in the run. */
 Value aggregate_count(const BuildContext *context, Value flag);
 
-/* Of a plain number. `kind` is FOLD_SUM, FOLD_SUM_WRAPPED or FOLD_XOR; the last two keep the term's type. While the
- * result is missing, its value is 0. */
+/* The total of a number with no unit. `kind` is FOLD_SUM, FOLD_SUM_WRAPPED or FOLD_XOR; only FOLD_SUM widens the type.
+ * While the result is missing, its value is 0. */
 Term aggregate_total(const BuildContext *context, FoldKind kind, Term term);
 
-/* Of numbers or of times. `kind` is FOLD_MIN or FOLD_MAX. */
+/* The least or greatest of numbers or of times. `kind` is FOLD_MIN or FOLD_MAX. */
 Term aggregate_extreme(const BuildContext *context, FoldKind kind, Term term);
+
+/* The mean of numbers or of times. */
 Term aggregate_mean(const BuildContext *context, Term term);

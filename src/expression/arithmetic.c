@@ -19,7 +19,7 @@ static Value compared_with_zero(const BuildContext *context, Term term, NodeKind
     return term_compare(context, relation, term, term_number(context, "0")).value;
 }
 
-/* The terms are integers short of u64, or counts of one unit. */
+/* + - * or % in i64, with a check for overflow. The terms are integers other than u64, or counts of one unit. */
 static Term in_i64(const BuildContext *context, Operator op, Term a, Term b)
 {
     Program *program = context->program;
@@ -37,7 +37,8 @@ static Term in_i64(const BuildContext *context, Operator op, Term a, Term b)
     return term_failing(context, result, program_binary(program, overflows, left, right), PAST_I64);
 }
 
-/* Sums and products of constants are constants again. NULL if the run would fail on this one. */
+/* The sum, difference or product of two literals, as a literal. NULL if it is not exact, which leaves it to the
+ * program. */
 static const char *constant_result(const BuildContext *context, Operator op, Term a, Term b)
 {
     NUMBER left, right;
@@ -49,7 +50,7 @@ static const char *constant_result(const BuildContext *context, Operator op, Ter
     return result.tag > NUMBER_MAX_DECIMALS ? NULL : word_of_number(context->program->arena, result);
 }
 
-/* + - * or % of plain numbers. */
+/* + - * or % of numbers with no unit. */
 static Term calculate(const BuildContext *context, Operator op, Term a, Term b)
 {
     ScalarType domain = terms_domain(context, a, b);
@@ -71,7 +72,8 @@ static Term calculate(const BuildContext *context, Operator op, Term a, Term b)
                         applied(context, OP_SUB_OVERFLOWS, domain, a, b).value, PAST_I64);
 }
 
-/* A time stays exact, so a float that moves one is rounded to nanoseconds first. */
+/* Prepares `seconds` for moving `other`. A time stays exact, so where `other` is one, a float is rounded to
+ * nanoseconds. */
 static Term exact_beside(const BuildContext *context, Term seconds, Term other)
 {
     Value is_time = other.is_time;

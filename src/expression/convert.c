@@ -1,4 +1,4 @@
-/* From one type or unit to another. */
+/* Converts terms from one type or unit to another. */
 #include "expression/term.h"
 
 #include "expression/words.h"
@@ -134,7 +134,7 @@ Term term_in_unit(const BuildContext *context, Term term, TimeUnit unit)
                         arena_printf(program->arena, "the result does not fit timestamp(%s)", unit_name(unit)));
 }
 
-/* The coarsest unit, a second at most, that the term is a whole count of; none if that depends on the row. */
+/* The coarsest unit, a second at most, that the term is a whole count of; UNIT_NONE if that depends on the row. */
 static TimeUnit unit_of(const BuildContext *context, Term term)
 {
     if (term.unit || type_is_integer(term_type(context, term)))

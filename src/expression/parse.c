@@ -1,4 +1,4 @@
-/* Precedence climbing. A function that returns NULL has set the error. */
+/* Parses an expression by precedence climbing. A function that returns NULL has set the error. */
 #include "base/nearest.h"
 #include "expression/syntax.h"
 #include "expression/words.h"
@@ -16,7 +16,7 @@ typedef struct {
     Precedence precedence;
 } Infix;
 
-/* A sign comes before those that it starts with. */
+/* The first match is taken, so "<<" must come before "<". */
 static const Infix infixes[] = {
     {"or", NODE_OR, OR},
     {"||", NODE_OR, OR},
@@ -43,7 +43,7 @@ static const Infix infixes[] = {
 typedef struct {
     const char *name;
     NodeKind kind;
-    size_t least, most; /* arguments */
+    size_t least, most; /* how many arguments the function takes */
     const char *usage;
 } Function;
 
@@ -123,7 +123,7 @@ static const Node *complete(Parser *parser, Node node)
     return *ARENA_PUSH(parser->arena, expression->nodes, expression->node_count) = kept;
 }
 
-/* `right` is NULL if it did not parse, and `left` if the operator has none. */
+/* An operator's node. `left` is NULL for a prefix operator. A NULL `right` did not parse, and gives NULL. */
 static const Node *operation(Parser *parser, NodeKind kind, const char *at, const Node *left, const Node *right)
 {
     Node node = {.kind = kind, .at = at};
@@ -149,7 +149,7 @@ static const Node *fail_unknown_function(Parser *parser, const char *at)
     return FAIL_AT(parser, at, "no function is named %s%s; the functions are%s", quoted(name).text, guess, all);
 }
 
-/* From just past the opening bracket. */
+/* Parses a function's arguments, from just past the opening bracket. */
 static const Node *parse_call(Parser *parser, const char *at)
 {
     const Function *function = functions;
@@ -232,7 +232,7 @@ static const Node *parse_atom(Parser *parser)
     return complete(parser, node);
 }
 
-/* A field may be called `not`, where no operand follows. */
+/* Whether the text starts with the operator `not`. With no operand after it, the word is a field's name. */
 static bool starts_with_not(const char *text)
 {
     if (!word_is(text, "not"))
@@ -257,7 +257,7 @@ static const Node *parse_operand(Parser *parser)
     return complete(parser, (Node){.kind = NODE_NUMBER, .text = text, .is_duration = is_duration, .at = at});
 }
 
-/* Takes operators that bind more tightly than `floor`. */
+/* Parses an expression whose operators all bind more tightly than `floor`. */
 static const Node *parse_above(Parser *parser, Precedence floor)
 {
     if (++parser->depth > MAX_NESTING)

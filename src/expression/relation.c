@@ -11,7 +11,8 @@ static Value relate(Program *program, Value a, NodeKind relation, Value b)
     return program_binary(program, ops[relation - NODE_EQUAL], turned ? b : a, turned ? a : b);
 }
 
-/* A long double holds every 64-bit integer, so rounding towards the integer wanted loses nothing. */
+/* The floor of `number`, or its ceiling if `upward`. A long double holds every 64-bit integer, so parsing with that
+ * rounding loses nothing. */
 static long double whole_number_beside(const char *number, bool upward)
 {
     fesetround(upward ? FE_UPWARD : FE_DOWNWARD);
@@ -20,7 +21,7 @@ static long double whole_number_beside(const char *number, bool upward)
     return upward ? ceill(value) : floorl(value);
 }
 
-/* Moves the constant into the field's own type: x < 2.5 is x < 3, and a u8 is always below 300. */
+/* Compares an integer with a constant in the integer's own type: x < 2.5 is x < 3, and a u8 is always below 300. */
 static Value relate_integer(Program *program, Value field, NodeKind relation, const char *number)
 {
     ScalarType type = program_type(program, field);
@@ -87,7 +88,7 @@ Term term_compare(const BuildContext *context, NodeKind relation, Term a, Term b
     return forbid_time_beside_number(context, compare_values(context, relation, a, b), a, b);
 }
 
-/* Where the term alone gives the answer: a false one for `and`, a true one for `or`. */
+/* True where the term alone decides the answer: where it is false for `and`, or true for `or`. */
 static Value decides(const BuildContext *context, NodeKind connective, Term term)
 {
     return flag_and(context, term.present, connective == NODE_AND ? flag_not(context, term.value) : term.value);
@@ -99,13 +100,14 @@ Term term_connect(const BuildContext *context, NodeKind connective, Term a, Term
           decided = flag_or(context, left_decides, decides(context, connective, b));
     Term result = term_of(connective == NODE_AND ? flag_not(context, decided) : decided);
     result.present = flag_or(context, flag_and(context, a.present, b.present), decided);
-    if (result.present == VALUE_TRUE) /* the same, in one step */
+    if (result.present == VALUE_TRUE) /* with nothing missing, one step gives the same value */
         result.value = program_binary(context->program, connective == NODE_AND ? OP_AND : OP_OR, a.value, b.value);
     result.checks = checks_merge(context, a.checks, b.checks, flag_not(context, left_decides));
     return result;
 }
 
-/* Gives two numbers or times one type. Returns whether they are NUMBERs only on the way to an i64. */
+/* Gives two numbers or times one type. Returns true if they mix u64 with a signed type: they become NUMBERs, and the
+ * caller narrows the result to i64. */
 static bool unify(const BuildContext *context, Term *a, Term *b)
 {
     if (terms_share_unit(context, a, b))
@@ -119,7 +121,7 @@ static bool unify(const BuildContext *context, Term *a, Term *b)
     return mixes_signs;
 }
 
-/* NULL unless both texts can be read as times. */
+/* The selection between two texts, read as times. NULL unless both can be. */
 static const Term *choice_of_times(const BuildContext *context, Value flag, Term chosen, Term other)
 {
     BuildContext trial = *context;

@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-enum { SHOWN_BYTES = 100 }; /* on either side of the place */
+enum { SHOWN_BYTES = 100 }; /* of the expression, on either side of an error */
 
 const uint32_t *text_positions(Arena *arena, const char *text)
 {

@@ -59,20 +59,20 @@ typedef struct Node {
     NodeKind kind;
     const char *text; /* a constant's, without its quotes; a field's name up to its first subscript */
     bool is_duration;
-    const char **pieces; /* of a field's name, after each subscript: ".x" in pts[k].x */
+    const char **pieces; /* what follows each subscript in a field's name: ".x" in pts[k].x */
     const struct Node **args;
     size_t arg_count;
     const Expression *expression;
-    const char *at; /* in its text */
-    size_t number;  /* among its nodes */
-    size_t height;
+    const char *at; /* where the node stands in the expression's text */
+    size_t number;  /* the node's index in the expression's `nodes` */
+    size_t height;  /* of the tree below the node; 0 for a leaf */
 } Node;
 
 struct Expression {
-    const char *option; /* that gave it; NULL for an argument */
+    const char *option; /* the option that gave the expression; NULL for an argument */
     const char *text;
-    const uint32_t *positions; /* of each byte, and of the end */
-    const Node **nodes;        /* each after its arguments */
+    const uint32_t *positions; /* the position in characters of each byte, and of the end */
+    const Node **nodes;        /* every node, each after its arguments */
     size_t node_count;
     const Node *root;
 };
@@ -81,10 +81,10 @@ struct Expression {
 MUST_CHECK bool expression_parse(Arena *arena, const char *option, const char *text, size_t start,
                                  const Expression **expression, Error *err);
 
-/* Counts characters from 1, for messages. Each operation that can fail has one. */
+/* The position of each byte of `text`, and of its end, in characters from 1. Messages give these positions. */
 const uint32_t *text_positions(Arena *arena, const char *text);
 
-/* Starts the message with the expression, and the position of `at` in it. */
+/* Starts the error's message with the expression, and the position of `at` in it. */
 void expression_locate(const Expression *expression, const char *at, Error *err);
 
 static inline bool node_is_comparison(NodeKind kind)
@@ -95,8 +95,8 @@ static inline bool node_is_comparison(NodeKind kind)
 /* Whether a field node is the bare word `null`. */
 bool node_may_be_null(const Node *field);
 
-/* False unless the node is made of integers, signs, + - and *, and fits. */
+/* Evaluates a constant. False unless the node is made of integers, signs, + - and *, and the value fits. */
 bool node_integer(const Node *node, int64_t *value);
 
-/* A field's name. Its computed subscripts are `indices` in turn, or 0 if that is NULL. */
+/* A field node's whole name. Its computed subscripts take the values of `indices` in turn, or 0 if that is NULL. */
 const char *node_field_name(Arena *arena, const Node *field, const size_t *indices);

@@ -50,7 +50,7 @@ static PendingChecks with_check(Arena *arena, PendingChecks list, PendingCheck c
     for (size_t i = 0; i < list.count; i++)
         if (list.items[i].failed == check.failed)
             return list;
-    if (!list.added || *list.added != list.count) { /* another term has the rest of it */
+    if (!list.added || *list.added != list.count) { /* another term has extended the array, so copy it */
         PendingChecks shared = list;
         list = (PendingChecks){.added = ARENA_NEW(arena, size_t, 1)};
         for (size_t i = 0; i < shared.count; i++)
@@ -119,7 +119,8 @@ Term term_select(const BuildContext *context, Value flag, Term chosen, Term othe
     return either;
 }
 
-/* All the values that make up the term, which is given hazards of its own to change. */
+/* Pointers to all the values that make up the term, for the caller to change. The term gets its own copy of its
+ * checks. */
 static Value **parts_of(const BuildContext *context, Term *term, size_t *count)
 {
     Arena *arena = context->program->arena;

@@ -5,41 +5,43 @@
 #include "expression/syntax.h"
 #include "program/program.h"
 
-/* A row fails where `failed` is true, but only if the term is used there: if(b != 0, a % b, 0) never does. */
+/* A check that is not yet in the program. A row fails where `failed` is true, but only if the term is used there: if(b
+ * != 0, a % b, 0) never fails. */
 typedef struct {
     Value failed;
     CheckMessage message;
 } PendingCheck;
 
-/* The first `count` of a list that later terms may have added to. */
+/* A term's checks: the first `count` of an array that later terms may share and extend. */
 typedef struct {
     PendingCheck *items;
     size_t count;
-    size_t *added; /* to the list in all */
+    size_t *added; /* how many items the shared array holds now */
 } PendingChecks;
 
 #define UNBOUNDED_TEXT UINT32_MAX
 
 typedef struct Term {
     Value value;
-    Value present;
-    Value is_time;              /* since 1970; in untyped columns that varies from row to row */
-    TimeUnit unit;              /* the value is an i64 that counts these; without one, a time is a NUMBER of seconds */
+    Value present;              /* the validity: false where the value is missing */
+    Value is_time;              /* true where the value is a time since 1970; in untyped columns, varies by row */
+    TimeUnit unit;              /* if set, the value is an i64 count of this unit; else a time is a NUMBER of seconds */
     uint32_t text_size;         /* the most bytes that a STRING has */
-    const char *literal;        /* a single constant, as text; a time's is its seconds */
-    bool is_constant;           /* made of constants alone, so a fraction is as exact as the number beside it */
-    bool is_duration;           /* a literal one, whose constant multiples are exact */
+    const char *literal;        /* if the term is one constant, its text (for a time, its seconds); else NULL */
+    bool is_constant;           /* made of constants alone, so a fraction is exact only beside a NUMBER */
+    bool is_duration;           /* a literal duration such as 1h, whose constant multiples are exact */
     bool is_null;               /* always missing, and of any type */
-    const struct Term *as_time; /* what text that was chosen among quoted times is beside a time */
+    const struct Term *as_time; /* for constant text that can be read as a time: that time; else NULL */
     PendingChecks checks;
 } Term;
 
-/* Where in the command a term is being built. Only the first error is kept, and building goes on with nulls. */
+/* Where in the command a term is being built, for messages. Only the first error is kept, and building goes on with
+ * nulls. */
 typedef struct {
     Program *program;
     Error *err;
-    const Node *node;           /* in an expression */
-    const char *const *columns; /* or else for these columns: one for each element */
+    const Node *node;           /* the node being built; NULL outside an expression */
+    const char *const *columns; /* without a node: the column of each element */
     size_t column_count;
 } BuildContext;
 
@@ -70,29 +72,34 @@ static inline Value flag_not(const BuildContext *context, Value a)
 
 /* term.c */
 
+/* The constant that is always missing. */
 Term term_null(const BuildContext *context);
+
+/* A constant from decimal text: an i64 or u64 if it is such an integer, else a NUMBER. */
 Term term_number(const BuildContext *context, const char *literal);
+
+/* A constant of text. */
 Term term_text(const BuildContext *context, const char *literal);
 
 /* Sets ERROR_USAGE, and returns null. */
 Term term_refuse(const BuildContext *context, const char *format, ...) PRINTF_LIKE(2);
 
-/* The result of an operation: present where both operands are, with the hazards of both. */
+/* The result of an operation: present where both operands are, with the checks of both. */
 Term term_from(const BuildContext *context, Value value, Term a, Term b);
 
-/* Rows fail where the term is present and `failed` is true. */
+/* Adds a check: a row fails with `problem` where the term is present and `failed` is true. */
 Term term_failing(const BuildContext *context, Term term, Value failed, const char *problem);
 
-/* The same, but refused at once if `wrong` is always true. */
+/* As `term_failing`, but the command is refused at once if `wrong` is always true. */
 Term term_forbidding(const BuildContext *context, Term term, Value wrong, const char *problem);
 
-/* `a`, and those of `b` where `guard` is true. */
+/* The checks of `a`, then those of `b` limited to the rows where `guard` is true. */
 PendingChecks checks_merge(const BuildContext *context, PendingChecks a, PendingChecks b, Value guard);
 
-/* `chosen` where `flag` is true, else `other`. They have one type and unit, unless one is null. */
+/* `chosen` where `flag` is true, else `other`. Both must have one type and unit, unless one is null. */
 Term term_select(const BuildContext *context, Value flag, Term chosen, Term other);
 
-/* The term of the record `shift` rows on, and missing unless `reaches`. It must not be late. */
+/* The term of the record `shift` rows on; missing where `reaches` is false. Refuses a term that depends on a fold. */
 Term term_shifted(const BuildContext *context, Term term, int64_t shift, Value reaches);
 
 /* One of an array's elements, by an i64 `index` that is in range. */
@@ -106,35 +113,35 @@ Value term_has_value(const BuildContext *context, Term term);
 /* A bool that is true where a number is not 0. */
 Term term_truth(const BuildContext *context, Term term);
 
-/* Refuses text and times, and leaves no unit. */
+/* The term as a number with no unit. Text and times are refused. */
 Term term_quantity(const BuildContext *context, Term term);
 
-/* Leaves no unit: a count of one becomes a NUMBER of seconds. */
+/* The term with no unit: a count of some unit becomes a NUMBER of seconds. */
 Term term_without_unit(const BuildContext *context, Term term);
 
-/* To a type that holds it, or to f64. It has no unit. */
+/* The term with no unit, as `type`. That must be f64, or hold every value of the term. */
 Term term_cast(const BuildContext *context, Term term, ScalarType type);
 
-/* A NUMBER as i64 or u64; rows where it is neither fail. */
+/* A NUMBER as `type`, which is i64 or u64. Rows where it does not fit fail. */
 Term term_narrowed(const BuildContext *context, Term term, ScalarType type);
 
-/* As an i64 below `extent`; rows where it is none fail. */
+/* The index as an i64. Rows where it is not a whole number below `extent` fail. */
 Term term_index(const BuildContext *context, Term index, size_t extent);
 
-/* Fails rows where a NUMBER is lost. */
+/* Adds a check that fails rows where a NUMBER could not be kept exact. */
 Term term_kept_exact(const BuildContext *context, Term term);
 
-/* As a count of `unit`, which is a second or finer than the term's own. */
+/* The term as an i64 count of `unit`, which must be a second or finer, and no coarser than the term's own. */
 Term term_in_unit(const BuildContext *context, Term term, TimeUnit unit);
 
-/* If one has a unit, or both are quoted times, and the other is a whole count of some unit, gives both the finer and
- * returns true. */
+/* Converts both terms to the finer of their units, and returns true. That needs one to have a unit, or both to be
+ * quoted times; and each must be a whole count of some unit. */
 bool terms_share_unit(const BuildContext *context, Term *a, Term *b);
 
 /* Quoted ISO 8601 text as a time; any other term as it is. */
 Term term_read_time(const BuildContext *context, Term term);
 
-/* Reads quoted text as a time, if it stands beside what may be one. Refuses any other text beside a number. */
+/* Reads quoted text as a time if the other term may be one. Refuses any other text beside a number or a time. */
 bool terms_make_comparable(const BuildContext *context, Term *a, Term *b);
 
 /* The value before any widening, or a constant in the narrowest type that holds it. */
@@ -143,7 +150,7 @@ Value term_narrowest(const BuildContext *context, Term term);
 /* The narrowest type that holds every value of both. */
 ScalarType type_for_both(ScalarType a, ScalarType b);
 
-/* What arithmetic on two plain numbers is done in: NUMBER, f64, i64, or u64 if either is that. */
+/* The type that arithmetic on two numbers with no unit is done in: NUMBER, f64, i64, or u64 if either term is a u64. */
 ScalarType terms_domain(const BuildContext *context, Term a, Term b);
 
 /* Whether the term is an integer that cannot be negative. */
@@ -151,15 +158,17 @@ bool term_is_unsigned(const BuildContext *context, Term term);
 
 /* relation.c */
 
+/* A bool for one of the six comparisons; missing where either term is. */
 Term term_compare(const BuildContext *context, NodeKind relation, Term a, Term b);
 
 /* `and` or `or`, by SQL's rules. */
 Term term_connect(const BuildContext *context, NodeKind connective, Term a, Term b);
 
-/* `chosen` where `flag` is true, else `other`, in a type that suits both. Only the one taken can fail. */
+/* `chosen` where `flag` is true, else `other`, in a type that suits both. Only the term that is taken can fail a
+ * row. */
 Term term_choose(const BuildContext *context, Value flag, Term chosen, Term other);
 
-/* `op` is OP_MIN or OP_MAX. */
+/* The lesser or greater of two terms. `op` is OP_MIN or OP_MAX. */
 Term term_extreme(const BuildContext *context, Operator op, Term a, Term b);
 
 /* arithmetic.c */

@@ -4,7 +4,7 @@
 #include "base/arena.h"
 #include "kernels/value/values.h"
 
-/* Of the letters, digits, underscores and dots that `text` starts with. */
+/* How many letters, digits, underscores and dots `text` starts with. */
 size_t word_length(const char *text);
 
 /* Whether `text` starts with just that word, in any letter case. */
@@ -16,5 +16,5 @@ bool word_is_date(const char *text);
 /* Reads a decimal or hexadecimal number or a duration, and moves past it. Returns it as decimal text, or NULL. */
 const char *word_number(Arena *arena, const char **cursor, bool *is_duration);
 
-/* A number as that text. */
+/* A number as decimal text. */
 const char *word_of_number(Arena *arena, NUMBER number);

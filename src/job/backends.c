@@ -9,8 +9,9 @@
 
 static const double COMPILE_SECONDS = 5;
 
-/* The kernels' own keys name the GPU, and asking for that takes much of the time that starting it does. */
-static const char *key_of_note(Arena *arena, const JobOptions *options, const Plan *plan)
+/* The cache key of a note that this program has run on a GPU, and so is probably compiled. Looking for the kernels
+ * themselves would need the GPU's name, and asking for that takes much of CUDA's start-up time. */
+static const char *has_run_key(Arena *arena, const JobOptions *options, const Plan *plan)
 {
     return arena_printf(arena, "has run with text: %s",
                         kernel_generate(arena, plan->job.program, options->checked).source);
@@ -30,7 +31,7 @@ static bool open_gpu(Arena *arena, const JobOptions *options, const Plan *plan, 
         cuda_backend_open(arena, plan->job.program, text, (int)options->device, options->checked, backend, err);
     read_ahead_stop(&ahead);
     if (is_open && text)
-        cache_store(arena, key_of_note(arena, options, plan), (STRING){(const U8 *)"yes", sizeof "yes"});
+        cache_store(arena, has_run_key(arena, options, plan), (STRING){(const U8 *)"yes", sizeof "yes"});
     return is_open;
 }
 
@@ -44,12 +45,13 @@ static bool may_round_sums(const Program *program)
     return false;
 }
 
-/* Rounded sums must repeat, so their back end cannot depend on what is in the cache. */
+/* Whether `auto` should take the GPU. A small saving counts only if the kernels need no compiling. But float sums round
+ * differently on each back end, so for them the choice must not depend on the cache. */
 static bool gpu_would_win(Arena *arena, const JobOptions *options, const Plan *plan, const TextTables *text)
 {
     double saving = forecast_saving(options, plan, text);
     return saving > 0 && (saving > COMPILE_SECONDS || may_round_sums(plan->job.program) ||
-                          cache_find(arena, key_of_note(arena, options, plan)).bytes);
+                          cache_find(arena, has_run_key(arena, options, plan)).bytes);
 }
 
 bool open_backend(Arena *arena, const JobOptions *options, const Plan *plan, Backend **backend, Error *err)

@@ -1,4 +1,5 @@
-/* The costs are those of docs/performance.md, in nanoseconds of one core. Only text is worth the trip. */
+/* A rough model of a job's time. Its costs are estimates in nanoseconds of one core, and serve only to choose a back
+ * end. The GPU is chosen only where it parses or prints text. */
 #include "job/forecast.h"
 
 #include "base/cores.h"
@@ -9,20 +10,35 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const double GPU_START = 0.45e9, GPU_BYTE = 0.09; /* these two are not shared among the cores */
-static const double READ_BYTE = 0.25, SEND_BYTE = 0.08, SPLIT_BYTE = 0.3, WRITE_BYTE = 0.3, PIPE_BYTE = 0.5;
-static const double DECOMPRESS_BYTE[] = {[COMPRESSION_GZIP] = 2.8, [COMPRESSION_ZSTD] = 0.9}, TRANSCODE_BYTE = 3;
-static const double COMPRESS_BYTE[] = {[COMPRESSION_GZIP] = 10, [COMPRESSION_ZSTD] = 4};
-static const double ROW = 3, PARSED_CELL = 5, PRINTED_CELL = 4, SLOW_CELL = 30, FOLD = 2.5;
+/* Costs that more cores do not shorten. */
+static const double GPU_START = 0.45e9; /* starting CUDA, and ending it */
+static const double GPU_BYTE = 0.09;    /* the device's time for a byte of input */
 
-/* The bytes that the reader will get, going by how those that it has had grew in their filters. */
+/* Costs for each byte. */
+static const double READ_BYTE = 0.25;   /* from the page cache */
+static const double SEND_BYTE = 0.08;   /* to the device */
+static const double SPLIT_BYTE = 0.3;   /* into rows and cells */
+static const double WRITE_BYTE = 0.3;   /* to a file */
+static const double PIPE_BYTE = 0.5;    /* to a pipe */
+static const double TRANSCODE_BYTE = 3; /* to UTF-8 */
+static const double DECOMPRESS_BYTE[] = {[COMPRESSION_GZIP] = 2.8, [COMPRESSION_ZSTD] = 0.9};
+static const double COMPRESS_BYTE[] = {[COMPRESSION_GZIP] = 10, [COMPRESSION_ZSTD] = 4};
+
+/* Costs for each row, which the GPU spares the CPU. */
+static const double ROW = 3;          /* a row of text, apart from its bytes and cells */
+static const double PARSED_CELL = 5;  /* a cell that is read as a value */
+static const double PRINTED_CELL = 4; /* a cell that is written, unless it is slow */
+static const double SLOW_CELL = 30;   /* a float or a time that is written */
+static const double FOLD = 2.5;       /* one running value or aggregate */
+
+/* The bytes that the reader will get after decompression and transcoding, if the rest grows as the start did. */
 static double input_bytes(const Source *source)
 {
     uint64_t taken = source_progress(source);
     return (double)source_total(source) * (taken ? (double)source->bytes / (double)taken : 1);
 }
 
-/* Only one thread at a time does this work, whatever the back end. */
+/* The cost of decompressing and transcoding a byte. Only one thread at a time does this, whatever the back end. */
 static double cost_of_filtering_byte(const Source *source)
 {
     double most = 0;
@@ -39,13 +55,14 @@ static double cost_of_output_byte(const char *path)
     return S_ISCHR(status.st_mode) ? 0 : S_ISREG(status.st_mode) ? WRITE_BYTE : PIPE_BYTE;
 }
 
-/* Cores beyond the first few are often halves of one, and share its memory. */
+/* The speed-up from `cores`. Beyond the first few, they are often hyperthreads and compete for memory. */
 static double speed_of(unsigned cores)
 {
     return cores <= 4 ? cores : 4 + 0.6 * (cores - 4);
 }
 
-/* A batch's records are there twice, as parsed and amid their halo. Its results are there as values and as text. */
+/* The device holds a batch's records twice: as parsed, and with their halo. It holds the results as values and as
+ * text. */
 size_t forecast_device_bytes(const JobOptions *options, const Plan *plan, const Backend *backend)
 {
     enum { RUNNER_BYTES = 32 << 20, INDEX_BYTES = 16, TEXT_PER_VALUE_BYTE = 3 };

@@ -21,18 +21,22 @@ static const uint64_t ALL = UINT64_MAX;
 typedef struct {
     Arena *arena;
     const JobOptions *options;
-    const Program *program; /* of the whole */
+    const Program *program; /* planned for the whole input */
     RowMap *maps;           /* one for each zipped file, or just one */
     size_t map_count;
-    const RowMap *split_map; /* the one whose bytes are shared out */
-    uint64_t limit;
+    const RowMap *split_map; /* the map of the file whose bytes are divided among the parts */
+    uint64_t limit;          /* --limit, or ALL */
     Error *err;
 } Splitter;
 
-/* In the guide. Unless rows had to be counted from the first, the numbers of these are good only beside one another. */
+/* Where a part lies in the split map. Row numbers are true only if rows were counted from the input's start; otherwise
+ * only their differences are. */
 typedef struct {
-    RowMark computed, own, end;
-    bool has_earlier, has_later;
+    RowMark computed; /* the first row that is computed: a scan starts before the part's own rows */
+    RowMark own;      /* the first row that is written */
+    RowMark end;      /* the first row of the next part */
+    bool has_earlier; /* another part comes before this one */
+    bool has_later;   /* another part comes after this one */
 } PartMarks;
 
 static bool parse_part(const char *text, uint64_t *number, uint64_t *count, Error *err)
@@ -47,7 +51,7 @@ static bool parse_part(const char *text, uint64_t *number, uint64_t *count, Erro
                 MAX_PARTS);
 }
 
-/* One that cannot be looked up is left for the reader to report. */
+/* Refuses a file that cannot be split, and lists one that can. A missing file is left for the reader to report. */
 static bool check_file(Arena *arena, const char *path, SplitFiles *files, Error *err)
 {
     struct stat input;
@@ -109,7 +113,7 @@ static bool uses_row_numbers(const Program *program)
     return false;
 }
 
-/* Counting binary records costs nothing. */
+/* Whether rows must be counted from the input's start. For binary records that costs nothing, so it is always done. */
 static bool needs_true_numbers(const Splitter *splitter)
 {
     const Program *program = splitter->program;
@@ -135,7 +139,8 @@ static bool step_back(const Splitter *splitter, RowMark *mark, uint64_t rows)
     return row_map_walk(splitter->split_map, mark, goal, splitter->err);
 }
 
-/* `first` and `end` are in the guide; `share` is about how much of it will be read. */
+/* Limits each input of `reader` to the rows from `first` to `end`, which are in the split map. `share` is about what
+ * fraction of the input will be read. */
 static bool narrow_reader(const Splitter *splitter, Reader *reader, RowMark first, RowMark end, double share)
 {
     for (size_t i = 0; i < splitter->map_count; i++) {
@@ -157,6 +162,7 @@ static bool narrow_reader(const Splitter *splitter, Reader *reader, RowMark firs
     return true;
 }
 
+/* Plans the command again, for just the rows within `marks` and their neighbours. */
 static bool plan_within(const Splitter *splitter, Request *request, PartMarks marks, Plan *plan)
 {
     const Program *program = splitter->program;
@@ -166,7 +172,8 @@ static bool plan_within(const Splitter *splitter, Request *request, PartMarks ma
     if (!step_back(splitter, &first, program->reach_before) ||
         (stops && !row_map_walk(splitter->split_map, &end, (RowMark){ALL, last_neighbour}, splitter->err)))
         return false;
-    uint64_t zero = first.byte ? 0 : first.row; /* the input's first row is always known as such */
+    uint64_t zero =
+        first.byte ? 0 : first.row; /* makes the input's first row number 0, even if rows were not counted */
     request->settings.part_range = (PartRange){.has_earlier = marks.has_earlier,
                                                .has_later = marks.has_later,
                                                .first_read = first.row - zero,
@@ -180,6 +187,7 @@ static bool plan_within(const Splitter *splitter, Request *request, PartMarks ma
            narrow_reader(splitter, plan->job.reader, first, end, share);
 }
 
+/* Counts the rows from `first` to `end` at which a scan restarts. */
 static bool count_restarts(const Splitter *splitter, RowMark first, RowMark end, uint64_t *count)
 {
     Request request = splitter->options->request;
@@ -211,6 +219,7 @@ static bool find_restart(const Splitter *splitter, RowMark *mark)
     return true;
 }
 
+/* Finds where part `number` of `count` lies: the rows that start in its equal share of the bytes. */
 static bool find_marks(const Splitter *splitter, uint64_t number, uint64_t count, PartMarks *marks)
 {
     const uint64_t UNCOUNTED = 1ULL << 62;

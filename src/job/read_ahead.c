@@ -11,7 +11,8 @@ enum {
     STEP_BYTES = 128 << 10, /* Linux cuts a longer request short, unless the disk is tuned for more */
 };
 
-/* Returns what is left of `budget`. Opening a named pipe would disturb its writer. */
+/* Asks the kernel to cache up to `budget` bytes of a regular file, and returns what is left of `budget`. Other files
+ * are not opened, since that would disturb a named pipe's writer. */
 static off_t ask_for_file(const ReadAhead *ahead, const char *path, off_t budget)
 {
     struct stat status;

@@ -13,6 +13,9 @@ typedef struct {
     atomic_bool stopping;
 } ReadAhead;
 
-/* It is only a hint, so it cannot fail. Leave the reader alone until it is stopped. */
+/* Starts a thread that reads ahead. This is only a hint, so it cannot fail. Do not use the reader until
+ * `read_ahead_stop`. */
 void read_ahead_start(ReadAhead *ahead, Reader *reader);
+
+/* Stops the thread, and waits for it. */
 void read_ahead_stop(ReadAhead *ahead);

@@ -55,7 +55,7 @@ static bool resolve_backend(JobOptions *options, Error *err)
     return index >= 0 || fail(err, ERROR_USAGE, "SEAM_BACKEND: %s is not one of auto|cpu|cuda", quoted(preset).text);
 }
 
-/* It is --replace with the input as -o, so nothing may be left out or added. */
+/* --in-place is --replace with the input as -o, so no row or column may be left out or added. */
 static bool resolve_in_place(Arena *arena, JobOptions *options, Error *err)
 {
     Request *request = &options->request;

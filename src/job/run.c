@@ -10,7 +10,7 @@
 
 static bool write_schema(const Writer *writer, Sink *sink, Error *err)
 {
-    sink->compression = COMPRESSION_NONE; /* whatever its name: -s reads it as it is */
+    sink->compression = COMPRESSION_NONE; /* whatever the file is called, since -s does not decompress */
     Buffer text = {0};
     FILE *memory = buffer_open_stream(&text);
     if (!memory)
@@ -27,16 +27,19 @@ static bool write_count(uint64_t count, Sink *sink, Error *err)
     return sink_write(sink, line, (size_t)sprintf(line, "%" PRIu64 "\n", count), err);
 }
 
-/* A byte or two of input can be a row, whose record and results are many times that. Under --by, it is widened too. */
+/* The bytes of input in a batch. A row may take a byte or two of input, yet its record and results take many times
+ * that, and more under --by. So the size is also limited by the memory that the rows will need. */
 static size_t batch_bytes_for(const Job *job, const Backend *backend)
 {
     enum { MADE_BYTES = 4 << 20, DEVICE_RUN_BYTES = 24 << 20, LEAST_GROUPED_BYTES = 384 << 10, FEW_THREADS = 4 };
     const Reader *reader = job->reader;
-    if (backend_parses(backend) && !job->grouping) /* with few threads, few can work while one waits for the device */
+    if (backend_parses(backend) &&
+        !job->grouping) /* with few threads, larger batches mean fewer waits for the device */
         return backend->batch_bytes * (backend->threads <= FEW_THREADS ? 2 : 1);
     size_t made = program_output_bytes(job->program) + (reader->decodes_rows ? reader->stride : 0) +
                   (job->grouping ? job->program->stride + sizeof(STRING) : 0);
-    bool fetches_runs = backend->memory && job->program->folding == FOLDING_BY_RUN; /* only those there are */
+    bool fetches_runs =
+        backend->memory && job->program->folding == FOLDING_BY_RUN; /* a device sends back a row only for each run */
     size_t rows = 1 + (fetches_runs ? DEVICE_RUN_BYTES : MADE_BYTES) / MAX(made, 1);
     /* Each group of a batch costs a visit to the group store, however few its rows. */
     size_t best = MAX(backend->batch_bytes, job->grouping ? (size_t)LEAST_GROUPED_BYTES : 0);

@@ -11,7 +11,8 @@ static Value keys_differ(Planner *planner, FieldList keys)
     Term own = planner_load(planner, keys, USE_TEXT), previous = term_shifted(&context, own, -1, VALUE_TRUE);
     planner_check(planner, own, planner->is_counted);
     Value differs = program_binary(program, OP_DIFFERS, own.value, previous.value);
-    /* The input's missing values are zeros, so they equal one another, and only missing text is empty. */
+    /* Missing values of the input are zeros, so they equal one another. For its text, the validity adds nothing: only
+     * missing text is empty. */
     bool is_input = keys.items[0] < planner->fields.input_count;
     if (!is_input)
         differs = planner_and(
@@ -22,7 +23,8 @@ static Value keys_differ(Planner *planner, FieldList keys)
     return program_any(program, differs);
 }
 
-/* Lists the fields of --by, then the other `named` ones, and returns the latter: only they can change in a group. */
+/* Sets the keys to the fields of --by, then the other `named` fields. Returns those others, since only they can change
+ * within a group. */
 static FieldList list_keys(Planner *planner, FieldList named)
 {
     FieldList *keys = &planner->boundaries.keys, by = planner->group_keys.fields;
@@ -64,13 +66,13 @@ bool plan_boundaries(Planner *planner, bool by_record)
     return planner_ok(planner);
 }
 
-/* True where a boundary lies before the record `shift` rows on, given that there is one. */
+/* True where a boundary lies between a record and the one `shift` rows on, provided that the latter exists. */
 static Value crosses_boundary(Planner *planner, int64_t shift)
 {
     Program *program = planner->program;
     Value crosses = planner->boundaries.starts_run;
-    if (shift > 0 &&
-        planner->request->command.after) { /* that record has no row to fail in, so the last one fails for it */
+    /* The record of --after has no row of its own, so a failure of --when on it is reported at the last row. */
+    if (shift > 0 && planner->request->command.after) {
         BuildContext context = planner_context(planner, (FieldList){0});
         Value has_next = program_exists(program, 1),
               is_last = planner_and(planner, has_next, planner_not(planner, program_exists(program, 2)));

@@ -55,7 +55,8 @@ bool plan_edge_values(Planner *planner, EdgeSide side)
            fail_in_option(planner, side);
 }
 
-/* Marks the fields that `program` loads from `least` to `most` rows on; only for `values`, unless that is NULL. */
+/* Marks the fields that `program` loads at shifts from `least` to `most`. Unless `values` is NULL, only the loads that
+ * are true in it count. */
 static void mark_loads(const Program *program, const bool *values, int64_t least, int64_t most, bool *fields)
 {
     for (Value value = 0; value < program->count; value++) {
@@ -66,7 +67,7 @@ static void mark_loads(const Program *program, const bool *values, int64_t least
     }
 }
 
-/* Marks the fields that are read from the record as a neighbour. */
+/* Marks the fields that are read from the edge record when it is a neighbour. */
 static void mark_neighbour(const Program *program, EdgeSide side, bool *fields)
 {
     int64_t least = side == SIDE_BEFORE ? INT64_MIN : 1, most = side == SIDE_BEFORE ? -1 : INT64_MAX;
@@ -76,7 +77,7 @@ static void mark_neighbour(const Program *program, EdgeSide side, bool *fields)
             mark_loads(program->boundaries, NULL, side == SIDE_AFTER && each->shift > 0 ? 0 : least, most, fields);
 }
 
-/* Marks the fields that start the folds. */
+/* Marks the fields that are read from the record of --before to start the folds. */
 static void mark_folded(Planner *planner, bool *fields)
 {
     const Program *program = planner->program;
@@ -104,7 +105,8 @@ static bool fill_record(Planner *planner, const Sampler *sampler, EdgeSide side,
             return fail(planner->err, ERROR_USAGE, "column %s is used, so it needs a value", quoted(name).text);
         if (!value || reader->set_field(reader, field, value, record, text, planner->err))
             continue;
-        /* A total that is too large for its field is in the program already; the record only says that there is one. */
+        /* A total too large for its field is a constant of the program already. The record holds 0 instead, just to
+         * mark the field as present. */
         if (!is_folded || !planner->fields.traits[field].has_initial_total || as_neighbour[field] ||
             planner->parsed->lets.count || !reader->set_field(reader, field, "0", record, text, planner->err)) {
             error_in_column(planner->err, name);

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-/* Fewer leaves than this are computed one by one, each in a GPU thread's own registers. */
+/* Fewer fields than this are computed one by one, each in a GPU thread's own registers. */
 enum { MIN_SET = 16 };
 
 typedef struct {

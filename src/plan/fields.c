@@ -98,7 +98,7 @@ Term planner_load(Planner *planner, FieldList fields, FieldUse use)
     return definition ? load_computed(planner, definition, copy, use) : load_input(planner, copy, use);
 }
 
-/* The type that the user sees. */
+/* The type that the user sees for `term`. */
 static Leaf leaf_for(const Planner *planner, Term term)
 {
     ScalarType type = term.unit && !term.is_time ? TYPE_NUMBER : program_type(planner->program, term.value);
@@ -108,7 +108,8 @@ static Leaf leaf_for(const Planner *planner, Term term)
                                             : (Leaf){.type = TYPE_CHAR, .size = term.text_size};
 }
 
-/* Loading the fields now finds their type, and any mistake in them. An untyped one can always be text. */
+/* Sets the type and traits of the definition's fields at `indexes`. Loading them now finds their type, and any mistake
+ * in them. They are loaded as text, which suits every untyped cell. */
 static void describe_set(Planner *planner, Definition *definition, FieldList indexes, uint64_t kind)
 {
     size_t source = definition->sources.count ? item_at(definition->sources, indexes.items[0]) : NO_FIELD;

@@ -3,7 +3,8 @@
 #include "number/number_text.h"
 #include "plan/planner.h"
 
-/* A float whose bits are equal where its values are, as keys. Adding 0 turns -0 into 0. */
+/* Gives equal floats equal bits, since keys are compared by their bytes. Every NaN becomes one NaN, and adding 0 turns
+ * -0 into 0. */
 static Value canonical_float(Program *program, Value value)
 {
     ScalarType type = program_type(program, value);
@@ -15,6 +16,7 @@ static Value canonical_float(Program *program, Value value)
                           program_binary(program, OP_ADD, value, program_constant(program, type, NULL)));
 }
 
+/* Adds `fields`, which are of one kind, to the outputs of the program of keys. */
 static void add_keys(Planner *planner, FieldList fields)
 {
     Program *program = planner->program, *keys = planner->group_keys.program;
@@ -22,7 +24,8 @@ static void add_keys(Planner *planner, FieldList fields)
     ScalarType type = program_type(program, term.value);
     Value parts[] = {canonical_float(program, term.value), term.present,
                      planner_and(planner, term.present, term.is_time)};
-    /* The input's missing values are zeros already, and only missing text is empty. */
+    /* A missing key must have one form. The input's are zeros already, and its text needs no validity: only missing
+     * text is empty. */
     if (fields.items[0] >= planner->fields.input_count)
         parts[0] = program_select(program, term.present, parts[0], program_constant(program, type, NULL));
     else if (type == TYPE_STRING)

@@ -12,7 +12,7 @@ void scope_add(Arena *arena, Scope *scope, const char *name, size_t field)
     *ARENA_PUSH(arena, scope->fields, scope->count) = field;
 }
 
-/* The exact name in any scope comes before a loose match. */
+/* An exact match in any scope wins over a loose match, so the scopes are searched twice. */
 FieldMatch scopes_find(Arena *arena, Scope *scopes, size_t count, const char *name, FieldList *found)
 {
     size_t start = found->count;
@@ -38,7 +38,7 @@ bool scopes_explain(Arena *arena, const Scope *scopes, size_t count, const char 
     return field_explain(&(FieldIndex){.leaves = all.leaves, .count = all.count}, name, match, err);
 }
 
-/* Adds why text input may lack a column that the user can see in it. */
+/* Adds to the error why text input may lack a column that the user can see in the file. */
 static void advise_on_header(Planner *planner, bool has_guess)
 {
     bool all_utf8 = true;
@@ -52,6 +52,7 @@ static void advise_on_header(Planner *planner, bool has_guess)
         error_append(planner->err, "; if that is not the header, see --no-header, --skip and -d");
 }
 
+/* Sets the error for a name that is not found. If a waiting let has the name, that let's own error is the cause. */
 static void explain(Planner *planner, const char *name, FieldMatch match)
 {
     NameList lets = planner->parsed->let_names;

@@ -8,7 +8,8 @@ static Value comes_before(Program *program, uint64_t row)
     return program_binary(program, OP_LESS, own, program_constant(program, TYPE_I64, &row));
 }
 
-/* Folds start from zeros, so a run that began before the part seems to have had no restart. */
+/* True for the runs that start in this part. Folds start from zeros, so a run that began in an earlier part seems never
+ * to have restarted. */
 static Value owns_run(Program *program, const PartRange *part_range)
 {
     Value starts_one = program->restart;

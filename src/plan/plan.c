@@ -6,7 +6,7 @@
 #include "plan/output/output.h"
 #include "plan/part.h"
 
-/* The record of --before, which a scan computes, is no row that --where could fail on. */
+/* Applies --where. A scan also computes the record of --before, and a condition must not fail on that record. */
 static bool plan_where(Planner *planner)
 {
     if (planner->command->before_starts_folds && (planner->parsed->where.count || planner->parsed->lets.count))
@@ -15,6 +15,7 @@ static bool plan_where(Planner *planner)
     return planner_ok(planner);
 }
 
+/* Accepts an output with no columns, unless its format cannot be an empty file. */
 static bool allow_no_columns(const Request *request, Error *err)
 {
     const char *error = request->output.format->no_columns_error;
@@ -34,7 +35,8 @@ static bool plan_output(Planner *planner, Plan *plan)
                             : allow_no_columns(planner->request, planner->err));
 }
 
-/* An untyped cell that spells a number is one, so a format that spells numbers would serve no column. */
+/* Refuses a --time-format such as %Y%m%d if no column is declared a timestamp. Untyped cells that look like numbers are
+ * read as numbers, so the format would never apply. */
 static bool check_time_format(Arena *arena, const Request *request, const Layout *fields, Error *err)
 {
     const TimeFormat *format;

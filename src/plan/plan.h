@@ -8,7 +8,7 @@
 
 typedef struct {
     Job job;
-    const char *note; /* a doubt about the command, or NULL */
+    const char *note; /* a warning about the command, or NULL */
     ByNote *by_note;  /* NULL unless the run may end by suggesting --by */
 } Plan;
 
@@ -18,4 +18,5 @@ MUST_CHECK bool plan_open(Arena *arena, const Request *request, Plan *plan, Erro
 /* The text that a device can parse and print for this plan, or NULL. */
 const TextTables *plan_text_tables(Arena *arena, const Plan *plan);
 
+/* Closes the plan's reader, if it has one. */
 void plan_close(Plan *plan);

@@ -5,9 +5,10 @@
 #include "engine/job.h"
 #include "plan/command.h"
 
+/* --edge: what `diff` gives a record that has no neighbour. */
 typedef enum { EDGE_UNSET, EDGE_KEEP, EDGE_EMPTY, EDGE_ZERO, EDGE_DROP } Edge;
 
-enum { MAX_DISTANCE = 1 << 28 }; /* of a neighbour, in records */
+enum { MAX_DISTANCE = 1 << 28 }; /* the farthest neighbour, in records */
 
 #define NO_PRECISION UINT64_MAX
 
@@ -62,6 +63,7 @@ static inline bool request_replaces_bytes(const Request *request)
            format_is_binary(request->output.format);
 }
 
+/* Whether integer results keep their field's type, and wrap around. */
 static inline bool request_wraps(const Request *request)
 {
     return request->command.wrap || request_replaces_bytes(request);

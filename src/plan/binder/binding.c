@@ -13,7 +13,8 @@ static size_t extent_of(Planner *planner, const char *array)
     FieldList leaves = {0};
     size_t least = 0, most = 0;
     if (scopes_find(planner->arena, planner->names.scopes, SCOPE_COUNT, array, &leaves) == FIELD_FOUND)
-        most = leaves.count == 1 ? planner->fields.count : leaves.count; /* a leaf may have the array's name */
+        most = leaves.count == 1 ? planner->fields.count
+                                 : leaves.count; /* the one match may be a single field that has the array's name */
     while (least < most) {
         size_t middle = most - (most - least) / 2;
         if (is_known(planner, arena_printf(planner->arena, "%s[%zu]", array, middle - 1)))
@@ -24,7 +25,7 @@ static size_t extent_of(Planner *planner, const char *array)
     return least;
 }
 
-/* Finds the extent of each computed subscript, and holds each constant one to its own. */
+/* Finds the extent of each computed subscript, and checks that each constant subscript is in range. */
 static bool measure_subscripts(Planner *planner, const Node *node, Explanation explanation, Reference *reference)
 {
     reference->extents = ARENA_NEW(planner->arena, size_t, node->arg_count);
@@ -48,7 +49,7 @@ static bool measure_subscripts(Planner *planner, const Node *node, Explanation e
     return true;
 }
 
-/* Lists the leaf for each setting of the computed subscripts, the last turning fastest. */
+/* Lists the field for each combination of the computed subscripts, in row-major order. */
 static bool find_candidates(Planner *planner, const Node *node, Explanation explanation, Reference *reference)
 {
     size_t *indices = ARENA_NEW(planner->arena, size_t, reference->computed);
@@ -83,7 +84,7 @@ static int element_order(const void *left, const void *right, void *leaves)
                       ((const Leaf *)leaves)[*(const size_t *)right].name);
 }
 
-/* Text input may have an array's columns in any order, such as v[1], v[10], v[2]. */
+/* Sorts an array's elements by index. Text input may have the columns in any order, such as v[1], v[10], v[2]. */
 static void sort_elements(Planner *planner, FieldList fields)
 {
     const char *first = planner->fields.leaves[fields.items[0]].name;
@@ -96,7 +97,8 @@ static void sort_elements(Planner *planner, FieldList fields)
     qsort_r(fields.items, fields.count, sizeof *fields.items, element_order, planner->fields.leaves);
 }
 
-/* Puts the leaves of the record `name` in the order of those of `model`, if both have the same members. */
+/* Puts `fields`, the members of the record `name`, in the order of the record `model`. False unless both have the same
+ * members. */
 static bool order_like(Planner *planner, const char *model, const char *name, FieldList fields)
 {
     Scope *input = &planner->names.scopes[SCOPE_INPUT];
@@ -115,7 +117,8 @@ static bool order_like(Planner *planner, const char *model, const char *name, Fi
     return true;
 }
 
-/* Zipped files may have the same columns in different orders. They all take that of the first which has them. */
+/* Zipped files may have the same columns in different orders. Each file takes the order of the earliest that has them
+ * all. */
 static void order_like_earlier_file(Planner *planner, const char *name, FieldList fields)
 {
     NameList files = planner->request->input.zip_names;
@@ -158,7 +161,7 @@ static bool bind_field(Planner *planner, const Node *node, Explanation explanati
     return true;
 }
 
-/* A word that follows == is often meant as text. */
+/* Whether the node is the right side of == or !=, where a bare word is often meant as text. */
 static bool is_compared_with(const Expression *expression, const Node *node)
 {
     const Node *next = node->number + 1 < expression->node_count ? expression->nodes[node->number + 1] : NULL;

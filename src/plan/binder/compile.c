@@ -1,13 +1,13 @@
-/* Turns an expression's tree into terms. An untyped cell is read as its neighbours in the tree ask. */
+/* Turns an expression's tree into terms. An untyped cell is read in the type that the operands beside it call for. */
 #include "plan/binder/binding.h"
 #include "plan/binder/quoted_text.h"
 
-/* For one group of the expression's elements. */
+/* Compiles the elements of an expression at `indexes`, which are of one kind. */
 typedef struct {
     Planner *planner;
     const Binding *binding;
     FieldList indexes;
-    const Term *(*compiled)[USE_COUNT]; /* by node number */
+    const Term *(*compiled)[USE_COUNT]; /* the terms built so far, by node number and use */
 } Compiler;
 
 static Term compile(Compiler *compiler, const Node *node, FieldUse use);
@@ -22,7 +22,8 @@ static bool is_untyped(const Compiler *compiler, const Node *node)
     return binding_is_untyped(compiler->planner, compiler->binding, node, compiler->indexes.items[0]);
 }
 
-/* How untyped cells are read among the node's arguments from `first` on: like the first that has a type. */
+/* How to read the untyped cells among the node's arguments from `first` on: in the type of the earliest typed
+ * argument. */
 static FieldUse use_among(Compiler *compiler, const Node *node, size_t first)
 {
     BuildContext context = context_at(compiler, node);
@@ -47,7 +48,7 @@ static Term truth_of(Compiler *compiler, const Node *node)
     return term_truth(&context, compile(compiler, node, USE_NUMBER));
 }
 
-/* For an untyped cell this looks at no more than whether it says "missing". */
+/* A term that is good only for its validity. An untyped cell is not parsed, so it may hold any text. */
 static Term presence_of(Compiler *compiler, const Node *node)
 {
     return compile(compiler, node, USE_PRESENCE);
@@ -148,7 +149,7 @@ static Term compile_if(Compiler *compiler, const Node *node, FieldUse use)
     return result;
 }
 
-/* If any of the node's arguments may be a time, so is quoted text among them. */
+/* Compiles all the node's arguments. If any may be a time, quoted text among them is read as a time too. */
 static Term *compile_peers(Compiler *compiler, const Node *node, FieldUse use)
 {
     BuildContext context = context_at(compiler, node);

@@ -9,7 +9,7 @@
 typedef struct {
     Arena *arena;
     const Request *request;
-    NameSet lets, renamed; /* the lets that are defined by now, and those of --as */
+    NameSet lets, renamed; /* the names of the lets seen so far, and the names of --as */
     NameList found;
 } NameSearch;
 
@@ -18,14 +18,14 @@ static int name_order(const void *a, const void *b)
     return strcasecmp(a, b);
 }
 
-/* Whether it is one of `names`, or an element of one. */
+/* Whether `name` is one of `names`, or an element of one. */
 static bool is_among(const NameSearch *search, const char *name, const NameSet *names)
 {
     const char *array = arena_copy(search->arena, name, (size_t)(field_subscript(name) - name));
     return name_set_has(names, name) || name_set_has(names, array);
 }
 
-/* Leaving out a column by mistake only makes the header less sure to be found. */
+/* Whether a result could have this name. A wrong yes does little harm: the header is just less sure to be found. */
 static bool may_be_result(const NameSearch *search, const char *name)
 {
     const Request *request = search->request;
@@ -48,7 +48,8 @@ static void want_fields(NameSearch *search, Expressions expressions, bool sees_r
         for (size_t i = 0; i < (*each)->node_count; i++) {
             const Node *node = (*each)->nodes[i];
             const char *name = node->kind == NODE_FIELD ? node_field_name(search->arena, node, NULL) : NULL;
-            /* Comparing with null gives nothing, so there it must be a column. */
+            /* A bare `null` is the constant, except as one side of the whole comparison: that would match nothing, so
+             * it must be a column. */
             if (name && (!node_may_be_null(node) ||
                          ((*each)->node_count == 3 && !(*each)->option && node_is_comparison((*each)->root->kind))))
                 want_names(search, (NameList){&name, 1}, sees_results);
@@ -75,7 +76,8 @@ NameList input_column_names(Arena *arena, const Request *request, const ParsedEx
     want_fields(&search, parsed->when, false);
     want_fields(&search, parsed->whiles, false);
     want_fields(&search, parsed->where, true);
-    if (!search.found.count || !request->command.kind->plan) /* the least sure, so only for want of others */
+    if (!search.found.count ||
+        !request->command.kind->plan) /* --select may well name results, so it is the last resort */
         want_names(&search, request->output.select, true);
     name_set_free(&search.lets);
     name_set_free(&search.renamed);

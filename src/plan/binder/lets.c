@@ -26,12 +26,14 @@ bool plan_lets(Planner *planner)
             state->error = memcpy(ARENA_NEW(planner->arena, Error, 1), planner->err, sizeof(Error));
             planner->err->kind = ERROR_NONE;
             waiting++;
-            planner_count_leaves(planner, 0); /* no result will mend that */
+            planner_count_leaves(planner,
+                                 0); /* restores the error if the command is too large, which waiting cannot mend */
         }
     }
     return planner_ok(planner);
 }
 
+/* The result that has exactly this name, or NO_FIELD. */
 static size_t result_named(Planner *planner, const char *name)
 {
     Scope *results = &planner->names.scopes[SCOPE_RESULTS];
@@ -41,7 +43,8 @@ static size_t result_named(Planner *planner, const char *name)
     return is_exact ? found.items[0] : NO_FIELD;
 }
 
-/* The same expression of a run, if it is made from the keys alone; else NULL. */
+/* Binds a let of records again, as a let of runs. NULL unless the let uses only keys, which are the same all through a
+ * run. */
 static const Binding *bind_to_keys(Planner *planner, const Binding *of_records)
 {
     const Expression *expression = of_records->expression;

@@ -11,14 +11,15 @@ typedef struct {
 
 typedef struct {
     Expressions lets, when, whiles, where;
-    NameList let_names;
-    const Expression *comparison;
-    int op;              /* the meaning of the keyword of --op */
-    NameList aggregated; /* the FIELD of each FN:FIELD */
-    int *aggregates;     /* the meaning of each FN */
+    NameList let_names;           /* one for each of `lets` */
+    const Expression *comparison; /* NULL unless the command takes one */
+    int op;                       /* the meaning of the keyword of --op */
+    NameList aggregated;          /* the FIELD of each FN:FIELD of --agg */
+    int *aggregates;              /* the meaning of the keyword FN, for each of `aggregated` */
 } ParsedExpressions;
 
+/* Parses the request's expressions, --op and --agg. No name is looked up yet. */
 MUST_CHECK bool parse_expressions(Arena *arena, const Request *request, ParsedExpressions *parsed, Error *err);
 
-/* The names in the command that can only be columns of the input. They show where its header is. */
+/* input_names.c: the names in the command that can only be columns of the input. They help to find its header. */
 NameList input_column_names(Arena *arena, const Request *request, const ParsedExpressions *parsed);

@@ -26,7 +26,8 @@ bool quoted_text_has_slashes(Term term)
     return term.literal && !term.as_time && strchr(term.literal, '/');
 }
 
-/* Three numbers with one mark between them, and no fourth as in 10.0.0.1. Versions such as 1.2.3 are too short. */
+/* Whether the text starts with three numbers and the same mark between them. 10.0.0.1 has a fourth, and 1.2.3 is too
+ * short. */
 static bool starts_like_date(const char *text)
 {
     char first[2], second[2];

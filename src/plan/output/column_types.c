@@ -3,7 +3,7 @@
 
 #include "kernels/value/number_math.h"
 
-/* What goes into an untyped column. */
+/* What kinds of value an untyped column is computed from. */
 typedef struct {
     bool has_fraction, has_text, has_time;
 } Contents;
@@ -25,7 +25,8 @@ static bool brings_fraction(const Program *program, const Instruction *step)
             (step->operation->op == OP_TO_SECONDS && program->instructions[step->args[1]].constant[0]));
 }
 
-/* An aggregate passes over the NaN that stands in for its operand's missing values. */
+/* The operand of `step`, without the NaN that stands in for missing values. An aggregate skips that NaN, so it makes no
+ * fraction. */
 static Value counted_part(const Program *program, const Instruction *step, Value operand)
 {
     const Instruction *source = &program->instructions[operand];
@@ -37,7 +38,8 @@ static Value counted_part(const Program *program, const Instruction *step, Value
                : operand;
 }
 
-/* The fields that a step loads for the choice: its own among one for each place, or all that an index picks from. */
+/* The fields that a step loads for this column: one, if the step loads a field for each element; else all that a
+ * subscript can pick. */
 static FieldList fields_for(const SelectedColumn *selected, const Instruction *step)
 {
     size_t *fields = (size_t *)step->operand.fields, count = step->operand.field_count;
@@ -47,6 +49,7 @@ static FieldList fields_for(const SelectedColumn *selected, const Instruction *s
 
 enum { MAY_BE_FALSE = 1, MAY_BE_TRUE = 2, MAY_BE_EITHER = 3 };
 
+/* Which values a bool step can have, given those of the steps before it. */
 static uint8_t outcomes_of(const Instruction *step, const uint8_t *known)
 {
     uint8_t a = known[step->args[0]], b = known[step->args[1]];
@@ -64,7 +67,7 @@ static uint8_t outcomes_of(const Instruction *step, const uint8_t *known)
     }
 }
 
-/* Whether the choice can be a time, if each untyped column is all like its first value. */
+/* Whether the column can hold a time, supposing that each untyped input column is all like its first value. */
 static bool may_be_time(const Program *program, const SelectedColumn *selected, const ColumnSample *samples,
                         uint8_t *known)
 {
@@ -80,7 +83,7 @@ static bool may_be_time(const Program *program, const SelectedColumn *selected, 
     return known[selected->term.is_time] & MAY_BE_TRUE;
 }
 
-/* Follows the choice's value back through the steps that keep it untyped. */
+/* Follows the column's value back to the input, through the steps that keep it untyped. */
 static Contents contents_of(Planner *planner, const SelectedColumn *selected, const ColumnSample *samples,
                             bool *visited)
 {

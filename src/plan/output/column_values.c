@@ -1,7 +1,8 @@
 /* The values of the output's columns. */
 #include "plan/output/output.h"
 
-/* Binary output has no untyped seconds or times, and its missing floats are NaN. */
+/* Converts a term for binary output, where a duration is a number of seconds, a time has a unit, and a missing float is
+ * NaN. */
 static Term in_binary_form(const BuildContext *context, Term term)
 {
     if (term.unit && !term.is_time) {
@@ -19,7 +20,7 @@ static Term in_binary_form(const BuildContext *context, Term term)
     return term;
 }
 
-/* Whether the field is written as the cell that it came from.  */
+/* Whether the field is written as the cell that it came from. */
 static bool stays_a_cell(const Planner *planner, size_t field)
 {
     VerbatimRule rule = planner->request->output.format->verbatim;
@@ -32,7 +33,8 @@ static Term load_source(Planner *planner, const Definition *self, FieldList inde
     return planner_load(planner, planner_sources(planner, self, indexes), use);
 }
 
-/* A writer takes the input's bytes as they are, so times that may be NaT go to it through the program. */
+/* Replaces each time column that may hold NaT by a computed copy. A writer takes the input's bytes as they are, and
+ * would not see that NaT is missing. */
 static void compute_missing_times(Planner *planner, Selection selection)
 {
     FieldList sources = {0};
@@ -80,7 +82,7 @@ static Origin origin_of(Planner *planner, const SelectedColumn *selected, Value 
 {
     Program *program = planner->program;
     size_t row_bytes = program_row_bytes(program, value);
-    bool is_shared = program->instructions[value].width == 1; /* by all the places */
+    bool is_shared = program->instructions[value].width == 1; /* one value serves all the elements */
     return (Origin){1 + (int)program_output(program, value),
                     is_shared ? 0 : (uint32_t)(row_bytes / selected->element_count * selected->element)};
 }

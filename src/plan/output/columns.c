@@ -27,9 +27,10 @@ static bool rename_results(Planner *planner)
 {
     const Request *request = planner->request;
     bool may_have_none = planner->command->takes_fields;
-    if (!request->output.as.count || (!planner->results.count && may_have_none)) /* a header alone shows no numbers */
+    if (!request->output.as.count ||
+        (!planner->results.count && may_have_none)) /* input with no rows shows no numbers to work on */
         return true;
-    /* Those of runs are its aggregates, with `length` and then `row` if there are names to spare. */
+    /* For `runs`, --as names the aggregates. One more name goes to `length`, and two more to `row` and `length`. */
     size_t first = planner->results.key_count + (planner->command->writes_runs ? 2 : 0),
            count = planner->results.count - first;
     for (size_t spare = 0; spare <= first - planner->results.key_count; spare++)
@@ -131,7 +132,7 @@ static int name_order(const void *a, const void *b)
     return strcmp(((const SelectedColumn *)a)->name, ((const SelectedColumn *)b)->name);
 }
 
-/* A column of the input; in `runs`, as part of a key that is the whole record. */
+/* Whether the column is the input's, unchanged. In `runs`, that is so only when the whole record is the key. */
 static bool passes_through(const Planner *planner, const SelectedColumn *selected)
 {
     size_t key = planner->results.key_count ? selected->field - planner->results.items[0].field : SIZE_MAX;
@@ -140,7 +141,8 @@ static bool passes_through(const Planner *planner, const SelectedColumn *selecte
             planner->boundaries.keys.items[key] < planner->fields.input_count);
 }
 
-/* Input columns that share a name pass through as they came, unless a schema must name them. */
+/* Refuses two columns of one name. Columns that shared a name in the input may keep it, unless a schema must name
+ * them. */
 static bool check_names(Planner *planner, Selection selection)
 {
     SelectedColumn *sorted = ARENA_NEW(planner->arena, SelectedColumn, selection.count);

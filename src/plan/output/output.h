@@ -4,13 +4,14 @@
 #include "plan/plan.h"
 #include "plan/planner.h"
 
+/* One column of the output. */
 typedef struct {
     const char *name;
     size_t field;
 
-    /* Of a computed field, once it is loaded. */
-    Term term;
-    uint32_t element, element_count; /* among the fields that the term is of */
+    Term term;              /* of a computed field, once it is loaded; other columns may share it */
+    uint32_t element;       /* this column's index among the term's elements */
+    uint32_t element_count; /* how many columns share the term */
 } SelectedColumn;
 
 typedef struct {
@@ -18,6 +19,7 @@ typedef struct {
     size_t count;
 } Selection;
 
+/* Whether the column is a let or a result, and not a field of the input. */
 static inline bool column_is_computed(const Planner *planner, const SelectedColumn *selected)
 {
     return selected->field >= planner->fields.input_count;
@@ -29,13 +31,14 @@ MUST_CHECK bool plan_result_names(Planner *planner);
 /* columns.c: applies --replace, --only, --select and --row-number. */
 MUST_CHECK bool plan_columns(Planner *planner, Selection *selection);
 
-/* column_values.c: puts the computed choices in the program, in the form that the output's format takes. */
+/* column_values.c: puts the computed columns in the program, in the form that the output's format takes. */
 MUST_CHECK bool plan_values(Planner *planner, Selection selection);
 
-/* column_values.c: where a writer finds a choice. */
+/* column_values.c: where a writer finds the column's values. */
 OutputColumn plan_value_column(Planner *planner, const SelectedColumn *selected);
 
-/* column_types.c: the choices' types, not yet placed. An untyped one takes what its first rows suggest. */
+/* column_types.c: the columns' types, with no offsets yet. An untyped column takes the type that its first rows
+ * suggest. */
 Layout plan_typed_layout(Planner *planner, Selection selection);
 
 /* column_values.c: lets a writer that may fail on a row of `runs` say where that run ends. */
