@@ -167,9 +167,19 @@ static Term on_bits(const BuildContext *context, Operator op, Term a, Term b)
 
 Term term_arithmetic(const BuildContext *context, NodeKind kind, Term a, Term b)
 {
-    static const Operator ops[] = {OP_BIT_OR, OP_XOR, OP_BIT_AND, OP_SHIFT_LEFT, OP_SHIFT_RIGHT,
-                                   OP_ADD,    OP_SUB, OP_MUL,     OP_RATIO,      OP_MOD};
-    Operator op = ops[kind - NODE_BIT_OR];
+    static const Operator ops[] = {
+        [NODE_BIT_OR] = OP_BIT_OR,
+        [NODE_BIT_XOR] = OP_XOR,
+        [NODE_BIT_AND] = OP_BIT_AND,
+        [NODE_SHIFT_LEFT] = OP_SHIFT_LEFT,
+        [NODE_SHIFT_RIGHT] = OP_SHIFT_RIGHT,
+        [NODE_ADD] = OP_ADD,
+        [NODE_SUBTRACT] = OP_SUB,
+        [NODE_MULTIPLY] = OP_MUL,
+        [NODE_DIVIDE] = OP_RATIO,
+        [NODE_MODULO] = OP_MOD,
+    };
+    Operator op = ops[kind];
     bool takes_times = op == OP_ADD || op == OP_SUB;
     a = takes_times ? term_read_time(context, a) : term_quantity(context, a);
     b = takes_times ? term_read_time(context, b) : term_quantity(context, b);

@@ -6,9 +6,12 @@
 
 static Value relate(Program *program, Value a, NodeKind relation, Value b)
 {
-    static const Operator ops[] = {OP_EQUAL, OP_UNEQUAL, OP_LESS, OP_LESS_EQUAL, OP_LESS, OP_LESS_EQUAL};
+    static const Operator ops[] = {
+        [NODE_EQUAL] = OP_EQUAL,        [NODE_UNEQUAL] = OP_UNEQUAL, [NODE_LESS] = OP_LESS,
+        [NODE_AT_MOST] = OP_LESS_EQUAL, [NODE_GREATER] = OP_LESS,    [NODE_AT_LEAST] = OP_LESS_EQUAL,
+    };
     bool turned = relation == NODE_GREATER || relation == NODE_AT_LEAST;
-    return program_binary(program, ops[relation - NODE_EQUAL], turned ? b : a, turned ? a : b);
+    return program_binary(program, ops[relation], turned ? b : a, turned ? a : b);
 }
 
 /* The floor of `number`, or its ceiling if `upward`. A long double holds every 64-bit integer, so parsing with that
@@ -63,14 +66,17 @@ static Term forbid_time_beside_number(const BuildContext *context, Term result, 
 
 static Term compare_values(const BuildContext *context, NodeKind relation, Term a, Term b)
 {
-    static const NodeKind turned[] = {NODE_EQUAL, NODE_UNEQUAL, NODE_GREATER, NODE_AT_LEAST, NODE_LESS, NODE_AT_MOST};
+    static const NodeKind turned[] = {
+        [NODE_EQUAL] = NODE_EQUAL,      [NODE_UNEQUAL] = NODE_UNEQUAL, [NODE_LESS] = NODE_GREATER,
+        [NODE_AT_MOST] = NODE_AT_LEAST, [NODE_GREATER] = NODE_LESS,    [NODE_AT_LEAST] = NODE_AT_MOST,
+    };
     Program *program = context->program;
     if (term_type(context, a) == TYPE_STRING)
         return term_from(context, relate(program, a.value, relation, b.value), a, b);
     if (b.literal)
         return compare_with_literal(context, a, relation, b);
     if (a.literal)
-        return compare_with_literal(context, b, turned[relation - NODE_EQUAL], a);
+        return compare_with_literal(context, b, turned[relation], a);
     if (a.unit != b.unit) {
         a = term_without_unit(context, a);
         b = term_without_unit(context, b);
