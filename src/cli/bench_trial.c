@@ -10,8 +10,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-/* A trip to a GPU and back takes some fifty times as long as its kernels, and varies little. So a few trips are enough.
- */
+/* A trip to a GPU and back takes some fifty times as long as its kernels and varies little, so a few are enough. */
 enum { MAX_TRIPS = 3 };
 
 static const uint8_t *take_zeros(CarryExchange *self, STRING *text)

@@ -1,5 +1,4 @@
-/* cuda/transfers.h: a runner's device memory, and the copies to and from it. Copies are queued on the runner's stream.
- */
+/* cuda/transfers.h: a runner's device memory, and the copies to and from it, queued on the runner's stream. */
 #pragma once
 
 #include "cuda/csv_tables.h"

@@ -61,8 +61,7 @@ static void print_rows(void *argument, size_t threads)
     SUMMARY_OF(launch) = summary;
 }
 
-/* On a GPU, a STRING that is a constant of the program points into the pool. This makes the CPU's results do the same.
- */
+/* On a GPU, the program's text constants lie in the pool. This points the CPU's results there too. */
 static void point_into_regions(STRING *text, void *context)
 {
     const Region *regions = ((const Launch *)context)->regions;

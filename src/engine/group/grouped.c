@@ -117,8 +117,7 @@ static bool fetch_states(GroupedBatch *grouped, Error *err)
     return carry_set(&grouped->carry, program, states, count + 1, err);
 }
 
-/* Starts the batch's turn at the store. If the program folds, the turn lasts until the program gives its carries back.
- */
+/* Starts the batch's turn at the store. If the program folds, the turn lasts until it gives its carries back. */
 static bool visit_store(GroupedBatch *grouped, Batch *batch, bool has_records, Error *err)
 {
     GroupStore *store = grouped->store;
