@@ -5,30 +5,33 @@
 
 /* Where a record came from. */
 typedef struct {
-    size_t file;
-    uint64_t position; /* its line in a text file, from 1; its place in a binary one, from 0 */
+    size_t file;       /* an index among the source's files */
+    uint64_t position; /* in a text file its line, from 1; in a binary file its record number, from 0 */
 } SourcePosition;
 
-/* Text that was cut without being read, and so may start and end within a row. */
+/* A range of a text file that was taken without being read, and so may start and end within a row. */
 typedef struct {
-    bool is_raw, ends_file;
-    bool ends_row;       /* surely, whatever came before */
-    size_t whole, lines; /* once it is fetched: the end of its last whole row, if it starts with one; its line ends */
+    bool is_raw; /* false if the batch is no such chunk */
+    bool ends_file;
+    bool ends_row; /* its end is the end of a row, whether or not it starts within quotes */
+    size_t whole;  /* once fetched: the end of its last whole row, supposing that it starts outside quotes */
+    size_t lines;  /* once fetched: its line ends */
 } RawChunk;
 
+/* Starts zeroed. A worker keeps it, and its memory, from batch to batch. */
 typedef struct {
-    /* Set when the batch is cut, or by the time it is joined. It holds whole rows of one file. */
+    /* Set by the reader's `next_chunk`, `fetch` and `stitch`. After those, it holds whole rows of one file. */
     SourcePosition start;
-    bool last;
+    bool last;   /* no input follows */
     Buffer text; /* the rows as read, if they are text; decoding appends whatever else the records point to */
     struct {
         int fd; /* owned */
         uint64_t offset;
         size_t size; /* 0 if there is nothing left to read */
-    } unread;
+    } unread;        /* a range of the file, left for `fetch` */
     RawChunk raw;
 
-    /* Set when it is decoded. */
+    /* Set by `decode`. */
     size_t lead;    /* bytes left free at the start of `records`, for the halo; the worker sets it */
     Buffer records; /* after `lead`, `rows` records of the reader's stride */
     size_t rows;

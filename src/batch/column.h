@@ -26,7 +26,8 @@ static inline STRING span_text(const uint8_t *field, const uint8_t *text)
     return (STRING){text + span.offset, span.length};
 }
 
-/* Copies `count` values to `out`, `out_stride` bytes apart: those of the listed `rows`, or the first if that is NULL.
+/* Copies `count` values to `out`, `out_stride` bytes apart: those of the listed `rows`, or of rows 0 on if that is
+ * NULL.
  */
 void column_copy(const Column *column, const uint32_t *rows, size_t count, void *out, size_t out_stride);
 

@@ -7,5 +7,5 @@
 
 size_t flags_count(const BOOL *flags, size_t count);
 
-/* Puts the places of those that are set in `indexes`, and returns how many there are. */
+/* Puts the index of each flag that is set in `indexes`, and returns how many there are. */
 size_t flags_list(const BOOL *flags, size_t count, uint32_t *indexes);

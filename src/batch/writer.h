@@ -16,15 +16,15 @@ typedef struct {
     size_t count;
     const uint32_t *kept; /* the rows to write, in order; NULL for all */
     size_t kept_count;
-    uint64_t first_row;  /* the place in the input of row 0 */
-    uint64_t first_own;  /* the rows before this one are those of earlier parts */
-    size_t files_opened; /* by the time these rows were cut */
-    bool last;
+    uint64_t first_row;  /* the number in the input of row 0 */
+    uint64_t first_own;  /* under --part, rows with lower numbers belong to earlier parts */
+    size_t files_opened; /* how many input files had been opened when these rows were read */
+    bool last;           /* no rows follow */
 } Rows;
 
 enum { TABLE_RECORDS = 0, TABLE_NONE = -1 };
 
-/* A place in every row of a table. */
+/* Where a value lies: one of the `tables` of Rows, and an offset within each of its rows. */
 typedef struct {
     int table;
     uint32_t offset;
@@ -40,10 +40,10 @@ typedef struct OutputColumn {
     Origin presence; /* a bool; TABLE_NONE if no value is missing */
     Origin is_time;  /* a bool, if `has_times`: the NUMBER is a time */
     bool has_times;
-    bool is_result;
-    bool is_flag;
+    bool is_result;     /* the program computes it */
+    bool is_flag;       /* a bool that counts as false where it is missing */
     bool is_verbatim;   /* the text is one or more cells, quoted already */
-    bool may_be_number; /* the text is a cell that is not declared to be text */
+    bool may_be_number; /* the text is an untyped cell, so it may be a number */
 } OutputColumn;
 
 /* The row that is written at `index` among the kept ones. */
@@ -83,10 +83,11 @@ static inline STRING rows_text(const Rows *rows, const OutputColumn *column, siz
 }
 
 typedef struct {
-    Buffer buffer;        /* the worker's, kept from batch to batch */
-    STRING bytes;         /* in `buffer`, or borrowed from the rows */
-    size_t rows;          /* how many of the kept rows are done, with these */
-    Buffer scratch, room; /* the writer's own */
+    Buffer buffer;  /* the worker's, kept from batch to batch */
+    STRING bytes;   /* in `buffer`, or borrowed from the rows */
+    size_t rows;    /* the kept rows that have been encoded so far, counting those in `bytes` */
+    Buffer scratch; /* working memory of the writer */
+    Buffer room;    /* text that the writer makes on the way to `bytes` */
 } Encoded;
 
 typedef struct Writer Writer;
@@ -95,14 +96,14 @@ struct Writer {
     Layout layout;        /* of the output, for --schema-out; a text format sets it only if asked */
     bool can_refuse_rows; /* `encode` may fail with ERROR_DATA, so the engine must be able to locate a row */
 
-    /* Any thread. It goes on from `out->rows`, and stops early if it has made very many bytes. On ERROR_DATA, `out` has
-     * the rows before the bad one, and the caller adds its place. */
+    /* Turns rows into bytes, on any thread. It goes on from `out->rows`, and stops early once it has made very many
+     * bytes. On ERROR_DATA, `out` has the rows before the bad one, and the caller adds that row's position. */
     bool (*encode)(const Writer *self, const Rows *rows, Encoded *out, Error *err);
-    /* Both or neither. The first gets what was encoded, in order, instead of the sink, and may hold some back. The
-     * second writes that and lets go of everything, once, however the run has ended. */
+    /* May be NULL. Gets what was encoded, in input order, instead of the sink, and may hold some back. */
     bool (*write)(const Writer *self, Sink *sink, STRING encoded, Error *err);
+    /* Required with `write`. Writes what is held and frees it. It is called once, however the run has ended. */
     bool (*flush)(const Writer *self, Sink *sink, Error *err);
-    /* After the last row; may be NULL. */
+    /* May be NULL. Ends the file after the last row of a run that has succeeded. */
     bool (*finish)(const Writer *self, Sink *sink, Error *err);
     /* May be NULL. Describes `encode` to a device. */
     DevicePrinter (*device_tables)(const Writer *self, Arena *arena, const DeviceRows *rows);

@@ -31,7 +31,7 @@ struct WriterRequest {
     bool wants_layout; /* --schema-out needs the writer's `layout` */
 
     /* Makes the records or the program hold a column, and says where the writer will find it. */
-    OutputColumn (*place_column)(const WriterRequest *self, size_t index);
+    OutputColumn (*bind_column)(const WriterRequest *self, size_t index);
     /* Gives a leaf for each column, with a type but no offset. An untyped column gets what its first rows suggest. */
     bool (*type_columns)(const WriterRequest *self, Layout *layout, Error *err);
 };

@@ -33,13 +33,14 @@ struct Compressor {
     bool is_gzip;
     ByteOutput output;
     uLong checksum;
-    uint32_t size;         /* modulo 2^32, as gzip's trailer has it */
-    size_t started, ended; /* chunks; the next to start is being filled */
+    uint32_t size;  /* modulo 2^32, as gzip's trailer has it */
+    size_t started; /* chunks handed to a thread; the chunk after them is being filled */
+    size_t ended;   /* chunks that have been written */
     size_t count;
     Chunk chunks[]; /* a ring */
 };
 
-/* These two have room for all that they can make, so they fail only for lack of memory. */
+/* `packed` has room for all that deflate can make, so this fails only for lack of memory. */
 static void *pack_gzip(void *context)
 {
     enum { MEMORY_LEVEL = 8, FLUSH_BYTES = 16 };
@@ -61,6 +62,7 @@ static void *pack_gzip(void *context)
     return NULL;
 }
 
+/* Fails only for lack of memory, as `pack_gzip` does. */
 static void *pack_zstd(void *context)
 {
     Chunk *chunk = context;

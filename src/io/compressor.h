@@ -1,5 +1,5 @@
-/* io/compressor.h: makes gzip or zstd data on threads of its own. The bytes depend neither on the number of those
- * nor on how the input is divided among writes. */
+/* io/compressor.h: makes gzip or zstd data on threads of its own. The bytes depend neither on the number of threads nor
+ * on how the input is divided among writes. */
 #pragma once
 
 #include "base/error.h"
@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct Compressor Compressor;
 
-/* With fewer than two `threads`, the caller's does the work. */
+/* With fewer than two `threads`, the caller's thread does the work. */
 MUST_CHECK bool compressor_open(Compression compression, unsigned threads, ByteOutput output, Compressor **opened,
                                 Error *err);
 MUST_CHECK bool compressor_write(Compressor *self, const void *bytes, size_t size, Error *err);

@@ -8,7 +8,7 @@
 
 enum {
     FILTER_INPUT_BYTES = 128 << 10,
-    FILTER_OVERRUN = 32, /* so that the last character always fits, `transcoder_open`'s may write this far past `end` */
+    FILTER_OVERRUN = 32, /* a transcoder may write this far past `end`, so that its last character always fits */
 };
 
 /* A filter's step takes bytes from `in` and puts bytes at `out`, and moves both on. */
@@ -18,23 +18,23 @@ typedef struct {
     bool is_last; /* nothing follows `in_end` */
 } FilterBuffers;
 
-/* Made by the functions below. The source runs it. */
+/* One link of a chain that the source runs. `decompressor_open` and `transcoder_open` make them. */
 typedef struct Filter Filter;
 struct Filter {
-    /* Makes nothing only if it needs more input, or has ended. What it made before a failure is good. */
+    /* Makes no bytes only if it needs more input, or has ended. The bytes that it made before a failure are good. */
     bool (*step)(Filter *self, FilterBuffers *buffers, Error *err);
     void (*close)(Filter *self);
     const char *name; /* of the file */
-    uint64_t taken;   /* by earlier steps */
+    uint64_t taken;   /* input bytes that earlier steps have used */
 
-    Filter *upstream; /* NULL for the file itself */
+    Filter *upstream; /* the filter that it reads from; NULL if it reads the file itself */
     uint8_t input[FILTER_INPUT_BYTES];
-    size_t head, size; /* of `input` */
+    size_t head, size; /* the bytes of `input` from `head` up to `size` are not used yet */
     bool needs_input, has_all_input;
     Error failure;
 };
 
-/* Joined members or frames are read as one. */
+/* Members or frames that follow one another are read as one stream. */
 MUST_CHECK bool decompressor_open(Compression compression, Filter **opened, Error *err);
 
 /* Makes UTF-8 of text in `encoding`, which is a name that iconv knows. */

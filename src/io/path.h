@@ -41,8 +41,10 @@ static inline size_t path_plain_length(const char *path)
     return path_compression(path) ? (size_t)(strrchr(path, '.') - path) : strlen(path);
 }
 
-/* Up to and including its last slash. */
+/* The length of `path` up to and including its last slash. */
 int path_folder_length(const char *path);
+
+/* The folder that holds `path`, as a path that can be opened. */
 const char *path_folder(Arena *arena, const char *path);
 
 /* Follows `path` to where it leads, which need not exist yet. False if it stops at a link in /proc to a file that is

@@ -16,7 +16,7 @@
 
 enum { MAX_OPEN_SINKS = 2, PIPE_BYTES = 1 << 20 };
 
-/* Global because a signal handler needs it. A name is here from before its file exists. */
+/* Global because a signal handler needs it. A name is listed before its file is made. */
 static _Atomic(const char *) unfinished[MAX_OPEN_SINKS];
 
 static void replace_unfinished(const char *old, const char *new)
@@ -59,7 +59,8 @@ static DescriptorPath path_of(int fd)
     return path;
 }
 
-/* Even SIGKILL leaves nothing of such a file. But not every file system has them, and naming one needs /proc. */
+/* Even SIGKILL leaves nothing of a file with no name. But not every file system has them, and naming one needs /proc.
+ */
 static bool open_nameless(Arena *arena, Sink *sink, mode_t mode)
 {
     sink->fd = open(path_folder(arena, sink->target), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
@@ -127,7 +128,7 @@ bool sink_open(Arena *arena, const char *path, Sink *sink, Error *err)
            fail_writing(sink, err);
 }
 
-/* At `offset`, or if that is negative, after the last write. */
+/* Writes at `offset`, or if that is negative, after the last write. */
 static bool write_at(const Sink *sink, const uint8_t *bytes, size_t size, off_t offset, Error *err)
 {
     for (size_t done = 0; done < size;) {

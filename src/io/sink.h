@@ -10,15 +10,15 @@
 typedef struct {
     const char *name; /* for messages */
     int fd;
-    const char *target; /* what `temporary` becomes; NULL if bytes go straight to their place */
-    char *temporary;
-    bool is_nameless; /* the file is yet to be given the name `temporary` */
+    const char *target; /* the name that the file gets when it is committed; NULL if it is written directly */
+    char *temporary;    /* its name until then */
+    bool is_nameless;   /* the file is yet to be given the name `temporary` */
     Compression compression;
     struct Compressor *compressor; /* from the first write on */
-    uint64_t bytes;                /* before they are compressed */
+    uint64_t bytes;                /* written so far, counted before compression */
 
     /* The caller may set these once it is open. */
-    unsigned threads;  /* that compress */
+    unsigned threads;  /* how many compress the output */
     bool is_only_copy; /* it replaces its own input, so it must reach the disk first */
 } Sink;
 
@@ -26,12 +26,16 @@ typedef struct {
 MUST_CHECK bool sink_open(Arena *arena, const char *path, Sink *sink, Error *err);
 MUST_CHECK bool sink_write(Sink *sink, const void *bytes, size_t size, Error *err);
 
-/* For a header that is known only at the end: whether the first bytes written can be written again, and doing so. */
+/* Whether the first bytes can be written again, for a header that is known only at the end. */
 bool sink_can_rewrite(const Sink *sink);
+
+/* Writes `bytes` over the start of the output. */
 MUST_CHECK bool sink_rewrite(Sink *sink, const void *bytes, size_t size, Error *err);
 
-/* The first does all that can fail but putting the file in its place. The second does whatever is left. */
+/* Ends and closes the file: all that can fail, except giving it its name. */
 MUST_CHECK bool sink_finish(Sink *sink, Error *err);
+
+/* Finishes the file unless that is done, and gives it its name. */
 MUST_CHECK bool sink_commit(Sink *sink, Error *err);
 
 /* Closes a sink that was opened, and removes its file unless that was committed. */
@@ -40,5 +44,6 @@ void sink_close(Sink *sink);
 /* Removes the files of all open sinks, for a process that must end now. Safe in a signal handler on the main thread. */
 void sink_abandon_all(void);
 
-/* False if a sink would write straight to `path`, as to a device or pipe, and not put a whole new file in its place. */
+/* False if a sink would write straight to `path`, as to a device or pipe, rather than replace it by a whole new file.
+ */
 bool sink_can_replace(Arena *arena, const char *path);

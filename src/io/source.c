@@ -151,7 +151,7 @@ static ssize_t read_stored(Source *source, uint8_t *out, size_t room, int wait_m
     return got;
 }
 
-/* Likewise, through `filter` and those that feed it. Once one has failed, it fails on every call. */
+/* As `read_stored`, but through `filter` and its upstream filters. A filter that has failed fails on every call. */
 static ssize_t read_filtered(Source *source, Filter *filter, uint8_t *out, size_t room, int wait_ms, Error *err)
 {
     if (!filter)

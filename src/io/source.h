@@ -10,15 +10,15 @@ typedef struct {
     const char *const *paths; /* "-" is standard input */
     size_t count;
     const char *encoding; /* of text that must be made UTF-8, or NULL; set it before the first file is moved to */
-    size_t opened;        /* how many so far; the last of them is the current one */
+    size_t opened;        /* files opened so far; the last of them is the current file */
     int fd;
     int64_t size_at_open;    /* 0 unless it is a regular file */
-    struct Filter *filter;   /* the last that its bytes pass through, or NULL */
+    struct Filter *filter;   /* the last filter that the current file's bytes pass through, or NULL */
     bool is_opened_early;    /* `fd` is the first file, which is not counted yet */
     bool ended;              /* the current file has no more bytes; also before the first is opened */
     bool is_slow;            /* the last read gave up waiting */
     uint64_t bytes;          /* taken from all files, as they come out of the filters */
-    uint64_t stored_bytes;   /* and as they are stored */
+    uint64_t stored_bytes;   /* taken from all files, as they are stored */
     uint64_t last_end;       /* where the last file is taken to end; UINT64_MAX unless `source_end_at` says */
     uint64_t expected_bytes; /* 0 unless only a part of the files will be read */
     int cancel_fd;
@@ -42,39 +42,48 @@ MUST_CHECK bool source_read(Source *source, Buffer *into, size_t enough, size_t 
 /* False if the next read may have to wait for a pipe. */
 bool source_has_more(const Source *source);
 
-/* The bytes to read, as they are stored, or 0 if that is unknown; and how many of them have been taken. */
+/* The bytes to read, as they are stored; 0 if that is unknown. */
 uint64_t source_total(const Source *source);
+
+/* How many of the bytes of `source_total` have been used. */
 uint64_t source_progress(const Source *source);
 
 /* The bytes that the current file has left; negative unless it can be read by position, which a compressed file or one
  * with an `encoding` cannot. */
 int64_t source_remaining(const Source *source);
 
-/* For such a file: reads from `distance` bytes on without moving, as pread does; and moves back. */
+/* The functions from here to `source_read_range` are for a file that can be read by position. */
+
+/* Reads from `distance` bytes ahead without moving, as pread does. */
 ssize_t source_peek(const Source *source, size_t distance, void *out, size_t size);
+
+/* Moves back over the last `size` bytes read. */
 void source_put_back(Source *source, size_t size);
 
-/* For --part, whose files can all be read by position. The first gives the offset of the current file's next byte. The
- * second goes to `offset` in any file. The third leaves out all that follows `offset` in `file`. */
+/* The offset of the current file's next byte. */
 uint64_t source_offset(const Source *source);
+
+/* Makes `file` the current one, and goes to `offset` in it. */
 MUST_CHECK bool source_seek(Source *source, size_t file, uint64_t offset, Error *err);
+
+/* Leaves out all input that follows `offset` in `file`. */
 void source_end_at(Source *source, size_t file, uint64_t offset);
 
 /* Fails if the current file is shorter than it was, so that what looks like its end is not. */
 MUST_CHECK bool source_check_size(const Source *source, Error *err);
 
-/* Returns false. */
+/* Sets the error for a file that shrank while it was read, and returns false. */
 bool fail_shrunk(const char *name, Error *err);
 
 /* If the next `size` bytes can be read by position, moves past them and returns a descriptor, for the caller to close,
  * with their `offset`. Otherwise -1. */
 int source_take_range(Source *source, size_t size, uint64_t *offset);
 
-/* Reads what `source_take_range` lent, or a part of it. Any thread may call it. */
+/* Reads a range that `source_take_range` gave, or a part of it. Any thread may call it. */
 MUST_CHECK bool source_read_range(const Source *source, size_t file, int fd, uint64_t offset, size_t size, void *out,
                                   Error *err);
 
-/* Makes a `source_read` that waits on another thread fail, and all later ones. */
+/* Makes a `source_read` that waits on another thread fail, and every later call too. */
 void source_cancel(Source *source);
 
 const char *source_name(const Source *source, size_t file);

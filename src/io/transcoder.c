@@ -1,4 +1,4 @@
-/* --encoding: iconv, and enough counting to place its errors. */
+/* --encoding: iconv, and a count of lines for its error messages. */
 #include "io/filter.h"
 
 #include <errno.h>
@@ -10,7 +10,7 @@ typedef struct {
     Filter base;
     const char *encoding;
     iconv_t converter;
-    uint64_t line_feeds, returns; /* the second ends the lines of a file that has none of the first */
+    uint64_t line_feeds, returns; /* a CR ends a line only in a file that has no LF */
 } Transcoder;
 
 static void count_lines(Transcoder *self, const uint8_t *text, const uint8_t *end)

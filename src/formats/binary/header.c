@@ -25,7 +25,7 @@ static bool skip_bare_header(BinaryReader *reader, BinaryFile *file, Error *err)
                 source_name(source, source->opened - 1), done, size);
 }
 
-/* Returns false. */
+/* Starts the message with the file's name, and returns false. */
 static bool name_current_file(const Source *source, Error *err)
 {
     error_prepend(err, "%s: ", source_name(source, source->opened - 1));

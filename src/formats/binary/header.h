@@ -3,7 +3,8 @@
 
 #include "formats/binary/reader.h"
 
-/* Opens the next file and moves past its header, of either kind. The first NPY file gives the reader its fields. */
+/* Opens the next file and moves past its NPY header or its --header-bytes. The first NPY file gives the reader its
+ * fields. */
 MUST_CHECK bool binary_start_file(BinaryReader *reader, Error *err);
 
 /* Fails if the first `bytes` of a file are an NPY header, or a CSV header that names the reader's fields. */
@@ -12,5 +13,5 @@ MUST_CHECK bool binary_check_start(const BinaryReader *reader, size_t file, cons
 
 enum { TEXT_PROOF_BYTES = 256 };
 
-/* Whether `bytes`, up to that many, are lines of text, which records of `layout` are not meant to be. */
+/* Whether the first TEXT_PROOF_BYTES look like lines of text. Never true for a layout of char fields alone. */
 bool binary_seems_text(const Layout *layout, const uint8_t *bytes, size_t size);

@@ -77,8 +77,8 @@ static bool choose_npy_header(const WriterRequest *request, const BinaryReader *
 }
 
 /* Lists the fields to write. In a record that is patched, the input's own are there already. */
-static bool place_fields(const WriterRequest *request, const Layout *columns, bool is_npy, BinaryOutput *output,
-                         Error *err)
+static bool bind_fields(const WriterRequest *request, const Layout *columns, bool is_npy, BinaryOutput *output,
+                        Error *err)
 {
     BinaryField *fields = ARENA_NEW(request->arena, BinaryField, request->column_count);
     output->fields = fields;
@@ -93,7 +93,7 @@ static bool place_fields(const WriterRequest *request, const Layout *columns, bo
                 quoted(leaf.name).text);
         leaf.has_nat = leaf.unit && is_npy;
         if (!request->patches_records || request->columns[i].input_field == COMPUTED_COLUMN)
-            fields[output->count++] = (BinaryField){request->place_column(request, i), leaf};
+            fields[output->count++] = (BinaryField){request->bind_column(request, i), leaf};
     }
     return true;
 }
@@ -107,7 +107,7 @@ bool binary_output_make(const WriterRequest *request, bool is_npy, Writer **writ
     BinaryOutput output = {.stride = columns.stride, .fill = request->fill};
     output.patched = request->patches_records ? input : NULL;
     output.keeps_rest = output.patched && input->is_npy == is_npy;
-    if (!place_fields(request, &columns, is_npy, &output, err) ||
+    if (!bind_fields(request, &columns, is_npy, &output, err) ||
         (is_npy && !choose_npy_header(request, input, &record, &output, err)))
         return false;
     record.format = is_npy ? "npy" : "bin";

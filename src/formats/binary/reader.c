@@ -67,7 +67,8 @@ static bool fail_wrong_length(const BinaryReader *reader, Error *err)
     return false;
 }
 
-/* Moves to the next file if the current one has ended, as it must after the records that it promised. */
+/* Moves to the next file if the current one has ended, which an NPY file must after the records that its header
+ * promised. */
 static bool find_records(BinaryReader *reader, Error *err)
 {
     Source *source = &reader->base.source;

@@ -94,7 +94,7 @@ static size_t kept_before(const Rows *rows, size_t count, size_t row)
     return kept;
 }
 
-/* Puts each file's header back before its first record. The last comes first, so that places stay good. */
+/* Puts each file's header back before its first record. It goes from the last file back, so that offsets stay valid. */
 static bool restore_headers(const BinaryWriter *writer, const Rows *rows, Encoded *out, Error *err)
 {
     Buffer *buffer = &out->buffer;

@@ -1,4 +1,4 @@
-/* The reader's face: its columns' types, and the shape of the records that it decodes. */
+/* Opens a CSV reader, gives its columns their types, and lays out the records that it decodes. */
 #include "formats/csv/reader.h"
 
 #include "batch/verbatim_cells.h"

@@ -1,73 +1,83 @@
-/* formats/csv/reader.h: CSV and its relatives. */
+/* formats/csv/reader.h: the state of a CSV reader, which the files of this folder share. They include one way:
+ *
+ *     reader.c -> records/ (rows into records) -> chunks/ (files into whole rows) -> grammar/ (text into cells)
+ */
 #pragma once
 
 #include "batch/input_request.h"
 #include "formats/csv/grammar/syntax.h"
 #include "formats/text/cell_value.h"
 #include "schema/field_index.h"
-#include "schema/name_list.h"
 
 typedef struct {
     Dialect dialect;
     bool crlf;
-    const char *not_csv_advice; /* what its first bytes suggest it is instead of CSV, for errors to say; or NULL */
-    const size_t *order; /* for each column, the place of its cell in this file's rows; NULL if that is its own */
-    uint64_t rows_start; /* the offset that follows its header, if it is a regular file */
+    const char *not_csv_advice; /* for errors to give, if its first bytes do not look like text; else NULL */
+    const size_t *order;        /* for each column, the index of its cell in this file's rows; NULL if they agree */
+    uint64_t rows_start;        /* the offset that follows its header, if it is a regular file */
 } CsvFile;
 
-/* One cell, parsed into the records. */
+/* One cell of each row, parsed into a slot. All the uses of a column as a number or a time share one CsvValue. */
 typedef struct {
     size_t column;
-    FieldUse
-        use; /* the uses of numbers and times share a value: this is USE_NUMBER, and the flags say what all allow */
-    bool takes_numbers, takes_times;
+    FieldUse use;       /* USE_NUMBER for that shared value */
+    bool takes_numbers; /* every use allows a number */
+    bool takes_times;   /* every use allows a time */
     Slot slot;
 } CsvValue;
 
 /* Neighbouring cells that pass through: one Span of their bytes and the separators between them. */
 typedef struct {
     size_t column, count;
-    uint32_t offset;
+    uint32_t offset; /* of the Span in the records */
 } CsvPassThrough;
 
 typedef struct {
-    Reader base; /* with no fields if the input is empty */
+    Reader base; /* it has no fields if the input is empty */
     Arena *arena;
     TextOptions options;
     NameList wanted; /* columns that the command or its schema names: they show where the header is */
     CellStyle style;
     STRING nulls; /* the --null texts, each ended by a NUL */
+
+    /* The columns. */
     FieldIndex index;
     CsvFile *files;
-    size_t first_file; /* the first that is not empty: it names the columns */
-    Buffer heading;    /* its header row */
-    Span *heading_cells;
+    size_t first_file;   /* the first file that is not empty: it names the columns */
+    Buffer heading;      /* that file's header row */
+    Span *heading_cells; /* into `heading` */
 
+    /* What a row is decoded into. */
     CsvValue *values;
     size_t value_count;
-    size_t (*value_of)[USE_COUNT]; /* for each column and use: 1 + its place in `values`, or 0 */
-    uint32_t spare_flag;           /* the offset of an unused byte, unless it is a multiple of 8 */
+    size_t (*value_of)[USE_COUNT]; /* for each column and use: 1 + its index in `values`, or 0 */
+    uint32_t spare_flag;           /* the offset of an unused byte in the records, unless it is a multiple of 8 */
     CsvPassThrough *pass_throughs;
     size_t pass_through_count;
-    Dialect output;           /* of the stretches */
-    bool plain_numbers_count; /* no --null text is a number or time, no quote is part of one, and no time is a number */
+    Dialect output;           /* of the cells that pass through */
+    bool plain_numbers_count; /* a cell that looks like a plain number is one: not a --null text, a time or quoted */
 
-    Buffer pending; /* bytes read from the current file; those from `head` on are not cut yet */
-    size_t head;
-    uint64_t line;        /* at `head` */
+    /* Reading in order: see chunks/pending.h. */
+    Buffer pending;       /* bytes read from the current file */
+    size_t head;          /* the first of them that is in no batch yet */
+    uint64_t line;        /* of the byte at `head` */
     int stated_separator; /* by a `sep=` line of the current file, or 0 */
 
-    bool cuts_raw_chunks; /* the rest of the current file is cut without being read */
-    Buffer open_row; /* these three are for joining shares: what the last left over, the line where that starts, and the
-                        line after it */
-    uint64_t open_line, next_chunk_line;
+    /* Reading side by side: see chunks/raw_chunks.c. */
+    bool cuts_raw_chunks;     /* for the rest of the current file */
+    Buffer open_row;          /* the start of a row that the last chunk left unfinished */
+    uint64_t open_line;       /* where that row starts */
+    uint64_t next_chunk_line; /* where the next chunk starts */
 
-    size_t resumed_file; /* these two say where --part made it start */
+    /* Where --part made the reader start. */
+    size_t resumed_file;
     uint64_t resumed_offset;
 
-    Batch *sampled; /* cut early, to be looked at; handed out first */
-    size_t sampled_count, replayed;
-    Error sample_error; /* of the cut that followed them */
+    /* Chunks that were read early, to be sampled. `next_chunk` hands them out first. */
+    Batch *sampled;
+    size_t sampled_count;
+    size_t replayed;    /* how many have been handed out */
+    Error sample_error; /* met while reading the chunk after them */
 } CsvReader;
 
 static inline const CsvFile *csv_first_file(const CsvReader *reader)

@@ -9,7 +9,7 @@
 
 enum { ROW_END_BYTES = sizeof "\"\"\r\n", SHORT_CELL = 16, MEDIUM_CELL = BUFFER_SLACK, FEW_COLUMNS = 3 };
 
-/* Ends the row that starts at `start`. One of nothing but separators would be skipped as blank when it is read. */
+/* Ends the row that starts at `start`. A row of separators alone gets "", or it would be read back as blank. */
 static char *end_row(const TextStyle *style, char *start, char *end)
 {
     char *filled = start;
@@ -26,8 +26,9 @@ static char *end_row(const TextStyle *style, char *start, char *end)
     return end;
 }
 
-/* Appends up to `*rows` rows, and says how many. All but long cells take a copy of fixed size, which is inlined. The
- * first is often a whole row of the input. With a constant `count`, the columns stay in registers. */
+/* Appends up to `*rows` rows, and says how many. A cell that is not long takes a copy of fixed size, which is inlined;
+ * the first cell gets a larger one, as it is often a whole row of the input. With a constant `count`, the columns stay
+ * in registers. */
 ALWAYS_INLINE bool assemble_cells(const TextStyle *style, const RenderedColumn *rendered, size_t count, bool is_few,
                                   size_t *rows, Buffer *buffer, Error *err)
 {
@@ -35,8 +36,8 @@ ALWAYS_INLINE bool assemble_cells(const TextStyle *style, const RenderedColumn *
     for (size_t i = 0; is_few && i < count; i++)
         few[i] = rendered[i].list;
     const size_t short_rows = *rows * (count * (MEDIUM_CELL + 1) + ROW_END_BYTES);
-    size_t first_short =
-        2 * (size_t)SHORT_CELL; /* 0 once a first cell was longer: where that varies, it is mispredicted */
+    /* Falls to 0 once a first cell is longer, since a branch on lengths that vary is mispredicted. */
+    size_t first_short = 2 * (size_t)SHORT_CELL;
     const char separator = (char)style->dialect.separator, newline = (char)style->dialect.newline;
     const bool crlf = style->crlf;
     if (!buffer_reserve(buffer, short_rows, err))

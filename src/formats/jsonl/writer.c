@@ -39,7 +39,7 @@ static char *put_escape(char *out, uint8_t byte)
     return out + 2;
 }
 
-/* Goes on with a string, a character at a time. */
+/* Writes the rest of a string, a character at a time. */
 static char *put_characters(char *out, const uint8_t *at, const uint8_t *end, int doubled)
 {
     while (at < end) {
@@ -58,7 +58,7 @@ static char *put_characters(char *out, const uint8_t *at, const uint8_t *end, in
     return out + 1;
 }
 
-/* NULL if the value is not UTF-8. With `has_slack`, a Chunk can be read anywhere in it. */
+/* Writes a JSON string, or returns NULL if it is not UTF-8. With `has_slack`, bytes past its end may be read. */
 ALWAYS_INLINE char *put_string(char *out, CellValue value, bool has_slack)
 {
     const uint8_t *at = value.text.bytes;
@@ -92,7 +92,7 @@ static inline char *put_null(char *out)
     return mempcpy(out, "null", sizeof "null" - 1);
 }
 
-/* A spelt number or time. Only nan and inf end in a small letter. */
+/* Writes a rendered number or time. nan and inf, the only ones that end in a small letter, become null. */
 static inline char *put_number(char *out, STRING cell, bool is_time)
 {
     if (!cell.length || cell.bytes[cell.length - 1] >= 'a')

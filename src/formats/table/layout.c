@@ -17,7 +17,7 @@ enum {
 
 typedef struct {
     uint32_t width;
-    int number_majority; /* among the held cells, over those of text; it places the name */
+    int number_majority; /* held cells that are numbers, less those of text; above 0, the name goes right */
 } TableColumn;
 
 struct TableLayout {
@@ -27,7 +27,7 @@ struct TableLayout {
     bool wants_timer, has_timer;
     pthread_t timer;
 
-    pthread_mutex_t lock; /* keeps the timer from the rest */
+    pthread_mutex_t lock; /* the timer thread shares the members below */
     pthread_cond_t released;
     bool is_holding;
     Buffer held, lines;
@@ -55,7 +55,7 @@ static void write_lines(TableLayout *table)
 }
 
 /* Returns the end of the row. */
-static const uint8_t *place_row(TableLayout *table, const uint8_t *at, bool is_header)
+static const uint8_t *align_row(TableLayout *table, const uint8_t *at, bool is_header)
 {
     Buffer *lines = &table->lines;
     size_t start = lines->size;
@@ -78,10 +78,10 @@ static const uint8_t *place_row(TableLayout *table, const uint8_t *at, bool is_h
     return at;
 }
 
-static void place_rows(TableLayout *table, STRING rows, bool is_header)
+static void align_rows(TableLayout *table, STRING rows, bool is_header)
 {
     for (size_t done = 0; done < rows.length && !table->error.kind;) {
-        done = (size_t)(place_row(table, rows.bytes + done, is_header) - rows.bytes);
+        done = (size_t)(align_row(table, rows.bytes + done, is_header) - rows.bytes);
         if (done == rows.length || table->lines.size >= WRITE_BYTES)
             write_lines(table);
     }
@@ -93,12 +93,12 @@ static void release(TableLayout *table)
         return;
     table->is_holding = false;
     pthread_cond_signal(&table->released);
-    place_rows(table, table->header, true);
-    place_rows(table, (STRING){table->held.data, table->held.size}, false);
+    align_rows(table, table->header, true);
+    align_rows(table, (STRING){table->held.data, table->held.size}, false);
     buffer_free(&table->held);
 }
 
-/* Holds the first of `rows`, and returns the others. */
+/* Holds the first row of `rows`, and returns the others. */
 static STRING hold_row(TableLayout *table, STRING rows)
 {
     const uint8_t *at = rows.bytes;
@@ -145,7 +145,7 @@ bool table_layout_add(TableLayout *table, Sink *sink, STRING rows, Error *err)
     table->sink = sink;
     while (table->is_holding && rows.length)
         rows = hold_row(table, rows);
-    place_rows(table, rows, false);
+    align_rows(table, rows, false);
     if (table->wants_timer && table->is_holding && table->held_rows && !sink->target) {
         table->wants_timer = false;
         table->has_timer = pthread_create(&table->timer, NULL, release_in_time, table) == 0; /* else the rows wait */

@@ -1,4 +1,4 @@
-/* formats/table/layout.h: measured cells, placed in columns as they stream by.
+/* formats/table/layout.h: measured cells, aligned in columns as they stream by.
  *
  * The first rows are held back to find the widths. After them, a wider cell widens its column from its own row on. So
  * where a cell goes depends on the rows alone, not on how they were batched.
@@ -8,7 +8,7 @@
 #include "io/sink.h"
 #include "kernels/value/values.h"
 
-/* Rows come as a series of these, unaligned, each followed by its bytes. */
+/* A row is a series of TableCells, unaligned, each followed by its cell's bytes. */
 typedef struct {
     uint32_t length;
     uint32_t width : 31; /* on a terminal */

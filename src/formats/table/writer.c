@@ -1,4 +1,4 @@
-/* Each worker makes its cells fit to be shown, and measures them. table_layout.c then places them, in order. */
+/* Each worker makes its cells fit to be shown, and measures them. layout.c then aligns them, in order. */
 #include "formats/table/format.h"
 
 #include "base/utf8.h"
@@ -15,7 +15,7 @@ typedef struct {
     TableLayout *layout;
 } TableWriter;
 
-/* These have no width, but reorder the text around them. */
+/* Direction marks have no width, but reorder the text around them. */
 static bool sets_direction(uint32_t code)
 {
     return code == 0x61C || code == 0x200E || code == 0x200F || (code >= 0x202A && code <= 0x202E) ||

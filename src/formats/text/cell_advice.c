@@ -32,7 +32,7 @@ bool cell_looks_like_time(const char *text, size_t length)
     return other_marks || points > 1 || (digits && names_month(text, length));
 }
 
-/* What keeps a cell with digits from being a number; NULL if it has none. */
+/* What keeps a cell from being a number; NULL if the cell has no digits. */
 static const char *number_advice(const char *text, size_t length)
 {
     STRING bare = without_blanks(text_between(text, text + length));
@@ -41,7 +41,7 @@ static const char *number_advice(const char *text, size_t length)
     size_t digits = 0;
     for (size_t at = 0; at < length; at++)
         digits += is_digit_at(text, at);
-    if (!digits || *text == '#') /* as #DIV/0! is */
+    if (!digits || *text == '#') /* a spreadsheet's error, such as #DIV/0! */
         return NULL;
     if (memmem(text, length, "\u2212", strlen("\u2212")))
         return "its minus sign is U+2212, and must be -";

@@ -3,11 +3,11 @@
 
 #include "formats/text/cell_value.h"
 
-/* Words a failed `cell_parse` as ERROR_DATA. */
+/* Sets an ERROR_DATA that explains a failed `cell_parse`. */
 void cell_explain(CellStyle style, ScalarType type, const char *text, size_t length, ParseResult result, Error *err);
 
-/* The same for a failed `cell_parse_time_in`. */
+/* Sets an ERROR_DATA that explains a failed `cell_parse_time_in`. */
 void cell_explain_time(CellStyle style, const char *text, size_t length, ParseResult result, Error *err);
 
-/* As 03/01/2024, 1.10.2024, 09:30 and "Mar 1" do, but not "1.5 kg". */
+/* True for 03/01/2024, 1.10.2024, 09:30 and "Mar 1", but not for "1.5 kg". */
 bool cell_looks_like_time(const char *text, size_t length);

@@ -5,7 +5,7 @@
 
 #include <ctype.h>
 
-/* Marks are taken out in a copy. No number that people write with them is longer. */
+/* The size of the copy that thousands marks are taken out of. No number that people write with them is longer. */
 enum { MAX_STYLED_BYTES = 512 };
 
 static void trim(const char **text, size_t *length)

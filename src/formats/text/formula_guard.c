@@ -9,7 +9,7 @@ static bool is_formula(const TextStyle *style, STRING value)
     return first == '=' || first == '@' || ((first == '+' || first == '-') && !text_is_number(style, value));
 }
 
-/* To a spreadsheet, either kind starts a row if it is bare, and so what follows it may be a formula. */
+/* To a spreadsheet, a CR or LF outside quotes starts a row, so what follows it may be a formula. */
 static bool has_line_end(STRING text)
 {
     bool any = false;

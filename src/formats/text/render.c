@@ -59,7 +59,7 @@ static char *put_text(const TextStyle *style, STRING text, bool is_verbatim, cha
     return is_verbatim ? mempcpy(out, bytes, text.length) : put_cell_value(&style->dialect, out, bytes, text.length);
 }
 
-/* Any cell, at the end of the room. */
+/* Renders one cell of any kind, at the end of `room`. */
 static bool render_cell(const Rendering *in, size_t index, Error *err)
 {
     const OutputColumn *column = in->column;
@@ -94,7 +94,7 @@ static bool empty_flagged_cells(const Rendering *in, Origin origin, BOOL unusual
     return any;
 }
 
-/* The rows' values as exact numbers, if they are such, with zeros after them. */
+/* The values of a column of integers or NUMBERs, as NUMBERs, padded with zeros to whole vectors. */
 static const NUMBER *gather_numbers(const Rendering *in, NUMBER *numbers)
 {
     const OutputColumn *column = in->column;
@@ -121,7 +121,7 @@ static bool render_flags(const Rendering *in)
     return true;
 }
 
-/* Leaves the cells that it cannot spell empty, and then returns false. */
+/* Renders with vectors. Returns false if it has left any cell empty, for `render_cell` to fill. */
 static bool render_short_numbers(const Rendering *in)
 {
     const OutputColumn *column = in->column;

@@ -13,11 +13,11 @@ typedef struct {
 } CellList;
 
 typedef struct {
-    CellList list;     /* its `text` is NULL if that is the room, which may yet move */
-    size_t text_start; /* and then this is where its Spans count from */
+    CellList list;     /* its `text` is NULL while the cells lie in `room`, which may yet move */
+    size_t text_start; /* in that case, the offset in `room` that its Spans count from */
 } RenderedColumn;
 
-/* Spells `*count` of the kept rows from `first` on, or fewer if their text is very long. What is not in the rows
- * already goes at the end of `room`, and in `spans`, which has room for `*count` rounded up to NUMBER_LANES. */
+/* Renders the cells of `*count` kept rows from `first` on, and lowers `*count` if their text is very long. New text is
+ * appended to `room`. `spans` must hold `*count` items, rounded up to NUMBER_LANES. */
 MUST_CHECK bool render_column(const TextStyle *style, const OutputColumn *column, const Rows *rows, size_t first,
                               size_t *count, Buffer *room, Span *spans, RenderedColumn *rendered, Error *err);

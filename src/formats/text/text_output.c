@@ -48,8 +48,8 @@ static size_t pass_through_length(const WriterRequest *request, size_t first)
     return end - first;
 }
 
-static TextOutput place_columns(const WriterRequest *request, TextStyle style, const Dialect *cell_dialect,
-                                bool looks_into_cells)
+static TextOutput bind_columns(const WriterRequest *request, TextStyle style, const Dialect *cell_dialect,
+                               bool looks_into_cells)
 {
     Reader *reader = request->reader;
     bool are_bare = text_cells_are_bare(request, looks_into_cells);
@@ -59,7 +59,7 @@ static TextOutput place_columns(const WriterRequest *request, TextStyle style, c
     for (size_t i = 0; i < request->column_count;) {
         size_t length = looks_into_cells ? 0 : pass_through_length(request, i);
         if (!length) {
-            columns[count] = request->place_column(request, i++);
+            columns[count] = request->bind_column(request, i++);
             columns[count++].is_verbatim &= !are_bare;
             continue;
         }
@@ -73,14 +73,14 @@ static TextOutput place_columns(const WriterRequest *request, TextStyle style, c
 
 TextOutput text_output_of_cells(const WriterRequest *request, TextStyle style)
 {
-    return place_columns(request, style, &style.dialect, style.guards_formulas);
+    return bind_columns(request, style, &style.dialect, style.guards_formulas);
 }
 
 TextOutput text_output_of_values(const WriterRequest *request)
 {
     TextStyle style = text_style_for(request);
     style.dialect.separator = ','; /* between blanks, a missing number would be written "" */
-    return place_columns(request, style, NULL, true);
+    return bind_columns(request, style, NULL, true);
 }
 
 bool text_output_describe(const WriterRequest *request, bool untyped_as_text, Writer *writer, Error *err)

@@ -12,7 +12,7 @@ typedef struct {
     int thousands; /* as in NumberStyle: cells that pass through may have it */
     int precision; /* decimals of results that are not integers; negative for as many as they need */
     bool uses_vectors;
-    bool guards_formulas; /* each column is then one cell */
+    bool guards_formulas; /* --spreadsheet; no column is then several cells */
     bool quotes_numbers;  /* set by the writer: the text of a number or time may need quotes */
 } TextStyle;
 
@@ -26,11 +26,11 @@ typedef struct {
 /* The style that the options and the first input of text ask for. A format may then change the separator. */
 TextStyle text_style_for(const WriterRequest *request);
 
-/* Places the columns for a writer of delimited text, which gets verbatim cells in the dialect of `style`. Neighbouring
+/* Binds the columns for a writer of delimited text, which gets verbatim cells in the dialect of `style`. Neighbouring
  * columns of the input become one, unless the style guards formulas. */
 TextOutput text_output_of_cells(const WriterRequest *request, TextStyle style);
 
-/* Places the columns for a writer that takes each cell's value out of its quotes. */
+/* Binds the columns for a writer that takes each cell's value out of its quotes. */
 TextOutput text_output_of_values(const WriterRequest *request);
 
 /* Whether the input's cells come with no quotes, for a writer that looks into them. Under --quote none, it could not

@@ -1,10 +1,10 @@
-/* formats/text/text_writer.h: what the text formats share. Rows are written a tile at a time: each column is spelt in a
- * loop of its own, and then the format joins the cells. */
+/* formats/text/text_writer.h: what the text formats share. Rows are written a tile at a time: each column is rendered
+ * in a loop of its own, and then the format assembles the cells into rows. */
 #pragma once
 
 #include "formats/text/render.h"
 
-enum { PIECE_BYTES = 16 << 20 }; /* `encode` stops once it has made so many: a long cell may be in every row */
+enum { PIECE_BYTES = 16 << 20 }; /* `encode` stops after this many bytes, since every row may repeat a long cell */
 
 typedef struct {
     const Rows *rows;
@@ -18,8 +18,8 @@ struct TextWriter {
     TextStyle style;
     const OutputColumn *columns;
     size_t count;
-    bool takes_text_from_rows; /* columns of text are not spelt: `assemble_rows` takes them from the rows */
-    /* Appends whole rows, and lowers the tile's count if it stops early, as it does before a bad one. */
+    bool takes_text_from_rows; /* columns of text are not rendered: `assemble_rows` takes them from the rows */
+    /* Appends the tile's rows. If it stops early, as it does before a bad row, it lowers the tile's `count`. */
     bool (*assemble_rows)(const TextWriter *self, RowTile *tile, Buffer *out, Error *err);
 };
 

@@ -1,5 +1,5 @@
-/* A zipped record has a copy of each slot that is asked for. The strands' batches end at different rows, so each is
- * decoded as it is cut, and a zipped batch takes as many rows as all of them have left. */
+/* A zipped record has a copy of each slot that is asked for. The inputs' batches end at different rows, so each is
+ * decoded as it is read, and a zipped batch takes as many rows as all of them have left. */
 #include "formats/zip/format.h"
 
 #include "batch/column.h"
@@ -8,11 +8,11 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-/* Bytes of a strand's records, and their place in the zipped ones. */
+/* Bytes that are copied `from` an offset in an input's records `to` one in the zipped records. */
 typedef struct {
     uint32_t from, to, size;
     bool is_span;
-    size_t earlier; /* 1 + the place of another piece of the same field, or 0 */
+    size_t earlier; /* 1 + the index of an earlier copy of the same field, or 0 */
 } SlotCopy;
 
 typedef struct {
@@ -20,16 +20,17 @@ typedef struct {
     SlotCopy *copies;
     size_t copy_count;
     Batch batch;
-    size_t taken; /* of its rows */
-    Error error;  /* that follows them */
+    size_t taken; /* rows of `batch` that are in zipped batches already */
+    Error error;  /* to report once all the batch's rows are taken */
 } ZipInput;
 
 typedef struct {
     Reader base;
     Arena *arena;
     ZipInput *zip_inputs;
-    size_t *last_copy;  /* for each field, as `earlier` */
-    size_t used, align; /* of a zipped record */
+    size_t *last_copy; /* for each field, 1 + the index of its latest copy, or 0 */
+    size_t used;       /* bytes of a zipped record, before padding */
+    size_t align;
 
 } ZipReader;
 
@@ -81,7 +82,7 @@ static bool set_field(Reader *self, size_t field, const char *value, uint8_t *re
     return ok;
 }
 
-/* Afterwards the strand has a row, unless it has ended. */
+/* Reads until the input has a row that is not taken, or has ended. */
 static bool refill(Reader *zip, ZipInput *input, Error *err)
 {
     Reader *reader = input->reader;

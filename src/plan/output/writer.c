@@ -7,7 +7,7 @@ typedef struct {
     Selection selection;
 } PlannedRequest;
 
-static OutputColumn place_column(const WriterRequest *self, size_t index)
+static OutputColumn bind_column(const WriterRequest *self, size_t index)
 {
     const PlannedRequest *request = (const PlannedRequest *)self;
     return plan_value_column(request->planner, &request->selection.items[index]);
@@ -54,7 +54,7 @@ bool plan_writer(Planner *planner, Selection selection, Job *job)
             request_replaces_bytes(request) && !output->only && !output->select.count && !output->row_number,
         .keeps_every_row = planner->keep == VALUE_TRUE,
         .wants_layout = output->schema_path,
-        .place_column = place_column,
+        .bind_column = bind_column,
         .type_columns = type_columns,
     };
     Writer *writer;

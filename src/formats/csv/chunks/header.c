@@ -138,7 +138,7 @@ static bool is_numbered_row(const Candidate *first, const Candidate *later)
     return first->first_is_empty && first->filled + 1 == later->row.cells && later->first_is_number;
 }
 
-/* Replaces the first row by a later one if the rows above that are titles. `found` says whether either will do. */
+/* Replaces the first row by a later one if the rows above that are titles. `found` says whether any row is a header. */
 static bool find_header(CsvReader *reader, Candidate *header, bool *found, Error *err)
 {
     Candidate candidate = *header, first = {0};
@@ -175,7 +175,7 @@ static bool adopt_columns(CsvReader *reader, Candidate *header, Error *err)
     return reader->heading_cells;
 }
 
-/* A spreadsheet pads a title with separators, and a command that names no column cannot show it up. */
+/* A spreadsheet pads a title with separators. If the command names no column, that title passes for the header. */
 static bool note_possible_title(CsvReader *reader, const Candidate *header, Error *err)
 {
     if (!header->last_is_empty)
@@ -191,7 +191,7 @@ static bool note_possible_title(CsvReader *reader, const Candidate *header, Erro
     return ok;
 }
 
-/* The advice if the file is not CSV after all. One that only looks so is believed if its header is that of a table. */
+/* The advice if the file is not CSV after all, or NULL. A file with odd bytes counts as CSV if its header is sound. */
 static const char *advice_if_not_csv(const CsvReader *reader, const Candidate *header, bool found, STRING text)
 {
     const TextOptions *options = &reader->options;

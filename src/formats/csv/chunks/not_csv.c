@@ -12,7 +12,7 @@ const char NOT_CSV_BINARY[] = "this looks like binary data, not CSV; records nee
 
 #define SIGNATURE(bytes) bytes, sizeof(bytes) - 1
 
-/* Each has a byte that no header starts with: PAR1 alone is a fair name for a column. */
+/* Each signature includes a byte that no header would have there: PAR1 alone is a fair name for a column. */
 static const struct {
     const char *bytes;
     size_t size;
@@ -49,7 +49,7 @@ bool not_csv_needs_more(const char *start, size_t size)
     return false;
 }
 
-/* Much of any table is ASCII, which UTF-16 pads with a NUL. `low` is the place of the other byte in each pair. */
+/* Much of any table is ASCII, which UTF-16 pads with a NUL. `low` is the index of the ASCII byte in each pair. */
 static bool looks_like_utf16(const uint8_t *bytes, size_t size, size_t low)
 {
     size_t ascii = 0;
@@ -74,7 +74,7 @@ const char *not_csv_by_look(const char *start, size_t size)
         count += !ends_line && is_binary_byte(bytes[at]);
         seen |= !ends_line && is_binary_byte(bytes[at]) ? 1u << bytes[at] : 0;
     }
-    /* One byte in ten is such in random data. Text may have a few of them as separators, but not NUL. */
+    /* One byte in ten of random data is a control character. Text may use a few as separators, but not NUL. */
     if (count < 2 || count < size / 32 || (!(seen & 1) && __builtin_popcount(seen) < 4))
         return NULL;
     return looks_like_utf16(bytes, size, 0)   ? "this looks like UTF-16 text; add --encoding UTF-16LE"

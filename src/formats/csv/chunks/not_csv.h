@@ -1,4 +1,4 @@
-/* formats/csv/chunks/not_csv.h: what a file that was taken for CSV seems to be instead. This only words errors.
+/* formats/csv/chunks/not_csv.h: what a file that was taken for CSV seems to be instead. It serves error messages alone.
  *
  * The advice reads after "FILE: ", and names the way out. */
 #pragma once
@@ -9,7 +9,7 @@
 /* The advice for a file that starts as another format must, or NULL. */
 const char *not_csv_by_signature(const char *start, size_t size);
 
-/* Whether a file that has shown only so much may yet have a signature. */
+/* Whether `start` is too short to tell, being the beginning of a signature. */
 bool not_csv_needs_more(const char *start, size_t size);
 
 /* The advice for a file whose first bytes are unlike text, or NULL. CSV may hold any bytes, so this proves nothing. */

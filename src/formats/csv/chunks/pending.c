@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-/* What can be scanned, at the worst, in the moment for which `source_read` waits. */
+/* The bytes that can be scanned, at the worst, while `source_read` waits once for a slow pipe. */
 enum { BYTES_PER_SHORT_WAIT = 512 << 10 };
 
 void csv_locate(const Reader *self, SourcePosition position, Error *err)

@@ -44,7 +44,7 @@ static bool skip_line(CsvReader *reader, Error *err)
     }
 }
 
-/* Refuses a file that says it is of another format, and notes whether it looks so. */
+/* Refuses a file that says it is of another format, and keeps advice for one that only looks so. */
 static bool check_start(CsvReader *reader, Error *err)
 {
     const Source *source = &reader->base.source;

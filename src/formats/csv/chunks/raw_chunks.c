@@ -1,7 +1,8 @@
 /* A large file is read by all the workers at once. It is cut at line ends, which may yet turn out to be within quotes.
- * Each worker surveys its share as if they were not; then, in turn, it takes over the row that the last left open.
+ * Each worker looks for the ends of rows as if they were not. Then, in input order, it takes over any row that the
+ * chunk before left unfinished.
  *
- *     shares     a,1 / b,"2 /     3" / c,4 /
+ *     chunks     a,1 / b,"2 /     3" / c,4 /
  *     batches    a,1 /            b,"2 / 3" / c,4 /
  */
 #include "formats/csv/chunks/raw_chunks.h"
@@ -23,15 +24,15 @@ bool csv_can_cut_raw(CsvReader *reader)
             source_remaining(source) >= 2 * (int64_t)reader->base.limits.batch_bytes);
 }
 
-/* `text` follows a line end. A row that ends in the same place whether that was in quotes or not is a better place to
- * cut, since joining a row costs a move of the whole next share. Returns its end, or 0. */
+/* `text` follows a line end, which may have been within quotes. Returns the end of a row that is the same either way,
+ * or 0. A cut there saves stitching, which moves the whole next chunk. */
 static size_t sure_row_end(const Dialect *dialect, const uint8_t *text, size_t size)
 {
     size_t end = csv_find_row_ends(dialect, text, size, true).whole;
     return end && end == csv_find_row_ends(dialect, text, size, false).whole ? end : 0;
 }
 
-/* How much to take for a share that ends with a line. If it gives up on a long one, it is the last share. */
+/* The size of a chunk that ends with a line. It sets `gave_up` at a line too long to be a row, which ends the input. */
 static size_t measure_chunk(const CsvReader *reader, size_t remaining, bool *ends_row, bool *gave_up)
 {
     const Source *source = &reader->base.source;
@@ -73,8 +74,8 @@ bool csv_cut_raw_chunk(CsvReader *reader, Batch *batch, Error *err)
     return true;
 }
 
-/* Each piece is surveyed, up to its last line end, while it is still in the cache. Where the share's end is sure, that
- * is only to count its lines. */
+/* Reads the chunk in pieces, and searches each for the ends of rows while it is still in the cache. If the chunk is
+ * known to end a row, the search only counts lines. */
 static bool read_chunk(const CsvReader *reader, Batch *batch, size_t size, Error *err)
 {
     Dialect dialect = reader->files[batch->start.file].dialect;
@@ -111,7 +112,8 @@ bool csv_fetch(const Reader *self, Batch *batch, Error *err)
     return is_read;
 }
 
-/* A survey that starts on the wrong side of a quote soon comes right, at a quote that cannot open a cell. */
+/* The end of the last whole row of a chunk that starts within quotes. The search by `read_chunk` supposed that it did
+ * not, but that mistake usually ends soon, at a quote that cannot open a cell. */
 static size_t whole_after_open_quote(const Dialect *dialect, const Batch *batch)
 {
     const uint8_t *text = batch->text.data,

@@ -1,5 +1,6 @@
 /* A line in the middle of a file either starts a row or goes on with a quoted cell. Both readings are followed, until
- * one breaks the grammar or they agree. The true one breaks it only at a bad row, which whoever reads it will report.
+ * one breaks the grammar or they agree. The true reading breaks it only at a bad row, which whoever reads it will
+ * report.
  *
  *     text                b,"x" / c,"y" /
  *     as a row            b,"x" /            sound
@@ -30,7 +31,7 @@ typedef struct {
 
 typedef struct {
     uint64_t offset, rows;
-    bool is_broken; /* by the row at `offset`, which is `bad` or else too long */
+    bool is_broken; /* the row at `offset` has a bad quote, as `bad` says, or else is too long */
     CsvRow bad;
 } Walk;
 
@@ -54,7 +55,7 @@ static bool load(Walker *walker, uint64_t offset, size_t size)
                              walker->err);
 }
 
-/* Moves `*offset` on to the next such `byte`, or to `end`. */
+/* Moves `*offset` on to the next `byte`, or to `end`. */
 static bool search(Walker *walker, int byte, uint64_t *offset, uint64_t end)
 {
     for (size_t size = FIRST_CHUNK_BYTES; *offset < end; size = MIN(2 * size, CHUNK_BYTES)) {
@@ -131,7 +132,7 @@ static bool pass_in_quotes(Walker *walker, uint64_t line, uint64_t goal, uint64_
     return pass(walker, true, goal, UINT64_MAX, end, walk);
 }
 
-/* Only a message needs this, and makes do with fewer if the file cannot be read. */
+/* Counts the lines before `end`. Only a message needs that, so a failed read just ends the count. */
 static uint64_t count_lines(const CsvReader *reader, size_t file, uint64_t end)
 {
     Error ignored;

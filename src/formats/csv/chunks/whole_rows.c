@@ -35,7 +35,7 @@ bool csv_has_vector_row_ends(const CsvReader *reader, size_t file)
            dialect->comment == MARK_NONE;
 }
 
-/* Where the uncut text's last whole row ends, and how many lines lie before that. */
+/* Where the pending text's last whole row ends, and how many lines lie before that. */
 static size_t whole_rows(const CsvReader *reader, size_t file, size_t *lines)
 {
     const Dialect *dialect = &reader->files[file].dialect;

@@ -10,7 +10,7 @@ enum { BLOCK_BYTES = 64 };
 
 /* block_matches(block, byte)   a bit for each of the block's bytes that is `byte`
  * odd_bits_so_far(bits)        bit i says whether bits 0 to i have an odd number set
- * lowest_bit(bits)             its place; 64 for no bits
+ * lowest_bit(bits)             the index of the lowest set bit; 64 for no bits
  */
 
 #ifdef __AVX2__

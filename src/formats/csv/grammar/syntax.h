@@ -15,7 +15,7 @@ typedef enum {
 
 typedef struct {
     RowKind kind;
-    size_t cells;    /* how many it has; for the two kinds of bad quote, the place of the bad cell */
+    size_t cells;    /* how many cells it has; for the two kinds of bad quote, the index of the bad cell */
     size_t next;     /* where the next row starts */
     uint32_t lines;  /* line ends within it and after it */
     bool terminated; /* false if the text ran out first */
@@ -42,5 +42,5 @@ static inline bool csv_is_quoted(const Dialect *dialect, const uint8_t *text, Sp
 /* Narrows a quoted `cell` of `text` to its value. If that holds doubled quotes, it is appended to `text` instead. */
 MUST_CHECK bool csv_unquote(const Dialect *dialect, Buffer *text, Span *cell, Error *err);
 
-/* Appends to `text` its own `cell`, changed no more than it takes to mean the same in another dialect. */
+/* Appends a copy of `cell`, which lies in `text` too, changed just enough to mean the same in another dialect. */
 MUST_CHECK bool csv_transcribe(const Dialect *from, const Dialect *to, Buffer *text, Span cell, Error *err);

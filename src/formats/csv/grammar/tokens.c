@@ -17,7 +17,8 @@ typedef struct {
  *     text      3" nail,"a ""b""",x
  *     result    0000000011101101000
  *
- * Counting quotes gives that, once those within bare cells are struck off. Each is found only after the one before. */
+ * Counting quotes gives that, once the quotes within bare cells are struck off, which must be done from left to right.
+ */
 static inline U64 find_quoted(Quoting *state, U64 quotes, U64 delimiters)
 {
     for (;;) {
@@ -90,7 +91,7 @@ CsvRowEnds csv_find_row_ends(const Dialect *dialect, const uint8_t *text, size_t
 typedef struct {
     size_t rows;
     Quoting quoting;
-    U64 returns, wrong; /* what follows a closing quote: a CR, which a line end must follow; and any other text */
+    U64 returns, wrong; /* `returns` marks a CR after a closing quote, and `wrong` any other text there */
 } Masks;
 
 /* Returns the separators and line ends that are not within quotes. */
@@ -125,8 +126,8 @@ static inline void list_four(U64 *bits, uint32_t base, uint32_t *offsets)
     }
 }
 
-/* It writes `usual` places for every block, of which those past the last bit mean nothing. A loop whose length
- * followed the bits would be mispredicted in most blocks. */
+/* Lists the offset of each set bit. It writes `usual` offsets for every block, even past the block's last bit. A loop
+ * whose length followed the bits would be mispredicted in most blocks. */
 ALWAYS_INLINE uint32_t *list_bits(const U64 *blocks, size_t count, uint32_t base, uint32_t *offsets, size_t usual)
 {
     for (const U64 *end = blocks + count; blocks < end; blocks++, base += BLOCK_BYTES) {
@@ -164,7 +165,7 @@ ALWAYS_INLINE size_t find_marks(Dialect dialect, const uint8_t *text, size_t sta
     return masks.wrong ? 0 : (size_t)(last - tile->marks);
 }
 
-/* There are as many line ends as rows. So if each row has one in its place, none has another. */
+/* There are as many line ends as rows. So if each row has a line end after its last cell, no row has another. */
 static bool rows_are_whole(const CsvTile *tile, const uint8_t *text, uint8_t newline)
 {
     const uint32_t columns = (uint32_t)tile->columns, *before = tile->marks;
@@ -185,7 +186,7 @@ static bool has_comment(const CsvTile *tile, const uint8_t *text, int comment)
     return false;
 }
 
-/* False if that leaves a row blank, or with another CR. */
+/* Sets `ends`, leaving out a CR before each line end. False if a row is then blank, or ends in another CR. */
 static bool drop_returns(CsvTile *tile, const uint8_t *text)
 {
     const uint32_t columns = (uint32_t)tile->columns, *before = tile->marks;

@@ -11,7 +11,7 @@ typedef struct {
     bool ends_in_quotes;
 } CsvRowEnds;
 
-/* The separator is one byte. Comments are not known here. */
+/* The separator must be one byte, and the dialect must have no comments. */
 CsvRowEnds csv_find_row_ends(const Dialect *dialect, const uint8_t *text, size_t size, bool starts_in_quotes);
 
 enum { CSV_TILE_BYTES = 16 << 10 };
@@ -31,8 +31,8 @@ typedef struct {
     size_t inner_line_count;
 } CsvTile;
 
-/* Splits the rows from `at` on. False if there is none, or if any is not plainly `tile->columns` cells: a blank row, a
- * comment and a mistake are all left to `csv_split_row`. The separator is one byte. */
+/* Splits the rows from `at` on. False if there is no whole row, or if any row is not plainly `tile->columns` cells: a
+ * blank row, a comment and a mistake are all left to `csv_split_row`. The separator is one byte. */
 bool csv_split_tile(const Dialect *dialect, const uint8_t *text, size_t at, size_t end, CsvTile *tile);
 
 /* Row r's cell is from 1 past before[r * before_step] up to ends[r * end_step]. */

@@ -2,7 +2,7 @@
 
 #include "formats/text/cell_advice.h"
 
-/* For a cell that is not read as a number of its type, as `result` says. */
+/* Stores a cell that is no number of its type, as `result` says: it may be a time or missing. Else it fails. */
 static bool store_other(const CsvValue *value, CellStyle style, STRING cell, ParseResult result, uint8_t *record,
                         Error *err)
 {
@@ -66,7 +66,7 @@ bool csv_store_value(const CsvReader *reader, const CsvValue *value, CellStyle s
     return true;
 }
 
-/* The stretch as it lies in the row if that will do, or else a copy in the output's order and dialect. */
+/* The cells as they lie in the row if that will do, or else a copy in the output's order and dialect. */
 static bool find_pass_through(const CsvCursor *cursor, const CsvPassThrough *pass_through, Span *span, Error *err)
 {
     const Dialect *from = &cursor->file->dialect, *to = &cursor->reader->output;

@@ -25,10 +25,10 @@ static bool reads_as(NUMBER number, const char *text, const char *end)
            !number_order(read, number);
 }
 
-/* Whether the nearest f64 is written as `number` is, at its shortest or with as many places. */
+/* Whether the nearest f64 is written as `number` is, at its shortest or with as many decimals. */
 static bool survives_f64(NUMBER number)
 {
-    static const I64 sure_digits = 1000000000000000; /* any 15 survive */
+    static const I64 sure_digits = 1000000000000000; /* a decimal of up to 15 digits always does */
     if (number.tag == NUMBER_FLOAT)
         return true;
     if (number_is_integer(number))

@@ -43,7 +43,7 @@ static bool sample_row(const CsvCursor *cursor, const bool *awaited, ColumnSampl
     return true;
 }
 
-/* The batch at `index` among those cut early, or NULL if there can be none. */
+/* The sampled batch at `index`, which is read if need be; NULL after the last, or after an error. */
 static Batch *early_batch(CsvReader *reader, size_t index, Error *problem)
 {
     if (index == reader->sampled_count && !(index && reader->sampled[index - 1].last) && !reader->sample_error.kind) {

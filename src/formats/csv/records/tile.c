@@ -66,7 +66,7 @@ ALWAYS_INLINE size_t fill_typed(ColumnFill in, uint8_t point, ScalarType type, s
     return left;
 }
 
-/* Takes those that are ISO times out of the `count` rows left. */
+/* Parses the ISO times among the `count` rows in `left`, and takes them off that list. */
 static size_t fill_times(ColumnFill in, TimeUnit unit, size_t count)
 {
     size_t left = 0;
@@ -250,7 +250,7 @@ bool csv_decode_tile(CsvCursor *cursor, CsvTile *tile)
 {
     const CsvReader *reader = cursor->reader;
     Batch *batch = cursor->batch;
-    Error met_again; /* by the caller, row by row, so that it is the first */
+    Error met_again; /* the caller decodes the tile again row by row, and so reports the earliest error */
     size_t stride = reader->base.stride;
     tile->columns = reader->base.fields.leaf_count;
     if (!csv_split_tile(&cursor->file->dialect, batch->text.data, cursor->at, cursor->end, tile) ||
