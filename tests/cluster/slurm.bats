@@ -151,6 +151,8 @@ parts_run() {
     echo >>schema.json
     unfinished diff --lag 2
     unfinished -n 3 diff --lag 2
+    run -0 spread -o out.csv -n 3 diff --lag 2 --schema=schema.json in.csv
+    prints 'x,x_diff / 7, / 1, / 4,-3 / 9,8' head -n 5 out.csv
 }
 
 @test "an input that changes while the parts run is not joined" {

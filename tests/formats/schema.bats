@@ -206,6 +206,7 @@ EOF
     for file in "$ROOT"/schemas/*.json; do
         [[ $file != */schema.schema.json ]] || continue
         seam schema -s "$(basename "$file" .json)" >built-in
+        grep -w offset built-in
         seam schema -s "$file" | diff - built-in
         files+=("$file")
     done

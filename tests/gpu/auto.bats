@@ -32,6 +32,7 @@ starts_gpu() {
     vast_file vast.csv 50G
     prints no starts_gpu diff -f v --by k vast.csv
     prints no starts_gpu diff -f v --comment '#' vast.csv
+    prints yes starts_gpu diff -f v vast.csv
 }
 
 @test "auto compiles kernels only where that pays, but uses those that it has" {

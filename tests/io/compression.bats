@@ -136,7 +136,7 @@ declare -gA FORMAT=([gz]=gzip [zst]=zstd)
     for kind in gz zst; do
         mkfifo in.$kind out.$kind.txt
         timeout 120 seam diff -f x in.$kind >out.$kind.txt 3>&- &
-        exec {from_seam}<out.$kind.txt {to_seam}>in.$kind
+        exec {from_seam}<out.$kind.txt {to_seam}<>in.$kind
         printf 'x\n1\n4' | pack $kind >&"$to_seam"
         prints 'x,x_diff / 1,' timeout 60 head -n 2 <&"$from_seam"
         printf '0\n' | pack $kind >&"$to_seam"

@@ -52,8 +52,10 @@ needs_own_allocator() {
 @test "a signal at any moment leaves the old file or the whole new one, and no other" {
     sweep "$SHIM" FAULT_IN=signal FAULT_SIGNAL=2 NO_TMPFILE=1 seam diff -f x in.csv -o out.csv --schema-out out.json
     prints SIGINT cat failures
+    prints 'k,x,x_diff / a,1, / a,4,3 / b,9,5 / b,16,7' cat files/out.csv
     sweep "$SHIM" FAULT_IN=signal FAULT_SIGNAL=15 seam diff --in-place -t x:u8 log.bin
     prints SIGTERM cat failures
+    cmp files/log.bin <(printf '\x01\x03\x05\x07')
     sweep "$SHIM" FAULT_IN=signal FAULT_SIGNAL="$(kill -l PWR)" NO_TMPFILE=1 seam convert in.csv -o out.csv
     prints SIGPWR cat failures
     sweep "$SHIM" FAULT_IN=signal FAULT_SIGNAL=9 seam scan --in-place -t x:u8 log.bin

@@ -107,8 +107,8 @@ load ../helpers/common
 
 @test "one program may feed several named pipes" {
     mkfifo one two
-    head -c 5000000 /dev/zero | tee two >one 3>&- &
+    head -c 5000000 /dev/zero | timeout 120 tee one two >/dev/null 3>&- &
     prints 5000000 timeout 120 seam compare 'a == b' --count --from bin -t v:u8 --zip a=one --zip b=two
-    seq 500000 | tee two >one 3>&- &
+    seq 500000 | timeout 120 tee one two >/dev/null 3>&- &
     prints 500000 timeout 120 seam compare 'a == b' --count --no-header --zip a=one --zip b=two
 }
