@@ -1,6 +1,6 @@
 # `make lint` runs the quick linters, and `make tidy` clang-tidy. `make tidy/FILE` checks one file.
 RUFF := $(VENV)/bin/ruff
-LINTS := $(addprefix lint-,format shell python package)
+LINTS := $(addprefix lint-,format folders shell python package)
 
 .PHONY: lint lint-tools $(LINTS) tidy
 lint: $(LINTS)
@@ -11,6 +11,9 @@ $(RUFF): | $(VENV)
 
 lint-format:
 	git ls-files -z '*.c' '*.h' '*.cpp' '*.cu' '*.cuh' | xargs -0 clang-format --dry-run --Werror
+
+lint-folders:
+	git ls-files | $(PYTHON) .ci/check_folders.py
 
 lint-shell:
 	{ git ls-files '*.bash' '*.bats' && git grep -lE '^#!.*[/ ](ba)?sh$$' -- ':!*.md'; } | sort -u | xargs shellcheck -x
