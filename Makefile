@@ -58,7 +58,7 @@ SANITIZED = BUILD=$(BUILD)/sanitized CUDA_HOME=$(CUDA_HOME) CC=clang CXX=clang++
 
 .PHONY: all tools sanitized-tools setup demo test test-sanitized test-gpu bench bench-peers clean FORCE
 all: $(BUILD)/seam
-tools: all $(TOOLS) $(PRETEND)
+tools: all $(TOOLS) $(PRETEND) $(BUILD)/example/seam
 
 sanitized-tools:
 	$(MAKE) $(SANITIZED) tools
@@ -132,6 +132,16 @@ $(BUILD)/pretend/seam: $(BUILD)/src/cli/main.o
 $(BUILD)/pretend/tests/batch_driver: $(BUILD)/tests/tools/batch_driver.o
 $(PRETEND): $(BUILD)/tests/tools/pretend_gpu.o $(filter-out %/cuda/api.o %/cuda/compiler.o,$(OBJECTS))
 	@mkdir -p $(@D)
+	$(LINK)
+
+# A build that follows docs/extending.md: the example format becomes a row of the table, and nothing else changes.
+$(BUILD)/example/formats.c: src/formats/formats.c
+	@mkdir -p $(@D)
+	@sed 's/^static const Format .const formats.. = {/extern const Format lines_format; &\&lines_format, /' $< >$@
+$(BUILD)/example/formats.o: $(BUILD)/example/formats.c $(BUILD)/src/formats/formats.o
+	$(COMPILE)
+$(BUILD)/example/seam: $(BUILD)/src/cli/main.o $(BUILD)/example/formats.o $(BUILD)/tests/tools/example_format.o \
+	$(filter-out %/formats/formats.o,$(OBJECTS))
 	$(LINK)
 
 $(BUILD)/tests/number_check: tests/tools/number_check.cpp $(OBJECTS)

@@ -60,7 +60,10 @@ static bool infer(Arena *arena, Options *options, Layout *layout, Error *err)
     SchemaForm form = options->schema_form;
     Reader *reader = NULL;
     bool ok = resolve_options(arena, &options->job, err) &&
-              input_open(arena, &request->input, (NameList){0}, &reader, err) && reader->infer_types(reader, err);
+              input_open(arena, &request->input, (NameList){0}, &reader, err) &&
+              (reader->infer_types
+                   ? reader->infer_types(reader, err)
+                   : fail(err, ERROR_USAGE, "schema cannot infer a layout from %s", request->input.format->title));
     if (ok) {
         *layout = reader->fields;
         print_note(reader->note);

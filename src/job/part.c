@@ -94,9 +94,13 @@ static bool check_request(Arena *arena, const Request *request, SplitFiles *file
 
 static bool open_maps(Splitter *splitter, Reader *reader)
 {
+    const InputRequest *input = &splitter->options->request.input;
     splitter->map_count = reader_input_count(reader);
     splitter->split_map = splitter->maps = ARENA_NEW(splitter->arena, RowMap, splitter->map_count);
     for (size_t i = 0; i < splitter->map_count; i++) {
+        if (!reader_input(reader, i)->seeker)
+            return fail(splitter->err, ERROR_USAGE, "--part cannot split %s",
+                        (input->zip_names.count ? &input->zipped[i] : input)->format->title);
         if (!row_map_open(splitter->arena, reader_input(reader, i), &splitter->maps[i], splitter->err))
             return false;
         if (!splitter->maps[i].reader->decodes_rows)

@@ -81,7 +81,7 @@ described() {
         sed -n 's/.*Sy \(seam[a-z-]*\) Ns (\(.\)).*/man\/\1.\2/p' man/*
         grep -ohP '(?<!/)\b(src|kernels|packaging|schemas|samples|tests|man|docs)/[A-Za-z0-9_./*-]*[a-z0-9*]' README.md docs/*.md
         grep -ohE '\]\([a-z]+\.(md|svg)' docs/*.md | sed 's/../docs\//'
-        grep -oP '\x60\K(base|cli|cpu|cuda|engine|expression|format|number|record)/[^\x60]+' docs/architecture.md | sed 's|^|src/|'
+        grep -oP '\x60\K(base|batch|cli|commands|cpu|cuda|engine|expression|formats|io|job|number|plan|program|schema)/[^\x60]+' docs/architecture.md | sed 's|^|src/|'
     } | sort -u | while read -r name; do
         compgen -G "$name" >/dev/null || echo "$name"
     done | diff /dev/null -
