@@ -36,7 +36,7 @@ objects() {
 
 @test "includes may not point up or sideways, however they are spelled" {
     objects 'is not below src/base' src/base/error.c src/cli/help.h
-    objects 'is not below src/engine/group' src/engine/group/table.c src/engine/task.h
+    objects 'is not below src/engine' src/engine/group/table.c src/plan/plan.h
     objects 'is not below src/cpu' src/cpu/loops.c src/cuda/api.h
     objects 'is not below kernels/value' kernels/value/fold.h kernels/device/tile.cuh
     touch src/cli/help.h
