@@ -59,6 +59,7 @@ typedef struct {
     U32 size;
     I32 decimals; /* negative for as many as it needs */
     bool big_endian;
+    bool keeps_nuls;  /* of a char: see `text_unpadded` */
     bool is_span;     /* else a TYPE_STRING is a STRING */
     bool is_verbatim; /* the text is one or more cells, quoted already */
 } PrintedColumn;

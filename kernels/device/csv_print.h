@@ -57,7 +57,7 @@ PORTABLE STRING cell_text_at(const TextLaunch *launch, const PrintedColumn *colu
                                : text_at_address(launch, words.bits, words.tag);
     }
     U64 offset = offset_in_column(launch, column->value, row);
-    return text_before_nul(bytes_in(launch, column->value.region, offset, column->size));
+    return text_unpadded(bytes_in(launch, column->value.region, offset, column->size), column->keeps_nuls);
 }
 
 /* Prints a number or a time, and returns the end of the text. NULL if only the host can print the value. */

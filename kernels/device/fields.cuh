@@ -93,11 +93,11 @@ template <class T, int ALIGN, bool SWAPPED, class Rows> INLINE T fetch(const Row
     return in_host_order<SWAPPED>(records.read<T, alignment_of(Rows::STRIDE | ALIGN)>(row * Rows::STRIDE + offset));
 }
 
-template <class Rows> INLINE STRING fetch_char(const Rows &rows, I64 row, U32 offset, U32 size)
+template <class Rows> INLINE STRING fetch_char(const Rows &rows, I64 row, U32 offset, U32 size, bool keeps_nuls)
 {
     if (!rows.has(row))
         return STRING{};
-    return text_before_nul(memory_of(rows.launch, REGION_RECORDS).text(row * Rows::STRIDE + offset, size));
+    return text_unpadded(memory_of(rows.launch, REGION_RECORDS).text(row * Rows::STRIDE + offset, size), keeps_nuls);
 }
 
 INLINE STRING text_at(const Launch &launch, int region, Span span)

@@ -17,7 +17,7 @@ typedef enum {
     TYPE_BF16,
     TYPE_F32,
     TYPE_F64,
-    TYPE_CHAR,   /* text of a fixed size, ended early by a NUL */
+    TYPE_CHAR,   /* text of a fixed size, padded with NULs */
     TYPE_STRING, /* text of any length */
     TYPE_NUMBER, /* a CSV column with no declared type; no schema can name it */
     TYPE_COUNT,

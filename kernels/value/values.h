@@ -65,12 +65,17 @@ typedef struct {
     U64 length;
 } STRING;
 
-/* The text of a char field: the bytes before its first NUL. */
-PORTABLE STRING text_before_nul(STRING padded)
+/* The text of a char field. As in C, it ends at the first NUL. With `keeps_nuls` only the NULs at the end are padding,
+ * as in NumPy. */
+PORTABLE STRING text_unpadded(STRING padded, bool keeps_nuls)
 {
-    STRING text = {padded.bytes, 0};
-    while (text.length < padded.length && padded.bytes[text.length])
-        text.length++;
+    STRING text = {padded.bytes, keeps_nuls ? padded.length : 0};
+    if (keeps_nuls)
+        while (text.length && !padded.bytes[text.length - 1])
+            text.length--;
+    else
+        while (text.length < padded.length && padded.bytes[text.length])
+            text.length++;
     return text;
 }
 

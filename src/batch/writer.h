@@ -36,6 +36,7 @@ typedef struct OutputColumn {
     TimeUnit unit;   /* of a timestamp */
     uint32_t size;
     bool big_endian;
+    bool keeps_nuls; /* of a char: see `text_unpadded` */
     Origin value;
     Origin presence; /* a bool; TABLE_NONE if no value is missing */
     Origin is_time;  /* a bool, if `has_times`: the NUMBER is a time */
@@ -78,7 +79,8 @@ static inline STRING rows_text(const Rows *rows, const OutputColumn *column, siz
 {
     const uint8_t *value = rows_at(rows, column->value, row);
     if (column->type == TYPE_CHAR)
-        return (STRING){value, strnlen((const char *)value, column->size)};
+        return column->keeps_nuls ? text_unpadded((STRING){value, column->size}, true)
+                                  : (STRING){value, strnlen((const char *)value, column->size)};
     return column->is_result ? *(const STRING *)value : span_text(value, rows->text);
 }
 

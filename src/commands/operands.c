@@ -69,8 +69,8 @@ Term plan_load_bits(Planner *planner, FieldList fields)
     uint32_t width = leaf->size * (uint32_t)fields.count, *offsets = ARENA_NEW(planner->arena, uint32_t, width);
     for (uint32_t byte = 0; byte < width; byte++)
         offsets[byte] = planner->fields.leaves[fields.items[byte / leaf->size]].offset + byte % leaf->size;
-    return term_of(program_load(planner->program,
-                                (Operand){TYPE_U8, 1, false, offsets, fields.items, fields.count, false}, width));
+    return term_of(program_load(
+        planner->program, (Operand){TYPE_U8, 1, false, offsets, fields.items, fields.count, false, false}, width));
 }
 
 Value plan_has_value(Planner *planner, const BuildContext *context, FieldList fields)

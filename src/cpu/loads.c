@@ -43,7 +43,7 @@ static void load_text(const Instruction *load, const Slice *slice, const Column 
     for (size_t row = 0; row < rows; row++) {
         for (size_t element = 0; element < load->width; element++) {
             const uint8_t *field = column_at(records, chosen ? chosen[row] : row) + operand->offsets[element];
-            *out++ = operand->type == TYPE_CHAR ? text_before_nul((STRING){field, operand->size})
+            *out++ = operand->type == TYPE_CHAR ? text_unpadded((STRING){field, operand->size}, operand->keeps_nuls)
                                                 : span_text(field, slice->text);
         }
     }

@@ -75,7 +75,7 @@ static const char *fetched(Generator *generator, const Instruction *load, const 
     const Operand *operand = &load->operand;
     row = shifted(generator, row, load->shift);
     if (operand->type == TYPE_CHAR)
-        return FORMAT("fetch_char(rows, %s, %s, %u)", row, offset, operand->size);
+        return FORMAT("fetch_char(rows, %s, %s, %u, %d)", row, offset, operand->size, operand->keeps_nuls);
     uint32_t offsets = 16; /* no load is wider */
     for (size_t i = 0; i < load->width; i++)
         offsets |= operand->offsets[i];

@@ -26,17 +26,18 @@ void plan_input_fields(Planner *planner)
     for (const Leaf *leaf = input->leaves; leaf < input->leaves + input->leaf_count; leaf++) {
         size_t field = (size_t)(leaf - input->leaves);
         const Reader *file_reader = reader_input(planner->reader, reader_input_of(planner->reader, &field));
-        FieldTraits traits = {.kind = (((uint64_t)leaf->size * TYPE_COUNT + leaf->type) * UNIT_COUNT + leaf->unit) * 8 +
-                                      4 * leaf->has_nat + 2 * leaf->big_endian + (file_reader->cells != NULL),
-                              .is_untyped = leaf_is_untyped(leaf),
-                              .is_cell = (file_reader->cells != NULL)};
+        FieldTraits traits = {
+            .kind = (((uint64_t)leaf->size * TYPE_COUNT + leaf->type) * UNIT_COUNT + leaf->unit) * 16 +
+                    8 * leaf->keeps_nuls + 4 * leaf->has_nat + 2 * leaf->big_endian + (file_reader->cells != NULL),
+            .is_untyped = leaf_is_untyped(leaf),
+            .is_cell = (file_reader->cells != NULL)};
         scope_add(planner->arena, &planner->names.scopes[SCOPE_INPUT], leaf->name, add_field(planner, *leaf, traits));
     }
 }
 
 static Value load_flags(Planner *planner, FieldList fields, const uint32_t *offsets, bool marks_times)
 {
-    Operand flags = {TYPE_BOOL, 1, false, offsets, fields.items, fields.count, marks_times};
+    Operand flags = {TYPE_BOOL, 1, false, offsets, fields.items, fields.count, marks_times, false};
     return program_load(planner->program, flags, (uint32_t)fields.count);
 }
 
@@ -53,8 +54,14 @@ static Term load_input(Planner *planner, FieldList fields, FieldUse use)
         times[i] = slot.is_time;
     }
     const Leaf *leaf = &planner->fields.leaves[fields.items[0]];
-    Operand operand = {
-        slot.type == TYPE_BOOL ? TYPE_U8 : slot.type, slot.size, slot.big_endian, offsets, fields.items, count, false};
+    Operand operand = {slot.type == TYPE_BOOL ? TYPE_U8 : slot.type,
+                       slot.size,
+                       slot.big_endian,
+                       offsets,
+                       fields.items,
+                       count,
+                       false,
+                       leaf->keeps_nuls};
     Term term = term_of(program_load(planner->program, operand, (uint32_t)count));
     if (slot.type == TYPE_BOOL && use != USE_BITS)
         term.value = program_cast(planner->program, term.value, TYPE_BOOL);
@@ -127,6 +134,7 @@ static void describe_set(Planner *planner, Definition *definition, FieldList ind
     if (definition->keeps_type && planner->fields.leaves[source].type != TYPE_NUMBER) {
         leaf.type = planner->fields.leaves[source].type;
         leaf.size = planner->fields.leaves[source].size;
+        leaf.keeps_nuls = planner->fields.leaves[source].keeps_nuls;
     }
     traits.is_flag = leaf.type == TYPE_BOOL && (source == NO_FIELD || planner->fields.traits[source].is_flag);
     for (size_t i = 0; i < indexes.count; i++) {

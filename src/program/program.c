@@ -9,7 +9,7 @@ bool load_is_of_same_leaves(const Instruction *a, const Instruction *b)
 {
     const Operand *left = &a->operand, *right = &b->operand;
     return a->width == b->width && left->type == right->type && left->size == right->size &&
-           left->big_endian == right->big_endian &&
+           left->big_endian == right->big_endian && left->keeps_nuls == right->keeps_nuls &&
            memcmp(left->offsets, right->offsets, a->width * sizeof *left->offsets) == 0;
 }
 

@@ -51,6 +51,7 @@ typedef struct {
     const size_t *fields;    /* the fields that the leaves belong to; only the planner needs them */
     size_t field_count;
     bool marks_times; /* for the planner: the leaves are flags that say which of the fields' cells are times */
+    bool keeps_nuls;  /* of a char: see `text_unpadded` */
 } Operand;
 
 typedef struct {

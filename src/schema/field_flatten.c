@@ -24,6 +24,7 @@ static void add_leaf(Flattener *flat, const Field *field, const char *path_end, 
         .size = field->element.size,
         .big_endian = field->big_endian && has_byte_order,
         .has_nat = field->has_nat,
+        .keeps_nuls = field->keeps_nuls,
         .unit = field->unit,
     };
     flat->next_name += length + 1;

@@ -32,6 +32,7 @@ struct Field {
     bool is_timestamp; /* an i64 that must be given a unit */
     TimeUnit unit;
     bool has_nat;
+    bool keeps_nuls;
     uint32_t text_size; /* of each element of an array of char, which only NPY can declare */
 
     Field *fields; /* of a record, which has at least one; NULL for a value */

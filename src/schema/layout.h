@@ -18,8 +18,9 @@ typedef struct {
     uint32_t offset; /* from the start of the top record; maybe unaligned */
     uint32_t size;   /* in bytes; 0 for a string, which has no binary form */
     bool big_endian;
-    bool has_nat;  /* a timestamp of an NPY file, which is missing where it is NOT_A_TIME */
-    TimeUnit unit; /* makes an i64 a timestamp */
+    bool has_nat;    /* a timestamp of an NPY file, which is missing where it is NOT_A_TIME */
+    bool keeps_nuls; /* a char of an NPY file, in which only the NULs at the end are padding */
+    TimeUnit unit;   /* makes an i64 a timestamp */
 } Leaf;
 
 /* Whether a column of the input has no declared type, so that each use reads its cells as it needs them. Ask only of an

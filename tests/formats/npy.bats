@@ -265,3 +265,30 @@ END
     prints 35 seam convert -t x:i32 --from bin --count flat.npy
     prints 'x / 5 / 7 / 4' seam convert -t x:i32 --header-bytes 128 flat.bin
 }
+
+@test "a NUL within an S value is part of its text" {
+    numpy 'save("in", np.array([(b"a\0b", 1), (b"a\0c", 2), (b"a", 4), (b"a\0b", 8), (b"a\0b", 16)],
+                               [("s", "S3"), ("n", "u1")]))'
+    shown() { seam "$@" in.npy | tr '\0' @; }
+    for rows in 1 1000; do
+        prints 's,n_sum / a@b,1 / a@c,2 / a,4 / a@b,24' shown runs -k s --agg sum:n --select s,n_sum --batch-rows $rows
+        prints 'n_scan / 1 / 2 / 4 / 9 / 25' shown scan --by s -f n --only --batch-rows $rows
+        prints 'n / 2 / 8' shown convert --where 's > prev(s)' --select n --batch-rows $rows
+        prints 'n / 4' shown convert --where 's == "a"' --select n --batch-rows $rows
+        prints 'p / a@b / a@c / a / a@b' shown eval -e 'p=prev(s)' --only --where 'n > 1' --batch-rows $rows
+    done
+    prints '{"s":"a\u0000b"}' shown convert --select s --limit 1 --to jsonl
+    [[ $(shown convert --select s --to table) == *a?*b*a?*c* ]]
+    seam runs -k s --select s -o out.npy in.npy
+    numpy 'assert load("out.npy")["s"].tolist() == [b"a\0b", b"a\0c", b"a", b"a\0b"]'
+    prints 1 seam compare --zip a=in.npy --zip b=in.npy 'a.s == "a"' --count
+}
+
+@test "a schema's char ends at its first NUL, and is the same text in NPY output" {
+    printf 'a\0b\1a\0c\3' >in.bin
+    prints 's,length / a,2' seam runs -t 's:char[3],n:u8' -k s --select s,length in.bin
+    seam convert -t 's:char[3],n:u8' -o copy.npy in.bin
+    seam diff -t 's:char[3],n:u8' -f n --replace -o replaced.npy in.bin
+    numpy 'assert load("copy.npy").tolist() == [(b"a", 1), (b"a", 3)]
+assert load("replaced.npy").tolist() == [(b"a", 1), (b"a", 2)]'
+}

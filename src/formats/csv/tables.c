@@ -138,6 +138,7 @@ DevicePrinter csv_print_tables(const Writer *self, Arena *arena, const DeviceRow
             .size = column->type == TYPE_CHAR ? column->size : (U32)(is_span ? sizeof(Span) : type_size(column->type)),
             .decimals = column->is_result && !type_is_integer(column->type) ? style->precision : -1,
             .big_endian = column->big_endian && !type_is_text(column->type),
+            .keeps_nuls = column->keeps_nuls,
             .is_span = is_span,
             .is_verbatim = column->is_verbatim && type_is_text(column->type)};
     }

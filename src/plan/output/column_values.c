@@ -95,7 +95,7 @@ static bool keeps_type(const Planner *planner, size_t field)
 OutputColumn plan_value_column(Planner *planner, const SelectedColumn *selected)
 {
     const Leaf *leaf = &planner->fields.leaves[selected->field];
-    OutputColumn column = {.name = selected->name, .presence = {TABLE_NONE, 0}};
+    OutputColumn column = {.name = selected->name, .keeps_nuls = leaf->keeps_nuls, .presence = {TABLE_NONE, 0}};
     column.is_verbatim = stays_a_cell(planner, selected->field);
     column.may_be_number = column.is_verbatim && !type_is_text(leaf->type);
     if (!column_is_computed(planner, selected)) {

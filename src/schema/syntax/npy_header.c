@@ -161,6 +161,7 @@ static bool read_scalar(Parser *parser, Member *member)
         member->size = strtoull(code + 1, NULL, 10); /* saturates */
         member->is_void = *code == 'V';
         field->type = member->is_void ? TYPE_U8 : TYPE_CHAR;
+        field->keeps_nuls = !member->is_void;
         field->count = (uint32_t)member->size;
         return check_size(parser, member, member->size);
     }
