@@ -94,7 +94,7 @@ static Term load(Planner *planner, const Definition *self, FieldList indexes, Fi
     BuildContext context = planner_context(planner, fields);
     Term own = load_operand(planner, &context, diff->op, fields);
     planner_check(planner, own, VALUE_TRUE);
-    own.checks.count = 0;
+    own.checks = NO_CHECKS;
     Term result = combine(planner, &context, diff, own);
     if (diff->edge == EDGE_EMPTY)
         result.present = flag_and(&context, diff->has_neighbour, result.present);

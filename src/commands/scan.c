@@ -55,7 +55,7 @@ static Term fill_forward(Planner *planner, const BuildContext *context, FieldLis
 {
     Term own = planner_load(planner, fields, use);
     planner_check(planner, own, VALUE_TRUE);
-    own.checks.count = 0;
+    own.checks = NO_CHECKS;
     Value has_value = plan_has_value(planner, context, fields), has_one = aggregate_any(context, has_value);
     Term latest = aggregate_pick(context, FOLD_LATEST, own, has_value);
     if (!planner->request->command.exclusive)
@@ -74,7 +74,7 @@ static Term load(Planner *planner, const Definition *self, FieldList indexes, Fi
         return fill_forward(planner, &context, fields, use);
     Term own = load_operand(planner, &context, kind, fields);
     planner_check(planner, own, VALUE_TRUE);
-    own.checks.count = 0;
+    own.checks = NO_CHECKS;
     bool is_extreme = kind == FOLD_MIN || kind == FOLD_MAX;
     Term result = is_extreme ? aggregate_extreme(&context, kind, own) : aggregate_total(&context, kind, own);
     if (!is_extreme || !planner->request->command.exclusive)

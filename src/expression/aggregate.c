@@ -13,7 +13,7 @@ Term aggregate_pick(const BuildContext *context, FoldKind kind, Term term, Value
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         if (*parts[i] > VALUE_TRUE)
             *parts[i] = program_fold(context->program, kind, *parts[i], flag);
-    term.checks.count = 0;
+    term.checks = NO_CHECKS;
     term.literal = NULL;
     term.as_time = NULL;
     return term;

@@ -251,16 +251,16 @@ Term term_function(const BuildContext *context, NodeKind kind, Term a)
     a = term_quantity(context, a);
     if (a.is_null)
         return a;
-    if (kind != NODE_SQRT && type_is_integer(term_type(context, a)))
+    if (type_is_integer(term_type(context, a)))
         return of_integer(context, kind, a);
-    bool is_exact = kind != NODE_SQRT && term_type(context, a) == TYPE_NUMBER;
+    bool is_exact = term_type(context, a) == TYPE_NUMBER;
     a = term_cast(context, a, is_exact ? TYPE_NUMBER : TYPE_F64);
     if (kind == NODE_PLUS)
         return a;
     if (kind == NODE_FLOOR || kind == NODE_CEIL)
         return applied(context, kind == NODE_FLOOR ? OP_FLOOR : OP_CEIL, term_type(context, a), a,
                        term_number(context, "1"));
-    Operator op = kind == NODE_NEGATE ? OP_NEGATE : kind == NODE_ABS ? OP_ABS : kind == NODE_SQRT ? OP_SQRT : OP_ROUND;
+    Operator op = kind == NODE_NEGATE ? OP_NEGATE : kind == NODE_ABS ? OP_ABS : OP_ROUND;
     Term result = term_from(context, program_unary(context->program, op, a.value), a, a);
     return is_exact && op == OP_NEGATE ? term_kept_exact(context, result) : result;
 }

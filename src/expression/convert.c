@@ -65,6 +65,11 @@ Term term_cast(const BuildContext *context, Term term, ScalarType type)
     return term;
 }
 
+Term term_as_f64(const BuildContext *context, Term term)
+{
+    return term_cast(context, term_quantity(context, term), TYPE_F64);
+}
+
 Term term_narrowed(const BuildContext *context, Term term, ScalarType type)
 {
     term.value = program_unary(context->program, OP_TRIM, term.value);

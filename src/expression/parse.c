@@ -1,6 +1,5 @@
 /* Parses an expression by precedence climbing. A function that returns NULL has set the error. */
-#include "base/nearest.h"
-#include "expression/syntax.h"
+#include "expression/functions.h"
 #include "expression/words.h"
 #include "schema/name_list.h"
 
@@ -38,29 +37,6 @@ static const Infix infixes[] = {
     {"*", NODE_MULTIPLY, PRODUCT},
     {"/", NODE_DIVIDE, PRODUCT},
     {"%", NODE_MODULO, PRODUCT},
-};
-
-typedef struct {
-    const char *name;
-    NodeKind kind;
-    size_t least, most; /* how many arguments the function takes */
-    const char *usage;
-} Function;
-
-static const Function functions[] = {
-    {"abs", NODE_ABS, 1, 1, "abs(x)"},
-    {"ceil", NODE_CEIL, 1, 2, "ceil(x) or ceil(x, step)"},
-    {"coalesce", NODE_COALESCE, 1, MAX_ARGUMENTS, "coalesce(a, b, ...)"},
-    {"floor", NODE_FLOOR, 1, 2, "floor(x) or floor(x, step)"},
-    {"if", NODE_IF, 3, 3, "if(condition, then, else)"},
-    {"isnull", NODE_ISNULL, 1, 1, "isnull(x)"},
-    {"max", NODE_MAX, 2, MAX_ARGUMENTS, "max(a, b, ...); for the greatest in a run, see runs --agg"},
-    {"min", NODE_MIN, 2, MAX_ARGUMENTS, "min(a, b, ...); for the least in a run, see runs --agg"},
-    {"next", NODE_NEXT, 1, 2, "next(x) or next(x, n)"},
-    {"prev", NODE_PREV, 1, 2, "prev(x) or prev(x, n)"},
-    {"round", NODE_ROUND, 1, 1, "round(x); for decimals, see --precision"},
-    {"row", NODE_ROW, 0, 0, "row()"},
-    {"sqrt", NODE_SQRT, 1, 1, "sqrt(x)"},
 };
 
 typedef struct {
@@ -137,27 +113,15 @@ static const Node *operation(Parser *parser, NodeKind kind, const char *at, cons
 
 static const Node *parse_above(Parser *parser, Precedence floor);
 
-static const Node *fail_unknown_function(Parser *parser, const char *at)
-{
-    const char *name = arena_copy(parser->arena, at, word_length(at)), *all = "";
-    Nearest nearest = nearest_start(name);
-    for (size_t i = 0; i < COUNT_OF(functions); i++) {
-        nearest_offer(&nearest, functions[i].name, strlen(functions[i].name));
-        all = arena_printf(parser->arena, "%s %s", all, functions[i].name);
-    }
-    const char *guess = nearest.name ? arena_printf(parser->arena, " (did you mean \"%s\"?)", nearest.name) : "";
-    return FAIL_AT(parser, at, "no function is named %s%s; the functions are%s", quoted(name).text, guess, all);
-}
-
 /* Parses a function's arguments, from just past the opening bracket. */
 static const Node *parse_call(Parser *parser, const char *at)
 {
-    const Function *function = functions;
-    while (function < functions + COUNT_OF(functions) && !word_is(at, function->name))
-        function++;
-    if (function == functions + COUNT_OF(functions))
-        return fail_unknown_function(parser, at);
-    Node call = {.kind = function->kind, .at = at};
+    const Function *function = function_find(parser->arena, at, parser->err);
+    if (!function) {
+        expression_locate(parser->expression, at, parser->err);
+        return NULL;
+    }
+    Node call = {.kind = function->kind, .function = function, .at = at};
     while (!take(parser, ')')) {
         if (call.arg_count && !take(parser, ','))
             return fail_to_go_on(parser, "\",\" or \")\"");

@@ -6,6 +6,8 @@
 #include <stdint.h>
 
 typedef enum {
+    NODE_CALL, /* of a plain function: see functions.h */
+
     NODE_NUMBER, /* `text` is plain decimal, also for a duration */
     NODE_TEXT,
     NODE_TRUE,
@@ -37,7 +39,6 @@ typedef enum {
     NODE_PLUS,
 
     NODE_ABS,
-    NODE_SQRT,
     NODE_ROUND,
     NODE_FLOOR,
     NODE_CEIL,
@@ -54,12 +55,14 @@ typedef enum {
 enum { MAX_NESTING = 1000, MAX_ARGUMENTS = 10000, MAX_SUBSCRIPTS = 32 };
 
 typedef struct Expression Expression;
+typedef struct Function Function;
 
 typedef struct Node {
     NodeKind kind;
     const char *text; /* a constant's, without its quotes; a field's name up to its first subscript */
     bool is_duration;
-    const char **pieces; /* what follows each subscript in a field's name: ".x" in pts[k].x */
+    const Function *function; /* NULL unless the node is a call */
+    const char **pieces;      /* what follows each subscript in a field's name: ".x" in pts[k].x */
     const struct Node **args;
     size_t arg_count;
     const Expression *expression;

@@ -45,33 +45,6 @@ Term term_refuse(const BuildContext *context, const char *format, ...)
     return term_null(context);
 }
 
-static PendingChecks with_check(Arena *arena, PendingChecks list, PendingCheck check)
-{
-    for (size_t i = 0; i < list.count; i++)
-        if (list.items[i].failed == check.failed)
-            return list;
-    if (!list.added || *list.added != list.count) { /* another term has extended the array, so copy it */
-        PendingChecks shared = list;
-        list = (PendingChecks){.added = ARENA_NEW(arena, size_t, 1)};
-        for (size_t i = 0; i < shared.count; i++)
-            *ARENA_PUSH(arena, list.items, list.count) = shared.items[i];
-    }
-    *ARENA_PUSH(arena, list.items, list.count) = check;
-    *list.added = list.count;
-    return list;
-}
-
-PendingChecks checks_merge(const BuildContext *context, PendingChecks a, PendingChecks b, Value guard)
-{
-    if (guard == VALUE_TRUE && (!a.count || (a.items == b.items && a.count <= b.count)))
-        return b;
-    for (size_t i = 0; i < b.count; i++) {
-        PendingCheck check = {flag_and(context, guard, b.items[i].failed), b.items[i].message};
-        a = check.failed == VALUE_FALSE ? a : with_check(context->program->arena, a, check);
-    }
-    return a;
-}
-
 Term term_from(const BuildContext *context, Value value, Term a, Term b)
 {
     return (Term){value, flag_and(context, a.present, b.present), .is_constant = a.is_constant && b.is_constant,
@@ -89,8 +62,8 @@ Term term_failing(const BuildContext *context, Term term, Value failed, const ch
         expression_locate(context->node->expression, context->node->at, &worded);
         problem = arena_printf(arena, "%s", worded.message);
     }
-    term.checks =
-        with_check(arena, term.checks, (PendingCheck){failed, {context->columns, context->column_count, problem}});
+    CheckMessage message = {.columns = context->columns, .column_count = context->column_count, .problem = problem};
+    term.checks = checks_merge(context, term.checks, checks_of(context->program, failed, message), VALUE_TRUE);
     return term;
 }
 
@@ -114,51 +87,88 @@ Term term_select(const BuildContext *context, Value flag, Term chosen, Term othe
     either.literal = NULL;
     either.as_time = NULL;
     either.is_constant = chosen.is_constant && other.is_constant;
-    either.checks = checks_merge(context, (PendingChecks){0}, chosen.checks, flag);
+    either.checks = checks_merge(context, NO_CHECKS, chosen.checks, flag);
     either.checks = checks_merge(context, either.checks, other.checks, flag_not(context, flag));
     return either;
 }
 
-/* Pointers to all the values that make up the term, for the caller to change. The term gets its own copy of its
- * checks. */
-static Value **parts_of(const BuildContext *context, Term *term, size_t *count)
+/* All the values that make up a term, for a caller that replaces them. */
+typedef struct {
+    Arena scratch;
+    CheckParts checks;
+    Value **values; /* they point into the term and into `checks` */
+    size_t count;
+} TermParts;
+
+static TermParts take_apart(const BuildContext *context, Term *term)
 {
-    Arena *arena = context->program->arena;
-    PendingCheck *checks = ARENA_NEW(arena, PendingCheck, term->checks.count);
-    Value **parts = ARENA_NEW(arena, Value *, term->checks.count + 3);
-    for (*count = 0; *count < term->checks.count; ++*count) {
-        checks[*count] = term->checks.items[*count];
-        parts[*count] = &checks[*count].failed;
-    }
-    term->checks = (PendingChecks){checks, *count, NULL};
+    TermParts parts = {.scratch.exhausted = context->program->arena->exhausted};
+    parts.checks = checks_take_apart(context->program, term->checks, &parts.scratch);
+    parts.values = ARENA_NEW(&parts.scratch, Value *, parts.checks.count + 3);
+    for (; parts.count < parts.checks.count; parts.count++)
+        parts.values[parts.count] = &parts.checks.values[parts.count];
+    parts.values[parts.count++] = &term->value;
+    parts.values[parts.count++] = &term->present;
+    parts.values[parts.count++] = &term->is_time;
+    return parts;
+}
+
+/* Ends the change that `take_apart` began. */
+static void put_together(const BuildContext *context, Term *term, TermParts *parts)
+{
+    term->checks = checks_put_together(context->program, parts->checks);
     term->literal = NULL;
     term->as_time = NULL;
-    parts[(*count)++] = &term->value;
-    parts[(*count)++] = &term->present;
-    parts[(*count)++] = &term->is_time;
-    return parts;
+    arena_free(&parts->scratch);
 }
 
 Term term_shifted(const BuildContext *context, Term term, int64_t shift, Value reaches)
 {
-    size_t count;
-    Value **parts = parts_of(context, &term, &count);
-    for (size_t i = 0; i < count; i++)
-        if (context->program->instructions[*parts[i]].after_fold)
-            return term_refuse(context,
-                               "prev and next cannot see a result that is accumulated; pipe it into another seam");
-    program_shift(context->program, parts, count, shift);
+    TermParts parts = take_apart(context, &term);
+    bool is_accumulated = false;
+    for (size_t i = 0; i < parts.count; i++)
+        is_accumulated |= context->program->instructions[*parts.values[i]].after_fold;
+    if (!is_accumulated)
+        program_shift(context->program, parts.values, parts.count, shift);
+    put_together(context, &term, &parts);
+    if (is_accumulated)
+        return term_refuse(context, "prev and next cannot see a result that is accumulated; pipe it into another seam");
     term.present = flag_and(context, reaches, term.present);
-    term.checks = checks_merge(context, (PendingChecks){0}, term.checks, reaches);
+    term.checks = checks_merge(context, NO_CHECKS, term.checks, reaches);
     return term;
+}
+
+typedef struct Shifted {
+    Term source, result;
+    int64_t shift;
+} Shifted;
+
+Term term_neighbour(const BuildContext *context, Term term, int64_t shift, Value reaches)
+{
+    Shifted *shifted = ARENA_NEW(context->program->arena, Shifted, 1);
+    *shifted = (Shifted){term, term_shifted(context, term, shift, reaches), shift};
+    shifted->result.shifted = shifted;
+    return shifted->result;
+}
+
+Term term_unshifted(Term term, int64_t *shift)
+{
+    if (!term.shifted || (term.shifted->shift < 0) != (*shift < 0))
+        return term;
+    const Term *made = &term.shifted->result;
+    if (term.value != made->value || term.present != made->present || term.is_time != made->is_time ||
+        term.unit != made->unit || term.checks != made->checks)
+        return term;
+    *shift += term.shifted->shift;
+    return term.shifted->source;
 }
 
 Term term_element(const BuildContext *context, Term array, Term index)
 {
-    size_t count;
-    Value **parts = parts_of(context, &array, &count);
-    for (size_t i = 0; i < count; i++)
-        *parts[i] = program_element(context->program, *parts[i], index.value);
+    TermParts parts = take_apart(context, &array);
+    for (size_t i = 0; i < parts.count; i++)
+        *parts.values[i] = program_element(context->program, *parts.values[i], index.value);
+    put_together(context, &array, &parts);
     array.present = flag_and(context, index.present, array.present);
     array.checks = checks_merge(context, index.checks, array.checks, index.present);
     return array;

@@ -3,21 +3,7 @@
 #pragma once
 
 #include "expression/syntax.h"
-#include "program/program.h"
-
-/* A check that is not yet in the program. A row fails where `failed` is true, but only if the term is used there: if(b
- * != 0, a % b, 0) never fails. */
-typedef struct {
-    Value failed;
-    CheckMessage message;
-} PendingCheck;
-
-/* A term's checks: the first `count` of an array that later terms may share and extend. */
-typedef struct {
-    PendingCheck *items;
-    size_t count;
-    size_t *added; /* how many items the shared array holds now */
-} PendingChecks;
+#include "program/checks.h"
 
 #define UNBOUNDED_TEXT UINT32_MAX
 
@@ -32,7 +18,8 @@ typedef struct Term {
     bool is_duration;           /* a literal duration such as 1h, whose constant multiples are exact */
     bool is_null;               /* always missing, and of any type */
     const struct Term *as_time; /* for constant text that can be read as a time: that time; else NULL */
-    PendingChecks checks;
+    Checks checks;              /* they count only where the term is used: if(b != 0, a % b, 0) never fails */
+    const struct Shifted *shifted; /* set by `term_neighbour`; stale once the term is changed */
 } Term;
 
 /* Where in the command a term is being built, for messages. Only the first error is kept, and building goes on with
@@ -94,13 +81,23 @@ Term term_failing(const BuildContext *context, Term term, Value failed, const ch
 Term term_forbidding(const BuildContext *context, Term term, Value wrong, const char *problem);
 
 /* The checks of `a`, then those of `b` limited to the rows where `guard` is true. */
-PendingChecks checks_merge(const BuildContext *context, PendingChecks a, PendingChecks b, Value guard);
+static inline Checks checks_merge(const BuildContext *context, Checks a, Checks b, Value guard)
+{
+    return checks_join(context->program, a, b, guard);
+}
 
 /* `chosen` where `flag` is true, else `other`. Both must have one type and unit, unless one is null. */
 Term term_select(const BuildContext *context, Value flag, Term chosen, Term other);
 
 /* The term of the record `shift` rows on; missing where `reaches` is false. Refuses a term that depends on a fold. */
 Term term_shifted(const BuildContext *context, Term term, int64_t shift, Value reaches);
+
+/* As `term_shifted`, and remembers the source for `term_unshifted`. */
+Term term_neighbour(const BuildContext *context, Term term, int64_t shift, Value reaches);
+
+/* If the term is a neighbour in the direction of `*shift`, returns its source and adds its distance to `*shift`. Else
+ * returns the term. So prev(prev(x)) is built as prev(x, 2), and a chain of them does not copy itself at each link. */
+Term term_unshifted(Term term, int64_t *shift);
 
 /* One of an array's elements, by an i64 `index` that is in range. */
 Term term_element(const BuildContext *context, Term array, Term index);
@@ -121,6 +118,9 @@ Term term_without_unit(const BuildContext *context, Term term);
 
 /* The term with no unit, as `type`. That must be f64, or hold every value of the term. */
 Term term_cast(const BuildContext *context, Term term, ScalarType type);
+
+/* A number as an f64. Text and times are refused. */
+Term term_as_f64(const BuildContext *context, Term term);
 
 /* A NUMBER as `type`, which is i64 or u64. Rows where it does not fit fail. */
 Term term_narrowed(const BuildContext *context, Term term, ScalarType type);
@@ -176,7 +176,7 @@ Term term_extreme(const BuildContext *context, Operator op, Term a, Term b);
 /* + - * / % and the bit operations. */
 Term term_arithmetic(const BuildContext *context, NodeKind kind, Term a, Term b);
 
-/* Signs, abs, sqrt, and round, floor and ceil to whole numbers. */
+/* Signs, abs, and round, floor and ceil to whole numbers. */
 Term term_function(const BuildContext *context, NodeKind kind, Term a);
 
 /* floor or ceil to a multiple of `step`. */

@@ -34,11 +34,7 @@ static void add_keys(Planner *planner, FieldList fields)
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         if (!i || parts[i] > VALUE_TRUE)
             program_output(keys, parts[i]);
-    for (size_t i = 0; i < term.checks.count; i++) {
-        Value failed = term.checks.items[i].failed;
-        program_copy(program, keys, (Value *[]){&failed}, 1, 0);
-        program_check(keys, failed, term.checks.items[i].message);
-    }
+    checks_apply(program, term.checks, keys);
 }
 
 bool plan_group_keys(Planner *planner)

@@ -67,7 +67,7 @@ bool plan_open(Arena *arena, const Request *request, Plan *plan, Error *err)
     Planner planner = planner_make(arena, request, &parsed, job, err);
     if (!plan_edge_values(&planner, SIDE_BEFORE) || !plan_edge_values(&planner, SIDE_AFTER) || !plan_lets(&planner) ||
         !plan_group_keys(&planner) || (planner.command->plan && !planner.command->plan(&planner)) ||
-        !plan_output(&planner, plan))
+        !plan_output(&planner, plan) || !planner_apply_checks(&planner))
         return false;
     plan->note = planner.note;
     job->part_range = request->settings.part_range;

@@ -64,7 +64,11 @@ BuildContext planner_context(Planner *planner, FieldList fields)
 
 void planner_check(Planner *planner, Term term, Value guard)
 {
-    for (size_t i = 0; i < term.checks.count; i++)
-        program_check(planner->program, planner_and(planner, guard, term.checks.items[i].failed),
-                      term.checks.items[i].message);
+    planner->checks = checks_join(planner->program, planner->checks, term.checks, guard);
+}
+
+bool planner_apply_checks(Planner *planner)
+{
+    checks_apply(planner->program, planner->checks, planner->program);
+    return planner_is_within_limits(planner, &(BuildContext){.program = planner->program, .err = planner->err});
 }

@@ -34,6 +34,7 @@ struct Planner {
     const char **edge_values[SIDE_COUNT]; /* the text for each input field, or NULL; NULL without the option */
     Results results;
     CommandSize size;
+    Checks checks; /* those that count, until they go into the program */
 
     Value is_counted; /* false for the rows whose values go into no result that is written */
     Value keep;       /* true for the rows that are written */
@@ -57,8 +58,11 @@ ColumnSample *planner_sample(Planner *planner, const bool *awaited, Error *probl
 /* The context for terms that are computed from `fields`, so that errors name those columns. The list may be empty. */
 BuildContext planner_context(Planner *planner, FieldList fields);
 
-/* Puts the term's pending checks in the program: the run stops at a row where one fails and `guard` is true. */
+/* Makes the term's checks count: the run stops at a row where one fails and `guard` is true. */
 void planner_check(Planner *planner, Term term, Value guard);
+
+/* Puts all the checks of `planner_check` in the program. Call it once, after the last of them. */
+MUST_CHECK bool planner_apply_checks(Planner *planner);
 
 static inline Value planner_and(Planner *planner, Value a, Value b)
 {

@@ -99,8 +99,9 @@ typedef struct Program {
     Value *checks;          /* bools that stop the command with an error where they are true */
     CheckMessage *messages; /* one for each check */
     size_t check_count;
-    Value boundary; /* for RUN: true where a record starts a new run */
-    Value restart;  /* for FOLD: true where the folds start afresh; if false at row 0, they start from zeros */
+    struct CheckGraph *pending; /* for program/checks.h */
+    Value boundary;             /* for RUN: true where a record starts a new run */
+    Value restart; /* for FOLD: true where the folds start afresh; if false at row 0, they start from zeros */
     Folding folding;
     /* Under --by, a u32 that lets one slice scan many groups. A row where it is n > 0 is a restart and holds no record.
      * There the folds store their states as carry n - 1, and go on from carry n. That row's results mean nothing. */

@@ -391,5 +391,5 @@ END
 
 @test "deep guards that pass the limit on steps are refused" {
     lines_of in.csv x 1
-    refuses 2 'too large*100000 steps' seam eval -e "y=$(printf 'prev(%.0s' {1..400})x + x$(printf ')%.0s' {1..400})" in.csv
+    refuses 2 'too large*100000 steps' seam eval -e "y=$(printf 'prev(x + %.0s' {1..400})x$(printf ')%.0s' {1..400})" in.csv
 }

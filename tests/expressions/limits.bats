@@ -66,6 +66,34 @@ wide() {
     refuses 2 'more than 100000 steps' capped 200 eval "${doubling[@]}" in.csv
 }
 
+@test "a chain of lets that can each fail takes steps in proportion to its length" {
+    lines_of in.csv e0 215900
+    numbered 600 '--let=e@=if(e# > 180, e# - 360, e#)'
+    prints "$(seq -s, 215540 -360 -100)" capped 200 eval "${words[@]}" --only --no-header-out --threads 1 in.csv
+    lines_of in.csv e0,d 7,1 7,0
+    numbered 400 '--let=e@=coalesce(if(e# > 5, e# % d + 7, null), e# + 1, e#)'
+    refuses 1 'in.csv:3*"e1=*divisor of % is 0' capped 200 eval "${words[@]}" --select e400 --threads 1 in.csv
+    [ "$(<.stdout)" = $'e400\n7' ]
+}
+
+@test "prev of prev costs no more than one prev, nested or through lets" {
+    { echo k,e0 && seq -f a,%g 1000; } >in.csv
+    numbered 900 '--let=e@=prev(e#)'
+    prints 'e900 / 100' capped 200 eval -k k "${words[@]}" --where 'e0 == 1000' --select e900 --threads 1 in.csv
+    prints 'y / 101' capped 200 eval -k k -e "y=$(repeated 'prev(' 900)e0 + 1$(repeated ')' 900)" \
+        --where 'e0 == 1000' --only --threads 1 in.csv
+}
+
+@test "thousands of conditions and choices that can each fail" {
+    lines_of in.csv x 1 2
+    numbered 2000 '--where=x + @ != @ + 1'
+    prints 'x / 2' capped 200 convert "${words[@]}" --threads 1 in.csv
+    numbered 2000 '--when=x + @ == 0'
+    prints 'row,length / 0,2' capped 200 runs "${words[@]}" --threads 1 in.csv
+    numbered 2000 'x + @,'
+    prints 'y / 2 / 3' capped 200 eval -e "y=coalesce(${words[*]} 0)" --only --threads 1 in.csv
+}
+
 @test "too many lets, or too long a chain of steps, is refused" {
     lines_of in.csv a0 1
     numbered 10001 '--let=a@=a0'

@@ -1,4 +1,5 @@
 /* Turns an expression's tree into terms. An untyped cell is read in the type that the operands beside it call for. */
+#include "expression/functions.h"
 #include "plan/binder/binding.h"
 #include "plan/binder/quoted_text.h"
 
@@ -99,9 +100,10 @@ static Term compile_neighbour(Compiler *compiler, const Node *node, FieldUse use
     int64_t shift = node->kind == NODE_PREV ? -distance : distance;
     if (!shift)
         return own;
+    own = term_unshifted(own, &shift);
     Value reaches =
         planner->boundaries.stop_neighbours ? plan_same_run(planner, shift) : program_exists(context.program, shift);
-    return term_shifted(&context, own, shift, reaches);
+    return term_neighbour(&context, own, shift, reaches);
 }
 
 /* Two untyped cells are equal as numbers if both are numbers, and otherwise as text. */
@@ -202,6 +204,8 @@ static Term compile_afresh(Compiler *compiler, const Node *node, FieldUse use)
     BuildContext context = context_at(compiler, node);
     Term first;
     switch (node->kind) {
+    case NODE_CALL:
+        return function_apply(&context, compile_peers(compiler, node, USE_NUMBER));
     case NODE_NUMBER:
         first = term_number(&context, node->text);
         first.is_duration = node->is_duration;

@@ -1,0 +1,54 @@
+#include "expression/functions.h"
+
+#include "base/nearest.h"
+#include "expression/words.h"
+
+/* Sorted by name, for the message that lists them. */
+static const Function functions[] = {
+    {"abs", 1, 1, "abs(x)", .kind = NODE_ABS},
+    {"ceil", 1, 2, "ceil(x) or ceil(x, step)", .kind = NODE_CEIL},
+    {"coalesce", 1, MAX_ARGUMENTS, "coalesce(a, b, ...)", .kind = NODE_COALESCE},
+    {"floor", 1, 2, "floor(x) or floor(x, step)", .kind = NODE_FLOOR},
+    {"if", 3, 3, "if(condition, then, else)", .kind = NODE_IF},
+    {"isnull", 1, 1, "isnull(x)", .kind = NODE_ISNULL},
+    {"max", 2, MAX_ARGUMENTS, "max(a, b, ...); for the greatest in a run, see runs --agg", .kind = NODE_MAX},
+    {"min", 2, MAX_ARGUMENTS, "min(a, b, ...); for the least in a run, see runs --agg", .kind = NODE_MIN},
+    {"next", 1, 2, "next(x) or next(x, n)", .kind = NODE_NEXT},
+    {"prev", 1, 2, "prev(x) or prev(x, n)", .kind = NODE_PREV},
+    {"round", 1, 1, "round(x); for decimals, see --precision", .kind = NODE_ROUND},
+    {"row", 0, 0, "row()", .kind = NODE_ROW},
+    {"sqrt", 1, 1, "sqrt(x)", .op = OP_SQRT},
+};
+
+const Function *function_find(Arena *arena, const char *text, Error *err)
+{
+    for (const Function *function = functions; function < functions + COUNT_OF(functions); function++)
+        if (word_is(text, function->name))
+            return function;
+    const char *name = arena_copy(arena, text, word_length(text));
+    Nearest nearest = nearest_start(name);
+    for (size_t i = 0; i < COUNT_OF(functions); i++)
+        nearest_offer(&nearest, functions[i].name, strlen(functions[i].name));
+    error_set(err, ERROR_USAGE, "no function is named %s", quoted(name).text);
+    if (nearest.name)
+        error_append(err, " (did you mean \"%s\"?)", nearest.name);
+    error_append(err, "; the functions are");
+    for (size_t i = 0; i < COUNT_OF(functions); i++)
+        error_append(err, " %s", functions[i].name);
+    return NULL;
+}
+
+Term function_apply(const BuildContext *context, const Term *arguments)
+{
+    const Function *function = context->node->function;
+    if (function->build)
+        return function->build(context, arguments);
+    bool is_binary = context->node->arg_count == 2;
+    Term a = term_as_f64(context, arguments[0]), b = is_binary ? term_as_f64(context, arguments[1]) : a;
+    if (a.is_null || b.is_null)
+        return term_null(context);
+    return term_from(context,
+                     is_binary ? program_binary(context->program, function->op, a.value, b.value)
+                               : program_unary(context->program, function->op, a.value),
+                     a, b);
+}

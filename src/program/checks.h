@@ -1,0 +1,39 @@
+/* program/checks.h: checks that are not yet in the program, because it is not yet known on which rows they count.
+ *
+ * They form a graph whose parts are shared, so joining two sets takes one node however large they are. In
+ *
+ *     y = a % b           Y = check(b == 0)
+ *     z = if(c, y, -y)    Z = join(join(none, Y, c), Y, not c)
+ *
+ * the remainder is checked once, on the rows where `c or not c` is true.
+ */
+#pragma once
+
+#include "program/program.h"
+
+/* A set of checks, in the order in which they are reported if several fail on one row. */
+typedef uint32_t Checks;
+
+enum { NO_CHECKS };
+
+/* The one check that fails where `failed` is true. */
+Checks checks_of(Program *program, Value failed, CheckMessage message);
+
+/* The checks of `first`, then those of `second` limited to the rows where `guard` is true. */
+Checks checks_join(Program *program, Checks first, Checks second, Value guard);
+
+/* A set of checks, taken apart so that the values which it is made of can be replaced. */
+typedef struct {
+    Checks *nodes;
+    Value *values; /* one for each node; the caller changes them */
+    size_t count;
+} CheckParts;
+
+/* The arrays are allocated in `scratch`. */
+CheckParts checks_take_apart(Program *program, Checks checks, Arena *scratch);
+
+Checks checks_put_together(Program *program, CheckParts parts);
+
+/* Makes them checks of `to`, which is `program` or gets a copy of all that they need. It takes time in proportion to
+ * the set, so join the sets first and apply them once. */
+void checks_apply(Program *program, Checks checks, Program *to);
