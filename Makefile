@@ -120,7 +120,7 @@ $(TOOLKIT_NOTE): FORCE
 	@mkdir -p $(@D)
 	@echo '$(CUDA_HOME)' | cmp -s - $@ || echo '$(CUDA_HOME)' >$@
 
-# Files that are built into the binary, by assembly that link-time optimisation would part from its users.
+# These objects embed files with inline assembly, which link-time optimisation would separate from the code that uses it.
 $(BUILD)/src/schema/syntax/builtin_layouts.o: $(wildcard schemas/*.json)
 $(BUILD)/src/cuda/compiler.o: $(wildcard kernels/*/*.h kernels/*/*.cuh)
 $(BUILD)/src/schema/syntax/builtin_layouts.o $(BUILD)/src/cuda/compiler.o: SET_CFLAGS := -fno-lto

@@ -68,7 +68,7 @@ fails() {
     fails 1 'in.csv:3: *64 MiB' diff -f x in.csv
 }
 
-# fed_by SOURCE ARGUMENT...: seam, with little memory and time, on what the shell command SOURCE writes.
+# fed_by SOURCE ARGUMENT...: runs seam, with little memory and time, on the output of the shell command SOURCE.
 fed_by() {
     (
         is_sanitized || ulimit -v 400000

@@ -39,7 +39,8 @@ teardown_file() {
 }
 
 # in.csv has the squares of 0 to 999, so `expected` has the odd numbers.
-# The seam on PATH notes each part that it is asked for, in `ran`. A line of fail-K is a command that spoils a try of part K.
+# bin/seam wraps the real seam, and appends the number of each part that it runs to the file `ran`.
+# Before each try of part K, it removes the first line of the file fail-K and runs that line, to make the try fail.
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
     awk 'BEGIN { print "x"; for (i = 0; i < 1000; i++) print i * i }' >in.csv

@@ -18,7 +18,7 @@ always_prints() {
     done
 }
 
-# always_stops PATTERN 'a / b' COMMAND...: it writes those lines and then fails on bad data, wherever the batches are cut.
+# always_stops PATTERN 'a / b' COMMAND...: COMMAND writes those lines, then fails on bad data, at any batch size.
 always_stops() {
     local rows
     for rows in 2 "${BATCH_SIZES[@]}"; do
@@ -27,7 +27,7 @@ always_stops() {
     done
 }
 
-# groups_are '0 1 0' ARGUMENT...: for each row, the first row of its group.
+# groups_are '0 1 0' ARGUMENT...: checks the grouping. For each row, the list has the number of its group's first row.
 groups_are() {
     always_prints "first / ${1// / / }" seam scan -e 'r=row()' -f r --op min --only --as first "${@:2}"
 }

@@ -4,7 +4,7 @@
 
 load ../helpers/common
 
-# matches 'FLAG FLAG...' EXPR OPTION...: the flags that in.csv gets.
+# matches 'FLAG FLAG...' EXPR OPTION...: `seam compare EXPR` gives the rows of in.csv these flags.
 matches() {
     prints "match / ${1// / \/ }" seam compare "$2" --only "${@:3}" in.csv
 }

@@ -3,7 +3,7 @@
 
 load ../helpers/common
 
-# Runs of 2, 1 and 3 records; the last has the key of the first.
+# Runs of 2, 1 and 3 records. The third run has the same key as the first run.
 three_runs() {
     lines_of in.csv k,n a,0 a,1 b,2 a,3 a,4 a,5
 }

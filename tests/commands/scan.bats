@@ -3,7 +3,7 @@
 
 load ../helpers/common
 
-# scans 'VALUE VALUE...' OPTION...: the results for x of in.csv.
+# scans 'VALUE VALUE...' OPTION...: `seam scan` gives these values for column x of in.csv.
 scans() {
     prints "x_scan / ${1// / \/ }" seam scan -f x --only "${@:2}" in.csv
 }

@@ -4,7 +4,7 @@ load ../helpers/common
 
 export SEAM_BACKEND=cpu
 
-# capped MEGABYTES ARGUMENT...: seam, with that much memory and a few seconds of CPU time.
+# capped MEGABYTES ARGUMENT...: runs seam with that much memory and a few seconds of CPU time.
 capped() (
     ulimit -t 20
     is_sanitized || ulimit -t 5 -v $(($1 * 1024)) # ASan maps terabytes

@@ -8,7 +8,7 @@ bytes_of() {
     printf '%b' "$(printf %s "${@:2}" | sed -E 's/ //g; s/../\\x&/g')" >"$1"
 }
 
-# writes 'HEX' COMMAND...: it succeeds and writes those bytes.
+# writes 'HEX' COMMAND...: COMMAND succeeds and writes those bytes.
 writes() {
     "${@:2}" >got.bin
     bytes_of want.bin "$1"

@@ -4,7 +4,7 @@
 
 load ../helpers/common
 
-# x_steps 'DIFF / DIFF...' OPTION...: the differences of column x in in.csv.
+# x_steps 'DIFF / DIFF...' OPTION...: `seam diff` gives these differences for column x of in.csv.
 x_steps() {
     prints "x_diff / $1" seam diff -f x --edge drop --only "${@:2}" in.csv
 }

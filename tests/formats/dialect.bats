@@ -6,7 +6,7 @@ load ../helpers/common
 
 
 
-# table TOP ROWS: printf formats. in.csv has the rows once, and large.csv so often that it is cut into shares.
+# table TOP ROWS: both are printf formats. in.csv gets the rows once, and large.csv often enough for several threads.
 table() {
     local top rows
     printf -v top %b "$1"

@@ -10,7 +10,7 @@ encode() {
 @test "names and cells are read in the encoding, and written as UTF-8" {
     printf 'caf\xe9,\x80\nth\xe9,1\nth\xe9,4\n' >in.csv
     prints 'café,€,€_diff / thé,1, / thé,4,3' seam diff --encoding windows-1252 -k café -f € in.csv
-    # The second byte of this character is that of a bar.
+    # The second byte of this character is also the ASCII code of "|".
     prints 'a|b / ポ|1' seam convert --encoding shift_jis < <(printf 'a|b\n\x83\x7c|1\n')
 }
 

@@ -90,7 +90,7 @@ END
 }
 
 @test "bytes that are not UTF-8 are refused at their place, after the rows before them" {
-    # Latin-1, a stray tail, cut short, too long a form, a surrogate, and past U+10FFFF.
+    # Invalid UTF-8: Latin-1, a lone continuation byte, a truncated sequence, an overlong one, a surrogate, past U+10FFFF.
     for bytes in 'caf\xE9' '\x80' '\xE2\x82' '\xE0\x80\xAF' '\xED\xA0\x80' '\xF4\x90\x80\x80'; do
         printf 'a,b\n1,\xF4\x8F\xBF\xBF\n2,%b\n\xFF,3\n' "$bytes" >in.csv
         refuses 1 'in.csv:3: column "b": *--encoding' seam convert --to jsonl in.csv

@@ -3,7 +3,7 @@
 
 load ../helpers/common
 
-# numpy CODE: `raw(FILE, LITERAL)` writes a header of any text.
+# numpy CODE: runs Python code with NumPy. In it, `raw(FILE, LITERAL)` writes an NPY file whose header is that text.
 numpy() {
     "$PYTHON" -W ignore -c '
 import numpy as np

@@ -6,7 +6,7 @@ load ../helpers/common
 
 needs_data() {
     [[ -n ${SEAM_DATA:-} ]] || skip "SEAM_DATA does not name the folder of real files"
-    # setup has left the folder that a relative path starts from.
+    # A relative SEAM_DATA starts from the folder that setup has just left.
     data=$(cd "$OLDPWD" && cd "$SEAM_DATA" && pwd)
 }
 

@@ -4,7 +4,7 @@
 
 load ../helpers/common
 
-# rows OPTION...: the table without its heading, and with single blanks.
+# rows OPTION...: prints the table of `seam schema` without its heading, and with single blanks.
 rows() {
     seam schema "$@" >table && sed -E '1d; s/^ +//; s/ +/ /g' table
 }

@@ -11,7 +11,8 @@ setup() {
     fi
 }
 
-# leaves_host PARSED PRINTED 'a / b' ARGUMENT...: prints those lines, and the host handled just so many bytes of rows.
+# leaves_host PARSED PRINTED 'a / b' ARGUMENT...: prints those lines, and the host itself
+# parsed PARSED bytes of rows and printed PRINTED bytes.
 leaves_host() {
     "$DEVICE_SEAM" "${@:4}" --backend cuda --stats >out 2>stats
     diff <(printf '%s\n' "${3// \/ /$'\n'}") out

@@ -83,7 +83,7 @@ needs_nvrtc() {
     export SEAM_CACHE_DIR=$PWD/cache
     echo 'extern "C" __global__ void nothing() {}' >kernel.cu
     mkdir -m 555 cache
-    # Root may write there anyway, but not past a limit on size.
+    # Root can write to a read-only folder, so a limit on the size of files stops the write too.
     (trap '' XFSZ && ulimit -f 1 && "$SEAM_BUILD/tests/compile_kernel" sm_90 kernel.cu)
     [ -z "$(ls -A cache)" ]
 }

@@ -1,9 +1,9 @@
 #!/usr/bin/env bats
-# One seam serves the drivers and toolkits of CUDA 12 and later, wherever they are. The libraries here are stand-ins, but
-# for the last test's; `make test-cuda12` has real ones.
+# One build of seam works with the drivers and toolkits of CUDA 12 and later, wherever they are installed. Only the
+# last test loads a real NVRTC; the other libraries are stand-ins. `make test-cuda12` uses real ones.
 load ../helpers/common
 
-# What a driver for CUDA 12.0 has of the functions that seam calls, by that release's cuda.h.
+# The driver functions that seam calls, under the names that CUDA 12.0's cuda.h gives them.
 DRIVER_12_0='cuInit cuGetErrorString cuDeviceGet cuDeviceGetName cuDeviceTotalMem_v2 cuDevicePrimaryCtxRetain
     cuDevicePrimaryCtxSetFlags_v2 cuCtxSetCurrent cuModuleUnload cuModuleGetFunction cuLaunchKernel cuMemAlloc_v2
     cuMemFree_v2 cuMemAllocHost_v2 cuMemFreeHost cuMemcpyHtoDAsync_v2 cuMemcpyDtoHAsync_v2 cuMemcpyDtoDAsync_v2
@@ -25,7 +25,7 @@ library() {
     { printf 'int %s(void) { return 0; }\n' $2 && printf '%s\n' "${@:3}"; } | cc -shared -fPIC -x c -o "$1" -
 }
 
-# driver MAJOR: it has one GPU, an sm_90, and stops the run by printing the code that it is given.
+# driver MAJOR: makes a stand-in driver with one sm_90 GPU. Asked to load GPU code, it prints that code and fails.
 driver() {
     library loader/libcuda.so.1 "$DRIVER_12_0" '#include <stdio.h>' \
         "int cuDriverGetVersion(int *version) { *version = $1 * 1000; return 0; }" \
@@ -35,7 +35,7 @@ driver() {
         'int cuModuleLoadData(void *module, const char *code) { puts(code); return 1; }'
 }
 
-# nvrtc FOLDER MAJOR: the code that it makes is its own path.
+# nvrtc FOLDER MAJOR: makes a stand-in NVRTC. The "GPU code" that it compiles is the text "FOLDER MAJOR".
 nvrtc() {
     library "$1/libnvrtc.so.$2" 'nvrtcCreateProgram nvrtcCompileProgram nvrtcDestroyProgram nvrtcGetErrorString
         nvrtcGetProgramLogSize nvrtcGetProgramLog' '#include <string.h>' \
@@ -48,7 +48,7 @@ on_gpu() {
     seam diff --backend cuda --wrap -t x:u8 --to bin --from bin /dev/null
 }
 
-# loads GLOB: the code that reaches the driver.
+# loads GLOB: the GPU code that seam gives the driver matches GLOB.
 loads() {
     refuses 3 cuModuleLoadData on_gpu
     cat .stdout

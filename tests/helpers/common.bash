@@ -19,7 +19,7 @@ lines_of() {
     printf '%s\n' "${@:2}" >"$1"
 }
 
-# prints 'a / b' COMMAND...: it succeeds and writes those lines, and nothing on standard error.
+# prints 'a / b' COMMAND...: COMMAND succeeds and writes those lines, and nothing on standard error.
 prints() {
     "${@:2}" >.stdout 2>.stderr || {
         cat .stderr
@@ -29,7 +29,7 @@ prints() {
     diff /dev/null .stderr
 }
 
-# refuses CODE PATTERN COMMAND...: it exits with CODE and one line that matches the glob `seam: *PATTERN*`.
+# refuses CODE PATTERN COMMAND...: COMMAND exits with CODE and one line that matches the glob `seam: *PATTERN*`.
 refuses() {
     local code=0 message
     "${@:3}" >.stdout 2>.stderr || code=$?

@@ -88,7 +88,7 @@ declare -gA FORMAT=([gz]=gzip [zst]=zstd)
 
 @test "a wrong checksum is an error" {
     for kind in gz zst; do
-        # So short a text is stored as it is.
+        # A text this short is stored uncompressed.
         printf 'x\n1234\n' >plain
         "$PYTHON" -c 'import gzip; open("whole.gz", "wb").write(gzip.compress(open("plain", "rb").read(), 0))'
         zstd -qf plain -o whole.zst
@@ -161,7 +161,7 @@ declare -gA FORMAT=([gz]=gzip [zst]=zstd)
 }
 
 @test "compressed bytes are the same for any threads and batches, also where the data does not shrink" {
-    # It ends where a chunk does.
+    # The input ends exactly at the end of a compressed chunk.
     "$PYTHON" -c 'import random; open("in.bin", "wb").write(random.Random(1).randbytes(1 << 20))'
     head -c $((3 << 20)) <(seq 600000) >>in.bin
     for kind in gz zst; do

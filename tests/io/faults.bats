@@ -20,7 +20,7 @@ setup() {
     chmod 640 files/*
 }
 
-# sweep NAME=VALUE... COMMAND...: the ways in which it failed go to ./failures.
+# sweep NAME=VALUE... COMMAND...: runs COMMAND with a fault at each call in turn. ./failures gets its distinct errors.
 sweep() {
     "$PYTHON" "$HELPERS/fault_sweep.py" "$@" >failures
     cat failures

@@ -12,7 +12,7 @@ needs() {
     type "$@" &>/dev/null || skip "it needs $*"
 }
 
-# in_tree ARGS...: make, with the build under test as it is.
+# in_tree ARGS...: runs make in the source tree, without rebuilding the seam under test.
 in_tree() {
     make -s -C "$ROOT" BUILD="$SEAM_BUILD" -o all "$@"
 }
