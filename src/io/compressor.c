@@ -4,6 +4,7 @@
 #include "io/compressor.h"
 
 #include "base/buffer.h"
+#include "io/zstd_marks.h"
 
 #include <endian.h>
 #include <pthread.h>
@@ -113,9 +114,12 @@ static bool end_chunk(Compressor *self, Error *err)
     self->size += (uint32_t)chunk->plain.size;
     chunk->plain.size = 0;
     uint32_t trailer[] = {htole32((uint32_t)self->checksum), htole32(self->size)};
+    bool is_marked = !self->is_gzip && !(is_first && chunk->is_last); /* a lone frame shows its own end */
     return (chunk->is_packed || fail_no_memory(err)) &&
            (!self->is_gzip || !is_first || put(self, header, sizeof header, err)) &&
+           (!is_marked || !is_first || put(self, zstd_start_mark, ZSTD_MARK_BYTES, err)) &&
            put(self, chunk->packed.data, chunk->packed.size, err) &&
+           (!is_marked || !chunk->is_last || put(self, zstd_end_mark, ZSTD_MARK_BYTES, err)) &&
            (!self->is_gzip || !chunk->is_last || put(self, trailer, sizeof trailer, err));
 }
 

@@ -78,6 +78,47 @@ declare -gA FORMAT=([gz]=gzip [zst]=zstd)
     done
 }
 
+@test "a bgzip file that is cut between members is an error, and gzip -dc reads what is left" {
+    # bgzip_member TEXT: as section 4.1 of the SAM specification has it. With no text, it is the end block.
+    bgzip_member() {
+        printf %b "$1" | gzip -n | tail -c +11 >body
+        printf '\x1f\x8b\x08\x04\0\0\0\0\0\xff\x06\0BC\x02\0%b\0' "\\x$(printf %x $(($(stat -c %s body) + 17)))"
+        cat body
+    }
+    bgzip_member 'x\n10\n2' >cut.gz
+    { cat cut.gz && bgzip_member '0\n' && bgzip_member ''; } >whole.gz
+    cat whole.gz whole.gz >twice.gz
+    prints 'x / 10 / 20 / x / 10 / 20' seam convert twice.gz
+    refuses 1 "cut.gz: the file is cut off: *at byte $(stat -c %s cut.gz) with no end block*gzip -dc" seam convert cut.gz
+    [ "$(<.stdout)" = $'x\n10' ]
+    gzip -dc cut.gz | prints 'x / 10 / 2' seam convert
+    cat whole.gz cut.gz >last.gz
+    { cat cut.gz && echo 5 | gzip; } >first.gz
+    refuses 1 'no end block' seam convert last.gz
+    refuses 1 'no end block' seam convert first.gz
+}
+
+@test "seam's own zstd file is an error if it is cut between frames, also among joined files" {
+    seq 400000 >plain
+    seam convert --no-header plain -o whole.zst
+    [ "$(head -c 4 whole.zst | od -An -tx1)" = ' 28 b5 2f fd' ]
+    mapfile -t starts < <(LC_ALL=C grep -obUaP '\x28\xb5\x2f\xfd' whole.zst | LC_ALL=C cut -d : -f 1)
+    [ ${#starts[@]} = 5 ] # 2.6 MiB make three frames, between two marks
+    for start in "${starts[@]:1}"; do
+        head -c "$start" whole.zst >cut.zst
+        zstd -qt cut.zst
+        refuses 1 "cut.zst: the file is cut off: it ends at byte $start," seam convert --no-header cut.zst
+        cmp .stdout <(seq "$(wc -l <.stdout)")
+        cat whole.zst cut.zst whole.zst >joined.zst
+        refuses 1 'cut off' seam convert --no-header --count joined.zst
+        tail -c +$((start + 1)) whole.zst >rest.zst
+        refuses 1 'its start is missing' seam convert --no-header --count rest.zst
+    done
+    { cat whole.zst && zstd <plain && cat whole.zst; } >joined.zst
+    seam convert --no-header joined.zst | cmp - <(cat plain plain plain)
+    zstd -dc joined.zst | cmp - <(cat plain plain plain)
+}
+
 @test "binary records before the cut are written too, but no -o file" {
     printf '\x01\0\x02\0\x03' | gzip | head -c -8 >in.bin.gz
     refuses 1 'in.bin.gz: the file is cut off' seam convert -t x:u16 in.bin.gz
