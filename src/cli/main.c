@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "io/descriptor.h"
 #include "io/sink.h"
 
 #include <fcntl.h>
@@ -51,6 +52,16 @@ static void hold_standard_descriptors(void)
             open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
 }
 
+/* Another process may have made a shared pipe or terminal non-blocking, and stdio's own streams then drop what does not
+ * fit. glibc lets a program replace them. */
+static void make_standard_streams_wait(void)
+{
+    FILE *output = descriptor_open_stream(STDOUT_FILENO, isatty(STDOUT_FILENO) ? _IOLBF : _IOFBF);
+    FILE *errors = descriptor_open_stream(STDERR_FILENO, _IONBF);
+    stdout = output ? output : stdout;
+    stderr = errors ? errors : stderr;
+}
+
 /* Raises the limit on open files, since --zip takes any number. */
 static void allow_all_descriptors(void)
 {
@@ -74,6 +85,7 @@ int main(int argc, char **argv)
     catch_fatal_signals();
     signal(SIGXFSZ, SIG_IGN); /* the write fails instead, and is reported */
     hold_standard_descriptors();
+    make_standard_streams_wait();
     allow_all_descriptors();
     return seam_main(argc, argv);
 }

@@ -1,11 +1,12 @@
 #include "io/sink.h"
 
 #include "io/compressor.h"
+#include "io/descriptor.h"
+#include "io/permissions.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <poll.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
@@ -70,83 +71,97 @@ static bool open_nameless(Arena *arena, Sink *sink, mode_t mode)
     return sink->is_nameless;
 }
 
-/* Only root may give a file away, and some file systems have no modes: neither is a reason to stop. */
-static void copy_permissions(int fd, const struct stat *existing)
+/* Why a rename onto the existing file `target` would fail, though the file can be written; or NULL. */
+static const char *why_not_replaceable(Arena *arena, const char *target)
 {
-    bool has_same_owners = fchown(fd, existing->st_uid, existing->st_gid) == 0;
-    if (!has_same_owners)
-        (void)!fchown(fd, (uid_t)-1, existing->st_gid);
-    fchmod(fd, existing->st_mode & (has_same_owners ? ALLPERMS : ACCESSPERMS));
+    struct statx file, folder;
+    if (statx(AT_FDCWD, target, 0, STATX_UID, &file) != 0 ||
+        statx(AT_FDCWD, path_folder(arena, target), 0, STATX_UID | STATX_MODE, &folder) != 0)
+        return NULL;
+    uid_t user = geteuid();
+    if (file.stx_attributes & STATX_ATTR_MOUNT_ROOT)
+        return "it is a mount point";
+    if ((file.stx_attributes | folder.stx_attributes) & STATX_ATTR_APPEND)
+        return "it or its folder is append-only";
+    if (folder.stx_mode & S_ISVTX && user != 0 && user != file.stx_uid && user != folder.stx_uid)
+        return "it is another user's, in a sticky folder";
+    return NULL;
 }
 
-static bool open_temporary(Arena *arena, Sink *sink, const struct stat *existing)
+static bool fail_replacing(const Sink *sink, const char *cause, Error *err)
+{
+    return fail(err, ERROR_SYSTEM, "%s: cannot write: %s, so a new file cannot replace it; write the output elsewhere",
+                sink->name, cause);
+}
+
+static bool fail_creating(Arena *arena, const Sink *sink, bool replaces, Error *err)
+{
+    if (errno != EACCES && errno != EPERM && errno != EROFS)
+        return fail_writing(sink, err);
+    const char *cause = arena_printf(arena, "%s in its folder", strerror(errno));
+    return replaces ? fail_replacing(sink, cause, err)
+                    : fail(err, ERROR_SYSTEM, "%s: cannot write: %s", sink->name, cause);
+}
+
+/* `existing` is the status of the file to replace, or NULL if there is none. */
+static bool open_temporary(Arena *arena, Sink *sink, const struct stat *existing, Error *err)
 {
     uint64_t unique;
     if ((existing && access(sink->target, W_OK) != 0) || getrandom(&unique, sizeof unique, 0) < 0)
-        return false;
+        return fail_writing(sink, err);
+    const char *obstacle = existing ? why_not_replaceable(arena, sink->target) : NULL;
+    if (obstacle)
+        return fail_replacing(sink, obstacle, err);
     sink->temporary =
         arena_printf(arena, "%.*s.seam-%016" PRIx64, path_folder_length(sink->target), sink->target, unique);
     replace_unfinished(NULL, sink->temporary);
     mode_t mode = existing ? S_IRUSR | S_IWUSR : DEFFILEMODE;
     if (!open_nameless(arena, sink, mode))
         sink->fd = open(sink->temporary, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode);
-    if (sink->fd >= 0 && existing)
-        copy_permissions(sink->fd, existing);
-    return sink->fd >= 0;
+    if (sink->fd < 0)
+        return fail_creating(arena, sink, existing, err);
+    return !existing || permissions_copy(arena, sink->target, existing, sink->fd) ||
+           fail_replacing(sink, arena_printf(arena, "its ACL cannot be copied (%s)", strerror(errno)), err);
 }
 
-static bool open_descriptor(Sink *sink, int fd)
+static bool open_descriptor(Sink *sink, int fd, Error *err)
 {
     sink->fd = dup(fd);
+    if (sink->fd < 0)
+        return fail_writing(sink, err);
     fcntl(fd, F_SETPIPE_SZ, PIPE_BYTES); /* a hint: it fails on all but pipes, harmlessly */
-    return sink->fd >= 0;
+    return true;
 }
 
-static bool open_path(Arena *arena, Sink *sink, const char *path)
+static bool open_path(Arena *arena, Sink *sink, const char *path, Error *err)
 {
     struct stat status;
     bool exists = stat(path, &status) == 0;
-    if (!exists && errno != ENOENT)
-        return false;
+    if (!exists && (errno != ENOENT || !*path))
+        return fail_writing(sink, err);
     bool is_open_already = !path_follow_links(arena, &path), is_regular = exists && S_ISREG(status.st_mode);
     if (!is_open_already && (is_regular || !exists)) {
         sink->target = path;
-        return open_temporary(arena, sink, exists ? &status : NULL);
+        return open_temporary(arena, sink, exists ? &status : NULL, err);
     }
     int own = is_open_already ? path_own_descriptor(arena, path) : -1;
     if (own >= 0)
-        return open_descriptor(sink, own);
+        return open_descriptor(sink, own, err);
     sink->fd = (int)TEMP_FAILURE_RETRY(open(path, O_WRONLY | O_NOCTTY | O_CLOEXEC | (is_regular ? O_APPEND : 0)));
-    return sink->fd >= 0;
+    return sink->fd >= 0 || fail_writing(sink, err);
 }
 
 bool sink_open(Arena *arena, const char *path, Sink *sink, Error *err)
 {
     bool is_standard = path_is_standard(path);
     *sink = (Sink){.name = is_standard ? "<stdout>" : path, .fd = -1, .compression = path_compression(path)};
-    return (is_standard ? open_descriptor(sink, STDOUT_FILENO) : open_path(arena, sink, path)) ||
-           fail_writing(sink, err);
+    return is_standard ? open_descriptor(sink, STDOUT_FILENO, err) : open_path(arena, sink, path, err);
 }
 
-/* Writes at `offset`, or if that is negative, after the last write. */
-static bool write_at(const Sink *sink, const uint8_t *bytes, size_t size, off_t offset, Error *err)
+static bool store(void *context, const void *bytes, size_t size, Error *err)
 {
-    for (size_t done = 0; done < size;) {
-        ssize_t written = offset < 0 ? write(sink->fd, bytes + done, size - done)
-                                     : pwrite(sink->fd, bytes + done, size - done, offset + (off_t)done);
-        if (written >= 0)
-            done += (size_t)written;
-        else if (errno == EAGAIN)
-            poll(&(struct pollfd){sink->fd, POLLOUT, 0}, 1, -1);
-        else if (errno != EINTR)
-            return fail_writing(sink, err);
-    }
-    return true;
-}
-
-static bool store(void *sink, const void *bytes, size_t size, Error *err)
-{
-    return write_at(sink, bytes, size, -1, err);
+    const Sink *sink = context;
+    return descriptor_write(sink->fd, bytes, size, -1) || fail_writing(sink, err);
 }
 
 static bool start_compressing(Sink *sink, Error *err)
@@ -171,7 +186,7 @@ bool sink_can_rewrite(const Sink *sink)
 bool sink_rewrite(Sink *sink, const void *bytes, size_t size, Error *err)
 {
     off_t start = lseek(sink->fd, 0, SEEK_CUR) - (off_t)sink->bytes;
-    return write_at(sink, bytes, size, MAX(start, 0), err); /* /dev/null stays at 0 */
+    return descriptor_write(sink->fd, bytes, size, MAX(start, 0)) || fail_writing(sink, err); /* /dev/null stays at 0 */
 }
 
 bool sink_finish(Sink *sink, Error *err)

@@ -19,7 +19,7 @@ typedef struct {
 
     /* The caller may set these once it is open. */
     unsigned threads;  /* how many compress the output */
-    bool is_only_copy; /* it replaces its own input, so it must reach the disk first */
+    bool is_only_copy; /* the run replaces its own input, so the file must reach the disk first */
 } Sink;
 
 /* NULL and "-" are standard output. Open, finish and commit sinks on the main thread. */

@@ -27,6 +27,11 @@ static bool fail_reading(const Source *source, size_t file, ErrorKind kind, int 
     return fail(err, kind, "%s: cannot read: %s", source_name(source, file), strerror(cause));
 }
 
+bool source_fail_reading(const Source *source, size_t file, int cause, Error *err)
+{
+    return fail_reading(source, file, ERROR_SYSTEM, cause, err);
+}
+
 static bool look_up(const char *path, struct stat *status)
 {
     return path_stat(path, STDIN_FILENO, status) && (path_is_standard(path) || access(path, R_OK) == 0);
@@ -44,7 +49,7 @@ bool source_open(Source *source, const char *const *paths, size_t count, Error *
             return fail_reading(source, file, ERROR_USAGE, EISDIR, err);
     }
     source->cancel_fd = eventfd(0, EFD_CLOEXEC);
-    return source->cancel_fd >= 0 || fail(err, ERROR_SYSTEM, "eventfd: %s", strerror(errno));
+    return source->cancel_fd >= 0 || source_fail_reading(source, 0, errno, err);
 }
 
 static void close_file(Source *source)
@@ -64,7 +69,7 @@ static bool open_file(Source *source, size_t file, Error *err)
     const char *path = source->paths[file];
     source->fd = path_is_standard(path) ? dup(STDIN_FILENO) : (int)TEMP_FAILURE_RETRY(open(path, O_RDONLY | O_CLOEXEC));
     if (source->fd < 0)
-        return fail_reading(source, file, ERROR_SYSTEM, errno, err);
+        return source_fail_reading(source, file, errno, err);
     fcntl(source->fd, F_SETPIPE_SZ, PIPE_BYTES); /* a hint: it fails on all but pipes, harmlessly */
     struct stat status;
     source->size_at_open = fstat(source->fd, &status) == 0 && S_ISREG(status.st_mode) ? status.st_size : 0;
@@ -107,7 +112,7 @@ bool source_seek(Source *source, size_t file, uint64_t offset, Error *err)
     source->bytes = source->stored_bytes = 0;
     source->ended = source->is_opened_early = false;
     return open_file(source, file, err) &&
-           (lseek(source->fd, (off_t)offset, SEEK_SET) >= 0 || fail_reading(source, file, ERROR_SYSTEM, errno, err));
+           (lseek(source->fd, (off_t)offset, SEEK_SET) >= 0 || source_fail_reading(source, file, errno, err));
 }
 
 void source_end_at(Source *source, size_t file, uint64_t offset)
@@ -144,7 +149,7 @@ static ssize_t read_stored(Source *source, uint8_t *out, size_t room, int wait_m
         got = ready < 0 || watched[1].revents ? -1 : read(source->fd, out, MIN(room, bytes_allowed(source)));
     } while (got < 0 && (errno == EINTR || errno == EAGAIN));
     if (got < 0)
-        fail_reading(source, source->opened - 1, ERROR_SYSTEM, errno, err);
+        source_fail_reading(source, source->opened - 1, errno, err);
     if (got < 0 || (got == 0 && !source_check_size(source, err)))
         return READ_FAILED;
     source->stored_bytes += (size_t)got;
@@ -273,6 +278,14 @@ int source_take_range(Source *source, size_t size, uint64_t *offset)
     return fd;
 }
 
+bool source_fail_range(const Source *source, size_t size, Error *err)
+{
+    int cause = errno;
+    size_t file = source->opened - 1;
+    return source_remaining(source) < (int64_t)size ? fail_shrunk(source_name(source, file), err)
+                                                    : source_fail_reading(source, file, cause, err);
+}
+
 bool source_read_range(const Source *source, size_t file, int fd, uint64_t offset, size_t size, void *out, Error *err)
 {
     size_t done = 0;
@@ -283,7 +296,7 @@ bool source_read_range(const Source *source, size_t file, int fd, uint64_t offse
     }
     if (got == 0)
         return fail_shrunk(source_name(source, file), err);
-    return got > 0 || fail_reading(source, file, ERROR_SYSTEM, errno, err);
+    return got > 0 || source_fail_reading(source, file, errno, err);
 }
 
 void source_cancel(Source *source)

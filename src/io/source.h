@@ -79,9 +79,15 @@ bool fail_shrunk(const char *name, Error *err);
  * with their `offset`. Otherwise -1. */
 int source_take_range(Source *source, size_t size, uint64_t *offset);
 
+/* Sets the error that says why `source_take_range` has just given -1 for `size` bytes, and returns false. */
+bool source_fail_range(const Source *source, size_t size, Error *err);
+
 /* Reads a range that `source_take_range` gave, or a part of it. Any thread may call it. */
 MUST_CHECK bool source_read_range(const Source *source, size_t file, int fd, uint64_t offset, size_t size, void *out,
                                   Error *err);
+
+/* Sets the error for a failure of the system to read `file`, and returns false. `cause` is an errno. */
+bool source_fail_reading(const Source *source, size_t file, int cause, Error *err);
 
 /* Makes a `source_read` that waits on another thread fail, and every later call too. */
 void source_cancel(Source *source);

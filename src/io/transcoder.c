@@ -1,6 +1,8 @@
 /* --encoding: iconv, and a count of lines for its error messages. */
 #include "io/filter.h"
 
+#include "io/descriptor.h"
+
 #include <errno.h>
 #include <iconv.h>
 #include <inttypes.h>
@@ -55,9 +57,11 @@ bool transcoder_open(const char *encoding, Filter **opened, Error *err)
 {
     iconv_t converter = iconv_open("UTF-8", encoding);
     if ((intptr_t)converter == -1)
-        return errno == EINVAL ? fail(err, ERROR_USAGE, "--encoding: %s is not known; iconv -l lists those that are",
-                                      quoted(encoding).text)
-                               : fail(err, ERROR_SYSTEM, "--encoding: %s", strerror(errno));
+        return errno == EINVAL
+                   ? descriptor_check_free("the tables of --encoding", err) &&
+                         fail(err, ERROR_USAGE, "--encoding: %s is not known; iconv -l lists those that are",
+                              quoted(encoding).text)
+                   : fail(err, ERROR_SYSTEM, "--encoding: %s", strerror(errno));
     Transcoder *self = calloc(1, sizeof *self);
     if (!self) {
         iconv_close(converter);

@@ -1,6 +1,7 @@
 /* job/options.h: all that a run is told, and the steps that fill in what the user left open. */
 #pragma once
 
+#include "io/sink.h"
 #include "plan/request.h"
 
 typedef enum { BACKEND_UNSET, BACKEND_AUTO, BACKEND_CPU, BACKEND_CUDA } BackendChoice;
@@ -46,3 +47,15 @@ size_t peek_at_file(const char *path, void *out, size_t size);
 
 /* Refuses outputs that would destroy an input, or one another. `format_is_named` says that --to was given. */
 MUST_CHECK bool check_same_files(Arena *arena, const JobOptions *options, bool format_is_named, Error *err);
+
+/* The input that the output will replace, under --in-place or -o. */
+typedef struct {
+    bool exists;
+    struct stat status; /* from before any of it was read */
+} ReplacedInput;
+
+/* Call it once the options are resolved, and before any input is read. */
+ReplacedInput find_replaced_input(Arena *arena, const Request *request);
+
+/* Fails if the file that `sink` is about to replace is no longer the input as it was read. */
+MUST_CHECK bool check_input_unchanged(const ReplacedInput *input, const Sink *sink, Error *err);

@@ -8,9 +8,12 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-static bool write_schema(const Writer *writer, Sink *sink, Error *err)
+static bool write_schema(Run *run, Error *err)
 {
-    sink->compression = COMPRESSION_NONE; /* whatever the file is called, since -s does not decompress */
+    const Writer *writer = run->plan.job.writer;
+    Sink *sink = &run->schema_sink;
+    sink->is_only_copy = run->sink.is_only_copy; /* the new records may be unreadable without their schema */
+    sink->compression = COMPRESSION_NONE;        /* whatever the file is called, since -s does not decompress */
     Buffer text = {0};
     FILE *memory = buffer_open_stream(&text);
     if (!memory)
@@ -51,6 +54,7 @@ bool run_plan(Arena *arena, JobOptions *options, Run *run, Error *err)
     *run = (Run){.arena = arena, .options = options, .sink.fd = -1, .schema_sink.fd = -1};
     if (!resolve_options(arena, options, err))
         return false;
+    run->replaced_input = find_replaced_input(arena, &options->request);
     options->request.settings.may_suggest_by = true;
     options->request.settings.stays_on_cpu = options->backend != BACKEND_CUDA && !options->dump_kernel;
     bool ok = options->part ? part_open(arena, options, &run->split_files, &run->plan, err)
@@ -74,9 +78,9 @@ bool run_open_output(Run *run, Error *err)
     if (!sink_open(run->arena, output->path, &run->sink, err))
         return false;
     run->sink.threads = run->backend->threads;
-    run->sink.is_only_copy = run->options->in_place;
-    return !output->schema_path || (sink_open(run->arena, output->schema_path, &run->schema_sink, err) &&
-                                    write_schema(run->plan.job.writer, &run->schema_sink, err));
+    run->sink.is_only_copy = run->replaced_input.exists;
+    return !output->schema_path ||
+           (sink_open(run->arena, output->schema_path, &run->schema_sink, err) && write_schema(run, err));
 }
 
 bool run_records(Run *run, Watcher *watcher, Error *err)
@@ -90,6 +94,8 @@ bool run_commit(Run *run, Error *err)
 {
     const OutputRequest *output = &run->options->request.output;
     return (!output->count || write_count(run->totals.rows_kept, &run->sink, err)) && sink_finish(&run->sink, err) &&
+           (!output->schema_path || sink_finish(&run->schema_sink, err)) &&
+           check_input_unchanged(&run->replaced_input, &run->sink, err) &&
            (!output->schema_path || sink_commit(&run->schema_sink, err)) && sink_commit(&run->sink, err);
 }
 

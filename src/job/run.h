@@ -12,6 +12,7 @@ typedef struct {
     const JobOptions *options;
     Plan plan;
     SplitFiles split_files; /* none without --part */
+    ReplacedInput replaced_input;
     Backend *backend;
     Sink sink;        /* takes the records */
     Sink schema_sink; /* takes --schema-out */

@@ -1,7 +1,7 @@
-/* Files that a command line names twice, in roles that cannot go together. */
+/* Files that a command line names twice: in roles that cannot go together, or as an input that the output replaces. */
 #include "job/options.h"
 
-#include "io/path.h"
+#include "io/sink.h"
 
 #include <libgen.h>
 #include <sys/stat.h>
@@ -54,6 +54,8 @@ bool check_same_files(Arena *arena, const JobOptions *options, bool format_is_na
             continue;
         if (same_file(&input, &standard))
             return fail(err, ERROR_USAGE, "%s is both input and standard output; use -o", path);
+        if (!sink_can_replace(arena, request->output.path))
+            return fail(err, ERROR_USAGE, "-o would write into %s while it is read; give -o the file's own name", path);
         if (options->part)
             return fail(err, ERROR_USAGE, "--part would replace the input %s with one part; write it elsewhere", path);
         if (format_is_binary(request->input.format) && writes_unasked_text)
@@ -61,6 +63,49 @@ bool check_same_files(Arena *arena, const JobOptions *options, bool format_is_na
                         request->output.count
                             ? "write the count elsewhere"
                             : arena_printf(arena, "say --to %s, or --to csv", request->input.format->name));
+        if (request->output.count)
+            return fail(err, ERROR_USAGE, "-o would replace the input %s with a count; write the count elsewhere",
+                        path);
     }
     return true;
+}
+
+static bool is_among(Arena *arena, const Identity *file, NameList inputs)
+{
+    for (size_t i = 0; i < inputs.count; i++) {
+        Identity input = identify(arena, inputs.names[i], STDIN_FILENO);
+        if (same_file(&input, file))
+            return true;
+    }
+    return false;
+}
+
+ReplacedInput find_replaced_input(Arena *arena, const Request *request)
+{
+    if (path_is_standard(request->output.path))
+        return (ReplacedInput){0};
+    Identity output = identify(arena, request->output.path, STDOUT_FILENO);
+    bool exists = is_among(arena, &output, request->input.paths);
+    for (size_t i = 0; i < request->input.zip_names.count; i++)
+        exists |= is_among(arena, &output, request->input.zipped[i].paths);
+    return (ReplacedInput){exists, output.status};
+}
+
+static bool same_time(struct timespec a, struct timespec b)
+{
+    return a.tv_sec == b.tv_sec && a.tv_nsec == b.tv_nsec;
+}
+
+bool check_input_unchanged(const ReplacedInput *input, const Sink *sink, Error *err)
+{
+    const struct stat *before = &input->status;
+    struct stat now;
+    if (!input->exists || (sink->target && stat(sink->target, &now) == 0 && now.st_dev == before->st_dev &&
+                           now.st_ino == before->st_ino && now.st_size == before->st_size &&
+                           same_time(now.st_mtim, before->st_mtim) && same_time(now.st_ctim, before->st_ctim)))
+        return true;
+    return fail(err, ERROR_SYSTEM,
+                "%s: the file changed while seam ran, so it was not replaced; run the command again once nothing else "
+                "writes to it",
+                sink->name);
 }

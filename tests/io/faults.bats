@@ -49,6 +49,11 @@ needs_own_allocator() {
     done
 }
 
+@test "-o onto an input is synced, and so is its schema" {
+    sweep "$SHIM" FAULT_IN=files FAULT_CALL=fsync seam diff -f x in.csv -o in.csv --schema-out out.json
+    printf 'seam: %s: cannot write: Input/output error\n' in.csv out.json | diff - failures
+}
+
 @test "a signal at any moment leaves the old file or the whole new one, and no other" {
     sweep "$SHIM" FAULT_IN=signal FAULT_SIGNAL=2 NO_TMPFILE=1 seam diff -f x in.csv -o out.csv --schema-out out.json
     prints SIGINT cat failures
@@ -127,6 +132,10 @@ needs_own_allocator() {
     env "$SHIM" FAULT_IN=stutter FAULT_SIZE=1 seam convert --encoding utf-16 in.csv.gz -o out.zst
     env "$SHIM" FAULT_IN=stutter FAULT_SIZE=1 seam convert --encoding utf-16 in.csv.zst -o out.gz
     zstd -dc out.zst | cmp - in.csv
+    head -c $((1 << 20)) /dev/zero | seam convert --from bin -t x:u64 -o marked.bin.zst
+    head -c -9 marked.bin.zst >cut.bin.zst # without its end mark
+    prints 131072 env "$SHIM" FAULT_IN=stutter FAULT_SIZE=1 seam convert -t x:u64 --count marked.bin.zst
+    refuses 1 'cut off' env "$SHIM" FAULT_IN=stutter FAULT_SIZE=1 seam convert -t x:u64 --count cut.bin.zst
     gzip -dc out.gz | cmp - in.csv
 }
 
@@ -184,6 +193,18 @@ needs_own_allocator() {
     zips=$(printf -- '--zip z%s=files/in.csv ' {1..30})
     prints 4 bash -c "ulimit -Sn 32; seam convert --count $zips"
     refuses 3 'Too many open files' bash -c "ulimit -n 32; seam convert --count $zips"
+}
+
+@test "whichever file finds no free descriptor, the error says so" {
+    ! is_sanitized || skip "ASan needs descriptors of its own"
+    seq 1000000 | sed s/^/k,/ >>files/in.csv # large enough to be read by position
+    for options in '' '-o out.csv --schema-out out.json' '--encoding koi8-r' '--to table' '--part 0/2'; do
+        for limit in {4..12}; do
+            run bash -c "exec 3>&- 4>&-; ulimit -n $limit; seam diff -f x --threads 1 $options files/in.csv >stdout"
+            echo "$limit $options: $output"
+            [[ ($status == 0 && $limit != 4) || ($status == 3 && $limit != 12 && $output == *': Too many open files') ]]
+        done
+    done
 }
 
 @test "whichever call of the driver fails, the error names it" {

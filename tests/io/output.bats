@@ -180,3 +180,28 @@ holds() {
     lines_of in.csv x 1
     refuses 3 '<stdout>: cannot write: Bad file descriptor' bash -c 'seam convert in.csv >&-'
 }
+
+@test "text waits for a full pipe that is non-blocking, on standard output and standard error" {
+    # into_full_pipe COMMAND...: the pipe is read only once the command has ended or is asleep.
+    into_full_pipe() {
+        "$PYTHON" - "$@" <<'END'
+import contextlib, os, pathlib, subprocess, sys, time
+reader, writer = os.pipe()
+os.set_blocking(writer, False)
+with contextlib.suppress(BlockingIOError):
+    while True:
+        os.write(writer, bytes(4096))
+child = subprocess.Popen(sys.argv[1:], stdout=writer, stderr=writer)
+os.close(writer)
+while child.poll() is None and ") S " not in pathlib.Path(f"/proc/{child.pid}/stat").read_text():
+    time.sleep(0.01)
+sys.stdout.buffer.write(open(reader, "rb").read().lstrip(b"\0"))
+END
+    }
+    for command in 'schema stl' 'schema stl --to json' --help 'diff --help' 'diff absent.csv'; do
+        read -ra words <<<"$command"
+        seam "${words[@]}" &>expected || [ $? = 2 ]
+        [ -s expected ]
+        into_full_pipe seam "${words[@]}" | cmp - expected
+    done
+}

@@ -65,7 +65,7 @@ bool csv_cut_raw_chunk(CsvReader *reader, Batch *batch, Error *err)
     if (size == remaining && !source_check_size(source, err))
         return false;
     if (size && (batch->unread.fd = source_take_range(source, size, &batch->unread.offset)) < 0)
-        return fail_shrunk(source_name(source, source->opened - 1), err);
+        return source_fail_range(source, size, err);
     batch->unread.size = size;
     batch->raw = (RawChunk){.is_raw = true, .ends_file = size == remaining || gave_up, .ends_row = ends_row};
     source->ended = batch->raw.ends_file;

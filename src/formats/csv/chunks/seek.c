@@ -13,6 +13,7 @@
 #include "formats/csv/chunks/whole_rows.h"
 #include "formats/csv/grammar/tokens.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <sys/param.h>
 #include <unistd.h>
@@ -24,7 +25,7 @@ typedef struct {
     const CsvReader *reader;
     const Dialect *dialect;
     size_t file;
-    int fd;
+    int fd; /* if the file could not be opened, minus the errno */
     Buffer chunk;
     Error *err;
 } Walker;
@@ -37,8 +38,8 @@ typedef struct {
 
 static Walker walker_open(const CsvReader *reader, size_t file, Error *err)
 {
-    int fd = open(reader->base.source.paths[file], O_RDONLY | O_CLOEXEC); /* if it fails, so does the first read */
-    return (Walker){reader, &reader->files[file].dialect, file, fd, .err = err};
+    int fd = open(reader->base.source.paths[file], O_RDONLY | O_CLOEXEC);
+    return (Walker){reader, &reader->files[file].dialect, file, fd >= 0 ? fd : -errno, .err = err};
 }
 
 static void walker_close(Walker *walker)
@@ -50,6 +51,8 @@ static void walker_close(Walker *walker)
 
 static bool load(Walker *walker, uint64_t offset, size_t size)
 {
+    if (walker->fd < 0)
+        return source_fail_reading(&walker->reader->base.source, walker->file, -walker->fd, walker->err);
     return buffer_reset(&walker->chunk, size, walker->err) &&
            source_read_range(&walker->reader->base.source, walker->file, walker->fd, offset, size, walker->chunk.data,
                              walker->err);
