@@ -36,22 +36,15 @@ void error_append(Error *err, const char *format, ...)
 
 Excerpt excerpt(const char *text, size_t length)
 {
-    static const char special[] = "\"\\\n\r\t", escaped[] = "\"\\nrt";
+    enum { LAST_START = sizeof(Excerpt) - sizeof "\\xFF...\"" };
     Excerpt out = {"\""};
     size_t used = 1, at = 0;
-    while (at < length && used < sizeof out.text - sizeof "\\xFF...\"") {
-        const unsigned char *next = (const unsigned char *)text + at;
-        const char *found = memchr(special, *next, sizeof special - 1);
-        size_t whole = utf8_printable_length(next, length - at);
-        if (found) {
-            used += sprintf(out.text + used, "\\%c", escaped[found - special]);
-        } else if (whole) {
-            memcpy(out.text + used, next, whole);
-            used += whole;
-        } else {
-            used += sprintf(out.text + used, "\\x%02X", *next);
-        }
-        at += whole ? whole : 1;
+    while (at < length && used < LAST_START) {
+        ShownCharacter shown = utf8_show((const uint8_t *)text + at, length - at);
+        if (used + shown.length + sizeof "...\"" > sizeof out.text)
+            break;
+        used += sprintf(out.text + used, text[at] == '"' || text[at] == '\\' ? "\\%s" : "%s", shown.text);
+        at += shown.taken;
     }
     sprintf(out.text + used, at < length ? "...\"" : "\"");
     return out;

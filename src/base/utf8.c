@@ -2,12 +2,54 @@
 
 #include <pthread.h>
 #include <string.h>
+#include <wctype.h>
 
-size_t utf8_printable_length(const uint8_t *text, size_t available)
+/* Direction marks have no width, but reorder the text around them. */
+static bool sets_direction(uint32_t code)
 {
-    uint32_t code;
-    size_t length = utf8_read(text, available, &code);
-    return code < ' ' || (code >= 0x7F && code <= 0x9F) ? 0 : length;
+    return code == 0x61C || code == 0x200E || code == 0x200F || (code >= 0x202A && code <= 0x202E) ||
+           (code >= 0x2066 && code <= 0x2069);
+}
+
+bool utf8_is_printable(uint32_t code)
+{
+    enum { LAST_CONTROL = 0x9F, LINE_SEPARATOR = 0x2028, PARAGRAPH_SEPARATOR = 0x2029 };
+    if (code <= LAST_CONTROL)
+        return code >= ' ' && code <= '~';
+    if (sets_direction(code) || code == LINE_SEPARATOR || code == PARAGRAPH_SEPARATOR)
+        return false;
+    locale_t locale = utf8_locale();
+    return !locale || iswprint_l(code, locale);
+}
+
+ShownCharacter utf8_show(const uint8_t *text, size_t available)
+{
+    static const char special[] = "\n\r\t", letters[] = "nrt";
+    ShownCharacter shown = {0};
+    size_t length = utf8_read(text, available, &shown.code);
+    shown.taken = shown.length = length ? (uint8_t)length : 1;
+    shown.is_escape = !length || !utf8_is_printable(shown.code);
+    if (!shown.is_escape) {
+        memcpy(shown.text, text, length);
+        return shown;
+    }
+    const char *found = memchr(special, *text, sizeof special - 1);
+    shown.length = (uint8_t)(found        ? snprintf(shown.text, sizeof shown.text, "\\%c", letters[found - special])
+                             : length > 1 ? snprintf(shown.text, sizeof shown.text, "\\u{%X}", shown.code)
+                                          : snprintf(shown.text, sizeof shown.text, "\\x%02X", *text));
+    return shown;
+}
+
+void utf8_print(const char *string, FILE *out)
+{
+    for (size_t at = 0, size = strlen(string); at < size;) {
+        ShownCharacter shown = utf8_show((const uint8_t *)string + at, size - at);
+        if (shown.is_escape && shown.taken == 1)
+            fprintf(out, "\\x%02X", (uint8_t)string[at]);
+        else
+            fputs(shown.text, out);
+        at += shown.taken;
+    }
 }
 
 bool utf8_is_valid(const char *string)

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #define UTF8_BOM "\xEF\xBB\xBF"
 
@@ -33,8 +34,26 @@ static inline size_t utf8_read(const uint8_t *text, size_t available, uint32_t *
     return *code >= least[length] && *code <= 0x10FFFF && (*code < 0xD800 || *code > 0xDFFF) ? length : 0;
 }
 
-/* As `utf8_read`, but 0 for a control character too. */
-size_t utf8_printable_length(const uint8_t *text, size_t available);
+/* Whether a character may reach a terminal as it is. Control characters, line separators, the marks that set the
+ * direction of text and unassigned codes may not. */
+bool utf8_is_printable(uint32_t code);
+
+enum { UTF8_SHOWN_PER_BYTE = sizeof "\\xFF" - 1 }; /* the most bytes that `utf8_show` makes of one */
+
+/* A character, or a byte that is no part of one, in the form in which it is shown to people. */
+typedef struct {
+    char text[sizeof "\\u{10FFFF}"]; /* the character itself, or an escape: \n, \r, \t, \x1B, \u{202E} */
+    uint8_t length;                  /* of `text`, which also ends in a NUL */
+    uint8_t taken;                   /* bytes of the original */
+    bool is_escape;
+    uint32_t code;
+} ShownCharacter;
+
+/* Shows the character that starts `text`, which is not empty. */
+ShownCharacter utf8_show(const uint8_t *text, size_t available);
+
+/* Prints `string` as `utf8_show` shows it, but with every single byte's escape in hex: \x0A for \n. */
+void utf8_print(const char *string, FILE *out);
 
 bool utf8_is_valid(const char *string);
 

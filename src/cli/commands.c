@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 
+#include "base/utf8.h"
 #include "io/sink.h"
 
 #include <errno.h>
@@ -94,14 +95,17 @@ static bool dispatch(Arena *arena, int argc, char **argv, Error *err)
     return (command ? run_stream : tool->run)(arena, &options, err);
 }
 
-/* Prints a line on standard error. Control bytes become '?', so that a file name cannot break the line or steer the
+/* Prints a line on standard error, in one write. It is escaped, so that a file name cannot break the line or steer the
  * terminal. */
-static void print_message(const char *label, Error *err)
+static void print_message(const char *label, const Error *err)
 {
-    for (char *byte = err->message; *byte; byte++)
-        if ((unsigned char)*byte < ' ' || *byte == '\x7F')
-            *byte = '?';
-    fprintf(stderr, "seam: %s%s\n", label, err->message);
+    char line[UTF8_SHOWN_PER_BYTE * sizeof err->message] = "", *end = line;
+    for (size_t at = 0, size = strlen(err->message); at < size;) {
+        ShownCharacter shown = utf8_show((const uint8_t *)err->message + at, size - at);
+        end = stpcpy(end, shown.text);
+        at += shown.taken;
+    }
+    fprintf(stderr, "seam: %s%s\n", label, line);
 }
 
 void print_note(const char *note)

@@ -84,8 +84,8 @@ static bool infer(Arena *arena, Options *options, Layout *layout, Error *err)
 
 static bool print(Arena *arena, const Layout *layout, SchemaForm form, Error *err)
 {
-    if (form == SCHEMA_JSON)
-        return schema_print_json(layout, stdout, err);
+    if (form == SCHEMA_JSON) /* JSON has no escape for a stray byte, which a terminal may take as a control */
+        return (!isatty(STDOUT_FILENO) || check_names_suit_json(layout, err)) && schema_print_json(layout, stdout, err);
     if (form != SCHEMA_TABLE)
         return (form == SCHEMA_C ? schema_print_c : schema_print_numpy)(arena, layout, stdout, err);
     schema_print_table(arena, layout, stdout);

@@ -4,32 +4,15 @@
 #include "base/utf8.h"
 #include "formats/table/layout.h"
 #include "formats/text/text_writer.h"
+#include "io/descriptor.h"
 
-#include <stdio.h>
+#include <sys/param.h>
 #include <wchar.h>
-
-enum { MOST_PER_BYTE = sizeof "\\xFF" - 1 }; /* of escaped text */
 
 typedef struct {
     TextWriter base;
     TableLayout *layout;
 } TableWriter;
-
-/* Direction marks have no width, but reorder the text around them. */
-static bool sets_direction(uint32_t code)
-{
-    return code == 0x61C || code == 0x200E || code == 0x200F || (code >= 0x202A && code <= 0x202E) ||
-           (code >= 0x2066 && code <= 0x2069);
-}
-
-static int put_escape(char *out, uint32_t code, bool is_byte)
-{
-    static const char special[] = "\n\r\t", letters[] = "nrt";
-    if (!is_byte)
-        return sprintf(out, "\\u{%X}", code);
-    const char *found = memchr(special, (int)code, sizeof special - 1);
-    return found ? sprintf(out, "\\%c", letters[found - special]) : sprintf(out, "\\x%02X", code);
-}
 
 /* Writes a TableCell, and then the text with all that is not printable escaped. Returns how many bytes that took. The
  * thread's locale is `utf8_locale`. */
@@ -45,18 +28,12 @@ static size_t put_cell(uint8_t *start, CellValue value, bool is_number)
             all_width++;
             continue;
         }
-        uint32_t code;
-        size_t length = utf8_read(text + at, value.text.length - at, &code), shown = length;
-        int width = length > 1 && !sets_direction(code) ? wcwidth((wchar_t)code) : -1;
-        if (width < 0) {
-            width = put_escape(out + used, length ? code : text[at], length <= 1);
-            shown = (size_t)width;
-        } else {
-            memcpy(out + used, text + at, length);
-        }
-        used += (uint32_t)shown;
-        all_width += (uint32_t)width;
-        at += length ? length : 1;
+        ShownCharacter shown = utf8_show(text + at, value.text.length - at);
+        int width = shown.is_escape ? shown.length : wcwidth((wchar_t)shown.code);
+        memcpy(out + used, shown.text, shown.length);
+        used += shown.length;
+        all_width += (uint32_t)MAX(width, 0);
+        at += shown.taken;
     }
     memcpy(start, &(TableCell){used, all_width, is_number}, sizeof(TableCell));
     return sizeof(TableCell) + used;
@@ -64,7 +41,7 @@ static size_t put_cell(uint8_t *start, CellValue value, bool is_number)
 
 static size_t room_for(CellValue value)
 {
-    return sizeof(TableCell) + MOST_PER_BYTE * value.text.length + 1;
+    return sizeof(TableCell) + UTF8_SHOWN_PER_BYTE * value.text.length + 1;
 }
 
 static bool add_row(const TextWriter *writer, const RowTile *tile, size_t index, Buffer *buffer, Error *err)
@@ -134,7 +111,8 @@ static bool make_writer(const WriterRequest *request, Writer **made, Error *err)
     TextOutput output = text_output_of_values(request);
     bool may_stall = !reader_total_bytes(request->reader);
     if (!utf8_locale())
-        return fail(err, ERROR_SYSTEM, "--to table needs the locale C.UTF-8, which cannot be loaded");
+        return descriptor_check_free("the locale of --to table", err) &&
+               fail(err, ERROR_SYSTEM, "--to table needs the locale C.UTF-8, which cannot be loaded");
     TableWriter *writer = ARENA_NEW(arena, TableWriter, 1);
     Writer base = {.encode = text_encode, .write = write_rows, .flush = flush};
     *writer = (TableWriter){{base, output.style, output.columns, output.count, true, assemble_rows},

@@ -53,13 +53,7 @@ static void print_row(const Table *table, const char *offset, const char *size, 
 {
     fprintf(table->out, "%*s  %*s  %-*s  ", table->offset_width, offset, table->size_width, size, table->type_width,
             type);
-    for (const uint8_t *at = (const uint8_t *)name, *end = at + strlen(name); at < end;) {
-        size_t length = utf8_printable_length(at, (size_t)(end - at));
-        fwrite(at, 1, length, table->out);
-        at += length;
-        if (!length)
-            fprintf(table->out, "\\x%02X", *at++);
-    }
+    utf8_print(name, table->out);
     fputc('\n', table->out);
 }
 

@@ -1,5 +1,6 @@
 /* Prints a layout as a flat JSON schema. A key is written only where its default would give another layout. cJSON
  * escapes the strings, but its printer would lose digits of the numbers. */
+#include "base/utf8.h"
 #include "schema/c_rules.h"
 #include "schema/field_tree.h"
 #include "schema/syntax/schema.h"
@@ -54,6 +55,23 @@ static bool check_expressible(const Layout *layout, Error *err)
     return true;
 }
 
+/* Prints JSON text, with escapes for the unprintable characters that cJSON leaves as they are. */
+static void print_printable(const char *json, FILE *out)
+{
+    enum { PLANE = 0x10000, HIGH_SURROGATES = 0xD800, LOW_SURROGATES = 0xDC00, SURROGATE_CODES = 0x400 };
+    for (size_t at = 0, size = strlen(json), length; at < size; at += length ? length : 1) {
+        uint32_t code;
+        length = utf8_read((const uint8_t *)json + at, size - at, &code);
+        if (!length || utf8_is_printable(code))
+            fwrite(json + at, 1, length ? length : 1, out);
+        else if (code < PLANE)
+            fprintf(out, "\\u%04x", code);
+        else
+            fprintf(out, "\\u%04x\\u%04x", HIGH_SURROGATES + (code - PLANE) / SURROGATE_CODES,
+                    LOW_SURROGATES + code % SURROGATE_CODES);
+    }
+}
+
 static bool print_name(const char *name, FILE *out, Error *err)
 {
     cJSON *string = cJSON_CreateStringReference(name);
@@ -61,7 +79,9 @@ static bool print_name(const char *name, FILE *out, Error *err)
     cJSON_Delete(string);
     if (!escaped)
         return fail_no_memory(err);
-    fprintf(out, "\"name\": %s,", escaped);
+    fputs("\"name\": ", out);
+    print_printable(escaped, out);
+    fputc(',', out);
     cJSON_free(escaped);
     return true;
 }
