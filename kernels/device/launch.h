@@ -70,7 +70,7 @@ typedef struct {
 
 /* What a kernel reports. `fault` and `violation` start as all ones, and atomicMin keeps the least of each. */
 typedef struct {
-    U64 fault;     /* the first failed check: its moment, check and element, from the top bits down */
+    U64 fault;     /* the first failed check: its moment (see below), check and element, from the top bits down */
     U64 violation; /* an access out of bounds: the region in the top byte, then the offset */
     U64 runs;      /* how many runs ended */
 } Status;

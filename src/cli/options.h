@@ -47,7 +47,7 @@ typedef struct {
     size_t offset;        /* of the member of Options that takes the value, whose type `kind` gives */
     const char *argument; /* how --help shows the value; NULL for a switch */
     const char *help;
-    uint64_t least, most; /* their meaning depends on `kind` */
+    uint64_t least, most; /* OptionKind says what `least` and `most` mean for each kind */
 } Option;
 
 /* Ends with an entry that has no `help`. */

@@ -46,7 +46,7 @@ static void print_notes(Arena *arena, const Options *options, const Plan *plan, 
     print_note(by_note_text(arena, plan->by_note, totals->rows_read));
 }
 
-static bool run_and_report(Arena *arena, const Options *options, Run *run, double began, Error *err)
+static bool run_and_report(Arena *arena, const Options *options, JobRun *run, double began, Error *err)
 {
     if (!run_open_backend(run, err))
         return false;
@@ -69,7 +69,7 @@ bool run_stream(Arena *arena, Options *options, Error *err)
     double began = clock_seconds();
     if (!take_expression(&options->job.request, err))
         return false;
-    Run run;
+    JobRun run;
     bool ok = run_plan(arena, &options->job, &run, err);
     if (ok && options->job.dump_kernel)
         fputs(kernel_generate(arena, run.plan.job.program, options->job.checked).source, stdout);

@@ -39,9 +39,9 @@ struct Pipeline {
     Turns turns[TURN_COUNT];
     atomic_bool stopping; /* no more batches are wanted */
 
-    pthread_mutex_t cutting; /* held while a worker takes a batch from the reader */
-    uint64_t batches;        /* cut so far; guarded by `cutting` */
-    unsigned started;        /* workers that run; guarded by `cutting` */
+    pthread_mutex_t reading; /* held while a worker takes a batch from the reader */
+    uint64_t batches;        /* taken so far; guarded by `reading` */
+    unsigned started;        /* workers that run; guarded by `reading` */
 
     Halo halo; /* touched only during TURN_HALO */
 
@@ -84,23 +84,23 @@ static void *run_worker(void *context);
 
 /* Takes the next batch from the reader; false if there is none. Workers start one by one as batches come, so a small
  * input starts no thread. */
-static bool cut(Worker *worker)
+static bool take_chunk(Worker *worker)
 {
     Pipeline *pipeline = worker->pipeline;
     Reader *reader = pipeline->job->reader;
     Batch *batch = &worker->work.batch;
     worker_batch_clear(&worker->work);
-    pthread_mutex_lock(&pipeline->cutting);
+    pthread_mutex_lock(&pipeline->reading);
     bool wanted = !pipeline->stopping;
     if (wanted) {
         worker->clock = clock_seconds();
         worker->carry.batch = worker->number = pipeline->batches++;
-        bool is_cut = reader->next_chunk(reader, batch, &worker->work.error);
+        bool is_taken = reader->next_chunk(reader, batch, &worker->work.error);
         if (pipeline->watcher)
             pipeline->watcher->notice(pipeline->watcher);
-        worker->may_wait = is_cut && !batch->last && halo_is_long(&pipeline->halo) && reader_has_more(reader);
-        if (!is_cut || batch->last) {
-            batch->start.file = is_cut ? batch->start.file : reader->source.opened - 1;
+        worker->may_wait = is_taken && !batch->last && halo_is_long(&pipeline->halo) && reader_has_more(reader);
+        if (!is_taken || batch->last) {
+            batch->start.file = is_taken ? batch->start.file : reader->source.opened - 1;
             pipeline->stopping = true;
         } else if (worker->number && pipeline->started < pipeline->backend->threads) {
             Worker *next = &pipeline->workers[pipeline->started];
@@ -109,7 +109,7 @@ static bool cut(Worker *worker)
         }
         spent(worker, STAGE_READ);
     }
-    pthread_mutex_unlock(&pipeline->cutting);
+    pthread_mutex_unlock(&pipeline->reading);
     return wanted;
 }
 
@@ -179,7 +179,7 @@ static void pass_carry(Worker *worker)
 static void *run_worker(void *context)
 {
     Worker *worker = context;
-    while (cut(worker)) {
+    while (take_chunk(worker)) {
         fetch(worker);
         step_decode(&worker->work);
         spent(worker, STAGE_DECODE);
@@ -270,7 +270,7 @@ bool pipeline_run(const Job *job, const Backend *backend, Sink *sink, Watcher *w
                          .carry = {.job = job, .turns = &pipeline.turns[TURN_CARRY]},
                          .watcher = watcher,
                          .workers = calloc(backend->threads, sizeof(Worker)),
-                         .cutting = PTHREAD_MUTEX_INITIALIZER};
+                         .reading = PTHREAD_MUTEX_INITIALIZER};
     if (!pipeline.workers)
         return fail_no_memory(err);
     for (Turn turn = 0; turn < TURN_COUNT && turns_open(&pipeline.turns[turn], backend->threads, &pipeline.error);)

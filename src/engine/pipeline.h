@@ -2,7 +2,7 @@
  *
  * A worker takes a batch through every stage. Those marked * take batches in input order; the rest overlap freely.
  *
- *     cut* -> fetch -> stitch* -> decode -> pass the halo* -> run, and pass the carry* -> select, encode -> write*
+ *     chunk* -> fetch -> stitch* -> decode -> pass the halo* -> run, and pass the carry* -> select, encode -> write*
  *
  * So memory is bounded by the number of workers, and the first error to reach `write` is the first in the input.
  */
@@ -22,7 +22,7 @@ typedef struct {
     uint64_t host_printed_bytes; /* bytes of rows that the host encoded, not a device */
 } Totals;
 
-/* Is called after each batch is cut, while no other thread uses the reader. */
+/* Is called after each chunk is taken, while no other thread uses the reader. */
 typedef struct Watcher Watcher;
 struct Watcher {
     void (*notice)(Watcher *self);

@@ -122,8 +122,8 @@ Term aggregate_mean(const BuildContext *context, Term term)
         return mean;
     /* An f64 of seconds since 1970 has no finer digits that mean anything. */
     mean = as_its_operands(context, term_cast(context, mean, TYPE_NUMBER), term);
-    Value places = program_constant(program, TYPE_NUMBER, &(NUMBER){unit_decimals(UNIT_US), 0});
+    Value decimals = program_constant(program, TYPE_NUMBER, &(NUMBER){unit_decimals(UNIT_US), 0});
     mean.value =
-        program_select(program, mean.is_time, program_binary(program, OP_TO_DECIMAL, mean.value, places), mean.value);
+        program_select(program, mean.is_time, program_binary(program, OP_TO_DECIMAL, mean.value, decimals), mean.value);
     return is_timestamp ? term_in_unit(context, mean, UNIT_US) : term_kept_exact(context, mean);
 }

@@ -86,8 +86,8 @@ static Term exact_beside(const BuildContext *context, Term seconds, Term other)
     if (is_exact)
         return seconds;
     seconds = term_cast(context, seconds, TYPE_NUMBER);
-    Value places = program_constant(context->program, TYPE_NUMBER, &(NUMBER){unit_decimals(UNIT_NS), 0});
-    Value rounded = program_binary(context->program, OP_TO_DECIMAL, seconds.value, places);
+    Value decimals = program_constant(context->program, TYPE_NUMBER, &(NUMBER){unit_decimals(UNIT_NS), 0});
+    Value rounded = program_binary(context->program, OP_TO_DECIMAL, seconds.value, decimals);
     seconds.value = program_select(context->program, is_time, rounded, seconds.value);
     seconds.literal = NULL;
     seconds.is_constant = false;

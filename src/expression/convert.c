@@ -89,9 +89,9 @@ Term term_index(const BuildContext *context, Term index, size_t extent)
         return term_refuse(context, "an index must be a single value");
     Value is_whole = VALUE_TRUE;
     if (!type_is_integer(term_type(context, index))) {
-        Value places = program_constant(program, TYPE_NUMBER, NULL),
+        Value decimals = program_constant(program, TYPE_NUMBER, NULL),
               number = term_cast(context, index, TYPE_NUMBER).value;
-        index.value = program_unary(program, OP_TRIM, program_binary(program, OP_TO_DECIMAL, number, places));
+        index.value = program_unary(program, OP_TRIM, program_binary(program, OP_TO_DECIMAL, number, decimals));
         is_whole = flag_and(context, program_binary(program, OP_EQUAL, index.value, number),
                             program_unary(program, OP_FITS_I64, index.value));
     }
@@ -112,18 +112,19 @@ Term term_kept_exact(const BuildContext *context, Term term)
 Term term_in_unit(const BuildContext *context, Term term, TimeUnit unit)
 {
     Program *program = context->program;
-    NUMBER places = number_make(unit_decimals(unit), 0),
-           ticks = term.literal ? number_in_ticks(literal_number(term), places.bits) : places;
+    NUMBER decimals = number_make(unit_decimals(unit), 0),
+           ticks = term.literal ? number_in_ticks(literal_number(term), decimals.bits) : decimals;
     Value failed = VALUE_FALSE;
     if (term.literal && ticks.tag == 0) {
         term.value = integer(context, (I64)ticks.bits);
     } else if (term_type(context, term) == TYPE_NUMBER) {
-        Value exact = program_binary(program, OP_TO_TICKS, term.value, program_constant(program, TYPE_NUMBER, &places));
+        Value exact =
+            program_binary(program, OP_TO_TICKS, term.value, program_constant(program, TYPE_NUMBER, &decimals));
         failed = flag_not(context, program_unary(program, OP_FITS_I64, exact));
         term.value = program_cast(program, exact, TYPE_I64);
     } else {
         I64 factor =
-            (I64)power_of_ten(places.bits - unit_decimals(term.unit)) * (term.unit == UNIT_D ? DAY_SECONDS : 1);
+            (I64)power_of_ten(decimals.bits - unit_decimals(term.unit)) * (term.unit == UNIT_D ? DAY_SECONDS : 1);
         bool is_u64 = term_type(context, term) == TYPE_U64;
         Value count = term.value = program_cast(program, term.value, TYPE_I64);
         failed = is_u64 ? program_binary(program, OP_LESS, count, integer(context, 0)) : VALUE_FALSE;

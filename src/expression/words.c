@@ -44,7 +44,7 @@ static bool read_duration(const char *text, size_t length, NUMBER *seconds)
     static const struct {
         const char *name;
         I64 digits;
-        U64 places;
+        U64 decimals;
     } units[] = {{"ns", 1, 9}, {"us", 1, 6},   {"ms", 1, 3},         {"s", 1, 0},
                  {"m", 60, 0}, {"h", 3600, 0}, {"d", DAY_SECONDS, 0}};
     size_t digits = strspn(text, "0123456789.");
@@ -52,9 +52,9 @@ static bool read_duration(const char *text, size_t length, NUMBER *seconds)
     for (size_t i = 0; i < COUNT_OF(units); i++) {
         if (length != digits + strlen(units[i].name) || strncmp(text + digits, units[i].name, length - digits) != 0 ||
             parse_value(TYPE_NUMBER, text, digits, &count) != PARSE_OK ||
-            count.tag + units[i].places > NUMBER_MAX_DECIMALS)
+            count.tag + units[i].decimals > NUMBER_MAX_DECIMALS)
             continue;
-        *seconds = number_from_scaled((I128)(I64)count.bits * units[i].digits, count.tag + units[i].places);
+        *seconds = number_from_scaled((I128)(I64)count.bits * units[i].digits, count.tag + units[i].decimals);
         return number_is_exact(*seconds);
     }
     return false;

@@ -18,5 +18,5 @@ const Format *format_of_path(const char *path);
 /* The names of all formats, or of those that can be read. */
 NameList format_names(Arena *arena, bool only_readable);
 
-/* The same names as "csv|tsv|bin". */
+/* The names that `format_names` gives, written as "csv|tsv|bin". */
 const char *format_choices(Arena *arena, bool only_readable);

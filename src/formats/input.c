@@ -3,7 +3,7 @@
 #include "batch/format.h"
 #include "formats/zip/format.h"
 
-/* Of the names "a.x" and "b.y", the input "a" has "x". */
+/* The names that belong to one zip input, without its prefix: for input "a", "a.x" gives "x", and "b.y" nothing. */
 static NameList names_within(Arena *arena, NameList names, const char *input)
 {
     NameList within = {0};

@@ -13,7 +13,7 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
-typedef enum { MEMBER_GOES_ON, MEMBER_ENDED, MEMBER_ALIEN, MEMBER_FAILED } Member;
+typedef enum { MEMBER_GOES_ON, MEMBER_ENDED, MEMBER_ALIEN, MEMBER_FAILED } MemberStatus;
 
 typedef struct {
     Filter base;
@@ -32,7 +32,7 @@ typedef struct {
     uint64_t open_marks;                 /* start marks whose end marks have not followed */
 } Decompressor;
 
-static Member fail_corrupt(const Decompressor *self, const char *cause, Error *err)
+static MemberStatus fail_corrupt(const Decompressor *self, const char *cause, Error *err)
 {
     error_set(err, ERROR_DATA, "%s: the %s data is corrupt: %s", self->base.name, self->format, cause);
     return MEMBER_FAILED;
@@ -59,7 +59,7 @@ static bool is_bgzip_header(const gz_header *header)
     return false;
 }
 
-static Member end_gzip_member(Decompressor *self, Error *err)
+static MemberStatus end_gzip_member(Decompressor *self, Error *err)
 {
     bool is_bgzip = is_bgzip_header(&self->header);
     if (self->is_in_bgzip && !is_bgzip) {
@@ -71,7 +71,7 @@ static Member end_gzip_member(Decompressor *self, Error *err)
     return MEMBER_ENDED;
 }
 
-static Member run_gzip(Decompressor *self, FilterBuffers *buffers, Error *err)
+static MemberStatus run_gzip(Decompressor *self, FilterBuffers *buffers, Error *err)
 {
     enum { FIRST_BYTE = 0x1F };
     z_stream *stream = &self->gzip;
@@ -102,7 +102,7 @@ static Member run_gzip(Decompressor *self, FilterBuffers *buffers, Error *err)
     }
 }
 
-static Member end_zstd_frame(Decompressor *self, Error *err)
+static MemberStatus end_zstd_frame(Decompressor *self, Error *err)
 {
     bool may_be_mark = self->frame_bytes == ZSTD_MARK_BYTES;
     self->frame_bytes = 0;
@@ -116,7 +116,7 @@ static Member end_zstd_frame(Decompressor *self, Error *err)
     return MEMBER_ENDED;
 }
 
-static Member run_zstd(Decompressor *self, FilterBuffers *buffers, Error *err)
+static MemberStatus run_zstd(Decompressor *self, FilterBuffers *buffers, Error *err)
 {
     ZSTD_inBuffer in = {buffers->in, (size_t)(buffers->in_end - buffers->in), 0};
     ZSTD_outBuffer out = {buffers->out, (size_t)(buffers->end - buffers->out), 0};
@@ -157,7 +157,7 @@ static bool step(Filter *base, FilterBuffers *buffers, Error *err)
 {
     Decompressor *self = (Decompressor *)base;
     const uint8_t *start = buffers->in;
-    Member member = MEMBER_ENDED;
+    MemberStatus member = MEMBER_ENDED;
     while (member == MEMBER_ENDED && buffers->out < buffers->end) {
         if (!self->is_in_member) {
             bool may_be_padded = !self->zstd && (base->taken || buffers->in > start); /* with zeros, as gzip allows */

@@ -17,7 +17,7 @@ typedef struct {
     struct Compressor *compressor; /* from the first write on */
     uint64_t bytes;                /* written so far, counted before compression */
 
-    /* The caller may set these once it is open. */
+    /* The caller may set the members below after `sink_open`. */
     unsigned threads;  /* how many compress the output */
     bool is_only_copy; /* the run replaces its own input, so the file must reach the disk first */
 } Sink;

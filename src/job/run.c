@@ -49,9 +49,9 @@ static size_t batch_bytes_for(const Job *job, const Backend *backend)
     return (size_t)MIN((double)best, (double)rows * reader_row_bytes(reader));
 }
 
-bool run_plan(Arena *arena, JobOptions *options, Run *run, Error *err)
+bool run_plan(Arena *arena, JobOptions *options, JobRun *run, Error *err)
 {
-    *run = (Run){.arena = arena, .options = options, .sink.fd = -1, .schema_sink.fd = -1};
+    *run = (JobRun){.arena = arena, .options = options, .sink.fd = -1, .schema_sink.fd = -1};
     if (!resolve_options(arena, options, err))
         return false;
     run->replaced_input = find_replaced_input(arena, &options->request);
@@ -62,7 +62,7 @@ bool run_plan(Arena *arena, JobOptions *options, Run *run, Error *err)
     return part_check_sizes(run->split_files, err) && ok;
 }
 
-bool run_open_backend(Run *run, Error *err)
+bool run_open_backend(JobRun *run, Error *err)
 {
     if (!open_backend(run->arena, run->options, &run->plan, &run->backend, err))
         return false;
@@ -72,7 +72,7 @@ bool run_open_backend(Run *run, Error *err)
     return true;
 }
 
-bool run_open_output(Run *run, Error *err)
+bool run_open_output(JobRun *run, Error *err)
 {
     const OutputRequest *output = &run->options->request.output;
     if (!sink_open(run->arena, output->path, &run->sink, err))
@@ -83,14 +83,14 @@ bool run_open_output(Run *run, Error *err)
            (sink_open(run->arena, output->schema_path, &run->schema_sink, err) && write_schema(run, err));
 }
 
-bool run_records(Run *run, Watcher *watcher, Error *err)
+bool run_records(JobRun *run, Watcher *watcher, Error *err)
 {
     bool ok = pipeline_run(&run->plan.job, run->backend, &run->sink, watcher, &run->totals, err);
     return part_check_sizes(run->split_files, err) && ok;
 }
 
 /* The records are put in place last: after a failure they are as they were, so --in-place can be run again. */
-bool run_commit(Run *run, Error *err)
+bool run_commit(JobRun *run, Error *err)
 {
     const OutputRequest *output = &run->options->request.output;
     return (!output->count || write_count(run->totals.rows_kept, &run->sink, err)) && sink_finish(&run->sink, err) &&
@@ -99,7 +99,7 @@ bool run_commit(Run *run, Error *err)
            (!output->schema_path || sink_commit(&run->schema_sink, err)) && sink_commit(&run->sink, err);
 }
 
-void run_close(Run *run)
+void run_close(JobRun *run)
 {
     sink_close(&run->sink);
     sink_close(&run->schema_sink);

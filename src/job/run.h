@@ -17,22 +17,22 @@ typedef struct {
     Sink sink;        /* takes the records */
     Sink schema_sink; /* takes --schema-out */
     Totals totals;
-} Run;
+} JobRun;
 
 /* Resolves the options, which must outlast the run, then opens the input and plans the command. */
-MUST_CHECK bool run_plan(Arena *arena, JobOptions *options, Run *run, Error *err);
+MUST_CHECK bool run_plan(Arena *arena, JobOptions *options, JobRun *run, Error *err);
 
 /* Starts the back end, and sizes the batches for it. */
-MUST_CHECK bool run_open_backend(Run *run, Error *err);
+MUST_CHECK bool run_open_backend(JobRun *run, Error *err);
 
 /* Opens the outputs, and writes the schema. Nothing appears under their names yet. */
-MUST_CHECK bool run_open_output(Run *run, Error *err);
+MUST_CHECK bool run_open_output(JobRun *run, Error *err);
 
 /* Streams all the input through the plan. `watcher` may be NULL. */
-MUST_CHECK bool run_records(Run *run, Watcher *watcher, Error *err);
+MUST_CHECK bool run_records(JobRun *run, Watcher *watcher, Error *err);
 
 /* Ends the outputs, and gives them their names. */
-MUST_CHECK bool run_commit(Run *run, Error *err);
+MUST_CHECK bool run_commit(JobRun *run, Error *err);
 
 /* Releases everything, and removes any output that was not committed. */
-void run_close(Run *run);
+void run_close(JobRun *run);

@@ -32,11 +32,11 @@ struct Planner {
     Boundaries boundaries;
     GroupKeys group_keys;
     const char **edge_values[SIDE_COUNT]; /* the text for each input field, or NULL; NULL without the option */
-    Results results;
+    ResultList results;
     CommandSize size;
     Checks checks; /* those that count, until they go into the program */
 
-    Value is_counted; /* false for the rows whose values go into no result that is written */
+    Value is_counted; /* true for rows whose values go into a written result; only they can fail a check */
     Value keep;       /* true for the rows that are written */
     Value shares_run; /* for plan/by_note.h; VALUE_FALSE if there is to be no such note */
     const char *note; /* a warning about the command, or NULL */

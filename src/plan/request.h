@@ -12,7 +12,7 @@ enum { MAX_DISTANCE = 1 << 28 }; /* the farthest neighbour, in records */
 
 #define NO_PRECISION UINT64_MAX
 
-/* What to compute. Each member holds the option of its name. */
+/* What to compute. Most members hold one option as it was written; cli/option_table.c says which. */
 typedef struct {
     const Command *kind;
     const char *expression; /* the argument of `compare` */

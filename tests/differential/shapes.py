@@ -83,10 +83,10 @@ def trials(rng, command, shape, sizes, ends=()):
         mean_run = rng.choice((1.2, 3, 10, max(rows / 4, 1.2), 2 * rows + 2))
         table = shape.draw(rng, rows, mean_run)
         may_fail_from = rows // 2 if number == len(sizes) - 1 else rows
-        yield from settled(rng, with_ends(rng, command, table, ends), shape, table, may_fail_from)
+        yield from trimmed_trial(rng, with_ends(rng, command, table, ends), shape, table, may_fail_from)
 
 
-def settled(rng, command, shape, table, may_fail_from):
+def trimmed_trial(rng, command, shape, table, may_fail_from):
     """A trial on what is left once the rows with an open answer, and those that fail too early, are gone."""
     for _ in range(ROUNDS):
         draft = outputs.draft(command, table)
@@ -105,7 +105,7 @@ def lone_failures(rng, command, shape, rows, at_most=4):
     table = shape.draw(rng, rows, wild_rate=0.3)
     failing = [row for row, fault in outputs.draft(command, table).faults.items() if fault is FAILS]
     for row in rng.sample(failing, min(at_most, len(failing))):
-        yield from settled(rng, command, shape, shape.keep(rng, table, [row]), may_fail_from=0)
+        yield from trimmed_trial(rng, command, shape, shape.keep(rng, table, [row]), may_fail_from=0)
 
 
 def with_ends(rng, command, table, ends):

@@ -1,4 +1,4 @@
-# CSV that is long enough for vectors, and for threads to read their own shares of it.
+# CSV that is long enough for vectors, and for threads to read their own chunks of it.
 load ../helpers/common
 
 needs_vectors() {
@@ -37,22 +37,22 @@ passes_through() {
     "$SEAM_BUILD/tests/token_check" numbers
 }
 
-@test "shares that start within quotes are joined" {
+@test "chunks that start within quotes are stitched" {
     rows 100000 "'\"' + '1,2,3\n' * (i % 9) + '\"'" >in.csv
     passes_through 100000
 }
 
-@test "quoted text that looks like quoted rows does not mislead a share" {
+@test "quoted text that looks like quoted rows does not mislead a chunk" {
     rows 60000 "'\"' + ',\n\"\",\"\",\n' * (i % 9) + ',\"'" >in.csv
     passes_through 60000
 }
 
-@test "a quote within a bare cell opens nothing, in any share" {
+@test "a quote within a bare cell opens nothing, in any chunk" {
     rows 200000 "['3\" nail', '\"a\nb\"', 'x', 'x\"\"y\"'][i * i % 7 % 4]" >in.csv
     passes_through 200000
 }
 
-@test "one cell may span many shares, with or without line ends" {
+@test "one cell may span many chunks, with or without line ends" {
     rows 40 "{7: '\"' + 'a,b,c\n' * 1000000 + '\"', 9: 'x' * 5000000}.get(i, 'y')" >in.csv
     passes_through 40
 }

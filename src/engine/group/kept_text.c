@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 typedef struct {
-    U32 length, capacity; /* no cell or constant is longer */
+    U32 length, capacity; /* 32 bits are enough, since a row has at most 64 MiB */
     U8 bytes[];
 } LongText;
 

@@ -29,7 +29,7 @@ static bool set_field(Reader *self, size_t field, const char *value, uint8_t *re
         return cell_fits_char(value, length, target.size, err);
     }
     uint8_t bytes[sizeof(U64)];
-    if (!cell_parse_given(&self->fields.leaves[field], value, bytes, err))
+    if (!cell_parse_argument(&self->fields.leaves[field], value, bytes, err))
         return false;
     column_copy(&(Column){bytes, 0, target.size, target.big_endian}, NULL, 1, record + target.offset, target.size);
     return true;

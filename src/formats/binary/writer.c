@@ -199,7 +199,7 @@ static bool choose_fill(FieldCopy *copy, const char *fill, Error *err)
     }
     fill = type_is_float(type) ? "nan" : copy->from.is_flag ? "0" : fill;
     copy->has_fill = fill && !type_is_text(type) && copy->from.presence.table != TABLE_NONE;
-    return !copy->has_fill || cell_parse_given(&copy->to, fill, &copy->fill, err) ||
+    return !copy->has_fill || cell_parse_argument(&copy->to, fill, &copy->fill, err) ||
            fail(err, ERROR_USAGE, "--fill: %s is not a value of type %s, which column %s has", quoted(fill).text,
                 copy->to.unit ? "timestamp" : type_name(type), quoted(copy->from.name).text);
 }

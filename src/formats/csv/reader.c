@@ -123,7 +123,7 @@ static bool set_verbatim(const CsvReader *reader, const char *value, uint8_t *sl
 }
 
 /* On the command line numbers are plain, and a time may be in ISO 8601 whatever the cells' format. */
-static CellStyle given_style(const CsvReader *reader, const char *value)
+static CellStyle argument_style(const CsvReader *reader, const char *value)
 {
     NUMBER seconds;
     bool is_iso = cell_parse_time_in(reader->style.times, value, strlen(value), &seconds) == PARSE_SYNTAX &&
@@ -145,7 +145,7 @@ static bool set_field(Reader *self, size_t column, const char *value, uint8_t *r
         const CsvValue *used = &reader->values[reader->value_of[column][use] - 1];
         if (use == USE_VERBATIM)
             return set_verbatim(reader, value, record + used->slot.offset, text, err);
-        if (!csv_store_value(reader, used, given_style(reader, value), text, cell, record, err))
+        if (!csv_store_value(reader, used, argument_style(reader, value), text, cell, record, err))
             return false;
     }
     return true;

@@ -20,7 +20,7 @@ typedef struct {
 /* One cell of each row, parsed into a slot. All the uses of a column as a number or a time share one CsvValue. */
 typedef struct {
     size_t column;
-    FieldUse use;       /* USE_NUMBER for that shared value */
+    FieldUse use;       /* USE_NUMBER stands for all uses as a number or a time */
     bool takes_numbers; /* every use allows a number */
     bool takes_times;   /* every use allows a time */
     Slot slot;

@@ -15,17 +15,18 @@ typedef struct {
 } JsonWriter;
 
 /* Signed, so that one comparison finds both control bytes and those past ASCII. */
-typedef signed char Chunk __attribute__((vector_size(16)));
+typedef signed char ByteVector __attribute__((vector_size(16)));
 
 /* How many bytes at the chunk's start stand for themselves. */
-static inline size_t plain_length(Chunk chunk, int doubled)
+static inline size_t plain_length(ByteVector bytes, int doubled)
 {
-    Chunk special = (Chunk)((chunk < ' ') | (chunk == '"') | (chunk == '\\') | (chunk == (signed char)doubled));
+    ByteVector special =
+        (ByteVector)((bytes < ' ') | (bytes == '"') | (bytes == '\\') | (bytes == (signed char)doubled));
     U64 halves[2];
     memcpy(halves, &special, sizeof halves);
     return halves[0]   ? (size_t)__builtin_ctzll(halves[0]) / 8
            : halves[1] ? sizeof(U64) + (size_t)__builtin_ctzll(halves[1]) / 8
-                       : sizeof chunk;
+                       : sizeof bytes;
 }
 
 static char *put_escape(char *out, uint8_t byte)
@@ -62,13 +63,13 @@ static char *put_characters(char *out, const uint8_t *at, const uint8_t *end, in
 ALWAYS_INLINE char *put_string(char *out, CellValue value, bool has_slack)
 {
     const uint8_t *at = value.text.bytes;
-    size_t left = value.text.length, plain = sizeof(Chunk);
+    size_t left = value.text.length, plain = sizeof(ByteVector);
     *out++ = '"';
-    while (plain == sizeof(Chunk) && (has_slack || left >= sizeof(Chunk))) {
-        Chunk chunk;
-        memcpy(&chunk, at, sizeof chunk);
-        memcpy(out, &chunk, sizeof chunk);
-        plain = plain_length(chunk, value.doubled);
+    while (plain == sizeof(ByteVector) && (has_slack || left >= sizeof(ByteVector))) {
+        ByteVector bytes;
+        memcpy(&bytes, at, sizeof bytes);
+        memcpy(out, &bytes, sizeof bytes);
+        plain = plain_length(bytes, value.doubled);
         if (plain >= left) {
             out[left] = '"';
             return out + left + 1;

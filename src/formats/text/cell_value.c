@@ -110,7 +110,7 @@ bool cell_parse_timestamp(const TimeFormat *format, const char *text, size_t len
     return false;
 }
 
-bool cell_parse_given(const Leaf *leaf, const char *text, void *value, Error *err)
+bool cell_parse_argument(const Leaf *leaf, const char *text, void *value, Error *err)
 {
     if (leaf->unit)
         return cell_parse_timestamp(NULL, text, strlen(text), leaf->unit, value, err);

@@ -22,7 +22,7 @@ MUST_CHECK bool cell_parse_timestamp(const TimeFormat *format, const char *text,
                                      void *count, Error *err);
 
 /* Reads `text` from the command line as a value of `leaf`, which is a number or a timestamp. */
-MUST_CHECK bool cell_parse_given(const Leaf *leaf, const char *text, void *value, Error *err);
+MUST_CHECK bool cell_parse_argument(const Leaf *leaf, const char *text, void *value, Error *err);
 
 /* Whether a cell that is not a number says that there is none: blanks alone, NA, N/A, null or NULL. */
 bool cell_means_missing(const char *text, size_t length);

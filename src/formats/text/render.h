@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
     CellList list;     /* its `text` is NULL while the cells lie in `room`, which may yet move */
-    size_t text_start; /* in that case, the offset in `room` that its Spans count from */
+    size_t text_start; /* for cells in `room`, the offset that their Spans count from */
 } RenderedColumn;
 
 /* Renders the cells of `*count` kept rows from `first` on, and lowers `*count` if their text is very long. New text is

@@ -14,7 +14,7 @@ typedef struct {
     size_t count;
     size_t key_count; /* how many leading results repeat the keys of a run; --only drops them and --as skips them */
     size_t row_field; /* the field of --row-number, or NO_FIELD */
-} Results;
+} ResultList;
 
 /* Makes results of `fields`, which have their names. They are all of one family. */
 void planner_add_family(Planner *planner, FieldList fields, size_t family);

@@ -16,7 +16,7 @@ typedef struct {
     bool is_utf8;
     size_t fields; /* met so far, at any depth */
     Error *err;
-} Parser;
+} NpyParser;
 
 typedef struct {
     uint64_t axes[MAX_AXES];
@@ -28,49 +28,49 @@ typedef struct {
     Field field;
     uint64_t size;
     bool is_void;
-} Member;
+} DtypeMember;
 
 #define refuse(parser, ...) fail((parser)->err, ERROR_DATA, __VA_ARGS__)
 
-static bool expected(Parser *parser, const char *what)
+static bool expected(NpyParser *parser, const char *what)
 {
     return refuse(parser, "byte %td of the NPY header: expected %s, not %s", parser->at - parser->file, what,
                   excerpt(parser->at, MIN(parser->end - parser->at, 24)).text);
 }
 
 /* Moves past blanks, and says whether `word` comes next. */
-static bool is_next(Parser *parser, const char *word)
+static bool is_next(NpyParser *parser, const char *word)
 {
     while (parser->at < parser->end && isspace((unsigned char)*parser->at))
         parser->at++;
     return (size_t)(parser->end - parser->at) >= strlen(word) && memcmp(parser->at, word, strlen(word)) == 0;
 }
 
-static bool take(Parser *parser, const char *word)
+static bool take(NpyParser *parser, const char *word)
 {
     bool found = is_next(parser, word);
     parser->at += found ? strlen(word) : 0;
     return found;
 }
 
-static bool require(Parser *parser, const char *word)
+static bool require(NpyParser *parser, const char *word)
 {
     return take(parser, word) || expected(parser, quoted(word).text);
 }
 
 /* Moves past the comma after an item. The last item before `close` may have none. */
-static bool end_item(Parser *parser, const char *close)
+static bool end_item(NpyParser *parser, const char *close)
 {
     return is_next(parser, close) || require(parser, ",");
 }
 
-static bool end_tuple(Parser *parser)
+static bool end_tuple(NpyParser *parser)
 {
     take(parser, ",");
     return require(parser, ")");
 }
 
-static bool read_string(Parser *parser, const char **text)
+static bool read_string(NpyParser *parser, const char **text)
 {
     take(parser, "u"); /* as Python 2 wrote it */
     *text = is_next(parser, "'") || is_next(parser, "\"")
@@ -79,7 +79,7 @@ static bool read_string(Parser *parser, const char **text)
     return *text || expected(parser, "a string with no NUL");
 }
 
-static bool read_axis(Parser *parser, NpyShape *shape)
+static bool read_axis(NpyParser *parser, NpyShape *shape)
 {
     if (shape->count == MAX_AXES)
         return refuse(parser, "a shape passes the limit of %d axes", MAX_AXES);
@@ -96,7 +96,7 @@ static bool read_axis(Parser *parser, NpyShape *shape)
     return true;
 }
 
-static bool read_shape(Parser *parser, NpyShape *shape)
+static bool read_shape(NpyParser *parser, NpyShape *shape)
 {
     shape->count = 0;
     if (!take(parser, "("))
@@ -107,7 +107,7 @@ static bool read_shape(Parser *parser, NpyShape *shape)
     return true;
 }
 
-static bool check_size(Parser *parser, const Member *member, uint64_t size)
+static bool check_size(NpyParser *parser, const DtypeMember *member, uint64_t size)
 {
     if (!size)
         return refuse(parser, "field %s has no bytes", quoted(member->field.name).text);
@@ -116,7 +116,7 @@ static bool check_size(Parser *parser, const Member *member, uint64_t size)
 }
 
 /* Makes the member an array, or a longer one, by the axes from `first` on. */
-static bool repeat(Parser *parser, Member *member, const NpyShape *shape, size_t first)
+static bool repeat(NpyParser *parser, DtypeMember *member, const NpyShape *shape, size_t first)
 {
     Field *field = &member->field;
     for (const uint64_t *axis = shape->axes + first; axis < shape->axes + shape->count; axis++) {
@@ -129,7 +129,7 @@ static bool repeat(Parser *parser, Member *member, const NpyShape *shape, size_t
     return true;
 }
 
-static bool refuse_type(Parser *parser, const Field *field, const char *type, char kind)
+static bool refuse_type(NpyParser *parser, const Field *field, const char *type, char kind)
 {
     static const struct {
         char kind;
@@ -149,7 +149,7 @@ static bool refuse_type(Parser *parser, const Field *field, const char *type, ch
 }
 
 /* Reads '<f8', '|S5' or '>M8[ms]'. */
-static bool read_scalar(Parser *parser, Member *member)
+static bool read_scalar(NpyParser *parser, DtypeMember *member)
 {
     Field *field = &member->field;
     const char *type;
@@ -175,10 +175,10 @@ static bool read_scalar(Parser *parser, Member *member)
     return true;
 }
 
-static bool read_descr(Parser *parser, Member *member, int depth);
+static bool read_descr(NpyParser *parser, DtypeMember *member, int depth);
 
 /* Reads the rest of (..., descr) or (..., descr, shape). */
-static bool read_shaped(Parser *parser, Member *member, int depth)
+static bool read_shaped(NpyParser *parser, DtypeMember *member, int depth)
 {
     NpyShape shape = {.count = 0};
     return read_descr(parser, member, depth) && end_item(parser, ")") &&
@@ -187,7 +187,7 @@ static bool read_shaped(Parser *parser, Member *member, int depth)
 }
 
 /* Reads 'name' or ('title', 'name'). */
-static bool read_name(Parser *parser, const char **name)
+static bool read_name(NpyParser *parser, const char **name)
 {
     if (!take(parser, "("))
         return read_string(parser, name);
@@ -203,11 +203,11 @@ static void adopt_fields(Field *record)
 }
 
 /* Reads the rest of a list of members. They lie end to end, and void members with no name are padding. */
-static bool read_record(Parser *parser, Member *whole, int depth)
+static bool read_record(NpyParser *parser, DtypeMember *whole, int depth)
 {
     Field *record = &whole->field;
     while (!take(parser, "]")) {
-        Member member = {.field = {.has_offset = true, .offset = (uint32_t)whole->size}};
+        DtypeMember member = {.field = {.has_offset = true, .offset = (uint32_t)whole->size}};
         if (++parser->fields > MAX_FIELDS)
             return refuse(parser, "the dtype passes the limit of %d fields", MAX_FIELDS);
         if (!require(parser, "(") || !read_name(parser, &member.field.name) || !require(parser, ",") ||
@@ -224,7 +224,7 @@ static bool read_record(Parser *parser, Member *whole, int depth)
     return record->field_count || refuse(parser, "a record of the dtype has no fields");
 }
 
-static bool read_descr(Parser *parser, Member *member, int depth)
+static bool read_descr(NpyParser *parser, DtypeMember *member, int depth)
 {
     if (!is_next(parser, "[") && !is_next(parser, "("))
         return read_scalar(parser, member);
@@ -234,13 +234,13 @@ static bool read_descr(Parser *parser, Member *member, int depth)
 }
 
 typedef struct {
-    Member value;
+    DtypeMember value;
     const char *descr, *descr_end;
     bool is_fortran;
     NpyShape shape;
 } Dictionary;
 
-static bool read_value(Parser *parser, int key, Dictionary *found)
+static bool read_value(NpyParser *parser, int key, Dictionary *found)
 {
     if (key == 0) {
         found->descr = parser->at;
@@ -253,7 +253,7 @@ static bool read_value(Parser *parser, int key, Dictionary *found)
     return read_shape(parser, &found->shape);
 }
 
-static bool read_dictionary(Parser *parser, Dictionary *found)
+static bool read_dictionary(NpyParser *parser, Dictionary *found)
 {
     static const char keys[] = "descr|fortran_order|shape";
     unsigned seen = 0;
@@ -278,7 +278,7 @@ static bool read_dictionary(Parser *parser, Dictionary *found)
     return parser->at == parser->end || expected(parser, "its end");
 }
 
-static bool describe(Arena *arena, Parser *parser, Dictionary *found, NpyHeader *header)
+static bool describe(Arena *arena, NpyParser *parser, Dictionary *found, NpyHeader *header)
 {
     const NpyShape *shape = &found->shape;
     size_t long_axes = 0;
@@ -345,7 +345,7 @@ bool npy_header_parse(Arena *arena, const uint8_t *bytes, size_t size, NpyHeader
     Arena scratch = {.exhausted = arena->exhausted};
     const char *file = (const char *)bytes;
     uint8_t version = bytes[strlen(NPY_MAGIC)];
-    Parser parser = {&scratch, file, file + npy_prefix_size(version), file + header_size, version == 3, 0, err};
+    NpyParser parser = {&scratch, file, file + npy_prefix_size(version), file + header_size, version == 3, 0, err};
     Dictionary found = {.value.field.name = NPY_PLAIN_NAME};
     bool ok = read_dictionary(&parser, &found) && describe(arena, &parser, &found, header);
     arena_free(&scratch);

@@ -17,19 +17,19 @@ typedef struct {
     NameList formats; /* the values that the key "format" may have */
     BadField bad;
     Error *err;
-} Parser;
+} JsonParser;
 
 /* A key of a schema. `read` gets a value of the right JSON type, and leaves the position out of its message. */
 typedef struct {
     const char *name;
     int roles;
     int json_types;
-    bool (*read)(Parser *parser, const cJSON *value, Field *field);
+    bool (*read)(JsonParser *parser, const cJSON *value, Field *field);
 } Key;
 
 #define refuse(parser, ...) fail((parser)->err, ERROR_USAGE, __VA_ARGS__)
 
-static bool check_json_type(Parser *parser, const cJSON *value, int json_types)
+static bool check_json_type(JsonParser *parser, const cJSON *value, int json_types)
 {
     /* In the order of cJSON's type bits. */
     static const char *const kinds[] = {"false", "true", "null", "a number", "a string", "an array", "an object"};
@@ -39,7 +39,7 @@ static bool check_json_type(Parser *parser, const cJSON *value, int json_types)
     return refuse(parser, "expected %s, not %s", expected, kinds[__builtin_ctz(value->type)]);
 }
 
-static bool check_integer(Parser *parser, const cJSON *value, uint64_t least, uint64_t most)
+static bool check_integer(JsonParser *parser, const cJSON *value, uint64_t least, uint64_t most)
 {
     double number = value->valuedouble;
     if (number >= (double)least && number <= (double)most && number == (double)(uint64_t)number)
@@ -47,7 +47,7 @@ static bool check_integer(Parser *parser, const cJSON *value, uint64_t least, ui
     return refuse(parser, "%.16g is not a whole number from %" PRIu64 " to %" PRIu64, number, least, most);
 }
 
-static bool read_bounded(Parser *parser, const cJSON *value, uint32_t least, uint32_t *out)
+static bool read_bounded(JsonParser *parser, const cJSON *value, uint32_t least, uint32_t *out)
 {
     if (!check_integer(parser, value, least, MAX_RECORD_BYTES))
         return false;
@@ -55,29 +55,29 @@ static bool read_bounded(Parser *parser, const cJSON *value, uint32_t least, uin
     return true;
 }
 
-static bool read_name(Parser *parser, const cJSON *value, Field *field)
+static bool read_name(JsonParser *parser, const cJSON *value, Field *field)
 {
     field->name = value->valuestring;
     return *field->name || refuse(parser, "a name cannot be empty");
 }
 
-static bool read_type(Parser *parser, const cJSON *value, Field *field)
+static bool read_type(JsonParser *parser, const cJSON *value, Field *field)
 {
     return field_set_type(field, value->valuestring, strlen(value->valuestring), parser->err);
 }
 
-static bool read_count(Parser *parser, const cJSON *value, Field *field)
+static bool read_count(JsonParser *parser, const cJSON *value, Field *field)
 {
     return read_bounded(parser, value, 1, &field->count);
 }
 
-static bool read_offset(Parser *parser, const cJSON *value, Field *field)
+static bool read_offset(JsonParser *parser, const cJSON *value, Field *field)
 {
     field->has_offset = true;
     return read_bounded(parser, value, 0, &field->offset);
 }
 
-static bool read_endian(Parser *parser, const cJSON *value, Field *field)
+static bool read_endian(JsonParser *parser, const cJSON *value, Field *field)
 {
     field->big_endian = strcmp(value->valuestring, "big") == 0;
     if (!field->big_endian && strcmp(value->valuestring, "little") != 0)
@@ -85,14 +85,14 @@ static bool read_endian(Parser *parser, const cJSON *value, Field *field)
     return true;
 }
 
-static bool read_packed(Parser *parser, const cJSON *value, Field *record)
+static bool read_packed(JsonParser *parser, const cJSON *value, Field *record)
 {
     (void)parser;
     record->packed = cJSON_IsTrue(value);
     return true;
 }
 
-static bool read_align(Parser *parser, const cJSON *value, Field *record)
+static bool read_align(JsonParser *parser, const cJSON *value, Field *record)
 {
     if (!read_bounded(parser, value, 1, &record->align))
         return false;
@@ -101,12 +101,12 @@ static bool read_align(Parser *parser, const cJSON *value, Field *record)
     return true;
 }
 
-static bool read_size(Parser *parser, const cJSON *value, Field *record)
+static bool read_size(JsonParser *parser, const cJSON *value, Field *record)
 {
     return read_bounded(parser, value, 1, &record->size);
 }
 
-static bool read_header_bytes(Parser *parser, const cJSON *value, Field *top)
+static bool read_header_bytes(JsonParser *parser, const cJSON *value, Field *top)
 {
     (void)top;
     if (!check_integer(parser, value, 0, MAX_HEADER_BYTES))
@@ -115,7 +115,7 @@ static bool read_header_bytes(Parser *parser, const cJSON *value, Field *top)
     return true;
 }
 
-static bool read_format(Parser *parser, const cJSON *value, Field *top)
+static bool read_format(JsonParser *parser, const cJSON *value, Field *top)
 {
     (void)top;
     NameList formats = parser->formats;
@@ -131,13 +131,13 @@ static bool read_format(Parser *parser, const cJSON *value, Field *top)
     return false;
 }
 
-static bool read_unit(Parser *parser, const cJSON *value, Field *field)
+static bool read_unit(JsonParser *parser, const cJSON *value, Field *field)
 {
     return field_set_unit(field, value->valuestring, strlen(value->valuestring), parser->err);
 }
 
 /* Only allocates the fields. They are read last, since they inherit from keys that may follow this one. */
-static bool read_fields(Parser *parser, const cJSON *value, Field *record)
+static bool read_fields(JsonParser *parser, const cJSON *value, Field *record)
 {
     int depth = 1;
     for (const Field *outer = record->parent; outer; outer = outer->parent)
@@ -179,7 +179,7 @@ static const Key *find_key(const char *name)
 }
 
 /* Appends the keys that `role` takes to the message, and returns false. */
-static bool suggest_keys(Parser *parser, Role role)
+static bool suggest_keys(JsonParser *parser, Role role)
 {
     const char *subject = role == ROLE_TOP ? "the top record" : role == ROLE_RECORD ? "a nested record" : "a value";
     error_append(parser->err, "; %s takes", subject);
@@ -193,7 +193,7 @@ static bool suggest_keys(Parser *parser, Role role)
     return false;
 }
 
-static bool read_keys(Parser *parser, const cJSON *object, Role role, Field *field)
+static bool read_keys(JsonParser *parser, const cJSON *object, Role role, Field *field)
 {
     bool seen[COUNT_OF(keys)] = {0};
     for (const cJSON *value = object->child; value; value = value->next) {
@@ -213,7 +213,7 @@ static bool read_keys(Parser *parser, const cJSON *object, Role role, Field *fie
     return true;
 }
 
-static bool check_value(Parser *parser, const Field *field, bool has_type)
+static bool check_value(JsonParser *parser, const Field *field, bool has_type)
 {
     if (!has_type)
         return refuse(parser, "%s needs \"type\", or \"fields\" if it is a record", quoted(field->name).text);
@@ -221,7 +221,7 @@ static bool check_value(Parser *parser, const Field *field, bool has_type)
     return field_check_unit(field, "\"unit\": \"ms\"", parser->err);
 }
 
-static bool read_object(Parser *parser, const cJSON *object, Field *field)
+static bool read_object(JsonParser *parser, const cJSON *object, Field *field)
 {
     parser->bad = (BadField){field, NULL};
     if (!check_json_type(parser, object, cJSON_Object))
@@ -272,7 +272,7 @@ bool schema_from_json(Arena *arena, const char *text, size_t length, NameList fo
         return false;
     *layout = (Layout){0};
     Arena scratch = {.exhausted = arena->exhausted};
-    Parser parser = {.scratch = &scratch, .layout = layout, .formats = formats, .err = err};
+    JsonParser parser = {.scratch = &scratch, .layout = layout, .formats = formats, .err = err};
     Field top = {0};
     bool ok = read_object(&parser, root, &top) && //
               field_tree_flatten(arena, &scratch, &top, layout, &parser.bad, err);

@@ -90,7 +90,7 @@ def _trials(rng, command, shape, sizes=SIZES, may_fail=True, **options):
     for number, (rows, groups) in enumerate(sizes, 1):
         table = interleaved(rng, shape, rows, groups, **options)
         may_fail_from = rows // 2 if may_fail and number == len(sizes) - 1 else rows
-        yield from shapes.settled(rng, command, shape, table, may_fail_from)
+        yield from shapes.trimmed_trial(rng, command, shape, table, may_fail_from)
 
 
 def group_key(rng, form, number):
@@ -199,4 +199,4 @@ def failing_option(rng, name):
     command, shape = FAILING_OPTIONS[name], guarded_shape(rng, rng.choice(FORMS))
     command = replace(command, by=("lane",), lets=(("lane", parse("row() * row() % 7")), *command.lets))
     for rows in (50, 200):
-        yield from shapes.settled(rng, command, shape, shape.draw(rng, rows, wild_rate=0.2), rng.randrange(rows // 2))
+        yield from shapes.trimmed_trial(rng, command, shape, shape.draw(rng, rows, wild_rate=0.2), rng.randrange(rows // 2))

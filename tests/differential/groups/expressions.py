@@ -118,7 +118,7 @@ def _failing(rng, command):
     """Many rows fail, from a random one on."""
     shape = guarded_shape(rng, rng.choice(FORMS))
     for rows in (5, 50, 50, 500):
-        yield from shapes.settled(rng, command, shape, shape.draw(rng, rows, wild_rate=0.2), rng.randrange(rows))
+        yield from shapes.trimmed_trial(rng, command, shape, shape.draw(rng, rows, wild_rate=0.2), rng.randrange(rows))
 
 
 def guarded_shape(rng, form):
@@ -200,7 +200,7 @@ def far_neighbours(rng, distance):
     shape = binary_shape(rng, ("k",), k=I8, a=I32, x=rng.choice(FLOATS))
     command = Eval(lets=lets, keys=("k",), only=True, binary=True, fill=42)
     table = shape.draw(rng, 3 * distance, mean_run=3 * distance)
-    return shapes.settled(rng, shapes.with_ends(rng, command, table, ("before", "after")), shape, table, table.rows)
+    return shapes.trimmed_trial(rng, shapes.with_ends(rng, command, table, ("before", "after")), shape, table, table.rows)
 
 
 def _trials(rng, drafter, command, sizes=SIZES, where_rate=0.3):

@@ -162,4 +162,4 @@ def row_by_row(rng, name):
         for column in table.under("x", "w"):
             column.source_cells[first : first + A_FEW_TILES // 3] = [b""] * (A_FEW_TILES // 3)
         table = shape.keep(rng, table, range(table.rows))
-    return shapes.settled(rng, replace(command, keys=("k",)), shape, table, table.rows)
+    return shapes.trimmed_trial(rng, replace(command, keys=("k",)), shape, table, table.rows)

@@ -83,7 +83,7 @@ def array(rng, type_, count):
     op = rng.choice(("add", *SCAN_OPS))
     command = Scan(fields=("v",), keys=("k",), op=op, exclusive=rng.chance(0.3), only=True, binary=True, fill=42)
     table = shape.draw(rng, 10 + 2000 // count)
-    return shapes.settled(rng, shapes.with_ends(rng, command, table, ("before",)), shape, table, table.rows)
+    return shapes.trimmed_trial(rng, shapes.with_ends(rng, command, table, ("before",)), shape, table, table.rows)
 
 
 def undoes_diff(rng, op, _number):

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-/* The bytes that can be scanned, at the worst, while `source_read` waits once for a slow pipe. */
+/* Scanning this many bytes takes at most as long as one short wait of `source_read` for a slow pipe. */
 enum { BYTES_PER_SHORT_WAIT = 512 << 10 };
 
 void csv_locate(const Reader *self, SourcePosition position, Error *err)
@@ -11,12 +11,12 @@ void csv_locate(const Reader *self, SourcePosition position, Error *err)
     error_prepend(err, "%s:%" PRIu64 ": ", source_name(&self->source, position.file), position.position);
 }
 
-bool csv_fail_long_row(const CsvReader *reader, SourcePosition place, Error *err)
+bool csv_fail_long_row(const CsvReader *reader, SourcePosition position, Error *err)
 {
-    const char *not_csv_advice = reader->files[place.file].not_csv_advice;
+    const char *not_csv_advice = reader->files[position.file].not_csv_advice;
     error_set(err, ERROR_DATA, "the row is longer than %d MiB; %s", MAX_RECORD_BYTES >> 20,
               not_csv_advice ? not_csv_advice : "is a quote left open? (--quote none turns them off)");
-    reader_locate(&reader->base, place, err);
+    reader_locate(&reader->base, position, err);
     return false;
 }
 

@@ -1,4 +1,4 @@
-/* formats/csv/grammar/tokens.h: the grammar of csv_syntax.h, 64 bytes at a time. BUFFER_SLACK bytes must follow the
+/* formats/csv/grammar/tokens.h: the grammar of syntax.h, 64 bytes at a time. BUFFER_SLACK bytes must follow the
  * text. */
 #pragma once
 
@@ -7,7 +7,7 @@
 /* Where rows end in a piece of text that follows a line end. */
 typedef struct {
     size_t whole; /* the end of its last whole row; 0 if there is none */
-    size_t lines; /* line ends in all of it */
+    size_t lines; /* the line ends in the whole text */
     bool ends_in_quotes;
 } CsvRowEnds;
 
