@@ -46,6 +46,12 @@ static bool starts_with(const char *path, const char *magic)
     return peek_at_file(path, start, sizeof start) >= strlen(magic) && memcmp(start, magic, strlen(magic)) == 0;
 }
 
+/* The format that reads files of both, or NULL. */
+static const Format *common_format(const Format *a, const Format *b)
+{
+    return a == b || b->also_read_by == a ? a : a->also_read_by == b ? b : NULL;
+}
+
 static bool guess_input_format(InputRequest *input, Error *err)
 {
     const Format *fallback =
@@ -61,10 +67,10 @@ static bool guess_input_format(InputRequest *input, Error *err)
         if (!format->open_reader)
             return fail(err, ERROR_USAGE, "%s: %s can be written, but not read; if it is CSV, say --from csv", path,
                         format->title);
-        if (i && format != input->format && (format_is_binary(format) || format_is_binary(input->format)))
+        input->format = i ? common_format(input->format, format) : format;
+        if (!input->format)
             return fail(err, ERROR_USAGE, "%s and %s are not of one format; if they are, say which with --from",
                         input->paths.names[0], path);
-        input->format = !i || format == input->format ? format : default_input_format(); /* CSV reads TSV too */
     }
     return true;
 }

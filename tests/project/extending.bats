@@ -19,14 +19,17 @@ setup() {
 }
 
 @test "a new format is written, and --help offers it" {
-    lines_of in.csv k,x a,1 a,3.5
+    lines_of in.csv k,x a,1 '"a,b",3.5'
     seam diff -f x --edge zero in.csv -o out.lines
-    prints 'a 1 0 / a 3.5 2.5' cat out.lines
+    prints 'a 1 0 / a,b 3.5 2.5' cat out.lines
     seam diff --help | grep -F -e '--from lines|csv'
 }
 
 @test "a new format locates errors in its own way, and what it leaves out is refused" {
     refuses 1 'log.lines, line 3: *divisor' seam eval -e 'r=1 % (row() - 2)' log.lines
+    lines_of z.csv line z
+    refuses 2 'log.lines and z.csv are not of one format' seam convert log.lines z.csv
+    refuses 2 'no --skip' seam convert --skip 1 log.lines
     refuses 2 '--part cannot split lines of text' seam runs --part 0/2 log.lines
     refuses 2 'schema cannot infer a layout from lines of text' seam schema log.lines
 }

@@ -1,5 +1,6 @@
 /* The smallest format, as docs/extending.md describes it. It reads each line of a file as a record with one field of
- * text, `line`, and writes each row as its cells with a blank between them. */
+ * text, `line`, and writes each row as its cells with a blank between them. To stay short, it leaves a doubled quote
+ * doubled, and ignores --batch-rows. */
 #include "batch/format.h"
 #include "formats/text/text_writer.h"
 
@@ -101,11 +102,21 @@ static bool open_reader(Arena *arena, const InputRequest *request, Source source
     return true;
 }
 
+static bool check_input(const InputRequest *request, Error *err)
+{
+    return !(request->schema || request->text.skip_lines) ||
+           fail(err, ERROR_USAGE, "lines of text take no schema and no --skip");
+}
+
 static bool assemble_rows(const TextWriter *self, RowTile *tile, Buffer *out, Error *err)
 {
     for (size_t row = 0; row < tile->count; row++) {
         for (size_t i = 0; i < self->count; i++) {
-            STRING cell = rendered_cell(&tile->rendered[i], row);
+            const OutputColumn *column = &self->columns[i];
+            STRING cell =
+                type_is_text(column->type)
+                    ? text_value(&self->style, column, tile->rows, rows_kept_at(tile->rows, tile->first + row)).text
+                    : rendered_cell(&tile->rendered[i], row);
             if (!buffer_append(out, cell.bytes, cell.length, err) ||
                 !buffer_append(out, i + 1 < self->count ? " " : "\n", 1, err))
                 return false;
@@ -122,6 +133,7 @@ static bool make_writer(const WriterRequest *request, Writer **made, Error *err)
                            .style = output.style,
                            .columns = output.columns,
                            .count = output.count,
+                           .takes_text_from_rows = true,
                            .assemble_rows = assemble_rows};
     *made = &writer->base;
     return text_output_describe(request, false, *made, err);
@@ -132,6 +144,8 @@ const Format lines_format = {
     .title = "lines of text",
     .extensions = {".lines"},
     .open_reader = open_reader,
+    .check_input = check_input,
     .make_writer = make_writer,
     .verbatim = VERBATIM_ALL,
+
 };

@@ -48,6 +48,7 @@ const Format tsv_format = {
     .title = "TSV",
     .extensions = {".tsv"},
     .open_reader = open_tsv,
+    .also_read_by = &csv_format,
     .make_writer = make_tsv,
     .verbatim = VERBATIM_ALL,
     .takes_spreadsheet = true,

@@ -176,6 +176,6 @@ bool plan_columns(Planner *planner, Selection *selection)
         return true;
     if (!selection->count && !planner->command->takes_fields)
         return fail(planner->err, ERROR_USAGE, "--only leaves no column with %s; add --row-number, or use --select",
-                    request->command.filter ? "--filter" : "convert");
+                    request->command.filter ? "--filter" : planner->command->usage.name);
     return check_names(planner, *selection);
 }
