@@ -6,24 +6,26 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-enum { SAMPLED_ROWS = 1000, LEAST_ROWS = 4, RARITY = 10 };
+enum { SAMPLED_ROWS = 100000, LEAST_ROWS = 4, RARITY = 10 };
 
 static bool count_shared_rows(Sampler *self, const Slice *slice, Error *err)
 {
     ByNote *note = (ByNote *)self;
-    BOOL shares_run[SAMPLED_ROWS + 1 + BUFFER_SLACK];
-    Runner *runner;
+    Buffer shares_run = {0};
+    Runner *runner = NULL;
     Outcome outcome;
-    bool ok = note->backend->open_runner(note->backend, &runner, err) &&
-              runner->run(runner, slice, NULL, (void *[]){shares_run}, &outcome, err);
+    bool ok = buffer_reset(&shares_run, slice->count + 1, err) &&
+              note->backend->open_runner(note->backend, &runner, err) &&
+              runner->run(runner, slice, NULL, (void *[]){shares_run.data}, &outcome, err);
     if (ok)
-        note->shared_rows += flags_count(shares_run, slice->count);
+        note->shared_rows += flags_count(shares_run.data, slice->count);
     if (runner)
         runner->close(runner);
+    buffer_free(&shares_run);
     return ok;
 }
 
-bool by_note_plan(Job *job, Value shares_run, ByNote **planned, Error *err)
+bool by_note_plan(Job *job, Value shares_run, const char *isa, ByNote **planned, Error *err)
 {
     Program *command = job->program, *program = program_new(command->arena);
     program_copy(command, program, (Value *[]){&shares_run}, 1, 0);
@@ -35,7 +37,7 @@ bool by_note_plan(Job *job, Value shares_run, ByNote **planned, Error *err)
     ByNote *note = *planned = ARENA_NEW(command->arena, ByNote, 1);
     *note = (ByNote){.base = {program, SAMPLED_ROWS, count_shared_rows}};
     job->sampler = &note->base;
-    return cpu_backend_open(command->arena, program, NULL, &note->backend, err);
+    return cpu_backend_open(command->arena, program, isa, &note->backend, err);
 }
 
 const char *by_note_text(Arena *arena, const ByNote *note, uint64_t rows_read)

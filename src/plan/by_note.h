@@ -14,7 +14,7 @@ typedef struct {
 } ByNote;
 
 /* `shares_run` is a value of the job's program, which must be finished. Makes the note the job's sampler. */
-MUST_CHECK bool by_note_plan(Job *job, Value shares_run, ByNote **note, Error *err);
+MUST_CHECK bool by_note_plan(Job *job, Value shares_run, const char *isa, ByNote **note, Error *err);
 
 /* The note's text after a run that read `rows_read` rows, or NULL if there is nothing to say. `note` may be NULL. */
 const char *by_note_text(Arena *arena, const ByNote *note, uint64_t rows_read);

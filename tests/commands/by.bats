@@ -317,17 +317,25 @@ groups_are() {
     grep -q '^seam: note: ' note
 }
 
-@test "the note counts the first 1,000 rows, wherever the batches are cut" {
-    # Keys alternate, but for rows 1000 and 1001, and for a long run after them.
-    awk 'BEGIN { print "k,x"; for (i = 1; i <= 3000; i++) print (i < 1000 ? i % 2 : 2) "," i }' >in.csv
-    for rows in 7 1000 5000; do
+@test "the note counts the first 100,000 rows, wherever the batches are cut" {
+    # Keys alternate, but for rows 100000 and 100001, and for a long run after them.
+    awk 'BEGIN { print "k,x"; for (i = 1; i <= 110000; i++) print (i < 100000 ? i % 2 : 2) "," i }' >in.csv
+    for rows in 997 100000 500000; do
         seam diff -k k --batch-rows "$rows" in.csv >out 2>note
-        grep -q 'only 0 of the first 1000 rows have' note
+        grep -q 'only 0 of the first 100000 rows have' note
         seam diff -k k --right --count --batch-rows "$rows" in.csv >out 2>note
-        grep -q 'only 1 of the first 1000 rows have' note
-        seam diff -k k --limit 1000 --batch-rows "$rows" in.csv >out 2>note
-        grep -q 'only 0 of 1000 rows have' note
+        grep -q 'only 1 of the first 100000 rows have' note
+        seam diff -k k --limit 100000 --batch-rows "$rows" in.csv >out 2>note
+        grep -q 'only 0 of 100000 rows have' note
     done
+}
+
+@test "an unusual start does not decide the note" {
+    awk 'BEGIN { print "k,x"; for (i = 0; i < 50000; i++) print (i < 1000 ? i : 1000 + int(i / 500)) "," i }' >sorted.csv
+    prints 50000 seam diff -k k --count sorted.csv
+    awk 'BEGIN { print "k,x"; for (i = 0; i < 50000; i++) print (i < 200 ? 7 : i % 7) "," i }' >mixed.csv
+    seam diff -k k mixed.csv >out 2>note
+    grep -q 'only 199 of 50000 rows have' note
 }
 
 @test "there is no such note for fewer rows, longer runs, other boundaries or a failure" {
