@@ -24,15 +24,15 @@ static bool take_expression(Request *request, Error *err)
 static void print_stats(const Job *job, const Backend *backend, const Totals *totals, uint64_t bytes_out,
                         double start_up, double total)
 {
-    static const char *const stages[STAGE_COUNT] = {"read", "decode", "run", "encode", "write"};
+    static const char *const phases[PHASE_COUNT] = {"read", "decode", "run", "encode", "write"};
     fprintf(stderr,
             "{\"backend\":\"%s\",\"target\":\"%s\",\"threads\":%u,\"batches\":%" PRIu64 ",\"rows\":%" PRIu64
             ",\"rows_out\":%" PRIu64 ",\"bytes_in\":%" PRIu64 ",\"bytes_out\":%" PRIu64
             ",\"host_parsed_bytes\":%" PRIu64 ",\"host_printed_bytes\":%" PRIu64 ",\"seconds\":{\"start\":%.6f",
             backend->name, backend->target, totals->threads, totals->batches, totals->rows_read, totals->rows_kept,
             reader_bytes(job->reader), bytes_out, totals->host_parsed_bytes, totals->host_printed_bytes, start_up);
-    for (Stage stage = 0; stage < STAGE_COUNT; stage++)
-        fprintf(stderr, ",\"%s\":%.6f", stages[stage], totals->seconds[stage]);
+    for (Phase phase = 0; phase < PHASE_COUNT; phase++)
+        fprintf(stderr, ",\"%s\":%.6f", phases[phase], totals->seconds[phase]);
     fprintf(stderr, ",\"total\":%.6f}}\n", total);
 }
 

@@ -26,8 +26,8 @@ typedef struct {
     bool may_wait;   /* the batch's rows may wait: the halo is long, and more input is at hand */
 
     bool ends_part; /* the batch holds the end of the part's last run */
-    double clock;   /* when the current stage started */
-    double seconds[STAGE_COUNT];
+    double clock;   /* when the current phase started */
+    double seconds[PHASE_COUNT];
 } Worker;
 
 struct Pipeline {
@@ -53,11 +53,11 @@ struct Pipeline {
     Error error;        /* the first in the input; touched only during TURN_WRITE */
 };
 
-/* Counts the time since the worker's clock was set as spent on `stage`. */
-static void spent(Worker *worker, Stage stage)
+/* Counts the time since the worker's clock was set as spent on `phase`. */
+static void spent(Worker *worker, Phase phase)
 {
     double now = clock_seconds();
-    worker->seconds[stage] += now - worker->clock;
+    worker->seconds[phase] += now - worker->clock;
     worker->clock = now;
 }
 
@@ -67,10 +67,10 @@ static void await_turn(Worker *worker, Turn turn)
     worker->clock = clock_seconds();
 }
 
-static void end_turn(Worker *worker, Turn turn, Stage stage)
+static void end_turn(Worker *worker, Turn turn, Phase phase)
 {
     turns_end(&worker->pipeline->turns[turn], worker->number);
-    spent(worker, stage);
+    spent(worker, phase);
 }
 
 /* Asks for no more batches. Unless the input has ended already, this also wakes a worker that waits for a slow pipe. */
@@ -107,7 +107,7 @@ static bool take_chunk(Worker *worker)
             pipeline->started +=
                 pthread_create(&next->thread, NULL, run_worker, next) == 0; /* if that fails, go on with fewer */
         }
-        spent(worker, STAGE_READ);
+        spent(worker, PHASE_READ);
     }
     pthread_mutex_unlock(&pipeline->reading);
     return wanted;
@@ -119,13 +119,13 @@ static void fetch(Worker *worker)
     WorkerBatch *work = &worker->work;
     if (!work->error.kind && reader->fetch)
         reader->fetch(reader, &work->batch, &work->error);
-    spent(worker, STAGE_READ);
+    spent(worker, PHASE_READ);
     if (!reader->stitch)
         return;
     await_turn(worker, TURN_STITCH);
     if (!work->error.kind)
         reader->stitch(reader, &work->batch, &work->error);
-    end_turn(worker, TURN_STITCH, STAGE_READ);
+    end_turn(worker, TURN_STITCH, PHASE_READ);
 }
 
 static bool write_encoded(Pipeline *pipeline, STRING encoded)
@@ -161,7 +161,7 @@ static bool pass_halo(Worker *worker)
         step_sample(work);
     if (pipeline->halo.input_ended)
         stop(pipeline);
-    end_turn(worker, TURN_HALO, STAGE_DECODE);
+    end_turn(worker, TURN_HALO, PHASE_DECODE);
     return has_slice;
 }
 
@@ -182,21 +182,21 @@ static void *run_worker(void *context)
     while (take_chunk(worker)) {
         fetch(worker);
         step_decode(&worker->work);
-        spent(worker, STAGE_DECODE);
+        spent(worker, PHASE_DECODE);
 
         bool ran = pass_halo(worker) && step_compute(&worker->work, &worker->carry);
         pass_carry(worker);
-        spent(worker, STAGE_RUN);
+        spent(worker, PHASE_RUN);
 
         if (ran)
             step_encode(&worker->work);
         if (worker->work.error.kind || worker->ends_part)
             stop(worker->pipeline);
-        spent(worker, STAGE_ENCODE);
+        spent(worker, PHASE_ENCODE);
 
         await_turn(worker, TURN_WRITE);
         write_out(worker);
-        end_turn(worker, TURN_WRITE, STAGE_WRITE);
+        end_turn(worker, TURN_WRITE, PHASE_WRITE);
     }
     return NULL;
 }
@@ -215,21 +215,21 @@ static void write_open_runs(Worker *worker)
         worker_batch_clear(work);
         bool ran = grouped_step_end_runs(work, numbers_in(&ids) + done, MIN(step, count - done));
         pass_carry(worker);
-        spent(worker, STAGE_RUN);
+        spent(worker, PHASE_RUN);
         if (ran)
             step_encode(work);
-        spent(worker, STAGE_ENCODE);
+        spent(worker, PHASE_ENCODE);
         write_out(worker);
-        spent(worker, STAGE_WRITE);
+        spent(worker, PHASE_WRITE);
     }
     buffer_free(&ids);
 }
 
 static void close_worker(Worker *worker, Totals *totals)
 {
-    worker->seconds[STAGE_RUN] -= worker->carry.waited;
-    for (Stage stage = 0; stage < STAGE_COUNT; stage++)
-        totals->seconds[stage] += worker->seconds[stage];
+    worker->seconds[PHASE_RUN] -= worker->carry.waited;
+    for (Phase phase = 0; phase < PHASE_COUNT; phase++)
+        totals->seconds[phase] += worker->seconds[phase];
     totals->host_parsed_bytes += worker->work.host_parsed_bytes;
     totals->host_printed_bytes += worker->work.host_printed_bytes;
     worker_batch_close(&worker->work);

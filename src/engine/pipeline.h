@@ -1,6 +1,6 @@
 /* engine/pipeline.h: streams the input through a job.
  *
- * A worker takes a batch through every stage. Those marked * take batches in input order; the rest overlap freely.
+ * A worker takes a batch through every phase. Those marked * take batches in input order; the rest overlap freely.
  *
  *     chunk* -> fetch -> stitch* -> decode -> pass the halo* -> run, and pass the carry* -> select, encode -> write*
  *
@@ -11,13 +11,13 @@
 #include "engine/job.h"
 #include "program/backend.h"
 
-typedef enum { STAGE_READ, STAGE_DECODE, STAGE_RUN, STAGE_ENCODE, STAGE_WRITE, STAGE_COUNT } Stage;
+typedef enum { PHASE_READ, PHASE_DECODE, PHASE_RUN, PHASE_ENCODE, PHASE_WRITE, PHASE_COUNT } Phase;
 
 /* What a run did, for --stats and --count. */
 typedef struct {
     uint64_t rows_read, rows_kept, batches;
     unsigned threads;            /* how many were started */
-    double seconds[STAGE_COUNT]; /* summed over the threads */
+    double seconds[PHASE_COUNT]; /* summed over the threads */
     uint64_t host_parsed_bytes;  /* text that the host parsed, not a device */
     uint64_t host_printed_bytes; /* bytes of rows that the host encoded, not a device */
 } Totals;
