@@ -18,9 +18,9 @@
 #define DEFINE_FOLD_TYPE(op, R, T, S, lift_, combine_, finish_)                                                        \
     struct op##_##T {                                                                                                  \
         typedef S State;                                                                                               \
-        template <class Value> static INLINE State lift(Value value, BOOL flag)                                        \
+        template <class Value> static INLINE State lift(Value value, F64 second)                                       \
         {                                                                                                              \
-            return LIFT_##op##_##T(bits_as<T>(value), flag);                                                           \
+            return LIFT_##op##_##T(bits_as<T>(value), second);                                                         \
         }                                                                                                              \
         static INLINE State combine(State a, State b)                                                                  \
         {                                                                                                              \

@@ -1,14 +1,14 @@
 /* kernels/value/folds.h: the folds, which accumulate values over a run. Both back ends are built from this table.
  *
  * A row of the table is (fold, result type, operand type, state type, lift, combine, finish). `lift` turns one row's
- * value `a` into a state, `combine` merges a state `a` with the state `b` of the rows that follow, and `finish` turns a
- * state `a` into the result. `combine` is associative, so tiles, threads and batches may each take a part of a run. A
- * run has at least one row, so no fold needs an empty state.
+ * value `a`, and for a few folds a `second` operand, into a state, `combine` merges a state `a` with the state `b` of
+ * the rows that follow, and `finish` turns a state `a` into the result. `combine` is associative, so tiles, threads and
+ * batches may each take a part of a run. A run has at least one row, so no fold needs an empty state.
  */
 #pragma once
 
 #include "kernels/value/half.h"
-#include "kernels/value/sums.h"
+#include "kernels/value/statistics.h"
 
 /* The lesser (`side` -1) or greater (1) of `a` and `b`, ignoring NaN. On a tie an exact number beats an f64: 1e-1 ties
  * with many exact numbers, and the result must not depend on their order. */
@@ -30,11 +30,11 @@ PORTABLE NUMBER number_best(NUMBER a, NUMBER b, int side)
 DEFINE_MARKED(U8) DEFINE_MARKED(U16) DEFINE_MARKED(U32) DEFINE_MARKED(U64) DEFINE_MARKED(NUMBER)
 
 /* Folds that pick one of the values. They only move bits, so each serves every type of its size. LATEST picks the last
- * value whose `flag` was set. */
+ * value whose `second` operand, a flag, was set. */
 #define PICKS(FOLD, T) \
     FOLD(FIRST,  T, T, T,         a,                   a,              a) \
     FOLD(LAST,   T, T, T,         a,                   b,              a) \
-    FOLD(LATEST, T, T, Marked##T, marked_##T(a, flag), b.mark ? b : a, a.value)
+    FOLD(LATEST, T, T, Marked##T, marked_##T(a, second != 0), b.mark ? b : a, a.value)
 
 #define BIT_FOLDS(FOLD, T) \
     PICKS(FOLD, T) \
@@ -63,6 +63,10 @@ DEFINE_MARKED(U8) DEFINE_MARKED(U16) DEFINE_MARKED(U32) DEFINE_MARKED(U64) DEFIN
 #define FLOAT_EXTREMES(FOLD, T, I, top, infinity, bits, from_bits) \
     EXTREMES(FOLD, T, I, FLOAT_RANK(I, top, infinity, bits(a), top), FLOAT_RANK(I, top, infinity, bits(a), ~(top)), \
              from_bits(FLIPPED(I, top, a)))
+
+#define BEST_ROWS(FOLD, T) \
+    FOLD(SINCE_MIN, U32, T, BestRow##T, best_row_make_##T(a), best_row_combine_##T(a, b, -1), a.distance) \
+    FOLD(SINCE_MAX, U32, T, BestRow##T, best_row_make_##T(a), best_row_combine_##T(a, b, 1),  a.distance)
 
 #define FOR_EACH_FOLD(FOLD) \
     BIT_FOLDS(FOLD, U8) \
@@ -93,10 +97,18 @@ DEFINE_MARKED(U8) DEFINE_MARKED(U16) DEFINE_MARKED(U32) DEFINE_MARKED(U64) DEFIN
     FOLD(MAX,         NUMBER, NUMBER, NUMBER,    a,                  number_best(a, b, 1),  a) \
     FOLD(SUM,         NUMBER, NUMBER, NumberSum, number_sum_make(a), number_sum_combine(a, b), number_sum_value(a, false)) \
     FOLD(SUM_WRAPPED, NUMBER, NUMBER, NumberSum, number_sum_make(a), number_sum_combine(a, b), number_sum_value(a, true)) \
-    FOLD(SUM_ROUNDED, NUMBER, NUMBER, NumberSum, number_sum_make(a), number_sum_combine(a, b), number_sum_rounded(a))
+    FOLD(SUM_ROUNDED, NUMBER, NUMBER, NumberSum, number_sum_make(a), number_sum_combine(a, b), number_sum_rounded(a)) \
+    \
+    FOLD(MEAN,     F64, F64,    Average,   average_make(a),           average_combine(a, b),   average_value(a)) \
+    FOLD(PRODUCT,  F64, F64,    Product,   product_make(a),           product_combine(a, b),   product_value(a)) \
+    FOLD(VARIANCE, F64, F64,    Moments,   moments_make(a, 0),        moments_combine(a, b),   moments_variance(a)) \
+    FOLD(VARIANCE, F64, NUMBER, Moments,   moments_of_number(a),      moments_combine(a, b),   moments_variance(a)) \
+    FOLD(SMOOTH,   F64, F64,    Smoothing, smoothing_make(a, second), smoothing_combine(a, b), a.alone) \
+    BEST_ROWS(FOLD, F64) \
+    BEST_ROWS(FOLD, NUMBER)
 
 #define DEFINE_FOLD(op, R, T, State, lift, combine, finish) \
-    PORTABLE State LIFT_##op##_##T(T a, BOOL flag) { (void)a, (void)flag; State state = lift; return state; } \
+    PORTABLE State LIFT_##op##_##T(T a, F64 second) { (void)a, (void)second; State state = lift; return state; } \
     PORTABLE State COMBINE_##op##_##T(State a, State b) { (void)a, (void)b; State state = combine; return state; } \
     PORTABLE R FINISH_##op##_##T(State a) { R result = finish; return result; }
 

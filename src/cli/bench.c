@@ -91,12 +91,14 @@ static bool bench_one(Arena *arena, const Options *options, const Command *comma
     /* bench takes --op and --agg whatever it times, so a command that has no use for them still checks them. */
     Command timed = *command;
     timed.usage.ops = timed.usage.ops ? timed.usage.ops : diff_command.usage.ops;
-    timed.usage.aggregates = timed.usage.aggregates ? timed.usage.aggregates : run_aggregates;
+
     request.command.kind = &timed;
     request.output.only = !request.command.filter && !request.output.select.count && !command->writes_runs;
     Plan plan;
     Trial trial = {0};
     bool ok = plan_open(arena, &request, &plan, err) &&
+              (!plan.job.passes.count ||
+               fail(err, ERROR_USAGE, "bench times one program, and this command has several stages; use --stats")) &&
               open_backend(arena, &options->job, &plan, &trial.backend, err) &&
               trial_start(&trial, plan.job.program, slice, err) && trial_verify(arena, &trial, err);
     if (ok && is_first && !options->json)

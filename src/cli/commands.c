@@ -37,7 +37,7 @@ static const Tool tools[] = {
                   "seam bench diff --wrap -t v:u16 --size 16M\n"
                   "seam bench flags -t 'id:u64,x:f64,y:f64' -k id --size 16M --json\n",
       .options = OPTIONS_BENCH | OPTIONS_DIFF | OPTIONS_FLAGS | OPTIONS_COMPARE | OPTIONS_RUNS | OPTIONS_SCAN,
-      .aggregates = run_aggregates},
+      .takes_agg = true},
      run_bench},
 };
 

@@ -41,12 +41,13 @@ static void print_option(Arena *arena, const Usage *usage, const Option *option)
     if (option->kind == OPTION_FORMAT)
         used += printf(" %s", format_choices(arena, option->least));
     else if (option->argument)
-        used += printf(" %s", with_keywords(arena, option->argument, "{ops}", usage->ops));
+        used += printf(" %s", with_keywords(arena, option->argument, "{ops}", usage_ops(arena, usage)));
     if (used >= HELP_COLUMN - 1) {
         putchar('\n');
         used = 0;
     }
-    printf("%*s%s\n", HELP_COLUMN - used, "", with_keywords(arena, option->help, "{aggregates}", usage->aggregates));
+    printf("%*s%s\n", HELP_COLUMN - used, "",
+           with_keywords(arena, option->help, "{aggregates}", aggregate_keywords(arena)));
 }
 
 static void print_layouts(void)

@@ -3,7 +3,7 @@
 
 #include "base/clock.h"
 #include "cli/progress.h"
-#include "cuda/generator.h"
+#include "job/passes.h"
 #include "job/run.h"
 
 #include <inttypes.h>
@@ -72,7 +72,7 @@ bool run_stream(Arena *arena, Options *options, Error *err)
     JobRun run;
     bool ok = run_plan(arena, &options->job, &run, err);
     if (ok && options->job.dump_kernel)
-        fputs(kernel_generate(arena, run.plan.job.program, options->job.checked).source, stdout);
+        fputs(job_kernel_sources(arena, &run.plan.job, options->job.checked), stdout);
     else if (ok)
         ok = run_and_report(arena, options, &run, began, err);
     run_close(&run);

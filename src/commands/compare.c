@@ -7,6 +7,9 @@ static const char *const result_names[] = {"match", NULL};
 
 static bool plan_compare(Planner *planner)
 {
+    if (!plan_boundaries(planner, false))
+        return false;
+    planner->boundaries.stop_neighbours = planner->boundaries.starts_run != VALUE_FALSE; /* as in `eval` */
     if (!plan_condition_results(planner, planner->parsed->comparison, result_names[0]))
         return false;
     plan_filter(planner);

@@ -75,8 +75,15 @@ Term plan_load_bits(Planner *planner, FieldList fields)
 
 Value plan_has_value(Planner *planner, const BuildContext *context, FieldList fields)
 {
-    Term term = planner_load(planner, fields, USE_PRESENCE);
-    return planner->fields.traits[fields.items[0]].is_untyped && !term.is_null
-               ? flag_and(context, term.present, flag_not(context, term.value))
-               : term_has_value(context, term);
+    return term_has_cell_value(context, planner_load(planner, fields, USE_PRESENCE),
+                               planner->fields.traits[fields.items[0]].is_untyped);
+}
+
+AggregateOperands plan_aggregate_operands(Planner *planner, const BuildContext *context, const Aggregate *aggregate,
+                                          FieldList fields, FieldUse use)
+{
+    Term x = aggregate_operand(context, aggregate, planner_load(planner, fields, aggregate_use(aggregate, use)));
+    return (AggregateOperands){x, .has_value = aggregate->takes == TAKES_PRESENCE
+                                                   ? plan_has_value(planner, context, fields)
+                                                   : term_has_value(context, x)};
 }

@@ -1,6 +1,7 @@
 /* commands/operands.h: the fields that `diff`, `scan` and `runs` compute on. */
 #pragma once
 
+#include "expression/aggregate_table.h"
 #include "plan/planner.h"
 
 /* What a command does with a field of text. */
@@ -18,3 +19,7 @@ Term plan_load_bits(Planner *planner, FieldList fields);
 
 /* True where `fields` are neither missing nor NaN. An untyped field may hold any text. */
 Value plan_has_value(Planner *planner, const BuildContext *context, FieldList fields);
+
+/* Loads `fields` for an aggregate of one argument, whose result is wanted for `use`. */
+AggregateOperands plan_aggregate_operands(Planner *planner, const BuildContext *context, const Aggregate *aggregate,
+                                          FieldList fields, FieldUse use);

@@ -1,13 +1,7 @@
 /* `runs`: one row for each run. */
 #include "commands/operands.h"
 #include "commands/table.h"
-#include "expression/aggregate.h"
-#include "plan/binder/conditions.h"
-
-typedef enum { SUM, MIN, MAX, MEAN, COUNT, FIRST, LAST } Aggregate;
-
-const Keyword run_aggregates[] = {{"sum", SUM},     {"min", MIN},     {"max", MAX},   {"mean", MEAN},
-                                  {"count", COUNT}, {"first", FIRST}, {"last", LAST}, {0}};
+#include "expression/functions.h"
 
 enum { ROW, LENGTH };
 
@@ -15,32 +9,17 @@ static const char *const result_names[] = {[ROW] = "row", [LENGTH] = "length", N
 
 static Term load(Planner *planner, const Definition *self, FieldList indexes, FieldUse use)
 {
-    const Keyword *keyword = self->context;
-    Aggregate aggregate = (Aggregate)keyword->meaning;
+    const Aggregate *aggregate = self->context;
     FieldList fields = planner_sources(planner, self, indexes);
     BuildContext context = planner_context(planner, fields);
-    if (aggregate < FIRST)
-        use = aggregate == SUM ? USE_NUMBER : aggregate == COUNT ? USE_PRESENCE : USE_NUMBER_OR_TIME;
-    Term term = planner_load(planner, fields, use);
-    if (aggregate < COUNT && term_type(&context, term) == TYPE_STRING)
-        return term_refuse(&context, "it is text, and %s needs numbers; see first, last and count", keyword->name);
-    if (aggregate == SUM)
-        term = term_quantity(&context, term);
-    else if (aggregate == MEAN && term.unit == UNIT_D)
-        term = term_in_unit(&context, term, UNIT_S);
-    planner_check(planner, term, planner->is_counted);
-    if (aggregate >= FIRST)
-        return aggregate_pick(&context, aggregate == FIRST ? FOLD_FIRST : FOLD_LAST, term, VALUE_TRUE);
-    if (aggregate == COUNT)
-        return term_of(aggregate_count(&context, plan_has_value(planner, &context, fields)));
-    if (aggregate == MIN || aggregate == MAX)
-        return aggregate_extreme(&context, aggregate == MIN ? FOLD_MIN : FOLD_MAX, term);
-    return aggregate == MEAN ? aggregate_mean(&context, term) : aggregate_total(&context, FOLD_SUM, term);
+    AggregateOperands operands = plan_aggregate_operands(planner, &context, aggregate, fields, use);
+    planner_check(planner, operands.x, planner->is_counted);
+    return aggregate->build(&context, &operands);
 }
 
-static Definition definition_of(const Keyword *aggregate, FieldList fields)
+static Definition definition_of(const Aggregate *aggregate, FieldList fields)
 {
-    bool picks = aggregate->meaning >= FIRST;
+    bool picks = aggregate->takes == TAKES_ANYTHING;
     return (Definition){.load = load,
                         .is_untyped = picks ? planner_source_is_untyped : NULL,
                         .sources = fields,
@@ -58,10 +37,10 @@ static bool add_aggregates(Planner *planner)
         return false;
     size_t first = planner->results.count;
     Result *in_order = ARENA_NEW(planner->arena, Result, fields.count);
-    for (const Keyword *aggregate = run_aggregates; aggregate->name; aggregate++) {
+    for (const Aggregate *aggregate = aggregates; aggregate->name; aggregate++) {
         FieldList indexes = {0}, sources = {0};
         for (size_t i = 0; i < fields.count; i++) {
-            if (parsed->aggregates[families.items[i]] == aggregate->meaning) {
+            if (parsed->aggregates[families.items[i]] == AGGREGATE_MEANING + (aggregate - aggregates)) {
                 *ARENA_PUSH(planner->arena, indexes.items, indexes.count) = i;
                 *ARENA_PUSH(planner->arena, sources.items, sources.count) = fields.items[i];
             }
@@ -83,27 +62,23 @@ static bool plan_runs(Planner *planner)
     Program *program = planner->program;
     const ParsedExpressions *parsed = planner->parsed;
     program->folding = FOLDING_BY_RUN;
-    plan_conditions(planner, parsed->whiles, &planner->is_counted);
-    if (!plan_boundaries(planner, !parsed->whiles.count && !parsed->aggregated.count))
+    bool has_aggregates = parsed->aggregated.count;
+    for (size_t i = 0; i < parsed->lets.count; i++)
+        has_aggregates |= expression_covers_runs(parsed->lets.items[i]);
+    if (!plan_boundaries(planner, !parsed->whiles.count && !has_aggregates))
         return false;
-    Value holds = planner->is_counted, held = holds;
-    program_shift(program, (Value *[]){&held}, 1, -1);
-    planner->boundaries.starts_run =
-        planner_or(planner, planner->boundaries.starts_run, program_binary(program, OP_DIFFERS, holds, held));
-    program->restart = planner->request->command.before
-                           ? planner_or(planner, plan_is_first_row(planner), planner->boundaries.starts_run)
-                           : plan_other_run(planner, -1);
+    program->restart = plan_restart(planner);
+    Value holds = planner->is_counted;
     planner->keep = holds <= VALUE_TRUE ? holds : program_fold(program, FOLD_FIRST, holds, VALUE_TRUE);
 
-    planner_add_results(planner, definition_of(keyword_find(run_aggregates, "first"), planner->boundaries.keys), NULL,
-                        NULL);
+    planner_add_results(planner, definition_of(aggregate_find("first"), planner->boundaries.keys), NULL, NULL);
     planner->results.key_count = planner->results.count;
     Value start = program_fold(program, FOLD_FIRST, program_row(program), VALUE_TRUE);
     planner_add_result(planner, result_names[ROW], start);
     planner_add_result(planner, result_names[LENGTH], program_fold(program, FOLD_LENGTH, VALUE_TRUE, VALUE_TRUE));
     if (!add_aggregates(planner))
         return false;
-    names_switch_to_runs(&planner->names, start);
+    names_switch_to_runs(planner->arena, &planner->names, start);
     return true;
 }
 
@@ -115,7 +90,7 @@ const Command runs_command = {
                           "seam runs --while 'temp > 11' --where 'length >= 2' samples/readings.csv\n"
                           "seam runs -s samples/probe.json -k tag --agg sum:pos samples/probe.bin\n",
               .options = OPTIONS_RUNS | OPTIONS_RECORDS,
-              .aggregates = run_aggregates},
+              .takes_agg = true},
     .plan = plan_runs,
     .result_names = result_names,
     .writes_runs = true,

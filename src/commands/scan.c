@@ -4,10 +4,16 @@
 #include "commands/operands.h"
 #include "commands/table.h"
 #include "expression/aggregate.h"
+#include "expression/aggregate_table.h"
 #include "formats/text/cell_value.h"
 
-static const Keyword ops[] = {{"add", FOLD_SUM}, {"xor", FOLD_XOR},     {"min", FOLD_MIN},
-                              {"max", FOLD_MAX}, {"last", FOLD_LATEST}, {0}};
+static const Keyword ops[] = {{"add", FOLD_SUM},
+                              {"xor", FOLD_XOR},
+                              {"min", FOLD_MIN},
+                              {"max", FOLD_MAX},
+                              {"last", FOLD_LATEST},
+                              {"sum", FOLD_SUM},
+                              {0}};
 
 /* Gives the row of --before its totals as constants in the result's type. A total may have outgrown its field's type,
  * so the record cannot always hold it. */
@@ -56,12 +62,29 @@ static Term fill_forward(Planner *planner, const BuildContext *context, FieldLis
     Term own = planner_load(planner, fields, use);
     planner_check(planner, own, VALUE_TRUE);
     own.checks = NO_CHECKS;
-    Value has_value = plan_has_value(planner, context, fields), has_one = aggregate_any(context, has_value);
-    Term latest = aggregate_pick(context, FOLD_LATEST, own, has_value);
+    Value has_value = plan_has_value(planner, context, fields);
     if (!planner->request->command.exclusive)
-        return term_select(context, has_one, latest, own);
+        return aggregate_filled(context, own, has_value);
+    Value has_one = aggregate_any(context, has_value);
+    Term latest = aggregate_pick(context, FOLD_LATEST, own, has_value);
     return term_select(context, flag_and(context, flag_not(context, planner->program->restart), has_one), latest,
                        term_null(context));
+}
+
+/* An aggregate's running form. As with the other operators, a row with no value gets none. */
+static Term load_aggregate(Planner *planner, const Definition *self, FieldList indexes, FieldUse use)
+{
+    const Aggregate *aggregate = self->context;
+    FieldList fields = planner_sources(planner, self, indexes);
+    BuildContext context = planner_context(planner, fields);
+    AggregateOperands operands = plan_aggregate_operands(planner, &context, aggregate, fields, use);
+    planner_check(planner, operands.x, VALUE_TRUE);
+    Term result = aggregate->build(&context, &operands);
+    if (planner->request->command.exclusive) {
+        Term start = aggregate->takes == TAKES_PRESENCE ? term_number(&context, "0") : term_null(&context);
+        result = term_select(&context, planner->program->restart, start, result);
+    }
+    return term_select(&context, operands.has_value, result, term_null(&context));
 }
 
 static Term load(Planner *planner, const Definition *self, FieldList indexes, FieldUse use)
@@ -101,23 +124,33 @@ static bool plan_scan(Planner *planner)
 {
     const Request *request = planner->request;
     Program *program = planner->program;
-    FoldKind kind = (FoldKind)planner->parsed->op;
+    int op = planner->parsed->op;
+    const Aggregate *aggregate = op >= AGGREGATE_MEANING ? &aggregates[op - AGGREGATE_MEANING] : NULL;
+    if (aggregate && (request->command.before || request_wraps(request)))
+        return fail(planner->err, ERROR_USAGE, "--op %s cannot go with %s", aggregate->name,
+                    request->command.before ? "--before"
+                    : request->command.wrap ? "--wrap"
+                                            : "--replace on binary records");
+    FoldKind kind = aggregate ? FOLD_SUM : (FoldKind)op;
     kind = kind == FOLD_SUM && request_wraps(request) ? FOLD_SUM_WRAPPED : kind;
     if (request->command.before) {
         Value row = program_row(program);
         planner->is_counted = program_binary(program, OP_LESS_EQUAL, program_constant(program, TYPE_I64, NULL), row);
     }
     FieldList fields = {0}, families = {0};
-    TextRule text_rule = kind == FOLD_LATEST ? TEXT_TAKEN : kind == FOLD_XOR ? TEXT_AS_BYTES : TEXT_REFUSED;
+    TextRule text_rule = kind == FOLD_LATEST || (aggregate && aggregate->takes == TAKES_PRESENCE) ? TEXT_TAKEN
+                         : kind == FOLD_XOR                                                       ? TEXT_AS_BYTES
+                                                                                                  : TEXT_REFUSED;
     if (!plan_boundaries(planner, false) || !plan_operands(planner, text_rule, &fields, &families))
         return false;
     program->restart = plan_other_run(planner, -1);
     program->folding = request->command.exclusive ? FOLDING_EXCLUSIVE : FOLDING_INCLUSIVE;
-    Definition definition = {.load = load,
+    Definition definition = {.load = aggregate ? load_aggregate : load,
                              .is_untyped = kind == FOLD_LATEST ? planner_source_is_untyped : NULL,
                              .sources = fields,
                              .keeps_type = kind == FOLD_XOR,
-                             .variant = (int)kind};
+                             .variant = (int)kind,
+                             .context = aggregate};
     planner_add_results(planner, definition, request->command.replace ? NULL : scan_command.result_suffix, &families);
     return planner_ok(planner);
 }
@@ -129,7 +162,8 @@ const Command scan_command = {
               .examples = "seam scan -k station -f temp --op max samples/readings.csv\n"
                           "seam scan -s samples/probe.json -f ticks --exclusive --only samples/probe.bin\n",
               .options = OPTIONS_SCAN | OPTIONS_RECORDS,
-              .ops = ops},
+              .ops = ops,
+              .has_aggregate_ops = true},
     .plan = plan_scan,
     .result_suffix = "_scan",
     .takes_fields = true,

@@ -20,9 +20,6 @@ typedef enum {
 extern const Command diff_command, flags_command, compare_command, runs_command, scan_command, eval_command,
     convert_command;
 
-/* The functions of `runs --agg`, which `bench` takes too. */
-extern const Keyword run_aggregates[];
-
 /* In the order of --help. Ends with NULL. */
 extern const Command *const commands[];
 

@@ -88,7 +88,7 @@ bool cpu_backend_open(Arena *arena, const Program *program, const char *isa, Bac
     CpuBackend *backend = ARENA_NEW(arena, CpuBackend, 1);
     *backend = (CpuBackend){
         .base = {"cpu", sets[chosen - 1].name, NULL, machine_batch_bytes(), machine_cores(), open_runner, close_backend,
-                 program, NULL},
+                 .program = program},
         .set = sets[chosen - 1],
     };
     *opened = &backend->base;

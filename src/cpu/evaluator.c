@@ -2,6 +2,7 @@
 #include "cpu/loads.h"
 #include "cpu/registers.h"
 
+#include <stdlib.h>
 #include <sys/param.h>
 
 static void spread(const uint8_t *values, size_t size, size_t rows, size_t width, uint8_t *out)
@@ -71,7 +72,8 @@ FoldArguments evaluator_operands(const Evaluator *evaluator, Value fold, const T
     FoldArguments operands = {.states = states + call->state, .rows = tile->rows - start, .width = call->width};
     if (operands.rows) {
         operands.values = argument(evaluator, call, 0, tile) + start * evaluator->registers[call->args[0]].row_bytes;
-        operands.flags = argument(evaluator, call, call->arity - 1, tile) + start * call->width;
+        operands.seconds = argument(evaluator, call, call->arity - 1, tile) +
+                           start * evaluator->registers[call->args[call->arity - 1]].row_bytes;
     }
     return operands;
 }
@@ -147,6 +149,8 @@ static const uint8_t *compute(const Evaluator *evaluator, Value value, const Til
     case INSTRUCTION_FOLD:
         (program->folding == FOLDING_BY_RUN ? reduce : scan)(evaluator, value, tile, out);
         break;
+    case INSTRUCTION_COLUMN:
+        abort(); /* it has become a load */
     }
     return out;
 }

@@ -18,7 +18,8 @@ ALWAYS_INLINE bool last_row_suffices(FoldKind kind, ScalarType type, FoldArgumen
 
 /* clang-format off */
 #define EACH_ELEMENT for (size_t element = 0, at = row * width; element < width; element++, at++)
-#define LIFTED(name, T) LIFT_##name(((const T *)in.values)[at], in.flags[at])
+#define SECOND(kind) (fold_second_type(kind) == TYPE_F64 ? ((const F64 *)in.seconds)[at] : ((const BOOL *)in.seconds)[at])
+#define LIFTED(name, kind, T) LIFT_##name(((const T *)in.values)[at], SECOND(kind))
 
 #define DEFINE_LOOPS(name, kind, R, T, State) \
     ALWAYS_INLINE void scan_rows_##name(FoldArguments in, State *restrict states, size_t width, const BOOL *restarts, \
@@ -27,7 +28,7 @@ ALWAYS_INLINE bool last_row_suffices(FoldKind kind, ScalarType type, FoldArgumen
         for (size_t row = 0; row < in.rows; row++) { \
             BOOL restart = restarts[row]; \
             EACH_ELEMENT { \
-                State before = states[element], own = LIFTED(name, T); \
+                State before = states[element], own = LIFTED(name, kind, T); \
                 states[element] = restart ? own : COMBINE_##name(before, own); \
                 out[at] = FINISH_##name(exclusive ? before : states[element]); \
             } \
@@ -47,13 +48,13 @@ ALWAYS_INLINE bool last_row_suffices(FoldKind kind, ScalarType type, FoldArgumen
         for (; row < end; row++) { \
             if (TYPE_##T == TYPE_NUMBER && width == 1 && (row = fold_short_numbers(kind, states, in.values, row, end)) == end) \
                 break; \
-            EACH_ELEMENT states[element] = COMBINE_##name(states[element], LIFTED(name, T)); \
+            EACH_ELEMENT states[element] = COMBINE_##name(states[element], LIFTED(name, kind, T)); \
         } \
     } \
     \
     ALWAYS_INLINE void restart_##name(FoldArguments in, State *restrict states, size_t width, size_t row) \
     { \
-        EACH_ELEMENT states[element] = LIFTED(name, T); \
+        EACH_ELEMENT states[element] = LIFTED(name, kind, T); \
     } \
     \
     ALWAYS_INLINE void reduce_rows_##name(FoldArguments in, State *restrict states, size_t width, bool fresh, \

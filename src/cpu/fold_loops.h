@@ -9,7 +9,7 @@
 typedef struct {
     void *states;
     const void *values;
-    const BOOL *flags;
+    const void *seconds; /* of `fold_second_type` */
     size_t rows, width;
 } FoldArguments;
 

@@ -14,6 +14,12 @@ bool cuda_backend_open(Arena *arena, const Program *program, const TextTables *t
     return fail_absent(err);
 }
 
+bool cuda_sequencer_open(Arena *arena, const Stage *stage, int device, bool checked, Sequencer **sequencer, Error *err)
+{
+    (void)arena, (void)stage, (void)device, (void)checked, (void)sequencer;
+    return fail_absent(err);
+}
+
 bool cuda_backend_check_room(const Backend *backend, size_t bytes, Error *err)
 {
     (void)backend, (void)bytes;

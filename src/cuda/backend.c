@@ -167,7 +167,7 @@ bool cuda_backend_open(Arena *arena, const Program *program, const TextTables *t
     unsigned threads = MIN(MAX(machine_cores(), MIN_THREADS), MAX_THREADS);
     const Allocator *pinned = &backend->pinned.base;
     *backend = (CudaBackend){
-        .base = {"cuda", architecture, pinned, BATCH_BYTES, threads, open_runner, close_backend, program, text},
+        .base = {"cuda", architecture, pinned, BATCH_BYTES, threads, open_runner, close_backend, program, .text = text},
         .pinned = {{allocate_pinned, release_pinned, MIN_PINNED}, NULL},
         .loaded = {.pinned = pinned, .program = program, .text = text, .checked = checked},
     };

@@ -8,6 +8,11 @@
 MUST_CHECK bool cuda_backend_open(Arena *arena, const Program *program, const TextTables *text, int device,
                                   bool checked, Backend **backend, Error *err);
 
+/* As `cuda_backend_open`, for a stage of windows or quantiles. If it sets `sequencer`, close that even after a failure.
+ */
+MUST_CHECK bool cuda_sequencer_open(Arena *arena, const Stage *stage, int device, bool checked, Sequencer **sequencer,
+                                    Error *err);
+
 /* Fails unless an open back end can start work, and has `bytes` of device memory free just now. */
 MUST_CHECK bool cuda_backend_check_room(const Backend *backend, size_t bytes, Error *err);
 

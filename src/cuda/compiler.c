@@ -7,7 +7,7 @@
 /* clang-format off */
 #define KERNEL_HEADERS(X) \
     X(value, folds, h) X(value, half, h) X(value, number_functions, h) X(value, number_math, h) \
-    X(value, operations, h) X(value, scalar_types, h) X(value, sums, h) X(value, values, h) \
+    X(value, operations, h) X(value, scalar_types, h) X(value, sums, h) X(value, statistics, h) X(value, quantile, h) X(value, values, h) \
     X(text, cell_text, h) X(text, digit_words, h) X(text, float_format, h) X(text, nearest_float, h) \
     X(text, parse_number, h) X(text, parse_time, h) X(text, parse_value, h) X(text, powers_of_ten, h) \
     X(text, print_number, h) X(text, print_time, h) X(text, print_value, h) X(text, scan_decimal, h) \
@@ -15,12 +15,13 @@
     X(device, csv, cuh) X(device, csv_launch, h) X(device, csv_parse, h) X(device, csv_writer, h) \
     X(device, csv_print, h) X(device, csv_rows, h) X(device, fields, cuh) X(device, fold_arrays, cuh) \
     X(device, fold_tile, cuh) X(device, launch, h) X(device, memory, cuh) X(device, prefix, cuh) \
-    X(device, reduce_tile, cuh) X(device, runs, cuh) X(device, tile, cuh)
+    X(device, reduce_tile, cuh) X(device, runs, cuh) X(device, tile, cuh) \
+    X(device, window_launch, h) X(device, window_rows, cuh) X(device, window, cuh) X(device, quantile, cuh)
 /* clang-format on */
 
 #define PATH(folder, name, extension) "kernels/" #folder "/" #name "." #extension
-#define EMBED(folder, name, extension) EMBED_FILE(kernel_header_##name, PATH(folder, name, extension));
-#define CONTENTS(folder, name, extension) kernel_header_##name,
+#define EMBED(folder, name, extension) EMBED_FILE(kernel_##folder##_##name, PATH(folder, name, extension));
+#define CONTENTS(folder, name, extension) kernel_##folder##_##name,
 #define FILE_NAME(folder, name, extension) PATH(folder, name, extension),
 
 KERNEL_HEADERS(EMBED)

@@ -1,6 +1,8 @@
 /* Writes a Policy, as tile.cuh and fold_tile.cuh describe it, and the kernels that run it. */
 #include "cuda/statements.h"
 
+#include "program/stage.h"
+
 #include <sys/param.h>
 
 #define FOR_EACH_FOLD_OF(program, value)                                                                               \
@@ -56,9 +58,11 @@ static void write_state(Generator *generator)
         if (is_array(generator, *value))
             continue;
         members = FORMAT("%s %s::State s%u;", members, name, *value);
-        operands =
-            FORMAT("%s %s v%u;%s", operands, type_in_source(generator, program_type(generator->program, fold->args[0])),
-                   *value, fold->arity > 1 ? FORMAT(" BOOL f%u;", *value) : "");
+        operands = FORMAT(
+            "%s %s v%u;%s", operands, type_in_source(generator, program_type(generator->program, fold->args[0])),
+            *value,
+            fold->arity > 1 ? FORMAT(" %s f%u;", type_in_source(generator, fold_second_type(fold->fold->kind)), *value)
+                            : "");
         lifted = FORMAT("%s%s::lift(row.v%u, %s), ", lifted, name, *value,
                         fold->arity > 1 ? FORMAT("row.f%u", *value) : "1");
         combined = FORMAT("%s%s::combine(a.s%u, b.s%u), ", combined, name, *value, *value);
@@ -242,4 +246,15 @@ Kernel kernel_generate(Arena *arena, const Program *program, bool checked)
     for (size_t i = 0; i < generator->line_count; i++)
         end = stpcpy(stpcpy(end, generator->lines[i]), "\n");
     return generator->kernel;
+}
+
+const char *sequencer_source(Arena *arena, const Stage *stage, bool checked)
+{
+    Generator *generator = &(Generator){.arena = arena};
+    if (stage->kind == STAGE_QUANTILE)
+        return FORMAT("#define CHECKED %d\n#include \"kernels/device/quantile.cuh\"\n", checked);
+    return FORMAT("#define CHECKED %d\n#define WINDOW_FOLD %s\n#define WINDOW_VALUE %s\n#define WINDOW_RESULT %s\n"
+                  "#include \"kernels/device/window.cuh\"\n",
+                  checked, stage->fold->name, type_in_source(generator, stage->fold->operand),
+                  type_in_source(generator, stage->fold->result));
 }

@@ -22,6 +22,12 @@ typedef struct {
     size_t widest_fold;  /* in elements; 0 if no array is folded */
 } Kernel;
 
+/* Stands between the sources of a job's kernels, which are compiled one by one. */
+#define KERNEL_SEPARATOR "\n// ======== The next kernel ========\n\n"
+
+/* The source of the kernels that run a stage of windows or quantiles. */
+const char *sequencer_source(Arena *arena, const Stage *stage, bool checked);
+
 /* With `checked`, the kernels check the bounds of every memory access. */
 Kernel kernel_generate(Arena *arena, const Program *program, bool checked);
 

@@ -205,8 +205,9 @@ static const char *row_of(Generator *generator, Value value)
     case INSTRUCTION_FOLD:
         return FORMAT("%s::finish<%s>(state.s%u)", instruction->fold->name,
                       type_in_source(generator, instruction->type), value);
-    case INSTRUCTION_SPREAD:
-        break; /* always an array */
+    case INSTRUCTION_SPREAD: /* always an array */
+    case INSTRUCTION_COLUMN: /* it has become a load */
+        break;
     }
     abort();
 }

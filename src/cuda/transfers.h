@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
     Runner base;
     const LoadedProgram *loaded;
+    const Stage *stage; /* for a sequencer's runner: what its kernels compute; else NULL */
     CUstream stream;
     DeviceBuffer buffers[REGION_COUNT];
     Launch launch;                     /* the argument of the program's kernels */

@@ -31,9 +31,9 @@ static const uint8_t *take(CarryExchange *self, STRING *text)
 static bool give(CarryExchange *self, const uint8_t *states, Error *err)
 {
     CarryHandle *handle = (CarryHandle *)self;
-    const Job *job = handle->shared->job;
-    handle->gave_own_run = job->owns_run && states[job->program->instructions[job->owns_run].state];
-    bool is_set = carry_set(&handle->shared->current, job->program, states, 1, err);
+    SharedCarry *shared = handle->shared;
+    handle->gave_own_run = shared->owns_run && states[shared->program->instructions[shared->owns_run].state];
+    bool is_set = carry_set(&shared->current, shared->program, states, 1, err);
     handle->has_given = is_set && !handle->keeps_turn;
     if (handle->has_given)
         turns_end(handle->shared->turns, handle->batch);

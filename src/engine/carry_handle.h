@@ -8,7 +8,8 @@
 
 /* The carry on its way between two batches. All workers share it. */
 typedef struct {
-    const Job *job;
+    const Program *program;
+    Value owns_run; /* as the member of Job */
     const Turns *turns;
     Carry current; /* touched only by the worker that has the turn */
 } SharedCarry;

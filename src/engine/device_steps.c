@@ -66,7 +66,7 @@ bool device_compute(WorkerBatch *work, CarryExchange *exchange, Outcome *outcome
     return true;
 }
 
-bool device_send_rows(WorkerBatch *work, Results *results, size_t count)
+static bool send_rows(WorkerBatch *work, Results *results, size_t count)
 {
     Runner *runner = work->results.runner;
     const Column *records = &results->tables[TABLE_RECORDS];
@@ -78,6 +78,12 @@ bool device_send_rows(WorkerBatch *work, Results *results, size_t count)
                   .parsed_text = work->device.text_size};
     leave_to_print(work, results, count);
     return runner->device->put_rows(runner, &rows, records->stride, results->outputs, &work->error);
+}
+
+bool device_or_host_select(WorkerBatch *work, Results *results, size_t count)
+{
+    return backend_prints(work->backend) && count ? send_rows(work, results, count)
+                                                  : worker_batch_select(work, results, count);
 }
 
 bool device_print(WorkerBatch *work)
@@ -94,6 +100,6 @@ bool device_print(WorkerBatch *work)
         encoded->rows = printed.rows;
         return true;
     }
-    bool is_on_host = work->job->grouping || fetch_results(work, count); /* --by sent its rows from the host */
+    bool is_on_host = job_computes_from_host(work->job) || fetch_results(work, count);
     return !is_on_host || !worker_batch_select(work, work->device.results, count);
 }

@@ -14,8 +14,9 @@ MUST_CHECK bool device_fetch_records(WorkerBatch *work);
  * before it are fetched instead, for the host to print. */
 MUST_CHECK bool device_compute(WorkerBatch *work, CarryExchange *exchange, Outcome *outcome);
 
-/* Uploads the first `count` rows of `results` to be printed. `count` must not be 0. */
-MUST_CHECK bool device_send_rows(WorkerBatch *work, Results *results, size_t count);
+/* Hands on the first `count` rows of `results`, which the host has: uploads them if the device prints, and else selects
+ * them on the host. */
+MUST_CHECK bool device_or_host_select(WorkerBatch *work, Results *results, size_t count);
 
 /* Prints the rows that wait on the device. False if the device declines: the rows are then selected on the host. */
 bool device_print(WorkerBatch *work);

@@ -4,6 +4,7 @@
 #include "batch/reader.h"
 #include "batch/writer.h"
 #include "engine/group/grouping.h"
+#include "program/passes.h"
 
 /* The record of --before or --after, laid out like the reader's records. */
 typedef struct {
@@ -42,6 +43,8 @@ typedef struct {
     Reader *reader;
     Program *program;
     const Grouping *grouping; /* NULL without --by */
+    Passes passes;            /* what runs before the program */
+    Grouping *pass_groupings; /* under --by: one for each pass; only those of programs are made */
 
     int keep;             /* the output whose flags select the rows to write, or NO_OUTPUT for all rows */
     const Writer *writer; /* NULL if the rows are only counted */
@@ -52,3 +55,24 @@ typedef struct {
     PartRange part_range;
     Value owns_run; /* for `runs --part`: a fold that is true if the run started in this part */
 } Job;
+
+/* The grouping of pass `index`; NULL unless its program needs to know the groups. */
+static inline const Grouping *job_pass_grouping(const Job *job, size_t index)
+{
+    const Grouping *grouping = job->pass_groupings ? &job->pass_groupings[index] : NULL;
+    return grouping && grouping->program ? grouping : NULL;
+}
+
+/* What a back end runs for pass `index`; NULL if a sequencer does. */
+static inline const Program *job_pass_program(const Job *job, size_t index)
+{
+    const Grouping *grouping = job_pass_grouping(job, index);
+    return grouping ? grouping->program : job->passes.items[index].program;
+}
+
+/* Whether the host rearranges the records before the program sees them. A device then gets the rows to print from the
+ * host too. */
+static inline bool job_computes_from_host(const Job *job)
+{
+    return job->grouping || job->passes.count;
+}

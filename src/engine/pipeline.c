@@ -46,7 +46,8 @@ struct Pipeline {
     Halo halo; /* touched only during TURN_HALO */
 
     SharedCarry carry; /* touched only during TURN_CARRY */
-    GroupStore groups; /* touched only during TURN_CARRY */
+    GroupStore groups; /* touched only during TURN_CARRY; but with passes, its keys are numbered in a turn of theirs */
+    SharedStages stages;
 
     uint64_t rows_kept; /* touched only during TURN_WRITE */
     bool is_complete;   /* the part's last run is written; touched only during TURN_WRITE */
@@ -82,6 +83,17 @@ static void stop(Pipeline *pipeline)
 
 static void *run_worker(void *context);
 
+/* Makes batches as long as the earlier rows that a pass goes over again, so that those at most double its work. */
+static void grow_batches(Pipeline *pipeline)
+{
+    enum { MOST_BYTES = 256 << 20 };
+    Reader *reader = pipeline->job->reader;
+    size_t rows = pipeline->stages.rows_repeated;
+    if (rows)
+        reader->limits.batch_bytes =
+            MAX(reader->limits.batch_bytes, (size_t)MIN((double)rows * reader_row_bytes(reader), MOST_BYTES));
+}
+
 /* Takes the next batch from the reader; false if there is none. Workers start one by one as batches come, so a small
  * input starts no thread. */
 static bool take_chunk(Worker *worker)
@@ -95,6 +107,7 @@ static bool take_chunk(Worker *worker)
     if (wanted) {
         worker->clock = clock_seconds();
         worker->carry.batch = worker->number = pipeline->batches++;
+        grow_batches(pipeline);
         bool is_taken = reader->next_chunk(reader, batch, &worker->work.error);
         if (pipeline->watcher)
             pipeline->watcher->notice(pipeline->watcher);
@@ -184,7 +197,8 @@ static void *run_worker(void *context)
         step_decode(&worker->work);
         spent(worker, PHASE_DECODE);
 
-        bool ran = pass_halo(worker) && step_compute(&worker->work, &worker->carry);
+        bool ran = step_run_passes(&worker->work, worker->number, pass_halo(worker)) &&
+                   step_compute(&worker->work, &worker->carry);
         pass_carry(worker);
         spent(worker, PHASE_RUN);
 
@@ -227,7 +241,7 @@ static void write_open_runs(Worker *worker)
 
 static void close_worker(Worker *worker, Totals *totals)
 {
-    worker->seconds[PHASE_RUN] -= worker->carry.waited;
+    worker->seconds[PHASE_RUN] -= worker->carry.waited + staged_close(&worker->work.staged);
     for (Phase phase = 0; phase < PHASE_COUNT; phase++)
         totals->seconds[phase] += worker->seconds[phase];
     totals->host_parsed_bytes += worker->work.host_parsed_bytes;
@@ -239,6 +253,7 @@ static void close_worker(Worker *worker, Totals *totals)
 static void run_workers(Pipeline *pipeline, Totals *totals)
 {
     const Backend *backend = pipeline->backend;
+    bool is_open = true;
     for (unsigned i = 0; i < backend->threads; i++) {
         Worker *worker = &pipeline->workers[i];
         worker->pipeline = pipeline;
@@ -246,9 +261,12 @@ static void run_workers(Pipeline *pipeline, Totals *totals)
         worker_batch_open(&worker->work, pipeline->job, backend);
         if (pipeline->job->grouping)
             grouped_open(&worker->work.grouped, &pipeline->groups, &worker->carry.exchange, backend->memory);
+        is_open = is_open &&
+                  (!pipeline->job->passes.count || staged_open(&worker->work, &pipeline->stages, &pipeline->error));
     }
     pipeline->started = 1;
-    run_worker(&pipeline->workers[0]);
+    if (is_open)
+        run_worker(&pipeline->workers[0]);
     /* The first worker saw `stopping` with the lock held, so no more workers will be started. */
     for (unsigned i = 1; i < pipeline->started; i++)
         pthread_join(pipeline->workers[i].thread, NULL);
@@ -267,7 +285,7 @@ bool pipeline_run(const Job *job, const Backend *backend, Sink *sink, Watcher *w
     Pipeline pipeline = {.job = job,
                          .backend = backend,
                          .sink = sink,
-                         .carry = {.job = job, .turns = &pipeline.turns[TURN_CARRY]},
+                         .carry = {job->program, job->owns_run, .turns = &pipeline.turns[TURN_CARRY]},
                          .watcher = watcher,
                          .workers = calloc(backend->threads, sizeof(Worker)),
                          .reading = PTHREAD_MUTEX_INITIALIZER};
@@ -278,6 +296,7 @@ bool pipeline_run(const Job *job, const Backend *backend, Sink *sink, Watcher *w
     if (!pipeline.error.kind && halo_open(&pipeline.halo, job, &pipeline.error) &&
         carry_set(&pipeline.carry.current, job->program, NULL, 1, &pipeline.error) &&
         (!job->grouping || group_store_open(&pipeline.groups, job->grouping, &pipeline.error)) &&
+        (!job->passes.count || shared_stages_open(&pipeline.stages, job, backend, &pipeline.error)) &&
         (!writer || job->part_range.has_earlier ||
          sink_write(sink, writer->header.bytes, writer->header.length, &pipeline.error)))
         run_workers(&pipeline, totals);
@@ -286,6 +305,7 @@ bool pipeline_run(const Job *job, const Backend *backend, Sink *sink, Watcher *w
     halo_close(&pipeline.halo);
     carry_free(&pipeline.carry.current);
     group_store_close(&pipeline.groups);
+    shared_stages_close(&pipeline.stages);
     free(pipeline.workers);
     *err = pipeline.error;
     if (writer && writer->flush)

@@ -30,7 +30,7 @@ bool step_sample(WorkerBatch *work)
  * needs the first slice, because the program may look ahead from that record. */
 static bool start_folds(WorkerBatch *work, CarryHandle *carry)
 {
-    Slice before = work->slice;
+    Slice before = work->input;
     before.first--;
     before.first_row = UINT64_MAX;
     before.count = 1;
@@ -50,22 +50,28 @@ static bool start_folds(WorkerBatch *work, CarryHandle *carry)
 /* If a check fails, its message needs the rows' lines, which a device that parsed them may not have copied back. */
 static bool compute_for_host(WorkerBatch *work, CarryExchange *exchange, Outcome *outcome)
 {
-    return results_compute(&work->results, work->backend, &work->slice, exchange, outcome, &work->error) &&
+    return results_compute(&work->results, work->backend, &work->input, exchange, outcome, &work->error) &&
            (!outcome->failed || device_fetch_records(work));
+}
+
+bool step_run_passes(WorkerBatch *work, uint64_t number, bool has_slice)
+{
+    work->slice.parsed_rows = work->device.text_size && !work->job->passes.count ? work->batch.rows : 0;
+    work->slice.parsed_text = work->device.text_size;
+    work->input = work->slice;
+    return work->job->passes.count ? staged_run(work, number, has_slice) : has_slice;
 }
 
 bool step_compute(WorkerBatch *work, CarryHandle *carry)
 {
     const Job *job = work->job;
-    Slice *slice = &work->slice;
-    slice->parsed_rows = work->device.text_size ? work->batch.rows : 0;
-    slice->parsed_text = work->device.text_size;
-    if (job->grouping)
+    const Slice *slice = &work->input;
+    if (job->grouping && !(job->passes.count && job->grouping->is_linked)) /* after passes, linked rows have no links */
         return grouped_step_compute(work);
     if (job->before.starts_folds && slice->count && !slice->first_row && !start_folds(work, carry))
         return false;
     Outcome outcome;
-    bool device_prints = backend_prints(work->backend);
+    bool device_prints = backend_prints(work->backend) && !job->passes.count;
     if (!(device_prints ? device_compute : compute_for_host)(work, &carry->exchange, &outcome))
         return false;
     if (outcome.failed) {
@@ -74,7 +80,10 @@ bool step_compute(WorkerBatch *work, CarryHandle *carry)
     } else if (device_prints) {
         return outcome.rows;
     }
-    return worker_batch_select(work, &work->results, outcome.rows);
+    if (!job->passes.count)
+        return worker_batch_select(work, &work->results, outcome.rows);
+    worker_batch_restore_records(work, &work->results);
+    return device_or_host_select(work, &work->results, outcome.rows);
 }
 
 void step_encode(WorkerBatch *work)

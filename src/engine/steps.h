@@ -11,6 +11,10 @@ void step_decode(WorkerBatch *work);
 /* Shows the job's sampler the rows of the slice that it wants. Call it for the batches in input order. */
 MUST_CHECK bool step_sample(WorkerBatch *work);
 
+/* Runs the job's passes, if it has any. Call it for every batch, with its number. False if the program is not to run.
+ */
+bool step_run_passes(WorkerBatch *work, uint64_t number, bool has_slice);
+
 /* Runs the program over the slice, and selects the rows to write. False if there are none to encode. */
 bool step_compute(WorkerBatch *work, CarryHandle *carry);
 

@@ -5,7 +5,7 @@
 
 bool records_stay_on_device(const Job *job, const Backend *backend)
 {
-    return backend_parses(backend) && !job->grouping && (backend_prints(backend) || !job->writer);
+    return backend_parses(backend) && !job_computes_from_host(job) && (backend_prints(backend) || !job->writer);
 }
 
 void worker_batch_open(WorkerBatch *work, const Job *job, const Backend *backend)
@@ -27,6 +27,13 @@ void worker_batch_clear(WorkerBatch *work)
     work->device = (OnDevice){0};
     work->encoded.bytes.length = work->encoded.rows = 0;
     work->error.kind = ERROR_NONE;
+}
+
+void worker_batch_restore_records(WorkerBatch *work, Results *results)
+{
+    size_t stride = work->job->reader->stride;
+    results->tables[TABLE_RECORDS] =
+        (Column){.base = work->slice.records + work->slice.first * stride, .stride = stride};
 }
 
 bool worker_batch_select(WorkerBatch *work, const Results *results, size_t count)
@@ -51,12 +58,16 @@ bool worker_batch_select(WorkerBatch *work, const Results *results, size_t count
     return true;
 }
 
-void describe_failed_check(WorkerBatch *work, const Program *program, Outcome outcome)
+void describe_failure(WorkerBatch *work, const CheckMessage *message, size_t element)
 {
-    const CheckMessage *message = &program->messages[outcome.check];
     error_set(&work->error, ERROR_DATA, "%s", message->problem);
     if (message->column_count)
-        error_in_column(&work->error, message->columns[message->column_count > 1 ? outcome.element : 0]);
+        error_in_column(&work->error, message->columns[message->column_count > 1 ? element : 0]);
+}
+
+void describe_failed_check(WorkerBatch *work, const Program *program, Outcome outcome)
+{
+    describe_failure(work, &program->messages[outcome.check], outcome.element);
 }
 
 void locate_error(WorkerBatch *work, int64_t row)

@@ -4,6 +4,7 @@
 #include "engine/group/grouped.h"
 #include "engine/job.h"
 #include "engine/row_positions.h"
+#include "engine/stages/staged.h"
 
 /* What a device has of the batch and the host has not. Only engine/device_steps.c changes it during a batch. */
 typedef struct {
@@ -14,7 +15,7 @@ typedef struct {
 } OnDevice;
 
 /* Starts zeroed, and keeps its memory from batch to batch. */
-typedef struct {
+struct WorkerBatch {
     const Job *job;
     const Backend *backend;
     Batch batch;
@@ -22,6 +23,9 @@ typedef struct {
 
     Slice slice;            /* the rows to compute; set by the halo */
     RowPositions positions; /* where the slice's rows came from; set by the halo */
+
+    StagedBatch staged; /* used only if the job has passes; the pipeline opens it */
+    Slice input;        /* what the job's program runs on: the slice, or what the passes made of it */
 
     Results results;      /* of the job's program */
     GroupedBatch grouped; /* used only under --by; the pipeline opens it */
@@ -34,7 +38,7 @@ typedef struct {
 
     uint64_t host_parsed_bytes;  /* summed over all the worker's batches */
     uint64_t host_printed_bytes; /* summed over all the worker's batches */
-} WorkerBatch;
+};
 
 /* Whether the back end parses the records and the host needs none of them, unless something fails. */
 bool records_stay_on_device(const Job *job, const Backend *backend);
@@ -45,8 +49,14 @@ void worker_batch_open(WorkerBatch *work, const Job *job, const Backend *backend
 /* Empties the worker's batch before the next one is read. */
 void worker_batch_clear(WorkerBatch *work);
 
+/* Points the results' table of records at the input's own, in place of those that the passes made. */
+void worker_batch_restore_records(WorkerBatch *work, Results *results);
+
 /* Sets `rows` to the first `count` rows of `results`, and finds which of them are kept. */
 MUST_CHECK bool worker_batch_select(WorkerBatch *work, const Results *results, size_t count);
+
+/* Sets the batch's error to `message`, for that `element` of an array. */
+void describe_failure(WorkerBatch *work, const CheckMessage *message, size_t element);
 
 /* Sets the batch's error to the message of the check of `program` that `outcome` says has failed. */
 void describe_failed_check(WorkerBatch *work, const Program *program, Outcome outcome);

@@ -1,10 +1,20 @@
 #include "expression/aggregate.h"
 
+#include "expression/coverage.h"
 #include "number/number_text.h"
 
 static Value fold(const BuildContext *context, FoldKind kind, Value value)
 {
-    return program_fold(context->program, kind, value, VALUE_TRUE);
+    return covered_fold(context, kind, value, VALUE_TRUE);
+}
+
+/* The term, once its parts have been replaced by those of some other row. */
+static Term detached(Term term)
+{
+    term.checks = NO_CHECKS;
+    term.literal = NULL;
+    term.as_time = NULL;
+    return term;
 }
 
 Term aggregate_pick(const BuildContext *context, FoldKind kind, Term term, Value flag)
@@ -12,11 +22,8 @@ Term aggregate_pick(const BuildContext *context, FoldKind kind, Term term, Value
     Value *parts[] = {&term.value, &term.present, &term.is_time};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         if (*parts[i] > VALUE_TRUE)
-            *parts[i] = program_fold(context->program, kind, *parts[i], flag);
-    term.checks = NO_CHECKS;
-    term.literal = NULL;
-    term.as_time = NULL;
-    return term;
+            *parts[i] = covered_fold(context, kind, *parts[i], flag);
+    return detached(term);
 }
 
 Value aggregate_any(const BuildContext *context, Value flag)
@@ -51,7 +58,7 @@ static Term narrowed_sum(const BuildContext *context, Value sum, ScalarType type
     Value fits = program_unary(context->program, type == TYPE_U64 ? OP_FITS_U64 : OP_FITS_I64, sum);
     const char *problem = arena_printf(
         context->program->arena, "the sum does not fit %s; to round it, add up a float such as -e 'y=x / 1'%s",
-        type_name(type), context->program->folding == FOLDING_BY_RUN ? "" : ", or use --wrap");
+        type_name(type), context->coverage || context->program->folding == FOLDING_BY_RUN ? "" : ", or use --wrap");
     return term_failing(context, term_of(program_cast(context->program, sum, type)), flag_not(context, fits), problem);
 }
 
@@ -104,26 +111,127 @@ Term aggregate_extreme(const BuildContext *context, FoldKind kind, Term term)
     return as_its_operands(context, best, term);
 }
 
+/* Makes `middle`, an f64 that lies among the values of `term`, a time where those are times. */
+static Term among_operands(const BuildContext *context, Term middle, Term term)
+{
+    Program *program = context->program;
+    if (term.is_time == VALUE_FALSE)
+        return middle;
+    /* An f64 of seconds since 1970 has no finer digits that mean anything. */
+    middle = as_its_operands(context, term_cast(context, middle, TYPE_NUMBER), term);
+    Value decimals = program_constant(program, TYPE_NUMBER, &(NUMBER){unit_decimals(UNIT_US), 0});
+    middle.value = program_select(program, middle.is_time,
+                                  program_binary(program, OP_TO_DECIMAL, middle.value, decimals), middle.value);
+    return term.unit ? term_in_unit(context, middle, UNIT_US) : term_kept_exact(context, middle);
+}
+
+/* The term as an f64 that is NaN where the term is missing. */
+static Value as_float(const BuildContext *context, Term term)
+{
+    return filled(context, term_cast(context, term, TYPE_F64), NULL);
+}
+
+/* As `as_float`, but a NUMBER if an f64 might round the term. */
+static Value as_exact(const BuildContext *context, Term term)
+{
+    ScalarType type = term_type(context, term);
+    term.unit = UNIT_NONE;
+    return type_is_float(type) || type_size(type) < sizeof(I64)
+               ? as_float(context, term)
+               : filled(context, term_cast(context, term, TYPE_NUMBER), NULL);
+}
+
 Term aggregate_mean(const BuildContext *context, Term term)
 {
     Program *program = context->program;
-    bool is_timestamp = term.unit && term.is_time;
-    term = term_without_unit(context, term);
-    Value operand = summand(context, term), count = aggregate_count(context, term_has_value(context, term));
+    Term seconds = term_without_unit(context, term);
+    if (context->coverage && type_is_float(term_type(context, term))) { /* one fold is quicker than two stages */
+        Value mean = fold(context, FOLD_MEAN, as_float(context, term));
+        return (Term){mean, .present = flag_not(context, program_unary(program, OP_IS_MINUS_ZERO, mean))};
+    }
+    Value operand = summand(context, seconds), count = aggregate_count(context, term_has_value(context, seconds));
     Value total = fold(
         context, fold_find(FOLD_SUM_ROUNDED, program_type(program, operand)) ? FOLD_SUM_ROUNDED : FOLD_SUM, operand);
     ScalarType type = program_type(program, total) == TYPE_NUMBER ? TYPE_NUMBER : TYPE_F64;
     total = program_cast(program, total, type);
     Term mean = term_of(
         program_binary(program, type == TYPE_NUMBER ? OP_MEAN : OP_RATIO, total, program_cast(program, count, type)));
-    if (term_has_value(context, term) != VALUE_TRUE)
+    if (term_has_value(context, seconds) != VALUE_TRUE)
         mean.present = program_binary(program, OP_UNEQUAL, count, program_constant(program, TYPE_I64, NULL));
-    if (term.is_time == VALUE_FALSE)
-        return mean;
-    /* An f64 of seconds since 1970 has no finer digits that mean anything. */
-    mean = as_its_operands(context, term_cast(context, mean, TYPE_NUMBER), term);
-    Value decimals = program_constant(program, TYPE_NUMBER, &(NUMBER){unit_decimals(UNIT_US), 0});
-    mean.value =
-        program_select(program, mean.is_time, program_binary(program, OP_TO_DECIMAL, mean.value, decimals), mean.value);
-    return is_timestamp ? term_in_unit(context, mean, UNIT_US) : term_kept_exact(context, mean);
+    return among_operands(context, mean, term);
+}
+
+Term aggregate_product(const BuildContext *context, Term term)
+{
+    return (Term){fold(context, FOLD_PRODUCT, as_float(context, term)),
+                  .present = aggregate_any(context, term_has_value(context, term))};
+}
+
+Term aggregate_variance(const BuildContext *context, Term term)
+{
+    Program *program = context->program;
+    Value variance = fold(context, FOLD_VARIANCE, as_exact(context, term));
+    Value is_negative = program_binary(program, OP_LESS, variance, program_constant(program, TYPE_F64, NULL));
+    return (Term){variance, .present = flag_not(context, is_negative)};
+}
+
+Term aggregate_deviation(const BuildContext *context, Term term)
+{
+    Term deviation = aggregate_variance(context, term);
+    deviation.value = program_unary(context->program, OP_SQRT, deviation.value);
+    return deviation;
+}
+
+/* The f64 `value`, missing where it is NaN. */
+static Term unless_nan(const BuildContext *context, Value value)
+{
+    return (Term){value, .present = term_has_value(context, term_of(value))};
+}
+
+Term aggregate_quantile(const BuildContext *context, Term term, F64 fraction)
+{
+    return among_operands(context, unless_nan(context, covered_quantile(context, as_float(context, term), fraction)),
+                          term);
+}
+
+Term aggregate_smoothed(const BuildContext *context, Term term, Term alpha)
+{
+    return unless_nan(context, covered_fold(context, FOLD_SMOOTH, as_float(context, term), alpha.value));
+}
+
+Term aggregate_filled(const BuildContext *context, Term term, Value has_value)
+{
+    term.checks = NO_CHECKS;
+    return term_select(context, aggregate_any(context, has_value),
+                       aggregate_pick(context, FOLD_LATEST, term, has_value), term);
+}
+
+/* True where `term` has a value that beats all the earlier ones of its run. */
+static Value sets_record(const BuildContext *context, FoldKind kind, Term term)
+{
+    Coverage so_far = context->coverage ? *context->coverage : (Coverage){.restart = context->program->restart};
+    BuildContext running = *context;
+    running.coverage = &so_far;
+    Term best = aggregate_extreme(&running, kind, term);
+    best.checks = NO_CHECKS;
+    best = term_shifted(context, best, -1, flag_not(context, so_far.restart));
+    Value beats = program_binary(context->program, OP_LESS, kind == FOLD_MIN ? term.value : best.value,
+                                 kind == FOLD_MIN ? best.value : term.value);
+    return flag_and(context, term_has_value(context, term), flag_or(context, flag_not(context, best.present), beats));
+}
+
+Term aggregate_at_extreme(const BuildContext *context, FoldKind kind, Term term, Term wanted)
+{
+    if (context->coverage && context->coverage->is_window) {
+        Value distance = fold(context, kind == FOLD_MIN ? FOLD_SINCE_MIN : FOLD_SINCE_MAX, as_exact(context, term));
+        Value *parts[] = {&wanted.value, &wanted.present, &wanted.is_time};
+        for (size_t i = 0; i < COUNT_OF(parts); i++)
+            *parts[i] = *parts[i] > VALUE_TRUE ? covered_pick(context, *parts[i], distance) : *parts[i];
+        wanted = detached(wanted);
+    } else {
+        wanted = aggregate_pick(context, FOLD_LATEST, wanted, sets_record(context, kind, term));
+    }
+    wanted.present = flag_and(context, aggregate_any(context, term_has_value(context, term)), wanted.present);
+    wanted.checks = as_its_operands(context, term_of(VALUE_TRUE), term).checks;
+    return wanted;
 }

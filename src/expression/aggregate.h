@@ -1,6 +1,6 @@
-/* expression/aggregate.h: terms that are accumulated over runs. An aggregate skips missing values and NaN, and is
- * missing until it has seen another value. It drops its operand's pending checks, so the caller must apply those
- * first. */
+/* expression/aggregate.h: terms that are accumulated over runs, or over the coverage (coverage.h) of their context. An
+ * aggregate skips missing values and NaN, and is missing until it has seen another value. It drops its operand's
+ * pending checks, so the caller must apply those first. */
 #pragma once
 
 #include "expression/term.h"
@@ -24,3 +24,24 @@ Term aggregate_extreme(const BuildContext *context, FoldKind kind, Term term);
 
 /* The mean of numbers or of times. */
 Term aggregate_mean(const BuildContext *context, Term term);
+
+/* The product of numbers, as an f64. */
+Term aggregate_product(const BuildContext *context, Term term);
+
+/* The variance of numbers, with n - 1 as the divisor. It is missing below two values. */
+Term aggregate_variance(const BuildContext *context, Term term);
+
+/* The square root of the variance. */
+Term aggregate_deviation(const BuildContext *context, Term term);
+
+/* The value that `fraction` of the numbers or times lie below, interpolated linearly. */
+Term aggregate_quantile(const BuildContext *context, Term term, F64 fraction);
+
+/* The exponential moving average of numbers. `alpha` is an f64: each value's weight. */
+Term aggregate_smoothed(const BuildContext *context, Term term, Term alpha);
+
+/* The term at the latest row that `has_value`; the row's own until there is one. */
+Term aggregate_filled(const BuildContext *context, Term term, Value has_value);
+
+/* `wanted` at the first row where `term` is least or greatest. `kind` is FOLD_MIN or FOLD_MAX. */
+Term aggregate_at_extreme(const BuildContext *context, FoldKind kind, Term term, Term wanted);

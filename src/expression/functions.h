@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "expression/term.h"
+#include "expression/aggregate_table.h"
 
 struct Function {
     const char *name;
@@ -17,10 +17,25 @@ struct Function {
     /* For a plain function: builds the result. The context's node is the call. NULL applies `op` in f64. */
     Term (*build)(const BuildContext *context, const Term *arguments);
     Operator op;
+
+    const Aggregate *aggregate; /* for NODE_AGGREGATE */
+    AggregateForm form;
 };
 
 /* The function whose name `text` starts with. NULL, with an ERROR_USAGE, if there is none. */
 const Function *function_find(Arena *arena, const char *text, Error *err);
+
+/* The function that a call with `count` arguments means: `min` and `max` of one are aggregates. */
+const Function *function_for_count(Arena *arena, const Function *function, size_t count);
+
+/* Whether the node is the whole-run form of an aggregate. */
+static inline bool node_covers_run(const Node *node)
+{
+    return node->kind == NODE_AGGREGATE && node->function->form == FORM_RUN;
+}
+
+/* Whether the expression has the whole-run form of an aggregate. */
+bool expression_covers_runs(const Expression *expression);
 
 /* The result of the plain function that the context's node calls. */
 Term function_apply(const BuildContext *context, const Term *arguments);

@@ -132,6 +132,8 @@ static const Node *parse_call(Parser *parser, const char *at)
             return FAIL_AT(parser, at, "a function takes at most %d arguments", MAX_ARGUMENTS);
         add_argument(parser, &call, argument);
     }
+    call.function = function = function_for_count(parser->arena, function, call.arg_count);
+    call.kind = function->kind;
     if (call.arg_count < function->least || call.arg_count > function->most)
         return FAIL_AT(parser, at, "wrong number of arguments: write %s", function->usage);
     return complete(parser, call);

@@ -50,6 +50,10 @@ typedef enum {
     NODE_PREV,
     NODE_NEXT,
     NODE_ROW,
+
+    NODE_AGGREGATE, /* see aggregate_table.h */
+    NODE_DELTA,
+    NODE_CHANGED,
 } NodeKind;
 
 enum { MAX_NESTING = 1000, MAX_ARGUMENTS = 10000, MAX_SUBSCRIPTS = 32 };
@@ -93,6 +97,12 @@ void expression_locate(const Expression *expression, const char *at, Error *err)
 static inline bool node_is_comparison(NodeKind kind)
 {
     return kind >= NODE_EQUAL && kind <= NODE_AT_LEAST;
+}
+
+/* Whether the node is a call that restarts with each run. */
+static inline bool node_is_running(NodeKind kind)
+{
+    return kind == NODE_AGGREGATE || kind == NODE_DELTA || kind == NODE_CHANGED;
 }
 
 /* Whether a field node is the bare word `null`. */

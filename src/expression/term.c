@@ -1,6 +1,7 @@
 #include "expression/term.h"
 
 #include "number/number_text.h"
+#include "program/stage.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -51,19 +52,23 @@ Term term_from(const BuildContext *context, Value value, Term a, Term b)
                   .checks = checks_merge(context, a.checks, b.checks, VALUE_TRUE)};
 }
 
-Term term_failing(const BuildContext *context, Term term, Value failed, const char *problem)
+CheckMessage term_message(const BuildContext *context, const char *problem)
 {
-    if ((failed = flag_and(context, term.present, failed)) == VALUE_FALSE)
-        return term;
-    Arena *arena = context->program->arena;
     if (context->node) {
         Error worded;
         error_set(&worded, ERROR_DATA, "%s", problem);
         expression_locate(context->node->expression, context->node->at, &worded);
-        problem = arena_printf(arena, "%s", worded.message);
+        problem = arena_printf(context->program->arena, "%s", worded.message);
     }
-    CheckMessage message = {.columns = context->columns, .column_count = context->column_count, .problem = problem};
-    term.checks = checks_merge(context, term.checks, checks_of(context->program, failed, message), VALUE_TRUE);
+    return (CheckMessage){.columns = context->columns, .column_count = context->column_count, .problem = problem};
+}
+
+Term term_failing(const BuildContext *context, Term term, Value failed, const char *problem)
+{
+    if ((failed = flag_and(context, term.present, failed)) == VALUE_FALSE)
+        return term;
+    Checks check = checks_of(context->program, failed, term_message(context, problem));
+    term.checks = checks_merge(context, term.checks, check, VALUE_TRUE);
     return term;
 }
 
@@ -122,17 +127,27 @@ static void put_together(const BuildContext *context, Term *term, TermParts *par
     arena_free(&parts->scratch);
 }
 
+Term term_staged(const BuildContext *context, Term term, bool *is_accumulated)
+{
+    Program *program = context->program;
+    const Term original = term;
+    TermParts parts = take_apart(context, &term);
+    *is_accumulated = false;
+    for (Value **part = parts.values; part < parts.values + parts.count; part++) {
+        if (!program->instructions[**part].after_fold)
+            continue;
+        **part = program_column(program, **part, program->restart, program->folding, NO_CHECKS);
+        *is_accumulated = true;
+    }
+    put_together(context, &term, &parts);
+    return *is_accumulated ? term : original;
+}
+
 Term term_shifted(const BuildContext *context, Term term, int64_t shift, Value reaches)
 {
     TermParts parts = take_apart(context, &term);
-    bool is_accumulated = false;
-    for (size_t i = 0; i < parts.count; i++)
-        is_accumulated |= context->program->instructions[*parts.values[i]].after_fold;
-    if (!is_accumulated)
-        program_shift(context->program, parts.values, parts.count, shift);
+    program_shift(context->program, parts.values, parts.count, shift);
     put_together(context, &term, &parts);
-    if (is_accumulated)
-        return term_refuse(context, "prev and next cannot see a result that is accumulated; pipe it into another seam");
     term.present = flag_and(context, reaches, term.present);
     term.checks = checks_merge(context, NO_CHECKS, term.checks, reaches);
     return term;
@@ -179,4 +194,21 @@ Value term_has_value(const BuildContext *context, Term term)
     if (!operation_find(OP_IS_NAN, term_type(context, term), TYPE_BOOL))
         return term.present;
     return flag_and(context, term.present, flag_not(context, program_unary(context->program, OP_IS_NAN, term.value)));
+}
+
+Value term_has_cell_value(const BuildContext *context, Term term, bool is_untyped)
+{
+    return is_untyped && !term.is_null ? flag_and(context, term.present, flag_not(context, term.value))
+                                       : term_has_value(context, term);
+}
+
+Term term_differs_as_key(const BuildContext *context, Term term)
+{
+    Program *program = context->program;
+    Term previous = term_shifted(context, (Term){term.value, term.present, .is_time = term.is_time}, -1, VALUE_TRUE);
+    Value differs = flag_or(context, program_binary(program, OP_DIFFERS, term.value, previous.value),
+                            program_binary(program, OP_DIFFERS, term.is_time, previous.is_time));
+    differs = flag_or(context, flag_and(context, term.present, differs),
+                      program_binary(program, OP_DIFFERS, term.present, previous.present));
+    return (Term){differs, VALUE_TRUE, .checks = term.checks};
 }

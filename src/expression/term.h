@@ -22,6 +22,8 @@ typedef struct Term {
     const struct Shifted *shifted; /* set by `term_neighbour`; stale once the term is changed */
 } Term;
 
+typedef struct Coverage Coverage;
+
 /* Where in the command a term is being built, for messages. Only the first error is kept, and building goes on with
  * nulls. */
 typedef struct {
@@ -30,6 +32,7 @@ typedef struct {
     const Node *node;           /* the node being built; NULL outside an expression */
     const char *const *columns; /* without a node: the column of each element */
     size_t column_count;
+    const Coverage *coverage; /* the rows that aggregates cover; NULL for the program's own folds */
 } BuildContext;
 
 static inline Term term_of(Value value)
@@ -74,6 +77,9 @@ Term term_refuse(const BuildContext *context, const char *format, ...) PRINTF_LI
 /* The result of an operation: present where both operands are, with the checks of both. */
 Term term_from(const BuildContext *context, Value value, Term a, Term b);
 
+/* What a failure in this context says. */
+CheckMessage term_message(const BuildContext *context, const char *problem);
+
 /* Adds a check: a row fails with `problem` where the term is present and `failed` is true. */
 Term term_failing(const BuildContext *context, Term term, Value failed, const char *problem);
 
@@ -89,8 +95,13 @@ static inline Checks checks_merge(const BuildContext *context, Checks a, Checks 
 /* `chosen` where `flag` is true, else `other`. Both must have one type and unit, unless one is null. */
 Term term_select(const BuildContext *context, Value flag, Term chosen, Term other);
 
-/* The term of the record `shift` rows on; missing where `reaches` is false. Refuses a term that depends on a fold. */
+/* The term of the record `shift` rows on; missing where `reaches` is false. It must not be computed from the program's
+ * own folds. */
 Term term_shifted(const BuildContext *context, Term term, int64_t shift, Value reaches);
+
+/* The term, with all that is computed from the program's own folds moved into a stage, so that it can be shifted and
+ * folded. `is_accumulated` says whether there was any such thing. */
+Term term_staged(const BuildContext *context, Term term, bool *is_accumulated);
 
 /* As `term_shifted`, and remembers the source for `term_unshifted`. */
 Term term_neighbour(const BuildContext *context, Term term, int64_t shift, Value reaches);
@@ -104,6 +115,13 @@ Term term_element(const BuildContext *context, Term array, Term index);
 
 /* True where the term is present and not NaN. */
 Value term_has_value(const BuildContext *context, Term term);
+
+/* As `term_has_value`, for a term that was loaded with USE_PRESENCE. If it is untyped, its value says that it is NaN.
+ */
+Value term_has_cell_value(const BuildContext *context, Term term, bool is_untyped);
+
+/* A bool that is true where the term differs from the previous record's as keys do. It has the term's checks. */
+Term term_differs_as_key(const BuildContext *context, Term term);
 
 /* convert.c */
 

@@ -5,6 +5,7 @@
 #include "cuda/cache.h"
 #include "cuda/generator.h"
 #include "job/forecast.h"
+#include "job/passes.h"
 #include "job/read_ahead.h"
 
 static const double COMPILE_SECONDS = 5;
@@ -28,7 +29,8 @@ static bool open_gpu(Arena *arena, const JobOptions *options, const Plan *plan, 
     ReadAhead ahead;
     read_ahead_start(&ahead, plan->job.reader);
     bool is_open =
-        cuda_backend_open(arena, plan->job.program, text, (int)options->device, options->checked, backend, err);
+        cuda_backend_open(arena, plan->job.program, text, (int)options->device, options->checked, backend, err) &&
+        passes_open(arena, options, &plan->job, *backend, true, err);
     read_ahead_stop(&ahead);
     if (is_open && text)
         cache_store(arena, has_run_key(arena, options, plan), (STRING){(const U8 *)"yes", sizeof "yes"});
@@ -39,7 +41,7 @@ static bool may_round_sums(const Program *program)
 {
     for (size_t i = 0; i < program->fold_count; i++) {
         const Fold *fold = program->instructions[program->folds[i]].fold;
-        if (fold_is_sum(fold->kind) && !type_is_integer(fold->operand))
+        if (fold_rounds(fold->kind) && !type_is_integer(fold->operand))
             return true;
     }
     return false;
@@ -70,5 +72,6 @@ bool open_backend(Arena *arena, const JobOptions *options, const Plan *plan, Bac
     if (*backend)
         (*backend)->close(*backend);
     *backend = NULL;
-    return cpu_backend_open(arena, plan->job.program, options->request.settings.isa, backend, err);
+    return cpu_backend_open(arena, plan->job.program, options->request.settings.isa, backend, err) &&
+           passes_open(arena, options, &plan->job, *backend, false, err);
 }

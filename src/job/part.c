@@ -22,6 +22,7 @@ typedef struct {
     Arena *arena;
     const JobOptions *options;
     const Program *program; /* planned for the whole input */
+    bool has_stages;        /* the plan has stages, which must see the input from its start */
     RowMap *maps;           /* one for each zipped file, or just one */
     size_t map_count;
     const RowMap *split_map; /* the map of the file whose bytes are divided among the parts */
@@ -230,9 +231,10 @@ static bool find_marks(const Splitter *splitter, uint64_t number, uint64_t count
     const Request *request = &splitter->options->request;
     const RowMap *split_map = splitter->split_map;
     Error *err = splitter->err;
-    bool by_run = splitter->program->folding == FOLDING_BY_RUN, scans = !by_run && splitter->program->fold_count;
-    bool restarts =
-        request->command.kind->folds_restart_at_runs && (request->command.keys.count || request->command.when.count);
+    bool by_run = splitter->program->folding == FOLDING_BY_RUN,
+         scans = (!by_run && splitter->program->fold_count) || splitter->has_stages;
+    bool restarts = !splitter->has_stages && request->command.kind->folds_restart_at_runs &&
+                    (request->command.keys.count || request->command.when.count);
     bool counts = needs_true_numbers(splitter) || (scans && !restarts);
     RowMark last = {splitter->limit == ALL ? split_map->bytes : 0, 0};
     if (!row_map_walk(split_map, &last, (RowMark){ALL, splitter->limit}, err))
@@ -268,7 +270,12 @@ bool part_open(Arena *arena, JobOptions *options, SplitFiles *files, Plan *plan,
         return true;
     Plan whole_plan = *plan;
     *plan = (Plan){0};
-    Splitter splitter = {arena, options, whole_plan.job.program, .limit = request->input.limits.limit, .err = err};
+    Splitter splitter = {arena,
+                         options,
+                         whole_plan.job.program,
+                         whole_plan.job.passes.has_stages,
+                         .limit = request->input.limits.limit,
+                         .err = err};
     PartMarks marks;
     bool ok = open_maps(&splitter, whole_plan.job.reader) && find_marks(&splitter, number, count, &marks) &&
               plan_within(&splitter, request, marks, plan);

@@ -2,6 +2,7 @@
 
 #include "job/backends.h"
 #include "job/forecast.h"
+#include "job/passes.h"
 #include "program/device.h"
 #include "schema/syntax/schema.h"
 
@@ -37,10 +38,12 @@ static size_t batch_bytes_for(const Job *job, const Backend *backend)
     enum { MADE_BYTES = 4 << 20, DEVICE_RUN_BYTES = 24 << 20, LEAST_GROUPED_BYTES = 384 << 10, FEW_THREADS = 4 };
     const Reader *reader = job->reader;
     if (backend_parses(backend) &&
-        !job->grouping) /* with few threads, larger batches mean fewer waits for the device */
+        !job_computes_from_host(job)) /* with few threads, larger batches mean fewer waits for the device */
         return backend->batch_bytes * (backend->threads <= FEW_THREADS ? 2 : 1);
     size_t made = program_output_bytes(job->program) + (reader->decodes_rows ? reader->stride : 0) +
                   (job->grouping ? job->program->stride + sizeof(STRING) : 0);
+    for (size_t i = 0; i < job->passes.column_count; i++)
+        made += column_row_bytes(job->passes.columns[i]);
     bool fetches_runs =
         backend->memory && job->program->folding == FOLDING_BY_RUN; /* a device sends back a row only for each run */
     size_t rows = 1 + (fetches_runs ? DEVICE_RUN_BYTES : MADE_BYTES) / MAX(made, 1);
@@ -103,7 +106,9 @@ void run_close(JobRun *run)
 {
     sink_close(&run->sink);
     sink_close(&run->schema_sink);
-    if (run->backend)
+    if (run->backend) {
+        passes_close(run->backend);
         run->backend->close(run->backend);
+    }
     plan_close(&run->plan);
 }

@@ -1,26 +1,37 @@
 #include "plan/boundaries.h"
 
+#include "expression/coverage.h"
+#include "plan/binder/compiler.h"
 #include "plan/binder/conditions.h"
 #include "plan/planner.h"
 
-/* True where the keys differ from those of the previous record. */
-static Value keys_differ(Planner *planner, FieldList keys)
+/* `keys` are of one kind. */
+static Term set_differs(Planner *planner, FieldList keys)
 {
     Program *program = planner->program;
     BuildContext context = planner_context(planner, keys);
-    Term own = planner_load(planner, keys, USE_TEXT), previous = term_shifted(&context, own, -1, VALUE_TRUE);
-    planner_check(planner, own, planner->is_counted);
-    Value differs = program_binary(program, OP_DIFFERS, own.value, previous.value);
+    Term own = planner_load(planner, keys, USE_TEXT);
+    if (keys.items[0] >= planner->fields.input_count)
+        return term_differs_as_key(&context, plan_staged(planner, &context, own));
     /* Missing values of the input are zeros, so they equal one another. For its text, the validity adds nothing: only
      * missing text is empty. */
-    bool is_input = keys.items[0] < planner->fields.input_count;
-    if (!is_input)
-        differs = planner_and(
-            planner, own.present,
-            planner_or(planner, differs, program_binary(program, OP_DIFFERS, own.is_time, previous.is_time)));
-    if (!is_input || program_type(program, own.value) != TYPE_STRING)
+    Term previous = term_shifted(&context, own, -1, VALUE_TRUE);
+    Value differs = program_binary(program, OP_DIFFERS, own.value, previous.value);
+    if (program_type(program, own.value) != TYPE_STRING)
         differs = planner_or(planner, differs, program_binary(program, OP_DIFFERS, own.present, previous.present));
-    return program_any(program, differs);
+    return term_of(differs);
+}
+
+Term plan_keys_differ(Planner *planner, FieldList keys)
+{
+    FieldSets sets = field_sets_make(planner, &keys, 1);
+    Term any = term_of(VALUE_FALSE);
+    for (size_t i = 0; i < sets.count; i++) {
+        Term differs = set_differs(planner, fields_pick(planner, keys, sets.items[i]));
+        any.value = planner_or(planner, any.value, program_any(planner->program, differs.value));
+        any.checks = checks_join(planner->program, any.checks, differs.checks, VALUE_TRUE);
+    }
+    return any;
 }
 
 /* Sets the keys to the fields of --by, then the other `named` fields. Returns those others, since only they can change
@@ -50,11 +61,12 @@ bool plan_boundaries(Planner *planner, bool by_record)
         return false;
     if (by_record && !keys.count && !when.count)
         keys = (FieldList){planner->names.scopes[SCOPE_INPUT].fields, planner->fields.input_count};
-    keys = list_keys(planner, keys);
-    FieldSets sets = field_sets_make(planner, &keys, 1);
-    for (size_t i = 0; i < sets.count; i++)
-        planner->boundaries.starts_run = planner_or(planner, planner->boundaries.starts_run,
-                                                    keys_differ(planner, fields_pick(planner, keys, sets.items[i])));
+    planner->boundaries.step = BOUNDARIES_FROM_KEYS;
+    Term differ = plan_keys_differ(planner, list_keys(planner, keys));
+    planner->boundaries.starts_run = differ.value;
+    planner->boundaries.step = BOUNDARIES_FROM_CONDITIONS;
+    plan_conditions(planner, planner->parsed->whiles, &planner->is_counted);
+    planner_check(planner, differ, planner->is_counted);
     BuildContext context = planner_context(planner, (FieldList){0});
     planner->boundaries.when = term_of(VALUE_FALSE);
     for (size_t i = 0; i < when.count; i++)
@@ -63,6 +75,12 @@ bool plan_boundaries(Planner *planner, bool by_record)
     planner_check(planner, planner->boundaries.when, program_exists(planner->program, -1));
     planner->boundaries.starts_run =
         planner_or(planner, planner->boundaries.starts_run, planner->boundaries.when.value);
+    Value holds = planner->is_counted, held = holds;
+    if (planner->parsed->whiles.count)
+        program_shift(planner->program, (Value *[]){&held}, 1, -1);
+    planner->boundaries.starts_run =
+        planner_or(planner, planner->boundaries.starts_run, program_binary(planner->program, OP_DIFFERS, holds, held));
+    planner->boundaries.step = BOUNDARIES_SET;
     return planner_ok(planner);
 }
 
@@ -82,6 +100,12 @@ static Value crosses_boundary(Planner *planner, int64_t shift)
         program_shift(program, (Value *[]){&crosses}, 1, 1);
     if (shift == 1 || shift == -1 || crosses == VALUE_FALSE)
         return crosses;
+    if (planner->boundaries.step != BOUNDARIES_SET) { /* the program's run numbers are for the final boundaries */
+        BuildContext context = planner_context(planner, (FieldList){0});
+        context.coverage = &(Coverage){.restart = plan_restart(planner)};
+        return program_binary(program, OP_LESS_EQUAL, covered_fold(&context, FOLD_LENGTH, VALUE_TRUE, VALUE_TRUE),
+                              program_constant(program, TYPE_I64, &(I64){-shift}));
+    }
     program->boundary = crosses;
     Value own = program_run(program, 0);
     return program_binary(program, OP_DIFFERS, own, program_run(program, shift));
@@ -97,6 +121,13 @@ Value plan_same_run(Planner *planner, int64_t shift)
 {
     Value exists = program_exists(planner->program, shift);
     return planner_and(planner, exists, planner_not(planner, crosses_boundary(planner, shift)));
+}
+
+Value plan_restart(Planner *planner)
+{
+    return planner->request->command.before
+               ? planner_or(planner, plan_is_first_row(planner), planner->boundaries.starts_run)
+               : plan_other_run(planner, -1);
 }
 
 Value plan_is_first_row(Planner *planner)

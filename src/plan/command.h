@@ -14,12 +14,13 @@ typedef struct {
 /* How a command is written, for the parser and for --help. */
 typedef struct {
     const char *name;
-    const char *arguments;     /* what follows the name in the usage line */
-    const char *summary;       /* one sentence, with no full stop */
-    const char *examples;      /* whole lines; the overview shows the first */
-    unsigned options;          /* the OptionSets that the command takes */
-    const Keyword *ops;        /* of --op, the default first; NULL without that option */
-    const Keyword *aggregates; /* of --agg; NULL without that option */
+    const char *arguments;  /* what follows the name in the usage line */
+    const char *summary;    /* one sentence, with no full stop */
+    const char *examples;   /* whole lines; the overview shows the first */
+    unsigned options;       /* the OptionSets that the command takes */
+    const Keyword *ops;     /* of --op, the default first; NULL without that option */
+    bool has_aggregate_ops; /* --op also takes the running aggregates */
+    bool takes_agg;
 } Usage;
 
 typedef struct {
@@ -41,6 +42,15 @@ typedef struct {
 
 /* The keyword called `name`, or NULL. */
 const Keyword *keyword_find(const Keyword *keywords, const char *name);
+
+/* Added to an aggregate's index in its table, to give the meaning of its keyword. */
+enum { AGGREGATE_MEANING = 1000 };
+
+/* The keywords of --op; NULL without that option. */
+const Keyword *usage_ops(Arena *arena, const Usage *usage);
+
+/* The keywords of --agg. */
+const Keyword *aggregate_keywords(Arena *arena);
 
 /* The names as "a|b|c". */
 const char *keywords_text(Arena *arena, const Keyword *keywords);

@@ -88,15 +88,17 @@ static void mark_folded(Planner *planner, bool *fields)
     mark_loads(program, operands, 0, 0, fields);
 }
 
-static bool fill_record(Planner *planner, const Sampler *sampler, EdgeSide side, bool is_folded, uint8_t *record,
-                        Buffer *text)
+static bool fill_record(Planner *planner, const Job *job, EdgeSide side, bool is_folded, uint8_t *record, Buffer *text)
 {
     Reader *reader = planner->reader;
     bool *as_neighbour = ARENA_NEW(planner->arena, bool, planner->fields.input_count),
          *as_total = ARENA_NEW(planner->arena, bool, planner->fields.input_count);
     mark_neighbour(planner->program, side, as_neighbour);
-    if (sampler)
-        mark_neighbour(sampler->program, side, as_neighbour);
+    if (job->sampler)
+        mark_neighbour(job->sampler->program, side, as_neighbour);
+    for (const Pass *pass = job->passes.items; pass < job->passes.items + job->passes.count; pass++)
+        if (pass->program)
+            mark_neighbour(pass->program, side, as_neighbour);
     if (is_folded)
         mark_folded(planner, as_total);
     for (size_t field = 0; field < planner->fields.input_count; field++) {
@@ -125,7 +127,7 @@ bool plan_edge_record(Planner *planner, EdgeSide side, Job *job)
     bool is_folded = side == SIDE_BEFORE && planner->command->before_starts_folds && program->fold_count;
     uint8_t *record = arena_alloc(planner->arena, 1, planner->reader->stride);
     Buffer text = {0};
-    bool ok = fill_record(planner, job->sampler, side, is_folded, record, &text);
+    bool ok = fill_record(planner, job, side, is_folded, record, &text);
     if (ok && (side == SIDE_BEFORE ? program->reach_before : program->reach_after))
         *(side == SIDE_BEFORE ? &job->before : &job->after) = (EdgeRecord){
             record, (const uint8_t *)arena_copy(planner->arena, (const char *)text.data, text.size), is_folded};

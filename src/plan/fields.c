@@ -7,6 +7,8 @@ struct Loaded {
     FieldList indexes;
     FieldUse use;
     bool stop_neighbours; /* of the boundaries, when the term was built */
+    BoundaryStep step;    /* of the boundaries, when the term was built */
+    bool is_running;      /* the term restarts with each run, so it is good only for that `step` */
     Term term;
 };
 
@@ -84,13 +86,18 @@ static Term load_computed(Planner *planner, Definition *definition, FieldList in
 {
     if (!planner->fields.traits[definition->first_field + indexes.items[0]].is_untyped && use != USE_VERBATIM)
         use = USE_NUMBER;
-    for (const Loaded *loaded = definition->loaded; loaded < definition->loaded + definition->loaded_count; loaded++)
-        if (loaded->use == use && loaded->stop_neighbours == planner->boundaries.stop_neighbours &&
-            loaded->indexes.count == indexes.count &&
-            memcmp(loaded->indexes.items, indexes.items, indexes.count * sizeof *indexes.items) == 0)
+    for (const Loaded *loaded = definition->loaded; loaded < definition->loaded + definition->loaded_count; loaded++) {
+        if (loaded->use == use && (!loaded->is_running || loaded->step == planner->boundaries.step) &&
+            loaded->stop_neighbours == planner->boundaries.stop_neighbours && loaded->indexes.count == indexes.count &&
+            memcmp(loaded->indexes.items, indexes.items, indexes.count * sizeof *indexes.items) == 0) {
+            planner->fields.running_calls += loaded->is_running;
             return loaded->term;
-    Loaded loaded = {indexes, use, planner->boundaries.stop_neighbours,
-                     definition->load(planner, definition, indexes, use)};
+        }
+    }
+    size_t running_calls = planner->fields.running_calls;
+    Loaded loaded = {indexes, use, planner->boundaries.stop_neighbours, planner->boundaries.step,
+                     .term = definition->load(planner, definition, indexes, use)};
+    loaded.is_running = planner->fields.running_calls != running_calls;
     *ARENA_PUSH(planner->arena, definition->loaded, definition->loaded_count) = loaded;
     return loaded.term;
 }

@@ -49,8 +49,9 @@ typedef struct {
     Leaf *leaves;        /* each field's name and type */
     FieldTraits *traits; /* one for each leaf */
     size_t count;
-    size_t input_count; /* how many of the fields are the input's */
-    uint64_t last_kind; /* the latest kind given to a computed field */
+    size_t input_count;   /* how many of the fields are the input's */
+    uint64_t last_kind;   /* the latest kind given to a computed field */
+    size_t running_calls; /* goes up whenever a term is built or reused that depends on where runs restart */
 } Fields;
 
 /* Adds the reader's fields, and brings them into scope. */

@@ -92,8 +92,9 @@ bool planner_find(Planner *planner, NameList names, FieldList *fields, FieldList
     return planner_ok(planner);
 }
 
-void names_switch_to_runs(Names *names, Value run_start)
+void names_switch_to_runs(Arena *arena, Names *names, Value run_start)
 {
+    names->of_records = memcpy(ARENA_NEW(arena, Names, 1), names, sizeof *names);
     names->scopes[SCOPE_INPUT] = names->scopes[SCOPE_LETS] = (Scope){0};
     names->are_of_runs = true;
     names->run_start = run_start;

@@ -17,10 +17,11 @@ typedef struct {
 enum { SCOPE_INPUT, SCOPE_LETS, SCOPE_RESULTS, SCOPE_COUNT };
 
 /* What the names in an expression mean at this point of planning. */
-typedef struct {
+typedef struct Names {
     Scope scopes[SCOPE_COUNT];
-    bool are_of_runs; /* the fields in scope have a value for each run, not for each record */
-    Value run_start;  /* if so, the number of the run's first row, which `row()` gives */
+    bool are_of_runs;         /* the fields in scope have a value for each run, not for each record */
+    Value run_start;          /* if so, the number of the run's first row, which `row()` gives */
+    struct Names *of_records; /* if so, what names mean within an aggregate */
 } Names;
 
 /* How much an error says about a name that is not found. */
@@ -44,4 +45,4 @@ MUST_CHECK bool planner_find_name(Planner *planner, const char *name, Explanatio
 MUST_CHECK bool planner_find(Planner *planner, NameList names, FieldList *fields, FieldList *families);
 
 /* From now on expressions are about runs, so the input's fields and the lets so far go out of scope. */
-void names_switch_to_runs(Names *names, Value run_start);
+void names_switch_to_runs(Arena *arena, Names *names, Value run_start);

@@ -13,6 +13,9 @@ static Value comes_before(Program *program, uint64_t row)
 static Value owns_run(Program *program, const PartRange *part_range)
 {
     Value starts_one = program->restart;
+    if (part_range->first_computed < part_range->first_own)
+        starts_one = program_binary(program, OP_AND, starts_one,
+                                    program_unary(program, OP_NOT, comes_before(program, part_range->first_own)));
     if (part_range->has_later)
         starts_one = program_binary(program, OP_AND, starts_one, comes_before(program, part_range->end));
     return program_fold(program, FOLD_FIRST, starts_one, VALUE_TRUE);

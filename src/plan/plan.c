@@ -74,8 +74,10 @@ bool plan_open(Arena *arena, const Request *request, Plan *plan, Error *err)
     plan_part_range(&planner, job);
     if (planner.keep != VALUE_TRUE)
         job->keep = (int)program_output(job->program, planner.keep);
-    program_finish(job->program, job->reader->stride);
-    if (planner.shares_run && !by_note_plan(job, planner.shares_run, request->settings.isa, &plan->by_note, err))
+    job->passes = passes_make(job->program, job->reader->stride,
+                              !(planner.command->before_starts_folds && request->command.before));
+    if (planner.shares_run && !job->passes.has_stages &&
+        !by_note_plan(job, planner.shares_run, request->settings.isa, &plan->by_note, err))
         return false;
     return plan_edge_record(&planner, SIDE_BEFORE, job) && plan_edge_record(&planner, SIDE_AFTER, job) &&
            plan_grouping(&planner, job);

@@ -59,7 +59,7 @@ BuildContext planner_context(Planner *planner, FieldList fields)
     const char **columns = ARENA_NEW(planner->arena, const char *, fields.count);
     for (size_t i = 0; i < fields.count; i++)
         columns[i] = planner->fields.leaves[fields.items[i]].name;
-    return (BuildContext){planner->program, planner->err, NULL, columns, fields.count};
+    return (BuildContext){planner->program, planner->err, NULL, columns, fields.count, NULL};
 }
 
 void planner_check(Planner *planner, Term term, Value guard)

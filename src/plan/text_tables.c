@@ -2,14 +2,16 @@
 #include "plan/plan.h"
 #include "program/device.h"
 
-/* Under --by the results go back to the device to be printed. That does not pay for the few rows of `runs`, and a
- * result's text may lie in a group's state, which only the host has. */
-static bool prints_best_on_host(const Grouping *grouping, const DevicePrinter *printer)
+/* Under --by, or after passes, the results go back to the device to be printed. That does not pay for the few rows of
+ * `runs`, and a result's text may lie in a group's state, which only the host has. */
+static bool prints_best_on_host(const Job *job, const DevicePrinter *printer)
 {
-    for (size_t i = 0; grouping && i < printer->column_count; i++)
+    if (!job_computes_from_host(job))
+        return false;
+    for (size_t i = 0; i < printer->column_count; i++)
         if (printer->columns[i].type == TYPE_STRING && printer->columns[i].is_result)
             return true;
-    return grouping && grouping->ends_runs;
+    return job->grouping ? job->grouping->ends_runs : job->program->folding == FOLDING_BY_RUN;
 }
 
 static DevicePrinter plan_printer(Arena *arena, const Job *job)
@@ -21,7 +23,7 @@ static DevicePrinter plan_printer(Arena *arena, const Job *job)
         row_bytes[1 + i] = program_row_bytes(program, program->outputs[i]);
     DeviceRows rows = {row_bytes, 1 + program->output_count, job->keep == NO_OUTPUT ? TABLE_NONE : 1 + job->keep};
     DevicePrinter printer = job->writer->device_tables(job->writer, arena, &rows);
-    return prints_best_on_host(job->grouping, &printer) ? (DevicePrinter){0} : printer;
+    return prints_best_on_host(job, &printer) ? (DevicePrinter){0} : printer;
 }
 
 const TextTables *plan_text_tables(Arena *arena, const Plan *plan)

@@ -63,8 +63,16 @@ struct Runner {
     const Device *device; /* NULL if the runner works in the host's memory */
 };
 
-/* A back end, made ready for one program. */
 typedef struct Backend Backend;
+typedef struct Sequencer Sequencer;
+
+/* What runs one pass (passes.h). One of the members is NULL. */
+typedef struct {
+    Backend *backend;
+    Sequencer *sequencer;
+} PassBackend;
+
+/* A back end, made ready for one program. */
 struct Backend {
     const char *name;
     const char *target;      /* the instruction set: "avx2", "sm_90" */
@@ -76,4 +84,6 @@ struct Backend {
     void (*close)(Backend *self);
     const Program *program;
     const TextTables *text; /* what the runners parse and print, or NULL */
+    PassBackend *passes;    /* one for each pass that comes before the program */
+    size_t pass_count;
 };

@@ -42,7 +42,7 @@ void program_copy(const Program *from, Program *to, Value *const *values, size_t
         qsort(needed.items, needed.count, sizeof *needed.items, value_order);
     for (size_t i = 0; i < needed.count; i++) {
         Instruction copy = from->instructions[needed.items[i]];
-        assert(!copy.after_fold);
+        assert(!copy.after_fold || !shift);
         for (unsigned index = 0; index < copy.arity; index++)
             copy.args[index] = from->notes[copy.args[index]].copy;
         copy.shift += copy.arity || copy.kind == INSTRUCTION_CONSTANT ? 0 : shift;

@@ -41,6 +41,15 @@ static bool *find_live(const Program *program)
     return live;
 }
 
+bool *program_find_needed(const Program *program)
+{
+    bool *needed = find_live(program);
+    for (Value value = 0; value < program->count; value++)
+        needed[program->boundary] |= needed[value] && program->instructions[value].kind == INSTRUCTION_RUN;
+    program_trace(program, needed);
+    return needed;
+}
+
 /* The largest states come first, so that a struct of them all has the least padding. */
 static int fold_order(const void *left, const void *right, void *instructions)
 {

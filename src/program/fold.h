@@ -14,6 +14,12 @@ typedef enum {
     FOLD_XOR,
     FOLD_MIN,
     FOLD_MAX,
+    FOLD_MEAN, /* -0 if there is no value */
+    FOLD_PRODUCT,
+    FOLD_VARIANCE,  /* -1 below two values */
+    FOLD_SMOOTH,    /* an exponential moving average, whose second operand is each value's weight */
+    FOLD_SINCE_MIN, /* how many rows have come since the first that has the least value */
+    FOLD_SINCE_MAX,
 } FoldKind;
 
 /* Whether the fold yields one row's value unchanged, chosen without looking at the values. */
@@ -25,6 +31,24 @@ static inline bool fold_picks_row(FoldKind kind)
 static inline bool fold_is_sum(FoldKind kind)
 {
     return kind == FOLD_SUM || kind == FOLD_SUM_WRAPPED || kind == FOLD_SUM_ROUNDED;
+}
+
+/* Whether the fold of floats may round differently when its rows are grouped differently. */
+static inline bool fold_rounds(FoldKind kind)
+{
+    return fold_is_sum(kind) || (kind >= FOLD_MEAN && kind <= FOLD_SMOOTH);
+}
+
+/* The type of the fold's second operand; TYPE_COUNT if it has none. */
+static inline ScalarType fold_second_type(FoldKind kind)
+{
+    return kind == FOLD_LATEST ? TYPE_BOOL : kind == FOLD_SMOOTH ? TYPE_F64 : TYPE_COUNT;
+}
+
+/* Whether the fold can be taken over windows. The others get no code for that. */
+static inline bool fold_slides(FoldKind kind)
+{
+    return kind == FOLD_SUM || kind == FOLD_SUM_ROUNDED || (kind >= FOLD_MIN && kind != FOLD_SMOOTH);
 }
 
 typedef struct {

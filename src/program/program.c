@@ -1,4 +1,4 @@
-#include "program/program.h"
+#include "program/stage.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -16,8 +16,9 @@ bool load_is_of_same_leaves(const Instruction *a, const Instruction *b)
 static bool same_instruction(const Instruction *a, const Instruction *b)
 {
     if (a->kind != b->kind || a->type != b->type || a->width != b->width || a->shift != b->shift ||
-        a->operation != b->operation || a->fold != b->fold || a->elements != b->elements ||
-        memcmp(a->args, b->args, sizeof a->args) != 0 || memcmp(a->constant, b->constant, sizeof a->constant) != 0)
+        a->operation != b->operation || a->fold != b->fold || a->elements != b->elements || a->column != b->column ||
+        !stages_are_equal(a->stage, b->stage) || memcmp(a->args, b->args, sizeof a->args) != 0 ||
+        memcmp(a->constant, b->constant, sizeof a->constant) != 0)
         return false;
     return a->kind != INSTRUCTION_LOAD || load_is_of_same_leaves(a, b);
 }
@@ -43,6 +44,8 @@ static U64 hash_of(const Instruction *instruction)
     U64 hash = mix(0, instruction->type);
     for (size_t i = 0; i < COUNT_OF(words); i++)
         hash = mix(hash, words[i]);
+    for (size_t i = 0; instruction->stage && i < instruction->stage->input_count; i++)
+        hash = mix(hash, instruction->stage->inputs[i] + (U64)instruction->stage->rows);
     return instruction->kind == INSTRUCTION_LOAD ? mix(hash, instruction->operand.offsets[0]) : hash;
 }
 
@@ -79,9 +82,11 @@ Value program_add(Program *program, Instruction instruction)
         instruction.width = 1;
     instruction.after_fold = instruction.kind == INSTRUCTION_FOLD;
     instruction.depth = 0;
+    instruction.level = instruction.arity ? 0 : instruction.level;
     for (unsigned i = 0; i < instruction.arity; i++) {
         const Instruction *argument = &program->instructions[instruction.args[i]];
         instruction.after_fold |= argument->after_fold;
+        instruction.level = MAX(instruction.level, argument->level);
         instruction.depth = MAX(instruction.depth, argument->depth + 1);
     }
     make_room(program);
@@ -139,10 +144,13 @@ Value program_row(Program *program)
 
 Value program_run(Program *program, int64_t shift)
 {
-    return program_add(program, (Instruction){.kind = INSTRUCTION_RUN, .type = TYPE_U32, .shift = shift});
+    return program_add(program, (Instruction){.kind = INSTRUCTION_RUN,
+                                              .type = TYPE_U32,
+                                              .shift = shift,
+                                              .level = program->instructions[program->boundary].level});
 }
 
-static Value spread(Program *program, Value value, uint32_t width)
+Value program_spread(Program *program, Value value, uint32_t width)
 {
     if (program->instructions[value].width == width)
         return value;
@@ -174,17 +182,18 @@ static Value add_spread(Program *program, Instruction call, const Value args[3])
     for (unsigned i = 0; i < call.arity; i++)
         call.width = MAX(call.width, program->instructions[args[i]].width);
     for (unsigned i = 0; i < call.arity; i++)
-        call.args[i] = spread(program, args[i], call.width);
+        call.args[i] = program_spread(program, args[i], call.width);
     return program_add(program, call);
 }
 
-Value program_fold(Program *program, FoldKind kind, Value value, Value flag)
+Value program_fold(Program *program, FoldKind kind, Value value, Value second)
 {
     const Fold *fold = fold_find(kind, program_type(program, value));
-    assert(fold && !program->instructions[value].after_fold && !program->instructions[flag].after_fold);
+    assert(fold && !program->instructions[value].after_fold && !program->instructions[second].after_fold);
     ScalarType type = fold->result == fold->operand ? program_type(program, value) : fold->result;
-    Instruction call = {.kind = INSTRUCTION_FOLD, .type = type, .arity = kind == FOLD_LATEST ? 2 : 1, .fold = fold};
-    return add_spread(program, call, (Value[3]){value, flag});
+    Instruction call = {
+        .kind = INSTRUCTION_FOLD, .type = type, .arity = fold_second_type(kind) == TYPE_COUNT ? 1 : 2, .fold = fold};
+    return add_spread(program, call, (Value[3]){value, second});
 }
 
 static Value apply(Program *program, Operator op, ScalarType result, const Value args[3])

@@ -37,7 +37,8 @@ typedef enum {
     INSTRUCTION_SPREAD,  /* one value, repeated `width` times */
     INSTRUCTION_ANY,     /* bool: one of an array's flags is set */
     INSTRUCTION_ELEMENT, /* one element of an array, by an i64 index; element 0 if that is out of range */
-    INSTRUCTION_FOLD,    /* folds a value and a flag; neither may be `after_fold` */
+    INSTRUCTION_FOLD,    /* folds a value, and perhaps a second operand; neither may be `after_fold` */
+    INSTRUCTION_COLUMN,  /* a column of a stage (stage.h), at the record `shift` rows on; zero where there is none */
 } InstructionKind;
 
 typedef enum { FOLDING_INCLUSIVE, FOLDING_EXCLUSIVE, FOLDING_BY_RUN } Folding;
@@ -54,19 +55,24 @@ typedef struct {
     bool keeps_nuls;  /* of a char: see `text_unpadded` */
 } Operand;
 
+typedef struct Stage Stage;
+
 typedef struct {
     InstructionKind kind;
     ScalarType type;
     uint32_t width; /* values for each row: 1, or an array's length */
     unsigned arity;
     Value args[3];              /* earlier instructions */
-    int64_t shift;              /* LOAD, EXISTS, ROW, RUN: 1 is the next record, -1 the one before */
+    int64_t shift;              /* LOAD, EXISTS, ROW, RUN, COLUMN: 1 is the next record, -1 the one before */
     const Operation *operation; /* APPLY */
     Operand operand;            /* LOAD */
     uint64_t constant[2];       /* CONSTANT: the bytes of a value of `type` */
     const void *elements;       /* CONSTANT: the values of an array, instead of `constant` */
     const Fold *fold;           /* FOLD */
     size_t state;               /* FOLD: the byte offset of its `width` states in the carry */
+    const Stage *stage;         /* COLUMN */
+    uint32_t column;            /* COLUMN: which of the stage's */
+    uint32_t level;             /* how many stages must run, one after another, before this value can be computed */
     uint32_t depth;             /* length of the longest chain of instructions that leads to this one */
     Value earlier;              /* if the program looks ahead: a live value that equals this one a row earlier; or 0 */
     bool after_fold;            /* a fold, or computed from one */
@@ -135,12 +141,13 @@ Value program_cast(Program *program, Value value, ScalarType type); /* to a wide
 Value program_unary(Program *program, Operator op, Value a);
 Value program_binary(Program *program, Operator op, Value a, Value b); /* of one type, which must have `op` */
 Value program_select(Program *program, Value flag, Value if_set, Value if_clear);
+Value program_spread(Program *program, Value value, uint32_t width); /* of a single value, or one of that width */
 Value program_any(Program *program, Value flags);
 Value program_element(Program *program, Value array, Value index);
-Value program_fold(Program *program, FoldKind kind, Value value, Value flag);
+Value program_fold(Program *program, FoldKind kind, Value value, Value second);
 
 /* Copies `values`, and all that they are computed from, out of `from` into `to`, so that they speak of the record
- * `shift` rows on. Replaces each of `values` by its copy. None may be `after_fold`. */
+ * `shift` rows on. Replaces each of `values` by its copy. With a shift, none may be `after_fold`. */
 void program_copy(const Program *from, Program *to, Value *const *values, size_t count, int64_t shift);
 
 /* `program_copy` within one program. */
@@ -157,6 +164,9 @@ size_t program_output(Program *program, Value value);
 
 /* Makes the command fail with `message` at the first row where `failed` is true. */
 void program_check(Program *program, Value failed, CheckMessage message);
+
+/* A flag for each instruction: running the program needs it, if only to find where runs start. */
+bool *program_find_needed(const Program *program);
 
 /* Ends the building of a program for records of `stride` bytes, so that a back end can run it. */
 void program_finish(Program *program, size_t stride);

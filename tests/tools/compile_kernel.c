@@ -1,8 +1,20 @@
 /* compile_kernel ARCHITECTURE FILE...: compiles the output of --dump-kernel as the CUDA back end would, with no GPU. */
 #include "cuda/compiler.h"
+#include "cuda/generator.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+
+static bool compile_each(Arena *arena, char *sources, const char *architecture, Error *err)
+{
+    STRING cubin;
+    for (char *end; (end = strstr(sources, KERNEL_SEPARATOR)); sources = end + strlen(KERNEL_SEPARATOR)) {
+        *end = '\0';
+        if (!compile_kernel(arena, sources, architecture, &cubin, err))
+            return false;
+    }
+    return compile_kernel(arena, sources, architecture, &cubin, err);
+}
 
 static bool compile_file(const char *path, const char *architecture, Error *err)
 {
@@ -12,8 +24,7 @@ static bool compile_file(const char *path, const char *architecture, Error *err)
     Arena arena = {.exhausted = abort};
     char *source = NULL;
     size_t capacity = 0;
-    STRING cubin;
-    bool ok = getdelim(&source, &capacity, '\0', file) > 0 ? compile_kernel(&arena, source, architecture, &cubin, err)
+    bool ok = getdelim(&source, &capacity, '\0', file) > 0 ? compile_each(&arena, source, architecture, err)
                                                            : fail(err, ERROR_USAGE, "it is empty");
     arena_free(&arena);
     free(source);

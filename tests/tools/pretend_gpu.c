@@ -5,12 +5,14 @@
  * With FAULT_IN=driver, calls fail as fault_count.h says. PRETEND_MEMORY is the most bytes that one allocation gets.
  * PRETEND_STARTED names a file to create when the driver is loaded. */
 #include "cpu/backend.h"
+#include "cpu/sequencers/sequencers.h"
 #include "cuda/compiler.h"
 #include "cuda/transfers.h"
 #include "engine/results.h"
 #include "fault_count.h"
 #include "kernels/device/csv_parse.h"
 #include "kernels/device/csv_print.h"
+#include "kernels/device/window_launch.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -154,12 +156,38 @@ static void run_main(void *argument, size_t threads)
     arena_free(&arena);
 }
 
+/* The last of the kernels of window.cuh or quantile.cuh. All the rows are one sequence for the CPU. */
+static void run_windows(void *argument, size_t threads)
+{
+    (void)threads;
+    const Launch *launch = argument;
+    const Stage *stage = ((const CudaRunner *)((const char *)launch - offsetof(CudaRunner, launch)))->stage;
+    Arena arena = {.exhausted = abort};
+    size_t total = (size_t)launch->total;
+    U32 *lengths = ARENA_NEW(&arena, U32, total);
+    for (size_t row = 0; !stage->rows && row < total; row++)
+        lengths[row] = ((const U32 *)on_heap(launch->regions[REGION_RUNS].base))[row] & ~UNWANTED;
+    Sequencer *sequencer = cpu_sequencer_open(&arena, stage);
+    Sequence all = {0, total, arena_alloc(&arena, 1, sequencer->state_size), NULL};
+    Sequences work = {&all,
+                      1,
+                      total,
+                      (const void *[]){on_heap(launch->regions[REGION_RECORDS].base), lengths},
+                      (void *[]){on_heap(launch->regions[REGION_RESULTS].base)},
+                      NULL};
+    if (!sequencer->run(sequencer, &work, &(Error){0}))
+        abort();
+    sequencer->free_state(all.state);
+    arena_free(&arena);
+}
+
 /* The kernels that do something here. They also do the work of the kernels that are not listed. */
 static struct CUfunc_st {
     const char *name;
     void (*run)(void *argument, size_t threads);
-} kernels[] = {
-    {"list_rows", list_rows}, {"parse_rows", parse_rows}, {"print_rows", print_rows}, {"run_main", run_main}, {0}};
+} kernels[] = {{"list_rows", list_rows},         {"parse_rows", parse_rows},          {"print_rows", print_rows},
+               {"run_main", run_main},           {"fold_tiles", run_windows},         {"fold_from_tree", run_windows},
+               {"select_in_tiles", run_windows}, {"select_from_matrix", run_windows}, {0}};
 
 static CUresult find_kernel(CUfunction *function, CUmodule module, const char *name)
 {

@@ -110,6 +110,14 @@ bool batch_groups_find(BatchGroups *groups, const Program *program, void *const 
     return true;
 }
 
+bool batch_groups_copy(BatchGroups *groups, const BatchGroups *from, size_t rows, Error *err)
+{
+    groups->rows = rows;
+    groups->group_count = from->group_count;
+    groups->of_row.size = 0;
+    return buffer_append(&groups->of_row, from->of_row.data, rows * sizeof(uint32_t), err);
+}
+
 bool batch_groups_make_singles(BatchGroups *groups, size_t rows, Error *err)
 {
     groups->rows = groups->group_count = rows;

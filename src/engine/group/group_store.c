@@ -51,17 +51,20 @@ bool group_store_open(GroupStore *store, const Grouping *grouping, Error *err)
 
 bool group_store_look_up(GroupStore *store, const STRING *keys, size_t count, uint32_t *ids, Error *err)
 {
-    if (!key_table_number(&store->table, keys, count, ids, err))
-        return false;
-    if (store->table.count > store->capacity) {
+    return key_table_number(&store->table, keys, count, ids, err);
+}
+
+bool group_store_extend(GroupStore *store, size_t count, Error *err)
+{
+    if (count > store->capacity) {
         /* realloc remaps a large array without copying it, and the new half takes no memory until it is written. */
-        uint8_t *states = reallocarray(store->states, 2 * store->table.count, store->state_bytes);
+        uint8_t *states = reallocarray(store->states, 2 * count, store->state_bytes);
         if (!states)
             return fail_no_memory(err);
         store->states = states;
-        store->capacity = 2 * store->table.count;
+        store->capacity = 2 * count;
     }
-    for (; store->count < store->table.count; store->count++)
+    for (; store->count < count; store->count++)
         memset(group_store_state(store, store->count), 0, store->state_bytes);
     return true;
 }

@@ -35,8 +35,11 @@ typedef struct {
 /* Close the store even if this fails. */
 MUST_CHECK bool group_store_open(GroupStore *store, const Grouping *grouping, Error *err);
 
-/* Sets `ids` to the id of each key's group. A new key gets an empty state. */
+/* Sets `ids` to the id of each key's group. It touches only the store's `table`. */
 MUST_CHECK bool group_store_look_up(GroupStore *store, const STRING *keys, size_t count, uint32_t *ids, Error *err);
+
+/* Gives an empty state to each id below `count` that has none. */
+MUST_CHECK bool group_store_extend(GroupStore *store, size_t count, Error *err);
 
 static inline GroupState *group_store_state(const GroupStore *store, size_t group)
 {

@@ -52,11 +52,29 @@ bool grouped_find(GroupedBatch *grouped, const Slice *slice, Outcome *outcome, E
     return true;
 }
 
+bool grouped_number(GroupedBatch *grouped, Error *err)
+{
+    grouped->is_numbered = group_store_look_up(grouped->store, (const STRING *)grouped->new_keys.data,
+                                               grouped->new_keys.size / sizeof(STRING),
+                                               numbers_in(&grouped->ids) + grouped->groups.kept_count, err);
+    grouped->id_count = grouped->store->table.count;
+    return grouped->is_numbered;
+}
+
+/* Gives the batch's new groups their ids, unless they have them, and their states. */
 static bool number_new_groups(GroupedBatch *grouped, Error *err)
 {
-    return grouped->is_numbered = group_store_look_up(grouped->store, (const STRING *)grouped->new_keys.data,
-                                                      grouped->new_keys.size / sizeof(STRING),
-                                                      numbers_in(&grouped->ids) + grouped->groups.kept_count, err);
+    return (grouped->is_numbered || grouped_number(grouped, err)) &&
+           group_store_extend(grouped->store, grouped->id_count, err);
+}
+
+bool grouped_borrow(GroupedBatch *grouped, const GroupedBatch *lender, size_t rows, Error *err)
+{
+    grouped->is_numbered = true;
+    grouped->id_count = lender->id_count;
+    grouped->ids.size = 0;
+    return batch_groups_copy(&grouped->groups, &lender->groups, rows, err) &&
+           buffer_append(&grouped->ids, lender->ids.data, lender->ids.size, err);
 }
 
 bool grouped_end_runs(GroupedBatch *grouped, const uint32_t *ids, size_t count, Error *err)

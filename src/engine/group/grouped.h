@@ -25,6 +25,7 @@ typedef struct {
     Buffer new_keys;       /* a STRING for each group that the worker's last batch did not have */
     bool is_numbered;      /* the new keys have their ids, so the next batch may keep their groups */
     Buffer ids;            /* for each of the batch's groups, its id in the store */
+    size_t id_count;       /* above all the `ids` */
     Buffer last_positions; /* for each of the batch's groups, where its last earlier row came from; only for `runs` */
     Carry carry;           /* the groups' carries, with copies of their text, as the program takes them */
     Buffer states;         /* the same carries while their text is still the store's */
@@ -37,6 +38,13 @@ void grouped_open(GroupedBatch *grouped, GroupStore *store, CarryExchange *turn,
 
 /* Finds the groups of the slice's rows. If a key fails, `outcome` says so, and the rows before it go on. */
 MUST_CHECK bool grouped_find(GroupedBatch *grouped, const Slice *slice, Outcome *outcome, Error *err);
+
+/* Gives the groups that `grouped_find` found their ids. Call it for the batches in input order, or leave it to
+ * `grouped_run`. */
+MUST_CHECK bool grouped_number(GroupedBatch *grouped, Error *err);
+
+/* Used in place of `grouped_find`: takes the groups of the first `rows` rows, and their ids, from `lender`. */
+MUST_CHECK bool grouped_borrow(GroupedBatch *grouped, const GroupedBatch *lender, size_t rows, Error *err);
 
 /* Used in place of `grouped_find` after the input. Makes one row for each of the store's groups `ids`, to end that
  * group's open run. */

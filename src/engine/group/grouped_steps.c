@@ -1,7 +1,6 @@
 #include "engine/group/grouped_steps.h"
 
 #include "engine/device_steps.h"
-#include "program/device.h"
 
 /* `slice` is NULL for the rows that end the open runs. */
 static bool run_groups(WorkerBatch *work, const Slice *slice)
@@ -19,14 +18,16 @@ static bool run_groups(WorkerBatch *work, const Slice *slice)
         else
             locate_error(work, outcome.row);
     }
-    if (backend_prints(work->backend) && outcome.rows)
-        return device_send_rows(work, results, outcome.rows);
-    return worker_batch_select(work, results, outcome.rows);
+    if (slice && work->job->passes.count)
+        worker_batch_restore_records(work, results);
+    return device_or_host_select(work, results, outcome.rows);
 }
 
 bool grouped_step_compute(WorkerBatch *work)
 {
     Outcome outcome;
+    if (work->job->passes.count) /* the passes have found the groups */
+        return run_groups(work, &work->input);
     if (!grouped_find(&work->grouped, &work->slice, &outcome, &work->error))
         return false;
     if (outcome.failed) {

@@ -198,7 +198,8 @@ bool grouping_make(Program *from, const Program *keys, Value run_start, bool may
 {
     Arena *arena = from->arena;
     Program *program = program_new(arena);
-    *grouping = (Grouping){.program = program, .keys = keys, .ends_runs = from->folding == FOLDING_BY_RUN};
+    *grouping = (Grouping){
+        .program = program, .stride = from->stride, .keys = keys, .ends_runs = from->folding == FOLDING_BY_RUN};
     Restating restating = {from, grouping, ARENA_NEW(arena, bool, from->count),
                            ARENA_NEW(arena, uint32_t, from->stride / WORD + 1),
                            ARENA_NEW(arena, uint32_t, from->stride / WORD + 1)};

@@ -34,6 +34,7 @@ typedef struct {
 typedef struct {
     Program *program; /* restated for wide rows, or the original if `is_linked` */
     bool is_linked;
+    size_t stride;             /* of the records that the original program runs on */
     const Program *keys;       /* runs on the input's records; rows with equal outputs make a group */
     Backend *key_backend;      /* runs `keys` on the CPU */
     Backend *boundary_backend; /* flags the wide rows that start a run; NULL unless the program uses run numbers */

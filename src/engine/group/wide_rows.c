@@ -34,7 +34,7 @@ static void copy_own_words(WideRows *rows, const uint8_t *records, uint64_t firs
 {
     const Grouping *grouping = rows->grouping;
     const uint32_t *members = rows->groups->gap ? numbers_in(&rows->groups->members) + first : NULL;
-    const size_t width = grouping->row_words, stride = grouping->keys->stride;
+    const size_t width = grouping->row_words, stride = grouping->stride;
     U64 *words = (U64 *)rows->words.data + first * width, *serials = words + grouping->serial;
     Column source = {.base = members ? records : records + first * stride, .stride = stride};
     copy_words(rows, grouping->recalled, source, members, count, words);

@@ -1,5 +1,7 @@
 #include "plan/binder/binding.h"
 
+#include "expression/functions.h"
+
 #include <stdlib.h>
 
 static bool is_known(Planner *planner, const char *name)
@@ -137,6 +139,7 @@ static bool bind_field(Planner *planner, const Node *node, Explanation explanati
     Reference *reference = &binding->references[node->number];
     const char *name = node_field_name(planner->arena, node, NULL);
     bool is_found = is_known(planner, name);
+    reference->is_key &= is_found && !has_computed_subscript(node);
     if (!is_found && node_may_be_null(node))
         return true;
     if ((!is_found || has_computed_subscript(node)) && !measure_subscripts(planner, node, explanation, reference))
@@ -146,6 +149,8 @@ static bool bind_field(Planner *planner, const Node *node, Explanation explanati
     if (!planner_find_name(planner, name, explanation, &reference->fields))
         return false;
     FieldList fields = reference->fields;
+    if (reference->is_key)
+        return true;
     order_like_earlier_file(planner, name, fields);
     sort_elements(planner, fields);
     if (fields.count > 1 && binding->width && binding->width != fields.count)
@@ -168,15 +173,60 @@ static bool is_compared_with(const Expression *expression, const Node *node)
     return next && (next->kind == NODE_EQUAL || next->kind == NODE_UNEQUAL);
 }
 
+/* Tells each node what its parents mean for it. */
+static void mark_arguments(Binding *binding)
+{
+    for (size_t i = binding->expression->node_count; i--;) {
+        const Node *node = binding->expression->nodes[i];
+        for (const Node **argument = node->args; argument < node->args + node->arg_count; argument++) {
+            Reference *reference = &binding->references[(*argument)->number];
+            reference->is_in_run_aggregate = binding->references[i].is_in_run_aggregate || node_covers_run(node);
+            reference->is_key = node->kind == NODE_CHANGED && (*argument)->kind == NODE_FIELD;
+        }
+    }
+}
+
+/* Refuses a call that needs records where there are runs, or that needs a whole run for each of its records. */
+static bool check_running_call(Planner *planner, const Binding *binding, const Node *call)
+{
+    const char *name = call->function->name;
+    if (node_covers_run(call) == binding_is_of_runs(binding, call))
+        return true;
+    if (!node_covers_run(call))
+        return fail(planner->err, ERROR_USAGE, "%s cannot see other runs; pipe the runs into another seam", name);
+    error_set(planner->err, ERROR_USAGE,
+              "%s covers a whole run, so it can only be a result of runs, not a value for each record", name);
+    if (call->function->aggregate->forms & FORM_ROLLING)
+        error_append(planner->err, "; see rolling_%s", name);
+    if (call->function->aggregate->forms & FORM_RUNNING)
+        error_append(planner->err, " and cum%s", name);
+    return false;
+}
+
+static bool bind_node(Planner *planner, const Node *node, Explanation explanation, Binding *binding)
+{
+    if (node->kind != NODE_FIELD)
+        return !node_is_running(node->kind) || check_running_call(planner, binding, node);
+    if (binding_is_of_runs(binding, node) == binding->is_of_runs)
+        return bind_field(planner, node, explanation, binding);
+    Names of_runs = planner->names;
+    planner->names = *of_runs.of_records;
+    bool is_bound = bind_field(planner, node, explanation, binding);
+    *of_runs.of_records = planner->names;
+    planner->names = of_runs;
+    return is_bound;
+}
+
 Binding *bind_expression(Planner *planner, const Expression *expression, Explanation explanation)
 {
     Binding *binding = ARENA_NEW(planner->arena, Binding, 1);
     binding->expression = expression;
     binding->references = ARENA_NEW(planner->arena, Reference, expression->node_count);
     binding->is_of_runs = planner->names.are_of_runs;
+    mark_arguments(binding);
     for (size_t i = 0; i < expression->node_count && planner_ok(planner); i++) {
         const Node *node = expression->nodes[i];
-        if (node->kind != NODE_FIELD || bind_field(planner, node, explanation, binding))
+        if (bind_node(planner, node, explanation, binding))
             continue;
         if (is_compared_with(expression, node) && !node->arg_count && !is_known(planner, node->text))
             error_append(planner->err, "; text goes in double quotes");
@@ -200,6 +250,9 @@ bool binding_is_untyped(const Planner *planner, const Binding *binding, const No
     }
     if (node->kind == NODE_PREV || node->kind == NODE_NEXT)
         return binding_is_untyped(planner, binding, node->args[0], index);
+    const Aggregate *aggregate = node->kind == NODE_AGGREGATE ? node->function->aggregate : NULL;
+    if (aggregate && (aggregate->takes == TAKES_ANYTHING || aggregate->second == SECOND_RESULT))
+        return binding_is_untyped(planner, binding, node->args[aggregate->second == SECOND_RESULT], index);
     bool any = false;
     for (size_t i = node->kind == NODE_IF;
          (node->kind == NODE_IF || node->kind == NODE_COALESCE) && i < node->arg_count; i++) {

@@ -3,11 +3,16 @@
 
 #include "plan/planner.h"
 
-/* What a field node stands for: one field, the fields of an array or record, or all that its subscripts can pick. */
+/* What a node stands for. For a field node, that is one field, the fields of an array or record, or all that its
+ * subscripts can pick. */
 typedef struct {
     FieldList fields; /* none for `null` */
     size_t *extents;  /* how many values each computed subscript can take */
     size_t computed;  /* how many subscripts are computed, not constant */
+
+    bool is_in_run_aggregate;     /* the node is within the whole-run form of an aggregate, so it speaks of records */
+    bool is_key;                  /* the node is a field that `changed` compares as a whole */
+    const Boundaries *boundaries; /* for a call that helps to define the boundaries: those that it restarts at */
 } Reference;
 
 struct Binding {
@@ -24,6 +29,12 @@ struct Binding {
 
 /* Looks up the expression's names in the planner's scopes as they are now. NULL on failure. */
 Binding *bind_expression(Planner *planner, const Expression *expression, Explanation explanation);
+
+/* Whether the node has a value for each run, not for each record. */
+static inline bool binding_is_of_runs(const Binding *binding, const Node *node)
+{
+    return binding->is_of_runs && !binding->references[node->number].is_in_run_aggregate;
+}
 
 /* Whether the node is the constant `null`, and not a field of that name. */
 bool binding_is_null(const Binding *binding, const Node *node);

@@ -1,15 +1,7 @@
 /* Turns an expression's tree into terms. An untyped cell is read in the type that the operands beside it call for. */
 #include "expression/functions.h"
-#include "plan/binder/binding.h"
+#include "plan/binder/compiler.h"
 #include "plan/binder/quoted_text.h"
-
-/* Compiles the elements of an expression at `indexes`, which are of one kind. */
-typedef struct {
-    Planner *planner;
-    const Binding *binding;
-    FieldList indexes;
-    const Term *(*compiled)[USE_COUNT]; /* the terms built so far, by node number and use */
-} Compiler;
 
 static Term compile(Compiler *compiler, const Node *node, FieldUse use);
 
@@ -92,7 +84,7 @@ static Term compile_neighbour(Compiler *compiler, const Node *node, FieldUse use
     int64_t distance = 1;
     if (node->arg_count > 1 && (!node_integer(node->args[1], &distance) || distance < 0 || distance > MAX_DISTANCE))
         return term_refuse(&context, "the distance must be a constant from 0 to %d", MAX_DISTANCE);
-    if (compiler->binding->is_of_runs)
+    if (binding_is_of_runs(compiler->binding, node))
         return term_refuse(&context, "prev and next cannot see other runs; pipe the runs into another seam");
     if (node->kind == NODE_NEXT && distance && planner->request->command.by.count)
         return term_refuse(&context, "next cannot look ahead under --by; use prev, on the input reversed if need be");
@@ -100,7 +92,7 @@ static Term compile_neighbour(Compiler *compiler, const Node *node, FieldUse use
     int64_t shift = node->kind == NODE_PREV ? -distance : distance;
     if (!shift)
         return own;
-    own = term_unshifted(own, &shift);
+    own = plan_staged(planner, &context, term_unshifted(own, &shift));
     Value reaches =
         planner->boundaries.stop_neighbours ? plan_same_run(planner, shift) : program_exists(context.program, shift);
     return term_neighbour(&context, own, shift, reaches);
@@ -219,8 +211,12 @@ static Term compile_afresh(Compiler *compiler, const Node *node, FieldUse use)
     case NODE_FIELD:
         return compile_field(compiler, node, use);
     case NODE_ROW:
-        return term_of(compiler->binding->is_of_runs ? compiler->planner->names.run_start
-                                                     : program_row(context.program));
+        return term_of(binding_is_of_runs(compiler->binding, node) ? compiler->planner->names.run_start
+                                                                   : program_row(context.program));
+    case NODE_AGGREGATE:
+    case NODE_DELTA:
+    case NODE_CHANGED:
+        return compile_running(compiler, node, use);
     case NODE_PREV:
     case NODE_NEXT:
         return compile_neighbour(compiler, node, use);
@@ -261,6 +257,11 @@ static Term compile(Compiler *compiler, const Node *node, FieldUse use)
     *term = compile_afresh(compiler, node, use);
     planner->size.depth--;
     return planner_is_within_limits(planner, &context) ? *(*known = term) : term_null(&context);
+}
+
+Term compile_node(Compiler *compiler, const Node *node, FieldUse use)
+{
+    return compile(compiler, node, use);
 }
 
 static Term load(Planner *planner, const Definition *self, FieldList indexes, FieldUse use)

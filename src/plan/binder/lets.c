@@ -1,5 +1,6 @@
 #include "plan/binder/lets.h"
 
+#include "expression/functions.h"
 #include "plan/binder/binding.h"
 
 static void define_let(Planner *planner, size_t let, const Binding *binding)
@@ -8,7 +9,7 @@ static void define_let(Planner *planner, size_t let, const Binding *binding)
     for (size_t i = 0; i < fields.count; i++)
         scope_add(planner->arena, &planner->names.scopes[SCOPE_LETS], planner->fields.leaves[fields.items[i]].name,
                   fields.items[i]);
-    if (planner->command->lets_are_results)
+    if (planner->command->lets_are_results || expression_covers_runs(binding->expression))
         planner_add_family(planner, fields, let);
 }
 
@@ -54,7 +55,7 @@ static const Binding *bind_to_keys(Planner *planner, const Binding *of_records)
     for (size_t i = 0; binding && i < expression->node_count; i++) {
         NodeKind kind = expression->nodes[i]->kind;
         FieldList before = of_records->references[i].fields, now = binding->references[i].fields;
-        if (kind == NODE_PREV || kind == NODE_NEXT || before.count != now.count)
+        if (kind == NODE_PREV || kind == NODE_NEXT || node_is_running(kind) || before.count != now.count)
             return NULL;
         for (size_t leaf = 0; leaf < now.count; leaf++) {
             size_t key = now.items[leaf] - planner->results.items[0].field;

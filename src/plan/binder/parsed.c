@@ -86,7 +86,7 @@ bool parse_expressions(Arena *arena, const Request *request, ParsedExpressions *
 {
     *parsed = (ParsedExpressions){0};
     const Command *command = request->command.kind;
-    if (command->usage.ops && !parse_op(arena, command->usage.ops, request->command.op, parsed, err))
+    if (command->usage.ops && !parse_op(arena, usage_ops(arena, &command->usage), request->command.op, parsed, err))
         return false;
     if (command->lets_are_results && !request->command.lets.count)
         return fail(err, ERROR_USAGE, "%s needs something to compute, such as -e 'step=x - prev(x)'",
@@ -94,7 +94,7 @@ bool parse_expressions(Arena *arena, const Request *request, ParsedExpressions *
     if (!parse_lets(arena, request->command.lets, parsed, err))
         return false;
     if (request->command.aggregates &&
-        !parse_aggregates(arena, command->usage.aggregates, request->command.aggregates, parsed, err)) {
+        !parse_aggregates(arena, aggregate_keywords(arena), request->command.aggregates, parsed, err)) {
         error_prepend(err, "--agg: ");
         return false;
     }

@@ -2,6 +2,7 @@
 #include "plan/output/output.h"
 
 #include "kernels/value/number_math.h"
+#include "program/stage.h"
 
 /* What kinds of value an untyped column is computed from. */
 typedef struct {
@@ -29,8 +30,11 @@ static bool brings_fraction(const Program *program, const Instruction *step)
  * fraction. */
 static Value counted_part(const Program *program, const Instruction *step, Value operand)
 {
+    const Fold *fold = step->stage ? step->stage->fold : step->fold;
     const Instruction *source = &program->instructions[operand];
-    if (!step->fold || fold_picks_row(step->fold->kind) || !source->operation || source->operation->op != OP_SELECT)
+    if (source->stage && source->stage->kind == STAGE_PROGRAM)
+        source = &program->instructions[source->stage->inputs[0]];
+    if (!fold || fold_picks_row(fold->kind) || !source->operation || source->operation->op != OP_SELECT)
         return operand;
     const Instruction *filler = &program->instructions[source->args[1]];
     return filler->kind == INSTRUCTION_CONSTANT && number_is_nan(number_make(filler->constant[0], filler->constant[1]))
@@ -53,6 +57,8 @@ enum { MAY_BE_FALSE = 1, MAY_BE_TRUE = 2, MAY_BE_EITHER = 3 };
 static uint8_t outcomes_of(const Instruction *step, const uint8_t *known)
 {
     uint8_t a = known[step->args[0]], b = known[step->args[1]];
+    if (step->stage && step->stage->input_count)
+        return known[step->stage->inputs[0]];
     if (step->kind != INSTRUCTION_APPLY)
         return step->arity ? a : MAY_BE_EITHER;
     switch (step->operation->op) {
@@ -98,6 +104,8 @@ static Contents contents_of(Planner *planner, const SelectedColumn *selected, co
             continue;
         for (unsigned i = 0; i < step->arity; i++)
             visited[counted_part(program, step, step->args[i])] = true;
+        for (size_t i = 0; step->stage && i < step->stage->input_count; i++)
+            visited[counted_part(program, step, step->stage->inputs[i])] = true;
         contents.has_fraction |= brings_fraction(program, step);
 
         FieldList loaded = fields_for(selected, step);

@@ -1,0 +1,183 @@
+// kernels/device/window.cuh: a fold over each row's window. The source that includes it defines WINDOW_FOLD,
+// WINDOW_VALUE and WINDOW_RESULT. Windows of a fixed and modest number of rows take `fold_tiles`; all others take the
+// tree. Neither subtracts, so a value that has left a window leaves no trace.
+#pragma once
+
+#include "kernels/device/fold_tile.cuh"
+#include "kernels/device/window_rows.cuh"
+
+typedef WINDOW_FOLD Fold;
+typedef Fold::State State;
+typedef WINDOW_VALUE Value;
+typedef WINDOW_RESULT Result;
+
+// A fold that may have no rows yet.
+struct Maybe {
+    State state = {};
+    bool has_rows = false;
+
+    INLINE void append(const State &later)
+    {
+        state = has_rows ? Fold::combine(state, later) : later;
+        has_rows = true;
+    }
+    INLINE void prepend(const State &earlier)
+    {
+        state = has_rows ? Fold::combine(earlier, state) : earlier;
+        has_rows = true;
+    }
+};
+
+enum { ROWS = WINDOW_THREAD_ROWS(sizeof(State), sizeof(Value) > sizeof(Result) ? sizeof(Value) : sizeof(Result)) };
+enum { TILE_ROWS = WINDOW_THREADS * ROWS };
+
+// The fold of the `count` threads' totals that end with the thread before this one; `count` may be 0. Each round
+// doubles what a total covers, and the bits of `count` say which rounds to take from. All the block's threads must call
+// this.
+INLINE Maybe totals_before(const Launch &launch, State total, int count)
+{
+    __shared__ State totals[WINDOW_THREADS];
+    const Memory shared = shared_memory(launch, totals, sizeof totals);
+    const auto total_of = [&](int thread) -> State & {
+        return shared.at<State>((thread < 0 ? 0 : thread) * (int)sizeof(State));
+    };
+    Maybe before;
+    for (int span = 1, last = (int)threadIdx.x - 1; span <= count; span *= 2) {
+        total_of(threadIdx.x) = total;
+        __syncthreads();
+        if (count & span) {
+            before.prepend(total_of(last));
+            last -= span;
+        }
+        if (2 * span <= count)
+            total = Fold::combine(total_of((int)threadIdx.x - span), total);
+        __syncthreads();
+    }
+    return before;
+}
+
+// A tile's leading threads hold only the rows that later windows reach back to. Each other thread's windows have three
+// parts: a suffix of the rows where they start, a middle that they share, and a prefix of the thread's own rows. With
+// 3 rows a thread and windows of 9:
+//
+//     rows      a b c | d e f | g h i | j k l
+//     j           b c   d e f   g h i   j             the middle of the last thread is e f g h i:
+//     l                 d e f   g h i   j k l         two loose rows, and one thread's total
+extern "C" __global__ __launch_bounds__(WINDOW_THREADS, 2) void fold_tiles(const __grid_constant__ Launch launch)
+{
+    __shared__ Vector staged[TILE_ROWS * (sizeof(Value) > sizeof(Result) ? sizeof(Value) : sizeof(Result)) / 16];
+    const Memory tile = shared_memory(launch, staged, sizeof staged);
+    const int width = (int)launch.words[WORD_ROWS], margin = (width - 1 + ROWS - 1) / ROWS * ROWS,
+              own = threadIdx.x * ROWS;
+    const I64 start = launch.first + (I64)blockIdx.x * (TILE_ROWS - margin) - margin;
+    const auto lifted = [&](int row) { return Fold::lift(tile.at<Value>(row * (int)sizeof(Value)), 1); };
+
+    Values<Value, ROWS> loaded;
+    EACH (turn, ROWS)
+        loaded[turn] = value_near<Value>(launch, start + turn * WINDOW_THREADS + threadIdx.x);
+    EACH (turn, ROWS)
+        tile.at<Value>((turn * WINDOW_THREADS + (int)threadIdx.x) * (int)sizeof(Value)) = loaded[turn];
+    __syncthreads();
+
+    Values<Result, ROWS> results = {};
+    if (width <= ROWS) {
+        EACH (row, ROWS) {
+            State window = lifted(own + row);
+#pragma unroll 1
+            for (int back = 1; back < width && own >= margin; back++)
+                window = Fold::combine(lifted(own + row - back), window);
+            results[row] = Fold::finish<Result>(window);
+        }
+    } else {
+        const int middle_rows = width - 1 - ROWS, oldest = own - (width - 1);
+        State total = lifted(own);
+        if (middle_rows >= ROWS)
+            EACH (row, ROWS - 1)
+                total = Fold::combine(total, lifted(own + row + 1));
+        Maybe middle = totals_before(launch, total, middle_rows / ROWS);
+        if (own >= margin) {
+#pragma unroll 1
+            for (int row = middle_rows % ROWS; row--;)
+                middle.prepend(lifted(oldest + ROWS + row));
+            Values<State, ROWS> suffixes;
+            EACH (back, ROWS) {
+                middle.prepend(lifted(oldest + ROWS - 1 - back));
+                suffixes[ROWS - 1 - back] = middle.state;
+            }
+            State prefix = lifted(own);
+            EACH (row, ROWS) {
+                prefix = row ? Fold::combine(prefix, lifted(own + row)) : prefix;
+                results[row] = Fold::finish<Result>(Fold::combine(suffixes[row], prefix));
+            }
+        }
+    }
+
+    __syncthreads();
+    EACH (row, ROWS)
+        tile.at<Result>((own + row) * (int)sizeof(Result)) = results[row];
+    __syncthreads();
+    EACH (turn, ROWS)
+        if (const int row = turn * WINDOW_THREADS + (int)threadIdx.x; row >= margin && start + row < launch.total)
+            store_result(launch, start + row, tile.at<Result>(row * (int)sizeof(Result)));
+}
+
+// The items of level 0 are the rows, and an item of the next level covers a chunk of WINDOW_FAN of them. Each item has
+// the fold from its chunk's start to itself, and from itself to its chunk's end.
+struct Tree {
+    const Launch &launch;
+
+    INLINE State &part(U64 start, I64 item, bool is_suffix) const
+    {
+        return memory_of(launch, REGION_CHUNKS).at<State>((2 * ((I64)start + item) + is_suffix) * (I64)sizeof(State));
+    }
+    INLINE State item(int level, U64 start_below, I64 index) const
+    {
+        return level ? part(start_below, index * WINDOW_FAN, true) : Fold::lift(value_at<Value>(launch, index), 1);
+    }
+};
+
+// A thread for each chunk of level WORD_LEVEL.
+extern "C" __global__ __launch_bounds__(WINDOW_THREADS) void build_tree(const __grid_constant__ Launch launch)
+{
+    const Tree tree{launch};
+    const int level = (int)launch.words[WORD_LEVEL];
+    const U64 start = window_tree_start(launch.total, level),
+              below = level ? window_tree_start(launch.total, level - 1) : 0;
+    const I64 items = (I64)window_tree_items(launch.total, level), first = thread_row() * WINDOW_FAN,
+              end = first + WINDOW_FAN < items ? first + WINDOW_FAN : items;
+    Maybe prefix, suffix;
+    for (I64 index = first; index < end; index++) {
+        const I64 mirrored = end - 1 - (index - first);
+        prefix.append(tree.item(level, below, index));
+        suffix.prepend(tree.item(level, below, mirrored));
+        tree.part(start, index, false) = prefix.state;
+        tree.part(start, mirrored, true) = suffix.state;
+    }
+}
+
+// A thread for each row. On each level its window sheds a suffix and a prefix, until the rest lies within one chunk.
+extern "C" __global__ __launch_bounds__(WINDOW_THREADS) void fold_from_tree(const __grid_constant__ Launch launch)
+{
+    const Tree tree{launch};
+    const I64 row = launch.first + thread_row();
+    const U32 length = wanted_length(launch, row);
+    if (!length)
+        return;
+    Maybe left, right;
+    I64 low = row + 1 - length, high = row;
+    U64 start = 0, below = 0;
+    int level = 0;
+    for (; low <= high && low / WINDOW_FAN != high / WINDOW_FAN; level++) {
+        left.append(tree.part(start, low, true));
+        right.prepend(tree.part(start, high, false));
+        low = low / WINDOW_FAN + 1;
+        high = high / WINDOW_FAN - 1;
+        below = start;
+        start += window_tree_items(launch.total, level);
+    }
+    for (; low <= high; low++)
+        left.append(tree.item(level, below, low));
+    if (right.has_rows)
+        left.append(right.state);
+    store_result(launch, row, Fold::finish<Result>(left.state));
+}

@@ -1,0 +1,152 @@
+/* kernels/value/statistics.h: the states of the folds that are neither sums nor picks. All of them skip NaN. */
+#pragma once
+
+#include "kernels/value/sums.h"
+
+PORTABLE F64 f64_nan(void)
+{
+    return f64_from_bits(0x7FF8000000000000);
+}
+
+/* A product as mantissa * 2^exponent. So no part of a run overflows unless the whole does, however it is grouped. */
+typedef struct {
+    F64 mantissa; /* from 0.5 up to 1 in magnitude, unless it is 0, infinite or NaN */
+    I64 exponent;
+} Product;
+
+PORTABLE Product product_make(F64 value)
+{
+    int exponent = 0;
+    F64 mantissa = frexp(value == value ? value : 1, &exponent);
+    Product product = {mantissa, exponent};
+    return product;
+}
+
+PORTABLE Product product_combine(Product a, Product b)
+{
+    F64 mantissa = a.mantissa * b.mantissa;
+    bool is_small = fabs(mantissa) < 0.5;
+    Product product = {is_small ? 2 * mantissa : mantissa, a.exponent + b.exponent - is_small};
+    return product;
+}
+
+PORTABLE F64 product_value(Product product)
+{
+    const I64 far = 4096; /* past every f64 */
+    return ldexp(product.mantissa, (int)(product.exponent < -far  ? -far
+                                         : product.exponent > far ? far
+                                                                  : product.exponent));
+}
+
+/* A compensated sum, and how many terms it has. */
+typedef struct {
+    FloatSum total;
+    F64 count;
+} Average;
+
+PORTABLE Average average_make(F64 value)
+{
+    Average average = {float_sum_make(SUMMAND(value)), value == value ? 1.0 : 0.0};
+    return average;
+}
+
+PORTABLE Average average_combine(Average a, Average b)
+{
+    Average average = {float_sum_combine(a.total, b.total), a.count + b.count};
+    return average;
+}
+
+/* -0 if there are no terms. A mean of terms is never -0. */
+PORTABLE F64 average_value(Average average)
+{
+    return average.count > 0 ? float_sum_value(average.total) / average.count + 0.0 : -0.0;
+}
+
+/* The mean is origin + offset. The origin is one of the values, so that prices near 60,000 which differ in cents lose
+ * none of their digits. */
+typedef struct {
+    F64 count, origin, offset;
+    F64 squares; /* the sum of the squared distances from the mean */
+} Moments;
+
+PORTABLE Moments moments_make(F64 origin, F64 offset)
+{
+    Moments moments = {origin == origin ? 1.0 : 0.0, origin, offset, origin - origin}; /* an infinity gives NaN */
+    return moments;
+}
+
+/* The offset keeps what rounding the number to f64 drops. */
+PORTABLE Moments moments_of_number(NUMBER number)
+{
+    if (!number_is_exact(number))
+        return moments_make(f64_from_bits(number.bits), 0);
+    F64 unit = (F64)power_of_ten(number_decimals(number)), low = (F64)(U32)number.bits;
+    F64 high =
+        4294967296.0 * (number.tag == NUMBER_UNSIGNED ? (F64)(number.bits >> 32) : (F64)((I64)number.bits >> 32));
+    F64 digits = high + low, origin = digits / unit;
+    return moments_make(origin, (fma(-origin, unit, digits) + (low - (digits - high))) / unit);
+}
+
+/* The pairwise update of Chan, Golub and LeVeque. It adds only terms that are not negative. */
+PORTABLE Moments moments_combine(Moments a, Moments b)
+{
+    if (a.count == 0 || b.count == 0)
+        return a.count == 0 ? b : a;
+    F64 count = a.count + b.count, share = b.count / count, step = (b.origin - a.origin) + (b.offset - a.offset);
+    Moments moments = {count, a.origin, a.offset + step * share,
+                       a.squares + b.squares + step * step * (a.count * share)};
+    return moments;
+}
+
+/* -1 if there are fewer than two values. */
+PORTABLE F64 moments_variance(Moments moments)
+{
+    return moments.count < 2 ? -1 : moments.squares / (moments.count - 1);
+}
+
+/* What some rows do to a moving average: they turn an earlier `y` into y * decay + gain. */
+typedef struct {
+    F64 decay; /* -1 if none of the rows has a value */
+    F64 gain;
+    F64 alone; /* the average if nothing comes before the rows; NaN if none has a value */
+} Smoothing;
+
+PORTABLE Smoothing smoothing_make(F64 value, F64 alpha)
+{
+    Smoothing smoothing = {value == value ? 1 - alpha : -1, alpha * value, value};
+    return smoothing;
+}
+
+/* A decay never underflows: an infinity times 0 would be NaN, where row by row it stays infinite. */
+PORTABLE Smoothing smoothing_combine(Smoothing a, Smoothing b)
+{
+    const F64 least = 1e-300;
+    if (a.decay < 0 || b.decay < 0)
+        return a.decay < 0 ? b : a;
+    F64 decay = a.decay * b.decay;
+    Smoothing smoothing = {decay < least && a.decay > 0 && b.decay > 0 ? least : decay, a.gain * b.decay + b.gain,
+                           a.alone * b.decay + b.gain};
+    return smoothing;
+}
+
+/* clang-format off */
+
+/* The first of some rows that has their least or greatest value. `beats` says whether `b.value` is the better. */
+#define DEFINE_BEST_ROW(T, is_nan, beats) \
+    typedef struct { \
+        T value; \
+        U32 distance; /* how many of the rows come after that one */ \
+        U32 rows; \
+    } BestRow##T; \
+    PORTABLE BestRow##T best_row_make_##T(T value) { BestRow##T best = {value, 0, 1}; return best; } \
+    PORTABLE BestRow##T best_row_combine_##T(BestRow##T a, BestRow##T b, int side) \
+    { \
+        bool is_later = (is_nan) || (beats); \
+        BestRow##T best = {is_later ? b.value : a.value, is_later ? b.distance : a.distance + b.rows, a.rows + b.rows}; \
+        return best; \
+    }
+
+DEFINE_BEST_ROW(F64, a.value != a.value, side < 0 ? b.value < a.value : b.value > a.value)
+DEFINE_BEST_ROW(NUMBER, number_is_nan(a.value), number_order(b.value, a.value) == side)
+
+/* clang-format on */

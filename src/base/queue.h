@@ -1,0 +1,38 @@
+/* base/queue.h: bytes that are added at one end and dropped at the other. They always lie side by side. */
+#pragma once
+
+#include "base/error.h"
+
+#include <stdint.h>
+
+/* A zeroed Queue is empty. Unlike a Buffer it has no slack, because there may be one for each of millions of groups. */
+typedef struct {
+    uint8_t *data;
+    size_t first, end; /* the contents, as offsets in `data` */
+    size_t capacity;
+} Queue;
+
+/* It may move the contents. `bytes` must not lie in the queue. */
+MUST_CHECK bool queue_append(Queue *queue, const void *bytes, size_t count, Error *err);
+
+static inline size_t queue_size(const Queue *queue)
+{
+    return queue->end - queue->first;
+}
+
+/* The last `count` bytes, which the queue must have. */
+static inline uint8_t *queue_last(const Queue *queue, size_t count)
+{
+    return queue->data + queue->end - count;
+}
+
+/* Drops all but the last `count` bytes, if there are more. */
+static inline void queue_keep_last(Queue *queue, size_t count)
+{
+    queue->first = queue_size(queue) > count ? queue->end - count : queue->first;
+}
+
+/* Leaves the last `kept` bytes of the contents followed by `bytes`, and copies no more than those. */
+MUST_CHECK bool queue_slide(Queue *queue, const void *bytes, size_t count, size_t kept, Error *err);
+
+void queue_free(Queue *queue);

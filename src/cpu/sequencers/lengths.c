@@ -1,0 +1,113 @@
+/* STAGE_LENGTHS: how many rows each row's window has. With a span of 3:
+ *
+ *     time      1 2 4 4 9
+ *     bound    -2 -1 1 1 6
+ *     length    1 2 2 3 1
+ */
+#include "base/inline.h"
+#include "base/queue.h"
+#include "cpu/sequencers/sequencers.h"
+#include "kernels/value/number_math.h"
+
+#include <sys/param.h>
+
+typedef struct {
+    U64 length;  /* of the latest row's window */
+    Queue times; /* of that window's rows */
+} Window;
+
+/* The sequence's flags of restarts; NULL if the stage has none. They are its last input, after none or two others. */
+static const BOOL *restarts_of(const Stage *stage, const Sequences *work, const Sequence *sequence)
+{
+    return stage->input_count % 2 ? (const BOOL *)work->inputs[stage->input_count - 1] + sequence->first : NULL;
+}
+
+static void fail_at(const Stage *stage, Sequence *sequence, size_t row, int failure)
+{
+    sequence->count = row;
+    sequence->failure = &stage->failures[failure];
+}
+
+static bool count_rows(Sequencer *self, const Sequences *work, Error *err)
+{
+    (void)err;
+    const Stage *stage = self->stage;
+    const U64 most = stage->rows ? stage->rows : UINT32_MAX;
+    for (Sequence *sequence = work->items; sequence < work->items + work->count; sequence++) {
+        const BOOL *restarts = restarts_of(stage, work, sequence);
+        U32 *lengths = (U32 *)work->outputs[0] + sequence->first;
+        U64 length = ((Window *)sequence->state)->length;
+        for (size_t row = 0, count = sequence->count; row < count; row++) {
+            length = restarts && restarts[row] ? 1 : MIN(length + 1, most);
+            lengths[row] = (U32)length;
+            if (length > MAX_WINDOW_ROWS) {
+                fail_at(stage, sequence, row, FAILURE_TOO_LONG);
+                break;
+            }
+        }
+        ((Window *)sequence->state)->length = length;
+    }
+    return true;
+}
+
+/* Whether a[i] < b[j]. */
+ALWAYS_INLINE bool is_below(ScalarType type, const void *a, size_t i, const void *b, size_t j)
+{
+    return type == TYPE_I64   ? ((const I64 *)a)[i] < ((const I64 *)b)[j]
+           : type == TYPE_F64 ? ((const F64 *)a)[i] < ((const F64 *)b)[j]
+                              : number_order(((const NUMBER *)a)[i], ((const NUMBER *)b)[j]) < 0;
+}
+
+/* `times` starts with the `earlier` rows of the window before the sequence. Returns the last row's length. */
+ALWAYS_INLINE size_t slide(ScalarType type, const Stage *stage, const Sequences *work, Sequence *sequence,
+                           const void *times, size_t earlier)
+{
+    const BOOL *restarts = restarts_of(stage, work, sequence);
+    const void *bounds = work->inputs[1];
+    const size_t first = sequence->first, count = sequence->count;
+    U32 *lengths = (U32 *)work->outputs[0] + first;
+    size_t start = 0;
+    for (size_t row = 0, own = earlier; row < count; row++, own++) {
+        start = restarts && restarts[row] ? own : start;
+        bool falls = start < own && is_below(type, times, own, times, own - 1);
+        while (start < own && !is_below(type, bounds, first + row, times, start))
+            start++;
+        lengths[row] = (U32)(own - start + 1);
+        if (falls || own - start >= MAX_WINDOW_ROWS) {
+            fail_at(stage, sequence, row, falls ? FAILURE_TIME_FALLS : FAILURE_TOO_LONG);
+            return 0;
+        }
+    }
+    return earlier + count - start;
+}
+
+static bool follow_times(Sequencer *self, const Sequences *work, Error *err)
+{
+    const Stage *stage = self->stage;
+    const ScalarType type = stage->input_types[0];
+    const size_t size = type_size(type);
+    for (Sequence *sequence = work->items; sequence < work->items + work->count; sequence++) {
+        Window *window = sequence->state;
+        if (!queue_append(&window->times, (const U8 *)work->inputs[0] + sequence->first * size, sequence->count * size,
+                          err))
+            return false;
+        const void *times = queue_last(&window->times, queue_size(&window->times));
+        window->length = type == TYPE_I64   ? slide(TYPE_I64, stage, work, sequence, times, window->length)
+                         : type == TYPE_F64 ? slide(TYPE_F64, stage, work, sequence, times, window->length)
+                                            : slide(TYPE_NUMBER, stage, work, sequence, times, window->length);
+        queue_keep_last(&window->times, window->length * size);
+    }
+    return true;
+}
+
+static void free_window(void *state)
+{
+    queue_free(&((Window *)state)->times);
+}
+
+Sequencer lengths_sequencer(const Stage *stage)
+{
+    if (stage->input_count < 2)
+        return (Sequencer){count_rows, .state_size = offsetof(Window, times)};
+    return (Sequencer){follow_times, sizeof(Window), .free_state = free_window};
+}
