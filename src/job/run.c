@@ -8,7 +8,7 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-static bool write_schema(Run *run, Error *err)
+static bool write_schema(JobRun *run, Error *err)
 {
     const Writer *writer = run->plan.job.writer;
     Sink *sink = &run->schema_sink;
