@@ -105,7 +105,7 @@ PORTABLE bool take_zone(TimeCursor *cursor, int *seconds_ahead)
 PORTABLE bool take_clock(TimeCursor *cursor, bool may_be_unpadded, Instant *instant)
 {
     int hour, minute, second = 0, ahead = 0;
-    if (!(may_be_unpadded ? take_unpadded(cursor, 23, &hour) : take_number(cursor, 2, 23, &hour)) ||
+    if (!(may_be_unpadded ? take_unpadded(cursor, 24, &hour) : take_number(cursor, 2, 24, &hour)) ||
         !take_byte(cursor, ':') || !take_number(cursor, 2, 59, &minute))
         return false;
     if (take_byte(cursor, ':')) {
@@ -114,7 +114,8 @@ PORTABLE bool take_clock(TimeCursor *cursor, bool may_be_unpadded, Instant *inst
         if ((take_byte(cursor, '.') || take_byte(cursor, ',')) && !take_fraction(cursor, instant))
             return false;
     }
-    if (!take_zone(cursor, &ahead))
+    bool passes_midnight = hour == 24 && (minute || second || instant->decimals); /* 24:00 is the end of the day */
+    if (passes_midnight || !take_zone(cursor, &ahead))
         return false;
     instant->seconds += hour * 3600 + minute * 60 + second - ahead;
     return true;

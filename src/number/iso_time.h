@@ -4,8 +4,8 @@
 #include "number/number_text.h"
 
 /* Reads a date, which `T` or a blank and a time may follow. Seconds, their fraction and the zone are optional; no zone
- * means UTC. The date may also be written 2024/03/01, and then its month, day and hour need no leading zero.
- * PARSE_RANGE if the fraction has more digits than a NUMBER can hold. */
+ * means UTC. 24:00 is the end of the day. The date may also be written 2024/03/01, and then its month, day and hour
+ * need no leading zero. PARSE_RANGE if the fraction has more digits than a NUMBER can hold. */
 ParseResult parse_iso_time(const char *text, size_t length, NUMBER *seconds);
 
 /* Reads an ISO time, or an integer, as a count of `unit`. PARSE_FRACTION if the time lies between two counts, and

@@ -4,9 +4,12 @@
 
 #include "kernels/text/parse_time.h"
 
+#include <ctype.h>
 #include <time.h>
 
 enum { MAX_TIME_BYTES = 128, LEAST_YEAR = 1000 };
+
+static const char BLANKS[] = " \t\n\v\f\r";
 
 /* The parts of a time that a conversion sets. */
 enum {
@@ -95,7 +98,7 @@ static size_t digits_together(const char **at, size_t *fields)
 static void measure_digits(TimeFormat *format)
 {
     size_t length = 0, marks = 0, others = 0;
-    for (const char *at = format->whole_seconds; *at;) {
+    for (const char *at = format->usual.whole_seconds; *at;) {
         size_t fields, digits = digits_together(&at, &fields);
         format->digit_runs |= (uint64_t)(fields > 1) << digits;
         length += digits;
@@ -112,8 +115,43 @@ static void cut_out_fraction(Arena *arena, TimeFormat *format, const char *fract
 {
     if (fraction > format->text && strchr(".,:", fraction[-1]))
         format->fraction_mark = *--fraction;
-    format->before_fraction = arena_copy(arena, format->text, (size_t)(fraction - format->text));
-    format->whole_seconds = arena_printf(arena, "%s%s", format->before_fraction, rest);
+    format->usual.before_fraction = arena_copy(arena, format->text, (size_t)(fraction - format->text));
+    format->usual.whole_seconds = arena_printf(arena, "%s%s", format->usual.before_fraction, rest);
+}
+
+static size_t count_gaps(const char *pattern)
+{
+    size_t gaps = 0;
+    bool follows_number = false, follows_blank = false;
+    for (const char *at = pattern; *at;) {
+        bool is_literal = *at != '%';
+        const Conversion *conversion = take_conversion(&at);
+        char last = at[-1];
+        if (is_literal ? isspace((unsigned char)last) : last == 'n' || last == 't') {
+            follows_blank = true;
+            continue;
+        }
+        bool is_number = is_literal ? isdigit((unsigned char)last) : conversion->digits || strchr("FDxRTX", last);
+        gaps += follows_number && follows_blank && (is_number || (!is_literal && last == 'r'));
+        gaps += !is_literal && last == 'c' ? 2 : 0; /* Mar 1 12:00:00 2024 */
+        follows_number = is_number || (!is_literal && last == 'c');
+        follows_blank = false;
+    }
+    return gaps;
+}
+
+/* The pattern with 24 in place of its hour. NULL if it has no clock of 24 hours, or is NULL. */
+static const char *at_end_of_day(Arena *arena, const char *pattern)
+{
+    for (const char *at = pattern; at && *at;) {
+        const char *start = at;
+        take_conversion(&at);
+        if (*start != '%' || !strchr("HkRTX", at[-1]))
+            continue;
+        const char *minutes = at[-1] == 'R' ? ":%M" : strchr("TX", at[-1]) ? ":%M:%S" : "";
+        return arena_printf(arena, "%.*s24%s%s", (int)(start - pattern), pattern, minutes, at);
+    }
+    return NULL;
 }
 
 static bool read_format(Arena *arena, TimeFormat *format, Error *err)
@@ -134,24 +172,32 @@ static bool read_format(Arena *arena, TimeFormat *format, Error *err)
     if (!check_parts(parts, repeats, err))
         return false;
     measure_digits(format);
+    format->gaps = count_gaps(format->usual.whole_seconds);
+    format->end_of_day = (TimePattern){at_end_of_day(arena, format->usual.whole_seconds),
+                                       at_end_of_day(arena, format->usual.before_fraction)};
     return true;
+}
+
+bool time_format_read(Arena *arena, const char *text, const TimeFormat **made, Error *err)
+{
+    TimeFormat *format = ARENA_NEW(arena, TimeFormat, 1);
+    *format = (TimeFormat){.text = text, .usual.whole_seconds = text};
+    *made = format;
+    return read_format(arena, format, err);
 }
 
 bool time_format_make(Arena *arena, const char *text, const TimeFormat **made, Error *err)
 {
-    TimeFormat *format = ARENA_NEW(arena, TimeFormat, 1);
-    *format = (TimeFormat){.text = text, .whole_seconds = text};
-    *made = format;
-    if (read_format(arena, format, err))
+    if (time_format_read(arena, text, made, err))
         return true;
     error_prepend(err, "--time-format %s: ", quoted(text).text);
     return false;
 }
 
 /* Moves the fraction, if there is one, out of `text` and into `instant`. */
-static void lift_fraction(const TimeFormat *format, char *text, Instant *instant)
+static void lift_fraction(const TimeFormat *format, TimePattern pattern, char *text, Instant *instant)
 {
-    char *start = strptime(text, format->before_fraction, &(struct tm){0});
+    char *start = strptime(text, pattern.before_fraction, &(struct tm){0});
     if (!start)
         return;
     TimeCursor cursor = {start, start + strlen(start)};
@@ -170,6 +216,32 @@ static bool has_digit_runs(const char *text, uint64_t runs)
     return !runs;
 }
 
+/* strptime lets a blank match nothing, so "%y %H" would take 2021 for two fields. The text must have the gaps. */
+static bool has_gaps(const char *text, size_t gaps)
+{
+    for (const char *at = text; gaps && (at = strpbrk(at, BLANKS));) {
+        bool follows_digit = at > text && isdigit((unsigned char)at[-1]);
+        at += strspn(at, BLANKS);
+        gaps -= follows_digit && isdigit((unsigned char)*at);
+    }
+    return !gaps;
+}
+
+/* Reads all of the text into `time`, and its fraction into `instant`. */
+static bool read_fields(const TimeFormat *format, TimePattern pattern, STRING text, struct tm *time, Instant *instant)
+{
+    char copy[MAX_TIME_BYTES];
+    if (!pattern.whole_seconds || text.length >= sizeof copy || memchr(text.bytes, '\0', text.length))
+        return false;
+    *(char *)mempcpy(copy, text.bytes, text.length) = '\0';
+    *instant = (Instant){0};
+    if (pattern.before_fraction)
+        lift_fraction(format, pattern, copy, instant);
+    *time = (struct tm){.tm_year = 70, .tm_mday = 1};
+    const char *rest = strptime(copy, pattern.whole_seconds, time);
+    return rest && !*rest && has_digit_runs(copy, format->digit_runs) && has_gaps(copy, format->gaps);
+}
+
 static bool count_days(const TimeFormat *format, const struct tm *time, I64 *days)
 {
     int year = 1900 + time->tm_year;
@@ -186,18 +258,17 @@ static bool count_days(const TimeFormat *format, const struct tm *time, I64 *day
 
 ParseResult time_format_parse(const TimeFormat *format, const char *text, size_t length, TimeUnit unit, void *value)
 {
-    char copy[MAX_TIME_BYTES];
-    if (length >= sizeof copy || memchr(text, '\0', length))
-        return PARSE_SYNTAX;
-    *(char *)mempcpy(copy, text, length) = '\0';
-    Instant instant = {0};
-    if (format->before_fraction)
-        lift_fraction(format, copy, &instant);
-    struct tm time = {.tm_year = 70, .tm_mday = 1};
-    const char *rest = strptime(copy, format->whole_seconds, &time);
+    STRING cell = {(const U8 *)text, length};
+    struct tm time;
+    Instant instant;
+    if (!read_fields(format, format->usual, cell, &time, &instant)) {
+        if (!read_fields(format, format->end_of_day, cell, &time, &instant) || time.tm_min || time.tm_sec ||
+            instant.decimals)
+            return PARSE_SYNTAX;
+        time.tm_hour = 24;
+    }
     I64 days;
-    if (!rest || *rest || !has_digit_runs(copy, format->digit_runs) || !count_days(format, &time, &days) ||
-        time.tm_sec > 60 || time.tm_gmtoff / DAY_SECONDS)
+    if (!count_days(format, &time, &days) || time.tm_sec > 60 || time.tm_gmtoff / DAY_SECONDS)
         return PARSE_SYNTAX;
     instant.seconds = days * DAY_SECONDS + (time.tm_hour * 3600 + time.tm_min * 60 + time.tm_sec) - time.tm_gmtoff;
     return unit ? count_of_instant(instant, unit, value) : seconds_of_instant(instant, value);

@@ -95,7 +95,7 @@ matches() {
     # Declared text stays text: " " sorts before "T".
     prints 1 seam compare -t t:string 't < "2024-03-01T00:00"' --limit 4 --count in.csv
     refuses 2 'too fine a time' seam compare 't > "2024-01-01T05:00:00.1234567891Z"' in.csv
-    for bad in 2023-02-29 2024-13-01 2024-03-01T24:00 01/03/2024; do
+    for bad in 2023-02-29 2024-13-01 2024-03-01T24:01 01/03/2024; do
         lines_of bad.csv t "$bad"
         refuses 1 'bad.csv:2: column "t": *not an ISO 8601 time' seam compare 't > "2024-03-01"' bad.csv
     done

@@ -578,12 +578,13 @@ void check_time_limits()
     };
     for (const char *date : {"", "1970-01", "1970-1-1", "1970-00-01", "1970-13-01", "1970-01-00", "01/02/1970"})
         is_malformed(date);
-    for (const char *clock : {"Z", "T", "T00", "T24:00", "T00:60", "T00:00.5", "T00:00:61", "T00:00:00.", "T00:00+",
-                              "T00:00+01:", "T00:00+24", "T00:00Z0"})
+    for (const char *clock : {"Z", "T", "T00", "T24:01", "T24:00:00.1", "T25:00", "T00:60", "T00:00.5", "T00:00:61",
+                              "T00:00:00.", "T00:00+", "T00:00+01:", "T00:00+24", "T00:00Z0"})
         is_malformed(string("1970-01-01") + clock);
     string epoch = "1970-01-01T00:00:00", zeros(40, '0');
     expect_timestamps(UNIT_D,
                       {{"1969-12-31T02:00+02", "-1"}, {"1969-12-31T12:00", "fraction"}, {"20240301", "20240301"}});
+    expect_timestamps(UNIT_S, {{"1970-01-01T24:00", "86400"}, {"1969-12-31T24:00:00.0-01", "3600"}});
     expect_timestamps(UNIT_S, {{"1970-01-01 00:01", "60"}, {"1969-12-31t23:59:60z", "0"}, {epoch + "." + zeros, "0"}});
     expect_timestamps(UNIT_S, {{epoch + ".5", "fraction"}, {"1.5", "fraction"}, {"9223372036854775808", "range"}});
     expect_timestamps(UNIT_MS, {{epoch + ",25", "250"}, {"9999-12-31T23:59:59.999999999", "fraction"}, {"-7", "-7"}});
