@@ -19,6 +19,13 @@ PORTABLE int text_order(STRING a, STRING b)
     return (a.length > b.length) - (a.length < b.length);
 }
 
+/* How many floats lie from one to the other, given their bits and the mask of their sign. -0 and 0 are one float. */
+PORTABLE U64 floats_between(U64 a, U64 b, U64 sign)
+{
+    U64 left = a & ~sign, right = b & ~sign;
+    return (a ^ b) & sign ? left + right : left > right ? left - right : right - left;
+}
+
 /* clang-format off */
 
 #define COMPARISONS(BINARY, T, left, right) \
@@ -59,6 +66,7 @@ PORTABLE int text_order(STRING a, STRING b)
     BINARY(MAX,     T,    T, wide(a) == wide(b) ? from_bits(bits(a) & bits(b)) \
                                                 : wide(a) > wide(b) || wide(a) != wide(a) ? a : b) \
     BINARY(RATIO,   F64,  T, (F64)wide(a) / (F64)wide(b)) \
+    BINARY(ULPS,    U64,  T, floats_between(bits(a), bits(b), 1ull << (8 * sizeof(T) - 1))) \
     BINARY(CHANGE,  F64,  T, ((F64)wide(a) - (F64)wide(b)) / (F64)wide(b))
 
 /* `sign` is what remains of `a` once all its bits are shifted out. */

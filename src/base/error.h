@@ -13,6 +13,7 @@ typedef enum {
     ERROR_DATA = 1,
     ERROR_USAGE = 2,
     ERROR_SYSTEM = 3,
+    ERROR_ASSERTION = 4,     /* a record for which --assert is false */
     ERROR_CLOSED_PIPE = 141, /* what a shell reports for SIGPIPE; never printed */
 } ErrorKind;
 

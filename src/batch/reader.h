@@ -62,6 +62,8 @@ struct Reader {
 
     /* Each member from here on may be NULL. */
 
+    /* As `slot`, for a reading of fields that are in one input. The value is missing if any of the cells is. */
+    Slot (*reading_slot)(Reader *self, CellReading reading);
     /* Reads what `next_chunk` left unread, on any thread. */
     bool (*fetch)(const Reader *self, Batch *batch, Error *err);
     /* Moves a row that two chunks share into one of them. It takes the batches in order. */

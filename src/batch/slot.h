@@ -1,11 +1,13 @@
 /* batch/slot.h: the ways that a field can be read, and where a reader then puts it in its records. */
 #pragma once
 
+#include "number/time_format.h"
 #include "schema/scalar.h"
 
 #include <stdint.h>
 
-/* How a column with no declared type is read. A declared column is read as its type, except under USE_VERBATIM. */
+/* How a column with no declared type is read. A declared column is read as its type, except under USE_CELL and
+ * USE_VERBATIM. */
 typedef enum {
     USE_NUMBER,
     USE_TIME, /* a NUMBER of seconds */
@@ -14,9 +16,18 @@ typedef enum {
     USE_BITS,          /* as i64 */
     USE_TEXT,
     USE_PRESENCE, /* the value is a bool that is true for NaN; any text but NA and its like counts as present */
+    USE_CELL,     /* as USE_TEXT, even for a declared number or time; only if the reader has `reading_slot` */
     USE_VERBATIM, /* the cell as the output should have it, quotes and all; only if the reader has `cells` */
     USE_COUNT,
 } FieldUse;
+
+/* A NUMBER that the reader makes from the text of cells, for the function of the same name in expressions. */
+typedef struct {
+    enum { READING_NUMBER, READING_SECONDS, READING_TIME } kind;
+    const size_t *fields; /* a time may have several, which are joined by blanks; borrowed */
+    size_t field_count;
+    const TimeFormat *format; /* of a time; NULL for ISO 8601 */
+} CellReading;
 
 #define NO_FLAG UINT32_MAX
 

@@ -50,6 +50,7 @@ const Option option_table[] = {
     {"run-id",        0,   FLAGS,           OPTION_SWITCH, IN(command.run_id), NULL, "number the runs, from 0", 0, 0},
     {"filter",        0,   FLAGS | COMPARE, OPTION_SWITCH, IN(command.filter), NULL, "write just the flagged records, without flags", 0, 0},
     {"let",           'e', STREAMS | BENCH, OPTION_TEXTS,  IN(command.lets), "NAME=EXPR", "a computed field; see man seam-expr", 0, 0},
+    {"assert",        0,   STREAMS,         OPTION_TEXTS,  IN(command.asserts), "EXPR", "stop with status 4 where this is false", 0, 0},
     {"before",        0,   STREAMS | BENCH, OPTION_COMMAS, IN(command.before), "A=1,B=2", "the record that precedes the first", 0, 0},
     {"after",         0,   STREAMS | BENCH, OPTION_COMMAS, IN(command.after), "A=1,B=2", "the record that follows the last", 0, 0},
     {"size",          0,   BENCH,           OPTION_NUMBER, AT(bench_bytes), "BYTES", "of records, such as 1G (default 256M)", 1, UINT64_MAX},

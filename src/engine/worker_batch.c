@@ -54,7 +54,7 @@ bool worker_batch_select(WorkerBatch *work, const Results *results, size_t count
 void describe_failed_check(WorkerBatch *work, const Program *program, Outcome outcome)
 {
     const CheckMessage *message = &program->messages[outcome.check];
-    error_set(&work->error, ERROR_DATA, "%s", message->problem);
+    error_set(&work->error, message->is_assertion ? ERROR_ASSERTION : ERROR_DATA, "%s", message->problem);
     if (message->column_count)
         error_in_column(&work->error, message->columns[message->column_count > 1 ? outcome.element : 0]);
 }

@@ -45,8 +45,6 @@ static const char *constant_result(const BuildContext *context, Operator op, Ter
     parse_value(TYPE_NUMBER, a.literal, strlen(a.literal), &left);
     parse_value(TYPE_NUMBER, b.literal, strlen(b.literal), &right);
     NUMBER result = op == OP_MUL ? number_product(left, right) : number_sum(left, right, op == OP_SUB, false);
-    if (op == OP_MUL && (a.is_duration || b.is_duration) && left.tag + right.tag <= NUMBER_MAX_DECIMALS)
-        result = number_from_scaled((I128)(I64)left.bits * (I64)right.bits, left.tag + right.tag);
     return result.tag > NUMBER_MAX_DECIMALS ? NULL : word_of_number(context->program->arena, result);
 }
 

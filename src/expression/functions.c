@@ -10,14 +10,20 @@ static const Function functions[] = {
     {"coalesce", 1, MAX_ARGUMENTS, "coalesce(a, b, ...)", .kind = NODE_COALESCE},
     {"floor", 1, 2, "floor(x) or floor(x, step)", .kind = NODE_FLOOR},
     {"if", 3, 3, "if(condition, then, else)", .kind = NODE_IF},
+    {"isclose", 2, 4, "isclose(a, b, rtol, atol)", .build = term_is_close},
+    {"isnan", 1, 1, "isnan(x)", .build = term_is_nan},
     {"isnull", 1, 1, "isnull(x)", .kind = NODE_ISNULL},
     {"max", 2, MAX_ARGUMENTS, "max(a, b, ...); for the greatest in a run, see runs --agg", .kind = NODE_MAX},
     {"min", 2, MAX_ARGUMENTS, "min(a, b, ...); for the least in a run, see runs --agg", .kind = NODE_MIN},
     {"next", 1, 2, "next(x) or next(x, n)", .kind = NODE_NEXT},
+    {"number", 1, 1, "number(column)", .kind = NODE_READ_NUMBER},
     {"prev", 1, 2, "prev(x) or prev(x, n)", .kind = NODE_PREV},
     {"round", 1, 1, "round(x); for decimals, see --precision", .kind = NODE_ROUND},
     {"row", 0, 0, "row()", .kind = NODE_ROW},
+    {"seconds", 1, 1, "seconds(column)", .kind = NODE_READ_SECONDS},
     {"sqrt", 1, 1, "sqrt(x)", .op = OP_SQRT},
+    {"time", 1, MAX_ARGUMENTS, "time(column, ...) or time(column, ..., \"FORMAT\")", .kind = NODE_READ_TIME},
+    {"ulps", 2, 2, "ulps(a, b)", .build = term_ulps},
 };
 
 const Function *function_find(Arena *arena, const char *text, Error *err)

@@ -50,6 +50,10 @@ typedef enum {
     NODE_PREV,
     NODE_NEXT,
     NODE_ROW,
+
+    NODE_READ_NUMBER,
+    NODE_READ_SECONDS,
+    NODE_READ_TIME,
 } NodeKind;
 
 enum { MAX_NESTING = 1000, MAX_ARGUMENTS = 10000, MAX_SUBSCRIPTS = 32 };
@@ -93,6 +97,12 @@ void expression_locate(const Expression *expression, const char *at, Error *err)
 static inline bool node_is_comparison(NodeKind kind)
 {
     return kind >= NODE_EQUAL && kind <= NODE_AT_LEAST;
+}
+
+/* Whether the node is number(), seconds() or time(), which the reader computes from the text of cells. */
+static inline bool node_reads_cells(NodeKind kind)
+{
+    return kind >= NODE_READ_NUMBER && kind <= NODE_READ_TIME;
 }
 
 /* Whether a field node is the bare word `null`. */

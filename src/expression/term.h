@@ -15,7 +15,7 @@ typedef struct Term {
     uint32_t text_size;         /* the most bytes that a STRING has */
     const char *literal;        /* if the term is one constant, its text (for a time, its seconds); else NULL */
     bool is_constant;           /* made of constants alone, so a fraction is exact only beside a NUMBER */
-    bool is_duration;           /* a literal duration such as 1h, whose constant multiples are exact */
+    bool is_duration;           /* a literal duration such as 1h, or a constant made from one */
     bool is_null;               /* always missing, and of any type */
     const struct Term *as_time; /* for constant text that can be read as a time: that time; else NULL */
     Checks checks;              /* they count only where the term is used: if(b != 0, a % b, 0) never fails */
@@ -170,6 +170,17 @@ Term term_choose(const BuildContext *context, Value flag, Term chosen, Term othe
 
 /* The lesser or greater of two terms. `op` is OP_MIN or OP_MAX. */
 Term term_extreme(const BuildContext *context, Operator op, Term a, Term b);
+
+/* closeness.c: builders for the table of functions */
+
+/* isnan(x) */
+Term term_is_nan(const BuildContext *context, const Term *arguments);
+
+/* isclose(a, b, rtol, atol), whose tolerances may be left out. */
+Term term_is_close(const BuildContext *context, const Term *arguments);
+
+/* ulps(a, b) */
+Term term_ulps(const BuildContext *context, const Term *arguments);
 
 /* arithmetic.c */
 

@@ -41,6 +41,7 @@ typedef struct {
     uint64_t kind;          /* equal for fields that can be loaded as one array */
     bool is_untyped;        /* the field is a cell that is read as a number, a time or text, as each use asks */
     bool is_cell;           /* the field can be loaded with USE_VERBATIM */
+    bool has_reading;       /* number(), seconds() or time() reads the field, so a sample says nothing of its values */
     bool is_flag;           /* the field is a bool that the command computed, not one from the input */
     bool has_initial_total; /* the value that --before gives the field is a constant of the program */
 } FieldTraits;

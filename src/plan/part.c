@@ -18,15 +18,25 @@ static Value owns_run(Program *program, const PartRange *part_range)
     return program_fold(program, FOLD_FIRST, starts_one, VALUE_TRUE);
 }
 
+Value plan_is_own_row(Planner *planner)
+{
+    const PartRange *part_range = &planner->request->settings.part_range;
+    if (planner->command->writes_runs && part_range->has_later)
+        return comes_before(planner->program, part_range->end);
+    if (part_range->first_computed < part_range->first_own)
+        return planner_not(planner, comes_before(planner->program, part_range->first_own));
+    return VALUE_TRUE;
+}
+
 void plan_part_range(Planner *planner, Job *job)
 {
     Program *program = planner->program;
     const PartRange *part_range = &job->part_range;
-    Value is_own = VALUE_TRUE;
+    Value is_own;
     if (program->folding == FOLDING_BY_RUN && (part_range->has_earlier || part_range->has_later))
         is_own = job->owns_run = owns_run(program, part_range);
-    else if (part_range->first_computed < part_range->first_own)
-        is_own = planner_not(planner, comes_before(program, part_range->first_own));
+    else
+        is_own = plan_is_own_row(planner);
     planner->keep = planner_and(planner, planner->keep, is_own);
     for (size_t i = 0; i < program->check_count; i++)
         if (program->instructions[program->checks[i]].after_fold)

@@ -7,3 +7,6 @@
 
 /* Limits the output and the checks of folded values to the rows or runs of the job's part. */
 void plan_part_range(Planner *planner, Job *job);
+
+/* False for the records that are computed, but belong to another part. */
+Value plan_is_own_row(Planner *planner);

@@ -15,6 +15,14 @@ static bool plan_where(Planner *planner)
     return planner_ok(planner);
 }
 
+/* Applies --assert to the input's records: not to that of --before, nor to those of other parts. It may use the
+ * command's results, except those of `runs`, which are not about records. */
+static bool plan_own_assertions(Planner *planner)
+{
+    return !planner->parsed->asserts.count ||
+           plan_assertions(planner, planner_and(planner, planner->is_counted, plan_is_own_row(planner)));
+}
+
 /* Accepts an output with no columns, unless its format cannot be an empty file. */
 static bool allow_no_columns(const Request *request, Error *err)
 {
@@ -29,7 +37,8 @@ static bool plan_output(Planner *planner, Plan *plan)
         planner->keep = planner->program->restart;
         return true;
     }
-    return plan_result_names(planner) && plan_lets_of_results(planner) && plan_where(planner) &&
+    return plan_result_names(planner) && plan_lets_of_results(planner) &&
+           (planner->command->writes_runs || plan_own_assertions(planner)) && plan_where(planner) &&
            plan_columns(planner, &selection) &&
            (selection.count ? planner->request->output.count || plan_writer(planner, selection, &plan->job)
                             : allow_no_columns(planner->request, planner->err));
@@ -66,8 +75,9 @@ bool plan_open(Arena *arena, const Request *request, Plan *plan, Error *err)
         return false;
     Planner planner = planner_make(arena, request, &parsed, job, err);
     if (!plan_edge_values(&planner, SIDE_BEFORE) || !plan_edge_values(&planner, SIDE_AFTER) || !plan_lets(&planner) ||
-        !plan_group_keys(&planner) || (planner.command->plan && !planner.command->plan(&planner)) ||
-        !plan_output(&planner, plan) || !planner_apply_checks(&planner))
+        !plan_group_keys(&planner) || (planner.command->writes_runs && !plan_own_assertions(&planner)) ||
+        (planner.command->plan && !planner.command->plan(&planner)) || !plan_output(&planner, plan) ||
+        !planner_apply_checks(&planner))
         return false;
     plan->note = planner.note;
     job->part_range = request->settings.part_range;

@@ -17,7 +17,7 @@ typedef struct {
     const Command *kind;
     const char *expression; /* the argument of `compare` */
     const char *before, *after;
-    NameList lets, when, whiles; /* each item is an expression */
+    NameList lets, when, whiles, asserts; /* each item is an expression */
     NameList keys, by;
     NameList fields;
     const char *op;

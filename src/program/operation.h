@@ -48,6 +48,7 @@ typedef enum {
     OP_MAX,
     OP_RATIO,
     OP_CHANGE,
+    OP_ULPS, /* means nothing for NaN */
     OP_MEAN, /* (total, count) */
 } Operator;
 

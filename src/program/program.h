@@ -78,6 +78,7 @@ typedef struct {
     const char *const *columns; /* one for each element, one for all, or none */
     size_t column_count;
     const char *problem;
+    bool is_assertion; /* the user asked for the check, so its failure is no fault of the data */
 } CheckMessage;
 
 /* What the builders note for each instruction, so that none of them slows down as the program grows. */

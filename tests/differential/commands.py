@@ -28,6 +28,7 @@ class Command:
     lets: tuple = ()  # (name, expression)
     late_lets: tuple = ()  # those that use the command's results
     where: tuple = ()
+    asserts: tuple = ()  # of the input and the early lets
     by: tuple[str, ...] = ()  # not for convert
     before: dict[str, bytes | None] | None = None  # leaf name to unquoted text, or None for a missing value
     after: dict[str, bytes | None] | None = None
@@ -37,6 +38,7 @@ class Command:
         return (
             lets
             + _conditions("--where", self.where)
+            + _conditions("--assert", self.asserts)
             + _spell(
                 **{"as": self.names},
                 by=self.by,

@@ -11,7 +11,7 @@ from .matching import BinaryOutput, TextOutput
 from .oracle.common import Outcome
 from .scalars import I64, STRING, UNTYPED
 from .tables import BinaryTable, Column
-from .values import FAILS, UNSPECIFIED, UnspecifiedError, add_faults
+from .values import ASSERTED, FAILS, UNSPECIFIED, UnspecifiedError, add_faults
 
 
 @dataclass
@@ -67,7 +67,7 @@ def expect(command, table, drafted=None):
     else:
         output = _binary_output(command, table, columns, rows)
     if bad_row is not None:
-        return Expected(output, 1, "seam: " + table.place(bad_row))
+        return Expected(output, 4 if drafted.faults[bad_row] is ASSERTED else 1, "seam: " + table.place(bad_row))
     return Expected(output, 0, "seam: note: " if outcome.suggests_by else "")
 
 

@@ -9,7 +9,7 @@ from .layouts import Record
 from .oracle.common import fields_of
 from .scalars import BOOL, UNTYPED
 from .tables import CellColumn
-from .values import FAILS, UnspecifiedError
+from .values import FAILS, UNSPECIFIED, UnspecifiedError
 
 PROBE_ROWS = 14
 ROUNDS = 8  # of dropping rows, after which their neighbours may still be at fault
@@ -91,10 +91,10 @@ def trimmed_trial(rng, command, shape, table, may_fail_from):
     for _ in range(ROUNDS):
         draft = outputs.draft(command, table)
         first = draft.first_fault
-        if first is None or (first >= may_fail_from and draft.faults[first] is FAILS):
+        if first is None or (first >= may_fail_from and draft.faults[first] is not UNSPECIFIED):
             yield Trial.of(command, table, draft=draft)
             return
-        dropped = {row for row, fault in draft.faults.items() if row < may_fail_from or fault is not FAILS}
+        dropped = {row for row, fault in draft.faults.items() if row < may_fail_from or fault is UNSPECIFIED}
         dropped.update(*(extent for extent in draft.outcome.extents or () if extent[-1] in dropped))
         may_fail_from -= sum(row < may_fail_from for row in dropped)
         table = shape.keep(rng, table, [row for row in range(table.rows) if row not in dropped])

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 class Fault(Enum):
     FAILS = "a data error"
+    ASSERTED = "a record for which --assert is false"
     UNSPECIFIED = "the documents allow several answers, so no trial may depend on it"
 
 
-FAILS, UNSPECIFIED = Fault.FAILS, Fault.UNSPECIFIED
+FAILS, ASSERTED, UNSPECIFIED = Fault.FAILS, Fault.ASSERTED, Fault.UNSPECIFIED
 
 
 class UnspecifiedError(Exception):
@@ -39,5 +40,7 @@ def faults_in(values):
 def add_faults(faults, more, is_certain=True):
     """Merges two maps from row to fault. A row that surely fails does so whatever else is open."""
     for row, fault in more.items():
-        if faults.get(row) is not FAILS:
+        if ASSERTED in (fault, faults.get(row)) and faults.get(row, fault) is not fault:
+            faults[row] = UNSPECIFIED  # which of the two is reported
+        elif faults.get(row) is not FAILS:
             faults[row] = fault if is_certain else UNSPECIFIED

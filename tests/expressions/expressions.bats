@@ -90,7 +90,7 @@ max(f, 0)    => 2.5 0 6.25 0
 END
 }
 
-@test "untyped decimals add exactly, and multiply in f64" {
+@test "untyped decimals add and multiply exactly" {
     lines_of in.csv a,b,f,big 0.1,0.2,0.1,9007199254740993
     evaluates -t f:f64 <<'END'
 a + b        => 0.3
@@ -98,7 +98,7 @@ a + b == 0.3 => 1
 0.1 + 0.2    => 0.3
 f + 0.2      => 0.30000000000000004
 f + b        => 0.30000000000000004
-a * 3        => 0.30000000000000004
+a * 3        => 0.3
 big * 2.0    => 18014398509481986
 big % 10     => 3
 big + 0.5    => 9007199254740993.5
@@ -265,7 +265,7 @@ END
 
 @test "an untyped integer is not rounded, and an untyped fraction has no bits" {
     lines_of in.csv x 3 9007199254740993 0.5
-    refuses 1 'in.csv:3: *-t' seam eval -e 'y=x * 1.5' in.csv
+    refuses 1 'in.csv:3: *-t' seam eval -e 'y=x * 1.5e0' in.csv
     refuses 1 'in.csv:4: *integer' seam eval -e 'y=x & 1' in.csv
 }
 

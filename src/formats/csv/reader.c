@@ -10,6 +10,7 @@
 #include "formats/csv/records/cells.h"
 #include "formats/csv/records/decode.h"
 #include "formats/csv/records/infer.h"
+#include "formats/csv/records/readings.h"
 #include "formats/csv/records/sample.h"
 #include "formats/csv/tables.h"
 
@@ -41,22 +42,24 @@ static uint32_t add_span(CsvReader *reader, bool for_output)
 static CsvValue new_value(CsvReader *reader, size_t column, FieldUse use)
 {
     static const ScalarType untyped_as[USE_COUNT] = {
-        [USE_NUMBER] = TYPE_NUMBER, [USE_NUMBER_IF_ANY] = TYPE_NUMBER, [USE_BITS] = TYPE_I64,
-        [USE_TEXT] = TYPE_STRING,   [USE_PRESENCE] = TYPE_BOOL,        [USE_VERBATIM] = TYPE_STRING};
+        [USE_NUMBER] = TYPE_NUMBER,  [USE_NUMBER_IF_ANY] = TYPE_NUMBER, [USE_BITS] = TYPE_I64,
+        [USE_TEXT] = TYPE_STRING,    [USE_PRESENCE] = TYPE_BOOL,        [USE_CELL] = TYPE_STRING,
+        [USE_VERBATIM] = TYPE_STRING};
     ScalarType type = reader->base.fields.leaves[column].type;
-    type = type == TYPE_NUMBER || use == USE_VERBATIM ? untyped_as[use] : type_is_text(type) ? TYPE_STRING : type;
+    type = type == TYPE_NUMBER || use >= USE_CELL ? untyped_as[use] : type_is_text(type) ? TYPE_STRING : type;
     Slot slot = {.type = type, .size = type == TYPE_STRING ? sizeof(Span) : (uint32_t)type_size(type)};
     slot.offset = type == TYPE_STRING ? add_span(reader, false) : add_room(reader, slot.size);
     slot.presence = use == USE_VERBATIM ? NO_FLAG : add_flag(reader);
     slot.is_time = NO_FLAG;
-    return (CsvValue){column, use, true, type == TYPE_NUMBER && use == USE_NUMBER, slot};
+    return (CsvValue){column, use, true, type == TYPE_NUMBER && use == USE_NUMBER, .slot = slot};
 }
 
 static Slot slot(Reader *self, size_t column, FieldUse use)
 {
     CsvReader *reader = (CsvReader *)self;
     bool is_untyped = self->fields.leaves[column].type == TYPE_NUMBER;
-    FieldUse shared = use == USE_VERBATIM || (is_untyped && use > USE_NUMBER_OR_TIME) ? use : USE_NUMBER;
+    use = is_untyped && use == USE_CELL ? USE_TEXT : use;
+    FieldUse shared = use >= USE_CELL || (is_untyped && use > USE_NUMBER_OR_TIME) ? use : USE_NUMBER;
     size_t *known = &reader->value_of[column][shared];
     if (!*known) {
         CsvValue added = new_value(reader, column, shared);
@@ -69,6 +72,25 @@ static Slot slot(Reader *self, size_t column, FieldUse use)
     if (is_untyped && use == USE_NUMBER_OR_TIME && value->slot.is_time == NO_FLAG)
         value->slot.is_time = add_flag(reader);
     return value->slot;
+}
+
+static Slot reading_slot(Reader *self, CellReading asked)
+{
+    CsvReader *reader = (CsvReader *)self;
+    for (const CsvValue *value = reader->values; value < reader->values + reader->value_count; value++)
+        if (value->reading && csv_readings_agree(value->reading->asked, asked))
+            return value->slot;
+    uint32_t *spans = ARENA_NEW(reader->arena, uint32_t, asked.field_count);
+    for (size_t i = 0; i < asked.field_count; i++)
+        spans[i] = slot(self, asked.fields[i], USE_CELL).offset;
+    CsvReading *reading = ARENA_NEW(reader->arena, CsvReading, 1);
+    *reading = (CsvReading){asked, spans};
+    Slot added = {
+        .type = TYPE_NUMBER, .offset = add_room(reader, sizeof(NUMBER)), .size = sizeof(NUMBER), .is_time = NO_FLAG};
+    added.presence = add_flag(reader);
+    *ARENA_PUSH(reader->arena, reader->values, reader->value_count) =
+        (CsvValue){.column = asked.fields[0], .slot = added, .reading = reading};
+    return added;
 }
 
 static TextForm form(const Reader *self)
@@ -143,11 +165,14 @@ static bool set_field(Reader *self, size_t column, const char *value, uint8_t *r
         if (!reader->value_of[column][use])
             continue;
         const CsvValue *used = &reader->values[reader->value_of[column][use] - 1];
-        if (use == USE_VERBATIM)
-            return set_verbatim(reader, value, record + used->slot.offset, text, err);
-        if (!csv_store_value(reader, used, argument_style(reader, value), text, cell, record, err))
+        if (use == USE_VERBATIM
+                ? !set_verbatim(reader, value, record + used->slot.offset, text, err)
+                : !csv_store_value(reader, used, argument_style(reader, value), text, cell, record, err))
             return false;
     }
+    for (const CsvValue *used = reader->values; used < reader->values + reader->value_count; used++)
+        if (used->reading && !csv_store_reading(used, (NumberStyle){0}, text, record, err))
+            return false;
     return true;
 }
 
@@ -255,6 +280,7 @@ bool csv_reader_open(Arena *arena, const InputRequest *request, Source source, N
                             .limits = request->limits,
                             .decodes_rows = true,
                             .slot = slot,
+                            .reading_slot = reading_slot,
                             .set_field = set_field,
                             .next_chunk = next_chunk,
                             .fetch = csv_fetch,

@@ -24,6 +24,7 @@ typedef struct {
     bool takes_numbers; /* every use allows a number */
     bool takes_times;   /* every use allows a time */
     Slot slot;
+    const struct CsvReading *reading; /* NULL unless a function reads the cell; then `column` is its first */
 } CsvValue;
 
 /* Neighbouring cells that pass through: one Span of their bytes and the separators between them. */

@@ -83,6 +83,8 @@ DeviceParser csv_parse_tables(const Reader *self, Arena *arena)
     CellStep *steps = ARENA_NEW(arena, CellStep, 2 * (reader->value_count + reader->pass_through_count)), *end = steps;
     for (size_t i = 0; i < reader->value_count; i++) {
         const CsvValue *value = &reader->values[i];
+        if (value->reading)
+            return (DeviceParser){0};
         if (value->use == USE_VERBATIM)
             end = add_pass_through(end, (CsvPassThrough){value->column, 1, value->slot.offset});
         else

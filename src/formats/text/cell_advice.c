@@ -1,6 +1,8 @@
 #include "formats/text/cell_advice.h"
 
+#include "formats/text/cell_forms.h"
 #include "kernels/text/cell_text.h"
+#include "kernels/value/number_math.h"
 
 #include <ctype.h>
 
@@ -32,26 +34,16 @@ bool cell_looks_like_time(const char *text, size_t length)
     return other_marks || points > 1 || (digits && names_month(text, length));
 }
 
-/* What keeps a cell from being a number; NULL if the cell has no digits. */
-static const char *number_advice(const char *text, size_t length)
+/* Reads a cell as a number in some way. */
+typedef ParseResult NumberParser(NumberStyle style, const char *text, size_t length, NUMBER *number);
+
+static ParseResult parse_plain(NumberStyle style, const char *text, size_t length, NUMBER *number)
 {
-    STRING bare = without_blanks(text_between(text, text + length));
-    text = (const char *)bare.bytes;
-    length = bare.length;
-    size_t digits = 0;
-    for (size_t at = 0; at < length; at++)
-        digits += is_digit_at(text, at);
-    if (!digits || *text == '#') /* a spreadsheet's error, such as #DIV/0! */
-        return NULL;
-    if (memmem(text, length, "\u2212", strlen("\u2212")))
-        return "its minus sign is U+2212, and must be -";
-    if (text[length - 1] == '-' || (*text == '(' && text[length - 1] == ')'))
-        return "a negative one must start with -";
-    return "a unit, a currency sign or other text must be taken out, or the cell named by --null";
+    return cell_parse(style, TYPE_NUMBER, text, length, number);
 }
 
-/* Ends a message that stops at `"1,5" is not a number`. */
-static void suggest_style(const TimeFormat *format, const char *text, size_t length, Error *err)
+/* Appends `lead` and up to two sets of options under which `parse` takes the cell. False if there are none. */
+static bool name_styles(NumberParser *parse, const char *text, size_t length, const char *lead, Error *err)
 {
     static const struct {
         NumberStyle style;
@@ -66,24 +58,80 @@ static void suggest_style(const TimeFormat *format, const char *text, size_t len
         {{false, '\''}, "--thousands \"'\""},
     };
     size_t found = 0;
-    for (size_t i = 0; i < COUNT_OF(styles) && found < 2; i++) {
-        NUMBER number;
-        if (cell_parse(styles[i].style, TYPE_NUMBER, text, length, &number) == PARSE_OK)
-            error_append(err, "%s%s", found++ ? " or with " : "; it is one with ", styles[i].options);
-    }
+    for (size_t i = 0; i < COUNT_OF(styles) && found < 2; i++)
+        if (parse(styles[i].style, text, length, &(NUMBER){0}) == PARSE_OK)
+            error_append(err, "%s%s", found++ ? " or with " : lead, styles[i].options);
+    return found;
+}
+
+static bool suggest_seconds(NumberStyle style, const char *text, size_t length, Error *err)
+{
+    if (cell_parse_elapsed(style, text, length, &(NUMBER){0}) != PARSE_OK)
+        return false;
+    error_append(err, "; seconds() reads hours and minutes, as in -e 'x=seconds(COLUMN)'");
+    return true;
+}
+
+/* What keeps a cell that holds one number from being one. */
+static const char *what_surrounds(const char *text, size_t length)
+{
+    STRING bare = without_blanks(text_between(text, text + length));
+    U8 last = bare.bytes[bare.length - 1];
+    if (memmem(text, length, "\u2212", strlen("\u2212")))
+        return "its minus sign is U+2212";
+    if (last == '-' || (*bare.bytes == '(' && last == ')'))
+        return "a negative one must start with -";
+    return "it has a unit, a currency sign or other text";
+}
+
+/* Ends a message that stops at `"1,5" is not a number`. */
+static void suggest_reading(CellStyle style, const char *text, size_t length, Error *err)
+{
+    static const char use_number[] = "; number() reads such cells, as in -e 'x=number(COLUMN)'";
     NUMBER parsed;
-    if (found)
+    if (name_styles(parse_plain, text, length, "; it is one with ", err))
         return;
-    if (cell_parse_time_in(format, text, length, &parsed) == PARSE_OK) {
+    if (cell_parse_time_in(style.times, text, length, &parsed) == PARSE_OK) {
         error_append(err, "; it is a time, which cannot be used so");
     } else if (cell_looks_like_time(text, length)) {
-        error_append(err, ", or");
-        cell_name_time_format(format, err);
+        bool is_elapsed = cell_parse_elapsed(style.numbers, text, length, &parsed) == PARSE_OK;
+        if (style.times || !is_elapsed) {
+            error_append(err, ", or");
+            cell_name_time_format(style.times, err);
+        }
+        suggest_seconds(style.numbers, text, length, err);
+        if (is_elapsed && !style.times && number_to_f64(parsed) >= 0 && number_to_f64(parsed) <= DAY_SECONDS)
+            error_append(err, "; if no cell passes 24:00, so does --time-format");
     } else if (cell_parse((NumberStyle){0}, TYPE_BOOL, text, length, &parsed) == PARSE_OK) {
         error_append(err, "; to read it as 0 or 1, declare the column bool with -t");
+    } else if (cell_parse_amount(style.numbers, text, length, &parsed) == PARSE_OK) {
+        error_append(err, "; %s%s", what_surrounds(text, length), use_number);
+    } else if (name_styles(cell_parse_amount, text, length, "; it holds one with ", err)) {
+        error_append(err, "%s", use_number);
     } else {
-        const char *advice = number_advice(text, length);
-        error_append(err, "; %s", advice ? advice : "if it stands for a missing value, use --null");
+        error_append(err, "; if it stands for a missing value, use --null");
+    }
+}
+
+void cell_explain_reading(const CellReading *reading, NumberStyle style, const char *text, size_t length,
+                          ParseResult result, Error *err)
+{
+    error_set(err, ERROR_DATA, "%s ", excerpt(text, length).text);
+    if (result == PARSE_RANGE) {
+        error_append(err, "has too many digits to hold");
+    } else if (reading->kind == READING_NUMBER) {
+        error_append(err, "does not hold exactly one number");
+        if (!name_styles(cell_parse_amount, text, length, "; it does with ", err))
+            error_append(err, "; if it stands for a missing value, use --null");
+    } else if (reading->kind == READING_SECONDS) {
+        error_append(err, "is not h:mm or h:mm:ss; if it stands for a missing value, use --null");
+    } else {
+        if (reading->format)
+            error_append(err, "is not a valid time in the format %s", quoted(reading->format->text).text);
+        else
+            error_append(err, "is not an ISO 8601 time; for another form, end time() with a format such as "
+                              "\"%%d/%%m/%%Y %%H:%%M\"");
+        suggest_seconds(style, text, length, err);
     }
 }
 
@@ -101,7 +149,7 @@ void cell_explain(CellStyle style, ScalarType type, const char *text, size_t len
     } else {
         error_set(err, ERROR_DATA, "%s is not a number", cell.text);
         if (cell_parse(style.numbers, TYPE_NUMBER, text, length, &number) == PARSE_SYNTAX)
-            suggest_style(style.times, text, length, err);
+            suggest_reading(style, text, length, err);
     }
 }
 
@@ -113,6 +161,6 @@ void cell_explain_time(CellStyle style, const char *text, size_t length, ParseRe
         cell_name_time_format(style.times, err);
     if (cell_parse(style.numbers, TYPE_I64, text, length, &(I64){0}) == PARSE_OK)
         error_append(err, "; if it counts from 1970, declare the column timestamp(s) or timestamp(ms) with -t");
-    else
+    else if (!suggest_seconds(style.numbers, text, length, err))
         error_append(err, "; to compare the column as text, declare it string with -t");
 }

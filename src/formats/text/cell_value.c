@@ -87,7 +87,7 @@ void cell_name_time_format(const TimeFormat *format, Error *err)
     else
         error_append(
             err, " an ISO 8601 time such as 2024-03-01T12:00:00Z; cells in another form need --time-format, such as "
-                 "'%%d/%%m/%%Y %%H:%%M'");
+                 "'%%d/%%m/%%Y %%H:%%M', or time() if the time has several cells");
 }
 
 bool cell_parse_timestamp(const TimeFormat *format, const char *text, size_t length, TimeUnit unit, void *count,

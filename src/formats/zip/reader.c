@@ -54,17 +54,36 @@ static uint32_t add_copy(ZipReader *zip, ZipInput *input, size_t field, SlotCopy
     return copy.to;
 }
 
-static Slot slot(Reader *self, size_t field, FieldUse use)
+/* The place in the zipped records of a slot of `input`. */
+static Slot copied_slot(ZipReader *zip, ZipInput *input, size_t field, Slot slot)
 {
-    ZipReader *zip = (ZipReader *)self;
-    size_t own = field;
-    ZipInput *input = &zip->zip_inputs[reader_input_of(self, &own)];
-    Slot slot = input->reader->slot(input->reader, own, use);
     slot.offset = add_copy(zip, input, field,
                            (SlotCopy){.from = slot.offset, .size = slot.size, .is_span = slot.type == TYPE_STRING});
     slot.presence = add_copy(zip, input, field, (SlotCopy){.from = slot.presence, .size = sizeof(BOOL)});
     slot.is_time = add_copy(zip, input, field, (SlotCopy){.from = slot.is_time, .size = sizeof(BOOL)});
     return slot;
+}
+
+static Slot slot(Reader *self, size_t field, FieldUse use)
+{
+    ZipReader *zip = (ZipReader *)self;
+    size_t own = field;
+    ZipInput *input = &zip->zip_inputs[reader_input_of(self, &own)];
+    return copied_slot(zip, input, field, input->reader->slot(input->reader, own, use));
+}
+
+static Slot reading_slot(Reader *self, CellReading reading)
+{
+    ZipReader *zip = (ZipReader *)self;
+    size_t field = reading.fields[0], own_first = field, *own = ARENA_NEW(zip->arena, size_t, reading.field_count);
+    ZipInput *input = &zip->zip_inputs[reader_input_of(self, &own_first)];
+    for (size_t i = 0; i < reading.field_count; i++) {
+        own[i] = reading.fields[i] - field + own_first;
+        if (reading.field_count > 1) /* `set_field` gives the cells one at a time, so the record must keep them */
+            slot(self, reading.fields[i], USE_CELL);
+    }
+    reading.fields = own;
+    return copied_slot(zip, input, field, input->reader->reading_slot(input->reader, reading));
 }
 
 static bool set_field(Reader *self, size_t field, const char *value, uint8_t *record, Buffer *text, Error *err)
@@ -73,11 +92,15 @@ static bool set_field(Reader *self, size_t field, const char *value, uint8_t *re
     size_t own = field;
     const ZipInput *input = &zip->zip_inputs[reader_input_of(self, &own)];
     Buffer alone = {0};
-    bool ok = buffer_reset(&alone, input->reader->stride, err) &&
-              input->reader->set_field(input->reader, own, value, memset(alone.data, 0, alone.size), text, err);
-    for (size_t known = zip->last_copy[field]; ok && known; known = input->copies[known - 1].earlier)
-        memcpy(record + input->copies[known - 1].to, alone.data + input->copies[known - 1].from,
-               input->copies[known - 1].size);
+    if (!buffer_reset(&alone, input->reader->stride, err))
+        return false;
+    memset(alone.data, 0, alone.size);
+    const SlotCopy *copies = input->copies;
+    for (size_t i = 0; i < input->copy_count; i++)
+        memcpy(alone.data + copies[i].from, record + copies[i].to, copies[i].size);
+    bool ok = input->reader->set_field(input->reader, own, value, alone.data, text, err);
+    for (size_t i = 0; i < input->copy_count; i++)
+        memcpy(record + copies[i].to, alone.data + copies[i].from, copies[i].size);
     buffer_free(&alone);
     return ok;
 }
@@ -209,6 +232,7 @@ bool zip_reader_open(Arena *arena, Reader **zip_inputs, const char *const *names
                                 .zip_inputs = zip_inputs,
                                 .zip_input_count = count,
                                 .slot = slot,
+                                .reading_slot = reading_slot,
                                 .set_field = set_field,
                                 .next_chunk = next_chunk,
                                 .decode = decode,

@@ -2,6 +2,7 @@
 #include "expression/functions.h"
 #include "plan/binder/binding.h"
 #include "plan/binder/quoted_text.h"
+#include "plan/binder/readings.h"
 
 /* Compiles the elements of an expression at `indexes`, which are of one kind. */
 typedef struct {
@@ -218,6 +219,10 @@ static Term compile_afresh(Compiler *compiler, const Node *node, FieldUse use)
                       .is_constant = true};
     case NODE_FIELD:
         return compile_field(compiler, node, use);
+    case NODE_READ_NUMBER:
+    case NODE_READ_SECONDS:
+    case NODE_READ_TIME:
+        return compile_reading(compiler->planner, &context, compiler->binding, compiler->indexes);
     case NODE_ROW:
         return term_of(compiler->binding->is_of_runs ? compiler->planner->names.run_start
                                                      : program_row(context.program));

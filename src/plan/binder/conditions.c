@@ -46,3 +46,31 @@ bool plan_condition_results(Planner *planner, const Expression *expression, cons
         planner_add_family(planner, define_named(planner, binding, name), 0);
     return binding;
 }
+
+static void plan_assertion(Planner *planner, const Binding *binding, Value guard)
+{
+    BuildContext context = planner_context(planner, (FieldList){0});
+    CheckMessage message = {
+        .problem = arena_printf(planner->arena, "--assert %s is false", quoted(binding->expression->text).text),
+        .is_assertion = true};
+    FieldList flags = define_expression(planner, binding);
+    FieldSets sets = field_sets_make(planner, &flags, 1);
+    for (size_t i = 0; i < sets.count && planner_ok(planner); i++) {
+        Term holds = planner_load(planner, fields_pick(planner, flags, sets.items[i]), USE_NUMBER);
+        holds = term_truth(&context, holds);
+        Value failed = planner_and(planner, holds.present, planner_not(planner, holds.value));
+        holds.checks = checks_merge(&context, holds.checks, checks_of(planner->program, failed, message), VALUE_TRUE);
+        planner_check(planner, holds, guard);
+    }
+}
+
+bool plan_assertions(Planner *planner, Value guard)
+{
+    Expressions asserts = planner->parsed->asserts;
+    for (size_t i = 0; i < asserts.count && planner_ok(planner); i++) {
+        const Binding *binding = bind_condition(planner, asserts.items[i]);
+        if (binding)
+            plan_assertion(planner, binding, guard);
+    }
+    return planner_ok(planner);
+}

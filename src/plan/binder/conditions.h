@@ -16,3 +16,6 @@ void plan_conditions(Planner *planner, Expressions conditions, Value *holds);
 
 /* Makes the truth of an expression a result called `name`, or a result for each element if it has arrays. */
 MUST_CHECK bool plan_condition_results(Planner *planner, const Expression *expression, const char *name);
+
+/* Applies --assert to the records where `guard` is true. An expression with arrays must hold for every element. */
+MUST_CHECK bool plan_assertions(Planner *planner, Value guard);

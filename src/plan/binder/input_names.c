@@ -76,6 +76,7 @@ NameList input_column_names(Arena *arena, const Request *request, const ParsedEx
     want_fields(&search, parsed->when, false);
     want_fields(&search, parsed->whiles, false);
     want_fields(&search, parsed->where, true);
+    want_fields(&search, parsed->asserts, !request->command.kind->writes_runs);
     if (!search.found.count ||
         !request->command.kind->plan) /* --select may well name results, so it is the last resort */
         want_names(&search, request->output.select, true);

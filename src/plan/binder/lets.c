@@ -54,7 +54,7 @@ static const Binding *bind_to_keys(Planner *planner, const Binding *of_records)
     for (size_t i = 0; binding && i < expression->node_count; i++) {
         NodeKind kind = expression->nodes[i]->kind;
         FieldList before = of_records->references[i].fields, now = binding->references[i].fields;
-        if (kind == NODE_PREV || kind == NODE_NEXT || before.count != now.count)
+        if (kind == NODE_PREV || kind == NODE_NEXT || node_reads_cells(kind) || before.count != now.count)
             return NULL;
         for (size_t leaf = 0; leaf < now.count; leaf++) {
             size_t key = now.items[leaf] - planner->results.items[0].field;

@@ -101,5 +101,6 @@ bool parse_expressions(Arena *arena, const Request *request, ParsedExpressions *
     return (!command->takes_comparison || parse_comparison(arena, request->command.expression, parsed, err)) &&
            parse_each(arena, "--when", request->command.when, &parsed->when, err) &&
            parse_each(arena, "--while", request->command.whiles, &parsed->whiles, err) &&
+           parse_each(arena, "--assert", request->command.asserts, &parsed->asserts, err) &&
            parse_each(arena, "--where", request->output.where, &parsed->where, err);
 }

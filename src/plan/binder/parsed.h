@@ -10,7 +10,7 @@ typedef struct {
 } Expressions;
 
 typedef struct {
-    Expressions lets, when, whiles, where;
+    Expressions lets, when, whiles, where, asserts;
     NameList let_names;           /* one for each of `lets` */
     const Expression *comparison; /* NULL unless the command takes one */
     int op;                       /* the meaning of the keyword of --op */

@@ -101,8 +101,10 @@ static Contents contents_of(Planner *planner, const SelectedColumn *selected, co
         contents.has_fraction |= brings_fraction(program, step);
 
         FieldList loaded = fields_for(selected, step);
-        for (size_t i = 0; i < loaded.count; i++)
+        for (size_t i = 0; i < loaded.count; i++) {
             add_column(&contents, samples[loaded.items[i]]);
+            contents.has_fraction |= planner->fields.traits[loaded.items[i]].has_reading;
+        }
     }
     return contents;
 }

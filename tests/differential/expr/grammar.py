@@ -79,8 +79,11 @@ class Grammar:
             return self._leaf(sort)
         general = [self._choice, self._coalesced, self._shifted, self._indexed]
         own = {
-            "condition": [self._comparison] * 6 + [self._connected] * 6 + [self._negated, self._negated, self._is_null],
-            "integer": [self._arithmetic] * 6 + [self._bitwise] * 5 + [self._function] * 2 + [self._extreme],
+            "condition": [self._comparison, self._connected] * 6 + [self._negated] * 2 + [self._is_null, self._tested],
+            "integer": [self._arithmetic] * 6
+            + [self._bitwise] * 5
+            + [self._function] * 2
+            + [self._extreme, self._ulps],
             "number": [self._arithmetic] * 8 + [self._function] * 4 + [self._extreme, self._from_other_sort],
             "text": [self._choice],
             "time": [self._moved] * 4 + [self._extreme],
@@ -190,6 +193,15 @@ class Grammar:
 
     def _is_null(self, _sort, depth):
         return self._call("isnull", self.variable(self.any_sort(), depth))
+
+    def _tested(self, _sort, depth):
+        if self.rng.chance(0.3):
+            return self._call("isnan", self.variable("number", depth))
+        tolerances = [self._operand("number", 0) for _ in range(self.rng.choice((0, 1, 2, 2)))]
+        return self._call("isclose", *self._operands("number", depth, 2), *tolerances)
+
+    def _ulps(self, _sort, depth):
+        return self._call("ulps", *self._operands("number", depth, 2))
 
     def _arithmetic(self, sort, depth):
         op = self.rng.choice("++--**%" if sort == "integer" else "++--**%//")

@@ -74,17 +74,6 @@ def _whole(op, a):
 
 def _binary(op, left, right):
     type_ = common_type([left, right])
-    if (
-        op == "*"
-        and left.is_constant
-        and right.is_constant
-        and type_ is UNTYPED
-        and (left.is_duration or right.is_duration)
-    ):
-        product = left.values[0] * right.values[0]
-        if isinstance(product, float) or product.denominator == 1 or not text.is_exact(product):
-            raise UnspecifiedError("whether this multiple of a duration is exact, or an integer")
-        return UNTYPED, operator.mul
     if op == "/":
         return F64, arithmetic.ratio
     if op in (*_BITWISE, "<<", ">>"):
@@ -118,6 +107,8 @@ def _untyped(op, function, a, b):
     exact = int | Fraction if op in ("floor", "ceil") else int
     if isinstance(a, exact) and isinstance(b, exact):
         return _fitted(UNTYPED, function(a, b))
+    if op == "*" and float not in (type(a), type(b)) and text.is_exact(a * b):
+        return text.simplify(a * b)
     if any(isinstance(value, int) and float(value) != value for value in (a, b)):
         return FAILS if op in ("*", "%") else UNSPECIFIED
     return function(float(a), float(b))

@@ -7,7 +7,7 @@ from ..layouts import is_under
 from ..scalars import I64
 from ..times import Time
 from ..values import FAILS, UNSPECIFIED, Fault, UnspecifiedError
-from . import logic, numbers, selection, terms
+from . import closeness, logic, numbers, readings, selection, terms
 from .syntax import Call, Chain, Element, Literal, Name, Text
 from .terms import Term
 
@@ -109,6 +109,8 @@ class Scope:
             case "prev" | "next":
                 distance = operands[1].values[0] if len(operands) > 1 else 1
                 return self._shifted(operands[0], distance if op == "next" else -distance)
+        if function := (closeness.FUNCTIONS | readings.FUNCTIONS).get(op):
+            return function(*operands)
         term = numbers.apply(op, operands)
         if term.is_constant and type(term.values[0]) is Fault:
             raise UnspecifiedError("whether a bad constant is a mistake or bad data")

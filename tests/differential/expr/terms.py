@@ -29,7 +29,6 @@ class Term:
     is_cells: bool = False  # an untyped column as the input has it
     untyped_as: Type | None = None  # for binary output: I64, F64, or None where that is open
     has_open_range: bool = False  # of a time that a float has moved
-    is_duration: bool = False  # a literal such as 500ms
     is_span: bool = False  # made from a difference of timestamps, whose unit bounds what is beside it
 
     @property
@@ -46,7 +45,7 @@ def literal(word, places):
     else:
         value = text.parse(UNTYPED, word.encode())
     type_ = UNTYPED if not isinstance(value, int) else U64 if value > I64.highest else I64
-    return Term(type_, [value] * places, is_constant=True, untyped_as=F64, is_duration=bool(duration))
+    return Term(type_, [value] * places, is_constant=True, untyped_as=F64)
 
 
 def quoted(content, places):

@@ -1,6 +1,6 @@
 """The groups of cases. Each module has a function `cases`, and a test of its name in tests/random."""
 
-from . import by, compare, csv_input, diff, expressions, flags, layouts, long_runs, runs, scan, sizes, times
+from . import by, compare, csv_input, diff, expressions, flags, layouts, long_runs, readings, runs, scan, sizes, times
 
 GROUPS = {
     "diff": diff.cases,
@@ -10,6 +10,7 @@ GROUPS = {
     "csv": csv_input.cases,
     "sizes": sizes.cases,
     "expressions": expressions.cases,
+    "readings": readings.cases,
     "runs": runs.cases,
     "scan": scan.cases,
     "long_runs": long_runs.cases,

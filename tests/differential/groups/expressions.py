@@ -18,7 +18,8 @@ BITWISE = {"and": "a & b", "or": "a | b", "xor": "a ^ b", "left": "a << b", "rig
 ARITHMETIC = {"add": "a + b", "sub": "a - b", "mul": "a * b", "div": "a / b", "rem": "a % b"}
 STEPS = {"floor_to": "floor(a, b)", "ceil_to": "ceil(a, b)"}
 CHOICES = {"min": "min(a, b)", "max": "max(a, b)", "if": "if(row() % 2, a, b)"}
-SOURCES = UNARY | BITWISE | ARITHMETIC | STEPS | CHOICES
+CLOSENESS = {"isnan": "isnan(a / b)", "isclose": "isclose(a, b, 0.5, 3)", "ulps": "ulps(a, b)"}
+SOURCES = UNARY | BITWISE | ARITHMETIC | STEPS | CHOICES | CLOSENESS
 # Without these, nearly every row of many leaves would fail in one.
 GUARDS = {"rem": "b != 0", "left": "0 <= b < 40", "right": "b >= 0", "floor_to": "b > 0", "ceil_to": "b > 0"}
 
@@ -53,6 +54,9 @@ FAILING_OPTIONS = {
 }
 
 
+ASSERTING = (Convert(), Diff(fields=("c",)), Scan(fields=("c",), by=("b",)), Runs(keys=("b",)))
+
+
 def cases():
     for op in SOURCES:
         yield case(every_type, op)
@@ -67,6 +71,7 @@ def cases():
         yield from (case(lets_in_runs, form, number) for number in range(6))
         yield from (case(compare, form, number) for number in range(6))
         yield from (case(where, form, number) for number in range(4))
+        yield from (case(asserted, form, number) for number in range(len(ASSERTING)))
         yield from (case(diff_when, form, number) for number in range(5))
         yield from (case(flags_when, form, number) for number in range(5))
     yield from (case(whole_arrays, count, use) for count, use in product((2, 16, 17, 70), ("eval", "compare", "when")))
@@ -159,6 +164,13 @@ def where(rng, form, _number):
     drafter = Drafter(rng, mixed_shape(rng, form))
     drafter.let("p", depth=2)
     return _trials(rng, drafter, Convert(), where_rate=1)
+
+
+def asserted(rng, form, number):
+    command = replace(ASSERTING[number], asserts=(parse(rng.choice(("c < 15", "c - prev(c) < 20", "v != 3"))),))
+    shape = guarded_shape(rng, form)
+    for rows in (5, 50, 500):
+        yield from shapes.settled(rng, command, shape, shape.draw(rng, rows, wild_rate=0), rng.randrange(rows))
 
 
 def diff_when(rng, form, _number):

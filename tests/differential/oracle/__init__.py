@@ -3,8 +3,9 @@
 from copy import copy
 
 from ..commands import Compare, Convert, Diff, Eval, Flags, Match, Runs, Scan
-from ..expr.scope import Scope
-from ..values import add_faults, faults_in
+from ..expr.scope import Scope, leaves
+from ..expr.terms import as_truth
+from ..values import ASSERTED, add_faults, faults_in
 from . import diff, grouping, records, runs, scan
 
 _MEANINGS = {
@@ -31,7 +32,14 @@ def evaluate(command, table):
 
 def _computed(command, table):
     scope = Scope.of(table, command.before, command.after).with_lets(command.lets)
-    return _MEANINGS[type(command)](command, table, scope)
+    outcome = _MEANINGS[type(command)](command, table, scope)
+    for term in (term for node in command.asserts for term in leaves(scope.evaluate(node))):
+        holds = as_truth(term)[1:-1]
+        false_rows = [row for row, value in enumerate(holds) if value == 0]
+        add_faults(outcome.faults, faults_in(holds) | dict.fromkeys(false_rows, ASSERTED))
+        if outcome.extents:  # only a good record shows that the run before it has ended
+            outcome.delays |= {row - 1: row for row in false_rows if holds[row - 1] != 0}
+    return outcome
 
 
 def _finished(command, outcome):

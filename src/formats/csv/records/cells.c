@@ -1,5 +1,6 @@
 #include "formats/csv/records/cells.h"
 
+#include "formats/csv/records/readings.h"
 #include "formats/text/cell_advice.h"
 
 /* Stores a cell that is no number of its type, as `result` says: it may be a time or missing. Else it fails. */
@@ -99,6 +100,8 @@ bool csv_decode_value(const CsvCursor *cursor, const CsvValue *value, uint8_t *r
 {
     const CsvReader *reader = cursor->reader;
     Span cell;
+    if (value->reading)
+        return csv_store_reading(value, reader->style.numbers, &cursor->batch->text, record, err);
     if (value->use == USE_VERBATIM)
         return csv_decode_pass_through(cursor, &(CsvPassThrough){value->column, 1, value->slot.offset}, record, err);
     return csv_cursor_text(cursor, value->column, &cell, err) &&

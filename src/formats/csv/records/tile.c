@@ -163,7 +163,7 @@ static size_t fill_plain_cells(const CsvCursor *cursor, const CsvValue *value, b
         return reader->options.nulls.count
                    ? leave_all(in)
                    : fill_texts(in, quote, column->type == TYPE_CHAR ? column->size : UINT32_MAX);
-    if (!reader->plain_numbers_count)
+    if (!reader->plain_numbers_count || value->reading)
         return leave_all(in);
     size_t left =
         value->takes_numbers ? fill_any_numbers(in, reader->options.style.decimal_comma ? ',' : '.') : leave_all(in);
