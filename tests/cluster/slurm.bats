@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Parts on many tasks: seam-slurm on a real Slurm of one node, and the manual's recipe for GNU parallel.
+# Parts on many tasks: seam-slurm on a real Slurm on one machine, and the manual's recipe for GNU parallel.
 # shellcheck disable=SC2016,SC2030,SC2031 # text for other shells; each test has its own environment
 load ../helpers/common
 PATH=$ROOT/packaging/slurm:$PATH:/usr/sbin
@@ -23,11 +23,11 @@ setup_file() {
     NO_SLURM=$(why_not_slurm)
     [ -z "$NO_SLURM" ] || return 0
     unset "${!SLURM_JOB@}"
-    unshare --net --pid --fork --kill-child "$ROOT/tests/tools/one-node-slurm" "$BATS_FILE_TMPDIR" \
+    unshare --net --pid --fork --kill-child "$ROOT/tests/tools/local-slurm" "$BATS_FILE_TMPDIR" \
         &>"$BATS_FILE_TMPDIR/log" 3>&- &
     CLUSTER=$!
     for _ in {1..300}; do
-        [ ! -s "$BATS_FILE_TMPDIR/slurmd.pid" ] || [ "$(in_cluster sinfo -ho %t)" != idle ] || return 0
+        [ ! -s "$BATS_FILE_TMPDIR/node.pid" ] || [ "$(in_cluster sinfo -ho %t)" != idle ] || return 0
         sleep 0.1
     done
     cat "$BATS_FILE_TMPDIR/log"
@@ -206,6 +206,55 @@ parts_run() {
     cmp expected step.csv
 }
 
+@test "after the loss of a node, a batch job runs the missing parts on the other" {
+    needs_slurm
+    lines_of fail-3 'scontrol update nodename=right state=down reason=test; sleep 60; exit 3'
+    PATH=$PWD/bin:$PATH in_cluster sbatch --quiet -p pair -N 2 -n 4 -o log "$(command -v seam-slurm)" -o out.csv diff -f x in.csv
+    timeout 90 sh -c 'until [ -e out.csv ]; do sleep 0.1; done' || { cat log && false; }
+    cmp expected out.csv
+    grep 'going on with 1 of 2 nodes' log
+}
+
+@test "every task takes a part where SLURM_NTASKS is unset" {
+    needs_slurm
+    PATH=$PWD/bin:$PATH in_cluster salloc --quiet -N 1 --ntasks-per-node 2 env -u SLURM_NTASKS -u SLURM_NPROCS \
+        seam-slurm -o out.csv diff -f x in.csv
+    [[ $(<place-0) == 'task 0 '* && $(<place-1) == 'task 1 '* ]]
+    cmp expected out.csv
+}
+
+@test "no one gains access through the parts, an ACL, or a group that cannot be kept" {
+    needs_slurm
+    install -m 600 -g 4000 /dev/null out.csv
+    setfacl -m u:4002:rw out.csv
+    install -m 640 /dev/null out.json
+    setfacl -d -m u:4003:rw .
+    lines_of fail-0 'stat -c %a out.csv.seam-parts >mode'
+    spread -o out.csv diff -f x --schema-out out.json in.csv
+    cmp expected out.csv
+    prints '700 / 4000' sh -c 'cat mode && stat -c %g out.csv'
+    prints 'user::rw- user:4002:rw- group::--- mask::rw- other::---' acl_of out.csv
+    prints 'user::rw- group::r-- other::---' acl_of out.json
+    setfacl -k .
+    install -m 664 -g 4000 /dev/null out.json
+    # cp runs as a user who is not in the group.
+    lines_of bin/cp '#!/bin/sh' 'rights=+dac_override,+fowner' \
+        'exec setpriv --reuid 4001 --inh-caps $rights --ambient-caps $rights /bin/cp "$@"'
+    chmod +x bin/cp
+    spread -o out.csv diff -f x --schema-out out.json in.csv
+    prints '600 0 / 644 0' stat -c '%a %g' out.csv out.json
+}
+
+@test "joined zstd parts show a cut between them" {
+    needs_slurm
+    spread -o out.csv.zst diff -f x in.csv
+    seam convert out.csv.zst | cmp - expected
+    seam diff -f x --part 1/2 in.csv -o last.csv.zst
+    head -c -$(($(stat -c %s last.csv.zst) + 9)) out.csv.zst >cut.csv.zst
+    zstd -qt cut.csv.zst
+    refuses 1 'cut off' seam convert cut.csv.zst
+}
+
 @test "seam-slurm refuses what it cannot do, before it starts a task" {
     # rejects CODE PATTERN ARGS...
     rejects() {
@@ -233,6 +282,8 @@ parts_run() {
     rejects 2 'is an input too' -o ./in.csv diff --zip a=in.csv
     rejects 2 'not a regular file' -o /dev/null diff in.csv
     rejects 3 'cannot write' -o nowhere/out.csv diff in.csv
+    run -3 seam-slurm -o $'é"\n\xe2\x80\xae\xc2\x9b/out.csv' diff in.csv
+    [ "$output" = 'seam-slurm: é"\n\u{202E}\u{9B}/out.csv: cannot write it, or its folder' ]
     [ "$(echo ./*)" = './bin ./expected ./in.csv' ]
 }
 

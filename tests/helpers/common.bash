@@ -59,3 +59,8 @@ needs_memory_cap() {
 repeated() {
     TEXT=$1 LC_ALL=C awk -v count="$2" 'BEGIN { while (count--) printf "%s", ENVIRON["TEXT"] }'
 }
+
+# acl_of FILE: its entries, on one line.
+acl_of() {
+    getfacl -cnE "$1" | xargs
+}

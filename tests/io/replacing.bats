@@ -25,10 +25,6 @@ needs_acls() {
     setfacl -m u:4000:r probe 2>/dev/null || skip 'no setfacl, or no ACLs on this file system'
 }
 
-acl_of() {
-    getfacl -cnE "$1" | xargs
-}
-
 @test "an input that changes during the run is kept, however it changes" {
     for change in 'printf abcd >>log.bin' 'printf Z | dd of=log.bin conv=notrunc status=none' \
         'cp -p log.bin new && mv new log.bin' 'touch -r log.bin time; printf Z 1<>log.bin; touch -r time log.bin'; do
