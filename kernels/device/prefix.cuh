@@ -9,7 +9,12 @@
 //     level 0                                [24]* [25]* [26]* 27
 //
 // Unlike a look-back that stops at whichever prefix is ready, this has no chain of waits and always adds floats in one
-// order. A tile waits only for earlier ones, which the GPU has started before it.
+// order.
+//
+// A tile waits only for tiles with a lower blockIdx. That assumes that the GPU starts blocks in the order of blockIdx,
+// which CUDA does not promise but CUB's single-pass scan also relies on. Under another order, waiting tiles could fill
+// the GPU and hang; no result could be wrong. Numbering tiles by an atomic ticket would need no such order, but would
+// put a round trip to the L2 cache and a barrier before each tile's first load.
 #pragma once
 
 #include "kernels/device/fields.cuh"
