@@ -31,7 +31,7 @@ SEAM_CFLAGS := -std=c11 -D_GNU_SOURCE -pthread -Isrc -I. -ffp-contract=off -fno-
 	$(if $(HAVE_CUDA),-isystem $(CUDA_HOME)/include -DCUDA_HOME='"$(CUDA_HOME)"')
 LDLIBS := -pthread -lcjson -lcsv -lz -lzstd -lm -ldl
 
-NEEDS_TOOLKIT := $(addprefix src/cuda/,api.c backend.c compiler.c csv.c runner.c transfers.c) tests/tools/pretend_gpu.c
+NEEDS_TOOLKIT := $(addprefix src/cuda/,api.c backend.c compiler.c csv.c nvrtc_search.c runner.c transfers.c) tests/tools/pretend_gpu.c
 LEFT_OUT := src/cli/main.c $(if $(HAVE_CUDA),src/cuda/absent.c,$(NEEDS_TOOLKIT))
 SOURCES := $(filter-out $(LEFT_OUT),$(shell find src -name "*.c" | LC_ALL=C sort))
 include src/cpu/sets.mk
@@ -130,7 +130,7 @@ $(filter-out %/number_check,$(TOOLS)): $(BUILD)/tests/%: $(BUILD)/tests/tools/%.
 
 $(BUILD)/pretend/seam: $(BUILD)/src/cli/main.o
 $(BUILD)/pretend/tests/batch_driver: $(BUILD)/tests/tools/batch_driver.o
-$(PRETEND): $(BUILD)/tests/tools/pretend_gpu.o $(filter-out %/cuda/api.o %/cuda/compiler.o,$(OBJECTS))
+$(PRETEND): $(BUILD)/tests/tools/pretend_gpu.o $(filter-out %/cuda/api.o %/cuda/compiler.o %/cuda/nvrtc_search.o,$(OBJECTS))
 	@mkdir -p $(@D)
 	$(LINK)
 

@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 
 #include "base/cores.h"
+#include "base/utf8.h"
 #include "cpu/machine.h"
 #include "cuda/backend.h"
 
@@ -16,11 +17,13 @@ bool run_info(Arena *arena, Options *options, Error *err)
         printf(" %s", sets[i].name);
     putchar('\n');
     Error why;
-    const char *description;
+    DeviceDescription description;
     int device = 0;
     for (; cuda_describe_device(arena, device, &description, &why); device++)
-        printf("cuda: device %d: %s\n", device, description);
-    if (!device)
-        printf("cuda: unavailable (%s)\n", why.message);
+        printf("cuda: device %d: %s\n  compiler: %s\n", device, description.device, description.compiler);
+    if (!device) {
+        utf8_print(arena_printf(arena, "cuda: unavailable (%s)", why.message), stdout); /* it may quote a path */
+        putchar('\n');
+    }
     return true;
 }

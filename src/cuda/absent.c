@@ -26,7 +26,7 @@ bool cuda_time_last_run(Runner *runner, double *kernels, double *copy, Error *er
     return fail_absent(err);
 }
 
-bool cuda_describe_device(Arena *arena, int device, const char **description, Error *err)
+bool cuda_describe_device(Arena *arena, int device, DeviceDescription *description, Error *err)
 {
     (void)arena, (void)device, (void)description;
     return fail_absent(err);

@@ -27,7 +27,8 @@ CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end);
 
 #define NVRTC_FUNCTIONS(X) \
     X(nvrtcVersion) X(nvrtcCreateProgram) X(nvrtcCompileProgram) X(nvrtcDestroyProgram) X(nvrtcGetErrorString) \
-    X(nvrtcGetProgramLogSize) X(nvrtcGetProgramLog) X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN)
+    X(nvrtcGetProgramLogSize) X(nvrtcGetProgramLog) X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN) \
+    X(nvrtcGetPTXSize) X(nvrtcGetPTX) X(nvrtcGetNumSupportedArchs) X(nvrtcGetSupportedArchs)
 /* clang-format on */
 
 #define FUNCTION_POINTER(name) __typeof__(name) *name;
@@ -43,18 +44,20 @@ typedef struct {
 /* The driver's functions; valid once `driver_load` has succeeded. */
 extern Driver driver;
 
-/* NVRTC's functions; valid once `nvrtc_load` has succeeded. */
+/* NVRTC's functions; valid once `nvrtc_bind` has succeeded. */
 extern Nvrtc nvrtc;
 
-/* The newest major version of CUDA whose code the driver runs, such as 13. Until the driver is loaded, the version that
- * seam was built with. */
-extern int driver_major;
+enum { OLDEST_CUDA = 12 }; /* the major version of the oldest driver and NVRTC that seam uses */
+
+/* The version of CUDA that the driver is for, such as 12060 for 12.6. Until the driver is loaded, the version that seam
+ * was built with. */
+extern int driver_version;
 
 /* Loads and initialises the driver. Call it from the main thread. */
 MUST_CHECK bool driver_load(Error *err);
 
-/* Loads the newest NVRTC that suits `driver_major`. Call it from the main thread. */
-MUST_CHECK bool nvrtc_load(Error *err);
+/* Points `nvrtc` at the functions of `library`, a result of dlopen. False if that is NULL, or lacks a function. */
+bool nvrtc_bind(void *library);
 
 MUST_CHECK bool driver_check(CUresult result, const char *function, Error *err);
 

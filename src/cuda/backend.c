@@ -13,6 +13,7 @@ enum {
     MIN_PINNED = 256 << 10, /* bytes; an allocation's fixed cost equals that of pinning this many */
     MIN_THREADS = 4,        /* so that some threads read and write while others wait for the device */
     MAX_THREADS = 8,        /* more threads only contend for the driver and for memory */
+    NAME_BYTES = 256,
 };
 
 typedef struct {
@@ -55,23 +56,24 @@ static bool find_device(Arena *arena, int number, CUdevice *device, const char *
     return true;
 }
 
-bool cuda_describe_device(Arena *arena, int number, const char **description, Error *err)
+bool cuda_describe_device(Arena *arena, int number, DeviceDescription *description, Error *err)
 {
     CUdevice device;
     const char *architecture;
-    char name[256];
+    char name[NAME_BYTES];
     size_t bytes;
     if (!find_device(arena, number, &device, &architecture, err) ||
         !CUDA(err, cuDeviceGetName, name, sizeof name, device) || !CUDA(err, cuDeviceTotalMem, &bytes, device))
         return false;
-    *description = arena_printf(arena, "%s, %s, %zu MiB", name, architecture, bytes >> 20);
+    description->device = arena_printf(arena, "%s, %s, %zu MiB", name, architecture, bytes >> 20);
+    description->compiler = compiler_describe(arena, architecture);
     return true;
 }
 
-static bool load_program(CudaBackend *backend, STRING cubin, Error *err)
+static bool load_program(CudaBackend *backend, STRING code, Error *err)
 {
     LoadedProgram *loaded = &backend->loaded;
-    if (!CUDA(err, cuModuleLoadData, &backend->module, cubin.bytes))
+    if (!CUDA(err, cuModuleLoadData, &backend->module, code.bytes))
         return false;
     CUmodule module = backend->module;
     return CUDA(err, cuModuleGetFunction, &loaded->run_main, module, "run_main") &&
@@ -83,11 +85,11 @@ static bool load_program(CudaBackend *backend, STRING cubin, Error *err)
              CUDA(err, cuModuleGetFunction, &loaded->sum_blocks, module, "sum_blocks")));
 }
 
-static bool load_text_kernels(CudaBackend *backend, STRING cubin, Error *err)
+static bool load_text_kernels(CudaBackend *backend, STRING code, Error *err)
 {
     LoadedProgram *loaded = &backend->loaded;
     CUmodule *module = &backend->text_module;
-    return CUDA(err, cuModuleLoadData, module, cubin.bytes) &&
+    return CUDA(err, cuModuleLoadData, module, code.bytes) &&
            CUDA(err, cuModuleGetFunction, &loaded->count_rows, *module, "count_rows") &&
            CUDA(err, cuModuleGetFunction, &loaded->list_rows, *module, "list_rows") &&
            CUDA(err, cuModuleGetFunction, &loaded->parse_rows, *module, "parse_rows") &&
@@ -117,23 +119,26 @@ static bool start_device(Arena *arena, CudaBackend *backend, CUdevice device, Er
     LoadedProgram *loaded = &backend->loaded;
     const char *architecture = backend->base.target;
     Start start = {.device = device};
-    STRING cubin = {0}, text_cubin = {0};
+    STRING code = {0}, text_code = {0};
     pthread_t thread;
     bool is_beside = pthread_create(&thread, NULL, make_context, &start) == 0;
     bool compiled =
         (!program_has_work(loaded->program) ||
-         compile_kernel(arena, loaded->kernel.source, architecture, &cubin, err)) &&
-        (!loaded->text || compile_kernel(arena, text_kernel_source(loaded->checked), architecture, &text_cubin, err));
+         compile_kernel(arena, loaded->kernel.source, architecture, &code, err)) &&
+        (!loaded->text || compile_kernel(arena, text_kernel_source(loaded->checked), architecture, &text_code, err));
     if (is_beside)
         pthread_join(thread, NULL);
     else
         make_context(&start);
+    char name[NAME_BYTES];
+    if (!compiled && driver.cuDeviceGetName(name, sizeof name, device) == CUDA_SUCCESS)
+        error_prepend(err, "%s (%s): ", name, architecture);
     if (start.error.kind)
         *err = start.error;
     loaded->context = backend->pinned.context = start.context;
     return compiled && !start.error.kind && CUDA(err, cuCtxSetCurrent, start.context) &&
-           (!cubin.bytes || load_program(backend, cubin, err)) &&
-           (!text_cubin.bytes || load_text_kernels(backend, text_cubin, err));
+           (!code.bytes || load_program(backend, code, err)) &&
+           (!text_code.bytes || load_text_kernels(backend, text_code, err));
 }
 
 static bool open_runner(const Backend *self, Runner **runner, Error *err)

@@ -11,5 +11,10 @@ MUST_CHECK bool cuda_backend_open(Arena *arena, const Program *program, const Te
 /* Fails unless an open back end can start work, and has `bytes` of device memory free just now. */
 MUST_CHECK bool cuda_backend_check_room(const Backend *backend, size_t bytes, Error *err);
 
-/* Gives the name, architecture and memory of GPU `device`. Fails if there is no such device. */
-MUST_CHECK bool cuda_describe_device(Arena *arena, int device, const char **description, Error *err);
+typedef struct {
+    const char *device;   /* its name, architecture and memory */
+    const char *compiler; /* what compiles for it, or why nothing can */
+} DeviceDescription;
+
+/* Fails if there is no such device. */
+MUST_CHECK bool cuda_describe_device(Arena *arena, int device, DeviceDescription *description, Error *err);

@@ -3,6 +3,9 @@
 #include "base/embed.h"
 #include "cuda/api.h"
 #include "cuda/cache.h"
+#include "cuda/nvrtc_search.h"
+
+#include <stdlib.h>
 
 /* clang-format off */
 #define KERNEL_HEADERS(X) \
@@ -28,13 +31,18 @@ KERNEL_HEADERS(EMBED)
 static const char *const headers[] = {KERNEL_HEADERS(CONTENTS)};
 static const char *const header_names[] = {KERNEL_HEADERS(FILE_NAME)};
 
-static bool fetch_code(Arena *arena, nvrtcProgram program, nvrtcResult result, STRING *cubin, Error *err)
+/* Fused multiply-adds would round differently from the CPU. */
+#define COMMON_OPTIONS "--std=c++17", "--fmad=false", "--device-int128"
+
+static bool fetch_code(Arena *arena, nvrtcProgram program, nvrtcResult result, bool is_ptx, STRING *code, Error *err)
 {
     size_t size = 0;
-    if (result == NVRTC_SUCCESS && (result = nvrtc.nvrtcGetCUBINSize(program, &size)) == NVRTC_SUCCESS) {
-        char *code = arena_alloc(arena, size, 1);
-        *cubin = (STRING){(const U8 *)code, size};
-        result = nvrtc.nvrtcGetCUBIN(program, code);
+    if (result == NVRTC_SUCCESS)
+        result = (is_ptx ? nvrtc.nvrtcGetPTXSize : nvrtc.nvrtcGetCUBINSize)(program, &size);
+    if (result == NVRTC_SUCCESS) {
+        char *bytes = arena_alloc(arena, size, 1); /* the size of PTX counts its NUL, which the driver needs */
+        *code = (STRING){(const U8 *)bytes, size};
+        result = (is_ptx ? nvrtc.nvrtcGetPTX : nvrtc.nvrtcGetCUBIN)(program, bytes);
     }
     if (result == NVRTC_SUCCESS)
         return true;
@@ -44,30 +52,57 @@ static bool fetch_code(Arena *arena, nvrtcProgram program, nvrtcResult result, S
     return fail(err, ERROR_SYSTEM, "the kernel did not compile (%s): %s", nvrtc.nvrtcGetErrorString(result), log);
 }
 
-bool compile_kernel(Arena *arena, const char *source, const char *architecture, STRING *cubin, Error *err)
+/* Machines with different drivers may share a cache. Machine code depends on the driver's major version, and PTX on
+ * its whole version. */
+static const char *cache_key(Arena *arena, const char *source, const char *architecture, bool is_ptx)
 {
-    /* Fused multiply-adds would round differently from the CPU. */
-    const char *options[] = {arena_printf(arena, "--gpu-architecture=%s", architecture), "--std=c++17", "--fmad=false",
-                             "--device-int128"};
-    /* Machines with different drivers may share a cache. */
-    const char *key = arena_printf(arena, "%d %s", driver_major, source);
+    static const char *const options[] = {COMMON_OPTIONS};
+    const char *key =
+        arena_printf(arena, "%d %s %s", is_ptx ? driver_version : driver_version / 1000, architecture, source);
     for (size_t i = 0; i < COUNT_OF(options); i++)
         key = arena_printf(arena, "%s %s", key, options[i]);
     for (size_t i = 0; i < COUNT_OF(headers); i++)
         key = arena_printf(arena, "%s%s", key, headers[i]);
-    *cubin = cache_find(arena, key);
-    if (cubin->bytes)
+    return key;
+}
+
+static bool load_nvrtc_for(const char *architecture, NvrtcChoice *choice, Error *err)
+{
+    return nvrtc_load((int)strtol(architecture + strlen("sm_"), NULL, 10), choice, err);
+}
+
+bool compile_kernel(Arena *arena, const char *source, const char *architecture, STRING *code, Error *err)
+{
+    *code = cache_find(arena, cache_key(arena, source, architecture, false));
+    if (!code->bytes)
+        *code = cache_find(arena, cache_key(arena, source, architecture, true));
+    if (code->bytes)
         return true;
-    if (!nvrtc_load(err))
+    NvrtcChoice choice;
+    if (!load_nvrtc_for(architecture, &choice, err))
         return false;
+    const char *options[] = {
+        arena_printf(arena, "--gpu-architecture=%s_%d", choice.makes_ptx ? "compute" : "sm", choice.capability),
+        COMMON_OPTIONS};
     nvrtcProgram program = NULL;
     nvrtcResult result =
         nvrtc.nvrtcCreateProgram(&program, source, "seam.cu", COUNT_OF(headers), headers, header_names);
     if (result == NVRTC_SUCCESS)
         result = nvrtc.nvrtcCompileProgram(program, COUNT_OF(options), options);
-    bool compiled = fetch_code(arena, program, result, cubin, err);
+    bool compiled = fetch_code(arena, program, result, choice.makes_ptx, code, err);
     nvrtc.nvrtcDestroyProgram(&program);
     if (compiled)
-        cache_store(arena, key, *cubin);
+        cache_store(arena, cache_key(arena, source, architecture, choice.makes_ptx), *code);
     return compiled;
+}
+
+const char *compiler_describe(Arena *arena, const char *architecture)
+{
+    NvrtcChoice choice;
+    Error why;
+    if (!load_nvrtc_for(architecture, &choice, &why))
+        return arena_printf(arena, "none (%s)", why.message);
+    return arena_printf(arena, "NVRTC %d.%d, %s_%d, driver for CUDA %d.%d", choice.major, choice.minor,
+                        choice.makes_ptx ? "PTX for compute" : "machine code for sm", choice.capability,
+                        driver_version / 1000, driver_version % 1000 / 10);
 }

@@ -12,8 +12,8 @@ static bool compile_file(const char *path, const char *architecture, Error *err)
     Arena arena = {.exhausted = abort};
     char *source = NULL;
     size_t capacity = 0;
-    STRING cubin;
-    bool ok = getdelim(&source, &capacity, '\0', file) > 0 ? compile_kernel(&arena, source, architecture, &cubin, err)
+    STRING code;
+    bool ok = getdelim(&source, &capacity, '\0', file) > 0 ? compile_kernel(&arena, source, architecture, &code, err)
                                                            : fail(err, ERROR_USAGE, "it is empty");
     arena_free(&arena);
     free(source);

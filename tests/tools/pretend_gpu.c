@@ -302,6 +302,11 @@ bool compile_kernel(Arena *arena, const char *source, const char *architecture, 
     *cubin = (STRING){(const U8 *)source, strlen(source)};
     return true;
 }
+
+const char *compiler_describe(Arena *arena, const char *architecture)
+{
+    return "pretend";
+}
 // NOLINTEND(misc-unused-parameters)
 
 bool driver_check(CUresult result, const char *function, Error *err)
