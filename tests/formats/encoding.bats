@@ -58,5 +58,5 @@ encode() {
 @test "a message shows controls, and bytes that are not UTF-8, as escapes" {
     printf 'x\n\xc3\xa9\xed\xa0\x80\xe0\x80\x80\xc2\x9b\n' >in.csv
     refuses 1 'in.csv:2: ' seam diff -t x:u8 in.csv
-    grep -qF '"é\xED\xA0\x80\xE0\x80\x80\xC2\x9B"' .stderr
+    grep -qF '"é\xED\xA0\x80\xE0\x80\x80\u{9B}"' .stderr
 }
