@@ -183,10 +183,10 @@ bool sink_can_rewrite(const Sink *sink)
     return !sink->compression && lseek(sink->fd, 0, SEEK_CUR) >= 0 && !(fcntl(sink->fd, F_GETFL) & O_APPEND);
 }
 
-bool sink_rewrite(Sink *sink, const void *bytes, size_t size, Error *err)
+bool sink_rewrite(Sink *sink, uint64_t offset, const void *bytes, size_t size, Error *err)
 {
-    off_t start = lseek(sink->fd, 0, SEEK_CUR) - (off_t)sink->bytes;
-    return descriptor_write(sink->fd, bytes, size, MAX(start, 0)) || fail_writing(sink, err); /* /dev/null stays at 0 */
+    off_t start = MAX(lseek(sink->fd, 0, SEEK_CUR) - (off_t)sink->bytes, 0); /* /dev/null stays at 0 */
+    return descriptor_write(sink->fd, bytes, size, start + (off_t)offset) || fail_writing(sink, err);
 }
 
 bool sink_finish(Sink *sink, Error *err)

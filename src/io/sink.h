@@ -26,11 +26,11 @@ typedef struct {
 MUST_CHECK bool sink_open(Arena *arena, const char *path, Sink *sink, Error *err);
 MUST_CHECK bool sink_write(Sink *sink, const void *bytes, size_t size, Error *err);
 
-/* Whether the first bytes can be written again, for a header that is known only at the end. */
+/* Whether earlier bytes can be written again, for a header that is known only at the end. */
 bool sink_can_rewrite(const Sink *sink);
 
-/* Writes `bytes` over the start of the output. */
-MUST_CHECK bool sink_rewrite(Sink *sink, const void *bytes, size_t size, Error *err);
+/* Writes `bytes` over those at `offset` in the output. */
+MUST_CHECK bool sink_rewrite(Sink *sink, uint64_t offset, const void *bytes, size_t size, Error *err);
 
 /* Ends and closes the file: all that can fail, except giving it its name. */
 MUST_CHECK bool sink_finish(Sink *sink, Error *err);

@@ -25,8 +25,10 @@ bool resolve_schema(Arena *arena, InputRequest *input, Error *err)
     if (input->types ? !schema_from_types(arena, input->types, input->packed, layout, err)
                      : !schema_load(arena, input->schema_name, format_names(arena, true), layout, err))
         return false;
-    if (input->header_bytes != NO_HEADER_BYTES)
+    if (input->header_bytes != NO_HEADER_BYTES) {
         layout->header_bytes = input->header_bytes;
+        layout->header_keys = NULL;
+    }
     input->schema = layout;
     return true;
 }

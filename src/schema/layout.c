@@ -1,8 +1,10 @@
 #include "schema/layout.h"
 
 #include "schema/c_rules.h"
+#include "schema/field_tree.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 bool layout_equals(const Layout *a, const Layout *b)
 {
@@ -31,4 +33,20 @@ bool layout_arrange_as_c(Layout *layout)
     }
     layout->stride = c_align_up(end, layout->align); /* cannot pass the limit, which is a multiple of any alignment */
     return true;
+}
+
+uint32_t layout_least_stride(const Layout *layout)
+{
+    uint64_t end = 1;
+    for (size_t i = 0; i < layout->tree->field_count; i++)
+        end = MAX(end, field_end(&layout->tree->fields[i]));
+    return (uint32_t)end;
+}
+
+void layout_set_stride(Arena *arena, Layout *layout, uint32_t stride)
+{
+    Field *top = ARENA_NEW(arena, Field, 1);
+    *top = *layout->tree;
+    layout->stride = top->size = top->element.size = stride;
+    layout->tree = top;
 }

@@ -1,7 +1,8 @@
 /* schema/layout.h: a record's tree of fields, flattened to leaves. */
 #pragma once
 
-#include "schema/scalar.h"
+#include "base/arena.h"
+#include "schema/header_keys.h"
 
 #include <stdint.h>
 
@@ -38,8 +39,9 @@ typedef struct {
     uint32_t stride; /* bytes from one record to the next */
     uint32_t align;
     uint64_t header_bytes;
-    const char *format;       /* the name of the format that the layout is for, or NULL */
-    const struct Field *tree; /* the source of the leaves; NULL if they were added one by one */
+    const HeaderKeys *header_keys; /* NULL if nothing is read from a file's header */
+    const char *format;            /* the name of the format that the layout is for, or NULL */
+    const struct Field *tree;      /* the source of the leaves; NULL if they were added one by one */
 } Layout;
 
 /* Whether two leaves store values in the same way. Their offsets and names do not matter. */
@@ -54,6 +56,12 @@ bool layout_equals(const Layout *a, const Layout *b);
 /* Gives the leaves, whose sizes are set, the offsets of a flat C struct; sets `stride` and `align`.
  * False if the record would pass MAX_RECORD_BYTES. */
 bool layout_arrange_as_c(Layout *layout);
+
+/* The smallest stride that holds the fields of a layout that has a tree. */
+uint32_t layout_least_stride(const Layout *layout);
+
+/* Gives a layout that has a tree another stride, which holds its fields. */
+void layout_set_stride(Arena *arena, Layout *layout, uint32_t stride);
 
 /* The limit on `header_bytes`. cJSON holds numbers as doubles, which from 2^53 on cannot tell all integers apart. */
 #define MAX_HEADER_BYTES ((UINT64_C(1) << 53) - 1)

@@ -41,6 +41,12 @@ needs_data() {
     [[ $(sha256sum <out) == 723db616569c74e2* ]]
 }
 
+@test "a WAV file under a raw layout is told the options that read its samples" {
+    needs_data
+    refuses 1 ': --from bin -t sample:i16 --header-bytes 44 --limit 144000' seam diff -s pcm-s16le-stereo "$data/synth.wav"
+    prints 144000 seam convert --from bin -t sample:i16 --header-bytes 44 --limit 144000 --count "$data/synth.wav"
+}
+
 @test "hourly office temperatures: gaps, the stretches between them, and days" {
     needs_data
     file=$data/ambient_temperature.csv gap='timestamp - prev(timestamp) > 1h'

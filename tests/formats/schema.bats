@@ -215,7 +215,7 @@ EOF
 
 @test "the built-in layouts have the sizes that their formats specify" {
     [[ $(rows -s stl) == *$'\n12 4 f32 vertices[0]\n'*$'\n48 2 u16 attribute\nrecord size 50, '*' 84, format bin' ]]
-    [[ $(rows -s las-format1) == *$'\n20 8 f64 t\nrecord size 28, '*' 235, format bin' ]]
+    [[ $(rows -s las-format1) == *$'\n20 8 f64 t\nrecord size 28, '*'u32 at byte 96, '*'u16 at byte 105, format bin' ]]
     [[ $(rows -s kitti) == *$'\n12 4 f32 reflectance\nrecord size 16, '*' 0, format bin' ]]
     [[ $(rows -s pcm-s16le-stereo) == *$'\n2 2 i16 right\nrecord size 4, '*' 0, format bin' ]]
 }
@@ -277,6 +277,17 @@ EOF
 {$one, "align": 12}|align: 12 is not a power of two
 {$one, "size": 0}|size: 0 is not a whole number from 1 to 67108864
 {$one, "header_bytes": 9007199254740993}|header_bytes: 9007199254740992 is not a whole number from 0 to 9007199254740991
+{$one, "magic": ""}|magic: the text cannot be empty
+{$one, "size": "4"}|size: expected a number or an object, not a string
+{$one, "size": {"offset": 0}}|size: the key "type" is missing
+{$one, "size": {"offset": -1, "type": "u8"}}|size: offset: -1 is not a whole number from 0 to 67108864
+{$one, "header_bytes": {"offset": 0, "type": "f32"}}|header_bytes: type: "f32" is not one of u8,
+{$one, "header_bytes": {"offset": 0, "type": "u8", "value": 1}}|header_bytes: the key "value" is not one of
+{$one, "records": 0}|records: 0 is not a whole number from 1 to
+{$one, "records": [3]}|records[0]: expected an object, not a number
+{$one, "records": {"offset": 0, "type": "u8", "when": {"offset": 1, "type": "u8"}}}|records: when: the key "value" is missing
+{$one, "expect": [{"offset": 0, "type": "u8"}]}|expect[0]: the key "value" is missing
+{"fields": [{"name": "r", $one, "size": {"offset": 0, "type": "u8"}}]}|fields[0].size: only the top record
 {$one, "format": "xml"}|format: "xml" is not a format; the formats are csv, tsv, bin
 {"fields": [{$a}, "b"]}|fields[1]: expected an object, not a string
 {"fields": [{"type": "u8"}]}|fields[0]: the key "name" is missing

@@ -22,6 +22,52 @@ static Layout round_trip(Arena *arena, const Layout *layout)
     return again;
 }
 
+static bool same_text(const char *a, const char *b)
+{
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+/* Either number may be NULL. */
+static void require_same_number(const HeaderNumber *a, const HeaderNumber *b)
+{
+    REQUIRE(!a == !b);
+    if (!a)
+        return;
+    REQUIRE(a->offset == b->offset && a->type == b->type && a->big_endian == b->big_endian && a->value == b->value);
+    REQUIRE(same_text(a->description, b->description));
+    REQUIRE(a->offset <= MAX_RECORD_BYTES && a->type != TYPE_BOOL && type_is_integer(a->type));
+    HeaderNumber at_start = {.type = a->type, .big_endian = a->big_endian};
+    uint8_t bytes[sizeof a->value];
+    header_number_encode(&at_start, a->value, bytes);
+    REQUIRE(header_number_get(&at_start, bytes) == a->value); /* so some file has the value */
+    require_same_number(a->when, b->when);
+}
+
+static void require_same_numbers(HeaderNumbers a, HeaderNumbers b)
+{
+    REQUIRE(a.count == b.count && a.count <= MAX_HEADER_NUMBERS);
+    for (size_t i = 0; i < a.count; i++)
+        require_same_number(&a.items[i], &b.items[i]);
+}
+
+static void require_same_header(const Layout *layout, const Layout *again)
+{
+    const HeaderKeys *a = layout->header_keys, *b = again->header_keys;
+    REQUIRE(layout->header_bytes == again->header_bytes && !a == !b);
+    if (!a)
+        return;
+    REQUIRE(same_text(a->magic, b->magic) && (!a->magic || *a->magic));
+    REQUIRE(a->fixed_records == b->fixed_records && !(a->fixed_records && a->records.count));
+    REQUIRE(!a->header_bytes || !layout->header_bytes);
+    require_same_number(a->header_bytes, b->header_bytes);
+    require_same_number(a->size, b->size);
+    require_same_number(a->trailer_offset, b->trailer_offset);
+    require_same_numbers(a->expect, b->expect);
+    require_same_numbers(a->records, b->records);
+    for (size_t i = 0; i < a->records.count && !a->header_bytes; i++)
+        REQUIRE(header_number_end(&a->records.items[i]) <= layout->header_bytes);
+}
+
 void require_sound_layout(Arena *arena, const Layout *layout)
 {
     REQUIRE(layout->leaf_count >= 1 && layout->leaf_count <= MAX_LEAVES && layout->stride <= MAX_RECORD_BYTES);
@@ -35,8 +81,11 @@ void require_sound_layout(Arena *arena, const Layout *layout)
     if (layout->leaf_count > MAX_COMPARED_LEAVES || !all_named)
         return;
     Layout again = round_trip(arena, layout);
+    if (layout->header_keys && layout->header_keys->size)
+        again.stride = layout->stride; /* each file gives the stride, so the schema does not */
     require_same_leaves(layout, &again);
-    REQUIRE(again.align == layout->align && again.header_bytes == layout->header_bytes);
+    require_same_header(layout, &again);
+    REQUIRE(again.align == layout->align);
     for (const Leaf *leaf = layout->leaves; leaf < end; leaf++)
         for (const Leaf *earlier = layout->leaves; earlier < leaf; earlier++)
             REQUIRE(lie_apart(earlier, leaf) && strcmp(earlier->name, leaf->name) != 0);

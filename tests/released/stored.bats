@@ -99,11 +99,15 @@ converts_back() {
     cmp bytes.bin <(printf '\xfa\x03\x03\xff\x00')
 }
 
-# reads_layout NAME HEADER_BYTES RECORD_BYTES COLUMN OFFSET VALUE: the byte at OFFSET of the second record is 1, and all
-# others are 0. So COLUMN is 0 and then VALUE, by the layout's name, by its shipped file, and by its printed schema.
+# reads_layout NAME HEADER_BYTES RECORD_BYTES COLUMN OFFSET VALUE [AT=BYTES...]: the byte at OFFSET of the second
+# record is 1, the header has BYTES at each AT, and all else is 0. So COLUMN is 0 and then VALUE, by the layout's name, by
+# its shipped file, and by its printed schema.
 reads_layout() {
     head -c $(($2 + 2 * $3)) /dev/zero >in.bin
     printf '\x01' | dd of=in.bin bs=1 seek=$(($2 + $3 + $5)) conv=notrunc status=none
+    for patch in "${@:7}"; do
+        printf %b "${patch#*=}" | dd of=in.bin bs=1 seek="${patch%%=*}" conv=notrunc status=none
+    done
     released schema "$1" --to json >printed.json
     for schema in "$1" "$ROOT/schemas/$1.json" printed.json; do
         prints "0 / $6" seam convert -s "$schema" --select "$4" --no-header-out in.bin
@@ -112,7 +116,8 @@ reads_layout() {
 
 @test "every shipped schema reads its records" {
     reads_layout kitti 0 16 reflectance 12 1e-45
-    reads_layout las-format1 235 28 point_source 19 256
+    # LAS 1.3: the signature, the version, the header's size, the point format, a point's size and the count.
+    reads_layout las-format1 235 28 point_source 19 256 0=LASF 24='\1\3' 96='\353' 104='\1\34\0\2'
     reads_layout pcm-s16le-stereo 0 4 right 3 256
     reads_layout stl 84 50 attribute 48 1
     reads_layout utmp 0 384 ut_tv.tv_sec 342 65536

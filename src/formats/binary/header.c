@@ -1,28 +1,126 @@
 #include "formats/binary/header.h"
 
-#include "base/utf8.h"
+#include "formats/binary/guards.h"
+#include "formats/binary/header_facts.h"
 #include "schema/field_index.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <sys/param.h>
 
-static bool skip_bare_header(BinaryReader *reader, BinaryFile *file, Error *err)
+/* Moves past `size` bytes of the current file, or to its end, and counts them in `passed`. They are appended to `kept`
+ * unless that is NULL. Memory grows only as bytes arrive, whatever the size. */
+static bool pass_bytes(BinaryReader *reader, uint64_t size, Buffer *kept, uint64_t *passed, Error *err)
+{
+    Buffer *ahead = &reader->partial;
+    for (*passed = 0; *passed < size && (ahead->size || !reader->base.source.ended);) {
+        if (!binary_look_ahead(reader, MIN(size - *passed, reader->base.limits.batch_bytes), err))
+            return false;
+        size_t step = MIN(size - *passed, ahead->size);
+        if (!binary_take_ahead(reader, step, kept, err))
+            return false;
+        *passed += step;
+    }
+    return true;
+}
+
+static bool fail_inside_header(const BinaryReader *reader, uint64_t file_size, uint64_t header_bytes, Error *err)
+{
+    const HeaderKeys *keys = reader->schema->header_keys;
+    error_set(err, ERROR_DATA, "%s: the file ends at byte %" PRIu64 ", inside its header of %" PRIu64 " bytes",
+              binary_file_name(reader), file_size, header_bytes);
+    if (keys && keys->header_bytes)
+        error_append(err, ", as the %s gives them", header_number_place(keys->header_bytes).text);
+    return false;
+}
+
+bool binary_fail_too_few(const BinaryReader *reader, uint64_t rows, Error *err)
+{
+    size_t file = reader->base.source.opened - 1;
+    uint64_t counted = reader->files[file].rows;
+    error_set(err, ERROR_DATA, "the file ends here, but %s %" PRIu64 " record%s; to stop here, use --limit",
+              reader->is_npy                               ? "its shape says"
+              : reader->schema->header_keys->fixed_records ? "the layout counts"
+                                                           : "its header counts",
+              counted, counted == 1 ? "" : "s");
+    reader_locate(&reader->base, (SourcePosition){file, rows}, err);
+    return false;
+}
+
+/* Refuses at once what a file of known size cannot hold. Under --limit, the missing records may never be needed. */
+static bool check_file_size(BinaryReader *reader, const BinaryFile *file, Error *err)
+{
+    int64_t remaining = source_remaining(&reader->base.source);
+    if (remaining < 0)
+        return true;
+    uint64_t size = (uint64_t)remaining + reader->partial.size;
+    if (size < file->header_bytes)
+        return fail_inside_header(reader, size, file->header_bytes, err);
+    uint64_t rows = (size - file->header_bytes) / reader->base.stride;
+    return file->rows == ROWS_UNTIL_END || rows >= file->rows || reader->base.limits.limit != UINT64_MAX ||
+           binary_fail_too_few(reader, rows, err);
+}
+
+/* Gives back what was read past the header, so that the records can be read by position. */
+static void put_back_ahead(BinaryReader *reader)
 {
     Source *source = &reader->base.source;
-    Buffer *bytes = reader->keeps_headers ? &file->header : &reader->partial;
-    uint64_t size = file->header_bytes = reader->base.fields.header_bytes, done = 0;
+    if (!reader->partial.size || source_remaining(source) < 0)
+        return;
+    source_put_back(source, reader->partial.size);
+    source->ended = false;
+    reader->partial.size = 0;
+}
+
+static bool start_bare_file(BinaryReader *reader, BinaryFile *file, Error *err)
+{
+    const Layout *schema = reader->schema;
     file->rows = ROWS_UNTIL_END;
-    while (done < size && !source->ended) {
-        size_t had = bytes->size, wanted = had + MIN(size - done, reader->base.limits.batch_bytes);
-        if (!source_read(source, bytes, wanted, wanted, err))
+    if (!schema->header_keys && !schema->header_bytes && !(reader->is_guarded && reader->base.limits.limit))
+        return true;
+    if (!binary_look_ahead(reader, 1, err))
+        return false;
+    if (!reader->partial.size)
+        return true;
+    HeaderFacts facts;
+    if (!binary_refuse_wav(reader, err) || !binary_read_facts(reader, &facts, err))
+        return false;
+    if (facts.stride != reader->base.stride)
+        return fail(err, ERROR_DATA,
+                    "%s: its records have %" PRIu32 " bytes, but those before have %zu; read such files one at a time",
+                    binary_file_name(reader), facts.stride, reader->base.stride);
+    file->header_bytes = facts.header_bytes;
+    file->rows = facts.rows;
+    uint64_t passed;
+    if ((schema->header_keys && !check_file_size(reader, file, err)) ||
+        !pass_bytes(reader, file->header_bytes, reader->keeps_headers ? &file->header : NULL, &passed, err))
+        return false;
+    put_back_ahead(reader);
+    return passed == file->header_bytes || fail_inside_header(reader, passed, file->header_bytes, err);
+}
+
+bool binary_find_record_size(BinaryReader *reader, Error *err)
+{
+    Source *source = &reader->base.source;
+    while (!reader->partial.size && source->opened < source->count)
+        if (!source_next_file(source, err) || !binary_look_ahead(reader, 1, err))
             return false;
-        done += bytes->size - had;
-        reader->partial.size = 0;
-    }
-    return done == 0 || done == size ||
-           fail(err, ERROR_DATA, "%s: the file ends at byte %" PRIu64 ", inside its header of %" PRIu64 " bytes",
-                source_name(source, source->opened - 1), done, size);
+    reader->is_file_unstarted = true;
+    HeaderFacts facts = {.stride = reader->schema->stride};
+    if (reader->partial.size && !binary_read_facts(reader, &facts, err))
+        return false;
+    layout_set_stride(reader->arena, &reader->base.fields, facts.stride);
+    return true;
+}
+
+/* A stream is read to its end even if nothing is kept, so that its checksum is tested and its writer is not cut off. */
+bool binary_pass_trailer(BinaryReader *reader, Error *err)
+{
+    Source *source = &reader->base.source;
+    bool is_last = source->opened == source->count;
+    if (reader->keeps_headers ? is_last : source_remaining(source) >= 0)
+        return true;
+    Buffer *kept = reader->keeps_headers ? &reader->files[source->opened].header : NULL;
+    return pass_bytes(reader, UINT64_MAX, kept, &(uint64_t){0}, err);
 }
 
 /* Starts the message with the file's name, and returns false. */
@@ -105,49 +203,17 @@ static bool start_later_npy(BinaryReader *reader, BinaryFile *file, Error *err)
 
 bool binary_start_file(BinaryReader *reader, Error *err)
 {
-    BinaryFile *file = &reader->files[reader->base.source.opened];
-    if (!source_next_file(&reader->base.source, err))
-        return false;
+    if (!reader->is_file_unstarted) {
+        reader->partial.size = 0;
+        if (!source_next_file(&reader->base.source, err))
+            return false;
+    }
+    reader->is_file_unstarted = false;
+    BinaryFile *file = &reader->files[reader->base.source.opened - 1];
     file->first_row = reader->base.next_row;
     reader->file_rows = 0;
     reader->seems_text = false;
     if (!reader->is_npy)
-        return skip_bare_header(reader, file, err);
+        return start_bare_file(reader, file, err);
     return (reader->npy.layout.leaves ? start_later_npy : start_first_npy)(reader, file, err);
-}
-
-bool binary_seems_text(const Layout *layout, const uint8_t *bytes, size_t size)
-{
-    size = MIN(size, TEXT_PROOF_BYTES);
-    for (size_t i = 0; i < size; i++)
-        if (iscntrl(bytes[i]) && !isspace(bytes[i]))
-            return false;
-    size_t chars = 0;
-    while (chars < layout->leaf_count && layout->leaves[chars].type == TYPE_CHAR)
-        chars++;
-    return chars < layout->leaf_count && (size == TEXT_PROOF_BYTES || memchr(bytes, '\n', size));
-}
-
-static bool starts_with_field_name(const Layout *layout, const uint8_t *bytes, size_t size)
-{
-    char line[TEXT_PROOF_BYTES + 1] = "";
-    memcpy(line, bytes, MIN(size, TEXT_PROOF_BYTES));
-    const char *cell = strtok_r(line + strspn(line, UTF8_BOM), "\",;|\t\r\n", &(char *){NULL});
-    for (size_t i = 0; cell && i < layout->leaf_count; i++)
-        if (strcmp(cell, layout->leaves[i].name) == 0)
-            return true;
-    return false;
-}
-
-bool binary_check_start(const BinaryReader *reader, size_t file, const uint8_t *bytes, size_t size, Error *err)
-{
-    const Layout *layout = &reader->base.fields;
-    const char *name = source_name(&reader->base.source, file);
-    if (!reader->is_format_guessed || layout->header_bytes)
-        return true;
-    if (npy_has_magic(bytes, size))
-        return fail(err, ERROR_DATA, "%s: this is an NPY file, not bare records; use --from npy, or else --from bin",
-                    name);
-    return !binary_seems_text(layout, bytes, size) || !starts_with_field_name(layout, bytes, size) ||
-           fail(err, ERROR_DATA, "%s: this is CSV text, not binary records; use --from csv, or else --from bin", name);
 }

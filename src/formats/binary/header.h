@@ -1,17 +1,16 @@
-/* formats/binary/header.h: the top of a binary file: its header, and whether the file is what it is taken for. */
+/* formats/binary/header.h: what comes before and after the records of a binary file. */
 #pragma once
 
 #include "formats/binary/reader.h"
 
-/* Opens the next file and moves past its NPY header or its --header-bytes. The first NPY file gives the reader its
- * fields. */
+/* Opens the next file and moves past its header. The first NPY file gives the reader its fields. */
 MUST_CHECK bool binary_start_file(BinaryReader *reader, Error *err);
 
-/* Fails if the first `bytes` of a file are an NPY header, or a CSV header that names the reader's fields. */
-MUST_CHECK bool binary_check_start(const BinaryReader *reader, size_t file, const uint8_t *bytes, size_t size,
-                                   Error *err);
+/* Gives the reader the record size that the first header states, and sets `is_file_unstarted`. */
+MUST_CHECK bool binary_find_record_size(BinaryReader *reader, Error *err);
 
-enum { TEXT_PROOF_BYTES = 256 };
+/* Moves past whatever follows the counted records of the current file, which is not NPY. */
+MUST_CHECK bool binary_pass_trailer(BinaryReader *reader, Error *err);
 
-/* Whether the first TEXT_PROOF_BYTES look like lines of text. Never true for a layout of char fields alone. */
-bool binary_seems_text(const Layout *layout, const uint8_t *bytes, size_t size);
+/* Sets the error for a file that ends after `rows` records, though more were counted, and returns false. */
+bool binary_fail_too_few(const BinaryReader *reader, uint64_t rows, Error *err);

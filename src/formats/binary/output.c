@@ -100,6 +100,25 @@ static bool bind_fields(const WriterRequest *request, const Layout *columns, boo
     return true;
 }
 
+/* Has the input's headers copied, and says so in the layout of the output. */
+static bool keep_headers(const WriterRequest *request, BinaryReader *input, Layout *record, Error *err)
+{
+    const HeaderKeys *keys = record->header_keys = input->base.fields.header_keys;
+    record->header_bytes = input->base.fields.header_bytes;
+    input->keeps_headers = record->header_bytes || keys;
+    if (request->wants_layout && input->keeps_headers && input->base.source.count > 1)
+        return fail(err, ERROR_USAGE,
+                    "--schema-out cannot describe output in which --replace repeats the header of each file; to write "
+                    "no header, use --select");
+    if (!keys || request->keeps_every_row)
+        return true;
+    input->is_recounted = keys->records.count || keys->trailer_offset;
+    return !keys->fixed_records ||
+           fail(err, ERROR_USAGE,
+                "--replace cannot drop rows from a file whose layout fixes their count; to write only the records, use "
+                "--select");
+}
+
 bool binary_output_make(const WriterRequest *request, bool is_npy, Writer **writer, Error *err)
 {
     BinaryReader *input = binary_reader_of(request->reader);
@@ -114,10 +133,9 @@ bool binary_output_make(const WriterRequest *request, bool is_npy, Writer **writ
         return false;
     record.format = is_npy ? "npy" : "bin";
     record.header_bytes = output.header.length;
-    if (output.keeps_rest && !is_npy) {
-        record.header_bytes = columns.header_bytes;
-        input->keeps_headers = columns.header_bytes;
-    }
+    record.header_keys = NULL;
+    if (output.keeps_rest && !is_npy && !keep_headers(request, input, &record, err))
+        return false;
     if (!binary_writer_new(request->arena, output, writer, err))
         return false;
     (*writer)->layout = record;

@@ -1,6 +1,7 @@
 #include "formats/binary/reader.h"
 
 #include "batch/column.h"
+#include "formats/binary/guards.h"
 #include "formats/binary/header.h"
 #include "formats/binary/seek.h"
 #include "formats/text/cell_value.h"
@@ -40,6 +41,23 @@ static const BinaryFile *current_file(const BinaryReader *reader)
     return &reader->files[reader->base.source.opened - 1];
 }
 
+bool binary_look_ahead(BinaryReader *reader, size_t size, Error *err)
+{
+    return source_read(&reader->base.source, &reader->partial, size, size, err);
+}
+
+bool binary_take_ahead(BinaryReader *reader, size_t size, Buffer *into, Error *err)
+{
+    Buffer *ahead = &reader->partial;
+    if (!size)
+        return true;
+    if (into && !buffer_append(into, ahead->data, size, err))
+        return false;
+    ahead->size -= size;
+    memmove(ahead->data, ahead->data + size, ahead->size);
+    return true;
+}
+
 /* Whether the current file may end here. */
 static bool is_whole(const BinaryReader *reader)
 {
@@ -53,10 +71,12 @@ static bool fail_wrong_length(const BinaryReader *reader, Error *err)
     uint64_t promised = current_file(reader)->rows;
     if (!reader->file_rows && !binary_check_start(reader, file, reader->partial.data, left_over, err))
         return false;
+    if (promised != ROWS_UNTIL_END && reader->file_rows < promised)
+        return binary_fail_too_few(reader, reader->file_rows, err);
     if (promised != ROWS_UNTIL_END)
         error_set(err, ERROR_DATA,
-                  "the file %s here, but its shape says %" PRIu64 " record%s; to stop here, use --limit",
-                  reader->file_rows < promised ? "ends" : "goes on", promised, promised == 1 ? "" : "s");
+                  "the file goes on here, but its shape says %" PRIu64 " record%s; to stop here, use --limit", promised,
+                  promised == 1 ? "" : "s");
     else
         error_set(err, ERROR_DATA, "the file ends inside a record: records are %zu bytes, and %zu %s left over; %s",
                   reader->base.stride, left_over, left_over == 1 ? "byte is" : "bytes are",
@@ -67,20 +87,23 @@ static bool fail_wrong_length(const BinaryReader *reader, Error *err)
     return false;
 }
 
-/* Moves to the next file if the current one has ended, which an NPY file must after the records that its header
- * promised. */
-static bool find_records(BinaryReader *reader, Error *err)
+/* Moves to the next file if the current one has no more records. An NPY file must end with those that its header
+ * counts, and other files may go on. `has_ended` is set if no file has more. */
+static bool find_records(BinaryReader *reader, bool *has_ended, Error *err)
 {
     Source *source = &reader->base.source;
-    if (source->opened && current_file(reader)->rows == reader->file_rows) {
-        if (!source_read(source, &reader->partial, 1, 1, err))
-            return false;
-    } else if (!source->ended) {
+    *has_ended = false;
+    if (!source->opened || reader->is_file_unstarted)
+        return binary_start_file(reader, err);
+    bool has_all = current_file(reader)->rows == reader->file_rows;
+    if (!has_all && (!source->ended || reader->partial.size >= reader->base.stride))
         return true;
-    }
-    if (source->opened && !is_whole(reader))
+    if (has_all && !(reader->is_npy ? binary_look_ahead(reader, 1, err) : binary_pass_trailer(reader, err)))
+        return false;
+    if ((reader->is_npy || !has_all) && !is_whole(reader))
         return fail_wrong_length(reader, err);
-    return source_finished(source) || binary_start_file(reader, err);
+    *has_ended = source->opened == source->count;
+    return *has_ended || binary_start_file(reader, err);
 }
 
 /* Reads up to `size` bytes of whole records, and keeps back the start of the next one. */
@@ -88,14 +111,13 @@ static bool read_records(BinaryReader *reader, Batch *batch, size_t size, Error 
 {
     Buffer *records = &batch->records;
     size_t stride = reader->base.stride;
-    if (!buffer_append(records, reader->partial.data, reader->partial.size, err) ||
+    if (!binary_take_ahead(reader, MIN(reader->partial.size, size), records, err) ||
         !source_read(&reader->base.source, records, batch->lead + stride, batch->lead + size, err))
         return false;
     size_t got = records->size - batch->lead, left_over = got % stride;
     if (!reader->file_rows || got >= TEXT_PROOF_BYTES)
         reader->seems_text = binary_seems_text(&reader->base.fields, records->data + batch->lead, got);
     records->size -= left_over;
-    reader->partial.size = 0;
     return buffer_append(&reader->partial, records->data + records->size, left_over, err);
 }
 
@@ -103,7 +125,8 @@ static bool next_chunk(Reader *self, Batch *batch, Error *err)
 {
     BinaryReader *reader = (BinaryReader *)self;
     Source *source = &self->source;
-    if (!find_records(reader, err))
+    bool has_ended;
+    if (!find_records(reader, &has_ended, err))
         return false;
     size_t rows = MAX(self->limits.batch_bytes / self->stride, 1);
     rows = self->limits.batch_rows ? MIN(rows, self->limits.batch_rows) : rows;
@@ -121,7 +144,8 @@ static bool next_chunk(Reader *self, Batch *batch, Error *err)
         return false;
     reader->file_rows += size / self->stride;
     reader->base.next_row += size / self->stride;
-    batch->last = reader->base.next_row == self->limits.limit || (source_finished(source) && is_whole(reader));
+    batch->last =
+        has_ended || reader->base.next_row == self->limits.limit || (source_finished(source) && is_whole(reader));
     return true;
 }
 
@@ -192,7 +216,8 @@ bool binary_reader_open(Arena *arena, const InputRequest *request, bool is_npy, 
                             .seeker = &binary_seeker};
     reader->arena = arena;
     reader->is_npy = is_npy;
-    reader->is_format_guessed = request->is_format_guessed;
+    reader->is_guarded = request->is_format_guessed && !is_npy && request->header_bytes == NO_HEADER_BYTES &&
+                         !request->schema->header_bytes && !request->schema->header_keys;
     reader->schema = request->schema;
     reader->files = ARENA_NEW(arena, BinaryFile, source.count);
     *opened = &reader->base;
@@ -201,11 +226,13 @@ bool binary_reader_open(Arena *arena, const InputRequest *request, bool is_npy, 
     else if (!binary_start_file(reader, err))
         return false;
     const Layout *layout = &reader->base.fields;
-    reader->base.stride = layout->stride;
     for (const Leaf *leaf = layout->leaves; leaf < layout->leaves + layout->leaf_count; leaf++)
         if (leaf->type == TYPE_STRING)
             return fail(err, ERROR_USAGE, "field %s is a string, which binary input cannot hold; use char with a count",
                         quoted(leaf->name).text);
+    if (layout->header_keys && layout->header_keys->size && !binary_find_record_size(reader, err))
+        return false;
+    reader->base.stride = layout->stride;
     return true;
 }
 
@@ -231,6 +258,8 @@ bool binary_reader_rest(BinaryReader *reader, Buffer *bytes, Error *err)
     bytes->size = 0;
     if (reader->is_npy)
         return take_more_records(reader, bytes, err);
+    if (!binary_take_ahead(reader, reader->partial.size, bytes, err))
+        return false;
     while (!bytes->size && !source_finished(source))
         if ((source->ended && !source_next_file(source, err)) ||
             !source_read(source, bytes, 1, reader->base.limits.batch_bytes, err))

@@ -8,6 +8,16 @@ static bool find_extent(Reader *self, size_t file, Extent *extent, Error *err)
 {
     BinaryReader *reader = (BinaryReader *)self;
     Source *source = &self->source;
+    if (reader->is_recounted)
+        return fail(err, ERROR_USAGE,
+                    "--part cannot go with --replace where rows are dropped, since the header counts all the rows; to "
+                    "write no header, use --select");
+    if (reader->is_file_unstarted) {
+        reader->is_file_unstarted = false;
+        if (!source_seek(source, file, 0, err))
+            return false;
+        source->opened = file;
+    }
     if (file >= source->opened) { /* the first NPY file is open already */
         source->opened = file;
         if (!binary_start_file(reader, err))

@@ -1,5 +1,6 @@
 #include "formats/binary/writer.h"
 
+#include "formats/binary/recount.h"
 #include "formats/text/cell_value.h"
 #include "kernels/value/number_math.h"
 
@@ -17,6 +18,7 @@ typedef struct {
     size_t count;
     bool has_padding;
     BinaryOutput output;
+    Recount *recount; /* NULL unless the copied headers count records, and rows may be dropped */
     Arena *arena;
 } BinaryWriter;
 
@@ -95,10 +97,15 @@ static void put_copy(const FieldCopy *copy, const Rows *rows, size_t *count, uin
 /* How many of the first `count` kept rows come before `row`. */
 static size_t kept_before(const Rows *rows, size_t count, size_t row)
 {
-    size_t kept = 0;
-    while (kept < count && rows_kept_at(rows, kept) < row)
-        kept++;
-    return kept;
+    size_t low = 0, high = count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (rows_kept_at(rows, middle) < row)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
 }
 
 /* Puts each file's header back before its first record. It goes from the last file back, so that offsets stay valid. */
@@ -122,6 +129,17 @@ static bool restore_headers(const BinaryWriter *writer, const Rows *rows, Encode
     return true;
 }
 
+static void count_kept(const BinaryWriter *writer, const Rows *rows)
+{
+    const BinaryFile *files = writer->output.patched->files;
+    for (size_t file = rows->files_opened, left = rows->kept_count; left && file--;) {
+        uint64_t first = files[file].first_row;
+        size_t earlier = first > rows->first_row ? kept_before(rows, left, first - rows->first_row) : 0;
+        recount_add(writer->recount, file, left - earlier);
+        left = earlier;
+    }
+}
+
 static bool restores_headers(const BinaryWriter *writer)
 {
     return writer->output.patched && writer->output.patched->keeps_headers;
@@ -142,6 +160,8 @@ static bool encode(const Writer *self, const Rows *rows, Encoded *out, Error *er
     const BinaryWriter *writer = (const BinaryWriter *)self;
     Buffer *buffer = &out->buffer;
     size_t count = rows->kept_count, stride = writer->output.stride;
+    if (writer->recount)
+        count_kept(writer, rows);
     if (needs_no_copy(writer, rows)) {
         out->bytes = (STRING){rows->tables[writer->copies->from.value.table].base, count * stride};
         out->rows = count;
@@ -165,12 +185,24 @@ static bool encode(const Writer *self, const Rows *rows, Encoded *out, Error *er
     return count == rows->kept_count;
 }
 
-static bool copy_rest(BinaryReader *reader, Sink *sink, Error *err)
+static bool write_for_recount(const Writer *self, Sink *sink, STRING encoded, Error *err)
+{
+    return recount_write(((const BinaryWriter *)self)->recount, sink, encoded, err);
+}
+
+static bool flush_recounted(const Writer *self, Sink *sink, Error *err)
+{
+    return recount_flush(((const BinaryWriter *)self)->recount, sink, err);
+}
+
+static bool copy_rest(const BinaryWriter *writer, Sink *sink, Error *err)
 {
     Buffer bytes = {0};
     bool ok;
     do {
-        ok = binary_reader_rest(reader, &bytes, err) && sink_write(sink, bytes.data, bytes.size, err);
+        ok = binary_reader_rest(writer->output.patched, &bytes, err) &&
+             (!bytes.size || !writer->recount || recount_check_trailer(writer->recount, err)) &&
+             sink_write(sink, bytes.data, bytes.size, err);
     } while (ok && bytes.size);
     buffer_free(&bytes);
     return ok;
@@ -180,14 +212,14 @@ static bool finish(const Writer *self, Sink *sink, Error *err)
 {
     const BinaryWriter *writer = (const BinaryWriter *)self;
     const BinaryOutput *output = &writer->output;
-    if (output->keeps_rest && !copy_rest(output->patched, sink, err))
+    if (output->keeps_rest && !copy_rest(writer, sink, err))
         return false;
     if (!output->npy)
         return true;
     if (!sink_can_rewrite(sink))
         return fail(err, ERROR_USAGE, "%s: NPY output needs a seekable file", sink->name);
     STRING header = npy_header_make(writer->arena, *output->npy, (sink->bytes - self->header.length) / output->stride);
-    return sink_rewrite(sink, header.bytes, header.length, err);
+    return sink_rewrite(sink, 0, header.bytes, header.length, err);
 }
 
 static bool choose_fill(FieldCopy *copy, const char *fill, Error *err)
@@ -219,6 +251,11 @@ bool binary_writer_new(Arena *arena, BinaryOutput output, Writer **made, Error *
                              .copies = ARENA_NEW(arena, FieldCopy, output.count),
                              .output = output,
                              .arena = arena};
+    if (output.patched && output.patched->is_recounted) {
+        writer->recount = recount_new(arena, output.patched);
+        writer->base.write = write_for_recount;
+        writer->base.flush = flush_recounted;
+    }
     size_t covered = 0;
     for (size_t i = 0; i < output.count; i++) {
         FieldCopy copy = {.from = output.fields[i].column, .to = output.fields[i].leaf};

@@ -1,9 +1,11 @@
 #include "schema/syntax/json_text.h"
 
+#include "base/arena.h"
 #include "base/utf8.h"
 #include "schema/layout.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <string.h>
 
 /* Enough for MAX_LEAVES leaves with every key. A limit is needed since 2 bytes of JSON can take over 60 bytes in
@@ -119,4 +121,37 @@ bool json_text_parse(const char *text, size_t length, cJSON **root, Error *err)
         return true;
     cJSON_Delete(*root);
     return fail_at(text, stop, err, "unexpected %s after the JSON", rest_of_line(stop).text);
+}
+
+bool json_check_type(const cJSON *value, int json_types, Error *err)
+{
+    /* In the order of cJSON's type bits. */
+    static const char *const kinds[] = {"false", "true", "null", "a number", "a string", "an array", "an object"};
+    if (value->type & json_types)
+        return true;
+    const char *separator = "";
+    error_set(err, ERROR_USAGE, "expected ");
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        size_t kind = i < 2 ? 1 - i : i; /* "true or false" */
+        if (json_types >> kind & 1) {
+            error_append(err, "%s%s", separator, kinds[kind]);
+            separator = " or ";
+        }
+    }
+    error_append(err, ", not %s", kinds[__builtin_ctz(value->type)]);
+    return false;
+}
+
+bool json_check_integer(const cJSON *value, int64_t least, int64_t most, Error *err)
+{
+    double number = value->valuedouble;
+    return (number >= (double)least && number <= (double)most && number == (double)(int64_t)number) ||
+           fail(err, ERROR_USAGE, "%.16g is not a whole number from %" PRId64 " to %" PRId64, number, least, most);
+}
+
+bool json_read_endian(const cJSON *value, bool *big_endian, Error *err)
+{
+    *big_endian = strcmp(value->valuestring, "big") == 0;
+    return *big_endian || strcmp(value->valuestring, "little") == 0 ||
+           fail(err, ERROR_USAGE, "%s is neither \"big\" nor \"little\"", quoted(value->valuestring).text);
 }

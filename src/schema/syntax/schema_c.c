@@ -4,6 +4,7 @@
 #include "base/name_set.h"
 #include "schema/c_rules.h"
 #include "schema/field_tree.h"
+#include "schema/syntax/header_comment.h"
 #include "schema/syntax/python_string.h"
 #include "schema/syntax/schema.h"
 
@@ -154,8 +155,7 @@ bool schema_print_c(Arena *arena, const Layout *layout, FILE *out, Error *err)
         return false;
     const char *tag = layout->name ? identifier_for(arena, layout->name) : "record";
     fputs("#include <stdint.h>\n\n", out);
-    if (layout->header_bytes)
-        fprintf(out, "// Records start at byte %" PRIu64 " of a file.\n", layout->header_bytes);
+    header_comment_print(layout, "//", out);
     print_struct(arena, top, tag, 0, out);
     fprintf(out, ";\n\n_Static_assert(sizeof(struct %s) == %" PRIu32 ", \"the size of a record\");\n", tag,
             layout->stride);

@@ -1,6 +1,7 @@
 #include "schema/syntax/schema_json.h"
 
 #include "schema/field_tree.h"
+#include "schema/syntax/header_json.h"
 #include "schema/syntax/json_text.h"
 
 #include <inttypes.h>
@@ -19,7 +20,8 @@ typedef struct {
     Error *err;
 } JsonParser;
 
-/* A key of a schema. `read` gets a value of the right JSON type, and leaves the position out of its message. */
+/* A key of a schema. `read` gets a value of the right JSON type, and leaves the position out of its message.
+ * header_json.c reads the keys that describe a file's header. */
 typedef struct {
     const char *name;
     int roles;
@@ -29,27 +31,9 @@ typedef struct {
 
 #define refuse(parser, ...) fail((parser)->err, ERROR_USAGE, __VA_ARGS__)
 
-static bool check_json_type(JsonParser *parser, const cJSON *value, int json_types)
-{
-    /* In the order of cJSON's type bits. */
-    static const char *const kinds[] = {"false", "true", "null", "a number", "a string", "an array", "an object"};
-    if (value->type & json_types)
-        return true;
-    const char *expected = json_types & cJSON_True ? "true or false" : kinds[__builtin_ctz(json_types)];
-    return refuse(parser, "expected %s, not %s", expected, kinds[__builtin_ctz(value->type)]);
-}
-
-static bool check_integer(JsonParser *parser, const cJSON *value, uint64_t least, uint64_t most)
-{
-    double number = value->valuedouble;
-    if (number >= (double)least && number <= (double)most && number == (double)(uint64_t)number)
-        return true;
-    return refuse(parser, "%.16g is not a whole number from %" PRIu64 " to %" PRIu64, number, least, most);
-}
-
 static bool read_bounded(JsonParser *parser, const cJSON *value, uint32_t least, uint32_t *out)
 {
-    if (!check_integer(parser, value, least, MAX_RECORD_BYTES))
+    if (!json_check_integer(value, least, MAX_RECORD_BYTES, parser->err))
         return false;
     *out = (uint32_t)value->valuedouble;
     return true;
@@ -79,10 +63,7 @@ static bool read_offset(JsonParser *parser, const cJSON *value, Field *field)
 
 static bool read_endian(JsonParser *parser, const cJSON *value, Field *field)
 {
-    field->big_endian = strcmp(value->valuestring, "big") == 0;
-    if (!field->big_endian && strcmp(value->valuestring, "little") != 0)
-        return refuse(parser, "%s is neither \"big\" nor \"little\"", quoted(value->valuestring).text);
-    return true;
+    return json_read_endian(value, &field->big_endian, parser->err);
 }
 
 static bool read_packed(JsonParser *parser, const cJSON *value, Field *record)
@@ -103,16 +84,9 @@ static bool read_align(JsonParser *parser, const cJSON *value, Field *record)
 
 static bool read_size(JsonParser *parser, const cJSON *value, Field *record)
 {
-    return read_bounded(parser, value, 1, &record->size);
-}
-
-static bool read_header_bytes(JsonParser *parser, const cJSON *value, Field *top)
-{
-    (void)top;
-    if (!check_integer(parser, value, 0, MAX_HEADER_BYTES))
-        return false;
-    parser->layout->header_bytes = (uint64_t)value->valuedouble;
-    return true;
+    if (cJSON_IsNumber(value))
+        return read_bounded(parser, value, 1, &record->size);
+    return !record->parent || refuse(parser, "only the top record can take its size from the file's header");
 }
 
 static bool read_format(JsonParser *parser, const cJSON *value, Field *top)
@@ -165,9 +139,13 @@ static const Key keys[] = {
     {"endian", ANYWHERE, cJSON_String, read_endian},
     {"packed", ANY_RECORD, cJSON_True | cJSON_False, read_packed},
     {"align", ANY_RECORD, cJSON_Number, read_align},
-    {"size", ANY_RECORD, cJSON_Number, read_size},
-    {"header_bytes", ROLE_TOP, cJSON_Number, read_header_bytes},
+    {"size", ANY_RECORD, cJSON_Number | cJSON_Object, read_size},
+    {"header_bytes", ROLE_TOP, cJSON_Number | cJSON_Object, NULL},
     {"format", ROLE_TOP, cJSON_String, read_format},
+    {"magic", ROLE_TOP, cJSON_String, NULL},
+    {"expect", ROLE_TOP, cJSON_Array, NULL},
+    {"records", ROLE_TOP, cJSON_Number | cJSON_Array | cJSON_Object, NULL},
+    {"trailer_offset", ROLE_TOP, cJSON_Object, NULL},
 };
 
 static const Key *find_key(const char *name)
@@ -207,7 +185,7 @@ static bool read_keys(JsonParser *parser, const cJSON *object, Role role, Field 
         if (seen[key - keys])
             return refuse(parser, "the key is repeated");
         seen[key - keys] = true;
-        if (!check_json_type(parser, value, key->json_types) || (key->read && !key->read(parser, value, field)))
+        if (!json_check_type(value, key->json_types, parser->err) || (key->read && !key->read(parser, value, field)))
             return false;
     }
     return true;
@@ -224,7 +202,7 @@ static bool check_value(JsonParser *parser, const Field *field, bool has_type)
 static bool read_object(JsonParser *parser, const cJSON *object, Field *field)
 {
     parser->bad = (BadField){field, NULL};
-    if (!check_json_type(parser, object, cJSON_Object))
+    if (!json_check_type(object, cJSON_Object, parser->err))
         return false;
     const cJSON *fields = cJSON_GetObjectItemCaseSensitive(object, "fields");
     const cJSON *type = cJSON_GetObjectItemCaseSensitive(object, "type");
@@ -280,6 +258,7 @@ bool schema_from_json(Arena *arena, const char *text, size_t length, NameList fo
         prepend_path(parser.bad, err);
     else if (top.name)
         layout->name = arena_copy(arena, top.name, strlen(top.name));
+    ok = ok && header_keys_from_json(arena, root, top.big_endian, layout, err);
     arena_free(&scratch);
     cJSON_Delete(root);
     return ok;

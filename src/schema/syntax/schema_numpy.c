@@ -1,6 +1,7 @@
 /* Layouts in NumPy's terms: a dtype for people to paste, and the header of an NPY file. */
 #include "base/buffer.h"
 #include "schema/field_tree.h"
+#include "schema/syntax/header_comment.h"
 #include "schema/syntax/npy_header.h"
 #include "schema/syntax/python_string.h"
 #include "schema/syntax/schema.h"
@@ -66,8 +67,7 @@ bool schema_print_numpy(Arena *arena, const Layout *layout, FILE *out, Error *er
     const Field *top = field_tree_of(arena, layout, err);
     if (!top)
         return false;
-    if (layout->header_bytes)
-        fprintf(out, "# Records start at byte %" PRIu64 " of a file.\n", layout->header_bytes);
+    header_comment_print(layout, "#", out);
     fputs("np.dtype(", out);
     print_dictionary(top, 0, out);
     fputs(")\n", out);

@@ -102,8 +102,14 @@ void schema_print_table(Arena *arena, const Layout *layout, FILE *out)
     }
     print_padding(&table, end, layout->stride);
 
-    fprintf(out, "record size %" PRIu32 ", alignment %" PRIu32 ", header bytes %" PRIu64, layout->stride, layout->align,
-            layout->header_bytes);
+    const HeaderKeys *keys = layout->header_keys;
+    fprintf(out, "record size %" PRIu32 ", alignment %" PRIu32 ", header bytes ", layout->stride, layout->align);
+    if (keys && keys->header_bytes)
+        fprintf(out, "from the %s", header_number_place(keys->header_bytes).text);
+    else
+        fprintf(out, "%" PRIu64, layout->header_bytes);
+    if (keys && keys->size)
+        fprintf(out, ", a file's record size from the %s", header_number_place(keys->size).text);
     if (layout->format)
         fprintf(out, ", format %s", layout->format);
     fputc('\n', out);

@@ -32,7 +32,8 @@ static RecordKeys choose_record_keys(const Layout *layout)
     uint32_t implied_align = keys.packed ? 1 : natural_align;
     if (layout->align > implied_align)
         keys.align = layout->align;
-    if (layout->stride != c_align_up(end, keys.align ? keys.align : implied_align))
+    bool is_size_in_header = layout->header_keys && layout->header_keys->size;
+    if (!is_size_in_header && layout->stride != c_align_up(end, keys.align ? keys.align : implied_align))
         keys.size = layout->stride;
     return keys;
 }
@@ -72,17 +73,74 @@ static void print_printable(const char *json, FILE *out)
     }
 }
 
-static bool print_name(const char *name, FILE *out, Error *err)
+/* Prints `"key": "text",`. */
+static bool print_text(const char *key, const char *text, FILE *out, Error *err)
 {
-    cJSON *string = cJSON_CreateStringReference(name);
+    cJSON *string = cJSON_CreateStringReference(text);
     char *escaped = cJSON_PrintUnformatted(string);
     cJSON_Delete(string);
     if (!escaped)
         return fail_no_memory(err);
-    fputs("\"name\": ", out);
+    fprintf(out, "\"%s\": ", key);
     print_printable(escaped, out);
     fputc(',', out);
     cJSON_free(escaped);
+    return true;
+}
+
+/* `big_endian` is the order of the top record, which the number would inherit. */
+static bool print_number(const HeaderNumber *number, bool has_value, bool big_endian, FILE *out, Error *err)
+{
+    fputs("{ ", out);
+    if (number->description && !print_text("description", number->description, out, err))
+        return false;
+    fprintf(out, "%s\"offset\": %" PRIu32 ", \"type\": \"%s\"", number->description ? " " : "", number->offset,
+            type_name(number->type));
+    if (number->big_endian != big_endian)
+        fprintf(out, ", \"endian\": \"%s\"", number->big_endian ? "big" : "little");
+    if (has_value)
+        fprintf(out, ", \"value\": %s", header_number_text(number, number->value).text);
+    if (number->when) {
+        fputs(", \"when\": ", out);
+        if (!print_number(number->when, true, big_endian, out, err))
+            return false;
+    }
+    fputs(" }", out);
+    return true;
+}
+
+static bool print_header_keys(const HeaderKeys *header, bool big_endian, FILE *out, Error *err)
+{
+    if (header->magic) {
+        fputs("  ", out);
+        if (!print_text("magic", header->magic, out, err))
+            return false;
+        fputc('\n', out);
+    }
+    if (header->fixed_records)
+        fprintf(out, "  \"records\": %" PRIu64 ",\n", header->fixed_records);
+    const struct {
+        const char *name;
+        HeaderNumbers numbers;
+        bool has_values;
+    } keys[] = {{"expect", header->expect, true},
+                {"header_bytes", {header->header_bytes, header->header_bytes != NULL}, false},
+                {"size", {header->size, header->size != NULL}, false},
+                {"records", header->records, false},
+                {"trailer_offset", {header->trailer_offset, header->trailer_offset != NULL}, false}};
+    for (size_t key = 0; key < COUNT_OF(keys); key++) {
+        HeaderNumbers numbers = keys[key].numbers;
+        bool is_list = keys[key].has_values || numbers.count > 1;
+        if (!numbers.count)
+            continue;
+        fprintf(out, "  \"%s\": %s", keys[key].name, is_list ? "[\n    " : "");
+        for (size_t i = 0; i < numbers.count; i++) {
+            fputs(i ? ",\n    " : "", out);
+            if (!print_number(&numbers.items[i], keys[key].has_values, big_endian, out, err))
+                return false;
+        }
+        fputs(is_list ? "\n  ],\n" : ",\n", out);
+    }
     return true;
 }
 
@@ -90,7 +148,7 @@ static bool print_record_keys(const Layout *layout, RecordKeys keys, FILE *out, 
 {
     if (layout->name) {
         fputs("  ", out);
-        if (!print_name(layout->name, out, err))
+        if (!print_text("name", layout->name, out, err))
             return false;
         fputc('\n', out);
     }
@@ -98,6 +156,8 @@ static bool print_record_keys(const Layout *layout, RecordKeys keys, FILE *out, 
         fprintf(out, "  \"format\": \"%s\",\n", layout->format);
     if (layout->header_bytes)
         fprintf(out, "  \"header_bytes\": %" PRIu64 ",\n", layout->header_bytes);
+    if (layout->header_keys && !print_header_keys(layout->header_keys, keys.big_endian, out, err))
+        return false;
     if (keys.big_endian)
         fputs("  \"endian\": \"big\",\n", out);
     if (keys.packed)
@@ -112,7 +172,7 @@ static bool print_record_keys(const Layout *layout, RecordKeys keys, FILE *out, 
 static bool print_field(const Leaf *leaf, uint32_t previous_end, RecordKeys keys, FILE *out, Error *err)
 {
     fputs("    { ", out);
-    if (!print_name(leaf->name, out, err))
+    if (!print_text("name", leaf->name, out, err))
         return false;
     if (leaf->unit)
         fprintf(out, " \"type\": \"timestamp\", \"unit\": \"%s\"", unit_name(leaf->unit));

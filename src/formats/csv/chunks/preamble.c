@@ -3,6 +3,7 @@
 #include "base/utf8.h"
 #include "formats/csv/chunks/not_csv.h"
 #include "formats/csv/chunks/pending.h"
+#include "schema/syntax/wav_header.h"
 
 #include <sys/param.h>
 
@@ -49,10 +50,14 @@ static bool check_start(CsvReader *reader, Error *err)
 {
     const Source *source = &reader->base.source;
     for (size_t size = 0; !source->ended && (not_csv_needs_more(csv_pending(reader), size) ||
+                                             wav_bytes_wanted((const uint8_t *)csv_pending(reader), size) > size ||
                                              (size < 3 && memcmp(csv_pending(reader), UTF8_BOM, size) == 0));
          size = csv_pending_size(reader))
         if (!csv_read_more(reader, reader->line, err))
             return false;
+    if (!wav_refuse(source_name(source, source->opened - 1), (const uint8_t *)csv_pending(reader),
+                    csv_pending_size(reader), err))
+        return false;
     const char *advice = not_csv_by_signature(csv_pending(reader), csv_pending_size(reader));
     reader->files[source->opened - 1].not_csv_advice = not_csv_by_look(csv_pending(reader), csv_pending_size(reader));
     return !advice || fail(err, ERROR_DATA, "%s: %s", source_name(source, source->opened - 1), advice);
