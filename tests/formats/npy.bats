@@ -284,11 +284,7 @@ END
     prints 1 seam compare --zip a=in.npy --zip b=in.npy 'a.s == "a"' --count
 }
 
-@test "a schema's char ends at its first NUL, and is the same text in NPY output" {
+@test "a schema's char ends at its first NUL" {
     printf 'a\0b\1a\0c\3' >in.bin
     prints 's,length / a,2' seam runs -t 's:char[3],n:u8' -k s --select s,length in.bin
-    seam convert -t 's:char[3],n:u8' -o copy.npy in.bin
-    seam diff -t 's:char[3],n:u8' -f n --replace -o replaced.npy in.bin
-    numpy 'assert load("copy.npy").tolist() == [(b"a", 1), (b"a", 3)]
-assert load("replaced.npy").tolist() == [(b"a", 1), (b"a", 2)]'
 }

@@ -92,9 +92,7 @@ static bool bind_fields(const WriterRequest *request, const Layout *columns, boo
                 "--decimal-comma",
                 quoted(leaf.name).text);
         leaf.has_nat = leaf.unit && is_npy;
-        leaf.keeps_nuls = leaf.type == TYPE_CHAR && is_npy;
-        bool clears_padding = leaf.keeps_nuls && !columns->leaves[i].keeps_nuls;
-        if (!request->patches_records || request->columns[i].input_field == COMPUTED_COLUMN || clears_padding)
+        if (!request->patches_records || request->columns[i].input_field == COMPUTED_COLUMN)
             fields[output->count++] = (BinaryField){request->bind_column(request, i), leaf};
     }
     return true;

@@ -22,16 +22,9 @@ typedef struct {
     Arena *arena;
 } BinaryWriter;
 
-/* Whether a char may have bytes after its first NUL that are no part of its text, but would be in the output. */
-static bool clears_padding(const FieldCopy *copy)
-{
-    return copy->to.keeps_nuls && !copy->from.keeps_nuls && !copy->from.is_result;
-}
-
 static bool is_plain_copy(const FieldCopy *copy)
 {
-    return !clears_padding(copy) && copy->from.type != TYPE_STRING && copy->from.type != TYPE_NUMBER &&
-           copy->from.presence.table == TABLE_NONE;
+    return copy->from.type != TYPE_STRING && copy->from.type != TYPE_NUMBER && copy->from.presence.table == TABLE_NONE;
 }
 
 static bool narrow_number(const FieldCopy *copy, const uint8_t *value, U64 *bytes, Error *err)
@@ -56,7 +49,7 @@ static bool put_value(const FieldCopy *copy, const Rows *rows, size_t row, uint8
     bool has_value = rows_has_value(rows, &copy->from, row);
     if (type_is_text(copy->to.type)) {
         STRING text = {value, has_value ? copy->to.size : 0};
-        if (has_value && (copy->from.type == TYPE_STRING || clears_padding(copy)))
+        if (has_value && copy->from.type == TYPE_STRING)
             text = rows_text(rows, &copy->from, row);
         memset(mempcpy(out, text.bytes, text.length), 0, copy->to.size - text.length);
         return true;
