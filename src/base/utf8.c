@@ -4,38 +4,28 @@
 #include <string.h>
 #include <wctype.h>
 
-/* Direction marks have no width, but reorder the text around them. */
-static bool sets_direction(uint32_t code)
-{
-    return code == 0x61C || code == 0x200E || code == 0x200F || (code >= 0x202A && code <= 0x202E) ||
-           (code >= 0x2066 && code <= 0x2069);
-}
-
 bool utf8_is_printable(uint32_t code)
 {
-    enum { LAST_CONTROL = 0x9F, LINE_SEPARATOR = 0x2028, PARAGRAPH_SEPARATOR = 0x2029 };
-    if (code <= LAST_CONTROL)
-        return code >= ' ' && code <= '~';
-    if (sets_direction(code) || code == LINE_SEPARATOR || code == PARAGRAPH_SEPARATOR)
+    if (utf8_is_control(code))
         return false;
-    locale_t locale = utf8_locale();
-    return !locale || iswprint_l(code, locale);
+    return code < 0x80 || !utf8_locale() || iswprint_l(code, utf8_locale());
 }
 
 ShownCharacter utf8_show(const uint8_t *text, size_t available)
 {
     static const char special[] = "\n\r\t", letters[] = "nrt";
     ShownCharacter shown = {0};
-    size_t length = utf8_read(text, available, &shown.code);
+    uint32_t code;
+    size_t length = utf8_read(text, available, &code);
     shown.taken = shown.length = length ? (uint8_t)length : 1;
-    shown.is_escape = !length || !utf8_is_printable(shown.code);
+    shown.is_escape = !length || !utf8_is_printable(code);
     if (!shown.is_escape) {
         memcpy(shown.text, text, length);
         return shown;
     }
     const char *found = memchr(special, *text, sizeof special - 1);
     shown.length = (uint8_t)(found        ? snprintf(shown.text, sizeof shown.text, "\\%c", letters[found - special])
-                             : length > 1 ? snprintf(shown.text, sizeof shown.text, "\\u{%X}", shown.code)
+                             : length > 1 ? snprintf(shown.text, sizeof shown.text, "\\u{%X}", code)
                                           : snprintf(shown.text, sizeof shown.text, "\\x%02X", *text));
     return shown;
 }

@@ -34,8 +34,15 @@ static inline size_t utf8_read(const uint8_t *text, size_t available, uint32_t *
     return *code >= least[length] && *code <= 0x10FFFF && (*code < 0xD800 || *code > 0xDFFF) ? length : 0;
 }
 
-/* Whether a character may reach a terminal as it is. Control characters, line separators, the marks that set the
- * direction of text and unassigned codes may not. */
+/* Whether a character acts on a terminal or on the text around it: the C0 and C1 controls, the separators of lines and
+ * paragraphs, and the marks that set the direction of text. */
+static inline bool utf8_is_control(uint32_t code)
+{
+    return code < ' ' || (code >= 0x7F && code <= 0x9F) || code == 0x61C || code == 0x200E || code == 0x200F ||
+           (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
+}
+
+/* Whether a character may reach a terminal as it is: it is no control, and Unicode has assigned it. */
 bool utf8_is_printable(uint32_t code);
 
 enum { UTF8_SHOWN_PER_BYTE = sizeof "\\xFF" - 1 }; /* the most bytes that `utf8_show` makes of one */
@@ -46,7 +53,6 @@ typedef struct {
     uint8_t length;                  /* of `text`, which also ends in a NUL */
     uint8_t taken;                   /* bytes of the original */
     bool is_escape;
-    uint32_t code;
 } ShownCharacter;
 
 /* Shows the character that starts `text`, which is not empty. */

@@ -1,5 +1,6 @@
 #include "command.h"
 
+#include "base/utf8.h"
 #include "cli/commands.h"
 
 #include <sys/mman.h>
@@ -28,8 +29,8 @@ void command_feed(const void *bytes, size_t size)
 /* Only the stream is replaced: the sanitizers report to the descriptor. */
 static int run_quietly(Arena *arena, NameList words, const char **message)
 {
-    char *text = ARENA_NEW(arena, char, 2 * sizeof(Error));
-    FILE *loud = stderr, *quiet = fmemopen(text, 2 * sizeof(Error), "w");
+    char *text = ARENA_NEW(arena, char, (1 + UTF8_SHOWN_PER_BYTE) * sizeof(Error));
+    FILE *loud = stderr, *quiet = fmemopen(text, (1 + UTF8_SHOWN_PER_BYTE) * sizeof(Error), "w");
     REQUIRE(quiet);
     stderr = quiet;
     int code = seam_main((int)words.count - 1, (char **)words.names);

@@ -6,7 +6,6 @@
 #include "formats/text/text_writer.h"
 #include "io/descriptor.h"
 
-#include <sys/param.h>
 #include <wchar.h>
 
 typedef struct {
@@ -28,11 +27,20 @@ static size_t put_cell(uint8_t *start, CellValue value, bool is_number)
             all_width++;
             continue;
         }
+        uint32_t code;
+        size_t length = utf8_read(text + at, value.text.length - at, &code);
+        int width = length && !utf8_is_control(code) ? wcwidth((wchar_t)code) : -1; /* -1 if it is unassigned, too */
+        if (width >= 0) {
+            memcpy(out + used, text + at, length);
+            used += (uint32_t)length;
+            all_width += (uint32_t)width;
+            at += length;
+            continue;
+        }
         ShownCharacter shown = utf8_show(text + at, value.text.length - at);
-        int width = shown.is_escape ? shown.length : wcwidth((wchar_t)shown.code);
         memcpy(out + used, shown.text, shown.length);
         used += shown.length;
-        all_width += (uint32_t)MAX(width, 0);
+        all_width += shown.length;
         at += shown.taken;
     }
     memcpy(start, &(TableCell){used, all_width, is_number}, sizeof(TableCell));
