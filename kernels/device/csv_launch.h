@@ -43,7 +43,19 @@ typedef struct {
     CsvMarks marks, output; /* of the input file, and of the output that pass-through spans are written for */
     U32 columns, stride;    /* `stride` is a multiple of 8, like each value's offset */
     bool keeps_blank, decimal_comma;
+    bool reports_holes; /* in the summary */
+    U32 heading_length; /* of the header row, which the host must see if it is repeated; 0 for none */
+    U64 heading_tail;   /* `tail_of_text` of that row */
 } RowFormat;
+
+/* The last eight bytes of a text, or all of a shorter one. */
+PORTABLE U64 tail_of_text(STRING text)
+{
+    U64 tail = 0;
+    for (U64 at = text.length > sizeof tail ? text.length - sizeof tail : 0; at < text.length; at++)
+        tail = tail << 8 | text.bytes[at];
+    return tail;
+}
 
 /* A strided column on the device: one value in every record, or in every row of one of the program's outputs. */
 typedef struct {
@@ -75,8 +87,9 @@ typedef struct {
  * region and launches again. */
 typedef struct {
     U64 rows;
-    U64 bytes;    /* that were printed, or added to the text */
-    U64 declined; /* not 0 if the host must take the batch, as when it has an error or is not well-formed */
+    U64 bytes;     /* that were printed, or added to the text */
+    U64 declined;  /* not 0 if the host must take the batch, as when it has an error or is not well-formed */
+    U64 has_holes; /* not 0 if parsing has skipped a blank row that may have the shape of a record */
 } TextSummary;
 
 enum { TEXT_THREADS = 256, TEXT_PIECE_BYTES = 32, TEXT_TILE_BYTES = TEXT_THREADS * TEXT_PIECE_BYTES };

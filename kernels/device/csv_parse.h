@@ -4,7 +4,7 @@
 
 #include "kernels/device/csv_rows.h"
 #include "kernels/device/csv_writer.h"
-#include "kernels/text/cell_text.h"
+#include "kernels/text/null_set.h"
 #include "kernels/text/parse_time.h"
 
 enum { COMMA_NUMBER_BYTES = 64 }; /* the longest number with a decimal comma, which is parsed from a copy */
@@ -24,6 +24,11 @@ PORTABLE ByteWriter add_text(const TextLaunch *launch, U64 length, Span *span)
     return writer_in(launch, REGION_TEXT, span->offset, span->length);
 }
 
+PORTABLE STRING nulls_of(const TextLaunch *launch)
+{
+    return bytes_in(launch, REGION_NULLS, 0, launch->regions[REGION_NULLS].size);
+}
+
 /* The cell's text without its quotes; empty if it is one of the --null texts. */
 PORTABLE Span cell_content(const TextLaunch *launch, STRING text, Cell cell)
 {
@@ -37,8 +42,7 @@ PORTABLE Span cell_content(const TextLaunch *launch, STRING text, Cell cell)
         span.length = cell.closed - cell.start - 2;
     }
     STRING content = bytes_in(launch, REGION_TEXT, span.offset, span.length);
-    STRING nulls = bytes_in(launch, REGION_NULLS, 0, launch->regions[REGION_NULLS].size);
-    if (is_null_text(content, nulls))
+    if (is_null_text(content, nulls_of(launch)))
         span.length = 0;
     return span;
 }
@@ -59,6 +63,20 @@ PORTABLE ParseResult parse_with_comma(ScalarType type, STRING bare, NUMBER *valu
     return parse_bare(type, text_between(plain, plain + bare.length), value);
 }
 
+/* A number with a decimal comma must have at most COMMA_NUMBER_BYTES. */
+PORTABLE ParseResult parse_number_in(const RowFormat *format, ScalarType type, STRING bare, NUMBER *value)
+{
+    return format->decimal_comma ? parse_with_comma(type, bare, value) : parse_bare(type, bare, value);
+}
+
+PORTABLE bool has_null_value(const TextLaunch *launch, STRING bare)
+{
+    NUMBER number = {0, 0};
+    STRING nulls = nulls_of(launch);
+    return null_counts(nulls).numbers && parse_number_in(&launch->row_format, TYPE_NUMBER, bare, &number) == PARSE_OK &&
+           is_null_number(number, nulls);
+}
+
 /* A parsed cell. A value of any type but NUMBER lies at the start of `value.bits`. */
 typedef struct {
     NUMBER value;
@@ -67,12 +85,9 @@ typedef struct {
 
 PORTABLE bool parse_number_or_time(const RowFormat *format, const CellStep *step, STRING bare, Parsed *parsed)
 {
-    if (format->decimal_comma && bare.length > COMMA_NUMBER_BYTES)
-        return false;
+
     NUMBER value = {0, 0};
-    ParseResult result = !step->takes_numbers    ? PARSE_SYNTAX
-                         : format->decimal_comma ? parse_with_comma(step->type, bare, &value)
-                                                 : parse_bare(step->type, bare, &value);
+    ParseResult result = step->takes_numbers ? parse_number_in(format, step->type, bare, &value) : PARSE_SYNTAX;
     parsed->is_time = result != PARSE_OK && step->takes_times &&
                       time_from_text((const char *)bare.bytes, bare.length, &value) == PARSE_OK;
     parsed->is_present = result == PARSE_OK || parsed->is_time;
@@ -109,6 +124,10 @@ PORTABLE bool store_cell(const TextLaunch *launch, const CellStep *step, Span co
     }
     Parsed parsed = {{0, 0}, false, false};
     STRING bare = without_blanks(bytes_in(launch, REGION_TEXT, content.offset, content.length));
+    if (launch->row_format.decimal_comma && bare.length > COMMA_NUMBER_BYTES)
+        return false;
+    if (has_null_value(launch, bare))
+        return true;
     if (!parse_cell(&launch->row_format, step, bare, &parsed))
         return false;
     ITEM_IN(launch, REGION_PARSED, U64, record + step->offset) = parsed.value.bits;
@@ -172,11 +191,28 @@ PORTABLE void store_blank_row(const TextLaunch *launch, STRING text, U64 record)
     }
 }
 
+/* True for each row that repeats the header, with or without a byte order mark, and for few others. */
+PORTABLE bool may_repeat_heading(const RowFormat *format, STRING text, U32 start, U32 stop)
+{
+    U32 extra = stop - start - format->heading_length;
+    return format->heading_length && (extra == 0 || (extra == 3 && text.bytes[start] == 0xEF)) &&
+           tail_of_text(text_between(text.bytes + start + extra, text.bytes + stop)) == format->heading_tail;
+}
+
+/* Ends the row at `cell`, or at one more cell that is empty. `next` gets the start of the next row. */
+PORTABLE bool end_row_at(const RowFormat *format, STRING text, U32 row_start, Cell cell, U32 *next)
+{
+    Cell last = cell.is_last ? cell : cell_at(format->marks, text, cell.next);
+    *next = last.next;
+    return last.is_last && (cell.is_last || last.stop == last.start) &&
+           !may_repeat_heading(format, text, row_start, last.stop);
+}
+
 PORTABLE bool parse_row(const TextLaunch *launch, U64 row)
 {
     const RowFormat *format = &launch->row_format;
     STRING text = text_of_rows(launch);
-    U32 at = ELEMENT_OF(launch, REGION_STARTS, U32, row);
+    U32 start = ELEMENT_OF(launch, REGION_STARTS, U32, row), at = start;
     U64 record = row * format->stride, done = 0, steps = COUNT_IN(launch, REGION_STEPS, CellStep);
     for (U32 offset = 0; offset < format->stride; offset += sizeof(U64))
         ITEM_IN(launch, REGION_PARSED, U64, record + offset) = 0;
@@ -186,12 +222,15 @@ PORTABLE bool parse_row(const TextLaunch *launch, U64 row)
     }
     for (U32 column = 0; column < format->columns; column++) {
         Cell cell = cell_at(format->marks, text, at);
-        if (!cell.is_well_formed || cell.is_last != (column + 1 == format->columns))
+        at = cell.next;
+        if (!cell.is_well_formed ||
+            (column + 1 == format->columns ? !end_row_at(format, text, start, cell, &at) : cell.is_last))
             return false;
         for (; done < steps && ELEMENT_OF(launch, REGION_STEPS, CellStep, done).column == column; done++)
             if (!take_step(launch, &ELEMENT_OF(launch, REGION_STEPS, CellStep, done), text, cell, record))
                 return false;
-        at = cell.next;
     }
+    if (format->reports_holes && (has_hole_at(format, text, at) || (!row && has_hole_at(format, text, 0))))
+        SUMMARY_OF(launch).has_holes = 1; /* every thread that stores here stores the same */
     return true;
 }

@@ -29,6 +29,18 @@ PORTABLE bool row_is_blank(const RowFormat *format, STRING text, U32 start)
     return at == text.length || text.bytes[at] == marks.newline;
 }
 
+/* Whether one of the blank rows from `at` on may have the shape of a record. */
+PORTABLE bool has_hole_at(const RowFormat *format, STRING text, U32 at)
+{
+    for (; at < text.length && row_is_blank(format, text, at); at++) {
+        if (format->columns == 1 || text.bytes[at] == format->marks.separator)
+            return true;
+        while (at < text.length && text.bytes[at] != format->marks.newline)
+            at++;
+    }
+    return false;
+}
+
 PORTABLE RowCounts combine_row_counts(RowCounts a, RowCounts b)
 {
     RowCounts both = {a.odd_quotes ^ b.odd_quotes, a.lines + b.lines,

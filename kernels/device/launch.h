@@ -27,7 +27,7 @@ enum {
     REGION_CHUNKS,      /* array folds' states for each chunk: see fold_arrays.cuh */
     REGION_FOLDED,      /* array folds' results for each row */
     REGION_STEPS,       /* CellSteps; the regions from here to REGION_SUMMARY are for csv.cuh */
-    REGION_NULLS,       /* the --null texts, each with a NUL */
+    REGION_NULLS,       /* the --null texts and numbers, as null_set.h has them */
     REGION_TILE_COUNTS, /* a RowCounts or a PrintCounts for each tile */
     REGION_STARTS,      /* U32 for each row: where it starts in the text */
     REGION_LINES,       /* U32 for each row: the line ends before it */

@@ -50,12 +50,6 @@ PORTABLE bool means_missing(STRING bare)
     return !bare.length || ((bare.bytes[0] | 0x20) == 'n' && is_among(bare, words));
 }
 
-/* Whether the cell is one of the --null texts, with or without the blanks around it. */
-PORTABLE bool is_null_text(STRING content, STRING nulls)
-{
-    return nulls.length && (is_among(content, nulls) || is_among(without_blanks(content), nulls));
-}
-
 /* Whether `number` is only a sign and digits. It must be bare, and not empty. */
 PORTABLE bool is_written_as_integer(STRING number)
 {

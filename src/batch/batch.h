@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "batch/flaw.h"
 
 /* Where a record came from. */
 typedef struct {
@@ -30,13 +31,27 @@ typedef struct {
         size_t size; /* 0 if there is nothing left to read */
     } unread;        /* a range of the file, left for `fetch` */
     RawChunk raw;
+    bool is_near_end; /* little or nothing follows in the file, or has come from a slow pipe, so a bad row may be a
+                         footer */
+    Buffer rest;      /* with `is_near_end`: the text that follows */
 
     /* Set by `decode`. */
     size_t lead;    /* bytes left free at the start of `records`, for the halo; the worker sets it */
     Buffer records; /* after `lead`, `rows` records of the reader's stride */
     size_t rows;
     Buffer lines; /* a uint32_t for each row: its line, counted from `start`; empty for binary input */
+    Buffer flaws; /* a Flaw for each that `stitch` and `decode` have met; those of `decode` are in input order */
 } Batch;
+
+static inline Flaw *batch_flaws(const Batch *batch)
+{
+    return (Flaw *)batch->flaws.data;
+}
+
+static inline size_t batch_flaw_count(const Batch *batch)
+{
+    return batch->flaws.size / sizeof(Flaw);
+}
 
 static inline SourcePosition batch_position(const Batch *batch, size_t row)
 {
@@ -49,4 +64,6 @@ static inline void batch_free(Batch *batch)
     buffer_free(&batch->text);
     buffer_free(&batch->records);
     buffer_free(&batch->lines);
+    buffer_free(&batch->rest);
+    buffer_free(&batch->flaws);
 }

@@ -9,19 +9,28 @@
 
 typedef struct Format Format;
 
+/* --bad-rows */
+typedef enum { BAD_ROWS_STOP, BAD_ROWS_SKIP, BAD_ROWS_KEEP } BadRows;
+
 /* The options for text. Text output follows them too. */
 typedef struct {
     int separator; /* MARK_NONE: each file's is recognised from its header */
     int quote;
     int comment;
+    int escape;
+    bool trims;
     bool no_header;
     bool keep_blank;
     uint64_t skip_lines;
+    uint64_t skip_last;
+    uint64_t header_rows; /* 0 unless --header-rows is given */
+    BadRows bad_rows;
     NameList nulls;
     NumberStyle style;
     const char *time_format; /* NULL for ISO 8601 */
     const char *encoding;    /* NULL for UTF-8 */
     bool uses_vectors;       /* the processor can run the VECTOR_SOURCES of cpu/sets.mk, and --isa allows it */
+    bool is_in_parts;        /* --part is given, so advice must name nothing that it refuses */
 } TextOptions;
 
 typedef struct InputRequest {

@@ -29,6 +29,7 @@ typedef struct {
     bool has_non_integer;
 } ColumnSample;
 
+typedef struct FlawLog FlawLog;
 typedef struct RowSeeker RowSeeker;
 typedef struct VerbatimCells VerbatimCells;
 
@@ -41,8 +42,10 @@ struct Reader {
     bool decodes_rows; /* a batch holds its input as text, and records are made from that */
     SpanSlot *spans;
     size_t span_count;
-    uint64_t next_row; /* the number of the next chunk's first record, if `decodes_rows` is false */
-    const char *note;  /* a warning about the input, or NULL */
+    uint64_t next_row;         /* the number of the next chunk's first record, if `decodes_rows` is false */
+    const char *note;          /* a warning about the input, or NULL */
+    const char *header_advice; /* ends a message, if the first rows look like more of the header; else NULL */
+    FlawLog *flaw_log; /* takes the flaws of every batch; set by the reader's user, and NULL if they are not wanted */
 
     Reader **zip_inputs; /* under --zip there is no source, but a reader for each file; their fields make up `fields` */
     size_t zip_input_count;
@@ -76,6 +79,8 @@ struct Reader {
     bool (*infer_types)(Reader *self, Error *err);
     /* Describes `decode` to a device, once every slot has been asked for. */
     DeviceParser (*device_tables)(const Reader *self, Arena *arena);
+    /* Required with `device_tables`. Lists the first FLAW_HOLE in the `size` bytes of rows that a device has parsed. */
+    bool (*list_hole)(const Reader *self, Batch *batch, size_t size, Error *err);
     const VerbatimCells *cells;
     const RowSeeker *seeker; /* --part needs it */
 };

@@ -117,6 +117,13 @@ void print_note(const char *note)
     print_message("note: ", &text);
 }
 
+void print_flaws(Arena *arena, const FlawLog *log)
+{
+    NameList notes = flaw_log_notes(arena, log);
+    for (size_t i = 0; i < notes.count; i++)
+        print_note(notes.names[i]);
+}
+
 static void exit_for_lack_of_memory(void)
 {
     sink_abandon_all();

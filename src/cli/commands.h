@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
+#include "formats/text/flaw_log.h"
 
 #include <stdio.h>
 
@@ -31,3 +32,6 @@ void print_help(Arena *arena, const Usage *usage);
 
 /* Prints a warning that does not stop the run, on standard error. Prints nothing for NULL. */
 void print_note(const char *note);
+
+/* Prints the count of bad rows, and the notes on rows that were read as they stand. */
+void print_flaws(Arena *arena, const FlawLog *log);

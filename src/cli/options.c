@@ -10,7 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MAX_OPTIONS = 96, FIRST_LONG_CODE = 256, ARGUMENT_CODE = 1 };
+enum { MAX_OPTIONS = 128, FIRST_LONG_CODE = 256, ARGUMENT_CODE = 1 };
 
 bool option_applies(const Option *option, unsigned sets)
 {
@@ -151,11 +151,12 @@ static int next_word(int argc, char **argv, const char *letters, const struct op
 
 bool options_parse(Arena *arena, unsigned sets, int argc, char **argv, Options *options, Error *err)
 {
-    Request defaults = {.input = {.header_bytes = NO_HEADER_BYTES,
-                                  .text = {.separator = MARK_NONE, .quote = '"', .comment = MARK_NONE},
-                                  .limits.limit = UINT64_MAX},
-                        .command.lag = 1,
-                        .output.precision = NO_PRECISION};
+    Request defaults = {
+        .input = {.header_bytes = NO_HEADER_BYTES,
+                  .text = {.separator = MARK_NONE, .quote = '"', .comment = MARK_NONE, .escape = MARK_NONE},
+                  .limits.limit = UINT64_MAX},
+        .command.lag = 1,
+        .output.precision = NO_PRECISION};
     *options = (Options){.job.request = defaults, .lists = ARENA_NEW(arena, CommaList, MAX_OPTIONS)};
     struct option longs[MAX_OPTIONS] = {{0}};
     char letters[2 * MAX_OPTIONS] = "";

@@ -59,14 +59,18 @@ static bool infer(Arena *arena, Options *options, Layout *layout, Error *err)
     Request *request = &options->job.request;
     SchemaForm form = options->schema_form;
     Reader *reader = NULL;
-    bool ok = resolve_options(arena, &options->job, err) &&
-              input_open(arena, &request->input, (NameList){0}, &reader, err) &&
-              (reader->infer_types
-                   ? reader->infer_types(reader, err)
-                   : fail(err, ERROR_USAGE, "schema cannot infer a layout from %s", request->input.format->title));
+    bool ok =
+        resolve_options(arena, &options->job, err) && input_open(arena, &request->input, (NameList){0}, &reader, err);
+    FlawLog flaw_log = flaw_log_make(&request->input);
+    if (ok)
+        reader->flaw_log = &flaw_log;
+    ok = ok && (reader->infer_types
+                    ? reader->infer_types(reader, err)
+                    : fail(err, ERROR_USAGE, "schema cannot infer a layout from %s", request->input.format->title));
     if (ok) {
         *layout = reader->fields;
         print_note(reader->note);
+        print_flaws(arena, &flaw_log);
     }
     ok = ok && (form != SCHEMA_JSON || check_names_suit_json(layout, err));
     if (reader)

@@ -59,6 +59,7 @@ static bool run_and_report(Arena *arena, const Options *options, JobRun *run, do
     if (!ok || !run_commit(run, err))
         return false;
     print_notes(arena, options, &run->plan, &run->totals);
+    print_flaws(arena, &run->flaw_log);
     if (options->stats)
         print_stats(&run->plan.job, run->backend, &run->totals, run->sink.bytes, start_up, clock_seconds() - began);
     return true;

@@ -6,7 +6,7 @@
 
 bool option_is_per_zip_input(const Option *option)
 {
-    return choice_find("schema|types|skip|header-bytes|from", option->name) >= 0;
+    return choice_find("schema|types|skip|skip-last|header-rows|header-bytes|from", option->name) >= 0;
 }
 
 static bool name_files(Arena *arena, const Options *options, NameList *names, NameList *paths, Error *err)

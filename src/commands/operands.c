@@ -29,6 +29,8 @@ static bool default_fields(Planner *planner, FieldList *fields)
         error_set(planner->err, ERROR_USAGE, "%s found no column of numbers%s; name one with -f%s",
                   planner->command->usage.name, planner->boundaries.keys.count ? " but the keys" : "",
                   samples ? ", or see --skip, -d, --decimal-comma and --thousands" : "");
+    if (!problem.kind && planner->reader->header_advice)
+        error_append(planner->err, "%s", planner->reader->header_advice);
     return false;
 }
 

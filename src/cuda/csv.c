@@ -102,7 +102,7 @@ bool csv_parse_text(Runner *self, size_t file, Buffer *text, TextOutcome *outcom
     bool suits = text->size <= INT32_MAX && tables->describe_file(tables->reader, file, &format);
     if (suits && !parse_text(runner, &format, text, &summary, err))
         return false;
-    *outcome = (TextOutcome){.rows = summary.rows, .declined = summary.declined != 0};
+    *outcome = (TextOutcome){summary.rows, summary.declined != 0, summary.has_holes || !summary.rows};
     return true;
 }
 
@@ -139,7 +139,7 @@ bool csv_print_rows(Runner *self, size_t count, Buffer *out, TextOutcome *outcom
             return false;
         room = summary.bytes;
     } while (!summary.declined && room > printed->capacity);
-    *outcome = (TextOutcome){summary.rows, summary.declined != 0};
+    *outcome = (TextOutcome){.rows = summary.rows, .declined = summary.declined != 0};
     return summary.declined ||
            (buffer_reset(out, room, err) &&
             (!room || (CUDA(err, cuMemcpyDtoHAsync, out->data, printed->address, room, runner->stream) &&

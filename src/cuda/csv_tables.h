@@ -8,7 +8,7 @@
 struct ParseTables {
     const CellStep *steps;
     size_t step_count;
-    STRING nulls; /* the --null texts, each ended by a NUL */
+    STRING nulls; /* as kernels/text/null_set.h lays them out */
     /* Describes the rows of an input file that has been opened. False if the kernels cannot parse that file. */
     bool (*describe_file)(const void *reader, size_t file, RowFormat *format);
     const void *reader; /* for `describe_file` */

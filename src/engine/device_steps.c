@@ -30,7 +30,9 @@ bool device_parse(WorkerBatch *work)
         return false;
     Runner *runner = work->results.runner;
     TextOutcome parsed;
+    size_t size = batch->text.size;
     if (!runner->device->parse(runner, batch->start.file, &batch->text, &parsed, err) || parsed.declined ||
+        (parsed.may_have_holes && !job->reader->list_hole(job->reader, batch, size, err)) ||
         !buffer_reset(&batch->records, batch->lead + parsed.rows * job->reader->stride, err) ||
         !buffer_reset(&batch->lines, parsed.rows * sizeof(uint32_t), err))
         return false;

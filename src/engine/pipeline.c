@@ -4,6 +4,7 @@
 #include "engine/group/grouped_steps.h"
 #include "engine/halo.h"
 #include "engine/steps.h"
+#include "formats/text/flaw_log.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -156,9 +157,13 @@ static bool pass_halo(Worker *worker)
     Pipeline *pipeline = worker->pipeline;
     WorkerBatch *work = &worker->work;
     await_turn(worker, TURN_HALO);
+    FlawLog *flaw_log = pipeline->halo.input_ended ? NULL : pipeline->job->reader->flaw_log;
+    uint64_t first_row = pipeline->halo.rows_read;
     bool has_slice =
         halo_pass(&pipeline->halo, &work->batch, worker->may_wait, &work->slice, &work->positions, &work->error) &&
         step_sample(work);
+    if (flaw_log && !work->error.kind && !flaw_log_add(flaw_log, &work->batch, first_row, &work->error))
+        has_slice = false;
     if (pipeline->halo.input_ended)
         stop(pipeline);
     end_turn(worker, TURN_HALO, STAGE_DECODE);

@@ -22,7 +22,7 @@ void worker_batch_open(WorkerBatch *work, const Job *job, const Backend *backend
 void worker_batch_clear(WorkerBatch *work)
 {
     Batch *batch = &work->batch;
-    batch->rows = batch->text.size = batch->lines.size = 0;
+    batch->rows = batch->text.size = batch->lines.size = batch->flaws.size = 0;
     batch->last = work->has_more = false;
     work->device = (OnDevice){0};
     work->encoded.bytes.length = work->encoded.rows = 0;

@@ -15,7 +15,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MAX_OPEN_SINKS = 2, PIPE_BYTES = 1 << 20 };
+enum { MAX_OPEN_SINKS = 3, PIPE_BYTES = 1 << 20 };
 
 /* Global because a signal handler needs it. A name is listed before its file is made. */
 static _Atomic(const char *) unfinished[MAX_OPEN_SINKS];

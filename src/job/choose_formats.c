@@ -82,17 +82,24 @@ static bool check_input_options(const InputRequest *input, Error *err)
     if (!input->format->is_binary)
         return input->header_bytes == NO_HEADER_BYTES ||
                fail(err, ERROR_USAGE, "--header-bytes is for binary input, but this is read as text; add --from bin");
-    if (input->text.skip_lines)
-        return fail(err, ERROR_USAGE, "--skip counts lines of text; for binary input, use --header-bytes");
+    if (input->text.skip_lines || input->text.header_rows)
+        return fail(err, ERROR_USAGE, "%s counts lines of text; for binary input, use --header-bytes",
+                    input->text.skip_lines ? "--skip" : "--header-rows");
+    if (input->text.skip_last)
+        return fail(err, ERROR_USAGE, "--skip-last counts lines of text; for binary input, use --limit");
     return input->is_zip_input || check_no_text_options(input, err); /* under --zip, another file may be text */
 }
 
 bool check_no_text_options(const InputRequest *input, Error *err)
 {
     const TextOptions *text = &input->text;
-    return !(text->encoding || text->time_format) ||
-           fail(err, ERROR_USAGE, "%s is for CSV input, but this is read as binary records",
-                text->encoding ? "--encoding" : "--time-format");
+    const char *given = text->encoding                    ? "--encoding"
+                        : text->time_format               ? "--time-format"
+                        : text->bad_rows != BAD_ROWS_STOP ? "--bad-rows"
+                        : text->escape != MARK_NONE       ? "--escape"
+                        : text->trims                     ? "--trim"
+                                                          : NULL;
+    return !given || fail(err, ERROR_USAGE, "%s is for CSV input, but this is read as binary records", given);
 }
 
 bool resolve_input_format(InputRequest *input, Error *err)
@@ -113,7 +120,7 @@ bool resolve_output_format(Arena *arena, JobOptions *options, Error *err)
     }
     if (!output->format)
         output->format = default_output_format();
-    if (output->spreadsheet && !output->format->takes_spreadsheet)
+    if (output->spreadsheet && !output->format->takes_spreadsheet && !options->rejects_path)
         return fail(err, ERROR_USAGE, "--spreadsheet is for CSV and TSV output");
     return !output->format->check_output || output->count || options->in_place ||
            output->format->check_output(output->path, err);

@@ -9,7 +9,8 @@ typedef enum { BACKEND_UNSET, BACKEND_AUTO, BACKEND_CPU, BACKEND_CUDA } BackendC
 typedef struct {
     Request request;
     bool in_place;
-    const char *part; /* K/N; NULL for the whole input */
+    const char *part;         /* K/N; NULL for the whole input */
+    const char *rejects_path; /* --rejects, or NULL */
 
     BackendChoice backend;
     uint64_t device;

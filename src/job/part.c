@@ -76,11 +76,25 @@ bool part_check_sizes(SplitFiles files, Error *err)
     return true;
 }
 
-static bool check_request(Arena *arena, const Request *request, SplitFiles *files, Error *err)
+/* Ends "--part cannot go with ", for an option that needs the whole of a text file; NULL if there is none. */
+static const char *text_conflict(const TextOptions *text)
 {
+    return text->encoding ? "--encoding; convert the file to UTF-8 first"
+           : text->bad_rows == BAD_ROWS_SKIP
+               ? "--bad-rows skip, since it counts rows without parsing them; use --bad-rows keep"
+           : text->skip_last ? "--skip-last; use --limit"
+                             : NULL;
+}
+
+static bool check_request(Arena *arena, const JobOptions *options, SplitFiles *files, Error *err)
+{
+    const Request *request = &options->request;
     const char *conflict = request->command.by.count ? "--by, whose groups reach over all the input; sort it and use -k"
-                           : request->input.text.encoding ? "--encoding; convert the file to UTF-8 first"
-                                                          : request->output.format->why_not_in_parts;
+                           : options->rejects_path   ? "--rejects, since the parts' lists would not join"
+                           : text_conflict(&request->input.text) ? text_conflict(&request->input.text)
+                                                                 : request->output.format->why_not_in_parts;
+    for (size_t i = 0; !conflict && i < request->input.zip_names.count; i++)
+        conflict = text_conflict(&request->input.zipped[i].text);
     if (conflict)
         return fail(err, ERROR_USAGE, "--part cannot go with %s", conflict);
     for (size_t i = 0; i < request->input.zip_names.count; i++)
@@ -248,8 +262,8 @@ static bool find_marks(const Splitter *splitter, uint64_t number, uint64_t count
     } else if (!row_map_walk(split_map, &marks->own, (RowMark){start, ALL}, err)) {
         return false;
     }
-    /* Where the bytes alone say when to stop, the part's own rows need no counting. */
-    bool counts_own = marks->has_later && (counts || by_run);
+    /* Where the bytes alone say when to stop, the part's own rows need no counting, unless bad ones are counted. */
+    bool counts_own = marks->has_later && (counts || by_run || request->input.text.bad_rows != BAD_ROWS_STOP);
     marks->end = counts_own ? marks->own : (RowMark){end, marks->own.row};
     marks->computed = scans && !restarts ? (RowMark){0} : marks->own;
     return row_map_walk(split_map, &marks->end, (RowMark){end, ALL}, err) &&
@@ -261,7 +275,7 @@ bool part_open(Arena *arena, JobOptions *options, SplitFiles *files, Plan *plan,
     uint64_t number, count;
     Request *request = &options->request;
     request->settings.may_suggest_by = false;
-    if (!parse_part(options->part, &number, &count, err) || !check_request(arena, request, files, err) ||
+    if (!parse_part(options->part, &number, &count, err) || !check_request(arena, options, files, err) ||
         !plan_open(arena, request, plan, err))
         return false;
     if (!plan->job.reader->fields.leaf_count)

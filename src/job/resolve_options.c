@@ -41,6 +41,10 @@ static bool check_dialect(const TextOptions *text, Error *err)
         return fail(err, ERROR_USAGE, "--quote cannot be a blank, the separator or the comment mark");
     if (text->comment != MARK_NONE && text->comment == text->separator)
         return fail(err, ERROR_USAGE, "--comment cannot be the separator");
+    if (text->escape != MARK_NONE && text->quote == MARK_NONE)
+        return fail(err, ERROR_USAGE, "--escape acts only within quotes, so it cannot go with --quote none");
+    if (text->header_rows && text->no_header)
+        return fail(err, ERROR_USAGE, "--header-rows cannot go with --no-header; to ignore lines, use --skip");
     if (thousands == (text->style.decimal_comma ? ',' : '.') || isalnum(thousands))
         return fail(err, ERROR_USAGE,
                     "--thousands cannot be a digit, a letter or the decimal mark; see --decimal-comma");
@@ -109,6 +113,9 @@ static bool resolve_zipped(Arena *arena, JobOptions *options, Error *err)
     if (input->paths.count || options->in_place)
         return fail(err, ERROR_USAGE, "--zip names all the input, so it cannot go with %s",
                     options->in_place ? "--in-place" : quoted(input->paths.names[0]).text);
+    if (input->text.bad_rows == BAD_ROWS_SKIP)
+        return fail(err, ERROR_USAGE,
+                    "--zip pairs rows by their place, so it cannot go with --bad-rows skip; use --bad-rows keep");
     JobOptions first = *options;
     bool has_text = false;
     for (size_t i = 0; i < input->zip_names.count; i++) {
@@ -140,6 +147,9 @@ bool resolve_options(Arena *arena, JobOptions *options, Error *err)
         return fail(err, ERROR_USAGE, "--only and --select both choose the columns; use one");
     if (request->output.count && request->output.schema_path)
         return fail(err, ERROR_USAGE, "--count writes no records for --schema-out to describe");
+    if (options->rejects_path && request->input.text.bad_rows == BAD_ROWS_STOP)
+        return fail(err, ERROR_USAGE,
+                    "--rejects lists the rows that --bad-rows skip or keep has met; add one of those");
     if (request->command.by.count && !check_groups(request, err))
         return false;
     if (request->input.zip_names.count)
@@ -149,6 +159,7 @@ bool resolve_options(Arena *arena, JobOptions *options, Error *err)
     bool format_is_named = request->output.format;
     request->input.text.uses_vectors =
         machine_has_vectors() && !(request->settings.isa && strcmp(request->settings.isa, "scalar") == 0);
+    request->input.text.is_in_parts = options->part;
     request->input.limits.batch_rows = options->batch_rows;
     request->input.limits.batch_bytes = PLANNING_BATCH_BYTES;
     return resolve_schema(arena, &request->input, err) && resolve_input_format(&request->input, err) &&

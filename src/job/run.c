@@ -49,9 +49,24 @@ static size_t batch_bytes_for(const Job *job, const Backend *backend)
     return (size_t)MIN((double)best, (double)rows * reader_row_bytes(reader));
 }
 
+static void open_flaw_log(JobRun *run)
+{
+    const Job *job = &run->plan.job;
+    const Program *program = job->program;
+    FlawLog *log = job->reader->flaw_log = &run->flaw_log;
+    *log = flaw_log_make(&run->options->request.input);
+    log->minds_holes = program->reach_before || program->reach_after || program_folds(program) || job->grouping ||
+                       job->reader->zip_input_count;
+    if (run->options->request.input.text.bad_rows == BAD_ROWS_STOP)
+        return;
+    log->first = job->part_range.first_own;
+    log->end = job->part_range.has_later ? job->part_range.end : log->end;
+    log->has_later_part = job->part_range.has_later;
+}
+
 bool run_plan(Arena *arena, JobOptions *options, JobRun *run, Error *err)
 {
-    *run = (JobRun){.arena = arena, .options = options, .sink.fd = -1, .schema_sink.fd = -1};
+    *run = (JobRun){.arena = arena, .options = options, .sink.fd = -1, .schema_sink.fd = -1, .rejects_sink.fd = -1};
     if (!resolve_options(arena, options, err))
         return false;
     run->replaced_input = find_replaced_input(arena, &options->request);
@@ -59,6 +74,8 @@ bool run_plan(Arena *arena, JobOptions *options, JobRun *run, Error *err)
     options->request.settings.stays_on_cpu = options->backend != BACKEND_CUDA && !options->dump_kernel;
     bool ok = options->part ? part_open(arena, options, &run->split_files, &run->plan, err)
                             : plan_open(arena, &options->request, &run->plan, err);
+    if (ok)
+        open_flaw_log(run);
     return part_check_sizes(run->split_files, err) && ok;
 }
 
@@ -79,6 +96,10 @@ bool run_open_output(JobRun *run, Error *err)
         return false;
     run->sink.threads = run->backend->threads;
     run->sink.is_only_copy = run->replaced_input.exists;
+    const char *rejects_path = run->options->rejects_path;
+    if (rejects_path && !(sink_open(run->arena, rejects_path, &run->rejects_sink, err) &&
+                          flaw_log_list_in(&run->flaw_log, &run->rejects_sink, output->spreadsheet, err)))
+        return false;
     return !output->schema_path ||
            (sink_open(run->arena, output->schema_path, &run->schema_sink, err) && write_schema(run, err));
 }
@@ -94,8 +115,10 @@ bool run_commit(JobRun *run, Error *err)
 {
     const OutputRequest *output = &run->options->request.output;
     return (!output->count || write_count(run->totals.rows_kept, &run->sink, err)) && sink_finish(&run->sink, err) &&
+           (!run->options->rejects_path || sink_finish(&run->rejects_sink, err)) &&
            (!output->schema_path || sink_finish(&run->schema_sink, err)) &&
            check_input_unchanged(&run->replaced_input, &run->sink, err) &&
+           (!run->options->rejects_path || sink_commit(&run->rejects_sink, err)) &&
            (!output->schema_path || sink_commit(&run->schema_sink, err)) && sink_commit(&run->sink, err);
 }
 
@@ -103,6 +126,8 @@ void run_close(JobRun *run)
 {
     sink_close(&run->sink);
     sink_close(&run->schema_sink);
+    sink_close(&run->rejects_sink);
+    flaw_log_free(&run->flaw_log);
     if (run->backend)
         run->backend->close(run->backend);
     plan_close(&run->plan);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "engine/pipeline.h"
+#include "formats/text/flaw_log.h"
 #include "job/part.h"
 
 typedef struct {
@@ -14,8 +15,10 @@ typedef struct {
     SplitFiles split_files; /* none without --part */
     ReplacedInput replaced_input;
     Backend *backend;
-    Sink sink;        /* takes the records */
-    Sink schema_sink; /* takes --schema-out */
+    Sink sink;         /* takes the records */
+    Sink schema_sink;  /* takes --schema-out */
+    Sink rejects_sink; /* takes --rejects */
+    FlawLog flaw_log;
     Totals totals;
 } JobRun;
 

@@ -32,15 +32,40 @@ static bool same_file(const Identity *a, const Identity *b)
            strcmp(a->new_name, b->new_name) == 0;
 }
 
+static bool same_place(Arena *arena, const char *a, const char *b)
+{
+    Identity first = identify(arena, a, STDOUT_FILENO), second = identify(arena, b, STDOUT_FILENO);
+    return same_file(&first, &second) || (path_is_standard(a) && path_is_standard(b));
+}
+
+static bool check_rejects(Arena *arena, const JobOptions *options, Error *err)
+{
+    const Request *request = &options->request;
+    const char *path = options->rejects_path;
+    if (same_place(arena, path, request->output.path))
+        return fail(err, ERROR_USAGE, "--rejects and the records would go to the same place");
+    if (request->output.schema_path && same_place(arena, path, request->output.schema_path))
+        return fail(err, ERROR_USAGE, "--rejects and --schema-out would go to the same place");
+    Identity rejects = identify(arena, path, STDOUT_FILENO);
+    for (size_t i = 0; i < request->input.paths.count; i++) {
+        Identity input = identify(arena, request->input.paths.names[i], STDIN_FILENO);
+        if (same_file(&input, &rejects))
+            return fail(err, ERROR_USAGE, "--rejects would replace the input %s", request->input.paths.names[i]);
+    }
+    return !request->input.schema_name || !same_place(arena, path, request->input.schema_name) ||
+           fail(err, ERROR_USAGE, "--rejects would replace the schema %s", request->input.schema_name);
+}
+
 bool check_same_files(Arena *arena, const JobOptions *options, bool format_is_named, Error *err)
 {
+    if (options->rejects_path && !check_rejects(arena, options, err))
+        return false;
     const Request *request = &options->request;
     Identity standard = identify(arena, NULL, STDOUT_FILENO),
              output = identify(arena, options->request.output.path, STDOUT_FILENO);
     Identity schema =
         request->output.schema_path ? identify(arena, request->output.schema_path, STDOUT_FILENO) : (Identity){0};
-    if (same_file(&schema, &output) || (request->output.schema_path && path_is_standard(request->output.schema_path) &&
-                                        path_is_standard(options->request.output.path)))
+    if (request->output.schema_path && same_place(arena, request->output.schema_path, request->output.path))
         return fail(err, ERROR_USAGE, "--schema-out and the records would go to the same place");
     bool writes_unasked_text = request->output.count || (!format_is_binary(request->output.format) && !format_is_named);
     for (size_t i = 0; i < request->input.paths.count; i++) {

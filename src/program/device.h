@@ -18,7 +18,8 @@ struct TextTables {
 /* What came of parsing or printing one batch. */
 typedef struct {
     size_t rows;
-    bool declined; /* the text has an error or is unusual, so the host must do this step */
+    bool declined;       /* the text has an error or is unusual, so the host must do this step */
+    bool may_have_holes; /* parsing may have skipped a blank row that the host is to list as a flaw */
 } TextOutcome;
 
 /* Whatever a step leaves on the device lasts until the runner's next batch. */

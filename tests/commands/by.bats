@@ -145,7 +145,9 @@ groups_are() {
 
 @test "untyped keys are text, with or without quotes, and declared ones are values" {
     lines_of in.csv g,x 7,1 007,1 '"7"',1 7.0,1 '"007"',1 ' 7,1'
-    groups_are '0 1 0 3 1 5' --by g in.csv
+    groups_are '0 1 0 3 1' --by g --limit 5 in.csv
+    refuses 0 'note: *--trim' seam flags --by g -k x --heads --filter --count in.csv
+    [ "$(<.stdout)" = 4 ]
     groups_are '0 0 0 0 0 0' --by g -t g:u8 in.csv
     lines_of in.csv g '3" nail' '"3"" nail"' '"3 nail"'
     groups_are '0 0 2' --by g in.csv

@@ -173,11 +173,15 @@ def _tunings(rng, trial, isas):
         yield tuning + (["--isa", isas[n % len(isas)]] if isas else [])
 
 
+# The endings of notes on drafted input, which has padded text and blank rows on purpose.
+INPUT_NOTES = ("use --trim", "use --keep-blank")
+
+
 def _fault(expected, reply, backend):
     """What is wrong with the reply, or None."""
     lines = reply.stderr.split("\n")[:-1]
     stats = [json.loads(line) for line in lines if line.startswith("{")]
-    messages = [line for line in lines if not line.startswith("{")]
+    messages = [line for line in lines if not line.startswith("{") and not line.endswith(INPUT_NOTES)]
     if not expected.message_start:
         is_as_expected = not messages
     else:

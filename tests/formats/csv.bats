@@ -74,7 +74,7 @@ x_steps() {
 }
 
 @test "blank rows are skipped, or with --keep-blank are missing values" {
-    lines_of in.csv id,x a,1 '' b,3 , c,6 d,10
+    lines_of in.csv id,x a,1 '' b,3 ,, c,6 d,10
     x_steps '2 / 3 / 4'
     x_steps '"" / "" / "" / "" / 4' --keep-blank
 }

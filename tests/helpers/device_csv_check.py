@@ -99,7 +99,7 @@ def run(*words):
     command = [SEAM, *words, "--backend", "cuda", "--stats", *OPTIONS]
     done = subprocess.run(command, capture_output=True, check=False)
     assert done.returncode == 0, (command, done.stderr)
-    stats = json.loads(done.stderr)
+    stats = json.loads(done.stderr.splitlines()[-1])  # after any note on padded keys
     assert (stats["rows"], stats["host_parsed_bytes"]) == (ROWS, 0), command
     assert "bin" in words or stats["host_printed_bytes"] == 0, command
     return done.stdout

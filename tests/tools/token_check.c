@@ -46,12 +46,12 @@ static void put_cell(const Dialect *dialect, unsigned longest)
 /* Well-formed rows. */
 static Dialect make_text(void)
 {
-    Dialect dialect = {",;\t|"[below(4)], "\"'"[below(2)], MARK_NONE, '\n'};
+    Dialect dialect = {",;\t|"[below(4)], "\"'"[below(2)], MARK_NONE, '\n', MARK_NONE, false};
     unsigned longest = 1 + below(below(4) ? 6 : 200), rows = 1 + below(below(20) ? 20 : 2000);
     bool crlf = below(2);
-    tile.columns = 1 + below(MAX_COLUMNS);
+    tile.shape.cells = 1 + below(MAX_COLUMNS);
     for (size = 0; rows-- && size < TEXT_BYTES / 2;) {
-        for (size_t column = 0; column < tile.columns; column++) {
+        for (size_t column = 0; column < tile.shape.cells; column++) {
             put_cell(&dialect, longest);
             text[size++] = (char)dialect.separator;
         }
@@ -84,9 +84,9 @@ static bool check_tile(const Dialect *dialect)
         return false;
     for (size_t row = 0, at = 0; row < tile.rows; row++) {
         Span cells[MAX_COLUMNS];
-        CsvRow scalar = csv_split_row(dialect, text, at, size, cells, tile.columns);
-        require(scalar.kind == ROW_CELLS && scalar.cells == tile.columns, "a tile has a row that is not plain");
-        for (size_t column = 0; column < tile.columns; column++) {
+        CsvRow scalar = csv_split_row(dialect, text, at, size, cells, tile.shape.cells);
+        require(scalar.kind == ROW_CELLS && scalar.cells == tile.shape.cells, "a tile has a row that is not plain");
+        for (size_t column = 0; column < tile.shape.cells; column++) {
             Span cell = csv_cell_at(csv_tile_cells(&tile, column, 1), row);
             require(memcmp(&cell, &cells[column], sizeof cell) == 0, "a cell differs from the scalar tokeniser's");
         }
@@ -103,7 +103,8 @@ typedef struct {
 static void compare_with_libcsv(void *value, size_t length, void *context)
 {
     Comparing *comparing = context;
-    Span cell = csv_cell_at(csv_tile_cells(&tile, comparing->cells % tile.columns, 1), comparing->cells / tile.columns);
+    Span cell =
+        csv_cell_at(csv_tile_cells(&tile, comparing->cells % tile.shape.cells, 1), comparing->cells / tile.shape.cells);
     char quoted[TEXT_BYTES];
     bool is_quoted = text[cell.offset] == comparing->quote;
     if (is_quoted)
@@ -123,9 +124,9 @@ static void check_well_formed(void)
     csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI);
     csv_set_delim(&parser, (unsigned char)dialect.separator);
     csv_set_quote(&parser, (unsigned char)dialect.quote);
-    csv_parse(&parser, text, tile.marks[tile.rows * tile.columns] + 1, compare_with_libcsv, NULL, &comparing);
+    csv_parse(&parser, text, tile.marks[tile.rows * tile.shape.cells] + 1, compare_with_libcsv, NULL, &comparing);
     csv_free(&parser);
-    require(comparing.cells == tile.rows * tile.columns, "libcsv finds another number of cells");
+    require(comparing.cells == tile.rows * tile.shape.cells, "libcsv finds another number of cells");
 }
 
 static void check_damaged(void)

@@ -10,6 +10,7 @@
 #include "formats/csv/records/cells.h"
 #include "formats/csv/records/decode.h"
 #include "formats/csv/records/infer.h"
+#include "formats/csv/records/padding.h"
 #include "formats/csv/records/readings.h"
 #include "formats/csv/records/sample.h"
 #include "formats/csv/tables.h"
@@ -58,6 +59,7 @@ static Slot slot(Reader *self, size_t column, FieldUse use)
 {
     CsvReader *reader = (CsvReader *)self;
     bool is_untyped = self->fields.leaves[column].type == TYPE_NUMBER;
+    bool may_be_compared = use == USE_TEXT;
     use = is_untyped && use == USE_CELL ? USE_TEXT : use;
     FieldUse shared = use >= USE_CELL || (is_untyped && use > USE_NUMBER_OR_TIME) ? use : USE_NUMBER;
     size_t *known = &reader->value_of[column][shared];
@@ -69,6 +71,8 @@ static Slot slot(Reader *self, size_t column, FieldUse use)
     CsvValue *value = &reader->values[*known - 1];
     value->takes_numbers &= !is_untyped || use != USE_TIME;
     value->takes_times &= use != USE_NUMBER;
+    value->is_compared |= may_be_compared && value->slot.type == TYPE_STRING;
+    reader->compares_text |= value->is_compared;
     if (is_untyped && use == USE_NUMBER_OR_TIME && value->slot.is_time == NO_FLAG)
         value->slot.is_time = add_flag(reader);
     return value->slot;
@@ -89,7 +93,7 @@ static Slot reading_slot(Reader *self, CellReading asked)
         .type = TYPE_NUMBER, .offset = add_room(reader, sizeof(NUMBER)), .size = sizeof(NUMBER), .is_time = NO_FLAG};
     added.presence = add_flag(reader);
     *ARENA_PUSH(reader->arena, reader->values, reader->value_count) =
-        (CsvValue){.column = asked.fields[0], .slot = added, .reading = reading};
+        (CsvValue){.column = asked.fields[0], .takes_numbers = true, .slot = added, .reading = reading};
     return added;
 }
 
@@ -171,7 +175,7 @@ static bool set_field(Reader *self, size_t column, const char *value, uint8_t *r
             return false;
     }
     for (const CsvValue *used = reader->values; used < reader->values + reader->value_count; used++)
-        if (used->reading && !csv_store_reading(used, (NumberStyle){0}, text, record, err))
+        if (used->reading && !csv_store_reading(used, (NumberStyle){0}, &reader->nulls, text, record, err))
             return false;
     return true;
 }
@@ -184,7 +188,10 @@ static bool next_chunk(Reader *self, Batch *batch, Error *err)
         Batch *early = &reader->sampled[reader->replayed++];
         batch->start = early->start;
         batch->last = early->last;
-        bool copied = buffer_append(&batch->text, early->text.data, early->text.size, err);
+        batch->is_near_end = early->is_near_end;
+        batch->rest.size = 0;
+        bool copied = buffer_append(&batch->text, early->text.data, early->text.size, err) &&
+                      (!early->rest.size || buffer_append(&batch->rest, early->rest.data, early->rest.size, err));
         batch_free(early);
         return copied;
     }
@@ -193,6 +200,11 @@ static bool next_chunk(Reader *self, Batch *batch, Error *err)
         return false;
     }
     return csv_can_cut_raw(reader) ? csv_cut_raw_chunk(reader, batch, err) : csv_cut_whole_rows(reader, batch, err);
+}
+
+static bool stitch(Reader *self, Batch *batch, Error *err)
+{
+    return csv_stitch(self, batch, err) && csv_look_for_padding((CsvReader *)self, batch, err);
 }
 
 static void close_reader(Reader *self)
@@ -250,22 +262,9 @@ static bool declare_types(CsvReader *reader, const Layout *schema, Error *err)
     return true;
 }
 
-static STRING join_words(Arena *arena, NameList words)
-{
-    size_t size = 0;
-    for (size_t i = 0; i < words.count; i++)
-        size += strlen(words.names[i]) + 1;
-    char *start = ARENA_NEW(arena, char, size), *end = start;
-    for (size_t i = 0; i < words.count; i++)
-        end = stpcpy(end, words.names[i]) + 1;
-    return (STRING){(const U8 *)start, size};
-}
-
 static bool plain_numbers_count(const TextOptions *options, const TimeFormat *times)
 {
-    for (size_t i = 0; i < options->nulls.count; i++)
-        if (strpbrk(options->nulls.names[i], "0123456789"))
-            return false;
+
     return !(times && times->number_length) &&
            (options->quote == MARK_NONE || !strchr("0123456789+-.,", options->quote));
 }
@@ -284,9 +283,10 @@ bool csv_reader_open(Arena *arena, const InputRequest *request, Source source, N
                             .set_field = set_field,
                             .next_chunk = next_chunk,
                             .fetch = csv_fetch,
-                            .stitch = csv_stitch,
+                            .stitch = stitch,
                             .decode = csv_decode,
                             .device_tables = csv_parse_tables,
+                            .list_hole = csv_list_hole,
                             .locate = csv_locate,
                             .close = close_reader,
                             .row_bytes = csv_row_bytes,
@@ -296,9 +296,12 @@ bool csv_reader_open(Arena *arena, const InputRequest *request, Source source, N
                             .seeker = &csv_seeker};
     reader->arena = arena;
     reader->options = *options;
+    if (options->escape == options->quote) /* a quote that is doubled needs no option */
+        reader->options.escape = MARK_NONE;
     reader->base.source.encoding = options->encoding;
     reader->style.numbers = options->style;
-    reader->nulls = join_words(arena, options->nulls);
+    reader->nulls = nulls_make(arena, options->nulls, options->style);
+    reader->may_drop_rows = !request->is_zip_input && !options->is_in_parts;
     reader->files = ARENA_NEW(arena, CsvFile, source.count);
     *opened = &reader->base;
     if (options->time_format && !time_format_make(arena, options->time_format, &reader->style.times, err))
@@ -311,6 +314,7 @@ bool csv_reader_open(Arena *arena, const InputRequest *request, Source source, N
     while (!reader->base.fields.leaf_count && reader->base.source.opened < source.count)
         if (!csv_start_file(reader, err))
             return false;
+    reader->output.newline = csv_first_file(reader)->dialect.newline; /* in case no writer sets a dialect */
     reader->value_of = arena_alloc(arena, reader->base.fields.leaf_count, sizeof *reader->value_of);
     return !schema || !reader->base.fields.leaf_count || declare_types(reader, schema, err);
 }

@@ -6,7 +6,7 @@
 
 #include "batch/input_request.h"
 #include "formats/csv/grammar/syntax.h"
-#include "formats/text/cell_value.h"
+#include "formats/text/nulls.h"
 #include "schema/field_index.h"
 
 typedef struct {
@@ -15,6 +15,11 @@ typedef struct {
     const char *not_csv_advice; /* for errors to give, if its first bytes do not look like text; else NULL */
     const size_t *order;        /* for each column, the index of its cell in this file's rows; NULL if they agree */
     uint64_t rows_start;        /* the offset that follows its header, if it is a regular file */
+    uint64_t first_line;        /* the line that follows its header */
+    STRING heading;          /* its header row, to know a repeat by; empty if it has none, or one that could be data */
+    bool ends_unnamed;       /* its header ends with an empty cell, which a row may lack */
+    uint64_t unit_rows;      /* how many rows after its header look like more of the header, if that was plain to see */
+    uint64_t units_end_line; /* the line that follows those rows; 0 if there are none */
 } CsvFile;
 
 /* One cell of each row, parsed into a slot. All the uses of a column as a number or a time share one CsvValue. */
@@ -25,6 +30,7 @@ typedef struct {
     bool takes_times;   /* every use allows a time */
     Slot slot;
     const struct CsvReading *reading; /* NULL unless a function reads the cell; then `column` is its first */
+    bool is_compared;                 /* its text is compared, or is a key */
 } CsvValue;
 
 /* Neighbouring cells that pass through: one Span of their bytes and the separators between them. */
@@ -39,7 +45,8 @@ typedef struct {
     TextOptions options;
     NameList wanted; /* columns that the command or its schema names: they show where the header is */
     CellStyle style;
-    STRING nulls; /* the --null texts, each ended by a NUL */
+    Nulls nulls;
+    bool may_drop_rows; /* --bad-rows skip goes with the rest of the command, so advice may name it */
 
     /* The columns. */
     FieldIndex index;
@@ -47,6 +54,7 @@ typedef struct {
     size_t first_file;   /* the first file that is not empty: it names the columns */
     Buffer heading;      /* that file's header row */
     Span *heading_cells; /* into `heading` */
+    bool has_row_names;  /* the header lacks a name for the first column, as R writes it */
 
     /* What a row is decoded into. */
     CsvValue *values;
@@ -56,12 +64,13 @@ typedef struct {
     CsvPassThrough *pass_throughs;
     size_t pass_through_count;
     Dialect output;           /* of the cells that pass through */
-    bool plain_numbers_count; /* a cell that looks like a plain number is one: not a --null text, a time or quoted */
+    bool plain_numbers_count; /* a cell that looks like a plain number is one: not a time, or quoted */
 
     /* Reading in order: see chunks/pending.h. */
     Buffer pending;       /* bytes read from the current file */
     size_t head;          /* the first of them that is in no batch yet */
     uint64_t line;        /* of the byte at `head` */
+    size_t withheld;      /* bytes at the end of `pending` that may be the lines of --skip-last */
     int stated_separator; /* by a `sep=` line of the current file, or 0 */
 
     /* Reading side by side: see chunks/raw_chunks.c. */
@@ -69,6 +78,11 @@ typedef struct {
     Buffer open_row;          /* the start of a row that the last chunk left unfinished */
     uint64_t open_line;       /* where that row starts */
     uint64_t next_chunk_line; /* where the next chunk starts */
+
+    /* The look at the first rows: see records/padding.h. */
+    bool compares_text; /* some value `is_compared` */
+    uint64_t inspected_rows;
+    size_t inspected_bytes;
 
     /* Where --part made the reader start. */
     size_t resumed_file;

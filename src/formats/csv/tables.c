@@ -2,6 +2,7 @@
 
 #include "cuda/csv_tables.h"
 #include "formats/csv/reader.h"
+#include "formats/text/flaw_log.h"
 #include "formats/text/text_writer.h"
 
 #include <stdlib.h>
@@ -14,8 +15,8 @@ static bool is_plain_mark(int byte)
 /* The kernels take the separator, the quote, blanks and line ends for different bytes. */
 static bool suits_device(const Dialect *dialect)
 {
-    return is_plain_mark(dialect->separator) && is_plain_mark(dialect->quote) && dialect->quote != '\t' &&
-           dialect->quote != dialect->separator;
+    return dialect_is_plain(dialect) && is_plain_mark(dialect->separator) && is_plain_mark(dialect->quote) &&
+           dialect->quote != '\t' && dialect->quote != dialect->separator;
 }
 
 static CsvMarks marks_of(const Dialect *dialect)
@@ -68,8 +69,12 @@ static bool describe_file(const void *context, size_t file_index, RowFormat *for
                           .columns = (U32)reader->base.fields.leaf_count,
                           .stride = (U32)reader->base.stride,
                           .keeps_blank = reader->options.keep_blank,
-                          .decimal_comma = reader->options.style.decimal_comma};
-    return !file->order && suits_device(&file->dialect);
+                          .decimal_comma = reader->options.style.decimal_comma,
+                          .reports_holes = !reader->options.keep_blank && reader->base.flaw_log &&
+                                           reader->base.flaw_log->minds_holes,
+                          .heading_length = (U32)file->heading.length,
+                          .heading_tail = tail_of_text(file->heading)};
+    return !file->order && file->dialect.newline == reader->output.newline && suits_device(&file->dialect);
 }
 
 DeviceParser csv_parse_tables(const Reader *self, Arena *arena)
@@ -93,7 +98,7 @@ DeviceParser csv_parse_tables(const Reader *self, Arena *arena)
     for (size_t i = 0; i < reader->pass_through_count; i++)
         end = add_pass_through(end, reader->pass_throughs[i]);
     ParseTables *tables = ARENA_NEW(arena, ParseTables, 1);
-    *tables = (ParseTables){steps, (size_t)(end - steps), reader->nulls, describe_file, reader};
+    *tables = (ParseTables){steps, (size_t)(end - steps), reader->nulls.set, describe_file, reader};
     qsort(steps, tables->step_count, sizeof *steps, step_order);
     return (DeviceParser){tables, reader->value_count};
 }

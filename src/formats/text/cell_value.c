@@ -101,9 +101,10 @@ bool cell_parse_timestamp(const TimeFormat *format, const char *text, size_t len
     if (format && result == PARSE_SYNTAX && takes_integers)
         result = parse_value(TYPE_I64, text, length, &parsed);
     memcpy(count, &parsed, sizeof parsed);
+    if (result == PARSE_OK || !err)
+        return result == PARSE_OK;
     if (result != PARSE_SYNTAX)
-        return result == PARSE_OK ||
-               fail(err, ERROR_DATA, "%s %s timestamp(%s); declare another unit with -t", excerpt(text, length).text,
+        return fail(err, ERROR_DATA, "%s %s timestamp(%s); declare another unit with -t", excerpt(text, length).text,
                     result == PARSE_RANGE ? "does not fit" : "is too fine for", unit_name(unit));
     error_set(err, ERROR_DATA, "%s is not%s", excerpt(text, length).text, takes_integers ? " an integer, or" : "");
     cell_name_time_format(format, err);
@@ -125,6 +126,8 @@ bool cell_means_missing(const char *text, size_t length)
 
 bool cell_fits_char(const char *text, size_t length, size_t size, Error *err)
 {
-    return length <= size ||
-           fail(err, ERROR_DATA, "%s has %zu bytes, too many for char[%zu]", excerpt(text, length).text, length, size);
+    if (length > size && err)
+        error_set(err, ERROR_DATA, "%s has %zu bytes, too many for char[%zu]", excerpt(text, length).text, length,
+                  size);
+    return length <= size;
 }

@@ -6,7 +6,7 @@ TextStyle text_style_for(const WriterRequest *request)
 {
     const TextOptions *text = &request->input->text;
     int separator = text->separator != MARK_NONE ? text->separator : text->style.decimal_comma ? ';' : ',';
-    TextStyle style = {.dialect = {separator, text->quote, MARK_NONE, '\n'},
+    TextStyle style = {.dialect = {separator, text->quote, MARK_NONE, '\n', MARK_NONE, false},
                        .decimal_comma = text->style.decimal_comma,
                        .thousands = text->style.thousands,
                        .precision = request->precision,
@@ -25,7 +25,7 @@ TextStyle text_style_for(const WriterRequest *request)
     return style;
 }
 
-/* With no `dialect`, each input keeps its own. */
+/* With no `dialect`, each input keeps its own, but for the escape: `cell_value` knows only doubled quotes. */
 static void set_cell_dialects(Reader *reader, const Dialect *dialect, bool are_bare)
 {
     for (size_t i = 0; i < reader_input_count(reader); i++) {
@@ -33,6 +33,7 @@ static void set_cell_dialects(Reader *reader, const Dialect *dialect, bool are_b
         if (!input->cells)
             continue;
         Dialect wanted = dialect ? *dialect : input->cells->form(input).dialect;
+        wanted.escape = dialect ? wanted.escape : MARK_NONE;
         wanted.quote = are_bare ? MARK_NONE : wanted.quote;
         input->cells->set_dialect(input, wanted);
     }

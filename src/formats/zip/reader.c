@@ -6,6 +6,7 @@
 #include "schema/field_index.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <sys/param.h>
 
 /* Bytes that are copied `from` an offset in an input's records `to` one in the zipped records. */
@@ -20,8 +21,9 @@ typedef struct {
     SlotCopy *copies;
     size_t copy_count;
     Batch batch;
-    size_t taken; /* rows of `batch` that are in zipped batches already */
-    Error error;  /* to report once all the batch's rows are taken */
+    size_t taken;       /* rows of `batch` that are in zipped batches already */
+    size_t flaws_taken; /* flaws of `batch` that are in zipped batches already */
+    Error error;        /* to report once all the batch's rows are taken */
 } ZipInput;
 
 typedef struct {
@@ -31,7 +33,6 @@ typedef struct {
     size_t *last_copy; /* for each field, 1 + the index of its latest copy, or 0 */
     size_t used;       /* bytes of a zipped record, before padding */
     size_t align;
-
 } ZipReader;
 
 static uint32_t add_copy(ZipReader *zip, ZipInput *input, size_t field, SlotCopy copy)
@@ -105,14 +106,43 @@ static bool set_field(Reader *self, size_t field, const char *value, uint8_t *re
     return ok;
 }
 
+/* Moves to the zipped batch those of the input's flaws that come before its row `end`. */
+static bool take_flaws(ZipInput *input, size_t end, Batch *zipped, Error *err)
+{
+    for (; input->flaws_taken < batch_flaw_count(&input->batch); input->flaws_taken++) {
+        Flaw flaw = batch_flaws(&input->batch)[input->flaws_taken];
+        if (flaw.row >= end)
+            break;
+        flaw.row -= MIN(flaw.row, input->taken);
+        if (!span_move((uint8_t *)&flaw.text, input->batch.text.data, &zipped->text, err) ||
+            !span_move((uint8_t *)&flaw.cell, input->batch.text.data, &zipped->text, err) ||
+            !buffer_append(&zipped->flaws, &flaw, sizeof flaw, err))
+            return false;
+    }
+    return true;
+}
+
+/* Orders flaws by record, with a dropped row before the record that follows it. */
+static int flaw_order(const void *left, const void *right)
+{
+    const Flaw *a = left, *b = right;
+    size_t place_a = 2 * a->row + (a->remedy == REMEDY_MENDED), place_b = 2 * b->row + (b->remedy == REMEDY_MENDED);
+    if (place_a != place_b)
+        return place_a < place_b ? -1 : 1;
+    int by_file = strcmp(a->file_name, b->file_name);
+    return by_file ? by_file : (a->line > b->line) - (a->line < b->line);
+}
+
 /* Reads until the input has a row that is not taken, or has ended. */
-static bool refill(Reader *zip, ZipInput *input, Error *err)
+static bool refill(Reader *zip, ZipInput *input, Batch *zipped, Error *err)
 {
     Reader *reader = input->reader;
     Batch *batch = &input->batch;
     reader->limits.batch_bytes = zip->limits.batch_bytes;
     while (input->taken == batch->rows && !batch->last && !input->error.kind) {
-        input->taken = batch->rows = batch->text.size = batch->lines.size = 0;
+        if (!take_flaws(input, SIZE_MAX, zipped, err))
+            return false;
+        input->taken = input->flaws_taken = batch->rows = batch->text.size = batch->lines.size = batch->flaws.size = 0;
         if (reader->next_chunk(reader, batch, &input->error) &&
             (!reader->fetch || reader->fetch(reader, batch, &input->error)) &&
             (!reader->stitch || reader->stitch(reader, batch, &input->error))) {
@@ -121,7 +151,7 @@ static bool refill(Reader *zip, ZipInput *input, Error *err)
         }
     }
     if (input->taken < batch->rows || !input->error.kind)
-        return true;
+        return take_flaws(input, input->taken == batch->rows ? SIZE_MAX : 0, zipped, err);
     *err = input->error;
     return false;
 }
@@ -141,6 +171,8 @@ static bool copy_input(const ZipReader *zip, ZipInput *input, size_t rows, Batch
         for (size_t row = 0; input->copies[i].is_span && row < rows; row++)
             if (!span_move(records + row * stride + input->copies[i].to, input->batch.text.data, &batch->text, err))
                 return false;
+    if (!take_flaws(input, input->taken + rows, batch, err))
+        return false;
     input->taken += rows;
     return true;
 }
@@ -153,7 +185,7 @@ static bool next_chunk(Reader *self, Batch *batch, Error *err)
     batch->start = (SourcePosition){0, self->next_row};
     for (ZipInput *input = zip->zip_inputs;
          self->next_row < self->limits.limit && input < zip->zip_inputs + self->zip_input_count; input++) {
-        if (!refill(self, input, err))
+        if (!refill(self, input, batch, err))
             return false;
         size_t left = input->batch.rows - input->taken;
         *(left ? &going_on : &ended) = input;
@@ -169,6 +201,8 @@ static bool next_chunk(Reader *self, Batch *batch, Error *err)
     for (size_t i = 0; rows && i < self->zip_input_count; i++)
         if (!copy_input(zip, &zip->zip_inputs[i], rows, batch, err))
             return false;
+    if (batch->flaws.size)
+        qsort(batch->flaws.data, batch_flaw_count(batch), sizeof(Flaw), flaw_order);
     self->next_row += rows;
     batch->rows = rows;
     batch->last = !rows || self->next_row == self->limits.limit;

@@ -1,5 +1,6 @@
 #include "formats/csv/chunks/header.h"
 
+#include "formats/csv/chunks/first_rows.h"
 #include "formats/csv/chunks/not_csv.h"
 #include "formats/csv/chunks/pending.h"
 #include "formats/csv/chunks/preamble.h"
@@ -17,6 +18,7 @@ typedef struct {
     uint64_t line;
     Leaf *columns; /* NULL if its quotes are bad */
     size_t filled;
+    size_t values; /* cells that are numbers or times */
     bool first_is_empty, first_is_number, last_is_empty, has_number;
 } Candidate;
 
@@ -72,8 +74,8 @@ static bool read_names(const CsvReader *reader, Arena *arena, Candidate *candida
     Buffer text = {0};
     Span *cells = copy_cells(reader, arena, candidate, &text, err);
     const Dialect *dialect = &candidate->file.dialect;
-    candidate->columns = ARENA_NEW(arena, Leaf, candidate->row.cells);
-    candidate->filled = 0;
+    candidate->columns = ARENA_NEW(arena, Leaf, candidate->row.cells + 1); /* one spare, for `fit_names` */
+    candidate->filled = candidate->values = 0;
     bool ok = cells;
     for (size_t i = 0; ok && i < candidate->row.cells; i++) {
         ok = !csv_is_quoted(dialect, text.data, cells[i]) || csv_unquote(dialect, &text, &cells[i], err);
@@ -87,16 +89,37 @@ static bool read_names(const CsvReader *reader, Arena *arena, Candidate *candida
         candidate->first_is_number |= !i && is_number;
         candidate->last_is_empty = !*name;
         candidate->has_number |= is_number;
+        candidate->values +=
+            strpbrk(name, "0123456789") &&
+            (is_number || cell_parse_time_in(reader->style.times, name, strlen(name), &(NUMBER){0}) == PARSE_OK);
     }
     buffer_free(&text);
     return ok;
+}
+
+/* Gives a later file's header the `count` names of the first's, if it differs only by an empty last cell or by R's
+ * missing first one. */
+static bool fit_names(const CsvReader *reader, Candidate *candidate, size_t count)
+{
+    size_t cells = candidate->row.cells;
+    Leaf *columns = candidate->columns;
+    if (cells + 1 == count && reader->has_row_names) {
+        memmove(columns + 1, columns, cells * sizeof *columns);
+        columns[0].name = reader->index.leaves[0].name;
+    } else if (cells + 1 == count && !*reader->index.leaves[cells].name) {
+        columns[cells].name = "";
+    } else if (cells != count + candidate->last_is_empty && cells != count) {
+        return false;
+    }
+    candidate->file.ends_unnamed = !*columns[count - 1].name;
+    return true;
 }
 
 /* Whether the candidate has the first file's columns. If they are in another order, sets `file.order`. */
 static bool has_same_columns(CsvReader *reader, Arena *scratch, Candidate *candidate)
 {
     size_t count = reader->base.fields.leaf_count, in_place = 0;
-    if (candidate->row.cells != count)
+    if (!fit_names(reader, candidate, count))
         return false;
     while (in_place < count && strcmp(candidate->columns[in_place].name, reader->index.leaves[in_place].name) == 0)
         in_place++;
@@ -171,6 +194,7 @@ static bool adopt_columns(CsvReader *reader, Candidate *header, Error *err)
     reader->first_file = reader->base.source.opened - 1;
     reader->base.fields = (Layout){.leaves = header->columns, .leaf_count = header->row.cells};
     reader->index = field_index_make(reader->arena, header->columns, header->row.cells);
+    reader->files[reader->first_file].ends_unnamed = header->last_is_empty;
     reader->heading_cells = copy_cells(reader, reader->arena, header, &reader->heading, err);
     return reader->heading_cells;
 }
@@ -178,7 +202,7 @@ static bool adopt_columns(CsvReader *reader, Candidate *header, Error *err)
 /* A spreadsheet pads a title with separators. If the command names no column, that title passes for the header. */
 static bool note_possible_title(CsvReader *reader, const Candidate *header, Error *err)
 {
-    if (!header->last_is_empty)
+    if (!header->last_is_empty || reader->options.header_rows > 1)
         return true;
     Candidate next = {.row = header->row, .line = header->line};
     Arena scratch = {.exhausted = reader->arena->exhausted};
@@ -189,6 +213,31 @@ static bool note_possible_title(CsvReader *reader, const Candidate *header, Erro
             reader->arena, "%s:%" PRIu64 ": this is read as the header; if it is a title, use --skip %" PRIu64,
             source_name(&reader->base.source, reader->first_file), header->line, next.line - 1);
     return ok;
+}
+
+static bool is_all_values(const Candidate *header)
+{
+    return header->values && header->values + header->last_is_empty == header->row.cells;
+}
+
+static void note_numbers_as_header(CsvReader *reader, const Candidate *header)
+{
+    if (is_all_values(header) && !reader->wanted.count && !reader->options.header_rows)
+        reader->base.note =
+            arena_printf(reader->arena, "%s:%" PRIu64 ": this is read as the header; if it is data, use --no-header",
+                         source_name(&reader->base.source, reader->first_file), header->line);
+}
+
+/* Keeps the header's text, by which a repeat is known. */
+static void keep_heading(CsvReader *reader, const Candidate *header, CsvFile *file)
+{
+    STRING text = csv_row_text(&file->dialect, (const U8 *)csv_pending(reader), header->at, header->row.next);
+    STRING first = csv_first_file(reader)->heading;
+    if (!reader->options.no_header && !is_all_values(header))
+        file->heading =
+            csv_repeats_heading(text, first)
+                ? first
+                : (STRING){(const U8 *)arena_copy(reader->arena, (const char *)text.bytes, text.length), text.length};
 }
 
 /* The advice if the file is not CSV after all, or NULL. A file with odd bytes counts as CSV if its header is sound. */
@@ -216,7 +265,7 @@ static bool check_header(const CsvReader *reader, const Candidate *header, bool 
     if (advice)
         error_set(err, ERROR_DATA, "%s", advice);
     else if (header->row.kind != ROW_CELLS)
-        csv_explain_quote(header->row, err);
+        csv_explain_quote(&header->file.dialect, header->row, (STRING){(const U8 *)text, length}, err);
     else if (header->row.cells > MAX_LEAVES)
         error_set(err, ERROR_DATA, "the row has %zu cells; the limit is %d", header->row.cells, MAX_LEAVES);
     else if (!found && reader->base.fields.leaf_count)
@@ -230,7 +279,7 @@ static bool check_header(const CsvReader *reader, const Candidate *header, bool 
 
 bool csv_start_file(CsvReader *reader, Error *err)
 {
-    reader->head = 0;
+    reader->head = reader->withheld = 0;
     reader->line = 1;
     if (!buffer_reset(&reader->pending, 0, err) || !source_next_file(&reader->base.source, err) ||
         !csv_skip_preamble(reader, err))
@@ -239,19 +288,29 @@ bool csv_start_file(CsvReader *reader, Error *err)
     bool found = reader->options.no_header;
     if (!next_row(reader, &header, err) || !find_header(reader, &header, &found, err))
         return false;
-    reader->files[reader->base.source.opened - 1] = header.file;
+    CsvFile *file = &reader->files[reader->base.source.opened - 1];
+    bool names_columns = !reader->base.fields.leaf_count && !is_end(&header);
+    *file = header.file;
     if (is_end(&header) && header.at && !reader->base.fields.leaf_count) /* kept blank rows lie before the end */
         return fail(err, ERROR_DATA, "%s: all its rows are blank, so with --no-header the columns are unknown",
                     source_name(&reader->base.source, reader->base.source.opened - 1));
-    if (!is_end(&header) && (!check_header(reader, &header, found, err) ||
-                             (!reader->base.fields.leaf_count &&
-                              !(adopt_columns(reader, &header, err) && note_possible_title(reader, &header, err)))))
+    if ((!is_end(&header) && !check_header(reader, &header, found, err)) ||
+        (names_columns && !(adopt_columns(reader, &header, err) && note_possible_title(reader, &header, err))))
         return false;
+    if (names_columns)
+        note_numbers_as_header(reader, &header);
+    keep_heading(reader, &header, file);
     if (!reader->options.no_header || !reader->base.fields.leaf_count) {
         reader->head += header.row.next;
         reader->line = header.line + header.row.lines;
     }
-    reader->files[reader->base.source.opened - 1].rows_start =
-        source_offset(&reader->base.source) - csv_pending_size(reader);
-    return true;
+    if (!csv_pass_more_header(reader, err))
+        return false;
+    file->first_line = reader->options.no_header ? header.line : reader->line;
+    file->rows_start = source_offset(&reader->base.source) - csv_pending_size(reader);
+    csv_withhold_last_lines(reader);
+    if (reader->options.no_header)
+        return true;
+    csv_look_for_units(reader, names_columns);
+    return !names_columns || csv_fit_columns_to_rows(reader, err);
 }

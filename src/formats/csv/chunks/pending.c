@@ -39,3 +39,27 @@ bool csv_read_more(CsvReader *reader, uint64_t line, Error *err)
             break;
     return true;
 }
+
+void csv_withhold_last_lines(CsvReader *reader)
+{
+    const char *text = csv_pending(reader);
+    int newline = reader->files[reader->base.source.opened - 1].dialect.newline;
+    size_t kept = csv_pending_size(reader);
+    for (uint64_t lines = reader->options.skip_last; lines && kept; lines--) {
+        const char *line_end = memrchr(text, newline, kept - 1);
+        kept = line_end ? (size_t)(line_end - text) + 1 : 0;
+    }
+    reader->withheld = csv_pending_size(reader) - kept;
+}
+
+bool csv_read_more_rows(CsvReader *reader, uint64_t line, Error *err)
+{
+    const Source *source = &reader->base.source;
+    if (reader->withheld && csv_pending_size(reader) >= MAX_ROW_BYTES && reader->withheld > csv_rows_size(reader))
+        return fail(err, ERROR_DATA, "%s: the lines of --skip-last take more than %d MiB; use --limit",
+                    source_name(source, source->opened - 1), MAX_RECORD_BYTES >> 20);
+    if (!csv_read_more(reader, line, err))
+        return false;
+    csv_withhold_last_lines(reader);
+    return true;
+}

@@ -102,15 +102,18 @@ bool csv_recognise_dialect(const CsvReader *reader, size_t at, CsvFile *file)
     size_t size = csv_pending_size(reader), best = sizeof SEPARATORS;
     bool is_comment = at < size && text[at] == options->comment, in_quotes = false, may_quote = !is_comment;
     for (; at < size && (in_quotes || (text[at] != '\n' && text[at] != '\r')); at++) {
-        if (text[at] == options->quote && (in_quotes || may_quote)) {
+        if (in_quotes && text[at] == options->escape) {
+            at += at + 1 < size;
+        } else if (text[at] == options->quote && (in_quotes || may_quote)) {
             in_quotes = !in_quotes;
             may_quote = true; /* a doubled quote closes and opens again */
         } else if (!in_quotes && !is_comment) {
             const char *found =
                 options->separator == MARK_NONE ? memchr(SEPARATORS, text[at], sizeof SEPARATORS) : NULL;
             best = found ? MIN(best, (size_t)(found - SEPARATORS)) : best;
-            may_quote =
-                found || text[at] == options->separator || (options->separator == MARK_BLANKS && text[at] == '\t');
+            may_quote = found || text[at] == options->separator ||
+                        (options->separator == MARK_BLANKS && text[at] == '\t') ||
+                        (may_quote && options->trims && is_blank_byte(text[at]));
         }
     }
     int separator = best < sizeof SEPARATORS ? SEPARATORS[best] : ',';
@@ -124,7 +127,7 @@ bool csv_recognise_dialect(const CsvReader *reader, size_t at, CsvFile *file)
     LineEnd end = line_end(reader, at);
     *file = (CsvFile){
         .dialect = {options->separator == MARK_NONE ? separator : options->separator, options->quote, options->comment,
-                    end.newline},
+                    end.newline, options->escape, options->trims},
         .crlf = end.crlf,
         .not_csv_advice = reader->files[reader->base.source.opened - 1].not_csv_advice,
     };

@@ -21,7 +21,7 @@ bool csv_can_cut_raw(CsvReader *reader)
     Source *source = &reader->base.source;
     return reader->cuts_raw_chunks ||
            (!source->ended && csv_has_vector_row_ends(reader, source->opened - 1) && reader->base.limits.limit &&
-            source_remaining(source) >= 2 * (int64_t)reader->base.limits.batch_bytes);
+            !reader->options.skip_last && source_remaining(source) >= 2 * (int64_t)reader->base.limits.batch_bytes);
 }
 
 /* `text` follows a line end, which may have been within quotes. Returns the end of a row that is the same either way,
@@ -45,7 +45,7 @@ static size_t measure_chunk(const CsvReader *reader, size_t remaining, bool *end
         if (end) {
             size_t line = (size_t)(end - bytes) + 1, more = sure_row_end(dialect, end + 1, (size_t)got - line);
             *ends_row = more;
-            return MIN(size + line + more, remaining);
+            return size + line + more + FOOTER_BYTES < remaining ? size + line + more : remaining;
         }
         if ((*gave_up = size - least > MAX_ROW_BYTES))
             return size;
@@ -68,7 +68,8 @@ bool csv_cut_raw_chunk(CsvReader *reader, Batch *batch, Error *err)
         return source_fail_range(source, size, err);
     batch->unread.size = size;
     batch->raw = (RawChunk){.is_raw = true, .ends_file = size == remaining || gave_up, .ends_row = ends_row};
-    source->ended = batch->raw.ends_file;
+    source->ended = batch->is_near_end = batch->raw.ends_file;
+    batch->rest.size = 0;
     reader->cuts_raw_chunks = !source->ended;
     batch->last = source_finished(source) || gave_up;
     return true;

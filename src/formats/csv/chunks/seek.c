@@ -77,27 +77,30 @@ static size_t pass_chunk(const Walker *walker, bool ends_file, size_t bytes, uin
 {
     const TextOptions *options = &walker->reader->options;
     const Buffer *chunk = &walker->chunk;
-    bool takes_tiles = options->uses_vectors && walker->dialect->separator != MARK_BLANKS;
+    bool takes_tiles = options->uses_vectors && dialect_is_plain(walker->dialect);
     CsvTile tile;
-    tile.columns = walker->reader->base.fields.leaf_count;
+    STRING heading = options->bad_rows == BAD_ROWS_STOP ? (STRING){0} : walker->reader->files[walker->file].heading;
+    tile.shape = (CsvShape){walker->reader->base.fields.leaf_count, false, heading};
     size_t at = 0;
     for (size_t next_tile = 0; at < bytes && walk->rows < rows;) {
         if (takes_tiles && at >= next_tile) {
             if (csv_split_tile(walker->dialect, chunk->data, at, bytes, &tile) && tile.rows <= rows - walk->rows) {
-                at = tile.marks[tile.rows * tile.columns] + 1;
+                at = tile.marks[tile.rows * tile.shape.cells] + 1;
                 walk->rows += tile.rows;
                 continue;
             }
             next_tile = at + CSV_TILE_BYTES;
         }
-        CsvRow row =
-            csv_split_row(walker->dialect, (const char *)chunk->data, at, chunk->size, &(Span){0}, tile.columns == 1);
+        CsvRow row = csv_split_row(walker->dialect, (const char *)chunk->data, at, chunk->size, &(Span){0},
+                                   tile.shape.cells == 1);
         if (!row.terminated && !ends_file)
             break;
         walk->bad = row;
-        if ((walk->is_broken = row.kind == ROW_OPEN_QUOTE || row.kind == ROW_TEXT_AFTER_QUOTE))
+        if ((walk->is_broken = csv_has_bad_quote(row)))
             break;
-        walk->rows += row.kind == ROW_CELLS || (row.kind == ROW_BLANK && options->keep_blank);
+        walk->rows += (row.kind == ROW_CELLS &&
+                       !csv_repeats_heading(csv_row_text(walker->dialect, chunk->data, at, row.next), heading)) ||
+                      (row.kind == ROW_BLANK && options->keep_blank);
         at = row.next;
     }
     return at;
@@ -131,7 +134,8 @@ static bool pass_in_quotes(Walker *walker, uint64_t line, uint64_t goal, uint64_
     uint64_t quote = line, farthest = walker->dialect->quote == MARK_NONE ? line : MIN(end, line + MAX_ROW_BYTES);
     if (!search(walker, walker->dialect->quote, &quote, farthest))
         return false;
-    *walk = (Walk){quote - 1, .is_broken = quote == farthest};
+    /* A quote may be escaped, so then the walk cannot start at one. */
+    *walk = (Walk){(walker->dialect->escape == MARK_NONE ? quote : line) - 1, .is_broken = quote == farthest};
     return pass(walker, true, goal, UINT64_MAX, end, walk);
 }
 
@@ -161,7 +165,7 @@ static bool pass_rows(const Reader *self, size_t file, Extent within, uint64_t *
     SourcePosition position = {file, 1 + count_lines(reader, file, walk.offset)};
     if (walk.bad.kind == ROW_CELLS)
         return csv_fail_long_row(reader, position, err);
-    csv_explain_quote(walk.bad, err);
+    csv_explain_quote(walker.dialect, walk.bad, (STRING){(const U8 *)"", 0}, err);
     reader_locate(&reader->base, position, err);
     return false;
 }

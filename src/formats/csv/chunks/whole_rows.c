@@ -31,7 +31,7 @@ static size_t most_rows(const CsvReader *reader)
 bool csv_has_vector_row_ends(const CsvReader *reader, size_t file)
 {
     const Dialect *dialect = &reader->files[file].dialect;
-    return reader->options.uses_vectors && most_rows(reader) == SIZE_MAX && dialect->separator != MARK_BLANKS &&
+    return reader->options.uses_vectors && most_rows(reader) == SIZE_MAX && dialect_is_plain(dialect) &&
            dialect->comment == MARK_NONE;
 }
 
@@ -40,7 +40,7 @@ static size_t whole_rows(const CsvReader *reader, size_t file, size_t *lines)
 {
     const Dialect *dialect = &reader->files[file].dialect;
     const char *text = csv_pending(reader);
-    size_t size = csv_pending_size(reader);
+    size_t size = csv_rows_size(reader);
     if (csv_has_vector_row_ends(reader, file)) {
         CsvRowEnds found = csv_find_row_ends(dialect, (const uint8_t *)text, size, false);
         *lines = found.lines - csv_count_lines(dialect, text + found.whole, size - found.whole);
@@ -54,16 +54,16 @@ static size_t whole_rows(const CsvReader *reader, size_t file, size_t *lines)
 bool csv_cut_whole_rows(CsvReader *reader, Batch *batch, Error *err)
 {
     Source *source = &reader->base.source;
-    if (source->ended && !csv_pending_size(reader) && !source_finished(source) && !csv_start_file(reader, err))
+    if (source->ended && !csv_rows_size(reader) && !source_finished(source) && !csv_start_file(reader, err))
         return false;
     size_t size = 0, lines = 0;
     while (reader->base.limits.limit) {
         size = whole_rows(reader, source->opened - 1, &lines);
         if (!size && source->ended)
-            size = csv_pending_size(reader);
+            size = csv_rows_size(reader);
         if (size || source->ended)
             break;
-        if (!csv_read_more(reader, reader->line, err))
+        if (!csv_read_more_rows(reader, reader->line, err))
             return false;
     }
     batch->start = (SourcePosition){source->opened - 1, reader->line};
@@ -72,8 +72,10 @@ bool csv_cut_whole_rows(CsvReader *reader, Batch *batch, Error *err)
         return false;
     reader->line += lines;
     reader->head += size;
-    batch->last = !reader->base.limits.limit || (source_finished(source) && !csv_pending_size(reader));
-    return true;
+    batch->last = !reader->base.limits.limit || (source_finished(source) && !csv_rows_size(reader));
+    batch->is_near_end = (source->ended || source->is_slow) && csv_rows_size(reader) <= FOOTER_BYTES;
+    batch->rest.size = 0;
+    return !batch->is_near_end || buffer_append(&batch->rest, csv_pending(reader), csv_rows_size(reader), err);
 }
 
 double csv_row_bytes(const Reader *self)

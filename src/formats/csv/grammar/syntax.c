@@ -4,9 +4,15 @@
 
 #include <csv.h>
 
-static size_t skip_blanks(const uint8_t *text, size_t at, size_t end)
+/* A tab that separates cells is no blank. */
+static bool is_padding(const Dialect *dialect, uint8_t byte)
 {
-    while (at < end && is_blank_byte(text[at]))
+    return is_blank_byte(byte) && (byte != dialect->separator || byte == MARK_BLANKS);
+}
+
+static size_t skip_blanks(const Dialect *dialect, const uint8_t *text, size_t at, size_t end)
+{
+    while (at < end && is_padding(dialect, text[at]))
         at++;
     return at;
 }
@@ -19,6 +25,7 @@ static bool skip_quoted(const Dialect *dialect, const uint8_t *text, size_t *at,
             *at = i;
             return true;
         }
+        i += text[i] == dialect->escape && i + 1 < end;
         *lines += text[i] == dialect->newline;
     }
     *at = end;
@@ -51,8 +58,8 @@ CsvRow csv_split_row(const Dialect *dialect, const char *chars, size_t at, size_
     CsvRow row = {.kind = ROW_CELLS};
     size_t count = 0, filled = 0, row_start = at;
     for (bool more = true; more; at += more) {
-        if (dialect->separator == MARK_BLANKS)
-            at = skip_blanks(text, at, end);
+        if (dialect->separator == MARK_BLANKS || dialect->trims)
+            at = skip_blanks(dialect, text, at, end);
         size_t start = at;
         bool is_quoted = at < end && text[at] == dialect->quote;
         bool closed = !is_quoted || skip_quoted(dialect, text, &at, end, &row.lines);
@@ -62,7 +69,9 @@ CsvRow csv_split_row(const Dialect *dialect, const char *chars, size_t at, size_
         size_t stop = at;
         while (!more && stop > after_quote && text[stop - 1] == '\r')
             stop--;
-        if (is_quoted && row.kind == ROW_CELLS && (!closed || skip_blanks(text, after_quote, stop) < stop))
+        while (dialect->trims && stop > after_quote && is_blank_byte(text[stop - 1]))
+            stop--;
+        if (is_quoted && row.kind == ROW_CELLS && (!closed || skip_blanks(dialect, text, after_quote, stop) < stop))
             row = (CsvRow){.kind = closed ? ROW_TEXT_AFTER_QUOTE : ROW_OPEN_QUOTE, .cells = count, .lines = row.lines};
         if (dialect->separator == MARK_BLANKS && start == stop)
             continue;
@@ -73,7 +82,8 @@ CsvRow csv_split_row(const Dialect *dialect, const char *chars, size_t at, size_
     }
     if (row.kind == ROW_CELLS) {
         row.cells = count;
-        if (!filled || (count == 1 && capacity != 1 && skip_blanks(text, row_start, end) == row_start + filled))
+        if (!filled ||
+            (count == 1 && capacity != 1 && skip_blanks(dialect, text, row_start, end) == row_start + filled))
             row.kind = ROW_BLANK;
     }
     return end_row(row, at, end);
@@ -97,10 +107,45 @@ size_t csv_whole_rows(const Dialect *dialect, const char *text, size_t end, size
     return at;
 }
 
-void csv_explain_quote(CsvRow row, Error *err)
+bool csv_advise_on_quotes(const Dialect *dialect, STRING row, Error *err)
 {
-    error_set(err, ERROR_DATA, "cell %zu %s; if quotes are plain text here, use --quote none", row.cells + 1,
+    bool is_escaped = false, is_padded = false, starts_cell = true;
+    for (size_t at = 0; at < row.length; at++) {
+        bool is_quote = at && row.bytes[at] == dialect->quote;
+        is_escaped |= is_quote && row.bytes[at - 1] == '\\' && dialect->escape == MARK_NONE;
+        is_padded |= is_quote && starts_cell && is_padding(dialect, row.bytes[at - 1]) && !dialect->trims &&
+                     dialect->separator != MARK_BLANKS;
+        starts_cell = row.bytes[at] == dialect->separator || (starts_cell && is_padding(dialect, row.bytes[at]));
+    }
+    if (is_padded)
+        error_append(err, "; a blank before a quote keeps it from opening the cell, unless you use --trim");
+    if (is_escaped)
+        error_append(err, "; if a backslash makes a quote plain text, use --escape '\\'");
+    return is_padded || is_escaped;
+}
+
+void csv_explain_quote(const Dialect *dialect, CsvRow row, STRING text, Error *err)
+{
+    error_set(err, ERROR_DATA, "cell %zu %s", row.cells + 1,
               row.kind == ROW_OPEN_QUOTE ? "opens a quote that is never closed" : "has text after its closing quote");
+    const U8 *line_end = row.kind == ROW_OPEN_QUOTE ? memchr(text.bytes, dialect->newline, text.length) : NULL;
+    if (!csv_advise_on_quotes(dialect, line_end ? text_between(text.bytes, line_end) : text, err))
+        error_append(err, "; if quotes are plain text here, use --quote none%s",
+                     dialect->escape == MARK_NONE ? "" : " in place of --escape");
+}
+
+static bool has_escape(const Dialect *dialect, const uint8_t *text, Span cell)
+{
+    return dialect->escape != MARK_NONE && memchr(text + cell.offset, dialect->escape, cell.length);
+}
+
+/* libcsv knows no escapes. The caller has made room. */
+static void append_unescaped(const Dialect *dialect, Buffer *text, Span cell)
+{
+    for (const uint8_t *at = text->data + cell.offset + 1, *end = at + cell.length - 2; at < end; at++) {
+        at += *at == dialect->quote || *at == dialect->escape;
+        text->data[text->size++] = *at;
+    }
 }
 
 /* The caller has made room. */
@@ -111,41 +156,63 @@ static void append_value(void *value, size_t length, void *context)
     text->size += length;
 }
 
-bool csv_unquote(const Dialect *dialect, Buffer *text, Span *cell, Error *err)
+static bool append_undoubled(const Dialect *dialect, Buffer *text, Span cell, Error *err)
 {
-    cell->length = (U32)cell_value((STRING){text->data + cell->offset, cell->length}, dialect->quote).text.length + 2;
-    if (!memchr(text->data + cell->offset + 1, dialect->quote, cell->length - 2)) {
-        *cell = (Span){cell->offset + 1, cell->length - 2};
-        return true;
-    }
-    size_t start = text->size;
-    if (!buffer_reserve(text, cell->length, err))
-        return false;
     struct csv_parser parser;
     csv_init(&parser, CSV_STRICT);
     csv_set_quote(&parser, (unsigned char)dialect->quote);
     csv_set_delim(&parser, (unsigned char)dialect->separator);
-    csv_set_blk_size(&parser, cell->length + 1);
-    bool whole =
-        csv_parse(&parser, text->data + cell->offset, cell->length, append_value, NULL, text) == cell->length &&
-        csv_fini(&parser, append_value, NULL, text) == 0;
+    csv_set_blk_size(&parser, cell.length + 1);
+    bool whole = csv_parse(&parser, text->data + cell.offset, cell.length, append_value, NULL, text) == cell.length &&
+                 csv_fini(&parser, append_value, NULL, text) == 0;
     csv_free(&parser);
-    *cell = (Span){(U32)start, (U32)(text->size - start)};
     return whole || fail_no_memory(err); /* the cell is well-formed, so nothing else can fail */
+}
+
+bool csv_unquote(const Dialect *dialect, Buffer *text, Span *cell, Error *err)
+{
+    cell->length = (U32)cell_value((STRING){text->data + cell->offset, cell->length}, dialect->quote).text.length + 2;
+    bool is_escaped = has_escape(dialect, text->data, *cell);
+    if (!is_escaped && !memchr(text->data + cell->offset + 1, dialect->quote, cell->length - 2)) {
+        *cell = (Span){cell->offset + 1, cell->length - 2};
+        return true;
+    }
+    size_t start = text->size;
+    if (!buffer_reserve(text, cell->length, err) || (!is_escaped && !append_undoubled(dialect, text, *cell, err)))
+        return false;
+    if (is_escaped)
+        append_unescaped(dialect, text, *cell);
+    *cell = (Span){(U32)start, (U32)(text->size - start)};
+    return true;
+}
+
+/* Quotes are written doubled, never escaped, so most such cells mean the same to a reader that knows no escape. */
+static bool transcribe_escaped(const Dialect *from, const Dialect *to, Buffer *text, Span cell, Error *err)
+{
+    size_t start = text->size;
+    if (!csv_unquote(from, text, &cell, err) || !buffer_reserve(text, 2 * (size_t)cell.length + 2, err))
+        return false;
+    char *out = (char *)text->data + text->size;
+    size_t length = (size_t)(put_quoted_cell(to, out, (const char *)text->data + cell.offset, cell.length) - out);
+    memmove(text->data + start, out, length);
+    text->size = start + length;
+    return true;
 }
 
 bool csv_transcribe(const Dialect *from, const Dialect *to, Buffer *text, Span cell, Error *err)
 {
+    if (csv_is_quoted(from, text->data, cell) && has_escape(from, text->data, cell))
+        return transcribe_escaped(from, to, text, cell, err);
     if (!buffer_reserve(text, 2 * (size_t)cell.length + 2, err))
         return false;
     const char *bytes = (const char *)text->data + cell.offset;
     char *out = (char *)text->data + text->size;
-    bool same_separator = from->separator == to->separator;
-    if (!cell.length || (!same_separator && !csv_is_quoted(from, text->data, cell))) {
+    bool same_marks = from->separator == to->separator && from->newline == to->newline;
+    if (!cell.length || (!same_marks && !csv_is_quoted(from, text->data, cell))) {
         text->size += (size_t)(put_cell_value(to, out, bytes, cell.length) - out);
         return true;
     }
-    while (!same_separator && is_blank_byte(bytes[cell.length - 1]))
+    while (!same_marks && is_blank_byte(bytes[cell.length - 1]))
         cell.length--; /* blanks after the closing quote may be separators now */
     memcpy(out, bytes, cell.length);
     text->size += cell.length;

@@ -5,6 +5,9 @@
 
 #include <sys/param.h>
 
+/* Bounds the look ahead that each odd row of a tile causes, which would else be quadratic. */
+enum { STRETCH_ROWS = 256 };
+
 /* What one block hands the next. */
 typedef struct {
     U64 inside;   /* all ones within quotes */
@@ -155,48 +158,137 @@ ALWAYS_INLINE size_t find_marks(Dialect dialect, const uint8_t *text, size_t sta
     if (at < end)
         delimiters[blocks++] = mask_block(&masks, dialect, text, at, first_bits(end - at), quoted, tile);
     tile->rows = masks.rows;
-    tile->marks[0] = (uint32_t)start - 1;
-    size_t expected = masks.rows * tile->columns;
-    const uint32_t *last = expected < 2 * blocks   ? list_bits(delimiters, blocks, (uint32_t)start, tile->marks + 1, 4)
-                           : expected < 6 * blocks ? list_bits(delimiters, blocks, (uint32_t)start, tile->marks + 1, 8)
-                           : expected < 12 * blocks
-                               ? list_bits(delimiters, blocks, (uint32_t)start, tile->marks + 1, 12)
-                               : list_bits(delimiters, blocks, (uint32_t)start, tile->marks + 1, 16);
-    return masks.wrong ? 0 : (size_t)(last - tile->marks);
+    tile->all_marks[0] = (uint32_t)start - 1;
+    size_t expected = masks.rows * tile->shape.cells;
+    const uint32_t *last =
+        expected < 2 * blocks    ? list_bits(delimiters, blocks, (uint32_t)start, tile->all_marks + 1, 4)
+        : expected < 6 * blocks  ? list_bits(delimiters, blocks, (uint32_t)start, tile->all_marks + 1, 8)
+        : expected < 12 * blocks ? list_bits(delimiters, blocks, (uint32_t)start, tile->all_marks + 1, 12)
+                                 : list_bits(delimiters, blocks, (uint32_t)start, tile->all_marks + 1, 16);
+    return masks.wrong ? 0 : (size_t)(last - tile->all_marks);
+}
+
+/* The last three bytes of the heading, or as many as it has, placed as in a word whose top byte ends the row. Most rows
+ * differ from the heading in these. */
+typedef struct {
+    uint32_t word, mask;
+} RowTail;
+
+enum { TAIL_BYTES = 3 };
+
+static RowTail tail_of(STRING heading, uint8_t newline)
+{
+    uint8_t bytes[] = {0xFF, 0xFF, 0xFF, newline};
+    size_t length = heading.length ? MIN(heading.length, TAIL_BYTES) : TAIL_BYTES;
+    if (heading.length)
+        memcpy(bytes + TAIL_BYTES - length, heading.bytes + heading.length - length, length);
+    RowTail tail = {.mask = 0xFFFFFFU << 8 * (TAIL_BYTES - length) & 0xFFFFFF};
+    memcpy(&tail.word, bytes, sizeof bytes);
+    return tail;
+}
+
+/* The bits in which the word that ends at `stop` differs from the tail. */
+static inline uint32_t tail_difference(RowTail tail, const uint8_t *text, uint32_t stop)
+{
+    uint32_t word;
+    memcpy(&word, text + stop - TAIL_BYTES, sizeof word);
+    return word ^ tail.word;
 }
 
 /* There are as many line ends as rows. So if each row has a line end after its last cell, no row has another. */
-static bool rows_are_whole(const CsvTile *tile, const uint8_t *text, uint8_t newline)
+static bool rows_are_whole(const CsvTile *tile, const uint8_t *text, RowTail tail)
 {
-    const uint32_t columns = (uint32_t)tile->columns, *before = tile->marks;
-    uint32_t wrong = 0, spare = 0; /* a row of bare separators has -1 bytes to spare */
+    const uint32_t cells = (uint32_t)tile->shape.cells, *before = tile->marks;
+    uint32_t wrong = 0, least_end = before[0] + 1 + cells; /* a row of bare separators ends before that */
 #pragma GCC unroll 4
-    for (size_t row = 0; row < tile->rows; row++, before += columns) {
-        wrong |= text[before[columns]] ^ newline;
-        spare |= before[columns] - before[0] - 1 - columns;
+    for (size_t row = 0; row < tile->rows; row++) {
+        uint32_t stop = *(before += cells), difference = tail_difference(tail, text, stop);
+        if (stop < least_end || !(difference & tail.mask))
+            return false;
+        wrong |= difference;
+        least_end = stop + 1 + cells;
     }
-    return !wrong && spare >> 31 == 0;
+    return !(wrong >> 8 * TAIL_BYTES);
 }
 
 static bool has_comment(const CsvTile *tile, const uint8_t *text, int comment)
 {
     for (size_t row = 0; row < tile->rows; row++)
-        if (text[tile->marks[row * tile->columns] + 1] == comment)
+        if (text[tile->marks[row * tile->shape.cells] + 1] == comment)
             return true;
     return false;
 }
 
-/* Sets `ends`, leaving out a CR before each line end. False if a row is then blank, or ends in another CR. */
-static bool drop_returns(CsvTile *tile, const uint8_t *text)
+/* Sets `ends`, leaving out a CR before each line end. False if a row is then blank, or ends in another CR, or ends as
+ * the heading does. */
+static bool drop_returns(CsvTile *tile, const uint8_t *text, RowTail tail)
 {
-    const uint32_t columns = (uint32_t)tile->columns, *before = tile->marks;
-    for (size_t row = 0, rows = tile->rows; row < rows; row++, before += columns) {
-        uint32_t stop = before[columns];
-        if (text[stop - 1] == '\r' && (--stop - before[0] <= columns || text[stop - 1] == '\r'))
+    const uint32_t cells = (uint32_t)tile->shape.cells, *before = tile->marks;
+    for (size_t row = 0, rows = tile->rows; row < rows; row++, before += cells) {
+        uint32_t stop = before[cells];
+        if (text[stop - 1] == '\r' &&
+            (--stop - before[0] <= cells || text[stop - 1] == '\r' || !(tail_difference(tail, text, stop) & tail.mask)))
             return false;
         tile->ends[row] = stop;
     }
     return true;
+}
+
+static bool rows_end_empty(const CsvTile *tile)
+{
+    CsvCells last = csv_tile_cells(tile, tile->shape.cells - 1, 1);
+    uint32_t filled = 0;
+    for (size_t row = 0; row < tile->rows; row++)
+        filled |= csv_cell_at(last, row).length;
+    return !filled;
+}
+
+/* How many of the `most` rows of the stretch have their line end after just the right number of cells. */
+ALWAYS_INLINE size_t count_even_rows(const CsvTile *tile, const uint8_t *text, uint8_t newline, size_t most,
+                                     size_t cells)
+{
+    const uint32_t *mark = tile->marks + 1;
+    for (size_t row = 0; row < most; row++, mark += cells) {
+#pragma GCC unroll 4
+        for (size_t cell = 0; cell + 1 < cells; cell++)
+            if (text[mark[cell]] == newline)
+                return row;
+        if (text[mark[cells - 1]] != newline)
+            return row;
+    }
+    return most;
+}
+
+/* How many of the stretch's rows, which have the right number of cells, are plain in all else. Sets their `ends`. */
+static size_t count_plain_rows(const Dialect *dialect, const uint8_t *text, CsvTile *tile)
+{
+    const CsvShape *shape = &tile->shape;
+    const uint32_t *before = tile->marks;
+    for (size_t row = 0; row < tile->rows; row++, before += shape->cells) {
+        uint32_t start = before[0] + 1, stop = before[shape->cells];
+        stop -= stop > start && text[stop - 1] == '\r';
+        if (stop - start < shape->cells || text[stop - 1] == '\r' || text[start] == dialect->comment ||
+            (shape->ends_empty && before[shape->cells - 1] + 1 != stop) ||
+            csv_repeats_heading((STRING){text + start, stop - start}, shape->heading))
+            return row;
+        tile->ends[row] = stop;
+    }
+    return tile->rows;
+}
+
+/* A quick test of the whole stretch, which may fail though every row is plain. */
+static bool rows_are_plain(const Dialect *dialect, const uint8_t *text, CsvTile *tile)
+{
+    RowTail tail = tail_of(tile->shape.heading, (uint8_t)dialect->newline);
+    size_t rows = tile->rows, cells = tile->shape.cells;
+    if (rows * cells >= tile->mark_count)
+        return false;
+    if (tile->marks[cells] <= TAIL_BYTES) /* no word can end there */
+        return count_even_rows(tile, text, (uint8_t)dialect->newline, rows, cells) == rows &&
+               count_plain_rows(dialect, text, tile) == rows;
+    return rows_are_whole(tile, text, tail) &&
+           (dialect->comment == MARK_NONE || !has_comment(tile, text, dialect->comment)) &&
+           (!tile->has_returns || drop_returns(tile, text, tail)) && (!tile->shape.ends_empty || rows_end_empty(tile));
 }
 
 bool csv_split_tile(const Dialect *dialect, const uint8_t *text, size_t at, size_t end, CsvTile *tile)
@@ -204,9 +296,37 @@ bool csv_split_tile(const Dialect *dialect, const uint8_t *text, size_t at, size
     end = MIN(end, at + CSV_TILE_BYTES);
     tile->has_quotes = has_quotes(dialect, text + at, end - at);
     tile->has_returns = memchr(text + at, '\r', end - at);
-    size_t count = tile->has_quotes ? find_marks(*dialect, text, at, end, true, tile)
-                                    : find_marks(*dialect, text, at, end, false, tile);
-    return tile->rows && tile->rows * tile->columns < count && rows_are_whole(tile, text, (uint8_t)dialect->newline) &&
-           (dialect->comment == MARK_NONE || !has_comment(tile, text, dialect->comment)) &&
-           (!tile->has_returns || drop_returns(tile, text));
+    tile->mark_count = tile->has_quotes ? find_marks(*dialect, text, at, end, true, tile)
+                                        : find_marks(*dialect, text, at, end, false, tile);
+    tile->marks = tile->next_marks = tile->all_marks;
+    tile->first_inner_line = tile->end = 0;
+    if (!tile->rows || !tile->mark_count)
+        return false;
+    if (rows_are_plain(dialect, text, tile))
+        return true;
+    while (text[tile->all_marks[tile->mark_count - 1]] != dialect->newline)
+        tile->mark_count--;
+    tile->end = tile->all_marks[tile->mark_count - 1] + 1;
+    return false;
+}
+
+bool csv_split_stretch(const Dialect *dialect, const uint8_t *text, size_t at, CsvTile *tile)
+{
+    tile->marks = tile->next_marks;
+    while ((uint32_t)(*tile->marks + 1) < at)
+        tile->marks++;
+    if ((uint32_t)(*tile->marks + 1) != at)
+        return false;
+    while (tile->first_inner_line < tile->inner_line_count && tile->inner_lines[tile->first_inner_line] < at)
+        tile->first_inner_line++;
+    size_t cells = tile->shape.cells, most = (size_t)(tile->all_marks + tile->mark_count - 1 - tile->marks) / cells;
+    uint8_t newline = (uint8_t)dialect->newline;
+    most = MIN(most, STRETCH_ROWS);
+    tile->rows = cells == 2   ? count_even_rows(tile, text, newline, most, 2)
+                 : cells == 3 ? count_even_rows(tile, text, newline, most, 3)
+                              : count_even_rows(tile, text, newline, most, cells);
+    if (tile->rows && !rows_are_plain(dialect, text, tile))
+        tile->rows = count_plain_rows(dialect, text, tile);
+    tile->next_marks = tile->marks + tile->rows * cells;
+    return true;
 }

@@ -2,11 +2,12 @@
 
 #include "formats/csv/chunks/whole_rows.h"
 #include "formats/csv/records/cursor.h"
+#include "formats/text/flaw_log.h"
 #include "kernels/text/powers_of_ten.h"
 #include "kernels/value/number_math.h"
 
 #include <ctype.h>
-#include <stdlib.h>
+
 #include <sys/param.h>
 
 /* A set of types, a bit for each, in order of preference. */
@@ -91,7 +92,7 @@ static bool weigh_row(const CsvCursor *cursor, TypeEvidence *columns, Error *err
             return false;
         const char *text = (const char *)cursor->batch->text.data + cell.offset;
         column->longest = MAX(column->longest, cell.length);
-        if (column->ruled_out != AS_ANY && !cell_means_missing(text, cell.length)) {
+        if (column->ruled_out != AS_ANY && !csv_lacks_number(cursor->reader, text, cell.length)) {
             column->has_value = true;
             column->ruled_out |= AS_ANY & ~types_of_cell(cursor->reader->style, text, cell.length);
         }
@@ -121,12 +122,16 @@ bool csv_infer_types(Reader *self, Error *err)
     TypeEvidence *columns = ARENA_NEW(reader->arena, TypeEvidence, fields->leaf_count);
     Batch batch = {0};
     CsvCursor cursor;
-    uint64_t rows_left = reader->base.limits.limit;
-    while (rows_left && !batch.last && !err->kind && csv_cut_whole_rows(reader, &batch, err) &&
+    uint64_t rows = 0, limit = reader->base.limits.limit;
+    while (rows < limit && !batch.last && csv_cut_whole_rows(reader, &batch, err) &&
            csv_cursor_open(&cursor, reader, &batch, err)) {
-        while (rows_left && csv_cursor_next(&cursor, err) && weigh_row(&cursor, columns, err))
-            rows_left--;
-        free(cursor.cells);
+        batch.rows = batch.flaws.size = 0;
+        while (rows + batch.rows < limit && csv_cursor_next(&cursor, err) && weigh_row(&cursor, columns, err))
+            batch.rows++;
+        csv_cursor_close(&cursor);
+        if (err->kind || (self->flaw_log && !flaw_log_add(self->flaw_log, &batch, rows, err)))
+            break;
+        rows += batch.rows;
     }
     batch_free(&batch);
     for (size_t i = 0; i < fields->leaf_count; i++)

@@ -35,7 +35,8 @@ static STRING joined_cells(const CsvReading *reading, const Buffer *text, const 
     return joined;
 }
 
-bool csv_store_reading(const CsvValue *value, NumberStyle style, const Buffer *text, uint8_t *record, Error *err)
+bool csv_store_reading(const CsvValue *value, NumberStyle style, const Nulls *nulls, const Buffer *text,
+                       uint8_t *record, Error *err)
 {
     const CellReading *asked = &value->reading->asked;
     U8 room[MAX_JOINED_BYTES];
@@ -49,9 +50,12 @@ bool csv_store_reading(const CsvValue *value, NumberStyle style, const Buffer *t
                          : cell.length >= sizeof room     ? PARSE_SYNTAX
                                                       : cell_parse_time_in(asked->format, bytes, cell.length, &number);
     if (result != PARSE_OK) {
-        cell_explain_reading(asked, style, bytes, cell.length, result, err);
+        if (err)
+            cell_explain_reading(asked, style, bytes, cell.length, result, err);
         return false;
     }
+    if (asked->kind == READING_NUMBER && nulls->number_filter && is_null_number(number, nulls->set))
+        return true;
     memcpy(record + value->slot.offset, &number, sizeof number);
     record[value->slot.presence] = true;
     return true;

@@ -12,6 +12,6 @@ typedef struct CsvReading {
 /* Whether two readings give the same values. */
 bool csv_readings_agree(CellReading a, CellReading b);
 
-/* Fills the slot of a value that has a `reading`. The record's Spans point into `text`. */
-MUST_CHECK bool csv_store_reading(const CsvValue *value, NumberStyle style, const Buffer *text, uint8_t *record,
-                                  Error *err);
+/* Fills the slot of a value that has a `reading`. The record's Spans point into `text`. `err` may be NULL. */
+MUST_CHECK bool csv_store_reading(const CsvValue *value, NumberStyle style, const Nulls *nulls, const Buffer *text,
+                                  uint8_t *record, Error *err);

@@ -3,10 +3,9 @@
 #include "formats/csv/chunks/whole_rows.h"
 #include "formats/csv/records/cursor.h"
 
-#include <stdlib.h>
 #include <sys/param.h>
 
-enum { SAMPLE_ROWS = 1000 };
+enum { SAMPLE_ROWS = 1000, MOST_FLAWED_BYTES = 16 << 20 };
 
 static bool written_as_integer(NumberStyle style, NUMBER number, const char *text, size_t length)
 {
@@ -28,7 +27,7 @@ static bool sample_row(const CsvCursor *cursor, const bool *awaited, ColumnSampl
         if (!csv_cursor_text(cursor, column, &cell, err))
             return false;
         const char *text = (const char *)cursor->batch->text.data + cell.offset;
-        if (!cell_means_missing(text, cell.length)) {
+        if (!csv_lacks_number(reader, text, cell.length)) {
             ParseResult result = cell_parse(reader->options.style, TYPE_NUMBER, text, cell.length, &number);
             sample->starts_with_number |= !sample->has_value && result != PARSE_SYNTAX;
             sample->starts_with_time |=
@@ -64,7 +63,7 @@ void csv_sample(Reader *self, const bool *awaited, ColumnSample *samples, Error 
     CsvReader *reader = (CsvReader *)self;
     uint64_t rows_left = MIN(SAMPLE_ROWS, reader->base.limits.limit);
 
-    for (size_t index = 0; rows_left && !problem->kind; index++) {
+    for (size_t index = 0, flawed_bytes = 0; rows_left && flawed_bytes < MOST_FLAWED_BYTES && !problem->kind; index++) {
         Batch *batch = early_batch(reader, index, problem);
         CsvCursor cursor;
         if (!batch || !csv_cursor_open(&cursor, reader, batch, problem))
@@ -75,9 +74,12 @@ void csv_sample(Reader *self, const bool *awaited, ColumnSample *samples, Error 
                sample_row(&cursor, awaited, samples, &all_shown, problem))
             rows_left = all_shown ? 0 : rows_left - 1;
         batch->text.size = cursor.end; /* drops what unquoting appended */
-        free(cursor.cells);
-        if (rows_left == rows_before && !problem->kind) { /* comments without end must not fill the memory */
+        csv_cursor_close(&cursor);
+        /* Rows without end that give no record must not fill the memory, but flaws are still to be counted. */
+        if (rows_left == rows_before && batch->flaws.size)
+            flawed_bytes += batch->text.size + sizeof *batch;
+        else if (rows_left == rows_before && !problem->kind)
             buffer_free(&batch->text);
-        }
+        buffer_free(&batch->flaws);
     }
 }

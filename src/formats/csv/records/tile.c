@@ -23,11 +23,31 @@ typedef struct {
     size_t stride;
     Slot slot;
     uint32_t *left; /* gets the rows whose cells are not plain; the loops return how many */
+    const Nulls *nulls;
 } ColumnFill;
+
+/* Gives the tag NUMBER_LOST to each of the numbers, `stride` bytes apart, that may be a --null. False if there is any.
+ */
+static bool lose_nulls(ColumnFill in, uint8_t *numbers, size_t stride)
+{
+    const bool *filter = in.nulls->number_filter;
+    bool none = true;
+#pragma GCC unroll 4
+    for (size_t row = 0; row < in.rows; row++) {
+        NUMBER *number = (NUMBER *)(numbers + row * stride);
+        if (__builtin_expect(filter[null_filter_index(number->bits)], 0)) {
+            number->tag = NUMBER_LOST;
+            none = false;
+        }
+    }
+    return none;
+}
 
 static size_t fill_untyped(ColumnFill in, uint8_t point)
 {
     bool all = read_short_numbers(in.text, in.cells, in.rows, point, in.records + in.slot.offset, in.stride);
+    if (in.nulls->number_filter)
+        all &= lose_nulls(in, in.records + in.slot.offset, in.stride);
 #pragma GCC unroll 4
     for (size_t row = 0; row < in.rows; row++)
         in.records[row * in.stride + in.slot.presence] = true;
@@ -57,6 +77,8 @@ ALWAYS_INLINE size_t fill_typed(ColumnFill in, uint8_t point, ScalarType type, s
 {
     NUMBER numbers[CHUNK_ROWS];
     read_short_numbers(in.text, in.cells, in.rows, point, (uint8_t *)numbers, sizeof(NUMBER));
+    if (in.nulls->number_filter)
+        lose_nulls(in, (uint8_t *)numbers, sizeof(NUMBER));
     size_t left = 0;
     for (uint32_t row = 0; row < in.rows; row++, in.records += in.stride) {
         in.records[in.slot.presence] = true;
@@ -64,6 +86,12 @@ ALWAYS_INLINE size_t fill_typed(ColumnFill in, uint8_t point, ScalarType type, s
             in.left[left++] = row;
     }
     return left;
+}
+
+static inline bool may_be_null_text(ColumnFill in, Span cell)
+{
+    return in.nulls->text_filter && cell.length &&
+           nulls_may_have_text(in.nulls, (STRING){in.text + cell.offset, cell.length});
 }
 
 /* Parses the ISO times among the `count` rows in `left`, and takes them off that list. */
@@ -75,7 +103,9 @@ static size_t fill_times(ColumnFill in, TimeUnit unit, size_t count)
         uint8_t *record = in.records + in.left[i] * in.stride;
         const char *text = (const char *)in.text + cell.offset;
         uint8_t *value = record + in.slot.offset; /* aligned, as all slots are */
-        if ((unit ? parse_timestamp(text, cell.length, unit, value)
+        if (may_be_null_text(in, cell) ||
+            (unit && nulls_have_value(in.nulls, (NumberStyle){0}, (STRING){in.text + cell.offset, cell.length})) ||
+            (unit ? parse_timestamp(text, cell.length, unit, value)
                   : parse_iso_time(text, cell.length, (NUMBER *)value)) != PARSE_OK) {
             in.left[left++] = in.left[i];
             continue;
@@ -101,7 +131,8 @@ static size_t fill_texts(ColumnFill in, int quote, uint32_t longest)
         bool is_quoted = in.text[cell.offset] == quote;
         if (is_quoted)
             cell = (Span){cell.offset + 1, cell.length - 2};
-        if (cell.length > longest || (is_quoted && has_quote(in.text + cell.offset, cell.length, quote))) {
+        if (cell.length > longest || may_be_null_text(in, cell) ||
+            (is_quoted && has_quote(in.text + cell.offset, cell.length, quote))) {
             in.left[left++] = (uint32_t)row;
         } else if (cell.length) {
             memcpy(in.records + in.slot.offset, &cell, sizeof cell);
@@ -160,9 +191,7 @@ static size_t fill_plain_cells(const CsvCursor *cursor, const CsvValue *value, b
     if (in.slot.type == TYPE_STRING && !reader->options.nulls.count && !has_quotes && column->type != TYPE_CHAR)
         return fill_bare_texts(in);
     if (in.slot.type == TYPE_STRING)
-        return reader->options.nulls.count
-                   ? leave_all(in)
-                   : fill_texts(in, quote, column->type == TYPE_CHAR ? column->size : UINT32_MAX);
+        return fill_texts(in, quote, column->type == TYPE_CHAR ? column->size : UINT32_MAX);
     if (!reader->plain_numbers_count || value->reading)
         return leave_all(in);
     size_t left =
@@ -182,7 +211,7 @@ static inline void list_cells(CsvCells cells, size_t first, size_t count, uint8_
 }
 
 static bool fill_value(const CsvCursor *cursor, const CsvValue *value, const CsvTile *tile, uint8_t *records,
-                       Error *err)
+                       bool *is_bad, Error *err)
 {
     size_t index = cursor->file->order ? cursor->file->order[value->column] : value->column,
            stride = cursor->reader->base.stride;
@@ -195,7 +224,8 @@ static bool fill_value(const CsvCursor *cursor, const CsvValue *value, const Csv
                          records + first * stride,
                          stride,
                          value->slot,
-                         left};
+                         left,
+                         &cursor->reader->nulls};
         list_cells(csv_tile_cells(tile, index, 1), first, in.rows, (uint8_t *)cells, sizeof(Span));
         for (size_t row = in.rows; row % NUMBER_LANES; row++)
             cells[row] = cells[0];
@@ -204,8 +234,11 @@ static bool fill_value(const CsvCursor *cursor, const CsvValue *value, const Csv
             memset(record + in.slot.offset, 0, in.slot.size);
             record[in.slot.presence] = false;
             cursor->cells[index] = cells[left[i]];
-            if (cells[left[i]].length && !csv_decode_value(cursor, value, record, err))
+            CellOutcome outcome =
+                cells[left[i]].length ? csv_decode_value(cursor, value, record, &(Span){0}, err) : CELL_STORED;
+            if (outcome == CELL_FAILED)
                 return false;
+            is_bad[first + left[i]] |= outcome == CELL_UNREADABLE;
         }
     }
     return true;
@@ -231,13 +264,12 @@ static bool fill_pass_through(const CsvCursor *cursor, CsvPassThrough pass_throu
     return true;
 }
 
-/* Returns the line after the tile's rows. */
-static uint32_t number_lines(const CsvTile *tile, uint32_t line, uint32_t *lines)
+uint32_t csv_number_lines(const CsvTile *tile, uint32_t line, uint32_t *lines)
 {
     size_t row = 0, rows = tile->rows;
-    for (size_t inner = 0;
-         inner < tile->inner_line_count && tile->inner_lines[inner] < tile->marks[rows * tile->columns]; inner++) {
-        for (; row < rows && tile->marks[row * tile->columns] + 1 < tile->inner_lines[inner]; row++)
+    for (size_t inner = tile->first_inner_line;
+         inner < tile->inner_line_count && tile->inner_lines[inner] < tile->marks[rows * tile->shape.cells]; inner++) {
+        for (; row < rows && tile->marks[row * tile->shape.cells] + 1 < tile->inner_lines[inner]; row++)
             lines[row] = line++;
         line++;
     }
@@ -246,32 +278,16 @@ static uint32_t number_lines(const CsvTile *tile, uint32_t line, uint32_t *lines
     return line;
 }
 
-bool csv_decode_tile(CsvCursor *cursor, CsvTile *tile)
+bool csv_fill_records(const CsvCursor *cursor, const CsvTile *tile, uint8_t *records, bool *is_bad, Error *err)
 {
     const CsvReader *reader = cursor->reader;
-    Batch *batch = cursor->batch;
-    Error met_again; /* the caller decodes the tile again row by row, and so reports the earliest error */
-    size_t stride = reader->base.stride;
-    tile->columns = reader->base.fields.leaf_count;
-    if (!csv_split_tile(&cursor->file->dialect, batch->text.data, cursor->at, cursor->end, tile) ||
-        !buffer_reserve(&batch->records, (tile->rows + NUMBER_LANES) * stride, &met_again) ||
-        !buffer_reserve(&batch->lines, tile->rows * sizeof(uint32_t), &met_again))
-        return false;
-    uint8_t *records = memset(batch->records.data + batch->records.size, 0, tile->rows * stride);
-    cursor->blank = false;
     for (const CsvValue *value = reader->values; value < reader->values + reader->value_count; value++)
         if (value->use == USE_VERBATIM
-                ? !fill_pass_through(cursor, (CsvPassThrough){value->column, 1, value->slot.offset}, tile, records,
-                                     &met_again)
-                : !fill_value(cursor, value, tile, records, &met_again))
+                ? !fill_pass_through(cursor, (CsvPassThrough){value->column, 1, value->slot.offset}, tile, records, err)
+                : !fill_value(cursor, value, tile, records, is_bad, err))
             return false;
     for (size_t i = 0; i < reader->pass_through_count; i++)
-        if (!fill_pass_through(cursor, reader->pass_throughs[i], tile, records, &met_again))
+        if (!fill_pass_through(cursor, reader->pass_throughs[i], tile, records, err))
             return false;
-    cursor->next_line = number_lines(tile, cursor->next_line, (uint32_t *)batch->lines.data + batch->rows);
-    cursor->at = tile->marks[tile->rows * tile->columns] + 1;
-    batch->rows += tile->rows;
-    batch->records.size += tile->rows * stride;
-    batch->lines.size += tile->rows * sizeof(uint32_t);
     return true;
 }

@@ -4,6 +4,10 @@
 #include "formats/csv/grammar/tokens.h"
 #include "formats/csv/records/cursor.h"
 
-/* Adds the next tile's rows to the batch, and moves the cursor past them. If any row is unusual or wrong, it adds none
- * and returns false. `tile` is scratch. */
-bool csv_decode_tile(CsvCursor *cursor, CsvTile *tile);
+/* Fills the zeroed `records` from the tile's stretch, and sets `is_bad` for each row with a cell that does not parse.
+ * There must be room for NUMBER_LANES more records. */
+MUST_CHECK bool csv_fill_records(const CsvCursor *cursor, const CsvTile *tile, uint8_t *records, bool *is_bad,
+                                 Error *err);
+
+/* Gives each row of the stretch its line, counting from `line`. Returns the line after them. */
+uint32_t csv_number_lines(const CsvTile *tile, uint32_t line, uint32_t *lines);

@@ -1,0 +1,177 @@
+#include "formats/csv/chunks/first_rows.h"
+
+#include "formats/csv/chunks/pending.h"
+#include "formats/csv/chunks/whole_rows.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <sys/param.h>
+
+enum { LOOK_ROWS = 1000, LOOK_BYTES = 4 << 20, MOST_UNIT_ROWS = 8, LOOK_CELLS = 64 };
+
+static CsvFile *current_file(const CsvReader *reader)
+{
+    return &reader->files[reader->base.source.opened - 1];
+}
+
+bool csv_looks_like_value(STRING cell)
+{
+    size_t at = 0;
+    while (at < cell.length && !isalnum(cell.bytes[at]))
+        at++;
+    return at < cell.length && isdigit(cell.bytes[at]);
+}
+
+bool csv_has_value(const uint8_t *text, const Span *cells, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (csv_looks_like_value((STRING){text + cells[i].offset, cells[i].length}))
+            return true;
+    return false;
+}
+
+bool csv_pass_more_header(CsvReader *reader, Error *err)
+{
+    const Dialect *dialect = &current_file(reader)->dialect;
+    const Source *source = &reader->base.source;
+    for (uint64_t rows = 1; rows < reader->options.header_rows && (csv_pending_size(reader) || !source->ended);) {
+        CsvRow row = csv_split_row(dialect, csv_pending(reader), 0, csv_pending_size(reader), NULL, 0);
+        if (!row.terminated && !source->ended) {
+            if (!csv_read_more(reader, reader->line, err))
+                return false;
+            continue;
+        }
+        if (csv_has_bad_quote(row)) {
+            csv_explain_quote(dialect, row, (STRING){(const U8 *)csv_pending(reader), row.next}, err);
+            reader_locate(&reader->base, (SourcePosition){source->opened - 1, reader->line}, err);
+            return false;
+        }
+        rows += row.kind != ROW_COMMENT;
+        reader->head += row.next;
+        reader->line += row.lines;
+    }
+    return true;
+}
+
+void csv_look_for_units(CsvReader *reader, bool names_columns)
+{
+    CsvFile *file = current_file(reader);
+    const char *text = csv_pending(reader);
+    Span cells[LOOK_CELLS];
+    for (size_t at = 0, rows = 0, named_rows = 0; at < csv_rows_size(reader) && rows <= MOST_UNIT_ROWS;) {
+        CsvRow row = csv_split_row(&file->dialect, text, at, csv_rows_size(reader), cells, LOOK_CELLS);
+        if (csv_has_bad_quote(row))
+            return;
+        if (row.kind == ROW_CELLS && csv_has_value((const uint8_t *)text, cells, MIN(row.cells, LOOK_CELLS))) {
+            file->unit_rows = named_rows;
+            break;
+        }
+        rows += row.kind != ROW_COMMENT;
+        named_rows = row.kind == ROW_CELLS ? rows : named_rows;
+        file->units_end_line = row.kind == ROW_CELLS ? reader->line + csv_count_lines(&file->dialect, text, row.next)
+                                                     : file->units_end_line;
+        at = row.next;
+    }
+    if (!file->unit_rows)
+        file->units_end_line = 0;
+    else if (names_columns)
+        reader->base.header_advice =
+            arena_printf(reader->arena, "; if the header goes on with units or the like, use --header-rows %" PRIu64,
+                         csv_advised_header_rows(reader, file));
+}
+
+/* A walk over the first rows, which leaves them pending. */
+typedef struct {
+    CsvRow row; /* it has no cells at the end of the walk */
+    Span *cells;
+    size_t capacity;
+    uint64_t line; /* that follows the row */
+} Look;
+
+/* Moves on to the next row of cells. The walk ends at a bad quote, which decoding will report. */
+static bool look_at_next(CsvReader *reader, Look *look, Error *err)
+{
+    for (size_t at = look->row.next;;) {
+        look->row = csv_split_row(&current_file(reader)->dialect, csv_pending(reader), at, csv_rows_size(reader),
+                                  look->cells, look->capacity);
+        bool is_whole = look->row.terminated || reader->base.source.ended;
+        if (!is_whole && csv_pending_size(reader) < LOOK_BYTES) {
+            if (!csv_read_more_rows(reader, look->line, err))
+                return false;
+            continue;
+        }
+        look->line += look->row.lines;
+        if (is_whole && look->row.kind == ROW_CELLS)
+            return true;
+        if (!look->row.terminated || csv_has_bad_quote(look->row)) {
+            look->row.cells = 0;
+            return true;
+        }
+        at = look->row.next;
+    }
+}
+
+/* Whether the look's row, and those after it, have one cell more than the header for R's reason. The other reasons are
+ * a separator that ends each row, and a title: then a row of names comes first, and values follow. */
+static bool find_row_names(CsvReader *reader, Look *look, bool *found, Error *err)
+{
+    const Dialect *dialect = &current_file(reader)->dialect;
+    bool starts_with_names = true, has_values = false, fills_last = false;
+    for (size_t rows = 0; rows < LOOK_ROWS && look->row.cells; rows++) {
+        const uint8_t *text = (const uint8_t *)csv_pending(reader);
+        if (look->row.cells != look->capacity) {
+            if (reader->options.bad_rows == BAD_ROWS_STOP || !rows)
+                return true;
+        } else {
+            Span last = look->cells[look->capacity - 1];
+            STRING value = cell_value((STRING){text + last.offset, last.length}, dialect->quote).text;
+            bool has_value = csv_has_value(text, look->cells, look->capacity);
+            starts_with_names &= rows || !(has_value || means_missing(value));
+            has_values |= has_value;
+            fills_last |= value.length > 0;
+        }
+        if (!look_at_next(reader, look, err))
+            return false;
+    }
+    *found = fills_last && !(starts_with_names && has_values);
+    return true;
+}
+
+static bool add_row_name(CsvReader *reader, Error *err)
+{
+    static const char name[] = "row_name";
+    Layout *fields = &reader->base.fields;
+    Leaf *leaves = ARENA_NEW(reader->arena, Leaf, fields->leaf_count + 1);
+    Span *cells = ARENA_NEW(reader->arena, Span, fields->leaf_count + 1);
+    leaves[0] = (Leaf){.name = name, .type = TYPE_NUMBER};
+    cells[0] = (Span){(U32)reader->heading.size, (U32)strlen(name)};
+    memcpy(leaves + 1, fields->leaves, fields->leaf_count * sizeof *leaves);
+    memcpy(cells + 1, reader->heading_cells, fields->leaf_count * sizeof *cells);
+    fields->leaves = leaves;
+    fields->leaf_count++;
+    reader->heading_cells = cells;
+    return buffer_append(&reader->heading, name, strlen(name), err);
+}
+
+bool csv_fit_columns_to_rows(CsvReader *reader, Error *err)
+{
+    CsvFile *file = current_file(reader);
+    Layout *fields = &reader->base.fields;
+    size_t count = fields->leaf_count;
+    bool may_lack_first = file->dialect.separator != ',' && count < MAX_LEAVES;
+    if (!file->ends_unnamed && !may_lack_first)
+        return true;
+    Look look = {.cells = ARENA_NEW(reader->arena, Span, count + 1), .capacity = count + 1, .line = reader->line};
+    if (!look_at_next(reader, &look, err))
+        return false;
+    if (file->ends_unnamed && look.row.cells && look.row.cells + 1 == count) {
+        fields->leaf_count--;
+        file->ends_unnamed = !*fields->leaves[count - 2].name;
+    } else if (!file->ends_unnamed && (!find_row_names(reader, &look, &reader->has_row_names, err) ||
+                                       (reader->has_row_names && !add_row_name(reader, err)))) {
+        return false;
+    }
+    if (fields->leaf_count != count)
+        reader->index = field_index_make(reader->arena, fields->leaves, fields->leaf_count);
+    return true;
+}

@@ -1,0 +1,52 @@
+#include "formats/csv/records/padding.h"
+
+#include "formats/csv/records/cursor.h"
+
+#include <sys/param.h>
+
+enum { LOOK_ROWS = 1000, LOOK_BYTES = 256 << 10 };
+
+/* The value of the current row's first padded cell of text, or NULL. */
+static const CsvValue *find_padded(const CsvCursor *cursor)
+{
+    const CsvReader *reader = cursor->reader;
+    const uint8_t *text = cursor->batch->text.data;
+    for (const CsvValue *value = reader->values; value < reader->values + reader->value_count; value++) {
+        Span cell = csv_cursor_cell(cursor, value->column);
+        if (value->is_compared && !csv_is_quoted(&cursor->file->dialect, text, cell) &&
+            without_blanks((STRING){text + cell.offset, cell.length}).length < cell.length &&
+            !csv_is_null(reader, text, cell))
+            return value;
+    }
+    return NULL;
+}
+
+static bool looks_further(const CsvReader *reader)
+{
+    return reader->compares_text && !reader->options.trims && reader->inspected_bytes < LOOK_BYTES &&
+           reader->inspected_rows < MIN(LOOK_ROWS, reader->base.limits.limit);
+}
+
+bool csv_look_for_padding(CsvReader *reader, Batch *batch, Error *err)
+{
+    CsvCursor cursor;
+    if (!looks_further(reader))
+        return true;
+    if (!csv_cursor_open(&cursor, reader, batch, err))
+        return false;
+    Error met_again = {0}; /* by decoding */
+    const CsvValue *padded = NULL;
+    while (!padded && looks_further(reader) && csv_cursor_next(&cursor, &met_again)) {
+        padded = find_padded(&cursor);
+        reader->inspected_rows = padded ? LOOK_ROWS : reader->inspected_rows + 1;
+        reader->inspected_bytes += cursor.at - cursor.row_start;
+    }
+    batch->flaws.size = 0; /* decoding lists the others */
+    bool ok = !padded || csv_cursor_add_flaw(&cursor,
+                                             (Flaw){.kind = FLAW_PADDED_CELL,
+                                                    .cell = csv_cursor_cell(&cursor, padded->column),
+                                                    .column = reader->base.fields.leaves[padded->column].name},
+                                             err);
+    csv_cursor_close(&cursor);
+    return ok;
+}
