@@ -204,13 +204,20 @@ FieldMatch field_find(Arena *arena, const FieldIndex *index, const char *name, F
     return match == FIELD_UNKNOWN ? field_find_matching(arena, index, name, true, found) : match;
 }
 
-/* The name nearest to `name`, among the leaves and their outermost arrays and records. */
+/* The name nearest to `name`, among the leaves and their outermost arrays and records. A leaf such as "Wind [MWh]" is
+ * also near to what is near its first words. */
 static Nearest nearest_field(const FieldIndex *index, const char *name)
 {
     Nearest nearest = nearest_start(name);
     for (const Leaf *leaf = index->leaves; leaf < index->leaves + index->count; leaf++) {
-        nearest_offer(&nearest, leaf->name, strlen(leaf->name));
-        nearest_offer(&nearest, leaf->name, strcspn(leaf->name, ".["));
+        size_t length = strlen(leaf->name), stem = strcspn(leaf->name, ".[(");
+        bool is_member = parent_in(leaf->name, (Trimmed){leaf->name, stem}, false).text;
+        while (!is_member && stem && isblank((unsigned char)leaf->name[stem - 1]))
+            stem--;
+        nearest_offer(&nearest, leaf->name, length);
+        nearest_offer(&nearest, leaf->name, stem);
+        if (nearest.name == leaf->name && !is_member)
+            nearest.length = length;
     }
     return nearest;
 }
