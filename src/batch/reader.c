@@ -64,3 +64,13 @@ ColumnSample *reader_sample(Arena *arena, Reader *reader, const bool *awaited, E
     }
     return samples;
 }
+
+void reader_watch(Reader *reader, ColumnWatch *columns)
+{
+    for (size_t i = 0; i < reader_input_count(reader); i++) {
+        Reader *input = reader_input(reader, i);
+        if (input->watch)
+            input->watch(input, columns);
+        columns += input->fields.leaf_count;
+    }
+}

@@ -29,6 +29,13 @@ typedef struct {
     bool has_non_integer;
 } ColumnSample;
 
+/* What the first 1,000 rows show of a column, gathered as they are read in their turn. */
+typedef struct {
+    bool is_watched; /* set by the planner; the other members stay zero without it */
+    bool has_value, has_number, has_gap_after_value;
+    char first_value[32]; /* empty if it is longer */
+} ColumnWatch;
+
 typedef struct FlawLog FlawLog;
 typedef struct RowSeeker RowSeeker;
 typedef struct VerbatimCells VerbatimCells;
@@ -46,6 +53,7 @@ struct Reader {
     const char *note;          /* a warning about the input, or NULL */
     const char *header_advice; /* ends a message, if the first rows look like more of the header; else NULL */
     FlawLog *flaw_log; /* takes the flaws of every batch; set by the reader's user, and NULL if they are not wanted */
+    const char **text_advice; /* for each field, NULL or an end for the error of a cell that is text; may be NULL */
 
     Reader **zip_inputs; /* under --zip there is no source, but a reader for each file; their fields make up `fields` */
     size_t zip_input_count;
@@ -75,6 +83,8 @@ struct Reader {
     double (*row_bytes)(const Reader *self);
     /* Fills a sample for each untyped field, as `reader_sample` says. */
     void (*sample)(Reader *self, const bool *awaited, ColumnSample *samples, Error *problem);
+    /* Has `columns`, one for each field, filled as the input is read. */
+    void (*watch)(Reader *self, ColumnWatch *columns);
     /* For `seam schema`, in place of any chunk: reads what it takes to give every field its type. */
     bool (*infer_types)(Reader *self, Error *err);
     /* Describes `decode` to a device, once every slot has been asked for. */
@@ -119,6 +129,9 @@ double reader_row_bytes(const Reader *reader);
  * `problem` then says why. */
 ColumnSample *reader_sample(Arena *arena, Reader *reader, const bool *awaited, Error *problem)
     __attribute__((returns_nonnull));
+
+/* `watch` on every input. Unlike a sample, this never makes the output wait for a slow pipe. */
+void reader_watch(Reader *reader, ColumnWatch *columns);
 
 static inline void reader_locate(const Reader *reader, SourcePosition position, Error *err)
 {

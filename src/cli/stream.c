@@ -41,9 +41,10 @@ static void print_notes(Arena *arena, const Options *options, const Plan *plan, 
     const Job *job = &plan->job;
     for (size_t input = 0; input < reader_input_count(job->reader); input++)
         print_note(reader_input(job->reader, input)->note);
-    print_note(plan->note);
     print_note(options->job.note);
-    print_note(by_note_text(arena, plan->by_note, totals->rows_read));
+    NameList due = notes_due(arena, &plan->notes, totals->rows_read);
+    for (size_t i = 0; i < due.count; i++)
+        print_note(due.names[i]);
 }
 
 static bool run_and_report(Arena *arena, const Options *options, JobRun *run, double began, Error *err)

@@ -141,7 +141,7 @@ static bool plan_diff(Planner *planner)
     planner_add_results(planner, definition, request->command.replace ? NULL : diff_command.result_suffix, &families);
     if (request->settings.may_suggest_by && request->command.keys.count && !request->command.when.count &&
         !request->command.by.count)
-        planner->shares_run = plan_same_run(planner, request->command.right ? 1 : -1);
+        planner->notes.shares_run = plan_same_run(planner, request->command.right ? 1 : -1);
     if (diff->edge == EDGE_DROP)
         planner->keep = diff->has_neighbour;
     return planner_ok(planner);

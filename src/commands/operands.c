@@ -1,7 +1,7 @@
 #include "commands/operands.h"
 
 /* Finds every column of numbers but the keys. An untyped column counts if its first value is a number. */
-static bool default_fields(Planner *planner, FieldList *fields)
+static bool default_fields(Planner *planner, TextRule text_rule, FieldList *fields)
 {
     size_t count = planner->fields.input_count;
     bool *is_candidate = memset(ARENA_NEW(planner->arena, bool, planner->fields.count), true, count),
@@ -22,6 +22,9 @@ static bool default_fields(Planner *planner, FieldList *fields)
             (is_sampled ? samples[field].starts_with_number : !type_is_text(leaf->type) && !leaf->unit))
             *ARENA_PUSH(planner->arena, fields->items, fields->count) = field;
     }
+    for (size_t i = 0; i < fields->count; i++)
+        is_candidate[fields->items[i]] = false;
+    plan_left_out(planner, is_candidate, *fields, text_rule == TEXT_TAKEN && planner->request->command.replace);
     if (fields->count || !(problem.kind || has_values))
         return true;
     *planner->err = problem;
@@ -38,7 +41,7 @@ bool plan_operands(Planner *planner, TextRule text_rule, FieldList *fields, Fiel
 {
     const Request *request = planner->request;
     if (!planner_find(planner, request->command.fields, fields, families) ||
-        (!request->command.fields.count && !default_fields(planner, fields)))
+        (!request->command.fields.count && !default_fields(planner, text_rule, fields)))
         return false;
     for (size_t i = 0; i < fields->count; i++) {
         const Leaf *leaf = &planner->fields.leaves[fields->items[i]];

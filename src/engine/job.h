@@ -34,6 +34,7 @@ struct Sampler {
     uint64_t rows;          /* how many rows the sampler wants */
     /* Gets each of those rows once, in input order and in the host's memory. One thread calls it at a time. */
     bool (*sample)(Sampler *self, const Slice *slice, Error *err);
+    Sampler *next; /* the job's next sampler, or NULL */
 };
 
 enum { NO_OUTPUT = -1 };

@@ -18,12 +18,15 @@ void step_decode(WorkerBatch *work)
 
 bool step_sample(WorkerBatch *work)
 {
-    Sampler *sampler = work->job->sampler;
-    Slice slice = work->slice;
-    if (!sampler || !slice.count || slice.first_row >= sampler->rows)
-        return true;
-    slice.count = MIN(slice.count, sampler->rows - slice.first_row);
-    return device_fetch_records(work) && sampler->sample(sampler, &slice, &work->error);
+    for (Sampler *sampler = work->job->sampler; sampler; sampler = sampler->next) {
+        Slice slice = work->slice;
+        if (!slice.count || slice.first_row >= sampler->rows)
+            continue;
+        slice.count = MIN(slice.count, sampler->rows - slice.first_row);
+        if (!device_fetch_records(work) || !sampler->sample(sampler, &slice, &work->error))
+            return false;
+    }
+    return true;
 }
 
 /* Runs the program over the record of --before alone, as row -1, so that its states are the carry into row 0. This

@@ -8,7 +8,7 @@
 /* Turns the batch's bytes into records, unless reading them has failed. */
 void step_decode(WorkerBatch *work);
 
-/* Shows the job's sampler the rows of the slice that it wants. Call it for the batches in input order. */
+/* Shows the job's samplers the rows of the slice that they want. Call it for the batches in input order. */
 MUST_CHECK bool step_sample(WorkerBatch *work);
 
 /* Runs the program over the slice, and selects the rows to write. False if there are none to encode. */

@@ -95,7 +95,7 @@ static bool fill_record(Planner *planner, const Sampler *sampler, EdgeSide side,
     bool *as_neighbour = ARENA_NEW(planner->arena, bool, planner->fields.input_count),
          *as_total = ARENA_NEW(planner->arena, bool, planner->fields.input_count);
     mark_neighbour(planner->program, side, as_neighbour);
-    if (sampler)
+    for (; sampler; sampler = sampler->next)
         mark_neighbour(sampler->program, side, as_neighbour);
     if (is_folded)
         mark_folded(planner, as_total);

@@ -1,5 +1,6 @@
 #include "plan/fields.h"
 
+#include "plan/notes/time_notes.h"
 #include "plan/planner.h"
 
 /* A term of a definition, with all that it depended on. */
@@ -29,6 +30,7 @@ void plan_input_fields(Planner *planner)
         FieldTraits traits = {
             .kind = (((uint64_t)leaf->size * TYPE_COUNT + leaf->type) * UNIT_COUNT + leaf->unit) * 16 +
                     8 * leaf->keeps_nuls + 4 * leaf->has_nat + 2 * leaf->big_endian + (file_reader->cells != NULL),
+            .origin = planner->fields.count,
             .is_untyped = leaf_is_untyped(leaf),
             .is_cell = (file_reader->cells != NULL)};
         scope_add(planner->arena, &planner->names.scopes[SCOPE_INPUT], leaf->name, add_field(planner, *leaf, traits));
@@ -77,6 +79,8 @@ static Term load_input(Planner *planner, FieldList fields, FieldUse use)
         term.is_time = VALUE_TRUE;
     else if (leaf_is_untyped(leaf) && use == USE_NUMBER_OR_TIME)
         term.is_time = load_flags(planner, fields, times, true);
+    if (term.unit)
+        note_distant_times(planner, fields.items[0], term);
     return term;
 }
 
@@ -120,10 +124,12 @@ static Leaf leaf_for(const Planner *planner, Term term)
 static void describe_set(Planner *planner, Definition *definition, FieldList indexes, uint64_t kind)
 {
     size_t source = definition->sources.count ? item_at(definition->sources, indexes.items[0]) : NO_FIELD;
-    FieldTraits traits = {.definition = definition,
-                          .kind = kind,
-                          .is_untyped =
-                              definition->is_untyped && definition->is_untyped(planner, definition, indexes.items[0])};
+    FieldTraits traits = {
+        .definition = definition,
+        .kind = kind,
+        .origin =
+            source != NO_FIELD && planner->command->takes_fields ? planner->fields.traits[source].origin : NO_FIELD,
+        .is_untyped = definition->is_untyped && definition->is_untyped(planner, definition, indexes.items[0])};
     traits.is_cell = traits.is_untyped || (definition->keeps_cell && planner->fields.traits[source].is_cell);
     planner->fields.traits[definition->first_field + indexes.items[0]] = traits;
     Leaf leaf = {.type = TYPE_NUMBER};

@@ -39,11 +39,14 @@ struct Definition {
 typedef struct {
     Definition *definition; /* NULL for a field of the input */
     uint64_t kind;          /* equal for fields that can be loaded as one array */
-    bool is_untyped;        /* the field is a cell that is read as a number, a time or text, as each use asks */
-    bool is_cell;           /* the field can be loaded with USE_VERBATIM */
-    bool has_reading;       /* number(), seconds() or time() reads the field, so a sample says nothing of its values */
-    bool is_flag;           /* the field is a bool that the command computed, not one from the input */
-    bool has_initial_total; /* the value that --before gives the field is a constant of the program */
+    size_t origin; /* for advice: the input's field whose values, or their differences, this one has; or NO_FIELD */
+    const char *given_name;  /* of a let: its name before any subscript was added; else NULL */
+    bool is_beside_duration; /* `note_fine_counts` has seen the field */
+    bool is_untyped;         /* the field is a cell that is read as a number, a time or text, as each use asks */
+    bool is_cell;            /* the field can be loaded with USE_VERBATIM */
+    bool has_reading;        /* number(), seconds() or time() reads the field, so a sample says nothing of its values */
+    bool is_flag;            /* the field is a bool that the command computed, not one from the input */
+    bool has_initial_total;  /* the value that --before gives the field is a constant of the program */
 } FieldTraits;
 
 typedef struct {

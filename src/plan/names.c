@@ -1,6 +1,8 @@
 #include "plan/names.h"
 
 #include "base/utf8.h"
+#include "expression/functions.h"
+#include "expression/words.h"
 #include "plan/planner.h"
 
 #include <strings.h>
@@ -29,13 +31,27 @@ FieldMatch scopes_find(Arena *arena, Scope *scopes, size_t count, const char *na
     return FIELD_UNKNOWN;
 }
 
+/* Whether a name that finds no field reads as the start of an expression, such as "a*b" or "floor(ts". */
+static bool looks_computed(Arena *arena, Scope *all, const char *name)
+{
+    size_t length = word_length(name);
+    const char *word = arena_copy(arena, name, length), *rest = name + length + strspn(name + length, " ");
+    if (*rest == '(')
+        return !length || function_find(arena, word, &(Error){0});
+    return *rest && strchr("+-*/%<>=!&|^", *rest) && scopes_find(arena, all, 1, word, &(FieldList){0}) == FIELD_FOUND;
+}
+
 bool scopes_explain(Arena *arena, const Scope *scopes, size_t count, const char *name, FieldMatch match, Error *err)
 {
     Scope all = {0};
     for (const Scope *scope = scopes; scope < scopes + count; scope++)
         for (size_t i = 0; i < scope->count; i++)
             scope_add(arena, &all, scope->leaves[i].name, scope->fields[i]);
-    return field_explain(&(FieldIndex){.leaves = all.leaves, .count = all.count}, name, match, err);
+    bool has_guess = field_explain(&(FieldIndex){.leaves = all.leaves, .count = all.count}, name, match, err);
+    if (match != FIELD_UNKNOWN || !looks_computed(arena, &all, name))
+        return has_guess;
+    error_append(err, "; an expression needs a name first, as in -e 'x=EXPR'");
+    return true;
 }
 
 /* Adds to the error why text input may lack a column that the user can see in the file. */
@@ -70,12 +86,43 @@ static void explain(Planner *planner, const char *name, FieldMatch match)
         advise_on_header(planner, has_guess);
 }
 
+void planner_add_siblings(Planner *planner, const char *name, FieldList *fields, size_t first)
+{
+    for (size_t i = first; i < fields->count; i++) {
+        const char *given = planner->fields.traits[fields->items[i]].given_name;
+        if (!given || strlen(given) <= strlen(name))
+            return;
+    }
+    Scope lets = {0};
+    FieldList members = {0};
+    if (scopes_find(planner->arena, &planner->names.scopes[SCOPE_INPUT], 1, name, &members) != FIELD_FOUND ||
+        strlen(planner->fields.leaves[members.items[0]].name) <= strlen(name))
+        return;
+    for (size_t i = first; i < fields->count; i++)
+        scope_add(planner->arena, &lets, planner->fields.leaves[fields->items[i]].name, fields->items[i]);
+    bool *is_placed = ARENA_NEW(planner->arena, bool, planner->fields.count);
+    for (size_t i = 0; i < members.count; i++) {
+        FieldList let = {0};
+        if (scopes_find(planner->arena, &lets, 1, planner->fields.leaves[members.items[i]].name, &let) == FIELD_FOUND)
+            is_placed[members.items[i] = let.items[0]] = true;
+    }
+    for (size_t i = 0; i < lets.count; i++)
+        if (!is_placed[lets.fields[i]])
+            *ARENA_PUSH(planner->arena, members.items, members.count) = lets.fields[i];
+    FieldList all = {0};
+    for (size_t i = 0; i < first + members.count; i++)
+        *ARENA_PUSH(planner->arena, all.items, all.count) = i < first ? fields->items[i] : members.items[i - first];
+    *fields = all;
+}
+
 bool planner_find_name(Planner *planner, const char *name, Explanation explanation, FieldList *fields)
 {
     if (!planner_ok(planner))
         return false;
     size_t earlier = fields->count;
     FieldMatch match = scopes_find(planner->arena, planner->names.scopes, SCOPE_COUNT, name, fields);
+    if (match == FIELD_FOUND)
+        planner_add_siblings(planner, name, fields, earlier);
     planner_count_leaves(planner, fields->count - earlier);
     if (match != FIELD_FOUND && explanation == EXPLAIN_BRIEFLY)
         field_name_failure(name, match, planner->err);
@@ -90,6 +137,32 @@ bool planner_find(Planner *planner, NameList names, FieldList *fields, FieldList
         while (families && families->count < fields->count)
             *ARENA_PUSH(planner->arena, families->items, families->count) = i;
     return planner_ok(planner);
+}
+
+const char *advice_to_declare(Planner *planner, FieldList fields, const char *type)
+{
+    Arena *arena = planner->arena;
+    const InputRequest *input = &planner->request->input;
+    if (!planner->fields.traits[fields.items[0]].is_cell || input->zip_names.count || input->schema_name)
+        return arena_printf(arena, "give it the type %s", type);
+    const char *types = "";
+    for (size_t i = 0; i < fields.count; i++)
+        types = arena_printf(arena, "%s%s%s:%s", types, i ? "," : "",
+                             name_spelled(arena, planner->fields.leaves[fields.items[i]].name), type);
+    return arena_printf(arena, "use -t %s", shell_word(arena, types));
+}
+
+void advise_text_order(Planner *planner, FieldList fields)
+{
+    const char *advice =
+        arena_printf(planner->arena, "; to order it as text, %s", advice_to_declare(planner, fields, "string"));
+    for (size_t i = 0; i < fields.count; i++) {
+        size_t own = fields.items[i];
+        Reader *input = reader_input(planner->reader, reader_input_of(planner->reader, &own));
+        if (!input->text_advice)
+            input->text_advice = ARENA_NEW(planner->arena, const char *, input->fields.leaf_count);
+        input->text_advice[own] = advice;
+    }
 }
 
 void names_switch_to_runs(Names *names, Value run_start)

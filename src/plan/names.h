@@ -43,5 +43,15 @@ MUST_CHECK bool planner_find_name(Planner *planner, const char *name, Explanatio
 /* Appends the fields of each name in turn. `families`, unless NULL, gets for each field the index of its name. */
 MUST_CHECK bool planner_find(Planner *planner, NameList names, FieldList *fields, FieldList *families);
 
+/* `name` has found the fields from `first` on. If those are lets that were each named as a member of it, such as v[1]
+ * or pos.x, makes them the input's whole array or record, with the lets in their places. */
+void planner_add_siblings(Planner *planner, const char *name, FieldList *fields, size_t first);
+
+/* Words that tell the user to give the input's `fields` a type, such as "use -t city:string". */
+const char *advice_to_declare(Planner *planner, FieldList fields, const char *type);
+
+/* Has the error for a cell of text, in one of these untyped fields of the input, say how to order them as text. */
+void advise_text_order(Planner *planner, FieldList fields);
+
 /* From now on expressions are about runs, so the input's fields and the lets so far go out of scope. */
 void names_switch_to_runs(Names *names, Value run_start);

@@ -79,14 +79,14 @@ bool plan_open(Arena *arena, const Request *request, Plan *plan, Error *err)
         (planner.command->plan && !planner.command->plan(&planner)) || !plan_output(&planner, plan) ||
         !planner_apply_checks(&planner))
         return false;
-    plan->note = planner.note;
     job->part_range = request->settings.part_range;
     plan_part_range(&planner, job);
     if (planner.keep != VALUE_TRUE)
         job->keep = (int)program_output(job->program, planner.keep);
     program_finish(job->program, job->reader->stride);
-    if (planner.shares_run && !by_note_plan(job, planner.shares_run, request->settings.isa, &plan->by_note, err))
+    if (!plan_notes(&planner, job))
         return false;
+    plan->notes = planner.notes;
     return plan_edge_record(&planner, SIDE_BEFORE, job) && plan_edge_record(&planner, SIDE_AFTER, job) &&
            plan_grouping(&planner, job);
 }

@@ -2,14 +2,13 @@
 #pragma once
 
 #include "engine/job.h"
-#include "plan/by_note.h"
+#include "plan/notes/notes.h"
 #include "plan/request.h"
 #include "program/backend.h"
 
 typedef struct {
     Job job;
-    const char *note; /* a warning about the command, or NULL */
-    ByNote *by_note;  /* NULL unless the run may end by suggesting --by */
+    Notes notes;
 } Plan;
 
 /* Opens the input and reads as much of it as it takes to know the columns. Close the plan even if this fails. */

@@ -9,6 +9,7 @@
 #include "plan/fields.h"
 #include "plan/groups.h"
 #include "plan/names.h"
+#include "plan/notes/notes.h"
 #include "plan/output/results.h"
 
 /* Counts that are held to limits, so that a huge command is refused before it uses up the stack or the memory. */
@@ -38,8 +39,7 @@ struct Planner {
 
     Value is_counted; /* true for rows whose values go into a written result; only they can fail a check */
     Value keep;       /* true for the rows that are written */
-    Value shares_run; /* for plan/by_note.h; VALUE_FALSE if there is to be no such note */
-    const char *note; /* a warning about the command, or NULL */
+    Notes notes;
 };
 
 /* A planner that has the fields of the job's reader, and adds to the job's program. */

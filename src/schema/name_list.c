@@ -1,5 +1,6 @@
 #include "schema/name_list.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -65,4 +66,31 @@ const NameUse *first_repeated_name(NameUse *uses, size_t count)
         if (strcmp(uses[i - 1].name, uses[i].name) == 0 && (!first || uses[i].position < first->position))
             first = &uses[i];
     return first;
+}
+
+/* `text` between two `mark`s, with each `mark` within it written as `escaped`. Text that has only letters, digits and
+ * bytes of `plain` stays as it is. */
+static const char *enclosed(Arena *arena, const char *text, const char *plain, char mark, const char *escaped)
+{
+    const char *at = text;
+    while (*at && (isalnum((unsigned char)*at) || strchr(plain, *at)))
+        at++;
+    if (!*at && at > text)
+        return text;
+    char *start = ARENA_NEW(arena, char, strlen(text) * strlen(escaped) + 3), *end = start;
+    *end++ = mark;
+    for (at = text; *at; at++)
+        end = *at == mark ? stpcpy(end, escaped) : mempcpy(end, at, 1);
+    *end = mark;
+    return start;
+}
+
+const char *name_spelled(Arena *arena, const char *name)
+{
+    return enclosed(arena, name, "_.", '`', "``");
+}
+
+const char *shell_word(Arena *arena, const char *text)
+{
+    return enclosed(arena, text, "_.,:/+-=", '\'', "'\\''");
 }

@@ -28,3 +28,9 @@ typedef struct {
 
 /* The first use of a name that an earlier position has too, or NULL. Sorts `uses`. */
 const NameUse *first_repeated_name(NameUse *uses, size_t count);
+
+/* The name as an option takes it: in backticks, unless it is made of letters, digits, underscores and dots. */
+const char *name_spelled(Arena *arena, const char *name);
+
+/* The text as one word of a shell's command line, in single quotes if it needs them. */
+const char *shell_word(Arena *arena, const char *text);

@@ -14,7 +14,8 @@ squares() {
 
 @test "with no -f, diff takes every column whose first value is a number, but not the keys" {
     lines_of in.csv k,name,a,late 1,p,1, 1,7,3,2.5 1,r,6,4
-    prints 'a_diff,late_diff / "", / 2, / 3,1.5' seam diff -k k --only in.csv
+    refuses 0 'note: column "name" has numbers, but is left out' seam diff -k k --only in.csv
+    [ "$(<.stdout)" = $'a_diff,late_diff\n"",\n2,\n3,1.5' ]
 }
 
 @test "--right subtracts the next record, and --lag looks further either way" {

@@ -1,6 +1,7 @@
 """Runs cases through drivers, and reports each failure with the way to see it again."""
 
 import json
+import re
 import shlex
 import subprocess
 import sys
@@ -140,8 +141,8 @@ def _fault_in_parts(expected, arguments, count, driver):
 
 def _dump_kernel(case, settings, driver, folder):
     trial = max(case.trials(settings.seed), key=lambda trial: trial.rows, default=None)
-    if trial is None or (trial.arguments[0] == "convert" and "--where" not in trial.arguments):  # it computes nothing
-        return Counter()
+    if trial is None or (trial.arguments[0] == "convert" and not {"--where", "--assert"} & set(trial.arguments)):
+        return Counter()  # nothing is computed
     _write_files(trial, driver.folder)
     arguments = [*trial.arguments, *settings.extra, "--dump-kernel"]
     reply = driver.run(arguments)
@@ -174,14 +175,16 @@ def _tunings(rng, trial, isas):
 
 
 # The endings of notes on drafted input, which has padded text and blank rows on purpose.
-INPUT_NOTES = ("use --trim", "use --keep-blank")
+INPUT_NOTES = re.compile(
+    r"seam: note: .*(use --trim$|use --keep-blank$|is left out|keeps its gaps|since 1970|0 to 9999)"
+)
 
 
 def _fault(expected, reply, backend):
     """What is wrong with the reply, or None."""
     lines = reply.stderr.split("\n")[:-1]
     stats = [json.loads(line) for line in lines if line.startswith("{")]
-    messages = [line for line in lines if not line.startswith("{") and not line.endswith(INPUT_NOTES)]
+    messages = [line for line in lines if not line.startswith("{") and not INPUT_NOTES.match(line)]
     if not expected.message_start:
         is_as_expected = not messages
     else:

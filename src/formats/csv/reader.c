@@ -13,6 +13,7 @@
 #include "formats/csv/records/padding.h"
 #include "formats/csv/records/readings.h"
 #include "formats/csv/records/sample.h"
+#include "formats/csv/records/watch.h"
 #include "formats/csv/tables.h"
 
 #include <sys/param.h>
@@ -180,9 +181,8 @@ static bool set_field(Reader *self, size_t column, const char *value, uint8_t *r
     return true;
 }
 
-static bool next_chunk(Reader *self, Batch *batch, Error *err)
+static bool cut_chunk(CsvReader *reader, Batch *batch, Error *err)
 {
-    CsvReader *reader = (CsvReader *)self;
     batch->raw.is_raw = false;
     if (reader->replayed < reader->sampled_count) {
         Batch *early = &reader->sampled[reader->replayed++];
@@ -199,12 +199,23 @@ static bool next_chunk(Reader *self, Batch *batch, Error *err)
         *err = reader->sample_error;
         return false;
     }
-    return csv_can_cut_raw(reader) ? csv_cut_raw_chunk(reader, batch, err) : csv_cut_whole_rows(reader, batch, err);
+    return !reader->rows_to_watch && csv_can_cut_raw(reader) ? csv_cut_raw_chunk(reader, batch, err)
+                                                             : csv_cut_whole_rows(reader, batch, err);
 }
 
 static bool stitch(Reader *self, Batch *batch, Error *err)
 {
     return csv_stitch(self, batch, err) && csv_look_for_padding((CsvReader *)self, batch, err);
+}
+
+static bool next_chunk(Reader *self, Batch *batch, Error *err)
+{
+    CsvReader *reader = (CsvReader *)self;
+    if (!cut_chunk(reader, batch, err))
+        return false;
+    if (reader->rows_to_watch)
+        csv_watch_chunk(reader, batch);
+    return true;
 }
 
 static void close_reader(Reader *self)
@@ -291,6 +302,7 @@ bool csv_reader_open(Arena *arena, const InputRequest *request, Source source, N
                             .close = close_reader,
                             .row_bytes = csv_row_bytes,
                             .sample = csv_sample,
+                            .watch = csv_watch,
                             .infer_types = csv_infer_types,
                             .cells = &verbatim_cells,
                             .seeker = &csv_seeker};

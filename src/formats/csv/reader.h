@@ -93,6 +93,10 @@ typedef struct {
     size_t sampled_count;
     size_t replayed;    /* how many have been handed out */
     Error sample_error; /* met while reading the chunk after them */
+
+    /* For records/watch.c. */
+    ColumnWatch *watched;
+    uint64_t rows_to_watch;
 } CsvReader;
 
 static inline const CsvFile *csv_first_file(const CsvReader *reader)

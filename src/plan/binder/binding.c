@@ -168,16 +168,41 @@ static bool is_compared_with(const Expression *expression, const Node *node)
     return next && (next->kind == NODE_EQUAL || next->kind == NODE_UNEQUAL);
 }
 
+/* The origin of a node whose arguments have theirs. */
+static size_t origin_of(const Planner *planner, const Binding *binding, const Node *node)
+{
+    FieldList fields = binding->references[node->number].fields;
+    switch (node->kind) {
+    case NODE_FIELD:
+        return fields.count ? planner->fields.traits[fields.items[0]].origin : NO_FIELD;
+    case NODE_SUBTRACT:
+    case NODE_ADD:
+    case NODE_MIN:
+    case NODE_MAX:
+    case NODE_COALESCE:
+    case NODE_NEGATE:
+    case NODE_ABS:
+    case NODE_PREV:
+    case NODE_NEXT:
+        return binding->origins[node->args[0]->number];
+    default:
+        return NO_FIELD;
+    }
+}
+
 Binding *bind_expression(Planner *planner, const Expression *expression, Explanation explanation)
 {
     Binding *binding = ARENA_NEW(planner->arena, Binding, 1);
     binding->expression = expression;
     binding->references = ARENA_NEW(planner->arena, Reference, expression->node_count);
+    binding->origins = ARENA_NEW(planner->arena, size_t, expression->node_count);
     binding->is_of_runs = planner->names.are_of_runs;
     for (size_t i = 0; i < expression->node_count && planner_ok(planner); i++) {
         const Node *node = expression->nodes[i];
-        if (node->kind != NODE_FIELD || bind_field(planner, node, explanation, binding))
+        if (node->kind != NODE_FIELD || bind_field(planner, node, explanation, binding)) {
+            binding->origins[i] = origin_of(planner, binding, node);
             continue;
+        }
         if (is_compared_with(expression, node) && !node->arg_count && !is_known(planner, node->text))
             error_append(planner->err, "; text goes in double quotes");
         expression_locate(expression, node->at, planner->err);

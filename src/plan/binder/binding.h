@@ -13,6 +13,7 @@ typedef struct {
 struct Binding {
     const Expression *expression;
     Reference *references; /* by node number */
+    size_t *origins;       /* by node number, as FieldTraits has it */
     FieldList *arrays;     /* the references that are computed element by element */
     size_t array_count;
     size_t width;      /* the length of the arrays that have several elements; 0 if none has */

@@ -3,6 +3,7 @@
 #include "plan/binder/binding.h"
 #include "plan/binder/quoted_text.h"
 #include "plan/binder/readings.h"
+#include "plan/notes/time_notes.h"
 
 /* Compiles the elements of an expression at `indexes`, which are of one kind. */
 typedef struct {
@@ -125,6 +126,38 @@ static Term compare_cells(Compiler *compiler, const Node *node)
     return texts;
 }
 
+/* Prepares what is to be said of an ordering of untyped cells that may not be read as was meant. */
+static void check_ordering(Compiler *compiler, const Node *node, Term left, Term right)
+{
+    Planner *planner = compiler->planner;
+    BuildContext context = context_at(compiler, node);
+    size_t origins[2], count = 0;
+    for (size_t i = 0; i < 2; i++) {
+        if (!is_untyped(compiler, node->args[i]))
+            continue;
+        const char *note = check_quoted_date(&context, planner->request->input.text.time_format, i ? left : right);
+        if (note)
+            planner_note(planner, VALUE_TRUE, note);
+        origins[count++] = compiler->binding->origins[node->args[i]->number];
+    }
+    if (count == 2 && origins[0] != NO_FIELD && origins[1] != NO_FIELD)
+        advise_text_order(planner, (FieldList){origins, origins[0] == origins[1] ? 1 : 2});
+}
+
+/* A duration is in seconds. If the node has one, notes a column beside it that counts in a finer unit. Multiplying by a
+ * duration is how such a column is put in seconds. */
+static void check_durations(Compiler *compiler, const Node *node)
+{
+    NodeKind kind = node->kind;
+    bool relates = node_is_comparison(kind) || kind == NODE_ADD || kind == NODE_SUBTRACT || kind == NODE_DIVIDE ||
+                   kind == NODE_MODULO || kind == NODE_FLOOR || kind == NODE_CEIL;
+    for (size_t i = 0; relates && node->arg_count == 2 && i < 2; i++) {
+        size_t beside = compiler->binding->origins[node->args[!i]->number];
+        if (node->args[i]->is_duration && beside != NO_FIELD)
+            note_fine_counts(compiler->planner, beside);
+    }
+}
+
 static Term compile_comparison(Compiler *compiler, const Node *node)
 {
     BuildContext context = context_at(compiler, node);
@@ -135,10 +168,8 @@ static Term compile_comparison(Compiler *compiler, const Node *node)
         binding_is_null(compiler->binding, node->args[0]) || binding_is_null(compiler->binding, node->args[1]);
     FieldUse use = beside_null ? USE_TEXT : use_among(compiler, node, 0);
     Term left = compile(compiler, node->args[0], use), right = compile(compiler, node->args[1], use);
-    for (size_t i = 0; node->kind != NODE_EQUAL && node->kind != NODE_UNEQUAL && i < 2; i++)
-        if (is_untyped(compiler, node->args[i]))
-            check_quoted_date(&context, compiler->planner->request->input.text.time_format, i ? left : right,
-                              &compiler->planner->note);
+    if (node->kind != NODE_EQUAL && node->kind != NODE_UNEQUAL)
+        check_ordering(compiler, node, left, right);
     return term_compare(&context, node->kind, left, right);
 }
 
@@ -265,6 +296,7 @@ static Term compile(Compiler *compiler, const Node *node, FieldUse use)
     planner->size.depth++;
     *term = compile_afresh(compiler, node, use);
     planner->size.depth--;
+    check_durations(compiler, node);
     return planner_is_within_limits(planner, &context) ? *(*known = term) : term_null(&context);
 }
 
@@ -286,14 +318,19 @@ static bool passes_cells_on(const Planner *planner, const Definition *self, size
 FieldList define_expression(Planner *planner, const Binding *binding)
 {
     Definition definition = {.load = load, .is_untyped = passes_cells_on, .context = binding};
-    return planner_define(planner, definition, binding->arrays, binding->array_count);
+    FieldList fields = planner_define(planner, definition, binding->arrays, binding->array_count);
+    for (size_t i = 0; i < fields.count; i++)
+        planner->fields.traits[fields.items[i]].origin = binding->origins[binding->expression->root->number];
+    return fields;
 }
 
 FieldList define_named(Planner *planner, const Binding *binding, const char *name)
 {
     FieldList fields = define_expression(planner, binding);
-    for (size_t i = 0; i < fields.count; i++)
+    for (size_t i = 0; i < fields.count; i++) {
         planner->fields.leaves[fields.items[i]].name =
             binding->array_count ? arena_printf(planner->arena, "%s[%zu]", name, i) : name;
+        planner->fields.traits[fields.items[i]].given_name = name;
+    }
     return fields;
 }

@@ -12,11 +12,31 @@ static void define_let(Planner *planner, size_t let, const Binding *binding)
         planner_add_family(planner, fields, let);
 }
 
+/* Refuses a name such as v[k], where v is an array: it would only be a column of that name. A name such as P[kW] is
+ * free to use. */
+static bool check_name(Planner *planner, const char *name)
+{
+    for (const char *open = strchr(name, '['); open; open = strchr(open + 1, '[')) {
+        size_t digits = strspn(open + 1, "0123456789");
+        const char *first = arena_printf(planner->arena, "%.*s[0]", (int)(open - name), name);
+        if ((digits && open[1 + digits] == ']') ||
+            scopes_find(planner->arena, planner->names.scopes, SCOPE_COUNT, first, &(FieldList){0}) == FIELD_UNKNOWN)
+            continue;
+        return fail(planner->err, ERROR_USAGE,
+                    "--let: the index in %s must be a number; to set the element that k picks, define each one, as in "
+                    "-e 'v[1]=if(k == 1, 0, v[1])'",
+                    quoted(name).text);
+    }
+    return true;
+}
+
 bool plan_lets(Planner *planner)
 {
     enum { MAX_EXPLAINED = 16 }; /* each explanation is a pass over all the fields, and is seldom shown */
     size_t waiting = 0;
     for (size_t let = 0; let < planner->parsed->lets.count && planner_ok(planner); let++) {
+        if (!check_name(planner, planner->parsed->let_names.names[let]))
+            return false;
         Let *state = &planner->lets[let];
         Explanation explanation = waiting < MAX_EXPLAINED ? EXPLAIN_FULLY : EXPLAIN_BRIEFLY;
         state->binding = bind_expression(planner, planner->parsed->lets.items[let], explanation);

@@ -36,16 +36,17 @@ static bool starts_like_date(const char *text)
     return length >= (int)strlen("1/3/2024") && *first == *second && text[length] != *first;
 }
 
-void check_quoted_date(const BuildContext *context, const char *time_format, Term term, const char **note)
+const char *check_quoted_date(const BuildContext *context, const char *time_format, Term term)
 {
     if (!term.literal || term_type(context, term) != TYPE_STRING)
-        return;
+        return NULL;
     bool is_time = term_read_time(context, term).is_time;
     if (time_format && !is_time && cell_looks_like_time(term.literal, strlen(term.literal)))
         term_refuse(context, "%s is not a time in --time-format %s, or in ISO 8601", quoted(term.literal).text,
                     quoted(time_format).text);
     else if (is_time ? quoted_text_has_slashes(term) : starts_like_date(term.literal))
-        *note = arena_printf(context->program->arena, "%s is compared as text; to compare times, %s",
-                             quoted(term.literal).text,
-                             is_time ? "write it in ISO 8601, as in 2024-03-01" : "see --time-format");
+        return arena_printf(context->program->arena, "%s is compared as text; to compare times, %s",
+                            quoted(term.literal).text,
+                            is_time ? "write it in ISO 8601, as in 2024-03-01" : "see --time-format");
+    return NULL;
 }

@@ -11,5 +11,5 @@ Term plan_quoted_text(const BuildContext *context, const char *time_format, cons
 bool quoted_text_has_slashes(Term term);
 
 /* Checks a term that untyped cells will be ordered against. Text that looks like a date, but would be compared as text,
- * is refused under a `time_format` and otherwise gets a `note`. */
-void check_quoted_date(const BuildContext *context, const char *time_format, Term term, const char **note);
+ * is refused under a `time_format` and otherwise gets a note. Returns that note, or NULL. */
+const char *check_quoted_date(const BuildContext *context, const char *time_format, Term term);

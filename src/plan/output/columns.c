@@ -104,6 +104,8 @@ static bool select_columns(Planner *planner, Scope all, Scope *chosen)
         size_t earlier = fields.count;
         FieldMatch match =
             scopes_find(planner->arena, scopes, COUNT_OF(scopes), request->output.select.names[i], &fields);
+        if (match == FIELD_FOUND)
+            planner_add_siblings(planner, request->output.select.names[i], &fields, earlier);
         if (!planner_count_leaves(planner, fields.count - earlier))
             return false;
         if (match != FIELD_FOUND) {

@@ -199,4 +199,6 @@ def failing_option(rng, name):
     command, shape = FAILING_OPTIONS[name], guarded_shape(rng, rng.choice(FORMS))
     command = replace(command, by=("lane",), lets=(("lane", parse("row() * row() % 7")), *command.lets))
     for rows in (50, 200):
-        yield from shapes.trimmed_trial(rng, command, shape, shape.draw(rng, rows, wild_rate=0.2), rng.randrange(rows // 2))
+        yield from shapes.trimmed_trial(
+            rng, command, shape, shape.draw(rng, rows, wild_rate=0.2), rng.randrange(rows // 2)
+        )

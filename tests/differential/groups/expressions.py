@@ -212,7 +212,9 @@ def far_neighbours(rng, distance):
     shape = binary_shape(rng, ("k",), k=I8, a=I32, x=rng.choice(FLOATS))
     command = Eval(lets=lets, keys=("k",), only=True, binary=True, fill=42)
     table = shape.draw(rng, 3 * distance, mean_run=3 * distance)
-    return shapes.trimmed_trial(rng, shapes.with_ends(rng, command, table, ("before", "after")), shape, table, table.rows)
+    return shapes.trimmed_trial(
+        rng, shapes.with_ends(rng, command, table, ("before", "after")), shape, table, table.rows
+    )
 
 
 def _trials(rng, drafter, command, sizes=SIZES, where_rate=0.3):

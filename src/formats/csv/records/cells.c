@@ -133,6 +133,9 @@ static void explain_cell(const CsvCursor *cursor, const CsvValue *value, Span ce
         return;
     /* The message starts with an excerpt of the cell, which may hold a semicolon itself. */
     size_t advice = MIN(strlen(excerpt((const char *)content.bytes, content.length).text), strlen(err->message));
+    const char *text_advice = reader->base.text_advice ? reader->base.text_advice[value->column] : NULL;
+    if (text_advice && value->takes_numbers && value->takes_times)
+        error_append(err, "%s", text_advice);
     csv_advise_on_cell(cursor, content, advice + strcspn(err->message + advice, ";"), err);
     error_in_column(err, reader->base.fields.leaves[value->column].name);
 }
