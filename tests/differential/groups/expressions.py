@@ -170,7 +170,7 @@ def asserted(rng, form, number):
     command = replace(ASSERTING[number], asserts=(parse(rng.choice(("c < 15", "c - prev(c) < 20", "v != 3"))),))
     shape = guarded_shape(rng, form)
     for rows in (5, 50, 500):
-        yield from shapes.settled(rng, command, shape, shape.draw(rng, rows, wild_rate=0), rng.randrange(rows))
+        yield from shapes.trimmed_trial(rng, command, shape, shape.draw(rng, rows, wild_rate=0), rng.randrange(rows))
 
 
 def diff_when(rng, form, _number):
