@@ -55,29 +55,35 @@ PORTABLE_COLD NUMBER number_negated(NUMBER number)
     return number_from_total(-number_scaled(number, number_decimals(number)), number_decimals(number));
 }
 
+PORTABLE bool fits_18_digits(I128 digits)
+{
+    return digits > -1000000000000000000 && digits < 1000000000000000000;
+}
+
 /* The slow path of `number_product`. */
 PORTABLE_COLD NUMBER long_product(NUMBER a, NUMBER b)
 {
     if (a.tag == NUMBER_UNSIGNED && b.tag == NUMBER_UNSIGNED) /* the one product that passes 127 bits */
         return number_make(0, NUMBER_LOST);
+    if (number_is_integer(a) && number_is_integer(b))
+        return number_from_scaled(number_integer(a) * number_integer(b), 0);
     if (number_is_exact(a) && number_is_exact(b)) {
         I128 digits = number_scaled(a, number_decimals(a)) * number_scaled(b, number_decimals(b));
         U64 decimals = number_decimals(a) + number_decimals(b);
-        for (; decimals > NUMBER_MAX_DECIMALS && digits % 10 == 0; decimals--)
+        for (; decimals && (decimals > NUMBER_MAX_DECIMALS || !fits_18_digits(digits)) && digits % 10 == 0; decimals--)
             digits /= 10;
-        NUMBER product = number_from_scaled(digits, decimals);
-        bool is_held = decimals <= NUMBER_MAX_DECIMALS && product.tag != NUMBER_LOST;
-        if (is_held || (number_is_integer(a) && number_is_integer(b)))
-            return product;
+        if (decimals <= NUMBER_MAX_DECIMALS && fits_18_digits(digits))
+            return number_make((U64)digits, decimals);
     }
     return number_unless_rounded(number_to_f64(a) * number_to_f64(b), a, b);
 }
 
-/* a * b, exact if both are and a NUMBER can hold the result. Otherwise it is computed in f64, but a product of integers
- * is NUMBER_LOST. */
+/* a * b. A product of integers is exact, or NUMBER_LOST. Any other is exact if both numbers are and it fits 18 digits,
+ * and is otherwise computed in f64. */
 PORTABLE NUMBER number_product(NUMBER a, NUMBER b)
 {
-    if (a.tag + b.tag <= NUMBER_MAX_DECIMALS && (I64)a.bits == (I32)a.bits && (I64)b.bits == (I32)b.bits)
+    bool are_short = a.tag + b.tag <= NUMBER_MAX_DECIMALS && (I64)a.bits == (I32)a.bits && (I64)b.bits == (I32)b.bits;
+    if (are_short && fits_18_digits((I64)(a.bits * b.bits)))
         return number_make(a.bits * b.bits, a.tag + b.tag);
     return long_product(a, b);
 }

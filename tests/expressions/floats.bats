@@ -44,6 +44,9 @@ load ../helpers/common
     # Too many decimals, too many digits, and a float.
     lines_of in.csv a,b 0.1234567891,0.1234567891 12345678901.5,12345678901.5 0.1,3e0
     prints 'match / 1 / 1 / 1' seam compare 'a * b == a / 1 * (b / 1)' --only in.csv
+    # Seconds as nanoseconds have 19 digits, so they are a float, which binary output can hold.
+    lines_of in.csv t 1700000000.123457
+    seam eval -e 'y=t * 1000000000' --only --to bin in.csv | prints 'y / 1700000000123457000' seam convert -t y:f64 --from bin
     lines_of in.csv a 4294967296
     refuses 1 'cannot be exact' seam eval -e 'y=a * a' in.csv
 }

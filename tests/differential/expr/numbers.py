@@ -107,11 +107,15 @@ def _untyped(op, function, a, b):
     exact = int | Fraction if op in ("floor", "ceil") else int
     if isinstance(a, exact) and isinstance(b, exact):
         return _fitted(UNTYPED, function(a, b))
-    if op == "*" and float not in (type(a), type(b)) and text.is_exact(a * b):
+    if op == "*" and float not in (type(a), type(b)) and _fits_18_digits(a * b):
         return text.simplify(a * b)
     if any(isinstance(value, int) and float(value) != value for value in (a, b)):
         return FAILS if op in ("*", "%") else UNSPECIFIED
     return function(float(a), float(b))
+
+
+def _fits_18_digits(value):
+    return any((value * 10**decimals).denominator == 1 and abs(value) * 10**decimals < 10**18 for decimals in range(19))
 
 
 def _remainder(a, b):
