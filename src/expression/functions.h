@@ -14,9 +14,10 @@ struct Function {
     const char *usage;
     NodeKind kind; /* NODE_CALL, which is 0, for a plain function */
 
-    /* For a plain function: builds the result. The context's node is the call. NULL applies `op` in f64. */
+    Operator op; /* of a plain function that has no builder; it is applied in f64 */
+
+    /* Builds the result of a plain function. The context's node is the call. */
     Term (*build)(const BuildContext *context, const Term *arguments);
-    Operator op;
 };
 
 /* The function whose name `text` starts with. NULL, with an ERROR_USAGE, if there is none. */

@@ -9,8 +9,6 @@
 
 enum { MAX_TIME_BYTES = 128, LEAST_YEAR = 1000 };
 
-static const char BLANKS[] = " \t\n\v\f\r";
-
 /* The parts of a time that a conversion sets. */
 enum {
     YEAR = 1 << 0,
@@ -219,10 +217,12 @@ static bool has_digit_runs(const char *text, uint64_t runs)
 /* strptime lets a blank match nothing, so "%y %H" would take 2021 for two fields. The text must have the gaps. */
 static bool has_gaps(const char *text, size_t gaps)
 {
-    for (const char *at = text; gaps && (at = strpbrk(at, BLANKS));) {
-        bool follows_digit = at > text && isdigit((unsigned char)at[-1]);
-        at += strspn(at, BLANKS);
-        gaps -= follows_digit && isdigit((unsigned char)*at);
+    for (const unsigned char *start = (const unsigned char *)text, *at = start; gaps && *at; at++) {
+        if (*at > ' ' || at == start || !isdigit(at[-1]))
+            continue;
+        while (isspace(at[1]))
+            at++;
+        gaps -= isdigit(at[1]) != 0;
     }
     return !gaps;
 }

@@ -37,7 +37,7 @@ static FieldList columns_of(Planner *planner, const BuildContext *context, const
 /* Whether a column's declared type is already what the reading would make of it. */
 static bool is_read_already(const Leaf *column, CellReading reading)
 {
-    if (leaf_is_untyped(column) || type_is_text(column->type) || reading.field_count > 1 || reading.format)
+    if (leaf_is_untyped(column) || type_is_text(column->type) || reading.format)
         return false;
     return reading.kind == (column->unit ? READING_TIME : READING_NUMBER);
 }
@@ -62,11 +62,11 @@ Term compile_reading(Planner *planner, const BuildContext *context, const Bindin
     FieldList *columns = ARENA_NEW(planner->arena, FieldList, cells);
     for (size_t i = 0; i < cells; i++) {
         columns[i] = columns_of(planner, context, binding, context->node->args[i], indexes);
+        if (!columns[i].count)
+            return term_null(context);
         width = MAX(width, columns[i].count);
     }
-    if (!planner_ok(planner))
-        return term_null(context);
-    if (is_read_already(&planner->fields.leaves[columns[0].items[0]], reading))
+    if (cells == 1 && is_read_already(&planner->fields.leaves[columns[0].items[0]], reading))
         return planner_load(planner, columns[0], USE_NUMBER);
 
     size_t *fields = ARENA_NEW(planner->arena, size_t, width * cells);
