@@ -29,6 +29,14 @@ typedef struct {
     bool has_non_integer;
 } ColumnSample;
 
+/* What the first 1,000 rows show of a column, gathered as they are read in their turn. */
+typedef struct {
+    bool is_watched; /* set by the planner; the other members stay zero without it */
+    bool has_value, has_number, has_gap_after_value;
+    char first_value[32]; /* empty if it is longer */
+} ColumnWatch;
+
+typedef struct FlawLog FlawLog;
 typedef struct RowSeeker RowSeeker;
 typedef struct VerbatimCells VerbatimCells;
 
@@ -41,8 +49,11 @@ struct Reader {
     bool decodes_rows; /* a batch holds its input as text, and records are made from that */
     SpanSlot *spans;
     size_t span_count;
-    uint64_t next_row; /* the number of the next chunk's first record, if `decodes_rows` is false */
-    const char *note;  /* a warning about the input, or NULL */
+    uint64_t next_row;         /* the number of the next chunk's first record, if `decodes_rows` is false */
+    const char *note;          /* a warning about the input, or NULL */
+    const char *header_advice; /* ends a message, if the first rows look like more of the header; else NULL */
+    FlawLog *flaw_log; /* takes the flaws of every batch; set by the reader's user, and NULL if they are not wanted */
+    const char **text_advice; /* for each field, NULL or an end for the error of a cell that is text; may be NULL */
 
     Reader **zip_inputs; /* under --zip there is no source, but a reader for each file; their fields make up `fields` */
     size_t zip_input_count;
@@ -62,6 +73,8 @@ struct Reader {
 
     /* Each member from here on may be NULL. */
 
+    /* As `slot`, for a reading of fields that are in one input. The value is missing if any of the cells is. */
+    Slot (*reading_slot)(Reader *self, CellReading reading);
     /* Reads what `next_chunk` left unread, on any thread. */
     bool (*fetch)(const Reader *self, Batch *batch, Error *err);
     /* Moves a row that two chunks share into one of them. It takes the batches in order. */
@@ -70,10 +83,14 @@ struct Reader {
     double (*row_bytes)(const Reader *self);
     /* Fills a sample for each untyped field, as `reader_sample` says. */
     void (*sample)(Reader *self, const bool *awaited, ColumnSample *samples, Error *problem);
+    /* Has `columns`, one for each field, filled as the input is read. */
+    void (*watch)(Reader *self, ColumnWatch *columns);
     /* For `seam schema`, in place of any chunk: reads what it takes to give every field its type. */
     bool (*infer_types)(Reader *self, Error *err);
     /* Describes `decode` to a device, once every slot has been asked for. */
     DeviceParser (*device_tables)(const Reader *self, Arena *arena);
+    /* Required with `device_tables`. Lists the first FLAW_HOLE in the `size` bytes of rows that a device has parsed. */
+    bool (*list_hole)(const Reader *self, Batch *batch, size_t size, Error *err);
     const VerbatimCells *cells;
     const RowSeeker *seeker; /* --part needs it */
 };
@@ -112,6 +129,9 @@ double reader_row_bytes(const Reader *reader);
  * `problem` then says why. */
 ColumnSample *reader_sample(Arena *arena, Reader *reader, const bool *awaited, Error *problem)
     __attribute__((returns_nonnull));
+
+/* `watch` on every input. Unlike a sample, this never makes the output wait for a slow pipe. */
+void reader_watch(Reader *reader, ColumnWatch *columns);
 
 static inline void reader_locate(const Reader *reader, SourcePosition position, Error *err)
 {

@@ -22,7 +22,7 @@ void worker_batch_open(WorkerBatch *work, const Job *job, const Backend *backend
 void worker_batch_clear(WorkerBatch *work)
 {
     Batch *batch = &work->batch;
-    batch->rows = batch->text.size = batch->lines.size = 0;
+    batch->rows = batch->text.size = batch->lines.size = batch->flaws.size = 0;
     batch->last = work->has_more = false;
     work->device = (OnDevice){0};
     work->encoded.bytes.length = work->encoded.rows = 0;
@@ -60,7 +60,7 @@ bool worker_batch_select(WorkerBatch *work, const Results *results, size_t count
 
 void describe_failure(WorkerBatch *work, const CheckMessage *message, size_t element)
 {
-    error_set(&work->error, ERROR_DATA, "%s", message->problem);
+    error_set(&work->error, message->is_assertion ? ERROR_ASSERTION : ERROR_DATA, "%s", message->problem);
     if (message->column_count)
         error_in_column(&work->error, message->columns[message->column_count > 1 ? element : 0]);
 }

@@ -51,6 +51,10 @@ typedef enum {
     NODE_NEXT,
     NODE_ROW,
 
+    NODE_READ_NUMBER,
+    NODE_READ_SECONDS,
+    NODE_READ_TIME,
+
     NODE_AGGREGATE, /* see aggregate_table.h */
     NODE_DELTA,
     NODE_CHANGED,
@@ -103,6 +107,12 @@ static inline bool node_is_comparison(NodeKind kind)
 static inline bool node_is_running(NodeKind kind)
 {
     return kind == NODE_AGGREGATE || kind == NODE_DELTA || kind == NODE_CHANGED;
+}
+
+/* Whether the node is number(), seconds() or time(), which the reader computes from the text of cells. */
+static inline bool node_reads_cells(NodeKind kind)
+{
+    return kind >= NODE_READ_NUMBER && kind <= NODE_READ_TIME;
 }
 
 /* Whether a field node is the bare word `null`. */

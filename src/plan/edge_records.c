@@ -94,8 +94,8 @@ static bool fill_record(Planner *planner, const Job *job, EdgeSide side, bool is
     bool *as_neighbour = ARENA_NEW(planner->arena, bool, planner->fields.input_count),
          *as_total = ARENA_NEW(planner->arena, bool, planner->fields.input_count);
     mark_neighbour(planner->program, side, as_neighbour);
-    if (job->sampler)
-        mark_neighbour(job->sampler->program, side, as_neighbour);
+    for (const Sampler *sampler = job->sampler; sampler; sampler = sampler->next)
+        mark_neighbour(sampler->program, side, as_neighbour);
     for (const Pass *pass = job->passes.items; pass < job->passes.items + job->passes.count; pass++)
         if (pass->program)
             mark_neighbour(pass->program, side, as_neighbour);

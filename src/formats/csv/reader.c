@@ -10,7 +10,10 @@
 #include "formats/csv/records/cells.h"
 #include "formats/csv/records/decode.h"
 #include "formats/csv/records/infer.h"
+#include "formats/csv/records/padding.h"
+#include "formats/csv/records/readings.h"
 #include "formats/csv/records/sample.h"
+#include "formats/csv/records/watch.h"
 #include "formats/csv/tables.h"
 
 #include <sys/param.h>
@@ -41,22 +44,25 @@ static uint32_t add_span(CsvReader *reader, bool for_output)
 static CsvValue new_value(CsvReader *reader, size_t column, FieldUse use)
 {
     static const ScalarType untyped_as[USE_COUNT] = {
-        [USE_NUMBER] = TYPE_NUMBER, [USE_NUMBER_IF_ANY] = TYPE_NUMBER, [USE_BITS] = TYPE_I64,
-        [USE_TEXT] = TYPE_STRING,   [USE_PRESENCE] = TYPE_BOOL,        [USE_VERBATIM] = TYPE_STRING};
+        [USE_NUMBER] = TYPE_NUMBER,  [USE_NUMBER_IF_ANY] = TYPE_NUMBER, [USE_BITS] = TYPE_I64,
+        [USE_TEXT] = TYPE_STRING,    [USE_PRESENCE] = TYPE_BOOL,        [USE_CELL] = TYPE_STRING,
+        [USE_VERBATIM] = TYPE_STRING};
     ScalarType type = reader->base.fields.leaves[column].type;
-    type = type == TYPE_NUMBER || use == USE_VERBATIM ? untyped_as[use] : type_is_text(type) ? TYPE_STRING : type;
+    type = type == TYPE_NUMBER || use >= USE_CELL ? untyped_as[use] : type_is_text(type) ? TYPE_STRING : type;
     Slot slot = {.type = type, .size = type == TYPE_STRING ? sizeof(Span) : (uint32_t)type_size(type)};
     slot.offset = type == TYPE_STRING ? add_span(reader, false) : add_room(reader, slot.size);
     slot.presence = use == USE_VERBATIM ? NO_FLAG : add_flag(reader);
     slot.is_time = NO_FLAG;
-    return (CsvValue){column, use, true, type == TYPE_NUMBER && use == USE_NUMBER, slot};
+    return (CsvValue){column, use, true, type == TYPE_NUMBER && use == USE_NUMBER, .slot = slot};
 }
 
 static Slot slot(Reader *self, size_t column, FieldUse use)
 {
     CsvReader *reader = (CsvReader *)self;
     bool is_untyped = self->fields.leaves[column].type == TYPE_NUMBER;
-    FieldUse shared = use == USE_VERBATIM || (is_untyped && use > USE_NUMBER_OR_TIME) ? use : USE_NUMBER;
+    bool may_be_compared = use == USE_TEXT;
+    use = is_untyped && use == USE_CELL ? USE_TEXT : use;
+    FieldUse shared = use >= USE_CELL || (is_untyped && use > USE_NUMBER_OR_TIME) ? use : USE_NUMBER;
     size_t *known = &reader->value_of[column][shared];
     if (!*known) {
         CsvValue added = new_value(reader, column, shared);
@@ -66,9 +72,30 @@ static Slot slot(Reader *self, size_t column, FieldUse use)
     CsvValue *value = &reader->values[*known - 1];
     value->takes_numbers &= !is_untyped || use != USE_TIME;
     value->takes_times &= use != USE_NUMBER;
+    value->is_compared |= may_be_compared && value->slot.type == TYPE_STRING;
+    reader->compares_text |= value->is_compared;
     if (is_untyped && use == USE_NUMBER_OR_TIME && value->slot.is_time == NO_FLAG)
         value->slot.is_time = add_flag(reader);
     return value->slot;
+}
+
+static Slot reading_slot(Reader *self, CellReading asked)
+{
+    CsvReader *reader = (CsvReader *)self;
+    for (const CsvValue *value = reader->values; value < reader->values + reader->value_count; value++)
+        if (value->reading && csv_readings_agree(value->reading->asked, asked))
+            return value->slot;
+    uint32_t *spans = ARENA_NEW(reader->arena, uint32_t, asked.field_count);
+    for (size_t i = 0; i < asked.field_count; i++)
+        spans[i] = slot(self, asked.fields[i], USE_CELL).offset;
+    CsvReading *reading = ARENA_NEW(reader->arena, CsvReading, 1);
+    *reading = (CsvReading){asked, spans};
+    Slot added = {
+        .type = TYPE_NUMBER, .offset = add_room(reader, sizeof(NUMBER)), .size = sizeof(NUMBER), .is_time = NO_FLAG};
+    added.presence = add_flag(reader);
+    *ARENA_PUSH(reader->arena, reader->values, reader->value_count) =
+        (CsvValue){.column = asked.fields[0], .takes_numbers = true, .slot = added, .reading = reading};
+    return added;
 }
 
 static TextForm form(const Reader *self)
@@ -143,23 +170,28 @@ static bool set_field(Reader *self, size_t column, const char *value, uint8_t *r
         if (!reader->value_of[column][use])
             continue;
         const CsvValue *used = &reader->values[reader->value_of[column][use] - 1];
-        if (use == USE_VERBATIM)
-            return set_verbatim(reader, value, record + used->slot.offset, text, err);
-        if (!csv_store_value(reader, used, argument_style(reader, value), text, cell, record, err))
+        if (use == USE_VERBATIM
+                ? !set_verbatim(reader, value, record + used->slot.offset, text, err)
+                : !csv_store_value(reader, used, argument_style(reader, value), text, cell, record, err))
             return false;
     }
+    for (const CsvValue *used = reader->values; used < reader->values + reader->value_count; used++)
+        if (used->reading && !csv_store_reading(used, (NumberStyle){0}, &reader->nulls, text, record, err))
+            return false;
     return true;
 }
 
-static bool next_chunk(Reader *self, Batch *batch, Error *err)
+static bool cut_chunk(CsvReader *reader, Batch *batch, Error *err)
 {
-    CsvReader *reader = (CsvReader *)self;
     batch->raw.is_raw = false;
     if (reader->replayed < reader->sampled_count) {
         Batch *early = &reader->sampled[reader->replayed++];
         batch->start = early->start;
         batch->last = early->last;
-        bool copied = buffer_append(&batch->text, early->text.data, early->text.size, err);
+        batch->is_near_end = early->is_near_end;
+        batch->rest.size = 0;
+        bool copied = buffer_append(&batch->text, early->text.data, early->text.size, err) &&
+                      (!early->rest.size || buffer_append(&batch->rest, early->rest.data, early->rest.size, err));
         batch_free(early);
         return copied;
     }
@@ -167,7 +199,23 @@ static bool next_chunk(Reader *self, Batch *batch, Error *err)
         *err = reader->sample_error;
         return false;
     }
-    return csv_can_cut_raw(reader) ? csv_cut_raw_chunk(reader, batch, err) : csv_cut_whole_rows(reader, batch, err);
+    return !reader->rows_to_watch && csv_can_cut_raw(reader) ? csv_cut_raw_chunk(reader, batch, err)
+                                                             : csv_cut_whole_rows(reader, batch, err);
+}
+
+static bool stitch(Reader *self, Batch *batch, Error *err)
+{
+    return csv_stitch(self, batch, err) && csv_look_for_padding((CsvReader *)self, batch, err);
+}
+
+static bool next_chunk(Reader *self, Batch *batch, Error *err)
+{
+    CsvReader *reader = (CsvReader *)self;
+    if (!cut_chunk(reader, batch, err))
+        return false;
+    if (reader->rows_to_watch)
+        csv_watch_chunk(reader, batch);
+    return true;
 }
 
 static void close_reader(Reader *self)
@@ -225,22 +273,9 @@ static bool declare_types(CsvReader *reader, const Layout *schema, Error *err)
     return true;
 }
 
-static STRING join_words(Arena *arena, NameList words)
-{
-    size_t size = 0;
-    for (size_t i = 0; i < words.count; i++)
-        size += strlen(words.names[i]) + 1;
-    char *start = ARENA_NEW(arena, char, size), *end = start;
-    for (size_t i = 0; i < words.count; i++)
-        end = stpcpy(end, words.names[i]) + 1;
-    return (STRING){(const U8 *)start, size};
-}
-
 static bool plain_numbers_count(const TextOptions *options, const TimeFormat *times)
 {
-    for (size_t i = 0; i < options->nulls.count; i++)
-        if (strpbrk(options->nulls.names[i], "0123456789"))
-            return false;
+
     return !(times && times->number_length) &&
            (options->quote == MARK_NONE || !strchr("0123456789+-.,", options->quote));
 }
@@ -255,24 +290,30 @@ bool csv_reader_open(Arena *arena, const InputRequest *request, Source source, N
                             .limits = request->limits,
                             .decodes_rows = true,
                             .slot = slot,
+                            .reading_slot = reading_slot,
                             .set_field = set_field,
                             .next_chunk = next_chunk,
                             .fetch = csv_fetch,
-                            .stitch = csv_stitch,
+                            .stitch = stitch,
                             .decode = csv_decode,
                             .device_tables = csv_parse_tables,
+                            .list_hole = csv_list_hole,
                             .locate = csv_locate,
                             .close = close_reader,
                             .row_bytes = csv_row_bytes,
                             .sample = csv_sample,
+                            .watch = csv_watch,
                             .infer_types = csv_infer_types,
                             .cells = &verbatim_cells,
                             .seeker = &csv_seeker};
     reader->arena = arena;
     reader->options = *options;
+    if (options->escape == options->quote) /* a quote that is doubled needs no option */
+        reader->options.escape = MARK_NONE;
     reader->base.source.encoding = options->encoding;
     reader->style.numbers = options->style;
-    reader->nulls = join_words(arena, options->nulls);
+    reader->nulls = nulls_make(arena, options->nulls, options->style);
+    reader->may_drop_rows = !request->is_zip_input && !options->is_in_parts;
     reader->files = ARENA_NEW(arena, CsvFile, source.count);
     *opened = &reader->base;
     if (options->time_format && !time_format_make(arena, options->time_format, &reader->style.times, err))
@@ -285,6 +326,7 @@ bool csv_reader_open(Arena *arena, const InputRequest *request, Source source, N
     while (!reader->base.fields.leaf_count && reader->base.source.opened < source.count)
         if (!csv_start_file(reader, err))
             return false;
+    reader->output.newline = csv_first_file(reader)->dialect.newline; /* in case no writer sets a dialect */
     reader->value_of = arena_alloc(arena, reader->base.fields.leaf_count, sizeof *reader->value_of);
     return !schema || !reader->base.fields.leaf_count || declare_types(reader, schema, err);
 }

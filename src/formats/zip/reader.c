@@ -6,6 +6,7 @@
 #include "schema/field_index.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <sys/param.h>
 
 /* Bytes that are copied `from` an offset in an input's records `to` one in the zipped records. */
@@ -20,8 +21,9 @@ typedef struct {
     SlotCopy *copies;
     size_t copy_count;
     Batch batch;
-    size_t taken; /* rows of `batch` that are in zipped batches already */
-    Error error;  /* to report once all the batch's rows are taken */
+    size_t taken;       /* rows of `batch` that are in zipped batches already */
+    size_t flaws_taken; /* flaws of `batch` that are in zipped batches already */
+    Error error;        /* to report once all the batch's rows are taken */
 } ZipInput;
 
 typedef struct {
@@ -31,7 +33,6 @@ typedef struct {
     size_t *last_copy; /* for each field, 1 + the index of its latest copy, or 0 */
     size_t used;       /* bytes of a zipped record, before padding */
     size_t align;
-
 } ZipReader;
 
 static uint32_t add_copy(ZipReader *zip, ZipInput *input, size_t field, SlotCopy copy)
@@ -54,17 +55,36 @@ static uint32_t add_copy(ZipReader *zip, ZipInput *input, size_t field, SlotCopy
     return copy.to;
 }
 
-static Slot slot(Reader *self, size_t field, FieldUse use)
+/* The place in the zipped records of a slot of `input`. */
+static Slot copied_slot(ZipReader *zip, ZipInput *input, size_t field, Slot slot)
 {
-    ZipReader *zip = (ZipReader *)self;
-    size_t own = field;
-    ZipInput *input = &zip->zip_inputs[reader_input_of(self, &own)];
-    Slot slot = input->reader->slot(input->reader, own, use);
     slot.offset = add_copy(zip, input, field,
                            (SlotCopy){.from = slot.offset, .size = slot.size, .is_span = slot.type == TYPE_STRING});
     slot.presence = add_copy(zip, input, field, (SlotCopy){.from = slot.presence, .size = sizeof(BOOL)});
     slot.is_time = add_copy(zip, input, field, (SlotCopy){.from = slot.is_time, .size = sizeof(BOOL)});
     return slot;
+}
+
+static Slot slot(Reader *self, size_t field, FieldUse use)
+{
+    ZipReader *zip = (ZipReader *)self;
+    size_t own = field;
+    ZipInput *input = &zip->zip_inputs[reader_input_of(self, &own)];
+    return copied_slot(zip, input, field, input->reader->slot(input->reader, own, use));
+}
+
+static Slot reading_slot(Reader *self, CellReading reading)
+{
+    ZipReader *zip = (ZipReader *)self;
+    size_t field = reading.fields[0], own_first = field, *own = ARENA_NEW(zip->arena, size_t, reading.field_count);
+    ZipInput *input = &zip->zip_inputs[reader_input_of(self, &own_first)];
+    for (size_t i = 0; i < reading.field_count; i++) {
+        own[i] = reading.fields[i] - field + own_first;
+        if (reading.field_count > 1) /* `set_field` gives the cells one at a time, so the record must keep them */
+            slot(self, reading.fields[i], USE_CELL);
+    }
+    reading.fields = own;
+    return copied_slot(zip, input, field, input->reader->reading_slot(input->reader, reading));
 }
 
 static bool set_field(Reader *self, size_t field, const char *value, uint8_t *record, Buffer *text, Error *err)
@@ -73,23 +93,56 @@ static bool set_field(Reader *self, size_t field, const char *value, uint8_t *re
     size_t own = field;
     const ZipInput *input = &zip->zip_inputs[reader_input_of(self, &own)];
     Buffer alone = {0};
-    bool ok = buffer_reset(&alone, input->reader->stride, err) &&
-              input->reader->set_field(input->reader, own, value, memset(alone.data, 0, alone.size), text, err);
-    for (size_t known = zip->last_copy[field]; ok && known; known = input->copies[known - 1].earlier)
-        memcpy(record + input->copies[known - 1].to, alone.data + input->copies[known - 1].from,
-               input->copies[known - 1].size);
+    if (!buffer_reset(&alone, input->reader->stride, err))
+        return false;
+    memset(alone.data, 0, alone.size);
+    const SlotCopy *copies = input->copies;
+    for (size_t i = 0; i < input->copy_count; i++)
+        memcpy(alone.data + copies[i].from, record + copies[i].to, copies[i].size);
+    bool ok = input->reader->set_field(input->reader, own, value, alone.data, text, err);
+    for (size_t i = 0; i < input->copy_count; i++)
+        memcpy(record + copies[i].to, alone.data + copies[i].from, copies[i].size);
     buffer_free(&alone);
     return ok;
 }
 
+/* Moves to the zipped batch those of the input's flaws that come before its row `end`. */
+static bool take_flaws(ZipInput *input, size_t end, Batch *zipped, Error *err)
+{
+    for (; input->flaws_taken < batch_flaw_count(&input->batch); input->flaws_taken++) {
+        Flaw flaw = batch_flaws(&input->batch)[input->flaws_taken];
+        if (flaw.row >= end)
+            break;
+        flaw.row -= MIN(flaw.row, input->taken);
+        if (!span_move((uint8_t *)&flaw.text, input->batch.text.data, &zipped->text, err) ||
+            !span_move((uint8_t *)&flaw.cell, input->batch.text.data, &zipped->text, err) ||
+            !buffer_append(&zipped->flaws, &flaw, sizeof flaw, err))
+            return false;
+    }
+    return true;
+}
+
+/* Orders flaws by record, with a dropped row before the record that follows it. */
+static int flaw_order(const void *left, const void *right)
+{
+    const Flaw *a = left, *b = right;
+    size_t place_a = 2 * a->row + (a->remedy == REMEDY_MENDED), place_b = 2 * b->row + (b->remedy == REMEDY_MENDED);
+    if (place_a != place_b)
+        return place_a < place_b ? -1 : 1;
+    int by_file = strcmp(a->file_name, b->file_name);
+    return by_file ? by_file : (a->line > b->line) - (a->line < b->line);
+}
+
 /* Reads until the input has a row that is not taken, or has ended. */
-static bool refill(Reader *zip, ZipInput *input, Error *err)
+static bool refill(Reader *zip, ZipInput *input, Batch *zipped, Error *err)
 {
     Reader *reader = input->reader;
     Batch *batch = &input->batch;
     reader->limits.batch_bytes = zip->limits.batch_bytes;
     while (input->taken == batch->rows && !batch->last && !input->error.kind) {
-        input->taken = batch->rows = batch->text.size = batch->lines.size = 0;
+        if (!take_flaws(input, SIZE_MAX, zipped, err))
+            return false;
+        input->taken = input->flaws_taken = batch->rows = batch->text.size = batch->lines.size = batch->flaws.size = 0;
         if (reader->next_chunk(reader, batch, &input->error) &&
             (!reader->fetch || reader->fetch(reader, batch, &input->error)) &&
             (!reader->stitch || reader->stitch(reader, batch, &input->error))) {
@@ -98,7 +151,7 @@ static bool refill(Reader *zip, ZipInput *input, Error *err)
         }
     }
     if (input->taken < batch->rows || !input->error.kind)
-        return true;
+        return take_flaws(input, input->taken == batch->rows ? SIZE_MAX : 0, zipped, err);
     *err = input->error;
     return false;
 }
@@ -118,6 +171,8 @@ static bool copy_input(const ZipReader *zip, ZipInput *input, size_t rows, Batch
         for (size_t row = 0; input->copies[i].is_span && row < rows; row++)
             if (!span_move(records + row * stride + input->copies[i].to, input->batch.text.data, &batch->text, err))
                 return false;
+    if (!take_flaws(input, input->taken + rows, batch, err))
+        return false;
     input->taken += rows;
     return true;
 }
@@ -130,7 +185,7 @@ static bool next_chunk(Reader *self, Batch *batch, Error *err)
     batch->start = (SourcePosition){0, self->next_row};
     for (ZipInput *input = zip->zip_inputs;
          self->next_row < self->limits.limit && input < zip->zip_inputs + self->zip_input_count; input++) {
-        if (!refill(self, input, err))
+        if (!refill(self, input, batch, err))
             return false;
         size_t left = input->batch.rows - input->taken;
         *(left ? &going_on : &ended) = input;
@@ -146,6 +201,8 @@ static bool next_chunk(Reader *self, Batch *batch, Error *err)
     for (size_t i = 0; rows && i < self->zip_input_count; i++)
         if (!copy_input(zip, &zip->zip_inputs[i], rows, batch, err))
             return false;
+    if (batch->flaws.size)
+        qsort(batch->flaws.data, batch_flaw_count(batch), sizeof(Flaw), flaw_order);
     self->next_row += rows;
     batch->rows = rows;
     batch->last = !rows || self->next_row == self->limits.limit;
@@ -209,6 +266,7 @@ bool zip_reader_open(Arena *arena, Reader **zip_inputs, const char *const *names
                                 .zip_inputs = zip_inputs,
                                 .zip_input_count = count,
                                 .slot = slot,
+                                .reading_slot = reading_slot,
                                 .set_field = set_field,
                                 .next_chunk = next_chunk,
                                 .decode = decode,
