@@ -28,6 +28,7 @@ ORDER = [
     ["kernels/device"],
     ["kernels/text"],
     ["kernels/value"],
+    ["kernels/math"],
 ]
 # A format's folder is private, except that the table of formats may include its one public header.
 FORMAT = "src/formats/*"

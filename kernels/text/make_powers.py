@@ -31,12 +31,6 @@ def header() -> str:
 
 #include "kernels/value/values.h"
 
-#ifdef __CUDACC__
-#define PORTABLE_TABLE static __device__ const
-#else
-#define PORTABLE_TABLE static const
-#endif
-
 enum {{ SMALL_POWER_MAX = {len(small) - 1}, WIDE_POWER_MIN = {LOWEST}, WIDE_POWER_MAX = {HIGHEST} }};
 
 /* clang-format off */

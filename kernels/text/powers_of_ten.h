@@ -3,12 +3,6 @@
 
 #include "kernels/value/values.h"
 
-#ifdef __CUDACC__
-#define PORTABLE_TABLE static __device__ const
-#else
-#define PORTABLE_TABLE static const
-#endif
-
 enum { SMALL_POWER_MAX = 19, WIDE_POWER_MIN = -342, WIDE_POWER_MAX = 324 };
 
 /* clang-format off */

@@ -2,6 +2,7 @@
 #include "cpu/loops.h"
 
 #include "cpu/fast_paths.h"
+#include "cpu/math_loops.h"
 #include "cpu/narrow.h"
 #include "kernels/value/operations.h"
 #include "schema/scalar.h"
@@ -60,8 +61,10 @@ FOR_EACH_OPERATION(UNARY_LOOP, BINARY_LOOP, SELECT_LOOP)
 
 #define ENTRY(op, R, T, expression) loop_##op##_##T##_##R,
 #define SELECT_ENTRY(T) loop_SELECT_##T##_##T,
+#define MATH_ENTRY(op, R, T, expression) MATH_LOOP(op),
 
-Loop *const FOR_THIS_SET(loops_)[] = {FOR_EACH_OPERATION(ENTRY, ENTRY, SELECT_ENTRY)};
+Loop *const FOR_THIS_SET(loops_)[] = {FOR_EACH_OPERATION(ENTRY, ENTRY, SELECT_ENTRY)
+                                          FOR_EACH_MATH_OPERATION(MATH_ENTRY, MATH_ENTRY, MATH_ENTRY)};
 
 /* With the stride a constant, the compiler takes whole vectors apart. It reads no further than the last value. */
 #define GATHER_CASE(T, step)                                                                                           \

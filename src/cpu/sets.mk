@@ -10,7 +10,7 @@ CFLAGS_avx2 := -mavx2 -mbmi -mbmi2 -mlzcnt -mpopcnt -mpclmul
 CFLAGS_avx512 := $(CFLAGS_avx2) -mavx512f -mavx512bw -mavx512dq -mavx512vl -mprefer-vector-width=512
 VECTOR_CFLAGS := $(CFLAGS_$(firstword $(VECTOR_SETS)))
 
-LOOPS := $(addprefix $(BUILD)/src/cpu/,loops fold_loops)
+LOOPS := $(addprefix $(BUILD)/src/cpu/,loops fold_loops math_loops)
 SET_OBJECTS := $(foreach set,$(VECTOR_SETS),$(LOOPS:=-$(set).o))
 
 define SET_RULES
@@ -18,7 +18,7 @@ $(LOOPS:=-$1.o): $(BUILD)/%-$1.o: %.c
 	@mkdir -p $$(@D)
 	$$(COMPILE) -DSET=$1
 $(LOOPS:=-$1.o): SET_CFLAGS := $(CFLAGS_$1)
-$(BUILD)/src/cpu/loops-$1.o: HOT_CFLAGS := -O3
+$(BUILD)/src/cpu/loops-$1.o $(BUILD)/src/cpu/math_loops-$1.o: HOT_CFLAGS := -O3
 $(BUILD)/src/cpu/fold_loops-$1.o: HOT_CFLAGS := -O2 -ftree-vectorize
 endef
 $(foreach set,$(VECTOR_SETS),$(eval $(call SET_RULES,$(set))))

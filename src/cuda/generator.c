@@ -217,11 +217,21 @@ static Tiling write_kernel(Generator *generator, const Program *program, const c
     return tiling;
 }
 
+static bool uses_math(const Program *program)
+{
+    for (const Instruction *each = program->instructions; each < program->instructions + program->count; each++)
+        if (each->live && each->kind == INSTRUCTION_APPLY && operator_is_math(each->operation->op))
+            return true;
+    return program->boundaries && uses_math(program->boundaries);
+}
+
 Kernel kernel_generate(Arena *arena, const Program *program, bool checked)
 {
     Generator *generator = &(Generator){.arena = arena};
     LINE("#define CHECKED %d\n#include \"kernels/device/%s.cuh\"", checked,
          program_folds(program) ? "fold_arrays" : "fields");
+    if (uses_math(program))
+        LINE("#include \"kernels/value/math_operations.h\"");
     if (program->boundaries) {
         LINE("#include \"kernels/device/runs.cuh\"");
         generator->kernel.boundaries = write_kernel(generator, program->boundaries, "Boundaries", "run_boundaries");

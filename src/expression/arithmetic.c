@@ -178,6 +178,7 @@ Term term_arithmetic(const BuildContext *context, NodeKind kind, Term a, Term b)
         [NODE_MULTIPLY] = OP_MUL,
         [NODE_DIVIDE] = OP_RATIO,
         [NODE_MODULO] = OP_MOD,
+        [NODE_POWER] = OP_POW,
     };
     Operator op = ops[kind];
     bool takes_times = op == OP_ADD || op == OP_SUB;
@@ -189,7 +190,9 @@ Term term_arithmetic(const BuildContext *context, NodeKind kind, Term a, Term b)
         return term_null(context);
     if (takes_times)
         return add_or_subtract(context, op, a, b);
-    if (op == OP_RATIO)
+    if (op == OP_POW && b.literal && strcmp(b.literal, "2") == 0)
+        return term_from(context, applied(context, OP_MUL, TYPE_F64, a, a).value, a, b);
+    if (op == OP_RATIO || op == OP_POW)
         return applied(context, op, TYPE_F64, a, b);
     if (op == OP_MUL)
         return calculate(context, op, a, b);

@@ -6,18 +6,30 @@
 /* Sorted by name, for the message that lists them. */
 static const Function functions[] = {
     {"abs", 1, 1, "abs(x)", .kind = NODE_ABS},
+    {"acos", 1, 1, "acos(x)", .op = OP_ACOS},
+    {"asin", 1, 1, "asin(x)", .op = OP_ASIN},
+    {"atan", 1, 1, "atan(x)", .op = OP_ATAN},
+    {"atan2", 2, 2, "atan2(y, x)", .op = OP_ATAN2},
     {"ceil", 1, 2, "ceil(x) or ceil(x, step)", .kind = NODE_CEIL},
     {"coalesce", 1, MAX_ARGUMENTS, "coalesce(a, b, ...)", .kind = NODE_COALESCE},
+    {"cos", 1, 1, "cos(x)", .op = OP_COS},
+    {"exp", 1, 1, "exp(x)", .op = OP_EXP},
     {"floor", 1, 2, "floor(x) or floor(x, step)", .kind = NODE_FLOOR},
+    {"hypot", 2, 2, "hypot(x, y)", .op = OP_HYPOT},
     {"if", 3, 3, "if(condition, then, else)", .kind = NODE_IF},
     {"isnull", 1, 1, "isnull(x)", .kind = NODE_ISNULL},
+    {"log", 1, 1, "log(x), which is to base e; for base b, write log(x) / log(b)", .op = OP_LOG},
+    {"log10", 1, 1, "log10(x)", .op = OP_LOG10},
+    {"log2", 1, 1, "log2(x)", .op = OP_LOG2},
     {"max", 2, MAX_ARGUMENTS, "max(a, b, ...); for the greatest in a run, see runs --agg", .kind = NODE_MAX},
     {"min", 2, MAX_ARGUMENTS, "min(a, b, ...); for the least in a run, see runs --agg", .kind = NODE_MIN},
     {"next", 1, 2, "next(x) or next(x, n)", .kind = NODE_NEXT},
     {"prev", 1, 2, "prev(x) or prev(x, n)", .kind = NODE_PREV},
     {"round", 1, 1, "round(x); for decimals, see --precision", .kind = NODE_ROUND},
     {"row", 0, 0, "row()", .kind = NODE_ROW},
+    {"sin", 1, 1, "sin(x)", .op = OP_SIN},
     {"sqrt", 1, 1, "sqrt(x)", .op = OP_SQRT},
+    {"tan", 1, 1, "tan(x)", .op = OP_TAN},
 };
 
 const Function *function_find(Arena *arena, const char *text, Error *err)

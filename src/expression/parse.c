@@ -7,7 +7,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-typedef enum { ANY, OR, AND, NOT, COMPARISON, BIT_OR, BIT_XOR, BIT_AND, SHIFT, SUM, PRODUCT, SIGN } Precedence;
+typedef enum { ANY, OR, AND, NOT, COMPARISON, BIT_OR, BIT_XOR, BIT_AND, SHIFT, SUM, PRODUCT, SIGN, POWER } Precedence;
 
 typedef struct {
     const char *sign;
@@ -34,6 +34,7 @@ static const Infix infixes[] = {
     {"&", NODE_BIT_AND, BIT_AND},
     {"+", NODE_ADD, SUM},
     {"-", NODE_SUBTRACT, SUM},
+    {"**", NODE_POWER, POWER},
     {"*", NODE_MULTIPLY, PRODUCT},
     {"/", NODE_DIVIDE, PRODUCT},
     {"%", NODE_MODULO, PRODUCT},
@@ -207,7 +208,7 @@ static bool starts_with_not(const char *text)
 
 static const Node *parse_operand(Parser *parser)
 {
-    const char *at = parser->at = after_blanks(parser->at), *number;
+    const char *at = parser->at = after_blanks(parser->at);
     if (*at == '!' || starts_with_not(at)) {
         parser->at += *at == '!' ? 1 : strlen("not");
         return operation(parser, NODE_NOT, at, NULL, parse_above(parser, NOT));
@@ -215,8 +216,10 @@ static const Node *parse_operand(Parser *parser)
     if (!take(parser, '-') && !take(parser, '+'))
         return parse_atom(parser);
     bool is_duration;
-    if (!(number = word_number(parser->arena, &parser->at, &is_duration)))
+    const char *end = parser->at, *number = word_number(parser->arena, &end, &is_duration);
+    if (!number || strncmp(after_blanks(end), "**", 2) == 0) /* -2 ** 2 is -(2 ** 2) */
         return operation(parser, *at == '-' ? NODE_NEGATE : NODE_PLUS, at, NULL, parse_above(parser, SIGN));
+    parser->at = end;
     const char *text = *at == '-' ? arena_printf(parser->arena, "-%s", number) : number;
     return complete(parser, (Node){.kind = NODE_NUMBER, .text = text, .is_duration = is_duration, .at = at});
 }
@@ -231,7 +234,7 @@ static const Node *parse_above(Parser *parser, Precedence floor)
          left && (infix = infix_at(parser->at = after_blanks(parser->at))) && infix->precedence > floor;) {
         const char *at = parser->at;
         parser->at += strlen(infix->sign);
-        const Node *right = parse_above(parser, infix->precedence);
+        const Node *right = parse_above(parser, infix->precedence == POWER ? SIGN : infix->precedence);
         if (compared && infix->precedence == COMPARISON) /* a < b < c is a < b and b < c */
             left = operation(parser, NODE_AND, at, left, operation(parser, infix->kind, at, compared, right));
         else

@@ -32,9 +32,9 @@ void expression_locate(const Expression *expression, const char *at, Error *err)
         error_prepend(err, "%s: ", expression->option);
 }
 
-bool node_may_be_null(const Node *field)
+bool node_is_word(const Node *field, const char *word)
 {
-    return !field->arg_count && word_is(field->at, "null");
+    return !field->arg_count && word_is(field->at, word);
 }
 
 bool node_integer(const Node *node, int64_t *value)

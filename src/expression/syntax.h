@@ -12,7 +12,7 @@ typedef enum {
     NODE_TEXT,
     NODE_TRUE,
     NODE_FALSE,
-    NODE_FIELD, /* or `null`, if no field is called that; the arguments are its subscripts */
+    NODE_FIELD, /* or `null` or `pi`, if no field is called that; the arguments are its subscripts */
 
     NODE_OR,
     NODE_AND,
@@ -35,6 +35,7 @@ typedef enum {
     NODE_MULTIPLY,
     NODE_DIVIDE,
     NODE_MODULO,
+    NODE_POWER,
     NODE_NEGATE,
     NODE_PLUS,
 
@@ -95,8 +96,8 @@ static inline bool node_is_comparison(NodeKind kind)
     return kind >= NODE_EQUAL && kind <= NODE_AT_LEAST;
 }
 
-/* Whether a field node is the bare word `null`. */
-bool node_may_be_null(const Node *field);
+/* Whether a field node is that word, with no backticks or subscripts. */
+bool node_is_word(const Node *field, const char *word);
 
 /* Evaluates a constant. False unless the node is made of integers, signs, + - and *, and the value fits. */
 bool node_integer(const Node *node, int64_t *value);

@@ -173,7 +173,7 @@ Term term_extreme(const BuildContext *context, Operator op, Term a, Term b);
 
 /* arithmetic.c */
 
-/* + - * / % and the bit operations. */
+/* + - * / % ** and the bit operations. */
 Term term_arithmetic(const BuildContext *context, NodeKind kind, Term a, Term b);
 
 /* Signs, abs, and round, floor and ceil to whole numbers. */

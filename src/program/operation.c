@@ -1,14 +1,15 @@
 #include "program/operation.h"
 
 #include "base/arena.h"
-#include "kernels/value/operations.h"
+#include "kernels/value/math_operations.h"
 
 #define ENTRY(op, R, T, arity) {OP_##op, TYPE_##T, TYPE_##R, arity, #op "_" #T "_" #R},
 #define UNARY_ENTRY(op, R, T, expression) ENTRY(op, R, T, 1)
 #define BINARY_ENTRY(op, R, T, expression) ENTRY(op, R, T, 2)
 #define SELECT_ENTRY(T) ENTRY(SELECT, T, T, 3)
 
-const Operation operations[] = {FOR_EACH_OPERATION(UNARY_ENTRY, BINARY_ENTRY, SELECT_ENTRY)};
+const Operation operations[] = {FOR_EACH_OPERATION(UNARY_ENTRY, BINARY_ENTRY, SELECT_ENTRY)
+                                    FOR_EACH_MATH_OPERATION(UNARY_ENTRY, BINARY_ENTRY, UNARY_ENTRY)};
 
 const Operation *operation_find(Operator op, ScalarType operand, ScalarType result)
 {

@@ -49,6 +49,21 @@ typedef enum {
     OP_RATIO,
     OP_CHANGE,
     OP_MEAN, /* (total, count) */
+
+    /* The rows of kernels/value/math_operations.h come last. */
+    OP_LOG,
+    OP_LOG2,
+    OP_LOG10,
+    OP_EXP,
+    OP_POW,
+    OP_SIN,
+    OP_COS,
+    OP_TAN,
+    OP_ASIN,
+    OP_ACOS,
+    OP_ATAN,
+    OP_ATAN2,
+    OP_HYPOT,
 } Operator;
 
 typedef struct {
@@ -59,7 +74,12 @@ typedef struct {
     const char *function; /* its name in kernels/value/operations.h */
 } Operation;
 
-/* All the operations, in the order of kernels/value/operations.h. The CPU's loops have the same order. */
+static inline bool operator_is_math(Operator op)
+{
+    return op >= OP_LOG;
+}
+
+/* All the operations, in the order of their tables. The CPU's loops have the same order. */
 extern const Operation operations[];
 
 /* NULL if the table has no such operation. With `result` TYPE_COUNT, any result type will do. */

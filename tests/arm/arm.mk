@@ -13,7 +13,7 @@ test-arm: build-arm $(ARM_PROGRAMS:%=$(ARM)/emulated/%)
 
 # -O1 compiles sooner. The vector loops keep their own level, from sets.mk.
 build-arm: $(ARM)/sysroot
-	$(MAKE) setup PACKAGES='gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user bats python3-numpy'
+	$(MAKE) setup PACKAGES='gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user bats python3-numpy python3-mpmath'
 	$(MAKE) BUILD=$(ARM) CC=aarch64-linux-gnu-gcc CXX=aarch64-linux-gnu-g++ CUDA_HOME= CFLAGS='-O1 -Werror' \
 		CPPFLAGS='-isystem $(ARM_ROOT)/usr/include' LDFLAGS=-L$(ARM_ROOT)/usr/lib/aarch64-linux-gnu \
 		$(ARM_PROGRAMS:%=$(ARM)/%)

@@ -35,6 +35,7 @@ __device__ unsigned __shfl_sync(unsigned, unsigned, int);
 #include "kernels/device/csv.cuh"
 #include "kernels/device/fold_arrays.cuh"
 #include "kernels/device/runs.cuh"
+#include "kernels/value/math_operations.h"
 
 template <int RECORD_BYTES> struct Example {
     static constexpr int STRIDE = RECORD_BYTES, THREADS = 128, ROWS = 2, STEPS = 2, STAGED = 1, MARGIN = 16;

@@ -137,7 +137,7 @@ static bool bind_field(Planner *planner, const Node *node, Explanation explanati
     Reference *reference = &binding->references[node->number];
     const char *name = node_field_name(planner->arena, node, NULL);
     bool is_found = is_known(planner, name);
-    if (!is_found && node_may_be_null(node))
+    if (!is_found && (node_is_word(node, "null") || node_is_word(node, "pi")))
         return true;
     if ((!is_found || has_computed_subscript(node)) && !measure_subscripts(planner, node, explanation, reference))
         return false;
@@ -187,7 +187,7 @@ Binding *bind_expression(Planner *planner, const Expression *expression, Explana
 
 bool binding_is_null(const Binding *binding, const Node *node)
 {
-    return node->kind == NODE_FIELD && !binding->references[node->number].fields.count;
+    return node->kind == NODE_FIELD && !binding->references[node->number].fields.count && node_is_word(node, "null");
 }
 
 bool binding_is_untyped(const Planner *planner, const Binding *binding, const Node *node, size_t index)

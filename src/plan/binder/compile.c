@@ -60,8 +60,10 @@ static Term compile_field(Compiler *compiler, const Node *node, FieldUse use)
     BuildContext context = context_at(compiler, node);
     Planner *planner = compiler->planner;
     const Reference *reference = &compiler->binding->references[node->number];
-    if (!reference->fields.count)
+    if (binding_is_null(compiler->binding, node))
         return term_null(&context);
+    if (!reference->fields.count)
+        return term_of(program_constant(context.program, TYPE_F64, &(F64){M_PI}));
     const Definition *definition = planner->fields.traits[reference->fields.items[0]].definition;
     if (definition && definition->keeps_type && planner->fields.leaves[reference->fields.items[0]].type == TYPE_CHAR)
         return term_refuse(&context, "the xor of text cannot be used in an expression");

@@ -11,6 +11,7 @@ typedef struct {
     const Request *request;
     NameSet lets, renamed; /* the names of the lets seen so far, and the names of --as */
     NameList found;
+    const char *pi; /* as it is spelt, if an expression uses that name */
 } NameSearch;
 
 static int name_order(const void *a, const void *b)
@@ -48,9 +49,13 @@ static void want_fields(NameSearch *search, Expressions expressions, bool sees_r
         for (size_t i = 0; i < (*each)->node_count; i++) {
             const Node *node = (*each)->nodes[i];
             const char *name = node->kind == NODE_FIELD ? node_field_name(search->arena, node, NULL) : NULL;
+            if (name && node_is_word(node, "pi")) {
+                search->pi = name;
+                continue;
+            }
             /* A bare `null` is the constant, except as one side of the whole comparison: that would match nothing, so
              * it must be a column. */
-            if (name && (!node_may_be_null(node) ||
+            if (name && (!node_is_word(node, "null") ||
                          ((*each)->node_count == 3 && !(*each)->option && node_is_comparison((*each)->root->kind))))
                 want_names(search, (NameList){&name, 1}, sees_results);
         }
@@ -79,6 +84,8 @@ NameList input_column_names(Arena *arena, const Request *request, const ParsedEx
     if (!search.found.count ||
         !request->command.kind->plan) /* --select may well name results, so it is the last resort */
         want_names(&search, request->output.select, true);
+    if (!search.found.count && search.pi) /* beside other names it may be the constant */
+        want_names(&search, (NameList){&search.pi, 1}, true);
     name_set_free(&search.lets);
     name_set_free(&search.renamed);
     return search.found;
