@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from mpmath import atan, chebyfit, cos, exp, floor, frexp, ldexp, log, mp, mpf, nint, pi, sin, sinpi, sqrt
+from mpmath import atan, chebyfit, cos, exp, floor, frexp, ldexp, log, mp, mpf, nint, pi, sin, sinpi, sqrt  # type: ignore
 
 mp.prec = 1400  # enough for TURN_WORDS
 STEP_BITS = 7  # each table has 2^7 entries
@@ -54,7 +54,9 @@ def series(comment: str, name: str, function: Callable[[mpf], mpf], interval: li
     """A C function for the polynomial that meets `function` at the Chebyshev points of the interval."""
     first, *rest = chebyfit(function, interval, terms)
     steps = "".join(f"    sum = sum * x + {literal(coefficient)};\n" for coefficient in rest)
-    return f"/* {comment} */\nPORTABLE F64 {name}(F64 x)\n{{\n    F64 sum = {literal(first)};\n{steps}    return sum;\n}}"
+    return (
+        f"/* {comment} */\nPORTABLE F64 {name}(F64 x)\n{{\n    F64 sum = {literal(first)};\n{steps}    return sum;\n}}"
+    )
 
 
 def log_step_point(position: float) -> mpf:
@@ -113,7 +115,9 @@ def sines() -> list[str]:
         table("pi / 2, as a Pair.", "HALF_PI", pieces(pi / 2, 53)),
         table("pi / 64: three terms of 28 bits, and the rest.", "SIN_STEP", pieces(step, 28, 28, 28)),
         array("1 / (2 pi) in binary. Word 0 is before the point.", "U64 TURN_WORDS", [f"0x{w:016X}" for w in words]),
-        split_tables("sin(i pi / 64), to 26 bits.", "SIN", [pieces(sinpi(mpf(2 * i) / STEPS), 26) for i in range(STEPS)]),
+        split_tables(
+            "sin(i pi / 64), to 26 bits.", "SIN", [pieces(sinpi(mpf(2 * i) / STEPS), 26) for i in range(STEPS)]
+        ),
         series(
             "(sin(r) - r) / r^3, where x = r^2 and |r| is up to pi / 128.",
             "sin_series",

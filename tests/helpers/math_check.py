@@ -11,7 +11,7 @@ import mpmath
 import numpy as np
 
 mpmath.mp.prec = 128
-POINTS = int(os.environ.get("MATH_POINTS", 1500))  # of each kind
+POINTS = int(os.environ.get("MATH_POINTS", "1500"))  # of each kind
 MOST_ULPS = 0.6
 MOST_SUBNORMAL_ULPS = 0.85  # a subnormal result is rounded twice
 LEAST_NORMAL = sys.float_info.min
@@ -52,7 +52,13 @@ def nearly_right_angles():
 
 
 def logarithm_points():
-    return [magnitudes(), between(0.5, 2), near(1), between(0.98, 1.02), with_neighbours(1 + np.arange(-300, 300) / 512)]
+    return [
+        magnitudes(),
+        between(0.5, 2),
+        near(1),
+        between(0.98, 1.02),
+        with_neighbours(1 + np.arange(-300, 300) / 512),
+    ]
 
 
 def angle_points():
@@ -118,7 +124,19 @@ def special_arguments(name):
 def seam(name, arguments, *options):
     np.ascontiguousarray(arguments).tofile("in.bin")
     types = ",".join(["x:f64", "y:f64"][: arity(name)])
-    command = ["seam", "eval", "-t", types, "-e", f"r={FUNCTIONS[name][0]}", "--only", "--to", "bin", *options, "in.bin"]
+    command = [
+        "seam",
+        "eval",
+        "-t",
+        types,
+        "-e",
+        f"r={FUNCTIONS[name][0]}",
+        "--only",
+        "--to",
+        "bin",
+        *options,
+        "in.bin",
+    ]
     results = np.frombuffer(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
     assert len(results) == len(arguments)
     return results
