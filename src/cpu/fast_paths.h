@@ -2,12 +2,12 @@
  * data mostly has; the general code cannot be vectorised. */
 #pragma once
 
+#include "base/float_lanes.h"
 #include "base/inline.h"
-#include "base/lanes.h"
 #include "cpu/loops.h"
 #include "program/program.h"
 
-/* try_fast_path(op, type, out, a, b) computes BLOCK results. If it returns false, the general code must compute
+/* try_fast_path(op, type, result, out, a, b) computes BLOCK results. If it returns false, the general code must compute
  * them. */
 
 #if SET_HAS_VECTORS
@@ -48,6 +48,36 @@ ALWAYS_INLINE bool apply_to_numbers(Operator op, void *out, const NUMBER *a, con
     return all_zero(unusual | is_greater(most_decimals, WORDS(NUMBER_MAX_DECIMALS)));
 }
 
+/* digits / power, for any I64. A first quotient is corrected by its exact remainder. Sets bits of `unusual` if the
+ * result is too near halfway between two floats to be sure of. */
+static inline FloatLanes long_quotients(Lanes digits, FloatLanes power, Lanes *unusual)
+{
+    FloatLanes high = to_floats(((digits ^ WORDS(INT64_MIN)) >> 32) - (1u << 31)) * 0x1p32;
+    FloatLanes low = to_floats(digits & UINT32_MAX), sum = high + low, first = sum / power;
+    FloatLanes correction = (sum - first * power - product_loss(first, power) + (low - (sum - high))) / power;
+    FloatLanes quotients = first + correction * (1 + 0x1p-40);
+    *unusual |= (Lanes)quotients ^ (Lanes)(first + correction * (1 - 0x1p-40));
+    return quotients;
+}
+
+/* Rounds BLOCK numbers to f64. Unless they `may_be_long`, one division does it. False if any needs other code. */
+ALWAYS_INLINE bool numbers_to_floats(F64 *out, const NUMBER *numbers, bool may_be_long)
+{
+    for (size_t i = 0; i < BLOCK; i += LANE_COUNT) {
+        LanePairs in = load_pairs(numbers + i);
+        Lanes is_float = is_equal(in.seconds, WORDS(NUMBER_FLOAT));
+        Lanes digits = in.firsts & ~is_float, decimals = in.seconds & ~is_float;
+        Lanes unusual =
+            is_greater(decimals, WORDS(NUMBER_MAX_DECIMALS)) | (may_be_long ? WORDS(0) : (digits + (1ull << 51)) >> 52);
+        FloatLanes power = float_powers(decimals);
+        FloatLanes floats = may_be_long ? long_quotients(digits, power, &unusual) : to_floats(digits) / power;
+        if (!all_zero(unusual))
+            return false;
+        store_lanes(choose_bytes(is_float, in.firsts, (Lanes)floats), out + i);
+    }
+    return true;
+}
+
 /* Whether all BLOCK numbers are exact. Every second lane holds a tag. */
 static inline bool are_exact(const NUMBER *numbers)
 {
@@ -67,7 +97,8 @@ static inline bool texts_differ(STRING a, STRING b)
     return (a.length != b.length) | (common < a.length);
 }
 
-ALWAYS_INLINE bool try_fast_path(Operator op, ScalarType type, void *out, const void *a, const void *b)
+ALWAYS_INLINE bool try_fast_path(Operator op, ScalarType type, ScalarType result, void *out, const void *a,
+                                 const void *b)
 {
     bool tests_equality = op == OP_EQUAL || op == OP_UNEQUAL || op == OP_DIFFERS;
     if (type == TYPE_STRING && tests_equality) {
@@ -78,6 +109,8 @@ ALWAYS_INLINE bool try_fast_path(Operator op, ScalarType type, void *out, const 
     if (type != TYPE_NUMBER)
         return false;
     const NUMBER *left = a, *right = b;
+    if (op == OP_CAST && result == TYPE_F64)
+        return numbers_to_floats(out, left, false) || numbers_to_floats(out, left, true);
     if (op == OP_IS_LOST || op == OP_IS_NAN) {
         memset(out, 0, BLOCK);
         return are_exact(left);
@@ -89,6 +122,6 @@ ALWAYS_INLINE bool try_fast_path(Operator op, ScalarType type, void *out, const 
 
 #else
 
-#define try_fast_path(op, type, out, a, b) false
+#define try_fast_path(op, type, result, out, a, b) false
 
 #endif

@@ -35,7 +35,7 @@ static inline void prefetch_ahead(const void *block, size_t size)
         const BOOL *flags = arguments->values[2]; \
         size_t a_step = arguments->is_constant[0] ? 0 : BLOCK, b_step = arguments->is_constant[1] ? 0 : BLOCK; \
         for (; count >= BLOCK; count -= BLOCK, out += BLOCK, a += a_step, b += b_step, flags += BLOCK) { \
-            if (try_fast_path(op, TYPE_##T, out, a, b)) \
+            if (try_fast_path(op, TYPE_##T, TYPE_##R, out, a, b)) \
                 continue; \
             prefetch_ahead(a_step ? a : b, BLOCK * sizeof(T)); \
             if (SET_HAS_VECTORS && TYPE_##R == TYPE_BOOL && (sizeof(T) == 4 || sizeof(T) == 8)) { \

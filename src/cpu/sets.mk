@@ -25,7 +25,8 @@ $(foreach set,$(VECTOR_SETS),$(eval $(call SET_RULES,$(set))))
 $(LOOPS:=.o): HOT_CFLAGS := -fno-tree-vectorize -fno-tree-slp-vectorize
 
 # CSV's vector code is compiled once, for the first set.
-VECTOR_SOURCES := src/formats/csv/grammar/tokens.c src/formats/csv/records/tile.c src/number/number_vectors.c
+VECTOR_SOURCES := src/formats/csv/grammar/tokens.c src/formats/csv/records/tile.c src/number/number_vectors.c \
+	src/number/float_vectors.c
 $(VECTOR_SOURCES:%.c=$(BUILD)/%.o): SET_CFLAGS := $(VECTOR_CFLAGS)
 $(VECTOR_SOURCES:%=tidy/%): SEAM_CFLAGS += $(VECTOR_CFLAGS)
 $(BUILD)/src/formats/csv/grammar/tokens.o: HOT_CFLAGS := -fno-tree-slp-vectorize

@@ -1,10 +1,11 @@
-/* Each lane holds eight digits as a word of digit_words.h does, and is converted by the same method. */
 #include "number/number_vectors.h"
 
 #include "base/inline.h"
 #include "base/lanes.h"
 
 #if HAS_LANES
+
+#include "number/digit_lanes.h"
 
 _Static_assert(NUMBER_LANES % LANE_COUNT == 0, "the arrays hold whole vectors");
 
@@ -18,36 +19,9 @@ ALWAYS_INLINE Lanes words_of(const uint8_t *text, const Span *cells, bool last)
     return load_words(text, offsets) ^ BYTES('0');
 }
 
-static inline Lanes is_zero(Lanes words)
-{
-    return is_equal(words, WORDS(0));
-}
-
-/* How many bytes of each lane of `mask` are set. */
-static inline Lanes count_of(Lanes mask)
-{
-    return sum_bytes(mask & BYTES(1));
-}
-
 static inline Lanes below_lowest_bit(Lanes words)
 {
     return (words - 1) & ~words;
-}
-
-static inline Lanes to_integers(Lanes digits)
-{
-    Lanes fours = four_digit_values(digits);
-    return low_products(fours, WORDS(10000)) + (fours >> 32);
-}
-
-static inline Lanes to_digits(Lanes values)
-{
-    Lanes upper = low_products(values, WORDS(3518437209)) >> 45; /* 2^45 / 10000 */
-    Lanes fours = upper | (values - low_products(upper, WORDS(10000))) << 32;
-    ShortLanes hundreds = (ShortLanes)high_products(fours, 5243) >> 3;
-    Lanes pairs = (Lanes)hundreds | (fours - (Lanes)(hundreds * 100)) << 16;
-    ShortLanes tens = (ShortLanes)high_products(pairs, 6554);
-    return (Lanes)tens | (pairs - (Lanes)(tens * 10)) << 8;
 }
 
 /* Reads one cell in each lane, and returns a mask of the lanes that it could read.
@@ -124,11 +98,7 @@ bool print_short_numbers(const NUMBER *numbers, size_t count, uint8_t point, uin
         Lanes is_negative = is_greater(WORDS(0), in.firsts), decimals = in.seconds,
               whole = shift_down(ones, decimals << 3);
         Lanes leading = equal_bytes(below_lowest_bit(digits | shift_down(WORDS(1LL << 56), decimals << 3)), ones);
-        Lanes fraction = digits & ~whole;
-        fraction |= fraction >> 8;
-        fraction |= fraction >> 16;
-        fraction |= fraction >> 32;
-        Lanes dropped = small_min(count_of(equal_bytes(fraction, WORDS(0))), decimals + 1);
+        Lanes dropped = small_min(trailing_zeros(digits & ~whole), decimals + 1);
 
         Lanes letters = (digits | BYTES('0')) - (leading & BYTES('0' - '-'));
         Lanes last = (letters & whole) >> 8 | shift_down(points, decimals << 3) | (letters & ~whole);

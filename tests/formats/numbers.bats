@@ -54,3 +54,11 @@ check() {
 @test "the table of powers is what its generator writes" {
     "$PYTHON" "$ROOT/kernels/text/make_powers.py" | diff - "$ROOT/kernels/text/powers_of_ten.h"
 }
+
+@test "a column of floats prints as Python's repr does" {
+    "$PYTHON" "$HELPERS/float_text_check.py" printing
+}
+
+@test "a column of exact decimals becomes the nearest f64" {
+    "$PYTHON" "$HELPERS/float_text_check.py" rounding
+}

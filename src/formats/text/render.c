@@ -1,6 +1,7 @@
 #include "formats/text/render.h"
 
 #include "formats/text/formula_guard.h"
+#include "number/float_vectors.h"
 #include "number/iso_time.h"
 
 #include <sys/param.h>
@@ -121,31 +122,82 @@ static bool render_flags(const Rendering *in)
     return true;
 }
 
-/* Renders with vectors. Returns false if it has left any cell empty, for `render_cell` to fill. */
-static bool render_short_numbers(const Rendering *in)
+static uint8_t decimal_mark(const Rendering *in)
+{
+    return in->style->decimal_comma ? ',' : '.';
+}
+
+/* Pads `floats` to whole vectors, and prints them in the slots from `offset` on. */
+static bool print_floats(const Rendering *in, F64 *floats, size_t offset, Span *cells)
+{
+    for (size_t index = in->count; index % NUMBER_LANES; index++)
+        floats[index] = 0;
+    return print_plain_floats(floats, in->count, decimal_mark(in), in->room->data + in->text_start, (U32)offset, cells);
+}
+
+static bool render_floats(const Rendering *in)
+{
+    F64 floats[MAX_RENDERED_ROWS];
+    gather(in, in->column->value, sizeof(F64), floats, sizeof(F64));
+    return print_floats(in, floats, 0, in->cells);
+}
+
+/* NUMBERs may be exact, floats, or a mixture. The slots of the floats follow those of the exact numbers. */
+static bool render_numbers(const Rendering *in)
+{
+    NUMBER gathered[MAX_RENDERED_ROWS];
+    const NUMBER *numbers = gather_numbers(in, gathered);
+    bool starts_exact = numbers[0].tag != NUMBER_FLOAT, all = true;
+    uint8_t *text = in->room->data + in->text_start;
+    if (starts_exact && print_short_numbers(numbers, in->count, decimal_mark(in), text, in->cells))
+        return true;
+    if (in->column->type != TYPE_NUMBER)
+        return false;
+    F64 floats[MAX_RENDERED_ROWS];
+    size_t count = in->count, float_count = 0, offset = roundup(count, NUMBER_LANES) * PRINTED_SLOT;
+    for (size_t index = 0; index < count; index++) {
+        floats[index] = numbers[index].tag == NUMBER_FLOAT ? f64_from_bits(numbers[index].bits) : NAN;
+        float_count += numbers[index].tag == NUMBER_FLOAT;
+    }
+    if (!float_count || float_count == count)
+        return float_count && print_floats(in, floats, offset, in->cells);
+    if (!starts_exact)
+        print_short_numbers(numbers, count, decimal_mark(in), text, in->cells);
+    Span float_cells[MAX_RENDERED_ROWS];
+    print_floats(in, floats, offset, float_cells);
+    for (size_t index = 0; index < count; index++) {
+        in->cells[index] = float_cells[index].length ? float_cells[index] : in->cells[index];
+        all &= in->cells[index].length != 0;
+    }
+    return all;
+}
+
+/* Returns false if it has left any cell empty, for `render_cell` to fill. */
+static bool render_with_vectors(const Rendering *in)
 {
     const OutputColumn *column = in->column;
-    NUMBER numbers[MAX_RENDERED_ROWS];
-    bool all = column->type == TYPE_BOOL
-                   ? render_flags(in)
-                   : print_short_numbers(gather_numbers(in, numbers), in->count, in->style->decimal_comma ? ',' : '.',
-                                         in->room->data + in->text_start, in->cells);
+    bool all = column->type == TYPE_BOOL  ? render_flags(in)
+               : column->type == TYPE_F64 ? render_floats(in)
+                                          : render_numbers(in);
     if (column->presence.table != TABLE_NONE && empty_flagged_cells(in, column->presence, false))
         all = false;
     return !(column->has_times && empty_flagged_cells(in, column->is_time, true)) && all;
 }
 
-static bool may_be_short(const TextStyle *style, const OutputColumn *column)
+/* The room that vectors need for each cell of the column; 0 if they cannot render it. */
+static size_t slot_size(const TextStyle *style, const OutputColumn *column)
 {
-    return style->uses_vectors && !style->quotes_numbers && !column->unit && !is_fixed(style, column) &&
-           (type_is_integer(column->type) || column->type == TYPE_NUMBER);
+    if (!style->uses_vectors || style->quotes_numbers || column->unit || is_fixed(style, column))
+        return 0;
+    if (column->type == TYPE_NUMBER)
+        return PRINTED_SLOT + FLOAT_SLOT;
+    return column->type == TYPE_F64 ? FLOAT_SLOT : type_is_integer(column->type) ? PRINTED_SLOT : 0;
 }
 
 bool render_column(const TextStyle *style, const OutputColumn *column, const Rows *rows, size_t first, size_t *count,
                    Buffer *room, Span *spans, RenderedColumn *rendered, Error *err)
 {
-    bool is_short = *count >= NUMBER_LANES && may_be_short(style, column);
-    size_t slot_bytes = is_short ? roundup(*count, NUMBER_LANES) * PRINTED_SLOT : 0;
+    size_t slot_bytes = *count >= NUMBER_LANES ? roundup(*count, NUMBER_LANES) * slot_size(style, column) : 0;
     Rendering in = {style, column, rows, first, *count, room, room->size, spans};
     *rendered = (RenderedColumn){.list.cells = {.base = (const uint8_t *)spans, .stride = sizeof(Span)},
                                  .text_start = room->size};
@@ -162,8 +214,8 @@ bool render_column(const TextStyle *style, const OutputColumn *column, const Row
         }
         return true;
     }
-    for (size_t index = is_short && render_short_numbers(&in) ? *count : 0; index < *count; index++) {
-        if (!(is_short && in.cells[index].length) && !render_cell(&in, index, err))
+    for (size_t index = slot_bytes && render_with_vectors(&in) ? *count : 0; index < *count; index++) {
+        if (!(slot_bytes && in.cells[index].length) && !render_cell(&in, index, err))
             return false;
         if (room->size - in.text_start > MAX_ROOM)
             *count = index + 1;
