@@ -7,7 +7,7 @@
 #pragma once
 
 #include "kernels/value/half.h"
-#include "kernels/value/number_functions.h"
+#include "kernels/value/rounding.h"
 
 /* -1, 0 or 1 as `a` sorts before, with or after `b`, byte by byte. */
 PORTABLE int text_order(STRING a, STRING b)
@@ -17,6 +17,19 @@ PORTABLE int text_order(STRING a, STRING b)
         if (a.bytes[i] != b.bytes[i])
             return a.bytes[i] < b.bytes[i] ? -1 : 1;
     return (a.length > b.length) - (a.length < b.length);
+}
+
+PORTABLE bool text_starts_with(STRING text, STRING start)
+{
+    STRING own_start = {text.bytes, start.length};
+    return start.length <= text.length && text_order(own_start, start) == 0;
+}
+
+PORTABLE bool text_contains(STRING text, STRING part)
+{
+    for (; text.length > part.length && !text_starts_with(text, part); text.length--)
+        text.bytes++;
+    return text_starts_with(text, part);
 }
 
 /* How many floats lie from one to the other, given their bits and the mask of their sign. -0 and 0 are one float. */
@@ -105,6 +118,12 @@ PORTABLE U64 floats_between(U64 a, U64 b, U64 sign)
     UNARY(CAST, I64,  U16,  a) \
     UNARY(CAST, I64,  I16,  a) \
     UNARY(CAST, U64,  I64,  a) \
+    UNARY(CAST, U8,   I64,  (U8)a) \
+    UNARY(CAST, I8,   I64,  (I8)a) \
+    UNARY(CAST, U16,  I64,  (U16)a) \
+    UNARY(CAST, I16,  I64,  (I16)a) \
+    UNARY(CAST, U32,  I64,  (U32)a) \
+    UNARY(CAST, I32,  I64,  (I32)a) \
     UNARY(CAST, BOOL, U8,   a != 0) \
     UNARY(NOT,  BOOL, BOOL, a ^ 1) \
     BINARY(AND, BOOL, BOOL, a & b) \
@@ -125,6 +144,8 @@ PORTABLE U64 floats_between(U64 a, U64 b, U64 sign)
     UNARY(ABS,    F64, F64, fabs(a)) \
     UNARY(SQRT,   F64, F64, sqrt(a)) \
     UNARY(ROUND,  F64, F64, round(a)) \
+    UNARY(INTEGER_BITS, I64, F64, f64_integer_bits(a)) \
+    BINARY(ROUND_TO, F64, F64, f64_rounded_to(a, (I64)f64_integer_bits(b))) \
     BINARY(FLOOR, F64, F64, floor(a / b) * b) \
     BINARY(CEIL,  F64, F64, ceil(a / b) * b) \
     BINARY(MUL,   F64, F64, a * b) \
@@ -147,6 +168,8 @@ PORTABLE U64 floats_between(U64 a, U64 b, U64 sign)
     UNARY(NEGATE,       NUMBER, NUMBER, number_negated(a)) \
     UNARY(ABS,          NUMBER, NUMBER, (I64)a.bits < 0 && a.tag != NUMBER_UNSIGNED ? number_negated(a) : a) \
     UNARY(ROUND,        NUMBER, NUMBER, number_rounded(a)) \
+    UNARY(INTEGER_BITS, I64,    NUMBER, number_integer_bits(a)) \
+    BINARY(ROUND_TO,    NUMBER, NUMBER, number_rounded_to(a, (I64)b.bits)) \
     BINARY(FLOOR,       NUMBER, NUMBER, number_multiple(a, b, false)) \
     BINARY(CEIL,        NUMBER, NUMBER, number_multiple(a, b, true)) \
     BINARY(MUL,         NUMBER, NUMBER, number_product(a, b)) \
@@ -172,6 +195,8 @@ PORTABLE U64 floats_between(U64 a, U64 b, U64 sign)
     \
     SELECT(STRING) \
     COMPARISONS(BINARY, STRING, text_order(a, b), 0) \
+    BINARY(CONTAINS, BOOL, STRING, text_contains(a, b)) \
+    BINARY(STARTS_WITH, BOOL, STRING, text_starts_with(a, b)) \
     BINARY(DIFFERS, BOOL, STRING, a.length != b.length || text_order(a, b) != 0)
 
 #define DEFINE_UNARY(op, R, T, expression) \

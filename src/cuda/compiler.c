@@ -10,7 +10,7 @@
 /* clang-format off */
 #define KERNEL_HEADERS(X) \
     X(math, exponential, h) X(math, pair, h) X(math, polar, h) X(math, portable, h) X(math, tables, h) \
-    X(math, trigonometric, h) X(value, math_operations, h) \
+    X(math, trigonometric, h) X(value, math_operations, h) X(value, rounding, h) \
     X(value, folds, h) X(value, half, h) X(value, number_functions, h) X(value, number_math, h) \
     X(value, operations, h) X(value, scalar_types, h) X(value, sums, h) X(value, values, h) \
     X(text, cell_text, h) X(text, digit_words, h) X(text, float_format, h) X(text, nearest_float, h) \

@@ -1,7 +1,19 @@
 #include "expression/functions.h"
 
 #include "base/nearest.h"
+#include "expression/other_names.h"
 #include "expression/words.h"
+
+static Term search_text(const BuildContext *context, const Term *arguments)
+{
+    Term text = arguments[0], part = arguments[1];
+    if (text.is_null || part.is_null)
+        return term_from(context, VALUE_FALSE, text, part);
+    if (term_type(context, text) != TYPE_STRING || term_type(context, part) != TYPE_STRING)
+        return term_refuse(context, "this needs text; a constant goes in double quotes");
+    return term_from(context, program_binary(context->program, context->node->function->op, text.value, part.value),
+                     text, part);
+}
 
 /* Sorted by name, for the message that lists them. */
 static const Function functions[] = {
@@ -10,12 +22,22 @@ static const Function functions[] = {
     {"asin", 1, 1, "asin(x)", .op = OP_ASIN},
     {"atan", 1, 1, "atan(x)", .op = OP_ATAN},
     {"atan2", 2, 2, "atan2(y, x)", .op = OP_ATAN2},
+    {"bf16", 1, 1, "bf16(x)", .build = term_convert, .type = TYPE_BF16},
+    {"bool", 1, 1, "bool(x)", .build = term_convert, .type = TYPE_BOOL},
     {"ceil", 1, 2, "ceil(x) or ceil(x, step)", .kind = NODE_CEIL},
     {"coalesce", 1, MAX_ARGUMENTS, "coalesce(a, b, ...)", .kind = NODE_COALESCE},
+    {"contains", 2, 2, "contains(s, \"text\")", .build = search_text, .op = OP_CONTAINS, .takes_text = true},
     {"cos", 1, 1, "cos(x)", .op = OP_COS},
     {"exp", 1, 1, "exp(x)", .op = OP_EXP},
+    {"f16", 1, 1, "f16(x)", .build = term_convert, .type = TYPE_F16},
+    {"f32", 1, 1, "f32(x)", .build = term_convert, .type = TYPE_F32},
+    {"f64", 1, 1, "f64(x)", .build = term_convert, .type = TYPE_F64},
     {"floor", 1, 2, "floor(x) or floor(x, step)", .kind = NODE_FLOOR},
     {"hypot", 2, 2, "hypot(x, y)", .op = OP_HYPOT},
+    {"i16", 1, 1, "i16(x)", .build = term_convert, .type = TYPE_I16},
+    {"i32", 1, 1, "i32(x)", .build = term_convert, .type = TYPE_I32},
+    {"i64", 1, 1, "i64(x)", .build = term_convert, .type = TYPE_I64},
+    {"i8", 1, 1, "i8(x)", .build = term_convert, .type = TYPE_I8},
     {"if", 3, 3, "if(condition, then, else)", .kind = NODE_IF},
     {"isclose", 2, 4, "isclose(a, b, rtol, atol)", .build = term_is_close},
     {"isnan", 1, 1, "isnan(x)", .build = term_is_nan},
@@ -28,28 +50,52 @@ static const Function functions[] = {
     {"next", 1, 2, "next(x) or next(x, n)", .kind = NODE_NEXT},
     {"number", 1, 1, "number(column)", .kind = NODE_READ_NUMBER},
     {"prev", 1, 2, "prev(x) or prev(x, n)", .kind = NODE_PREV},
-    {"round", 1, 1, "round(x); for decimals, see --precision", .kind = NODE_ROUND},
+    {"round", 1, 2, "round(x) or round(x, digits)", .build = term_round},
     {"row", 0, 0, "row()", .kind = NODE_ROW},
     {"seconds", 1, 1, "seconds(column)", .kind = NODE_READ_SECONDS},
     {"sin", 1, 1, "sin(x)", .op = OP_SIN},
     {"sqrt", 1, 1, "sqrt(x)", .op = OP_SQRT},
+    {"startswith", 2, 2, "startswith(s, \"text\")", .build = search_text, .op = OP_STARTS_WITH, .takes_text = true},
     {"tan", 1, 1, "tan(x)", .op = OP_TAN},
     {"time", 1, MAX_ARGUMENTS, "time(column, ...) or time(column, ..., \"FORMAT\")", .kind = NODE_READ_TIME},
+    {"u16", 1, 1, "u16(x)", .build = term_convert, .type = TYPE_U16},
+    {"u32", 1, 1, "u32(x)", .build = term_convert, .type = TYPE_U32},
+    {"u64", 1, 1, "u64(x)", .build = term_convert, .type = TYPE_U64},
+    {"u8", 1, 1, "u8(x)", .build = term_convert, .type = TYPE_U8},
     {"ulps", 2, 2, "ulps(a, b)", .build = term_ulps},
 };
 
-const Function *function_find(Arena *arena, const char *text, Error *err)
+static const Function *function_named(const char *text)
 {
     for (const Function *function = functions; function < functions + COUNT_OF(functions); function++)
         if (word_is(text, function->name))
             return function;
-    const char *name = arena_copy(arena, text, word_length(text));
+    return NULL;
+}
+
+/* What a user who calls `name` probably means; NULL if nothing is near. */
+static const char *suggestion_for(Arena *arena, const char *name)
+{
+    const Function *synonym = function_named(function_name_in_seam(arena, name));
+    if (synonym)
+        return synonym->name;
+    if (function_as_operator(name))
+        return function_as_operator(name);
     Nearest nearest = nearest_start(name);
     for (size_t i = 0; i < COUNT_OF(functions); i++)
         nearest_offer(&nearest, functions[i].name, strlen(functions[i].name));
+    return nearest.name;
+}
+
+const Function *function_find(Arena *arena, const char *text, Error *err)
+{
+    const Function *function = function_named(text);
+    if (function)
+        return function;
+    const char *name = arena_copy(arena, text, word_length(text)), *suggestion = suggestion_for(arena, name);
     error_set(err, ERROR_USAGE, "no function is named %s", quoted(name).text);
-    if (nearest.name)
-        error_append(err, " (did you mean \"%s\"?)", nearest.name);
+    if (suggestion)
+        error_append(err, " (did you mean \"%s\"?)", suggestion);
     error_append(err, "; the functions are");
     for (size_t i = 0; i < COUNT_OF(functions); i++)
         error_append(err, " %s", functions[i].name);

@@ -224,15 +224,63 @@ static const Node *parse_operand(Parser *parser)
     return complete(parser, (Node){.kind = NODE_NUMBER, .text = text, .is_duration = is_duration, .at = at});
 }
 
+/* If the text starts with `in` or `not in` and then a bracket, where that bracket is; else NULL. */
+static const char *list_after(const char *text)
+{
+    text = word_is(text, "not") ? after_blanks(text + strlen("not")) : text;
+    const char *bracket = word_is(text, "in") ? after_blanks(text + strlen("in")) : "";
+    return *bracket == '(' || *bracket == '[' ? bracket : NULL;
+}
+
+/* The conditions joined by `or`, as a balanced tree, so that a long list does not nest deep. */
+static const Node *any_of(Parser *parser, const char *at, const Node **conditions, size_t count)
+{
+    if (count == 1)
+        return conditions[0];
+    const Node *left = any_of(parser, at, conditions, count / 2);
+    return left ? operation(parser, NODE_OR, at, left, any_of(parser, at, conditions + count / 2, count - count / 2))
+                : NULL;
+}
+
+/* Parses what follows `x` in `x in (a, b)` or `x not in (a, b)`. The first means x == a or x == b. */
+static const Node *parse_membership(Parser *parser, const Node *x)
+{
+    const char *at = parser->at;
+    parser->at = list_after(at);
+    if (!take(parser, '('))
+        return FAIL_AT(parser, parser->at, "the list goes in parentheses, as in x in (1, 2)");
+    const Node **matches = NULL;
+    size_t count = 0;
+    do {
+        const char *item = after_blanks(parser->at);
+        const Node *match = operation(parser, NODE_EQUAL, item, x, parse_above(parser, ANY));
+        if (!match)
+            return NULL;
+        *ARENA_PUSH(parser->arena, matches, count) = match;
+    } while (take(parser, ',') && *after_blanks(parser->at) != ')');
+    if (!take(parser, ')'))
+        return fail_to_go_on(parser, "\",\" or \")\"");
+    const Node *any = any_of(parser, at, matches, count);
+    return word_is(at, "not") ? operation(parser, NODE_NOT, at, NULL, any) : any;
+}
+
 /* Parses an expression whose operators all bind more tightly than `floor`. */
 static const Node *parse_above(Parser *parser, Precedence floor)
 {
     if (++parser->depth > MAX_NESTING)
         return FAIL_AT(parser, parser->at, "the expression nests more than %d deep", MAX_NESTING);
     const Node *left = parse_operand(parser), *compared = NULL;
-    for (const Infix *infix;
-         left && (infix = infix_at(parser->at = after_blanks(parser->at))) && infix->precedence > floor;) {
-        const char *at = parser->at;
+    while (left) {
+        const char *at = parser->at = after_blanks(parser->at);
+        if (floor < COMPARISON && list_after(at)) {
+            left = compared ? operation(parser, NODE_AND, at, left, parse_membership(parser, compared))
+                            : parse_membership(parser, left);
+            compared = NULL;
+            continue;
+        }
+        const Infix *infix = infix_at(at);
+        if (!infix || infix->precedence <= floor)
+            break;
         parser->at += strlen(infix->sign);
         const Node *right = parse_above(parser, infix->precedence == POWER ? SIGN : infix->precedence);
         if (compared && infix->precedence == COMPARISON) /* a < b < c is a < b and b < c */

@@ -192,3 +192,11 @@ Term term_function(const BuildContext *context, NodeKind kind, Term a);
 
 /* floor or ceil to a multiple of `step`. */
 Term term_multiple(const BuildContext *context, NodeKind kind, Term a, Term step);
+
+/* casts.c */
+
+/* round(x) or round(x, digits). */
+Term term_round(const BuildContext *context, const Term *arguments);
+
+/* A cast such as u8(x), to the type of the function that the context's node calls. */
+Term term_convert(const BuildContext *context, const Term *arguments);

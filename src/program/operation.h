@@ -27,7 +27,9 @@ typedef enum {
     OP_ABS,
     OP_SQRT,
     OP_ROUND,
-    OP_FLOOR, /* (a, step) */
+    OP_ROUND_TO,     /* (a, decimals) */
+    OP_INTEGER_BITS, /* a whole number, wrapped into an i64 */
+    OP_FLOOR,        /* (a, step) */
     OP_CEIL,
     OP_IS_NAN,
     OP_IS_MINUS_ZERO,
@@ -48,6 +50,8 @@ typedef enum {
     OP_MAX,
     OP_RATIO,
     OP_CHANGE,
+    OP_CONTAINS,
+    OP_STARTS_WITH,
     OP_ULPS, /* means nothing for NaN */
     OP_MEAN, /* (total, count) */
 

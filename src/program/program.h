@@ -132,7 +132,7 @@ Value program_load(Program *program, Operand operand, uint32_t width);
 Value program_exists(Program *program, int64_t shift);
 Value program_row(Program *program);
 Value program_run(Program *program, int64_t shift);
-Value program_cast(Program *program, Value value, ScalarType type); /* to a wider type, f64 or NUMBER; u8 to bool */
+Value program_cast(Program *program, Value value, ScalarType type); /* narrows only from i64 or f64, or u8 to bool */
 Value program_unary(Program *program, Operator op, Value a);
 Value program_binary(Program *program, Operator op, Value a, Value b); /* of one type, which must have `op` */
 Value program_select(Program *program, Value flag, Value if_set, Value if_clear);

@@ -21,7 +21,7 @@ __device__ unsigned long long atomicAdd(unsigned long long *, unsigned long long
 template <class T> __device__ T min(T, T);
 template <class T> __device__ T max(T, T);
 __device__ double ceil(double), copysign(double, double), fabs(double), floor(double), fmod(double, double);
-__device__ double round(double), sqrt(double), trunc(double);
+__device__ double fma(double, double, double), round(double), sqrt(double), trunc(double);
 __device__ int __any_sync(unsigned, int), __clz(int), __ffs(unsigned), __popc(unsigned);
 __device__ int __clzll(long long), __ffsll(long long);
 __device__ unsigned __ballot_sync(unsigned, int), __shfl_up_sync(unsigned, unsigned, unsigned);

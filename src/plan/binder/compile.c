@@ -208,7 +208,8 @@ static Term compile_afresh(Compiler *compiler, const Node *node, FieldUse use)
     Term first;
     switch (node->kind) {
     case NODE_CALL:
-        return function_apply(&context, compile_peers(compiler, node, USE_NUMBER));
+        return function_apply(&context,
+                              compile_peers(compiler, node, node->function->takes_text ? USE_TEXT : USE_NUMBER));
     case NODE_NUMBER:
         first = term_number(&context, node->text);
         first.is_duration = node->is_duration;

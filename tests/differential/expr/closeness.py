@@ -7,20 +7,12 @@ import numpy as np
 
 from .. import scalars
 from ..scalars import BOOL, F32, F64, U64, UNTYPED, is_nan, round_to
-from ..times import Time
-from ..values import FAILS, UNSPECIFIED, Fault, UnspecifiedError
-from .terms import NULL, Term, as_quantity, strictly
-
-
-def _numbers(term):
-    term = as_quantity(term)
-    if term.type.is_time or term.type is NULL or term.is_span:
-        raise UnspecifiedError("not plainly a number")
-    return strictly(lambda value: FAILS if type(value) is Time else value, term.values)
+from ..values import FAILS, UNSPECIFIED, Fault
+from .terms import Term, as_numbers, strictly
 
 
 def nan_test(term):
-    return Term(BOOL, strictly(lambda value: int(is_nan(value)), _numbers(term)))
+    return Term(BOOL, strictly(lambda value: int(is_nan(value)), as_numbers(term)))
 
 
 def is_close(*terms):
@@ -34,7 +26,7 @@ def is_close(*terms):
         a, b = float(a), float(b)
         return int(a == b or (is_nan(a) and is_nan(b)) or (math.isfinite(b) and abs(a - b) <= atol + rtol * abs(b)))
 
-    return Term(BOOL, list(map(at_place, *map(_numbers, terms))))
+    return Term(BOOL, list(map(at_place, *map(as_numbers, terms))))
 
 
 def _rank(type_, value):
@@ -51,7 +43,7 @@ def ulps(*terms):
         def one(value):
             return round_to(type_, Fraction(value) if term.is_constant and type(value) is not float else float(value))
 
-        return strictly(one, _numbers(term))
+        return strictly(one, as_numbers(term))
 
     def distance(a, b):
         if is_nan(a) or is_nan(b):

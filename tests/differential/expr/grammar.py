@@ -9,14 +9,16 @@ from collections import Counter
 
 from .. import time_data
 from ..commands import COMPARISONS
+from ..scalars import SCALARS
 from ..values import Fault, UnspecifiedError
+from . import mathematics
 from .scope import leaves
 from .syntax import Chain, Element, Literal, Name, Text, call
 
 _INTEGERS = ("0", "1", "1", "2", "3", "5", "7", "10", "-1", "-4", "+8", "255", "1m", "2h")
 _LONG_INTEGERS = ("4294967296", "9007199254740993", "9223372036854775807", "-9223372036854775808")
 _UNSIGNED = ("9223372036854775808", "18446744073709551615")
-_FRACTIONS = ("0.5", "0.1", "-2.25", ".75", "1.005", "500ms", "1e3", "2.5e-1", "0.3", "inf", "-inf", "NaN")
+_FRACTIONS = ("0.5", "0.1", "-2.25", ".75", "1.005", "500ms", "1e3", "2.5e-1", "0.3", "inf", "-inf", "NaN", "pi")
 _DURATIONS = ("1d", "30m", "2h", "1s", "90", "500ms", "1.5h", "250us", "1ns", "7d", "0.25")
 WORDS = (b"a", b"ab", b"b", b"NA", b"a,b", b'3" nail', b"Z", "é".encode())
 _SPELLINGS = {
@@ -79,12 +81,16 @@ class Grammar:
             return self._leaf(sort)
         general = [self._choice, self._coalesced, self._shifted, self._indexed]
         own = {
-            "condition": [self._comparison, self._connected] * 6 + [self._negated] * 2 + [self._is_null, self._tested],
+            "condition": [self._comparison, self._connected] * 6
+            + [self._negated] * 2
+            + [self._is_null, self._tested, self._listed, self._searched],
             "integer": [self._arithmetic] * 6
             + [self._bitwise] * 5
             + [self._function] * 2
-            + [self._extreme, self._ulps],
-            "number": [self._arithmetic] * 8 + [self._function] * 4 + [self._extreme, self._from_other_sort],
+            + [self._extreme, self._ulps, self._cast, self._rounded],
+            "number": [self._arithmetic] * 8
+            + [self._function, self._function, self._mathematical] * 2
+            + [self._extreme, self._from_other_sort, self._cast, self._rounded],
             "text": [self._choice],
             "time": [self._moved] * 4 + [self._extreme],
         }
@@ -199,6 +205,29 @@ class Grammar:
             return self._call("isnan", self.variable("number", depth))
         tolerances = [self._operand("number", 0) for _ in range(self.rng.choice((0, 1, 2, 2)))]
         return self._call("isclose", *self._operands("number", depth, 2), *tolerances)
+
+    def _listed(self, _sort, depth):
+        sort = self.any_sort()
+        items = [self._operand(sort, 0) for _ in range(self.rng.choice((1, 2, 3, 5)))]
+        return call(self.rng.choice((" in ", " IN ", " not in ")), self.variable(sort, depth), *items)
+
+    def _searched(self, _sort, depth):
+        if not self.has("text"):
+            return None
+        return self._call(self.rng.choice(("contains", "startswith")), *self._operands("text", depth, 2))
+
+    def _cast(self, sort, depth):
+        types = [type_ for type_ in SCALARS if sort == "number" or type_.is_integer]
+        return self._call(self.rng.choice(types).name, self.variable(sort, depth))
+
+    def _rounded(self, sort, depth):
+        digits = Literal(self.rng.choice(("0", "1", "2", "2", "5", "15", "18", "-1", "-3", "-18")))
+        return self._call("round", self.variable(sort, depth), digits)
+
+    def _mathematical(self, sort, depth):
+        name = self.rng.choice(list(mathematics.FUNCTIONS))
+        operands = self._operands(sort, depth, 2 if name in mathematics.OF_TWO else 1)
+        return self._operator(name, *operands) if name == "**" else self._call(name, *operands)
 
     def _ulps(self, _sort, depth):
         return self._call("ulps", *self._operands("number", depth, 2))

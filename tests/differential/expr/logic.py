@@ -61,6 +61,11 @@ def negate(term):
     return Term(BOOL, strictly(lambda truth: 1 - truth, as_truth(term)))
 
 
+def search(op, *terms):
+    holds = bytes.startswith if op == "startswith" else bytes.__contains__
+    return Term(BOOL, strictly(lambda whole, part: int(holds(whole, part)), *(as_text(x).values for x in terms)))
+
+
 def is_null(term):
     return Term(BOOL, [value if type(value) is Fault else int(is_missing(value)) for value in term.values])
 

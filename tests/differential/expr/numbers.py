@@ -11,7 +11,7 @@ from ..scalars import F64, I64, U64, UNTYPED
 from ..times import Time
 from ..values import FAILS, UNSPECIFIED, UnspecifiedError
 from . import instants
-from .terms import NULL, Term, as_quantity, strictly
+from .terms import NULL, Term, as_numbers, as_quantity, strictly
 
 _BITWISE = {"&": operator.and_, "|": operator.or_, "^": operator.xor}
 _EXACT = {"+": operator.add, "-": operator.sub, "*": operator.mul}
@@ -39,6 +39,8 @@ def apply(op, operands):
         raise UnspecifiedError("the type of arithmetic on null")
     if any(term.type.is_time for term in terms):
         return instants.apply(op, *terms)
+    if op == "round" and len(terms) == 2:
+        return _round_to_digits(terms[0], terms[1].values[0])
     type_, function = _unary(op, *terms) if len(terms) == 1 else _binary(op, *terms)
     if any(term.type is UNTYPED for term in terms):
         function = partial(_on_times_too, op, function)
@@ -70,6 +72,17 @@ def _whole(op, a):
     if op == "round":
         return math.floor(abs(a) + Fraction(1, 2)) * (-1 if a < 0 else 1)
     return math.floor(a) if op == "floor" else math.ceil(a)
+
+
+def _round_to_digits(term, digits):
+    type_, unit = U64 if term.type is U64 else common_type([term]), Fraction(10) ** -digits
+
+    def rounded(a):
+        if isinstance(a, float):
+            return math.copysign(_whole("round", Fraction(a) / unit) * unit, a) if math.isfinite(a) else a
+        return _fitted(type_, text.simplify(_whole("round", a / unit) * unit))
+
+    return result(type_, strictly(rounded, as_numbers(term)), [term])
 
 
 def _binary(op, left, right):

@@ -7,9 +7,11 @@ from ..layouts import is_under
 from ..scalars import I64
 from ..times import Time
 from ..values import FAILS, UNSPECIFIED, Fault, UnspecifiedError
-from . import closeness, logic, numbers, readings, selection, terms
+from . import casts, closeness, logic, mathematics, numbers, readings, selection, terms
 from .syntax import Call, Chain, Element, Literal, Name, Text
 from .terms import Term
+
+_FUNCTIONS = casts.FUNCTIONS | closeness.FUNCTIONS | mathematics.FUNCTIONS | readings.FUNCTIONS
 
 
 @dataclass(frozen=True)
@@ -98,6 +100,11 @@ class Scope:
                 return logic.connect(op, operands)
             case "not":
                 return logic.negate(*operands)
+            case "in" | "not in":
+                found = logic.connect("or", [logic.compare("==", operands[0], item) for item in operands[1:]])
+                return found if op == "in" else logic.negate(found)
+            case "contains" | "startswith":
+                return logic.search(op, *operands)
             case "isnull":
                 return logic.is_null(*operands)
             case "if":
@@ -109,7 +116,7 @@ class Scope:
             case "prev" | "next":
                 distance = operands[1].values[0] if len(operands) > 1 else 1
                 return self._shifted(operands[0], distance if op == "next" else -distance)
-        if function := (closeness.FUNCTIONS | readings.FUNCTIONS).get(op):
+        if function := _FUNCTIONS.get(op):
             return function(*operands)
         term = numbers.apply(op, operands)
         if term.is_constant and type(term.values[0]) is Fault:

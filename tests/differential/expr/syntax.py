@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from .. import text
 
 _ALIASES = {"&&": "and", "||": "or", "!": "not"}
-_LEVELS = ("or", "and", "not", "comparison", "|", "^", "&", "<< >>", "+ -", "* / %", "sign")
+_LEVELS = ("or", "and", "not", "comparison", "|", "^", "&", "<< >>", "+ -", "* / %", "sign", "**")
 _PRECEDENCE = {op: level for level, ops in enumerate(_LEVELS) for op in ops.split()}
 _ATOM = len(_LEVELS)
 
@@ -20,7 +20,7 @@ class Name:
 
 @dataclass(frozen=True)
 class Literal:
-    word: str  # a number, a duration, true, false or null
+    word: str  # a number, a duration, true, false, null or pi
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ def _spell(node):
         case Name(path, in_backticks):
             return _ATOM, f"`{path}`" if in_backticks else path
         case Literal(word):
-            return _ATOM, word
+            return _PRECEDENCE["sign"] if word[0] in "+-" else _ATOM, word
         case Text(content):
             return _ATOM, text.quote(content).decode()
         case Element(array, index, member):
@@ -81,6 +81,11 @@ def _spell(node):
         case Chain(words, operands):
             level = _PRECEDENCE["comparison"]
             return level, "".join(w + spell(x, level + 1) for w, x in zip(("", *words), operands, strict=True))
+        case Call(word, (subject, *items)) if node.op in ("in", "not in"):
+            level = _PRECEDENCE["comparison"]
+            return level, f"{spell(subject, level + 1)}{word}({', '.join(map(spell, items))})"
+        case Call(word, (base, exponent)) if node.op == "**":
+            return _PRECEDENCE["**"], spell(base, _ATOM) + word + spell(exponent, _PRECEDENCE["sign"])
         case Call(word, operands) if node.op not in _PRECEDENCE:
             return _ATOM, f"{word}({', '.join(map(spell, operands))})"
         case Call(word, (operand,)):
@@ -105,6 +110,7 @@ _PYTHON_OPS = {
     "Mult": "*",
     "Div": "/",
     "Mod": "%",
+    "Pow": "**",
     "USub": "-",
     "UAdd": "+",
     "Eq": "==",
@@ -143,6 +149,8 @@ def _from_python(node):
             return call(word(op), _from_python(left), _from_python(right))
         case ast.BoolOp(op, [*others, last]):
             return call(word(op), _from_python(ast.BoolOp(op, others)), _from_python(last))
+        case ast.Compare(left, [ast.In()], [ast.Tuple(items)]):
+            return call(" in ", *map(_from_python, (left, *items)))
         case ast.Compare(left, ops, others):
             return Chain(tuple(map(word, ops)), tuple(map(_from_python, (left, *others))))
     raise SyntaxError(ast.unparse(node))

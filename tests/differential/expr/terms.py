@@ -4,6 +4,7 @@ Row i is at place i + 1; the first and last places belong to --before and --afte
 so it counts only if it reaches something that matters.
 """
 
+import math
 import re
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -40,6 +41,8 @@ def literal(word, places):
     word = word.lower()
     if word in ("null", "false", "true"):
         return Term(NULL if word == "null" else BOOL, [{"false": 0, "true": 1}.get(word)] * places, is_constant=True)
+    if word == "pi":
+        return Term(F64, [math.pi] * places)
     if duration := _DURATION.fullmatch(word):
         value = text.simplify(Fraction(duration[1]) * _DURATION_UNITS[duration[2]] / times.SECOND)
     else:
@@ -123,6 +126,14 @@ def as_quantity(term):
     if term.type.is_text:
         raise UnspecifiedError("text as a number")
     return term
+
+
+def as_numbers(term):
+    """The values of an operand that must not be a time."""
+    term = as_quantity(term)
+    if term.type.is_time or term.type is NULL or term.is_span:
+        raise UnspecifiedError("not plainly a number")
+    return strictly(lambda value: FAILS if type(value) is Time else value, term.values)
 
 
 def _read_cell(cell):

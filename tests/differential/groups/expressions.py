@@ -7,6 +7,7 @@ from .. import choices, shapes
 from ..cases import case
 from ..commands import Convert, Diff, Eval, Flags, Match, Runs, Scan
 from ..drafting import FLOATS, FORMS, INTEGERS, Drafter, binary_shape, csv_shape, mixed_shape, shape_of
+from ..expr import mathematics
 from ..expr.syntax import parse
 from ..layouts import struct
 from ..scalars import F32, F64, I8, I32, I64, SCALARS, U64
@@ -14,14 +15,21 @@ from ..shapes import sort_of
 
 SIZES = (2, 40, 140)
 UNARY = {"neg": "-a"} | {name: f"{name}(a)" for name in ("abs", "sqrt", "round", "floor", "ceil")}
+UNARY |= {name: f"{name}(a)" for name in mathematics.FUNCTIONS if name not in mathematics.OF_TWO}
+UNARY |= {name: f"{name}(a)" for name in ("bool", "f16", "bf16", "f32", "f64")}
+UNARY |= {"round_up_to": "round(a, -2)", "round_to": "round(a, 2)", "round_finely": "round(a, 15)"}
+INTEGER_CASTS = [type_ for type_ in SCALARS if type_.kind in ("signed", "unsigned")]
+UNARY |= {type_.name: f"{type_.name}(a)" for type_ in INTEGER_CASTS}
 BITWISE = {"and": "a & b", "or": "a | b", "xor": "a ^ b", "left": "a << b", "right": "a >> b"}
 ARITHMETIC = {"add": "a + b", "sub": "a - b", "mul": "a * b", "div": "a / b", "rem": "a % b"}
 STEPS = {"floor_to": "floor(a, b)", "ceil_to": "ceil(a, b)"}
 CHOICES = {"min": "min(a, b)", "max": "max(a, b)", "if": "if(row() % 2, a, b)"}
 CLOSENESS = {"isnan": "isnan(a / b)", "isclose": "isclose(a, b, 0.5, 3)", "ulps": "ulps(a, b)"}
-SOURCES = UNARY | BITWISE | ARITHMETIC | STEPS | CHOICES | CLOSENESS
+OTHERS = {"pow": "a ** b", "atan2": "atan2(a, b)", "hypot": "hypot(a, b)", "in": "a in (1, b, 2.5)"}
+SOURCES = UNARY | BITWISE | ARITHMETIC | STEPS | CHOICES | CLOSENESS | OTHERS
 # Without these, nearly every row of many leaves would fail in one.
 GUARDS = {"rem": "b != 0", "left": "0 <= b < 40", "right": "b >= 0", "floor_to": "b > 0", "ceil_to": "b > 0"}
+GUARDS |= {type_.name: f"{type_.lowest} <= a < {type_.highest} and a == round(a)" for type_ in INTEGER_CASTS}
 
 # Each has a part that would fail on some rows; only in the second list does that part then matter.
 GUARDED = (
@@ -212,7 +220,9 @@ def far_neighbours(rng, distance):
     shape = binary_shape(rng, ("k",), k=I8, a=I32, x=rng.choice(FLOATS))
     command = Eval(lets=lets, keys=("k",), only=True, binary=True, fill=42)
     table = shape.draw(rng, 3 * distance, mean_run=3 * distance)
-    return shapes.trimmed_trial(rng, shapes.with_ends(rng, command, table, ("before", "after")), shape, table, table.rows)
+    return shapes.trimmed_trial(
+        rng, shapes.with_ends(rng, command, table, ("before", "after")), shape, table, table.rows
+    )
 
 
 def _trials(rng, drafter, command, sizes=SIZES, where_rate=0.3):
