@@ -3,6 +3,7 @@
 #include "base/utf8.h"
 #include "formats/csv/chunks/not_csv.h"
 #include "formats/csv/chunks/pending.h"
+#include "schema/syntax/wav_header.h"
 
 #include <sys/param.h>
 
@@ -49,10 +50,14 @@ static bool check_start(CsvReader *reader, Error *err)
 {
     const Source *source = &reader->base.source;
     for (size_t size = 0; !source->ended && (not_csv_needs_more(csv_pending(reader), size) ||
+                                             wav_bytes_wanted((const uint8_t *)csv_pending(reader), size) > size ||
                                              (size < 3 && memcmp(csv_pending(reader), UTF8_BOM, size) == 0));
          size = csv_pending_size(reader))
         if (!csv_read_more(reader, reader->line, err))
             return false;
+    if (!wav_refuse(source_name(source, source->opened - 1), (const uint8_t *)csv_pending(reader),
+                    csv_pending_size(reader), err))
+        return false;
     const char *advice = not_csv_by_signature(csv_pending(reader), csv_pending_size(reader));
     reader->files[source->opened - 1].not_csv_advice = not_csv_by_look(csv_pending(reader), csv_pending_size(reader));
     return !advice || fail(err, ERROR_DATA, "%s: %s", source_name(source, source->opened - 1), advice);
@@ -97,15 +102,18 @@ bool csv_recognise_dialect(const CsvReader *reader, size_t at, CsvFile *file)
     size_t size = csv_pending_size(reader), best = sizeof SEPARATORS;
     bool is_comment = at < size && text[at] == options->comment, in_quotes = false, may_quote = !is_comment;
     for (; at < size && (in_quotes || (text[at] != '\n' && text[at] != '\r')); at++) {
-        if (text[at] == options->quote && (in_quotes || may_quote)) {
+        if (in_quotes && text[at] == options->escape) {
+            at += at + 1 < size;
+        } else if (text[at] == options->quote && (in_quotes || may_quote)) {
             in_quotes = !in_quotes;
             may_quote = true; /* a doubled quote closes and opens again */
         } else if (!in_quotes && !is_comment) {
             const char *found =
                 options->separator == MARK_NONE ? memchr(SEPARATORS, text[at], sizeof SEPARATORS) : NULL;
             best = found ? MIN(best, (size_t)(found - SEPARATORS)) : best;
-            may_quote =
-                found || text[at] == options->separator || (options->separator == MARK_BLANKS && text[at] == '\t');
+            may_quote = found || text[at] == options->separator ||
+                        (options->separator == MARK_BLANKS && text[at] == '\t') ||
+                        (may_quote && options->trims && is_blank_byte(text[at]));
         }
     }
     int separator = best < sizeof SEPARATORS ? SEPARATORS[best] : ',';
@@ -119,7 +127,7 @@ bool csv_recognise_dialect(const CsvReader *reader, size_t at, CsvFile *file)
     LineEnd end = line_end(reader, at);
     *file = (CsvFile){
         .dialect = {options->separator == MARK_NONE ? separator : options->separator, options->quote, options->comment,
-                    end.newline},
+                    end.newline, options->escape, options->trims},
         .crlf = end.crlf,
         .not_csv_advice = reader->files[reader->base.source.opened - 1].not_csv_advice,
     };
