@@ -2,6 +2,7 @@
 #include "cpu/loops.h"
 
 #include "cpu/fast_paths.h"
+#include "cpu/math_loops.h"
 #include "cpu/narrow.h"
 #include "kernels/value/operations.h"
 #include "schema/scalar.h"
@@ -34,7 +35,7 @@ static inline void prefetch_ahead(const void *block, size_t size)
         const BOOL *flags = arguments->values[2]; \
         size_t a_step = arguments->is_constant[0] ? 0 : BLOCK, b_step = arguments->is_constant[1] ? 0 : BLOCK; \
         for (; count >= BLOCK; count -= BLOCK, out += BLOCK, a += a_step, b += b_step, flags += BLOCK) { \
-            if (try_fast_path(op, TYPE_##T, out, a, b)) \
+            if (try_fast_path(op, TYPE_##T, TYPE_##R, out, a, b)) \
                 continue; \
             prefetch_ahead(a_step ? a : b, BLOCK * sizeof(T)); \
             if (SET_HAS_VECTORS && TYPE_##R == TYPE_BOOL && (sizeof(T) == 4 || sizeof(T) == 8)) { \
@@ -60,8 +61,10 @@ FOR_EACH_OPERATION(UNARY_LOOP, BINARY_LOOP, SELECT_LOOP)
 
 #define ENTRY(op, R, T, expression) loop_##op##_##T##_##R,
 #define SELECT_ENTRY(T) loop_SELECT_##T##_##T,
+#define MATH_ENTRY(op, R, T, expression) MATH_LOOP(op),
 
-Loop *const FOR_THIS_SET(loops_)[] = {FOR_EACH_OPERATION(ENTRY, ENTRY, SELECT_ENTRY)};
+Loop *const FOR_THIS_SET(loops_)[] = {FOR_EACH_OPERATION(ENTRY, ENTRY, SELECT_ENTRY)
+                                          FOR_EACH_MATH_OPERATION(MATH_ENTRY, MATH_ENTRY, MATH_ENTRY)};
 
 /* With the stride a constant, the compiler takes whole vectors apart. It reads no further than the last value. */
 #define GATHER_CASE(T, step)                                                                                           \

@@ -10,7 +10,7 @@ CFLAGS_avx2 := -mavx2 -mbmi -mbmi2 -mlzcnt -mpopcnt -mpclmul
 CFLAGS_avx512 := $(CFLAGS_avx2) -mavx512f -mavx512bw -mavx512dq -mavx512vl -mprefer-vector-width=512
 VECTOR_CFLAGS := $(CFLAGS_$(firstword $(VECTOR_SETS)))
 
-LOOPS := $(addprefix $(BUILD)/src/cpu/,loops fold_loops)
+LOOPS := $(addprefix $(BUILD)/src/cpu/,loops fold_loops math_loops)
 SET_OBJECTS := $(foreach set,$(VECTOR_SETS),$(LOOPS:=-$(set).o))
 
 define SET_RULES
@@ -18,14 +18,15 @@ $(LOOPS:=-$1.o): $(BUILD)/%-$1.o: %.c
 	@mkdir -p $$(@D)
 	$$(COMPILE) -DSET=$1
 $(LOOPS:=-$1.o): SET_CFLAGS := $(CFLAGS_$1)
-$(BUILD)/src/cpu/loops-$1.o: HOT_CFLAGS := -O3
+$(BUILD)/src/cpu/loops-$1.o $(BUILD)/src/cpu/math_loops-$1.o: HOT_CFLAGS := -O3
 $(BUILD)/src/cpu/fold_loops-$1.o: HOT_CFLAGS := -O2 -ftree-vectorize
 endef
 $(foreach set,$(VECTOR_SETS),$(eval $(call SET_RULES,$(set))))
 $(LOOPS:=.o): HOT_CFLAGS := -fno-tree-vectorize -fno-tree-slp-vectorize
 
 # CSV's vector code is compiled once, for the first set.
-VECTOR_SOURCES := src/formats/csv/grammar/tokens.c src/formats/csv/records/tile.c src/number/number_vectors.c
+VECTOR_SOURCES := src/formats/csv/grammar/tokens.c src/formats/csv/records/tile.c src/number/number_vectors.c \
+	src/number/float_vectors.c
 $(VECTOR_SOURCES:%.c=$(BUILD)/%.o): SET_CFLAGS := $(VECTOR_CFLAGS)
 $(VECTOR_SOURCES:%=tidy/%): SEAM_CFLAGS += $(VECTOR_CFLAGS)
 $(BUILD)/src/formats/csv/grammar/tokens.o: HOT_CFLAGS := -fno-tree-slp-vectorize

@@ -202,7 +202,7 @@ Term term_ulps(const BuildContext *context, const Term *arguments);
 
 /* arithmetic.c */
 
-/* + - * / % and the bit operations. */
+/* + - * / % ** and the bit operations. */
 Term term_arithmetic(const BuildContext *context, NodeKind kind, Term a, Term b);
 
 /* Signs, abs, and round, floor and ceil to whole numbers. */
@@ -210,3 +210,11 @@ Term term_function(const BuildContext *context, NodeKind kind, Term a);
 
 /* floor or ceil to a multiple of `step`. */
 Term term_multiple(const BuildContext *context, NodeKind kind, Term a, Term step);
+
+/* casts.c */
+
+/* round(x) or round(x, digits). */
+Term term_round(const BuildContext *context, const Term *arguments);
+
+/* A cast such as u8(x), to the type of the function that the context's node calls. */
+Term term_convert(const BuildContext *context, const Term *arguments);

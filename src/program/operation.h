@@ -27,7 +27,9 @@ typedef enum {
     OP_ABS,
     OP_SQRT,
     OP_ROUND,
-    OP_FLOOR, /* (a, step) */
+    OP_ROUND_TO,     /* (a, decimals) */
+    OP_INTEGER_BITS, /* a whole number, wrapped into an i64 */
+    OP_FLOOR,        /* (a, step) */
     OP_CEIL,
     OP_IS_NAN,
     OP_IS_MINUS_ZERO,
@@ -48,8 +50,25 @@ typedef enum {
     OP_MAX,
     OP_RATIO,
     OP_CHANGE,
+    OP_CONTAINS,
+    OP_STARTS_WITH,
     OP_ULPS, /* means nothing for NaN */
     OP_MEAN, /* (total, count) */
+
+    /* The rows of kernels/value/math_operations.h come last. */
+    OP_LOG,
+    OP_LOG2,
+    OP_LOG10,
+    OP_EXP,
+    OP_POW,
+    OP_SIN,
+    OP_COS,
+    OP_TAN,
+    OP_ASIN,
+    OP_ACOS,
+    OP_ATAN,
+    OP_ATAN2,
+    OP_HYPOT,
 } Operator;
 
 typedef struct {
@@ -60,7 +79,12 @@ typedef struct {
     const char *function; /* its name in kernels/value/operations.h */
 } Operation;
 
-/* All the operations, in the order of kernels/value/operations.h. The CPU's loops have the same order. */
+static inline bool operator_is_math(Operator op)
+{
+    return op >= OP_LOG;
+}
+
+/* All the operations, in the order of their tables. The CPU's loops have the same order. */
 extern const Operation operations[];
 
 /* NULL if the table has no such operation. With `result` TYPE_COUNT, any result type will do. */
