@@ -32,6 +32,11 @@ gives() {
     done
 }
 
+@test "min and max keep a u64 that follows two constants" {
+    lines_of in.csv x 18446744073709551615 2
+    gives '18446744073709551615 5' 'max(1, 5, x)' -t x:u64
+}
+
 @test "a cast sets the type of binary output" {
     lines_of in.csv x 200 3.0 1e2
     seam eval -e 'a=u8(x)' -e 'b=bool(x - 3)' -e 'c=i16(-x)' -e 'd=f32(x)' --only --to bin in.csv >out.bin

@@ -213,9 +213,16 @@ static Term compile_coalesce(Compiler *compiler, const Node *node, FieldUse use)
 static Term compile_extreme(Compiler *compiler, const Node *node)
 {
     BuildContext context = context_at(compiler, node);
-    Term *terms = compile_peers(compiler, node, use_among(compiler, node, 0)), best = terms[0];
-    for (size_t i = 1; i < node->arg_count; i++)
-        best = term_extreme(&context, node->kind == NODE_MIN ? OP_MIN : OP_MAX, best, terms[i]);
+    Term *terms = compile_peers(compiler, node, use_among(compiler, node, 0));
+    /* Two constants would make a signed i64, which a u64 after them may not fit. So they do not meet first. */
+    size_t first = 0;
+    while (first + 1 < node->arg_count && terms[first].literal)
+        first++;
+    first = first > 1 && term_type(&context, terms[first]) == TYPE_U64 ? first : 0;
+    Term best = terms[first];
+    for (size_t i = 0; i < node->arg_count; i++)
+        if (i != first)
+            best = term_extreme(&context, node->kind == NODE_MIN ? OP_MIN : OP_MAX, best, terms[i]);
     return best;
 }
 
