@@ -70,9 +70,11 @@ PORTABLE bool decimal_rounds_up(const Decimal *decimal, FloatFormat format, U64 
     return order > 0 || (order == 0 && below % 2 == 1);
 }
 
-/* The bits of the float nearest to a finite decimal, without the sign. Too large a decimal gives infinity. */
-PORTABLE U64 nearest_float(const Decimal *decimal, FloatFormat format)
+/* As `nearest_float`, without reading the decimal's text. If the decimal is `too_close` to halfway for that, the result
+ * is the float below it. */
+PORTABLE U64 estimate_float(const Decimal *decimal, FloatFormat format, bool *too_close)
 {
+    *too_close = false;
     if (decimal->significand == 0 || decimal->exponent < WIDE_POWER_MIN)
         return 0;
     if (decimal->exponent > WIDE_POWER_MAX)
@@ -99,6 +101,14 @@ PORTABLE U64 nearest_float(const Decimal *decimal, FloatFormat format)
 
     /* Digits are dropped only from a significand above 2^60, so they add less than 8 to `high`. */
     U64 half = 1ull << (spare_bits - 1), rest = high & (2 * half - 1);
-    bool too_close = decimal->dropped ? half - rest <= 8 : rest == half && low == 0;
-    return below + (too_close ? decimal_rounds_up(decimal, format, below) : rest >= half);
+    *too_close = decimal->dropped ? half - rest <= 8 : rest == half && low == 0;
+    return below + (!*too_close && rest >= half);
+}
+
+/* The bits of the float nearest to a finite decimal, without the sign. Too large a decimal gives infinity. */
+PORTABLE U64 nearest_float(const Decimal *decimal, FloatFormat format)
+{
+    bool too_close;
+    U64 bits = estimate_float(decimal, format, &too_close);
+    return bits + (too_close && decimal_rounds_up(decimal, format, bits));
 }

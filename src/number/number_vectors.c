@@ -54,17 +54,74 @@ ALWAYS_INLINE Lanes read_lanes(const uint8_t *text, const Span *cells, Lanes len
     return is_plain;
 }
 
-bool read_short_numbers(const uint8_t *text, const Span *cells, size_t count, uint8_t point, uint8_t *numbers,
-                        size_t stride)
+/* The 8 bytes of each cell that end `skipped` bytes before its end, as digit words. Zeros stand for bytes before the
+ * cell's start. */
+ALWAYS_INLINE Lanes words_from_end(const uint8_t *text, Lanes starts, Lanes lengths, U64 skipped)
+{
+    Lanes padded = small_max(lengths, WORDS(skipped + 8)), firsts = starts + padded - (skipped + 8);
+    U32 offsets[LANE_COUNT];
+#pragma GCC unroll 4
+    for (size_t i = 0; i < LANE_COUNT; i++)
+        offsets[i] = (U32)firsts[i];
+    return shift_up(load_words(text, offsets) ^ BYTES('0'), (padded - lengths) << 3);
+}
+
+/* As `read_lanes`, but slower, for cells of up to three words with the point anywhere. */
+static Lanes read_long_lanes(const uint8_t *text, const Span *cells, Lanes point, uint8_t *numbers, size_t stride)
+{
+    enum { WORD_COUNT = 3, TOP_WORD_LIMIT = INT64_MAX / 10000000000000000 };
+    Lanes lengths = load_lanes(cells) >> 32;
+    Lanes is_negative = is_equal(words_of(text, cells, false) & 0xFF, WORDS('-' ^ '0')) & ~is_zero(lengths);
+    Lanes starts = (load_lanes(cells) & UINT32_MAX) - is_negative, words[WORD_COUNT + 1] = {0};
+    lengths += is_negative;
+#pragma GCC unroll 3
+    for (U64 i = 0; i < WORD_COUNT; i++)
+        words[i] = words_from_end(text, starts, lengths, 8 * i);
+
+    /* What precedes the point moves up a byte, over it. */
+    Lanes has_point = WORDS(0), decimals = WORDS(0), greatest = WORDS(0);
+#pragma GCC unroll 3
+    for (size_t i = 0; i < WORD_COUNT; i++) {
+        Lanes points = equal_bytes(words[i], point), is_here = ~is_zero(points);
+        Lanes moves = has_point | (is_here & (below_lowest_bit(points) << 8 | 0xFF));
+        has_point |= is_here;
+        decimals += count_of(~moves);
+        words[i] = choose_bytes(moves, words[i] << 8 | words[i + 1] >> 56, words[i]);
+        greatest = max_bytes(greatest, words[i]);
+    }
+    decimals &= has_point;
+    Lanes top = to_integers(words[2]), upper = low_products(top, WORDS(100000000)) + to_integers(words[1]);
+    Lanes values = low_products(upper, WORDS(100000000)) + (low_products(upper >> 32, WORDS(100000000)) << 32) +
+                   to_integers(words[0]);
+    Lanes is_plain = is_zero(excess_bytes(greatest, BYTES(9))) & is_greater(lengths + has_point, WORDS(0)) &
+                     is_greater(WORDS(8 * WORD_COUNT + 1), lengths) & is_greater(WORDS(TOP_WORD_LIMIT), top) &
+                     is_greater(WORDS(NUMBER_MAX_DECIMALS + 1), decimals);
+    store_pairs((values ^ is_negative) - is_negative, choose_bytes(is_plain, decimals, WORDS(NUMBER_LOST)), numbers,
+                stride);
+    return is_plain;
+}
+
+bool read_plain_numbers(const uint8_t *text, const Span *cells, size_t count, uint8_t point, bool may_be_long,
+                        uint8_t *numbers, size_t stride)
 {
     Lanes all_plain = WORDS(-1), points = BYTES(point ^ '0');
+    const Span *end = cells + count;
     bool has_high = false; /* it stays set, so that a column of mixed lengths is not mispredicted */
-    for (const Span *end = cells + count; cells < end; cells += LANE_COUNT, numbers += LANE_COUNT * stride) {
-        Lanes lengths = load_lanes(cells) >> 32;
-        has_high |= lane_bits(is_greater(lengths, WORDS(8))) != 0;
-        all_plain &= has_high ? read_lanes(text, cells, lengths, points, true, numbers, stride)
-                              : read_lanes(text, cells, lengths, points, false, numbers, stride);
+    for (; cells < end; cells += LANE_COUNT, numbers += LANE_COUNT * stride) {
+        Lanes lengths = load_lanes(cells) >> 32, is_high = is_greater(lengths, WORDS(8));
+        has_high |= lane_bits(is_high) != 0;
+        Lanes is_plain = has_high ? read_lanes(text, cells, lengths, points, true, numbers, stride)
+                                  : read_lanes(text, cells, lengths, points, false, numbers, stride);
+        if (has_high && may_be_long && !all_zero(is_high & ~is_plain)) {
+            /* If long reading gains nothing, as in a column of times, it is not tried again. */
+            may_be_long = !all_zero(read_long_lanes(text, cells, points, numbers, stride) & ~is_plain);
+            if (may_be_long)
+                break;
+        }
+        all_plain &= is_plain;
     }
+    for (; cells < end; cells += LANE_COUNT, numbers += LANE_COUNT * stride)
+        all_plain &= read_long_lanes(text, cells, points, numbers, stride);
     return lane_bits(all_plain) == ALL_LANES;
 }
 
@@ -112,10 +169,10 @@ bool print_short_numbers(const NUMBER *numbers, size_t count, uint8_t point, uin
 
 #else
 
-bool read_short_numbers(const uint8_t *text, const Span *cells, size_t count, uint8_t point, uint8_t *numbers,
-                        size_t stride)
+bool read_plain_numbers(const uint8_t *text, const Span *cells, size_t count, uint8_t point, bool may_be_long,
+                        uint8_t *numbers, size_t stride)
 {
-    (void)text, (void)cells, (void)point;
+    (void)text, (void)cells, (void)point, (void)may_be_long;
     for (size_t row = 0; row < count; row++)
         memcpy(numbers + row * stride, &(NUMBER){0, NUMBER_LOST}, sizeof(NUMBER));
     return false;

@@ -1,4 +1,4 @@
-/* number/number_vectors.h: short plain decimals to and from text, a vector at a time. Call these functions only where
+/* number/number_vectors.h: plain decimals to and from text, a vector at a time. Call these functions only where
  * the processor has vectors; built without AVX2 or NEON, they leave every number to the caller.
  *
  * Each array must hold `count` items, rounded up to a multiple of NUMBER_LANES.
@@ -11,11 +11,12 @@
 
 enum { NUMBER_LANES = 4, PRINTED_SLOT = 16 };
 
-/* Reads cells of up to 16 bytes that hold an optional minus sign, digits, and an optional `point` among their last 8
- * bytes. Any other cell gets the tag NUMBER_LOST, and makes the result false. 8 bytes must be readable at each cell.
- * The NUMBERs are stored `stride` bytes apart. */
-bool read_short_numbers(const uint8_t *text, const Span *cells, size_t count, uint8_t point, uint8_t *numbers,
-                        size_t stride);
+/* Reads short cells: up to 16 bytes that hold an optional minus sign, digits, and an optional `point` among their last
+ * 8 bytes. If they `may_be_long`, it also reads most such cells of up to 18 digits, with the point anywhere. Any other
+ * cell gets the tag NUMBER_LOST, and makes the result false. 8 bytes must be readable past each cell. The NUMBERs are
+ * stored `stride` bytes apart. */
+bool read_plain_numbers(const uint8_t *text, const Span *cells, size_t count, uint8_t point, bool may_be_long,
+                        uint8_t *numbers, size_t stride);
 
 /* Prints numbers of up to 7 digits and 6 decimals as `print_number` does, each somewhere in its PRINTED_SLOT bytes of
  * `text`. `cells` says where. Any other number gets an empty cell, and makes the result false. */

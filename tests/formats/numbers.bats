@@ -62,3 +62,12 @@ check() {
 @test "a column of exact decimals becomes the nearest f64" {
     "$PYTHON" "$HELPERS/float_text_check.py" rounding
 }
+
+@test "a column of long decimals is read exactly" {
+    "$PYTHON" "$HELPERS/float_text_check.py" long-cells
+}
+
+@test "--null finds a long decimal by its value" {
+    { echo x,n; for _ in {1..20}; do printf '%s,1\n' 0.12345678901234567 -99.000000000000000 1.2345678901234567; done; } >in.csv
+    prints 40 seam compare 'isnull(+x)' --null -99 --null 1.2345678901234567 --count in.csv
+}

@@ -77,7 +77,7 @@ static void check_vectors(Arena *arena, const char *bare, size_t size)
     Span cells[NUMBER_LANES] = {{0, (U32)size}};
     NUMBER numbers[NUMBER_LANES], expected;
     const uint8_t *padded = memcpy(ARENA_NEW(arena, uint8_t, size + sizeof(U64)), bare, size);
-    read_short_numbers(padded, cells, 1, '.', (uint8_t *)numbers, sizeof *numbers);
+    read_plain_numbers(padded, cells, 1, '.', true, (uint8_t *)numbers, sizeof *numbers);
     REQUIRE(numbers->tag == NUMBER_LOST || (parse_value(TYPE_NUMBER, bare, size, &expected) == PARSE_OK &&
                                             numbers->bits == expected.bits && numbers->tag == expected.tag));
 }

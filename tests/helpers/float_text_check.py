@@ -1,10 +1,11 @@
-"""Checks columns of floats against Python's repr and float: float_text_check.py printing|rounding, in an empty folder."""
+"""Checks the text of columns of numbers: float_text_check.py printing|rounding|long-cells, in an empty folder."""
 
 import math
 import os
 import subprocess
 import sys
 from decimal import Decimal
+from pathlib import Path
 
 import numpy as np
 
@@ -50,8 +51,7 @@ def check_printing():
     cells = [f"{x:e}" if not math.isfinite(x) else f"{x:.17e}" for x in floats.tolist()]
     for row in rng.integers(len(cells) // 2, len(cells), len(cells) // 8):
         cells[row] = texts[row] = rng.choice(["12.5", "-3", "1234567890.25", ""])
-    with open("in.csv", "w") as file:
-        file.write("".join(f"{cell};0\n" for cell in ["x", *cells]).replace(".", ","))
+    Path("in.csv").write_text("".join(f"{cell};0\n" for cell in ["x", *cells]).replace(".", ","))
     options = ["-e", "y=+x", "--select", "y,0", "-d", ";", "--decimal-comma", "in.csv"]
     expect(seam("eval", *options).decode().split()[1:], [f"{text};0".replace(".", ",") for text in texts])
 
@@ -63,11 +63,33 @@ def check_rounding():
     cells = [format(Decimal(n).scaleb(-places), "f") for n, places in zip(digits, decimals, strict=True)]
     for x in np.exp2(rng.uniform(0, 59, COUNT)).tolist():
         cells.append(format(Decimal(format(Decimal(x) + Decimal(math.ulp(x)) / 2, ".17e")), "f"))
-    with open("in.csv", "w") as file:
-        file.write("\n".join(["x", *cells, ""]))
+    Path("in.csv").write_text("\n".join(["x", *cells, ""]))
     results = np.frombuffer(seam("eval", "-e", "y=x/1", "--only", "--to", "bin", "in.csv"))
     expect(results.tolist(), list(map(float, cells)))
+    for type_, dtype in ("f64", "f8"), ("f32", "f4"):
+        declared = ["eval", "-t", f"x:{type_}", "-e", "y=x", "--only", "--to", "bin", "in.csv"]
+        expect(
+            np.frombuffer(seam(*declared), dtype),
+            np.frombuffer(seam(*declared, "--backend", "cpu", "--isa", "scalar"), dtype),
+        )
+
+
+def check_long_cells():
+    """Cells of every length, with the point anywhere, keep their value; those that are no numbers are refused."""
+    cells = []
+    for length, zeros in zip(rng.integers(1, 27, COUNT), rng.integers(0, 20, COUNT), strict=True):
+        digits = ("0" * zeros + "".join(map(str, rng.integers(0, 10, 18))))[: min(length, 18 + zeros)]
+        point = rng.integers(max(len(digits) - 18, 0), len(digits) + 2)
+        cells.append(rng.choice(["", "-"]) + digits[:point] + "." * int(point <= len(digits)) + digits[point:])
+    cells += [str(2**63 + step) for step in range(-4, 4)] + ["9219999999999999999", "9.220000000000000000"]
+    Path("in.csv").write_text("\n".join(["x", *cells, ""]))
+    expect(map(Decimal, seam("eval", "-e", "y=+x", "--only", "in.csv").decode().split()[1:]), map(Decimal, cells))
+    good = "-1234.5678901234567"
+    for bad in [good[:at] + byte + good[at:] for at in range(1, len(good)) for byte in ".-:/"] + ["-", ".", "-."]:
+        Path("in.csv").write_text("\n".join(["x", *[good] * 9, bad, *[good] * 9, ""]))
+        failed = subprocess.run(["seam", "eval", "-e", "y=+x", "in.csv"], capture_output=True, check=False)
+        assert b"in.csv:11" in failed.stderr, bad
 
 
 if __name__ == "__main__":
-    {"printing": check_printing, "rounding": check_rounding}[sys.argv[1]]()
+    {"printing": check_printing, "rounding": check_rounding, "long-cells": check_long_cells}[sys.argv[1]]()

@@ -164,7 +164,7 @@ static void check_reading(void)
             text[size++] = !i && !below(3) ? '-' : below(8) ? (char)('0' + below(10)) : "......-+e /:\xB0"[below(13)];
         text[size++] = ',';
     }
-    bool all = read_short_numbers((const U8 *)text, cells, 2 * NUMBER_LANES, '.', (U8 *)numbers, sizeof(NUMBER));
+    bool all = read_plain_numbers((const U8 *)text, cells, 2 * NUMBER_LANES, '.', false, (U8 *)numbers, sizeof(NUMBER));
     for (size_t i = 0; i < 2 * NUMBER_LANES; i++) {
         NUMBER expected = read_by_hand(text + cells[i].offset, cells[i].length);
         require(numbers[i].tag == expected.tag &&

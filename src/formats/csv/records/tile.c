@@ -4,8 +4,8 @@
 #include "base/inline.h"
 #include "formats/csv/grammar/byte_vectors.h"
 #include "formats/csv/records/cells.h"
-#include "kernels/text/digit_words.h"
-#include "kernels/text/powers_of_ten.h"
+#include "kernels/text/nearest_float.h"
+#include "kernels/text/print_number.h"
 #include "number/iso_time.h"
 #include "number/number_vectors.h"
 
@@ -43,11 +43,16 @@ static bool lose_nulls(ColumnFill in, uint8_t *numbers, size_t stride)
     return none;
 }
 
+/* As `read_plain_numbers`, but leaves any --null too. The filter of nulls knows only short decimals. */
+static inline bool read_numbers(ColumnFill in, uint8_t point, uint8_t *numbers, size_t stride)
+{
+    bool all = read_plain_numbers(in.text, in.cells, in.rows, point, !in.nulls->number_filter, numbers, stride);
+    return (!in.nulls->number_filter || lose_nulls(in, numbers, stride)) && all;
+}
+
 static size_t fill_untyped(ColumnFill in, uint8_t point)
 {
-    bool all = read_short_numbers(in.text, in.cells, in.rows, point, in.records + in.slot.offset, in.stride);
-    if (in.nulls->number_filter)
-        all &= lose_nulls(in, in.records + in.slot.offset, in.stride);
+    bool all = read_numbers(in, point, in.records + in.slot.offset, in.stride);
 #pragma GCC unroll 4
     for (size_t row = 0; row < in.rows; row++)
         in.records[row * in.stride + in.slot.presence] = true;
@@ -59,26 +64,37 @@ static size_t fill_untyped(ColumnFill in, uint8_t point)
     return left;
 }
 
-/* Where a float holds both the digits and the power of ten exactly, their quotient is rounded once. */
-static inline bool store_number(NUMBER number, bool is_negative, ScalarType type, size_t size, uint8_t *value)
+/* The bits of digits * 10^-decimals as an f32 or f64. Where the type holds both the digits and the power of ten
+ * exactly, their quotient is rounded once. */
+ALWAYS_INLINE U64 float_bits(I64 digits, U64 decimals, ScalarType type, bool *too_close)
 {
-    I64 digits = llabs((I64)number.bits), unit = (I64)SMALL_POWERS[number.tag % WORD_DIGITS];
-    U64 bits = type == TYPE_F64   ? f64_bits((F64)digits / (F64)unit) | (U64)is_negative << 63
-               : type == TYPE_F32 ? f32_bits((F32)digits / (F32)unit) | (U32)is_negative << 31
-                                  : number.bits;
+    if (type == TYPE_F64 && digits >> 53 == 0)
+        return f64_bits((F64)digits / (F64)(I64)SMALL_POWERS[decimals]);
+    if (type == TYPE_F32 && digits >> 24 == 0 && decimals <= 10)
+        return f32_bits((F32)digits / (F32)(I64)SMALL_POWERS[decimals]);
+    Decimal decimal = {.significand = (U64)digits, .exponent = -(I64)decimals};
+    return estimate_float(&decimal, type == TYPE_F64 ? F64_FORMAT : F32_FORMAT, too_close);
+}
+
+ALWAYS_INLINE bool store_number(NUMBER number, bool is_negative, ScalarType type, size_t size, uint8_t *value)
+{
+    if (type_is_float(type) && number.tag == NUMBER_LOST)
+        return false;
+    bool too_close = false;
+    I64 digits = (I64)integer_magnitude((I64)number.bits);
+    U64 bits = type_is_float(type)
+                   ? float_bits(digits, number.tag, type, &too_close) | (U64)is_negative << (8 * size - 1)
+                   : number.bits;
     memcpy(value, &bits, size);
-    if (type_is_float(type))
-        return number.tag != NUMBER_LOST && digits >> (type == TYPE_F64 ? 53 : 24) == 0;
     U64 most = UINT64_MAX >> (64 - 8 * size + type_is_signed(type));
-    return !number.tag && (U64)digits <= most && (type_is_signed(type) || !is_negative);
+    return type_is_float(type) ? !too_close
+                               : !number.tag && (U64)digits <= most && (type_is_signed(type) || !is_negative);
 }
 
 ALWAYS_INLINE size_t fill_typed(ColumnFill in, uint8_t point, ScalarType type, size_t size)
 {
     NUMBER numbers[CHUNK_ROWS];
-    read_short_numbers(in.text, in.cells, in.rows, point, (uint8_t *)numbers, sizeof(NUMBER));
-    if (in.nulls->number_filter)
-        lose_nulls(in, (uint8_t *)numbers, sizeof(NUMBER));
+    read_numbers(in, point, (uint8_t *)numbers, sizeof(NUMBER));
     size_t left = 0;
     for (uint32_t row = 0; row < in.rows; row++, in.records += in.stride) {
         in.records[in.slot.presence] = true;
