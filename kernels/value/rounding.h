@@ -7,7 +7,7 @@
  * counts is the float's own value: 2.675 is a little less than it is written, and gives 2.67. */
 PORTABLE_LARGE F64 f64_rounded_to(F64 value, I64 digits)
 {
-    F64 magnitude = fabs(value), unit = (F64)power_of_ten((U64)(digits < 0 ? -digits : digits) % 32);
+    F64 magnitude = fabs(value), unit = (F64)power_of_ten((U64)(digits < 0 ? -digits : digits));
     if (digits < 0) {
         F64 rest = fmod(magnitude, unit);
         return rest == rest ? copysign(magnitude + (2 * rest < unit ? -rest : unit - rest), value) : value;
@@ -23,7 +23,7 @@ PORTABLE_COLD NUMBER number_rounded_to(NUMBER number, I64 digits)
     if (!number_is_exact(number))
         return number_from_f64(f64_rounded_to(f64_from_bits(number.bits), digits));
     I64 decimals = (I64)number_decimals(number);
-    if (digits >= decimals || digits < -NUMBER_MAX_DECIMALS)
+    if (digits >= decimals)
         return number;
     U64 kept = (U64)(digits > 0 ? digits : 0), multiple = power_of_ten(kept - (U64)digits);
     I128 unit = (I128)power_of_ten((U64)decimals - kept) * multiple, value = number_scaled(number, (U64)decimals);

@@ -7,7 +7,7 @@ from functools import partial
 import mpmath
 import numpy as np
 
-from ..scalars import F64
+from ..scalars import F64, is_nan
 from ..values import UNSPECIFIED
 from .terms import Term, as_numbers, strictly
 
@@ -33,7 +33,7 @@ OF_TWO = ("atan2", "hypot", "**")
 
 def _nearest(precise, rough, *arguments):
     """NumPy's `rough` function settles the special values."""
-    arguments = [float(x) for x in arguments]
+    arguments = [math.nan if is_nan(x) else float(x) for x in arguments]  # seam has no signalling NaN
     with np.errstate(all="ignore"):
         estimate = float(rough(*arguments))
     if not all(x and math.isfinite(x) for x in (*arguments, estimate)):
