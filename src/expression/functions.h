@@ -18,11 +18,12 @@ struct Function {
 
     /* Builds the result of a plain function. The context's node is the call. */
     Term (*build)(const BuildContext *context, const Term *arguments);
-    ScalarType type; /* that a cast gives */
-    bool takes_text; /* untyped cells are read as text, not as numbers */
 
     const Aggregate *aggregate; /* for NODE_AGGREGATE */
     AggregateForm form;
+
+    ScalarType type; /* that a cast gives */
+    bool takes_text; /* untyped cells are read as text, not as numbers */
 };
 
 /* The function whose name `text` starts with. NULL, with an ERROR_USAGE, if there is none. */

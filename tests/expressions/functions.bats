@@ -116,13 +116,18 @@ ifnull|coalesce|coalesce(prev(x), 0)|0 2
 fillna|coalesce|coalesce(prev(x), 0)|0 2
 isin|x in (a, b)|x in (2, 3)|1 0
 pct_change|x / prev(x) - 1|x / prev(x) - 1|_ 1
+diff|delta|delta(x)|_ 2
+cum_sum|cumsum|cumsum(x)|2 6
+cumulative_max|cummax|cummax(x)|2 4
+rolling_avg|rolling_mean|rolling_mean(x, 2)|_ 3
+MOVING_AVERAGE|rolling_mean|rolling_mean(x, 2)|_ 3
 sqr|sqrt|sqrt(x * x)|2 4
 EOT
 }
 
 @test "a suggested function is always one that exists" {
     lines_of in.csv x 1
-    for typed in avg stddev diff cum_sum cumulative_max ewm rolling_avg moving_average cum_lag; do
+    for typed in avg stddev ewm cum_median rolling_first cum_lag; do
         refuses 2 'no function is named' seam eval -e "y=$typed(x)" in.csv
         meant=$(sed -n 's/.*did you mean "\(.*\)"?.*/\1/p' .stderr)
         run seam eval -e "y=${meant:-abs}(x)" in.csv
