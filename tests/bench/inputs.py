@@ -1,13 +1,15 @@
 """The generated files. Each repeats a seeded block of rows, which is quick and too long for a processor to learn."""
 
 import functools
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
 GROUPS = 1000  # values of `id`, interleaved
 RUN_LENGTH = 16  # of `state`, on average
 BLOCK_BYTES = 4_000_000
+TIME_STEP = 50  # between the rows of a series, on average
+SERIES_ROWS = 10**7 // TIME_STEP  # so that each block's times share all but their last 7 digits
 NUMPY_TYPES = {"bool": "?"} | {
     f"{kind}{8 * size}": f"{kind}{size}" for kind in "uif" for size in (1, 2, 4, 8) if (kind, size) != ("f", 1)
 }
@@ -142,16 +144,53 @@ class BinaryInput(NamedTuple):
         file.writelines(block[: rows - first] for first in range(0, rows, len(block)))
 
 
+def series_block():
+    """Rows for windows by time. `ts` never repeats, because the peers' windows take in later rows of the same time."""
+    offsets = np.random.default_rng(3).choice(SERIES_ROWS * TIME_STEP, SERIES_ROWS, replace=False)
+    columns = numbers(SERIES_ROWS)
+    return {"ts": np.sort(offsets), "id": columns["id"], "price": columns["price"]}
+
+
+class CsvSeries:
+    """Repeats `series_block` with later times, so that `ts` rises through the whole file."""
+
+    name, suffix, types, fields = "series", ".csv", None, ("ts", "id", "price")
+
+    def write(self, file: BinaryIO, size: int) -> None:
+        rows = zip(*(values.tolist() for values in series_block().values()))
+        block = "".join(f"@@@{ts:07},{group},{price:.2f}\n" for ts, group, price in rows).encode()
+        file.write(b"ts,id,price\n")
+        for number, first in enumerate(range(0, size, len(block)), 170):
+            end = block.find(b"\n", size - first) + 1 or len(block)
+            file.write(block[:end].replace(b"@@@", b"%d" % number))
+
+
+class BinarySeries:
+    """The rows of `CsvSeries` as records."""
+
+    name, suffix, types, fields = "series", ".bin", "ts:i64,price:f64,id:i64", CsvSeries.fields
+
+    def write(self, file: BinaryIO, size: int) -> None:
+        block = np.empty(SERIES_ROWS, dtype_of(self.types))
+        for name, values in series_block().items():
+            block[name] = values
+        rows = max(size // block.itemsize, 1)
+        for first in range(0, rows, SERIES_ROWS):
+            file.write(block[: rows - first])
+            block["ts"] += SERIES_ROWS * TIME_STEP
+
+
 NARROW = CsvInput("narrow", number_cells, 24)
 WIDE = CsvInput("wide", wide_cells, 150)
 CSV_INPUTS = [NARROW, WIDE]
 
 FLAT_I32 = BinaryInput("i32", "ts:i32")
+FLAT_F64 = BinaryInput("f64", "price:f64")
 RECORD_24 = BinaryInput("record24", "ts:i64,price:f64,state:i32,id:u16,qty:u16")
 BINARY_INPUTS = [
     FLAT_I32,
     BinaryInput("i32-keys", "state:i32"),
-    BinaryInput("f64", "price:f64"),
+    FLAT_F64,
     RECORD_24,
     BinaryInput("record64", RECORD_24.types + ",rest:f64[5]"),
 ]

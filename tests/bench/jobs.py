@@ -3,6 +3,8 @@
 import shlex
 from typing import NamedTuple
 
+from inputs import GROUPS, TIME_STEP
+
 
 class Job(NamedTuple):
     name: str
@@ -17,7 +19,7 @@ class Job(NamedTuple):
         arguments = shlex.split(self.command)
         if not data.types:
             return arguments
-        only = ["--only"] if arguments[0] in ("diff", "flags") else []
+        only = ["--only"] if arguments[0] in ("diff", "flags", "eval") else []
         return [*arguments, *only, "-t", data.types, "--from", "bin", "--to", "bin"]
 
 
@@ -33,3 +35,40 @@ RUNS = Job(
 RUN_LENGTHS = Job("run-lengths", "runs -k state --select length,state", ("state",))
 FILTER = Job("filter", "compare 'price > 900' --filter", ("price",))
 JOBS = [INTEGER_DIFF, DECIMAL_DIFF, GROUPED_DIFF, FLAGS, RUNS, RUN_LENGTHS, FILTER]
+
+
+class Window(NamedTuple):
+    """A rolling aggregate of `price`, or its ewma. The peers rebuild it from its name, such as max-time-grouped-100."""
+
+    aggregate: str
+    width: int  # in rows; for a window by time, on average
+    by_time: bool = False
+    grouped: bool = False
+
+    @classmethod
+    def named(cls, name: str) -> "Window":
+        aggregate, *traits, width = name.split("-")
+        return cls(aggregate, int(width), "time" in traits, "grouped" in traits)
+
+    @property
+    def family(self) -> str:
+        """Its name without the width."""
+        return self.aggregate + "-time" * self.by_time + "-grouped" * self.grouped
+
+    @property
+    def span(self) -> int:
+        return self.width * TIME_STEP * (GROUPS if self.grouped else 1)
+
+    @property
+    def alpha(self) -> float:
+        return 2 / (self.width + 1)
+
+    @property
+    def expression(self) -> str:
+        if self.aggregate == "ewma":
+            return f"result=ewma(price, {self.alpha})"
+        return f"result=rolling_{self.aggregate}(price, {f'{self.span}, ts' if self.by_time else self.width})"
+
+    @property
+    def job(self) -> Job:
+        return Job(f"{self.family}-{self.width}", f"eval -e '{self.expression}'" + " --by id" * self.grouped, ())

@@ -26,6 +26,7 @@ from sections import (
     memory,
     parts,
     tiny_file,
+    windows,
 )
 from workspace import Workspace
 
@@ -36,6 +37,9 @@ SECTIONS = {
     "cpu-kernels": cpu_kernels.beside_memcpy_and_numpy,
     "gpu-kernels": gpu_kernels.beside_copy,
     "cub": cub.beside_cub,
+    "csv-windows": windows.on_csv,
+    "binary-windows": windows.on_binary,
+    "gpu-windows": windows.on_gpu,
     "gpu-binary": gpu_process.on_binary,
     "gpu-csv": gpu_process.on_csv,
     "auto": auto.over_sizes,

@@ -10,6 +10,7 @@ import zlib
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
+import numpy as np
 from machine import ALL_CORES, on_cores
 from report import Failure, Figure
 from workspace import run, text_of
@@ -20,7 +21,7 @@ SLOW_SECONDS = 5
 class Entrant(NamedTuple):
     name: str
     command: list
-    answer: str | None = "bytes"  # equal to the first entrant's in its "bytes", in its CSV "cells", or not at all
+    answer: str | None = "bytes"  # equal to the first entrant's in "bytes", CSV "cells" or f64 "floats"; or not at all
     writes_stdout: bool = False  # rather than to the race's output file by name
     times_itself: bool = False  # it prints its seconds, which leave out its interpreter's start-up
     tidy: object = None  # rewrites its output as CSV before the check
@@ -33,6 +34,15 @@ def checksums(path):
     with path.open("rb") as file, ThreadPoolExecutor(ALL_CORES) as pool:
         offsets = range(0, path.stat().st_size, piece)
         return list(pool.map(lambda offset: zlib.crc32(os.pread(file.fileno(), piece, offset)), offsets))
+
+
+def check_floats(expected: np.ndarray, found: np.ndarray) -> None:
+    """Fails at the first row that differs by more than the drift of a peer's running sums explains."""
+    if len(expected) != len(found):
+        raise Failure(f"there are {len(found)} rows, not {len(expected)}")
+    wrong = np.flatnonzero(~np.isclose(found, expected, rtol=1e-7, atol=1e-5, equal_nan=True))
+    if len(wrong):
+        raise Failure(f"row {wrong[0]}: {found[wrong[0]]} is not {expected[wrong[0]]}")
 
 
 class Race:
@@ -69,7 +79,7 @@ class Race:
             self.enter(Entrant(name, command, answer=None))
 
     def enter(self, entrant, keeps_answer=False):
-        """Runs it once, which warms it up, and checks it. `keeps_answer` if others will be compared by cells."""
+        """Runs it once, which warms it up, and checks it. `keeps_answer` if others will be compared by value."""
         self.space.report.note_command(self.case, entrant.name, text_of(entrant.command))
         first = self.run_once(entrant)
         if self.checksums is None:
@@ -90,7 +100,10 @@ class Race:
                 raise Failure(f"{entrant.name} disagrees with {self.entrants[0][0].name}: the bytes differ")
             return
         try:
-            run([self.space.program("same_cells"), self.expected, self.output])
+            if entrant.answer == "floats":
+                check_floats(np.fromfile(self.expected), np.fromfile(self.output))
+            else:
+                run([self.space.program("same_cells"), self.expected, self.output])
         except Failure as failure:
             raise Failure(f"{entrant.name} disagrees with {self.entrants[0][0].name}: {failure}") from None
 

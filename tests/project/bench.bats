@@ -4,7 +4,8 @@ load ../helpers/common
 
 # measure SEAM ARGUMENT...: a tiny run, without the peers that have to be installed.
 measure() {
-    "$PYTHON" "$ROOT/tests/bench/measure.py" "$@" --scale 0.0002 --repeat 1 --folder . --without polars,duckdb,miller,cupy
+    "$PYTHON" "$ROOT/tests/bench/measure.py" "$@" --scale 0.0002 --repeat 1 --folder . \
+        --without polars,duckdb,miller,cupy,bottleneck
 }
 
 @test "a tiny benchmark prints its tables, names what it skips, and writes results and a chart" {
@@ -33,6 +34,15 @@ END
     [[ $output == *'NumPy disagrees with seam'* ]]
     run -1 measure wrong-seam csv --jobs 'run-lengths/narrow/file/1x'
     [[ $output == *'disagrees with seam'*'row 1, column 1: "row" is not "length"'* ]]
+}
+
+@test "the sections on windows make times that rise, and compare widths" {
+    measure "$SEAM_BUILD/seam" csv-windows binary-windows gpu-windows --gpu-backend cpu \
+        --jobs '^max-time-grouped|^ewma-100$' >out
+    cat out
+    grep -q '^| max-time-grouped-100/series/file/1x |' out
+    grep -q '^| max-time-grouped |.*(≤ 1.5: ' out
+    grep -q '^| ewma-100 |.*(≥ 75%: ' out
 }
 
 @test "answers agree whatever their quoting and float error, but not with a wrong digit or a missing row" {

@@ -14,7 +14,7 @@ from workspace import run
 from peers import text_tools
 
 FOLDER = Path(__file__).parent
-MODULES = {"Polars": "polars", "DuckDB": "duckdb", "NumPy": "numpy", "CuPy": "cupy"}
+MODULES = {"Polars": "polars", "DuckDB": "duckdb", "NumPy": "numpy", "CuPy": "cupy", "bottleneck": "bottleneck"}
 VERSION_COMMANDS = {"Miller": ["mlr", "--version"], "mawk": ["mawk", "-W", "version"], "uniq": ["uniq", "--version"]}
 NAMES = [*MODULES, *VERSION_COMMANDS]
 

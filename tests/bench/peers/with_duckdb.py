@@ -8,6 +8,7 @@ import sys
 import time
 
 import duckdb
+from jobs import Window
 
 TYPES = {"ts": "bigint", "id": "integer", "state": "integer", "price": "decimal(18, 2)", "qty": "integer"}
 
@@ -30,6 +31,18 @@ JOBS = {
     "filter": "select * from input where price > 900",
 }
 
+
+def rolling(window: Window) -> str:
+    function = {"mean": "avg", "std": "stddev_samp", "max": "max"}[window.aggregate]
+    extent = f"range {window.span - 1}" if window.by_time else f"rows {window.width - 1}"
+    order = "order by ts" * (window.by_time or window.grouped)
+    value = f"{function}(price) over frame"
+    if not window.by_time:
+        value = f"case when count(*) over frame = {window.width} then {value} end"
+    frame = f"{'partition by id' * window.grouped} {order} {extent} preceding"
+    return f"select *, {value} as result from input window frame as ({frame}) {order}"
+
+
 if __name__ == "__main__":
     job, columns, source, output = sys.argv[1:]
     schema = {name: TYPES.get(name, "varchar") for name in columns.split(",")}
@@ -37,7 +50,7 @@ if __name__ == "__main__":
     database.execute("set enable_progress_bar = false")
     query = f"""
         copy (with input as (from read_csv($source, auto_detect = false, header = true, columns = {schema}))
-              from ({JOBS[job]})) to $output (format csv)"""
+              from ({JOBS.get(job) or rolling(Window.named(job))})) to $output (format csv)"""
     start = time.perf_counter()
     database.execute(query, {"source": source, "output": output})
     print(time.perf_counter() - start)

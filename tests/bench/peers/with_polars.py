@@ -1,9 +1,15 @@
-"""with_polars.py JOB COLUMNS INPUT OUTPUT: does a CSV job with Polars' streaming engine, and prints its seconds."""
+"""with_polars.py JOB COLUMNS INPUT OUTPUT: does a job with Polars, and prints its seconds.
+
+CSV goes through its streaming engine. COLUMNS with types mean binary records, which NumPy maps for it.
+"""
 
 import sys
 import time
 
+import numpy as np
 import polars as pl
+from inputs import dtype_of
+from jobs import Window
 
 TYPES = {"ts": pl.Int64, "id": pl.Int32, "state": pl.Int32, "price": pl.Float64, "qty": pl.Int32}
 
@@ -29,12 +35,33 @@ JOBS = {
     "filter": lambda rows: rows.filter(price > 900),
 }
 
-if __name__ == "__main__":
-    job, columns, source, output = sys.argv[1:]
+
+def rolling(window: Window) -> pl.Expr:
+    if window.aggregate == "ewma":
+        result = price.ewm_mean(alpha=window.alpha, adjust=False)
+    elif window.by_time:
+        result = getattr(price, f"rolling_{window.aggregate}_by")(ts, f"{window.span}i")
+    else:
+        result = getattr(price, f"rolling_{window.aggregate}")(window.width)
+    return result.over("id") if window.grouped else result
+
+
+def on_csv(job: str, columns: str, source: str, output: str) -> None:
     schema = {name: TYPES.get(name, pl.String) for name in columns.split(",")}
-    pl.LazyFrame({"v": [1]}).select(pl.col("v").diff()).collect(engine="streaming")  # starts its threads
-    start = time.perf_counter()
     # It cannot scan a pipe, and reads one whole a little faster this way than from a file object.
     rows = pl.scan_csv(sys.stdin.buffer.read() if source == "/dev/stdin" else source, schema=schema)
-    JOBS[job](rows).sink_csv(output, engine="streaming")
+    results = JOBS[job](rows) if job in JOBS else rows.with_columns(result=rolling(Window.named(job)))
+    results.sink_csv(output, engine="streaming")
+
+
+def on_binary(job: str, types: str, source: str, output: str) -> None:
+    records, result = np.memmap(source, dtype_of(types), "r"), rolling(Window.named(job))
+    rows = pl.DataFrame({name: np.ascontiguousarray(records[name]) for name in set(result.meta.root_names())})
+    rows.select(result).to_series().to_numpy().tofile(output)
+
+
+if __name__ == "__main__":
+    pl.LazyFrame({"v": [1]}).select(pl.col("v").diff()).collect(engine="streaming")  # starts its threads
+    start = time.perf_counter()
+    (on_binary if ":" in sys.argv[2] else on_csv)(*sys.argv[1:])
     print(time.perf_counter() - start)
