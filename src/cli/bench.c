@@ -1,6 +1,6 @@
 /* `bench`: plans a command as usual, and times its program on generated records. */
 #include "cli/bench_data.h"
-#include "cli/bench_trial.h"
+#include "cli/bench_sequencer.h"
 #include "cli/commands.h"
 #include "formats/formats.h"
 #include "job/backends.h"
@@ -10,18 +10,26 @@
 
 enum { DEFAULT_BYTES = 256 << 20, DEFAULT_REPEATS = 11, DEFAULT_RUN_LENGTH = 4, MAX_ROWS = INT32_MAX };
 
+/* One row of the output: a command's program, or a pass that comes before it. */
 typedef struct {
+    const char *name;
+    const Backend *backend;
+    size_t rows, rows_out;
     size_t bytes_read, bytes_written;
+    size_t bytes_copied; /* by the plain copy that the kernels are compared with */
+    Timings timings;
+} Measurement;
+
+typedef struct {
     double gb_per_s, copy_gb_per_s;
     double transfer_seconds;
 } Figures;
 
-static Figures figures_of(const Trial *trial, const Timings *timings)
+static Figures figures_of(const Measurement *measured)
 {
-    const Program *program = trial->results.program;
-    size_t read = trial->slice.total * program->stride, written = trial->rows_out * program_output_bytes(program);
-    return (Figures){read, written, (double)(read + written) / timings->kernels.median * 1e-9,
-                     2 * (double)read / timings->copy.median * 1e-9,
+    const Timings *timings = &measured->timings;
+    return (Figures){(double)(measured->bytes_read + measured->bytes_written) / timings->kernels.median * 1e-9,
+                     2 * (double)measured->bytes_copied / timings->copy.median * 1e-9,
                      fmax(timings->total.median - timings->kernels.median, 0)};
 }
 
@@ -30,18 +38,18 @@ static void print_json_spread(const char *key, Spread spread)
     printf(",\"%s\":%.6g,\"%s_min\":%.6g,\"%s_max\":%.6g", key, spread.median, key, spread.least, key, spread.most);
 }
 
-static void print_json(const char *name, const Trial *trial, const Timings *timings)
+static void print_json(const Measurement *measured)
 {
-    Figures figures = figures_of(trial, timings);
-    printf("{\"primitive\":\"%s\",\"backend\":\"%s\",\"target\":\"%s\"", name, trial->backend->name,
-           trial->backend->target);
-    printf(",\"rows\":%zu,\"rows_out\":%zu", trial->slice.total, trial->rows_out);
-    printf(",\"bytes_read\":%zu,\"bytes_written\":%zu", figures.bytes_read, figures.bytes_written);
-    print_json_spread("seconds", timings->kernels);
+    Figures figures = figures_of(measured);
+    printf("{\"primitive\":\"%s\",\"backend\":\"%s\",\"target\":\"%s\"", measured->name, measured->backend->name,
+           measured->backend->target);
+    printf(",\"rows\":%zu,\"rows_out\":%zu", measured->rows, measured->rows_out);
+    printf(",\"bytes_read\":%zu,\"bytes_written\":%zu", measured->bytes_read, measured->bytes_written);
+    print_json_spread("seconds", measured->timings.kernels);
     printf(",\"gb_per_s\":%.6g,\"copy_gb_per_s\":%.6g", figures.gb_per_s, figures.copy_gb_per_s);
     printf(",\"share_of_copy\":%.4g", figures.gb_per_s / figures.copy_gb_per_s);
     printf(",\"transfer_seconds\":%.6g", figures.transfer_seconds);
-    print_json_spread("total_seconds", timings->total);
+    print_json_spread("total_seconds", measured->timings.total);
     puts("}");
 }
 
@@ -51,14 +59,14 @@ static void print_table_heading(void)
            "GB/s", "copy GB/s", "share", "min ms", "max ms", "transfer ms", "total ms");
 }
 
-static void print_table_row(const char *name, const Trial *trial, const Timings *timings)
+static void print_table_row(const Measurement *measured)
 {
-    Figures figures = figures_of(trial, timings);
-    printf("%-9s  %-4s %-6s  %10zu  %9.3f  %8.1f  %9.1f  %4.0f%%", name, trial->backend->name, trial->backend->target,
-           trial->slice.total, timings->kernels.median * 1e3, figures.gb_per_s, figures.copy_gb_per_s,
-           100 * figures.gb_per_s / figures.copy_gb_per_s);
-    printf("  %9.3f  %9.3f  %11.3f  %9.3f\n", timings->kernels.least * 1e3, timings->kernels.most * 1e3,
-           figures.transfer_seconds * 1e3, timings->total.median * 1e3);
+    Figures figures = figures_of(measured);
+    printf("%-9s  %-4s %-6s  %10zu  %9.3f  %8.1f  %9.1f  %4.0f%%", measured->name, measured->backend->name,
+           measured->backend->target, measured->rows, measured->timings.kernels.median * 1e3, figures.gb_per_s,
+           figures.copy_gb_per_s, 100 * figures.gb_per_s / figures.copy_gb_per_s);
+    printf("  %9.3f  %9.3f  %11.3f  %9.3f\n", measured->timings.kernels.least * 1e3,
+           measured->timings.kernels.most * 1e3, figures.transfer_seconds * 1e3, measured->timings.total.median * 1e3);
 }
 
 /* --pause: waits for a line of input. Preparing takes far longer than timing, so a script can prepare many commands
@@ -73,14 +81,94 @@ static void pause_if_asked(const Options *options)
         byte = getchar();
 }
 
-static bool measure(Arena *arena, const Options *options, const char *name, Trial *trial, Error *err)
+/* One command that is being timed. */
+typedef struct {
+    Arena *arena;
+    const Options *options;
+    size_t repeats;
+    bool wants_heading;
+    Columns columns; /* of the passes so far */
+    Buffer text;     /* what the columns' Spans point into */
+    Buffer packed;   /* the records of a program that reads columns */
+} Bench;
+
+static void print_heading_once(Bench *bench)
 {
-    Timings timings;
-    pause_if_asked(options);
-    if (!trial_time(arena, trial, options->repeats ? options->repeats : DEFAULT_REPEATS, &timings, err))
+    if (bench->wants_heading)
+        print_table_heading();
+    bench->wants_heading = false;
+}
+
+static void print_measurement(Bench *bench, const Measurement *measured)
+{
+    print_heading_once(bench);
+    (bench->options->json ? print_json : print_table_row)(measured);
+}
+
+/* Times the program of `backend`. If the program is that of a `pass`, this fills the pass's columns. */
+static bool measure_program(Bench *bench, const char *name, Backend *backend, Slice slice, size_t stride,
+                            Packing packing, const Pass *pass, Error *err)
+{
+    const Program *program = backend->program;
+    Trial trial = {.backend = backend};
+    bool ok = columns_pack(&bench->columns, packing, stride, &slice, &bench->packed, err) &&
+              trial_start(&trial, program, &slice, err) && trial_verify(bench->arena, &trial, err);
+    size_t read = slice.total * program->stride;
+    Measurement measured = {name,
+                            backend,
+                            slice.total,
+                            trial.rows_out,
+                            read,
+                            trial.rows_out * program_output_bytes(program),
+                            .bytes_copied = read};
+    if (ok && !pass) {
+        print_heading_once(bench);
+        pause_if_asked(bench->options);
+    }
+    ok = ok && trial_time(bench->arena, &trial, bench->repeats, &measured.timings, err) &&
+         (!pass || columns_take(&bench->columns, pass, (RowRange){0, slice.total}, trial.results.buffers, err));
+    if (ok)
+        print_measurement(bench, &measured);
+    if (ok && !pass)
+        pause_if_asked(bench->options);
+    trial_close(&trial);
+    return ok;
+}
+
+static bool measure_sequencer(Bench *bench, const Pass *pass, Sequencer *sequencer, const Backend *backend, size_t rows,
+                              Error *err)
+{
+    const ColumnType *types = bench->columns.passes->columns;
+    bool on_gpu = backend->memory && !pass_only_moves_data(pass);
+    Measurement measured = {stage_kind_name(pass->stage->kind),
+                            on_gpu || !backend->memory ? backend : &(Backend){.name = "cpu", .target = "scalar"},
+                            .rows = rows, .rows_out = rows};
+    for (size_t i = 0; i < pass->stage->input_count; i++)
+        measured.bytes_read += rows * column_row_bytes(types[pass->inputs[i]]);
+    for (size_t i = 0; i < pass->column_count; i++)
+        measured.bytes_written += rows * column_row_bytes(types[pass->first_column + i]);
+    measured.bytes_copied =
+        rows * column_row_bytes(types[pass->stage->input_count ? pass->inputs[0] : pass->first_column]);
+    if (!sequencer_trial(bench->arena, sequencer, on_gpu, &bench->columns, pass, rows, bench->repeats,
+                         &measured.timings, err))
         return false;
-    (options->json ? print_json : print_table_row)(name, trial, &timings);
-    pause_if_asked(options);
+    print_measurement(bench, &measured);
+    return true;
+}
+
+static bool measure_passes(Bench *bench, const Job *job, Backend *backend, const Slice *slice, Error *err)
+{
+    if (!columns_open(&bench->columns, &job->passes, NULL, &bench->text, err))
+        return false;
+    for (size_t i = 0; i < job->passes.count; i++) {
+        const Pass *pass = &job->passes.items[i];
+        PassBackend *own = &backend->passes[i];
+        if (!columns_prepare(&bench->columns, pass, slice->total, (RowRange){0, slice->total}, err) ||
+            !(own->backend ? measure_program(bench, stage_kind_name(STAGE_PROGRAM), own->backend, *slice,
+                                             job->reader->stride, pass->packing, pass, err)
+                           : measure_sequencer(bench, pass, own->sequencer, backend, slice->total, err)))
+            return false;
+    }
     return true;
 }
 
@@ -95,16 +183,19 @@ static bool bench_one(Arena *arena, const Options *options, const Command *comma
     request.command.kind = &timed;
     request.output.only = !request.command.filter && !request.output.select.count && !command->writes_runs;
     Plan plan;
-    Trial trial = {0};
-    bool ok = plan_open(arena, &request, &plan, err) &&
-              (!plan.job.passes.count ||
-               fail(err, ERROR_USAGE, "bench times one program, and this command has several stages; use --stats")) &&
-              open_backend(arena, &options->job, &plan, &trial.backend, err) &&
-              trial_start(&trial, plan.job.program, slice, err) && trial_verify(arena, &trial, err);
-    if (ok && is_first && !options->json)
-        print_table_heading();
-    ok = ok && measure(arena, options, command->usage.name, &trial, err);
-    trial_close(&trial);
+    Backend *backend = NULL;
+    Bench bench = {arena, options, options->repeats ? options->repeats : DEFAULT_REPEATS,
+                   .wants_heading = is_first && !options->json};
+    const Job *job = &plan.job;
+    bool ok = plan_open(arena, &request, &plan, err) && open_backend(arena, &options->job, &plan, &backend, err) &&
+              measure_passes(&bench, job, backend, slice, err) &&
+              measure_program(&bench, command->usage.name, backend, *slice, job->reader->stride, job->passes.packing,
+                              NULL, err);
+    if (backend)
+        close_backend(backend);
+    columns_close(&bench.columns);
+    buffer_free(&bench.text);
+    buffer_free(&bench.packed);
     plan_close(&plan);
     return ok;
 }

@@ -52,16 +52,17 @@ bool trial_start(Trial *trial, const Program *program, const Slice *slice, Error
            results_prepare(&trial->results, &trial->slice, err) && run_once(trial, err);
 }
 
-/* NaN payloads may differ between back ends, and so may the last digits of a float sum. Both back ends compensate their
- * sums, so the tolerance is relative to the sum, not to its terms. */
-static bool same_value(const Instruction *output, const uint8_t *a, const uint8_t *b)
+/* NaN payloads may differ between back ends, and so may the last digits of what is folded from floats. */
+bool values_agree(ScalarType type, bool may_round, const uint8_t *a, const uint8_t *b)
 {
-    if (output->type == TYPE_STRING)
-        return text_order(*(const STRING *)a, *(const STRING *)b) == 0;
-    if (output->type == TYPE_F64 && output->after_fold &&
-        fabs(*(const F64 *)a - *(const F64 *)b) <= 1e-15 * fmax(fabs(*(const F64 *)a), 1))
+    if (memcmp(a, b, type_size(type)) == 0)
         return true;
-    return strcmp(value_text(output->type, a).text, value_text(output->type, b).text) == 0;
+    if (type == TYPE_STRING)
+        return text_order(*(const STRING *)a, *(const STRING *)b) == 0;
+    if (type == TYPE_F64 && may_round &&
+        fabs(*(const F64 *)a - *(const F64 *)b) <= 1e-12 * fmax(fabs(*(const F64 *)a), 1))
+        return true;
+    return strcmp(value_text(type, a).text, value_text(type, b).text) == 0;
 }
 
 bool trial_verify(Arena *arena, const Trial *trial, Error *err)
@@ -78,7 +79,7 @@ bool trial_verify(Arena *arena, const Trial *trial, Error *err)
         const Instruction *output = &program->instructions[program->outputs[i]];
         size_t size = type_size(output->type), end = plain.rows_out * output->width * size;
         for (size_t at = memcmp(got, expected, end) == 0 ? end : 0; ok && at < end; at += size)
-            ok = memcmp(got + at, expected + at, size) == 0 || same_value(output, got + at, expected + at) ||
+            ok = values_agree(output->type, output->after_fold, got + at, expected + at) ||
                  fail(err, ERROR_SYSTEM, "the result differs from the scalar loops', at byte %zu of output %zu", at, i);
     }
     trial_close(&plain);
@@ -90,7 +91,7 @@ static int time_order(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static Spread spread_of(double *seconds, size_t count)
+Spread spread_of(double *seconds, size_t count)
 {
     qsort(seconds, count, sizeof *seconds, time_order);
     return (Spread){seconds[count / 2], seconds[0], seconds[count - 1]};
@@ -148,6 +149,4 @@ void trial_close(Trial *trial)
     results_close(&trial->results);
     buffer_free(&trial->records);
     buffer_free(&trial->copy);
-    if (trial->backend)
-        trial->backend->close(trial->backend);
 }

@@ -7,7 +7,7 @@
 typedef struct {
     CarryExchange exchange; /* gives the slice a carry of zeros, and drops the carry that comes back */
     const uint8_t *zeros;
-    Backend *backend; /* the caller opens it, and the trial closes it */
+    Backend *backend; /* borrowed */
     Results results;
     Buffer records; /* a copy of the records in the back end's own kind of memory, if it has one */
     Buffer copy;    /* where the host's timed copy of the records goes */
@@ -25,6 +25,12 @@ typedef struct {
     Spread copy;  /* a plain copy of the records, in the memory where the kernels run */
     Spread total; /* from records in the host's memory to results there */
 } Timings;
+
+/* Sorts `seconds`. */
+Spread spread_of(double *seconds, size_t count);
+
+/* Whether two results are the same. If they `may_round`, f64s need only be close. */
+bool values_agree(ScalarType type, bool may_round, const uint8_t *a, const uint8_t *b);
 
 /* Runs the program once. The slice's records must outlast the trial. */
 MUST_CHECK bool trial_start(Trial *trial, const Program *program, const Slice *slice, Error *err);

@@ -1,5 +1,7 @@
 #include "commands/operands.h"
 
+#include "plan/notes/step_note.h"
+
 /* Finds every column of numbers but the keys. An untyped column counts if its first value is a number. */
 static bool default_fields(Planner *planner, TextRule text_rule, FieldList *fields)
 {
@@ -87,6 +89,8 @@ Value plan_has_value(Planner *planner, const BuildContext *context, FieldList fi
 AggregateOperands plan_aggregate_operands(Planner *planner, const BuildContext *context, const Aggregate *aggregate,
                                           FieldList fields, FieldUse use)
 {
+    if (aggregate_adds_up(aggregate))
+        note_fields_added_up(planner, fields);
     Term x = aggregate_operand(context, aggregate, planner_load(planner, fields, aggregate_use(aggregate, use)));
     return (AggregateOperands){x, .has_value = aggregate->takes == TAKES_PRESENCE
                                                    ? plan_has_value(planner, context, fields)

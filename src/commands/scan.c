@@ -6,6 +6,7 @@
 #include "expression/aggregate.h"
 #include "expression/aggregate_table.h"
 #include "formats/text/cell_value.h"
+#include "plan/notes/step_note.h"
 
 static const Keyword ops[] = {{"add", FOLD_SUM},
                               {"xor", FOLD_XOR},
@@ -95,6 +96,8 @@ static Term load(Planner *planner, const Definition *self, FieldList indexes, Fi
     BuildContext context = planner_context(planner, fields);
     if (kind == FOLD_LATEST)
         return fill_forward(planner, &context, fields, use);
+    if (fold_is_sum(kind))
+        note_fields_added_up(planner, fields);
     Term own = load_operand(planner, &context, kind, fields);
     planner_check(planner, own, VALUE_TRUE);
     own.checks = NO_CHECKS;

@@ -32,6 +32,13 @@ bool cuda_time_last_run(Runner *runner, double *kernels, double *copy, Error *er
     return fail_absent(err);
 }
 
+bool cuda_time_sequencer(Sequencer *sequencer, double *kernels, double *copy,
+                         Error *err) // NOLINT(*-non-const-parameter)
+{
+    (void)sequencer, (void)kernels, (void)copy;
+    return fail_absent(err);
+}
+
 bool cuda_describe_device(Arena *arena, int device, DeviceDescription *description, Error *err)
 {
     (void)arena, (void)device, (void)description;

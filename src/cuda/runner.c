@@ -143,7 +143,8 @@ static bool run(Runner *self, const Slice *slice, CarryExchange *exchange, void 
     return true;
 }
 
-bool cuda_time_last_run(Runner *self, double *kernels, double *copy, Error *err)
+bool cuda_time_kernels(Runner *self, bool (*start_kernels)(void *context, Error *err), void *context, double *kernels,
+                       double *copy, Error *err)
 {
     CudaRunner *runner = (CudaRunner *)self;
     CUstream stream = runner->stream;
@@ -159,13 +160,23 @@ bool cuda_time_last_run(Runner *self, double *kernels, double *copy, Error *err)
               CUDA(err, cuMemcpyDtoDAsync, runner->copy.address, records.base, records.size, stream) &&
               CUDA(err, cuEventRecord, marks[0], stream) &&
               CUDA(err, cuMemcpyDtoDAsync, runner->copy.address, records.base, records.size, stream) &&
-              CUDA(err, cuEventRecord, marks[1], stream) && start_early(runner, err) && start_main(runner, err) &&
+              CUDA(err, cuEventRecord, marks[1], stream) && start_kernels(context, err) &&
               CUDA(err, cuEventRecord, marks[2], stream) && CUDA(err, cuStreamSynchronize, stream) &&
               CUDA(err, cuEventElapsedTime, &copy_ms, marks[0], marks[1]) &&
               CUDA(err, cuEventElapsedTime, &kernels_ms, marks[1], marks[2]);
     *copy = copy_ms * 1e-3;
     *kernels = kernels_ms * 1e-3;
     return ok;
+}
+
+static bool start_all(void *runner, Error *err)
+{
+    return start_early(runner, err) && start_main(runner, err);
+}
+
+bool cuda_time_last_run(Runner *self, double *kernels, double *copy, Error *err)
+{
+    return cuda_time_kernels(self, start_all, self, kernels, copy, err);
 }
 
 static void close_runner(Runner *self)

@@ -21,5 +21,9 @@ typedef struct {
 /* A Backend's `open_runner`. */
 MUST_CHECK bool cuda_runner_open(const LoadedProgram *loaded, Runner **runner, Error *err);
 
+/* Times what `start_kernels` queues on the runner's stream, as timing.h says. */
+MUST_CHECK bool cuda_time_kernels(Runner *runner, bool (*start_kernels)(void *context, Error *err), void *context,
+                                  double *kernels, double *copy, Error *err);
+
 /* Tests that a runner can be opened and can get `bytes` of device memory. It keeps neither. */
 MUST_CHECK bool cuda_runner_try(const LoadedProgram *loaded, size_t bytes, Error *err);

@@ -3,6 +3,7 @@
 #include "base/queue.h"
 #include "cuda/backend.h"
 #include "cuda/compiler.h"
+#include "cuda/timing.h"
 #include "kernels/device/window_launch.h"
 
 #include <sys/param.h>
@@ -100,6 +101,16 @@ static bool run(Sequencer *self, const Sequences *work, Error *err)
     CudaSequencer *sequencer = (CudaSequencer *)self;
     return CUDA(err, cuCtxSetCurrent, sequencer->runner->loaded->context) && lay_out(sequencer, work, err) &&
            compute(sequencer, err) && hand_out(sequencer, work, err);
+}
+
+static bool start_again(void *sequencer, Error *err)
+{
+    return start_window_kernels(sequencer, err);
+}
+
+bool cuda_time_sequencer(Sequencer *self, double *kernels, double *copy, Error *err)
+{
+    return cuda_time_kernels(&((CudaSequencer *)self)->runner->base, start_again, self, kernels, copy, err);
 }
 
 static void free_kept(void *state)

@@ -6,3 +6,6 @@
 /* Repeats the last `run` of a CUDA runner on the data that is still on the device. Sets `kernels` to the seconds that
  * the kernels take, and `copy` to the seconds that a plain copy of the records takes there. */
 MUST_CHECK bool cuda_time_last_run(Runner *runner, double *kernels, double *copy, Error *err);
+
+/* The same for the last `run` of a CUDA sequencer. The copy is of its values. */
+MUST_CHECK bool cuda_time_sequencer(Sequencer *sequencer, double *kernels, double *copy, Error *err);

@@ -53,6 +53,11 @@ const Aggregate *aggregate_find(const char *name)
     return NULL;
 }
 
+bool aggregate_adds_up(const Aggregate *aggregate)
+{
+    return aggregate->build == build_sum || aggregate->build == build_mean;
+}
+
 Function aggregate_function(Arena *arena, const Aggregate *aggregate, AggregateForm form)
 {
     const char *prefix = form == FORM_ROLLING                           ? "rolling_"

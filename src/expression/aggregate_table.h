@@ -56,6 +56,9 @@ static inline bool aggregate_is_simple(const Aggregate *aggregate, AggregateForm
     return aggregate->forms & form && aggregate->second == SECOND_NONE;
 }
 
+/* Whether the aggregate is the sum or the mean. */
+bool aggregate_adds_up(const Aggregate *aggregate);
+
 /* The function that is one form of an aggregate. */
 Function aggregate_function(Arena *arena, const Aggregate *aggregate, AggregateForm form);
 

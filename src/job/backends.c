@@ -70,8 +70,14 @@ bool open_backend(Arena *arena, const JobOptions *options, const Plan *plan, Bac
         cuda_backend_check_room(*backend, forecast_device_bytes(options, plan, *backend), &ignored))
         return true;
     if (*backend)
-        (*backend)->close(*backend);
+        close_backend(*backend);
     *backend = NULL;
     return cpu_backend_open(arena, plan->job.program, options->request.settings.isa, backend, err) &&
            passes_open(arena, options, &plan->job, *backend, false, err);
+}
+
+void close_backend(Backend *backend)
+{
+    passes_close(backend);
+    backend->close(backend);
 }

@@ -5,24 +5,13 @@
 #include "cuda/backend.h"
 #include "cuda/generator.h"
 
-/* Whether the pass computes no value: it only copies fields, or finds where windows start and fetches from them. Such
- * work stays on the host, like the finding of groups. */
-static bool only_moves_data(const Pass *pass)
-{
-    const Program *program = pass->program;
-    for (size_t i = 0; program && i < program->count; i++)
-        if (program->instructions[i].live && program->instructions[i].arity)
-            return false;
-    return program || pass->stage->kind == STAGE_LENGTHS || pass->stage->kind == STAGE_PICK;
-}
-
 static bool open_pass(Arena *arena, const JobOptions *options, const Job *job, size_t index, bool on_gpu,
                       PassBackend *opened, Error *err)
 {
     const Pass *pass = &job->passes.items[index];
     const Program *program = job_pass_program(job, index);
     int device = (int)options->device;
-    if (on_gpu && !only_moves_data(pass))
+    if (on_gpu && !pass_only_moves_data(pass))
         return program ? cuda_backend_open(arena, program, NULL, device, options->checked, &opened->backend, err)
                        : cuda_sequencer_open(arena, pass->stage, device, options->checked, &opened->sequencer, err);
     if (program)
@@ -56,7 +45,7 @@ const char *job_kernel_sources(Arena *arena, const Job *job, bool checked)
     const char *sources = "";
     for (size_t i = 0; i < job->passes.count; i++) {
         const Program *program = job_pass_program(job, i);
-        if (!only_moves_data(&job->passes.items[i]))
+        if (!pass_only_moves_data(&job->passes.items[i]))
             sources = arena_printf(arena, "%s%s" KERNEL_SEPARATOR, sources,
                                    program ? kernel_generate(arena, program, checked).source
                                            : sequencer_source(arena, job->passes.items[i].stage, checked));

@@ -2,7 +2,7 @@
 
 #include "job/backends.h"
 #include "job/forecast.h"
-#include "job/passes.h"
+
 #include "program/device.h"
 #include "schema/syntax/schema.h"
 
@@ -131,9 +131,7 @@ void run_close(JobRun *run)
     sink_close(&run->schema_sink);
     sink_close(&run->rejects_sink);
     flaw_log_free(&run->flaw_log);
-    if (run->backend) {
-        passes_close(run->backend);
-        run->backend->close(run->backend);
-    }
+    if (run->backend)
+        close_backend(run->backend);
     plan_close(&run->plan);
 }

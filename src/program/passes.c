@@ -208,3 +208,12 @@ Passes passes_make(Program *program, size_t stride, bool may_inline)
     find_leads(&passes, program);
     return passes;
 }
+
+bool pass_only_moves_data(const Pass *pass)
+{
+    const Program *program = pass->program;
+    for (size_t i = 0; program && i < program->count; i++)
+        if (program->instructions[i].live && program->instructions[i].arity)
+            return false;
+    return program || pass->stage->kind == STAGE_LENGTHS || pass->stage->kind == STAGE_PICK;
+}

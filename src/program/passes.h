@@ -50,6 +50,10 @@ typedef struct {
  * those of its stages if that leaves no pass. The program's reach then covers that of the passes. */
 Passes passes_make(Program *program, size_t stride, bool may_inline);
 
+/* Whether the pass computes no value: it only copies fields, or finds where windows start and fetches from them. Such
+ * work stays on the host, like the finding of groups. */
+bool pass_only_moves_data(const Pass *pass);
+
 /* Bytes of one element of a column. Text is held as a Span. */
 static inline size_t column_element_size(ScalarType type)
 {

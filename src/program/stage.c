@@ -2,6 +2,16 @@
 
 #include <sys/param.h>
 
+const char *stage_kind_name(StageKind kind)
+{
+    static const char *const names[STAGE_KIND_COUNT] = {[STAGE_PROGRAM] = "program",
+                                                        [STAGE_LENGTHS] = "lengths",
+                                                        [STAGE_WINDOW] = "window",
+                                                        [STAGE_QUANTILE] = "quantile",
+                                                        [STAGE_PICK] = "pick"};
+    return names[kind];
+}
+
 bool stages_are_equal(const Stage *a, const Stage *b)
 {
     if (a == b || !a || !b)

@@ -63,6 +63,9 @@ Value program_stage(Program *program, Stage stage);
 /* The column of a STAGE_PROGRAM. A value that needs no stage to be a column is returned as it is. */
 Value program_column(Program *program, Value value, Value restart, Folding folding, Checks checks);
 
+/* One word for the kind. */
+const char *stage_kind_name(StageKind kind);
+
 /* Whether two stages compute the same. NULL equals only NULL. */
 bool stages_are_equal(const Stage *a, const Stage *b);
 

@@ -10,7 +10,7 @@ enum { PACKED_AT_ONCE = 512 }; /* rows; their records stay in the first-level ca
 
 bool columns_open(Columns *columns, const Passes *passes, const Allocator *memory, Buffer *text, Error *err)
 {
-    *columns = (Columns){passes, calloc(passes->column_count, sizeof(Buffer)), text};
+    *columns = (Columns){passes, calloc(passes->column_count + 1, sizeof(Buffer)), text};
     for (size_t i = 0; columns->buffers && i < passes->column_count; i++)
         columns->buffers[i].allocator = memory;
     return columns->buffers || fail_no_memory(err);

@@ -1,6 +1,7 @@
 #include "plan/binder/binding.h"
 
 #include "expression/functions.h"
+#include "plan/notes/step_note.h"
 
 #include <stdlib.h>
 
@@ -252,6 +253,7 @@ Binding *bind_expression(Planner *planner, const Expression *expression, Explana
         const Node *node = expression->nodes[i];
         if (bind_node(planner, node, explanation, binding)) {
             binding->origins[i] = origin_of(planner, binding, node);
+            binding->references[i].has_step = node_has_step(planner, binding, node);
             continue;
         }
         if (is_compared_with(expression, node) && !node->arg_count && !is_known(planner, node->text))

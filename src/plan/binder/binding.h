@@ -12,6 +12,7 @@ typedef struct {
 
     bool is_in_run_aggregate;     /* the node is within the whole-run form of an aggregate, so it speaks of records */
     bool is_key;                  /* the node is a field that `changed` compares as a whole */
+    bool has_step;                /* see notes/step_note.h */
     const Boundaries *boundaries; /* for a call that helps to define the boundaries: those that it restarts at */
 } Reference;
 

@@ -330,8 +330,11 @@ FieldList define_expression(Planner *planner, const Binding *binding)
 {
     Definition definition = {.load = load, .is_untyped = passes_cells_on, .context = binding};
     FieldList fields = planner_define(planner, definition, binding->arrays, binding->array_count);
-    for (size_t i = 0; i < fields.count; i++)
-        planner->fields.traits[fields.items[i]].origin = binding->origins[binding->expression->root->number];
+    size_t root = binding->expression->root->number;
+    for (size_t i = 0; i < fields.count; i++) {
+        planner->fields.traits[fields.items[i]].origin = binding->origins[root];
+        planner->fields.traits[fields.items[i]].has_step = binding->references[root].has_step;
+    }
     return fields;
 }
 

@@ -1,9 +1,10 @@
 /* Compiles the functions that restart with each run: the aggregates, `delta` and `changed`. */
-#include "expression/aggregate_table.h"
+#include "expression/aggregate.h"
 #include "expression/coverage.h"
 #include "expression/functions.h"
 #include "number/number_text.h"
 #include "plan/binder/compiler.h"
+#include "plan/notes/step_note.h"
 
 static BuildContext context_of(const Compiler *compiler, const Node *node)
 {
@@ -122,12 +123,31 @@ static Term compile_alpha(Compiler *compiler, const Node *node, Value has_x)
     return term_failing(&context, alpha, flag_not(&context, is_good), problem);
 }
 
-/* The weights of ewma(x, halflife, t). */
+/* The weights of ewma(x, halflife, t). A run's first value has no earlier one to be weighed against. */
 static Term compile_decay(Compiler *compiler, const Node *call, Value has_x)
 {
-    (void)has_x;
-    BuildContext context = context_of(compiler, call);
-    return term_refuse(&context, "ewma takes no half-life");
+    BuildContext context = context_of(compiler, call), at_time = context_of(compiler, call->args[2]);
+    Term half_life = compile_span(compiler, call->args[1], "half-life"), time = compile_time(compiler, call->args[2]);
+    if (!planner_ok(compiler->planner))
+        return time;
+    Coverage so_far = {.restart = plan_restart(compiler->planner)};
+    Value goes_on = flag_not(&context, so_far.restart);
+    Term bare = time;
+    bare.checks = NO_CHECKS;
+    Term falls = term_compare(&at_time, NODE_LESS, bare, term_shifted(&at_time, bare, -1, goes_on));
+    time = term_failing(&at_time, time, flag_and(&context, falls.present, falls.value), TIME_FALLS);
+
+    BuildContext running = context;
+    running.coverage = &so_far;
+    Term latest = aggregate_pick(&running, FOLD_LATEST, bare, has_x);
+    latest.present = aggregate_any(&running, has_x);
+    Term elapsed = term_arithmetic(&context, NODE_SUBTRACT, bare, term_shifted(&context, latest, -1, goes_on));
+    Term halvings = term_arithmetic(&context, NODE_DIVIDE, elapsed, half_life), one = term_number(&context, "1");
+    Term kept = term_arithmetic(&context, NODE_POWER, term_number(&context, "0.5"), halvings);
+    Term alpha = term_select(&context, kept.present, term_arithmetic(&context, NODE_SUBTRACT, one, kept),
+                             term_as_f64(&context, one));
+    alpha.checks = checks_merge(&context, time.checks, alpha.checks, VALUE_TRUE);
+    return alpha;
 }
 
 static AggregateOperands compile_operands(Compiler *compiler, const Node *call, FieldUse use)
@@ -158,6 +178,8 @@ static Term compile_aggregate(Compiler *compiler, const Node *call, FieldUse use
     const Function *function = call->function;
     BuildContext context = context_of(compiler, call);
     AggregateOperands operands = compile_operands(compiler, call, use);
+    if (aggregate_adds_up(function->aggregate) && compiler->binding->references[call->args[0]->number].has_step)
+        note_steps_across_runs(planner);
     Coverage coverage = {.checks = checks_merge(&context, operands.x.checks, operands.second.checks, VALUE_TRUE)};
     if (function->form == FORM_ROLLING)
         cover_window(compiler, call, function->least - 1, &coverage);
