@@ -11,8 +11,57 @@ typedef Fold::State State;
 typedef WINDOW_VALUE Value;
 typedef WINDOW_RESULT Result;
 
+// The fold that tiles use. In a tile no term goes through more than some fifty additions, so a float sum stays within
+// 1e-14 of the sum of its magnitudes without being compensated.
+template <class Whole> struct InTiles : Whole {
+};
+
+struct PlainSum {
+    typedef F64 State;
+    static INLINE State lift(F64 value, F64)
+    {
+        return SUMMAND(value);
+    }
+    static INLINE State combine(State a, State b)
+    {
+        return a + b;
+    }
+    template <class> static INLINE F64 finish(State sum)
+    {
+        return sum;
+    }
+};
+
+template <> struct InTiles<SUM_F32> : PlainSum {
+};
+template <> struct InTiles<SUM_F64> : PlainSum {
+};
+
+template <> struct InTiles<MEAN_F64> {
+    struct State {
+        F64 sum;
+        U32 count;
+    };
+    static INLINE State lift(F64 value, F64)
+    {
+        return {value == value ? value : 0, value == value};
+    }
+    static INLINE State combine(State a, State b)
+    {
+        return {a.sum + b.sum, a.count + b.count};
+    }
+    template <class> static INLINE F64 finish(State state)
+    {
+        return state.count ? state.sum / state.count + 0.0 : -0.0;
+    }
+};
+
+typedef InTiles<Fold> TileFold;
+typedef TileFold::State TileState;
+
 // A fold that may have no rows yet.
-struct Maybe {
+template <class Fold> struct Maybe {
+    typedef typename Fold::State State;
     State state = {};
     bool has_rows = false;
 
@@ -30,18 +79,23 @@ struct Maybe {
 
 enum { ROWS = WINDOW_THREAD_ROWS(sizeof(State), sizeof(Value) > sizeof(Result) ? sizeof(Value) : sizeof(Result)) };
 enum { TILE_ROWS = WINDOW_THREADS * ROWS };
+enum {
+    TILE_BLOCKS = sizeof(TileState) <= 8    ? 4
+                  : sizeof(TileState) <= 16 ? 3
+                                            : 2
+}; // that share a multiprocessor's registers
 
 // The fold of the `count` threads' totals that end with the thread before this one; `count` may be 0. Each round
 // doubles what a total covers, and the bits of `count` say which rounds to take from. All the block's threads must call
 // this.
-INLINE Maybe totals_before(const Launch &launch, State total, int count)
+INLINE Maybe<TileFold> totals_before(const Launch &launch, TileState total, int count)
 {
-    __shared__ State totals[WINDOW_THREADS];
+    __shared__ TileState totals[WINDOW_THREADS];
     const Memory shared = shared_memory(launch, totals, sizeof totals);
-    const auto total_of = [&](int thread) -> State & {
-        return shared.at<State>((thread < 0 ? 0 : thread) * (int)sizeof(State));
+    const auto total_of = [&](int thread) -> TileState & {
+        return shared.at<TileState>((thread < 0 ? 0 : thread) * (int)sizeof(TileState));
     };
-    Maybe before;
+    Maybe<TileFold> before;
     for (int span = 1, last = (int)threadIdx.x - 1; span <= count; span *= 2) {
         total_of(threadIdx.x) = total;
         __syncthreads();
@@ -50,7 +104,7 @@ INLINE Maybe totals_before(const Launch &launch, State total, int count)
             last -= span;
         }
         if (2 * span <= count)
-            total = Fold::combine(total_of((int)threadIdx.x - span), total);
+            total = TileFold::combine(total_of((int)threadIdx.x - span), total);
         __syncthreads();
     }
     return before;
@@ -63,14 +117,15 @@ INLINE Maybe totals_before(const Launch &launch, State total, int count)
 //     rows      a b c | d e f | g h i | j k l
 //     j           b c   d e f   g h i   j             the middle of the last thread is e f g h i:
 //     l                 d e f   g h i   j k l         two loose rows, and one thread's total
-extern "C" __global__ __launch_bounds__(WINDOW_THREADS, 2) void fold_tiles(const __grid_constant__ Launch launch)
+extern "C" __global__ __launch_bounds__(WINDOW_THREADS,
+                                        TILE_BLOCKS) void fold_tiles(const __grid_constant__ Launch launch)
 {
     __shared__ Vector staged[TILE_ROWS * (sizeof(Value) > sizeof(Result) ? sizeof(Value) : sizeof(Result)) / 16];
     const Memory tile = shared_memory(launch, staged, sizeof staged);
     const int width = (int)launch.words[WORD_ROWS], margin = (width - 1 + ROWS - 1) / ROWS * ROWS,
               own = threadIdx.x * ROWS;
     const I64 start = launch.first + (I64)blockIdx.x * (TILE_ROWS - margin) - margin;
-    const auto lifted = [&](int row) { return Fold::lift(tile.at<Value>(row * (int)sizeof(Value)), 1); };
+    const auto lifted = [&](int row) { return TileFold::lift(tile.at<Value>(row * (int)sizeof(Value)), 1); };
 
     Values<Value, ROWS> loaded;
     EACH (turn, ROWS)
@@ -81,33 +136,35 @@ extern "C" __global__ __launch_bounds__(WINDOW_THREADS, 2) void fold_tiles(const
 
     Values<Result, ROWS> results = {};
     if (width <= ROWS) {
-        EACH (row, ROWS) {
-            State window = lifted(own + row);
+        Values<TileState, ROWS> windows;
+        EACH (row, ROWS)
+            windows[row] = lifted(own + row);
 #pragma unroll 1
-            for (int back = 1; back < width && own >= margin; back++)
-                window = Fold::combine(lifted(own + row - back), window);
-            results[row] = Fold::finish<Result>(window);
-        }
+        for (int back = 1; back < width && own >= margin; back++)
+            EACH (row, ROWS)
+                windows[row] = TileFold::combine(lifted(own + row - back), windows[row]);
+        EACH (row, ROWS)
+            results[row] = TileFold::finish<Result>(windows[row]);
     } else {
         const int middle_rows = width - 1 - ROWS, oldest = own - (width - 1);
-        State total = lifted(own);
+        TileState total = lifted(own);
         if (middle_rows >= ROWS)
             EACH (row, ROWS - 1)
-                total = Fold::combine(total, lifted(own + row + 1));
-        Maybe middle = totals_before(launch, total, middle_rows / ROWS);
+                total = TileFold::combine(total, lifted(own + row + 1));
+        Maybe<TileFold> middle = totals_before(launch, total, middle_rows / ROWS);
         if (own >= margin) {
 #pragma unroll 1
             for (int row = middle_rows % ROWS; row--;)
                 middle.prepend(lifted(oldest + ROWS + row));
-            Values<State, ROWS> suffixes;
+            Values<TileState, ROWS> suffixes;
             EACH (back, ROWS) {
                 middle.prepend(lifted(oldest + ROWS - 1 - back));
                 suffixes[ROWS - 1 - back] = middle.state;
             }
-            State prefix = lifted(own);
+            TileState prefix = lifted(own);
             EACH (row, ROWS) {
-                prefix = row ? Fold::combine(prefix, lifted(own + row)) : prefix;
-                results[row] = Fold::finish<Result>(Fold::combine(suffixes[row], prefix));
+                prefix = row ? TileFold::combine(prefix, lifted(own + row)) : prefix;
+                results[row] = TileFold::finish<Result>(TileFold::combine(suffixes[row], prefix));
             }
         }
     }
@@ -145,7 +202,7 @@ extern "C" __global__ __launch_bounds__(WINDOW_THREADS) void build_tree(const __
               below = level ? window_tree_start(launch.total, level - 1) : 0;
     const I64 items = (I64)window_tree_items(launch.total, level), first = thread_row() * WINDOW_FAN,
               end = first + WINDOW_FAN < items ? first + WINDOW_FAN : items;
-    Maybe prefix, suffix;
+    Maybe<Fold> prefix, suffix;
     for (I64 index = first; index < end; index++) {
         const I64 mirrored = end - 1 - (index - first);
         prefix.append(tree.item(level, below, index));
@@ -163,7 +220,7 @@ extern "C" __global__ __launch_bounds__(WINDOW_THREADS) void fold_from_tree(cons
     const U32 length = wanted_length(launch, row);
     if (!length)
         return;
-    Maybe left, right;
+    Maybe<Fold> left, right;
     I64 low = row + 1 - length, high = row;
     U64 start = 0, below = 0;
     int level = 0;

@@ -106,26 +106,25 @@ PORTABLE F64 moments_variance(Moments moments)
 
 /* What some rows do to a moving average: they turn an earlier `y` into y * decay + gain. */
 typedef struct {
-    F64 decay; /* -1 if none of the rows has a value */
-    F64 gain;
-    F64 alone; /* the average if nothing comes before the rows; NaN if none has a value */
+    F64 decay, gain;
+    F64 alone; /* the average if nothing comes before the rows; NO_AVERAGE if none of them has a value */
 } Smoothing;
+
+#define NO_AVERAGE 0x7FF8000100000000ULL /* the bits of a NaN that arithmetic does not make */
 
 PORTABLE Smoothing smoothing_make(F64 value, F64 alpha)
 {
-    Smoothing smoothing = {value == value ? 1 - alpha : -1, alpha * value, value};
-    return smoothing;
+    Smoothing own = {1 - alpha, alpha * value, value}, none = {1, -0.0, f64_from_bits(NO_AVERAGE)};
+    return value == value ? own : none;
 }
 
-/* A decay never underflows: an infinity times 0 would be NaN, where row by row it stays infinite. */
+/* A decay is kept from underflowing. That would be slow, and an infinity times 0 would be NaN, where row by row it
+ * stays infinite. */
 PORTABLE Smoothing smoothing_combine(Smoothing a, Smoothing b)
 {
-    const F64 least = 1e-300;
-    if (a.decay < 0 || b.decay < 0)
-        return a.decay < 0 ? b : a;
-    F64 decay = a.decay * b.decay;
-    Smoothing smoothing = {decay < least && a.decay > 0 && b.decay > 0 ? least : decay, a.gain * b.decay + b.gain,
-                           a.alone * b.decay + b.gain};
+    F64 continued = a.alone * b.decay + b.gain;
+    Smoothing smoothing = {a.decay * b.decay + 1e-280, a.gain * b.decay + b.gain,
+                           f64_bits(a.alone) >> 32 == NO_AVERAGE >> 32 ? b.alone : continued};
     return smoothing;
 }
 

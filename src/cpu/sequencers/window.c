@@ -20,10 +20,11 @@ typedef struct {
     U32 count, capacity;
 } Stack;
 
+/* A group's state. After it comes the fold's state over the back stack. */
 typedef struct {
     Stack front, back;
-    U64 length;  /* of the latest row's window */
-    U64 total[]; /* the fold's state over the back stack */
+    U64 length; /* of the latest row's window */
+
 } Stacks;
 
 /* One sequence's arguments. */
@@ -34,18 +35,28 @@ typedef struct {
     size_t count, rows;
 } Slide;
 
-/* The stack never holds more than one row beyond a window. */
-static bool grow(Stack *stack, size_t state_size, size_t rows)
+/* The stack with more room; as it was if there is no memory. It never holds more than one row beyond a window. */
+static Stack grown(Stack stack, size_t state_size, size_t rows)
 {
-    size_t capacity = MIN(2 * (size_t)stack->capacity + 4, (rows ? rows : MAX_WINDOW_ROWS) + 1);
-    void *states = reallocarray(stack->states, capacity, state_size);
-    if (states)
-        *stack = (Stack){states, stack->count, (U32)capacity};
-    return states;
+    size_t capacity = MIN(2 * (size_t)stack.capacity + 4, (rows ? rows : MAX_WINDOW_ROWS) + 1);
+    void *states = reallocarray(stack.states, capacity, state_size);
+    return states ? (Stack){states, stack.count, (U32)capacity} : stack;
 }
 
 /* clang-format off */
 #define DEFINE_SLIDE(name, kind, R, T, State) \
+    /* Takes the rows from `row` up to `end`, whose windows all start in the front stack, at consecutive `suffixes`. */ \
+    ALWAYS_INLINE State glide_##name(Slide slide, size_t row, size_t end, const State *suffixes, State *pushed, \
+                                     State total) \
+    { \
+        for (; row < end; row++) { \
+            State own = *pushed++ = LIFT_##name(((const T *)slide.values)[row], 1); \
+            total = COMBINE_##name(total, own); \
+            ((R *)slide.results)[row] = FINISH_##name(COMBINE_##name(*suffixes++, total)); \
+        } \
+        return total; \
+    } \
+    \
     /* Makes the last `length` states of the back stack the front stack. */ \
     ALWAYS_INLINE void flip_##name(Stack *front, Stack *back, size_t length) \
     { \
@@ -62,32 +73,34 @@ static bool grow(Stack *stack, size_t state_size, size_t rows)
         if (!fold_slides(kind)) \
             abort(); \
         Stack front = stacks->front, back = stacks->back; \
-        State total; \
-        memcpy(&total, stacks->total, sizeof total); \
+        State *const kept_total = (State *)(stacks + 1), total = *kept_total; \
         size_t length = stacks->length, row = 0; \
-        for (; row < slide.count; row++) { \
-            if (back.count == back.capacity) { \
-                Stack grown = back; \
-                if (!grow(&grown, sizeof(State), slide.rows)) \
-                    break; \
-                back = grown; \
-            } \
-            State own = LIFT_##name(((const T *)slide.values)[row], 1), window; \
+        while (row < slide.count) { \
+            if (back.count == back.capacity) \
+                back = grown(back, sizeof(State), slide.rows); \
+            if (back.count == back.capacity) \
+                break; \
+            State own = LIFT_##name(((const T *)slide.values)[row], 1); \
             total = back.count ? COMBINE_##name(total, own) : own; \
             ((State *)back.states)[back.count++] = own; \
             length = slide.lengths ? slide.lengths[row] : MIN(length + 1, slide.rows); \
-            if (length > back.count) { \
-                window = COMBINE_##name(((State *)front.states)[front.count - (length - back.count)], total); \
-            } else if (length == back.count) { \
-                window = total; \
-            } else { \
+            R *result = (R *)slide.results + row++; \
+            if (length < back.count) { \
                 flip_##name(&front, &back, length); \
-                window = ((State *)front.states)[front.count - length]; \
+                *result = FINISH_##name(((State *)front.states)[front.count - length]); \
+            } else if (length == back.count) { \
+                *result = FINISH_##name(total); \
+            } else { \
+                const State *suffix = (State *)front.states + front.count - (length - back.count); \
+                *result = FINISH_##name(COMBINE_##name(*suffix, total)); \
+                size_t more = slide.lengths ? 0 : MIN(MIN(length - 1, back.capacity) - back.count, slide.count - row); \
+                total = glide_##name(slide, row, row + more, suffix + 1, (State *)back.states + back.count, total); \
+                row += more; \
+                back.count += (U32)more; \
             } \
-            ((R *)slide.results)[row] = FINISH_##name(window); \
         } \
         *stacks = (Stacks){front, back, length}; \
-        memcpy(stacks->total, &total, sizeof total); \
+        *kept_total = total; \
         return row == slide.count; \
     }
 /* clang-format on */
