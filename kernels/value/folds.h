@@ -100,6 +100,7 @@ DEFINE_MARKED(U8) DEFINE_MARKED(U16) DEFINE_MARKED(U32) DEFINE_MARKED(U64) DEFIN
     FOLD(SUM_ROUNDED, NUMBER, NUMBER, NumberSum, number_sum_make(a), number_sum_combine(a, b), number_sum_rounded(a)) \
     \
     FOLD(MEAN,     F64, F64,    Average,   average_make(a),           average_combine(a, b),   average_value(a)) \
+    FOLD(MEAN,     F64, NUMBER, Average,   average_of_number(a),      average_combine(a, b),   average_closely(a)) \
     FOLD(PRODUCT,  F64, F64,    Product,   product_make(a),           product_combine(a, b),   product_value(a)) \
     FOLD(VARIANCE, F64, F64,    Moments,   moments_make(a, 0),        moments_combine(a, b),   moments_variance(a)) \
     FOLD(VARIANCE, F64, NUMBER, Moments,   moments_of_number(a),      moments_combine(a, b),   moments_variance(a)) \

@@ -8,6 +8,20 @@ PORTABLE F64 f64_nan(void)
     return f64_from_bits(0x7FF8000000000000);
 }
 
+/* The number as an f64 near it, and what that lacks. */
+PORTABLE FloatSum number_in_two(NUMBER number)
+{
+    static const F64 units[NUMBER_UNSIGNED + 1] = {1,    1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,
+                                                   1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1};
+    if (!number_is_exact(number))
+        return float_sum_make(f64_from_bits(number.bits));
+    F64 unit = units[number.tag], low = (F64)(U32)number.bits;
+    F64 high = 4294967296.0 * (F64)(number.tag == NUMBER_UNSIGNED ? (I64)(number.bits >> 32) : (I64)number.bits >> 32);
+    F64 digits = high + low, near = digits / unit;
+    FloatSum parts = {near, (fma(-near, unit, digits) + (low - (digits - high))) / unit};
+    return parts;
+}
+
 /* A product as mantissa * 2^exponent. So no part of a run overflows unless the whole does, however it is grouped. */
 typedef struct {
     F64 mantissa; /* from 0.5 up to 1 in magnitude, unless it is 0, infinite or NaN */
@@ -50,6 +64,14 @@ PORTABLE Average average_make(F64 value)
     return average;
 }
 
+PORTABLE Average average_of_number(NUMBER number)
+{
+    FloatSum parts = number_in_two(number);
+    Average average = average_make(parts.sum);
+    average.total.error = parts.error;
+    return average;
+}
+
 PORTABLE Average average_combine(Average a, Average b)
 {
     Average average = {float_sum_combine(a.total, b.total), a.count + b.count};
@@ -60,6 +82,15 @@ PORTABLE Average average_combine(Average a, Average b)
 PORTABLE F64 average_value(Average average)
 {
     return average.count > 0 ? float_sum_value(average.total) / average.count + 0.0 : -0.0;
+}
+
+/* As `average_value`, but rounded only once, so that the mean of 0.1, 0.1 and 0.1 is 0.1. */
+PORTABLE F64 average_closely(Average average)
+{
+    if (!(average.count > 0) || average.total.error != average.total.error)
+        return average_value(average);
+    F64 near = average.total.sum / average.count;
+    return near + (fma(-near, average.count, average.total.sum) + average.total.error) / average.count + 0.0;
 }
 
 /* The mean is origin + offset. The origin is one of the values, so that prices near 60,000 which differ in cents lose
@@ -75,16 +106,10 @@ PORTABLE Moments moments_make(F64 origin, F64 offset)
     return moments;
 }
 
-/* The offset keeps what rounding the number to f64 drops. */
 PORTABLE Moments moments_of_number(NUMBER number)
 {
-    if (!number_is_exact(number))
-        return moments_make(f64_from_bits(number.bits), 0);
-    F64 unit = (F64)power_of_ten(number_decimals(number)), low = (F64)(U32)number.bits;
-    F64 high =
-        4294967296.0 * (number.tag == NUMBER_UNSIGNED ? (F64)(number.bits >> 32) : (F64)((I64)number.bits >> 32));
-    F64 digits = high + low, origin = digits / unit;
-    return moments_make(origin, (fma(-origin, unit, digits) + (low - (digits - high))) / unit);
+    FloatSum parts = number_in_two(number);
+    return moments_make(parts.sum, parts.error);
 }
 
 /* The pairwise update of Chan, Golub and LeVeque. It adds only terms that are not negative. */

@@ -145,9 +145,10 @@ Term aggregate_mean(const BuildContext *context, Term term)
 {
     Program *program = context->program;
     Term seconds = term_without_unit(context, term);
-    if (context->coverage && type_is_float(term_type(context, term))) { /* one fold is quicker than two stages */
-        Value mean = fold(context, FOLD_MEAN, as_float(context, term));
-        return (Term){mean, .present = flag_not(context, program_unary(program, OP_IS_MINUS_ZERO, mean))};
+    if (context->coverage && (context->coverage->is_window || type_is_float(term_type(context, term)))) {
+        Value mean = fold(context, FOLD_MEAN, as_exact(context, seconds)); /* one stage for the sum and the count */
+        Value is_empty = program_unary(program, OP_IS_MINUS_ZERO, mean);
+        return among_operands(context, (Term){mean, .present = flag_not(context, is_empty)}, term);
     }
     Value operand = summand(context, seconds), count = aggregate_count(context, term_has_value(context, seconds));
     Value total = fold(

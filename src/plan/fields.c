@@ -116,6 +116,37 @@ Term planner_load(Planner *planner, FieldList fields, FieldUse use)
     return definition ? load_computed(planner, definition, copy, use) : load_input(planner, copy, use);
 }
 
+static void sample_first_values(Planner *planner, FieldList fields)
+{
+    bool *awaited = ARENA_NEW(planner->arena, bool, planner->fields.input_count);
+    for (size_t i = 0; i < fields.count; i++)
+        awaited[fields.items[i]] = true;
+    const ColumnSample *samples = planner_sample(planner, awaited, &(Error){0});
+    for (const size_t *field = fields.items; field < fields.items + fields.count; field++) {
+        planner->fields.traits[*field].is_sampled = true;
+        planner->fields.traits[*field].first_use = samples[*field].starts_with_number ? USE_NUMBER
+                                                   : samples[*field].starts_with_time ? USE_TIME
+                                                                                      : USE_NUMBER_OR_TIME;
+    }
+}
+
+FieldUse planner_use_like_first_value(Planner *planner, FieldList fields)
+{
+    const FieldTraits *traits = planner->fields.traits;
+    bool is_sampled = true;
+    for (size_t i = 0; i < fields.count; i++) {
+        if (fields.items[i] >= planner->fields.input_count || !traits[fields.items[i]].is_untyped)
+            return USE_NUMBER_OR_TIME;
+        is_sampled &= traits[fields.items[i]].is_sampled;
+    }
+    if (!is_sampled)
+        sample_first_values(planner, fields);
+    for (size_t i = 1; i < fields.count; i++)
+        if (traits[fields.items[i]].first_use != traits[fields.items[0]].first_use)
+            return USE_NUMBER_OR_TIME;
+    return traits[fields.items[0]].first_use;
+}
+
 /* The type that the user sees for `term`. */
 static Leaf leaf_for(const Planner *planner, Term term)
 {

@@ -40,7 +40,9 @@ typedef struct {
     Definition *definition; /* NULL for a field of the input */
     uint64_t kind;          /* equal for fields that can be loaded as one array */
     size_t origin; /* for advice: the input's field whose values, or their differences, this one has; or NO_FIELD */
-    const char *given_name;  /* of a let: its name before any subscript was added; else NULL */
+    const char *given_name; /* of a let: its name before any subscript was added; else NULL */
+    bool is_sampled;        /* `first_use` is set */
+    FieldUse first_use; /* of an untyped column: how its first value reads; USE_NUMBER_OR_TIME if that is not known */
     bool is_beside_duration; /* `note_fine_counts` has seen the field */
     bool is_untyped;         /* the field is a cell that is read as a number, a time or text, as each use asks */
     bool is_cell;            /* the field can be loaded with USE_VERBATIM */
@@ -64,6 +66,10 @@ void plan_input_fields(Planner *planner);
 
 /* Loads `fields`, which are of one kind, as one term. With USE_BITS, a bool is loaded as its byte. */
 Term planner_load(Planner *planner, FieldList fields, FieldUse use);
+
+/* USE_NUMBER or USE_TIME, if `fields` are untyped columns of the input whose first values are all that. Else
+ * USE_NUMBER_OR_TIME. */
+FieldUse planner_use_like_first_value(Planner *planner, FieldList fields);
 
 /* Adds a nameless field for each index of `lists`, which hold the fields that the definition loads. With no lists, adds
  * one field. Returns the new fields. */

@@ -48,7 +48,7 @@ static inline ScalarType fold_second_type(FoldKind kind)
 /* Whether the fold can be taken over windows. The others get no code for that. */
 static inline bool fold_slides(FoldKind kind)
 {
-    return kind == FOLD_SUM || kind == FOLD_SUM_ROUNDED || (kind >= FOLD_MIN && kind != FOLD_SMOOTH);
+    return kind == FOLD_SUM || (kind >= FOLD_MIN && kind != FOLD_SMOOTH);
 }
 
 typedef struct {

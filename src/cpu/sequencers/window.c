@@ -113,6 +113,22 @@ FOR_EACH_FOLD(SLIDE_OF)
 /* In the order of `folds`. Each is false if memory ran out. */
 static bool (*const slides[])(Stacks *stacks, Slide slide) = {FOR_EACH_FOLD(ENTRY)};
 
+/* With many groups, each group's stacks have left the cache since its last batch. Fetches what `rows` rows will touch.
+ */
+static void prefetch_stacks(const Stacks *stacks, size_t state_size, size_t rows)
+{
+    enum { CACHE_LINE = 64, MOST_BYTES = 1024 };
+    if (stacks->length <= stacks->back.count)
+        return;
+    const char *suffixes = (const char *)stacks->front.states +
+                           (stacks->front.count + stacks->back.count - stacks->length) * state_size,
+               *pushed = (const char *)stacks->back.states + stacks->back.count * state_size;
+    for (size_t at = 0; stacks->back.states && at < MIN(rows * state_size, MOST_BYTES); at += CACHE_LINE) {
+        __builtin_prefetch(suffixes + at);
+        __builtin_prefetch(pushed + at, 1);
+    }
+}
+
 static bool run(Sequencer *self, const Sequences *work, Error *err)
 {
     const Stage *stage = self->stage;
@@ -122,6 +138,8 @@ static bool run(Sequencer *self, const Sequences *work, Error *err)
         Slide slide = {(const U8 *)work->inputs[0] + sequence->first * value_size,
                        sequence_lengths(stage, work, sequence, 1),
                        (U8 *)work->outputs[0] + sequence->first * result_size, sequence->count, stage->rows};
+        if (sequence + 1 < work->items + work->count)
+            prefetch_stacks(sequence[1].state, fold->state_size, sequence[1].count);
         if (!slides[fold - folds](sequence->state, slide))
             return fail_no_memory(err);
     }

@@ -150,11 +150,25 @@ static Term compile_decay(Compiler *compiler, const Node *call, Value has_x)
     return alpha;
 }
 
+/* How to read the `x` of a window. A column of the input is taken to be all like its first value: to tell numbers from
+ * times within each window would take two more windows. */
+static FieldUse use_in_window(Compiler *compiler, const Node *node, FieldUse use)
+{
+    const Reference *reference = &compiler->binding->references[node->number];
+    if (use != USE_NUMBER_OR_TIME || node->kind != NODE_FIELD || !reference->fields.count || reference->computed)
+        return use;
+    return planner_use_like_first_value(compiler->planner,
+                                        fields_pick(compiler->planner, reference->fields, compiler->indexes));
+}
+
 static AggregateOperands compile_operands(Compiler *compiler, const Node *call, FieldUse use)
 {
     const Aggregate *aggregate = call->function->aggregate;
     BuildContext context = context_of(compiler, call->args[0]);
-    AggregateOperands operands = {.x = compile_operand(compiler, call->args[0], aggregate_use(aggregate, use))};
+    FieldUse x_use = aggregate_use(aggregate, use);
+    if (call->function->form == FORM_ROLLING)
+        x_use = use_in_window(compiler, call->args[0], x_use);
+    AggregateOperands operands = {.x = compile_operand(compiler, call->args[0], x_use)};
     operands.x = aggregate_operand(&context, aggregate, operands.x);
     bool is_parsed = aggregate->takes == TAKES_NUMBERS || aggregate->takes == TAKES_NUMBERS_OR_TIMES;
     operands.has_value = is_parsed ? term_has_value(&context, operands.x) : has_value(compiler, call->args[0]);
