@@ -68,10 +68,14 @@ static ParseResult parse_styled(NumberStyle style, ScalarType type, const char *
 ParseResult cell_parse(NumberStyle style, ScalarType type, const char *text, size_t length, void *value)
 {
     bool styled = style.decimal_comma || style.thousands;
-    if (!styled && parse_value(type, text, length, value) == PARSE_OK)
-        return PARSE_OK;
+    ParseResult result = styled ? PARSE_SYNTAX : parse_value(type, text, length, value);
+    if (result == PARSE_OK)
+        return result;
+    size_t with_blanks = length;
     trim(&text, &length);
-    return styled ? parse_styled(style, type, text, length, value) : parse_value(type, text, length, value);
+    if (styled)
+        return parse_styled(style, type, text, length, value);
+    return length < with_blanks ? parse_value(type, text, length, value) : result;
 }
 
 ParseResult cell_parse_time_in(const TimeFormat *format, const char *text, size_t length, NUMBER *seconds)
