@@ -80,6 +80,9 @@ typedef struct {
 typedef struct {
     CsvMarks marks;
     DeviceColumn keep; /* a bool that selects the rows */
+    I32 comment;       /* a row that starts with this byte is left to the host; negative for none */
+    I32 lone_mark;     /* a row that holds this byte is left to the host; negative for none */
+    bool lacks_quotes; /* a blank row is left to the host */
     bool crlf, decimal_comma;
 } PrintFormat;
 

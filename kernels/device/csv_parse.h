@@ -204,7 +204,9 @@ PORTABLE bool end_row_at(const RowFormat *format, STRING text, U32 row_start, Ce
 {
     Cell last = cell.is_last ? cell : cell_at(format->marks, text, cell.next);
     *next = last.next;
-    return last.is_last && (cell.is_last || last.stop == last.start) &&
+    return last.is_last &&
+           (cell.is_last ||
+            (last.stop == last.start && (cell.stop == cell.start || text.bytes[cell.stop - 1] != '\r'))) &&
            !may_repeat_heading(format, text, row_start, last.stop);
 }
 

@@ -75,6 +75,16 @@ PORTABLE_COLD char *print_cell_value(char *out, const PrintedColumn *column, NUM
     return end;
 }
 
+/* Whether a cell may need quotes for where it stands, as src/formats/csv/read_back.h explains. */
+PORTABLE bool may_be_misread(const PrintFormat *format, STRING cell, bool is_first, bool is_last)
+{
+    for (U64 at = 0; format->lone_mark >= 0 && at < cell.length; at++)
+        if (cell.bytes[at] == format->lone_mark)
+            return true;
+    return cell.length &&
+           ((is_first && cell.bytes[0] == format->comment) || (is_last && cell.bytes[cell.length - 1] == '\r'));
+}
+
 /* Writes a row and sets the flags of `printed`. The caller writes the quotes that start a blank row. */
 PORTABLE void put_row(ByteWriter *writer, const TextLaunch *launch, U64 row, PrintedRow *printed)
 {
@@ -98,6 +108,8 @@ PORTABLE void put_row(ByteWriter *writer, const TextLaunch *launch, U64 row, Pri
         }
         for (U64 at = 0; printed->is_blank && at < text.length; at++)
             printed->is_blank = column->is_verbatim && text.bytes[at] == format->marks.separator;
+        printed->is_declined |= may_be_misread(
+            format, text, !i, column->is_verbatim && i + 1 == COUNT_IN(launch, REGION_COLUMNS, PrintedColumn));
         if (column->is_verbatim)
             put_bytes(writer, text);
         else
@@ -116,7 +128,7 @@ PORTABLE PrintedRow measure_row(const TextLaunch *launch, U64 row)
     ByteWriter writer = measuring_writer();
     put_row(&writer, launch, row, &printed);
     U64 length = writer.length + 2 * printed.is_blank;
-    printed.is_declined |= length > MAX_PRINTED_BYTES;
+    printed.is_declined |= length > MAX_PRINTED_BYTES || (printed.is_blank && launch->print_format.lacks_quotes);
     printed.length = printed.is_declined ? 0 : (U32)length;
     return printed;
 }

@@ -103,10 +103,13 @@ struct Writer {
     bool (*encode)(const Writer *self, const Rows *rows, Encoded *out, Error *err);
     /* May be NULL. Gets what was encoded, in input order, instead of the sink, and may hold some back. */
     bool (*write)(const Writer *self, Sink *sink, STRING encoded, Error *err);
-    /* Required with `write`. Writes what is held and frees it. It is called once, however the run has ended. */
+    /* Required if `write` holds anything back. Writes what is held and frees it. It is called once, however the run has
+     * ended. */
     bool (*flush)(const Writer *self, Sink *sink, Error *err);
     /* May be NULL. Ends the file after the last row of a run that has succeeded. */
     bool (*finish)(const Writer *self, Sink *sink, Error *err);
+    /* May be NULL. After the run: a warning about what was written, or NULL. */
+    const char *(*note)(const Writer *self);
     /* May be NULL. Describes `encode` to a device. */
     DevicePrinter (*device_tables)(const Writer *self, Arena *arena, const DeviceRows *rows);
 };

@@ -28,7 +28,8 @@ struct WriterRequest {
     bool replaces;        /* --replace put results in the place of their fields */
     bool patches_records; /* so the columns are those of binary input, whose records are changed where they lie */
     bool keeps_every_row;
-    bool wants_layout; /* --schema-out needs the writer's `layout` */
+    bool is_later_part; /* under --part, another part's output comes before this one's */
+    bool wants_layout;  /* --schema-out needs the writer's `layout` */
 
     /* Makes the records or the program hold a column, and says where the writer will find it. */
     OutputColumn (*bind_column)(const WriterRequest *self, size_t index);

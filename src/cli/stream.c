@@ -42,6 +42,8 @@ static void print_notes(Arena *arena, const Options *options, const Plan *plan, 
     for (size_t input = 0; input < reader_input_count(job->reader); input++)
         print_note(reader_input(job->reader, input)->note);
     print_note(options->job.note);
+    if (job->writer && job->writer->note)
+        print_note(job->writer->note(job->writer));
     NameList due = notes_due(arena, &plan->notes, totals->rows_read);
     for (size_t i = 0; i < due.count; i++)
         print_note(due.names[i]);

@@ -323,3 +323,28 @@ END
 @test "rows written plus rows dropped are the rows read, as Python's csv module reads them" {
     "$PYTHON" "$HELPERS/unclean_check.py" accounts
 }
+
+@test "a cell gains quotes where its new place would make it mean something else" {
+    lines_of in.csv 'a;b' ',;1' '#x;2'
+    gives 'a / "," / #x' convert --select a
+    gives 'a / , / #x' convert --select a -d ';'
+    lines_of in.csv a,b 1,#x
+    gives 'b,a / "#x",1' convert --select b,a --comment '#'
+    lines_of in.csv a,b $'x\r,1'
+    gives $'b,a / 1,"x\r"' convert --select b,a
+    lines_of in.csv 'sep=,' 'a;b,c' '1;2,3'
+    gives '"a;b",c / 1;2,3' convert
+}
+
+@test "under --quote none a row of missing values is told of --keep-blank, which reads it back" {
+    lines_of in.csv a,b ,1 x,2
+    gives_noting '--keep-blank' 'a /  / x' convert --select a --quote none
+    cp .stdout out.csv
+    prints '{"a":""} / {"a":"x"}' seam convert --quote none --keep-blank --to jsonl out.csv
+    lines_of in.csv a,b 1,#x
+    gives_noting 'lack the quotes' 'b / #x' convert --select b --quote none --comment '#'
+}
+
+@test "output reads back with the same options, in every dialect" {
+    "$PYTHON" "$HELPERS/unclean_check.py" round-trip
+}

@@ -1,7 +1,8 @@
-"""unclean_check.py accounts: seeded files with bad rows, held to Python's csv module."""
+"""unclean_check.py accounts|round-trip [CASES]: seeded checks of files with bad rows, and of output that is read back."""
 
 import csv
 import io
+import json
 import os
 import random
 import re
@@ -83,7 +84,55 @@ def check_accounts(rng):
         )
 
 
-CHECKS = {"accounts": (check_accounts, 30)}
+def spell(rng, value, dialect, is_first, is_last, is_top):
+    """A cell for `value`, bare whenever the dialect allows that in this place."""
+    separator, quote, escape = dialect["separator"], dialect["quote"], dialect["escape"]
+    marks = " \t" if separator == " " else separator
+    marks += "\n\r,;|\t" if is_top else "\n\r" if dialect["newline"] == "\r" else "\n"
+    needs_quotes = (
+        any(mark in value for mark in marks)
+        or value.startswith((quote, "#") if is_first else quote)
+        or (is_last and value.endswith("\r"))
+        or (value.strip(" \t") != value and dialect["trims"])
+        or (not value and (is_first or separator == " "))
+    )
+    if needs_quotes or rng.random() < 0.1:
+        inner = value.replace(escape, escape * 2) if escape else value
+        value = quote + inner.replace(quote, (escape or quote) + quote) + quote
+    return f" {value} " if dialect["trims"] and rng.random() < 0.5 else value
+
+
+def check_round_trip(rng):
+    dialect = {
+        "separator": rng.choice(",;\t| :"),
+        "quote": rng.choice('""\''),
+        "escape": rng.choice(["", "", "\\"]),
+        "trims": rng.random() < 0.3,
+        "newline": rng.choice(["\n", "\n", "\r\n", "\r"]),
+    }
+    separator, has_header = dialect["separator"], rng.random() < 0.7
+    options = ["--quote", dialect["quote"], *["--comment", "#"] * (rng.random() < 0.4), *["--trim"] * dialect["trims"]]
+    options += ["--escape", "\\"] * bool(dialect["escape"]) + ["--no-header"] * (not has_header)
+    options += ["-d", separator] * (separator in " :" or rng.random() < 0.2)
+    options += ["--decimal-comma"] * (separator != "," and rng.random() < 0.2)
+    names = ["a", "b", "c"] if has_header else ["c1", "c2", "c3"]
+    rows = [["".join(rng.choices("xy#,;|\t \"'\\\r\n:", k=rng.randrange(3))) for _ in names] for _ in range(12)]
+    lines = [
+        separator.join(spell(rng, value, dialect, not i, i == 2, not line) for i, value in enumerate(row))
+        for line, row in enumerate([names] * has_header + rows)
+    ]
+    Path("in.csv").write_bytes("".join(line + dialect["newline"] for line in lines).encode())
+    chosen, first = rng.sample(range(3), rng.randint(1, 3)), rng.randrange(4)
+    selection = ["--select", ",".join(names[i] for i in chosen), "--where", f"row() >= {first}"]
+    outputs = {run(way, ["convert", *selection, *options, "in.csv"])[0] for way in WAYS}
+    assert len(outputs) == 1, (options, outputs)
+    Path("out.csv").write_bytes(outputs.pop().encode())
+    read_back = run(["seam"], ["convert", "--to", "jsonl", *options, "out.csv"])[0]
+    values = [list(json.loads(line).values()) for line in read_back.splitlines()]
+    assert values == [[row[i] for i in chosen] for row in rows[first:]], (options, selection, values, rows)
+
+
+CHECKS = {"accounts": (check_accounts, 30), "round-trip": (check_round_trip, 300)}
 
 if __name__ == "__main__":
     check, cases = CHECKS[sys.argv[1]]

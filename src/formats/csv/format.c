@@ -14,7 +14,8 @@ static bool open_tsv(Arena *arena, const InputRequest *request, Source source, N
 
 static bool make_in_input_dialect(const WriterRequest *request, Writer **writer, Error *err)
 {
-    return csv_writer_make(request, text_style_for(request), writer, err);
+    return csv_writer_make(request, text_style_for(request),
+                           request->input->format == &tsv_format && !request->input->is_format_guessed, writer, err);
 }
 
 /* A semicolon or a bar in the input stays, since such files are called CSV too. */
@@ -23,14 +24,14 @@ static bool make_csv(const WriterRequest *request, Writer **writer, Error *err)
     TextStyle style = text_style_for(request);
     if (style.dialect.separator == '\t' || style.dialect.separator == MARK_BLANKS)
         style.dialect.separator = style.decimal_comma ? ';' : ',';
-    return csv_writer_make(request, style, writer, err);
+    return csv_writer_make(request, style, false, writer, err);
 }
 
 static bool make_tsv(const WriterRequest *request, Writer **writer, Error *err)
 {
     TextStyle style = text_style_for(request);
     style.dialect.separator = '\t';
-    return csv_writer_make(request, style, writer, err);
+    return csv_writer_make(request, style, true, writer, err);
 }
 
 const Format csv_format = {

@@ -2,8 +2,8 @@
 
 #include "cuda/csv_tables.h"
 #include "formats/csv/reader.h"
+#include "formats/csv/writer.h"
 #include "formats/text/flaw_log.h"
-#include "formats/text/text_writer.h"
 
 #include <stdlib.h>
 
@@ -129,6 +129,7 @@ DevicePrinter csv_print_tables(const Writer *self, Arena *arena, const DeviceRow
 {
     const TextWriter *writer = (const TextWriter *)self;
     const TextStyle *style = &writer->style;
+    const ReadBack *read_back = ((const CsvWriter *)self)->read_back;
     if (!writer->count || style->guards_formulas || !suits_device(&style->dialect))
         return (DevicePrinter){0};
     const DeviceColumn *tables = locate_tables(arena, rows);
@@ -154,6 +155,9 @@ DevicePrinter csv_print_tables(const Writer *self, Arena *arena, const DeviceRow
                              writer->count,
                              {.marks = marks_of(&style->dialect),
                               .keep = locate(tables, (Origin){rows->keep, 0}),
+                              .comment = style->dialect.comment,
+                              .lone_mark = read_back->lone_mark,
+                              .lacks_quotes = read_back->lacks_quotes,
                               .crlf = style->crlf,
                               .decimal_comma = style->decimal_comma}};
     return (DevicePrinter){printed, writer->columns, writer->count};

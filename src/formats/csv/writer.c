@@ -2,6 +2,7 @@
 
 #include "base/inline.h"
 #include "batch/verbatim_cells.h"
+#include "formats/csv/grammar/syntax.h"
 #include "formats/csv/tables.h"
 #include "formats/text/formula_guard.h"
 #include "formats/text/text_writer.h"
@@ -10,12 +11,15 @@
 enum { ROW_END_BYTES = sizeof "\"\"\r\n", SHORT_CELL = 16, MEDIUM_CELL = BUFFER_SLACK, FEW_COLUMNS = 3 };
 
 /* Ends the row that starts at `start`. A row of separators alone gets "", or it would be read back as blank. */
-static char *end_row(const TextStyle *style, char *start, char *end)
+static char *end_row(const CsvWriter *writer, char *start, char *end)
 {
+    const TextStyle *style = &writer->text.style;
     char *filled = start;
     while (filled < end && (uint8_t)*filled == style->dialect.separator)
         filled++;
-    if (filled == end) {
+    if (filled == end && writer->read_back->lacks_quotes) {
+        writer->read_back->has_blank_row = true;
+    } else if (filled == end) {
         memmove(start + 2, start, (size_t)(end - start));
         start[0] = start[1] = (char)style->dialect.quote;
         end += 2;
@@ -29,9 +33,10 @@ static char *end_row(const TextStyle *style, char *start, char *end)
 /* Appends up to `*rows` rows, and says how many. A cell that is not long takes a copy of fixed size, which is inlined;
  * the first cell gets a larger one, as it is often a whole row of the input. With a constant `count`, the columns stay
  * in registers. */
-ALWAYS_INLINE bool assemble_cells(const TextStyle *style, const RenderedColumn *rendered, size_t count, bool is_few,
+ALWAYS_INLINE bool assemble_cells(const CsvWriter *writer, const RenderedColumn *rendered, size_t count, bool is_few,
                                   size_t *rows, Buffer *buffer, Error *err)
 {
+    const TextStyle *style = &writer->text.style;
     CellList few[FEW_COLUMNS];
     for (size_t i = 0; is_few && i < count; i++)
         few[i] = rendered[i].list;
@@ -67,7 +72,7 @@ ALWAYS_INLINE bool assemble_cells(const TextStyle *style, const RenderedColumn *
             filled += cell.length;
         }
         if (__builtin_expect(crlf || out[-(ptrdiff_t)(filled + count)] == separator, 0))
-            out = end_row(style, out - (filled + count), out - 1);
+            out = end_row(writer, out - (filled + count), out - 1);
         else
             out[-1] = newline;
     }
@@ -76,31 +81,81 @@ ALWAYS_INLINE bool assemble_cells(const TextStyle *style, const RenderedColumn *
     return true;
 }
 
-static bool assemble_rows(const TextWriter *writer, RowTile *tile, Buffer *buffer, Error *err)
+/* Appends a whole row, from its cells and their separators in `row`. */
+static bool append_row(const CsvWriter *writer, const Buffer *row, bool is_first, Buffer *out, Error *err)
 {
-    switch (writer->count) {
+    size_t start = out->size;
+    if (!read_back_append(writer->read_back, (STRING){row->data, row->size}, is_first, out, err) ||
+        !buffer_reserve(out, ROW_END_BYTES, err))
+        return false;
+    char *text = (char *)out->data;
+    out->size = (size_t)(end_row(writer, text + start, text + out->size) - text);
+    return true;
+}
+
+static bool add_cell(const CsvWriter *writer, size_t index, STRING cell, Buffer *row, Error *err)
+{
+    row->size = index ? row->size : 0;
+    return (!index || buffer_append(row, &(U8){(U8)writer->text.style.dialect.separator}, 1, err)) &&
+           buffer_append(row, cell.bytes, cell.length, err);
+}
+
+/* For the rare tile in which some cell needs quotes for the place that it has now. */
+static bool assemble_with_care(const CsvWriter *writer, RowTile *tile, Buffer *buffer, Error *err)
+{
+    Buffer joined = {0};
+    bool ok = true;
+    for (size_t row = 0; ok && row < tile->count; row++) {
+        for (size_t i = 0; ok && i < writer->text.count; i++)
+            ok = add_cell(writer, i, rendered_cell(&tile->rendered[i], row), &joined, err);
+        ok = ok && append_row(writer, &joined, false, buffer, err);
+        tile->count = buffer->size > PIECE_BYTES ? row + 1 : tile->count;
+    }
+    buffer_free(&joined);
+    return ok;
+}
+
+static bool assemble_rows(const TextWriter *self, RowTile *tile, Buffer *buffer, Error *err)
+{
+    const CsvWriter *writer = (const CsvWriter *)self;
+    if (writer->read_back->checks_rows && read_back_may_change(writer->read_back, tile, self->count))
+        return assemble_with_care(writer, tile, buffer, err);
+    switch (self->count) {
     case 1:
-        return assemble_cells(&writer->style, tile->rendered, 1, true, &tile->count, buffer, err);
+        return assemble_cells(writer, tile->rendered, 1, true, &tile->count, buffer, err);
     case 2:
-        return assemble_cells(&writer->style, tile->rendered, 2, true, &tile->count, buffer, err);
+        return assemble_cells(writer, tile->rendered, 2, true, &tile->count, buffer, err);
     case 3:
-        return assemble_cells(&writer->style, tile->rendered, 3, true, &tile->count, buffer, err);
+        return assemble_cells(writer, tile->rendered, 3, true, &tile->count, buffer, err);
     default:
-        return assemble_cells(&writer->style, tile->rendered, writer->count, false, &tile->count, buffer, err);
+        return assemble_cells(writer, tile->rendered, self->count, false, &tile->count, buffer, err);
     }
 }
 
-static STRING assemble_header(Arena *arena, const TextStyle *style, const STRING *headings, size_t count)
+/* Without a header, the first row shows a reader the dialect. Only here is it known which row that is. */
+static bool write_rows(const Writer *self, Sink *sink, STRING encoded, Error *err)
 {
-    size_t size = count + ROW_END_BYTES;
-    for (size_t i = 0; i < count; i++)
-        size += headings[i].length;
-    char *start = ARENA_NEW(arena, char, size), *end = start;
-    for (size_t i = 0; i < count; i++) {
-        end = mempcpy(end, headings[i].bytes, headings[i].length);
-        *end++ = (char)style->dialect.separator;
-    }
-    return (STRING){(const U8 *)start, count ? (size_t)(end_row(style, start, end - 1) - start) : 0};
+    const CsvWriter *writer = (const CsvWriter *)self;
+    if (*writer->has_written || !encoded.length)
+        return sink_write(sink, encoded.bytes, encoded.length, err);
+    *writer->has_written = true;
+    Dialect dialect = writer->text.style.dialect;
+    dialect.quote = writer->read_back->lacks_quotes ? MARK_NONE : dialect.quote;
+    size_t next = csv_split_row(&dialect, (const char *)encoded.bytes, 0, encoded.length, NULL, 0).next;
+    STRING row = csv_row_text(&dialect, encoded.bytes, 0, next);
+    Buffer mended = {0};
+    bool ok = read_back_append(writer->read_back, row, true, &mended, err);
+    bool is_same = mended.size == row.length;
+    size_t replaced = is_same ? 0 : row.length;
+    ok = ok && (is_same || sink_write(sink, mended.data, mended.size, err)) &&
+         sink_write(sink, encoded.bytes + replaced, encoded.length - replaced, err);
+    buffer_free(&mended);
+    return ok;
+}
+
+static const char *note(const Writer *self)
+{
+    return read_back_note(((const CsvWriter *)self)->read_back);
 }
 
 /* A column's cell in the header: as the input spells it, where that will do. */
@@ -129,30 +184,50 @@ static bool make_heading(const WriterRequest *request, const TextStyle *style, c
     return true;
 }
 
-bool csv_writer_make(const WriterRequest *request, TextStyle style, Writer **made, Error *err)
+static bool make_header(const WriterRequest *request, CsvWriter *writer, Error *err)
+{
+    Buffer joined = {0}, header = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < request->column_count; i++) {
+        STRING heading;
+        ok = make_heading(request, &writer->text.style, &request->columns[i], &heading, err) &&
+             add_cell(writer, i, heading, &joined, err);
+    }
+    ok = ok && append_row(writer, &joined, true, &header, err);
+    if (ok)
+        writer->text.base.header =
+            (STRING){(const U8 *)arena_copy(request->arena, (const char *)header.data, header.size), header.size};
+    buffer_free(&joined);
+    buffer_free(&header);
+    return ok;
+}
+
+bool csv_writer_make(const WriterRequest *request, TextStyle style, bool is_tsv, Writer **made, Error *err)
 {
     const char *number_bytes = style.decimal_comma ? "0123456789+-.einfa:TZ," : "0123456789+-.einfa:TZ";
     style.quotes_numbers = strchr(number_bytes, style.dialect.separator) || strchr(number_bytes, style.dialect.quote);
     style.guards_formulas = request->spreadsheet;
     TextOutput output = text_output_of_cells(request, style);
-    size_t heading_count = request->has_header ? request->column_count : 0;
-    STRING *headings = ARENA_NEW(request->arena, STRING, heading_count);
-    for (size_t i = 0; i < heading_count; i++)
-        if (!make_heading(request, &style, &request->columns[i], &headings[i], err))
-            return false;
-    TextWriter *writer = ARENA_NEW(request->arena, TextWriter, 1);
-    *writer = (TextWriter){
-        .base = {.header = assemble_header(request->arena, &style, headings, heading_count),
-                 .encode = text_encode,
-                 .device_tables = csv_print_tables},
-        .style = style,
-        .columns = output.columns,
-        .count = output.count,
-        .assemble_rows = assemble_rows,
+    bool starts_with_row = !request->has_header && !request->is_later_part && output.count;
+    CsvWriter *writer = ARENA_NEW(request->arena, CsvWriter, 1);
+    *writer = (CsvWriter){
+        .text = {.base = {.encode = text_encode,
+                          .write = starts_with_row ? write_rows : NULL,
+                          .note = note,
+                          .device_tables = csv_print_tables},
+                 .style = style,
+                 .columns = output.columns,
+                 .count = output.count,
+                 .assemble_rows = assemble_rows},
+        .read_back = ARENA_NEW(request->arena, ReadBack, 1),
+        .has_written = ARENA_NEW(request->arena, bool, 1),
     };
-    *made = &writer->base;
-    if (!text_output_describe(request, false, *made, err))
+    read_back_open(writer->read_back, request, &output,
+                   is_tsv || request->input->text.separator == style.dialect.separator);
+    *made = &writer->text.base;
+    if ((request->has_header && output.count && !make_header(request, writer, err)) ||
+        !text_output_describe(request, false, *made, err))
         return false;
-    writer->base.layout.format = style.dialect.separator == '\t' ? "tsv" : "csv";
+    writer->text.base.layout.format = style.dialect.separator == '\t' ? "tsv" : "csv";
     return true;
 }

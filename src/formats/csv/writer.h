@@ -1,7 +1,14 @@
 /* formats/csv/writer.h: rows of delimited text, under a header. */
 #pragma once
 
-#include "formats/text/text_output.h"
+#include "formats/csv/read_back.h"
 
-/* A format's `make_writer`, for the separator that `style` has. */
-MUST_CHECK bool csv_writer_make(const WriterRequest *request, TextStyle style, Writer **writer, Error *err);
+typedef struct {
+    TextWriter text;
+    ReadBack *read_back;
+    bool *has_written; /* without a header: the first row has gone out */
+} CsvWriter;
+
+/* A format's `make_writer`, for the separator that `style` has. `is_tsv` says that the output will be read as TSV. */
+MUST_CHECK bool csv_writer_make(const WriterRequest *request, TextStyle style, bool is_tsv, Writer **writer,
+                                Error *err);

@@ -53,6 +53,7 @@ bool plan_writer(Planner *planner, Selection selection, Job *job)
         .patches_records =
             request_replaces_bytes(request) && !output->only && !output->select.count && !output->row_number,
         .keeps_every_row = planner->keep == VALUE_TRUE,
+        .is_later_part = request->settings.part_range.has_earlier,
         .wants_layout = output->schema_path,
         .bind_column = bind_column,
         .type_columns = type_columns,

@@ -7,7 +7,9 @@
 
 #include <sys/param.h>
 
-static const char SEPARATORS[] = {'\t', ';', '|', ','};
+static const char SEPARATORS[] = CSV_SEPARATORS;
+
+enum { SEPARATOR_COUNT = sizeof SEPARATORS - 1 };
 
 typedef struct {
     bool ended;
@@ -74,7 +76,7 @@ static bool skip_separator_line(CsvReader *reader, Error *err)
             return false;
     const char *text = csv_pending(reader);
     bool is_there = csv_pending_size(reader) >= MARK + 2 && memcmp(text, start, MARK) == 0 &&
-                    memchr(SEPARATORS, text[MARK], sizeof SEPARATORS) &&
+                    memchr(SEPARATORS, text[MARK], SEPARATOR_COUNT) &&
                     (text[MARK + 1] == '\n' || text[MARK + 1] == '\r');
     reader->stated_separator = is_there ? text[MARK] : 0;
     return !is_there || skip_line(reader, err);
@@ -99,7 +101,7 @@ bool csv_recognise_dialect(const CsvReader *reader, size_t at, CsvFile *file)
 {
     const TextOptions *options = &reader->options;
     const uint8_t *text = (const uint8_t *)csv_pending(reader);
-    size_t size = csv_pending_size(reader), best = sizeof SEPARATORS;
+    size_t size = csv_pending_size(reader), best = SEPARATOR_COUNT;
     bool is_comment = at < size && text[at] == options->comment, in_quotes = false, may_quote = !is_comment;
     for (; at < size && (in_quotes || (text[at] != '\n' && text[at] != '\r')); at++) {
         if (in_quotes && text[at] == options->escape) {
@@ -108,17 +110,16 @@ bool csv_recognise_dialect(const CsvReader *reader, size_t at, CsvFile *file)
             in_quotes = !in_quotes;
             may_quote = true; /* a doubled quote closes and opens again */
         } else if (!in_quotes && !is_comment) {
-            const char *found =
-                options->separator == MARK_NONE ? memchr(SEPARATORS, text[at], sizeof SEPARATORS) : NULL;
+            const char *found = options->separator == MARK_NONE ? memchr(SEPARATORS, text[at], SEPARATOR_COUNT) : NULL;
             best = found ? MIN(best, (size_t)(found - SEPARATORS)) : best;
             may_quote = found || text[at] == options->separator ||
                         (options->separator == MARK_BLANKS && text[at] == '\t') ||
                         (may_quote && options->trims && is_blank_byte(text[at]));
         }
     }
-    int separator = best < sizeof SEPARATORS ? SEPARATORS[best] : ',';
+    int separator = best < SEPARATOR_COUNT ? SEPARATORS[best] : ',';
     /* In a row of values, commas may all be decimal marks. */
-    if (separator == ',' && options->style.decimal_comma && (best == sizeof SEPARATORS || options->no_header))
+    if (separator == ',' && options->style.decimal_comma && (best == SEPARATOR_COUNT || options->no_header))
         separator = ';';
     /* Later files have no header to show theirs, and a value may hold any mark. */
     if (options->no_header && reader->base.fields.leaf_count)

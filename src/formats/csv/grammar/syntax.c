@@ -18,7 +18,7 @@ static size_t skip_blanks(const Dialect *dialect, const uint8_t *text, size_t at
 }
 
 /* Moves past the quote that closes the one at `*at`. False if there is none. */
-static bool skip_quoted(const Dialect *dialect, const uint8_t *text, size_t *at, size_t end, uint32_t *lines)
+static inline bool skip_quoted(const Dialect *dialect, const uint8_t *text, size_t *at, size_t end, uint32_t *lines)
 {
     for (size_t i = *at + 1; i < end; i++) {
         if (text[i] == dialect->quote && (++i == end || text[i] != dialect->quote)) {
@@ -32,12 +32,19 @@ static bool skip_quoted(const Dialect *dialect, const uint8_t *text, size_t *at,
     return false;
 }
 
-static size_t find_cell_end(const Dialect *dialect, const uint8_t *text, size_t at, size_t end)
+static inline size_t find_cell_end(const Dialect *dialect, const uint8_t *text, size_t at, size_t end)
 {
     int separator = dialect->separator, other = separator == MARK_BLANKS ? '\t' : separator, newline = dialect->newline;
     while (at < end && text[at] != separator && text[at] != newline && text[at] != other)
         at++;
     return at;
+}
+
+size_t csv_cell_end(const Dialect *dialect, const uint8_t *text, size_t at, size_t end)
+{
+    if (at < end && text[at] == dialect->quote)
+        skip_quoted(dialect, text, &at, end, &(uint32_t){0});
+    return find_cell_end(dialect, text, at, end);
 }
 
 static CsvRow end_row(CsvRow row, size_t at, size_t end)

@@ -6,6 +6,9 @@
 #include "base/utf8.h"
 #include "formats/text/quoting.h"
 
+/* The separators that are recognised, in order of preference. */
+#define CSV_SEPARATORS "\t;|,"
+
 typedef enum {
     ROW_CELLS,
     ROW_BLANK, /* nothing but separators, or nothing but blanks where more than one cell is expected */
@@ -33,6 +36,9 @@ static inline bool csv_has_bad_quote(CsvRow row)
  *
  * A quote opens only as a cell's first byte, once any trimming is done. Blanks may follow the one that closes it. */
 CsvRow csv_split_row(const Dialect *dialect, const char *text, size_t at, size_t end, Span *cells, size_t capacity);
+
+/* Where the well-formed cell that starts at `at` ends. */
+size_t csv_cell_end(const Dialect *dialect, const uint8_t *text, size_t at, size_t end);
 
 /* The end of the last whole row of `text`, or of row `max_rows` if that comes first; 0 if no row is whole yet. */
 size_t csv_whole_rows(const Dialect *dialect, const char *text, size_t end, size_t max_rows);

@@ -234,12 +234,14 @@ static bool drop_returns(CsvTile *tile, const uint8_t *text, RowTail tail)
     return true;
 }
 
-static bool rows_end_empty(const CsvTile *tile)
+static bool rows_end_empty(const CsvTile *tile, const uint8_t *text)
 {
     CsvCells last = csv_tile_cells(tile, tile->shape.cells - 1, 1);
     uint32_t filled = 0;
-    for (size_t row = 0; row < tile->rows; row++)
-        filled |= csv_cell_at(last, row).length;
+    for (size_t row = 0; row < tile->rows; row++) {
+        Span cell = csv_cell_at(last, row);
+        filled |= cell.length | (text[cell.offset - 2] == '\r');
+    }
     return !filled;
 }
 
@@ -268,7 +270,7 @@ static size_t count_plain_rows(const Dialect *dialect, const uint8_t *text, CsvT
         uint32_t start = before[0] + 1, stop = before[shape->cells];
         stop -= stop > start && text[stop - 1] == '\r';
         if (stop - start < shape->cells || text[stop - 1] == '\r' || text[start] == dialect->comment ||
-            (shape->ends_empty && before[shape->cells - 1] + 1 != stop) ||
+            (shape->ends_empty && (before[shape->cells - 1] + 1 != stop || text[stop - 2] == '\r')) ||
             csv_repeats_heading((STRING){text + start, stop - start}, shape->heading))
             return row;
         tile->ends[row] = stop;
@@ -288,7 +290,8 @@ static bool rows_are_plain(const Dialect *dialect, const uint8_t *text, CsvTile 
                count_plain_rows(dialect, text, tile) == rows;
     return rows_are_whole(tile, text, tail) &&
            (dialect->comment == MARK_NONE || !has_comment(tile, text, dialect->comment)) &&
-           (!tile->has_returns || drop_returns(tile, text, tail)) && (!tile->shape.ends_empty || rows_end_empty(tile));
+           (!tile->has_returns || drop_returns(tile, text, tail)) &&
+           (!tile->shape.ends_empty || rows_end_empty(tile, text));
 }
 
 bool csv_split_tile(const Dialect *dialect, const uint8_t *text, size_t at, size_t end, CsvTile *tile)

@@ -19,7 +19,7 @@ enum { CSV_TILE_BYTES = 16 << 10 };
 /* What a plain row is like. */
 typedef struct {
     size_t cells;
-    bool ends_empty; /* its last cell has no bytes */
+    bool ends_empty; /* its last cell has no bytes, and the cell before does not end with a CR */
     STRING heading;  /* a row that repeats this is not plain */
 } CsvShape;
 

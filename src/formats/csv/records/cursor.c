@@ -71,6 +71,9 @@ static bool ends_with_empty_cell(CsvCursor *cursor, CsvRow row)
     const uint8_t *text = cursor->batch->text.data;
     csv_split_row(dialect, (const char *)text, cursor->row_start, cursor->end, cursor->cells, row.cells);
     Span last = cursor->cells[row.cells - 1];
+    if (last.offset > 1 &&
+        text[last.offset - 2] == '\r') /* the row's last column would end with it, and be misread once written */
+        return false;
     cursor->has_spare_cell = !last.length;
     return !without_blanks(cell_value((STRING){text + last.offset, last.length}, dialect->quote).text).length;
 }
