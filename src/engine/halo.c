@@ -58,6 +58,13 @@ static bool wants_more(const Halo *halo, const Batch *batch)
     return !batch->last && ready < halo->job->program->reach_after + halo_rows(halo);
 }
 
+/* Whether a slice would have no row to compute. A long row spans many batches with no rows, and making a slice of each
+ * would copy the halo's text each time. */
+static bool adds_nothing(const Halo *halo, const Batch *batch)
+{
+    return !batch->rows && !batch->last && halo->rows_read - halo->rows_computed <= halo->job->program->reach_after;
+}
+
 size_t halo_rows_wanted(const Program *program)
 {
     return 2 * (program->reach_before + program->reach_after) + 1;
@@ -162,7 +169,7 @@ bool halo_pass(Halo *halo, Batch *batch, bool may_wait, Slice *slice, RowPositio
     }
     apply_limit(halo, batch, err);
     batch->last &= !err->kind;
-    bool gathers = may_wait && !err->kind && wants_more(halo, batch);
+    bool gathers = !err->kind && (adds_nothing(halo, batch) || (may_wait && wants_more(halo, batch)));
     bool passed = (batch->rows || buffer_reset(&batch->records, batch->lead, err)) &&
                   (gathers ? gather(halo, batch, err) : make_slice(halo, batch, slice, positions, err));
     positions->before = halo->last_computed;
