@@ -4,7 +4,7 @@
 
 #include <sys/param.h>
 
-enum { LOOK_ROWS = 1000, LOOK_BYTES = 256 << 10 };
+enum { LOOK_ROWS = 1000, LOOK_BYTES = 32 << 10 };
 
 /* The value of the current row's first padded cell of text, or NULL. */
 static const CsvValue *find_padded(const CsvCursor *cursor)
