@@ -11,6 +11,7 @@ typedef enum {
     FLAW_REPEATED_HEADER, /* the row is a copy of the header */
     FLAW_HOLE,            /* a blank row was skipped, though it has the shape of a record */
     FLAW_PADDED_CELL,     /* a cell that is used as text has blanks round it */
+    FLAW_TOTAL_ROW,       /* the last row of a file is labelled as a total */
 } FlawKind;
 
 typedef enum {
@@ -29,6 +30,8 @@ typedef struct {
     Span text;  /* the row, without its line end */
 
     uint32_t cells, columns; /* for FLAW_CELL_COUNT: what the row has, and what it should have */
+
+    uint64_t last_lines; /* for FLAW_TOTAL_ROW: the --skip-last that leaves the row out */
 
     Span cell;            /* for a flaw in a cell: its value */
     const char *column;   /* for a flaw in a cell */

@@ -87,7 +87,7 @@ fed_by() {
 }
 
 @test "a row may have 262,144 cells, and no more" {
-    prints 0 fed_by 'seq -s, 262144' convert --count
+    prints 0 fed_by 'seq -s, -f c%g 262144' convert --count
     refuses 1 '<stdin>:1: *262145 cells; the limit is 262144' fed_by 'seq -s, 262145' convert
 }
 

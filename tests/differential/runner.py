@@ -174,7 +174,7 @@ def _tunings(rng, trial, isas):
         yield tuning + (["--isa", isas[n % len(isas)]] if isas else [])
 
 
-# The endings of notes on drafted input, which has padded text and blank rows on purpose.
+# The endings of notes on drafted input, which has padded text and blank rows, and may repeat its header by chance.
 INPUT_NOTES = re.compile(
     r"seam: note: .*(use --trim$|use --keep-blank$|is left out|keeps its gaps|since 1970|0 to 9999)"
 )

@@ -348,3 +348,19 @@ END
 @test "output reads back with the same options, in every dialect" {
     "$PYTHON" "$HELPERS/unclean_check.py" round-trip
 }
+
+@test "a total and a row of units that pass for records each get a note" {
+    lines_of in.csv k,v a,1 b,3 '"TOTAL:",4' '' ,
+    gives_noting ':4: the last row looks like a total; to leave it out, use --skip-last 3' 'v_sum / 8' \
+        runs --agg sum:v --select v_sum
+    gives 'v_sum / 4' runs --agg sum:v --select v_sum --skip-last 3
+    lines_of more.csv k,v Total,1 b,3
+    prints 2 seam convert --count more.csv
+    refuses 0 'note: in.csv:4: *--skip-last 3' seam convert --count in.csv more.csv
+    lines_of in.csv k,n,len,mass ,-,mm,g a,1,2,3
+    gives_noting ':2: this is read as data; *use --header-rows 2' 2 runs -k k --count
+    stops ':2: column "n": "-" *--header-rows 2' diff -f n
+    gives 1 runs -k k --count --header-rows 2
+    lines_of in.csv k,len,mass a,NA,n/a b,2,3
+    gives 2 runs -k k --count
+}

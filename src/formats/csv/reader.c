@@ -6,6 +6,7 @@
 #include "formats/csv/chunks/pending.h"
 #include "formats/csv/chunks/raw_chunks.h"
 #include "formats/csv/chunks/seek.h"
+#include "formats/csv/chunks/total_row.h"
 #include "formats/csv/chunks/whole_rows.h"
 #include "formats/csv/records/cells.h"
 #include "formats/csv/records/decode.h"
@@ -205,7 +206,8 @@ static bool cut_chunk(CsvReader *reader, Batch *batch, Error *err)
 
 static bool stitch(Reader *self, Batch *batch, Error *err)
 {
-    return csv_stitch(self, batch, err) && csv_look_for_padding((CsvReader *)self, batch, err);
+    return csv_stitch(self, batch, err) && csv_look_for_padding((CsvReader *)self, batch, err) &&
+           csv_look_for_total((CsvReader *)self, batch, err);
 }
 
 static bool next_chunk(Reader *self, Batch *batch, Error *err)

@@ -20,6 +20,7 @@ typedef struct {
     bool ends_unnamed;       /* its header ends with an empty cell, which a row may lack */
     uint64_t unit_rows;      /* how many rows after its header look like more of the header, if that was plain to see */
     uint64_t units_end_line; /* the line that follows those rows; 0 if there are none */
+    bool has_sure_units;     /* those rows have words above several values */
 } CsvFile;
 
 /* One cell of each row, parsed into a slot. All the uses of a column as a number or a time share one CsvValue. */
@@ -83,6 +84,10 @@ typedef struct {
     bool compares_text; /* some value `is_compared` */
     uint64_t inspected_rows;
     size_t inspected_bytes;
+
+    /* The look for a last row of totals: see chunks/total_row.h. */
+    SourcePosition total; /* its line is 0 unless the last row so far is one */
+    uint64_t total_lines; /* from that row on */
 
     /* Where --part made the reader start. */
     size_t resumed_file;

@@ -22,7 +22,8 @@ static void make_report(const Batch *batch, const Flaw *flaw, FlawReport *report
 {
     char *reason = report->reason;
     size_t size = sizeof report->reason;
-    Excerpt cell = excerpt((const char *)batch->text.data + flaw->cell.offset, flaw->cell.length);
+    Excerpt cell =
+        excerpt(flaw->cell.length ? (const char *)batch->text.data + flaw->cell.offset : "", flaw->cell.length);
     report->file_name = flaw->file_name;
     report->line = flaw->line;
     switch (flaw->kind) {
@@ -36,6 +37,10 @@ static void make_report(const Batch *batch, const Flaw *flaw, FlawReport *report
         break;
     case FLAW_REPEATED_HEADER:
         snprintf(reason, size, "the row repeats the header");
+        break;
+    case FLAW_TOTAL_ROW:
+        snprintf(reason, size, "the last row looks like a total; to leave it out, use --skip-last %" PRIu64,
+                 flaw->last_lines);
         break;
     case FLAW_HOLE:
         snprintf(reason, size, "a blank row is skipped");
@@ -108,6 +113,8 @@ bool flaw_log_add(FlawLog *log, const Batch *batch, uint64_t first_row, Error *e
                 return false;
         } else if (flaw->kind == FLAW_HOLE) {
             add_hole(log, batch, flaw, first_row + flaw->row);
+        } else if (flaw->kind == FLAW_TOTAL_ROW) {
+            keep_first(batch, flaw, &log->total_row);
         } else {
             keep_first(batch, flaw, flaw->kind == FLAW_PADDED_CELL ? &log->padded_cell : &log->repeated_header);
         }
@@ -144,6 +151,8 @@ NameList flaw_log_notes(Arena *arena, const FlawLog *log)
     if (log->hole_is_inner && log->minds_holes)
         *ARENA_PUSH(arena, notes.names, notes.count) = arena_printf(
             arena, "%s; if it is a record of missing values, use --keep-blank", describe(arena, &log->hole));
+    if (log->total_row.file_name)
+        *ARENA_PUSH(arena, notes.names, notes.count) = describe(arena, &log->total_row);
     if (log->first_bad_row.file_name)
         *ARENA_PUSH(arena, notes.names, notes.count) = count_bad_rows(arena, log);
     return notes;

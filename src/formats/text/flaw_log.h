@@ -22,7 +22,7 @@ struct FlawLog {
     bool has_later_part;
 
     uint64_t dropped, mended;
-    FlawReport first_bad_row, repeated_header, padded_cell;
+    FlawReport first_bad_row, repeated_header, padded_cell, total_row;
     FlawReport hole;
     uint64_t hole_row;  /* the number of the record that would follow the hole */
     size_t hole_file;   /* the index of the hole's file */

@@ -1,9 +1,9 @@
 #include "formats/csv/chunks/first_rows.h"
 
 #include "formats/csv/chunks/pending.h"
-#include "formats/csv/chunks/whole_rows.h"
 
-#include <ctype.h>
+#include "formats/csv/grammar/looks.h"
+
 #include <inttypes.h>
 #include <sys/param.h>
 
@@ -12,22 +12,6 @@ enum { LOOK_ROWS = 1000, LOOK_BYTES = 4 << 20, MOST_UNIT_ROWS = 8, LOOK_CELLS = 
 static CsvFile *current_file(const CsvReader *reader)
 {
     return &reader->files[reader->base.source.opened - 1];
-}
-
-bool csv_looks_like_value(STRING cell)
-{
-    size_t at = 0;
-    while (at < cell.length && !isalnum(cell.bytes[at]))
-        at++;
-    return at < cell.length && isdigit(cell.bytes[at]);
-}
-
-bool csv_has_value(const uint8_t *text, const Span *cells, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (csv_looks_like_value((STRING){text + cells[i].offset, cells[i].length}))
-            return true;
-    return false;
 }
 
 bool csv_pass_more_header(CsvReader *reader, Error *err)
@@ -53,31 +37,58 @@ bool csv_pass_more_header(CsvReader *reader, Error *err)
     return true;
 }
 
+/* A bit for each of the row's first cells that holds a word, or with `wants_values` a value. */
+static uint64_t find_cells(const CsvReader *reader, const Span *cells, size_t count, bool wants_values)
+{
+    uint64_t found = 0;
+    for (size_t i = 0; i < MIN(count, LOOK_CELLS); i++) {
+        STRING spelt = {(const U8 *)csv_pending(reader) + cells[i].offset, cells[i].length};
+        STRING cell = cell_value(spelt, current_file(reader)->dialect.quote).text;
+        bool is_word = !csv_looks_missing(cell) && !is_null_text(cell, reader->nulls.set);
+        found |= (uint64_t)(wants_values ? csv_looks_like_value(cell) : is_word) << i;
+    }
+    return found;
+}
+
+static void find_units(const CsvReader *reader, CsvFile *file)
+{
+    Span cells[LOOK_CELLS];
+    uint64_t words = 0, rows = 0, unit_rows = 0, line = reader->line, end_line = 0;
+    for (size_t at = 0; at < csv_rows_size(reader) && rows <= MOST_UNIT_ROWS;) {
+        CsvRow row = csv_split_row(&file->dialect, csv_pending(reader), at, csv_rows_size(reader), cells, LOOK_CELLS);
+        if (csv_has_bad_quote(row))
+            return;
+        at = row.next;
+        line += row.lines;
+        rows += row.kind != ROW_COMMENT;
+        if (row.kind != ROW_CELLS)
+            continue;
+        uint64_t values = find_cells(reader, cells, row.cells, true);
+        if (values) {
+            file->unit_rows = unit_rows;
+            file->units_end_line = end_line;
+            file->has_sure_units = __builtin_popcountll(words & values) > 1;
+            return;
+        }
+        words |= find_cells(reader, cells, row.cells, false);
+        unit_rows = rows;
+        end_line = line;
+    }
+}
+
 void csv_look_for_units(CsvReader *reader, bool names_columns)
 {
     CsvFile *file = current_file(reader);
-    const char *text = csv_pending(reader);
-    Span cells[LOOK_CELLS];
-    for (size_t at = 0, rows = 0, named_rows = 0; at < csv_rows_size(reader) && rows <= MOST_UNIT_ROWS;) {
-        CsvRow row = csv_split_row(&file->dialect, text, at, csv_rows_size(reader), cells, LOOK_CELLS);
-        if (csv_has_bad_quote(row))
-            return;
-        if (row.kind == ROW_CELLS && csv_has_value((const uint8_t *)text, cells, MIN(row.cells, LOOK_CELLS))) {
-            file->unit_rows = named_rows;
-            break;
-        }
-        rows += row.kind != ROW_COMMENT;
-        named_rows = row.kind == ROW_CELLS ? rows : named_rows;
-        file->units_end_line = row.kind == ROW_CELLS ? reader->line + csv_count_lines(&file->dialect, text, row.next)
-                                                     : file->units_end_line;
-        at = row.next;
-    }
-    if (!file->unit_rows)
-        file->units_end_line = 0;
-    else if (names_columns)
-        reader->base.header_advice =
-            arena_printf(reader->arena, "; if the header goes on with units or the like, use --header-rows %" PRIu64,
-                         csv_advised_header_rows(reader, file));
+    find_units(reader, file);
+    if (!file->unit_rows || !names_columns)
+        return;
+    reader->base.header_advice =
+        arena_printf(reader->arena, "; if the header goes on with units or the like, use --header-rows %" PRIu64,
+                     csv_advised_header_rows(reader, file));
+    if (file->has_sure_units && !reader->base.note && reader->options.bad_rows == BAD_ROWS_STOP)
+        reader->base.note = arena_printf(reader->arena, "%s:%" PRIu64 ": this is read as data%s",
+                                         source_name(&reader->base.source, reader->first_file), reader->line,
+                                         reader->base.header_advice);
 }
 
 /* A walk over the first rows, which leaves them pending. */

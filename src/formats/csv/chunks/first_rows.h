@@ -8,7 +8,7 @@
 MUST_CHECK bool csv_pass_more_header(CsvReader *reader, Error *err);
 
 /* Sets the file's `unit_rows` from the text that is at hand; it never waits for more. If the file `names_columns`, also
- * sets the reader's `header_advice`. */
+ * sets the reader's `header_advice`, and its note if there is little doubt. */
 void csv_look_for_units(CsvReader *reader, bool names_columns);
 
 /* The --header-rows that takes in the file's `unit_rows`. */
@@ -19,9 +19,3 @@ static inline uint64_t csv_advised_header_rows(const CsvReader *reader, const Cs
 
 /* Drops an unnamed last column that the rows lack, or adds `row_name` for a first column that the header lacks. */
 MUST_CHECK bool csv_fit_columns_to_rows(CsvReader *reader, Error *err);
-
-/* Whether a cell has a digit before any letter, as numbers, times and prices do, and names and units do not. */
-bool csv_looks_like_value(STRING cell);
-
-/* Whether any of the `count` cells of `text` looks like a value. */
-bool csv_has_value(const uint8_t *text, const Span *cells, size_t count);

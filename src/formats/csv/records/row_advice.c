@@ -2,6 +2,7 @@
 
 #include "formats/csv/chunks/first_rows.h"
 #include "formats/csv/chunks/pending.h"
+#include "formats/csv/grammar/looks.h"
 
 #include <inttypes.h>
 
@@ -15,14 +16,6 @@ static uint64_t current_line(const CsvCursor *cursor)
 static STRING first_cell(const CsvCursor *cursor)
 {
     return (STRING){cursor->batch->text.data + cursor->cells->offset, cursor->cells->length};
-}
-
-static bool is_word_among(STRING text, const char *const *words)
-{
-    for (; *words; words++)
-        if (text_equals_word((const char *)text.bytes, (const char *)text.bytes + text.length, *words))
-            return true;
-    return false;
 }
 
 /* Adds the lines of `text` to `*lines`. False if one of its rows could be a record. */
@@ -130,27 +123,19 @@ void csv_explain_row(const CsvCursor *cursor, CsvRow row, Error *err)
     }
 }
 
-/* Whether the cell is a usual way to write that there is no value, which --null is for. */
-static bool marks_no_value(STRING cell)
-{
-    static const char *const words[] = {"n/a", "na", "n.a.", "none", "nil", "missing", "unknown", "error", NULL};
-    STRING bare = without_blanks(cell);
-    return !bare.length || strchr("#-?.", *bare.bytes) || is_word_among(bare, words);
-}
-
 void csv_advise_on_cell(const CsvCursor *cursor, STRING cell, size_t advice_start, Error *err)
 {
-    static const char *const totals[] = {"total", "totals", "sum", "grand total", "all", "mean", "average", NULL};
+
     const Dialect *dialect = &cursor->file->dialect;
     Error by_row = *err;
     by_row.message[advice_start] = '\0';
-    bool is_units = is_among_units(cursor) && !marks_no_value(cell);
+    bool is_units = is_among_units(cursor) && (cursor->file->has_sure_units || !csv_looks_missing(cell));
     if (is_units)
         advise_on_units(cursor, &by_row);
     if (is_units || advise_on_repeat(cursor, &by_row) ||
         (memchr(cell.bytes, dialect->quote, cell.length) &&
          csv_advise_on_quotes(dialect, csv_cursor_row(cursor), &by_row)))
         *err = by_row;
-    else if (!csv_looks_like_value(cell) || is_word_among(cell_value(first_cell(cursor), dialect->quote).text, totals))
+    else if (!csv_looks_like_value(cell) || csv_looks_like_total(cell_value(first_cell(cursor), dialect->quote).text))
         advise_on_footer(cursor, err);
 }

@@ -1,0 +1,7 @@
+/* formats/csv/chunks/total_row.h: finds a file that ends with a row of totals, which would pass for a record. */
+#pragma once
+
+#include "formats/csv/reader.h"
+
+/* Takes batches of whole rows in input order. Once a file has ended so, it lists a FLAW_TOTAL_ROW in the batch. */
+MUST_CHECK bool csv_look_for_total(CsvReader *reader, Batch *batch, Error *err);
