@@ -176,7 +176,7 @@ def _tunings(rng, trial, isas):
 
 # The endings of notes on drafted input, which has padded text and blank rows, and may repeat its header by chance.
 INPUT_NOTES = re.compile(
-    r"seam: note: .*(use --trim$|use --keep-blank$|is left out|keeps its gaps|since 1970|0 to 9999)"
+    r"seam: note: .*(use --(trim|keep-blank|bad-rows skip)$|is left out|keeps its gaps|since 1970|0 to 9999)"
 )
 
 
