@@ -150,6 +150,8 @@ stops() {
     lines_of in.csv note,n '"say \"hi\", ok",1' tent,3
     stops ":2: cell 1 has text after its closing quote; *use --escape '\\\\'" diff -f n
     gives 'note,n,n_diff / "say ""hi"", ok",1, / tent,3,2' diff -f n --escape "\\"
+    refuses 1 ':2: *--escape' seam diff -f n --part 1/2 --row-number in.csv
+    prints '1,2' seam diff -f n --part 1/2 --row-number --only --escape "\\" in.csv
     lines_of in.csv note,n '"a\",b",1' 'c:\x,2' '"c:\\x,",3'
     stops ':2: the row has 3 cells*--escape' diff -f n
     gives 'note / "a"",b" / c:\x / "c:\\x,"' convert --select note --escape "\\"

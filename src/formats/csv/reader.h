@@ -47,7 +47,6 @@ typedef struct {
     NameList wanted; /* columns that the command or its schema names: they show where the header is */
     CellStyle style;
     Nulls nulls;
-    bool may_drop_rows; /* --bad-rows skip goes with the rest of the command, so advice may name it */
 
     /* The columns. */
     FieldIndex index;
@@ -56,6 +55,7 @@ typedef struct {
     Buffer heading;      /* that file's header row */
     Span *heading_cells; /* into `heading` */
     bool has_row_names;  /* the header lacks a name for the first column, as R writes it */
+    bool may_drop_rows;  /* advice may name --bad-rows skip: the rest of the command allows it */
 
     /* What a row is decoded into. */
     CsvValue *values;
@@ -66,6 +66,7 @@ typedef struct {
     size_t pass_through_count;
     Dialect output;           /* of the cells that pass through */
     bool plain_numbers_count; /* a cell that looks like a plain number is one: not a time, or quoted */
+    bool compares_text;       /* some value `is_compared` */
 
     /* Reading in order: see chunks/pending.h. */
     Buffer pending;       /* bytes read from the current file */
@@ -81,7 +82,6 @@ typedef struct {
     uint64_t next_chunk_line; /* where the next chunk starts */
 
     /* The look at the first rows: see records/padding.h. */
-    bool compares_text; /* some value `is_compared` */
     uint64_t inspected_rows;
     size_t inspected_bytes;
 

@@ -8,7 +8,7 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-enum { MAX_TITLE_LINES = 50 };
+enum { MAX_TITLE_LINES = 50, MAX_VALUE_BYTES = 127 };
 
 /* A row that may be the header. */
 typedef struct {
@@ -90,7 +90,7 @@ static bool read_names(const CsvReader *reader, Arena *arena, Candidate *candida
         candidate->last_is_empty = !*name;
         candidate->has_number |= is_number;
         candidate->values +=
-            strpbrk(name, "0123456789") &&
+            cells[i].length <= MAX_VALUE_BYTES && strpbrk(name, "0123456789") &&
             (is_number || cell_parse_time_in(reader->style.times, name, strlen(name), &(NUMBER){0}) == PARSE_OK);
     }
     buffer_free(&text);

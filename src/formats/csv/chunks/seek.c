@@ -34,6 +34,7 @@ typedef struct {
     uint64_t offset, rows;
     bool is_broken; /* the row at `offset` has a bad quote, as `bad` says, or else is too long */
     CsvRow bad;
+    STRING text; /* of the last row that was split, in the walker's chunk */
 } Walk;
 
 static Walker walker_open(const CsvReader *reader, size_t file, Error *err)
@@ -51,8 +52,10 @@ static void walker_close(Walker *walker)
 
 static bool load(Walker *walker, uint64_t offset, size_t size)
 {
-    if (walker->fd < 0)
-        return source_fail_reading(&walker->reader->base.source, walker->file, -walker->fd, walker->err);
+    if (walker->fd < 0) {
+        source_fail_reading(&walker->reader->base.source, walker->file, -walker->fd, walker->err);
+        return false;
+    }
     return buffer_reset(&walker->chunk, size, walker->err) &&
            source_read_range(&walker->reader->base.source, walker->file, walker->fd, offset, size, walker->chunk.data,
                              walker->err);
@@ -96,10 +99,10 @@ static size_t pass_chunk(const Walker *walker, bool ends_file, size_t bytes, uin
         if (!row.terminated && !ends_file)
             break;
         walk->bad = row;
+        walk->text = csv_row_text(walker->dialect, chunk->data, at, row.next);
         if ((walk->is_broken = csv_has_bad_quote(row)))
             break;
-        walk->rows += (row.kind == ROW_CELLS &&
-                       !csv_repeats_heading(csv_row_text(walker->dialect, chunk->data, at, row.next), heading)) ||
+        walk->rows += (row.kind == ROW_CELLS && !csv_repeats_heading(walk->text, heading)) ||
                       (row.kind == ROW_BLANK && options->keep_blank);
         at = row.next;
     }
@@ -157,6 +160,8 @@ static bool pass_rows(const Reader *self, size_t file, Extent within, uint64_t *
     Walker walker = walker_open(reader, file, err);
     Walk walk = {.offset = within.start};
     bool is_read = pass(&walker, false, within.start + *bytes, *rows, within.end, &walk);
+    if (is_read && walk.is_broken && csv_has_bad_quote(walk.bad))
+        csv_explain_quote(walker.dialect, walk.bad, walk.text, err);
     walker_close(&walker);
     *bytes = walk.offset - within.start;
     *rows = walk.rows;
@@ -165,7 +170,7 @@ static bool pass_rows(const Reader *self, size_t file, Extent within, uint64_t *
     SourcePosition position = {file, 1 + count_lines(reader, file, walk.offset)};
     if (walk.bad.kind == ROW_CELLS)
         return csv_fail_long_row(reader, position, err);
-    csv_explain_quote(walker.dialect, walk.bad, (STRING){(const U8 *)"", 0}, err);
+
     reader_locate(&reader->base, position, err);
     return false;
 }
