@@ -16,6 +16,7 @@ from machine import ALL_CORES
 from report import Failure
 from sections import (
     auto,
+    bad_rows,
     billion,
     binary_jobs,
     cpu_kernels,
@@ -32,6 +33,7 @@ from workspace import Workspace
 SECTIONS = {
     "csv": csv_jobs.beside_peers,
     "cores": csv_jobs.on_all_cores,
+    "bad-rows": bad_rows.beside_the_clean_file,
     "binary": binary_jobs.beside_numpy,
     "cpu-kernels": cpu_kernels.beside_memcpy_and_numpy,
     "gpu-kernels": gpu_kernels.beside_copy,
