@@ -99,10 +99,11 @@ static size_t pass_chunk(const Walker *walker, bool ends_file, size_t bytes, uin
         if (!row.terminated && !ends_file)
             break;
         walk->bad = row;
-        walk->text = csv_row_text(walker->dialect, chunk->data, at, row.next);
+        STRING text = csv_row_text(walker->dialect, chunk->data, at, row.next);
+        walk->text = text;
         if ((walk->is_broken = csv_has_bad_quote(row)))
             break;
-        walk->rows += (row.kind == ROW_CELLS && !csv_repeats_heading(walk->text, heading)) ||
+        walk->rows += (row.kind == ROW_CELLS && !csv_repeats_heading(text, heading)) ||
                       (row.kind == ROW_BLANK && options->keep_blank);
         at = row.next;
     }
