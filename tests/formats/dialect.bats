@@ -224,8 +224,8 @@ END
 
 @test "names that are not UTF-8, or hold controls, are shown as escapes, and kept out of JSON" {
     printf 'a\xC2\x9Bb\n1\n' >in.csv
-    seam schema in.csv | grep -F 'a\xC2\x9Bb'
-    refuses 2 'the columns are "a\\xC2\\x9Bb"; if' seam diff -f nope in.csv
+    seam schema in.csv | grep -F 'a\u{9B}b'
+    refuses 2 'the columns are "a\\u{9B}b"; if' seam diff -f nope in.csv
     { repeated n 100 && printf '\xE9\n1\n'; } >in.csv
     refuses 2 'not UTF-8, so see --encoding' seam diff -f nope in.csv
     refuses 1 'is not UTF-8*--encoding' seam schema --to json in.csv
