@@ -168,29 +168,28 @@ ALWAYS_INLINE size_t find_marks(Dialect dialect, const uint8_t *text, size_t sta
     return masks.wrong ? 0 : (size_t)(last - tile->all_marks);
 }
 
-/* The last three bytes of the heading, or as many as it has, placed as in a word whose top byte ends the row. Most rows
- * differ from the heading in these. */
+/* The last bytes of the heading and its line end, as a word whose top byte is the newline. `mask` covers the other
+ * bytes, as far as the heading reaches. Few rows but a repeat of the heading end in the same way. */
 typedef struct {
-    uint32_t word, mask;
+    U64 word, mask;
 } RowTail;
 
-enum { TAIL_BYTES = 3 };
+enum { TAIL_BYTES = sizeof(U64) - 1 };
 
-static RowTail tail_of(STRING heading, uint8_t newline)
+static RowTail tail_of(STRING heading, bool has_return, uint8_t newline)
 {
-    uint8_t bytes[] = {0xFF, 0xFF, 0xFF, newline};
-    size_t length = heading.length ? MIN(heading.length, TAIL_BYTES) : TAIL_BYTES;
-    if (heading.length)
-        memcpy(bytes + TAIL_BYTES - length, heading.bytes + heading.length - length, length);
-    RowTail tail = {.mask = 0xFFFFFFU << 8 * (TAIL_BYTES - length) & 0xFFFFFF};
-    memcpy(&tail.word, bytes, sizeof bytes);
-    return tail;
+    RowTail tail = {UINT64_MAX, heading.length ? 0 : UINT64_MAX}; /* with no heading, bytes that text does not have */
+    for (size_t at = heading.length - MIN(heading.length, TAIL_BYTES); at < heading.length + has_return; at++) {
+        tail.word = tail.word >> 8 | (U64)(at < heading.length ? heading.bytes[at] : '\r') << 8 * TAIL_BYTES;
+        tail.mask = tail.mask >> 8 | (U64)0xFF << 8 * TAIL_BYTES;
+    }
+    return (RowTail){tail.word >> 8 | (U64)newline << 8 * TAIL_BYTES, tail.mask >> 8};
 }
 
 /* The bits in which the word that ends at `stop` differs from the tail. */
-static inline uint32_t tail_difference(RowTail tail, const uint8_t *text, uint32_t stop)
+static inline U64 tail_difference(RowTail tail, const uint8_t *text, uint32_t stop)
 {
-    uint32_t word;
+    U64 word;
     memcpy(&word, text + stop - TAIL_BYTES, sizeof word);
     return word ^ tail.word;
 }
@@ -199,10 +198,12 @@ static inline uint32_t tail_difference(RowTail tail, const uint8_t *text, uint32
 static bool rows_are_whole(const CsvTile *tile, const uint8_t *text, RowTail tail)
 {
     const uint32_t cells = (uint32_t)tile->shape.cells, *before = tile->marks;
-    uint32_t wrong = 0, least_end = before[0] + 1 + cells; /* a row of bare separators ends before that */
+    U64 wrong = 0;
+    uint32_t least_end = before[0] + 1 + cells; /* a row of bare separators ends before that */
 #pragma GCC unroll 4
     for (size_t row = 0; row < tile->rows; row++) {
-        uint32_t stop = *(before += cells), difference = tail_difference(tail, text, stop);
+        uint32_t stop = *(before += cells);
+        U64 difference = tail_difference(tail, text, stop);
         if (stop < least_end || !(difference & tail.mask))
             return false;
         wrong |= difference;
@@ -219,15 +220,15 @@ static bool has_comment(const CsvTile *tile, const uint8_t *text, int comment)
     return false;
 }
 
-/* Sets `ends`, leaving out a CR before each line end. False if a row is then blank, or ends in another CR, or ends as
- * the heading does. */
+/* Sets `ends`, leaving out a CR before each line end. False if a row is then blank, or ends in another CR, or if one
+ * that has no CR ends with `tail`. */
 static bool drop_returns(CsvTile *tile, const uint8_t *text, RowTail tail)
 {
     const uint32_t cells = (uint32_t)tile->shape.cells, *before = tile->marks;
     for (size_t row = 0, rows = tile->rows; row < rows; row++, before += cells) {
         uint32_t stop = before[cells];
-        if (text[stop - 1] == '\r' &&
-            (--stop - before[0] <= cells || text[stop - 1] == '\r' || !(tail_difference(tail, text, stop) & tail.mask)))
+        if (text[stop - 1] == '\r' ? --stop - before[0] <= cells || text[stop - 1] == '\r'
+                                   : !(tail_difference(tail, text, stop) & tail.mask))
             return false;
         tile->ends[row] = stop;
     }
@@ -281,16 +282,16 @@ static size_t count_plain_rows(const Dialect *dialect, const uint8_t *text, CsvT
 /* A quick test of the whole stretch, which may fail though every row is plain. */
 static bool rows_are_plain(const Dialect *dialect, const uint8_t *text, CsvTile *tile)
 {
-    RowTail tail = tail_of(tile->shape.heading, (uint8_t)dialect->newline);
+    uint8_t newline = (uint8_t)dialect->newline;
     size_t rows = tile->rows, cells = tile->shape.cells;
     if (rows * cells >= tile->mark_count)
         return false;
-    if (tile->marks[cells] <= TAIL_BYTES) /* no word can end there */
-        return count_even_rows(tile, text, (uint8_t)dialect->newline, rows, cells) == rows &&
+    if (tile->marks[cells] < TAIL_BYTES) /* no word can end there */
+        return count_even_rows(tile, text, newline, rows, cells) == rows &&
                count_plain_rows(dialect, text, tile) == rows;
-    return rows_are_whole(tile, text, tail) &&
+    return rows_are_whole(tile, text, tail_of(tile->shape.heading, tile->has_returns, newline)) &&
            (dialect->comment == MARK_NONE || !has_comment(tile, text, dialect->comment)) &&
-           (!tile->has_returns || drop_returns(tile, text, tail)) &&
+           (!tile->has_returns || drop_returns(tile, text, tail_of(tile->shape.heading, false, newline))) &&
            (!tile->shape.ends_empty || rows_end_empty(tile, text));
 }
 
