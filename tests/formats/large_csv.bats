@@ -102,3 +102,8 @@ END
     seam eval -e 'd=a - b' -e 's=a + b' -e 'lt=a < b' -e 'le=a <= b' -e 'eq=a + 0 == b' --only --no-header-out in.csv |
         cmp - expected
 }
+
+@test "keys that span many batches are compared whole" {
+    { echo k,v && for v in 1 3 7; do printf '"' && repeated $'\n' 3000000 && echo "\",$v"; done && echo x,8; } >in.csv
+    prints 'v_diff / "" / 2 / 4 / ""' seam diff -k k -f v --only in.csv
+}

@@ -123,7 +123,7 @@ static bool has_quote(const uint8_t *text, size_t length, int quote)
                                 : memchr(text, quote, length) != NULL;
 }
 
-static size_t fill_texts(ColumnFill in, int quote, uint32_t longest)
+ALWAYS_INLINE size_t fill_texts(ColumnFill in, int quote, uint32_t longest, bool has_nulls)
 {
     size_t left = 0;
     for (size_t row = 0; row < in.rows; row++, in.records += in.stride) {
@@ -131,7 +131,7 @@ static size_t fill_texts(ColumnFill in, int quote, uint32_t longest)
         bool is_quoted = in.text[cell.offset] == quote;
         if (is_quoted)
             cell = (Span){cell.offset + 1, cell.length - 2};
-        if (cell.length > longest || may_be_null_text(in, cell) ||
+        if (cell.length > longest || (has_nulls && may_be_null_text(in, cell)) ||
             (is_quoted && has_quote(in.text + cell.offset, cell.length, quote))) {
             in.left[left++] = (uint32_t)row;
         } else if (cell.length) {
@@ -190,8 +190,10 @@ static size_t fill_plain_cells(const CsvCursor *cursor, const CsvValue *value, b
     int quote = cursor->file->dialect.quote;
     if (in.slot.type == TYPE_STRING && !reader->options.nulls.count && !has_quotes && column->type != TYPE_CHAR)
         return fill_bare_texts(in);
+    uint32_t longest = column->type == TYPE_CHAR ? column->size : UINT32_MAX;
     if (in.slot.type == TYPE_STRING)
-        return fill_texts(in, quote, column->type == TYPE_CHAR ? column->size : UINT32_MAX);
+        return reader->options.nulls.count ? fill_texts(in, quote, longest, true)
+                                           : fill_texts(in, quote, longest, false);
     if (!reader->plain_numbers_count || value->reading)
         return leave_all(in);
     size_t left =
