@@ -88,7 +88,7 @@ declare -gA FORMAT=([gz]=gzip [zst]=zstd)
     bgzip_member 'x\n10\n2' >cut.gz
     { cat cut.gz && bgzip_member '0\n' && bgzip_member ''; } >whole.gz
     cat whole.gz whole.gz >twice.gz
-    prints 'x / 10 / 20 / x / 10 / 20' seam convert twice.gz
+    prints 'x / 10 / 20 / x / 10 / 20' seam convert --no-header twice.gz
     refuses 1 "cut.gz: the file is cut off: *at byte $(stat -c %s cut.gz) with no end block*gzip -dc" seam convert cut.gz
     [ "$(<.stdout)" = $'x\n10' ]
     gzip -dc cut.gz | prints 'x / 10 / 2' seam convert

@@ -30,6 +30,7 @@ holds() {
 @test "--row-number gives the place in the input, first unless --select places it" {
     lines_of in.csv x 5 '' 1 7
     prints 'row,x / 0,5 / 2,7' seam compare 'x > 2' --filter --row-number --batch-rows 1 in.csv
+    lines_of in.csv x 5 1 7
     prints 'x_diff,row / -4,1 / 6,2' seam diff --edge drop --row-number --select x_diff,row in.csv
 }
 
