@@ -20,14 +20,16 @@ typedef enum {
     REMEDY_MENDED,  /* --bad-rows keep took some of its cells as missing */
 } Remedy;
 
-/* The strings outlast the batch. The Spans point into its text. */
+/* The reader and the strings outlast the batch. The Spans point into its text. */
 typedef struct {
     FlawKind kind;
     Remedy remedy;
+    const struct Reader *reader; /* that met the row */
+    size_t file;                 /* the index of the row's file among that reader's */
     const char *file_name;
-    uint64_t line;
-    size_t row; /* how many of the batch's records come before the row */
-    Span text;  /* the row, without its line end */
+    uint64_t line; /* as the reader's `locate` takes it: under --part, it may count from the part's start */
+    size_t row;    /* how many of the batch's records come before the row */
+    Span text;     /* the row, without its line end */
 
     uint32_t cells, columns; /* for FLAW_CELL_COUNT: what the row has, and what it should have */
 

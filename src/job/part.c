@@ -187,7 +187,9 @@ static bool plan_within(const Splitter *splitter, Request *request, PartMarks ma
     RowMark first = marks.computed, end = marks.end;
     bool stops = marks.has_later && program->folding != FOLDING_BY_RUN;
     uint64_t last_neighbour = MIN(end.row + program->reach_after, splitter->limit);
-    if (!step_back(splitter, &first, program->reach_before) ||
+    /* A dropped row is counted by the part that owns the next record, which must therefore read from the one before. */
+    size_t rows_before = MAX(program->reach_before, request->input.text.bad_rows != BAD_ROWS_STOP);
+    if (!step_back(splitter, &first, rows_before) ||
         (stops && !row_map_walk(splitter->split_map, &end, (RowMark){ALL, last_neighbour}, splitter->err)))
         return false;
     uint64_t zero =

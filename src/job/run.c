@@ -61,7 +61,6 @@ static void open_flaw_log(JobRun *run)
         return;
     log->first = job->part_range.first_own;
     log->end = job->part_range.has_later ? job->part_range.end : log->end;
-    log->has_later_part = job->part_range.has_later;
 }
 
 bool run_plan(Arena *arena, JobOptions *options, JobRun *run, Error *err)

@@ -305,6 +305,21 @@ END
         diff - <(printf '%s\n' row,x,x_scan 0,1,1 1,bad, 2,4,5)
 }
 
+@test "each bad row is counted by one part, which gives its true line" {
+    lines_of in.csv k,v a,1 a,2 k,v a,3 a,4 a,5 a,6 a,7 a,8 a,9 k,v
+    for command in convert diff 'diff --right' scan 'scan -k k' 'runs -k v'; do
+        for parts in 3 4 7 30; do
+            # shellcheck disable=SC2086 # the command has options
+            for ((part = 0; part < parts; part++)); do seam $command --bad-rows keep --part $part/$parts in.csv; done \
+                >parts.csv 2>notes
+            # shellcheck disable=SC2086
+            seam $command --bad-rows keep in.csv | cmp - parts.csv
+            printf 'seam: note: 1 bad row was dropped; the first is in.csv:%s: the row repeats the header\n' 4 12 |
+                diff - notes
+        done
+    done
+}
+
 @test "schema takes the same options" {
     lines_of in.csv 'k, v' 'name, m' 'a, 1' short 'b, -9.0' Total
     refuses 0 'note: 1 bad row was dropped' seam schema --to json --header-rows 2 --trim --skip-last 1 --null -9 \

@@ -24,8 +24,8 @@ static void make_report(const Batch *batch, const Flaw *flaw, FlawReport *report
     size_t size = sizeof report->reason;
     Excerpt cell =
         excerpt(flaw->cell.length ? (const char *)batch->text.data + flaw->cell.offset : "", flaw->cell.length);
-    report->file_name = flaw->file_name;
-    report->line = flaw->line;
+    report->reader = flaw->reader;
+    report->place = (SourcePosition){flaw->file, flaw->line};
     switch (flaw->kind) {
     case FLAW_CELL_COUNT:
         snprintf(reason, size, "the row has %u cell%s, not %u", flaw->cells, flaw->cells == 1 ? "" : "s",
@@ -54,7 +54,7 @@ static void make_report(const Batch *batch, const Flaw *flaw, FlawReport *report
 
 static void keep_first(const Batch *batch, const Flaw *flaw, FlawReport *first)
 {
-    if (!first->file_name)
+    if (!first->reader)
         make_report(batch, flaw, first);
 }
 
@@ -65,8 +65,8 @@ static bool list_reject(FlawLog *log, const Batch *batch, const Flaw *flaw, Erro
     FlawReport report;
     make_report(batch, flaw, &report);
     char line[VALUE_TEXT_MAX];
-    const STRING cells[] = {{(const U8 *)report.file_name, strlen(report.file_name)},
-                            text_between(line, print_value(line, TYPE_U64, &report.line)),
+    const STRING cells[] = {{(const U8 *)flaw->file_name, strlen(flaw->file_name)},
+                            text_between(line, print_value(line, TYPE_U64, &flaw->line)),
                             {(const U8 *)report.reason, strlen(report.reason)},
                             {batch->text.data + flaw->text.offset, flaw->text.length}};
     for (size_t i = 0; i < COUNT_OF(cells); i++) {
@@ -84,19 +84,11 @@ static bool list_reject(FlawLog *log, const Batch *batch, const Flaw *flaw, Erro
 
 static void add_hole(FlawLog *log, const Batch *batch, const Flaw *flaw, uint64_t row)
 {
-    if (log->hole.file_name && (log->hole_is_inner || log->hole_file == batch->start.file))
+    if (log->hole.reader && (log->hole_is_inner || log->hole_file == batch->start.file))
         return;
     make_report(batch, flaw, &log->hole);
     log->hole_row = row;
     log->hole_file = batch->start.file;
-}
-
-/* A dropped row at the end of a part's records may lie in that part's bytes or the next part's. It counts for both, so
- * that it cannot be missed. */
-static bool is_counted(const FlawLog *log, const Flaw *flaw, uint64_t row)
-{
-    return row >= log->first &&
-           (row < log->end || (row == log->end && log->has_later_part && flaw->remedy == REMEDY_DROPPED));
 }
 
 bool flaw_log_add(FlawLog *log, const Batch *batch, uint64_t first_row, Error *err)
@@ -104,7 +96,7 @@ bool flaw_log_add(FlawLog *log, const Batch *batch, uint64_t first_row, Error *e
     log->lines.size = 0;
     for (size_t i = 0; i < batch_flaw_count(batch); i++) {
         const Flaw *flaw = &batch_flaws(batch)[i];
-        if (!is_counted(log, flaw, first_row + flaw->row))
+        if (first_row + flaw->row < log->first || first_row + flaw->row >= log->end)
             continue;
         if (flaw->remedy != REMEDY_NONE) {
             ++*(flaw->remedy == REMEDY_DROPPED ? &log->dropped : &log->mended);
@@ -120,13 +112,16 @@ bool flaw_log_add(FlawLog *log, const Batch *batch, uint64_t first_row, Error *e
         }
     }
     log->hole_is_inner |=
-        log->hole.file_name && log->hole_file == batch->start.file && log->hole_row < first_row + batch->rows;
+        log->hole.reader && log->hole_file == batch->start.file && log->hole_row < first_row + batch->rows;
     return !log->lines.size || sink_write(log->rejects, log->lines.data, log->lines.size, err);
 }
 
 static const char *describe(Arena *arena, const FlawReport *report)
 {
-    return arena_printf(arena, "%s:%" PRIu64 ": %s", report->file_name, report->line, report->reason);
+    Error located = {0};
+    error_append(&located, "%s", report->reason);
+    reader_locate(report->reader, report->place, &located);
+    return arena_printf(arena, "%s", located.message);
 }
 
 static const char *count_bad_rows(Arena *arena, const FlawLog *log)
@@ -141,19 +136,19 @@ static const char *count_bad_rows(Arena *arena, const FlawLog *log)
 NameList flaw_log_notes(Arena *arena, const FlawLog *log)
 {
     NameList notes = {0};
-    if (log->padded_cell.file_name)
+    if (log->padded_cell.reader)
         *ARENA_PUSH(arena, notes.names, notes.count) =
             arena_printf(arena, "%s; to ignore them, use --trim", describe(arena, &log->padded_cell));
-    if (log->repeated_header.file_name)
+    if (log->repeated_header.reader)
         *ARENA_PUSH(arena, notes.names, notes.count) =
             arena_printf(arena, "%s, but is read as data; to drop it, use %s", describe(arena, &log->repeated_header),
                          log->drop_option);
     if (log->hole_is_inner && log->minds_holes)
         *ARENA_PUSH(arena, notes.names, notes.count) = arena_printf(
             arena, "%s; if it is a record of missing values, use --keep-blank", describe(arena, &log->hole));
-    if (log->total_row.file_name)
+    if (log->total_row.reader)
         *ARENA_PUSH(arena, notes.names, notes.count) = describe(arena, &log->total_row);
-    if (log->first_bad_row.file_name)
+    if (log->first_bad_row.reader)
         *ARENA_PUSH(arena, notes.names, notes.count) = count_bad_rows(arena, log);
     return notes;
 }

@@ -3,12 +3,13 @@
 #pragma once
 
 #include "batch/input_request.h"
+#include "batch/reader.h"
 #include "io/sink.h"
 
 /* A flaw, kept after its batch has gone. */
 typedef struct {
-    const char *file_name; /* NULL if there was none */
-    uint64_t line;
+    const Reader *reader; /* NULL if there was no such flaw */
+    SourcePosition place;
     char reason[3 * sizeof(Excerpt)];
 } FlawReport;
 
@@ -19,13 +20,12 @@ struct FlawLog {
     bool minds_holes;        /* the command relates rows to one another, so a skipped blank row deserves a note */
     const char *drop_option; /* as `option_to_drop_header` gives it */
     uint64_t first, end;     /* only the bad rows among these records count: the limit, or a part's own rows */
-    bool has_later_part;
 
     uint64_t dropped, mended;
     FlawReport first_bad_row, repeated_header, padded_cell, total_row;
     FlawReport hole;
     uint64_t hole_row;  /* the number of the record that would follow the hole */
-    size_t hole_file;   /* the index of the hole's file */
+    size_t hole_file;   /* the `start.file` of the hole's batch */
     bool hole_is_inner; /* a record follows the hole in its file */
     Buffer lines;       /* for `rejects` */
 };
@@ -46,7 +46,7 @@ MUST_CHECK bool flaw_log_list_in(FlawLog *log, Sink *rejects, bool guards_formul
 /* Takes the flaws of a batch whose first record has the number `first_row`. Batches must come in input order. */
 MUST_CHECK bool flaw_log_add(FlawLog *log, const Batch *batch, uint64_t first_row, Error *err);
 
-/* The lines to print once the input has been read. */
+/* The lines to print once the input has been read. The readers must still be open. */
 NameList flaw_log_notes(Arena *arena, const FlawLog *log);
 
 void flaw_log_free(FlawLog *log);

@@ -41,6 +41,8 @@ static void follow(CsvReader *reader, const Batch *batch)
 static bool list_total(CsvReader *reader, Batch *batch, Error *err)
 {
     Flaw flaw = {.kind = FLAW_TOTAL_ROW,
+                 .reader = &reader->base,
+                 .file = reader->total.file,
                  .file_name = source_name(&reader->base.source, reader->total.file),
                  .line = reader->total.position,
                  .last_lines = reader->options.skip_last + reader->total_lines};

@@ -38,6 +38,8 @@ void csv_cursor_locate(const CsvCursor *cursor, Error *err)
 bool csv_cursor_add_flaw(CsvCursor *cursor, Flaw flaw, Error *err)
 {
     Batch *batch = cursor->batch;
+    flaw.reader = &cursor->reader->base;
+    flaw.file = batch->start.file;
     flaw.file_name = source_name(&cursor->reader->base.source, batch->start.file);
     flaw.line = current_place(cursor).position;
     flaw.row = batch->rows;
