@@ -229,6 +229,12 @@ stops() {
     stops 'use --skip 1' convert
 }
 
+@test "a cell that is split for want of --trim does not make the first column row_name" {
+    lines_of in.csv 'id;name;v' '1; "Doe; J";5' '2; "Roe; K";8'
+    stops ':2: the row has 4 cells*--trim' diff -f id
+    gives 'id_diff / "" / 1' diff -f id --only --trim
+}
+
 @test "a --null that is a number matches by value, where a number is expected" {
     lines_of in.csv t 10.5 -9999.0 11.5 -9.999e3 '" -9999.000"'
     for types in t:f32 t:f64; do

@@ -122,8 +122,20 @@ static bool look_at_next(CsvReader *reader, Look *look, Error *err)
     }
 }
 
-/* Whether the look's row, and those after it, have one cell more than the header for R's reason. The other reasons are
- * a separator that ends each row, and a title: then a row of names comes first, and values follow. */
+/* Whether a blank keeps a quote from opening one of the row's cells, so that a separator may have split that cell. */
+static bool has_padded_quote(const Dialect *dialect, const uint8_t *text, const Look *look)
+{
+    for (const Span *cell = look->cells; cell < look->cells + look->capacity; cell++) {
+        STRING bare = without_blanks((STRING){text + cell->offset, cell->length});
+        if (bare.length && *bare.bytes == dialect->quote && text[cell->offset] != dialect->quote)
+            return true;
+    }
+    return false;
+}
+
+/* Whether the look's row, and those after it, have one cell more than the header because R wrote them. A row may also
+ * have it because a separator ends the row, or splits a cell that needs --trim, or because the "header" is a title:
+ * then a row of names comes first, and values follow. */
 static bool find_row_names(CsvReader *reader, Look *look, bool *found, Error *err)
 {
     const Dialect *dialect = &current_file(reader)->dialect;
@@ -133,6 +145,8 @@ static bool find_row_names(CsvReader *reader, Look *look, bool *found, Error *er
         if (look->row.cells != look->capacity) {
             if (reader->options.bad_rows == BAD_ROWS_STOP || !rows)
                 return true;
+        } else if (has_padded_quote(dialect, text, look)) {
+            return true;
         } else {
             Span last = look->cells[look->capacity - 1];
             STRING value = cell_value((STRING){text + last.offset, last.length}, dialect->quote).text;
