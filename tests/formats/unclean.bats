@@ -95,6 +95,16 @@ stops() {
     done
 }
 
+@test "all the rows of a repeated header are dropped" {
+    { lines_of one.csv k,v name,m && repeated $'a,1\n' 50; } >rows
+    cat one.csv rows one.csv rows >in.csv
+    for rule in skip keep; do
+        gives_noting '2 bad rows were dropped*:53: ' 'k,row,length / a,0,100' runs -k k --header-rows 2 --bad-rows $rule
+    done
+    for part in 0 1 2; do seam convert --row-number --header-rows 2 --bad-rows keep --part $part/3 in.csv; done |
+        diff - <(echo row,k,v && seq -f %g,a,1 0 99)
+}
+
 @test "a repeated header and a hole are found deep in a large file" {
     { echo k,v && repeated $'a,1\n' 300000 && printf 'k,v\n,\n' && repeated $'b,2\n' 300000; } >in.csv
     for way in vector device; do

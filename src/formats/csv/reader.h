@@ -17,6 +17,7 @@ typedef struct {
     uint64_t rows_start;        /* the offset that follows its header, if it is a regular file */
     uint64_t first_line;        /* the line that follows its header */
     STRING heading;          /* its header row, to know a repeat by; empty if it has none, or one that could be data */
+    Subheadings subheadings; /* the rows of --header-rows whose repeats --bad-rows drops */
     bool ends_unnamed;       /* its header ends with an empty cell, which a row may lack */
     uint64_t unit_rows;      /* how many rows after its header look like more of the header, if that was plain to see */
     uint64_t units_end_line; /* the line that follows those rows; 0 if there are none */

@@ -74,7 +74,8 @@ static bool describe_file(const void *context, size_t file_index, RowFormat *for
                                            reader->base.flaw_log->minds_holes,
                           .heading_length = (U32)file->heading.length,
                           .heading_tail = tail_of_text(file->heading)};
-    return !file->order && file->dialect.newline == reader->output.newline && suits_device(&file->dialect);
+    return !file->order && !file->subheadings.count && file->dialect.newline == reader->output.newline &&
+           suits_device(&file->dialect);
 }
 
 DeviceParser csv_parse_tables(const Reader *self, Arena *arena)

@@ -14,6 +14,22 @@ static CsvFile *current_file(const CsvReader *reader)
     return &reader->files[reader->base.source.opened - 1];
 }
 
+/* Keeps the header row at the reader's head, unless a record could be just like it. */
+static void keep_subheading(CsvReader *reader, CsvRow row)
+{
+    CsvFile *file = current_file(reader);
+    const U8 *text = (const U8 *)csv_pending(reader);
+    if (reader->options.bad_rows == BAD_ROWS_STOP || row.kind != ROW_CELLS || file->subheadings.count == MOST_UNIT_ROWS)
+        return;
+    Span cells[LOOK_CELLS];
+    csv_split_row(&file->dialect, csv_pending(reader), 0, row.next, cells, LOOK_CELLS);
+    if (csv_has_value(text, cells, MIN(row.cells, LOOK_CELLS)))
+        return;
+    STRING kept = csv_row_text(&file->dialect, text, 0, row.next);
+    kept.bytes = (const U8 *)arena_copy(reader->arena, (const char *)kept.bytes, kept.length);
+    *ARENA_PUSH(reader->arena, file->subheadings.rows, file->subheadings.count) = kept;
+}
+
 bool csv_pass_more_header(CsvReader *reader, Error *err)
 {
     const Dialect *dialect = &current_file(reader)->dialect;
@@ -30,6 +46,7 @@ bool csv_pass_more_header(CsvReader *reader, Error *err)
             reader_locate(&reader->base, (SourcePosition){source->opened - 1, reader->line}, err);
             return false;
         }
+        keep_subheading(reader, row);
         rows += row.kind != ROW_COMMENT;
         reader->head += row.next;
         reader->line += row.lines;

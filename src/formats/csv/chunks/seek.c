@@ -82,8 +82,9 @@ static size_t pass_chunk(const Walker *walker, bool ends_file, size_t bytes, uin
     const Buffer *chunk = &walker->chunk;
     bool takes_tiles = options->uses_vectors && dialect_is_plain(walker->dialect);
     CsvTile tile;
-    STRING heading = options->bad_rows == BAD_ROWS_STOP ? (STRING){0} : walker->reader->files[walker->file].heading;
-    tile.shape = (CsvShape){walker->reader->base.fields.leaf_count, false, heading};
+    const CsvFile *file = &walker->reader->files[walker->file];
+    STRING heading = options->bad_rows == BAD_ROWS_STOP ? (STRING){0} : file->heading;
+    tile.shape = (CsvShape){walker->reader->base.fields.leaf_count, false, heading, file->subheadings};
     size_t at = 0;
     for (size_t next_tile = 0; at < bytes && walk->rows < rows;) {
         if (takes_tiles && at >= next_tile) {
@@ -103,8 +104,8 @@ static size_t pass_chunk(const Walker *walker, bool ends_file, size_t bytes, uin
         walk->text = text;
         if ((walk->is_broken = csv_has_bad_quote(row)))
             break;
-        walk->rows += (row.kind == ROW_CELLS && !csv_repeats_heading(text, heading)) ||
-                      (row.kind == ROW_BLANK && options->keep_blank);
+        bool is_dropped = csv_repeats_heading(text, heading) || csv_repeats_subheading(text, file->subheadings);
+        walk->rows += (row.kind == ROW_CELLS && !is_dropped) || (row.kind == ROW_BLANK && options->keep_blank);
         at = row.next;
     }
     return at;

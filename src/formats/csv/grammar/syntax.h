@@ -68,6 +68,20 @@ static inline bool csv_repeats_heading(STRING row, STRING heading)
            memcmp(row.bytes + extra, heading.bytes, heading.length) == 0;
 }
 
+/* The second and later rows of a header, such as units, without their line ends. */
+typedef struct {
+    STRING *rows;
+    size_t count;
+} Subheadings;
+
+static inline bool csv_repeats_subheading(STRING row, Subheadings subheadings)
+{
+    for (size_t i = 0; i < subheadings.count; i++)
+        if (csv_repeats_heading(row, subheadings.rows[i]))
+            return true;
+    return false;
+}
+
 static inline bool csv_is_quoted(const Dialect *dialect, const uint8_t *text, Span cell)
 {
     return cell.length && text[cell.offset] == dialect->quote;

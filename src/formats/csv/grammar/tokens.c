@@ -272,7 +272,8 @@ static size_t count_plain_rows(const Dialect *dialect, const uint8_t *text, CsvT
         stop -= stop > start && text[stop - 1] == '\r';
         if (stop - start < shape->cells || text[stop - 1] == '\r' || text[start] == dialect->comment ||
             (shape->ends_empty && (before[shape->cells - 1] + 1 != stop || text[stop - 2] == '\r')) ||
-            csv_repeats_heading((STRING){text + start, stop - start}, shape->heading))
+            csv_repeats_heading((STRING){text + start, stop - start}, shape->heading) ||
+            csv_repeats_subheading((STRING){text + start, stop - start}, shape->subheadings))
             return row;
         tile->ends[row] = stop;
     }
@@ -286,7 +287,7 @@ static bool rows_are_plain(const Dialect *dialect, const uint8_t *text, CsvTile 
     size_t rows = tile->rows, cells = tile->shape.cells;
     if (rows * cells >= tile->mark_count)
         return false;
-    if (tile->marks[cells] < TAIL_BYTES) /* no word can end there */
+    if (tile->marks[cells] < TAIL_BYTES || tile->shape.subheadings.count) /* the test by tails will not do */
         return count_even_rows(tile, text, newline, rows, cells) == rows &&
                count_plain_rows(dialect, text, tile) == rows;
     return rows_are_whole(tile, text, tail_of(tile->shape.heading, tile->has_returns, newline)) &&

@@ -19,8 +19,9 @@ enum { CSV_TILE_BYTES = 16 << 10 };
 /* What a plain row is like. */
 typedef struct {
     size_t cells;
-    bool ends_empty; /* its last cell has no bytes, and the cell before does not end with a CR */
-    STRING heading;  /* a row that repeats this is not plain */
+    bool ends_empty;         /* its last cell has no bytes, and the cell before does not end with a CR */
+    STRING heading;          /* a row that repeats this is not plain */
+    Subheadings subheadings; /* a row that repeats one of these is not plain */
 } CsvShape;
 
 /* The whole rows within CSV_TILE_BYTES, and a stretch of plain rows among them. With two cells in a row:

@@ -102,7 +102,8 @@ static bool take_row(CsvCursor *cursor, CsvRow row, Error *err)
 {
     if (row.kind == ROW_BLANK || row.kind == ROW_COMMENT)
         return row.kind == ROW_BLANK && take_blank_row(cursor, row, err);
-    if (csv_repeats_heading(csv_cursor_row(cursor), cursor->file->heading)) {
+    STRING text = csv_cursor_row(cursor);
+    if (csv_repeats_heading(text, cursor->file->heading) || csv_repeats_subheading(text, cursor->file->subheadings)) {
         bool drops = cursor->reader->options.bad_rows != BAD_ROWS_STOP;
         Flaw flaw = {.kind = FLAW_REPEATED_HEADER, .remedy = drops ? REMEDY_DROPPED : REMEDY_NONE};
         if (!csv_cursor_add_flaw(cursor, flaw, err) || drops)

@@ -71,7 +71,7 @@ static void decode_stretch(CsvCursor *cursor, const CsvTile *tile, Error *err)
 static CsvShape expected_shape(const CsvCursor *cursor)
 {
     return (CsvShape){cursor->reader->base.fields.leaf_count + cursor->has_spare_cell, cursor->has_spare_cell,
-                      cursor->file->heading};
+                      cursor->file->heading, cursor->file->subheadings};
 }
 
 /* A tile with odd rows is still split only once: vectors take the stretches between them. */
