@@ -95,6 +95,16 @@ stops() {
     done
 }
 
+@test "all the rows of a repeated header are dropped" {
+    { lines_of one.csv k,v name,m && repeated $'a,1\n' 50; } >rows
+    cat one.csv rows one.csv rows >in.csv
+    for rule in skip keep; do
+        gives_noting '2 bad rows were dropped*:53: ' 'k,row,length / a,0,100' runs -k k --header-rows 2 --bad-rows $rule
+    done
+    for part in 0 1 2; do seam convert --row-number --header-rows 2 --bad-rows keep --part $part/3 in.csv; done |
+        diff - <(echo row,k,v && seq -f %g,a,1 0 99)
+}
+
 @test "a repeated header and a hole are found deep in a large file" {
     { echo k,v && repeated $'a,1\n' 300000 && printf 'k,v\n,\n' && repeated $'b,2\n' 300000; } >in.csv
     for way in vector device; do
@@ -150,6 +160,8 @@ stops() {
     lines_of in.csv note,n '"say \"hi\", ok",1' tent,3
     stops ":2: cell 1 has text after its closing quote; *use --escape '\\\\'" diff -f n
     gives 'note,n,n_diff / "say ""hi"", ok",1, / tent,3,2' diff -f n --escape "\\"
+    refuses 1 ':2: *--escape' seam diff -f n --part 1/2 --row-number in.csv
+    prints '1,2' seam diff -f n --part 1/2 --row-number --only --escape "\\" in.csv
     lines_of in.csv note,n '"a\",b",1' 'c:\x,2' '"c:\\x,",3'
     stops ':2: the row has 3 cells*--escape' diff -f n
     gives 'note / "a"",b" / c:\x / "c:\\x,"' convert --select note --escape "\\"
@@ -225,6 +237,12 @@ stops() {
     stops 'the row has 3 cells' diff -f x
     lines_of in.csv 'Report;March' 'k;x;y' 'a;1;2'
     stops 'use --skip 1' convert
+}
+
+@test "a cell that is split for want of --trim does not make the first column row_name" {
+    lines_of in.csv 'id;name;v' '1; "Doe; J";5' '2; "Roe; K";8'
+    stops ':2: the row has 4 cells*--trim' diff -f id
+    gives 'id_diff / "" / 1' diff -f id --only --trim
 }
 
 @test "a --null that is a number matches by value, where a number is expected" {
@@ -303,6 +321,21 @@ END
         diff - <(printf '%s\n' row,x,x_scan 0,1,1 1,bad, 2,4,5)
 }
 
+@test "each bad row is counted by one part, which gives its true line" {
+    lines_of in.csv k,v a,1 a,2 k,v a,3 a,4 a,5 a,6 a,7 a,8 a,9 k,v
+    for command in convert diff 'diff --right' scan 'scan -k k' 'runs -k v'; do
+        for parts in 3 4 7 30; do
+            # shellcheck disable=SC2086 # the command has options
+            for ((part = 0; part < parts; part++)); do seam $command --bad-rows keep --part $part/$parts in.csv; done \
+                >parts.csv 2>notes
+            # shellcheck disable=SC2086
+            seam $command --bad-rows keep in.csv | cmp - parts.csv
+            printf 'seam: note: 1 bad row was dropped; the first is in.csv:%s: the row repeats the header\n' 4 12 |
+                diff - notes
+        done
+    done
+}
+
 @test "schema takes the same options" {
     lines_of in.csv 'k, v' 'name, m' 'a, 1' short 'b, -9.0' Total
     refuses 0 'note: 1 bad row was dropped' seam schema --to json --header-rows 2 --trim --skip-last 1 --null -9 \
@@ -322,4 +355,45 @@ END
 
 @test "rows written plus rows dropped are the rows read, as Python's csv module reads them" {
     "$PYTHON" "$HELPERS/unclean_check.py" accounts
+}
+
+@test "a cell gains quotes where its new place would make it mean something else" {
+    lines_of in.csv 'a;b' ',;1' '#x;2'
+    gives 'a / "," / #x' convert --select a
+    gives 'a / , / #x' convert --select a -d ';'
+    lines_of in.csv a,b 1,#x
+    gives 'b,a / "#x",1' convert --select b,a --comment '#'
+    lines_of in.csv a,b $'x\r,1'
+    gives $'b,a / 1,"x\r"' convert --select b,a
+    lines_of in.csv 'sep=,' 'a;b,c' '1;2,3'
+    gives '"a;b",c / 1;2,3' convert
+}
+
+@test "under --quote none a row of missing values is told of --keep-blank, which reads it back" {
+    lines_of in.csv a,b ,1 x,2
+    gives_noting '--keep-blank' 'a /  / x' convert --select a --quote none
+    cp .stdout out.csv
+    prints '{"a":""} / {"a":"x"}' seam convert --quote none --keep-blank --to jsonl out.csv
+    lines_of in.csv a,b 1,#x
+    gives_noting 'lack the quotes' 'b / #x' convert --select b --quote none --comment '#'
+}
+
+@test "output reads back with the same options, in every dialect" {
+    "$PYTHON" "$HELPERS/unclean_check.py" round-trip
+}
+
+@test "a total and a row of units that pass for records each get a note" {
+    lines_of in.csv k,v a,1 b,3 '"TOTAL:",4' '' ,
+    gives_noting ':4: the last row looks like a total; to leave it out, use --skip-last 3' 'v_sum / 8' \
+        runs --agg sum:v --select v_sum
+    gives 'v_sum / 4' runs --agg sum:v --select v_sum --skip-last 3
+    lines_of more.csv k,v Total,1 b,3
+    prints 2 seam convert --count more.csv
+    refuses 0 'note: in.csv:4: *--skip-last 3' seam convert --count in.csv more.csv
+    lines_of in.csv k,n,len,mass ,-,mm,g a,1,2,3
+    gives_noting ':2: this is read as data; *use --header-rows 2' 2 runs -k k --count
+    stops ':2: column "n": "-" *--header-rows 2' diff -f n
+    gives 1 runs -k k --count --header-rows 2
+    lines_of in.csv k,len,mass a,NA,n/a b,2,3
+    gives 2 runs -k k --count
 }

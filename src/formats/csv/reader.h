@@ -17,9 +17,11 @@ typedef struct {
     uint64_t rows_start;        /* the offset that follows its header, if it is a regular file */
     uint64_t first_line;        /* the line that follows its header */
     STRING heading;          /* its header row, to know a repeat by; empty if it has none, or one that could be data */
+    Subheadings subheadings; /* the rows of --header-rows whose repeats --bad-rows drops */
     bool ends_unnamed;       /* its header ends with an empty cell, which a row may lack */
     uint64_t unit_rows;      /* how many rows after its header look like more of the header, if that was plain to see */
     uint64_t units_end_line; /* the line that follows those rows; 0 if there are none */
+    bool has_sure_units;     /* those rows have words above several values */
 } CsvFile;
 
 /* One cell of each row, parsed into a slot. All the uses of a column as a number or a time share one CsvValue. */
@@ -46,7 +48,6 @@ typedef struct {
     NameList wanted; /* columns that the command or its schema names: they show where the header is */
     CellStyle style;
     Nulls nulls;
-    bool may_drop_rows; /* --bad-rows skip goes with the rest of the command, so advice may name it */
 
     /* The columns. */
     FieldIndex index;
@@ -55,6 +56,7 @@ typedef struct {
     Buffer heading;      /* that file's header row */
     Span *heading_cells; /* into `heading` */
     bool has_row_names;  /* the header lacks a name for the first column, as R writes it */
+    bool may_drop_rows;  /* advice may name --bad-rows skip: the rest of the command allows it */
 
     /* What a row is decoded into. */
     CsvValue *values;
@@ -65,6 +67,7 @@ typedef struct {
     size_t pass_through_count;
     Dialect output;           /* of the cells that pass through */
     bool plain_numbers_count; /* a cell that looks like a plain number is one: not a time, or quoted */
+    bool compares_text;       /* some value `is_compared` */
 
     /* Reading in order: see chunks/pending.h. */
     Buffer pending;       /* bytes read from the current file */
@@ -80,9 +83,12 @@ typedef struct {
     uint64_t next_chunk_line; /* where the next chunk starts */
 
     /* The look at the first rows: see records/padding.h. */
-    bool compares_text; /* some value `is_compared` */
     uint64_t inspected_rows;
     size_t inspected_bytes;
+
+    /* The look for a last row of totals: see chunks/total_row.h. */
+    SourcePosition total; /* its line is 0 unless the last row so far is one */
+    uint64_t total_lines; /* from that row on */
 
     /* Where --part made the reader start. */
     size_t resumed_file;

@@ -2,8 +2,8 @@
 
 #include "cuda/csv_tables.h"
 #include "formats/csv/reader.h"
+#include "formats/csv/writer.h"
 #include "formats/text/flaw_log.h"
-#include "formats/text/text_writer.h"
 
 #include <stdlib.h>
 
@@ -74,7 +74,8 @@ static bool describe_file(const void *context, size_t file_index, RowFormat *for
                                            reader->base.flaw_log->minds_holes,
                           .heading_length = (U32)file->heading.length,
                           .heading_tail = tail_of_text(file->heading)};
-    return !file->order && file->dialect.newline == reader->output.newline && suits_device(&file->dialect);
+    return !file->order && !file->subheadings.count && file->dialect.newline == reader->output.newline &&
+           suits_device(&file->dialect);
 }
 
 DeviceParser csv_parse_tables(const Reader *self, Arena *arena)
@@ -129,6 +130,7 @@ DevicePrinter csv_print_tables(const Writer *self, Arena *arena, const DeviceRow
 {
     const TextWriter *writer = (const TextWriter *)self;
     const TextStyle *style = &writer->style;
+    const ReadBack *read_back = ((const CsvWriter *)self)->read_back;
     if (!writer->count || style->guards_formulas || !suits_device(&style->dialect))
         return (DevicePrinter){0};
     const DeviceColumn *tables = locate_tables(arena, rows);
@@ -154,6 +156,9 @@ DevicePrinter csv_print_tables(const Writer *self, Arena *arena, const DeviceRow
                              writer->count,
                              {.marks = marks_of(&style->dialect),
                               .keep = locate(tables, (Origin){rows->keep, 0}),
+                              .comment = style->dialect.comment,
+                              .lone_mark = read_back->lone_mark,
+                              .lacks_quotes = read_back->lacks_quotes,
                               .crlf = style->crlf,
                               .decimal_comma = style->decimal_comma}};
     return (DevicePrinter){printed, writer->columns, writer->count};

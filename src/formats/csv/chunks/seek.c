@@ -34,6 +34,7 @@ typedef struct {
     uint64_t offset, rows;
     bool is_broken; /* the row at `offset` has a bad quote, as `bad` says, or else is too long */
     CsvRow bad;
+    STRING text; /* of the last row that was split, in the walker's chunk */
 } Walk;
 
 static Walker walker_open(const CsvReader *reader, size_t file, Error *err)
@@ -51,8 +52,10 @@ static void walker_close(Walker *walker)
 
 static bool load(Walker *walker, uint64_t offset, size_t size)
 {
-    if (walker->fd < 0)
-        return source_fail_reading(&walker->reader->base.source, walker->file, -walker->fd, walker->err);
+    if (walker->fd < 0) {
+        source_fail_reading(&walker->reader->base.source, walker->file, -walker->fd, walker->err);
+        return false;
+    }
     return buffer_reset(&walker->chunk, size, walker->err) &&
            source_read_range(&walker->reader->base.source, walker->file, walker->fd, offset, size, walker->chunk.data,
                              walker->err);
@@ -79,8 +82,9 @@ static size_t pass_chunk(const Walker *walker, bool ends_file, size_t bytes, uin
     const Buffer *chunk = &walker->chunk;
     bool takes_tiles = options->uses_vectors && dialect_is_plain(walker->dialect);
     CsvTile tile;
-    STRING heading = options->bad_rows == BAD_ROWS_STOP ? (STRING){0} : walker->reader->files[walker->file].heading;
-    tile.shape = (CsvShape){walker->reader->base.fields.leaf_count, false, heading};
+    const CsvFile *file = &walker->reader->files[walker->file];
+    STRING heading = options->bad_rows == BAD_ROWS_STOP ? (STRING){0} : file->heading;
+    tile.shape = (CsvShape){walker->reader->base.fields.leaf_count, false, heading, file->subheadings};
     size_t at = 0;
     for (size_t next_tile = 0; at < bytes && walk->rows < rows;) {
         if (takes_tiles && at >= next_tile) {
@@ -96,11 +100,12 @@ static size_t pass_chunk(const Walker *walker, bool ends_file, size_t bytes, uin
         if (!row.terminated && !ends_file)
             break;
         walk->bad = row;
+        STRING text = csv_row_text(walker->dialect, chunk->data, at, row.next);
+        walk->text = text;
         if ((walk->is_broken = csv_has_bad_quote(row)))
             break;
-        walk->rows += (row.kind == ROW_CELLS &&
-                       !csv_repeats_heading(csv_row_text(walker->dialect, chunk->data, at, row.next), heading)) ||
-                      (row.kind == ROW_BLANK && options->keep_blank);
+        bool is_dropped = csv_repeats_heading(text, heading) || csv_repeats_subheading(text, file->subheadings);
+        walk->rows += (row.kind == ROW_CELLS && !is_dropped) || (row.kind == ROW_BLANK && options->keep_blank);
         at = row.next;
     }
     return at;
@@ -157,6 +162,8 @@ static bool pass_rows(const Reader *self, size_t file, Extent within, uint64_t *
     Walker walker = walker_open(reader, file, err);
     Walk walk = {.offset = within.start};
     bool is_read = pass(&walker, false, within.start + *bytes, *rows, within.end, &walk);
+    if (is_read && walk.is_broken && csv_has_bad_quote(walk.bad))
+        csv_explain_quote(walker.dialect, walk.bad, walk.text, err);
     walker_close(&walker);
     *bytes = walk.offset - within.start;
     *rows = walk.rows;
@@ -165,7 +172,7 @@ static bool pass_rows(const Reader *self, size_t file, Extent within, uint64_t *
     SourcePosition position = {file, 1 + count_lines(reader, file, walk.offset)};
     if (walk.bad.kind == ROW_CELLS)
         return csv_fail_long_row(reader, position, err);
-    csv_explain_quote(walker.dialect, walk.bad, (STRING){(const U8 *)"", 0}, err);
+
     reader_locate(&reader->base, position, err);
     return false;
 }

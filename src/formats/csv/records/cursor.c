@@ -38,6 +38,8 @@ void csv_cursor_locate(const CsvCursor *cursor, Error *err)
 bool csv_cursor_add_flaw(CsvCursor *cursor, Flaw flaw, Error *err)
 {
     Batch *batch = cursor->batch;
+    flaw.reader = &cursor->reader->base;
+    flaw.file = batch->start.file;
     flaw.file_name = source_name(&cursor->reader->base.source, batch->start.file);
     flaw.line = current_place(cursor).position;
     flaw.row = batch->rows;
@@ -71,6 +73,9 @@ static bool ends_with_empty_cell(CsvCursor *cursor, CsvRow row)
     const uint8_t *text = cursor->batch->text.data;
     csv_split_row(dialect, (const char *)text, cursor->row_start, cursor->end, cursor->cells, row.cells);
     Span last = cursor->cells[row.cells - 1];
+    if (last.offset > 1 &&
+        text[last.offset - 2] == '\r') /* the row's last column would end with it, and be misread once written */
+        return false;
     cursor->has_spare_cell = !last.length;
     return !without_blanks(cell_value((STRING){text + last.offset, last.length}, dialect->quote).text).length;
 }
@@ -97,7 +102,8 @@ static bool take_row(CsvCursor *cursor, CsvRow row, Error *err)
 {
     if (row.kind == ROW_BLANK || row.kind == ROW_COMMENT)
         return row.kind == ROW_BLANK && take_blank_row(cursor, row, err);
-    if (csv_repeats_heading(csv_cursor_row(cursor), cursor->file->heading)) {
+    STRING text = csv_cursor_row(cursor);
+    if (csv_repeats_heading(text, cursor->file->heading) || csv_repeats_subheading(text, cursor->file->subheadings)) {
         bool drops = cursor->reader->options.bad_rows != BAD_ROWS_STOP;
         Flaw flaw = {.kind = FLAW_REPEATED_HEADER, .remedy = drops ? REMEDY_DROPPED : REMEDY_NONE};
         if (!csv_cursor_add_flaw(cursor, flaw, err) || drops)
