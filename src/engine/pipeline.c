@@ -48,7 +48,9 @@ struct Pipeline {
 
     SharedCarry carry; /* touched only during TURN_CARRY */
     GroupStore groups; /* touched only during TURN_CARRY; but with passes, its keys are numbered in a turn of theirs */
+
     SharedStages stages;
+    double row_bytes; /* of the input, for a usual row */
 
     uint64_t rows_kept; /* touched only during TURN_WRITE */
     bool is_complete;   /* the part's last run is written; touched only during TURN_WRITE */
@@ -84,15 +86,15 @@ static void stop(Pipeline *pipeline)
 
 static void *run_worker(void *context);
 
-/* Makes batches as long as the earlier rows that a pass goes over again, so that those at most double its work. */
-static void grow_batches(Pipeline *pipeline)
+/* Makes batches as long as the earlier rows that a pass goes over again, so that those at most double its work. It goes
+ * by the latest batch that must have ended by now, so that the cuts do not depend on timing. */
+static void grow_batches(Pipeline *pipeline, uint64_t number)
 {
     enum { MOST_BYTES = 256 << 20 };
-    Reader *reader = pipeline->job->reader;
-    size_t rows = pipeline->stages.rows_repeated;
+    ReadLimits *limits = &pipeline->job->reader->limits;
+    size_t rows = pipeline->job->passes.count ? pipeline->stages.rows_repeated[number % pipeline->backend->threads] : 0;
     if (rows)
-        reader->limits.batch_bytes =
-            MAX(reader->limits.batch_bytes, (size_t)MIN((double)rows * reader_row_bytes(reader), MOST_BYTES));
+        limits->batch_bytes = MAX(limits->batch_bytes, (size_t)MIN((double)rows * pipeline->row_bytes, MOST_BYTES));
 }
 
 /* Takes the next batch from the reader; false if there is none. Workers start one by one as batches come, so a small
@@ -108,7 +110,7 @@ static bool take_chunk(Worker *worker)
     if (wanted) {
         worker->clock = clock_seconds();
         worker->carry.batch = worker->number = pipeline->batches++;
-        grow_batches(pipeline);
+        grow_batches(pipeline, worker->number);
         bool is_taken = reader->next_chunk(reader, batch, &worker->work.error);
         if (pipeline->watcher)
             pipeline->watcher->notice(pipeline->watcher);
@@ -292,6 +294,7 @@ bool pipeline_run(const Job *job, const Backend *backend, Sink *sink, Watcher *w
                          .sink = sink,
                          .carry = {job->program, job->owns_run, .turns = &pipeline.turns[TURN_CARRY]},
                          .watcher = watcher,
+                         .row_bytes = reader_row_bytes(job->reader),
                          .workers = calloc(backend->threads, sizeof(Worker)),
                          .reading = PTHREAD_MUTEX_INITIALIZER};
     if (!pipeline.workers)

@@ -22,7 +22,7 @@ typedef struct {
     Arena *arena;
     const JobOptions *options;
     const Program *program; /* planned for the whole input */
-    bool has_stages;        /* the plan has stages, which must see the input from its start */
+    uint64_t warm_up;       /* of that plan's passes */
     RowMap *maps;           /* one for each zipped file, or just one */
     size_t map_count;
     const RowMap *split_map; /* the map of the file whose bytes are divided among the parts */
@@ -33,7 +33,7 @@ typedef struct {
 /* Where a part lies in the split map. Row numbers are true only if rows were counted from the input's start; otherwise
  * only their differences are. */
 typedef struct {
-    RowMark computed; /* the first row that is computed: a scan starts before the part's own rows */
+    RowMark computed; /* the first row that is computed: a scan or a window starts before the part's own rows */
     RowMark own;      /* the first row that is written */
     RowMark end;      /* the first row of the next part */
     bool has_earlier; /* another part comes before this one */
@@ -248,10 +248,10 @@ static bool find_marks(const Splitter *splitter, uint64_t number, uint64_t count
     const RowMap *split_map = splitter->split_map;
     Error *err = splitter->err;
     bool by_run = splitter->program->folding == FOLDING_BY_RUN,
-         scans = (!by_run && splitter->program->fold_count) || splitter->has_stages;
-    bool restarts = !splitter->has_stages && request->command.kind->folds_restart_at_runs &&
+         scans = (!by_run && splitter->program->fold_count) || splitter->warm_up == ALL_EARLIER_ROWS;
+    bool restarts = !splitter->warm_up && request->command.kind->folds_restart_at_runs &&
                     (request->command.keys.count || request->command.when.count);
-    bool counts = needs_true_numbers(splitter) || (scans && !restarts);
+    bool counts = needs_true_numbers(splitter) || (scans && !restarts) || splitter->warm_up;
     RowMark last = {splitter->limit == ALL ? split_map->bytes : 0, 0};
     if (!row_map_walk(split_map, &last, (RowMark){ALL, splitter->limit}, err))
         return false;
@@ -271,7 +271,8 @@ static bool find_marks(const Splitter *splitter, uint64_t number, uint64_t count
     marks->end = counts_own ? marks->own : (RowMark){end, marks->own.row};
     marks->computed = scans && !restarts ? (RowMark){0} : marks->own;
     return row_map_walk(split_map, &marks->end, (RowMark){end, ALL}, err) &&
-           (!scans || find_restart(splitter, &marks->computed));
+           (scans ? find_restart(splitter, &marks->computed)
+                  : step_back(splitter, &marks->computed, splitter->warm_up));
 }
 
 bool part_open(Arena *arena, JobOptions *options, SplitFiles *files, Plan *plan, Error *err)
@@ -286,12 +287,9 @@ bool part_open(Arena *arena, JobOptions *options, SplitFiles *files, Plan *plan,
         return true;
     Plan whole_plan = *plan;
     *plan = (Plan){0};
-    Splitter splitter = {arena,
-                         options,
-                         whole_plan.job.program,
-                         whole_plan.job.passes.has_stages,
-                         .limit = request->input.limits.limit,
-                         .err = err};
+    Splitter splitter = {
+        arena,     options, whole_plan.job.program, whole_plan.job.passes.warm_up, .limit = request->input.limits.limit,
+        .err = err};
     PartMarks marks;
     bool ok = open_maps(&splitter, whole_plan.job.reader) && find_marks(&splitter, number, count, &marks) &&
               plan_within(&splitter, request, marks, plan);

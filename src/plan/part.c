@@ -41,7 +41,10 @@ void plan_part_range(Planner *planner, Job *job)
     else
         is_own = plan_is_own_row(planner);
     planner->keep = planner_and(planner, planner->keep, is_own);
-    for (size_t i = 0; i < program->check_count; i++)
-        if (program->instructions[program->checks[i]].after_fold)
-            program->checks[i] = planner_and(planner, program->checks[i], is_own);
+    for (Value *check = program->checks; check < program->checks + program->check_count; check++) {
+        if (program->instructions[*check].after_fold)
+            *check = planner_and(planner, *check, is_own);
+        else if (program_is_staged(program, *check) && part_range->first_computed < part_range->first_own)
+            *check = planner_and(planner, *check, planner_not(planner, comes_before(program, part_range->first_own)));
+    }
 }

@@ -184,10 +184,23 @@ static void find_leads(Passes *passes, Program *whole)
     }
 }
 
+/* Only windows of rows forget. A pass must not check what it computes from columns that are not yet right. */
+static uint64_t find_warm_up(const Passes *passes, const Program *whole)
+{
+    uint64_t rows = 1 + whole->reach_before;
+    for (const Pass *pass = passes->items; pass < passes->items + passes->count; pass++) {
+        const Program *program = pass->program;
+        if (program ? program_folds(program) || (program->check_count && pass->packing.count) : !pass->stage->rows)
+            return ALL_EARLIER_ROWS;
+        rows += program ? program->reach_before : 2 * (uint64_t)pass->stage->rows + 1; /* a window may skip to a flip */
+    }
+    return rows;
+}
+
 Passes passes_make(Program *program, size_t stride, bool may_inline)
 {
     StageList stages = list_stages(program);
-    Passes passes = {.has_stages = stages.count};
+    Passes passes = {.warm_up = stages.count ? ALL_EARLIER_ROWS : 0};
     if (stages.count && may_inline && can_inline(program, stages)) {
         inline_stages(program, stages);
         stages.count = 0;
@@ -206,6 +219,7 @@ Passes passes_make(Program *program, size_t stride, bool may_inline)
     program_finish(program, stride);
     passes.packing = packing_make(program, columns);
     find_leads(&passes, program);
+    passes.warm_up = find_warm_up(&passes, program);
     return passes;
 }
 

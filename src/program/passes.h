@@ -43,8 +43,12 @@ typedef struct {
     ColumnType *columns;
     size_t column_count;
     Packing packing; /* of the program itself */
-    bool has_stages; /* true even if there is no pass, because the program took over the stages' folds */
+    /* How many rows the stages must see before their columns are right, if they start within the input. It is 0 only if
+     * there are no stages, whether in passes or taken over by the program. */
+    uint64_t warm_up;
 } Passes;
+
+#define ALL_EARLIER_ROWS UINT64_MAX
 
 /* Does `program_finish` for a program that may have stages. With `may_inline`, a program that has no folds takes over
  * those of its stages if that leaves no pass. The program's reach then covers that of the passes. */

@@ -20,7 +20,8 @@ typedef struct {
     size_t rows; /* of all the sequences */
     const void *const *inputs;
     void *const *outputs;
-    Buffer *text; /* what the inputs' Spans point into; append to it what the outputs' Spans need */
+    Buffer *text;       /* what the inputs' Spans point into; append to it what the outputs' Spans need */
+    uint64_t first_row; /* the row number in the input at which each sequence starts; 0 under --by */
 } Sequences;
 
 typedef struct Sequencer Sequencer;

@@ -190,7 +190,7 @@ for i in range(1500):
 
 @test "an aggregate that makes no sense is refused" {
     lines_of in.csv s a
-    refuses 2 '--agg*median*sum*mean' seam runs --agg median:s in.csv
+    refuses 2 '--agg*mode*sum*mean' seam runs --agg mode:s in.csv
     refuses 2 '--agg*FN:FIELD' seam runs --agg s in.csv
     refuses 2 '"s"*text' seam runs -t s:string --agg max:s in.csv
     refuses 1 'in.csv:2: column "s": "a" is not a number' seam runs --agg sum:s in.csv

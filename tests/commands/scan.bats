@@ -80,10 +80,11 @@ scans() {
     refuses 2 '--before*"x"' seam scan -k k -f x --before k=a in.csv
 }
 
-@test "--where may use the total, but not its neighbours" {
+@test "--where may use the total, and its neighbours unless --before starts it" {
     lines_of in.csv x 5 5 5 5
     prints 'row,x,total / 2,5,15' seam scan --as total --where 'total - x < 12 <= total' --row-number in.csv
-    refuses 2 'prev' seam scan --where 'prev(x_scan) > 1' in.csv
+    prints 'x,x_scan / 5,15 / 5,20' seam scan --where 'prev(x_scan) > 5' in.csv
+    refuses 2 '--before*accumulated' seam scan --before x=1 --where 'prev(x_scan) > 5' in.csv
 }
 
 @test "a long scan is carried through many batches and threads" {

@@ -184,3 +184,28 @@ END
     lines_of in.csv 'd;v' 'a;1.250,5' 'b;990,25'
     prints 'd;v;v_diff / a;1.250,5; / b;990,25;-260,25' seam diff -f v --decimal-comma --thousands . in.csv
 }
+
+@test "hourly temperatures: windows of records and of time" {
+    needs_data
+    local in=$data/ambient_temperature.csv ends='row() == 23 or isnull(next(value))'
+    prints 'm,s / 70.47084628750,1.01277568683 / 69.51417388625,2.66365136114' seam eval -e 'm=rolling_mean(value, 24)' \
+        -e 's=rolling_std(value, 24)' --where "$ends" --precision 11 --only "$in"
+    prints 19 seam compare 'abs(value - rolling_mean(value, 24)) > 3 * rolling_std(value, 24)' --count "$in"
+    prints 232 seam compare 'rolling_count(value, 24h, timestamp) < 24' --count "$in"
+    prints 6 seam compare 'abs(value - next(rolling_median(value, 5), 2)) > 2' --count "$in"
+}
+
+@test "hourly temperatures: a moving average, and hysteresis" {
+    needs_data
+    local in=$data/ambient_temperature.csv ends='row() == 1 or isnull(next(value))'
+    prints 'e / 70.0147743320 / 69.8167911419' seam eval -e 'e=ewma(value, 0.1)' --where "$ends" --precision 10 --only "$in"
+    prints 8 seam runs --while 'ffill(if(value > 78, 1, if(value < 75, 0, null)))' --count "$in"
+}
+
+@test "daily temperatures: each city's spread, hottest day and net change" {
+    needs_data
+    prints 'temp_max_std,temp_max_median,hottest / 7.34975809736,15.60000000000,2014-08-11' \
+        seam runs -k location --agg std:temp_max,median:temp_max -e 'hottest=argmax(temp_max, date)' \
+        --where 'location == "Seattle"' --select temp_max_std,temp_max_median,hottest --precision 11 "$data/weather.csv"
+    prints 'd / 1.1' seam runs -k location -e 'd=sum(delta(temp_max))' --where 'location == "New York"' --select d "$data/weather.csv"
+}

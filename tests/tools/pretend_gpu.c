@@ -174,7 +174,8 @@ static void run_windows(void *argument, size_t threads)
                       total,
                       (const void *[]){on_heap(launch->regions[REGION_RECORDS].base), lengths},
                       (void *[]){on_heap(launch->regions[REGION_RESULTS].base)},
-                      NULL};
+                      NULL,
+                      0};
     if (!sequencer->run(sequencer, &work, &(Error){0}))
         abort();
     sequencer->free_state(all.state);

@@ -113,6 +113,18 @@ FOR_EACH_FOLD(SLIDE_OF)
 /* In the order of `folds`. Each is false if memory ran out. */
 static bool (*const slides[])(Stacks *stacks, Slide slide) = {FOR_EACH_FOLD(ENTRY)};
 
+/* The stacks flip after every `rows` + 1 rows. A part skips its first rows so that they flip where they do for the
+ * whole input, and floats round alike. */
+static Slide aligned(Slide slide, uint64_t first_row, const Fold *fold)
+{
+    size_t skipped = MIN(roundup(first_row, slide.rows + 1) - first_row, slide.count);
+    memset(slide.results, 0, skipped * type_size(fold->result));
+    slide.values = (const U8 *)slide.values + skipped * type_size(fold->operand);
+    slide.results = (U8 *)slide.results + skipped * type_size(fold->result);
+    slide.count -= skipped;
+    return slide;
+}
+
 /* With many groups, each group's stacks have left the cache since its last batch. Fetches what `rows` rows will touch.
  */
 static void prefetch_stacks(const Stacks *stacks, size_t state_size, size_t rows)
@@ -138,6 +150,8 @@ static bool run(Sequencer *self, const Sequences *work, Error *err)
         Slide slide = {(const U8 *)work->inputs[0] + sequence->first * value_size,
                        sequence_lengths(stage, work, sequence, 1),
                        (U8 *)work->outputs[0] + sequence->first * result_size, sequence->count, stage->rows};
+        if (stage->rows && !((Stacks *)sequence->state)->length)
+            slide = aligned(slide, work->first_row, fold);
         if (sequence + 1 < work->items + work->count)
             prefetch_stacks(sequence[1].state, fold->state_size, sequence[1].count);
         if (!slides[fold - folds](sequence->state, slide))

@@ -18,8 +18,9 @@ typedef struct {
 
 bool shared_stages_open(SharedStages *shared, const Job *job, const Backend *backend, Error *err)
 {
-    *shared = (SharedStages){job, backend, calloc(job->passes.count, sizeof(SharedPass)), .failed_batch = UINT64_MAX};
-    if (!shared->passes)
+    *shared = (SharedStages){job, backend, calloc(job->passes.count, sizeof(SharedPass)), .failed_batch = UINT64_MAX,
+                             .rows_repeated = calloc(backend->threads, sizeof(size_t))};
+    if (!shared->passes || !shared->rows_repeated)
         return fail_no_memory(err);
     for (size_t i = 0; i < job->passes.count; i++) {
         SharedPass *pass = &shared->passes[i];
@@ -49,6 +50,7 @@ void shared_stages_close(SharedStages *shared)
     }
     turns_close(&shared->numbering);
     free(shared->passes);
+    free(shared->rows_repeated);
 }
 
 bool staged_open(WorkerBatch *work, SharedStages *shared, Error *err)
@@ -188,12 +190,14 @@ static void run_sequencer(Progress *progress, size_t index, RowRange rows, PassF
     await_turn(progress, &shared->turns);
     progress->is_stopped |= stages->failed_batch < progress->number;
     bool runs = rows.count && !progress->is_stopped;
+    staged->sequences.work.first_row =
+        work->job->grouping ? 0 : progress->slice.first_row + (rows.first - progress->slice.first);
     stop_unless(progress, !runs || sequences_run(&staged->sequences, sequencer, groups, &shared->states, &work->error));
     for (size_t i = 0; runs && i < staged->sequences.work.count; i++)
         if (staged->sequences.work.items[i].failure)
             mark_failure(progress);
-    if (sequencer->rows_repeated > stages->rows_repeated)
-        stages->rows_repeated = sequencer->rows_repeated;
+    size_t *repeated = &stages->rows_repeated[progress->number % work->backend->threads];
+    *repeated = MAX(*repeated, sequencer->rows_repeated);
     turns_end(&shared->turns, progress->number);
     if (runs && !progress->is_stopped)
         *failure = sequences_scatter(&staged->sequences, &staged->columns, pass, rows);

@@ -34,7 +34,7 @@ typedef struct {
     SharedPass *passes;
     Turns numbering;               /* under --by: the turns in which new keys get their ids */
     _Atomic uint64_t failed_batch; /* a batch that failed in a pass, whose states are then of no use; or UINT64_MAX */
-    _Atomic size_t rows_repeated;  /* the most that any sequencer has had */
+    size_t *rows_repeated;         /* the most of any sequencer in batch n, at index n modulo the number of threads */
 } SharedStages;
 
 typedef struct {

@@ -25,7 +25,7 @@ void note_steps_across_runs(Planner *planner)
 {
     const Boundaries *boundaries = &planner->boundaries;
     if (boundaries->step == BOUNDARIES_SET && !boundaries->stop_neighbours && boundaries->starts_run != VALUE_FALSE &&
-        planner->request->command.keys.count)
+        planner->request->command.keys.count && !planner->request->command.before)
         planner_note(planner, VALUE_TRUE,
                      "prev sees across the boundaries of -k, so each run's total has the step from the run before it; "
                      "to keep within runs, write delta(x) for x - prev(x)");

@@ -8,7 +8,7 @@
  */
 bool node_has_step(const Planner *planner, const Binding *binding, const Node *node);
 
-/* A step is being added up. Notes that, if it can cross a boundary of -k. */
+/* A step is being added up. Notes that, if it can cross a boundary of -k. With --before, that is taken as meant. */
 void note_steps_across_runs(Planner *planner);
 
 /* As `note_steps_across_runs`, if `fields`, which are of one kind, have a step. */
