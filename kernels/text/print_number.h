@@ -121,6 +121,7 @@ PORTABLE_LARGE char *print_float(char *out, FloatFormat format, U64 bits)
 /* NUMBER_LOST has no value, and prints as nan. */
 PORTABLE char *print_number(char *out, NUMBER number)
 {
+    number = number_plainly_tagged(number);
     if (number.tag == NUMBER_UNSIGNED)
         return print_unsigned(out, number.bits);
     if (number.tag > NUMBER_MAX_DECIMALS)

@@ -108,7 +108,7 @@ enum { SHORT_FIXED_TEXT_MAX = VALUE_TEXT_MAX + MAX_PRECISION }; /* bytes that `f
 PORTABLE char *fixed_to_text(char *out, ScalarType type, const void *value, int decimals)
 {
     if (type == TYPE_NUMBER && load_number(value).tag <= NUMBER_UNSIGNED) {
-        NUMBER number = load_number(value);
+        NUMBER number = number_plainly_tagged(load_number(value));
         bool is_unsigned = number.tag == NUMBER_UNSIGNED, negative = !is_unsigned && (I64)number.bits < 0;
         return print_fixed_exact(out, negative, negative ? -number.bits : number.bits,
                                  is_unsigned ? 0 : (int)number.tag, decimals);

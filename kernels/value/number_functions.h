@@ -32,18 +32,24 @@ PORTABLE I128 number_integer(NUMBER number)
     return number.tag == NUMBER_UNSIGNED ? (I128)number.bits : (I128)(I64)number.bits;
 }
 
-/* `result`, which was computed from `a` and `b` in f64; or NUMBER_LOST if either is an integer that f64 rounds. */
-PORTABLE NUMBER number_unless_rounded(F64 result, NUMBER a, NUMBER b)
+/* `value`, which must fit 64 bits, as 3.0 or as 3. */
+PORTABLE_COLD NUMBER number_from_integer(I128 value, bool has_point)
 {
-    return number_rounding_loss(a) || number_rounding_loss(b) ? number_make(0, NUMBER_LOST) : number_from_f64(result);
+    return number_from_scaled(has_point ? value * 10 : value, has_point);
 }
 
-/* digits * 10^-decimals, exact if it fits a NUMBER. If it does not, an integer is NUMBER_LOST and a fraction is rounded
- * to f64. */
+/* `result`, which was computed from `a` and `b` in f64; or NUMBER_LOST if either must not be rounded. */
+PORTABLE NUMBER number_unless_rounded(F64 result, NUMBER a, NUMBER b)
+{
+    return number_refuses_f64(a) || number_refuses_f64(b) ? number_make(0, NUMBER_LOST) : number_from_f64(result);
+}
+
+/* digits * 10^-decimals, exact if it fits a NUMBER. If it does not, it is NUMBER_LOST without decimals, and is
+ * otherwise rounded to f64. */
 PORTABLE_COLD NUMBER number_from_total(I128 digits, U64 decimals)
 {
     NUMBER number = number_from_scaled(digits, decimals);
-    if (number.tag != NUMBER_LOST || wide_modulo(digits, power_of_ten(decimals)) == 0)
+    if (number.tag != NUMBER_LOST || !decimals)
         return number;
     return number_from_f64(scaled_to_f64(digits, decimals));
 }
@@ -63,23 +69,28 @@ PORTABLE bool fits_18_digits(I128 digits)
 /* The slow path of `number_product`. */
 PORTABLE_COLD NUMBER long_product(NUMBER a, NUMBER b)
 {
-    if (a.tag == NUMBER_UNSIGNED && b.tag == NUMBER_UNSIGNED) /* the one product that passes 127 bits */
-        return number_make(0, NUMBER_LOST);
-    if (number_is_integer(a) && number_is_integer(b))
-        return number_from_scaled(number_integer(a) * number_integer(b), 0);
     if (number_is_exact(a) && number_is_exact(b)) {
-        I128 digits = number_scaled(a, number_decimals(a)) * number_scaled(b, number_decimals(b));
-        U64 decimals = number_decimals(a) + number_decimals(b);
+        NUMBER left = number_whole(a), right = number_whole(b);
+        bool has_point = number_common_decimals(a, b), are_whole = !number_common_decimals(left, right);
+        /* Only two unsigned numbers make a product past 127 bits. Any other value past 64 bits serves as well. */
+        I128 digits = number_is_unsigned(a) && number_is_unsigned(b)
+                          ? (I128)1 << 64
+                          : number_scaled(left, number_decimals(left)) * number_scaled(right, number_decimals(right));
+        U64 decimals = number_decimals(left) + number_decimals(right);
         for (; decimals && (decimals > NUMBER_MAX_DECIMALS || !fits_18_digits(digits)) && digits % 10 == 0; decimals--)
             digits /= 10;
-        if (decimals <= NUMBER_MAX_DECIMALS && fits_18_digits(digits))
-            return number_make((U64)digits, decimals);
+        bool fits = are_whole ? digits == (I64)digits || digits == (I128)(U64)digits
+                              : decimals <= NUMBER_MAX_DECIMALS && fits_18_digits(digits);
+        if (fits)
+            return decimals ? number_make((U64)digits, decimals) : number_from_integer(digits, has_point);
+        if (!has_point)
+            return number_make(0, NUMBER_LOST);
     }
     return number_unless_rounded(number_to_f64(a) * number_to_f64(b), a, b);
 }
 
-/* a * b. A product of integers is exact, or NUMBER_LOST. Any other is exact if both numbers are and it fits 18 digits,
- * and is otherwise computed in f64. */
+/* a * b. A product of whole numbers is exact if it fits 64 bits, and any other product of exact numbers if it fits 18
+ * digits. A longer one is computed in f64, or is NUMBER_LOST if neither factor has a point. */
 PORTABLE NUMBER number_product(NUMBER a, NUMBER b)
 {
     bool are_short = a.tag + b.tag <= NUMBER_MAX_DECIMALS && (I64)a.bits == (I32)a.bits && (I64)b.bits == (I32)b.bits;
@@ -92,7 +103,7 @@ PORTABLE_COLD NUMBER number_modulo(NUMBER a, NUMBER b)
 {
     if (!number_is_integer(a) || !number_is_integer(b))
         return number_unless_rounded(f64_modulo(number_to_f64(a), number_to_f64(b)), a, b);
-    return number_from_scaled(wide_modulo(number_integer(a), number_integer(b)), 0);
+    return number_from_integer(wide_modulo(number_integer(a), number_integer(b)), number_common_decimals(a, b));
 }
 
 /* The nearest multiple of a positive `step` at or below the number, or at or above it. */
@@ -121,10 +132,10 @@ PORTABLE_COLD NUMBER number_rounded(NUMBER number)
 {
     if (!number_is_exact(number))
         return number_from_f64(round(f64_from_bits(number.bits)));
-    if (!number_decimals(number))
+    if (!number_stored_decimals(number))
         return number;
     I64 digits = (I64)number.bits, unit = (I64)power_of_ten(number.tag), rest = digits % unit;
-    return number_make((U64)(digits / unit + (2 * rest >= unit) - (2 * rest <= -unit)), 0);
+    return number_from_integer(digits / unit + (2 * rest >= unit) - (2 * rest <= -unit), true);
 }
 
 /* Shifts the bits of an integer by `count`, which is an integer and not negative. */

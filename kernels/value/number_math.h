@@ -1,5 +1,6 @@
 /* kernels/value/number_math.h: arithmetic on untyped numbers. A result is exact wherever it can be, and is otherwise
- * computed in f64. If f64 would round an integer, the result is NUMBER_LOST, for the program to report. */
+ * computed in f64. If f64 would round an integer without a point, the result is NUMBER_LOST, for the program to report.
+ */
 #pragma once
 
 #include "kernels/value/values.h"
@@ -38,9 +39,21 @@ PORTABLE bool number_is_nan(NUMBER number)
     return !number_is_exact(number) && f64_from_bits(number.bits) != f64_from_bits(number.bits);
 }
 
-PORTABLE U64 number_decimals(NUMBER number)
+PORTABLE bool number_is_unsigned(NUMBER number)
+{
+    return number.tag == NUMBER_UNSIGNED || number.tag == NUMBER_WHOLE_UNSIGNED;
+}
+
+/* How many digits of `bits` lie after the point. */
+PORTABLE U64 number_stored_decimals(NUMBER number)
 {
     return number.tag <= NUMBER_MAX_DECIMALS ? number.tag : 0;
+}
+
+/* Above 0 for every exact number with a point, so that a result computed at these decimals has a point too. */
+PORTABLE U64 number_decimals(NUMBER number)
+{
+    return number.tag <= NUMBER_MAX_DECIMALS ? number.tag : number.tag < NUMBER_UNSIGNED;
 }
 
 PORTABLE U64 number_common_decimals(NUMBER a, NUMBER b)
@@ -51,13 +64,14 @@ PORTABLE U64 number_common_decimals(NUMBER a, NUMBER b)
 /* An exact number in units of 10^-decimals, where `decimals` is at least the number's own. At most 124 bits. */
 PORTABLE I128 number_scaled(NUMBER number, U64 decimals)
 {
-    I128 digits = number.tag == NUMBER_UNSIGNED ? (I128)number.bits : (I128)(I64)number.bits;
-    return digits * (I128)power_of_ten(decimals - number_decimals(number));
+    I128 digits = number_is_unsigned(number) ? (I128)number.bits : (I128)(I64)number.bits;
+    return digits * (I128)power_of_ten(decimals - number_stored_decimals(number));
 }
 
 /* 2.50 becomes 2.5, and 3.0 the integer 3. */
 PORTABLE_COLD NUMBER number_trimmed(NUMBER number)
 {
+    number = number_plainly_tagged(number);
     while (number_decimals(number) && (I64)number.bits % 10 == 0)
         number = number_make((U64)((I64)number.bits / 10), number.tag - 1);
     return number;
@@ -77,13 +91,16 @@ PORTABLE bool number_is_integer(NUMBER number)
 /* digits * 10^-decimals as an exact number, or NUMBER_LOST if 64 bits cannot hold it. */
 PORTABLE_COLD NUMBER number_from_scaled(I128 digits, U64 decimals)
 {
+    bool has_point = decimals;
     while (digits != (I64)digits && decimals && digits % 10 == 0) {
         digits /= 10;
         decimals--;
     }
     if (digits == (I64)digits)
-        return number_make((U64)digits, decimals);
-    return number_make((U64)digits, !decimals && digits == (I128)(U64)digits ? NUMBER_UNSIGNED : NUMBER_LOST);
+        return number_make((U64)digits, has_point && !decimals ? (U64)NUMBER_WHOLE : decimals);
+    if (decimals || digits != (I128)(U64)digits)
+        return number_make((U64)digits, NUMBER_LOST);
+    return number_make((U64)digits, has_point ? NUMBER_WHOLE_UNSIGNED : NUMBER_UNSIGNED);
 }
 
 /* digits / divisor, rounded once. An f64 must hold `divisor` exactly. */
@@ -115,7 +132,7 @@ PORTABLE F64 number_to_f64(NUMBER number)
     return scaled_to_f64(number_scaled(number, number_decimals(number)), number_decimals(number));
 }
 
-/* The sign of (number - number_to_f64(number)) for an integer. 0 for any other number, where rounding is allowed. */
+/* The sign of (number - number_to_f64(number)) for a whole number, and 0 for any other. */
 PORTABLE_COLD int number_rounding_loss(NUMBER number)
 {
     if (!number_is_integer(number))
@@ -125,6 +142,12 @@ PORTABLE_COLD int number_rounding_loss(NUMBER number)
         return -1;
     I128 loss = number_scaled(number_trimmed(number), 0) - (rounded < 0 ? (I128)(I64)rounded : (I128)(U64)rounded);
     return (loss > 0) - (loss < 0);
+}
+
+/* Whether the number is an integer without a point that f64 cannot hold. */
+PORTABLE bool number_refuses_f64(NUMBER number)
+{
+    return !number_decimals(number) && number_rounding_loss(number);
 }
 
 /* Whether `a` and `b` can be added or compared as plain I64s: they have the same decimals, and are too short to
@@ -146,10 +169,10 @@ PORTABLE_COLD NUMBER mixed_sum(NUMBER a, NUMBER b, bool subtract, bool wrap)
         U64 decimals = number_common_decimals(a, b);
         I128 left = number_scaled(a, decimals), right = number_scaled(b, decimals);
         NUMBER sum = number_from_scaled(subtract ? left - right : left + right, decimals);
-        if (sum.tag != NUMBER_LOST || (number_is_integer(a) && number_is_integer(b)))
+        if (sum.tag != NUMBER_LOST || !decimals)
             return sum;
     }
-    if (number_rounding_loss(a) || number_rounding_loss(b))
+    if (number_refuses_f64(a) || number_refuses_f64(b))
         return number_make(0, NUMBER_LOST);
     return number_from_f64(subtract ? number_to_f64(a) - number_to_f64(b) : number_to_f64(a) + number_to_f64(b));
 }

@@ -145,7 +145,7 @@ PORTABLE U64 floats_between(U64 a, U64 b, U64 sign)
     UNARY(FITS_I64,     BOOL,   NUMBER, a.tag == 0) \
     UNARY(FITS_U64,     BOOL,   NUMBER, a.tag == ((I64)a.bits < 0 ? NUMBER_UNSIGNED : 0)) \
     UNARY(NEGATE,       NUMBER, NUMBER, number_negated(a)) \
-    UNARY(ABS,          NUMBER, NUMBER, (I64)a.bits < 0 && a.tag != NUMBER_UNSIGNED ? number_negated(a) : a) \
+    UNARY(ABS,          NUMBER, NUMBER, (I64)a.bits < 0 && !number_is_unsigned(a) ? number_negated(a) : a) \
     UNARY(ROUND,        NUMBER, NUMBER, number_rounded(a)) \
     BINARY(FLOOR,       NUMBER, NUMBER, number_multiple(a, b, false)) \
     BINARY(CEIL,        NUMBER, NUMBER, number_multiple(a, b, true)) \

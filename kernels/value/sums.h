@@ -81,7 +81,7 @@ typedef struct {
 
 enum {
     SUM_HAS_FLOAT = 1,
-    SUM_HAS_LONG = 2, /* an integer that f64 cannot hold */
+    SUM_HAS_LONG = 2, /* an integer without a point that f64 cannot hold */
     SUM_SPILLED = 4,  /* `digits` grew too large, and was moved into `rest` */
 };
 
@@ -92,7 +92,7 @@ PORTABLE NumberSum number_sum_make(NUMBER number)
         bool is_long = number.tag == NUMBER_UNSIGNED || (number.bits + ((U64)1 << 53)) >> 54;
         total.digits = wide_make(number_scaled(number, number_decimals(number)));
         total.decimals = (U32)number_decimals(number);
-        total.marks = is_long && number_rounding_loss(number) ? SUM_HAS_LONG : 0;
+        total.marks = is_long && number_refuses_f64(number) ? SUM_HAS_LONG : 0;
     } else if (!number_is_nan(number)) {
         total.rest.sum = f64_from_bits(number.bits);
         total.marks = SUM_HAS_FLOAT;

@@ -44,8 +44,11 @@ typedef double F64;
 /* A cell with no declared type, read as a number.
  *
  *     12.8     {128, 1}
+ *     3.0      {30, 1}
  *     2^63     {1 << 63, NUMBER_UNSIGNED}
  *     1e3      {the bits of 1000.0, NUMBER_FLOAT}
+ *
+ * An integer without a point, such as 3, is never rounded. A number with a point may be, even 3.0 or 1.5 * 2.
  */
 typedef struct {
     U64 bits;
@@ -54,10 +57,20 @@ typedef struct {
 
 enum {
     NUMBER_MAX_DECIMALS = 18,
-    NUMBER_UNSIGNED, /* an integer from 2^63 to 2^64 - 1 */
-    NUMBER_FLOAT,    /* `bits` are those of an f64 */
-    NUMBER_LOST,     /* the result of an operation that would have overflowed or rounded an integer */
+    NUMBER_WHOLE,          /* an I64 with a point, whose decimal 0 does not fit `bits` */
+    NUMBER_WHOLE_UNSIGNED, /* an integer from 2^63 to 2^64 - 1, with a point */
+    NUMBER_UNSIGNED,       /* an integer from 2^63 to 2^64 - 1 */
+    NUMBER_FLOAT,          /* `bits` are those of an f64 */
+    NUMBER_LOST,           /* the result of an operation that would have overflowed or rounded an integer */
 };
+
+/* The same value, with the tag 0 for NUMBER_WHOLE and NUMBER_UNSIGNED for NUMBER_WHOLE_UNSIGNED. */
+PORTABLE NUMBER number_plainly_tagged(NUMBER number)
+{
+    if (number.tag == NUMBER_WHOLE || number.tag == NUMBER_WHOLE_UNSIGNED)
+        number.tag = number.tag == NUMBER_WHOLE ? 0 : NUMBER_UNSIGNED;
+    return number;
+}
 
 /* Text while a program works on it. */
 typedef struct {

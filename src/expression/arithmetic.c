@@ -45,7 +45,11 @@ static const char *constant_result(const BuildContext *context, Operator op, Ter
     parse_value(TYPE_NUMBER, a.literal, strlen(a.literal), &left);
     parse_value(TYPE_NUMBER, b.literal, strlen(b.literal), &right);
     NUMBER result = op == OP_MUL ? number_product(left, right) : number_sum(left, right, op == OP_SUB, false);
-    return result.tag > NUMBER_MAX_DECIMALS ? NULL : word_of_number(context->program->arena, result);
+    if (result.tag > NUMBER_MAX_DECIMALS)
+        return NULL;
+    Arena *arena = context->program->arena;
+    bool loses_point = result.tag && number_is_integer(result); /* 3.0 prints as 3 */
+    return arena_printf(arena, "%s%s", word_of_number(arena, result), loses_point ? ".0" : "");
 }
 
 /* + - * or % of numbers with no unit. */

@@ -85,7 +85,7 @@ def converted(type_, value):
 
 def stored(type_, value):
     """An untyped number in binary output, where an integer is never rounded."""
-    if isinstance(value, int):
+    if isinstance(value, int) and (type_ is I64 or not text.has_point(value)):
         return converted(type_, value) if converted(type_, value) == value else FAILS
     return UNSPECIFIED if type_ is I64 and isinstance(value, float | Fraction) else converted(type_, value)
 
@@ -97,12 +97,12 @@ def wrapped(type_, value):
 def untyped(exact, a, b, wrap):
     if isinstance(a, Time):
         return seconds_between(a, b) if exact is operator.sub else FAILS
-    integers = [value for value in (a, b) if isinstance(value, int)]
-    if wrap and len(integers) == 2:
+    if wrap and isinstance(a, int) and isinstance(b, int):
         return wrapped(I64, exact(a, b))
+    has_point = text.has_point(a) or text.has_point(b)
     if _both_exact(a, b) and text.is_exact(result := exact(a, b)):
-        return text.simplify(result)
-    if len(integers) == 2 or any(float(value) != value for value in integers):
+        return text.simplify(result, has_point)
+    if (_both_exact(a, b) and not has_point) or text.refuses_f64(a) or text.refuses_f64(b):
         return FAILS
     return exact(float(a), float(b))
 

@@ -93,13 +93,28 @@ def is_exact(number):
     return places is not None and I64.lowest <= number * 10**places <= I64.highest
 
 
-def simplify(number):
-    return int(number) if number.denominator == 1 else number
+class WithPoint(int):
+    """A whole number such as 3.0 or 1.5 * 2. Unlike other integers, it may be rounded."""
+
+
+def has_point(number):
+    return isinstance(number, WithPoint | Fraction)
+
+
+def simplify(number, with_point=False):
+    return number if number.denominator != 1 else WithPoint(number) if with_point else int(number)
+
+
+def refuses_f64(number):
+    return isinstance(number, int) and not has_point(number) and float(number) != number
 
 
 def exact_value(word):
     """A number as written, with no rounding at all; only nan and inf are floats."""
-    return float(word) if _NOT_FINITE.fullmatch(word) else simplify(Fraction(word))
+    if _NOT_FINITE.fullmatch(word):
+        return float(word)
+    value = Fraction(word)
+    return simplify(value, bool(re.search(r"\.\d", word)) and I64.lowest <= value * 10 <= I64.highest)
 
 
 @lru_cache(maxsize=1 << 17)
@@ -116,7 +131,7 @@ def parse(type_, text):
         return {"0": 0, "false": 0, "1": 1, "true": 1}[word]
     number = exact_value(word)
     if type_.is_integer or type_.is_time or isinstance(number, float):
-        return number
+        return int(number) if isinstance(number, WithPoint) else number
     if type_ is UNTYPED:
         return number if not _FINITE.fullmatch(word)["exponent"] and is_exact(number) else float(word)
     return math.copysign(round_to(type_, Fraction(number)), -1 if word.startswith("-") else 1)

@@ -50,3 +50,22 @@ load ../helpers/common
     lines_of in.csv a 4294967296
     refuses 1 'cannot be exact' seam eval -e 'y=a * a' in.csv
 }
+
+@test "a whole number that comes from a fraction is exact where it fits, and may then be rounded" {
+    lines_of in.csv a,b 1.5,20000000000 1.5,2000000000 1.5,3000000000
+    prints 'y / 600000000000000000000 / 6000000000000000000 / 13500000000000000000' seam eval -e 'y=a * b * b' --only in.csv
+    prints 'y / 600000000000000000000 / 6000000000000000000 / 13500000000000000000' seam eval -e 'y=round(a * b) * b' --only in.csv
+    prints 'y / 1.2e+21 / 12000000000000000000 / 27000000000000000000' seam eval -e 'y=1.5 * 2 * b * b' --only in.csv
+    prints 'y / -6e+21 / -60000000000000000000 / -135000000000000000000' seam eval -e 'y=-(a * b * b) * 10' --only in.csv
+    prints 'y_scan / 600000000000000000000 / 606000000000000000000 / 619500000000000000000' \
+        seam scan -e 'y=a * b * b' -f y --only in.csv
+    # The product is 2^53 + 1, which f64 rounds to 2^53.
+    lines_of in.csv a,b 1.5,6004799503160662
+    prints 'y / 9007199254740993' seam eval -e 'y=a * b' --only in.csv
+    prints 'y / 4503599627370496' seam eval -e 'y=a * b / 2' --only in.csv
+    seam eval -e 'y=a * b' --only --to bin in.csv | prints 'y / 9007199254740992' seam convert -t y:f64 --from bin
+    lines_of in.csv s,ns 1700000000.0,1 17000000000.0,1
+    prints 'y / 1700000000000000001 / 17000000000000000001' seam eval -e 'y=s * 1000000000 + ns' --only in.csv
+    prints 'y / 1700000000000000001.0 / 17000000000000000001.0' \
+        seam eval -e 'y=s * 1000000000 + ns' --only --precision 1 in.csv
+}

@@ -36,7 +36,7 @@ static bool narrow_number(const FieldCopy *copy, const uint8_t *value, U64 *byte
         fits = number_trimmed(number).tag == 0;
         *bytes = number_trimmed(number).bits;
     } else {
-        fits = !number_rounding_loss(number);
+        fits = !number_refuses_f64(number);
         *bytes = f64_bits(number_to_f64(number));
     }
     return fits || fail(err, ERROR_DATA, "%s does not fit %s, which the first rows chose; declare the type with -t",

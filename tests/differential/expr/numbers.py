@@ -61,7 +61,7 @@ def _unary(op, term):
     type_ = common_type([term])
     if term.type is U64 and op not in ("+", "-"):
         type_ = U64
-    return type_, lambda a: _fitted(type_, function(a))
+    return type_, lambda a: _fitted(type_, function(a), text.has_point(a))
 
 
 def _whole(op, a):
@@ -93,23 +93,24 @@ def _binary(op, left, right):
     return type_, lambda a, b: _fitted(type_, function(a, b))
 
 
-def _fitted(type_, value):
+def _fitted(type_, value, has_point=False):
     if type_ is not UNTYPED or value is FAILS or isinstance(value, float):
         return arithmetic.converted(type_, value)
     if text.is_exact(value):
-        return text.simplify(value)
-    return FAILS if value.denominator == 1 else UNSPECIFIED
+        return text.simplify(value, has_point)
+    return UNSPECIFIED if has_point else FAILS
 
 
 def _untyped(op, function, a, b):
     if op in ("+", "-"):
         return arithmetic.untyped(function, a, b, wrap=False)
     exact = int | Fraction if op in ("floor", "ceil") else int
-    if isinstance(a, exact) and isinstance(b, exact):
-        return _fitted(UNTYPED, function(a, b))
+    has_point = text.has_point(a) or text.has_point(b)
+    if isinstance(a, exact) and isinstance(b, exact) and not (op == "*" and has_point and not text.is_exact(a * b)):
+        return _fitted(UNTYPED, function(a, b), has_point)
     if op == "*" and float not in (type(a), type(b)) and _fits_18_digits(a * b):
-        return text.simplify(a * b)
-    if any(isinstance(value, int) and float(value) != value for value in (a, b)):
+        return text.simplify(a * b, has_point)
+    if text.refuses_f64(a) or text.refuses_f64(b):
         return FAILS if op in ("*", "%") else UNSPECIFIED
     return function(float(a), float(b))
 

@@ -28,7 +28,7 @@ def _amount(cell):
         return text.parse(UNTYPED, cell)
     before, digits, after = _AMOUNT.fullmatch(cell.decode()).groups()
     is_negative = set(before + after) & set("-\N{MINUS SIGN}") or "(" in before
-    return text.simplify(Fraction(digits) * (-1 if is_negative else 1))
+    return text.simplify(Fraction(digits) * (-1 if is_negative else 1), "." in digits)
 
 
 def _elapsed(cell):

@@ -26,7 +26,7 @@ class Sum:
         self.denominator = 1  # that they all share
         self.high = self.low = 0.0  # of the finite floats, to twice the precision of an f64
         self.infinite = self.magnitude = 0.0
-        self.has_float, self.has_long_integer = type_.is_float, False
+        self.has_float, self.has_long_integer, self.has_point = type_.is_float, False, False
 
     def add(self, value):
         if not isinstance(value, float):
@@ -34,7 +34,8 @@ class Sum:
             if self.type is UNTYPED:
                 self.magnitude += abs(value)
                 self.denominator = math.lcm(self.denominator, value.denominator)
-                self.has_long_integer |= isinstance(value, int) and float(value) != value
+                self.has_long_integer |= text.refuses_f64(value)
+                self.has_point |= text.has_point(value)
             return
         self.has_float = True
         if math.isinf(value):
@@ -53,8 +54,8 @@ class Sum:
         if self.type is not UNTYPED:
             return arithmetic.converted(sum_type(self.type), self.exact)
         if text.is_exact(self.exact):
-            return text.simplify(self.exact)
-        return FAILS if self.exact.denominator == 1 or self.has_long_integer else self._near(1)
+            return text.simplify(self.exact, self.has_point)
+        return FAILS if not self.has_point or self.has_long_integer else self._near(1)
 
     def mean(self, count):
         if self.has_float:
