@@ -19,6 +19,8 @@ notes() {
     prints 'w_scan / 5 / 11' seam scan -f w --only in.csv
     prints 'w_scan / 5 / 6' seam scan -k v --only in.csv
     prints 'w_scan / 5' seam scan --limit 1 --only in.csv
+    lines_of in.csv v,w '"no' 'value",5' 2,6
+    notes 'column "v"*name the column with -f' seam scan in.csv
     lines_of in.csv 'v;w' '1,5;5' '2;6'
     notes 'column "v"*name the column with -f' seam scan in.csv
     refuses 1 'it is one with --decimal-comma' seam scan -f v in.csv

@@ -1,5 +1,6 @@
 #include "plan/notes/left_out.h"
 
+#include "base/utf8.h"
 #include "plan/planner.h"
 
 enum { MAX_NOTED_COLUMNS = 3, MAX_LISTED_COLUMNS = 12 };
@@ -18,9 +19,21 @@ void plan_left_out(Planner *planner, const bool *is_left_out, FieldList taken, b
     planner->notes.left_out = (LeftOut){&planner->reader->fields, shown, taken, fills_gaps};
 }
 
+/* Whether a message shows the text without escapes, so that it can be copied into a command. */
+static bool is_shown_as_it_is(const char *text)
+{
+    for (size_t at = 0, length = strlen(text); at < length;) {
+        ShownCharacter shown = utf8_show((const uint8_t *)text + at, length - at);
+        if (shown.is_escape)
+            return false;
+        at += shown.taken;
+    }
+    return true;
+}
+
 static const char *note_on_numbers(Arena *arena, const char *name, const char *first)
 {
-    bool may_mean_missing = *first && !strpbrk(first, "0123456789");
+    bool may_mean_missing = *first && !strpbrk(first, "0123456789") && is_shown_as_it_is(first);
     return arena_printf(arena, "column %s has numbers, but is left out because its first value is not one; %s",
                         quoted(name).text,
                         may_mean_missing ? arena_printf(arena, "if that stands for a missing value, use --null=%s",
