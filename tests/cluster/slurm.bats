@@ -174,6 +174,13 @@ parts_run() {
     [ ! -e out.csv ]
 }
 
+@test "a false --assert is not tried again, and gives status 4 and the first place" {
+    needs_slurm
+    run -4 spread -n 4 -o out.csv diff -f x --assert 'x != 25 and x < 900000' in.csv
+    [[ $output == 'seam: in.csv:7: --assert '*' is false' && ${#lines[@]} == 1 ]]
+    [[ $(parts_run) == '0 1 3' && ! -e out.csv && ! -e out.csv.seam-parts ]]
+}
+
 @test "a second run on the same OUT is refused, and leaves the first alone" {
     needs_slurm
     lines_of fail-0 'touch begun; until [ -e go ]; do sleep 0.1; done'
