@@ -8,6 +8,13 @@ needs_data() {
     [[ -n ${SEAM_DATA:-} ]] || skip "SEAM_DATA does not name the folder of real files"
     # A relative SEAM_DATA starts from the folder that setup has just left.
     data=$(cd "$OLDPWD" && cd "$SEAM_DATA" && pwd)
+    # shellcheck disable=SC2317 # the tests call it
+    seam() { # also fails on a note, which no job on these files should get
+        local code=0
+        command seam "$@" 2>.messages || code=$?
+        cat .messages >&2
+        ! grep -q '^seam: note: ' .messages && return "$code"
+    }
 }
 
 @test "daily temperatures: differences are exact decimals" {

@@ -56,7 +56,7 @@ def steps_of(session):
 
 
 def run(command):
-    """Its output and messages. It must fail exactly if the last of them is an error of seam's."""
+    """Its output and messages. It must get no note, and fail exactly if the last message is an error of seam's."""
     done = subprocess.run(
         ["bash", "-o", "pipefail", "-c", command],
         stdin=subprocess.DEVNULL,
@@ -65,7 +65,8 @@ def run(command):
         text=True,
         check=False,
     )
-    is_error = bool(re.search(r"^seam: (?!note: ).*\n\Z", done.stdout, re.MULTILINE))
+    expect("seam: note: " not in done.stdout, command, "gets a note:", done.stdout)
+    is_error = bool(re.search(r"^seam: .*\n\Z", done.stdout, re.MULTILINE))
     expect(is_error == (done.returncode != 0), command, f"exits with {done.returncode}:", done.stdout)
     return done.stdout
 
