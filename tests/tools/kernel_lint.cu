@@ -43,7 +43,7 @@ template <int RECORD_BYTES> struct Example {
     template <class Rows> static INLINE void compute(const Rows &rows)
     {
         store(rows, 0, neighbour_field<I32, 1, true, -1>(rows));
-        STRING text = fetch_char(rows, row_of(rows, 0), 0, owners(rows));
+        STRING text = fetch_char(rows, row_of(rows, 0), 0, owners(rows), false);
         store_element(rows.launch, 4, run_of(rows, 0), fetch<F64, 1, false>(rows, 0, text.length));
         report(rows, constant<I64>(rows.launch, 0), pooled<U32>(rows.launch, 0), 0);
     }
