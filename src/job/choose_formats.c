@@ -57,6 +57,7 @@ static bool guess_input_format(InputRequest *input, Error *err)
     const Format *fallback =
         input->schema && input->schema->format ? format_find(input->schema->format) : default_input_format();
     input->is_format_guessed = true;
+    input->format = fallback;
     for (size_t i = 0; i < input->paths.count; i++) {
         const char *path = input->paths.names[i];
         const Format *format = format_of_path(path);
