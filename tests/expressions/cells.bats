@@ -90,6 +90,8 @@ reads() {
     refuses 2 'one file' seam eval --zip a=in.csv --zip b=in.csv -e 't=time(a.d, b.c)'
     seam eval -e 'x=number(v[0])' -e 't=time(d, c)' --only --limit 1 -o out.bin in.csv
     prints 'x,t / 1.5,2024-03-01T01:00:00Z' seam convert -t 'x:f64,t:timestamp(ns)' out.bin
+    seam diff -e 't=time(d, c)' -f t --only --edge drop -o out.bin in.csv
+    prints 'step / 3600 / 82800' seam convert -t step:f64 out.bin
 }
 
 @test "the readers take columns of text input, and leave a declared number as it is" {

@@ -102,8 +102,12 @@ static Contents contents_of(Planner *planner, const SelectedColumn *selected, co
 
         FieldList loaded = fields_for(selected, step);
         for (size_t i = 0; i < loaded.count; i++) {
-            add_column(&contents, samples[loaded.items[i]]);
-            contents.has_fraction |= planner->fields.traits[loaded.items[i]].has_reading;
+            ColumnSample sample = samples[loaded.items[i]];
+            if (planner->fields.traits[loaded.items[i]].has_reading) {
+                sample.has_non_integer = true;
+                sample.starts_with_time = false;
+            }
+            add_column(&contents, sample);
         }
     }
     return contents;
