@@ -203,6 +203,13 @@ stops() {
     prints 400001 seam diff -f v --count --skip-last 200000 <in.csv
 }
 
+@test "a footer is found wherever a read of a compressed file ends" {
+    for kib in 64 128 256 512 1024; do
+        { echo k,v && repeated $'a,1\n' $((kib * 256 - 2)) && printf 'End\nof report\n'; } | gzip -1 >in.csv.gz
+        refuses 1 "in.csv.gz:$((kib * 256)): *--skip-last 2" seam convert --count in.csv.gz
+    done
+}
+
 @test "a title, a note and a decimal comma are each told the option that reads them" {
     lines_of in.csv Report March k,v a,1
     stops ':3: *use --skip 2' convert

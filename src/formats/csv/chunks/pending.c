@@ -20,17 +20,24 @@ bool csv_fail_long_row(const CsvReader *reader, SourcePosition position, Error *
     return false;
 }
 
-bool csv_read_more(CsvReader *reader, uint64_t line, Error *err)
+/* Moves the pending text to the start of its buffer, and returns the size to which the next read should bring it. */
+static size_t make_room(CsvReader *reader)
 {
     size_t size = csv_pending_size(reader);
-    if (size >= MAX_ROW_BYTES)
-        return csv_fail_long_row(reader, (SourcePosition){reader->base.source.opened - 1, line}, err);
     if (reader->head)
         memmove(reader->pending.data, csv_pending(reader), size);
     reader->pending.size = size;
     reader->head = 0;
     /* Doubling keeps the rescans of one long row linear. */
-    size_t wanted = MAX(MIN(2 * size, MAX_ROW_BYTES), reader->base.limits.batch_bytes);
+    return MAX(MIN(2 * size, MAX_ROW_BYTES), reader->base.limits.batch_bytes);
+}
+
+bool csv_read_more(CsvReader *reader, uint64_t line, Error *err)
+{
+    size_t size = csv_pending_size(reader);
+    if (size >= MAX_ROW_BYTES)
+        return csv_fail_long_row(reader, (SourcePosition){reader->base.source.opened - 1, line}, err);
+    size_t wanted = make_room(reader);
     if (!source_read(&reader->base.source, &reader->pending, size + 1, wanted, err))
         return false;
     /* A slow pipe gives less, so it is waited for about as long as a rescan takes. The next read meets any error. */
@@ -62,4 +69,11 @@ bool csv_read_more_rows(CsvReader *reader, uint64_t line, Error *err)
         return false;
     csv_withhold_last_lines(reader);
     return true;
+}
+
+void csv_read_ahead(CsvReader *reader)
+{
+    size_t size = csv_pending_size(reader), wanted = make_room(reader);
+    if (source_read(&reader->base.source, &reader->pending, 0, wanted, &(Error){0}) || csv_pending_size(reader) > size)
+        csv_withhold_last_lines(reader);
 }

@@ -27,6 +27,9 @@ static inline size_t csv_rows_size(const CsvReader *reader)
 /* As `csv_read_more`, once the file's header has been passed. It keeps `csv_rows_size` true, which may not grow. */
 MUST_CHECK bool csv_read_more_rows(CsvReader *reader, uint64_t line, Error *err);
 
+/* As `csv_read_more_rows`, but it waits only a moment, may read nothing, and leaves any error for the next read. */
+void csv_read_ahead(CsvReader *reader);
+
 /* Sets `withheld` from the pending text and the current file's dialect. */
 void csv_withhold_last_lines(CsvReader *reader);
 

@@ -35,12 +35,12 @@ bool csv_has_vector_row_ends(const CsvReader *reader, size_t file)
            dialect->comment == MARK_NONE;
 }
 
-/* Where the pending text's last whole row ends, and how many lines lie before that. */
-static size_t whole_rows(const CsvReader *reader, size_t file, size_t *lines)
+/* Where the last whole row in the first `size` pending bytes ends, and how many lines lie before that. */
+static size_t whole_rows(const CsvReader *reader, size_t size, size_t *lines)
 {
+    size_t file = reader->base.source.opened - 1;
     const Dialect *dialect = &reader->files[file].dialect;
     const char *text = csv_pending(reader);
-    size_t size = csv_rows_size(reader);
     if (csv_has_vector_row_ends(reader, file)) {
         CsvRowEnds found = csv_find_row_ends(dialect, (const uint8_t *)text, size, false);
         *lines = found.lines - csv_count_lines(dialect, text + found.whole, size - found.whole);
@@ -51,14 +51,31 @@ static size_t whole_rows(const CsvReader *reader, size_t file, size_t *lines)
     return size;
 }
 
+static bool is_flowing(const Source *source)
+{
+    return !source->ended && !source->is_slow;
+}
+
+/* As `whole_rows`, for the rows that are too far from the file's end to be a footer. The others are best left until
+ * that end is in sight. 0 if there are none, or no more text is coming just now. */
+static size_t rows_before_footer(const CsvReader *reader, size_t *lines)
+{
+    size_t size = csv_rows_size(reader);
+    return is_flowing(&reader->base.source) && size > FOOTER_BYTES ? whole_rows(reader, size - FOOTER_BYTES, lines) : 0;
+}
+
 bool csv_cut_whole_rows(CsvReader *reader, Batch *batch, Error *err)
 {
     Source *source = &reader->base.source;
     if (source->ended && !csv_rows_size(reader) && !source_finished(source) && !csv_start_file(reader, err))
         return false;
     size_t size = 0, lines = 0;
-    while (reader->base.limits.limit) {
-        size = whole_rows(reader, source->opened - 1, &lines);
+    if (reader->base.limits.limit && is_flowing(source) && !(size = rows_before_footer(reader, &lines))) {
+        csv_read_ahead(reader);
+        size = rows_before_footer(reader, &lines);
+    }
+    while (reader->base.limits.limit && !size) {
+        size = whole_rows(reader, csv_rows_size(reader), &lines);
         if (!size && source->ended)
             size = csv_rows_size(reader);
         if (size || source->ended)
