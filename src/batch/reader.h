@@ -31,7 +31,8 @@ typedef struct {
 
 /* What the first 1,000 rows show of a column, gathered as they are read in their turn. */
 typedef struct {
-    bool is_watched; /* set by the planner; the other members stay zero without it */
+    bool is_watched;   /* set by the planner; the other members stay zero without it */
+    bool watches_gaps; /* set by the planner if it needs `has_gap_after_value` */
     bool has_value, has_number, has_gap_after_value;
     char first_value[32]; /* empty if it is longer */
 } ColumnWatch;

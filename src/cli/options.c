@@ -14,10 +14,12 @@ enum { MAX_OPTIONS = 128, FIRST_LONG_CODE = 256, ARGUMENT_CODE = 1 };
 
 bool option_applies(const Option *option, unsigned sets)
 {
+    if (!(option->sets & sets))
+        return false;
     for (const Option *earlier = option_table; option->name && earlier < option; earlier++)
         if (earlier->name && earlier->sets & sets && strcmp(earlier->name, option->name) == 0)
             return false;
-    return option->sets & sets;
+    return true;
 }
 
 static bool parse_number(const Option *option, const char *text, uint64_t *number, Error *err)

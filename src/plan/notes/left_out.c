@@ -11,8 +11,10 @@ void plan_left_out(Planner *planner, const bool *is_left_out, FieldList taken, b
         return;
     ColumnWatch *shown = ARENA_NEW(planner->arena, ColumnWatch, planner->fields.input_count);
     bool any = false;
-    for (size_t field = 0; field < planner->fields.input_count; field++)
+    for (size_t field = 0; field < planner->fields.input_count; field++) {
         any |= shown[field].is_watched = is_left_out[field] && (fills_gaps || planner->fields.traits[field].is_untyped);
+        shown[field].watches_gaps = fills_gaps;
+    }
     if (!any)
         return;
     reader_watch(planner->reader, shown);

@@ -8,6 +8,9 @@
 /* Bounds the look ahead that each odd row of a tile causes, which would else be quadratic. */
 enum { STRETCH_ROWS = 256 };
 
+/* In rows longer than this, it is quicker to look for a CR at each row's end than in every byte. */
+enum { WIDE_ROW_BYTES = 64 };
+
 /* What one block hands the next. */
 typedef struct {
     U64 inside;   /* all ones within quotes */
@@ -296,19 +299,34 @@ static bool rows_are_plain(const Dialect *dialect, const uint8_t *text, CsvTile 
            (!tile->shape.ends_empty || rows_end_empty(tile, text));
 }
 
+/* The answer holds if each row has the right number of cells. */
+static bool some_row_ends_with_return(const CsvTile *tile, const uint8_t *text)
+{
+    const uint32_t cells = (uint32_t)tile->shape.cells, *before = tile->marks;
+#pragma GCC unroll 4
+    for (size_t row = 0; row < tile->rows; row++)
+        if (text[*(before += cells) - 1] == '\r')
+            return true;
+    return false;
+}
+
 bool csv_split_tile(const Dialect *dialect, const uint8_t *text, size_t at, size_t end, CsvTile *tile)
 {
     end = MIN(end, at + CSV_TILE_BYTES);
     tile->has_quotes = has_quotes(dialect, text + at, end - at);
-    tile->has_returns = memchr(text + at, '\r', end - at);
+
     tile->mark_count = tile->has_quotes ? find_marks(*dialect, text, at, end, true, tile)
                                         : find_marks(*dialect, text, at, end, false, tile);
     tile->marks = tile->next_marks = tile->all_marks;
     tile->first_inner_line = tile->end = 0;
     if (!tile->rows || !tile->mark_count)
         return false;
+    bool is_wide = tile->rows * WIDE_ROW_BYTES < end - at && tile->rows * tile->shape.cells < tile->mark_count &&
+                   tile->marks[tile->shape.cells] > 0;
+    tile->has_returns = is_wide ? some_row_ends_with_return(tile, text) : memchr(text + at, '\r', end - at) != NULL;
     if (rows_are_plain(dialect, text, tile))
         return true;
+    tile->has_returns = memchr(text + at, '\r', end - at);
     while (text[tile->all_marks[tile->mark_count - 1]] != dialect->newline)
         tile->mark_count--;
     tile->end = tile->all_marks[tile->mark_count - 1] + 1;

@@ -28,7 +28,7 @@ typedef struct {
  *
  *     text     a,"b,c"\r\n12,3\r\n
  *     marks    -1 1 8 11 14          the byte before each cell, and the last line end
- *     ends     7 13                  of each row's last cell, if the tile has a CR
+ *     ends     7 13                  of each row's last cell, if a row ends with a CR
  */
 typedef struct {
     CsvShape shape; /* set by the caller */

@@ -1,6 +1,7 @@
 /* formats/csv/records/cursor.h: walks the rows of a batch, one at a time, by the scalar grammar. */
 #pragma once
 
+#include "formats/csv/grammar/tokens.h"
 #include "formats/csv/reader.h"
 
 typedef struct {
@@ -34,6 +35,13 @@ MUST_CHECK bool csv_cursor_add_flaw(CsvCursor *cursor, Flaw flaw, Error *err);
 static inline STRING csv_cursor_row(const CsvCursor *cursor)
 {
     return csv_row_text(&cursor->file->dialect, cursor->batch->text.data, cursor->row_start, cursor->at);
+}
+
+/* Plain rows are taken to be like the last row that the cursor read. */
+static inline CsvShape csv_cursor_shape(const CsvCursor *cursor)
+{
+    return (CsvShape){cursor->reader->base.fields.leaf_count + cursor->has_spare_cell, cursor->has_spare_cell,
+                      cursor->file->heading, cursor->file->subheadings};
 }
 
 /* Starts the message with the current row's file and line. */

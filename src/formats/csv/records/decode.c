@@ -67,20 +67,13 @@ static void decode_stretch(CsvCursor *cursor, const CsvTile *tile, Error *err)
     cursor->next_line = next_line;
 }
 
-/* Plain rows are taken to be like the last row that the cursor read. */
-static CsvShape expected_shape(const CsvCursor *cursor)
-{
-    return (CsvShape){cursor->reader->base.fields.leaf_count + cursor->has_spare_cell, cursor->has_spare_cell,
-                      cursor->file->heading, cursor->file->subheadings};
-}
-
 /* A tile with odd rows is still split only once: vectors take the stretches between them. */
 static void decode_tile(CsvCursor *cursor, CsvTile *tile, Error *err)
 {
     const Dialect *dialect = &cursor->file->dialect;
     const Buffer *text = &cursor->batch->text;
     size_t farthest = cursor->at + CSV_TILE_BYTES;
-    tile->shape = expected_shape(cursor);
+    tile->shape = csv_cursor_shape(cursor);
     if (csv_split_tile(dialect, text->data, cursor->at, cursor->end, tile)) {
         decode_stretch(cursor, tile, err);
         return;
@@ -89,7 +82,7 @@ static void decode_tile(CsvCursor *cursor, CsvTile *tile, Error *err)
         if (tile->rows)
             decode_stretch(cursor, tile, err);
         decode_rows(cursor, MIN(cursor->at + (tile->rows < SHORT_STRETCH ? DIRTY_BYTES : 1), tile->end), err);
-        tile->shape = expected_shape(cursor);
+        tile->shape = csv_cursor_shape(cursor);
     }
     decode_rows(cursor, tile->end ? tile->end : farthest, err);
 }

@@ -1,6 +1,6 @@
 #include "formats/csv/records/padding.h"
 
-#include "formats/csv/records/cursor.h"
+#include "formats/csv/records/skim.h"
 
 #include <sys/param.h>
 
@@ -12,8 +12,10 @@ static const CsvValue *find_padded(const CsvCursor *cursor)
     const CsvReader *reader = cursor->reader;
     const uint8_t *text = cursor->batch->text.data;
     for (const CsvValue *value = reader->values; value < reader->values + reader->value_count; value++) {
+        if (!value->is_compared)
+            continue;
         Span cell = csv_cursor_cell(cursor, value->column);
-        if (value->is_compared && !csv_is_quoted(&cursor->file->dialect, text, cell) &&
+        if (!csv_is_quoted(&cursor->file->dialect, text, cell) &&
             without_blanks((STRING){text + cell.offset, cell.length}).length < cell.length &&
             !csv_is_null(reader, text, cell))
             return value;
@@ -29,24 +31,24 @@ static bool looks_further(const CsvReader *reader)
 
 bool csv_look_for_padding(CsvReader *reader, Batch *batch, Error *err)
 {
-    CsvCursor cursor;
+    CsvSkim skim;
+    CsvCursor *cursor = &skim.cursor;
     if (!looks_further(reader))
         return true;
-    if (!csv_cursor_open(&cursor, reader, batch, err))
-        return false;
-    Error met_again = {0}; /* by decoding */
+    if (!csv_skim_open(&skim, reader, batch))
+        return fail_no_memory(err);
     const CsvValue *padded = NULL;
-    while (!padded && looks_further(reader) && csv_cursor_next(&cursor, &met_again)) {
-        padded = find_padded(&cursor);
+    while (!padded && looks_further(reader) && csv_skim_next(&skim)) {
+        padded = find_padded(cursor);
         reader->inspected_rows = padded ? LOOK_ROWS : reader->inspected_rows + 1;
-        reader->inspected_bytes += cursor.at - cursor.row_start;
+        reader->inspected_bytes += cursor->at - cursor->row_start;
     }
     batch->flaws.size = 0; /* decoding lists the others */
-    bool ok = !padded || csv_cursor_add_flaw(&cursor,
+    bool ok = !padded || csv_cursor_add_flaw(cursor,
                                              (Flaw){.kind = FLAW_PADDED_CELL,
-                                                    .cell = csv_cursor_cell(&cursor, padded->column),
+                                                    .cell = csv_cursor_cell(cursor, padded->column),
                                                     .column = reader->base.fields.leaves[padded->column].name},
                                              err);
-    csv_cursor_close(&cursor);
+    csv_cursor_close(cursor);
     return ok;
 }

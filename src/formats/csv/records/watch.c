@@ -1,7 +1,8 @@
 #include "formats/csv/records/watch.h"
 
-#include "formats/csv/records/cursor.h"
+#include "formats/csv/records/skim.h"
 
+#include <ctype.h>
 #include <sys/param.h>
 
 enum { WATCHED_ROWS = 1000 };
@@ -15,6 +16,8 @@ void csv_watch(Reader *self, ColumnWatch *columns)
 
 static void watch_cell(const CsvReader *reader, const Leaf *column, const char *text, size_t length, ColumnWatch *shown)
 {
+    if (shown->has_value && !shown->watches_gaps && (!length || isalpha((unsigned char)*text))) /* most cells of text */
+        return;
     if (type_is_text(column->type) ? !length : csv_lacks_number(reader, text, length)) {
         shown->has_gap_after_value |= shown->has_value;
         return;
@@ -31,17 +34,18 @@ void csv_watch_chunk(CsvReader *reader, Batch *batch)
     const Layout *fields = &reader->base.fields;
     size_t flaws = batch->flaws.size;
     Error met_again = {0}; /* by the decoding of the chunk */
-    CsvCursor cursor;
-    if (!csv_cursor_open(&cursor, reader, batch, &met_again))
+    CsvSkim skim;
+    CsvCursor *cursor = &skim.cursor;
+    if (!csv_skim_open(&skim, reader, batch))
         return;
-    for (; reader->rows_to_watch && csv_cursor_next(&cursor, &met_again); reader->rows_to_watch--) {
+    for (; reader->rows_to_watch && csv_skim_next(&skim); reader->rows_to_watch--) {
         Span cell;
         for (size_t column = 0; column < fields->leaf_count; column++)
-            if (reader->watched[column].is_watched && csv_cursor_text(&cursor, column, &cell, &met_again))
+            if (reader->watched[column].is_watched && csv_cursor_text(cursor, column, &cell, &met_again))
                 watch_cell(reader, &fields->leaves[column], (const char *)batch->text.data + cell.offset, cell.length,
                            &reader->watched[column]);
     }
-    batch->text.size = cursor.end; /* drops what unquoting appended */
+    batch->text.size = cursor->end; /* drops what unquoting appended */
     batch->flaws.size = flaws;
-    csv_cursor_close(&cursor);
+    csv_cursor_close(cursor);
 }
