@@ -34,6 +34,7 @@ typedef struct {
     bool is_watched;   /* set by the planner; the other members stay zero without it */
     bool watches_gaps; /* set by the planner if it needs `has_gap_after_value` */
     bool has_value, has_number, has_gap_after_value;
+    bool has_unit;        /* its first value is a number with a unit, and no other value has a different one */
     char first_value[32]; /* empty if it is longer */
 } ColumnWatch;
 

@@ -27,6 +27,19 @@ notes() {
     prints 'v_scan;w_scan / 1,5;5 / 3,5;11' seam scan --decimal-comma --only in.csv
 }
 
+@test "a column of numbers with a unit is told of number(), but codes and addresses are not" {
+    lines_of in.csv 'n,power draw' '1,70.25 W' '2,[N/A]' '3,71 W' '4,73.5 W'
+    # shellcheck disable=SC2016 # the backticks are seam's
+    local way='amount=number(`power draw`)'
+    notes "column \"power draw\" is left out*-e '$way' -f amount" seam diff in.csv
+    prints 'amount_diff / "" / "" / "" / 2.5' seam diff -e "$way" -f amount --null '[N/A]' --select amount_diff in.csv
+    lines_of in.csv n,cost '1,$12.50' '2,($2.50)'
+    notes "-e 'amount=number(cost)' -f amount" seam scan in.csv
+    prints 'amount_scan / 12.5 / 10' seam scan -e 'amount=number(cost)' -f amount --select amount_scan in.csv
+    lines_of in.csv n,state,mode,street,day,part '1,P0,720p,1 Main St,2024-05-01,2 m' '2,P2,480p,2 Main St,2024-05-02,3 kg'
+    prints 'n_diff / "" / 1' seam diff --only in.csv
+}
+
 @test "the note on a left-out column rests on the first 1,000 rows" {
     { echo v,w && seq -f a,%g 999 && echo 7,0; } >in.csv
     notes 'column "v"' seam diff --count in.csv

@@ -43,6 +43,14 @@ static const char *note_on_numbers(Arena *arena, const char *name, const char *f
                                          : "name the column with -f to learn how to read it");
 }
 
+static const char *note_on_unit(Arena *arena, const char *name)
+{
+    const char *expression = arena_printf(arena, "amount=number(%s)", name_spelled(arena, name));
+    return arena_printf(arena,
+                        "column %s is left out because its numbers have a unit; to read them, use -e %s -f amount",
+                        quoted(name).text, shell_word(arena, expression));
+}
+
 /* The option that takes `unfilled` as well as the columns that were taken. */
 static const char *fields_option(Arena *arena, const LeftOut *left_out, FieldList unfilled)
 {
@@ -68,6 +76,8 @@ void left_out_add_notes(Arena *arena, const LeftOut *left_out, NameList *notes)
             *ARENA_PUSH(arena, unfilled.items, unfilled.count) = field;
         else if (!left_out->fills_gaps && shown->has_number && noted++ < MAX_NOTED_COLUMNS)
             *ARENA_PUSH(arena, notes->names, notes->count) = note_on_numbers(arena, leaf->name, shown->first_value);
+        else if (!left_out->fills_gaps && shown->has_unit && noted++ < MAX_NOTED_COLUMNS)
+            *ARENA_PUSH(arena, notes->names, notes->count) = note_on_unit(arena, leaf->name);
     }
     if (unfilled.count)
         *ARENA_PUSH(arena, notes->names, notes->count) = arena_printf(
