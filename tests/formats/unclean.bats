@@ -381,6 +381,7 @@ END
     gives_noting '--keep-blank' 'a /  / x' convert --select a --quote none
     cp .stdout out.csv
     prints '{"a":""} / {"a":"x"}' seam convert --quote none --keep-blank --to jsonl out.csv
+    gives 'a /  / x' convert --select a --quote none --keep-blank
     lines_of in.csv a,b 1,#x
     gives_noting 'lack the quotes' 'b / #x' convert --select b --quote none --comment '#'
 }

@@ -18,8 +18,10 @@ void read_back_open(ReadBack *read_back, const WriterRequest *request, const Tex
     const TextStyle *style = &output->style;
     bool is_lone = request->column_count == 1;
     int assumed = style->decimal_comma ? ';' : ',';
-    *read_back = (ReadBack){
-        .dialect = style->dialect, .lacks_quotes = request->input->text.quote == MARK_NONE, .lone_mark = MARK_NONE};
+    *read_back = (ReadBack){.dialect = style->dialect,
+                            .lacks_quotes = request->input->text.quote == MARK_NONE,
+                            .keeps_blank = request->input->text.keep_blank,
+                            .lone_mark = MARK_NONE};
     if (!output->count)
         return;
     if (is_lone && !separator_is_named && style->dialect.separator != assumed && type_is_text(output->columns->type))

@@ -14,6 +14,7 @@
 typedef struct {
     Dialect dialect;   /* of the output */
     bool lacks_quotes; /* --quote none, so nothing can be mended */
+    bool keeps_blank;  /* --keep-blank, so a blank row reads back */
     bool checks_rows;  /* some row may need quotes */
     int lone_mark;     /* for output of one column: the separator that a reader would assume; else MARK_NONE */
     char first_marks[sizeof "\t;|,\r"]; /* bytes that would mislead a reader if the first row had them bare */

@@ -18,7 +18,7 @@ static char *end_row(const CsvWriter *writer, char *start, char *end)
     while (filled < end && (uint8_t)*filled == style->dialect.separator)
         filled++;
     if (filled == end && writer->read_back->lacks_quotes) {
-        writer->read_back->has_blank_row = true;
+        writer->read_back->has_blank_row = !writer->read_back->keeps_blank;
     } else if (filled == end) {
         memmove(start + 2, start, (size_t)(end - start));
         start[0] = start[1] = (char)style->dialect.quote;
