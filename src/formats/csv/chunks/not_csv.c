@@ -62,11 +62,11 @@ static bool looks_like_utf16(const uint8_t *bytes, size_t size, size_t low)
     return ascii > size / 8;
 }
 
-/* Unlike a search, this loop vectorises. */
-static bool has_binary_byte(const uint8_t *bytes, size_t size)
+/* Looks at LOOK_BYTES. With a fixed count and no early end, the loop vectorises. */
+static bool has_binary_byte(const uint8_t *bytes)
 {
     uint8_t found = 0;
-    for (size_t at = 0; at < size; at++)
+    for (size_t at = 0; at < LOOK_BYTES; at++)
         found |= is_binary_byte(bytes[at]);
     return found;
 }
@@ -75,7 +75,7 @@ const char *not_csv_by_look(const char *start, size_t size)
 {
     const uint8_t *bytes = (const uint8_t *)start;
     size = MIN(size, LOOK_BYTES);
-    if (!has_binary_byte(bytes, size))
+    if (size == LOOK_BYTES && !has_binary_byte(bytes))
         return NULL;
     size_t count = 0;
     uint32_t seen = 0;
