@@ -1,5 +1,6 @@
 #include "plan/notes/left_out.h"
 
+#include "base/utf8.h"
 #include "plan/planner.h"
 
 enum { MAX_NOTED_COLUMNS = 3, MAX_LISTED_COLUMNS = 12 };
@@ -10,22 +11,44 @@ void plan_left_out(Planner *planner, const bool *is_left_out, FieldList taken, b
         return;
     ColumnWatch *shown = ARENA_NEW(planner->arena, ColumnWatch, planner->fields.input_count);
     bool any = false;
-    for (size_t field = 0; field < planner->fields.input_count; field++)
+    for (size_t field = 0; field < planner->fields.input_count; field++) {
         any |= shown[field].is_watched = is_left_out[field] && (fills_gaps || planner->fields.traits[field].is_untyped);
+        shown[field].watches_gaps = fills_gaps;
+    }
     if (!any)
         return;
     reader_watch(planner->reader, shown);
     planner->notes.left_out = (LeftOut){&planner->reader->fields, shown, taken, fills_gaps};
 }
 
+/* Whether a message shows the text without escapes, so that it can be copied into a command. */
+static bool is_shown_as_it_is(const char *text)
+{
+    for (size_t at = 0, length = strlen(text); at < length;) {
+        ShownCharacter shown = utf8_show((const uint8_t *)text + at, length - at);
+        if (shown.is_escape)
+            return false;
+        at += shown.taken;
+    }
+    return true;
+}
+
 static const char *note_on_numbers(Arena *arena, const char *name, const char *first)
 {
-    bool may_mean_missing = *first && !strpbrk(first, "0123456789");
+    bool may_mean_missing = *first && !strpbrk(first, "0123456789") && is_shown_as_it_is(first);
     return arena_printf(arena, "column %s has numbers, but is left out because its first value is not one; %s",
                         quoted(name).text,
                         may_mean_missing ? arena_printf(arena, "if that stands for a missing value, use --null=%s",
                                                         shell_word(arena, first))
                                          : "name the column with -f to learn how to read it");
+}
+
+static const char *note_on_unit(Arena *arena, const char *name)
+{
+    const char *expression = arena_printf(arena, "amount=number(%s)", name_spelled(arena, name));
+    return arena_printf(arena,
+                        "column %s is left out because its numbers have a unit; to read them, use -e %s -f amount",
+                        quoted(name).text, shell_word(arena, expression));
 }
 
 /* The option that takes `unfilled` as well as the columns that were taken. */
@@ -53,6 +76,8 @@ void left_out_add_notes(Arena *arena, const LeftOut *left_out, NameList *notes)
             *ARENA_PUSH(arena, unfilled.items, unfilled.count) = field;
         else if (!left_out->fills_gaps && shown->has_number && noted++ < MAX_NOTED_COLUMNS)
             *ARENA_PUSH(arena, notes->names, notes->count) = note_on_numbers(arena, leaf->name, shown->first_value);
+        else if (!left_out->fills_gaps && shown->has_unit && noted++ < MAX_NOTED_COLUMNS)
+            *ARENA_PUSH(arena, notes->names, notes->count) = note_on_unit(arena, leaf->name);
     }
     if (unfilled.count)
         *ARENA_PUSH(arena, notes->names, notes->count) = arena_printf(
