@@ -10,6 +10,7 @@ several answers the oracle says so, and the row or expression is left out.
     what goes in      scalars, times, layouts, tables, binary_data, csv_data, time_data, commands
     what comes out    values, arithmetic, expr/, oracle/, bulk, text, outputs, matching
     what is tried     cases, choices, shapes, drafting, groups/
+    both, for nests   aggregates/
     running it        driver, runner, __main__
 
 A new command needs its options in `commands`, its meaning in `oracle`, and a module in `groups`.

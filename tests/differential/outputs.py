@@ -19,6 +19,7 @@ class Expected:
     output: TextOutput | BinaryOutput
     exit_code: int = 0
     message_start: str = ""  # of the one line on standard error, if there is one
+    allows_notes: bool = False
 
 
 @dataclass

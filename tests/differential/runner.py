@@ -1,6 +1,7 @@
 """Runs cases through drivers, and reports each failure with the way to see it again."""
 
 import json
+import os
 import re
 import shlex
 import subprocess
@@ -18,6 +19,7 @@ from .driver import Driver, DriverError
 
 MAX_BATCHES = 150  # in one command, where the runner picks the batch size: on a GPU each is a round trip
 SHARE_IN_PARTS = 0.2  # of the trials
+SHARE_IN_PIPES = 0.25  # of the trials that allow it
 MAX_FAILURES = 10  # for each job; after that they seldom say anything new
 
 
@@ -115,6 +117,11 @@ def _check_case(case, settings, driver):
             if fault:
                 _report(case, trial, arguments, fault, settings)
                 return tally + Counter(failures=1)
+        if trial.pipe and part_rng.chance(SHARE_IN_PIPES):
+            tally["commands"] += 1
+            if fault := _fault_through_pipe(trial, arguments, driver, settings.backend):
+                _report(case, trial, arguments, f"with {trial.pipe} as a pipe: {fault}", settings)
+                return tally + Counter(failures=1)
         if "--by" not in trial.arguments and part_rng.chance(SHARE_IN_PARTS * settings.scale):
             count = part_rng.choice((2, 3, 5))
             arguments = [*trial.arguments, *part_rng.choice(tunings), *settings.extra]
@@ -123,6 +130,22 @@ def _check_case(case, settings, driver):
                 _report(case, trial, arguments, f"with --part K/{count}: {fault}", settings)
                 return tally + Counter(failures=1)
     return tally
+
+
+def _fault_through_pipe(trial, arguments, driver, backend):
+    """Puts a named pipe in the file's place for one command."""
+    path, saved = driver.folder / trial.pipe, driver.folder / "piped"
+    path.rename(saved)
+    os.mkfifo(path)
+    with subprocess.Popen(["dd", f"if={saved}", f"of={path}", "bs=1000"], stderr=subprocess.DEVNULL) as writer:
+        try:
+            return _fault(trial.expected, driver.run([*arguments, "--stats"]), backend)
+        except DriverError as error:
+            return str(error)
+        finally:
+            writer.kill()  # it waits for ever if seam stopped before it opened the pipe
+            writer.wait()
+            saved.replace(path)
 
 
 def _fault_in_parts(expected, arguments, count, driver):
@@ -185,6 +208,8 @@ def _fault(expected, reply, backend):
     lines = reply.stderr.split("\n")[:-1]
     stats = [json.loads(line) for line in lines if line.startswith("{")]
     messages = [line for line in lines if not line.startswith("{") and not INPUT_NOTES.match(line)]
+    if expected.allows_notes:
+        messages = [line for line in messages if not line.startswith("seam: note: ")]
     if not expected.message_start:
         is_as_expected = not messages
     else:

@@ -1,6 +1,21 @@
-"""The groups of cases. Each module has a function `cases`, and a test of its name in tests/random."""
+"""The groups of cases. Each has a function that lists them, and a test in tests/random."""
 
-from . import by, compare, csv_input, diff, expressions, flags, layouts, long_runs, readings, runs, scan, sizes, times
+from . import (
+    aggregates,
+    by,
+    compare,
+    csv_input,
+    diff,
+    expressions,
+    flags,
+    layouts,
+    long_runs,
+    readings,
+    runs,
+    scan,
+    sizes,
+    times,
+)
 
 GROUPS = {
     "diff": diff.cases,
@@ -16,4 +31,7 @@ GROUPS = {
     "long_runs": long_runs.cases,
     "times": times.cases,
     "by": by.cases,
+    "aggregates": aggregates.cases_by_type,
+    "nests": aggregates.cases_of_nests,
+    "windows": aggregates.cases_of_windows,
 }
