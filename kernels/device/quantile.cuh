@@ -46,7 +46,7 @@ extern "C" __global__ __launch_bounds__(QUANTILE_TILE) void select_in_tiles(cons
         count -= keys.at<U64>(8 * (own - back)) == NAN_KEY;
     if (!count) {
         if (length)
-            store_result(launch, row, f64_nan());
+            store_result(launch, row, NO_QUANTILE);
         return;
     }
     const QuantilePosition position = quantile_position(count, fraction_of(launch));
@@ -171,10 +171,10 @@ extern "C" __global__ __launch_bounds__(WINDOW_THREADS) void select_from_matrix(
     if (!length)
         return;
     const U32 low = end - length - matrix.ones_before(0, end - length), high = end - matrix.ones_before(0, end);
-    F64 result = f64_nan();
+    F64 result = NO_QUANTILE;
     if (low < high) {
         const QuantilePosition position = quantile_position(high - low, fraction_of(launch));
-        result = value_of_key(matrix.select(low, high, position.rank));
+        result = value_of_key(matrix.select(low, high, position.rank)) + 0.0;
         if (position.share > 0)
             result =
                 quantile_between(result, value_of_key(matrix.select(low, high, position.rank + 1)), position.share);

@@ -104,7 +104,7 @@ DEFINE_MARKED(U8) DEFINE_MARKED(U16) DEFINE_MARKED(U32) DEFINE_MARKED(U64) DEFIN
     FOLD(PRODUCT,  F64, F64,    Product,   product_make(a),           product_combine(a, b),   product_value(a)) \
     FOLD(VARIANCE, F64, F64,    Moments,   moments_make(a, 0),        moments_combine(a, b),   moments_variance(a)) \
     FOLD(VARIANCE, F64, NUMBER, Moments,   moments_of_number(a),      moments_combine(a, b),   moments_variance(a)) \
-    FOLD(SMOOTH,   F64, F64,    Smoothing, smoothing_make(a, second), smoothing_combine(a, b), a.alone) \
+    FOLD(SMOOTH,   F64, F64,    Smoothing, smoothing_make(a, second), smoothing_combine(a, b), smoothing_value(a)) \
     BEST_ROWS(FOLD, F64) \
     BEST_ROWS(FOLD, NUMBER)
 

@@ -31,11 +31,14 @@ PORTABLE QuantilePosition quantile_position(U32 count, F64 fraction)
     return position;
 }
 
-/* The point `share` of the way from `low` to `high`. Their difference may be infinite. */
+/* The result for a window with no values. No other result is -0; NaN is what lies between -inf and inf. */
+#define NO_QUANTILE (-0.0)
+
+/* The point `share` of the way from `low` to `high`. Their difference may be infinite. Adding 0 turns -0 into 0. */
 PORTABLE F64 quantile_between(F64 low, F64 high, F64 share)
 {
     F64 step = high - low;
     if (share == 0 || low == high)
-        return low;
-    return share == 0.5 || step - step != 0 ? low * (1 - share) + high * share : low + step * share;
+        return low + 0.0;
+    return (share == 0.5 || step - step != 0 ? low * (1 - share) + high * share : low + step * share) + 0.0;
 }

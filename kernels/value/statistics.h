@@ -153,6 +153,12 @@ PORTABLE Smoothing smoothing_combine(Smoothing a, Smoothing b)
     return smoothing;
 }
 
+/* -0 if no row has a value, and never otherwise. The average itself is NaN once it has met both inf and -inf. */
+PORTABLE F64 smoothing_value(Smoothing a)
+{
+    return f64_bits(a.alone) >> 32 == NO_AVERAGE >> 32 ? -0.0 : a.alone + 0.0;
+}
+
 /* clang-format off */
 
 /* The first of some rows that has their least or greatest value. `beats` says whether `b.value` is the better. */

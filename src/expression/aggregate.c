@@ -141,14 +141,19 @@ static Value as_exact(const BuildContext *context, Term term)
                : filled(context, term_cast(context, term, TYPE_NUMBER), NULL);
 }
 
+/* The f64 result of a stage or fold that gives -0 where it has no values, and never otherwise. */
+static Term unless_empty(const BuildContext *context, Value value)
+{
+    return (Term){value, .present = flag_not(context, program_unary(context->program, OP_IS_MINUS_ZERO, value))};
+}
+
 Term aggregate_mean(const BuildContext *context, Term term)
 {
     Program *program = context->program;
     Term seconds = term_without_unit(context, term);
     if (context->coverage && (context->coverage->is_window || type_is_float(term_type(context, term)))) {
         Value mean = fold(context, FOLD_MEAN, as_exact(context, seconds)); /* one stage for the sum and the count */
-        Value is_empty = program_unary(program, OP_IS_MINUS_ZERO, mean);
-        return among_operands(context, (Term){mean, .present = flag_not(context, is_empty)}, term);
+        return among_operands(context, unless_empty(context, mean), term);
     }
     Value operand = summand(context, seconds), count = aggregate_count(context, term_has_value(context, seconds));
     Value total = fold(
@@ -183,21 +188,15 @@ Term aggregate_deviation(const BuildContext *context, Term term)
     return deviation;
 }
 
-/* The f64 `value`, missing where it is NaN. */
-static Term unless_nan(const BuildContext *context, Value value)
-{
-    return (Term){value, .present = term_has_value(context, term_of(value))};
-}
-
 Term aggregate_quantile(const BuildContext *context, Term term, F64 fraction)
 {
-    return among_operands(context, unless_nan(context, covered_quantile(context, as_float(context, term), fraction)),
+    return among_operands(context, unless_empty(context, covered_quantile(context, as_float(context, term), fraction)),
                           term);
 }
 
 Term aggregate_smoothed(const BuildContext *context, Term term, Term alpha)
 {
-    return unless_nan(context, covered_fold(context, FOLD_SMOOTH, as_float(context, term), alpha.value));
+    return unless_empty(context, covered_fold(context, FOLD_SMOOTH, as_float(context, term), alpha.value));
 }
 
 Term aggregate_filled(const BuildContext *context, Term term, Value has_value)

@@ -19,7 +19,7 @@ struct Coverage {
 /* Folds `value` over the covered rows. `second` is the fold's other operand, or VALUE_TRUE. A window takes none. */
 Value covered_fold(const BuildContext *context, FoldKind kind, Value value, Value second);
 
-/* The quantile of an f64 over the covered rows, which must be a window or the program's run; NaN if there are none. */
+/* The quantile of an f64 over the covered rows, which must be a window or the program's run; -0 if there are none. */
 Value covered_quantile(const BuildContext *context, Value value, F64 fraction);
 
 /* For a window: `value` at the row `distance` back. */

@@ -183,8 +183,8 @@ static bool slide(const Stage *stage, const Sequences *work, const Sequence *seq
             if (count && !balance(window, position.rank + 1))
                 return false;
         }
-        results[row] = !lower->count         ? f64_nan()
-                       : position.share == 0 ? value_of_key(lower->keys[0])
+        results[row] = !lower->count         ? NO_QUANTILE
+                       : position.share == 0 ? value_of_key(lower->keys[0]) + 0.0
                                              : quantile_between(value_of_key(lower->keys[0]),
                                                                 value_of_key(~upper->keys[0]), position.share);
     }
