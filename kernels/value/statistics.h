@@ -11,12 +11,13 @@ PORTABLE F64 f64_nan(void)
 /* The number as an f64 near it, and what that lacks. */
 PORTABLE FloatSum number_in_two(NUMBER number)
 {
-    static const F64 units[NUMBER_UNSIGNED + 1] = {1,    1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,
-                                                   1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1};
+    static const F64 units[] = {1,    1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8, 1e9,
+                                1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18};
     if (!number_is_exact(number))
         return float_sum_make(f64_from_bits(number.bits));
-    F64 unit = units[number.tag], low = (F64)(U32)number.bits;
-    F64 high = 4294967296.0 * (F64)(number.tag == NUMBER_UNSIGNED ? (I64)(number.bits >> 32) : (I64)number.bits >> 32);
+    F64 unit = number.tag >= NUMBER_WHOLE ? 1 : units[number.tag], low = (F64)(U32)number.bits;
+    bool is_unsigned = number.tag >= NUMBER_WHOLE_UNSIGNED;
+    F64 high = 4294967296.0 * (F64)(is_unsigned ? (I64)(number.bits >> 32) : (I64)number.bits >> 32);
     F64 digits = high + low, near = digits / unit;
     FloatSum parts = {near, (fma(-near, unit, digits) + (low - (digits - high))) / unit};
     return parts;
@@ -87,7 +88,8 @@ PORTABLE F64 average_value(Average average)
 /* As `average_value`, but rounded only once, so that the mean of 0.1, 0.1 and 0.1 is 0.1. */
 PORTABLE F64 average_closely(Average average)
 {
-    if (!(average.count > 0) || average.total.error != average.total.error)
+    bool is_finite = average.total.sum - average.total.sum == 0 && average.total.error == average.total.error;
+    if (!(average.count > 0) || !is_finite)
         return average_value(average);
     F64 near = average.total.sum / average.count;
     return near + (fma(-near, average.count, average.total.sum) + average.total.error) / average.count + 0.0;

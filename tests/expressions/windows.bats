@@ -61,6 +61,18 @@ load ../helpers/batches
         --where 'row() == 2 or row() == 5' --select x,s,v in.csv
 }
 
+@test "a mean of one infinity is that infinity, and what lies between -inf and inf is NaN, not missing" {
+    lines_of in.csv t,x 0,-0 5,-inf 6,inf 9,1 20,
+    in_any_batches 'm,q,e / 0,0,0 / -inf,-inf,-inf / nan,nan,nan / 1,1,nan / ,,nan' \
+        eval -e 'm=rolling_mean(x, 2, t)' -e 'q=rolling_median(x, 2, t)' -e 'e=ewma(x, 0.5)' --only in.csv
+}
+
+@test "integers above 2^63 have a mean and a variance" {
+    lines_of in.csv x 18446744073709551613 18446744073709551615.0
+    in_any_batches 'm,v,c / 18446744073709552000,2,2' eval -e 'm=rolling_mean(x, 2)' -e 'v=rolling_var(x, 2)' \
+        -e 'c=cumvar(x)' --where 'row() == 1' --only in.csv
+}
+
 @test "decimals stay exact, and large prices keep their cents" {
     lines_of in.csv x 60000.01 60000.02 60000.03 60000.03 60000.03
     in_any_batches 's,m / 180000.06,60000.02 / 180000.09,60000.03' \
