@@ -36,7 +36,7 @@ bool csv_has_vector_row_ends(const CsvReader *reader, size_t file)
 }
 
 /* Where the last whole row in the first `size` pending bytes ends, and how many lines lie before that. */
-static size_t whole_rows(const CsvReader *reader, size_t size, size_t *lines)
+static size_t rows_within(const CsvReader *reader, size_t size, size_t *lines)
 {
     size_t file = reader->base.source.opened - 1;
     const Dialect *dialect = &reader->files[file].dialect;
@@ -49,6 +49,13 @@ static size_t whole_rows(const CsvReader *reader, size_t size, size_t *lines)
     size = csv_whole_rows(dialect, text, size, most_rows(reader));
     *lines = csv_count_lines(dialect, text, size);
     return size;
+}
+
+/* As `rows_within`, but no more than suits a batch. Far more can be pending, after a long row or under --skip-last. */
+static size_t whole_rows(const CsvReader *reader, size_t size, size_t *lines)
+{
+    size_t ample = 2 * reader->base.limits.batch_bytes, whole = size > ample ? rows_within(reader, ample, lines) : 0;
+    return whole ? whole : rows_within(reader, size, lines);
 }
 
 static bool is_flowing(const Source *source)
