@@ -277,7 +277,6 @@ static bool declare_types(CsvReader *reader, const Layout *schema, Error *err)
 
 static bool plain_numbers_count(const TextOptions *options, const TimeFormat *times)
 {
-
     return !(times && times->number_length) &&
            (options->quote == MARK_NONE || !strchr("0123456789+-.,", options->quote));
 }

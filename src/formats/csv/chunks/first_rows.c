@@ -1,7 +1,6 @@
 #include "formats/csv/chunks/first_rows.h"
 
 #include "formats/csv/chunks/pending.h"
-
 #include "formats/csv/grammar/looks.h"
 
 #include <inttypes.h>

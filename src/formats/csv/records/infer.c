@@ -7,7 +7,6 @@
 #include "kernels/value/number_math.h"
 
 #include <ctype.h>
-
 #include <sys/param.h>
 
 /* A set of types, a bit for each, in order of preference. */

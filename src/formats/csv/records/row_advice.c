@@ -125,7 +125,6 @@ void csv_explain_row(const CsvCursor *cursor, CsvRow row, Error *err)
 
 void csv_advise_on_cell(const CsvCursor *cursor, STRING cell, size_t advice_start, Error *err)
 {
-
     const Dialect *dialect = &cursor->file->dialect;
     Error by_row = *err;
     by_row.message[advice_start] = '\0';
