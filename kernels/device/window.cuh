@@ -110,72 +110,119 @@ INLINE Maybe<TileFold> totals_before(const Launch &launch, TileState total, int 
     return before;
 }
 
-// A tile's leading threads hold only the rows that later windows reach back to. Each other thread's windows have three
-// parts: a suffix of the rows where they start, a middle that they share, and a prefix of the thread's own rows. With
-// 3 rows a thread and windows of 9:
-//
-//     rows      a b c | d e f | g h i | j k l
-//     j           b c   d e f   g h i   j             the middle of the last thread is e f g h i:
-//     l                 d e f   g h i   j k l         two loose rows, and one thread's total
+// A tile's rows in shared memory: their states if those fit where their values would be, and else their values.
+struct WindowTile {
+    static constexpr bool HOLDS_STATES = sizeof(TileState) <= sizeof(Value);
+
+    Memory memory;
+    int width;
+
+    INLINE void put(int row, Value value) const
+    {
+        if constexpr (HOLDS_STATES)
+            memory.at<TileState>(row * (int)sizeof(Value)) = TileFold::lift(value, 1);
+        else
+            memory.at<Value>(row * (int)sizeof(Value)) = value;
+    }
+    INLINE TileState state(int row) const
+    {
+        if constexpr (HOLDS_STATES)
+            return memory.at<TileState>(row * (int)sizeof(Value));
+        else
+            return TileFold::lift(memory.at<Value>(row * (int)sizeof(Value)), 1);
+    }
+
+    // The windows of the COUNT rows from `first` on, if they are wider than COUNT. Each has three parts: a suffix of
+    // the rows where they start, a middle that they share, and a prefix of the COUNT rows. `middle` comes without its
+    // first `loose` rows. With a COUNT of 3 and a width of 9:
+    //
+    //     rows      a b c | d e f | g h i | j k l
+    //     j           b c   d e f   g h i   j             the middle is e f g h i
+    //     l                 d e f   g h i   j k l
+    template <int COUNT> INLINE void fold_shared(int first, Maybe<TileFold> middle, int loose, Result *results) const
+    {
+        const int oldest = first - (width - 1);
+#pragma unroll 1
+        while (loose--)
+            middle.prepend(state(oldest + COUNT + loose));
+        Values<TileState, COUNT> suffixes;
+        EACH (back, COUNT) {
+            middle.prepend(state(oldest + COUNT - 1 - back));
+            suffixes[COUNT - 1 - back] = middle.state;
+        }
+        TileState prefix = state(first);
+        EACH (row, COUNT) {
+            prefix = row ? TileFold::combine(prefix, state(first + row)) : prefix;
+            results[row] = TileFold::finish<Result>(TileFold::combine(suffixes[row], prefix));
+        }
+    }
+
+    // The windows of the COUNT rows from `first` on, each by itself.
+    template <int COUNT> INLINE void fold_apart(int first, Result *results) const
+    {
+        Values<TileState, COUNT> windows;
+        EACH (row, COUNT)
+            windows[row] = state(first + row);
+#pragma unroll 1
+        for (int back = 1; back < width; back++)
+            EACH (row, COUNT)
+                windows[row] = TileFold::combine(state(first + row - back), windows[row]);
+        EACH (row, COUNT)
+            results[row] = TileFold::finish<Result>(windows[row]);
+    }
+};
+
+// Each thread takes ROWS consecutive rows. The tile's leading threads hold only rows that later windows reach back to.
+// Most of a wide window's middle is made of other threads' totals.
 extern "C" __global__ __launch_bounds__(WINDOW_THREADS,
                                         TILE_BLOCKS) void fold_tiles(const __grid_constant__ Launch launch)
 {
+    enum { THIRD = ROWS / 3 };
     __shared__ Vector staged[TILE_ROWS * (sizeof(Value) > sizeof(Result) ? sizeof(Value) : sizeof(Result)) / 16];
-    const Memory tile = shared_memory(launch, staged, sizeof staged);
-    const int width = (int)launch.words[WORD_ROWS], margin = (width - 1 + ROWS - 1) / ROWS * ROWS,
-              own = threadIdx.x * ROWS;
+    const WindowTile tile{shared_memory(launch, staged, sizeof staged), (int)launch.words[WORD_ROWS]};
+    const int margin = (tile.width - 1 + ROWS - 1) / ROWS * ROWS, own = threadIdx.x * ROWS;
     const I64 start = launch.first + (I64)blockIdx.x * (TILE_ROWS - margin) - margin;
-    const auto lifted = [&](int row) { return TileFold::lift(tile.at<Value>(row * (int)sizeof(Value)), 1); };
+    const bool is_inside = start >= 0 && start + TILE_ROWS <= launch.total;
 
     Values<Value, ROWS> loaded;
+    if (is_inside) {
+        EACH (turn, ROWS)
+            loaded[turn] = value_at<Value>(launch, start + threadIdx.x + turn * WINDOW_THREADS);
+    } else {
+        EACH (turn, ROWS)
+            loaded[turn] = value_near<Value>(launch, start + threadIdx.x + turn * WINDOW_THREADS);
+    }
     EACH (turn, ROWS)
-        loaded[turn] = value_near<Value>(launch, start + turn * WINDOW_THREADS + threadIdx.x);
-    EACH (turn, ROWS)
-        tile.at<Value>((turn * WINDOW_THREADS + (int)threadIdx.x) * (int)sizeof(Value)) = loaded[turn];
+        tile.put(turn * WINDOW_THREADS + (int)threadIdx.x, loaded[turn]);
     __syncthreads();
 
     Values<Result, ROWS> results = {};
-    if (width <= ROWS) {
-        Values<TileState, ROWS> windows;
-        EACH (row, ROWS)
-            windows[row] = lifted(own + row);
-#pragma unroll 1
-        for (int back = 1; back < width && own >= margin; back++)
-            EACH (row, ROWS)
-                windows[row] = TileFold::combine(lifted(own + row - back), windows[row]);
-        EACH (row, ROWS)
-            results[row] = TileFold::finish<Result>(windows[row]);
-    } else {
-        const int middle_rows = width - 1 - ROWS, oldest = own - (width - 1);
-        TileState total = lifted(own);
+    if (tile.width > ROWS) {
+        const int middle_rows = tile.width - 1 - ROWS;
+        TileState total = tile.state(own);
         if (middle_rows >= ROWS)
             EACH (row, ROWS - 1)
-                total = TileFold::combine(total, lifted(own + row + 1));
-        Maybe<TileFold> middle = totals_before(launch, total, middle_rows / ROWS);
-        if (own >= margin) {
-#pragma unroll 1
-            for (int row = middle_rows % ROWS; row--;)
-                middle.prepend(lifted(oldest + ROWS + row));
-            Values<TileState, ROWS> suffixes;
-            EACH (back, ROWS) {
-                middle.prepend(lifted(oldest + ROWS - 1 - back));
-                suffixes[ROWS - 1 - back] = middle.state;
-            }
-            TileState prefix = lifted(own);
-            EACH (row, ROWS) {
-                prefix = row ? TileFold::combine(prefix, lifted(own + row)) : prefix;
-                results[row] = TileFold::finish<Result>(TileFold::combine(suffixes[row], prefix));
-            }
+                total = TileFold::combine(total, tile.state(own + row + 1));
+        const Maybe<TileFold> middle = totals_before(launch, total, middle_rows / ROWS);
+        if (own >= margin)
+            tile.fold_shared<ROWS>(own, middle, middle_rows % ROWS, results.items);
+    } else if (own >= margin) {
+        EACH (part, 3) {
+            if (tile.width > THIRD)
+                tile.fold_shared<THIRD>(own + part * THIRD, {}, tile.width - 1 - THIRD, results.items + part * THIRD);
+            else
+                tile.fold_apart<THIRD>(own + part * THIRD, results.items + part * THIRD);
         }
     }
 
     __syncthreads();
     EACH (row, ROWS)
-        tile.at<Result>((own + row) * (int)sizeof(Result)) = results[row];
+        tile.memory.at<Result>((own + row) * (int)sizeof(Result)) = results[row];
     __syncthreads();
+    const int end = start + TILE_ROWS <= launch.total ? TILE_ROWS : (int)(launch.total - start);
     EACH (turn, ROWS)
-        if (const int row = turn * WINDOW_THREADS + (int)threadIdx.x; row >= margin && start + row < launch.total)
-            store_result(launch, start + row, tile.at<Result>(row * (int)sizeof(Result)));
+        if (const int row = turn * WINDOW_THREADS + (int)threadIdx.x; row >= margin && row < end)
+            store_result(launch, start + row, tile.memory.at<Result>(row * (int)sizeof(Result)));
 }
 
 // The items of level 0 are the rows, and an item of the next level covers a chunk of WINDOW_FAN of them. Each item has

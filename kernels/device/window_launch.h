@@ -22,9 +22,8 @@ enum {
 enum { WINDOW_THREADS = 256, WINDOW_FAN = 16, QUANTILE_TILE = 512, KEY_LEVELS = 65 };
 
 /* The consecutive rows that a thread of `fold_tiles` takes. They are few enough for its registers and for shared
- * memory, and odd, so that neighbouring threads read different banks. */
-#define WINDOW_THREAD_ROWS(state_size, value_size)                                                                     \
-    ((value_size) > 8 || (state_size) > 24 ? 7 : (state_size) > 16 ? 13 : 15)
+ * memory, and odd, so that neighbouring threads read different banks. They are a multiple of 3. */
+#define WINDOW_THREAD_ROWS(state_size, value_size) ((value_size) > 8 || (state_size) > 24 ? 9 : 15)
 
 /* The items on level `level` of the tree over `rows` rows. */
 PORTABLE U64 window_tree_items(U64 rows, U64 level)

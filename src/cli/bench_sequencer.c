@@ -29,6 +29,17 @@ static bool run_once(SequencerTrial *trial, Sequencer *sequencer, double *second
                   fail(err, ERROR_DATA, "generated record %zu: %s", failure.row, failure.message->problem));
 }
 
+/* Terms may cancel, so the tolerance is relative to the largest result. */
+static F64 tolerance_of(const Stage *stage, const Buffer *results)
+{
+    F64 largest = 0;
+    for (size_t at = 0;
+         stage->fold && fold_rounds(stage->fold->kind) && stage->types[0] == TYPE_F64 && at < results->size;
+         at += sizeof(F64))
+        largest = fmax(largest, fabs(*(const F64 *)(results->data + at)));
+    return 1e-12 * largest;
+}
+
 /* The rows before the first full window are left out, since their results mean nothing. */
 static bool verify(Arena *arena, SequencerTrial *trial, Sequencer *sequencer, Error *err)
 {
@@ -39,9 +50,9 @@ static bool verify(Arena *arena, SequencerTrial *trial, Sequencer *sequencer, Er
         !buffer_append(&trial->expected, column->data, column->size, err) || !run_once(trial, sequencer, &unused, err))
         return false;
     size_t size = type_size(stage->types[0]);
+    F64 tolerance = tolerance_of(stage, &trial->expected);
     for (size_t at = (size_t)stage->rows * stage->width * size; !stage->is_of_runs && at < column->size; at += size)
-        if (!values_agree(stage->types[0], stage->fold && fold_rounds(stage->fold->kind), column->data + at,
-                          trial->expected.data + at))
+        if (!values_agree(stage->types[0], tolerance, column->data + at, trial->expected.data + at))
             return fail(err, ERROR_SYSTEM, "the result differs from the CPU's, at byte %zu", at);
     return true;
 }

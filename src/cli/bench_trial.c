@@ -52,17 +52,22 @@ bool trial_start(Trial *trial, const Program *program, const Slice *slice, Error
            results_prepare(&trial->results, &trial->slice, err) && run_once(trial, err);
 }
 
-/* NaN payloads may differ between back ends, and so may the last digits of what is folded from floats. */
-bool values_agree(ScalarType type, bool may_round, const uint8_t *a, const uint8_t *b)
+/* NaN payloads may differ between back ends. */
+bool values_agree(ScalarType type, F64 tolerance, const uint8_t *a, const uint8_t *b)
 {
     if (memcmp(a, b, type_size(type)) == 0)
         return true;
     if (type == TYPE_STRING)
         return text_order(*(const STRING *)a, *(const STRING *)b) == 0;
-    if (type == TYPE_F64 && may_round &&
-        fabs(*(const F64 *)a - *(const F64 *)b) <= 1e-12 * fmax(fabs(*(const F64 *)a), 1))
+    if (type == TYPE_F64 && fabs(*(const F64 *)a - *(const F64 *)b) < tolerance)
         return true;
     return strcmp(value_text(type, a).text, value_text(type, b).text) == 0;
+}
+
+/* A float sum is compensated on both back ends, so its tolerance is relative to the sum, not to its terms. */
+static F64 tolerance_of(const Instruction *output, const uint8_t *expected)
+{
+    return output->type == TYPE_F64 && output->after_fold ? 1e-12 * fmax(fabs(*(const F64 *)expected), 1) : 0;
 }
 
 bool trial_verify(Arena *arena, const Trial *trial, Error *err)
@@ -79,7 +84,7 @@ bool trial_verify(Arena *arena, const Trial *trial, Error *err)
         const Instruction *output = &program->instructions[program->outputs[i]];
         size_t size = type_size(output->type), end = plain.rows_out * output->width * size;
         for (size_t at = memcmp(got, expected, end) == 0 ? end : 0; ok && at < end; at += size)
-            ok = values_agree(output->type, output->after_fold, got + at, expected + at) ||
+            ok = values_agree(output->type, tolerance_of(output, expected + at), got + at, expected + at) ||
                  fail(err, ERROR_SYSTEM, "the result differs from the scalar loops', at byte %zu of output %zu", at, i);
     }
     trial_close(&plain);

@@ -29,8 +29,8 @@ typedef struct {
 /* Sorts `seconds`. */
 Spread spread_of(double *seconds, size_t count);
 
-/* Whether two results are the same. If they `may_round`, f64s need only be close. */
-bool values_agree(ScalarType type, bool may_round, const uint8_t *a, const uint8_t *b);
+/* Whether two results are the same. F64s may differ by `tolerance`. */
+bool values_agree(ScalarType type, F64 tolerance, const uint8_t *a, const uint8_t *b);
 
 /* Runs the program once. The slice's records must outlast the trial. */
 MUST_CHECK bool trial_start(Trial *trial, const Program *program, const Slice *slice, Error *err);

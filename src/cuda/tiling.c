@@ -18,6 +18,7 @@ enum {
     FOLD_THREADS = 256,
     FOLD_BLOCKS = 4,
     FOLD_THREAD_BYTES = 112,
+    SMOOTH_THREAD_BYTES = 208,
     FOLD_THREAD_ROWS = 28,
     SMALL_STATE_BYTES = 40,
 };
@@ -44,8 +45,11 @@ static size_t weight_of(const Instruction *instruction)
 static void fit_for_folds(Tiling *tiling, const Program *program, size_t most_rows, size_t widest_output)
 {
     bool by_run = program->folding == FOLDING_BY_RUN;
+    bool smooths = program->fold_count == 1 && program->instructions[program->folds[0]].fold->kind == FOLD_SMOOTH;
     size_t stride = program->stride, row_bytes = by_run ? stride : MAX(stride, widest_output);
-    most_rows = MAX(MIN(MIN(most_rows, FOLD_THREAD_ROWS), FOLD_THREAD_BYTES / row_bytes), 1);
+    most_rows = MAX(
+        MIN(MIN(most_rows, FOLD_THREAD_ROWS), (size_t)(smooths ? SMOOTH_THREAD_BYTES : FOLD_THREAD_BYTES) / row_bytes),
+        1);
     size_t rows = most_rows;
     while (2 * rows > most_rows && (rows * stride % 32 == 0 || rows * stride % 4))
         rows--;
@@ -55,6 +59,8 @@ static void fit_for_folds(Tiling *tiling, const Program *program, size_t most_ro
         tiling->threads = FOLD_THREADS;
     if (tiling->threads != THREADS && tiling->unguarded && tiling->state_bytes <= SMALL_STATE_BYTES)
         tiling->blocks = FOLD_BLOCKS;
+    if (smooths) /* it would spill with 64 registers, so half the threads take twice the rows */
+        tiling->threads = THREADS;
 }
 
 Tiling tiling_choose(const Program *program)

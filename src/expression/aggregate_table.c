@@ -25,22 +25,22 @@ BUILDER(ewma,     aggregate_smoothed(context, in->x, in->second))
 BUILDER(ffill,    aggregate_filled(context, in->x, in->has_value))
 
 const Aggregate aggregates[] = {
-    {"sum",      "x",        ALL_FORMS,               TAKES_NUMBERS,          SECOND_NONE,     build_sum},
-    {"min",      "x",        ALL_FORMS,               TAKES_NUMBERS_OR_TIMES, SECOND_NONE,     build_min},
-    {"max",      "x",        ALL_FORMS,               TAKES_NUMBERS_OR_TIMES, SECOND_NONE,     build_max},
-    {"mean",     "x",        ALL_FORMS,               TAKES_NUMBERS_OR_TIMES, SECOND_NONE,     build_mean},
-    {"count",    "x",        ALL_FORMS,               TAKES_PRESENCE,         SECOND_NONE,     build_count},
-    {"first",    "x",        FORM_RUN,                TAKES_ANYTHING,         SECOND_NONE,     build_first},
-    {"last",     "x",        FORM_RUN,                TAKES_ANYTHING,         SECOND_NONE,     build_last},
-    {"prod",     "x",        ALL_FORMS,               TAKES_NUMBERS,          SECOND_NONE,     build_prod},
-    {"var",      "x",        ALL_FORMS,               TAKES_NUMBERS,          SECOND_NONE,     build_var},
-    {"std",      "x",        ALL_FORMS,               TAKES_NUMBERS,          SECOND_NONE,     build_std},
-    {"median",   "x",        FORM_RUN | FORM_ROLLING, TAKES_NUMBERS_OR_TIMES, SECOND_NONE,     build_median},
-    {"quantile", "x, p",     FORM_RUN | FORM_ROLLING, TAKES_NUMBERS_OR_TIMES, SECOND_FRACTION, build_quantile},
-    {"argmin",   "x, y",     ALL_FORMS,               TAKES_NUMBERS_OR_TIMES, SECOND_RESULT,   build_argmin},
-    {"argmax",   "x, y",     ALL_FORMS,               TAKES_NUMBERS_OR_TIMES, SECOND_RESULT,   build_argmax},
-    {"ewma",     "x, alpha", FORM_RUNNING,            TAKES_NUMBERS,          SECOND_WEIGHT,   build_ewma},
-    {"ffill",    "x",        FORM_RUNNING,            TAKES_ANYTHING,         SECOND_NONE,     build_ffill},
+    {"sum",      "x",        ALL_FORMS,               TAKES_NUMBERS,            SECOND_NONE,     build_sum},
+    {"min",      "x",        ALL_FORMS,               TAKES_NUMBERS_OR_TIMES,   SECOND_NONE,     build_min},
+    {"max",      "x",        ALL_FORMS,               TAKES_NUMBERS_OR_TIMES,   SECOND_NONE,     build_max},
+    {"mean",     "x",        ALL_FORMS,               TAKES_NUMBERS_OR_SECONDS, SECOND_NONE,     build_mean},
+    {"count",    "x",        ALL_FORMS,               TAKES_PRESENCE,           SECOND_NONE,     build_count},
+    {"first",    "x",        FORM_RUN,                TAKES_ANYTHING,           SECOND_NONE,     build_first},
+    {"last",     "x",        FORM_RUN,                TAKES_ANYTHING,           SECOND_NONE,     build_last},
+    {"prod",     "x",        ALL_FORMS,               TAKES_NUMBERS,            SECOND_NONE,     build_prod},
+    {"var",      "x",        ALL_FORMS,               TAKES_NUMBERS,            SECOND_NONE,     build_var},
+    {"std",      "x",        ALL_FORMS,               TAKES_NUMBERS,            SECOND_NONE,     build_std},
+    {"median",   "x",        FORM_RUN | FORM_ROLLING, TAKES_NUMBERS_OR_SECONDS, SECOND_NONE,     build_median},
+    {"quantile", "x, p",     FORM_RUN | FORM_ROLLING, TAKES_NUMBERS_OR_SECONDS, SECOND_FRACTION, build_quantile},
+    {"argmin",   "x, y",     ALL_FORMS,               TAKES_NUMBERS_OR_TIMES,   SECOND_RESULT,   build_argmin},
+    {"argmax",   "x, y",     ALL_FORMS,               TAKES_NUMBERS_OR_TIMES,   SECOND_RESULT,   build_argmax},
+    {"ewma",     "x, alpha", FORM_RUNNING,            TAKES_NUMBERS,            SECOND_WEIGHT,   build_ewma},
+    {"ffill",    "x",        FORM_RUNNING,            TAKES_ANYTHING,           SECOND_NONE,     build_ffill},
     {0},
 };
 /* clang-format on */
@@ -81,18 +81,20 @@ Function aggregate_function(Arena *arena, const Aggregate *aggregate, AggregateF
 
 FieldUse aggregate_use(const Aggregate *aggregate, FieldUse use)
 {
-    static const FieldUse uses[] = {
-        [TAKES_NUMBERS] = USE_NUMBER, [TAKES_NUMBERS_OR_TIMES] = USE_NUMBER_OR_TIME, [TAKES_PRESENCE] = USE_PRESENCE};
+    static const FieldUse uses[] = {[TAKES_NUMBERS] = USE_NUMBER,
+                                    [TAKES_NUMBERS_OR_TIMES] = USE_NUMBER_OR_TIME,
+                                    [TAKES_NUMBERS_OR_SECONDS] = USE_NUMBER_OR_TIME,
+                                    [TAKES_PRESENCE] = USE_PRESENCE};
     return aggregate->takes == TAKES_ANYTHING ? use : uses[aggregate->takes];
 }
 
 Term aggregate_operand(const BuildContext *context, const Aggregate *aggregate, Term x)
 {
-    if (aggregate->takes != TAKES_NUMBERS && aggregate->takes != TAKES_NUMBERS_OR_TIMES)
+    if (!aggregate_parses(aggregate))
         return x;
     if (term_type(context, x) == TYPE_STRING)
         return term_refuse(context, "it is text, and %s needs numbers; see first, last and count", aggregate->name);
     if (aggregate->takes == TAKES_NUMBERS)
         return term_quantity(context, x);
-    return x;
+    return aggregate->takes == TAKES_NUMBERS_OR_SECONDS && x.unit == UNIT_D ? term_in_unit(context, x, UNIT_S) : x;
 }

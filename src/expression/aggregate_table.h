@@ -16,8 +16,9 @@ typedef enum {
 typedef enum {
     TAKES_NUMBERS,
     TAKES_NUMBERS_OR_TIMES,
-    TAKES_PRESENCE, /* it needs only `has_value` */
-    TAKES_ANYTHING, /* its result is one of the values, as it is */
+    TAKES_NUMBERS_OR_SECONDS, /* numbers or times, and its result may lie between two days */
+    TAKES_PRESENCE,           /* it needs only `has_value` */
+    TAKES_ANYTHING,           /* its result is one of the values, as it is */
 } AggregateTakes;
 
 /* The argument after `x`. */
@@ -54,6 +55,12 @@ const Aggregate *aggregate_find(const char *name);
 static inline bool aggregate_is_simple(const Aggregate *aggregate, AggregateForm form)
 {
     return aggregate->forms & form && aggregate->second == SECOND_NONE;
+}
+
+/* Whether the aggregate needs its `x` to be a number or a time. */
+static inline bool aggregate_parses(const Aggregate *aggregate)
+{
+    return aggregate->takes != TAKES_PRESENCE && aggregate->takes != TAKES_ANYTHING;
 }
 
 /* Whether the aggregate is the sum or the mean. */

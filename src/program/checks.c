@@ -38,7 +38,9 @@ static Checks add_node(Program *program, CheckNode node)
     struct CheckGraph *graph = program->pending;
     const uint32_t golden = 0x9E3779B1;
     Checks *chain =
-        &graph->chains[((node.value * golden + node.first) * golden + node.second) * golden >> (32 - HASH_BITS)];
+        &graph->chains[((node.value * golden + node.first + (uint32_t)(uintptr_t)node.message) * golden + node.second) *
+                           golden >>
+                       (32 - HASH_BITS)];
     for (Checks each = *chain; each; each = graph->nodes[each].same_hash) {
         const CheckNode *known = &graph->nodes[each];
         if (known->message == node.message && known->value == node.value && known->first == node.first &&

@@ -44,8 +44,12 @@ static U64 hash_of(const Instruction *instruction)
     U64 hash = mix(0, instruction->type);
     for (size_t i = 0; i < COUNT_OF(words); i++)
         hash = mix(hash, words[i]);
-    for (size_t i = 0; instruction->stage && i < instruction->stage->input_count; i++)
-        hash = mix(hash, instruction->stage->inputs[i] + (U64)instruction->stage->rows);
+    const Stage *stage = instruction->stage;
+    if (stage)
+        hash =
+            mix(mix(mix(hash, (U64)stage->checks << 32 | stage->rows), f64_bits(stage->fraction)), instruction->column);
+    for (size_t i = 0; stage && i < stage->input_count; i++)
+        hash = mix(hash, stage->inputs[i]);
     return instruction->kind == INSTRUCTION_LOAD ? mix(hash, instruction->operand.offsets[0]) : hash;
 }
 

@@ -170,8 +170,8 @@ static AggregateOperands compile_operands(Compiler *compiler, const Node *call, 
         x_use = use_in_window(compiler, call->args[0], x_use);
     AggregateOperands operands = {.x = compile_operand(compiler, call->args[0], x_use)};
     operands.x = aggregate_operand(&context, aggregate, operands.x);
-    bool is_parsed = aggregate->takes == TAKES_NUMBERS || aggregate->takes == TAKES_NUMBERS_OR_TIMES;
-    operands.has_value = is_parsed ? term_has_value(&context, operands.x) : has_value(compiler, call->args[0]);
+    operands.has_value =
+        aggregate_parses(aggregate) ? term_has_value(&context, operands.x) : has_value(compiler, call->args[0]);
     if (aggregate->second == SECOND_RESULT) {
         operands.second = compile_operand(compiler, call->args[1], use);
     } else if (aggregate->second == SECOND_WEIGHT) {
