@@ -16,8 +16,7 @@ PORTABLE FloatSum number_in_two(NUMBER number)
     if (!number_is_exact(number))
         return float_sum_make(f64_from_bits(number.bits));
     F64 unit = number.tag >= NUMBER_WHOLE ? 1 : units[number.tag], low = (F64)(U32)number.bits;
-    bool is_unsigned = number.tag >= NUMBER_WHOLE_UNSIGNED;
-    F64 high = 4294967296.0 * (F64)(is_unsigned ? (I64)(number.bits >> 32) : (I64)number.bits >> 32);
+    F64 high = 4294967296.0 * (F64)(number_is_unsigned(number) ? (I64)(number.bits >> 32) : (I64)number.bits >> 32);
     F64 digits = high + low, near = digits / unit;
     FloatSum parts = {near, (fma(-near, unit, digits) + (low - (digits - high))) / unit};
     return parts;
