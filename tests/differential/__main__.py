@@ -19,6 +19,7 @@ def parse_arguments():
     option("--seed", type=int, default=1)
     option("--scale", type=positive, default=1, metavar="N", help="run each case N times, with new random choices")
     option("--group", action="append", choices=GROUPS, help="only this group; repeatable")
+    option("--without", action="append", choices=GROUPS, default=[], metavar="GROUP", help="not this group; repeatable")
     option("--case", action="append", metavar="NAME", help="only this case, named as in a failure; repeatable")
     option("--sample", type=positive, metavar="N", help="only N cases, spread evenly over the groups")
     option("--jobs", type=positive, default=min(os.cpu_count() or 1, 8), metavar="N", help="drivers at once")
@@ -48,6 +49,7 @@ def choose_cases(options):
             for case in GROUPS[group]()
         ]
         for group in options.group or GROUPS
+        if group not in options.without
     ]
     if options.case:
         groups = [[case for case in cases if case.name in options.case] for cases in groups]

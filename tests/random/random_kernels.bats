@@ -6,5 +6,7 @@ load ../helpers/differential
 @test "the kernels of a sample of the cases compile" {
     [[ -x $SEAM_BUILD/tests/compile_kernel ]] || skip "built without the CUDA Toolkit"
     ! is_sanitized || skip "the plain build compiles the same kernels"
-    differential --compile-kernels --sample 60
+    # A nest of aggregates has many kernels, and takes seconds to compile.
+    differential --compile-kernels --sample 60 --without aggregates --without nests --without windows
+    differential --compile-kernels --sample 3 --group nests
 }

@@ -29,6 +29,7 @@ TOTALS = {
     "argmax": totals.RowOfGreatest,
 }
 ENDS = {"first": 0, "last": -1}
+MEAN_TIME_SLACK = 2e-6  # seconds: it is given to the microsecond, and goes through an f64
 
 
 @dataclass(frozen=True)
@@ -247,6 +248,24 @@ def aggregate(name, extent, x, second=None):
     copied = second if picks else x if name in ("min", "max", *ENDS) else None
     kind = (copied.type, copied.sort) if copied else ({"sum": sum_type(x.type), "count": I64}.get(name, F64),)
     return _call(prefix + name, (x, *[second] * (second is not None), *window), compute, *kind)
+
+
+def time_since(name, extent, time):
+    """The seconds from a mean or a median of times to the record's time, or to the run's last."""
+
+    def seconds(scope):
+        values = time.operand(scope)
+        origin = next(filter(None, values), None)
+        return [_seconds_between(value, origin) for value in values]
+
+    elapsed = replace(time, compute=seconds, type=F64, sort="number")
+    ends = aggregate("last", "run", elapsed) if extent == "run" else elapsed
+    difference = calculation("-", ends, aggregate(name, extent, elapsed))
+
+    def compute(scope):
+        return [value and value._replace(slack=value.slack + MEAN_TIME_SLACK) for value in difference.compute(scope)]
+
+    return replace(difference, compute=compute, type=UNTYPED)
 
 
 def scanned(op, x):

@@ -11,7 +11,7 @@ from ..aggregates.queries import Query
 from ..aggregates.samples import Sample, Source
 from ..cases import case
 from ..drafting import FORMS
-from ..scalars import F32, F64, I64, SCALARS, U64, UNTYPED
+from ..scalars import F32, F64, I64, SCALARS, TIMESTAMPS, U64, UNTYPED
 from ..values import UnspecifiedError
 
 ATTEMPTS = 30
@@ -19,7 +19,10 @@ NESTS = {"eval": 24, "compare": 6, "runs": 14, "scan": 6}  # for each form of in
 
 
 def cases_by_type():
-    return [case(every_aggregate, form, type_) for form, type_ in product(NAMES, (*SCALARS, UNTYPED))]
+    return [
+        *(case(every_aggregate, form, type_) for form, type_ in product(NAMES, (*SCALARS, UNTYPED))),
+        *(case(of_times, form, type_) for form, type_ in product(NAMES, (UNTYPED, *TIMESTAMPS[1:]))),
+    ]
 
 
 def cases_of_nests():
@@ -34,6 +37,7 @@ def cases_of_windows():
     return [
         *(case(hard_values, form, *values) for form in ("cum", "rows", "time") for values in hard),
         *(case(wide, form, names.replace(" ", "+")) for form in ("run", "rows", "time") for names in families),
+        *(case(many_groups, form) for form in ("run", "rows", "time")),
         *(case(bad_time, name, form) for name in ("sum", "median", "ewma") for form in FORMS),
         *(case(overflow, form, type_) for form in NAMES for type_ in (I64, U64, UNTYPED)),
     ]
@@ -85,6 +89,18 @@ def every_aggregate(rng, form, type_):
         yield query.trial(Sample.draw(rng, own, input_form == "binary", rows))
 
 
+def of_times(rng, form, type_):
+    input_form = form_for(rng, type_)
+    sources = sources_around(rng, input_form, Source("x", type_, samples.instants, True))
+    language = Grammar(rng, sources)
+    extent, x = language.extent(form), language.fields["x"]
+    results = functions_of_x(language, form, ("min", "max", "count", "argmin", "argmax", "first", "last"), extent)
+    results += [formulas.time_since(name, extent, x) for name in ("mean", "median") if name in NAMES[form]]
+    sample = Sample.draw(rng, sources, input_form == "binary", 120)
+    rng.shuffle(sample.columns["x"])
+    yield query_of(rng, form, results, **restarts(rng, language)).trial(sample)
+
+
 def nest(rng, command, form, _):
     """Draws again while the documents leave the answer open, as when a boundary hangs on a rounding."""
     for _ in range(ATTEMPTS):
@@ -126,6 +142,17 @@ def wide(rng, form, names):
     query = query_of(rng, form, results, by=rng.choice((None, None, "g")))
     for rows in (300, 10_000):
         yield query.trial(Sample.draw(rng, sources, input_form == "binary", rows), (None, rng.choice((100, 777))))
+
+
+def many_groups(rng, form):
+    """Thousands of groups, each with its own window, over several batches of the default size."""
+    sources = sources_around(rng, "binary", Source("x", F64, samples.spikes, True))
+    language = Grammar(rng, sources)
+    extent = Span("20000", Fraction(20000), language.fields["t"]) if form == "time" else 3 if form == "rows" else form
+    query = query_of(rng, form, functions_of_x(language, form, ("max", rng.choice(("sum", "median"))), extent), by="g")
+    sample = Sample.draw(rng, sources, True, 40_000)
+    sample.columns["g"] = rng.choices(range(3000), k=sample.rows)
+    yield query.trial(sample, (None, 5000))
 
 
 def bad_time(rng, name, form):
