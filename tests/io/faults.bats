@@ -229,3 +229,13 @@ needs_own_allocator() {
     ln -s new.csv link
     refuses 2 'the same place' seam diff files/in.csv -o new.csv --schema-out link
 }
+
+@test "whichever allocation or call of the driver fails in a stage, the error says so" {
+    needs_own_allocator
+    local stages=(eval --by k -e 'a=rolling_median(cumsum(x), 2) + rolling_argmax(x, x, 9, row())' --batch-rows 1 --only in.csv)
+    sweep "$SHIM" FAULT_IN=memory seam "${stages[@]}" --threads 2 -o out.csv
+    prints 'seam: out of memory' cat failures
+    needs_pretend_gpu
+    sweep FAULT_IN=driver "$SEAM_BUILD/pretend/seam" "${stages[@]}" --backend cuda --threads 1 -o out.csv
+    grep -q cuLaunchKernel failures
+}

@@ -34,7 +34,7 @@ completes() {
     expect 'seam co' compare convert
     expect 'seam --v' --version
     expect 'seam diff --op ' sub add xor min max ratio pct
-    expect 'seam scan --op m' min max
+    expect 'seam scan --op m' min max mean
     expect 'seam diff --edge=k' keep
     expect 'seam diff --backend=' auto cpu cuda
     expect 'seam diff --quote ' none

@@ -116,3 +116,9 @@ agrees() {
     agrees 0 diff -k k -f x --backend cuda --batch-rows 64 small.csv
     agrees 0 runs "${RECORD[@]}" -k k --agg sum:x --backend cuda --batch-rows 64 small.bin
 }
+
+@test "the turns of passes, with histories, groups and a failure" {
+    agrees 0 eval -k k -e 'a=next(rolling_median(cumsum(x), 9), 2)' -e 'b=prev(cumargmax(x, g))' --batch-rows 64 small.csv
+    agrees 0 runs --by g -k k -e 'a=max(rolling_sum(delta(x), 3))' -e 'b=median(x)' --batch-rows 64 small.csv
+    agrees 1 eval --by g -e 'a=rolling_argmax(x, g, 5, row() % 1500)' --batch-rows 64 small.csv
+}
