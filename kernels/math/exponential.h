@@ -91,6 +91,6 @@ PORTABLE F64 math_pow(F64 x, F64 y)
     result = copysign(result, is_odd ? x : 1);
     result = y == 2 ? x * x : result; /* so that a square can be planned as a product */
     bool is_complex = (x < 0) & (base < F64_INFINITY) & !is_whole;
-    result = is_complex | (x != x) | (y != y) ? F64_NAN : result;
-    return (x == 1) | (y == 0) ? 1 : result;
+    result = (is_complex | (x != x) | (y != y)) ? F64_NAN : result;
+    return ((x == 1) | (y == 0)) ? 1 : result;
 }

@@ -42,10 +42,10 @@ PORTABLE F64 math_atan2(F64 y, F64 x)
     F64 height = fabs(y), width = fabs(x), greater = height > width ? height : width, scale = safe_scale(greater);
     F64 finite_scale = greater == F64_INFINITY ? 0 : scale, ratio = height / x;
     F64 scaled_height = height == F64_INFINITY ? 1 : height * finite_scale;
-    F64 scaled_width = (width == F64_INFINITY) | (greater == 0) ? 1 : width * finite_scale;
+    F64 scaled_width = ((width == F64_INFINITY) | (greater == 0)) ? 1 : width * finite_scale;
     F64 angle = upper_angle(pair_of(scaled_height, 0), pair_of(scaled_width, 0), x);
-    angle = (x > 0) & (ratio < 0x1p-60) ? ratio : angle; /* the steps above may underflow there */
-    return (x == x) & (y == y) ? copysign(angle, y) : F64_NAN;
+    angle = ((x > 0) & (ratio < 0x1p-60)) ? ratio : angle; /* the steps above may underflow there */
+    return ((x == x) & (y == y)) ? copysign(angle, y) : F64_NAN;
 }
 
 /* sqrt(1 - x^2), as a normal Pair, for `x` from 0 to 1. */
@@ -73,6 +73,6 @@ PORTABLE F64 math_hypot(F64 x, F64 y)
     Pair a_squared = pair_product(a, a), b_squared = pair_product(b, b),
          sum = exact_sum(a_squared.high, b_squared.high);
     F64 length = pair_rounded(pair_sqrt(ordered_sum(sum.high, sum.low + (a_squared.low + b_squared.low)))) / scale;
-    length = (x == x) & (y == y) ? length : F64_NAN;
-    return (fabs(x) == F64_INFINITY) | (fabs(y) == F64_INFINITY) ? F64_INFINITY : length;
+    length = ((x == x) & (y == y)) ? length : F64_NAN;
+    return ((int)(fabs(x) == F64_INFINITY) | (fabs(y) == F64_INFINITY)) ? F64_INFINITY : length;
 }
