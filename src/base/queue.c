@@ -3,11 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Moves the contents to the start, and leaves at least half as much room again. So each byte is moved twice at most, on
+/* Moves the contents to the start, and leaves at least as much room again. So each byte is moved once at most, on
  * average. */
 static bool make_room(Queue *queue, size_t count, Error *err)
 {
-    size_t size = queue_size(queue), wanted = size + size / 2 + count;
+    size_t size = queue_size(queue), wanted = 2 * size + count;
     if (size)
         memmove(queue->data, queue->data + queue->first, size);
     queue->first = 0;

@@ -17,8 +17,13 @@ static void spread(const uint8_t *values, size_t size, size_t rows, size_t width
 
 static void count_up(U64 first, size_t rows, U64 *out)
 {
-    for (size_t row = 0; row < rows; row++)
-        out[row] = first + row;
+    typedef U64 Pair __attribute__((vector_size(2 * sizeof(U64))));
+    Pair pair = {first, first + 1};
+#pragma GCC unroll 4
+    for (size_t row = 0; row + 1 < rows; row += 2, pair += 2)
+        memcpy(out + row, &pair, sizeof pair);
+    if (rows % 2)
+        out[rows - 1] = first + rows - 1;
 }
 
 static void any_set(const BOOL *flags, size_t rows, size_t width, BOOL *out)

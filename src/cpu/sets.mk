@@ -33,4 +33,4 @@ $(BUILD)/src/formats/csv/grammar/tokens.o: HOT_CFLAGS := -fno-tree-slp-vectorize
 $(addprefix $(BUILD)/src/formats/,csv/chunks/whole_rows.o csv/records/tile.o text/render.o): HOT_CFLAGS := -O3
 
 # A fold's state is quickest with each member in a register of its own.
-$(BUILD)/src/cpu/sequencers/window.o: HOT_CFLAGS := -fno-tree-slp-vectorize
+$(addprefix $(BUILD)/src/cpu/sequencers/,window.o chunked_window.o): HOT_CFLAGS := -fno-tree-slp-vectorize

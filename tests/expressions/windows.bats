@@ -73,6 +73,14 @@ load ../helpers/batches
         -e 'c=cumvar(x)' --where 'row() == 1' --only in.csv
 }
 
+@test "a wide window of floats forgets a huge value, and sees no spread in equal ones" {
+    for width in 9 33 200; do
+        { printf '%s\n' x 1e18 nan inf && repeated $'60000.25\n' 500; } >in.csv
+        in_any_batches $((501 - width)) compare -t x:f64 --count in.csv \
+            "row() >= $width + 2 and rolling_mean(x, $width) == x and rolling_var(x, $width) == 0"
+    done
+}
+
 @test "decimals stay exact, and large prices keep their cents" {
     lines_of in.csv x 60000.01 60000.02 60000.03 60000.03 60000.03
     in_any_batches 's,m / 180000.06,60000.02 / 180000.09,60000.03' \
@@ -121,6 +129,7 @@ load ../helpers/batches
 @test "parts join to the whole" {
     awk 'BEGIN { print "k,t,x"; for (i = 0; i < 3000; i++) print int(i / 700) "," i "," (i * 7919 % 1000) / 8 }' >in.csv
     for command in "eval -k k -e a=rolling_sum(x,50) -e b=next(rolling_median(rolling_max(x,9),5),2)" \
+        "eval -t x:f64 -e a=rolling_std(x/3,70) -e b=rolling_mean(x/7,12) -e c=rolling_var(x/3,5)" \
         "eval -e a=prev(cumsum(x)) -e b=rolling_min(x,30,t)" \
         "runs -k k -e a=max(rolling_sum(x,20))" "runs -k k --agg median:x"; do
         read -ra words <<<"$command"

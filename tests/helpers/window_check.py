@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 ROWS = 12_000
-WIDTHS = (1, 3, 4, 5, 6, 9, 10, 15, 16, 31, 100, 384, 385, 1000, 3000)
+WIDTHS = (1, 3, 4, 5, 6, 8, 9, 10, 15, 16, 32, 33, 65, 100, 384, 385, 1000, 3000)
 SPANS = (1, 20, 2000)
 AGGREGATES = ("sum", "mean", "max", "std", "median")
 

@@ -1,5 +1,7 @@
 #include "cpu/sequencers/sequencers.h"
 
+#include <sys/param.h>
+
 static Sequencer (*const makers[STAGE_KIND_COUNT])(const Stage *stage) = {
     [STAGE_LENGTHS] = lengths_sequencer,
     [STAGE_WINDOW] = window_sequencer,
@@ -13,4 +15,12 @@ Sequencer *cpu_sequencer_open(Arena *arena, const Stage *stage)
     *sequencer = makers[stage->kind](stage);
     sequencer->stage = stage;
     return sequencer;
+}
+
+size_t sequence_skip_to_multiple(const Sequences *work, const Sequence *sequence, size_t period, void *results,
+                                 size_t result_size)
+{
+    size_t skipped = MIN(roundup(work->first_row, period) - work->first_row, sequence->count);
+    memset(results, 0, skipped * result_size);
+    return skipped;
 }
