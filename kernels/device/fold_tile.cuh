@@ -13,6 +13,7 @@
 #pragma once
 
 #include "kernels/device/prefix.cuh"
+#include "kernels/device/tuple.cuh"
 #include "kernels/value/folds.h"
 
 #define DEFINE_FOLD_TYPE(op, R, T, S, lift_, combine_, finish_)                                                        \

@@ -42,7 +42,7 @@ enum {
 };
 
 enum { LAUNCH_WORDS = 384, RUN_BLOCK = 1024, PITCH_ALIGN = 16 };
-enum { TREE_LEVELS = 5, CHUNK_ROWS = 32, COMBINE_THREADS = 512, COMBINE_THREAD_BYTES = 48 };
+enum { TREE_LEVELS = 5, CHUNK_ROWS = 32, COMBINE_THREADS = 512, COMBINE_THREAD_BYTES = 96 };
 
 /* The entries on all levels of prefix.cuh's tree. Each level has a 32nd of the entries of the one below, and starts at
  * a multiple of 32. */

@@ -57,6 +57,8 @@ struct Reader {
     FlawLog *flaw_log; /* takes the flaws of every batch; set by the reader's user, and NULL if they are not wanted */
     const char **text_advice; /* for each field, NULL or an end for the error of a cell that is text; may be NULL */
 
+    double sample_deadline; /* by `clock_seconds`: when `sample` stops waiting for a slow pipe; 0 for never */
+
     Reader **zip_inputs; /* under --zip there is no source, but a reader for each file; their fields make up `fields` */
     size_t zip_input_count;
     uint64_t zip_parsed_bytes; /* of the zip inputs' text, for --stats */

@@ -1,5 +1,6 @@
 /* `diff`: an operation on each record and its neighbour. */
 #include "commands/operands.h"
+#include "commands/operator/operator.h"
 #include "commands/table.h"
 
 #include <sys/param.h>
@@ -12,6 +13,7 @@ typedef struct {
     Edge edge;
     int64_t shift;
     Value has_neighbour;
+    UserOperator own; /* takes the place of `op`, if the user gives an expression */
 } Diff;
 
 /* The operator to use for `type`: the wrapping form of `op`, if the request wraps. */
@@ -114,13 +116,57 @@ static Term load(Planner *planner, const Definition *self, FieldList indexes, Fi
     return term_select(&context, diff->has_neighbour, result, edge);
 }
 
-static bool plan_diff(Planner *planner)
+/* The `result` of a user's operator, with what --edge gives the rows that have no neighbour. */
+static Term with_edge(Planner *planner, const BuildContext *context, const Diff *diff, Term own, Term result)
+{
+    ScalarType type = term_type(context, result), own_type = term_type(context, own);
+    /* As with `ratio`, a value of another kind than its field is no delta coding. */
+    bool is_other_kind = type == TYPE_STRING || type == TYPE_BOOL || (type_is_float(type) && !type_is_float(own_type));
+    Edge edge = is_other_kind ? edge_for(planner->request, OP_RATIO) : diff->edge;
+    result.checks = checks_merge(context, NO_CHECKS, result.checks, diff->has_neighbour);
+    if (edge == EDGE_EMPTY || edge == EDGE_DROP)
+        return term_select(context, diff->has_neighbour, result, term_null(context));
+    if (type == TYPE_STRING)
+        return term_refuse(context, "the operator gives text, so it needs --edge empty or drop");
+    if (edge == EDGE_ZERO) {
+        own = (Term){program_constant(context->program, type, NULL), VALUE_TRUE,
+                     .is_time = result.unit ? result.is_time : VALUE_FALSE};
+    } else if (type != own_type || own.unit != result.unit || (own.unit && own.is_time != result.is_time)) {
+        own = term_without_unit(context, own);
+        result = term_without_unit(context, result);
+        type = type_is_float(type) && !own.is_time ? TYPE_F64
+                                                   : type_for_both(term_type(context, result), term_type(context, own));
+        own = term_cast(context, own, type);
+        result = term_cast(context, result, type);
+    }
+    return term_select(context, diff->has_neighbour, result, own);
+}
+
+static Term load_own_operator(Planner *planner, const Definition *self, FieldList indexes, FieldUse use)
+{
+    (void)use;
+    const Diff *diff = self->context;
+    size_t count = diff->own.count, index = (size_t)self->variant;
+    FieldList fields = planner_sources(planner, self, indexes);
+    BuildContext context = planner_context(planner, fields);
+    Term arguments[2 * MAX_STATE_FIELDS], *own = arguments + (diff->shift < 0 ? count : 0),
+                                          *other = arguments + (diff->shift < 0 ? 0 : count);
+    for (size_t i = 0; i < count; i++) {
+        own[i] = planner_load(planner, fields_pick(planner, diff->own.lists[i], indexes), USE_NUMBER_OR_TIME);
+        planner_check(planner, own[i], VALUE_TRUE);
+        own[i].checks = NO_CHECKS;
+        other[i] = term_shifted(&context, own[i], diff->shift, VALUE_TRUE);
+    }
+    Term result = operator_result(planner, fields, operator_apply(planner, &diff->own, index, arguments));
+    return planner_ok(planner) ? with_edge(planner, &context, diff, own[index], result) : result;
+}
+
+static bool add_results(Planner *planner, const Diff *diff, const char *suffix)
 {
     const Request *request = planner->request;
-    Operator op = (Operator)planner->parsed->op;
+    Operator op = diff->op;
     FieldList fields = {0}, families = {0};
-    if (!plan_boundaries(planner, false) ||
-        !plan_operands(planner, op == OP_XOR ? TEXT_AS_BYTES : TEXT_REFUSED, &fields, &families))
+    if (!plan_operands(planner, op == OP_XOR ? TEXT_AS_BYTES : TEXT_REFUSED, &fields, &families))
         return false;
     for (size_t i = 0; i < fields.count && request_replaces_bytes(request) && (op == OP_RATIO || op == OP_CHANGE);
          i++) {
@@ -130,15 +176,29 @@ static bool plan_diff(Planner *planner)
                         "--replace: the result is f64, which does not fit in place of %s field %s",
                         type_name(field->type), quoted(field->name).text);
     }
-    Diff *diff = ARENA_NEW(planner->arena, Diff, 1);
-    int64_t shift = request->command.right ? (int64_t)request->command.lag : -(int64_t)request->command.lag;
-    *diff = (Diff){op, edge_for(request, op), shift, plan_same_run(planner, shift)};
     Definition definition = {.load = load,
                              .sources = fields,
                              .keeps_type = op == OP_XOR,
                              .writes_ticks = encodes_times(request, op),
                              .context = diff};
-    planner_add_results(planner, definition, request->command.replace ? NULL : diff_command.result_suffix, &families);
+    planner_add_results(planner, definition, suffix, &families);
+    return true;
+}
+
+static bool plan_diff(Planner *planner)
+{
+    const Request *request = planner->request;
+    Operator op = (Operator)planner->parsed->op;
+    if (!plan_boundaries(planner, false))
+        return false;
+    Diff *diff = ARENA_NEW(planner->arena, Diff, 1);
+    int64_t shift = request->command.right ? (int64_t)request->command.lag : -(int64_t)request->command.lag;
+    *diff = (Diff){op, edge_for(request, op), shift, .has_neighbour = plan_same_run(planner, shift)};
+    const char *suffix = request->command.replace ? NULL : diff_command.result_suffix;
+    if (has_user_operator(planner) ? !operator_open(planner, &diff->own) : !add_results(planner, diff, suffix))
+        return false;
+    if (has_user_operator(planner))
+        operator_add_results(planner, &diff->own, (Definition){.load = load_own_operator, .context = diff}, suffix);
     if (request->settings.may_suggest_by && request->command.keys.count && !request->command.when.count &&
         !request->command.by.count)
         planner->notes.shares_run = plan_same_run(planner, request->command.right ? 1 : -1);

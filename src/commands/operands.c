@@ -1,5 +1,6 @@
 #include "commands/operands.h"
 
+#include "formats/text/cell_value.h"
 #include "plan/notes/step_note.h"
 
 /* Finds every column of numbers but the keys. An untyped column counts if its first value is a number. */
@@ -39,15 +40,12 @@ static bool default_fields(Planner *planner, TextRule text_rule, FieldList *fiel
     return false;
 }
 
-bool plan_operands(Planner *planner, TextRule text_rule, FieldList *fields, FieldList *families)
+bool check_operands(Planner *planner, TextRule text_rule, FieldList fields)
 {
     const Request *request = planner->request;
-    if (!planner_find(planner, request->command.fields, fields, families) ||
-        (!request->command.fields.count && !default_fields(planner, text_rule, fields)))
-        return false;
-    for (size_t i = 0; i < fields->count; i++) {
-        const Leaf *leaf = &planner->fields.leaves[fields->items[i]];
-        bool is_input = fields->items[i] < planner->fields.input_count;
+    for (size_t i = 0; i < fields.count; i++) {
+        const Leaf *leaf = &planner->fields.leaves[fields.items[i]];
+        bool is_input = fields.items[i] < planner->fields.input_count;
         bool has_bytes =
             is_input && format_is_binary(request->input.format) && format_is_binary(request->output.format);
         if (type_is_text(leaf->type) && text_rule != TEXT_TAKEN && !(text_rule == TEXT_AS_BYTES && has_bytes))
@@ -59,6 +57,37 @@ bool plan_operands(Planner *planner, TextRule text_rule, FieldList *fields, Fiel
                         quoted(leaf->name).text);
     }
     return true;
+}
+
+bool plan_operands(Planner *planner, TextRule text_rule, FieldList *fields, FieldList *families)
+{
+    NameList names = planner->request->command.fields;
+    return planner_find(planner, names, fields, families) &&
+           (names.count || default_fields(planner, text_rule, fields)) && check_operands(planner, text_rule, *fields);
+}
+
+Term plan_initial_totals(Planner *planner, const BuildContext *context, FieldList fields, Term term)
+{
+    Program *program = planner->program;
+    if (!planner->command->before_starts_folds || !planner->request->command.before ||
+        fields.items[0] >= planner->fields.input_count || leaf_is_untyped(&planner->fields.leaves[fields.items[0]]))
+        return term;
+    ScalarType type = term_type(context, term);
+    Leaf total = {.type = type_is_float(type) ? TYPE_F64 : type == TYPE_U64 ? TYPE_U64 : TYPE_I64};
+    U64 *totals = ARENA_NEW(planner->arena, U64, fields.count);
+    for (size_t i = 0; i < fields.count && planner_ok(planner); i++) {
+        const char *text = planner->edge_values[SIDE_BEFORE][fields.items[i]];
+        bool is_missing =
+            text && planner->fields.traits[fields.items[i]].is_cell && cell_means_missing(text, strlen(text));
+        planner->fields.traits[fields.items[i]].has_initial_total = true;
+        if (text && !is_missing && !cell_parse_argument(&total, text, &totals[i], planner->err)) {
+            error_in_column(planner->err, context->columns[i]);
+            error_prepend(planner->err, "--before: ");
+        }
+    }
+    Value initial = program_constants(program, total.type, totals, (uint32_t)fields.count);
+    term.value = program_select(program, planner->is_counted, program_cast(program, term.value, total.type), initial);
+    return term;
 }
 
 Term plan_load_bits(Planner *planner, FieldList fields)

@@ -1,5 +1,6 @@
 /* `runs`: one row for each run. */
 #include "commands/operands.h"
+#include "commands/operator/operator.h"
 #include "commands/table.h"
 #include "expression/functions.h"
 
@@ -62,7 +63,11 @@ static bool plan_runs(Planner *planner)
     Program *program = planner->program;
     const ParsedExpressions *parsed = planner->parsed;
     program->folding = FOLDING_BY_RUN;
-    bool has_aggregates = parsed->aggregated.count;
+    const CommandRequest *request = &planner->request->command;
+    if (!has_user_operator(planner) && (request->fields.count || request->wrap))
+        return fail(planner->err, ERROR_USAGE, "in runs, %s goes with --op; see also -k and --agg",
+                    request->wrap ? "--wrap" : "-f");
+    bool has_aggregates = parsed->aggregated.count || has_user_operator(planner);
     for (size_t i = 0; i < parsed->lets.count; i++)
         has_aggregates |= expression_covers_runs(parsed->lets.items[i]);
     if (!plan_boundaries(planner, !parsed->whiles.count && !has_aggregates))
@@ -76,7 +81,8 @@ static bool plan_runs(Planner *planner)
     Value start = program_fold(program, FOLD_FIRST, program_row(program), VALUE_TRUE);
     planner_add_result(planner, result_names[ROW], start);
     planner_add_result(planner, result_names[LENGTH], program_fold(program, FOLD_LENGTH, VALUE_TRUE, VALUE_TRUE));
-    if (!add_aggregates(planner))
+    if (!add_aggregates(planner) ||
+        (has_user_operator(planner) && !plan_operator_folds(planner, runs_command.result_suffix)))
         return false;
     names_switch_to_runs(planner->arena, &planner->names, start);
     return true;
@@ -93,5 +99,6 @@ const Command runs_command = {
               .takes_agg = true},
     .plan = plan_runs,
     .result_names = result_names,
+    .result_suffix = "_op",
     .writes_runs = true,
 };

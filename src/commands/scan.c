@@ -2,10 +2,10 @@
  *
  * The engine scans the record of --before by itself, as row -1, to get the states that the first row starts from. */
 #include "commands/operands.h"
+#include "commands/operator/operator.h"
 #include "commands/table.h"
 #include "expression/aggregate.h"
 #include "expression/aggregate_table.h"
-#include "formats/text/cell_value.h"
 #include "plan/notes/step_note.h"
 
 static const Keyword ops[] = {{"add", FOLD_SUM},
@@ -15,29 +15,6 @@ static const Keyword ops[] = {{"add", FOLD_SUM},
                               {"last", FOLD_LATEST},
                               {"sum", FOLD_SUM},
                               {0}};
-
-/* Gives the row of --before its totals as constants in the result's type. A total may have outgrown its field's type,
- * so the record cannot always hold it. */
-static Term with_initial_totals(Planner *planner, const BuildContext *context, FieldList fields, Term term)
-{
-    Program *program = planner->program;
-    ScalarType type = term_type(context, term);
-    Leaf total = {.type = type_is_float(type) ? TYPE_F64 : type == TYPE_U64 ? TYPE_U64 : TYPE_I64};
-    U64 *totals = ARENA_NEW(planner->arena, U64, fields.count);
-    for (size_t i = 0; i < fields.count && planner_ok(planner); i++) {
-        const char *text = planner->edge_values[SIDE_BEFORE][fields.items[i]];
-        bool is_missing =
-            text && planner->fields.traits[fields.items[i]].is_cell && cell_means_missing(text, strlen(text));
-        planner->fields.traits[fields.items[i]].has_initial_total = true;
-        if (text && !is_missing && !cell_parse_argument(&total, text, &totals[i], planner->err)) {
-            error_in_column(planner->err, context->columns[i]);
-            error_prepend(planner->err, "--before: ");
-        }
-    }
-    Value initial = program_constants(program, total.type, totals, (uint32_t)fields.count);
-    term.value = program_select(program, planner->is_counted, program_cast(program, term.value, total.type), initial);
-    return term;
-}
 
 static Term load_operand(Planner *planner, const BuildContext *context, FoldKind kind, FieldList fields)
 {
@@ -51,10 +28,7 @@ static Term load_operand(Planner *planner, const BuildContext *context, FoldKind
     if (leaf->unit)
         return term_refuse(context, "times cannot be added up; to undo diff --wrap, use --wrap");
     Term term = term_quantity(context, planner_load(planner, fields, USE_NUMBER));
-    bool is_declared_input = fields.items[0] < planner->fields.input_count && !leaf_is_untyped(leaf);
-    return kind == FOLD_SUM && planner->request->command.before && is_declared_input
-               ? with_initial_totals(planner, context, fields, term)
-               : term;
+    return kind == FOLD_SUM ? plan_initial_totals(planner, context, fields, term) : term;
 }
 
 /* --op last: a row with no value takes the latest one in its run. */
@@ -144,17 +118,22 @@ static bool plan_scan(Planner *planner)
     TextRule text_rule = kind == FOLD_LATEST || (aggregate && aggregate->takes == TAKES_PRESENCE) ? TEXT_TAKEN
                          : kind == FOLD_XOR                                                       ? TEXT_AS_BYTES
                                                                                                   : TEXT_REFUSED;
-    if (!plan_boundaries(planner, false) || !plan_operands(planner, text_rule, &fields, &families))
+    if (!plan_boundaries(planner, false))
         return false;
     program->restart = plan_other_run(planner, -1);
     program->folding = request->command.exclusive ? FOLDING_EXCLUSIVE : FOLDING_INCLUSIVE;
+    const char *suffix = request->command.replace ? NULL : scan_command.result_suffix;
+    if (has_user_operator(planner))
+        return plan_operator_folds(planner, suffix);
+    if (!plan_operands(planner, text_rule, &fields, &families))
+        return false;
     Definition definition = {.load = aggregate ? load_aggregate : load,
                              .is_untyped = kind == FOLD_LATEST ? planner_source_is_untyped : NULL,
                              .sources = fields,
                              .keeps_type = kind == FOLD_XOR,
                              .variant = (int)kind,
                              .context = aggregate};
-    planner_add_results(planner, definition, request->command.replace ? NULL : scan_command.result_suffix, &families);
+    planner_add_results(planner, definition, suffix, &families);
     return planner_ok(planner);
 }
 

@@ -69,7 +69,10 @@ FoldArguments evaluator_operands(const Evaluator *evaluator, Value fold, const T
                                  uint8_t *states)
 {
     const Instruction *call = &evaluator->program->instructions[fold];
-    FoldArguments operands = {.states = states + call->state, .rows = tile->rows - start, .width = call->width};
+    FoldArguments operands = {.states = states + call->state,
+                              .rows = tile->rows - start,
+                              .width = call->width,
+                              .joiner = evaluator->registers[fold].joiner};
     if (operands.rows) {
         operands.values = argument(evaluator, call, 0, tile) + start * evaluator->registers[call->args[0]].row_bytes;
         operands.seconds = argument(evaluator, call, call->arity - 1, tile) +
@@ -106,6 +109,29 @@ static void reduce(const Evaluator *evaluator, Value value, const Tile *tile, ui
         return;
     FoldArguments operands = evaluator_operands(evaluator, value, tile, 0, evaluator->states);
     evaluator_fold_loops(evaluator, value)->reduce(&operands, tile->fresh, tile->cuts, tile->cut_count, out);
+}
+
+/* Takes each member from its own register, so the shorter tuples that lead to `value` are never computed. */
+static void fill_tuples(const Evaluator *evaluator, Value value, const Tile *tile, size_t rows, U64 *out)
+{
+    const Instruction *all = evaluator->program->instructions, *link = &all[value];
+    size_t members = link->members, count = rows * link->width;
+    for (size_t member = members; member--; link = &all[link->args[1]]) {
+        const uint8_t *values = argument(evaluator, link, 0, tile);
+        size_t size = type_size(all[link->args[0]].type);
+        for (size_t i = 0; size == sizeof(U64) && i < count; i++)
+            out[i * members + member] = ((const U64 *)values)[i];
+        for (size_t i = 0; size < sizeof(U64) && i < count; i++)
+            out[i * members + member] = size == 1 ? values[i] : ((const U32 *)values)[i];
+    }
+}
+
+static void take_member(const Evaluator *evaluator, const Instruction *call, const Tile *tile, size_t rows,
+                        uint8_t *out)
+{
+    size_t size = type_size(call->type), stride = evaluator->program->instructions[call->args[0]].members * sizeof(U64);
+    const uint8_t *first = argument(evaluator, call, 0, tile) + call->column * sizeof(U64);
+    column_copy(&(Column){first, stride, size, false}, NULL, rows * call->width, out, size);
 }
 
 static const uint8_t *compute(const Evaluator *evaluator, Value value, const Tile *tile, uint8_t *out)
@@ -149,8 +175,15 @@ static const uint8_t *compute(const Evaluator *evaluator, Value value, const Til
     case INSTRUCTION_FOLD:
         (program->folding == FOLDING_BY_RUN ? reduce : scan)(evaluator, value, tile, out);
         break;
-    case INSTRUCTION_COLUMN:
-        abort(); /* it has become a load */
+    case INSTRUCTION_TUPLE:
+        fill_tuples(evaluator, value, tile, rows, (U64 *)out);
+        break;
+    case INSTRUCTION_MEMBER:
+        take_member(evaluator, instruction, tile, rows, out);
+        break;
+    case INSTRUCTION_COLUMN: /* it has become a load */
+    case INSTRUCTION_PARAMETER:
+        abort();
     }
     return out;
 }

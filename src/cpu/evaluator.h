@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "cpu/machine.h"
+#include "cpu/joiner.h"
 #include "program/backend.h"
 
 typedef struct Register Register;
@@ -51,7 +51,8 @@ FoldArguments evaluator_operands(const Evaluator *evaluator, Value fold, const T
 
 static inline const FoldLoops *evaluator_fold_loops(const Evaluator *evaluator, Value fold)
 {
-    return &evaluator->set.fold_loops[evaluator->program->instructions[fold].fold - folds];
+    const Fold *own = evaluator->program->instructions[fold].fold;
+    return own->join ? &joined_fold_loops : &evaluator->set.fold_loops[own - folds];
 }
 
 void evaluator_close(Evaluator *evaluator);

@@ -96,10 +96,11 @@ ALWAYS_INLINE bool last_row_suffices(FoldKind kind, ScalarType type, FoldArgumen
         } \
     } \
     \
-    static void combine_##name(const void *earlier, void *later, size_t width) \
+    static void combine_##name(const FoldArguments *later, const void *earlier) \
     { \
-        for (size_t element = 0; element < width; element++) \
-            ((State *)later)[element] = COMBINE_##name(((const State *)earlier)[element], ((State *)later)[element]); \
+        State *states = later->states; \
+        for (size_t element = 0; element < later->width; element++) \
+            states[element] = COMBINE_##name(((const State *)earlier)[element], states[element]); \
     }
 /* clang-format on */
 

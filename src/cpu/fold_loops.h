@@ -5,12 +5,15 @@
 
 #include <stddef.h>
 
+typedef struct Joiner Joiner;
+
 /* A fold's input: `rows` rows of `width` elements, and a state for each element, which the loops advance. */
 typedef struct {
     void *states;
     const void *values;
     const void *seconds; /* of `fold_second_type` */
     size_t rows, width;
+    const Joiner *joiner; /* only for a joined fold */
 } FoldArguments;
 
 typedef struct {
@@ -19,8 +22,8 @@ typedef struct {
     /* For each of `cuts`, the rows that start a run, writes the result of the run that ends before it. If `fresh`, the
      * incoming states are ignored: row 0 starts a run, and must not be among `cuts`. */
     void (*reduce)(const FoldArguments *arguments, bool fresh, const uint32_t *cuts, size_t cut_count, void *out);
-    /* Makes `later` cover the rows of `earlier` too. */
-    void (*combine)(const void *earlier, void *later, size_t width);
+    /* Makes the states of `later`, which needs no rows, cover the rows of `earlier` too. */
+    void (*combine)(const FoldArguments *later, const void *earlier);
 } FoldLoops;
 
 /* In the order of `folds`. */

@@ -24,7 +24,7 @@ static size_t choose_tile_rows(const Program *program)
 {
     size_t scratch_bytes = 1;
     for (const Instruction *each = program->instructions; each < program->instructions + program->count; each++) {
-        size_t row_bytes = type_size(each->type) * each->width;
+        size_t row_bytes = program_row_bytes(program, (Value)(each - program->instructions));
         bool stays_put =
             each->kind == INSTRUCTION_CONSTANT || (each->kind == INSTRUCTION_LOAD && row_bytes == program->stride);
         bool is_sparse = each->after_fold && program->folding == FOLDING_BY_RUN; /* runs are fewer than rows */
@@ -100,6 +100,22 @@ static void borrow_from_earlier(Evaluator *evaluator, Value value)
     evaluator->spare_rows |= target->is_borrowed;
 }
 
+static bool open_joiners(Evaluator *evaluator, Error *err)
+{
+    const Program *program = evaluator->program;
+    for (const Value *fold = program->folds; fold < program->folds + program->fold_count; fold++) {
+        const Instruction *call = &program->instructions[*fold];
+        if (!call->fold->join)
+            continue;
+        Joiner *joiner = evaluator->registers[*fold].joiner = malloc(sizeof *joiner);
+        if (!joiner)
+            return fail_no_memory(err);
+        if (!joiner_open(joiner, call->fold, evaluator->set, evaluator->tile_rows, call->width, err))
+            return false;
+    }
+    return true;
+}
+
 bool evaluator_open(Evaluator *evaluator, const Program *program, InstructionSet set, Error *err)
 {
     size_t rows = choose_tile_rows(program), size = 0;
@@ -129,11 +145,17 @@ bool evaluator_open(Evaluator *evaluator, const Program *program, InstructionSet
                         NULL, bytes / row_bytes, next, row_bytes);
         next += bytes;
     }
-    return program->follows_links || share_loads(evaluator, err);
+    return open_joiners(evaluator, err) && (program->follows_links || share_loads(evaluator, err));
 }
 
 void evaluator_close(Evaluator *evaluator)
 {
+    for (size_t i = 0; evaluator->registers && i < evaluator->program->fold_count; i++) {
+        Joiner *joiner = evaluator->registers[evaluator->program->folds[i]].joiner;
+        if (joiner)
+            joiner_close(joiner);
+        free(joiner);
+    }
     free(evaluator->registers);
     buffer_free(&evaluator->scratch);
 }

@@ -20,9 +20,8 @@ static const size_t NO_RESTART = SIZE_MAX;
 
 static void combine_states(const Evaluator *evaluator, Value fold, const uint8_t *earlier, uint8_t *later)
 {
-    const Instruction *instruction = &evaluator->program->instructions[fold];
-    evaluator_fold_loops(evaluator, fold)
-        ->combine(earlier + instruction->state, later + instruction->state, instruction->width);
+    FoldArguments states = evaluator_operands(evaluator, fold, &(Tile){0}, 0, later);
+    evaluator_fold_loops(evaluator, fold)->combine(&states, earlier + evaluator->program->instructions[fold].state);
 }
 
 /* Folds the rows from the slice's last restart on into `carry_out`. Returns the row of that restart, or NO_RESTART. */

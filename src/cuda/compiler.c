@@ -21,7 +21,8 @@
     X(device, csv, cuh) X(device, csv_launch, h) X(device, csv_parse, h) X(device, csv_writer, h) \
     X(device, csv_print, h) X(device, csv_rows, h) X(device, fields, cuh) X(device, fold_arrays, cuh) \
     X(device, fold_tile, cuh) X(device, launch, h) X(device, memory, cuh) X(device, prefix, cuh) \
-    X(device, reduce_tile, cuh) X(device, runs, cuh) X(device, tile, cuh) \
+    X(device, reduce_tile, cuh) X(device, runs, cuh) X(device, tile, cuh) X(device, tuple, cuh) \
+    X(device, recurrence_launch, h) X(device, recurrence, cuh) \
     X(device, window_launch, h) X(device, window_rows, cuh) X(device, window, cuh) X(device, quantile, cuh)
 /* clang-format on */
 

@@ -13,11 +13,6 @@ static bool is_array(const Generator *generator, Value value)
     return generator->program->instructions[value].width > 1;
 }
 
-static const char *fold_name(const Generator *generator, Value value)
-{
-    return generator->program->instructions[value].fold->name;
-}
-
 static bool folds_single_values(const Generator *generator)
 {
     FOR_EACH_FOLD_OF (generator->program, fold)
@@ -38,9 +33,9 @@ static void write_array_types(Generator *generator)
         if (!is_array(generator, *value))
             continue;
         kernel->chunk_bytes = MAX(kernel->chunk_bytes, sizeof(BOOL));
-        LINE("typedef ArrayFold<%s, %s, %s, %u, %zu, %zu, %zu> Array%u;", fold->fold->name,
-             type_in_source(generator, fold->type), foldings[program->folding], fold->width, fold->state,
-             kernel->chunk_bytes, kernel->folded_bytes, *value);
+        LINE("typedef ArrayFold<%s, %s, %s, %u, %zu, %zu, %zu> Array%u;", fold_name(generator, *value),
+             value_type(generator, *value), foldings[program->folding], fold->width, fold->state, kernel->chunk_bytes,
+             kernel->folded_bytes, *value);
         kernel->chunk_bytes += fold->fold->state_size * fold->width;
         kernel->folded_bytes += program_row_bytes(program, *value);
         kernel->widest_fold = MAX(kernel->widest_fold, fold->width);
@@ -59,8 +54,7 @@ static void write_state(Generator *generator)
             continue;
         members = FORMAT("%s %s::State s%u;", members, name, *value);
         operands = FORMAT(
-            "%s %s v%u;%s", operands, type_in_source(generator, program_type(generator->program, fold->args[0])),
-            *value,
+            "%s %s v%u;%s", operands, value_type(generator, fold->args[0]), *value,
             fold->arity > 1 ? FORMAT(" %s f%u;", type_in_source(generator, fold_second_type(fold->fold->kind)), *value)
                             : "");
         lifted = FORMAT("%s%s::lift(row.v%u, %s), ", lifted, name, *value,
@@ -143,7 +137,7 @@ static const char *scan_one_row(Generator *generator)
     const char *line = "";
     FOR_EACH_FOLD_OF (generator->program, value)
         if (generator->tiling.result_bytes && generator->program->instructions[*value].args[0] > VALUE_TRUE)
-            line = FORMAT("%s scan.renew(v%u[row]);", line, generator->program->instructions[*value].args[0]);
+            line = FORMAT("%s%s", line, renewal_of(generator, generator->program->instructions[*value].args[0]));
     return FORMAT("%s const State state = scan.next(row, %s);", line, operand_of_row(generator));
 }
 
@@ -205,6 +199,9 @@ static Tiling write_kernel(Generator *generator, const Program *program, const c
     Tiling tiling = generator->tiling = tiling_choose(program);
     generator->program = program;
     generator->tables = ARENA_NEW(generator->arena, size_t, program->count);
+    FOR_EACH_FOLD_OF (program, fold)
+        if (program->instructions[*fold].fold->join)
+            write_joined_fold(generator, *fold);
     write_array_types(generator);
     LINE("\nstruct %s {", type);
     LINE("    static constexpr int STRIDE = %zu, THREADS = %u, ROWS = %u, STEPS = %u, STAGED = %d, MARGIN = %u;",
@@ -219,14 +216,6 @@ static Tiling write_kernel(Generator *generator, const Program *program, const c
                  tiling.blocks ? FORMAT("%u, %u", tiling.threads, tiling.blocks) : FORMAT("%u", tiling.threads));
     LINE("    run_tile<%s>(launch);\n}", type);
     return tiling;
-}
-
-static bool uses_math(const Program *program)
-{
-    for (const Instruction *each = program->instructions; each < program->instructions + program->count; each++)
-        if (each->live && each->kind == INSTRUCTION_APPLY && operator_is_math(each->operation->op))
-            return true;
-    return program->boundaries && uses_math(program->boundaries);
 }
 
 Kernel kernel_generate(Arena *arena, const Program *program, bool checked)
@@ -248,19 +237,15 @@ Kernel kernel_generate(Arena *arena, const Program *program, bool checked)
                 LINE("    combine_chunks<Array%u>(launch);", *fold);
         LINE("}");
     }
-    size_t size = 1;
-    for (size_t i = 0; i < generator->line_count; i++)
-        size += strlen(generator->lines[i]) + 1;
-    char *end = ARENA_NEW(arena, char, size);
-    generator->kernel.source = end;
-    for (size_t i = 0; i < generator->line_count; i++)
-        end = stpcpy(stpcpy(end, generator->lines[i]), "\n");
+    generator->kernel.source = joined_lines(generator);
     return generator->kernel;
 }
 
 const char *sequencer_source(Arena *arena, const Stage *stage, bool checked)
 {
     Generator *generator = &(Generator){.arena = arena};
+    if (stage->kind == STAGE_RECURRENCE)
+        return recurrence_source(arena, stage, checked);
     if (stage->kind == STAGE_QUANTILE)
         return FORMAT("#define CHECKED %d\n#include \"kernels/device/quantile.cuh\"\n", checked);
     return FORMAT("#define CHECKED %d\n#define WINDOW_FOLD %s\n#define WINDOW_VALUE %s\n#define WINDOW_RESULT %s\n"

@@ -1,7 +1,8 @@
 /* cuda/generator.h: writes the CUDA source of a program. It needs no toolkit.
  *
  * The source depends on the layout and the instructions alone. Constants and shifts are arguments, so a user's names
- * and text never enter it, and one compiled kernel serves every threshold and lag.
+ * and text never enter it, and one compiled kernel serves every threshold and lag. Only a routine's constants are in
+ * the source, as their bits, since the compiler makes far better code for `% 1000003` if it knows the divisor.
  */
 #pragma once
 
@@ -25,7 +26,10 @@ typedef struct {
 /* Stands between the sources of a job's kernels, which are compiled one by one. */
 #define KERNEL_SEPARATOR "\n// ======== The next kernel ========\n\n"
 
-/* The source of the kernels that run a stage of windows or quantiles. */
+/* routines.c: the source of the kernel that runs a STAGE_RECURRENCE. */
+const char *recurrence_source(Arena *arena, const Stage *stage, bool checked);
+
+/* The source of the kernels that run a stage of windows, of quantiles or of a recurrence. */
 const char *sequencer_source(Arena *arena, const Stage *stage, bool checked);
 
 /* With `checked`, the kernels check the bounds of every memory access. */

@@ -4,6 +4,7 @@
 #include "cuda/backend.h"
 #include "cuda/compiler.h"
 #include "cuda/timing.h"
+#include "kernels/device/recurrence_launch.h"
 #include "kernels/device/window_launch.h"
 
 #include <sys/param.h>
@@ -12,7 +13,8 @@ static const char *const kernel_names[WINDOW_KERNEL_COUNT] = {
     [FOLD_TILES] = "fold_tiles",         [BUILD_TREE] = "build_tree",
     [FOLD_FROM_TREE] = "fold_from_tree", [SELECT_IN_TILES] = "select_in_tiles",
     [MARK_BITS] = "mark_bits",           [SUM_BLOCKS] = "sum_blocks",
-    [SPLIT_KEYS] = "split_keys",         [SELECT_FROM_MATRIX] = "select_from_matrix"};
+    [SPLIT_KEYS] = "split_keys",         [SELECT_FROM_MATRIX] = "select_from_matrix",
+    [RUN_RECURRENCE] = "run_recurrence"};
 
 /* Fills in the lengths of a sequence and of its `earlier` rows, and returns the greatest that is wanted. */
 static U32 copy_lengths(const Stage *stage, const U32 *own, size_t count, size_t earlier, U32 *lengths)
@@ -105,7 +107,8 @@ static bool run(Sequencer *self, const Sequences *work, Error *err)
 
 static bool start_again(void *sequencer, Error *err)
 {
-    return start_window_kernels(sequencer, err);
+    bool is_recurrence = ((Sequencer *)sequencer)->stage->kind == STAGE_RECURRENCE;
+    return (is_recurrence ? start_recurrence_kernel : start_window_kernels)(sequencer, err);
 }
 
 bool cuda_time_sequencer(Sequencer *self, double *kernels, double *copy, Error *err)
@@ -132,6 +135,11 @@ static void close_sequencer(Sequencer *self)
         sequencer->device->close(sequencer->device);
 }
 
+static StageKind kind_run_by(WindowKernel kernel)
+{
+    return kernel < SELECT_IN_TILES ? STAGE_WINDOW : kernel < RUN_RECURRENCE ? STAGE_QUANTILE : STAGE_RECURRENCE;
+}
+
 static bool load_kernels(Arena *arena, CudaSequencer *sequencer, bool checked, Error *err)
 {
     const Stage *stage = sequencer->base.stage;
@@ -140,7 +148,7 @@ static bool load_kernels(Arena *arena, CudaSequencer *sequencer, bool checked, E
         !CUDA(err, cuModuleLoadData, &sequencer->module, cubin.bytes))
         return false;
     for (WindowKernel kernel = 0; kernel < WINDOW_KERNEL_COUNT; kernel++)
-        if ((kernel < SELECT_IN_TILES) == (stage->kind == STAGE_WINDOW) &&
+        if (kind_run_by(kernel) == stage->kind &&
             !CUDA(err, cuModuleGetFunction, &sequencer->kernels[kernel], sequencer->module, kernel_names[kernel]))
             return false;
     return true;
@@ -150,6 +158,9 @@ bool cuda_sequencer_open(Arena *arena, const Stage *stage, int device, bool chec
 {
     CudaSequencer *sequencer = ARENA_NEW(arena, CudaSequencer, 1);
     sequencer->base = (Sequencer){run, sizeof(Queue), free_kept, close_sequencer, .stage = stage};
+    if (stage->kind == STAGE_RECURRENCE)
+        sequencer->base =
+            (Sequencer){run_recurrence_on_gpu, sizeof((Stretch){0}.before), NULL, close_sequencer, .stage = stage};
     *opened = &sequencer->base;
     Program *idle = program_new(arena);
     program_finish(idle, 1);

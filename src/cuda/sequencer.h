@@ -5,7 +5,7 @@
 #include "cuda/transfers.h"
 #include "program/sequencer.h"
 
-/* The kernels of window.cuh, and then those of quantile.cuh. */
+/* The kernels of window.cuh, then those of quantile.cuh, and then that of a recurrence. */
 typedef enum {
     FOLD_TILES,
     BUILD_TREE,
@@ -15,6 +15,7 @@ typedef enum {
     SUM_BLOCKS,
     SPLIT_KEYS,
     SELECT_FROM_MATRIX,
+    RUN_RECURRENCE,
     WINDOW_KERNEL_COUNT,
 } WindowKernel;
 
@@ -24,8 +25,14 @@ typedef struct {
     CudaRunner *runner; /* of that back end; it has the stream, the regions and the launch */
     CUmodule module;
     CUfunction kernels[WINDOW_KERNEL_COUNT];
-    Buffer values, lengths, results; /* pinned, and laid out as window_launch.h says */
+    Buffer values, lengths, results; /* pinned, as window_launch.h says; a recurrence's `lengths` are its stretches */
 } CudaSequencer;
+
+/* recurrence.c: the `run` of a STAGE_RECURRENCE. */
+MUST_CHECK bool run_recurrence_on_gpu(Sequencer *self, const Sequences *work, Error *err);
+
+/* recurrence.c: queues the kernel for the stretches that the runner's launch describes. */
+MUST_CHECK bool start_recurrence_kernel(CudaSequencer *sequencer, Error *err);
 
 /* window_kernels.c: queues the kernels for the rows that the runner's launch describes. */
 MUST_CHECK bool start_window_kernels(CudaSequencer *sequencer, Error *err);

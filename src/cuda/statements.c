@@ -1,6 +1,7 @@
 #include "cuda/statements.h"
 
 #include "kernels/device/launch.h"
+#include "program/routine.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -26,6 +27,39 @@ const char *type_in_source(Generator *generator, ScalarType type)
     for (char *letter = name; *letter; letter++)
         *letter = (char)toupper((unsigned char)*letter);
     return name;
+}
+
+const char *value_type(Generator *generator, Value value)
+{
+    const Instruction *instruction = &generator->program->instructions[value];
+    return instruction->members ? FORMAT("Tuple<%u>", instruction->members)
+                                : type_in_source(generator, instruction->type);
+}
+
+const char *fold_name(Generator *generator, Value value)
+{
+    const Fold *fold = generator->program->instructions[value].fold;
+    return fold->join ? FORMAT("Joined%u", value) : fold->name;
+}
+
+bool uses_math(const Program *program)
+{
+    for (const Instruction *each = program->instructions; each < program->instructions + program->count; each++)
+        if (each->live && ((each->operation && operator_is_math(each->operation->op)) ||
+                           (each->fold && each->fold->join && uses_math(each->fold->join->program))))
+            return true;
+    return program->boundaries && uses_math(program->boundaries);
+}
+
+const char *joined_lines(const Generator *generator)
+{
+    size_t size = 1;
+    for (size_t i = 0; i < generator->line_count; i++)
+        size += strlen(generator->lines[i]) + 1;
+    char *source = ARENA_NEW(generator->arena, char, size), *end = source;
+    for (size_t i = 0; i < generator->line_count; i++)
+        end = stpcpy(stpcpy(end, generator->lines[i]), "\n");
+    return source;
 }
 
 /* The type of a field's bytes in the record. */
@@ -95,9 +129,19 @@ static const char *from_registers(Generator *generator, Value value, const Instr
     return as_loaded(generator, operand, FORMAT("field%u[row]", value));
 }
 
+/* Whether the instruction is a function of its arguments, element by element. */
+static bool is_call(const Instruction *instruction)
+{
+    InstructionKind kind = instruction->kind;
+    return kind == INSTRUCTION_APPLY || kind == INSTRUCTION_TUPLE || kind == INSTRUCTION_MEMBER;
+}
+
 static const char *call(Generator *generator, const Instruction *apply)
 {
-    const char *text = FORMAT("%s(", apply->operation->function);
+    const char *text = apply->operation ? FORMAT("%s(", apply->operation->function)
+                       : apply->members
+                           ? "tuple_ending_with("
+                           : FORMAT("member<%s, %u>(", type_in_source(generator, apply->type), apply->column);
     for (unsigned i = 0; i < apply->arity; i++)
         text = FORMAT("%s%c%u%s%s", text, apply->width > 1 ? 'e' : 'v', apply->args[i], apply->width > 1 ? "" : "[row]",
                       i + 1 < apply->arity ? ", " : ")");
@@ -107,7 +151,7 @@ static const char *call(Generator *generator, const Instruction *apply)
 static const char *element_of(Generator *generator, Value value)
 {
     const Instruction *instruction = &generator->program->instructions[value];
-    if (instruction->kind == INSTRUCTION_APPLY)
+    if (is_call(instruction))
         return call(generator, instruction);
     if (instruction->kind == INSTRUCTION_FOLD)
         return FORMAT("Array%u::result(launch, row, element)", value);
@@ -135,8 +179,7 @@ static void write_elements(Generator *generator, const Value *values, size_t cou
     for (size_t i = 0; i < count; i++)
         needed[values[i]] = true;
     for (size_t each = program->count; each--;)
-        for (unsigned i = 0;
-             needed[each] && instructions[each].kind == INSTRUCTION_APPLY && i < instructions[each].arity; i++)
+        for (unsigned i = 0; needed[each] && is_call(&instructions[each]) && i < instructions[each].arity; i++)
             needed[instructions[each].args[i]] = true;
     LINE("            [[maybe_unused]] const I64 row = row_of(rows, owner);");
     for (Value each = 0; each < program->count; each++)
@@ -194,6 +237,8 @@ static const char *row_of(Generator *generator, Value value)
     case INSTRUCTION_RUN:
         return FORMAT("run_of(rows, %s)", shifted(generator, row, instruction->shift));
     case INSTRUCTION_APPLY:
+    case INSTRUCTION_TUPLE:
+    case INSTRUCTION_MEMBER:
         return call(generator, instruction);
     case INSTRUCTION_ANY:
         LINE("        BOOL any%u = 0;", value);
@@ -203,10 +248,10 @@ static const char *row_of(Generator *generator, Value value)
     case INSTRUCTION_ELEMENT:
         return picked(generator, value, instruction->args[0], instruction->args[1]);
     case INSTRUCTION_FOLD:
-        return FORMAT("%s::finish<%s>(state.s%u)", instruction->fold->name,
-                      type_in_source(generator, instruction->type), value);
+        return FORMAT("%s::finish<%s>(state.s%u)", fold_name(generator, value), value_type(generator, value), value);
     case INSTRUCTION_SPREAD: /* always an array */
     case INSTRUCTION_COLUMN: /* it has become a load */
+    case INSTRUCTION_PARAMETER:
         break;
     }
     abort();
@@ -214,7 +259,7 @@ static const char *row_of(Generator *generator, Value value)
 
 static void declare(Generator *generator, Value value)
 {
-    LINE("        Values<%s, N> v%u;", type_in_source(generator, program_type(generator->program, value)), value);
+    LINE("        Values<%s, N> v%u;", value_type(generator, value), value);
 }
 
 void write_value(Generator *generator, Value value)
@@ -222,6 +267,21 @@ void write_value(Generator *generator, Value value)
     const char *expression = row_of(generator, value);
     declare(generator, value);
     LINE("        EACH(row, N) v%u[row] = %s;", value, expression);
+}
+
+const char *renewal_of(Generator *generator, Value value)
+{
+    const Instruction *instruction = &generator->program->instructions[value];
+    if (instruction->kind == INSTRUCTION_CONSTANT)
+        return "";
+    bool widens = instruction->operation && instruction->operation->op == OP_CAST &&
+                  type_size(instruction->operation->operand) < type_size(instruction->type);
+    if (!instruction->members && !widens)
+        return FORMAT(" scan.renew(v%u[row]);", value);
+    const char *line = "";
+    for (unsigned i = 0; i < instruction->arity; i++)
+        line = FORMAT("%s%s", line, renewal_of(generator, instruction->args[i]));
+    return FORMAT("%s v%u[row] = %s;", line, value, call(generator, instruction));
 }
 
 void write_row_by_row(Generator *generator, const bool *wanted, const char *first)
@@ -246,7 +306,7 @@ void write_array_fold(Generator *generator, Value value)
     LINE("        fold_array<Array%u>(rows, v%u[0], v%u[0], [&](int owner, U32 element) {", value, program->restart,
          program->resume);
     write_elements(generator, fold->args, fold->arity, NULL);
-    LINE("            return %s::lift(e%u, %s);\n        });", fold->fold->name, fold->args[0],
+    LINE("            return %s::lift(e%u, %s);\n        });", fold_name(generator, value), fold->args[0],
          fold->arity > 1 ? FORMAT("e%u", fold->args[1]) : "1");
 }
 

@@ -25,6 +25,21 @@ void add_line(Generator *generator, const char *line);
 /* The name of a type in CUDA source, such as "I64". */
 const char *type_in_source(Generator *generator, ScalarType type);
 
+/* The type of a value, or of one of its elements, in CUDA source. */
+const char *value_type(Generator *generator, Value value);
+
+/* The name of the type that has the `lift`, `combine` and `finish` of the fold `value`. */
+const char *fold_name(Generator *generator, Value value);
+
+/* routines.c: defines the type that `fold_name` gives for the joined fold `value`. */
+void write_joined_fold(Generator *generator, Value value);
+
+/* Whether the program, or a routine in it, needs kernels/value/math_operations.h. */
+bool uses_math(const Program *program);
+
+/* The source from all the lines so far. */
+const char *joined_lines(const Generator *generator);
+
 /* Defines a value that is not an array. */
 void write_value(Generator *generator, Value value);
 
@@ -32,6 +47,10 @@ void write_value(Generator *generator, Value value);
  * `first`, which defines the `state` that folds are finished from. Going row by row keeps few states in registers at
  * once. */
 void write_row_by_row(Generator *generator, const bool *wanted, const char *first);
+
+/* The statements that have a Scan `renew` one row of a fold's operand. A tuple or a widened number is made again from
+ * its parts, since those take fewer registers. */
+const char *renewal_of(Generator *generator, Value value);
 
 /* Writes the call that folds the array `value`, whose ArrayFold is `ArrayN`. */
 void write_array_fold(Generator *generator, Value value);

@@ -1,5 +1,7 @@
 #include "cuda/tiling.h"
 
+#include "program/routine.h"
+
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -34,6 +36,13 @@ bool tiling_loads_from_registers(const Tiling *tiling, const Instruction *load)
 /* An instruction's relative cost to compile. Operations on untyped numbers and text expand to much more code. */
 static size_t weight_of(const Instruction *instruction)
 {
+    if (instruction->fold && instruction->fold->join) {
+        const Program *join = instruction->fold->join->program;
+        size_t weight = 1;
+        for (const Instruction *each = join->instructions; each < join->instructions + join->count; each++)
+            weight += each->live && each->operation ? weight_of(each) : 0;
+        return weight;
+    }
     ScalarType type = instruction->operation ? instruction->operation->operand
                       : instruction->fold    ? instruction->fold->operand
                                              : TYPE_BOOL;

@@ -5,6 +5,8 @@
 #include "kernels/value/number_functions.h"
 #include "number/number_text.h"
 
+#include <stdlib.h>
+
 static const char PAST_I64[] = "the result does not fit i64";
 
 static Term applied(const BuildContext *context, Operator op, ScalarType type, Term a, Term b)
@@ -31,10 +33,12 @@ static Term in_i64(const BuildContext *context, Operator op, Term a, Term b)
     right = program_cast(program, right, type);
     Term result = term_from(context, program_cast(program, program_binary(program, op, left, right), TYPE_I64), a, b);
     result.unit = a.unit;
-    if (!can_overflow)
+    if (!can_overflow || context->integers == INTEGERS_WRAP)
         return result;
     Operator overflows = op == OP_ADD ? OP_ADD_OVERFLOWS : op == OP_SUB ? OP_SUB_OVERFLOWS : OP_MUL_OVERFLOWS;
-    return term_failing(context, result, program_binary(program, overflows, left, right), PAST_I64);
+    return term_failing(context, result, program_binary(program, overflows, left, right),
+                        context->integers ? "the result does not fit i64; to wrap around instead, use --wrap"
+                                          : PAST_I64);
 }
 
 /* The sum, difference or product of two literals, as a literal. NULL if it is not exact, which leaves it to the
@@ -52,6 +56,22 @@ static const char *constant_result(const BuildContext *context, Operator op, Ter
     return arena_printf(arena, "%s%s", word_of_number(arena, result), loses_point ? ".0" : "");
 }
 
+/* + - or * of untyped numbers, of which integers wrap around. */
+static Term wrapped_number(const BuildContext *context, Operator op, Term a, Term b)
+{
+    Program *program = context->program;
+    if (op != OP_MUL)
+        return applied(context, op == OP_ADD ? OP_ADD_WRAPPED : OP_SUB_WRAPPED, TYPE_NUMBER, a, b);
+    Value left = term_cast(context, a, TYPE_NUMBER).value, right = term_cast(context, b, TYPE_NUMBER).value;
+    Value are_integers =
+        flag_and(context, program_unary(program, OP_FITS_I64, left), program_unary(program, OP_FITS_I64, right));
+    Value wrapped =
+        program_binary(program, op, program_cast(program, left, TYPE_I64), program_cast(program, right, TYPE_I64));
+    Term result = applied(context, op, TYPE_NUMBER, a, b);
+    result.value = program_select(program, are_integers, program_cast(program, wrapped, TYPE_NUMBER), result.value);
+    return result;
+}
+
 /* + - * or % of numbers with no unit. */
 static Term calculate(const BuildContext *context, Operator op, Term a, Term b)
 {
@@ -66,8 +86,13 @@ static Term calculate(const BuildContext *context, Operator op, Term a, Term b)
         return in_i64(context, op, a, b);
     if (domain == TYPE_F64)
         return applied(context, op, domain, a, b);
+    bool wraps = context->integers == INTEGERS_WRAP && op != OP_MOD;
     if (domain == TYPE_NUMBER)
-        return term_kept_exact(context, applied(context, op, domain, a, b));
+        return term_kept_exact(context, wraps ? wrapped_number(context, op, a, b) : applied(context, op, domain, a, b));
+    if (wraps)
+        return term_cast(context, applied(context, op, TYPE_I64, a, b), TYPE_U64);
+    if (context->integers && op != OP_SUB && term_is_unsigned(context, a) && term_is_unsigned(context, b))
+        return term_narrowed(context, applied(context, op, TYPE_NUMBER, a, b), TYPE_U64);
     if (op != OP_SUB || !term_is_unsigned(context, a) || !term_is_unsigned(context, b))
         return term_narrowed(context, applied(context, op, TYPE_NUMBER, a, b), TYPE_I64);
     return term_failing(context, applied(context, op, domain, a, b),
@@ -160,7 +185,7 @@ static Term on_bits(const BuildContext *context, Operator op, Term a, Term b)
         result = term_failing(context, result, compared_with_zero(context, b, NODE_LESS), "the shift is negative");
     if (is_untyped)
         return term_kept_exact(context, result);
-    if (op != OP_SHIFT_LEFT)
+    if (op != OP_SHIFT_LEFT || context->integers == INTEGERS_WRAP)
         return result;
     Term back = applied(context, OP_SHIFT_RIGHT, type, result, b);
     return term_failing(context, result, applied(context, OP_UNEQUAL, type, back, a).value,
@@ -200,8 +225,9 @@ Term term_arithmetic(const BuildContext *context, NodeKind kind, Term a, Term b)
         return calculate(context, op, a, b);
     if (op != OP_MOD)
         return on_bits(context, op, a, b);
-    return term_failing(context, calculate(context, op, a, b), compared_with_zero(context, b, NODE_EQUAL),
-                        "the divisor of % is 0");
+    Value is_zero =
+        b.literal && strtod(b.literal, NULL) != 0 ? VALUE_FALSE : compared_with_zero(context, b, NODE_EQUAL);
+    return term_failing(context, calculate(context, op, a, b), is_zero, "the divisor of % is 0");
 }
 
 Term term_multiple(const BuildContext *context, NodeKind kind, Term a, Term step)

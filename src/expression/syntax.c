@@ -37,6 +37,12 @@ bool node_is_word(const Node *field, const char *word)
     return !field->arg_count && word_is(field->at, word);
 }
 
+bool node_names_operand(const Node *node)
+{
+    return node->kind == NODE_FIELD && (*node->text == 'a' || *node->text == 'b') &&
+           (!node->text[1] || node->text[1] == '.');
+}
+
 bool node_integer(const Node *node, int64_t *value)
 {
     if (node->kind == NODE_NUMBER)

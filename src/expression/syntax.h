@@ -119,6 +119,9 @@ static inline bool node_reads_cells(NodeKind kind)
 /* Whether a field node is that word, with no backticks or subscripts. */
 bool node_is_word(const Node *field, const char *word);
 
+/* Whether the node names `a` or `b`, or a part of one, as in a user's operator. */
+bool node_names_operand(const Node *node);
+
 /* Evaluates a constant. False unless the node is made of integers, signs, + - and *, and the value fits. */
 bool node_integer(const Node *node, int64_t *value);
 

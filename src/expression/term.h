@@ -24,6 +24,13 @@ typedef struct Term {
 
 typedef struct Coverage Coverage;
 
+/* What arithmetic on integers gives. A user's operator must be able to give its operands' type. */
+typedef enum {
+    INTEGERS_AS_I64,
+    INTEGERS_KEEP_U64, /* a u64 and another integer that cannot be negative give a u64 */
+    INTEGERS_WRAP,     /* any integer beside a u64 gives a u64, and nothing overflows */
+} IntegerRule;
+
 /* Where in the command a term is being built, for messages. Only the first error is kept, and building goes on with
  * nulls. */
 typedef struct {
@@ -33,6 +40,7 @@ typedef struct {
     const char *const *columns; /* without a node: the column of each element */
     size_t column_count;
     const Coverage *coverage; /* the rows that aggregates cover; NULL for the program's own folds */
+    IntegerRule integers;
 } BuildContext;
 
 static inline Term term_of(Value value)

@@ -218,6 +218,12 @@ bool source_has_more(const Source *source)
     return source_finished(source) || (look_up(source->paths[source->opened], &next) && S_ISREG(next.st_mode));
 }
 
+bool source_has_more_by(const Source *source, double deadline)
+{
+    int wait_ms = (int)((deadline - clock_seconds()) * 1e3);
+    return wait_ms > 0 && poll(&(struct pollfd){source->fd, POLLIN, 0}, 1, wait_ms) != 0;
+}
+
 uint64_t source_total(const Source *source)
 {
     if (source->expected_bytes)

@@ -42,6 +42,9 @@ MUST_CHECK bool source_read(Source *source, Buffer *into, size_t enough, size_t 
 /* False if the next read may have to wait for a pipe. */
 bool source_has_more(const Source *source);
 
+/* Whether a source that `is_slow` gets more bytes before `deadline`, by `clock_seconds`. It waits to find out. */
+bool source_has_more_by(const Source *source, double deadline);
+
 /* The bytes to read, as they are stored; 0 if that is unknown. */
 uint64_t source_total(const Source *source);
 

@@ -83,7 +83,7 @@ bool plan_open(Arena *arena, const Request *request, Plan *plan, Error *err)
     plan_part_range(&planner, job);
     if (planner.keep != VALUE_TRUE)
         job->keep = (int)program_output(job->program, planner.keep);
-    if (!plan_notes(&planner, job))
+    if (!plan_notes(&planner, job) || !plan_record_trials(&planner, job))
         return false;
     bool starts_from_before = planner.command->before_starts_folds && request->command.before;
     job->passes = passes_make(job->program, job->reader->stride, !starts_from_before);

@@ -1,5 +1,7 @@
 #include "plan/planner.h"
 
+#include "base/clock.h"
+
 enum {
     MAX_STEPS = 100000,
     MAX_CHAINED_STEPS = 10000, /* the CPU's evaluator recurses along a chain */
@@ -54,12 +56,23 @@ ColumnSample *planner_sample(Planner *planner, const bool *awaited, Error *probl
     return samples;
 }
 
+ColumnSample *planner_sample_briefly(Planner *planner)
+{
+    Reader *reader = planner->reader;
+    for (size_t i = 0; i < reader_input_count(reader); i++)
+        reader_input(reader, i)->sample_deadline = clock_seconds() + 1;
+    ColumnSample *samples = planner_sample(planner, NULL, &(Error){0});
+    for (size_t i = 0; i < reader_input_count(reader); i++)
+        reader_input(reader, i)->sample_deadline = 0;
+    return samples;
+}
+
 BuildContext planner_context(Planner *planner, FieldList fields)
 {
     const char **columns = ARENA_NEW(planner->arena, const char *, fields.count);
     for (size_t i = 0; i < fields.count; i++)
         columns[i] = planner->fields.leaves[fields.items[i]].name;
-    return (BuildContext){planner->program, planner->err, NULL, columns, fields.count, NULL};
+    return (BuildContext){planner->program, planner->err, NULL, columns, .column_count = fields.count};
 }
 
 void planner_check(Planner *planner, Term term, Value guard)

@@ -1,6 +1,7 @@
 /* plan/planner.h: the state of planning. Each part of it has its own header, with the functions that change it. */
 #pragma once
 
+#include "plan/associativity.h"
 #include "plan/binder/lets.h"
 #include "plan/binder/parsed.h"
 #include "plan/boundaries.h"
@@ -40,6 +41,7 @@ struct Planner {
     Value is_counted; /* true for rows whose values go into a written result; only they can fail a check */
     Value keep;       /* true for the rows that are written */
     Notes notes;
+    RecordTrial *record_trials; /* the latest of them; NULL if there is none */
 };
 
 /* A planner that has the fields of the job's reader, and adds to the job's program. */
@@ -54,6 +56,9 @@ bool planner_is_within_limits(const Planner *planner, const BuildContext *contex
 /* As `reader_sample`. Bad data is left in `problem`, since the run will meet it again. A failure of the system may not
  * happen again, so it also becomes the planner's error. */
 ColumnSample *planner_sample(Planner *planner, const bool *awaited, Error *problem);
+
+/* As `planner_sample`, but from a slow pipe it takes only the rows that come within a second. */
+ColumnSample *planner_sample_briefly(Planner *planner);
 
 /* The context for terms that are computed from `fields`, so that errors name those columns. The list may be empty. */
 BuildContext planner_context(Planner *planner, FieldList fields);

@@ -20,7 +20,7 @@ typedef struct {
     NameList lets, when, whiles, asserts; /* each item is an expression */
     NameList keys, by;
     NameList fields;
-    const char *op;
+    NameList ops;
     const char *aggregates;
     Edge edge;
     uint64_t lag;

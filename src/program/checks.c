@@ -134,16 +134,15 @@ static void count_on(Program *program, Relevance *relevance, Checks checks, Valu
     *where = program_binary(program, OP_OR, *where, rows);
 }
 
-void checks_apply(Program *program, Checks checks, Program *to)
+CheckList checks_list(Program *program, Checks checks)
 {
+    CheckList list = {0};
     if (!checks)
-        return;
+        return list;
     Arena scratch = {.exhausted = program->arena->exhausted};
     CheckParts parts = checks_take_apart(program, checks, &scratch);
     Relevance *relevance = ARENA_NEW(&scratch, Relevance, program->pending->count);
     count_on(program, relevance, checks, VALUE_TRUE);
-    Value **failures = NULL;
-    size_t failure_count = 0;
     for (size_t i = parts.count; i--;) {
         CheckNode node = *node_of(program, parts.nodes[i]);
         Value *where = relevance[parts.nodes[i]].where;
@@ -153,16 +152,31 @@ void checks_apply(Program *program, Checks checks, Program *to)
             count_on(program, relevance, node.first, *rows);
             *rows = program_binary(program, OP_AND, *rows, node.value);
             count_on(program, relevance, node.second, *rows);
-            if (node.message)
-                *ARENA_PUSH(&scratch, failures, failure_count) = rows;
         }
     }
-    if (to != program)
-        program_copy(program, to, failures, failure_count, 0);
     for (size_t i = 0; i < parts.count; i++) {
         const CheckMessage *message = node_of(program, parts.nodes[i])->message;
-        for (size_t after_fold = 0; message && after_fold < 2; after_fold++)
-            program_check(to, relevance[parts.nodes[i]].where[after_fold], *message);
+        for (size_t after_fold = 0; message && after_fold < 2; after_fold++) {
+            Value failed = relevance[parts.nodes[i]].where[after_fold];
+            size_t count = list.count;
+            if (failed == VALUE_FALSE)
+                continue;
+            *ARENA_PUSH(program->arena, list.messages, count) = *message;
+            *ARENA_PUSH(program->arena, list.failures, list.count) = failed;
+        }
     }
     arena_free(&scratch);
+    return list;
+}
+
+void checks_apply(Program *program, Checks checks, Program *to)
+{
+    CheckList list = checks_list(program, checks);
+    Value **failures = ARENA_NEW(program->arena, Value *, list.count);
+    for (size_t i = 0; i < list.count; i++)
+        failures[i] = &list.failures[i];
+    if (to != program)
+        program_copy(program, to, failures, list.count, 0);
+    for (size_t i = 0; i < list.count; i++)
+        program_check(to, list.failures[i], list.messages[i]);
 }

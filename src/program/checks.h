@@ -34,6 +34,15 @@ CheckParts checks_take_apart(Program *program, Checks checks, Arena *scratch);
 
 Checks checks_put_together(Program *program, CheckParts parts);
 
+/* Checks as bools of the program, in the order in which they are reported. */
+typedef struct {
+    Value *failures;
+    CheckMessage *messages;
+    size_t count;
+} CheckList;
+
+CheckList checks_list(Program *program, Checks checks);
+
 /* Makes them checks of `to`, which is `program` or gets a copy of all that they need. It takes time in proportion to
  * the set, so join the sets first and apply them once. */
 void checks_apply(Program *program, Checks checks, Program *to);

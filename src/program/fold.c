@@ -3,7 +3,7 @@
 #include "base/arena.h"
 #include "kernels/value/folds.h"
 
-#define ENTRY(op, R, T, State, lift, combine, finish) {FOLD_##op, TYPE_##T, TYPE_##R, sizeof(State), #op "_" #T},
+#define ENTRY(op, R, T, State, lift, combine, finish) {FOLD_##op, TYPE_##T, TYPE_##R, sizeof(State), #op "_" #T, NULL},
 
 const Fold folds[] = {FOR_EACH_FOLD(ENTRY)};
 

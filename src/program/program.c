@@ -33,6 +33,7 @@ static U64 hash_of(const Instruction *instruction)
 {
     const U64 words[] = {instruction->kind,
                          instruction->width,
+                         instruction->column,
                          (U64)instruction->shift,
                          (uintptr_t)instruction->operation,
                          (uintptr_t)instruction->elements,

@@ -29,16 +29,19 @@ enum { TEXT_OVERREAD = 16 };
 
 typedef enum {
     INSTRUCTION_CONSTANT,
-    INSTRUCTION_LOAD,    /* a field of the record `shift` rows on; zero where there is no such record */
-    INSTRUCTION_EXISTS,  /* bool: there is a record `shift` rows on */
-    INSTRUCTION_ROW,     /* i64: the row number in the input of the record `shift` rows on */
-    INSTRUCTION_RUN,     /* u32: a number for the run of the record `shift` rows on, unlike other runs' numbers */
-    INSTRUCTION_APPLY,   /* an Operation, element by element */
-    INSTRUCTION_SPREAD,  /* one value, repeated `width` times */
-    INSTRUCTION_ANY,     /* bool: one of an array's flags is set */
-    INSTRUCTION_ELEMENT, /* one element of an array, by an i64 index; element 0 if that is out of range */
-    INSTRUCTION_FOLD,    /* folds a value, and perhaps a second operand; neither may be `after_fold` */
-    INSTRUCTION_COLUMN,  /* a column of a stage (stage.h), at the record `shift` rows on; zero where there is none */
+    INSTRUCTION_LOAD,      /* a field of the record `shift` rows on; zero where there is no such record */
+    INSTRUCTION_EXISTS,    /* bool: there is a record `shift` rows on */
+    INSTRUCTION_ROW,       /* i64: the row number in the input of the record `shift` rows on */
+    INSTRUCTION_RUN,       /* u32: a number for the run of the record `shift` rows on, unlike other runs' numbers */
+    INSTRUCTION_APPLY,     /* an Operation, element by element */
+    INSTRUCTION_SPREAD,    /* one value, repeated `width` times */
+    INSTRUCTION_ANY,       /* bool: one of an array's flags is set */
+    INSTRUCTION_ELEMENT,   /* one element of an array, by an i64 index; element 0 if that is out of range */
+    INSTRUCTION_FOLD,      /* folds a value, and perhaps a second operand; neither may be `after_fold` */
+    INSTRUCTION_COLUMN,    /* a column of a stage (stage.h), at the record `shift` rows on; zero where there is none */
+    INSTRUCTION_TUPLE,     /* for a joined fold (routine.h): a member, after those of the tuple that may follow */
+    INSTRUCTION_MEMBER,    /* one member of a tuple */
+    INSTRUCTION_PARAMETER, /* an argument of a routine; live only there */
 } InstructionKind;
 
 typedef enum { FOLDING_INCLUSIVE, FOLDING_EXCLUSIVE, FOLDING_BY_RUN } Folding;
@@ -71,7 +74,8 @@ typedef struct {
     const Fold *fold;           /* FOLD */
     size_t state;               /* FOLD: the byte offset of its `width` states in the carry */
     const Stage *stage;         /* COLUMN */
-    uint32_t column;            /* COLUMN: which of the stage's */
+    uint32_t column;            /* COLUMN: which of the stage's; MEMBER, PARAMETER: its number */
+    uint32_t members;           /* if the value is a tuple, which then has the type u64: how many it has; else 0 */
     uint32_t level;             /* how many stages must run, one after another, before this value can be computed */
     uint32_t depth;             /* length of the longest chain of instructions that leads to this one */
     Value earlier;              /* if the program looks ahead: a live value that equals this one a row earlier; or 0 */
@@ -211,5 +215,6 @@ static inline ScalarType program_type(const Program *program, Value value)
 /* Bytes that `value` takes for each row. */
 static inline size_t program_row_bytes(const Program *program, Value value)
 {
-    return type_size(program_type(program, value)) * program->instructions[value].width;
+    const Instruction *instruction = &program->instructions[value];
+    return type_size(instruction->type) * (instruction->members ? instruction->members : 1) * instruction->width;
 }

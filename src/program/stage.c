@@ -4,11 +4,9 @@
 
 const char *stage_kind_name(StageKind kind)
 {
-    static const char *const names[STAGE_KIND_COUNT] = {[STAGE_PROGRAM] = "program",
-                                                        [STAGE_LENGTHS] = "lengths",
-                                                        [STAGE_WINDOW] = "window",
-                                                        [STAGE_QUANTILE] = "quantile",
-                                                        [STAGE_PICK] = "pick"};
+    static const char *const names[STAGE_KIND_COUNT] = {
+        [STAGE_PROGRAM] = "program",   [STAGE_LENGTHS] = "lengths", [STAGE_WINDOW] = "window",
+        [STAGE_QUANTILE] = "quantile", [STAGE_PICK] = "pick",       [STAGE_RECURRENCE] = "recurrence"};
     return names[kind];
 }
 

@@ -22,8 +22,14 @@ typedef enum {
     STAGE_WINDOW,   /* (value) or (value, length): the stage's `fold` over each window */
     STAGE_QUANTILE, /* (f64) or (f64, length): the quantile of each window, ignoring NaN */
     STAGE_PICK, /* (value, distance) or (value, distance, length): the value from `distance` rows back in the window */
+    /* (the inputs of the Routine in `details`): its leading parameters are the columns of the row before, and its
+     * results are the row's own columns and then a FailureCode that counts the `failures` from 1 */
+    STAGE_RECURRENCE,
     STAGE_KIND_COUNT,
 } StageKind;
+
+/* The columns of STAGE_RECURRENCE. The last is there only if a value may be either a time or a number. */
+enum { RECURRENCE_VALUE, RECURRENCE_PRESENT, RECURRENCE_IS_TIME, RECURRENCE_COLUMNS };
 
 /* Indexes in the `failures` of STAGE_LENGTHS. */
 enum { FAILURE_TOO_LONG, FAILURE_TIME_FALLS };
@@ -47,6 +53,12 @@ struct Stage {
     F64 fraction;        /* STAGE_QUANTILE: from 0 to 1 */
     bool is_of_runs;     /* STAGE_QUANTILE: a row's result is not needed if the next row's length is above 1 */
     const void *details; /* whatever else a kind needs; stages whose `details` are at different addresses differ */
+
+    /* STAGE_RECURRENCE, for the planner: each column as the program would compute it, from parameters. */
+    const Value *formulas;
+    /* STAGE_RECURRENCE: the index of a flag, where the row before makes no difference; `input_count` if there is none.
+     */
+    size_t restart_input;
 
     /* Set by `program_stage`. */
     uint32_t width;                /* of each input and column; a Sequencer takes the elements one by one */

@@ -34,6 +34,7 @@ __device__ unsigned __shfl_sync(unsigned, unsigned, int);
 #define CHECKED 1
 #include "kernels/device/csv.cuh"
 #include "kernels/device/fold_arrays.cuh"
+#include "kernels/device/recurrence.cuh"
 #include "kernels/device/runs.cuh"
 #include "kernels/value/math_operations.h"
 

@@ -12,6 +12,7 @@
 #include "fault_count.h"
 #include "kernels/device/csv_parse.h"
 #include "kernels/device/csv_print.h"
+#include "kernels/device/recurrence_launch.h"
 #include "kernels/device/window_launch.h"
 
 #include <stdio.h>
@@ -182,13 +183,41 @@ static void run_windows(void *argument, size_t threads)
     arena_free(&arena);
 }
 
+/* Each stretch is a sequence for the CPU. */
+static void run_recurrence(void *argument, size_t threads)
+{
+    (void)threads;
+    const Launch *launch = argument;
+    const Stage *stage = ((const CudaRunner *)((const char *)launch - offsetof(CudaRunner, launch)))->stage;
+    Arena arena = {.exhausted = abort};
+    void **columns = ARENA_NEW(&arena, void *, stage->input_count + stage->column_count), **next = columns;
+    for (size_t i = 0, at = 0; i < stage->input_count; at += type_size(stage->input_types[i++]))
+        *next++ = on_heap(launch->regions[REGION_RECORDS].base + at * (size_t)launch->pitch);
+    for (size_t i = 0, at = 0; i < stage->column_count; at += type_size(stage->types[i++]))
+        *next++ = on_heap(launch->regions[REGION_RESULTS].base + at * (size_t)launch->pitch);
+    Sequencer *sequencer = cpu_sequencer_open(&arena, stage);
+    Stretch *stretches = on_heap(launch->regions[REGION_CHUNKS].base);
+    for (Stretch *stretch = stretches + launch->count; stretch-- > stretches;) {
+        Sequence own = {stretch->first, stretch->count, memcpy(stretch->after, stretch->before, sizeof stretch->after),
+                        NULL};
+        Sequences work = {&own, 1, own.count, (const void *const *)columns, .outputs = columns + stage->input_count};
+        if (!sequencer->run(sequencer, &work, &(Error){0}))
+            abort();
+        stretch->failed_row = (U32)(own.first + own.count);
+        stretch->failure = own.failure ? 1 + (U32)(own.failure - stage->failures) : 0;
+    }
+    arena_free(&arena);
+}
+
 /* The kernels that do something here. They also do the work of the kernels that are not listed. */
 static struct CUfunc_st {
     const char *name;
     void (*run)(void *argument, size_t threads);
-} kernels[] = {{"list_rows", list_rows},         {"parse_rows", parse_rows},          {"print_rows", print_rows},
-               {"run_main", run_main},           {"fold_tiles", run_windows},         {"fold_from_tree", run_windows},
-               {"select_in_tiles", run_windows}, {"select_from_matrix", run_windows}, {0}};
+} kernels[] = {{"list_rows", list_rows},           {"parse_rows", parse_rows},
+               {"print_rows", print_rows},         {"run_main", run_main},
+               {"fold_tiles", run_windows},        {"fold_from_tree", run_windows},
+               {"select_in_tiles", run_windows},   {"select_from_matrix", run_windows},
+               {"run_recurrence", run_recurrence}, {0}};
 
 static CUresult find_kernel(CUfunction *function, CUmodule module, const char *name)
 {

@@ -10,3 +10,4 @@ Sequencer lengths_sequencer(const Stage *stage);
 Sequencer window_sequencer(const Stage *stage);
 Sequencer quantile_sequencer(const Stage *stage);
 Sequencer pick_sequencer(const Stage *stage);
+Sequencer recurrence_sequencer(const Stage *stage);

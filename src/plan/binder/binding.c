@@ -182,6 +182,11 @@ static void mark_arguments(Binding *binding)
         for (const Node **argument = node->args; argument < node->args + node->arg_count; argument++) {
             Reference *reference = &binding->references[(*argument)->number];
             reference->is_in_run_aggregate = binding->references[i].is_in_run_aggregate || node_covers_run(node);
+            reference->parent = node;
+            reference->enclosing = node->kind == NODE_PREV || node->kind == NODE_NEXT || node_is_running(node->kind) ||
+                                           node_reads_cells(node->kind)
+                                       ? node
+                                       : binding->references[i].enclosing;
             reference->is_key = node->kind == NODE_CHANGED && (*argument)->kind == NODE_FIELD;
         }
     }
@@ -241,7 +246,41 @@ static size_t origin_of(const Planner *planner, const Binding *binding, const No
     }
 }
 
-Binding *bind_expression(Planner *planner, const Expression *expression, Explanation explanation)
+size_t parameter_number(Arena *arena, const Node *node, NameList parameters)
+{
+    const char *name = node->kind == NODE_FIELD && parameters.count ? node_field_name(arena, node, NULL) : NULL;
+    for (size_t i = 0; name && i < parameters.count; i++)
+        if (strcmp(name, parameters.names[i]) == 0)
+            return i + 1;
+    return 0;
+}
+
+/* Whether the node is what a `prev` looks back at. */
+static bool is_looked_back_at(const Binding *binding, const Node *node)
+{
+    const Node *parent = binding->references[node->number].parent;
+    return parent && parent->kind == NODE_PREV && parent->args[0] == node;
+}
+
+/* A parameter has a value only for the record in hand, so no call may look at it in other records. */
+static bool bind_parameter(Planner *planner, const Node *node, bool is_own_name, Binding *binding)
+{
+    const Node *whole = is_own_name ? binding->references[node->number].parent : node,
+               *call = binding->references[whole->number].enclosing;
+    binding->is_recurrence = is_own_name;
+    if (!call)
+        return true;
+    const char *name = node_field_name(planner->arena, node, NULL);
+    return is_own_name
+               ? fail(planner->err, ERROR_USAGE,
+                      "prev(%s) cannot go within %s, since %s is still being computed; a later -e may use it so", name,
+                      call->function->name, name)
+               : fail(planner->err, ERROR_USAGE, "%s cannot go within %s", name, call->function->name);
+}
+
+/* With `is_own_name`, the one parameter is the name of a let, and counts only as the argument of `prev`. */
+static Binding *bind(Planner *planner, const Expression *expression, Explanation explanation, NameList parameters,
+                     bool is_own_name)
 {
     Binding *binding = ARENA_NEW(planner->arena, Binding, 1);
     binding->expression = expression;
@@ -251,7 +290,10 @@ Binding *bind_expression(Planner *planner, const Expression *expression, Explana
     mark_arguments(binding);
     for (size_t i = 0; i < expression->node_count && planner_ok(planner); i++) {
         const Node *node = expression->nodes[i];
-        if (bind_node(planner, node, explanation, binding)) {
+        size_t parameter = binding->references[i].parameter =
+            is_own_name && !is_looked_back_at(binding, node) ? 0 : parameter_number(planner->arena, node, parameters);
+        if (parameter ? bind_parameter(planner, node, is_own_name, binding)
+                      : bind_node(planner, node, explanation, binding)) {
             binding->origins[i] = origin_of(planner, binding, node);
             binding->references[i].has_step = node_has_step(planner, binding, node);
             continue;
@@ -261,6 +303,21 @@ Binding *bind_expression(Planner *planner, const Expression *expression, Explana
         expression_locate(expression, node->at, planner->err);
     }
     return planner_ok(planner) ? binding : NULL;
+}
+
+Binding *bind_expression(Planner *planner, const Expression *expression, Explanation explanation)
+{
+    return bind(planner, expression, explanation, (NameList){0}, false);
+}
+
+Binding *bind_let(Planner *planner, const Expression *expression, const char *name, Explanation explanation)
+{
+    return bind(planner, expression, explanation, (NameList){&name, !is_known(planner, name)}, true);
+}
+
+Binding *bind_operator(Planner *planner, const Expression *expression, NameList parameters)
+{
+    return bind(planner, expression, EXPLAIN_FULLY, parameters, false);
 }
 
 bool binding_is_null(const Binding *binding, const Node *node)

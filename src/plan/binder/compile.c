@@ -9,7 +9,10 @@ static Term compile(Compiler *compiler, const Node *node, FieldUse use);
 
 static BuildContext context_at(const Compiler *compiler, const Node *node)
 {
-    return (BuildContext){.program = compiler->planner->program, .err = compiler->planner->err, .node = node};
+    return (BuildContext){.program = compiler->planner->program,
+                          .err = compiler->planner->err,
+                          .node = node,
+                          .integers = compiler->integers};
 }
 
 static bool is_untyped(const Compiler *compiler, const Node *node)
@@ -54,6 +57,11 @@ static Term compile_field(Compiler *compiler, const Node *node, FieldUse use)
     BuildContext context = context_at(compiler, node);
     Planner *planner = compiler->planner;
     const Reference *reference = &compiler->binding->references[node->number];
+    if (reference->parameter)
+        return compiler->parameters[reference->parameter - 1];
+    /* Allowing for both times and numbers would add many steps to each record of a recurrence. */
+    if (use == USE_NUMBER_OR_TIME && compiler->binding->is_recurrence && reference->fields.count)
+        use = planner_use_like_first_value(planner, reference->fields);
     if (binding_is_null(compiler->binding, node))
         return term_null(&context);
     if (!reference->fields.count)
@@ -93,6 +101,8 @@ static Term compile_neighbour(Compiler *compiler, const Node *node, FieldUse use
     if (node->kind == NODE_NEXT && distance && planner->request->command.by.count)
         return term_refuse(&context, "next cannot look ahead under --by; use prev, on the input reversed if need be");
     Term own = compile(compiler, node->args[0], use);
+    if (compiler->binding->references[node->args[0]->number].parameter)
+        return distance == 1 ? own : term_refuse(&context, "a recurrence can look back only one record");
     int64_t shift = node->kind == NODE_PREV ? -distance : distance;
     if (!shift)
         return own;
@@ -316,14 +326,29 @@ static Term load(Planner *planner, const Definition *self, FieldList indexes, Fi
     const Binding *binding = self->context;
     const Expression *expression = binding->expression;
     Compiler compiler = {planner, binding, indexes,
-                         arena_alloc(planner->arena, expression->node_count, sizeof *compiler.compiled)};
+                         .compiled = arena_alloc(planner->arena, expression->node_count, sizeof *compiler.compiled)};
+    if (binding->is_recurrence)
+        return compile_running(&compiler, NULL, use);
     return binding->is_condition ? truth_of(&compiler, expression->root) : compile(&compiler, expression->root, use);
 }
 
 static bool passes_cells_on(const Planner *planner, const Definition *self, size_t index)
 {
     const Binding *binding = self->context;
-    return !binding->is_condition && binding_is_untyped(planner, binding, binding->expression->root, index);
+    return !binding->is_condition && !binding->is_recurrence &&
+           binding_is_untyped(planner, binding, binding->expression->root, index);
+}
+
+Term compile_operator(Planner *planner, const Binding *binding, const Term *arguments, IntegerRule integers)
+{
+    const Expression *expression = binding->expression;
+    Compiler compiler = {planner,
+                         binding,
+                         {ARENA_NEW(planner->arena, size_t, 1), 1},
+                         arena_alloc(planner->arena, expression->node_count, sizeof *compiler.compiled),
+                         arguments,
+                         integers};
+    return compile(&compiler, expression->root, USE_NUMBER_OR_TIME);
 }
 
 FieldList define_expression(Planner *planner, const Binding *binding)

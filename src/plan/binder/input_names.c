@@ -11,7 +11,8 @@ typedef struct {
     const Request *request;
     NameSet lets, renamed; /* the names of the lets seen so far, and the names of --as */
     NameList found;
-    const char *pi; /* as it is spelt, if an expression uses that name */
+    const char *doubtful; /* `pi`, or a let's own name in its `prev`: a column only if there is one of that name */
+    const char *let;      /* the name of the let that is being searched; or NULL */
 } NameSearch;
 
 static int name_order(const void *a, const void *b)
@@ -49,8 +50,10 @@ static void want_fields(NameSearch *search, Expressions expressions, bool sees_r
         for (size_t i = 0; i < (*each)->node_count; i++) {
             const Node *node = (*each)->nodes[i];
             const char *name = node->kind == NODE_FIELD ? node_field_name(search->arena, node, NULL) : NULL;
-            if (name && node_is_word(node, "pi")) {
-                search->pi = name;
+            bool is_own = name && search->let && strcmp(name, search->let) == 0 && i + 1 < (*each)->node_count &&
+                          (*each)->nodes[i + 1]->kind == NODE_PREV;
+            if (name && (is_own || node_is_word(node, "pi"))) {
+                search->doubtful = name;
                 continue;
             }
             /* A bare `null` is the constant, except as one side of the whole comparison: that would match nothing, so
@@ -70,13 +73,16 @@ NameList input_column_names(Arena *arena, const Request *request, const ParsedEx
     for (size_t i = 0; i < request->output.as.count; i++)
         name_set_add(&search.renamed, request->output.as.names[i]);
     for (size_t i = 0; i < parsed->lets.count; i++) {
+        search.let = parsed->let_names.names[i];
         want_fields(&search, (Expressions){parsed->lets.items + i, 1}, true);
         name_set_add(&search.lets, parsed->let_names.names[i]);
     }
+    search.let = NULL;
     want_names(&search, request->command.by, false);
     want_names(&search, request->command.keys, false);
     want_names(&search, request->command.fields, false);
     want_names(&search, parsed->aggregated, false);
+    want_names(&search, parsed->operator_names, false);
     want_fields(&search, (Expressions){&comparison, comparison != NULL}, false);
     want_fields(&search, parsed->when, false);
     want_fields(&search, parsed->whiles, false);
@@ -85,8 +91,8 @@ NameList input_column_names(Arena *arena, const Request *request, const ParsedEx
     if (!search.found.count ||
         !request->command.kind->plan) /* --select may well name results, so it is the last resort */
         want_names(&search, request->output.select, true);
-    if (!search.found.count && search.pi) /* beside other names it may be the constant */
-        want_names(&search, (NameList){&search.pi, 1}, true);
+    if (!search.found.count && search.doubtful)
+        want_names(&search, (NameList){&search.doubtful, 1}, true);
     name_set_free(&search.lets);
     name_set_free(&search.renamed);
     return search.found;

@@ -40,7 +40,8 @@ bool plan_lets(Planner *planner)
             return false;
         Let *state = &planner->lets[let];
         Explanation explanation = waiting < MAX_EXPLAINED ? EXPLAIN_FULLY : EXPLAIN_BRIEFLY;
-        state->binding = bind_expression(planner, planner->parsed->lets.items[let], explanation);
+        state->binding =
+            bind_let(planner, planner->parsed->lets.items[let], planner->parsed->let_names.names[let], explanation);
         if (state->binding) {
             define_let(planner, let, state->binding);
         } else if (!planner->command->lets_are_results) {
@@ -94,7 +95,7 @@ bool plan_lets_of_results(Planner *planner)
         const Binding *binding = planner->lets[let].binding;
         planner->lets[let].error = NULL;
         if (!binding)
-            binding = bind_expression(planner, parsed->lets.items[let], EXPLAIN_FULLY);
+            binding = bind_let(planner, parsed->lets.items[let], parsed->let_names.names[let], EXPLAIN_FULLY);
         else if (planner->names.are_of_runs && result_named(planner, parsed->let_names.names[let]) == NO_FIELD)
             binding = bind_to_keys(planner, binding);
         else

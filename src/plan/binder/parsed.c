@@ -12,16 +12,24 @@ static bool parse_each(Arena *arena, const char *option, NameList texts, Express
     return true;
 }
 
+/* If `text` is NAME=EXPR, sets `name` and returns where EXPR starts. Else returns 0. */
+static size_t read_name(Arena *arena, const char *text, const char **name)
+{
+    const char *cursor = text;
+    bool is_bare = text[strspn(text, " \t")] != '`';
+    if (!name_read(arena, &cursor, "=", name, &(Error){0}) || *cursor != '=' || cursor[1] == '=' ||
+        (is_bare && strchr("<>!", cursor[-1])))
+        return 0;
+    return (size_t)(cursor + 1 - text);
+}
+
 static bool parse_let(Arena *arena, const char *text, ParsedExpressions *parsed, Error *err)
 {
-    const char *cursor = text, *name;
-    bool is_bare = text[strspn(text, " \t")] != '`';
-    if (!name_read(arena, &cursor, "=", &name, err) || *cursor != '=' || cursor[1] == '=' ||
-        (is_bare && strchr("<>!", cursor[-1])))
+    size_t start = read_name(arena, text, ARENA_PUSH(arena, parsed->let_names.names, parsed->let_names.count));
+    if (!start)
         return fail(err, ERROR_USAGE, "--let: %s is not NAME=EXPR", quoted(text).text);
-    *ARENA_PUSH(arena, parsed->let_names.names, parsed->let_names.count) = name;
-    return expression_parse(arena, "--let", text, (size_t)(cursor + 1 - text),
-                            ARENA_PUSH(arena, parsed->lets.items, parsed->lets.count), err);
+    return expression_parse(arena, "--let", text, start, ARENA_PUSH(arena, parsed->lets.items, parsed->lets.count),
+                            err);
 }
 
 static bool parse_lets(Arena *arena, NameList texts, ParsedExpressions *parsed, Error *err)
@@ -41,13 +49,46 @@ static bool parse_lets(Arena *arena, NameList texts, ParsedExpressions *parsed, 
     return true;
 }
 
-static bool parse_op(Arena *arena, const Keyword *ops, const char *name, ParsedExpressions *parsed, Error *err)
+static bool uses_operands(const Expression *expression)
 {
-    const Keyword *op = name ? keyword_find(ops, name) : ops;
-    if (!op)
-        return fail(err, ERROR_USAGE, "--op: %s is not one of %s", quoted(name).text, keywords_text(arena, ops));
-    parsed->op = op->meaning;
-    return true;
+    for (size_t i = 0; i < expression->node_count; i++)
+        if (node_names_operand(expression->nodes[i]))
+            return true;
+    return false;
+}
+
+/* Parses an --op that is none of the `keywords`, which may be NULL. */
+static bool parse_operator(Arena *arena, const Keyword *keywords, const char *text, ParsedExpressions *parsed,
+                           Error *err)
+{
+    const char *name;
+    size_t start = read_name(arena, text, &name);
+    const Expression **expression = ARENA_PUSH(arena, parsed->operators.items, parsed->operators.count);
+    if (*text && !expression_parse(arena, "--op", text, start, expression, err))
+        return false;
+    if (start)
+        *ARENA_PUSH(arena, parsed->operator_names.names, parsed->operator_names.count) = name;
+    if (start || (*text && uses_operands(*expression)))
+        return true;
+    return keywords
+               ? fail(err, ERROR_USAGE, "--op: %s is not one of %s, nor an expression of a and b", quoted(text).text,
+                      keywords_text(arena, keywords))
+               : fail(err, ERROR_USAGE, "--op: %s is not an expression of a and b; see also --agg", quoted(text).text);
+}
+
+/* Of several keywords, the last counts. */
+static bool parse_ops(Arena *arena, const Keyword *keywords, NameList texts, ParsedExpressions *parsed, Error *err)
+{
+    parsed->op = keywords ? keywords->meaning : 0;
+    for (size_t i = 0; i < texts.count; i++) {
+        const Keyword *keyword = keywords ? keyword_find(keywords, texts.names[i]) : NULL;
+        if (keyword)
+            parsed->op = keyword->meaning;
+        else if (!parse_operator(arena, keywords, texts.names[i], parsed, err))
+            return false;
+    }
+    return !parsed->operators.count || texts.count == 1 || parsed->operator_names.count == texts.count ||
+           fail(err, ERROR_USAGE, "--op: to give several, write each as NAME=EXPR, with a.NAME and b.NAME");
 }
 
 static bool parse_aggregates(Arena *arena, const Keyword *aggregates, const char *cursor, ParsedExpressions *parsed,
@@ -86,7 +127,7 @@ bool parse_expressions(Arena *arena, const Request *request, ParsedExpressions *
 {
     *parsed = (ParsedExpressions){0};
     const Command *command = request->command.kind;
-    if (command->usage.ops && !parse_op(arena, usage_ops(arena, &command->usage), request->command.op, parsed, err))
+    if (!parse_ops(arena, usage_ops(arena, &command->usage), request->command.ops, parsed, err))
         return false;
     if (command->lets_are_results && !request->command.lets.count)
         return fail(err, ERROR_USAGE, "%s needs something to compute, such as -e 'step=x - prev(x)'",

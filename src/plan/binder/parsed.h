@@ -14,6 +14,8 @@ typedef struct {
     NameList let_names;           /* one for each of `lets` */
     const Expression *comparison; /* NULL unless the command takes one */
     int op;                       /* the meaning of the keyword of --op */
+    Expressions operators;        /* of --op; none if that is a keyword */
+    NameList operator_names;      /* one for each of `operators`; none if the one expression has no NAME= */
     NameList aggregated;          /* the FIELD of each FN:FIELD of --agg */
     int *aggregates;              /* the meaning of the keyword FN, for each of `aggregated` */
 } ParsedExpressions;

@@ -249,14 +249,15 @@ static Term compile_changed(Compiler *compiler, const Node *call)
 Term compile_running(Compiler *compiler, const Node *node, FieldUse use)
 {
     Planner *planner = compiler->planner;
-    Reference *reference = &compiler->binding->references[node->number];
+    Reference *reference = &compiler->binding->references[(node ? node : compiler->binding->expression->root)->number];
     const Boundaries current = planner->boundaries;
     if (!reference->boundaries && boundaries_are_being_defined(&current))
         reference->boundaries = memcpy(ARENA_NEW(planner->arena, Boundaries, 1), &current, sizeof current);
     if (reference->boundaries)
         planner->boundaries = *reference->boundaries;
     planner->fields.running_calls++;
-    Term term = node->kind == NODE_DELTA     ? compile_delta(compiler, node)
+    Term term = !node                        ? compile_recurrence(compiler)
+                : node->kind == NODE_DELTA   ? compile_delta(compiler, node)
                 : node->kind == NODE_CHANGED ? compile_changed(compiler, node)
                                              : compile_aggregate(compiler, node, use);
     planner->boundaries = current;

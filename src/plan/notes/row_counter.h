@@ -17,3 +17,6 @@ typedef struct {
  * finished. */
 MUST_CHECK bool row_counter_plan(Job *job, Value flag, uint64_t rows, const char *isa, RowCounter **counter,
                                  Error *err);
+
+/* A program for a Sampler, whose outputs are `values` of the job's program. None may need a stage. */
+const Program *sampler_program(const Job *job, const Value *values, size_t count);

@@ -57,6 +57,10 @@ enum { MAY_BE_FALSE = 1, MAY_BE_TRUE = 2, MAY_BE_EITHER = 3 };
 static uint8_t outcomes_of(const Instruction *step, const uint8_t *known)
 {
     uint8_t a = known[step->args[0]], b = known[step->args[1]];
+    if (step->kind == INSTRUCTION_PARAMETER) /* a recurrence has no time to pass on until it has made one */
+        return step->column == RECURRENCE_IS_TIME ? MAY_BE_FALSE : MAY_BE_EITHER;
+    if (step->stage && step->stage->formulas)
+        return known[step->stage->formulas[step->column]];
     if (step->stage && step->stage->input_count)
         return known[step->stage->inputs[0]];
     if (step->kind != INSTRUCTION_APPLY)
@@ -104,7 +108,10 @@ static Contents contents_of(Planner *planner, const SelectedColumn *selected, co
             continue;
         for (unsigned i = 0; i < step->arity; i++)
             visited[counted_part(program, step, step->args[i])] = true;
-        for (size_t i = 0; step->stage && i < step->stage->input_count; i++)
+        const Value *formulas = step->stage ? step->stage->formulas : NULL;
+        if (formulas)
+            visited[formulas[step->column]] = true;
+        for (size_t i = 0; step->stage && !formulas && i < step->stage->input_count; i++)
             visited[counted_part(program, step, step->stage->inputs[i])] = true;
         contents.has_fraction |= brings_fraction(program, step);
 
@@ -119,6 +126,29 @@ static Contents contents_of(Planner *planner, const SelectedColumn *selected, co
         }
     }
     return contents;
+}
+
+bool *plan_find_fractions(Planner *planner, FieldList untyped)
+{
+    bool *has_fraction = ARENA_NEW(planner->arena, bool, planner->fields.count);
+    ColumnSample *samples = planner_sample_briefly(planner);
+    const char **before = planner->edge_values[SIDE_BEFORE];
+    for (size_t field = 0; before && field < planner->fields.input_count; field++)
+        samples[field].has_non_integer |= before[field] && strpbrk(before[field], ".eE");
+    FieldSets sets = field_sets_make(planner, &untyped, 1);
+    for (size_t set = 0; set < sets.count && planner_ok(planner); set++) {
+        Arena scratch = {.exhausted = planner->arena->exhausted};
+        FieldList fields = fields_pick(planner, untyped, sets.items[set]);
+        SelectedColumn column = {.term = planner_load(planner, fields, USE_NUMBER),
+                                 .element_count = (uint32_t)fields.count};
+        BuildContext context = planner_context(planner, fields);
+        column.term = term_without_unit(&context, column.term);
+        bool *visited = ARENA_NEW(&scratch, bool, planner->program->count);
+        for (; column.element < fields.count; column.element++)
+            has_fraction[fields.items[column.element]] = contents_of(planner, &column, samples, visited).has_fraction;
+        arena_free(&scratch);
+    }
+    return has_fraction;
 }
 
 Layout plan_typed_layout(Planner *planner, Selection selection)

@@ -41,6 +41,10 @@ OutputColumn plan_value_column(Planner *planner, const SelectedColumn *selected)
  * suggest. */
 Layout plan_typed_layout(Planner *planner, Selection selection);
 
+/* column_types.c: for each of the plan's fields, whether it is one of `untyped` that binary output would make an f64.
+ */
+bool *plan_find_fractions(Planner *planner, FieldList untyped);
+
 /* column_values.c: lets a writer that may fail on a row of `runs` say where that run ends. */
 void plan_run_ends(Planner *planner, Job *job);
 

@@ -19,6 +19,9 @@ typedef struct {
 /* Makes results of `fields`, which have their names. They are all of one family. */
 void planner_add_family(Planner *planner, FieldList fields, size_t family);
 
+/* Makes a result of `field`. It is named as `source`, plus `suffix` unless that is NULL. */
+void planner_name_result(Planner *planner, size_t field, size_t source, const char *suffix, size_t family);
+
 /* Defines a result for each of the definition's sources. It is named as its source, plus `suffix` unless that is NULL.
  * `families` gives each result's family; if it is NULL or empty, each result is a family of its own. */
 void planner_add_results(Planner *planner, Definition definition, const char *suffix, const FieldList *families);

@@ -1,5 +1,6 @@
 #include "formats/csv/records/sample.h"
 
+#include "formats/csv/chunks/pending.h"
 #include "formats/csv/chunks/whole_rows.h"
 #include "formats/csv/records/cursor.h"
 
@@ -58,13 +59,21 @@ static Batch *early_batch(CsvReader *reader, size_t index, Error *problem)
     return NULL;
 }
 
+/* Whether the sample must do without the batch at `index`, because a slow pipe does not bring it in time. */
+static bool comes_too_late(const CsvReader *reader, size_t index)
+{
+    const Source *source = &reader->base.source;
+    return reader->base.sample_deadline && index && index == reader->sampled_count && source->is_slow &&
+           !csv_rows_size(reader) && !source_has_more_by(source, reader->base.sample_deadline);
+}
+
 void csv_sample(Reader *self, const bool *awaited, ColumnSample *samples, Error *problem)
 {
     CsvReader *reader = (CsvReader *)self;
     uint64_t rows_left = MIN(SAMPLE_ROWS, reader->base.limits.limit);
 
     for (size_t index = 0, flawed_bytes = 0; rows_left && flawed_bytes < MOST_FLAWED_BYTES && !problem->kind; index++) {
-        Batch *batch = early_batch(reader, index, problem);
+        Batch *batch = comes_too_late(reader, index) ? NULL : early_batch(reader, index, problem);
         CsvCursor cursor;
         if (!batch || !csv_cursor_open(&cursor, reader, batch, problem))
             break;
