@@ -289,6 +289,71 @@ template <class Key, class Value> Trial prepare_scan(size_t input_bytes, uint64_
     return Pairs<Key, Value>(records).trial(sizeof(Sum), call, verify);
 }
 
+// The operators of sections/operators.py. Unlike seam's, ModularProduct does not look for overflow.
+struct WrappedProduct {
+    __host__ __device__ int64_t operator()(int64_t a, int64_t b) const
+    {
+        return int64_t(uint64_t(a) * uint64_t(b));
+    }
+};
+
+struct ModularProduct {
+    __host__ __device__ int64_t operator()(int64_t a, int64_t b) const
+    {
+        int64_t rest = a * b % 1000003;
+        return rest < 0 ? rest + 1000003 : rest;
+    }
+};
+
+struct Composition {
+    __host__ __device__ Affine operator()(const Affine &a, const Affine &b) const
+    {
+        return {WrappedProduct{}(a.m, b.m), int64_t(uint64_t(a.c) * uint64_t(b.m) + uint64_t(b.c))};
+    }
+};
+
+template <class Key, class Value, class Join> Trial prepare_own_scan(size_t input_bytes, uint64_t run_length)
+{
+    using State = typename PairRecord<Key, Value>::Sum;
+    auto records = generate_records<PairRecord<Key, Value>>(input_bytes, run_length);
+    int rows = int(records.size());
+    DeviceArray<State> states(rows);
+    auto call = [states, rows](void *storage, size_t &bytes, auto keys, auto values) {
+        return cub::DeviceScan::InclusiveScanByKey(storage, bytes, keys, values, states.data(), Join{}, rows);
+    };
+    auto verify = [&](const Launch &launch) {
+        states.spoil();
+        launch();
+        Download<State> results(states);
+        fold_in_order(records, Join{},
+                      [&](size_t row, State state, bool) { require(results.next() == state, "a state", row); });
+        return rows;
+    };
+    return Pairs<Key, Value>(records).trial(sizeof(State), call, verify);
+}
+
+template <class Key, class Value, class Join> Trial prepare_own_reduce(size_t input_bytes, uint64_t run_length)
+{
+    using State = typename PairRecord<Key, Value>::Sum;
+    auto records = generate_records<PairRecord<Key, Value>>(input_bytes, run_length);
+    int rows = int(records.size());
+    Runs<Key, State> runs(rows);
+    auto call = [runs, rows](void *storage, size_t &bytes, auto keys, auto values) {
+        return cub::DeviceReduce::ReduceByKey(storage, bytes, keys, runs.keys.data(), values, runs.sums.data(),
+                                              runs.count.data(), Join{}, rows);
+    };
+    auto verify = [&](const Launch &launch) {
+        runs.sums.spoil();
+        launch();
+        Download<State> results(runs.sums);
+        fold_in_order(records, Join{}, [&](size_t row, State state, bool ends_run) {
+            require(!ends_run || results.next() == state, "a run's state", row);
+        });
+        return Download<int>(runs.count).next();
+    };
+    return Pairs<Key, Value>(records).trial(sizeof(Key) + sizeof(State), call, verify);
+}
+
 static Trial prepare(const std::string &job, size_t bytes, uint64_t run_length)
 {
     const std::map<std::string, Trial (*)(size_t, uint64_t)> jobs = {
@@ -307,6 +372,12 @@ static Trial prepare(const std::string &job, size_t bytes, uint64_t run_length)
         {"scan-i32-i32", prepare_scan<int32_t, int32_t>},
         {"scan-i64-i64", prepare_scan<int64_t, int64_t>},
         {"scan-i32-f32", prepare_scan<int32_t, float>},
+        {"scan-product", prepare_own_scan<int64_t, int64_t, WrappedProduct>},
+        {"scan-modular", prepare_own_scan<int32_t, int32_t, ModularProduct>},
+        {"scan-affine", prepare_own_scan<int64_t, Affine, Composition>},
+        {"reduce-product", prepare_own_reduce<int64_t, int64_t, WrappedProduct>},
+        {"reduce-modular", prepare_own_reduce<int32_t, int32_t, ModularProduct>},
+        {"reduce-affine", prepare_own_reduce<int64_t, Affine, Composition>},
     };
     try {
         if (!jobs.count(job))

@@ -13,10 +13,21 @@ template <class Key> struct KeyRecord {
     Key key;
 };
 
+// The map from y to m * y + c.
+struct Affine {
+    int64_t m, c;
+
+    bool operator==(const Affine &other) const
+    {
+        return m == other.m && c == other.c;
+    }
+};
+
 template <class Key, class Value> struct PairRecord {
     Key key;
     Value value;
-    using Sum = std::conditional_t<std::is_integral_v<Value>, int64_t, double>;
+    using Sum = std::conditional_t<std::is_integral_v<Value>, int64_t,
+                                   std::conditional_t<std::is_floating_point_v<Value>, double, Value>>;
 };
 
 // Draws the same numbers in the same order as src/cli/bench_data.c.
@@ -38,7 +49,10 @@ class RecordSource
     template <class Key, class Value> void renew(PairRecord<Key, Value> &record)
     {
         record.key = next<Key>();
-        record.value = next<Value>();
+        if constexpr (std::is_same_v<Value, Affine>)
+            record.value = {next<int64_t>(), next<int64_t>()};
+        else
+            record.value = next<Value>();
     }
 
   private:
@@ -127,6 +141,18 @@ template <class Record, class Sums> void verify_scan(const std::vector<Record> &
             total = {};
         total.add(records[row].value);
         require(total.matches(sums.next()), "a running total", row);
+    }
+}
+
+// Folds each run in order with `join`, and calls `use(row, state, ends_run)` after each record.
+template <class Record, class Join, class Use>
+void fold_in_order(const std::vector<Record> &records, Join join, Use use)
+{
+    typename Record::Sum state{};
+    for (size_t row = 0; row < records.size(); row++) {
+        typename Record::Sum own = records[row].value;
+        state = row && records[row].key == records[row - 1].key ? join(state, own) : own;
+        use(row, state, row + 1 == records.size() || records[row + 1].key != records[row].key);
     }
 }
 
