@@ -14,3 +14,7 @@ load ../helpers/differential
 @test "runs and scans carry their totals across many tiles and batches" {
     differential --group long_runs
 }
+
+@test "a user's operators and recurrences agree with plain loops" {
+    differential --group operators
+}

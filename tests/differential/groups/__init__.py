@@ -10,6 +10,7 @@ from . import (
     flags,
     layouts,
     long_runs,
+    operators,
     readings,
     runs,
     scan,
@@ -34,4 +35,5 @@ GROUPS = {
     "aggregates": aggregates.cases_by_type,
     "nests": aggregates.cases_of_nests,
     "windows": aggregates.cases_of_windows,
+    "operators": operators.cases,
 }
