@@ -76,8 +76,8 @@ load ../helpers/batches
 @test "a wide window of floats forgets a huge value, and sees no spread in equal ones" {
     for width in 9 33 200; do
         { printf '%s\n' x 1e18 nan inf && repeated $'60000.25\n' 500; } >in.csv
-        in_any_batches $((501 - width)) compare -t x:f64 --count in.csv \
-            "row() >= $width + 2 and rolling_mean(x, $width) == x and rolling_var(x, $width) == 0"
+        in_any_batches $((501 - width)) compare -t x:f64 --count \
+            "row() >= $width + 2 and rolling_mean(x, $width) == x and rolling_var(x, $width) == 0" in.csv
     done
 }
 

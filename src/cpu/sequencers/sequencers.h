@@ -10,6 +10,7 @@ Sequencer lengths_sequencer(const Stage *stage);
 Sequencer window_sequencer(const Stage *stage);
 Sequencer quantile_sequencer(const Stage *stage);
 Sequencer pick_sequencer(const Stage *stage);
+Sequencer recurrence_sequencer(const Stage *stage);
 
 /* chunked_window.c: a quicker way for some windows. */
 bool window_suits_chunks(const Stage *stage);
