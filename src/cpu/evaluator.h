@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "cpu/joiner.h"
+#include "cpu/routines/joiner.h"
 #include "program/backend.h"
 
 typedef struct Register Register;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cuda/api.h"
-#include "cuda/generator.h"
+#include "cuda/source/generator.h"
 #include "program/device.h"
 
 /* A program, loaded on a device. */

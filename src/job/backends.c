@@ -3,7 +3,7 @@
 #include "cpu/backend.h"
 #include "cuda/backend.h"
 #include "cuda/cache.h"
-#include "cuda/generator.h"
+#include "cuda/source/generator.h"
 #include "job/forecast.h"
 #include "job/passes.h"
 #include "job/read_ahead.h"

@@ -3,7 +3,7 @@
 #include "cpu/backend.h"
 #include "cpu/sequencers/sequencers.h"
 #include "cuda/backend.h"
-#include "cuda/generator.h"
+#include "cuda/source/generator.h"
 
 static bool open_pass(Arena *arena, const JobOptions *options, const Job *job, size_t index, bool on_gpu,
                       PassBackend *opened, Error *err)

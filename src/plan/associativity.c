@@ -1,7 +1,7 @@
 #include "plan/associativity.h"
 
 #include "cpu/backend.h"
-#include "cpu/interpreter.h"
+#include "cpu/routines/interpreter.h"
 #include "number/number_text.h"
 #include "plan/planner.h"
 

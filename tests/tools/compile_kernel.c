@@ -1,6 +1,6 @@
 /* compile_kernel ARCHITECTURE FILE...: compiles the output of --dump-kernel as the CUDA back end would, with no GPU. */
 #include "cuda/compiler.h"
-#include "cuda/generator.h"
+#include "cuda/source/generator.h"
 
 #include <stdio.h>
 #include <stdlib.h>

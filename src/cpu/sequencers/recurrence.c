@@ -1,5 +1,5 @@
 /* STAGE_RECURRENCE: interprets the stage's routine for one row after another. */
-#include "cpu/interpreter.h"
+#include "cpu/routines/interpreter.h"
 #include "cpu/sequencers/sequencers.h"
 
 #include <stdlib.h>

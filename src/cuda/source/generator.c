@@ -1,5 +1,5 @@
 /* Writes a Policy, as tile.cuh and fold_tile.cuh describe it, and the kernels that run it. */
-#include "cuda/statements.h"
+#include "cuda/source/statements.h"
 
 #include "program/stage.h"
 

@@ -1,4 +1,4 @@
-/* cpu/interpreter.h: runs a routine on one set of arguments at a time. */
+/* cpu/routines/interpreter.h: runs a routine on one set of arguments at a time. */
 #pragma once
 
 #include "program/routine.h"

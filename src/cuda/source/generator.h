@@ -1,4 +1,4 @@
-/* cuda/generator.h: writes the CUDA source of a program. It needs no toolkit.
+/* cuda/source/generator.h: writes the CUDA source of a program. It needs no toolkit.
  *
  * The source depends on the layout and the instructions alone. Constants and shifts are arguments, so a user's names
  * and text never enter it, and one compiled kernel serves every threshold and lag. Only a routine's constants are in
@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "cuda/tiling.h"
+#include "cuda/source/tiling.h"
 
 /* A program's CUDA source and its arguments. Everything it points to lives in the arena. */
 typedef struct {

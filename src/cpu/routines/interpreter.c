@@ -1,4 +1,4 @@
-#include "cpu/interpreter.h"
+#include "cpu/routines/interpreter.h"
 
 #include "kernels/value/math_operations.h"
 

@@ -1,11 +1,11 @@
-/* cuda/statements.h: a program's values as lines of CUDA, for generator.c to put into functions.
+/* cuda/source/statements.h: a program's values as lines of CUDA, for generator.c to put into functions.
  *
  * Value N is `vN[row]` in the source, or `eN` within a loop over the elements of a long array. The lines use `rows`,
  * `launch` and the number of rows, `N`.
  */
 #pragma once
 
-#include "cuda/generator.h"
+#include "cuda/source/generator.h"
 
 typedef struct {
     Arena *arena;

@@ -1,5 +1,5 @@
 /* Writes the CUDA source of routines: the join of a user's fold, and the step of a recurrence. Value N is `rN`. */
-#include "cuda/statements.h"
+#include "cuda/source/statements.h"
 
 #include "program/routine.h"
 #include "program/stage.h"

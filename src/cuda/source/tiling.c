@@ -1,4 +1,4 @@
-#include "cuda/tiling.h"
+#include "cuda/source/tiling.h"
 
 #include "program/routine.h"
 

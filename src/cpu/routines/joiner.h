@@ -1,4 +1,4 @@
-/* cpu/joiner.h: the loops of a fold whose join is a routine.
+/* cpu/routines/joiner.h: the loops of a fold whose join is a routine.
  *
  * Interpreting the join row by row would be slow. So the rows are cut into segments, and each operation of the join
  * runs as a vector loop with a lane for each segment. With three lanes and a sum:
@@ -12,8 +12,8 @@
  */
 #pragma once
 
-#include "cpu/interpreter.h"
 #include "cpu/machine.h"
+#include "cpu/routines/interpreter.h"
 
 /* A dense array with a value of any one type for each lane. */
 typedef Cell Lanes[BLOCK];

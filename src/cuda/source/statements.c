@@ -1,4 +1,4 @@
-#include "cuda/statements.h"
+#include "cuda/source/statements.h"
 
 #include "kernels/device/launch.h"
 #include "program/routine.h"

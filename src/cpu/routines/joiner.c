@@ -1,4 +1,4 @@
-#include "cpu/joiner.h"
+#include "cpu/routines/joiner.h"
 
 #include <stdlib.h>
 #include <sys/param.h>

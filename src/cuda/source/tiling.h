@@ -1,4 +1,5 @@
-/* cuda/tiling.h: how a program's rows are dealt out to GPU threads. kernels/device/tile.cuh explains the terms. */
+/* cuda/source/tiling.h: how a program's rows are dealt out to GPU threads. kernels/device/tile.cuh explains the terms.
+ */
 #pragma once
 
 #include "program/program.h"
