@@ -31,8 +31,8 @@ SEAM_CFLAGS := -std=c11 -D_GNU_SOURCE -pthread -Isrc -I. -ffp-contract=off -fno-
 	$(if $(HAVE_CUDA),-isystem $(CUDA_HOME)/include -DCUDA_HOME='"$(CUDA_HOME)"')
 LDLIBS := -pthread -lcjson -lcsv -lz -lzstd -lm -ldl
 
-NEEDS_TOOLKIT := $(addprefix src/cuda/,api.c backend.c compiler.c csv.c nvrtc_search.c runner.c sequencer.c transfers.c \
-	window_kernels.c) tests/tools/pretend_gpu.c
+NEEDS_TOOLKIT := $(addprefix src/cuda/,api.c backend.c compiler.c csv.c nvrtc_search.c recurrence.c runner.c sequencer.c \
+	transfers.c window_kernels.c) tests/tools/pretend_gpu.c
 LEFT_OUT := src/cli/main.c $(if $(HAVE_CUDA),src/cuda/absent.c,$(NEEDS_TOOLKIT))
 SOURCES := $(filter-out $(LEFT_OUT),$(shell find src -name "*.c" | LC_ALL=C sort))
 include src/cpu/sets.mk
