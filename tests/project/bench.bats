@@ -38,10 +38,11 @@ END
 
 @test "the sections on windows make times that rise, and compare widths" {
     measure "$SEAM_BUILD/seam" csv-windows binary-windows gpu-windows --gpu-backend cpu \
-        --jobs '^max-time-grouped|^ewma-100$' >out
+        --jobs '^max-time-grouped|^(ewma|sum)-100$' >out
     cat out
     grep -q '^| max-time-grouped-100/series/file/1x |' out
     grep -q '^| max-time-grouped |.*(≤ 1.5: ' out
+    grep -q '^| sum-100 |.*(≥ 50%: ' out
     grep -q '^| ewma-100 |.*(≥ 75%: ' out
 }
 

@@ -1,13 +1,15 @@
 """Rolling aggregates and ewma: whole commands beside the peers, and the GPU's kernels."""
 
+import json
+
 import peers
 from inputs import FLAT_F64, BinarySeries, CsvSeries
 from jobs import Window
 from machine import ALL_CORES
 from race import Race
 from report import Figure, figure, share
-from seam_bench import GpuBenches
-from workspace import Workspace
+from seam_bench import command_for
+from workspace import Workspace, run, text_of
 
 from sections.cases import race_cases, ratio
 
@@ -88,6 +90,14 @@ def on_binary(space: Workspace) -> None:
     compare_widths(space, seconds)
 
 
+def time_stages(space: Workspace, window: Window, size: int) -> list[dict]:
+    """The figures of each stage. These benches run one at a time, because only the last stage waits at --pause."""
+    arguments = ["eval", "-e", window.expression, "-t", "price:f64", "--run-length", 1, "--size", size]
+    command = command_for(space, [*arguments, "--backend", space.options.gpu_backend])
+    space.report.note_command(f"gpu-windows: {window.job.name}", "seam", text_of(command))
+    return [json.loads(line) for line in run(command).stdout.splitlines()]
+
+
 def on_gpu(space: Workspace) -> None:
     if not space.can_measure_gpu("gpu-windows"):
         return
@@ -95,31 +105,31 @@ def on_gpu(space: Workspace) -> None:
     windows = [Window(aggregate, width) for aggregate in ("sum", "mean", "max") for width in GPU_WIDTHS]
     cases = {w.job.name: w for w in [*windows, Window("ewma", 100), median] if space.wants(w.job.name)}
 
-    def arguments(window: Window) -> list[object]:
-        size = space.scaled(GPU_MEDIAN_BYTES if window is median else GPU_BYTES)
-        return ["eval", "-e", window.expression, "-t", "price:f64", "--run-length", 1, "--size", size]
-
-    benches = GpuBenches(space, "gpu-windows", {case: arguments(window) for case, window in cases.items()})
-
     def row(case: str) -> dict[str, Figure]:
-        window, (result,) = cases[case], benches[case]
+        window = cases[case]
+        stages = time_stages(space, window, space.scaled(GPU_MEDIAN_BYTES if window is median else GPU_BYTES))
+        rows, seconds = stages[-1]["rows"], sum(stage["seconds"] for stage in stages)
+        copy_seconds = 2 * 8 * rows / (stages[-1]["copy_gb_per_s"] * 1e9)
         target = None if window is median else 0.75 if window.aggregate == "ewma" else 0.5
         cells = {
-            "Rows": figure(result["rows"], "{:,}"),
-            "ms": figure(result["seconds"] * 1e3, "{:.3f}"),
-            "Share of copy": share(result["share_of_copy"], target),
+            "Rows": figure(rows, "{:,}"),
+            "ms": figure(seconds * 1e3, "{:.3f}"),
+            "Share of copy": share(copy_seconds / seconds, target),
+            "Slowest stage alone": share(copy_seconds / max(stage["seconds"] for stage in stages)),
         }
         if window is median and has_polars:
             from peers import polars_kernels  # only here, as Polars may not be installed
 
-            theirs = polars_kernels.median_seconds(space, window, result["rows"])
+            theirs = polars_kernels.median_seconds(space, window, rows)
             cells["Polars ms"] = figure(theirs * 1e3, "{:.1f}")
-            cells["Polars / seam"] = figure(theirs / result["seconds"]).held_to("≥", 10)
+            cells["Polars / seam"] = figure(theirs / seconds).held_to("≥", 10)
         return cells
 
-    title = f"GPU kernels of windows on f64, beside a device copy and Polars on {ALL_CORES} cores"
+    title = f"GPU kernels of windows on f64, all stages together, beside a device copy and Polars on {ALL_CORES} cores"
     table = space.report.table(
-        "gpu-windows", title, ["Case", "Rows", "ms", "Share of copy", "Polars ms", "Polars / seam"]
+        "gpu-windows",
+        title,
+        ["Case", "Rows", "ms", "Share of copy", "Slowest stage alone", "Polars ms", "Polars / seam"],
     )
     for case in cases:
         table.add(case, row, case)
