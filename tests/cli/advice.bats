@@ -33,6 +33,7 @@ notes() {
     local way='amount=number(`power draw`)'
     notes "column \"power draw\" is left out*-e '$way' -f amount" seam diff in.csv
     prints 'amount_diff / "" / "" / "" / 2.5' seam diff -e "$way" -f amount --null '[N/A]' --select amount_diff in.csv
+    # shellcheck disable=SC2016 # dollars, not variables
     lines_of in.csv n,cost '1,$12.50' '2,($2.50)'
     notes "-e 'amount=number(cost)' -f amount" seam scan in.csv
     prints 'amount_scan / 12.5 / 10' seam scan -e 'amount=number(cost)' -f amount --select amount_scan in.csv
