@@ -74,6 +74,7 @@ load ../helpers/batches
     [[ $stderr == 'seam: note: '*'delta(x)'* ]]
     prints 'd_sum / 2 / 1' seam runs -k k -e 'd=delta(x)' --agg sum:d --select d_sum in.csv
     prints 'd_sum / 2 / 1' seam runs -k k -e 'd=if(k == prev(k), x - prev(x), 0)' --agg sum:d --select d_sum in.csv
+    prints 'd_sum / 2 / 1' seam runs -k k -e 'd=(x - prev(x)) * (k == prev(k))' --agg sum:d --select d_sum in.csv
 }
 
 @test "a call that -k uses never restarts, and one that --when uses restarts only at -k" {

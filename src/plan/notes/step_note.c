@@ -5,7 +5,7 @@ static bool is_prev(const Node *node)
     return node->kind == NODE_PREV;
 }
 
-/* A step under `if` or in a comparison does not count: it may well be guarded. */
+/* A step under `if`, in a comparison or multiplied by one does not count: it may well be guarded. */
 bool node_has_step(const Planner *planner, const Binding *binding, const Node *node)
 {
     FieldList fields = binding->references[node->number].fields;
@@ -13,6 +13,9 @@ bool node_has_step(const Planner *planner, const Binding *binding, const Node *n
         return fields.count && planner->fields.traits[fields.items[0]].has_step;
     if (node->kind == NODE_SUBTRACT && (is_prev(node->args[0]) || is_prev(node->args[1])))
         return true;
+    if (node->kind == NODE_MULTIPLY &&
+        (node_is_comparison(node->args[0]->kind) || node_is_comparison(node->args[1]->kind)))
+        return false;
     bool is_arithmetic =
         node->kind == NODE_CALL || node->kind == NODE_COALESCE || (node->kind >= NODE_ADD && node->kind <= NODE_MAX);
     for (size_t i = 0; is_arithmetic && i < node->arg_count; i++)
