@@ -122,6 +122,17 @@ static const char *suggestion_for(Arena *arena, const char *name)
     return nearest.name;
 }
 
+/* The aggregate that `name` would be a form of, as median for cummedian; NULL if there is none. */
+static const Aggregate *aggregate_lacking_form(Arena *arena, const char *name)
+{
+    const char *ours = function_name_in_seam(arena, name);
+    if (function_named(arena, ours))
+        return NULL;
+    if (strncmp(ours, "cum", strlen("cum")) == 0)
+        return aggregate_find(ours + strlen("cum"));
+    return strncmp(ours, "rolling_", strlen("rolling_")) == 0 ? aggregate_find(ours + strlen("rolling_")) : NULL;
+}
+
 const Function *function_find(Arena *arena, const char *text, Error *err)
 {
     const Function *function = function_named(arena, text);
@@ -129,7 +140,10 @@ const Function *function_find(Arena *arena, const char *text, Error *err)
         return function;
     const char *name = arena_copy(arena, text, word_length(text)), *suggestion = suggestion_for(arena, name);
     error_set(err, ERROR_USAGE, "no function is named %s", quoted(name).text);
-    if (suggestion)
+    const Aggregate *aggregate = aggregate_lacking_form(arena, name);
+    if (aggregate)
+        error_append(err, ": %s has no such form", aggregate->name);
+    else if (suggestion)
         error_append(err, " (did you mean \"%s\"?)", suggestion);
     error_append(err, "; the functions are");
     for (size_t i = 0; i < COUNT_OF(functions); i++)

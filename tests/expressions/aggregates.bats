@@ -154,6 +154,7 @@ load ../helpers/batches
     refuses 2 'max covers a whole run' seam runs -e 'm=max(x)' -k m in.csv
     refuses 2 'cumsum cannot see other runs' seam runs -k g --where 'cumsum(length) > 1' in.csv
     refuses 2 '--by cannot use an aggregate' seam eval -e 'c=cumsum(x)' --by c in.csv
-    refuses 2 'no function is named "cummedian"' seam eval -e 'm=cummedian(x)' in.csv
+    refuses 2 'no function is named "cummedian": median has no such form' seam eval -e 'm=cummedian(x)' in.csv
+    refuses 2 'first has no such form' seam eval -e 'm=rolling_first(x, 2)' in.csv
     refuses 2 'text' seam eval -t g:string -e 's=cumsum(g)' in.csv
 }
