@@ -100,6 +100,12 @@ load ../helpers/batches
     prints 'k,row,length / a,0,2' seam runs -k k --where 'sum(size) > 2' in.csv
 }
 
+@test "a -e that is computed from such results is a result too" {
+    lines_of in.csv k,x a,1 a,4 b,2
+    prints 'k,row,length,hi,lo,range,half / a,0,2,4,1,3,1.5 / b,2,1,2,2,0,0' \
+        seam runs -k k -e 'hi=max(x)' -e 'lo=min(x)' -e 'range=hi - lo' -e 'half=range / 2' -e 'n=length' in.csv
+}
+
 @test "--agg takes every aggregate of one argument, also under --by" {
     lines_of in.csv g,x a,1 b,7 a,5 b, a,3 c,
     in_any_batches 'x_prod,x_var,x_std,x_median / 15,4,2,3 / 7,,,7 / ,,,' \

@@ -3,13 +3,27 @@
 #include "expression/functions.h"
 #include "plan/binder/binding.h"
 
+/* Whether a let has the whole-run form of an aggregate, itself or through another let. */
+static bool let_covers_runs(const Planner *planner, const Binding *binding)
+{
+    for (size_t i = 0; i < binding->expression->node_count; i++) {
+        FieldList fields = binding->references[i].fields;
+        if (fields.count && planner->fields.traits[fields.items[0]].covers_runs)
+            return true;
+    }
+    return expression_covers_runs(binding->expression);
+}
+
 static void define_let(Planner *planner, size_t let, const Binding *binding)
 {
     FieldList fields = define_named(planner, binding, planner->parsed->let_names.names[let]);
-    for (size_t i = 0; i < fields.count; i++)
+    bool covers_runs = let_covers_runs(planner, binding);
+    for (size_t i = 0; i < fields.count; i++) {
+        planner->fields.traits[fields.items[i]].covers_runs = covers_runs;
         scope_add(planner->arena, &planner->names.scopes[SCOPE_LETS], planner->fields.leaves[fields.items[i]].name,
                   fields.items[i]);
-    if (planner->command->lets_are_results || expression_covers_runs(binding->expression))
+    }
+    if (planner->command->lets_are_results || covers_runs)
         planner_add_family(planner, fields, let);
 }
 
