@@ -64,7 +64,7 @@ static Term compile_time(Compiler *compiler, const Node *node)
     Value is_missing = flag_not(&context, term_has_value(&context, time));
     time.present = VALUE_TRUE;
     return term_failing(&context, time, is_missing,
-                        "the time is missing; fill it in with ffill, or drop such records first");
+                        "the time is missing; fill it in with ffill, or drop such records in an earlier command");
 }
 
 /* True where a record's run has at least `rows` rows so far. */
