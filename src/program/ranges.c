@@ -89,9 +89,10 @@ bool join_never_fails(Program *program, const ScalarType *operand_types, const V
     for (int round = 0; round < MOST_ROUNDS && !is_settled; round++) {
         for (Value value = 0; value < program->count; value++) {
             const Instruction *each = &program->instructions[value];
-            bool is_state = each->kind == INSTRUCTION_PARAMETER &&
-                            is_within(states[each->column % count], range_of_type(each->type));
-            known[value] = is_state ? states[each->column % count] : range_of(each, known);
+            size_t field = each->column < count ? each->column : each->column - count;
+            bool is_state = each->kind == INSTRUCTION_PARAMETER && field < count &&
+                            is_within(states[field], range_of_type(each->type));
+            known[value] = is_state ? states[field] : range_of(each, known);
         }
         is_settled = true;
         for (size_t i = 0; i < count; i++) {

@@ -112,7 +112,7 @@ static bool make_join(Planner *planner, const UserOperator *op, MadeJoin *made, 
     *gives_flag = program_type(program, results[0].value) == TYPE_BOOL;
     size_t count = op->count;
     Checks checks = NO_CHECKS;
-    Value joined[MAX_MEMBERS], parameters[2 * MAX_MEMBERS];
+    Value joined[MAX_MEMBERS] = {0}, parameters[2 * MAX_MEMBERS] = {0};
     for (size_t i = 0; i < count; i++) {
         BuildContext context = {program, planner->err, .node = op->bindings[i]->expression->root};
         Term member = as_member(&context, results[i], types[i], request_wraps(planner->request));

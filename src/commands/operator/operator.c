@@ -120,9 +120,11 @@ static bool choose_results(Planner *planner, const UserOperator *op, bool *is_wa
 
 void operator_add_results(Planner *planner, const UserOperator *op, Definition definition, const char *suffix)
 {
-    bool is_wanted[MAX_STATE_FIELDS];
+    bool is_wanted[MAX_STATE_FIELDS] = {0};
+    if (!choose_results(planner, op, is_wanted))
+        return;
     size_t first_family = planner->results.count;
-    for (size_t i = 0; i < op->count && (i || choose_results(planner, op, is_wanted)); i++) {
+    for (size_t i = 0; i < op->count; i++) {
         definition.sources = op->lists[i];
         definition.variant = (int)i;
         if (!is_wanted[i] || !definition.sources.count)
