@@ -121,7 +121,9 @@ static Term with_edge(Planner *planner, const BuildContext *context, const Diff 
 {
     ScalarType type = term_type(context, result), own_type = term_type(context, own);
     /* As with `ratio`, a value of another kind than its field is no delta coding. */
-    bool is_other_kind = type == TYPE_STRING || type == TYPE_BOOL || (type_is_float(type) && !type_is_float(own_type));
+    bool is_other_kind = type == TYPE_STRING || type == TYPE_BOOL ||
+                         (type_is_float(type) && !type_is_float(own_type)) ||
+                         (own.unit && own.is_time != result.is_time);
     Edge edge = is_other_kind ? edge_for(planner->request, OP_RATIO) : diff->edge;
     result.checks = checks_merge(context, NO_CHECKS, result.checks, diff->has_neighbour);
     if (edge == EDGE_EMPTY || edge == EDGE_DROP)

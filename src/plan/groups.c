@@ -85,7 +85,7 @@ bool plan_grouping(Planner *planner, Job *job)
     for (size_t i = 0; i < keys->count; i++)
         if (keys->instructions[i].live && keys->instructions[i].stage)
             return fail(planner->err, ERROR_USAGE,
-                        "--by cannot use an aggregate, since the groups decide what it covers");
+                        "--by cannot use an aggregate, or a recurrence, since the groups decide what it covers");
     if (!group_passes(planner, job))
         return false;
     /* After passes, rows are not linked unless that takes no links. */

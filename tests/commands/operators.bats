@@ -48,6 +48,8 @@ setup() {
     prints 'a_diff / up / down' seam diff -f a --op 'if(b > a, "up", "down")' --edge drop --only in.csv
     lines_of times.csv t 2024-03-01T00:00:00Z 2024-03-01T00:01:30Z
     prints 't_diff / "" / 90' seam diff -f t --op 'b - a' --only times.csv
+    seam diff -t 't:timestamp(s)' -f t --op 'b - a' --only --fill -1 times.csv -o out.npy
+    prints 't_diff / -1 / 90' seam convert out.npy --to csv
 }
 
 @test "an untyped column's state is i64 or f64 by its first rows, and f64 if the operator can give a float" {

@@ -37,6 +37,8 @@ load ../helpers/common
     prints 3 seam compare -e "$let" 't == kept' --count in.csv
     prints 'kept / 2024-03-01T00:00:00Z / 2024-03-01T00:00:20Z' \
         seam eval -t 't:timestamp(s)' -e "$let" --only --where 't != kept' in.csv
+    prints 'day / 2024-01-02T00:00:00Z / 2024-01-03T00:00:00Z' \
+        seam eval -e 'day=coalesce(prev(day), "2024-01-01") + 1d' --only --limit 2 in.csv
 }
 
 @test "binary output is f64 if the step brings a fraction, and else i64" {

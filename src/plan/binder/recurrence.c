@@ -58,6 +58,22 @@ static Term add_stage(Planner *planner, const BuildContext *context, Term state,
                   count == RECURRENCE_COLUMNS ? first + RECURRENCE_IS_TIME : state.is_time, .unit = state.unit};
 }
 
+/* The step of a run's first record. Quoted text is read as a time only beside another, as in
+ * coalesce(prev(s), "2024-01-01") + 1d. So if the step makes no sense, the value before is taken for a time. */
+static Term compile_first_step(Compiler *compiler, const BuildContext *context)
+{
+    Term first = compile_step(compiler, term_null(context));
+    if (context->err->kind != ERROR_USAGE)
+        return first;
+    Error refusal = *context->err;
+    context->err->kind = ERROR_NONE;
+    Term time = {program_constant(context->program, TYPE_NUMBER, NULL), .is_time = VALUE_TRUE};
+    first = compile_step(compiler, parameters_like(context, time));
+    if (context->err->kind)
+        *context->err = refusal;
+    return first;
+}
+
 /* The value's type may depend on that of the value before. So the expression is compiled as for a run's first record,
  * and then again with each result's type until that stays the same. */
 Term compile_recurrence(Compiler *compiler)
@@ -65,7 +81,7 @@ Term compile_recurrence(Compiler *compiler)
     Planner *planner = compiler->planner;
     BuildContext context = {planner->program, planner->err, .node = compiler->binding->expression->root};
 
-    Term next = compile_step(compiler, term_null(&context));
+    Term next = planner_ok(planner) ? compile_first_step(compiler, &context) : term_null(&context);
     for (int guess = 0; guess < MOST_GUESSES && planner_ok(planner); guess++) {
         if (term_type(&context, next) == TYPE_STRING)
             return term_refuse(&context, "a recurrence cannot be text; to carry text forward, use ffill");
