@@ -156,3 +156,9 @@ noise() {
     # The header, then 401 rows of a million digits and a line end.
     prints $((7 + 401 * 1000001)) bash -o pipefail -c 'ulimit -v 200000; seam scan -f s --op last --only --threads 1 in.csv | wc -c'
 }
+
+@test "windows and neighbours may use an exclusive scan's result" {
+    lines_of in.csv k,x a,1 a,2 a,3 b,4 b,5
+    prints 'x_scan,p,r / 0,, / 1,0,1 / 3,1,4 / 0,3, / 4,0,4' seam scan -k k -f x --exclusive -e 'p=prev(x_scan)' \
+        -e 'r=rolling_sum(x_scan, 2)' --select x_scan,p,r --batch-rows 2 in.csv
+}

@@ -66,3 +66,10 @@ with open("in.csv", "wb") as file:
     { for _ in {1..256}; do cat lines; done && printf 'y\ny,y\n' | zstd; } >in.csv.zst
     refuses 1 "in.csv.zst:$((WRAP + 2)): *2 cells" seam convert --count in.csv.zst
 }
+
+@test "a window of time that passes the limit is an error at that record" {
+    needs_time
+    head -c 100000001 /dev/zero >same.bin
+    refuses 1 'record 100000000 *the window has more than 100000000 records' \
+        seam compare -t x:u8 'rolling_max(x, 1, x) > 0' --count same.bin
+}

@@ -15,14 +15,15 @@
 struct Index {
     unsigned x;
 };
-extern __device__ const Index threadIdx, blockIdx, gridDim;
+extern __device__ const Index threadIdx, blockIdx, blockDim, gridDim;
 __device__ unsigned long long atomicMin(unsigned long long *, unsigned long long);
 __device__ unsigned long long atomicAdd(unsigned long long *, unsigned long long);
 template <class T> __device__ T min(T, T);
 template <class T> __device__ T max(T, T);
 __device__ double ceil(double), copysign(double, double), fabs(double), floor(double), fmod(double, double);
 __device__ double fma(double, double, double), round(double), sqrt(double), trunc(double);
-__device__ int __any_sync(unsigned, int), __clz(int), __ffs(unsigned), __popc(unsigned);
+__device__ double frexp(double, int *), ldexp(double, int);
+__device__ int __any_sync(unsigned, int), __clz(int), __ffs(unsigned), __popc(unsigned), __syncthreads_or(int);
 __device__ int __clzll(long long), __ffsll(long long);
 __device__ unsigned __ballot_sync(unsigned, int), __shfl_up_sync(unsigned, unsigned, unsigned);
 __device__ void __nanosleep(unsigned), __syncwarp();
@@ -32,10 +33,15 @@ __device__ unsigned __shfl_sync(unsigned, unsigned, int);
 // NOLINTEND(bugprone-reserved-identifier)
 
 #define CHECKED 1
+#define WINDOW_FOLD MEAN_F64
+#define WINDOW_VALUE F64
+#define WINDOW_RESULT F64
 #include "kernels/device/csv.cuh"
 #include "kernels/device/fold_arrays.cuh"
+#include "kernels/device/quantile.cuh"
 #include "kernels/device/recurrence.cuh"
 #include "kernels/device/runs.cuh"
+#include "kernels/device/window.cuh"
 #include "kernels/value/math_operations.h"
 
 template <int RECORD_BYTES> struct Example {

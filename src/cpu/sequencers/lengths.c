@@ -50,12 +50,37 @@ static bool count_rows(Sequencer *self, const Sequences *work, Error *err)
     return true;
 }
 
+ALWAYS_INLINE bool number_is_below(NUMBER a, NUMBER b)
+{
+    return a.tag == b.tag && a.tag <= NUMBER_MAX_DECIMALS ? (I64)a.bits < (I64)b.bits : number_order(a, b) < 0;
+}
+
 /* Whether a[i] < b[j]. */
 ALWAYS_INLINE bool is_below(ScalarType type, const void *a, size_t i, const void *b, size_t j)
 {
     return type == TYPE_I64   ? ((const I64 *)a)[i] < ((const I64 *)b)[j]
            : type == TYPE_F64 ? ((const F64 *)a)[i] < ((const F64 *)b)[j]
-                              : number_order(((const NUMBER *)a)[i], ((const NUMBER *)b)[j]) < 0;
+                              : number_is_below(((const NUMBER *)a)[i], ((const NUMBER *)b)[j]);
+}
+
+/* The first index from `start` on whose time is above bounds[row], or else `end`. Counting a few at once leaves no
+ * branch to mispredict. */
+ALWAYS_INLINE size_t first_above(ScalarType type, const void *times, size_t start, size_t end, const void *bounds,
+                                 size_t row)
+{
+    enum { AT_ONCE = 4 };
+    while (start + AT_ONCE <= end) {
+        size_t passed = 0;
+#pragma GCC unroll 4
+        for (size_t i = 0; i < AT_ONCE; i++)
+            passed += !is_below(type, bounds, row, times, start + i);
+        start += passed;
+        if (passed < AT_ONCE)
+            return start;
+    }
+    while (start < end && !is_below(type, bounds, row, times, start))
+        start++;
+    return start;
 }
 
 /* `times` starts with the `earlier` rows of the window before the sequence. Returns the last row's length. */
@@ -70,8 +95,7 @@ ALWAYS_INLINE size_t slide(ScalarType type, const Stage *stage, const Sequences 
     for (size_t row = 0, own = earlier; row < count; row++, own++) {
         start = restarts && restarts[row] ? own : start;
         bool falls = start < own && is_below(type, times, own, times, own - 1);
-        while (start < own && !is_below(type, bounds, first + row, times, start))
-            start++;
+        start = first_above(type, times, start, own, bounds, first + row);
         lengths[row] = (U32)(own - start + 1);
         if (falls || own - start >= MAX_WINDOW_ROWS) {
             fail_at(stage, sequence, row, falls ? FAILURE_TIME_FALLS : FAILURE_TOO_LONG);
