@@ -12,7 +12,7 @@ typedef struct {
     size_t capacity;
 } Queue;
 
-/* It may move the contents. `bytes` must not lie in the queue. */
+/* Appending may move the queue's contents, so `bytes` must not lie in the queue. */
 MUST_CHECK bool queue_append(Queue *queue, const void *bytes, size_t count, Error *err);
 
 static inline size_t queue_size(const Queue *queue)

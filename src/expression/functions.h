@@ -22,7 +22,7 @@ struct Function {
     const Aggregate *aggregate; /* for NODE_AGGREGATE */
     AggregateForm form;
 
-    ScalarType type; /* that a cast gives */
+    ScalarType type; /* for a cast: the type of its result */
     bool takes_text; /* untyped cells are read as text, not as numbers */
 };
 

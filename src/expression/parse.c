@@ -244,7 +244,7 @@ static const Node *any_of(Parser *parser, const char *at, const Node **condition
                 : NULL;
 }
 
-/* Parses what follows `x` in `x in (a, b)` or `x not in (a, b)`. The first means x == a or x == b. */
+/* Parses what follows `x` in `x in (a, b)` or `x not in (a, b)`. `in` becomes x == a or x == b. */
 static const Node *parse_membership(Parser *parser, const Node *x)
 {
     const char *at = parser->at;

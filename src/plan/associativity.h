@@ -38,8 +38,8 @@ void try_on_generated_values(Planner *planner, const Join *join, Domain domain);
 
 typedef struct RecordTrial RecordTrial;
 
-/* Has the join tried on the first records for which `is_present`. `operands` has a value for each field. */
+/* Plans a trial of the join on the first records where `is_present` is true. `operands` has a value for each field. */
 void try_on_first_records(Planner *planner, const Join *join, const Value *operands, Value is_present);
 
-/* Has the job look at the records for those trials. Call it before its passes are made. */
+/* Makes the job run the planned trials on its first records. Call this before the job's passes are made. */
 MUST_CHECK bool plan_record_trials(Planner *planner, Job *job);

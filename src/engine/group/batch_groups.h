@@ -31,7 +31,7 @@ typedef struct {
 MUST_CHECK bool batch_groups_find(BatchGroups *groups, const Program *keys, void *const *outputs, size_t rows,
                                   Error *err);
 
-/* Sets `of_row` to that of the first `rows` rows of `from`. */
+/* Gives the first `rows` rows the groups that they have in `from`. */
 MUST_CHECK bool batch_groups_copy(BatchGroups *groups, const BatchGroups *from, size_t rows, Error *err);
 
 /* Makes each row a group of its own, with no key. */
