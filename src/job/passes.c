@@ -32,7 +32,8 @@ bool passes_open(Arena *arena, const JobOptions *options, const Job *job, Backen
 
 void passes_close(Backend *backend)
 {
-    for (PassBackend *pass = backend->passes; pass < backend->passes + backend->pass_count; pass++) {
+    for (size_t i = 0; i < backend->pass_count; i++) {
+        const PassBackend *pass = &backend->passes[i];
         if (pass->backend)
             pass->backend->close(pass->backend);
         if (pass->sequencer && pass->sequencer->close)

@@ -96,9 +96,9 @@ static bool fill_record(Planner *planner, const Job *job, EdgeSide side, bool is
     mark_neighbour(planner->program, side, as_neighbour);
     for (const Sampler *sampler = job->sampler; sampler; sampler = sampler->next)
         mark_neighbour(sampler->program, side, as_neighbour);
-    for (const Pass *pass = job->passes.items; pass < job->passes.items + job->passes.count; pass++)
-        if (pass->program)
-            mark_neighbour(pass->program, side, as_neighbour);
+    for (size_t i = 0; i < job->passes.count; i++)
+        if (job->passes.items[i].program)
+            mark_neighbour(job->passes.items[i].program, side, as_neighbour);
     if (is_folded)
         mark_folded(planner, as_total);
     for (size_t field = 0; field < planner->fields.input_count; field++) {

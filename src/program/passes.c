@@ -161,9 +161,11 @@ static void add_pass(Passes *passes, Program *whole, StageList stages, size_t st
 /* Raises `reaches`, which has an entry for each column, to how far back the program may read that column. */
 static void note_reach(const Program *program, Packing packing, size_t *reaches)
 {
-    for (const Piece *piece = packing.pieces; piece < packing.pieces + packing.count; piece++)
-        if (piece->column != FROM_RECORD)
-            reaches[piece->column] = MAX(reaches[piece->column], program->reach_before);
+    for (size_t i = 0; i < packing.count; i++) {
+        size_t column = packing.pieces[i].column;
+        if (column != FROM_RECORD)
+            reaches[column] = MAX(reaches[column], program->reach_before);
+    }
 }
 
 /* Each pass runs as far ahead as all that comes after it looks. */

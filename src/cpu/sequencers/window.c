@@ -66,11 +66,11 @@ static bool (*const slides[])(Stacks *stacks, Slide slide) = {FOR_EACH_FOLD(ENTR
 static void prefetch_stacks(const Stacks *stacks, size_t state_size, size_t rows)
 {
     enum { CACHE_LINE = 64, MOST_BYTES = 1024 };
-    if (stacks->length <= stacks->back.count)
+    if (stacks->length <= stacks->back.count || !stacks->back.states)
         return;
     const char *suffixes = (const char *)stacks->front.states + stacks_start(stacks) * state_size,
                *pushed = (const char *)stacks->back.states + stacks->back.count * state_size;
-    for (size_t at = 0; stacks->back.states && at < MIN(rows * state_size, MOST_BYTES); at += CACHE_LINE) {
+    for (size_t at = 0; at < MIN(rows * state_size, MOST_BYTES); at += CACHE_LINE) {
         __builtin_prefetch(suffixes + at);
         __builtin_prefetch(pushed + at, 1);
     }

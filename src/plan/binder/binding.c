@@ -179,15 +179,16 @@ static void mark_arguments(Binding *binding)
 {
     for (size_t i = binding->expression->node_count; i--;) {
         const Node *node = binding->expression->nodes[i];
-        for (const Node **argument = node->args; argument < node->args + node->arg_count; argument++) {
-            Reference *reference = &binding->references[(*argument)->number];
+        for (size_t index = 0; index < node->arg_count; index++) {
+            const Node *argument = node->args[index];
+            Reference *reference = &binding->references[argument->number];
             reference->is_in_run_aggregate = binding->references[i].is_in_run_aggregate || node_covers_run(node);
             reference->parent = node;
             reference->enclosing = node->kind == NODE_PREV || node->kind == NODE_NEXT || node_is_running(node->kind) ||
                                            node_reads_cells(node->kind)
                                        ? node
                                        : binding->references[i].enclosing;
-            reference->is_key = node->kind == NODE_CHANGED && (*argument)->kind == NODE_FIELD;
+            reference->is_key = node->kind == NODE_CHANGED && argument->kind == NODE_FIELD;
         }
     }
 }
