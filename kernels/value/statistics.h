@@ -144,20 +144,26 @@ PORTABLE Smoothing smoothing_make(F64 value, F64 alpha)
     return value == value ? own : none;
 }
 
+/* Testing for NaN first keeps a CPU from moving each average to an integer register and back. */
+PORTABLE bool smoothing_is_empty(Smoothing a)
+{
+    return a.alone != a.alone && f64_bits(a.alone) >> 32 == NO_AVERAGE >> 32;
+}
+
 /* A decay is kept from underflowing. That would be slow, and an infinity times 0 would be NaN, where row by row it
  * stays infinite. */
 PORTABLE Smoothing smoothing_combine(Smoothing a, Smoothing b)
 {
     F64 continued = a.alone * b.decay + b.gain;
     Smoothing smoothing = {a.decay * b.decay + 1e-280, a.gain * b.decay + b.gain,
-                           f64_bits(a.alone) >> 32 == NO_AVERAGE >> 32 ? b.alone : continued};
+                           smoothing_is_empty(a) ? b.alone : continued};
     return smoothing;
 }
 
 /* -0 if no row has a value, and never otherwise. The average itself is NaN once it has met both inf and -inf. */
 PORTABLE F64 smoothing_value(Smoothing a)
 {
-    return f64_bits(a.alone) >> 32 == NO_AVERAGE >> 32 ? -0.0 : a.alone + 0.0;
+    return smoothing_is_empty(a) ? -0.0 : a.alone + 0.0;
 }
 
 /* clang-format off */
