@@ -7,5 +7,5 @@
  * the kernels take, and `copy` to the seconds that a plain copy of the records takes there. */
 MUST_CHECK bool cuda_time_last_run(Runner *runner, double *kernels, double *copy, Error *err);
 
-/* The same for the last `run` of a CUDA sequencer. The copy is of its values. */
+/* Times the last `run` of a CUDA sequencer, as `cuda_time_last_run` does. The copy is of the sequencer's values. */
 MUST_CHECK bool cuda_time_sequencer(Sequencer *sequencer, double *kernels, double *copy, Error *err);

@@ -5,6 +5,7 @@
 #include "number/number_text.h"
 #include "plan/planner.h"
 
+#include <stdlib.h>
 #include <sys/param.h>
 
 /* A wide record gets fewer rows, and of many fields only the first are tried. */
@@ -126,6 +127,32 @@ void try_on_generated_values(Planner *planner, const Join *join, Domain domain)
     interpreter_close(&interpreter);
 }
 
+/* Stands in for the trial on the first records, where a sampler cannot compute the operands. A state of one field has
+ * had generated values already. The values are small and positive, as most operators of several fields allow. */
+static void try_on_generated_states(Planner *planner, const Join *join)
+{
+    enum { TRIALS = 200, LARGEST = 9 };
+    unsigned short seed[3] = {0};
+    Interpreter interpreter;
+    if (join->field_count == 1 || !planner_ok(planner))
+        return;
+    bool ok = interpreter_open(&interpreter, join->fold->join, planner->err);
+    for (size_t trial = 0; ok && trial < TRIALS; trial++) {
+        State states[Z + 1] = {0};
+        for (State *state = states; state <= &states[Z]; state++) {
+            for (size_t i = 0; i < join->field_count; i++) {
+                U64 value = 1 + (U64)(erand48(seed) * LARGEST);
+                ScalarType type = type_of(join, i);
+                state->members[i] = type == TYPE_F64 ? f64_bits((F64)value) : type == TYPE_BOOL ? value % 2 : value;
+            }
+        }
+        ok = try_operands(join, &interpreter, states[X], states[Y], states[Z], planner->err);
+        if (!ok)
+            error_append(planner->err, "; if no records are like these, compute the fields in an earlier command");
+    }
+    interpreter_close(&interpreter);
+}
+
 /* The latest records of one element that had a value. */
 typedef struct {
     State older, newer;
@@ -188,8 +215,10 @@ void try_on_first_records(Planner *planner, const Join *join, const Value *opera
     memcpy(trial->values, operands, join->field_count * sizeof *operands);
     trial->values[join->field_count] = is_present;
     for (size_t i = 0; i <= join->field_count; i++) {
-        if (program_is_staged(program, trial->values[i])) /* a sampler sees only the input's own records */
+        if (program_is_staged(program, trial->values[i])) { /* a sampler sees only the input's own records */
+            try_on_generated_states(planner, join);
             return;
+        }
         trial->width = MAX(trial->width, program->instructions[trial->values[i]].width);
     }
     size_t earlier = 0;
@@ -206,8 +235,10 @@ bool plan_record_trials(Planner *planner, Job *job)
         for (size_t i = 0; i < count; i++)
             trial->values[i] = program_spread(job->program, trial->values[i], trial->width);
         const Program *program = sampler_program(job, trial->values, count);
-        if (planner->request->command.by.count && (program->reach_before || program->reach_after))
-            continue; /* a sampler does not know the groups */
+        if (planner->request->command.by.count && (program->reach_before || program->reach_after)) {
+            try_on_generated_states(planner, trial->join); /* a sampler does not know the groups */
+            continue;
+        }
         trial->recent = ARENA_NEW(planner->arena, Recent, trial->width);
         trial->base =
             (Sampler){program, MAX(MIN(MOST_VALUES / trial->width, MOST_ROWS), LEAST_ROWS), sample, job->sampler};
@@ -215,5 +246,5 @@ bool plan_record_trials(Planner *planner, Job *job)
         if (!cpu_backend_open(planner->arena, program, planner->request->settings.isa, &trial->backend, planner->err))
             return false;
     }
-    return true;
+    return planner_ok(planner);
 }

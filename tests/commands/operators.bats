@@ -165,3 +165,16 @@ setup() {
     refuses 1 'small.csv:11: *does not fit i64' seam scan -t x:i8 --op 'a * b' small.csv
     refuses 1 'small.csv:2: *does not fit i64' seam scan -t x:i8 --op 'a * b % 7' --before x=9000000000000000000 small.csv
 }
+
+@test "an operator is tried even if its fields come from an aggregate, or from prev under --by" {
+    lines_of in.csv k,x a,1 a,2 a,4
+    refuses 2 'not associative' seam scan -e 'y=cumsum(x)' --op 'x=a.x + b.x' --op 'y=a.y - b.y' in.csv
+    refuses 2 'not associative' seam scan --by k -e 'y=prev(x)' --op 'x=a.x + b.x' --op 'y=a.y - b.y' in.csv
+    prints 'y_scan / 1 / 5 / 27' seam scan -e 'y=cumsum(x)' --op 'x=a.x * b.x' --op 'y=a.y * b.x + b.y' --select y_scan in.csv
+
+    # This one is associative only for flags of 0 and 1, which an earlier command shows that they are.
+    local restarting=(--op 'f=max(a.f, b.f)' --op 'x=if(b.f == 1, b.x, a.x + b.x)' --select x_scan)
+    refuses 2 'in an earlier command' seam scan -e 'f=cumsum(x) % 3 % 2' "${restarting[@]}" in.csv
+    seam eval -e 'f=cumsum(x) % 3 % 2' in.csv >flagged.csv
+    prints 'x_scan / 1 / 3 / 4' seam scan "${restarting[@]}" flagged.csv
+}
