@@ -1,4 +1,4 @@
-// kernels/device/tuple.cuh: the states of a fold whose join the user gives. Each member lies in the low bytes of a
+// kernels/device/tuple.cuh: the states of a user's fold. Each member lies in the low bytes of a
 // word.
 #pragma once
 
@@ -33,7 +33,7 @@ template <class T, int MEMBERS> INLINE Tuple<MEMBERS + 1> tuple_ending_with(T la
 }
 
 // All of such a fold but `combine`, which the generator writes.
-template <int MEMBERS> struct JoinedFold {
+template <int MEMBERS> struct UserFold {
     typedef Tuple<MEMBERS> State;
 
     static INLINE State lift(const State &own, F64)

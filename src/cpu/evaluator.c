@@ -77,7 +77,7 @@ FoldArguments evaluator_operands(const Evaluator *evaluator, Value fold, const T
     FoldArguments operands = {.states = states + call->state,
                               .rows = tile->rows - start,
                               .width = call->width,
-                              .joiner = evaluator->registers[fold].joiner};
+                              .combiner = evaluator->registers[fold].combiner};
     if (operands.rows) {
         operands.values = argument(evaluator, call, 0, tile) + start * evaluator->registers[call->args[0]].row_bytes;
         operands.seconds = argument(evaluator, call, call->arity - 1, tile) +

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "cpu/routines/joiner.h"
+#include "cpu/routines/combiner.h"
 #include "program/backend.h"
 
 typedef struct Register Register;
@@ -52,7 +52,7 @@ FoldArguments evaluator_operands(const Evaluator *evaluator, Value fold, const T
 static inline const FoldLoops *evaluator_fold_loops(const Evaluator *evaluator, Value fold)
 {
     const Fold *own = evaluator->program->instructions[fold].fold;
-    return own->join ? &joined_fold_loops : &evaluator->set.fold_loops[own - folds];
+    return own->combine ? &user_fold_loops : &evaluator->set.fold_loops[own - folds];
 }
 
 void evaluator_close(Evaluator *evaluator);

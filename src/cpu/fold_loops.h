@@ -5,7 +5,7 @@
 
 #include <stddef.h>
 
-typedef struct Joiner Joiner;
+typedef struct Combiner Combiner;
 
 /* A fold's input: `rows` rows of `width` elements, and a state for each element, which the loops advance. */
 typedef struct {
@@ -13,7 +13,7 @@ typedef struct {
     const void *values;
     const void *seconds; /* of `fold_second_type` */
     size_t rows, width;
-    const Joiner *joiner; /* only for a joined fold */
+    const Combiner *combiner; /* only for a user's fold */
 } FoldArguments;
 
 typedef struct {

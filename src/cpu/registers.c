@@ -100,17 +100,17 @@ static void borrow_from_earlier(Evaluator *evaluator, Value value)
     evaluator->spare_rows |= target->is_borrowed;
 }
 
-static bool open_joiners(Evaluator *evaluator, Error *err)
+static bool open_combiners(Evaluator *evaluator, Error *err)
 {
     const Program *program = evaluator->program;
     for (const Value *fold = program->folds; fold < program->folds + program->fold_count; fold++) {
         const Instruction *call = &program->instructions[*fold];
-        if (!call->fold->join)
+        if (!call->fold->combine)
             continue;
-        Joiner *joiner = evaluator->registers[*fold].joiner = malloc(sizeof *joiner);
-        if (!joiner)
+        Combiner *combiner = evaluator->registers[*fold].combiner = malloc(sizeof *combiner);
+        if (!combiner)
             return fail_no_memory(err);
-        if (!joiner_open(joiner, call->fold, evaluator->set, evaluator->tile_rows, call->width, err))
+        if (!combiner_open(combiner, call->fold, evaluator->set, evaluator->tile_rows, call->width, err))
             return false;
     }
     return true;
@@ -145,16 +145,16 @@ bool evaluator_open(Evaluator *evaluator, const Program *program, InstructionSet
                         NULL, bytes / row_bytes, next, row_bytes);
         next += bytes;
     }
-    return open_joiners(evaluator, err) && (program->follows_links || share_loads(evaluator, err));
+    return open_combiners(evaluator, err) && (program->follows_links || share_loads(evaluator, err));
 }
 
 void evaluator_close(Evaluator *evaluator)
 {
     for (size_t i = 0; evaluator->registers && i < evaluator->program->fold_count; i++) {
-        Joiner *joiner = evaluator->registers[evaluator->program->folds[i]].joiner;
-        if (joiner)
-            joiner_close(joiner);
-        free(joiner);
+        Combiner *combiner = evaluator->registers[evaluator->program->folds[i]].combiner;
+        if (combiner)
+            combiner_close(combiner);
+        free(combiner);
     }
     free(evaluator->registers);
     buffer_free(&evaluator->scratch);

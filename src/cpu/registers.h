@@ -7,9 +7,9 @@ struct Register {
     const uint8_t *values; /* this tile's: in `own`, in an output, or still in the records */
     uint8_t *own;          /* the register's own space in the evaluator's scratch */
     size_t row_bytes;
-    uint64_t tile;  /* the number of the tile that `values` belongs to */
-    Joiner *joiner; /* owned; NULL unless the instruction is a joined fold */
-    bool adjacent;  /* LOAD: the leaves follow one another in the record */
+    uint64_t tile;      /* the number of the tile that `values` belongs to */
+    Combiner *combiner; /* owned; NULL unless the instruction is a user's fold */
+    bool adjacent;      /* LOAD: the leaves follow one another in the record */
 
     /* Loads of one field at nearby shifts share one copy, in the register of the first such load. That register is the
      * `holder`, and only it uses the next four members. NULL if the load shares nothing. */

@@ -97,7 +97,7 @@ Term term_forbidding(const BuildContext *context, Term term, Value wrong, const 
 /* The checks of `a`, then those of `b` limited to the rows where `guard` is true. */
 static inline Checks checks_merge(const BuildContext *context, Checks a, Checks b, Value guard)
 {
-    return checks_join(context->program, a, b, guard);
+    return checks_union(context->program, a, b, guard);
 }
 
 /* `chosen` where `flag` is true, else `other`. Both must have one type and unit, unless one is null. */

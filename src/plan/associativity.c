@@ -22,23 +22,23 @@ typedef struct {
 /* The states of one trial: three operands, and what the two groupings make of them. */
 enum { X, Y, Z, XY, YZ, FROM_LEFT, FROM_RIGHT, STATE_COUNT };
 
-static ScalarType type_of(const Join *join, size_t member)
+static ScalarType type_of(const OperatorFold *op_fold, size_t member)
 {
-    return routine_result_type(join->fold->join, member);
+    return routine_result_type(op_fold->fold->combine, member);
 }
 
 /* The member without the bytes that mean nothing. */
-static U64 bits_of(const Join *join, const State *state, size_t member)
+static U64 bits_of(const OperatorFold *op_fold, const State *state, size_t member)
 {
     U64 bits = 0;
-    memcpy(&bits, &state->members[member], type_size(type_of(join, member)));
+    memcpy(&bits, &state->members[member], type_size(type_of(op_fold, member)));
     return bits;
 }
 
-static F64 largest_of(const Join *join, const State *states, size_t member)
+static F64 largest_of(const OperatorFold *op_fold, const State *states, size_t member)
 {
     F64 largest = 0;
-    for (size_t i = 0; i < STATE_COUNT && type_of(join, member) == TYPE_F64; i++) {
+    for (size_t i = 0; i < STATE_COUNT && type_of(op_fold, member) == TYPE_F64; i++) {
         F64 value = f64_from_bits(states[i].members[member]);
         largest = fmax(largest, isnan(value) ? INFINITY : fabs(value));
     }
@@ -47,24 +47,25 @@ static F64 largest_of(const Join *join, const State *states, size_t member)
 
 /* Fills in the states that follow Z. Returns the first field in which the groupings clearly differ, or the number of
  * fields. An overflow, an infinity or a NaN makes nothing clear. */
-static size_t compare_groupings(const Join *join, const Interpreter *interpreter, State *states)
+static size_t compare_groupings(const OperatorFold *op_fold, const Interpreter *interpreter, State *states)
 {
-    static const int joins[][3] = {{X, Y, XY}, {Y, Z, YZ}, {XY, Z, FROM_LEFT}, {X, YZ, FROM_RIGHT}};
-    size_t count = join->field_count;
-    for (size_t i = 0; i < COUNT_OF(joins); i++) {
-        State *joined = &states[joins[i][2]];
-        interpreter_join(interpreter, join->fold, states[joins[i][0]].members, states[joins[i][1]].members,
-                         joined->members);
-        if (join->failure.count && bits_of(join, joined, count) >= join_first_failure(join))
+    static const int steps[][3] = {{X, Y, XY}, {Y, Z, YZ}, {XY, Z, FROM_LEFT}, {X, YZ, FROM_RIGHT}};
+    size_t count = op_fold->field_count;
+    for (size_t i = 0; i < COUNT_OF(steps); i++) {
+        State *combined = &states[steps[i][2]];
+        interpreter_combine(interpreter, op_fold->fold, states[steps[i][0]].members, states[steps[i][1]].members,
+                            combined->members);
+        if (op_fold->failure.count && bits_of(op_fold, combined, count) >= first_failure_status(op_fold))
             return count;
     }
     F64 largest = 0;
     for (size_t i = 0; i < count; i++)
-        largest = fmax(largest, largest_of(join, states, i));
+        largest = fmax(largest, largest_of(op_fold, states, i));
     for (size_t i = 0; i < count && isfinite(largest); i++) {
-        U64 left = bits_of(join, &states[FROM_LEFT], i), right = bits_of(join, &states[FROM_RIGHT], i);
-        F64 tolerance = fmax(OWN_TOLERANCE * largest_of(join, states, i), SHARED_TOLERANCE * largest);
-        if (type_of(join, i) == TYPE_F64 ? fabs(f64_from_bits(left) - f64_from_bits(right)) > tolerance : left != right)
+        U64 left = bits_of(op_fold, &states[FROM_LEFT], i), right = bits_of(op_fold, &states[FROM_RIGHT], i);
+        F64 tolerance = fmax(OWN_TOLERANCE * largest_of(op_fold, states, i), SHARED_TOLERANCE * largest);
+        if (type_of(op_fold, i) == TYPE_F64 ? fabs(f64_from_bits(left) - f64_from_bits(right)) > tolerance
+                                            : left != right)
             return i;
     }
     return count;
@@ -72,44 +73,46 @@ static size_t compare_groupings(const Join *join, const Interpreter *interpreter
 
 /* Whether the groupings still differ when the floats are a little larger. If not, rounding has only tipped a result
  * over an edge, as from 0 to nearly 360 in (a + b) % 360. */
-static bool differs_nearby(const Join *join, const Interpreter *interpreter, const State *operands)
+static bool differs_nearby(const OperatorFold *op_fold, const Interpreter *interpreter, const State *operands)
 {
     State states[STATE_COUNT] = {operands[X], operands[Y], operands[Z]};
     for (size_t i = X; i <= Z; i++)
-        for (size_t member = 0; member < join->field_count; member++)
-            if (type_of(join, member) == TYPE_F64)
+        for (size_t member = 0; member < op_fold->field_count; member++)
+            if (type_of(op_fold, member) == TYPE_F64)
                 states[i].members[member] = f64_bits(f64_from_bits(states[i].members[member]) * (1 + 1e-7));
-    return compare_groupings(join, interpreter, states) < join->field_count;
+    return compare_groupings(op_fold, interpreter, states) < op_fold->field_count;
 }
 
-static void append_state(const Join *join, const char *before, const State *state, Error *err)
+static void append_state(const OperatorFold *op_fold, const char *before, const State *state, Error *err)
 {
-    bool has_several = join->field_count > 1;
+    bool has_several = op_fold->field_count > 1;
     error_append(err, "%s%s", before, has_several ? "(" : "");
-    for (size_t i = 0; i < join->field_count; i++)
-        error_append(err, "%s%s", i ? ", " : "", value_text(type_of(join, i), &state->members[i]).text);
+    for (size_t i = 0; i < op_fold->field_count; i++)
+        error_append(err, "%s%s", i ? ", " : "", value_text(type_of(op_fold, i), &state->members[i]).text);
     error_append(err, "%s", has_several ? ")" : "");
 }
 
-static bool try_operands(const Join *join, const Interpreter *interpreter, State x, State y, State z, Error *err)
+static bool try_operands(const OperatorFold *op_fold, const Interpreter *interpreter, State x, State y, State z,
+                         Error *err)
 {
     State states[STATE_COUNT] = {x, y, z};
     for (size_t i = X; i <= Z; i++)
-        states[i].members[join->field_count] = join_good_status(join);
-    if (compare_groupings(join, interpreter, states) == join->field_count || !differs_nearby(join, interpreter, states))
+        states[i].members[op_fold->field_count] = good_status(op_fold);
+    if (compare_groupings(op_fold, interpreter, states) == op_fold->field_count ||
+        !differs_nearby(op_fold, interpreter, states))
         return true;
     error_set(err, ERROR_USAGE,
               "--op is not associative; to work through the records in order, write a recurrence: eval -e 's=...' "
               "with prev(s) in it");
-    append_state(join, ". For ", &x, err);
-    append_state(join, ", ", &y, err);
-    append_state(join, " and ", &z, err);
-    append_state(join, ", grouping from the left gives ", &states[FROM_LEFT], err);
-    append_state(join, ", and from the right ", &states[FROM_RIGHT], err);
+    append_state(op_fold, ". For ", &x, err);
+    append_state(op_fold, ", ", &y, err);
+    append_state(op_fold, " and ", &z, err);
+    append_state(op_fold, ", grouping from the left gives ", &states[FROM_LEFT], err);
+    append_state(op_fold, ", and from the right ", &states[FROM_RIGHT], err);
     return false;
 }
 
-void try_on_generated_values(Planner *planner, const Join *join, Domain domain)
+void try_on_generated_values(Planner *planner, const OperatorFold *op_fold, Domain domain)
 {
     static const F64 candidates[] = {1, 2, 7, 0, 3, 12, 100, 255, 1000, 100003, -1, -2, -9, -300, 0.5, 2.75, -0.25};
     State values[COUNT_OF(candidates)];
@@ -117,36 +120,36 @@ void try_on_generated_values(Planner *planner, const Join *join, Domain domain)
     for (const F64 *value = candidates; value < candidates + COUNT_OF(candidates); value++)
         if ((*value <= 1 || domain.has_larger) && (*value >= 0 || domain.has_negative) &&
             (*value == floor(*value) || domain.has_fraction))
-            values[count++] = (State){{type_of(join, 0) == TYPE_F64 ? f64_bits(*value) : (U64)(I64)*value}};
+            values[count++] = (State){{type_of(op_fold, 0) == TYPE_F64 ? f64_bits(*value) : (U64)(I64)*value}};
     Interpreter interpreter;
-    bool ok = interpreter_open(&interpreter, join->fold->join, planner->err);
+    bool ok = interpreter_open(&interpreter, op_fold->fold->combine, planner->err);
     for (size_t x = 0; ok && x < count; x++)
         for (size_t y = 0; ok && y < count; y++)
             for (size_t z = 0; ok && z < count; z++)
-                ok = try_operands(join, &interpreter, values[x], values[y], values[z], planner->err);
+                ok = try_operands(op_fold, &interpreter, values[x], values[y], values[z], planner->err);
     interpreter_close(&interpreter);
 }
 
 /* Stands in for the trial on the first records, where a sampler cannot compute the operands. A state of one field has
  * had generated values already. The values are small and positive, as most operators of several fields allow. */
-static void try_on_generated_states(Planner *planner, const Join *join)
+static void try_on_generated_states(Planner *planner, const OperatorFold *op_fold)
 {
     enum { TRIALS = 200, LARGEST = 9 };
     unsigned short seed[3] = {0};
     Interpreter interpreter;
-    if (join->field_count == 1 || !planner_ok(planner))
+    if (op_fold->field_count == 1 || !planner_ok(planner))
         return;
-    bool ok = interpreter_open(&interpreter, join->fold->join, planner->err);
+    bool ok = interpreter_open(&interpreter, op_fold->fold->combine, planner->err);
     for (size_t trial = 0; ok && trial < TRIALS; trial++) {
         State states[Z + 1] = {0};
         for (State *state = states; state <= &states[Z]; state++) {
-            for (size_t i = 0; i < join->field_count; i++) {
+            for (size_t i = 0; i < op_fold->field_count; i++) {
                 U64 value = 1 + (U64)(erand48(seed) * LARGEST);
-                ScalarType type = type_of(join, i);
+                ScalarType type = type_of(op_fold, i);
                 state->members[i] = type == TYPE_F64 ? f64_bits((F64)value) : type == TYPE_BOOL ? value % 2 : value;
             }
         }
-        ok = try_operands(join, &interpreter, states[X], states[Y], states[Z], planner->err);
+        ok = try_operands(op_fold, &interpreter, states[X], states[Y], states[Z], planner->err);
         if (!ok)
             error_append(planner->err, "; if no records are like these, compute the fields in an earlier command");
     }
@@ -161,7 +164,7 @@ typedef struct {
 
 struct RecordTrial {
     Sampler base;
-    const Join *join;
+    const OperatorFold *op_fold;
     Value values[MAX_MEMBERS]; /* the operands, and then the flag that they are present */
     uint32_t width;
     Recent *recent; /* one for each element */
@@ -171,18 +174,18 @@ struct RecordTrial {
 
 static bool try_rows(RecordTrial *trial, void *const *columns, size_t rows, Error *err)
 {
-    const Join *join = trial->join;
+    const OperatorFold *op_fold = trial->op_fold;
     Interpreter interpreter;
-    bool ok = interpreter_open(&interpreter, join->fold->join, err);
+    bool ok = interpreter_open(&interpreter, op_fold->fold->combine, err);
     for (size_t at = 0; ok && at < rows * trial->width; at++) {
         Recent *recent = &trial->recent[at % trial->width];
         State own = {0};
-        if (!((const BOOL *)columns[join->field_count])[at])
+        if (!((const BOOL *)columns[op_fold->field_count])[at])
             continue;
-        for (size_t i = 0; i < join->field_count; i++)
-            memcpy(&own.members[i], (const U8 *)columns[i] + at * type_size(type_of(join, i)),
-                   type_size(type_of(join, i)));
-        ok = recent->count < 2 || try_operands(join, &interpreter, recent->older, recent->newer, own, err);
+        for (size_t i = 0; i < op_fold->field_count; i++)
+            memcpy(&own.members[i], (const U8 *)columns[i] + at * type_size(type_of(op_fold, i)),
+                   type_size(type_of(op_fold, i)));
+        ok = recent->count < 2 || try_operands(op_fold, &interpreter, recent->older, recent->newer, own, err);
         *recent = (Recent){recent->newer, own, recent->count + 1};
     }
     interpreter_close(&interpreter);
@@ -207,16 +210,16 @@ static bool sample(Sampler *self, const Slice *slice, Error *err)
     return ok;
 }
 
-void try_on_first_records(Planner *planner, const Join *join, const Value *operands, Value is_present)
+void try_on_first_records(Planner *planner, const OperatorFold *op_fold, const Value *operands, Value is_present)
 {
     Program *program = planner->program;
     RecordTrial *trial = ARENA_NEW(planner->arena, RecordTrial, 1);
-    *trial = (RecordTrial){.join = join, .earlier = planner->record_trials};
-    memcpy(trial->values, operands, join->field_count * sizeof *operands);
-    trial->values[join->field_count] = is_present;
-    for (size_t i = 0; i <= join->field_count; i++) {
+    *trial = (RecordTrial){.op_fold = op_fold, .earlier = planner->record_trials};
+    memcpy(trial->values, operands, op_fold->field_count * sizeof *operands);
+    trial->values[op_fold->field_count] = is_present;
+    for (size_t i = 0; i <= op_fold->field_count; i++) {
         if (program_is_staged(program, trial->values[i])) { /* a sampler sees only the input's own records */
-            try_on_generated_states(planner, join);
+            try_on_generated_states(planner, op_fold);
             return;
         }
         trial->width = MAX(trial->width, program->instructions[trial->values[i]].width);
@@ -231,12 +234,12 @@ void try_on_first_records(Planner *planner, const Join *join, const Value *opera
 bool plan_record_trials(Planner *planner, Job *job)
 {
     for (RecordTrial *trial = planner->record_trials; trial; trial = trial->earlier) {
-        size_t count = trial->join->field_count + 1;
+        size_t count = trial->op_fold->field_count + 1;
         for (size_t i = 0; i < count; i++)
             trial->values[i] = program_spread(job->program, trial->values[i], trial->width);
         const Program *program = sampler_program(job, trial->values, count);
         if (planner->request->command.by.count && (program->reach_before || program->reach_after)) {
-            try_on_generated_states(planner, trial->join); /* a sampler does not know the groups */
+            try_on_generated_states(planner, trial->op_fold); /* a sampler does not know the groups */
             continue;
         }
         trial->recent = ARENA_NEW(planner->arena, Recent, trial->width);

@@ -29,7 +29,7 @@ Term plan_keys_differ(Planner *planner, FieldList keys)
     for (size_t i = 0; i < sets.count; i++) {
         Term differs = set_differs(planner, fields_pick(planner, keys, sets.items[i]));
         any.value = planner_or(planner, any.value, program_any(planner->program, differs.value));
-        any.checks = checks_join(planner->program, any.checks, differs.checks, VALUE_TRUE);
+        any.checks = checks_union(planner->program, any.checks, differs.checks, VALUE_TRUE);
     }
     return any;
 }

@@ -77,7 +77,7 @@ BuildContext planner_context(Planner *planner, FieldList fields)
 
 void planner_check(Planner *planner, Term term, Value guard)
 {
-    planner->checks = checks_join(planner->program, planner->checks, term.checks, guard);
+    planner->checks = checks_union(planner->program, planner->checks, term.checks, guard);
 }
 
 bool planner_apply_checks(Planner *planner)

@@ -1,9 +1,9 @@
 #include "program/checks.h"
 
-/* One check, or a join. A node comes after the nodes that it joins. */
+/* One check, or a union. A node comes after the nodes that it unites. */
 typedef struct {
-    const CheckMessage *message; /* NULL for a join */
-    Value value;                 /* where the check fails, or the join's guard */
+    const CheckMessage *message; /* NULL for a union */
+    Value value;                 /* where the check fails, or the union's guard */
     Checks first, second;
     bool is_of_array;
     Checks same_hash; /* the next node in the hash table's chain */
@@ -62,7 +62,7 @@ Checks checks_of(Program *program, Value failed, CheckMessage message)
     return add_node(program, (CheckNode){.message = kept, .value = failed});
 }
 
-Checks checks_join(Program *program, Checks first, Checks second, Value guard)
+Checks checks_union(Program *program, Checks first, Checks second, Value guard)
 {
     if (!second || guard == VALUE_FALSE || first == second)
         return first;
@@ -71,7 +71,7 @@ Checks checks_join(Program *program, Checks first, Checks second, Value guard)
     return add_node(program, (CheckNode){.value = guard, .first = first, .second = second});
 }
 
-/* Lists the set's nodes, each after those that it joins, and the checks in their order. The graph may be too deep for
+/* Lists the set's nodes, each after those that it unites, and the checks in their order. The graph may be too deep for
  * recursion. */
 CheckParts checks_take_apart(Program *program, Checks checks, Arena *scratch)
 {

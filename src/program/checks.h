@@ -1,9 +1,9 @@
 /* program/checks.h: checks that are not yet in the program, because it is not yet known on which rows they count.
  *
- * They form a graph whose parts are shared, so joining two sets takes one node however large they are. In
+ * They form a graph whose parts are shared, so uniting two sets takes one node however large they are. In
  *
  *     y = a % b           Y = check(b == 0)
- *     z = if(c, y, -y)    Z = join(join(none, Y, c), Y, not c)
+ *     z = if(c, y, -y)    Z = union(union(none, Y, c), Y, not c)
  *
  * the remainder is checked once, on the rows where `c or not c` is true.
  */
@@ -20,7 +20,7 @@ enum { NO_CHECKS };
 Checks checks_of(Program *program, Value failed, CheckMessage message);
 
 /* The checks of `first`, then those of `second` limited to the rows where `guard` is true. */
-Checks checks_join(Program *program, Checks first, Checks second, Value guard);
+Checks checks_union(Program *program, Checks first, Checks second, Value guard);
 
 /* A set of checks, taken apart so that the values which it is made of can be replaced. */
 typedef struct {
@@ -44,5 +44,5 @@ typedef struct {
 CheckList checks_list(Program *program, Checks checks);
 
 /* Makes them checks of `to`, which is `program` or gets a copy of all that they need. It takes time in proportion to
- * the set, so join the sets first and apply them once. */
+ * the set, so unite the sets first and apply them once. */
 void checks_apply(Program *program, Checks checks, Program *to);

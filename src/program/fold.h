@@ -20,7 +20,7 @@ typedef enum {
     FOLD_SMOOTH,    /* an exponential moving average, whose second operand is each value's weight */
     FOLD_SINCE_MIN, /* how many rows have come since the first that has the least value */
     FOLD_SINCE_MAX,
-    FOLD_JOINED, /* in no table: the user gives its join (routine.h) */
+    FOLD_USER, /* in no table: the user gives the step that combines states (routine.h) */
 } FoldKind;
 
 /* Whether the fold yields one row's value unchanged, chosen without looking at the values. */
@@ -37,7 +37,7 @@ static inline bool fold_is_sum(FoldKind kind)
 /* Whether the fold of floats may round differently when its rows are grouped differently. */
 static inline bool fold_rounds(FoldKind kind)
 {
-    return fold_is_sum(kind) || (kind >= FOLD_MEAN && kind <= FOLD_SMOOTH) || kind == FOLD_JOINED;
+    return fold_is_sum(kind) || (kind >= FOLD_MEAN && kind <= FOLD_SMOOTH) || kind == FOLD_USER;
 }
 
 /* The type of the fold's second operand; TYPE_COUNT if it has none. */
@@ -56,11 +56,11 @@ typedef struct Routine Routine;
 
 typedef struct {
     FoldKind kind;
-    ScalarType operand; /* for FOLD_JOINED: f64 if any member is, else u64 */
+    ScalarType operand; /* for FOLD_USER: f64 if any member is, else u64 */
     ScalarType result;
-    size_t state_size;   /* a state needs no more alignment than a U64 */
-    const char *name;    /* its functions in kernels/value/folds.h are LIFT_, COMBINE_ and FINISH_ before this name */
-    const Routine *join; /* for FOLD_JOINED, which has no name; else NULL */
+    size_t state_size; /* a state needs no more alignment than a U64 */
+    const char *name;  /* its functions in kernels/value/folds.h are LIFT_, COMBINE_ and FINISH_ before this name */
+    const Routine *combine; /* for FOLD_USER, which has no name; else NULL */
 } Fold;
 
 /* All the folds, in the order of kernels/value/folds.h. The CPU's loops have the same order. */

@@ -69,7 +69,7 @@ static Checks checks_of_all(Program *program, StageList stages)
 {
     Checks checks = NO_CHECKS;
     for (size_t i = 0; i < stages.count; i++)
-        checks = checks_join(program, checks, stages.items[i]->checks, VALUE_TRUE);
+        checks = checks_union(program, checks, stages.items[i]->checks, VALUE_TRUE);
     return checks;
 }
 

@@ -39,7 +39,7 @@ typedef enum {
     INSTRUCTION_ELEMENT,   /* one element of an array, by an i64 index; element 0 if that is out of range */
     INSTRUCTION_FOLD,      /* folds a value, and perhaps a second operand; neither may be `after_fold` */
     INSTRUCTION_COLUMN,    /* a column of a stage (stage.h), at the record `shift` rows on; zero where there is none */
-    INSTRUCTION_TUPLE,     /* for a joined fold (routine.h): a member, after those of the tuple that may follow */
+    INSTRUCTION_TUPLE,     /* for a user's fold (routine.h): a member, after those of the tuple that may follow */
     INSTRUCTION_MEMBER,    /* one member of a tuple */
     INSTRUCTION_PARAMETER, /* an argument of a routine; live only there */
 } InstructionKind;

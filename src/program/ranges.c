@@ -77,8 +77,8 @@ static Range range_of(const Instruction *instruction, const Range *known)
     return is_within(result, whole) ? result : whole;
 }
 
-bool join_never_fails(Program *program, const ScalarType *operand_types, const Value *results, size_t count,
-                      Checks checks)
+bool combine_never_fails(Program *program, const ScalarType *operand_types, const Value *results, size_t count,
+                         Checks checks)
 {
     Arena scratch = {.exhausted = program->arena->exhausted};
     CheckList list = checks_list(program, checks);

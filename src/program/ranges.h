@@ -9,5 +9,5 @@
 
 /* Whether no check can fail in a fold of `count` fields, whose values start within `operand_types`. For field `i`,
  * `results` is computed from the parameters numbered `i` and `count + i`. False if that cannot be shown. */
-bool join_never_fails(Program *program, const ScalarType *operand_types, const Value *results, size_t count,
-                      Checks checks);
+bool combine_never_fails(Program *program, const ScalarType *operand_types, const Value *results, size_t count,
+                         Checks checks);

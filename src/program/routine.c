@@ -110,16 +110,16 @@ FailureCode failure_code(Program *program, Checks checks, uint32_t first_code)
     return (FailureCode){code, list.messages, list.count};
 }
 
-const Fold *fold_of_join(Arena *arena, const Routine *join)
+const Fold *fold_of_join(Arena *arena, const Routine *combine)
 {
     Fold *fold = ARENA_NEW(arena, Fold, 1);
-    *fold = (Fold){FOLD_JOINED, TYPE_U64, TYPE_U64, join->program->output_count * sizeof(U64), .join = join};
-    for (size_t i = 0; i < join->program->output_count; i++)
-        fold->operand = routine_result_type(join, i) == TYPE_F64 ? TYPE_F64 : fold->operand;
+    *fold = (Fold){FOLD_USER, TYPE_U64, TYPE_U64, combine->program->output_count * sizeof(U64), .combine = combine};
+    for (size_t i = 0; i < combine->program->output_count; i++)
+        fold->operand = routine_result_type(combine, i) == TYPE_F64 ? TYPE_F64 : fold->operand;
     return fold;
 }
 
-void program_joined_fold(Program *program, const Fold *fold, Value *members)
+void program_user_fold(Program *program, const Fold *fold, Value *members)
 {
     uint32_t count = (uint32_t)fold_member_count(fold), width = 1;
     for (uint32_t i = 0; i < count; i++)
@@ -135,5 +135,5 @@ void program_joined_fold(Program *program, const Fold *fold, Value *members)
     for (uint32_t i = 0; i < count; i++)
         members[i] = program_add(
             program,
-            (Instruction){INSTRUCTION_MEMBER, routine_result_type(fold->join, i), width, 1, {tuple}, .column = i});
+            (Instruction){INSTRUCTION_MEMBER, routine_result_type(fold->combine, i), width, 1, {tuple}, .column = i});
 }

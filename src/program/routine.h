@@ -39,15 +39,16 @@ typedef struct {
 
 FailureCode failure_code(Program *program, Checks checks, uint32_t first_code);
 
-/* Joined folds. A state is a *tuple* of members, each in the low bytes of a U64 whose other bytes mean nothing. */
+/* Users' folds. A state is a *tuple* of members, each in the low bytes of a U64 whose other bytes mean nothing. */
 
 enum { MAX_MEMBERS = 11 }; /* the GPU's shared memory holds no larger states for arrays */
 
-/* `join` takes the members of an earlier state and then those of a later one, and yields the members of both as one. */
-const Fold *fold_of_join(Arena *arena, const Routine *join);
+/* `combine` takes the members of an earlier state and then those of a later one, and yields the members of both as one.
+ */
+const Fold *fold_of_join(Arena *arena, const Routine *combine);
 
 /* Folds the tuples of `members`, and replaces each member by its result. None may be `after_fold`. */
-void program_joined_fold(Program *program, const Fold *fold, Value *members);
+void program_user_fold(Program *program, const Fold *fold, Value *members);
 
 static inline size_t fold_member_count(const Fold *fold)
 {

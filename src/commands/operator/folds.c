@@ -1,4 +1,4 @@
-/* A user's operator in `scan` and `runs`, as a joined fold.
+/* A user's operator in `scan` and `runs`, as a fold.
  *
  * Back ends know no missing values and a routine cannot fail, so a state may get one more member, its status. That
  * says whether any record has had a value, and keeps a failure until the command's own checks see it. */
@@ -8,17 +8,17 @@
 #include "plan/output/output.h"
 #include "program/ranges.h"
 
-/* A join, and all that it was made from. */
+/* A fold, and all that it was made from. */
 typedef struct {
     ScalarType operand_types[MAX_STATE_FIELDS]; /* before they are widened to those of the state */
-    Join join;
-} MadeJoin;
+    OperatorFold op_fold;
+} MadeFold;
 
 typedef struct {
     UserOperator op;
-    bool *has_fraction; /* by field number, for those that are untyped numbers */
-    MadeJoin **joins;   /* equal operands must share a join, so that they share a fold */
-    size_t join_count;
+    bool *has_fraction;    /* by field number, for those that are untyped numbers */
+    MadeFold **made_folds; /* equal operands must share one, so that the program has their fold once */
+    size_t made_count;
     bool is_defined; /* all the results have been defined, and so all the operands tried */
 } OperatorFolds;
 
@@ -78,31 +78,32 @@ static Value has_value(Program *program, Value status)
     return program_binary(program, OP_UNEQUAL, status, program_constant(program, program_type(program, status), NULL));
 }
 
-/* Adds a status to the members of both `sides`, and to those of `joined`. A side with no value is passed over. */
-static void add_status(Program *program, const Join *join, Value *sides[2], Value *joined)
+/* Adds a status to the members of both `sides`, and to those of `combined`. A side with no value is passed over. */
+static void add_status(Program *program, const OperatorFold *op_fold, Value *sides[2], Value *combined)
 {
-    size_t count = join->field_count;
-    Value code = join->failure.code;
+    size_t count = op_fold->field_count;
+    Value code = op_fold->failure.code;
     ScalarType type = program_type(program, code);
     Value a = sides[0][count] = program_parameter(program, 2 * MAX_STATE_FIELDS, type),
           b = sides[1][count] = program_parameter(program, 2 * MAX_STATE_FIELDS + 1, type);
-    Value has_a = join->skips_missing ? has_value(program, a) : VALUE_TRUE,
-          has_b = join->skips_missing ? has_value(program, b) : VALUE_TRUE;
+    Value has_a = op_fold->skips_missing ? has_value(program, a) : VALUE_TRUE,
+          has_b = op_fold->skips_missing ? has_value(program, b) : VALUE_TRUE;
     for (size_t i = 0; i < count; i++)
-        joined[i] = program_select(program, has_b, program_select(program, has_a, joined[i], sides[1][i]), sides[0][i]);
-    joined[count] = program_binary(program, OP_MAX, a, b);
-    if (!join->failure.count)
+        combined[i] =
+            program_select(program, has_b, program_select(program, has_a, combined[i], sides[1][i]), sides[0][i]);
+    combined[count] = program_binary(program, OP_MAX, a, b);
+    if (!op_fold->failure.count)
         return;
     code = program_select(program, program_binary(program, OP_AND, has_a, has_b), code,
                           program_constant(program, type, NULL));
-    joined[count] = program_binary(program, OP_MAX, joined[count], code);
+    combined[count] = program_binary(program, OP_MAX, combined[count], code);
 }
 
 /* Sets the rest of `made->join`. `gives_flag` says whether the first expression is a condition. */
-static bool make_join(Planner *planner, const UserOperator *op, MadeJoin *made, bool *gives_flag)
+static bool make_fold(Planner *planner, const UserOperator *op, MadeFold *made, bool *gives_flag)
 {
     Program *program = planner->program;
-    Join *join = &made->join;
+    OperatorFold *op_fold = &made->op_fold;
     ScalarType types[MAX_STATE_FIELDS] = {0};
     Term arguments[2 * MAX_STATE_FIELDS] = {0}, results[MAX_STATE_FIELDS] = {0};
     for (size_t i = 0; i < op->count; i++)
@@ -112,51 +113,51 @@ static bool make_join(Planner *planner, const UserOperator *op, MadeJoin *made, 
     *gives_flag = program_type(program, results[0].value) == TYPE_BOOL;
     size_t count = op->count;
     Checks checks = NO_CHECKS;
-    Value joined[MAX_MEMBERS] = {0}, parameters[2 * MAX_MEMBERS] = {0};
+    Value combined[MAX_MEMBERS] = {0}, parameters[2 * MAX_MEMBERS] = {0};
     for (size_t i = 0; i < count; i++) {
         BuildContext context = {program, planner->err, .node = op->bindings[i]->expression->root};
         Term member = as_member(&context, results[i], types[i], request_wraps(planner->request));
-        joined[i] = member.value;
-        checks = checks_join(program, checks, member.checks, VALUE_TRUE);
+        combined[i] = member.value;
+        checks = checks_union(program, checks, member.checks, VALUE_TRUE);
     }
-    if (join_never_fails(program, made->operand_types, joined, count, checks))
+    if (join_never_fails(program, made->operand_types, combined, count, checks))
         checks = NO_CHECKS;
-    join->failure = failure_code(program, checks, join_first_failure(join));
-    size_t members = count + (join->skips_missing || join->failure.count);
+    op_fold->failure = failure_code(program, checks, first_failure_status(op_fold));
+    size_t members = count + (op_fold->skips_missing || op_fold->failure.count);
     for (size_t i = 0; i < 2 * count; i++)
         parameters[i / count * members + i % count] = arguments[i].value;
     if (members > count)
-        add_status(program, join, (Value *[]){parameters, parameters + members}, joined);
-    const Routine *routine = routine_extract(program, parameters, 2 * members, joined, members);
+        add_status(program, op_fold, (Value *[]){parameters, parameters + members}, combined);
+    const Routine *routine = routine_extract(program, parameters, 2 * members, combined, members);
     if (planner_ok(planner) && (!routine || routine->input_count))
         return fail(planner->err, ERROR_USAGE,
                     "--op: in %s, a and b stand for stretches of records, so it can use only them and numbers; to use "
                     "another field, give that an --op NAME=EXPR too",
                     planner->command->usage.name);
-    join->fold = planner_ok(planner) ? fold_of_join(planner->arena, routine) : NULL;
+    op_fold->fold = planner_ok(planner) ? apply_fold(planner->arena, routine) : NULL;
     return planner_ok(planner);
 }
 
-/* The join for operands of these types; NULL on failure. `field` is one of the first operand's. */
-static const Join *find_join(Planner *planner, OperatorFolds *self, MadeJoin wanted, size_t field)
+/* The fold for operands of these types; NULL on failure. `field` is one of the first operand's. */
+static const OperatorFold *find_fold(Planner *planner, OperatorFolds *self, MadeFold wanted, size_t field)
 {
-    for (size_t i = 0; i < self->join_count; i++)
-        if (self->joins[i]->join.skips_missing == wanted.join.skips_missing &&
-            memcmp(self->joins[i]->operand_types, wanted.operand_types, sizeof wanted.operand_types) == 0)
-            return &self->joins[i]->join;
-    MadeJoin *made = memcpy(ARENA_NEW(planner->arena, MadeJoin, 1), &wanted, sizeof wanted);
+    for (size_t i = 0; i < self->made_count; i++)
+        if (self->made_folds[i]->op_fold.skips_missing == wanted.op_fold.skips_missing &&
+            memcmp(self->made_folds[i]->operand_types, wanted.operand_types, sizeof wanted.operand_types) == 0)
+            return &self->made_folds[i]->op_fold;
+    MadeFold *made = memcpy(ARENA_NEW(planner->arena, MadeFold, 1), &wanted, sizeof wanted);
     bool gives_flag;
-    if (!make_join(planner, &self->op, made, &gives_flag))
+    if (!make_fold(planner, &self->op, made, &gives_flag))
         return NULL;
-    *ARENA_PUSH(planner->arena, self->joins, self->join_count) = made;
+    *ARENA_PUSH(planner->arena, self->made_folds, self->made_count) = made;
     /* A condition such as `a != b` is meant for a column of zeros and ones. */
     ScalarType type = planner->fields.leaves[field].type;
     bool is_flag = gives_flag || type == TYPE_BOOL, is_unsigned = type_is_integer(type) && !type_is_signed(type);
     if (self->op.count == 1)
         try_on_generated_values(
-            planner, &made->join,
+            planner, &made->op_fold,
             (Domain){!is_flag, !is_flag && !is_unsigned, !is_flag && type_is_float(wanted.operand_types[0])});
-    return &made->join;
+    return &made->op_fold;
 }
 
 /* An untyped number as an i64, in a column whose first rows have only whole numbers. */
@@ -192,18 +193,19 @@ static Value operand_as(Planner *planner, FieldList fields, Term term, ScalarTyp
 }
 
 /* A member's result, which is missing or fails as the `status` says. */
-static Term result_of(const BuildContext *context, const Join *join, Value value, Value status)
+static Term result_of(const BuildContext *context, const OperatorFold *op_fold, Value value, Value status)
 {
     Program *program = context->program;
     Term result = term_of(value);
-    for (uint32_t i = 0; i < join->failure.count; i++) {
-        Value code = program_constant(program, program_type(program, status), &(U32){join_first_failure(join) + i});
+    for (uint32_t i = 0; i < op_fold->failure.count; i++) {
+        Value code =
+            program_constant(program, program_type(program, status), &(U32){first_failure_status(op_fold) + i});
         BuildContext place = *context;
-        place.column_count = join->field_count == 1 ? place.column_count : 0; /* the message names the expression */
+        place.column_count = op_fold->field_count == 1 ? place.column_count : 0; /* the message names the expression */
         result = term_failing(&place, result, program_binary(program, OP_EQUAL, status, code),
-                              join->failure.messages[i].problem);
+                              op_fold->failure.messages[i].problem);
     }
-    result.present = join->skips_missing ? has_value(program, status) : VALUE_TRUE;
+    result.present = op_fold->skips_missing ? has_value(program, status) : VALUE_TRUE;
     return result;
 }
 
@@ -215,7 +217,7 @@ static Term load(Planner *planner, const Definition *definition, FieldList index
     size_t count = self->op.count, own = (size_t)definition->variant;
     FieldList fields[MAX_STATE_FIELDS] = {0};
     Term operands[MAX_STATE_FIELDS];
-    MadeJoin wanted = {.join.field_count = count};
+    MadeFold wanted = {.op_fold.field_count = count};
     Value is_present = VALUE_TRUE, members[MAX_MEMBERS] = {0};
     for (size_t i = 0; i < count; i++) {
         fields[i] = fields_pick(planner, self->op.lists[i], indexes);
@@ -223,22 +225,22 @@ static Term load(Planner *planner, const Definition *definition, FieldList index
         wanted.operand_types[i] = operand_type(planner, self, fields[i].items[0], operands[i]);
         is_present = planner_and(planner, is_present, operands[i].present);
     }
-    wanted.join.skips_missing = is_present != VALUE_TRUE;
+    wanted.op_fold.skips_missing = is_present != VALUE_TRUE;
     BuildContext context = planner_context(planner, fields[own]);
-    const Join *join =
-        planner_ok(planner) ? find_join(planner, self, wanted, item_at(self->op.lists[0], indexes.items[0])) : NULL;
-    if (!join)
+    const OperatorFold *op_fold =
+        planner_ok(planner) ? find_fold(planner, self, wanted, item_at(self->op.lists[0], indexes.items[0])) : NULL;
+    if (!op_fold)
         return term_null(&context);
     for (size_t i = 0; i < count; i++)
-        members[i] = operand_as(planner, fields[i], operands[i], routine_result_type(join->fold->join, i));
+        members[i] = operand_as(planner, fields[i], operands[i], routine_result_type(op_fold->fold->combine, i));
     if (!self->is_defined)
-        try_on_first_records(planner, join, members, planner_and(planner, is_present, planner->is_counted));
-    ScalarType status_type = program_type(program, join->failure.code);
+        try_on_first_records(planner, op_fold, members, planner_and(planner, is_present, planner->is_counted));
+    ScalarType status_type = program_type(program, op_fold->failure.code);
     members[count] =
-        program_select(program, is_present, program_constant(program, status_type, &(U32){join_good_status(join)}),
+        program_select(program, is_present, program_constant(program, status_type, &(U32){good_status(op_fold)}),
                        program_constant(program, status_type, NULL));
-    program_joined_fold(program, join->fold, members);
-    Term result = result_of(&context, join, members[own], members[count]);
+    program_user_fold(program, op_fold->fold, members);
+    Term result = result_of(&context, op_fold, members[own], members[count]);
     if (program->folding == FOLDING_EXCLUSIVE)
         result = term_select(&context, program->restart, term_null(&context), result);
     if (program->folding != FOLDING_BY_RUN)

@@ -51,8 +51,8 @@ bool interpreter_open(Interpreter *interpreter, const Routine *routine, Error *e
     return true;
 }
 
-void interpreter_join(const Interpreter *interpreter, const Fold *fold, const U64 *earlier, const U64 *later,
-                      U64 *joined)
+void interpreter_combine(const Interpreter *interpreter, const Fold *fold, const U64 *earlier, const U64 *later,
+                         U64 *combined)
 {
     size_t count = fold_member_count(fold);
     for (size_t i = 0; i < count; i++) {
@@ -61,7 +61,7 @@ void interpreter_join(const Interpreter *interpreter, const Fold *fold, const U6
     }
     interpreter_run(interpreter);
     for (size_t i = 0; i < count; i++)
-        joined[i] = interpreter_result(interpreter, i)->bits;
+        combined[i] = interpreter_result(interpreter, i)->bits;
 }
 
 void interpreter_close(Interpreter *interpreter)

@@ -53,8 +53,8 @@ static inline void value_copy(void *to, const void *from, size_t size)
         memcpy(to, from, size);
 }
 
-/* For the join of a fold: sets `joined` to the state of `earlier` and then `later`. It may be either of those. */
-void interpreter_join(const Interpreter *interpreter, const Fold *fold, const U64 *earlier, const U64 *later,
-                      U64 *joined);
+/* For the combine of a fold: sets `combined` to the state of `earlier` and then `later`. It may be either of those. */
+void interpreter_combine(const Interpreter *interpreter, const Fold *fold, const U64 *earlier, const U64 *later,
+                         U64 *combined);
 
 void interpreter_close(Interpreter *interpreter);

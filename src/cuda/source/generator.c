@@ -200,8 +200,8 @@ static Tiling write_kernel(Generator *generator, const Program *program, const c
     generator->program = program;
     generator->tables = ARENA_NEW(generator->arena, size_t, program->count);
     FOR_EACH_FOLD_OF (program, fold)
-        if (program->instructions[*fold].fold->join)
-            write_joined_fold(generator, *fold);
+        if (program->instructions[*fold].fold->combine)
+            write_user_fold(generator, *fold);
     write_array_types(generator);
     LINE("\nstruct %s {", type);
     LINE("    static constexpr int STRIDE = %zu, THREADS = %u, ROWS = %u, STEPS = %u, STAGED = %d, MARGIN = %u;",
@@ -237,7 +237,7 @@ Kernel kernel_generate(Arena *arena, const Program *program, bool checked)
                 LINE("    combine_chunks<Array%u>(launch);", *fold);
         LINE("}");
     }
-    generator->kernel.source = joined_lines(generator);
+    generator->kernel.source = combined_lines(generator);
     return generator->kernel;
 }
 

@@ -1,4 +1,4 @@
-/* Writes the CUDA source of routines: the join of a user's fold, and the step of a recurrence. Value N is `rN`. */
+/* Writes the CUDA source of routines: the combine of a user's fold, and the step of a recurrence. Value N is `rN`. */
 #include "cuda/source/statements.h"
 
 #include "program/routine.h"
@@ -36,20 +36,20 @@ static void write_routine(Generator *generator, const Routine *routine, const ch
     }
 }
 
-void write_joined_fold(Generator *generator, Value value)
+void write_user_fold(Generator *generator, Value value)
 {
     const Fold *fold = generator->program->instructions[value].fold;
     size_t count = fold_member_count(fold);
     const char *arguments[2 * MAX_MEMBERS] = {0}, *words = "";
     for (size_t i = 0; i < count; i++) {
-        const char *type = type_in_source(generator, routine_result_type(fold->join, i));
+        const char *type = type_in_source(generator, routine_result_type(fold->combine, i));
         arguments[i] = FORMAT("member<%s, %zu>(a)", type, i);
         arguments[count + i] = FORMAT("member<%s, %zu>(b)", type, i);
-        words = FORMAT("%sword_of(r%u), ", words, fold->join->program->outputs[i]);
+        words = FORMAT("%sword_of(r%u), ", words, fold->combine->program->outputs[i]);
     }
-    LINE("\nstruct %s : JoinedFold<%zu> {", fold_name(generator, value), count);
+    LINE("\nstruct %s : UserFold<%zu> {", fold_name(generator, value), count);
     LINE("    static INLINE State combine(const State &a, const State &b)\n    {");
-    write_routine(generator, fold->join, arguments);
+    write_routine(generator, fold->combine, arguments);
     LINE("        return {{%s}};\n    }\n};", words);
 }
 
@@ -103,5 +103,5 @@ const char *recurrence_source(Arena *arena, const Stage *stage, bool checked)
     LINE("        return r%u;\n    }\n};\n", step->program->outputs[stage->column_count]);
     LINE("extern \"C\" __global__ void run_recurrence(const __grid_constant__ Launch launch)\n{");
     LINE("    run_stretch<Recurrence>(launch);\n}");
-    return joined_lines(generator);
+    return combined_lines(generator);
 }

@@ -39,19 +39,19 @@ const char *value_type(Generator *generator, Value value)
 const char *fold_name(Generator *generator, Value value)
 {
     const Fold *fold = generator->program->instructions[value].fold;
-    return fold->join ? FORMAT("Joined%u", value) : fold->name;
+    return fold->combine ? FORMAT("UserFold%u", value) : fold->name;
 }
 
 bool uses_math(const Program *program)
 {
     for (const Instruction *each = program->instructions; each < program->instructions + program->count; each++)
         if (each->live && ((each->operation && operator_is_math(each->operation->op)) ||
-                           (each->fold && each->fold->join && uses_math(each->fold->join->program))))
+                           (each->fold && each->fold->combine && uses_math(each->fold->combine->program))))
             return true;
     return program->boundaries && uses_math(program->boundaries);
 }
 
-const char *joined_lines(const Generator *generator)
+const char *combined_lines(const Generator *generator)
 {
     size_t size = 1;
     for (size_t i = 0; i < generator->line_count; i++)

@@ -31,14 +31,14 @@ const char *value_type(Generator *generator, Value value);
 /* The name of the type that has the `lift`, `combine` and `finish` of the fold `value`. */
 const char *fold_name(Generator *generator, Value value);
 
-/* routines.c: defines the type that `fold_name` gives for the joined fold `value`. */
-void write_joined_fold(Generator *generator, Value value);
+/* routines.c: defines the type that `fold_name` gives for the user's fold `value`. */
+void write_user_fold(Generator *generator, Value value);
 
 /* Whether the program, or a routine in it, needs kernels/value/math_operations.h. */
 bool uses_math(const Program *program);
 
 /* The source from all the lines so far. */
-const char *joined_lines(const Generator *generator);
+const char *combined_lines(const Generator *generator);
 
 /* Defines a value that is not an array. */
 void write_value(Generator *generator, Value value);

@@ -36,10 +36,10 @@ bool tiling_loads_from_registers(const Tiling *tiling, const Instruction *load)
 /* An instruction's relative cost to compile. Operations on untyped numbers and text expand to much more code. */
 static size_t weight_of(const Instruction *instruction)
 {
-    if (instruction->fold && instruction->fold->join) {
-        const Program *join = instruction->fold->join->program;
+    if (instruction->fold && instruction->fold->combine) {
+        const Program *combine = instruction->fold->combine->program;
         size_t weight = 1;
-        for (const Instruction *each = join->instructions; each < join->instructions + join->count; each++)
+        for (const Instruction *each = combine->instructions; each < combine->instructions + combine->count; each++)
             weight += each->live && each->operation ? weight_of(each) : 0;
         return weight;
     }

@@ -1,7 +1,7 @@
-/* cpu/routines/joiner.h: the loops of a fold whose join is a routine.
+/* cpu/routines/combiner.h: the loops of a user's fold, whose states a routine combines.
  *
- * Interpreting the join row by row would be slow. So the rows are cut into segments, and each operation of the join
- * runs as a vector loop with a lane for each segment. With three lanes and a sum:
+ * Interpreting the combine row by row would be slow. So the rows are cut into segments, and each operation of the
+ * combine runs as a vector loop with a lane for each segment. With three lanes and a sum:
  *
  *     rows       [3 1] [2 5] [4 1]
  *     totals        4     7     5      side by side
@@ -18,21 +18,21 @@
 /* A dense array with a value of any one type for each lane. */
 typedef Cell Lanes[BLOCK];
 
-struct Joiner {
+struct Combiner {
     const Fold *fold;
     Loop *const *loops;
     Interpreter interpreter;
-    Lanes *lanes;                /* for each of the join's values, and then for each member of the next state */
+    Lanes *lanes;                /* for each of the combine's values, and then for each member of the next state */
     size_t selects[MAX_MEMBERS]; /* for each member, the index of the loop that selects values of its type */
     U64 *scanned;                /* room for a tile's states, and one row more */
     BOOL *restarts;              /* room for a tile's flags */
 };
 
 /* The loops may then get up to `rows` rows of `width` states. Close the joiner even if this fails. */
-MUST_CHECK bool joiner_open(Joiner *joiner, const Fold *fold, InstructionSet set, size_t rows, size_t width,
-                            Error *err);
+MUST_CHECK bool combiner_open(Combiner *combiner, const Fold *fold, InstructionSet set, size_t rows, size_t width,
+                              Error *err);
 
-/* Their values and results are tuples, and their arguments must have a `joiner`. */
-extern const FoldLoops joined_fold_loops;
+/* Their values and results are tuples, and their arguments must have a `combiner`. */
+extern const FoldLoops user_fold_loops;
 
-void joiner_close(Joiner *joiner);
+void combiner_close(Combiner *combiner);
