@@ -110,7 +110,7 @@ FailureCode failure_code(Program *program, Checks checks, uint32_t first_code)
     return (FailureCode){code, list.messages, list.count};
 }
 
-const Fold *fold_of_join(Arena *arena, const Routine *combine)
+const Fold *fold_of_routine(Arena *arena, const Routine *combine)
 {
     Fold *fold = ARENA_NEW(arena, Fold, 1);
     *fold = (Fold){FOLD_USER, TYPE_U64, TYPE_U64, combine->program->output_count * sizeof(U64), .combine = combine};

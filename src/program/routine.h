@@ -45,7 +45,7 @@ enum { MAX_MEMBERS = 11 }; /* the GPU's shared memory holds no larger states for
 
 /* `combine` takes the members of an earlier state and then those of a later one, and yields the members of both as one.
  */
-const Fold *fold_of_join(Arena *arena, const Routine *combine);
+const Fold *fold_of_routine(Arena *arena, const Routine *combine);
 
 /* Folds the tuples of `members`, and replaces each member by its result. None may be `after_fold`. */
 void program_user_fold(Program *program, const Fold *fold, Value *members);

@@ -99,7 +99,7 @@ static void add_status(Program *program, const OperatorFold *op_fold, Value *sid
     combined[count] = program_binary(program, OP_MAX, combined[count], code);
 }
 
-/* Sets the rest of `made->join`. `gives_flag` says whether the first expression is a condition. */
+/* Sets the rest of `made->op_fold`. `gives_flag` says whether the first expression is a condition. */
 static bool make_fold(Planner *planner, const UserOperator *op, MadeFold *made, bool *gives_flag)
 {
     Program *program = planner->program;
@@ -120,7 +120,7 @@ static bool make_fold(Planner *planner, const UserOperator *op, MadeFold *made, 
         combined[i] = member.value;
         checks = checks_union(program, checks, member.checks, VALUE_TRUE);
     }
-    if (join_never_fails(program, made->operand_types, combined, count, checks))
+    if (combine_never_fails(program, made->operand_types, combined, count, checks))
         checks = NO_CHECKS;
     op_fold->failure = failure_code(program, checks, first_failure_status(op_fold));
     size_t members = count + (op_fold->skips_missing || op_fold->failure.count);
@@ -134,7 +134,7 @@ static bool make_fold(Planner *planner, const UserOperator *op, MadeFold *made, 
                     "--op: in %s, a and b stand for stretches of records, so it can use only them and numbers; to use "
                     "another field, give that an --op NAME=EXPR too",
                     planner->command->usage.name);
-    op_fold->fold = planner_ok(planner) ? apply_fold(planner->arena, routine) : NULL;
+    op_fold->fold = planner_ok(planner) ? fold_of_routine(planner->arena, routine) : NULL;
     return planner_ok(planner);
 }
 
