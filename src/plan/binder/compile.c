@@ -57,7 +57,7 @@ static Term compile_field(Compiler *compiler, const Node *node, FieldUse use)
     BuildContext context = context_at(compiler, node);
     Planner *planner = compiler->planner;
     const Reference *reference = &compiler->binding->references[node->number];
-    if (reference->parameter)
+    if (reference->parameter && compiler->parameters) /* only an operator or a recurrence binds parameters */
         return compiler->parameters[reference->parameter - 1];
     /* Allowing for both times and numbers would add many steps to each record of a recurrence. */
     if (use == USE_NUMBER_OR_TIME && compiler->binding->is_recurrence && reference->fields.count)
