@@ -22,14 +22,21 @@ static bool make_room(Queue *queue, size_t count, Error *err)
     return true;
 }
 
+bool queue_extend(Queue *queue, size_t count, Error *err)
+{
+    if (queue->end + count > queue->capacity && !make_room(queue, count, err))
+        return false;
+    queue->end += count;
+    return true;
+}
+
 bool queue_append(Queue *queue, const void *bytes, size_t count, Error *err)
 {
     if (!count)
         return true;
-    if (queue->end + count > queue->capacity && !make_room(queue, count, err))
+    if (!queue_extend(queue, count, err))
         return false;
-    memcpy(queue->data + queue->end, bytes, count);
-    queue->end += count;
+    memcpy(queue_last(queue, count), bytes, count);
     return true;
 }
 

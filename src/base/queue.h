@@ -12,6 +12,9 @@ typedef struct {
     size_t capacity;
 } Queue;
 
+/* Adds `count` bytes for the caller to fill. */
+MUST_CHECK bool queue_extend(Queue *queue, size_t count, Error *err);
+
 /* Appending may move the queue's contents, so `bytes` must not lie in the queue. */
 MUST_CHECK bool queue_append(Queue *queue, const void *bytes, size_t count, Error *err);
 

@@ -6,6 +6,7 @@
  */
 #include "base/inline.h"
 #include "base/queue.h"
+#include "batch/column.h"
 #include "cpu/sequencers/sequencers.h"
 #include "kernels/value/number_math.h"
 
@@ -14,6 +15,10 @@
 typedef struct {
     U64 length;  /* of the latest row's window */
     Queue times; /* of that window's rows */
+    /* NUMBERs are kept as I64s, their digits, for as long as all of a group's times and bounds have the same decimals.
+     */
+    U32 decimals;
+    bool has_mixed_numbers;
 } Window;
 
 /* The sequence's flags of restarts; NULL if the stage has none. They are its last input, after none or two others. */
@@ -83,9 +88,10 @@ ALWAYS_INLINE size_t first_above(ScalarType type, const void *times, size_t star
     return start;
 }
 
-/* `times` starts with the `earlier` rows of the window before the sequence. Returns the last row's length. */
+/* `times` starts with the `earlier` rows of the window before the sequence. The bounds are `bound_step` values of
+ * `type` apart. Returns the last row's length. */
 ALWAYS_INLINE size_t slide(ScalarType type, const Stage *stage, const Sequences *work, Sequence *sequence,
-                           const void *times, size_t earlier)
+                           const void *times, size_t earlier, size_t bound_step)
 {
     const BOOL *restarts = restarts_of(stage, work, sequence);
     const void *bounds = work->inputs[1];
@@ -95,7 +101,7 @@ ALWAYS_INLINE size_t slide(ScalarType type, const Stage *stage, const Sequences 
     for (size_t row = 0, own = earlier; row < count; row++, own++) {
         start = restarts && restarts[row] ? own : start;
         bool falls = start < own && is_below(type, times, own, times, own - 1);
-        start = first_above(type, times, start, own, bounds, first + row);
+        start = first_above(type, times, start, own, bounds, (first + row) * bound_step);
         lengths[row] = (U32)(own - start + 1);
         if (falls || own - start >= MAX_WINDOW_ROWS) {
             fail_at(stage, sequence, row, falls ? FAILURE_TIME_FALLS : FAILURE_TOO_LONG);
@@ -105,20 +111,73 @@ ALWAYS_INLINE size_t slide(ScalarType type, const Stage *stage, const Sequences 
     return earlier + count - start;
 }
 
+static bool all_have_decimals(const NUMBER *numbers, size_t count, U64 decimals)
+{
+    U64 differences = decimals > NUMBER_MAX_DECIMALS;
+    for (size_t i = 0; i < count; i++)
+        differences |= numbers[i].tag ^ decimals;
+    return !differences;
+}
+
+/* Turns the window's times from digits back into NUMBERs. */
+static bool widen_times(Window *window, Error *err)
+{
+    Queue digits = window->times;
+    window->times = (Queue){0};
+    window->has_mixed_numbers = true;
+    bool ok = true;
+    for (size_t left = window->length; ok && left; left--) {
+        NUMBER time = {*(const U64 *)queue_last(&digits, left * sizeof(U64)), window->decimals};
+        ok = queue_append(&window->times, &time, sizeof time, err);
+    }
+    queue_free(&digits);
+    return ok;
+}
+
+/* Widens the window's times unless their digits can be compared with those of the sequence. */
+static bool settle_decimals(Window *window, const Sequences *work, const Sequence *sequence, Error *err)
+{
+    const NUMBER *times = (const NUMBER *)work->inputs[0] + sequence->first,
+                 *bounds = (const NUMBER *)work->inputs[1] + sequence->first;
+    if (!window->length)
+        window->decimals = (U32)times[0].tag;
+    return window->has_mixed_numbers ||
+           (all_have_decimals(times, sequence->count, window->decimals) &&
+            all_have_decimals(bounds, sequence->count, window->decimals)) ||
+           widen_times(window, err);
+}
+
+/* With many groups, each group's times have left the cache since its last batch. Fetches both ends of the queue. */
+static void prefetch_times(const Queue *times)
+{
+    enum { CACHE_LINE = 64, BYTES = 256 };
+    for (size_t at = 0; at < BYTES && times->first + at < times->end; at += CACHE_LINE)
+        __builtin_prefetch(times->data + times->first + at);
+    for (size_t at = 0; at < BYTES && times->end + at < times->capacity; at += CACHE_LINE)
+        __builtin_prefetch(times->data + times->end + at, 1);
+}
+
 static bool follow_times(Sequencer *self, const Sequences *work, Error *err)
 {
     const Stage *stage = self->stage;
     const ScalarType type = stage->input_types[0];
-    const size_t size = type_size(type);
+    const size_t stride = type_size(type);
     for (Sequence *sequence = work->items; sequence < work->items + work->count; sequence++) {
         Window *window = sequence->state;
-        if (!queue_append(&window->times, (const U8 *)work->inputs[0] + sequence->first * size, sequence->count * size,
-                          err))
+        if (sequence + 1 < work->items + work->count)
+            prefetch_times(&((const Window *)sequence[1].state)->times);
+        if (type == TYPE_NUMBER && !settle_decimals(window, work, sequence, err))
             return false;
+        const size_t size = window->has_mixed_numbers ? sizeof(NUMBER) : sizeof(U64), added = sequence->count * size;
+        if (!queue_extend(&window->times, added, err))
+            return false;
+        column_copy(&(Column){(const U8 *)work->inputs[0] + sequence->first * stride, stride, size, false}, NULL,
+                    sequence->count, queue_last(&window->times, added), size);
         const void *times = queue_last(&window->times, queue_size(&window->times));
-        window->length = type == TYPE_I64   ? slide(TYPE_I64, stage, work, sequence, times, window->length)
-                         : type == TYPE_F64 ? slide(TYPE_F64, stage, work, sequence, times, window->length)
-                                            : slide(TYPE_NUMBER, stage, work, sequence, times, window->length);
+        window->length = window->has_mixed_numbers ? slide(TYPE_NUMBER, stage, work, sequence, times, window->length, 1)
+                         : type == TYPE_F64
+                             ? slide(TYPE_F64, stage, work, sequence, times, window->length, 1)
+                             : slide(TYPE_I64, stage, work, sequence, times, window->length, stride / size);
         queue_keep_last(&window->times, window->length * size);
     }
     return true;
