@@ -17,8 +17,8 @@ static const InstructionSet SETS[] = {SET_NAMED(scalar), SET_NAMED(avx2), SET_NA
  * LZCNT too. */
 static size_t usable_sets(void)
 {
-    bool has_avx2 =
-        __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("pclmul");
+    bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") &&
+                    __builtin_cpu_supports("pclmul") && __builtin_cpu_supports("fma");
     bool has_avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
                       __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
     return has_avx2 ? 2 + has_avx512 : 1;

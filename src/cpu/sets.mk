@@ -34,3 +34,8 @@ $(addprefix $(BUILD)/src/formats/,csv/chunks/whole_rows.o csv/records/tile.o tex
 
 # A fold's state is quickest with each member in a register of its own.
 $(addprefix $(BUILD)/src/cpu/sequencers/,window.o chunked_window.o): HOT_CFLAGS := -fno-tree-slp-vectorize
+
+# Windows of untyped numbers are compiled for the first set too, with an instruction for the fma function.
+FMA_CFLAGS_x86_64 := -mfma
+$(BUILD)/src/cpu/sequencers/number_windows.o: SET_CFLAGS := $(VECTOR_CFLAGS) $(FMA_CFLAGS_$(ARCHITECTURE))
+$(BUILD)/src/cpu/sequencers/number_windows.o: HOT_CFLAGS := -O3 -fno-tree-slp-vectorize

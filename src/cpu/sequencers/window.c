@@ -1,65 +1,16 @@
 /* STAGE_WINDOW: any fold over each row's window. A group's state is its Stacks, and then their back stack's total. */
+#include "cpu/machine.h"
 #include "cpu/sequencers/sequencers.h"
-#include "cpu/sequencers/two_stacks.h"
+#include "cpu/sequencers/window_loop.h"
 #include "kernels/value/folds.h"
-
-/* One sequence's arguments. */
-typedef struct {
-    const void *values;
-    const U32 *lengths; /* NULL if windows have `rows` rows */
-    void *results;
-    size_t count, rows;
-} Slide;
-
-/* clang-format off */
-#define DEFINE_WINDOWS(name, kind, R, T, State) \
-    DEFINE_SLIDE(name, State) \
-    \
-    /* Takes the rows from `row` up to `end`, whose windows all start in the front stack, at consecutive `suffixes`. */ \
-    ALWAYS_INLINE State glide_##name(Slide slide, size_t row, size_t end, const State *suffixes, State *pushed, \
-                                     State total) \
-    { \
-        for (; row < end; row++) { \
-            State own = *pushed++ = LIFT_##name(((const T *)slide.values)[row], 1); \
-            total = COMBINE_##name(total, own); \
-            ((R *)slide.results)[row] = FINISH_##name(COMBINE_##name(*suffixes++, total)); \
-        } \
-        return total; \
-    } \
-    \
-    static bool windows_##name(Stacks *kept, Slide slide) \
-    { \
-        if (!fold_slides(kind)) \
-            abort(); \
-        Stacks stacks = *kept; \
-        State *const kept_total = (State *)(kept + 1), total = *kept_total; \
-        size_t row = 0; \
-        while (row < slide.count && stacks_make_room(&stacks, sizeof(State), slide.rows)) { \
-            size_t length = slide.lengths ? slide.lengths[row] : MIN(stacks.length + 1, slide.rows); \
-            State own = LIFT_##name(((const T *)slide.values)[row], 1); \
-            ((R *)slide.results)[row++] = FINISH_##name(slide_##name(&stacks, &total, own, length)); \
-            const Stack back = stacks.back; \
-            if (slide.lengths || !back.count || length == back.count) \
-                continue; \
-            size_t more = MIN(MIN(length - 1, back.capacity) - back.count, slide.count - row); \
-            total = glide_##name(slide, row, row + more, (State *)stacks.front.states + stacks_start(&stacks) + 1, \
-                                 (State *)back.states + back.count, total); \
-            row += more; \
-            stacks.back.count += (U32)more; \
-        } \
-        *kept = stacks; \
-        *kept_total = total; \
-        return row == slide.count; \
-    }
-/* clang-format on */
 
 #define WINDOWS_OF(op, R, T, State, lift, combine, finish) DEFINE_WINDOWS(op##_##T, FOLD_##op, R, T, State)
 #define ENTRY(op, R, T, State, lift, combine, finish) windows_##op##_##T,
 
 FOR_EACH_FOLD(WINDOWS_OF)
 
-/* In the order of `folds`. Each is false if memory ran out. */
-static bool (*const slides[])(Stacks *stacks, Slide slide) = {FOR_EACH_FOLD(ENTRY)};
+/* In the order of `folds`. */
+static WindowLoop *const loops[] = {FOR_EACH_FOLD(ENTRY)};
 
 /* With many groups, each group's stacks have left the cache since its last batch. Fetches what `rows` rows will touch.
  */
@@ -81,6 +32,8 @@ static bool run(Sequencer *self, const Sequences *work, Error *err)
     const Stage *stage = self->stage;
     const Fold *fold = stage->fold;
     size_t value_size = type_size(fold->operand), result_size = type_size(fold->result);
+    WindowLoop *quick = machine_has_vectors() ? number_window_loop(fold) : NULL,
+               *loop = quick ? quick : loops[fold - folds];
     for (const Sequence *sequence = work->items; sequence < work->items + work->count; sequence++) {
         U8 *results = (U8 *)work->outputs[0] + sequence->first * result_size;
         size_t skipped = 0; /* the stacks flip after every `rows` + 1 rows */
@@ -91,7 +44,7 @@ static bool run(Sequencer *self, const Sequences *work, Error *err)
                        sequence->count - skipped, stage->rows};
         if (sequence + 1 < work->items + work->count)
             prefetch_stacks(sequence[1].state, fold->state_size, sequence[1].count);
-        if (!slides[fold - folds](sequence->state, slide))
+        if (!loop(sequence->state, slide))
             return fail_no_memory(err);
     }
     return true;

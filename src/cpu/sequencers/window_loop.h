@@ -1,0 +1,62 @@
+/* cpu/sequencers/window_loop.h: the loop that takes a sequence's rows through the two stacks. */
+#pragma once
+
+#include "cpu/sequencers/two_stacks.h"
+
+/* One sequence's arguments. */
+typedef struct {
+    const void *values;
+    const U32 *lengths; /* NULL if windows have `rows` rows */
+    void *results;
+    size_t count, rows;
+} Slide;
+
+/* Computes one sequence's windows. False if memory ran out. */
+typedef bool WindowLoop(Stacks *stacks, Slide slide);
+
+/* number_windows.c: a quicker loop with the same results, or NULL if the fold has none. It needs `machine_has_vectors`.
+ */
+WindowLoop *number_window_loop(const Fold *fold);
+
+/* Defines the WindowLoop `windows_NAME`, from LIFT_NAME, COMBINE_NAME and FINISH_NAME. */
+/* clang-format off */
+#define DEFINE_WINDOWS(name, kind, R, T, State) \
+    DEFINE_SLIDE(name, State) \
+    \
+    /* Takes the rows from `row` up to `end`, whose windows all start in the front stack, at consecutive `suffixes`. */ \
+    ALWAYS_INLINE State glide_##name(Slide slide, size_t row, size_t end, const State *suffixes, State *pushed, \
+                                     State total) \
+    { \
+        for (; row < end; row++) { \
+            State own = *pushed++ = LIFT_##name(((const T *)slide.values)[row], 1); \
+            total = COMBINE_##name(total, own); \
+            ((R *)slide.results)[row] = FINISH_##name(COMBINE_##name(*suffixes++, total)); \
+        } \
+        return total; \
+    } \
+    \
+    static bool windows_##name(Stacks *kept, Slide slide) \
+    { \
+        if (!fold_slides(kind)) \
+            abort(); \
+        Stacks stacks = *kept; \
+        State *const kept_total = (State *)(kept + 1), total = *kept_total; \
+        size_t row = 0; \
+        while (row < slide.count && stacks_make_room(&stacks, sizeof(State), slide.rows)) { \
+            size_t length = slide.lengths ? slide.lengths[row] : MIN(stacks.length + 1, slide.rows); \
+            State own = LIFT_##name(((const T *)slide.values)[row], 1); \
+            ((R *)slide.results)[row++] = FINISH_##name(slide_##name(&stacks, &total, own, length)); \
+            const Stack back = stacks.back; \
+            if (slide.lengths || !back.count || length == back.count) \
+                continue; \
+            size_t more = MIN(MIN(length - 1, back.capacity) - back.count, slide.count - row); \
+            total = glide_##name(slide, row, row + more, (State *)stacks.front.states + stacks_start(&stacks) + 1, \
+                                 (State *)back.states + back.count, total); \
+            row += more; \
+            stacks.back.count += (U32)more; \
+        } \
+        *kept = stacks; \
+        *kept_total = total; \
+        return row == slide.count; \
+    }
+/* clang-format on */
