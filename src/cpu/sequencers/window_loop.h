@@ -35,6 +35,22 @@ WindowLoop *number_window_loop(const Fold *fold);
         return total; \
     } \
     \
+    /* Takes the rows from `row` on, for as long as their lengths start in the front stack. Returns the next row. */ \
+    ALWAYS_INLINE size_t follow_##name(Slide slide, size_t row, Stacks *stacks, State *total) \
+    { \
+        const State *front_end = (const State *)stacks->front.states + stacks->front.count; \
+        State *pushed = stacks->back.states; \
+        size_t count = stacks->back.count, end = MIN(slide.count, row + stacks->back.capacity - count); \
+        for (; row < end && slide.lengths[row] > count + 1; row++) { \
+            State own = pushed[count++] = LIFT_##name(((const T *)slide.values)[row], 1); \
+            *total = COMBINE_##name(*total, own); \
+            ((R *)slide.results)[row] = FINISH_##name(COMBINE_##name(*(front_end - (slide.lengths[row] - count)), *total)); \
+        } \
+        stacks->back.count = (U32)count; \
+        stacks->length = slide.lengths[row - 1]; \
+        return row; \
+    } \
+    \
     static bool windows_##name(Stacks *kept, Slide slide) \
     { \
         if (!fold_slides(kind)) \
@@ -47,8 +63,12 @@ WindowLoop *number_window_loop(const Fold *fold);
             State own = LIFT_##name(((const T *)slide.values)[row], 1); \
             ((R *)slide.results)[row++] = FINISH_##name(slide_##name(&stacks, &total, own, length)); \
             const Stack back = stacks.back; \
-            if (slide.lengths || !back.count || length == back.count) \
+            if (!back.count || length == back.count) \
                 continue; \
+            if (slide.lengths) { \
+                row = follow_##name(slide, row, &stacks, &total); \
+                continue; \
+            } \
             size_t more = MIN(MIN(length - 1, back.capacity) - back.count, slide.count - row); \
             total = glide_##name(slide, row, row + more, (State *)stacks.front.states + stacks_start(&stacks) + 1, \
                                  (State *)back.states + back.count, total); \
