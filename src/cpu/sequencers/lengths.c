@@ -148,7 +148,7 @@ static bool settle_decimals(Window *window, const Sequences *work, const Sequenc
 }
 
 /* With many groups, each group's times have left the cache since its last batch. Fetches both ends of the queue. */
-static void prefetch_times(const Queue *times)
+ALWAYS_INLINE void prefetch_times(const Queue *times)
 {
     enum { CACHE_LINE = 64, BYTES = 256 };
     for (size_t at = 0; at < BYTES && times->first + at < times->end; at += CACHE_LINE)

@@ -13,10 +13,11 @@ FOR_EACH_FOLD(WINDOWS_OF)
 static WindowLoop *const loops[] = {FOR_EACH_FOLD(ENTRY)};
 
 /* With many groups, each group's stacks have left the cache since its last batch. Fetches what `rows` rows will touch.
+ * GCC drops the calls of a function that only prefetches, unless the function is inlined.
  */
-static void prefetch_stacks(const Stacks *stacks, size_t state_size, size_t rows)
+ALWAYS_INLINE void prefetch_stacks(const Stacks *stacks, size_t state_size, size_t rows)
 {
-    enum { CACHE_LINE = 64, MOST_BYTES = 1024 };
+    enum { CACHE_LINE = 64, MOST_BYTES = 1024, MOST_FLIPPED_BYTES = 4096 };
     if (stacks->length <= stacks->back.count || !stacks->back.states)
         return;
     const char *suffixes = (const char *)stacks->front.states + stacks_start(stacks) * state_size,
@@ -25,6 +26,10 @@ static void prefetch_stacks(const Stacks *stacks, size_t state_size, size_t rows
         __builtin_prefetch(suffixes + at);
         __builtin_prefetch(pushed + at, 1);
     }
+    bool may_flip = stacks->length - stacks->back.count <= rows; /* a flip reads the back stack from its end */
+    for (size_t at = CACHE_LINE; may_flip && at <= MIN(stacks->back.count * state_size, MOST_FLIPPED_BYTES);
+         at += CACHE_LINE)
+        __builtin_prefetch(pushed - at, 1);
 }
 
 static bool run(Sequencer *self, const Sequences *work, Error *err)
