@@ -13,11 +13,11 @@ typedef struct Term {
     Value is_time;              /* true where the value is a time since 1970; in untyped columns, varies by row */
     TimeUnit unit;              /* if set, the value is an i64 count of this unit; else a time is a NUMBER of seconds */
     uint32_t text_size;         /* the most bytes that a STRING has */
-    Checks checks;              /* they count only where the term is used: if(b != 0, a % b, 0) never fails */
-    const char *literal;        /* if the term is one constant, its text (for a time, its seconds); else NULL */
     bool is_constant;           /* made of constants alone, so a fraction is exact only beside a NUMBER */
     bool is_duration;           /* a literal duration such as 1h, or a constant made from one */
     bool is_null;               /* always missing, and of any type */
+    Checks checks;              /* they count only where the term is used: if(b != 0, a % b, 0) never fails */
+    const char *literal;        /* if the term is one constant, its text (for a time, its seconds); else NULL */
     const struct Term *as_time; /* for constant text that can be read as a time: that time; else NULL */
     const struct Shifted *shifted; /* set by `term_neighbour`; stale once the term is changed */
 } Term;
