@@ -1,29 +1,15 @@
 #include "cuda/api.h"
 
 #include "base/arena.h"
-
-#include <dlfcn.h>
+#include "base/symbols.h"
 
 Driver driver;
 Nvrtc nvrtc;
 int driver_version = CUDA_VERSION;
 
-typedef struct {
-    const char *name;
-    void **pointer;
-} Symbol;
-
 #define TEXT_OF(name) #name
 #define DRIVER_SYMBOL(name) {TEXT_OF(name), (void **)&driver.name},
 #define NVRTC_SYMBOL(name) {TEXT_OF(name), (void **)&nvrtc.name},
-
-static bool find_symbols(void *library, const Symbol *symbols, size_t count)
-{
-    size_t found = 0;
-    while (library && found < count && (*symbols[found].pointer = dlsym(library, symbols[found].name)))
-        found++;
-    return found == count;
-}
 
 bool driver_load(Error *err)
 {

@@ -101,7 +101,7 @@ works_from() (
     diff -r -x .git -x build -x __pycache__ origin "$release"
 }
 
-@test "the Debian package works unpacked, depends on what it links, and only suggests NVIDIA's libraries" {
+@test "the Debian package works unpacked, depends on what it links and loads, and only suggests NVIDIA's libraries" {
     needs dpkg-shlibdeps man
     DEBFULLNAME='R & D' DEBEMAIL=packages@example.org in_tree deb DEB_DIR="$PWD"
     prints 'R & D <packages@example.org>' dpkg-deb -f seam_*.deb Maintainer
@@ -109,6 +109,7 @@ works_from() (
     for library in libc6 libcjson1 libcsv3 libzstd1 zlib1g; do
         [[ $depends == *"$library (>= "* ]]
     done
+    [[ $depends == *libsnappy1v5* && $depends == *liblz4-1* ]]
     [[ $depends != *cuda* && $depends != *nvrtc* && $(dpkg-deb -f seam_*.deb Suggests) == *libcuda1*libnvrtc* ]]
     dpkg-deb -x seam_*.deb root
     works_from "$PWD/root/usr"
