@@ -17,6 +17,7 @@ ORDER = [
     ["src/engine"],
     ["src/formats"],
     ["src/formats/*"],
+    ["src/formats/columnar"],
     ["src/formats/text"],
     ["src/cuda", "src/cpu"],
     ["src/program"],
