@@ -69,18 +69,6 @@ static void print_table_row(const Measurement *measured)
            measured->timings.kernels.most * 1e3, figures.transfer_seconds * 1e3, measured->timings.total.median * 1e3);
 }
 
-/* --pause: waits for a line of input. Preparing takes far longer than timing, so a script can prepare many commands
- * side by side and time each alone. */
-static void pause_if_asked(const Options *options)
-{
-    if (!options->pause)
-        return;
-    putchar('\n');
-    fflush(stdout);
-    for (int byte = 0; byte != '\n' && byte != EOF;)
-        byte = getchar();
-}
-
 /* One command that is being timed. */
 typedef struct {
     Arena *arena;
@@ -92,17 +80,30 @@ typedef struct {
     Buffer packed;   /* the records of a program that reads columns */
 } Bench;
 
-static void print_heading_once(Bench *bench)
+/* --pause: waits for a line of input. Preparing takes far longer than timing, so a script can prepare many commands
+ * side by side and time each alone. */
+static void pause_if_asked(const Bench *bench)
+{
+    if (!bench->options->pause)
+        return;
+    putchar('\n');
+    fflush(stdout);
+    for (int byte = 0; byte != '\n' && byte != EOF;)
+        byte = getchar();
+}
+
+static void before_timing(Bench *bench)
 {
     if (bench->wants_heading)
         print_table_heading();
     bench->wants_heading = false;
+    pause_if_asked(bench);
 }
 
-static void print_measurement(Bench *bench, const Measurement *measured)
+static void after_timing(const Bench *bench, const Measurement *measured)
 {
-    print_heading_once(bench);
     (bench->options->json ? print_json : print_table_row)(measured);
+    pause_if_asked(bench);
 }
 
 /* Times the program of `backend`. If the program is that of a `pass`, this fills the pass's columns. */
@@ -121,16 +122,12 @@ static bool measure_program(Bench *bench, const char *name, Backend *backend, Sl
                             read,
                             trial.rows_out * program_output_bytes(program),
                             .bytes_copied = read};
-    if (ok && !pass) {
-        print_heading_once(bench);
-        pause_if_asked(bench->options);
-    }
+    if (ok)
+        before_timing(bench);
     ok = ok && trial_time(bench->arena, &trial, bench->repeats, &measured.timings, err) &&
          (!pass || columns_take(&bench->columns, pass, (RowRange){0, slice.total}, trial.results.buffers, err));
     if (ok)
-        print_measurement(bench, &measured);
-    if (ok && !pass)
-        pause_if_asked(bench->options);
+        after_timing(bench, &measured);
     trial_close(&trial);
     return ok;
 }
@@ -149,11 +146,15 @@ static bool measure_sequencer(Bench *bench, const Pass *pass, Sequencer *sequenc
         measured.bytes_written += rows * column_row_bytes(types[pass->first_column + i]);
     measured.bytes_copied =
         rows * column_row_bytes(types[pass->stage->input_count ? pass->inputs[0] : pass->first_column]);
-    if (!sequencer_trial(bench->arena, sequencer, on_gpu, &bench->columns, pass, rows, bench->repeats,
-                         &measured.timings, err))
-        return false;
-    print_measurement(bench, &measured);
-    return true;
+    SequencerTrial trial = {sequencer, on_gpu, &bench->columns, pass, .rows = {0, rows}};
+    bool ok = sequencer_trial_start(bench->arena, &trial, err);
+    if (ok)
+        before_timing(bench);
+    ok = ok && sequencer_trial_time(bench->arena, &trial, bench->repeats, &measured.timings, err);
+    if (ok)
+        after_timing(bench, &measured);
+    sequencer_trial_close(&trial);
+    return ok;
 }
 
 static bool measure_passes(Bench *bench, const Job *job, Backend *backend, const Slice *slice, Error *err)

@@ -6,14 +6,6 @@
 
 #include <sys/param.h>
 
-typedef struct {
-    Columns *columns;
-    const Pass *pass;
-    RowRange rows;
-    SequenceBatch batch;
-    Buffer expected; /* the CPU's first column; later, where the timed copy goes */
-} SequencerTrial;
-
 /* Runs `sequencer` from empty states. */
 static bool run_once(SequencerTrial *trial, Sequencer *sequencer, double *seconds, Error *err)
 {
@@ -41,13 +33,14 @@ static F64 tolerance_of(const Stage *stage, const Buffer *results)
 }
 
 /* The rows before the first full window are left out, since their results mean nothing. */
-static bool verify(Arena *arena, SequencerTrial *trial, Sequencer *sequencer, Error *err)
+static bool verify(Arena *arena, SequencerTrial *trial, Error *err)
 {
     const Stage *stage = trial->pass->stage;
     const Buffer *column = &trial->columns->buffers[trial->pass->first_column];
     double unused;
     if (!run_once(trial, cpu_sequencer_open(arena, stage), &unused, err) ||
-        !buffer_append(&trial->expected, column->data, column->size, err) || !run_once(trial, sequencer, &unused, err))
+        !buffer_append(&trial->expected, column->data, column->size, err) ||
+        !run_once(trial, trial->sequencer, &unused, err))
         return false;
     size_t size = type_size(stage->types[0]);
     F64 tolerance = tolerance_of(stage, &trial->expected);
@@ -57,7 +50,7 @@ static bool verify(Arena *arena, SequencerTrial *trial, Sequencer *sequencer, Er
     return true;
 }
 
-static bool time_on_host(SequencerTrial *trial, Sequencer *sequencer, double *kernels, double *copy, Error *err)
+static bool time_on_host(SequencerTrial *trial, double *kernels, double *copy, Error *err)
 {
     const Buffer *input =
         &trial->columns->buffers[trial->pass->stage->input_count ? trial->pass->inputs[0] : trial->pass->first_column];
@@ -66,24 +59,32 @@ static bool time_on_host(SequencerTrial *trial, Sequencer *sequencer, double *ke
     double start = clock_seconds();
     memcpy(trial->expected.data, input->data, input->size);
     *copy = clock_seconds() - start;
-    return run_once(trial, sequencer, kernels, err);
+    return run_once(trial, trial->sequencer, kernels, err);
 }
 
-bool sequencer_trial(Arena *arena, Sequencer *sequencer, bool on_gpu, Columns *columns, const Pass *pass, size_t rows,
-                     size_t repeats, Timings *timings, Error *err)
+bool sequencer_trial_start(Arena *arena, SequencerTrial *trial, Error *err)
 {
-    SequencerTrial trial = {columns, pass, .rows = {0, rows}};
-    double *kernels = ARENA_NEW(arena, double, repeats), *copies = ARENA_NEW(arena, double, repeats), total = 0;
-    bool ok = !on_gpu || (verify(arena, &trial, sequencer, err) && run_once(&trial, sequencer, &total, err));
-    for (size_t i = 0; ok && i <= repeats; i++) { /* repeat 0 warms up, and the last repeat overwrites its times */
+    return !trial->on_gpu ||
+           (verify(arena, trial, err) && run_once(trial, trial->sequencer, &trial->trip_seconds, err));
+}
+
+bool sequencer_trial_time(Arena *arena, SequencerTrial *trial, size_t repeats, Timings *timings, Error *err)
+{
+    double *kernels = ARENA_NEW(arena, double, repeats), *copies = ARENA_NEW(arena, double, repeats);
+    for (size_t i = 0; i <= repeats; i++) { /* repeat 0 warms up, and the last repeat overwrites its times */
         double *kernel = &kernels[i % repeats], *copy = &copies[i % repeats];
-        ok = on_gpu ? cuda_time_sequencer(sequencer, kernel, copy, err)
-                    : time_on_host(&trial, sequencer, kernel, copy, err);
+        if (!(trial->on_gpu ? cuda_time_sequencer(trial->sequencer, kernel, copy, err)
+                            : time_on_host(trial, kernel, copy, err)))
+            return false;
     }
-    *timings = (Timings){spread_of(kernels, repeats), spread_of(copies, repeats), {total, total, total}};
-    if (!on_gpu)
-        timings->total = timings->kernels;
-    sequence_batch_free(&trial.batch);
-    buffer_free(&trial.expected);
-    return ok;
+    timings->kernels = spread_of(kernels, repeats);
+    timings->copy = spread_of(copies, repeats);
+    timings->total = trial->on_gpu ? spread_of(&trial->trip_seconds, 1) : timings->kernels;
+    return true;
+}
+
+void sequencer_trial_close(SequencerTrial *trial)
+{
+    sequence_batch_free(&trial->batch);
+    buffer_free(&trial->expected);
 }

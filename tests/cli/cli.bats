@@ -66,6 +66,8 @@ json_holds() {
 @test "bench --pause marks the moments before and after a timing" {
     printf '\n\n' | seam bench diff --size 1K --repeat 1 --json --pause >out
     prints '> / >{ / >' sed -E 's/(.?).*/>\1/' out
+    seam bench eval -e 'm=rolling_max(v, 3)' --size 1K --repeat 1 --json --pause >out </dev/null
+    prints '> / >{ / > / > / >{ / > / > / >{ / >' sed -E 's/(.?).*/>\1/' out
 }
 
 @test "bench keeps the mean run length where its records start to repeat, and refuses --by" {

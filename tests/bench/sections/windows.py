@@ -1,21 +1,20 @@
 """Rolling aggregates and ewma: whole commands beside the peers, and the GPU's kernels."""
 
-import json
-
 import peers
 from inputs import FLAT_F64, BinarySeries, CsvSeries
 from jobs import Window
 from machine import ALL_CORES
 from race import Race
 from report import Figure, figure, share
-from seam_bench import command_for
-from workspace import Workspace, run, text_of
+from seam_bench import GpuBenches
+from workspace import Workspace
 
 from sections.cases import race_cases, ratio
 
 CSV_BYTES, CSV_WIDTH = 100_000_000, 100
 BINARY_ROWS, BINARY_WIDTHS = 10_000_000, (10, 1000, 100_000)
-GPU_BYTES, GPU_MEDIAN_BYTES, GPU_WIDTHS = 1 << 30, 1 << 28, (10, 100, 1000)
+GPU_BYTES, GPU_REPEATS, GPU_WIDTHS = 1 << 29, 5, (10, 100, 1000)
+WITH_PROGRAM = "With the command's kernel"
 PEER_RATIO, WIDTH_RATIO = "Fastest peer / seam", "Slowest / fastest width"
 
 
@@ -90,32 +89,26 @@ def on_binary(space: Workspace) -> None:
     compare_widths(space, seconds)
 
 
-def time_stages(space: Workspace, window: Window, size: int) -> list[dict]:
-    """The figures of each stage. These benches run one at a time, because only the last stage waits at --pause."""
-    arguments = ["eval", "-e", window.expression, "-t", "price:f64", "--run-length", 1, "--size", size]
-    command = command_for(space, [*arguments, "--backend", space.options.gpu_backend])
-    space.report.note_command(f"gpu-windows: {window.job.name}", "seam", text_of(command))
-    return [json.loads(line) for line in run(command).stdout.splitlines()]
-
-
 def on_gpu(space: Workspace) -> None:
     if not space.can_measure_gpu("gpu-windows"):
         return
     median, has_polars = Window("median", 101), peers.available(space, ["Polars"])
     windows = [Window(aggregate, width) for aggregate in ("sum", "mean", "max") for width in GPU_WIDTHS]
     cases = {w.job.name: w for w in [*windows, Window("ewma", 100), median] if space.wants(w.job.name)}
+    data = ["-t", "price:f64", "--run-length", 1, "--size", space.scaled(GPU_BYTES), "--repeat", GPU_REPEATS]
+    benches = GpuBenches(space, "gpu-windows", {case: ["eval", "-e", w.expression, *data] for case, w in cases.items()})
 
     def row(case: str) -> dict[str, Figure]:
-        window = cases[case]
-        stages = time_stages(space, window, space.scaled(GPU_MEDIAN_BYTES if window is median else GPU_BYTES))
-        rows, seconds = stages[-1]["rows"], sum(stage["seconds"] for stage in stages)
-        copy_seconds = 2 * 8 * rows / (stages[-1]["copy_gb_per_s"] * 1e9)
+        """The first stage of a window only picks its column on the host. The last is the command's own program."""
+        window, stages = cases[case], benches[case][-2:]
+        rows, own, seconds = stages[0]["rows"], stages[0]["seconds"], sum(stage["seconds"] for stage in stages)
+        copy_seconds = 2 * 8 * rows / (stages[0]["copy_gb_per_s"] * 1e9)
         target = None if window is median else 0.75 if window.aggregate == "ewma" else 0.5
         cells = {
             "Rows": figure(rows, "{:,}"),
-            "ms": figure(seconds * 1e3, "{:.3f}"),
-            "Share of copy": share(copy_seconds / seconds, target),
-            "Slowest stage alone": share(copy_seconds / max(stage["seconds"] for stage in stages)),
+            "ms": figure(own * 1e3, "{:.3f}"),
+            "Share of copy": share(copy_seconds / own, target),
+            WITH_PROGRAM: share(copy_seconds / seconds),
         }
         if window is median and has_polars:
             from peers import polars_kernels  # only here, as Polars may not be installed
@@ -125,11 +118,8 @@ def on_gpu(space: Workspace) -> None:
             cells["Polars / seam"] = figure(theirs / seconds).held_to("≥", 10)
         return cells
 
-    title = f"GPU kernels of windows on f64, all stages together, beside a device copy and Polars on {ALL_CORES} cores"
-    table = space.report.table(
-        "gpu-windows",
-        title,
-        ["Case", "Rows", "ms", "Share of copy", "Slowest stage alone", "Polars ms", "Polars / seam"],
-    )
+    title = f"GPU kernels of windows on f64, beside a device copy and Polars on {ALL_CORES} cores"
+    headings = ["Case", "Rows", "ms", "Share of copy", WITH_PROGRAM, "Polars ms", "Polars / seam"]
+    table = space.report.table("gpu-windows", title, headings)
     for case in cases:
         table.add(case, row, case)
