@@ -44,6 +44,9 @@ typedef struct InputRequest {
     uint64_t header_bytes; /* or NO_HEADER_BYTES */
     const Layout *schema;  /* loaded from -s or -t; NULL without them */
 
+    const char *zone_name;   /* --tz */
+    const struct Zone *zone; /* loaded from --tz (number/zone.h); NULL without it */
+
     TextOptions text;
     ReadLimits limits;
 

@@ -69,6 +69,7 @@ const Option option_table[] = {
     {"from",          0,   READERS, OPTION_FORMAT, IN(input.format), "FORMAT", "default: by extension, else by schema, else csv", 1, 0},
     {"zip",           0,   STREAMS, OPTION_TEXTS,  AT(zips), "NAME=FILE", "files side by side, as NAME.field; repeatable", 0, 0},
     {"limit",         0,   READERS, OPTION_NUMBER, IN(input.limits.limit), "N", "read at most N records", 0, INT64_MAX},
+    {"tz",            0,   STREAMS | BENCH, OPTION_TEXT, IN(input.zone_name), "ZONE", "times are local to a zone, such as Europe/Berlin", 0, 0},
     {"bad-rows",      0,   READERS, OPTION_CHOICE, IN(input.text.bad_rows), "stop|skip|keep", "for a row that cannot be read; default stop", BAD_ROWS_STOP, 0},
     {"rejects",       0,   STREAMS, OPTION_TEXT,   AT(job.rejects_path), "FILE", "list the rows that were dropped or mended", 0, 0},
 

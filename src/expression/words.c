@@ -1,6 +1,7 @@
 #include "expression/words.h"
 
 #include "kernels/value/number_math.h"
+#include "number/calendar_step.h"
 #include "number/number_text.h"
 
 #include <ctype.h>
@@ -41,23 +42,11 @@ static bool read_hexadecimal(const char *text, size_t length, NUMBER *number)
 
 static bool read_duration(const char *text, size_t length, NUMBER *seconds)
 {
-    static const struct {
-        const char *name;
-        I64 digits;
-        U64 decimals;
-    } units[] = {{"ns", 1, 9}, {"us", 1, 6},   {"ms", 1, 3},         {"s", 1, 0},
-                 {"m", 60, 0}, {"h", 3600, 0}, {"d", DAY_SECONDS, 0}};
-    size_t digits = strspn(text, "0123456789.");
-    NUMBER count;
-    for (size_t i = 0; i < COUNT_OF(units); i++) {
-        if (length != digits + strlen(units[i].name) || strncmp(text + digits, units[i].name, length - digits) != 0 ||
-            parse_value(TYPE_NUMBER, text, digits, &count) != PARSE_OK ||
-            count.tag + units[i].decimals > NUMBER_MAX_DECIMALS)
-            continue;
-        *seconds = number_from_scaled((I128)(I64)count.bits * units[i].digits, count.tag + units[i].decimals);
-        return number_is_exact(*seconds);
-    }
-    return false;
+    CalendarStep step;
+    if (!calendar_step_parse(text, length, &step) || step.unit == STEP_OF_MONTHS)
+        return false;
+    *seconds = step.size;
+    return true;
 }
 
 const char *word_of_number(Arena *arena, NUMBER number)

@@ -5,6 +5,7 @@
 #include "cpu/machine.h"
 #include "formats/formats.h"
 #include "io/sink.h"
+#include "number/zone.h"
 #include "schema/syntax/schema.h"
 
 #include <ctype.h>
@@ -31,6 +32,14 @@ bool resolve_schema(Arena *arena, InputRequest *input, Error *err)
     }
     input->schema = layout;
     return true;
+}
+
+static bool resolve_zone(Arena *arena, InputRequest *input, Error *err)
+{
+    if (!input->zone_name || input->zone || zone_load(arena, input->zone_name, &input->zone, err))
+        return true;
+    error_prepend(err, "--tz: ");
+    return false;
 }
 
 static bool check_dialect(const TextOptions *text, Error *err)
@@ -121,6 +130,7 @@ static bool resolve_zipped(Arena *arena, JobOptions *options, Error *err)
     for (size_t i = 0; i < input->zip_names.count; i++) {
         JobOptions alone = *options;
         alone.request.input = input->zipped[i];
+        alone.request.input.zone = input->zone;
         alone.request.input.packed &= alone.request.input.types != NULL;
         if (!resolve_options(arena, &alone, err)) {
             error_prepend(err, "--zip %s: ", input->zip_names.names[i]);
@@ -151,6 +161,8 @@ bool resolve_options(Arena *arena, JobOptions *options, Error *err)
         return fail(err, ERROR_USAGE,
                     "--rejects lists the rows that --bad-rows skip or keep has met; add one of those");
     if (request->command.by.count && !check_groups(request, err))
+        return false;
+    if (!resolve_zone(arena, &request->input, err))
         return false;
     if (request->input.zip_names.count)
         return resolve_zipped(arena, options, err);

@@ -137,6 +137,8 @@ DevicePrinter csv_print_tables(const Writer *self, Arena *arena, const DeviceRow
     PrintedColumn *columns = ARENA_NEW(arena, PrintedColumn, writer->count);
     for (size_t i = 0; i < writer->count; i++) {
         const OutputColumn *column = &writer->columns[i];
+        if (style->zone && (column->has_times || column->unit))
+            return (DevicePrinter){0};
         bool is_span = column->type == TYPE_STRING && !column->is_result;
         columns[i] = (PrintedColumn){
             .value = locate(tables, column->value),

@@ -29,7 +29,8 @@ static char *put_time(const TextStyle *style, TimeUnit unit, const uint8_t *valu
     char text[VALUE_TEXT_MAX], *start = style->quotes_numbers ? text : out;
     NUMBER time = {0};
     memcpy(&time, value, unit ? sizeof(I64) : sizeof time);
-    char *end = unit ? print_timestamp(start, (I64)time.bits, unit) : print_time(start, time);
+    char *end =
+        unit ? print_timestamp_in(start, style->zone, (I64)time.bits, unit) : print_time_in(start, style->zone, time);
     return style->quotes_numbers ? put_cell_value(&style->dialect, out, text, (size_t)(end - text)) : end;
 }
 

@@ -10,6 +10,7 @@ TextStyle text_style_for(const WriterRequest *request)
                        .decimal_comma = text->style.decimal_comma,
                        .thousands = text->style.thousands,
                        .precision = request->precision,
+                       .zone = request->input->zone,
                        .uses_vectors = text->uses_vectors};
     for (size_t i = 0; i < reader_input_count(request->reader); i++) {
         const Reader *input = reader_input(request->reader, i);
