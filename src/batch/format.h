@@ -29,6 +29,7 @@ struct Format {
     /* Refuses a path, or NULL for standard output, that the format cannot be written to. May be NULL. */
     bool (*check_output)(const char *path, Error *err);
     VerbatimRule verbatim;
+    bool takes_only_numbers;      /* columns of text are left out, and untyped cells are parsed as numbers or times */
     bool takes_spreadsheet;       /* --spreadsheet */
     bool has_nat;                 /* it marks a missing time by NOT_A_TIME */
     const char *no_columns_error; /* NULL if output with no columns is simply empty */

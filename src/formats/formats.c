@@ -1,13 +1,14 @@
 #include "formats/formats.h"
 
 #include "formats/binary/format.h"
+#include "formats/chart/format.h"
 #include "formats/csv/format.h"
 #include "formats/jsonl/format.h"
 #include "formats/table/format.h"
 
 /* In the order that --help lists them. */
-static const Format *const formats[] = {&csv_format, &tsv_format,   &bin_format,
-                                        &npy_format, &jsonl_format, &table_format};
+static const Format *const formats[] = {&csv_format,   &tsv_format,   &bin_format,   &npy_format,
+                                        &jsonl_format, &table_format, &chart_format, &svg_format};
 
 const Format *default_input_format(void)
 {

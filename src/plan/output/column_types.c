@@ -6,11 +6,12 @@
 
 /* What kinds of value an untyped column is computed from. */
 typedef struct {
-    bool has_fraction, has_text, has_time;
+    bool has_value, has_fraction, has_text, has_time;
 } Contents;
 
 static void add_column(Contents *contents, ColumnSample sample)
 {
+    contents->has_value |= sample.has_value;
     contents->has_fraction |= sample.has_non_integer || !sample.has_value;
     contents->has_text |= sample.has_value && !sample.starts_with_number;
     contents->has_time |= sample.starts_with_time;
@@ -126,6 +127,18 @@ static Contents contents_of(Planner *planner, const SelectedColumn *selected, co
         }
     }
     return contents;
+}
+
+ColumnSample plan_sample_of(Planner *planner, size_t field, const ColumnSample *samples)
+{
+    SelectedColumn column = {.field = field, .element_count = 1};
+    if (!column_is_computed(planner, &column))
+        return samples[field];
+    column.term = planner_load(planner, (FieldList){&field, 1}, USE_TEXT);
+    Arena scratch = {.exhausted = planner->arena->exhausted};
+    Contents contents = contents_of(planner, &column, samples, ARENA_NEW(&scratch, bool, planner->program->count));
+    arena_free(&scratch);
+    return (ColumnSample){contents.has_value, !contents.has_text, contents.has_time, contents.has_fraction};
 }
 
 bool *plan_find_fractions(Planner *planner, FieldList untyped)

@@ -45,6 +45,12 @@ Layout plan_typed_layout(Planner *planner, Selection selection);
  */
 bool *plan_find_fractions(Planner *planner, FieldList untyped);
 
+/* column_types.c: what the first rows show of an untyped field, or of the columns that it is taken from. */
+ColumnSample plan_sample_of(Planner *planner, size_t field, const ColumnSample *samples);
+
+/* only_numbers.c: leaves out the columns of text, and has untyped times read as times. */
+void plan_only_numbers(Planner *planner, Selection *selection);
+
 /* column_values.c: lets a writer that may fail on a row of `runs` say where that run ends. */
 void plan_run_ends(Planner *planner, Job *job);
 

@@ -34,6 +34,8 @@ static const RequestedColumn *list_columns(Planner *planner, Selection selection
 
 bool plan_writer(Planner *planner, Selection selection, Job *job)
 {
+    if (planner->request->output.format->takes_only_numbers)
+        plan_only_numbers(planner, &selection);
     if (!plan_values(planner, selection))
         return false;
     const Request *request = planner->request;
