@@ -52,6 +52,16 @@ char *arena_printf(Arena *arena, const char *format, ...)
     return text;
 }
 
+void arena_take_over(Arena *arena, Arena *other)
+{
+    while (other->blocks) {
+        ArenaBlock *block = other->blocks;
+        other->blocks = block->next;
+        block->next = arena->blocks;
+        arena->blocks = block;
+    }
+}
+
 void arena_free(Arena *arena)
 {
     while (arena->blocks) {

@@ -20,6 +20,10 @@ void *arena_grow(Arena *arena, void *items, size_t count, size_t item_size) __at
 
 char *arena_copy(Arena *arena, const char *text, size_t length); /* adds a NUL */
 char *arena_printf(Arena *arena, const char *format, ...) PRINTF_LIKE(2);
+
+/* Moves all that `other` has allocated so far into `arena`. */
+void arena_take_over(Arena *arena, Arena *other);
+
 void arena_free(Arena *arena);
 
 #define ARENA_NEW(arena, Type, count) ((Type *)arena_alloc(arena, count, sizeof(Type)))

@@ -11,6 +11,7 @@ struct Format {
     const char *title;         /* in messages */
     const char *extensions[2]; /* of file names that imply it */
     bool is_binary;            /* its records have a fixed size, and every field a type */
+    bool is_columnar;          /* each column has a type, and any value may be missing */
 
     /* Reading. `open_reader` is NULL for a format that is only written. */
 

@@ -2,6 +2,29 @@
 
 #include <sys/param.h>
 
+enum { SLOT_ALIGN = 8 };
+
+uint32_t reader_add_room(Reader *reader, size_t size)
+{
+    uint32_t offset = (uint32_t)reader->stride;
+    reader->stride += roundup(size, SLOT_ALIGN);
+    return offset;
+}
+
+uint32_t reader_add_flag(Reader *reader)
+{
+    if (reader->spare_flag % SLOT_ALIGN == 0)
+        reader->spare_flag = reader_add_room(reader, 1);
+    return reader->spare_flag++;
+}
+
+uint32_t reader_add_span(Reader *reader, Arena *arena, bool for_output)
+{
+    SpanSlot span = {reader_add_room(reader, sizeof(Span)), for_output};
+    *ARENA_PUSH(arena, reader->spans, reader->span_count) = span;
+    return span.offset;
+}
+
 size_t reader_input_of(const Reader *reader, size_t *field)
 {
     size_t input = 0;

@@ -21,12 +21,20 @@ typedef struct {
     size_t batch_bytes; /* the input that a batch aims for */
 } ReadLimits;
 
+/* What the cells of a column show of its type; see formats/text/type_evidence.h. It starts zeroed. */
+typedef struct {
+    unsigned ruled_out; /* a bit for each type that some cell does not fit */
+    bool has_value;
+    uint32_t longest; /* the bytes of the longest cell */
+} TypeEvidence;
+
 /* What the first 1,000 rows show of an untyped column. */
 typedef struct {
     bool has_value;
     bool starts_with_number; /* its first value is a number */
     bool starts_with_time;   /* its first value is a time */
     bool has_non_integer;
+    TypeEvidence evidence; /* gathered only if the reader has `samples_types` */
 } ColumnSample;
 
 /* What the first 1,000 rows show of a column, gathered as they are read in their turn. */
@@ -51,6 +59,7 @@ struct Reader {
     bool decodes_rows; /* a batch holds its input as text, and records are made from that */
     SpanSlot *spans;
     size_t span_count;
+    uint32_t spare_flag;       /* for `reader_add_flag`: the offset of an unused byte, unless it is a multiple of 8 */
     uint64_t next_row;         /* the number of the next chunk's first record, if `decodes_rows` is false */
     const char *note;          /* a warning about the input, or NULL */
     const char *header_advice; /* ends a message, if the first rows look like more of the header; else NULL */
@@ -58,6 +67,7 @@ struct Reader {
     const char **text_advice; /* for each field, NULL or an end for the error of a cell that is text; may be NULL */
 
     double sample_deadline; /* by `clock_seconds`: when `sample` stops waiting for a slow pipe; 0 for never */
+    bool samples_types;     /* `sample` also gathers each column's `evidence`, which takes longer */
 
     Reader **zip_inputs; /* under --zip there is no source, but a reader for each file; their fields make up `fields` */
     size_t zip_input_count;
@@ -98,6 +108,11 @@ struct Reader {
     const VerbatimCells *cells;
     const RowSeeker *seeker; /* --part needs it */
 };
+
+/* For a reader that lays out its own records. Each widens them if it must, and returns the new place's offset. */
+uint32_t reader_add_room(Reader *reader, size_t size);
+uint32_t reader_add_flag(Reader *reader);
+uint32_t reader_add_span(Reader *reader, Arena *arena, bool for_output);
 
 /* How many readers have files: the zip inputs, or else just this one. */
 static inline size_t reader_input_count(const Reader *reader)

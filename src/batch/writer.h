@@ -41,10 +41,11 @@ typedef struct OutputColumn {
     Origin presence; /* a bool; TABLE_NONE if no value is missing */
     Origin is_time;  /* a bool, if `has_times`: the NUMBER is a time */
     bool has_times;
-    bool is_result;     /* the program computes it */
-    bool is_flag;       /* a bool that counts as false where it is missing */
-    bool is_verbatim;   /* the text is one or more cells, quoted already */
-    bool may_be_number; /* the text is an untyped cell, so it may be a number */
+    bool is_result;       /* the program computes it */
+    bool is_flag;         /* a bool that counts as false where it is missing */
+    bool is_verbatim;     /* the text is one or more cells, quoted already */
+    bool may_be_number;   /* the text is an untyped cell, so it may be a number */
+    bool is_long_decimal; /* the text is the digits of a decimal, which may be too many for a NUMBER */
 } OutputColumn;
 
 /* The row that is written at `index` among the kept ones. */

@@ -28,6 +28,7 @@ struct WriterRequest {
     bool replaces;        /* --replace put results in the place of their fields */
     bool patches_records; /* so the columns are those of binary input, whose records are changed where they lie */
     bool keeps_every_row;
+    bool follows_input; /* each row of input reaches `encode` once, under its own number, soon after it is read */
     bool is_later_part; /* under --part, another part's output comes before this one's */
     bool wants_layout;  /* --schema-out needs the writer's `layout` */
 

@@ -19,16 +19,17 @@ typedef struct {
     uint32_t offset; /* from the start of the top record; maybe unaligned */
     uint32_t size;   /* in bytes; 0 for a string, which has no binary form */
     bool big_endian;
-    bool has_nat;    /* a timestamp of an NPY file, which is missing where it is NOT_A_TIME */
-    bool keeps_nuls; /* a char of an NPY file, in which only the NULs at the end are padding */
-    TimeUnit unit;   /* makes an i64 a timestamp */
+    bool has_nat;                     /* a timestamp of an NPY file, which is missing where it is NOT_A_TIME */
+    bool keeps_nuls;                  /* a char of an NPY file, in which only the NULs at the end are padding */
+    TimeUnit unit;                    /* makes an i64 a timestamp */
+    const struct StoredField *stored; /* its type in a Parquet or Arrow file (formats/columnar/field.h); else NULL */
 } Leaf;
 
 /* Whether a column of the input has no declared type, so that each use reads its cells as it needs them. Ask only of an
  * input's leaf: in a computed one, TYPE_NUMBER may also mean an exact decimal. */
 static inline bool leaf_is_untyped(const Leaf *leaf)
 {
-    return leaf->type == TYPE_NUMBER;
+    return leaf->type == TYPE_NUMBER && !leaf->stored;
 }
 
 /* The layout of a record. Everything it points to lives in an arena. */

@@ -12,35 +12,12 @@
 #include "formats/csv/records/decode.h"
 #include "formats/csv/records/infer.h"
 #include "formats/csv/records/padding.h"
-#include "formats/csv/records/readings.h"
 #include "formats/csv/records/sample.h"
 #include "formats/csv/records/watch.h"
 #include "formats/csv/tables.h"
+#include "formats/text/cell_reading.h"
 
 #include <sys/param.h>
-
-enum { SLOT_ALIGN = 8 };
-
-static uint32_t add_room(CsvReader *reader, size_t size)
-{
-    uint32_t offset = (uint32_t)reader->base.stride;
-    reader->base.stride += roundup(size, SLOT_ALIGN);
-    return offset;
-}
-
-static uint32_t add_flag(CsvReader *reader)
-{
-    if (reader->spare_flag % SLOT_ALIGN == 0)
-        reader->spare_flag = add_room(reader, 1);
-    return reader->spare_flag++;
-}
-
-static uint32_t add_span(CsvReader *reader, bool for_output)
-{
-    SpanSlot span = {add_room(reader, sizeof(Span)), for_output};
-    *ARENA_PUSH(reader->arena, reader->base.spans, reader->base.span_count) = span;
-    return span.offset;
-}
 
 static CsvValue new_value(CsvReader *reader, size_t column, FieldUse use)
 {
@@ -51,8 +28,9 @@ static CsvValue new_value(CsvReader *reader, size_t column, FieldUse use)
     ScalarType type = reader->base.fields.leaves[column].type;
     type = type == TYPE_NUMBER || use >= USE_CELL ? untyped_as[use] : type_is_text(type) ? TYPE_STRING : type;
     Slot slot = {.type = type, .size = type == TYPE_STRING ? sizeof(Span) : (uint32_t)type_size(type)};
-    slot.offset = type == TYPE_STRING ? add_span(reader, false) : add_room(reader, slot.size);
-    slot.presence = use == USE_VERBATIM ? NO_FLAG : add_flag(reader);
+    slot.offset = type == TYPE_STRING ? reader_add_span(&reader->base, reader->arena, false)
+                                      : reader_add_room(&reader->base, slot.size);
+    slot.presence = use == USE_VERBATIM ? NO_FLAG : reader_add_flag(&reader->base);
     slot.is_time = NO_FLAG;
     return (CsvValue){column, use, true, type == TYPE_NUMBER && use == USE_NUMBER, .slot = slot};
 }
@@ -76,7 +54,7 @@ static Slot slot(Reader *self, size_t column, FieldUse use)
     value->is_compared |= may_be_compared && value->slot.type == TYPE_STRING;
     reader->compares_text |= value->is_compared;
     if (is_untyped && use == USE_NUMBER_OR_TIME && value->slot.is_time == NO_FLAG)
-        value->slot.is_time = add_flag(reader);
+        value->slot.is_time = reader_add_flag(&reader->base);
     return value->slot;
 }
 
@@ -84,16 +62,18 @@ static Slot reading_slot(Reader *self, CellReading asked)
 {
     CsvReader *reader = (CsvReader *)self;
     for (const CsvValue *value = reader->values; value < reader->values + reader->value_count; value++)
-        if (value->reading && csv_readings_agree(value->reading->asked, asked))
+        if (value->reading && cell_readings_agree(value->reading->asked, asked))
             return value->slot;
     uint32_t *spans = ARENA_NEW(reader->arena, uint32_t, asked.field_count);
     for (size_t i = 0; i < asked.field_count; i++)
         spans[i] = slot(self, asked.fields[i], USE_CELL).offset;
-    CsvReading *reading = ARENA_NEW(reader->arena, CsvReading, 1);
-    *reading = (CsvReading){asked, spans};
-    Slot added = {
-        .type = TYPE_NUMBER, .offset = add_room(reader, sizeof(NUMBER)), .size = sizeof(NUMBER), .is_time = NO_FLAG};
-    added.presence = add_flag(reader);
+    ReadCells *reading = ARENA_NEW(reader->arena, ReadCells, 1);
+    *reading = (ReadCells){asked, spans};
+    Slot added = {.type = TYPE_NUMBER,
+                  .offset = reader_add_room(&reader->base, sizeof(NUMBER)),
+                  .size = sizeof(NUMBER),
+                  .is_time = NO_FLAG};
+    added.presence = reader_add_flag(&reader->base);
     *ARENA_PUSH(reader->arena, reader->values, reader->value_count) =
         (CsvValue){.column = asked.fields[0], .takes_numbers = true, .slot = added, .reading = reading};
     return added;
@@ -114,7 +94,7 @@ static void set_dialect(Reader *self, Dialect dialect)
 static uint32_t pass_through(Reader *self, size_t column, size_t count)
 {
     CsvReader *reader = (CsvReader *)self;
-    CsvPassThrough added = {column, count, add_span(reader, true)};
+    CsvPassThrough added = {column, count, reader_add_span(&reader->base, reader->arena, true)};
     *ARENA_PUSH(reader->arena, reader->pass_throughs, reader->pass_through_count) = added;
     return added.offset;
 }
@@ -177,7 +157,8 @@ static bool set_field(Reader *self, size_t column, const char *value, uint8_t *r
             return false;
     }
     for (const CsvValue *used = reader->values; used < reader->values + reader->value_count; used++)
-        if (used->reading && !csv_store_reading(used, (NumberStyle){0}, &reader->nulls, text, record, err))
+        if (used->reading &&
+            !cell_reading_store(used->reading, &used->slot, (NumberStyle){0}, &reader->nulls, text, record, err))
             return false;
     return true;
 }

@@ -31,8 +31,8 @@ typedef struct {
     bool takes_numbers; /* every use allows a number */
     bool takes_times;   /* every use allows a time */
     Slot slot;
-    const struct CsvReading *reading; /* NULL unless a function reads the cell; then `column` is its first */
-    bool is_compared;                 /* its text is compared, or is a key */
+    const struct ReadCells *reading; /* NULL unless a function reads the cell; then `column` is its first */
+    bool is_compared;                /* its text is compared, or is a key */
 } CsvValue;
 
 /* Neighbouring cells that pass through: one Span of their bytes and the separators between them. */
@@ -62,7 +62,6 @@ typedef struct {
     CsvValue *values;
     size_t value_count;
     size_t (*value_of)[USE_COUNT]; /* for each column and use: 1 + its index in `values`, or 0 */
-    uint32_t spare_flag;           /* the offset of an unused byte in the records, unless it is a multiple of 8 */
     CsvPassThrough *pass_throughs;
     size_t pass_through_count;
     Dialect output;           /* of the cells that pass through */

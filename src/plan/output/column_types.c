@@ -7,6 +7,7 @@
 /* What kinds of value an untyped column is computed from. */
 typedef struct {
     bool has_value, has_fraction, has_text, has_time;
+    TypeEvidence evidence;
 } Contents;
 
 static void add_column(Contents *contents, ColumnSample sample)
@@ -15,6 +16,8 @@ static void add_column(Contents *contents, ColumnSample sample)
     contents->has_fraction |= sample.has_non_integer || !sample.has_value;
     contents->has_text |= sample.has_value && !sample.starts_with_number;
     contents->has_time |= sample.starts_with_time;
+    contents->evidence.ruled_out |= sample.evidence.ruled_out;
+    contents->evidence.has_value |= sample.evidence.has_value;
 }
 
 static bool brings_fraction(const Program *program, const Instruction *step)
@@ -138,7 +141,8 @@ ColumnSample plan_sample_of(Planner *planner, size_t field, const ColumnSample *
     Arena scratch = {.exhausted = planner->arena->exhausted};
     Contents contents = contents_of(planner, &column, samples, ARENA_NEW(&scratch, bool, planner->program->count));
     arena_free(&scratch);
-    return (ColumnSample){contents.has_value, !contents.has_text, contents.has_time, contents.has_fraction};
+    return (ColumnSample){contents.has_value, !contents.has_text, contents.has_time, contents.has_fraction,
+                          contents.evidence};
 }
 
 bool *plan_find_fractions(Planner *planner, FieldList untyped)

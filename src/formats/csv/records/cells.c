@@ -1,8 +1,8 @@
 #include "formats/csv/records/cells.h"
 
-#include "formats/csv/records/readings.h"
 #include "formats/csv/records/row_advice.h"
 #include "formats/text/cell_advice.h"
+#include "formats/text/cell_reading.h"
 
 #include <sys/param.h>
 
@@ -107,7 +107,8 @@ static bool store(const CsvCursor *cursor, const CsvValue *value, Span cell, uin
 {
     const CsvReader *reader = cursor->reader;
     const Buffer *text = &cursor->batch->text;
-    return value->reading ? csv_store_reading(value, reader->style.numbers, &reader->nulls, text, record, err)
+    return value->reading ? cell_reading_store(value->reading, &value->slot, reader->style.numbers, &reader->nulls,
+                                               text, record, err)
                           : csv_store_value(reader, value, reader->style, text, cell, record, err);
 }
 

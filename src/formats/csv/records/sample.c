@@ -3,6 +3,7 @@
 #include "formats/csv/chunks/pending.h"
 #include "formats/csv/chunks/whole_rows.h"
 #include "formats/csv/records/cursor.h"
+#include "formats/text/type_evidence.h"
 
 #include <sys/param.h>
 
@@ -35,6 +36,8 @@ static bool sample_row(const CsvCursor *cursor, const bool *awaited, ColumnSampl
                 !sample->has_value && result == PARSE_SYNTAX &&
                 cell_parse_time_in(reader->style.times, text, cell.length, &(NUMBER){0}) == PARSE_OK;
             sample->has_value = true;
+            if (reader->base.samples_types)
+                evidence_add_cell(&sample->evidence, reader->style, text, cell.length);
             sample->has_non_integer |=
                 result == PARSE_OK && !written_as_integer(reader->options.style, number, text, cell.length);
         }

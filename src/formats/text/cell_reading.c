@@ -1,4 +1,4 @@
-#include "formats/csv/records/readings.h"
+#include "formats/text/cell_reading.h"
 
 #include "batch/column.h"
 #include "formats/text/cell_advice.h"
@@ -9,7 +9,7 @@
 
 enum { MAX_JOINED_BYTES = 256 }; /* more than any time takes */
 
-bool csv_readings_agree(CellReading a, CellReading b)
+bool cell_readings_agree(CellReading a, CellReading b)
 {
     return a.kind == b.kind && a.field_count == b.field_count &&
            memcmp(a.fields, b.fields, a.field_count * sizeof *a.fields) == 0 &&
@@ -17,7 +17,7 @@ bool csv_readings_agree(CellReading a, CellReading b)
 }
 
 /* The cells with a blank between each two, in `room` unless there is only one. Empty if any of them is missing. */
-static STRING joined_cells(const CsvReading *reading, const Buffer *text, const uint8_t *record, U8 *room)
+static STRING joined_cells(const ReadCells *reading, const Buffer *text, const uint8_t *record, U8 *room)
 {
     STRING joined = {room, 0};
     for (size_t i = 0; i < reading->asked.field_count; i++) {
@@ -35,12 +35,12 @@ static STRING joined_cells(const CsvReading *reading, const Buffer *text, const 
     return joined;
 }
 
-bool csv_store_reading(const CsvValue *value, NumberStyle style, const Nulls *nulls, const Buffer *text,
-                       uint8_t *record, Error *err)
+bool cell_reading_store(const ReadCells *reading, const Slot *slot, NumberStyle style, const Nulls *nulls,
+                        const Buffer *text, uint8_t *record, Error *err)
 {
-    const CellReading *asked = &value->reading->asked;
+    const CellReading *asked = &reading->asked;
     U8 room[MAX_JOINED_BYTES];
-    STRING cell = joined_cells(value->reading, text, record, room);
+    STRING cell = joined_cells(reading, text, record, room);
     const char *bytes = (const char *)cell.bytes;
     if (!cell.length)
         return true;
@@ -56,7 +56,7 @@ bool csv_store_reading(const CsvValue *value, NumberStyle style, const Nulls *nu
     }
     if (asked->kind == READING_NUMBER && nulls->number_filter && is_null_number(number, nulls->set))
         return true;
-    memcpy(record + value->slot.offset, &number, sizeof number);
-    record[value->slot.presence] = true;
+    memcpy(record + slot->offset, &number, sizeof number);
+    record[slot->presence] = true;
     return true;
 }
