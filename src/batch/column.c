@@ -87,3 +87,22 @@ bool span_move(uint8_t *slot, const uint8_t *from, Buffer *to, Error *err)
     memcpy(slot, &span, sizeof span);
     return true;
 }
+
+bool strings_to_spans(Column strings, size_t count, STRING known, Buffer *text, uint8_t *out, size_t out_stride,
+                      Error *err)
+{
+    STRING before = {0};
+    Span span = {0};
+    for (size_t i = 0; i < count; i++) {
+        STRING own = *(const STRING *)column_at(&strings, i);
+        uintptr_t offset = (uintptr_t)own.bytes - (uintptr_t)known.bytes;
+        if (own.bytes != before.bytes || own.length != before.length) {
+            span = (Span){offset < known.length ? (U32)offset : 0, (U32)own.length};
+            if (offset >= known.length && !span_move((uint8_t *)&span, own.bytes, text, err))
+                return false;
+        }
+        memcpy(out + i * out_stride, &span, sizeof span);
+        before = own;
+    }
+    return true;
+}

@@ -33,3 +33,8 @@ void column_copy(const Column *column, const uint32_t *rows, size_t count, void 
 
 /* Points the Span at `slot` at a copy of its text, made at the end of `to`. */
 MUST_CHECK bool span_move(uint8_t *slot, const uint8_t *from, Buffer *to, Error *err);
+
+/* Turns STRINGs into Spans of `text`, `out_stride` bytes apart. Those that lie in `known`, which is where `text` was,
+ * need no copy. */
+MUST_CHECK bool strings_to_spans(Column strings, size_t count, STRING known, Buffer *text, uint8_t *out,
+                                 size_t out_stride, Error *err);

@@ -35,12 +35,16 @@ size_t reader_input_of(const Reader *reader, size_t *field)
 
 void reader_cancel(Reader *reader)
 {
-    for (size_t input = 0; input < reader_input_count(reader); input++)
+    if (reader->cancel)
+        reader->cancel(reader);
+    for (size_t input = 0; !reader->cancel && input < reader_input_count(reader); input++)
         source_cancel(&reader_input(reader, input)->source);
 }
 
 bool reader_has_more(Reader *reader)
 {
+    if (reader->has_more)
+        return reader->has_more(reader);
     bool has_more = true;
     for (size_t input = 0; input < reader_input_count(reader); input++)
         has_more &= source_has_more(&reader_input(reader, input)->source);

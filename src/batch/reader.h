@@ -79,7 +79,8 @@ struct Reader {
     bool (*set_field)(Reader *self, size_t field, const char *value, uint8_t *record, Buffer *text, Error *err);
     /* Takes the next piece of input. One thread at a time, and not after a failure or the last batch. */
     bool (*next_chunk)(Reader *self, Batch *batch, Error *err);
-    /* Fills the batch's records, on any thread. On failure, `batch->rows` counts the good rows before the bad one. */
+    /* Fills the batch's records, on any thread. On failure, `batch->rows` counts the good rows before the bad one.
+     * NULL if `next_chunk` gives records. */
     bool (*decode)(const Reader *self, Batch *batch, Error *err);
     /* Starts the message with a record's position, as "FILE:LINE: " or "FILE: record N (byte M): ". */
     void (*locate)(const Reader *self, SourcePosition position, Error *err);
@@ -105,6 +106,9 @@ struct Reader {
     DeviceParser (*device_tables)(const Reader *self, Arena *arena);
     /* Required with `device_tables`. Lists the first FLAW_HOLE in the `size` bytes of rows that a device has parsed. */
     bool (*list_hole)(const Reader *self, Batch *batch, size_t size, Error *err);
+    /* For a reader that has no source: they stand for `reader_cancel` and `reader_has_more`. */
+    void (*cancel)(Reader *self);
+    bool (*has_more)(Reader *self);
     const VerbatimCells *cells;
     const RowSeeker *seeker; /* --part needs it */
 };

@@ -188,7 +188,10 @@ static bool bench_one(Arena *arena, const Options *options, const Command *comma
     Bench bench = {arena, options, options->repeats ? options->repeats : DEFAULT_REPEATS,
                    .wants_heading = is_first && !options->json};
     const Job *job = &plan.job;
-    bool ok = plan_open(arena, &request, &plan, err) && open_backend(arena, &options->job, &plan, &backend, err) &&
+    bool ok = plan_open(arena, &request, &plan, err) &&
+              (!job->earlier_count ||
+               fail(err, ERROR_USAGE, "bench times kernels, not rows that wait for later ones; use --stats")) &&
+              open_backend(arena, &options->job, &plan, &backend, err) &&
               measure_passes(&bench, job, backend, slice, err) &&
               measure_program(&bench, command->usage.name, backend, *slice, job->reader->stride, job->passes.packing,
                               NULL, err);

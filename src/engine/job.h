@@ -5,6 +5,7 @@
 #include "batch/writer.h"
 #include "engine/group/grouping.h"
 #include "program/passes.h"
+#include "program/rounds.h"
 
 /* The record of --before or --after, laid out like the reader's records. */
 typedef struct {
@@ -40,7 +41,9 @@ struct Sampler {
 
 enum { NO_OUTPUT = -1 };
 
-typedef struct {
+typedef struct WaitingRows WaitingRows;
+
+typedef struct Job {
     Reader *reader;
     Program *program;
     const Grouping *grouping; /* NULL without --by */
@@ -55,7 +58,27 @@ typedef struct {
 
     PartRange part_range;
     Value owns_run; /* for `runs --part`: a fold that is true if the run started in this part */
+
+    /* If the command has late values (program/rounds.h), this job is its last round, and `earlier` has the others.
+     * Their `reader` and `waiting` are set when they run, and so is the reader that the last round really reads from.
+     */
+    struct Job *earlier;
+    size_t earlier_count;
+    const Handover *handover; /* of an earlier round; else NULL */
+    WaitingRows *waiting;     /* takes the rows of an earlier round, in place of a writer */
 } Job;
+
+/* Round `index` of the job, from 0 to `earlier_count`. */
+static inline Job *job_round(Job *job, size_t index)
+{
+    return index < job->earlier_count ? &job->earlier[index] : job;
+}
+
+/* Bytes of the records that round `index` reads. */
+static inline size_t job_stride(const Job *job, size_t index)
+{
+    return index ? job->earlier[index - 1].handover->stride : job->reader->stride;
+}
 
 /* The grouping of pass `index`; NULL unless its program needs to know the groups. */
 static inline const Grouping *job_pass_grouping(const Job *job, size_t index)
@@ -75,5 +98,5 @@ static inline const Program *job_pass_program(const Job *job, size_t index)
  * host too. */
 static inline bool job_computes_from_host(const Job *job)
 {
-    return job->grouping || job->passes.count;
+    return job->grouping || job->passes.count || job->earlier_count || job->handover;
 }

@@ -4,6 +4,7 @@
 #include "engine/group/grouped_steps.h"
 #include "engine/halo.h"
 #include "engine/steps.h"
+#include "engine/waiting/waiting_rows.h"
 #include "formats/text/flaw_log.h"
 
 #include <pthread.h>
@@ -23,6 +24,7 @@ typedef struct {
     pthread_t thread;
     WorkerBatch work;
     CarryHandle carry;
+    HeldBatch held;  /* in an earlier round: the batch's rows, ready to wait */
     uint64_t number; /* of the worker's batch, in input order */
     bool may_wait;   /* the batch's rows may wait: the halo is long, and more input is at hand */
 
@@ -144,9 +146,14 @@ static void fetch(Worker *worker)
     end_turn(worker, TURN_STITCH, PHASE_READ);
 }
 
-static bool write_encoded(Pipeline *pipeline, STRING encoded)
+/* Writes what has been encoded. An earlier round has its rows wait instead. */
+static bool hand_on(Worker *worker)
 {
+    Pipeline *pipeline = worker->pipeline;
     const Writer *writer = pipeline->job->writer;
+    STRING encoded = worker->work.encoded.bytes;
+    if (pipeline->job->waiting)
+        return waiting_rows_add(pipeline->job->waiting, &worker->held, worker->work.batch.start.file, &pipeline->error);
     return writer && writer->write ? writer->write(writer, pipeline->sink, encoded, &pipeline->error)
                                    : sink_write(pipeline->sink, encoded.bytes, encoded.length, &pipeline->error);
 }
@@ -158,7 +165,7 @@ static void write_out(Worker *worker)
     if (pipeline->is_complete)
         return;
     pipeline->is_complete = worker->ends_part;
-    while (!pipeline->error.kind && write_encoded(pipeline, work->encoded.bytes) && work->has_more)
+    while (!pipeline->error.kind && hand_on(worker) && work->has_more)
         step_encode(work);
     pipeline->rows_kept += work->encoded.rows;
     if (!pipeline->error.kind && work->error.kind)
@@ -209,7 +216,9 @@ static void *run_worker(void *context)
         pass_carry(worker);
         spent(worker, PHASE_RUN);
 
-        if (ran)
+        if (ran && worker->pipeline->job->waiting)
+            held_batch_fill(&worker->held, &worker->work);
+        else if (ran)
             step_encode(&worker->work);
         if (worker->work.error.kind || worker->ends_part)
             stop(worker->pipeline);
@@ -255,6 +264,7 @@ static void close_worker(Worker *worker, Totals *totals)
     totals->host_printed_bytes += worker->work.host_printed_bytes;
     worker_batch_close(&worker->work);
     carry_handle_close(&worker->carry);
+    held_batch_free(&worker->held);
 }
 
 static void run_workers(Pipeline *pipeline, Totals *totals)

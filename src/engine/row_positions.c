@@ -36,6 +36,27 @@ size_t position_list_drop(Buffer *list, size_t rows)
     return 0;
 }
 
+bool position_list_take(Buffer *list, size_t *rows, Batch *batch, Error *err)
+{
+    const PositionRange *range = (const PositionRange *)list->data;
+    batch->start = range->first;
+    if (range->rows < *rows) { /* otherwise the rows follow one another, and need no lines */
+        if (!buffer_reset(&batch->lines, *rows * sizeof(uint32_t), err))
+            return false;
+        size_t taken = 0;
+        for (; taken < *rows && range->first.file == batch->start.file; range++) {
+            uint64_t line = range->first.position - batch->start.position;
+            if (line > INT32_MAX)
+                break;
+            for (size_t i = 0; i < range->rows && taken < *rows; i++)
+                ((uint32_t *)batch->lines.data)[taken++] = (uint32_t)(line + i);
+        }
+        *rows = taken;
+    }
+    position_list_drop(list, *rows);
+    return true;
+}
+
 SourcePosition row_positions_find(const RowPositions *positions, const Batch *batch, int64_t row)
 {
     if (row < 0)

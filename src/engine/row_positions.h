@@ -12,6 +12,10 @@ MUST_CHECK bool position_list_add(Buffer *list, const Batch *batch, size_t first
 /* Drops up to `rows` of the list's earliest rows. Returns by how many the list fell short. */
 size_t position_list_drop(Buffer *list, size_t rows);
 
+/* Moves up to `*rows` of the list's earliest positions to the batch's `start` and `lines`. Lowers `*rows` to those that
+ * one batch can describe, which lie in one file. */
+MUST_CHECK bool position_list_take(Buffer *list, size_t *rows, Batch *batch, Error *err);
+
 /* Where a slice's rows came from. */
 typedef struct {
     SourcePosition before; /* the position of the row before the slice's first */

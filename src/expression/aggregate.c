@@ -206,10 +206,52 @@ Term aggregate_filled(const BuildContext *context, Term term, Value has_value)
                        aggregate_pick(context, FOLD_LATEST, term, has_value), term);
 }
 
+/* The term at the first row from this one on that `has_value`; missing if the run has none. */
+static Term next_value(const BuildContext *context, Term term, Value has_value)
+{
+    term.present = flag_and(context, term.present, has_value);
+    Value *parts[] = {&term.value, &term.present, &term.is_time};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (*parts[i] > VALUE_TRUE)
+            *parts[i] = covered_ahead(context, *parts[i], has_value);
+    return detached(term);
+}
+
+Term aggregate_filled_back(const BuildContext *context, Term term, Value has_value)
+{
+    Term later = next_value(context, term, has_value);
+    return term_select(context, later.present, later, detached(term));
+}
+
+Term aggregate_interpolated(const BuildContext *context, Term term, Term time, Value has_value)
+{
+    term = detached(term);
+    time = detached(time);
+    Term x0 = term_as_f64(context, aggregate_pick(context, FOLD_LATEST, term, has_value)),
+         x1 = term_as_f64(context, next_value(context, term, has_value)),
+         t0 = aggregate_pick(context, FOLD_LATEST, time, has_value), t1 = next_value(context, time, has_value);
+    t0.present = aggregate_any(context, has_value);
+    Term elapsed = term_as_f64(context, term_arithmetic(context, NODE_SUBTRACT, time, t0)),
+         span = term_as_f64(context, term_arithmetic(context, NODE_SUBTRACT, t1, t0));
+    Term slope = term_arithmetic(context, NODE_DIVIDE, term_arithmetic(context, NODE_SUBTRACT, x1, x0), span);
+    Term line = term_arithmetic(context, NODE_ADD, term_arithmetic(context, NODE_MULTIPLY, slope, elapsed), x0);
+    if (context->err->kind)
+        return line;
+    /* Where no time passes, or both values are one infinity, the formula has no answer. */
+    Program *program = context->program;
+    Value is_flat =
+        flag_or(context, program_binary(program, OP_EQUAL, x0.value, x1.value),
+                program_binary(program, OP_EQUAL, elapsed.value, program_constant(program, TYPE_F64, NULL)));
+    line.value = program_select(program, is_flat, x0.value, line.value);
+    line.present = flag_and(context, t0.present, t1.present);
+    return term_choose(context, has_value, term, line);
+}
+
 /* True where `term` has a value that beats all the earlier ones of its run. */
 static Value sets_record(const BuildContext *context, FoldKind kind, Term term)
 {
     Coverage so_far = context->coverage ? *context->coverage : (Coverage){.restart = context->program->restart};
+    so_far.is_whole_run = false;
     BuildContext running = *context;
     running.coverage = &so_far;
     Term best = aggregate_extreme(&running, kind, term);

@@ -43,5 +43,11 @@ Term aggregate_smoothed(const BuildContext *context, Term term, Term alpha);
 /* The term at the latest row that `has_value`; the row's own until there is one. */
 Term aggregate_filled(const BuildContext *context, Term term, Value has_value);
 
+/* The term at the first row from this one on that `has_value`; the row's own if there is none. */
+Term aggregate_filled_back(const BuildContext *context, Term term, Value has_value);
+
+/* The number where it `has_value`; elsewhere the straight line in `time` between the nearest rows that do. */
+Term aggregate_interpolated(const BuildContext *context, Term term, Term time, Value has_value);
+
 /* `wanted` at the first row where `term` is least or greatest. `kind` is FOLD_MIN or FOLD_MAX. */
 Term aggregate_at_extreme(const BuildContext *context, FoldKind kind, Term term, Term wanted);

@@ -23,6 +23,8 @@ BUILDER(argmin,   aggregate_at_extreme(context, FOLD_MIN, in->x, in->second))
 BUILDER(argmax,   aggregate_at_extreme(context, FOLD_MAX, in->x, in->second))
 BUILDER(ewma,     aggregate_smoothed(context, in->x, in->second))
 BUILDER(ffill,    aggregate_filled(context, in->x, in->has_value))
+BUILDER(bfill,    aggregate_filled_back(context, in->x, in->has_value))
+BUILDER(interp,   aggregate_interpolated(context, in->x, in->second, in->has_value))
 
 const Aggregate aggregates[] = {
     {"sum",      "x",        ALL_FORMS,               TAKES_NUMBERS,            SECOND_NONE,     build_sum},
@@ -41,6 +43,8 @@ const Aggregate aggregates[] = {
     {"argmax",   "x, y",     ALL_FORMS,               TAKES_NUMBERS_OR_TIMES,   SECOND_RESULT,   build_argmax},
     {"ewma",     "x, alpha", FORM_RUNNING,            TAKES_NUMBERS,            SECOND_WEIGHT,   build_ewma},
     {"ffill",    "x",        FORM_RUNNING,            TAKES_ANYTHING,           SECOND_NONE,     build_ffill},
+    {"bfill",    "x",        FORM_RUNNING,            TAKES_ANYTHING,           SECOND_NONE,     build_bfill},
+    {"interp",   "x, t",     FORM_RUNNING,            TAKES_NUMBERS,            SECOND_TIME,     build_interp},
     {0},
 };
 /* clang-format on */

@@ -26,6 +26,7 @@ typedef enum {
     SECOND_NONE,
     SECOND_FRACTION, /* a constant from 0 to 1 */
     SECOND_WEIGHT,   /* an f64 from 0 to 1 for each row; or a half-life, and then a time */
+    SECOND_TIME,     /* a time or a number that is never missing, and does not fall */
     SECOND_RESULT,   /* the result is one of these values, as it is */
 } AggregateSecond;
 

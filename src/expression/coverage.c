@@ -14,13 +14,26 @@ static Value over_window(const BuildContext *context, const Coverage *window, St
     return program_stage(context->program, stage);
 }
 
+Value covered_ahead(const BuildContext *context, Value value, Value is_source)
+{
+    ScalarType type = program_type(context->program, value);
+    return program_stage(context->program,
+                         (Stage){STAGE_AHEAD, (Value[]){value, is_source}, 2, &type, 1,
+                                 .checks = context->coverage->checks, .restart = context->coverage->restart});
+}
+
 Value covered_fold(const BuildContext *context, FoldKind kind, Value value, Value second)
 {
     Program *program = context->program;
     const Coverage *coverage = context->coverage;
-    if (!coverage || !coverage->is_window) {
-        Value fold = program_fold(program, kind, value, second);
-        return coverage ? program_column(program, fold, coverage->restart, FOLDING_INCLUSIVE, coverage->checks) : fold;
+    if (!coverage)
+        return program_fold(program, kind, value, second);
+    if (coverage->is_whole_run && kind == FOLD_LAST)
+        return covered_ahead(context, value, VALUE_FALSE);
+    if (!coverage->is_window) {
+        Value so_far = program_column(program, program_fold(program, kind, value, second), coverage->restart,
+                                      FOLDING_INCLUSIVE, coverage->checks);
+        return coverage->is_whole_run && kind != FOLD_FIRST ? covered_ahead(context, so_far, VALUE_FALSE) : so_far;
     }
     const Fold *fold = fold_find(kind == FOLD_LENGTH ? FOLD_SUM : kind, program_type(program, value));
     return over_window(context, coverage, (Stage){STAGE_WINDOW, .fold = fold}, (Value[2]){value}, 1, fold->result);
@@ -28,10 +41,13 @@ Value covered_fold(const BuildContext *context, FoldKind kind, Value value, Valu
 
 Value covered_quantile(const BuildContext *context, Value value, F64 fraction)
 {
-    Stage stage = {STAGE_QUANTILE, .fraction = fraction, .is_of_runs = !context->coverage};
-    if (context->coverage)
-        return over_window(context, context->coverage, stage, (Value[2]){value}, 1, TYPE_F64);
-    Coverage so_far = {.lengths = lengths_of_rows(context, context->program->restart, 0)};
+    const Coverage *coverage = context->coverage;
+    Stage stage = {STAGE_QUANTILE, .fraction = fraction, .is_of_runs = !coverage || !coverage->is_window};
+    if (!stage.is_of_runs)
+        return over_window(context, coverage, stage, (Value[2]){value}, 1, TYPE_F64);
+    Coverage so_far = {.checks = coverage ? coverage->checks : NO_CHECKS,
+                       .lengths =
+                           lengths_of_rows(context, coverage ? coverage->restart : context->program->restart, 0)};
     return covered_fold(context, FOLD_LAST, over_window(context, &so_far, stage, (Value[2]){value}, 1, TYPE_F64),
                         VALUE_TRUE);
 }

@@ -18,6 +18,23 @@ static const char *has_run_key(Arena *arena, const JobOptions *options, const Pl
                         kernel_generate(arena, plan->job.program, options->checked).source);
 }
 
+/* Opens what runs the job's program, its passes and its earlier rounds. Only the first round meets the input's text. */
+static bool open_job(Arena *arena, const JobOptions *options, const Job *job, const TextTables *text, bool on_gpu,
+                     Backend **opened, Error *err)
+{
+    if (!(on_gpu ? cuda_backend_open(arena, job->program, job->earlier_count ? NULL : text, (int)options->device,
+                                     options->checked, opened, err)
+                 : cpu_backend_open(arena, job->program, options->request.settings.isa, opened, err)))
+        return false;
+    Backend *backend = *opened;
+    backend->earlier_count = job->earlier_count;
+    backend->earlier = ARENA_NEW(arena, Backend *, job->earlier_count);
+    for (size_t i = 0; i < job->earlier_count; i++)
+        if (!open_job(arena, options, &job->earlier[i], i ? NULL : text, on_gpu, &backend->earlier[i], err))
+            return false;
+    return passes_open(arena, options, job, backend, on_gpu, err);
+}
+
 static bool open_gpu(Arena *arena, const JobOptions *options, const Plan *plan, const TextTables *text,
                      Backend **backend, Error *err)
 {
@@ -28,9 +45,7 @@ static bool open_gpu(Arena *arena, const JobOptions *options, const Plan *plan, 
                     MAX_KERNEL_STEPS);
     ReadAhead ahead;
     read_ahead_start(&ahead, plan->job.reader);
-    bool is_open =
-        cuda_backend_open(arena, plan->job.program, text, (int)options->device, options->checked, backend, err) &&
-        passes_open(arena, options, &plan->job, *backend, true, err);
+    bool is_open = open_job(arena, options, &plan->job, text, true, backend, err);
     read_ahead_stop(&ahead);
     if (is_open && text)
         cache_store(arena, has_run_key(arena, options, plan), (STRING){(const U8 *)"yes", sizeof "yes"});
@@ -72,12 +87,14 @@ bool open_backend(Arena *arena, const JobOptions *options, const Plan *plan, Bac
     if (*backend)
         close_backend(*backend);
     *backend = NULL;
-    return cpu_backend_open(arena, plan->job.program, options->request.settings.isa, backend, err) &&
-           passes_open(arena, options, &plan->job, *backend, false, err);
+    return open_job(arena, options, &plan->job, NULL, false, backend, err);
 }
 
 void close_backend(Backend *backend)
 {
+    for (size_t i = 0; i < backend->earlier_count; i++)
+        if (backend->earlier[i])
+            close_backend(backend->earlier[i]);
     passes_close(backend);
     backend->close(backend);
 }

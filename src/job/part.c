@@ -285,6 +285,10 @@ bool part_open(Arena *arena, JobOptions *options, SplitFiles *files, Plan *plan,
         return false;
     if (!plan->job.reader->fields.leaf_count)
         return true;
+    if (plan->job.earlier_count)
+        return fail(err, ERROR_USAGE,
+                    "--part cannot go with bfill, interp or a whole run's aggregate for each record, since they look "
+                    "ahead without bound; give each job a file of its own");
     Plan whole_plan = *plan;
     *plan = (Plan){0};
     Splitter splitter = {

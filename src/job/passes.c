@@ -44,6 +44,9 @@ void passes_close(Backend *backend)
 const char *job_kernel_sources(Arena *arena, const Job *job, bool checked)
 {
     const char *sources = "";
+    for (size_t i = 0; i < job->earlier_count; i++)
+        sources =
+            arena_printf(arena, "%s%s" KERNEL_SEPARATOR, sources, job_kernel_sources(arena, &job->earlier[i], checked));
     for (size_t i = 0; i < job->passes.count; i++) {
         const Program *program = job_pass_program(job, i);
         if (!pass_only_moves_data(&job->passes.items[i]))

@@ -107,9 +107,6 @@ static bool resolve_in_place(Arena *arena, JobOptions *options, Error *err)
 
 static bool check_groups(const Request *request, Error *err)
 {
-    const char *ahead = request->command.right ? "--right" : request->command.tails ? "--tails" : NULL;
-    if (ahead)
-        return fail(err, ERROR_USAGE, "%s cannot look ahead under --by; sort the input by group and use -k", ahead);
     return !(request->command.before || request->command.after) ||
            fail(err, ERROR_USAGE, "%s cannot go with --by: it gives one record, and each group would need its own",
                 request->command.before ? "--before" : "--after");

@@ -1,5 +1,6 @@
 #include "job/run.h"
 
+#include "engine/waiting/rounds.h"
 #include "job/backends.h"
 #include "job/forecast.h"
 
@@ -33,22 +34,24 @@ static bool write_count(uint64_t count, Sink *sink, Error *err)
 
 /* The bytes of input in a batch. A row may take a byte or two of input, yet its record and results take many times
  * that, and more under --by. So the size is also limited by the memory that the rows will need. */
-static size_t batch_bytes_for(const Job *job, const Backend *backend)
+static size_t batch_bytes_for(const Job *job, const Reader *reader, const Backend *backend)
 {
     enum { MADE_BYTES = 4 << 20, DEVICE_RUN_BYTES = 24 << 20, LEAST_GROUPED_BYTES = 384 << 10, FEW_THREADS = 4 };
-    const Reader *reader = job->reader;
     if (backend_parses(backend) &&
         !job_computes_from_host(job)) /* with few threads, larger batches mean fewer waits for the device */
         return backend->batch_bytes * (backend->threads <= FEW_THREADS ? 2 : 1);
     size_t made = program_output_bytes(job->program) + (reader->decodes_rows ? reader->stride : 0) +
-                  (job->grouping ? job->program->stride + sizeof(STRING) : 0);
+                  (job->grouping ? job->program->stride + sizeof(STRING) : 0) +
+                  (job->handover ? job->handover->stride : 0);
     for (size_t i = 0; i < job->passes.column_count; i++)
         made += column_row_bytes(job->passes.columns[i]);
     bool fetches_runs =
         backend->memory && job->program->folding == FOLDING_BY_RUN; /* a device sends back a row only for each run */
     size_t rows = 1 + (fetches_runs ? DEVICE_RUN_BYTES : MADE_BYTES) / MAX(made, 1);
     /* Each group of a batch costs a visit to the group store, however few its rows. */
-    size_t best = MAX(backend->batch_bytes, job->grouping ? (size_t)LEAST_GROUPED_BYTES : 0);
+    size_t best =
+        MAX(backend->batch_bytes,
+            job->grouping || (job->earlier_count && job->earlier->grouping) ? (size_t)LEAST_GROUPED_BYTES : 0);
     return (size_t)MIN((double)best, (double)rows * reader_row_bytes(reader));
 }
 
@@ -59,7 +62,7 @@ static void open_flaw_log(JobRun *run)
     FlawLog *log = job->reader->flaw_log = &run->flaw_log;
     *log = flaw_log_make(&run->options->request.input);
     log->minds_holes = program->reach_before || program->reach_after || program_folds(program) || job->grouping ||
-                       job->reader->zip_input_count;
+                       job->earlier_count || job->reader->zip_input_count;
     if (run->options->request.input.text.bad_rows == BAD_ROWS_STOP)
         return;
     log->first = job->part_range.first_own;
@@ -87,7 +90,13 @@ bool run_open_backend(JobRun *run, Error *err)
         return false;
     if (run->options->threads)
         run->backend->threads = (unsigned)run->options->threads;
-    run->plan.job.reader->limits.batch_bytes = batch_bytes_for(&run->plan.job, run->backend);
+    const Job *job = &run->plan.job;
+    size_t bytes = batch_bytes_for(job, job->reader, run->backend);
+    for (size_t i = 0; i < job->earlier_count; i++) {
+        run->backend->earlier[i]->threads = run->backend->threads;
+        bytes = MIN(bytes, batch_bytes_for(&job->earlier[i], job->reader, run->backend));
+    }
+    job->reader->limits.batch_bytes = bytes;
     return true;
 }
 
@@ -108,7 +117,7 @@ bool run_open_output(JobRun *run, Error *err)
 
 bool run_records(JobRun *run, Watcher *watcher, Error *err)
 {
-    bool ok = pipeline_run(&run->plan.job, run->backend, &run->sink, watcher, &run->totals, err);
+    bool ok = rounds_run(&run->plan.job, run->backend, &run->sink, watcher, &run->totals, err);
     return part_check_sizes(run->split_files, err) && ok;
 }
 

@@ -77,6 +77,16 @@ static void mark_neighbour(const Program *program, EdgeSide side, bool *fields)
             mark_loads(program->boundaries, NULL, side == SIDE_AFTER && each->shift > 0 ? 0 : least, most, fields);
 }
 
+static void mark_for_round(const Job *round, EdgeSide side, bool *fields)
+{
+    mark_neighbour(round->program, side, fields);
+    for (const Sampler *sampler = round->sampler; sampler; sampler = sampler->next)
+        mark_neighbour(sampler->program, side, fields);
+    for (size_t i = 0; i < round->passes.count; i++)
+        if (round->passes.items[i].program)
+            mark_neighbour(round->passes.items[i].program, side, fields);
+}
+
 /* Marks the fields that are read from the record of --before to start the folds. */
 static void mark_folded(Planner *planner, bool *fields)
 {
@@ -88,17 +98,13 @@ static void mark_folded(Planner *planner, bool *fields)
     mark_loads(program, operands, 0, 0, fields);
 }
 
-static bool fill_record(Planner *planner, const Job *job, EdgeSide side, bool is_folded, uint8_t *record, Buffer *text)
+static bool fill_record(Planner *planner, Job *job, EdgeSide side, bool is_folded, uint8_t *record, Buffer *text)
 {
     Reader *reader = planner->reader;
     bool *as_neighbour = ARENA_NEW(planner->arena, bool, planner->fields.input_count),
          *as_total = ARENA_NEW(planner->arena, bool, planner->fields.input_count);
-    mark_neighbour(planner->program, side, as_neighbour);
-    for (const Sampler *sampler = job->sampler; sampler; sampler = sampler->next)
-        mark_neighbour(sampler->program, side, as_neighbour);
-    for (size_t i = 0; i < job->passes.count; i++)
-        if (job->passes.items[i].program)
-            mark_neighbour(job->passes.items[i].program, side, as_neighbour);
+    for (size_t i = 0; i <= job->earlier_count; i++)
+        mark_for_round(job_round(job, i), side, as_neighbour);
     if (is_folded)
         mark_folded(planner, as_total);
     for (size_t field = 0; field < planner->fields.input_count; field++) {
@@ -125,12 +131,16 @@ bool plan_edge_record(Planner *planner, EdgeSide side, Job *job)
     if (!planner->edge_values[side])
         return true;
     bool is_folded = side == SIDE_BEFORE && planner->command->before_starts_folds && program->fold_count;
-    uint8_t *record = arena_alloc(planner->arena, 1, planner->reader->stride);
+    uint8_t *record = arena_alloc(planner->arena, 1, job_stride(job, job->earlier_count));
     Buffer text = {0};
     bool ok = fill_record(planner, job, side, is_folded, record, &text);
-    if (ok && (side == SIDE_BEFORE ? program->reach_before : program->reach_after))
-        *(side == SIDE_BEFORE ? &job->before : &job->after) = (EdgeRecord){
-            record, (const uint8_t *)arena_copy(planner->arena, (const char *)text.data, text.size), is_folded};
+    const uint8_t *kept_text = (const uint8_t *)arena_copy(planner->arena, (const char *)text.data, text.size);
+    for (size_t i = 0; ok && i <= job->earlier_count; i++) {
+        Job *round = job_round(job, i);
+        if (side == SIDE_BEFORE ? round->program->reach_before : round->program->reach_after)
+            *(side == SIDE_BEFORE ? &round->before : &round->after) =
+                (EdgeRecord){record, kept_text, is_folded && round == job};
+    }
     buffer_free(&text);
     return ok || fail_in_option(planner, side);
 }

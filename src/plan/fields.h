@@ -50,6 +50,7 @@ typedef struct {
     bool is_flag;            /* the field is a bool that the command computed, not one from the input */
     bool has_step;           /* see notes/step_note.h */
     bool covers_runs;        /* the field is a let that is computed from the whole-run form of an aggregate */
+    bool is_named;           /* an option or an expression has named the field */
     bool has_initial_total;  /* the value that --before gives the field is a constant of the program */
 } FieldTraits;
 

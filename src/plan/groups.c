@@ -51,27 +51,49 @@ bool plan_group_keys(Planner *planner)
     return planner_ok(planner);
 }
 
-/* Restates the programs of the passes that need to know the groups. */
-static bool group_passes(Planner *planner, Job *job)
-{
-    job->pass_groupings = ARENA_NEW(planner->arena, Grouping, job->passes.count);
-    for (size_t i = 0; i < job->passes.count; i++) {
-        Program *program = job->passes.items[i].program;
-        job->passes.items[i].history = 0; /* each group has its own */
-        if (program && (program->reach_before || program_folds(program)) &&
-            !grouping_make(program, planner->group_keys.program, VALUE_FALSE, false, planner->request->settings.isa,
-                           &(int){NO_OUTPUT}, &job->pass_groupings[i], planner->err))
-            return false;
-    }
-    return true;
-}
-
+/* Whether the program needs earlier rows of the group, if only to number the runs. */
 static bool looks_back(const Program *program)
 {
     for (const Instruction *each = program->instructions; each < program->instructions + program->count; each++)
         if (each->live && each->shift)
             return true;
-    return false;
+    return program->boundaries;
+}
+
+/* Restates the programs of the passes that need to know the groups. */
+static bool group_passes(Planner *planner, Job *job, const Program *keys)
+{
+    job->pass_groupings = ARENA_NEW(planner->arena, Grouping, job->passes.count);
+    for (size_t i = 0; i < job->passes.count; i++) {
+        Program *program = job->passes.items[i].program;
+        job->passes.items[i].history = 0; /* each group has its own */
+        if (program && (looks_back(program) || program_folds(program)) &&
+            !grouping_make(program, keys, VALUE_FALSE, false, planner->request->settings.isa, &(int){NO_OUTPUT},
+                           &job->pass_groupings[i], planner->err))
+            return false;
+    }
+    return true;
+}
+
+static bool group_round(Planner *planner, Job *job, size_t stride)
+{
+    /* A last round that only combines a row's fields with its late values has no use for the groups. */
+    if (job->earlier_count && !job->passes.count && !looks_back(job->program) && !program_folds(job->program))
+        return true;
+    Program *keys = memcpy(ARENA_NEW(planner->arena, Program, 1), planner->group_keys.program, sizeof *keys);
+    keys->stride = stride;
+    if (!group_passes(planner, job, keys))
+        return false;
+    /* After passes, rows are not linked unless that takes no links. */
+    bool may_link = job->passes.count ? !looks_back(job->program) : planner->request->settings.stays_on_cpu;
+    if (job->passes.count && may_link)
+        job->program->reach_before = 0;
+    Grouping *grouping = ARENA_NEW(planner->arena, Grouping, 1);
+    job->grouping = grouping;
+    bool is_made = grouping_make(job->program, keys, job->handover ? VALUE_FALSE : planner->names.run_start, may_link,
+                                 planner->request->settings.isa, &job->keep, grouping, planner->err);
+    job->program = grouping->program;
+    return is_made;
 }
 
 bool plan_grouping(Planner *planner, Job *job)
@@ -82,20 +104,14 @@ bool plan_grouping(Planner *planner, Job *job)
     program_finish(keys, job->reader->stride);
     if (keys->reach_before)
         return fail(planner->err, ERROR_USAGE, "--by cannot use prev, since the groups decide what a record follows");
+    if (keys->reach_after)
+        return fail(planner->err, ERROR_USAGE, "--by cannot use next, since the groups decide what follows a record");
     for (size_t i = 0; i < keys->count; i++)
         if (keys->instructions[i].live && keys->instructions[i].stage)
             return fail(planner->err, ERROR_USAGE,
                         "--by cannot use an aggregate, or a recurrence, since the groups decide what it covers");
-    if (!group_passes(planner, job))
-        return false;
-    /* After passes, rows are not linked unless that takes no links. */
-    bool may_link = job->passes.count ? !looks_back(job->program) : planner->request->settings.stays_on_cpu;
-    if (job->passes.count && may_link)
-        job->program->reach_before = 0;
-    Grouping *grouping = ARENA_NEW(planner->arena, Grouping, 1);
-    job->grouping = grouping;
-    bool is_made = grouping_make(job->program, keys, planner->names.run_start, may_link, planner->request->settings.isa,
-                                 &job->keep, grouping, planner->err);
-    job->program = grouping->program;
-    return is_made;
+    for (size_t i = 0; i <= job->earlier_count; i++)
+        if (!group_round(planner, job_round(job, i), job_stride(job, i)))
+            return false;
+    return true;
 }

@@ -13,5 +13,5 @@ typedef struct {
 /* Sets the planner's group keys. */
 MUST_CHECK bool plan_group_keys(Planner *planner);
 
-/* Replaces the job's program, which must be finished, by one that works within groups. */
+/* Replaces the program of each round, which must be finished, by one that works within groups. */
 MUST_CHECK bool plan_grouping(Planner *planner, Job *job);

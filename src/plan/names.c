@@ -123,6 +123,8 @@ bool planner_find_name(Planner *planner, const char *name, Explanation explanati
     FieldMatch match = scopes_find(planner->arena, planner->names.scopes, SCOPE_COUNT, name, fields);
     if (match == FIELD_FOUND)
         planner_add_siblings(planner, name, fields, earlier);
+    for (size_t i = earlier; i < fields->count; i++)
+        planner->fields.traits[fields->items[i]].is_named = true;
     planner_count_leaves(planner, fields->count - earlier);
     if (match != FIELD_FOUND && explanation == EXPLAIN_BRIEFLY)
         field_name_failure(name, match, planner->err);

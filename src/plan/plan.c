@@ -61,6 +61,43 @@ static bool check_time_format(Arena *arena, const Request *request, const Layout
                  quoted(format->text).text));
 }
 
+/* The samplers see the input's own records, so they go to the first round, with the halo that they need. */
+static void move_samplers(Job *from, Job *to)
+{
+    to->sampler = from->sampler;
+    to->program->reach_before = from->program->reach_before;
+    to->program->reach_after = from->program->reach_after;
+    from->sampler = NULL;
+    from->program->reach_before = from->program->reach_after = 0;
+}
+
+/* Cuts the complete program into rounds, and each round into passes. Gives each its edge records and its grouping. */
+static bool plan_rounds(Planner *planner, Job *job)
+{
+    const CommandRequest *command = &planner->request->command;
+    Handovers handovers;
+    if (command->by.count)
+        job->program->reach_after = 0; /* a sampler may have asked for it, but groups have no halo */
+    if (!rounds_make(job->program, job->reader->stride, command->by.count, &handovers, planner->err))
+        return false;
+    job->earlier = ARENA_NEW(planner->arena, Job, handovers.count);
+    job->earlier_count = handovers.count;
+    for (size_t i = 0; i <= handovers.count; i++) {
+        Job *round = job_round(job, i);
+        if (round != job)
+            *round = (Job){.program = handovers.items[i].program,
+                           .keep = NO_OUTPUT,
+                           .run_ends = NO_OUTPUT,
+                           .handover = &handovers.items[i]};
+        if (round != job && !i)
+            move_samplers(job, round);
+        bool starts_from_before = round == job && planner->command->before_starts_folds && command->before;
+        round->passes = passes_make(round->program, job_stride(job, i), !starts_from_before);
+    }
+    return plan_edge_record(planner, SIDE_BEFORE, job) && plan_edge_record(planner, SIDE_AFTER, job) &&
+           plan_grouping(planner, job);
+}
+
 bool plan_open(Arena *arena, const Request *request, Plan *plan, Error *err)
 {
     Job *job = &plan->job;
@@ -85,11 +122,8 @@ bool plan_open(Arena *arena, const Request *request, Plan *plan, Error *err)
         job->keep = (int)program_output(job->program, planner.keep);
     if (!plan_notes(&planner, job) || !plan_record_trials(&planner, job))
         return false;
-    bool starts_from_before = planner.command->before_starts_folds && request->command.before;
-    job->passes = passes_make(job->program, job->reader->stride, !starts_from_before);
     plan->notes = planner.notes;
-    return plan_edge_record(&planner, SIDE_BEFORE, job) && plan_edge_record(&planner, SIDE_AFTER, job) &&
-           plan_grouping(&planner, job);
+    return plan_rounds(&planner, job);
 }
 
 void plan_close(Plan *plan)

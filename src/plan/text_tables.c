@@ -32,7 +32,7 @@ const TextTables *plan_text_tables(Arena *arena, const Plan *plan)
     TextTables *text = ARENA_NEW(arena, TextTables, 1);
     if (job->reader->device_tables)
         text->parser = job->reader->device_tables(job->reader, arena);
-    if (job->writer && job->writer->device_tables)
+    if (job->writer && job->writer->device_tables && !job->earlier_count)
         text->printer = plan_printer(arena, job);
     return text->parser.tables || text->printer.tables ? text : NULL;
 }

@@ -86,4 +86,6 @@ struct Backend {
     const TextTables *text; /* what the runners parse and print, or NULL */
     PassBackend *passes;    /* one for each pass that comes before the program */
     size_t pass_count;
+    Backend **earlier; /* one for each round (rounds.h) that comes before the program; each has its own passes */
+    size_t earlier_count;
 };

@@ -1,5 +1,7 @@
 #include "program/passes.h"
 
+#include "base/order.h"
+
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -33,8 +35,6 @@ static StageList list_stages(const Program *program)
     return stages;
 }
 
-#define ORDER_OF(a, b) (((a) > (b)) - ((a) < (b)))
-
 static bool has_folds(const Program *program, const Stage *stage)
 {
     return stage->kind == STAGE_PROGRAM && program->instructions[stage->inputs[0]].after_fold;
@@ -47,10 +47,7 @@ static int pass_order(const Program *program, const Stage *a, const Stage *b)
     const int orders[] = {ORDER_OF(all[a->first].level, all[b->first].level), ORDER_OF(a->kind, b->kind),
                           ORDER_OF(has_folds(program, a), has_folds(program, b)), ORDER_OF(a->restart, b->restart),
                           ORDER_OF(a->folding, b->folding)};
-    for (size_t i = 0; i < COUNT_OF(orders); i++)
-        if (orders[i])
-            return orders[i];
-    return 0;
+    return first_order(orders, COUNT_OF(orders));
 }
 
 static int stage_order(const void *left, const void *right, void *program)
@@ -158,6 +155,20 @@ static void add_pass(Passes *passes, Program *whole, StageList stages, size_t st
     *ARENA_PUSH(arena, passes->items, passes->count) = pass;
 }
 
+/* A sequencer takes only columns. Adds a pass that copies each of its inputs that an earlier round has left in the
+ * records. */
+static void add_input_passes(Passes *passes, Program *whole, const Stage *stage, size_t stride, size_t *columns)
+{
+    for (size_t i = 0; stage->kind != STAGE_PROGRAM && i < stage->input_count; i++) {
+        if (whole->instructions[stage->inputs[i]].stage)
+            continue;
+        Stage *copy = ARENA_NEW(whole->arena, Stage, 1);
+        *copy = (Stage){STAGE_PROGRAM,         &stage->inputs[i],        1, &stage->input_types[i], 1,
+                        .width = stage->width, .first = stage->inputs[i]};
+        add_pass(passes, whole, (StageList){&(const Stage *){copy}, 1}, stride, columns);
+    }
+}
+
 /* Raises `reaches`, which has an entry for each column, to how far back the program may read that column. */
 static void note_reach(const Program *program, Packing packing, size_t *reaches)
 {
@@ -216,6 +227,7 @@ Passes passes_make(Program *program, size_t stride, bool may_inline)
     for (size_t first = 0, end; first < stages.count; first = end) {
         for (end = first + 1; end < stages.count && share_pass(program, stages.items[first], stages.items[end]);)
             end++;
+        add_input_passes(&passes, program, stages.items[first], stride, columns);
         add_pass(&passes, program, (StageList){stages.items + first, end - first}, stride, columns);
     }
     program_finish(program, stride);

@@ -6,7 +6,8 @@ const char *stage_kind_name(StageKind kind)
 {
     static const char *const names[STAGE_KIND_COUNT] = {
         [STAGE_PROGRAM] = "program",   [STAGE_LENGTHS] = "lengths", [STAGE_WINDOW] = "window",
-        [STAGE_QUANTILE] = "quantile", [STAGE_PICK] = "pick",       [STAGE_RECURRENCE] = "recurrence"};
+        [STAGE_QUANTILE] = "quantile", [STAGE_PICK] = "pick",       [STAGE_RECURRENCE] = "recurrence",
+        [STAGE_AHEAD] = "ahead"};
     return names[kind];
 }
 
@@ -29,9 +30,10 @@ static void prepare_inputs(Program *program, Stage *stage)
     for (size_t i = 0; i < stage->input_count; i++)
         stage->width = MAX(stage->width, program->instructions[stage->inputs[i]].width);
     for (size_t i = 0; i < stage->input_count; i++) {
-        inputs[i] = program_spread(program, stage->inputs[i], stage->width);
+        bool is_flag = stage->kind == STAGE_AHEAD && i; /* with a single flag, an array's elements wait as one */
+        inputs[i] = is_flag ? stage->inputs[i] : program_spread(program, stage->inputs[i], stage->width);
         types[i] = program_type(program, inputs[i]);
-        if (stage->kind == STAGE_PROGRAM)
+        if (stage->kind == STAGE_PROGRAM || stage->kind == STAGE_AHEAD)
             continue;
         inputs[i] = program_column(program, inputs[i], VALUE_FALSE, FOLDING_INCLUSIVE, stage->checks);
         stage->checks = NO_CHECKS;

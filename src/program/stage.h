@@ -14,8 +14,9 @@
 
 enum { MAX_WINDOW_ROWS = 100000000 };
 
-/* Every kind but STAGE_PROGRAM is run by a Sequencer (program/sequencer.h). A *length* is a u32 that says how many of
- * its group's latest rows are in a row's window. It is at least 1, and at most 1 more than the length before it. */
+/* Every kind but STAGE_PROGRAM and STAGE_AHEAD is run by a Sequencer (program/sequencer.h). A *length* is a u32 that
+ * says how many of its group's latest rows are in a row's window. It is at least 1, and at most 1 more than the length
+ * before it. */
 typedef enum {
     STAGE_PROGRAM,  /* (value): the value itself, with any folds in it restarting at the stage's `restart` */
     STAGE_LENGTHS,  /* () or (time, bound), and then perhaps (restart): the lengths; see `rows` */
@@ -25,6 +26,9 @@ typedef enum {
     /* (the inputs of the Routine in `details`): its leading parameters are the columns of the row before, and its
      * results are the row's own columns and then a FailureCode that counts the `failures` from 1 */
     STAGE_RECURRENCE,
+    /* (value, is_source): the value at the first row from this one on where the flag is true, or else at the last row
+     * before a `restart`. It never becomes a pass: program/rounds.h cuts the program there. */
+    STAGE_AHEAD,
     STAGE_KIND_COUNT,
 } StageKind;
 
@@ -43,7 +47,7 @@ struct Stage {
     Checks checks;                /* of the inputs; they count on every row, if a column of the stage is used at all */
     const CheckMessage *failures; /* the ways in which a Sequencer can fail */
 
-    Value restart;    /* STAGE_PROGRAM: as the member of Program */
+    Value restart;    /* STAGE_PROGRAM and STAGE_AHEAD: as the member of Program */
     Folding folding;  /* STAGE_PROGRAM: inclusive or exclusive */
     const Fold *fold; /* STAGE_WINDOW */
     /* The most rows in a window. A stage that is given no lengths takes that many, and its results mean nothing until a

@@ -35,6 +35,7 @@ RUNS = Job(
 RUN_LENGTHS = Job("run-lengths", "runs -k state --select length,state", ("state",))
 FILTER = Job("filter", "compare 'price > 900' --filter", ("price",))
 JOBS = [INTEGER_DIFF, DECIMAL_DIFF, GROUPED_DIFF, FLAGS, RUNS, RUN_LENGTHS, FILTER]
+GROUPED_NEXT = Job("grouped-next", "eval -e 'wait=next(ts) - ts' --by id", ("ts", "id"))
 
 
 class Window(NamedTuple):

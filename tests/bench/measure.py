@@ -54,6 +54,7 @@ SECTIONS = {
     "tiny": tiny_file.beside_mawk,
     "memory": memory.as_input_grows,
     "groups": memory.per_group,
+    "waiting": memory.while_rows_wait,
     "billion": billion.billion_rows,
 }
 

@@ -285,17 +285,11 @@ groups_are() {
     always_prints 'g,x_sum / b,3 / c,8 / b,4 / a,0 / c,0' "${summary[@]}" --where 'row != 1' first.csv second.csv
 }
 
-@test "looking ahead, and records beyond the input, are refused" {
+@test "records beyond the input are refused" {
     make_trades
-    refuses 2 --by seam diff --by sym -f p --right in.csv
     refuses 2 --by seam diff --by sym -f p --before sym=A,p=1 in.csv
     refuses 2 --by seam scan --by sym -f p --before sym=A,p=1 in.csv
     refuses 2 --by seam flags --by sym -k side --after sym=A,side=buy in.csv
-    refuses 2 --by seam flags --by sym -k side --tails in.csv
-    refuses 2 --by seam compare 'p < next(p)' --by sym in.csv
-    refuses 2 --by seam eval -e 'q=prev(next(p))' --by sym in.csv
-    refuses 2 --by seam runs --while 'p < next(p)' --by sym in.csv
-    refuses 2 --by seam scan -f p --where 'p < next(p)' --by sym in.csv
 }
 
 @test "--by takes a field of one record, and a command that has neighbours" {

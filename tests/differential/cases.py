@@ -47,6 +47,7 @@ class Trial:
     batch_sizes: tuple[int | None, ...] = ()  # None is seam's default; if there are none, the runner picks
     is_run_twice: bool = False  # for float sums, which have slack but must repeat exactly
     pipe: str | None = None  # one of `files`, which is sometimes read through a pipe as well
+    may_wait: bool = False  # it may look ahead without bound, which --part refuses
 
     @classmethod
     def of(cls, command, table, batch_sizes=(), draft=None):

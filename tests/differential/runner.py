@@ -122,7 +122,7 @@ def _check_case(case, settings, driver):
             if fault := _fault_through_pipe(trial, arguments, driver, settings.backend):
                 _report(case, trial, arguments, f"with {trial.pipe} as a pipe: {fault}", settings)
                 return tally + Counter(failures=1)
-        if "--by" not in trial.arguments and part_rng.chance(SHARE_IN_PARTS * settings.scale):
+        if "--by" not in trial.arguments and not trial.may_wait and part_rng.chance(SHARE_IN_PARTS * settings.scale):
             count = part_rng.choice((2, 3, 5))
             arguments = [*trial.arguments, *part_rng.choice(tunings), *settings.extra]
             tally["commands"] += count

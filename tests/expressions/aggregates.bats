@@ -154,10 +154,7 @@ load ../helpers/batches
 
 @test "a form that cannot be had is refused, with one that can" {
     lines_of in.csv g,x a,1 a,3
-    refuses 2 'mean covers a whole run*rolling_mean and cummean' seam eval -e 'd=x - mean(x)' in.csv
-    prints 'd / 0 / 1' seam eval -e 'd=x - cummean(x)' --only in.csv
-    refuses 2 'mean covers a whole run' seam runs -e 'd=sum(x - mean(x))' in.csv
-    refuses 2 'max covers a whole run' seam runs -e 'm=max(x)' -k m in.csv
+    refuses 2 '"x"*a run has only these' seam runs -e 'd=x - mean(x)' in.csv
     refuses 2 'cumsum cannot see other runs' seam runs -k g --where 'cumsum(length) > 1' in.csv
     refuses 2 '--by cannot use an aggregate' seam eval -e 'c=cumsum(x)' --by c in.csv
     refuses 2 'no function is named "cummedian": median has no such form' seam eval -e 'm=cummedian(x)' in.csv

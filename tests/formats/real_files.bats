@@ -209,6 +209,12 @@ END
     prints 8 seam runs --while 'ffill(if(value > 78, 1, if(value < 75, 0, null)))' --count "$in"
 }
 
+@test "daily weather: the days until each city next has the same weather" {
+    needs_data
+    seam eval --by location,weather -e 'days=(next(date) - date) / 1d' "$data/weather.csv" -o days.csv
+    prints 'missing,most / 10,588' seam runs -e 'missing=sum(isnull(days))' -e 'most=max(days)' --select missing,most days.csv
+}
+
 @test "daily temperatures: each city's spread, hottest day and net change" {
     needs_data
     prints 'temp_max_std,temp_max_median,hottest / 7.34975809736,15.60000000000,2014-08-11' \

@@ -25,6 +25,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     command_add(&arena, &command, "eval --only");
     command_add(&arena, &command, types);
     char *rest = fuzz_string(&arena, data, size), *line;
+    bool has_next = strcasestr(rest, "next");
     for (char name = 'a'; name <= 'h' && (line = strtok_r(rest, "\n", &rest)); name++)
         *ARENA_PUSH(&arena, command.names, command.count) = arena_printf(&arena, "--let=%c=%s", name, line);
     command_feed(table, strlen(table));
@@ -33,7 +34,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (scalar.code != ERROR_USAGE) {
         answers_agree(scalar, command_run(&arena, command, "--batch-rows 4"));
         Answer grouped = command_run(&arena, command, "--by one --batch-rows 4");
-        if (!strstr(grouped.message, "cannot look ahead"))
+        /* Under --by, rows wait for `next`. So an error may end the output sooner, and deep nests have a lower limit.
+         */
+        if (!has_next || (!scalar.code && grouped.code != ERROR_USAGE))
             answers_agree(scalar, grouped);
     }
     arena_free(&arena);

@@ -89,6 +89,33 @@ ends_with() {
     ends_with 0
 }
 
+@test "a row that waits comes out of a slow pipe once it and the rows before it are known" {
+    start eval --by g -e 'n=next(x) + 0'
+    send 'g,x\na,1\nb,2\na,3\na,4\n'
+    receive g,x,n a,1,3
+    send 'b,5\n'
+    receive b,2,5 a,3,4
+    close_input
+    receive a,4, b,5,
+    ends_with 0
+}
+
+@test "the rows of a run come out of a slow pipe when its aggregate is known" {
+    start eval -k k -e 'd=x - mean(x)' -e 'y=bfill(y)' --only
+    send 'k,x,y\na,1,\na,3,7\nb,5,\n'
+    receive d,y -1,7 1,7
+    close_input
+    receive 0,
+    ends_with 0
+}
+
+@test "an error after rows have waited ends the command while a slow pipe is still open" {
+    start eval --by g -t x:i32 -e 'r=1 % next(x)'
+    send 'g,x\na,1\na,0\n'
+    receive g,x,r
+    ends_with 1
+}
+
 @test "a run comes out of a slow pipe when the record after it arrives" {
     start runs -k k --agg sum:x,last:x
     send 'k,x\na,1\nb,2\n'

@@ -9,11 +9,12 @@ measure() {
 }
 
 @test "a tiny benchmark prints its tables, names what it skips, and writes results and a chart" {
-    measure "$SEAM_BUILD/seam" csv binary gpu-kernels parts --gpu-backend cpu \
-        --jobs 'run-lengths/narrow/file/1x|^runs/record24/pipe|^u8$|^integer-diff/i32$' >out
+    measure "$SEAM_BUILD/seam" csv binary gpu-kernels parts waiting --gpu-backend cpu \
+        --jobs 'run-lengths/narrow/file/1x|^runs/record24/pipe|^u8$|^integer-diff/i32$|^next$' >out
     cat out
     grep -q '^SKIPPED: Polars' out
     grep -q '^| runs/record24/pipe/1x |.*(≤ 1.25: ' out
+    grep -q '^| next |.*(≤ 256: ' out
     grep -q ' uniq</text>' results.svg
     "$PYTHON" - <<'END'
 import json

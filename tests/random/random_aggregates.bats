@@ -11,6 +11,10 @@ load ../helpers/differential
     differential --group nests
 }
 
+@test "random nests that look ahead without bound agree with the oracle, in memory and from the temporary file" {
+    differential --group waits
+}
+
 @test "windows are right when wide, after huge values, and where a time falls or a sum overflows" {
     differential --group windows
 }

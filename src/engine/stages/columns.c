@@ -32,22 +32,6 @@ bool columns_prepare(Columns *columns, const Pass *pass, size_t total, RowRange 
     return true;
 }
 
-/* Turns STRINGs into Spans. Those that lie in `known`, which is where `text` was, need no copy. */
-static bool take_text(const STRING *values, size_t count, STRING known, Buffer *text, Span *spans, Error *err)
-{
-    for (size_t i = 0; i < count; i++) {
-        uintptr_t offset = (uintptr_t)values[i].bytes - (uintptr_t)known.bytes;
-        spans[i] = (Span){offset < known.length ? (U32)offset : 0, (U32)values[i].length};
-        if (offset < known.length)
-            continue;
-        if (i && values[i].bytes == values[i - 1].bytes && values[i].length == values[i - 1].length)
-            spans[i] = spans[i - 1];
-        else if (!span_move((uint8_t *)&spans[i], values[i].bytes, text, err))
-            return false;
-    }
-    return true;
-}
-
 bool columns_take(Columns *columns, const Pass *pass, RowRange rows, Buffer *outputs, Error *err)
 {
     STRING known = {columns->text->data, columns->text->size};
@@ -58,8 +42,8 @@ bool columns_take(Columns *columns, const Pass *pass, RowRange rows, Buffer *out
         size_t bytes = rows.count * column_row_bytes(type);
         uint8_t *first = columns_at(columns, column, rows.first);
         if (type.type == TYPE_STRING) {
-            if (!take_text((const STRING *)output->data, rows.count * type.width, known, columns->text, (Span *)first,
-                           err))
+            if (!strings_to_spans((Column){.base = output->data, .stride = sizeof(STRING)}, rows.count * type.width,
+                                  known, columns->text, first, sizeof(Span), err))
                 return false;
         } else if (bytes == own.size && output->allocator == own.allocator) {
             columns->buffers[column] = *output;

@@ -2,6 +2,8 @@
 
 #include "formats/binary/header_facts.h"
 
+#include "io/temporary.h"
+
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/param.h>
@@ -21,24 +23,17 @@ void recount_add(Recount *recount, size_t file, size_t count)
     recount->kept[file] += count;
 }
 
-static const char *spool_folder(void)
-{
-    const char *folder = getenv("TMPDIR");
-    return folder && *folder ? folder : P_tmpdir;
-}
-
 static bool fail_spooling(Error *err)
 {
     return fail(err, ERROR_SYSTEM,
                 "%s: cannot hold the output until its records are counted: %s; set TMPDIR, or use -o with a plain file",
-                spool_folder(), strerror(errno));
+                temporary_folder(), strerror(errno));
 }
 
 static bool open_spool(Recount *recount, Error *err)
 {
-    char *path = arena_printf(recount->reader->arena, "%s/seam-XXXXXX", spool_folder());
-    int fd = mkstemp(path);
-    if (fd >= 0 && unlink(path) == 0 && (recount->spool = fdopen(fd, "w+")))
+    int fd = temporary_open();
+    if (fd >= 0 && (recount->spool = fdopen(fd, "w+")))
         return true;
     fail_spooling(err);
     if (fd >= 0)

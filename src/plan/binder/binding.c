@@ -193,21 +193,12 @@ static void mark_arguments(Binding *binding)
     }
 }
 
-/* Refuses a call that needs records where there are runs, or that needs a whole run for each of its records. */
+/* Refuses a call that needs records where there are runs. */
 static bool check_running_call(Planner *planner, const Binding *binding, const Node *call)
 {
-    const char *name = call->function->name;
-    if (node_covers_run(call) == binding_is_of_runs(binding, call))
-        return true;
-    if (!node_covers_run(call))
-        return fail(planner->err, ERROR_USAGE, "%s cannot see other runs; pipe the runs into another seam", name);
-    error_set(planner->err, ERROR_USAGE,
-              "%s covers a whole run, so it can only be a result of runs, not a value for each record", name);
-    if (call->function->aggregate->forms & FORM_ROLLING)
-        error_append(planner->err, "; see rolling_%s", name);
-    if (call->function->aggregate->forms & FORM_RUNNING)
-        error_append(planner->err, " and cum%s", name);
-    return false;
+    return node_covers_run(call) || !binding_is_of_runs(binding, call) ||
+           fail(planner->err, ERROR_USAGE, "%s cannot see other runs; pipe the runs into another seam",
+                call->function->name);
 }
 
 static bool bind_node(Planner *planner, const Node *node, Explanation explanation, Binding *binding)

@@ -98,8 +98,6 @@ static Term compile_neighbour(Compiler *compiler, const Node *node, FieldUse use
         return term_refuse(&context, "the distance must be a constant from 0 to %d", MAX_DISTANCE);
     if (binding_is_of_runs(compiler->binding, node))
         return term_refuse(&context, "prev and next cannot see other runs; pipe the runs into another seam");
-    if (node->kind == NODE_NEXT && distance && planner->request->command.by.count)
-        return term_refuse(&context, "next cannot look ahead under --by; use prev, on the input reversed if need be");
     Term own = compile(compiler, node->args[0], use);
     if (compiler->binding->references[node->args[0]->number].parameter)
         return distance == 1 ? own : term_refuse(&context, "a recurrence can look back only one record");

@@ -14,7 +14,7 @@ static bool let_covers_runs(const Planner *planner, const Binding *binding)
     return expression_covers_runs(binding->expression);
 }
 
-static void define_let(Planner *planner, size_t let, const Binding *binding)
+static FieldList define_let(Planner *planner, size_t let, const Binding *binding)
 {
     FieldList fields = define_named(planner, binding, planner->parsed->let_names.names[let]);
     bool covers_runs = let_covers_runs(planner, binding);
@@ -23,8 +23,20 @@ static void define_let(Planner *planner, size_t let, const Binding *binding)
         scope_add(planner->arena, &planner->names.scopes[SCOPE_LETS], planner->fields.leaves[fields.items[i]].name,
                   fields.items[i]);
     }
-    if (planner->command->lets_are_results || covers_runs)
+    if (planner->command->lets_are_results || (covers_runs && planner->names.are_of_runs))
         planner_add_family(planner, fields, let);
+    return fields;
+}
+
+/* The first pass over a result of `runs`. As a let of records it hides no field: after x=sum(x), max(x) is of the
+ * input. */
+static void define_result_for_records(Planner *planner, size_t let)
+{
+    Let *state = &planner->lets[let];
+    state->is_result_of_runs = true;
+    if (scopes_find(planner->arena, planner->names.scopes, SCOPE_COUNT, planner->parsed->let_names.names[let],
+                    &(FieldList){0}) == FIELD_UNKNOWN)
+        state->of_records = define_let(planner, let, state->binding);
 }
 
 /* Refuses a name such as v[k], where v is an array: it would only be a column of that name. A name such as P[kW] is
@@ -56,7 +68,9 @@ bool plan_lets(Planner *planner)
         Explanation explanation = waiting < MAX_EXPLAINED ? EXPLAIN_FULLY : EXPLAIN_BRIEFLY;
         state->binding =
             bind_let(planner, planner->parsed->lets.items[let], planner->parsed->let_names.names[let], explanation);
-        if (state->binding) {
+        if (state->binding && planner->command->writes_runs && let_covers_runs(planner, state->binding)) {
+            define_result_for_records(planner, let);
+        } else if (state->binding) {
             define_let(planner, let, state->binding);
         } else if (!planner->command->lets_are_results) {
             state->error = memcpy(ARENA_NEW(planner->arena, Error, 1), planner->err, sizeof(Error));
@@ -102,13 +116,34 @@ static const Binding *bind_to_keys(Planner *planner, const Binding *of_records)
     return binding;
 }
 
+/* Binds a result of `runs`. NULL, with no error, if it has been used for each record, and is a key or has no one value
+ * for a run, as x - mean(x). */
+static const Binding *bind_result(Planner *planner, size_t let)
+{
+    const char *name = planner->parsed->let_names.names[let];
+    FieldList of_records = planner->lets[let].of_records;
+    bool is_used = false;
+    for (size_t i = 0; i < of_records.count; i++)
+        is_used |= planner->fields.traits[of_records.items[i]].is_named;
+    if (is_used && result_named(planner, name) - planner->results.items[0].field < planner->results.key_count)
+        return NULL;
+    const Binding *binding = bind_let(planner, planner->parsed->lets.items[let], name, EXPLAIN_FULLY);
+    if (is_used) {
+        planner->err->kind = ERROR_NONE;
+        planner_count_leaves(planner, 0);
+    }
+    return binding;
+}
+
 bool plan_lets_of_results(Planner *planner)
 {
     const ParsedExpressions *parsed = planner->parsed;
     for (size_t let = 0; let < parsed->lets.count && planner_ok(planner); let++) {
         const Binding *binding = planner->lets[let].binding;
         planner->lets[let].error = NULL;
-        if (!binding)
+        if (planner->lets[let].is_result_of_runs)
+            binding = bind_result(planner, let);
+        else if (!binding)
             binding = bind_let(planner, parsed->lets.items[let], parsed->let_names.names[let], EXPLAIN_FULLY);
         else if (planner->names.are_of_runs && result_named(planner, parsed->let_names.names[let]) == NO_FIELD)
             binding = bind_to_keys(planner, binding);

@@ -6,12 +6,17 @@
 #pragma once
 
 #include "plan/command.h"
+#include "schema/field_index.h"
 
 typedef struct Binding Binding;
 
 typedef struct {
     const Binding *binding; /* from the first pass; NULL if the let waits */
     const Error *error;     /* why the let waits: the error to give if something needs it before the second pass */
+    /* In `runs`: the let has a whole-run form, so the second pass makes it a result. */
+    bool is_result_of_runs;
+    FieldList
+        of_records; /* for such a let: its values for each record, which keys, conditions and aggregates may use */
 } Let;
 
 /* The first pass: defines the lets that need only the input and earlier lets. */

@@ -67,6 +67,19 @@ static Term compile_time(Compiler *compiler, const Node *node)
                         "the time is missing; fill it in with ffill, or drop such records in an earlier command");
 }
 
+/* As `compile_time`, and a row fails where the time is below that of the row before it in its run. */
+static Term compile_rising_time(Compiler *compiler, const Node *node)
+{
+    BuildContext context = context_of(compiler, node);
+    Term time = compile_time(compiler, node), bare = time;
+    if (!planner_ok(compiler->planner))
+        return time;
+    bare.checks = NO_CHECKS;
+    Value goes_on = flag_not(&context, plan_restart(compiler->planner));
+    Term falls = term_compare(&context, NODE_LESS, bare, term_shifted(&context, bare, -1, goes_on));
+    return term_failing(&context, time, flag_and(&context, falls.present, falls.value), TIME_FALLS);
+}
+
 /* True where a record's run has at least `rows` rows so far. */
 static Value has_rows(Planner *planner, const BuildContext *context, uint32_t rows)
 {
@@ -126,16 +139,15 @@ static Term compile_alpha(Compiler *compiler, const Node *node, Value has_x)
 /* The weights of ewma(x, halflife, t). A run's first value has no earlier one to be weighed against. */
 static Term compile_decay(Compiler *compiler, const Node *call, Value has_x)
 {
-    BuildContext context = context_of(compiler, call), at_time = context_of(compiler, call->args[2]);
-    Term half_life = compile_span(compiler, call->args[1], "half-life"), time = compile_time(compiler, call->args[2]);
+    BuildContext context = context_of(compiler, call);
+    Term half_life = compile_span(compiler, call->args[1], "half-life"),
+         time = compile_rising_time(compiler, call->args[2]);
     if (!planner_ok(compiler->planner))
         return time;
     Coverage so_far = {.restart = plan_restart(compiler->planner)};
     Value goes_on = flag_not(&context, so_far.restart);
     Term bare = time;
     bare.checks = NO_CHECKS;
-    Term falls = term_compare(&at_time, NODE_LESS, bare, term_shifted(&at_time, bare, -1, goes_on));
-    time = term_failing(&at_time, time, flag_and(&context, falls.present, falls.value), TIME_FALLS);
 
     BuildContext running = context;
     running.coverage = &so_far;
@@ -177,6 +189,8 @@ static AggregateOperands compile_operands(Compiler *compiler, const Node *call, 
     } else if (aggregate->second == SECOND_WEIGHT) {
         operands.second = call->arg_count > 2 ? compile_decay(compiler, call, operands.has_value)
                                               : compile_alpha(compiler, call->args[1], operands.has_value);
+    } else if (aggregate->second == SECOND_TIME) {
+        operands.second = compile_rising_time(compiler, call->args[1]);
     } else if (aggregate->second == SECOND_FRACTION) {
         context.node = call->args[1];
         operands.fraction = constant_of(&context, compile_node(compiler, call->args[1], USE_NUMBER));
@@ -199,10 +213,11 @@ static Term compile_aggregate(Compiler *compiler, const Node *call, FieldUse use
         cover_window(compiler, call, function->least - 1, &coverage);
     if (!planner_ok(planner))
         return term_null(&context);
-    if (function->form == FORM_RUN) {
+    if (binding_is_of_runs(compiler->binding, call)) {
         planner_check(planner, (Term){.checks = coverage.checks}, planner->is_counted);
         return function->aggregate->build(&context, &operands);
     }
+    coverage.is_whole_run = function->form == FORM_RUN;
     coverage.restart = plan_restart(planner);
     context.coverage = &coverage;
     Term result = function->aggregate->build(&context, &operands);

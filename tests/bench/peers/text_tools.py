@@ -81,11 +81,11 @@ def tidy_counts(path):
 
 def entrant(name, race):
     job, tidy = race.job.name, None
-    if name == "Miller":
+    if name == "Miller" and job in MILLER:
         command = ["mlr", "--csv", *shlex.split(MILLER[job]), race.source]
         if job.endswith("diff"):
             tidy = functools.partial(tidy_deltas, is_grouped=job == "grouped-diff")
-    elif name == "mawk" and race.data is NARROW:
+    elif name == "mawk" and job in MAWK and race.data is NARROW:
         command = ["mawk", "-F,", "-v", "OFS=,", MAWK[job], race.source]
     elif name == "uniq" and race.data is NARROW and job == "run-lengths":
         command = ["sh", "-c", 'export LC_ALL=C; cut -d, -f3 "$0" | uniq -c', race.source]

@@ -23,6 +23,9 @@ JOBS = {
     "grouped-diff": """
         select * exclude place, price - lag(price) over (partition by id order by place) as price_diff
         from (select *, row_number() over () as place from input) order by place""",
+    "grouped-next": """
+        select * exclude place, lead(ts) over (partition by id order by place) - ts as wait
+        from (select *, row_number() over () as place from input) order by place""",
     "flags": """
         select *, (state is distinct from lag(state) over ())::tinyint as head,
                   (state is distinct from lead(state) over ())::tinyint as tail from input""",

@@ -29,6 +29,7 @@ JOBS = {
     "integer-diff": lambda rows: rows.with_columns(ts_diff=ts.diff()),
     "decimal-diff": lambda rows: rows.with_columns(price_diff=price.diff()),
     "grouped-diff": lambda rows: rows.with_columns(price_diff=price.diff().over("id")),
+    "grouped-next": lambda rows: rows.with_columns(wait=ts.shift(-1).over("id") - ts),
     "flags": lambda rows: rows.with_columns(head=differs(1), tail=differs(-1)),
     "runs": runs,
     "run-lengths": lambda rows: rows.select(state.rle()).unnest("state").rename({"len": "length", "value": "state"}),

@@ -2,7 +2,7 @@
 
 import peers
 from inputs import CSV_INPUTS
-from jobs import DECIMAL_DIFF, GROUPED_DIFF, INTEGER_DIFF
+from jobs import DECIMAL_DIFF, GROUPED_DIFF, GROUPED_NEXT, INTEGER_DIFF, JOBS
 from machine import ALL_CORES
 from report import either, figure
 
@@ -19,7 +19,9 @@ def goals(job, times):
     cells = {}
     if fast := [name for name in FAST_PEERS if name in times]:
         fastest = min(fast, key=lambda name: times[name].value)
-        cells[FAST_RATIO] = ratio(times, fastest, "seam").held_to("≥", 7 if is_diff else 5)
+        cells[FAST_RATIO] = ratio(times, fastest, "seam").held_to(
+            "≥", 7 if is_diff else 3 if job is GROUPED_NEXT else 5
+        )
     for name, target in (("mawk", 25), ("Miller", 70)):
         if name in times:
             cell = ratio(times, name, "seam")
@@ -46,7 +48,7 @@ def beside_peers(space):
     headings = ["Case", "MB in", "MB out", "seam", "read+write", *names]
     headings += [FAST_RATIO, "mawk / seam", "Miller / seam", "--by / plain diff"]
     table = space.report.table("csv", f"CSV jobs on {min(ALL_CORES, 2)} cores, in seconds", headings)
-    race_cases(space, table, measure, 2, CSV_INPUTS, USUAL_BYTES, (FILE, PIPE, TENFOLD))
+    race_cases(space, table, measure, 2, CSV_INPUTS, USUAL_BYTES, (FILE, PIPE, TENFOLD), [*JOBS, GROUPED_NEXT])
 
 
 def on_all_cores(space):

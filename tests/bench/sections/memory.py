@@ -1,14 +1,16 @@
-"""Peak resident memory on the CPU back end: as the input grows, and for each group of --by."""
+"""Peak resident memory on the CPU back end: as the input grows, for each group of --by, and while rows wait."""
 
 import contextlib
 import subprocess
+from functools import partial
+from typing import BinaryIO
 
 import numpy as np
 from inputs import FLAT_I32, NARROW, RECORD_24, WIDE
 from jobs import DECIMAL_DIFF, GROUPED_DIFF, INTEGER_DIFF, RUNS
 from machine import ALL_CORES
 from report import Failure, figure
-from workspace import text_of
+from workspace import Workspace, text_of
 
 SMALL_BYTES, LARGE_BYTES = 200_000_000, 2_000_000_000
 CASES = [(DECIMAL_DIFF, NARROW), (GROUPED_DIFF, NARROW), (RUNS, WIDE), (INTEGER_DIFF, FLAT_I32), (RUNS, RECORD_24)]
@@ -17,6 +19,10 @@ FLAT_MIB = 4  # how much the peak may rise with the input and still count as fla
 FEW_GROUPS, MANY_GROUPS = 10, 10_000_000
 GROUPED = {"diff": "diff -f v", "scan": "scan -f v", "runs": "runs --agg sum:v"}
 KEY_DIGITS = 7
+
+WAITING_BYTES = (500_000_000, 5_000_000_000)
+WAITING = {"next": "eval -e d=next(v)-v", "mean": "eval -e d=v-mean(v)"}
+WAITING_MIB, WAITING_GROUPS, WAITING_ROW_BYTES = 256, 100_000, 100
 
 
 def peak_mib(space, case, arguments, write_input):
@@ -85,4 +91,30 @@ def per_group(space):
     title = f"Peak memory of `--by` on {2 * many:,} rows with a key of {KEY_DIGITS + 1} bytes and one field, in MiB"
     table = space.report.table("groups", title, ["Command", *headings, "Bytes a group"])
     for name in filter(space.wants, GROUPED):
+        table.add(name, row, name)
+
+
+def write_behind_stray_row(pipe: BinaryIO, size: int) -> None:
+    """The first row's group never returns, so all the rows wait for the end. The other groups take turns."""
+    note = b"n" * (WAITING_ROW_BYTES - len("k0000000,0,\n"))
+    lines = b"".join(b"k%07d,%d,%s\n" % (group, group % 7, note) for group in range(WAITING_GROUPS))
+    pipe.write(b"key,v,note\nstray,1,\n")
+    size -= size % WAITING_ROW_BYTES
+    pipe.writelines(lines[: size - written] for written in range(0, size, len(lines)))
+
+
+def while_rows_wait(space: Workspace) -> None:
+    sizes = {f"{size / 1e6:,g} MB": size for size in map(space.scaled, WAITING_BYTES)}
+
+    def row(name: str) -> dict:
+        arguments = [*WAITING[name].split(), "--by", "key", "--threads", "2"]
+        peaks = {
+            heading: peak_mib(space, f"waiting: {name}", arguments, partial(write_behind_stray_row, size=size))
+            for heading, size in sizes.items()
+        }
+        return {heading: figure(peak, "{:.1f}").held_to("≤", WAITING_MIB) for heading, peak in peaks.items()}
+
+    title = f"Peak memory on a pipe of {WAITING_GROUPS:,} groups, behind a row whose group never returns, in MiB"
+    table = space.report.table("waiting", title, ["Function", *sizes])
+    for name in filter(space.wants, WAITING):
         table.add(name, row, name)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from .. import arithmetic
 from ..oracle.folds import sum_type
@@ -12,7 +12,17 @@ from ..scalars import BOOL, F64, I64, UNTYPED, Type, is_nan
 from ..times import SECOND, Time
 from ..values import FAILS, UNSPECIFIED
 from . import totals
-from .estimates import calculate, compare, is_gap, without_failures
+from .estimates import (
+    ROUNDING,
+    calculate,
+    centre,
+    compare,
+    estimate,
+    is_gap,
+    is_infinite,
+    slack_as_f64,
+    without_failures,
+)
 
 TOTALS = {
     "sum": totals.Sum,
@@ -167,19 +177,19 @@ def changed(*fields):
     return _call("changed", fields, compute, BOOL, "flag")
 
 
-def ffill(x):
-    """A gap with no value before it stays as it is."""
+def filled(name, x):
+    """ffill or bfill. A gap with no value before it, or after it, stays as it is."""
 
     def compute(scope):
         values, results = x.operand(scope), scope.blank()
         for run in scope.runs():
             latest = None
-            for row in run:
+            for row in run if name == "ffill" else reversed(run):
                 latest = latest if is_gap(values[row]) else values[row]
                 results[row] = values[row] if latest is None else latest
         return results
 
-    return _call("ffill", (x,), compute, x.type, x.sort)
+    return _call(name, (x,), compute, x.type, x.sort)
 
 
 def _in_order(run, times, results):
@@ -189,6 +199,36 @@ def _in_order(run, times, results):
             results[row] = FAILS
             return
         yield row
+
+
+def _on_line(start, end, share):
+    """The value that lies `share` of the way from `start` to `end`."""
+    if UNSPECIFIED in (start, end) or is_infinite(start) or is_infinite(end):
+        return UNSPECIFIED
+    low, high = Fraction(centre(start)), Fraction(centre(end))
+    slack = slack_as_f64(start) + slack_as_f64(end) + 8 * ROUNDING * float(abs(low) + abs(high))
+    return estimate(low + share * (high - low), slack)
+
+
+def interp(x, time):
+    type_ = UNTYPED if x.type is UNTYPED else F64
+
+    def compute(scope):
+        values, results, times = x.operand(scope), scope.blank(), Span("", Fraction(0), time).times(scope)
+        for run in scope.runs():
+            known = [row for row in run if not is_gap(values[row])]
+            for row in known:
+                is_kept = type_ is UNTYPED or type(values[row]) is not int
+                results[row] = values[row] if is_kept else float(values[row])
+            for start, end in pairwise(known):
+                for row in range(start + 1, end):
+                    elapsed, span = (Fraction(times[other]) - Fraction(times[start]) for other in (row, end))
+                    results[row] = _on_line(values[start], values[end], elapsed and elapsed / span)
+            if any(values[row] is UNSPECIFIED for row in known):  # it may be a gap
+                results[run[0] : run[-1] + 1] = [UNSPECIFIED] * len(run)
+        return results
+
+    return _call("interp", (x, time), compute, type_)
 
 
 def ewma(x, weight):
@@ -270,7 +310,7 @@ def time_since(name, extent, time):
 
 def scanned(op, x):
     """The result of `scan -f x --op op`, which shows gaps where the running forms show the total so far."""
-    running = ffill(x) if op == "last" else aggregate({"add": "sum"}.get(op, op), "cum", x)
+    running = filled("ffill", x) if op == "last" else aggregate({"add": "sum"}.get(op, op), "cum", x)
 
     def compute(scope):
         pairs = zip(x.operand(scope), running.compute(scope), strict=True)

@@ -50,8 +50,9 @@ def mixed_sources(rng, form, has_array):
 
 
 class Grammar:
-    def __init__(self, rng, sources, looks_ahead=False):
-        self.rng, self.looks_ahead = rng, looks_ahead
+    def __init__(self, rng, sources, waits=False):
+        """With `waits`, much of a formula looks ahead without bound."""
+        self.rng, self.waits = rng, waits
         self.fields = {source.name: source.formula for source in sources}
         self.numbers = [x for name, x in self.fields.items() if name in "axy"]
 
@@ -71,8 +72,10 @@ class Grammar:
     def running(self, x):
         """A function of `x` that restarts with each run. Of a time or text, it has the same sort."""
         rng, form = self.rng, self.rng.choice(("cum", "rows", "rows", "time"))
+        if self.waits and rng.chance(0.55):
+            return self.late(x)
         if x.sort == "text" or rng.chance(0.1):
-            return formulas.ffill(x)
+            return formulas.filled("ffill", x)
         if x.sort == "time":
             return aggregate(rng.choice(("min", "max")), self.extent(form), x)
         if rng.chance(0.12):
@@ -84,9 +87,23 @@ class Grammar:
             return aggregate(name, self.extent(form), x, self.number(rng.randint(0, 1)))
         return self.aggregate(name, self.extent(form), x)
 
+    def late(self, x):
+        """As `running`, for a function that needs later records of the run."""
+        rng = self.rng
+        if rng.chance(0.25):
+            return formulas.filled("bfill", x)
+        if x.sort != "number":
+            return aggregate(rng.choice((*ENDS, *("min", "max") * (x.sort == "time"))), "run", x)
+        if rng.chance(0.2):
+            return formulas.interp(x, self.fields["t"])
+        name = rng.choice(NAMES["run"])
+        if name.startswith("arg"):
+            return aggregate(name, "run", x, self.number(rng.randint(0, 1)))
+        return self.aggregate(name, "run", x)
+
     def neighbour(self, x):
         distance = self.rng.choice((1, 1, 2, 5, 40))
-        return formulas.neighbour(x, -distance if self.looks_ahead and self.rng.chance(0.4) else distance)
+        return formulas.neighbour(x, -distance if self.rng.chance(0.4) else distance)
 
     def number(self, depth):
         rng = self.rng
@@ -134,6 +151,9 @@ class Grammar:
             options["keys"] = (self.fields["k"],)
         if rng.chance(0.15):
             key = aggregate("sum", "cum", comparison(">", self.running(self.fields["a"]), constant(7.0625)))
+            options |= {"lets": (("c", key),), "keys": (*options.get("keys", ()), key.named("c"))}
+        elif self.waits and rng.chance(0.2):
+            key = aggregate("sum", "cum", comparison(">", self.fields["a"], self.late(self.fields["a"])))
             options |= {"lets": (("c", key),), "keys": (*options.get("keys", ()), key.named("c"))}
         if rng.chance(0.3):
             options["when"] = self.condition(rng.randint(0, 2))

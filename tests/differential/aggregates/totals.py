@@ -154,7 +154,7 @@ class Product(Total):
         if tally["infinite"]:
             return math.nan if tally["zero"] else sign * math.inf
         if tally["zero"]:
-            return 0.0
+            return Estimate(0.0, 0.0)  # of either sign
         return estimate(sign * self.product, (SCALE_TOLERANCE + 2 * float(tally["slack"])) * self.product)
 
 

@@ -34,6 +34,7 @@ GROUPS = {
     "by": by.cases,
     "aggregates": aggregates.cases_by_type,
     "nests": aggregates.cases_of_nests,
+    "waits": aggregates.cases_that_wait,
     "windows": aggregates.cases_of_windows,
     "operators": operators.cases,
 }

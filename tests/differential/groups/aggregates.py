@@ -11,11 +11,12 @@ from ..aggregates.queries import Query
 from ..aggregates.samples import Sample, Source
 from ..cases import case
 from ..drafting import FORMS
-from ..scalars import F32, F64, I64, SCALARS, TIMESTAMPS, U64, UNTYPED
+from ..scalars import F32, F64, I64, SCALARS, TIMESTAMPS, U8, U64, UNTYPED
 from ..values import UnspecifiedError
 
 ATTEMPTS = 30
 NESTS = {"eval": 24, "compare": 6, "runs": 14, "scan": 6}  # for each form of input
+WAITS = {"eval": 12, "compare": 3, "runs": 6, "scan": 3}
 
 
 def cases_by_type():
@@ -27,6 +28,18 @@ def cases_by_type():
 
 def cases_of_nests():
     return [case(nest, command, form, n) for command, count in NESTS.items() for form in FORMS for n in range(count)]
+
+
+def cases_that_wait():
+    return [
+        *(
+            case(nest, command, form, n, True)
+            for command, count in WAITS.items()
+            for form in FORMS
+            for n in range(count)
+        ),
+        *(case(for_each_record, type_) for type_ in (U8, I64, F32, F64, UNTYPED)),
+    ]
 
 
 def cases_of_windows():
@@ -89,6 +102,19 @@ def every_aggregate(rng, form, type_):
         yield query.trial(Sample.draw(rng, own, input_form == "binary", rows))
 
 
+def for_each_record(rng, type_):
+    """Every whole-run form, in eval."""
+    input_form = form_for(rng, type_)
+    sources = sources_around(rng, input_form, Source("x", type_, samples.small, True))
+    language = Grammar(rng, sources)
+    x, word = language.fields["x"], language.fields["w"]
+    results = functions_of_x(language, "run", NAMES["run"], "run")
+    results += [formulas.interp(x, language.fields["t"]), *(formulas.filled("bfill", own) for own in (x, word))]
+    query = query_of(rng, "cum", results, **restarts(rng, language))
+    for rows in (rng.randint(0, 3), 150):
+        yield replace(query.trial(Sample.draw(rng, sources, input_form == "binary", rows)), may_wait=True)
+
+
 def of_times(rng, form, type_):
     input_form = form_for(rng, type_)
     sources = sources_around(rng, input_form, Source("x", type_, samples.instants, True))
@@ -101,12 +127,12 @@ def of_times(rng, form, type_):
     yield query_of(rng, form, results, **restarts(rng, language)).trial(sample)
 
 
-def nest(rng, command, form, _):
+def nest(rng, command, form, _, waits=False):
     """Draws again while the documents leave the answer open, as when a boundary hangs on a rounding."""
     for _ in range(ATTEMPTS):
-        by = rng.choice((None, None, "g"))
+        by = rng.choice((None, "g" if waits else None, "g"))
         sources = grammar.mixed_sources(rng, form, has_array=command in ("eval", "runs") and rng.chance(0.2))
-        query = QUERIES[command](Grammar(rng, sources, looks_ahead=not by))
+        query = QUERIES[command](Grammar(rng, sources, waits))
         query = replace(query, by=by, has_before=not by and command != "scan" and rng.chance(0.2))
         query = with_any_output(rng, query)
         sizes = (rng.randint(1, 9), rng.choice((40, 130) if len(query.leaves()) > 9 else (70, 260, 520)))
@@ -115,7 +141,7 @@ def nest(rng, command, form, _):
         except UnspecifiedError:
             continue
         if not any(trial.expected.exit_code for trial in trials):
-            return trials
+            return [replace(trial, may_wait=waits) for trial in trials]
     raise AssertionError("no command had a certain answer")
 
 

@@ -35,6 +35,8 @@ _LOOKING_BACK = (("y", parse("prev(x, 3)")), ("z", parse("prev(prev(row()), 2)")
 CARRIERS = {
     "diff": ("binary", I32, Diff(fields=("x",), keys=("k",), binary=True)),
     "diff_lag": ("untyped", "decimals", Diff(fields=("x",), lag=33)),
+    "diff_right": ("untyped", "decimals", Diff(fields=("x",), keys=("k",), lag=3, right=True)),
+    "next_text": ("untyped", "words", Eval(lets=(("y", parse("next(x)")), ("z", parse("next(row(), 2)"))))),
     "heads": ("binary", U8, Flags(keys=("k",), run_id=True, binary=True)),
     "prev_text": ("untyped", "words", Eval(lets=_LOOKING_BACK)),
     "rising": ("binary", F32, Match(expression=parse("x > prev(x)"), filter=True, binary=True)),
@@ -47,10 +49,6 @@ CARRIERS = {
     "fill_text": ("untyped", "words", Scan(fields=("x",), op="last")),
     "text_before": ("typed", STRING, Scan(fields=("x",), keys=("k",), op="last", exclusive=True)),
 }
-
-
-class LookingBack(Grammar):
-    shifts = ("prev",)
 
 
 class OneRecord(Grammar):
@@ -106,7 +104,7 @@ def any_options(rng, name, form, _number):
     by = rng.choice((("g",), ("g",), ("h", "g"), ("p",), ("g", "p")))
     if "p" in by:
         drafter.let("p", depth=2)
-    drafter.grammar = LookingBack
+    drafter.grammar = Grammar
     boundaries = {"keys": rng.choice(((), ("k",), ("k",), ("k", "g"))), "when": ()}
     if rng.chance(0.4):
         boundaries["when"] = drafter.conditions()
@@ -120,12 +118,19 @@ def any_options(rng, name, form, _number):
 def diff(rng, drafter, boundaries):
     field = drafter.let("q", "number", 2) if rng.chance(0.3) else rng.choice("ax")
     op, replaces = rng.choice(("sub", "sub", "add", "max", "ratio")), field != "q" and rng.chance(0.3)
-    options = {"op": op, "wrap": False, "right": False, "replace": replaces and op != "ratio", "binary": False}
+    options = {
+        "op": op,
+        "wrap": False,
+        "right": rng.chance(0.4),
+        "replace": replaces and op != "ratio",
+        "binary": False,
+    }
     return choices.random_diff(rng, fields=(field,), lag=rng.choice((1, 1, 2, 5)), **options, **boundaries)
 
 
 def flags(rng, _drafter, boundaries):
-    return Flags(heads=rng.chance(0.3), filter=rng.chance(0.3), run_id=rng.chance(0.7), **boundaries)
+    side = rng.choice(({}, {"heads": True}, {"tails": True}))
+    return Flags(**side, filter=rng.chance(0.3), run_id=rng.chance(0.7), **boundaries)
 
 
 def compare(rng, drafter, _boundaries):

@@ -72,7 +72,7 @@ def without_by(command, table, scope):
         return replace(plain, keys=tuple(dict.fromkeys(column.name for column in keys)))
     if isinstance(command, Diff | Scan):
         return replace(plain, keys=command.by + command.keys)
-    return replace(plain, heads=True) if isinstance(command, Flags) else plain
+    return replace(plain, heads=not command.tails) if isinstance(command, Flags) else plain
 
 
 def _part_of(table, rows):
