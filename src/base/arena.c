@@ -20,8 +20,7 @@ void *arena_alloc(Arena *arena, size_t count, size_t item_size)
         arena->exhausted();
         abort();
     }
-    block->next = arena->blocks;
-    arena->blocks = block;
+    block->next = __atomic_exchange_n(&arena->blocks, block, __ATOMIC_RELAXED);
     return block->items;
 }
 

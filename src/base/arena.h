@@ -5,7 +5,7 @@
 
 typedef struct ArenaBlock ArenaBlock;
 
-/* An arena is for one thread. No allocation returns NULL: the arena calls `exhausted`, which must not return. */
+/* Any thread may allocate. No allocation returns NULL: the arena calls `exhausted`, which must not return. */
 typedef struct {
     void (*exhausted)(void);
     ArenaBlock *blocks;

@@ -37,7 +37,7 @@ struct Format {
     const char *why_not_in_parts; /* ends "--part cannot go with "; NULL if parts can be put end to end */
 };
 
-/* `format` is NULL for the input under --zip, whose files may differ. */
+/* `format` is NULL for an input that has members, whose formats may differ. */
 static inline bool format_is_binary(const Format *format)
 {
     return format && format->is_binary;

@@ -33,9 +33,11 @@ typedef struct {
     bool is_in_parts;        /* --part is given, so advice must name nothing that it refuses */
 } TextOptions;
 
+typedef enum { ROLE_ALONE, ROLE_MAIN, ROLE_ZIP, ROLE_ASOF } InputRole;
+
 typedef struct InputRequest {
     NameList paths;         /* at least one once resolved; none under --zip */
-    const Format *format;   /* --from; once resolved, NULL only under --zip */
+    const Format *format;   /* --from; once resolved, NULL only if there are `members` */
     bool is_format_guessed; /* --from was not given, so a file that is plainly of another format is refused */
 
     const char *schema_name; /* -s */
@@ -50,7 +52,28 @@ typedef struct InputRequest {
     TextOptions text;
     ReadLimits limits;
 
-    NameList zip_names;
-    struct InputRequest *zipped; /* one for each of `zip_names` */
-    bool is_zip_input;           /* this request is in another's `zipped` */
+    const char *every; /* --every: FIELD=STEP */
+
+    /* Under --zip, --asof and --every, each input has a request of its own: the main one or those of --zip, and then
+     * those of --asof. */
+    struct InputRequest *members;
+    size_t member_count;
+
+    /* Of a member. */
+    InputRole role;
+    const char *name;              /* NULL for the main input */
+    const char *on_main, *on_file; /* for --asof: the fields that --on names */
+    bool borrows_schema; /* for --asof: `schema` is the main input's, so it may name columns that are not here */
 } InputRequest;
+
+/* Whether the input, or the one that it is part of, is files side by side. */
+static inline bool input_is_zipped(const InputRequest *input)
+{
+    return (input->member_count ? input->members : input)->role == ROLE_ZIP;
+}
+
+/* What --asof and --every need to know of the command. */
+typedef struct {
+    NameList by, keys; /* --by and -k */
+    NameList lets;     /* the names of -e */
+} KeyNames;

@@ -1,5 +1,7 @@
 #include "batch/reader.h"
 
+#include "batch/verbatim_cells.h"
+
 #include <sys/param.h>
 
 enum { SLOT_ALIGN = 8 };
@@ -28,8 +30,9 @@ uint32_t reader_add_span(Reader *reader, Arena *arena, bool for_output)
 size_t reader_input_of(const Reader *reader, size_t *field)
 {
     size_t input = 0;
-    for (; input < reader->zip_input_count && *field >= reader->zip_inputs[input]->fields.leaf_count; input++)
-        *field -= reader->zip_inputs[input]->fields.leaf_count;
+    for (const Join *join = reader->join;
+         join && input < join->input_count && *field >= join->inputs[input]->fields.leaf_count; input++)
+        *field -= join->inputs[input]->fields.leaf_count;
     return input;
 }
 
@@ -41,22 +44,19 @@ void reader_cancel(Reader *reader)
         source_cancel(&reader_input(reader, input)->source);
 }
 
-bool reader_has_more(Reader *reader)
+ReadTally reader_tally(Reader *reader)
 {
     if (reader->has_more)
-        return reader->has_more(reader);
-    bool has_more = true;
-    for (size_t input = 0; input < reader_input_count(reader); input++)
-        has_more &= source_has_more(&reader_input(reader, input)->source);
-    return has_more;
+        return (ReadTally){.has_more = reader->has_more(reader)};
+    const Source *source = &reader->source;
+    return reader->join ? reader->join->tally
+                        : (ReadTally){source->bytes, reader->decodes_rows ? source->bytes : 0, source_progress(source),
+                                      source_has_more(source)};
 }
 
-uint64_t reader_bytes(Reader *reader)
+uint32_t reader_pass_through(Reader *reader, size_t field, size_t count)
 {
-    uint64_t bytes = 0;
-    for (size_t input = 0; input < reader_input_count(reader); input++)
-        bytes += reader_input(reader, input)->source.bytes;
-    return bytes;
+    return (reader->join ? reader->join->pass_through : reader->cells->pass_through)(reader, field, count);
 }
 
 uint64_t reader_total_bytes(Reader *reader)

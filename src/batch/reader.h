@@ -16,9 +16,10 @@
 #include "schema/layout.h"
 
 typedef struct {
-    uint64_t limit;     /* records in all; UINT64_MAX for no limit */
-    size_t batch_rows;  /* the most records in a batch; 0 for no such bound */
-    size_t batch_bytes; /* the input that a batch aims for */
+    uint64_t limit;         /* records in all; UINT64_MAX for no limit */
+    size_t batch_rows;      /* the most records in a batch; 0 for no such bound */
+    size_t batch_bytes;     /* the input that a batch aims for */
+    unsigned batches_ahead; /* how many batches of each input a Join may decode before it needs them */
 } ReadLimits;
 
 /* What the cells of a column show of its type; see formats/text/type_evidence.h. It starts zeroed. */
@@ -51,6 +52,25 @@ typedef struct RowSeeker RowSeeker;
 typedef struct VerbatimCells VerbatimCells;
 
 typedef struct Reader Reader;
+
+/* How far a reader has got. */
+typedef struct {
+    uint64_t bytes;      /* that its files have given, once decompressed */
+    uint64_t text_bytes; /* those of them that are decoded into records */
+    uint64_t progress;   /* how many of the bytes of `reader_total_bytes` have been used */
+    bool has_more;       /* false if the next read may have to wait for a pipe */
+} ReadTally;
+
+/* What a reader has in place of a source under --zip, --asof and --every. */
+typedef struct {
+    Reader **inputs; /* the readers that have files; their fields, in order, make up the joined ones */
+    size_t input_count;
+    const bool *may_be_absent; /* for each field: the join itself may leave it missing */
+    ReadTally tally;
+    bool (*read_ahead)(Reader *self);
+    uint32_t (*pass_through)(Reader *self, size_t field, size_t count);
+} Join;
+
 struct Reader {
     Source source;
     ReadLimits limits;
@@ -69,9 +89,7 @@ struct Reader {
     double sample_deadline; /* by `clock_seconds`: when `sample` stops waiting for a slow pipe; 0 for never */
     bool samples_types;     /* `sample` also gathers each column's `evidence`, which takes longer */
 
-    Reader **zip_inputs; /* under --zip there is no source, but a reader for each file; their fields make up `fields` */
-    size_t zip_input_count;
-    uint64_t zip_parsed_bytes; /* of the zip inputs' text, for --stats */
+    Join *join; /* NULL unless the records are made from those of other readers; then there is no `source` */
 
     /* Makes room in the records for a field, read in one way. Asking again gives the same slot. */
     Slot (*slot)(Reader *self, size_t field, FieldUse use);
@@ -106,7 +124,7 @@ struct Reader {
     DeviceParser (*device_tables)(const Reader *self, Arena *arena);
     /* Required with `device_tables`. Lists the first FLAW_HOLE in the `size` bytes of rows that a device has parsed. */
     bool (*list_hole)(const Reader *self, Batch *batch, size_t size, Error *err);
-    /* For a reader that has no source: they stand for `reader_cancel` and `reader_has_more`. */
+    /* For a reader that has no source: they stand for `reader_cancel` and the `has_more` of `reader_tally`. */
     void (*cancel)(Reader *self);
     bool (*has_more)(Reader *self);
     const VerbatimCells *cells;
@@ -118,15 +136,15 @@ uint32_t reader_add_room(Reader *reader, size_t size);
 uint32_t reader_add_flag(Reader *reader);
 uint32_t reader_add_span(Reader *reader, Arena *arena, bool for_output);
 
-/* How many readers have files: the zip inputs, or else just this one. */
+/* How many readers have files: the inputs of a join, or else just this one. */
 static inline size_t reader_input_count(const Reader *reader)
 {
-    return reader->zip_input_count ? reader->zip_input_count : 1;
+    return reader->join ? reader->join->input_count : 1;
 }
 
 static inline Reader *reader_input(Reader *reader, size_t input)
 {
-    return reader->zip_input_count ? reader->zip_inputs[input] : reader;
+    return reader->join ? reader->join->inputs[input] : reader;
 }
 
 /* The input that has `*field`, which becomes an index among that input's own fields. */
@@ -135,11 +153,18 @@ size_t reader_input_of(const Reader *reader, size_t *field);
 /* `source_cancel` on every input. */
 void reader_cancel(Reader *reader);
 
-/* False if the next read of any input may have to wait for a pipe. */
-bool reader_has_more(Reader *reader);
+/* Call it between calls of `next_chunk`. */
+ReadTally reader_tally(Reader *reader);
 
-/* The bytes that all inputs have given so far, once decompressed. */
-uint64_t reader_bytes(Reader *reader);
+/* Lets an idle thread decode a batch of some input of a join, while another thread may be in `next_chunk`. It may wait
+ * for a pipe. False if there was nothing to do. */
+static inline bool reader_read_ahead(Reader *reader)
+{
+    return reader->join && reader->join->read_ahead(reader);
+}
+
+/* `pass_through` of verbatim_cells.h, for fields that are neighbours in one input that has `cells`. */
+uint32_t reader_pass_through(Reader *reader, size_t field, size_t count);
 
 /* The stored size of all inputs; 0 if that of any is unknown, as for a pipe. */
 uint64_t reader_total_bytes(Reader *reader);

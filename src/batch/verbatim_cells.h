@@ -9,6 +9,7 @@ typedef struct {
     Dialect dialect;
     bool crlf;
     const char *file_name;
+    Dialect output; /* what `set_dialect` has set */
 } TextForm;
 
 /* Call these before the first chunk is taken. */

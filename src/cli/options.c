@@ -176,7 +176,7 @@ bool options_parse(Arena *arena, unsigned sets, int argc, char **argv, Options *
         } else if (!option) {
             return fail(err, ERROR_USAGE, "%s is not an option of %s; see seam %s --help", quoted(argv[at]).text,
                         argv[0], argv[0]);
-        } else if (option_is_per_zip_input(option)) {
+        } else if (option_may_name_file(option)) {
             *ARENA_PUSH(arena, deferred.items, deferred.count) = (DeferredOption){option, optarg};
         } else if (!option_store(arena, option, optarg, options, err)) {
             return false;
@@ -184,5 +184,5 @@ bool options_parse(Arena *arena, unsigned sets, int argc, char **argv, Options *
     }
     for (; optind < argc; optind++)
         *ARENA_PUSH(arena, arguments->names, arguments->count) = argv[optind];
-    return options_assign_to_zip_inputs(arena, deferred, options, err);
+    return options_assign_to_files(arena, deferred, options, err);
 }

@@ -16,8 +16,9 @@ typedef struct {
 typedef struct {
     JobOptions job; /* the input's `paths` first hold all the arguments that are not options */
     bool help, stats, progress;
-    NameList zips;    /* each NAME=FILE of --zip */
-    CommaList *lists; /* one for each row of `option_table` */
+    NameList zips, asofs;  /* each NAME=FILE of --zip and of --asof */
+    NameList ons, everies; /* each --on and --every */
+    CommaList *lists;      /* one for each row of `option_table` */
 
     SchemaForm schema_form; /* for `schema` */
 
@@ -62,7 +63,7 @@ MUST_CHECK bool options_parse(Arena *arena, unsigned sets, int argc, char **argv
 /* Parses `text` as the option's value, into `options`. An error names the option. */
 MUST_CHECK bool option_store(Arena *arena, const Option *option, const char *text, Options *options, Error *err);
 
-/* An option that may be written NAME=VALUE. It waits until all the names of --zip are known. */
+/* An option that may be written NAME=VALUE. It waits until all the names of files are known. */
 typedef struct {
     const Option *option;
     const char *text;
@@ -73,8 +74,8 @@ typedef struct {
     size_t count;
 } DeferredOptions;
 
-/* zip.c: whether the option may be written NAME=VALUE, for one file of --zip. */
-bool option_is_per_zip_input(const Option *option);
+/* named_files.c: whether the option may be written NAME=VALUE, for one file of --zip or --asof. */
+bool option_may_name_file(const Option *option);
 
-/* zip.c: stores the deferred options, and makes an InputRequest for each file of --zip. */
-MUST_CHECK bool options_assign_to_zip_inputs(Arena *arena, DeferredOptions deferred, Options *options, Error *err);
+/* named_files.c: stores the deferred options, and makes the members of the InputRequest. */
+MUST_CHECK bool options_assign_to_files(Arena *arena, DeferredOptions deferred, Options *options, Error *err);

@@ -31,9 +31,7 @@ static char *put_bar(char *out, double share)
 /* [#########-----------]  45%  1.2 GB  640.0 MB/s  0:00:02 left */
 static void draw(Progress *progress, double now, bool is_done)
 {
-    double done = 0, seconds = now - progress->began;
-    for (size_t input = 0; input < reader_input_count(progress->reader); input++)
-        done += (double)source_progress(&reader_input(progress->reader, input)->source);
+    double done = (double)reader_tally(progress->reader).progress, seconds = now - progress->began;
     double share = is_done ? 1 : MIN(done / (double)MAX(progress->total, 1), 1);
     char line[LINE_BYTES], *end = progress->total ? put_bar(line, share) : line;
     end = stpcpy(put_size(end, done), "  ");

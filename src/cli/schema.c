@@ -59,8 +59,8 @@ static bool infer(Arena *arena, Options *options, Layout *layout, Error *err)
     Request *request = &options->job.request;
     SchemaForm form = options->schema_form;
     Reader *reader = NULL;
-    bool ok =
-        resolve_options(arena, &options->job, err) && input_open(arena, &request->input, (NameList){0}, &reader, err);
+    bool ok = resolve_options(arena, &options->job, err) &&
+              input_open(arena, &request->input, (NameList){0}, (KeyNames){0}, &reader, err);
     FlawLog flaw_log = flaw_log_make(&request->input);
     if (ok)
         reader->flaw_log = &flaw_log;

@@ -30,7 +30,8 @@ static void print_stats(const Job *job, const Backend *backend, const Totals *to
             ",\"rows_out\":%" PRIu64 ",\"bytes_in\":%" PRIu64 ",\"bytes_out\":%" PRIu64
             ",\"host_parsed_bytes\":%" PRIu64 ",\"host_printed_bytes\":%" PRIu64 ",\"seconds\":{\"start\":%.6f",
             backend->name, backend->target, totals->threads, totals->batches, totals->rows_read, totals->rows_kept,
-            reader_bytes(job->reader), bytes_out, totals->host_parsed_bytes, totals->host_printed_bytes, start_up);
+            reader_tally(job->reader).bytes, bytes_out, totals->host_parsed_bytes, totals->host_printed_bytes,
+            start_up);
     for (Phase phase = 0; phase < PHASE_COUNT; phase++)
         fprintf(stderr, ",\"%s\":%.6f", phases[phase], totals->seconds[phase]);
     fprintf(stderr, ",\"total\":%.6f}}\n", total);

@@ -99,6 +99,21 @@ static void grow_batches(Pipeline *pipeline, uint64_t number)
         limits->batch_bytes = MAX(limits->batch_bytes, (size_t)MIN((double)rows * pipeline->row_bytes, MOST_BYTES));
 }
 
+/* Takes the lock on the reader. While another worker has it, this one decodes the inputs of a join. It holds no batch
+ * meanwhile, so no output is delayed if it waits for a pipe. */
+static void await_reader(Worker *worker)
+{
+    Pipeline *pipeline = worker->pipeline;
+    while (pthread_mutex_trylock(&pipeline->reading) != 0) {
+        worker->clock = clock_seconds();
+        if (pipeline->stopping || !reader_read_ahead(pipeline->job->reader)) {
+            pthread_mutex_lock(&pipeline->reading);
+            return;
+        }
+        spent(worker, PHASE_DECODE);
+    }
+}
+
 /* Takes the next batch from the reader; false if there is none. Workers start one by one as batches come, so a small
  * input starts no thread. */
 static bool take_chunk(Worker *worker)
@@ -107,7 +122,7 @@ static bool take_chunk(Worker *worker)
     Reader *reader = pipeline->job->reader;
     Batch *batch = &worker->work.batch;
     worker_batch_clear(&worker->work);
-    pthread_mutex_lock(&pipeline->reading);
+    await_reader(worker);
     bool wanted = !pipeline->stopping;
     if (wanted) {
         worker->clock = clock_seconds();
@@ -116,7 +131,7 @@ static bool take_chunk(Worker *worker)
         bool is_taken = reader->next_chunk(reader, batch, &worker->work.error);
         if (pipeline->watcher)
             pipeline->watcher->notice(pipeline->watcher);
-        worker->may_wait = is_taken && !batch->last && halo_is_long(&pipeline->halo) && reader_has_more(reader);
+        worker->may_wait = is_taken && !batch->last && halo_is_long(&pipeline->halo) && reader_tally(reader).has_more;
         if (!is_taken || batch->last) {
             batch->start.file = is_taken ? batch->start.file : reader->source.opened - 1;
             pipeline->stopping = true;
@@ -289,9 +304,10 @@ static void run_workers(Pipeline *pipeline, Totals *totals)
         pthread_join(pipeline->workers[i].thread, NULL);
     if (pipeline->job->grouping && pipeline->job->grouping->ends_runs && !pipeline->error.kind)
         write_open_runs(&pipeline->workers[0]);
-    *totals = (Totals){pipeline->halo.rows_read - pipeline->job->part_range.first_read, pipeline->rows_kept,
-                       pipeline->batches, .threads = pipeline->started,
-                       .host_parsed_bytes = pipeline->job->reader->zip_parsed_bytes};
+    *totals =
+        (Totals){pipeline->halo.rows_read - pipeline->job->part_range.first_read, pipeline->rows_kept,
+                 pipeline->batches, .threads = pipeline->started,
+                 .host_parsed_bytes = pipeline->job->reader->join ? reader_tally(pipeline->job->reader).text_bytes : 0};
     for (unsigned i = 0; i < backend->threads; i++)
         close_worker(&pipeline->workers[i], totals);
 }

@@ -12,7 +12,7 @@ void step_decode(WorkerBatch *work)
     bool is_parsed = !work->error.kind && backend_parses(work->backend) && device_parse(work);
     if (is_parsed || work->error.kind || !reader->decode)
         return;
-    work->host_parsed_bytes += reader->zip_input_count ? 0 : work->batch.text.size; /* --zip counts its own */
+    work->host_parsed_bytes += work->batch.text.size;
     reader->decode(reader, &work->batch, &work->error);
 }
 

@@ -3,5 +3,6 @@
 
 #include "batch/input_request.h"
 
-/* As a format's `open_reader`, but it opens the files too, and those of --zip side by side. */
-MUST_CHECK bool input_open(Arena *arena, const InputRequest *request, NameList wanted, Reader **reader, Error *err);
+/* As a format's `open_reader`, but it opens the files too, and applies --zip, --every and --asof, in that order. */
+MUST_CHECK bool input_open(Arena *arena, const InputRequest *request, NameList wanted, KeyNames keys, Reader **reader,
+                           Error *err);

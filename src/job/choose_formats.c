@@ -88,7 +88,7 @@ static bool check_input_options(const InputRequest *input, Error *err)
                     input->text.skip_lines ? "--skip" : "--header-rows");
     if (input->text.skip_last)
         return fail(err, ERROR_USAGE, "--skip-last counts lines of text; for binary input, use --limit");
-    return input->is_zip_input || check_no_text_options(input, err); /* under --zip, another file may be text */
+    return input->role != ROLE_ALONE || check_no_text_options(input, err); /* another member may be text */
 }
 
 bool check_no_text_options(const InputRequest *input, Error *err)

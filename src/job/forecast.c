@@ -79,8 +79,8 @@ double forecast_saving(const JobOptions *options, const Plan *plan, const TextTa
     enum { USUAL_CELL_BYTES = 6, LEAST_ROWS = 1000 };
     const Job *job = &plan->job;
     const Reader *reader = job->reader;
-    if (job_computes_from_host(job) || reader->zip_input_count || options->request.settings.isa ||
-        options->batch_rows || !text || (reader->decodes_rows && !text->parser.tables))
+    if (job_computes_from_host(job) || reader->join || options->request.settings.isa || options->batch_rows || !text ||
+        (reader->decodes_rows && !text->parser.tables))
         return 0;
     double row_bytes = reader_row_bytes(reader);
     double rows = MIN(input_bytes(&reader->source) / row_bytes, (double)reader->limits.limit);

@@ -94,12 +94,16 @@ static bool check_request(Arena *arena, const JobOptions *options, SplitFiles *f
                            : options->rejects_path   ? "--rejects, since the parts' lists would not join"
                            : text_conflict(&request->input.text) ? text_conflict(&request->input.text)
                                                                  : request->output.format->why_not_in_parts;
-    for (size_t i = 0; !conflict && i < request->input.zip_names.count; i++)
-        conflict = text_conflict(&request->input.zipped[i].text);
+    if (request->input.every)
+        conflict = "--every, since it counts rows without parsing them; write the grid to a file first";
+    for (size_t i = 0; !conflict && i < request->input.member_count; i++)
+        conflict = request->input.members[i].role == ROLE_ASOF
+                       ? "--asof, whose file is read from its start; write the joined records to a file first"
+                       : text_conflict(&request->input.members[i].text);
     if (conflict)
         return fail(err, ERROR_USAGE, "--part cannot go with %s", conflict);
-    for (size_t i = 0; i < request->input.zip_names.count; i++)
-        if (!check_file(arena, request->input.zipped[i].paths.names[0], files, err))
+    for (size_t i = 0; i < request->input.member_count; i++)
+        if (!check_file(arena, request->input.members[i].paths.names[0], files, err))
             return false;
     for (size_t i = 0; i < request->input.paths.count; i++)
         if (!check_file(arena, request->input.paths.names[i], files, err))
@@ -115,7 +119,7 @@ static bool open_maps(Splitter *splitter, Reader *reader)
     for (size_t i = 0; i < splitter->map_count; i++) {
         if (!reader_input(reader, i)->seeker)
             return fail(splitter->err, ERROR_USAGE, "--part cannot split %s",
-                        (input->zip_names.count ? &input->zipped[i] : input)->format->title);
+                        (input->member_count ? &input->members[i] : input)->format->title);
         if (!row_map_open(splitter->arena, reader_input(reader, i), &splitter->maps[i], splitter->err))
             return false;
         if (!splitter->maps[i].reader->decodes_rows)
@@ -176,7 +180,7 @@ static bool narrow_reader(const Splitter *splitter, Reader *reader, RowMark firs
             return false;
         reader_input(reader, i)->source.expected_bytes = 1 + (uint64_t)(share * (double)map->bytes);
     }
-    if (reader->zip_input_count)
+    if (reader->join)
         reader->next_row = first.row;
     return true;
 }

@@ -29,10 +29,10 @@ static off_t ask_for_file(const ReadAhead *ahead, const char *path, off_t budget
 static void *ask_for_files(void *context)
 {
     ReadAhead *ahead = context;
-    size_t zip_inputs = reader_input_count(ahead->reader);
-    for (size_t input = 0; input < zip_inputs; input++) {
+    size_t inputs = reader_input_count(ahead->reader);
+    for (size_t input = 0; input < inputs; input++) {
         const Source *source = &reader_input(ahead->reader, input)->source;
-        off_t budget = (off_t)(MOST_BYTES / zip_inputs);
+        off_t budget = (off_t)(MOST_BYTES / inputs);
         for (size_t file = 0; file < source->count && budget > 0 && !ahead->stopping; file++)
             budget = ask_for_file(ahead, source->paths[file], budget);
     }

@@ -4,6 +4,7 @@
 #include "base/choice.h"
 #include "cpu/machine.h"
 #include "formats/formats.h"
+#include "io/path.h"
 #include "io/sink.h"
 #include "number/zone.h"
 #include "schema/syntax/schema.h"
@@ -12,7 +13,7 @@
 #include <stdlib.h>
 
 /* Small enough for a header to be read quickly; the back end sets its own once it is chosen. */
-enum { PLANNING_BATCH_BYTES = 64 << 10 };
+enum { PLANNING_BATCH_BYTES = 64 << 10, FEW_INPUTS = 16 };
 
 bool resolve_schema(Arena *arena, InputRequest *input, Error *err)
 {
@@ -112,35 +113,70 @@ static bool check_groups(const Request *request, Error *err)
                 request->command.before ? "--before" : "--after");
 }
 
-/* Resolves each zip input as if it were the only input, then takes from the first what they all share. */
-static bool resolve_zipped(Arena *arena, JobOptions *options, Error *err)
+static const char *member_option(const InputRequest *member)
 {
-    InputRequest *input = &options->request.input;
-    if (input->paths.count || options->in_place)
+    return member->role == ROLE_ZIP ? "--zip" : "--asof";
+}
+
+static bool check_members(const JobOptions *options, Error *err)
+{
+    const InputRequest *input = &options->request.input;
+    bool has_asof = input->members[input->member_count - 1].role == ROLE_ASOF;
+    if (input_is_zipped(input) && (input->paths.count || options->in_place))
         return fail(err, ERROR_USAGE, "--zip names all the input, so it cannot go with %s",
                     options->in_place ? "--in-place" : quoted(input->paths.names[0]).text);
-    if (input->text.bad_rows == BAD_ROWS_SKIP)
+    if (input_is_zipped(input) && input->text.bad_rows == BAD_ROWS_SKIP)
         return fail(err, ERROR_USAGE,
                     "--zip pairs rows by their place, so it cannot go with --bad-rows skip; use --bad-rows keep");
+    if (options->in_place)
+        return fail(err, ERROR_USAGE, "--in-place keeps the file's rows, columns and format, so it cannot go with %s",
+                    input->every ? "--every" : "--asof");
+    if (input->every && has_asof && options->request.command.by.count)
+        return fail(err, ERROR_USAGE,
+                    "--every cannot go with --asof under --by, since a group's added records are out of order among "
+                    "the other groups; join first, and pipe the result to --every");
+    size_t standard_inputs = 0;
+    for (const InputRequest *member = input->members; member < input->members + input->member_count; member++) {
+        bool is_standard = !member->paths.count;
+        for (size_t i = 0; i < member->paths.count; i++)
+            is_standard |= path_is_standard(member->paths.names[i]);
+        if ((standard_inputs += is_standard) > 1)
+            return fail(err, ERROR_USAGE, "%s: only one file can be standard input", member_option(member));
+    }
+    return true;
+}
+
+/* Resolves each member as if it were the only input, then takes from the first what they all share. */
+static bool resolve_members(Arena *arena, JobOptions *options, Error *err)
+{
+    InputRequest *input = &options->request.input;
+    if (!input_is_zipped(input))
+        input->members->paths = input->paths;
+    if (!check_members(options, err))
+        return false;
     JobOptions first = *options;
     bool has_text = false;
-    for (size_t i = 0; i < input->zip_names.count; i++) {
+    for (InputRequest *member = input->members; member < input->members + input->member_count; member++) {
         JobOptions alone = *options;
-        alone.request.input = input->zipped[i];
+        alone.request.input = *member;
         alone.request.input.zone = input->zone;
-        alone.request.input.packed &= alone.request.input.types != NULL;
+        alone.request.input.packed &= member->types || !member->name;
         if (!resolve_options(arena, &alone, err)) {
-            error_prepend(err, "--zip %s: ", input->zip_names.names[i]);
+            if (member->name)
+                error_prepend(err, "%s %s: ", member_option(member), member->name);
             return false;
         }
-        input->zipped[i] = alone.request.input;
-        has_text |= !format_is_binary(alone.request.input.format);
-        if (!i)
+        *member = alone.request.input;
+        has_text |= !format_is_binary(member->format);
+        if (member == input->members)
             first = alone;
     }
     input->format = NULL;
+    input->schema = input_is_zipped(input) ? NULL : input->members->schema;
     input->limits = first.request.input.limits;
     input->text.uses_vectors = first.request.input.text.uses_vectors;
+    for (size_t i = 0; i < input->member_count; i++) /* each input keeps its first rows while the command is planned */
+        input->members[i].limits.batch_bytes = PLANNING_BATCH_BYTES / (input->member_count > FEW_INPUTS ? 4 : 1);
     options->request.output.format = first.request.output.format;
     options->backend = first.backend;
     options->note = first.note;
@@ -161,8 +197,8 @@ bool resolve_options(Arena *arena, JobOptions *options, Error *err)
         return false;
     if (!resolve_zone(arena, &request->input, err))
         return false;
-    if (request->input.zip_names.count)
-        return resolve_zipped(arena, options, err);
+    if (request->input.member_count)
+        return resolve_members(arena, options, err);
     if (!request->input.paths.count)
         *ARENA_PUSH(arena, request->input.paths.names, request->input.paths.count) = "-";
     bool format_is_named = request->output.format;

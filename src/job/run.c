@@ -62,7 +62,7 @@ static void open_flaw_log(JobRun *run)
     FlawLog *log = job->reader->flaw_log = &run->flaw_log;
     *log = flaw_log_make(&run->options->request.input);
     log->minds_holes = program->reach_before || program->reach_after || program_folds(program) || job->grouping ||
-                       job->earlier_count || job->reader->zip_input_count;
+                       job->earlier_count || input_is_zipped(&run->options->request.input);
     if (run->options->request.input.text.bad_rows == BAD_ROWS_STOP)
         return;
     log->first = job->part_range.first_own;
@@ -97,6 +97,7 @@ bool run_open_backend(JobRun *run, Error *err)
         bytes = MIN(bytes, batch_bytes_for(&job->earlier[i], job->reader, run->backend));
     }
     job->reader->limits.batch_bytes = bytes;
+    job->reader->limits.batches_ahead = run->backend->threads > 1 ? run->backend->threads : 0;
     return true;
 }
 

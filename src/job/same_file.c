@@ -111,8 +111,8 @@ ReplacedInput find_replaced_input(Arena *arena, const Request *request)
         return (ReplacedInput){0};
     Identity output = identify(arena, request->output.path, STDOUT_FILENO);
     bool exists = is_among(arena, &output, request->input.paths);
-    for (size_t i = 0; i < request->input.zip_names.count; i++)
-        exists |= is_among(arena, &output, request->input.zipped[i].paths);
+    for (size_t i = 0; i < request->input.member_count; i++)
+        exists |= is_among(arena, &output, request->input.members[i].paths);
     return (ReplacedInput){exists, output.status};
 }
 

@@ -29,12 +29,15 @@ void plan_input_fields(Planner *planner)
     for (const Leaf *leaf = input->leaves; leaf < input->leaves + input->leaf_count; leaf++) {
         size_t field = (size_t)(leaf - input->leaves);
         const Reader *file_reader = reader_input(planner->reader, reader_input_of(planner->reader, &field));
-        FieldTraits traits = {
-            .kind = (((uint64_t)leaf->size * TYPE_COUNT + leaf->type) * UNIT_COUNT + leaf->unit) * 16 +
-                    8 * leaf->keeps_nuls + 4 * leaf->has_nat + 2 * leaf->big_endian + (file_reader->cells != NULL),
-            .origin = planner->fields.count,
-            .is_untyped = leaf_is_untyped(leaf),
-            .is_cell = (file_reader->cells != NULL)};
+        const Join *join = planner->reader->join;
+        bool may_be_missing = file_reader->decodes_rows || (join && join->may_be_absent[planner->fields.count]);
+        FieldTraits traits = {.kind =
+                                  (((uint64_t)leaf->size * TYPE_COUNT + leaf->type) * UNIT_COUNT + leaf->unit) * 32 +
+                                  16 * may_be_missing + 8 * leaf->keeps_nuls + 4 * leaf->has_nat +
+                                  2 * leaf->big_endian + (file_reader->cells != NULL),
+                              .origin = planner->fields.count,
+                              .is_untyped = leaf_is_untyped(leaf),
+                              .is_cell = (file_reader->cells != NULL)};
         scope_add(planner->arena, &planner->names.scopes[SCOPE_INPUT], leaf->name, add_field(planner, *leaf, traits));
     }
 }

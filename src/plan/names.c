@@ -82,7 +82,7 @@ static void explain(Planner *planner, const char *name, FieldMatch match)
     bool has_guess = scopes_explain(planner->arena, planner->names.scopes, SCOPE_COUNT, name, match, planner->err);
     if (match == FIELD_UNKNOWN && planner->names.are_of_runs)
         error_append(planner->err, "; a run has only these: see --agg, or --while to choose records");
-    else if (match == FIELD_UNKNOWN && planner->reader->cells)
+    else if (match == FIELD_UNKNOWN && reader_input(planner->reader, 0)->cells)
         advise_on_header(planner, has_guess);
 }
 
@@ -145,7 +145,8 @@ const char *advice_to_declare(Planner *planner, FieldList fields, const char *ty
 {
     Arena *arena = planner->arena;
     const InputRequest *input = &planner->request->input;
-    if (!planner->fields.traits[fields.items[0]].is_cell || input->zip_names.count || input->schema_name)
+    if (!planner->fields.traits[fields.items[0]].is_cell || input->member_count > 1 || input_is_zipped(input) ||
+        input->schema_name)
         return arena_printf(arena, "give it the type %s", type);
     const char *types = "";
     for (size_t i = 0; i < fields.count; i++)

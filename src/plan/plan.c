@@ -104,7 +104,8 @@ bool plan_open(Arena *arena, const Request *request, Plan *plan, Error *err)
     *plan = (Plan){.job = {.program = program_new(arena), .keep = NO_OUTPUT, .run_ends = NO_OUTPUT}};
     ParsedExpressions parsed;
     if (!parse_expressions(arena, request, &parsed, err) ||
-        !input_open(arena, &request->input, input_column_names(arena, request, &parsed), &job->reader, err))
+        !input_open(arena, &request->input, input_column_names(arena, request, &parsed),
+                    (KeyNames){request->command.by, request->command.keys, parsed.let_names}, &job->reader, err))
         return false;
     if (!job->reader->fields.leaf_count)
         return allow_no_columns(request, err); /* empty text has no columns to check the request against */

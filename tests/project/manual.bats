@@ -40,7 +40,7 @@ described() {
 
 @test "each common option of --help is described on one page, with its letter and words, and no other is" {
     listed eval | grep -x -- '--backend auto cpu cuda'
-    for page in seam.1 seam-formats.5 seam-backends.7; do
+    for page in seam.1 seam-formats.5 seam-align.7 seam-backends.7; do
         described "$page"
     done | sort >pages
     diff <(listed eval) pages # eval has no options of its own

@@ -10,7 +10,7 @@
  */
 #pragma once
 
-#include "engine/group/key_table.h"
+#include "batch/key_table.h"
 #include "program/program.h"
 
 /* Starts zeroed, and is kept from batch to batch. Lists of rows, groups and indexes hold uint32_t. */

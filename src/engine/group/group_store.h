@@ -6,8 +6,8 @@
 #pragma once
 
 #include "batch/batch.h"
+#include "batch/key_table.h"
 #include "engine/group/grouping.h"
-#include "engine/group/key_table.h"
 
 /* What the store keeps for one group. It moves when groups are added.
  *

@@ -237,9 +237,9 @@ static const char *note(const Writer *self)
 
 static const char *title_of(Arena *arena, const InputRequest *input)
 {
-    const char *path = input->zip_names.count ? input->zipped[0].paths.names[0] : input->paths.names[0];
+    const char *path = (input->member_count ? input->members : input)->paths.names[0];
     const char *name = strcmp(path, "-") == 0 ? "standard input" : basename(path);
-    size_t others = MAX(input->paths.count, input->zip_names.count) - 1;
+    size_t others = (input_is_zipped(input) ? input->member_count : MAX(input->paths.count, 1)) - 1;
     return others ? arena_printf(arena, "%s and %zu more", name, others) : name;
 }
 

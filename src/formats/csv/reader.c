@@ -83,7 +83,7 @@ static TextForm form(const Reader *self)
 {
     const CsvReader *reader = (const CsvReader *)self;
     const CsvFile *file = csv_first_file(reader);
-    return (TextForm){file->dialect, file->crlf, source_name(&self->source, reader->first_file)};
+    return (TextForm){file->dialect, file->crlf, source_name(&self->source, reader->first_file), reader->output};
 }
 
 static void set_dialect(Reader *self, Dialect dialect)
@@ -233,13 +233,15 @@ static bool name_columns(CsvReader *reader, const Layout *schema, Error *err)
     return true;
 }
 
-static bool declare_types(CsvReader *reader, const Layout *schema, Error *err)
+static bool declare_types(CsvReader *reader, const Layout *schema, bool may_lack_columns, Error *err)
 {
     if (reader->options.no_header && !name_columns(reader, schema, err))
         return false;
     for (const Leaf *leaf = schema->leaves; leaf < schema->leaves + schema->leaf_count; leaf++) {
         size_t found;
         FieldMatch match = field_find_leaf(&reader->index, leaf->name, &found);
+        if (match == FIELD_UNKNOWN && may_lack_columns)
+            continue;
         if (match != FIELD_FOUND) {
             field_explain(&reader->index, leaf->name, match, err);
             error_prepend(err, "%s: ", source_name(&reader->base.source, reader->first_file));
@@ -295,14 +297,14 @@ bool csv_reader_open(Arena *arena, const InputRequest *request, Source source, N
     reader->base.source.encoding = options->encoding;
     reader->style.numbers = options->style;
     reader->nulls = nulls_make(arena, options->nulls, options->style);
-    reader->may_drop_rows = !request->is_zip_input && !options->is_in_parts;
+    reader->may_drop_rows = request->role != ROLE_ZIP && !options->is_in_parts;
     reader->files = ARENA_NEW(arena, CsvFile, source.count);
     *opened = &reader->base;
     if (options->time_format && !time_format_make(arena, options->time_format, &reader->style.times, err))
         return false;
     reader->plain_numbers_count = plain_numbers_count(options, reader->style.times);
 
-    for (size_t i = 0; schema && i < schema->leaf_count; i++)
+    for (size_t i = 0; schema && !request->borrows_schema && i < schema->leaf_count; i++)
         *ARENA_PUSH(arena, wanted.names, wanted.count) = schema->leaves[i].name;
     reader->wanted = wanted;
     while (!reader->base.fields.leaf_count && reader->base.source.opened < source.count)
@@ -310,5 +312,5 @@ bool csv_reader_open(Arena *arena, const InputRequest *request, Source source, N
             return false;
     reader->output.newline = csv_first_file(reader)->dialect.newline; /* in case no writer sets a dialect */
     reader->value_of = arena_alloc(arena, reader->base.fields.leaf_count, sizeof *reader->value_of);
-    return !schema || !reader->base.fields.leaf_count || declare_types(reader, schema, err);
+    return !schema || !reader->base.fields.leaf_count || declare_types(reader, schema, request->borrows_schema, err);
 }

@@ -162,9 +162,9 @@ static const char *note(const Writer *self)
 static bool make_heading(const WriterRequest *request, const TextStyle *style, const RequestedColumn *column,
                          STRING *heading, Error *err)
 {
-    Reader *reader = request->reader;
-    bool is_in_input = column->input_field != COMPUTED_COLUMN && reader->cells &&
-                       !text_cells_are_bare(request, style->guards_formulas);
+    Reader *reader = reader_input(request->reader, 0); /* the fields of any later input have new names */
+    bool is_in_input = column->input_field < reader->fields.leaf_count && reader->cells &&
+                       !input_is_zipped(request->input) && !text_cells_are_bare(request, style->guards_formulas);
     /* A bare mark in the header could be taken for the separator when the output is read. */
     bool has_mark = strpbrk(column->name, "\t;|");
     if (is_in_input && (!has_mark || reader->cells->form(reader).dialect.separator == style->dialect.separator)) {

@@ -33,8 +33,7 @@ struct FlawLog {
 /* The option that drops a repeated header and goes with the rest of the command. */
 static inline const char *option_to_drop_header(const InputRequest *input)
 {
-    return input->is_zip_input || input->zip_names.count || input->text.is_in_parts ? "--bad-rows keep"
-                                                                                    : "--bad-rows skip";
+    return input_is_zipped(input) || input->text.is_in_parts ? "--bad-rows keep" : "--bad-rows skip";
 }
 
 /* A log for all that `input` asks to read, with no list of rejects. */

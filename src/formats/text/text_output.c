@@ -43,8 +43,11 @@ static void set_cell_dialects(Reader *reader, const Dialect *dialect, bool are_b
 /* How many columns from `first` on are neighbours in an input of text, and so can pass through as one. */
 static size_t pass_through_length(const WriterRequest *request, size_t first)
 {
-    size_t field = request->columns[first].input_field, end = first;
-    while (request->reader->cells && field != COMPUTED_COLUMN && end < request->column_count &&
+    size_t field = request->columns[first].input_field, own = field, end = first;
+    if (field == COMPUTED_COLUMN)
+        return 0;
+    const Reader *input = reader_input(request->reader, reader_input_of(request->reader, &own));
+    while (input->cells && end < request->column_count && own + (end - first) < input->fields.leaf_count &&
            request->columns[end].input_field == field + (end - first))
         end++;
     return end - first;
@@ -65,7 +68,7 @@ static TextOutput bind_columns(const WriterRequest *request, TextStyle style, co
             columns[count++].is_verbatim &= !are_bare;
             continue;
         }
-        uint32_t offset = reader->cells->pass_through(reader, request->columns[i].input_field, length);
+        uint32_t offset = reader_pass_through(reader, request->columns[i].input_field, length);
         columns[count++] = (OutputColumn){
             .type = TYPE_STRING, .value = {TABLE_RECORDS, offset}, .presence = {TABLE_NONE, 0}, .is_verbatim = true};
         i += length;

@@ -120,18 +120,20 @@ static bool order_like(Planner *planner, const char *model, const char *name, Fi
     return true;
 }
 
-/* Zipped files may have the same columns in different orders. Each file takes the order of the earliest that has them
+/* Named files may have the same columns in different orders. Each file takes the order of the earliest that has them
  * all. */
 static void order_like_earlier_file(Planner *planner, const char *name, FieldList fields)
 {
-    NameList files = planner->request->input.zip_names;
+    const InputRequest *files = planner->request->input.members;
     size_t field = fields.items[0];
-    if (fields.count == 1 || !files.count || field >= planner->fields.input_count)
+    if (fields.count == 1 || !files || field >= planner->fields.input_count)
         return;
-    size_t own = reader_input_of(planner->reader, &field), length = strnlen(name, strlen(files.names[own]));
+    size_t own = reader_input_of(planner->reader, &field);
     for (size_t earlier = 0; earlier < own; earlier++)
-        if (order_like(planner, arena_printf(planner->arena, "%s%s", files.names[earlier], name + length), name,
-                       fields))
+        if (files[earlier].name && order_like(planner,
+                                              arena_printf(planner->arena, "%s%s", files[earlier].name,
+                                                           name + strnlen(name, strlen(files[own].name))),
+                                              name, fields))
             return;
 }
 

@@ -1,4 +1,4 @@
-/* engine/group/key_table.h: numbers byte strings from 0, in the order that they are first seen. */
+/* batch/key_table.h: numbers byte strings from 0, in the order that they are first seen. */
 #pragma once
 
 #include "base/buffer.h"

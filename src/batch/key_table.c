@@ -1,4 +1,4 @@
-#include "engine/group/key_table.h"
+#include "batch/key_table.h"
 
 #include "base/inline.h"
 

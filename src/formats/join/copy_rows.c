@@ -1,0 +1,169 @@
+#include "formats/join/copy_rows.h"
+
+#include "batch/column.h"
+#include "batch/verbatim_cells.h"
+#include "formats/text/quoting.h"
+
+#include <sys/param.h>
+
+enum { SHORT_TEXT = 32 };
+
+bool reserve_joined_rows(const Joiner *joiner, Batch *batch, size_t rows, Error *err)
+{
+    size_t size = batch->lead + rows * joiner->base.stride;
+    if (!buffer_reserve(&batch->records, size - MIN(size, batch->records.size), err))
+        return false;
+    batch->records.size = size;
+    return true;
+}
+
+/* Points `count` Spans, `stride` bytes apart, at copies of their text in `to`. Rows that repeat could need far more
+ * room than all the text that they point into, so that text is then copied whole. */
+static bool move_spans(uint8_t *slots, size_t stride, size_t count, const Buffer *from, Buffer *to, Error *err)
+{
+    Span span;
+    size_t size = 0;
+    for (size_t row = 0; row < count; row++) {
+        memcpy(&span, slots + row * stride, sizeof span);
+        size += span.length;
+    }
+    bool takes_all = size > from->size / 2;
+    size = takes_all ? from->size : size;
+    if (to->size + size > UINT32_MAX)
+        return fail(err, ERROR_DATA, "one batch holds too much text; use a smaller --batch-rows");
+    if (!buffer_reserve(to, size, err))
+        return false;
+    uint8_t *out = to->data;
+    const uint8_t *in = from->data;
+    U32 at = (U32)to->size;
+    to->size += size;
+    if (takes_all)
+        memcpy(out + at, in, size);
+    for (size_t row = 0; takes_all && row < count; row++) {
+        memcpy(&span, slots + row * stride, sizeof span);
+        span.offset += at;
+        memcpy(slots + row * stride, &span, sizeof span);
+    }
+    for (size_t row = 0; !takes_all && row < count; row++) {
+        memcpy(&span, slots + row * stride, sizeof span);
+        if (span.length <= SHORT_TEXT)
+            memcpy(out + at, in + span.offset, SHORT_TEXT);
+        else
+            memcpy(out + at, in + span.offset, span.length);
+        memcpy(slots + row * stride, &(Span){at, span.length}, sizeof span);
+        at += span.length;
+    }
+    return true;
+}
+
+bool copy_rows(const Joiner *joiner, const JoinInput *input, RowChoice rows, Batch *batch, size_t first_joined,
+               Error *err)
+{
+    Batch *piece = &input->piece->batch;
+    size_t stride = joiner->base.stride, own_stride = input->reader->stride;
+    uint8_t *records = batch->records.data + batch->lead + first_joined * stride;
+    if (!rows.count)
+        return true;
+    if (!buffer_reserve(&piece->text, 0, err))
+        return false;
+    for (const SlotCopy *copy = input->copies, *end = copy + input->copy_count, *next; copy < end; copy = next) {
+        uint32_t size = copy->size;
+        for (next = copy + 1; next < end && next->from == copy->from + size && next->to == copy->to + size &&
+                              (size + next->size) % sizeof(U64) == 0;
+             next++)
+            size += next->size;
+        Column column = {piece->records.data + rows.first * own_stride + copy->from, own_stride, size, false};
+        column_copy(&column, rows.list, rows.count, records + copy->to, stride);
+    }
+    for (size_t row = 0; input->presence != NO_FLAG && row < rows.count; row++)
+        records[row * stride + input->presence] = !rows.list || rows.list[row] != input->blank_row;
+    for (const SlotCopy *copy = input->copies; copy < input->copies + input->copy_count; copy++)
+        if (copy_is_span(copy) && !move_spans(records + copy->to, stride, rows.count, &piece->text, &batch->text, err))
+            return false;
+    return true;
+}
+
+bool copy_positions(const Piece *piece, RowChoice rows, Batch *batch, Error *err)
+{
+    const Buffer *lines = &piece->batch.lines;
+    batch->start = piece->batch.start;
+    if (!lines->size) {
+        batch->start.position += rows.first;
+        return !rows.list || buffer_append(&batch->lines, rows.list, rows.count * sizeof *rows.list, err);
+    }
+    if (!buffer_reset(&batch->lines, rows.count * sizeof(uint32_t), err))
+        return false;
+    Column column = {lines->data + rows.first * sizeof(uint32_t), sizeof(uint32_t), sizeof(uint32_t), false};
+    column_copy(&column, rows.list, rows.count, batch->lines.data, sizeof(uint32_t));
+    return true;
+}
+
+bool take_flaw(Piece *piece, Batch *batch, size_t joined_row, Error *err)
+{
+    Flaw flaw = batch_flaws(&piece->batch)[piece->flaws_taken++];
+    flaw.row = joined_row;
+    return span_move((uint8_t *)&flaw.text, piece->batch.text.data, &batch->text, err) &&
+           span_move((uint8_t *)&flaw.cell, piece->batch.text.data, &batch->text, err) &&
+           buffer_append(&batch->flaws, &flaw, sizeof flaw, err);
+}
+
+bool take_flaws(Piece *piece, size_t end, Batch *batch, size_t first_joined, Error *err)
+{
+    for (size_t row; (row = next_flaw_row(piece)) < end;)
+        if (!take_flaw(piece, batch, first_joined + row - MIN(row, piece->rows_taken), err))
+            return false;
+    return true;
+}
+
+uint8_t *input_add_record(const JoinInput *input, uint32_t *row, Error *err)
+{
+    Buffer *records = &input->piece->batch.records;
+    size_t stride = input->reader->stride;
+    if (!buffer_reserve(records, stride, err))
+        return NULL;
+    *row = (uint32_t)(records->size / stride);
+    records->size += stride;
+    return records->data + records->size - stride;
+}
+
+Dialect input_cell_dialect(const JoinInput *input, size_t field)
+{
+    const Reader *file = file_reader_of(input->reader, field);
+    return file->cells->form(file).output;
+}
+
+/* Sets the Span at `slot` to the copy's cells, all empty. */
+static bool put_empty_cells(const JoinInput *input, const SlotCopy *copy, uint8_t *slot, Error *err)
+{
+    Buffer *text = &input->piece->batch.text;
+    Dialect dialect = input_cell_dialect(input, copy->field);
+    if (!buffer_reserve(text, copy->field_count * sizeof "\"\"", err))
+        return false;
+    char *start = (char *)text->data + text->size, *end = start;
+    for (size_t i = 0; i < copy->field_count; i++) {
+        end = put_cell_value(&dialect, end, "", 0);
+        *end++ = (char)dialect.separator;
+    }
+    Span cells = {(U32)text->size, (U32)(end - 1 - start)};
+    text->size += cells.length;
+    memcpy(slot, &cells, sizeof cells);
+    return true;
+}
+
+bool input_add_blank_row(JoinInput *input, Error *err)
+{
+    Batch *piece = &input->piece->batch;
+    piece->records.size = piece->rows * input->reader->stride;
+    uint8_t *record = input_add_record(input, &input->blank_row, err);
+    if (!record)
+        return false;
+    memset(record, 0, input->reader->stride);
+    for (const SlotCopy *copy = input->copies; copy < input->copies + input->copy_count; copy++) {
+        if (copy->use == USE_VERBATIM && copy_is_span(copy) && !put_empty_cells(input, copy, record + copy->from, err))
+            return false;
+        if (copy->part == PART_VALUE && input->reader->fields.leaves[copy->field].has_nat)
+            column_copy(&(Column){(const uint8_t *)&(I64){NOT_A_TIME}, 0, sizeof(I64), copy->big_endian}, NULL, 1,
+                        record + copy->from, sizeof(I64));
+    }
+    return true;
+}

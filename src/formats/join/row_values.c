@@ -1,0 +1,276 @@
+#include "formats/join/row_values.h"
+
+#include "batch/column.h"
+#include "kernels/value/half.h"
+#include "number/iso_time.h"
+
+#include <math.h>
+#include <strings.h>
+#include <sys/param.h>
+
+bool find_fields(Arena *arena, const Reader *reader, NameList names, NameList lets, const char *what, FieldList *fields,
+                 Error *err)
+{
+    FieldIndex index = field_index_make(arena, reader->fields.leaves, reader->fields.leaf_count);
+    for (const char **name = names.names; name < names.names + names.count; name++) {
+        FieldMatch match = field_find(arena, &index, *name, fields);
+        for (size_t i = 0; i < lets.count; i++)
+            if ((match == FIELD_FOUND ? strcmp : strcasecmp)(*name, lets.names[i]) == 0)
+                return fail(err, ERROR_USAGE,
+                            "%s: %s must be a column, since -e is computed afterwards; write it with seam eval, and "
+                            "pipe that to this command",
+                            what, quoted(*name).text);
+        if (match != FIELD_FOUND) {
+            field_explain(&index, *name, match, err);
+            error_prepend(err, "%s: ", what);
+            return false;
+        }
+    }
+    return true;
+}
+
+RowField *row_key_add(Arena *arena, RowKey *key, Reader *reader, size_t field, FieldUse use)
+{
+    RowField *added = ARENA_PUSH(arena, key->fields, key->count);
+    *added = (RowField){&reader->fields.leaves[field], reader->slot(reader, field, use), false};
+    return added;
+}
+
+static bool is_present(const Slot *slot, const uint8_t *record)
+{
+    return slot->presence == NO_FLAG || record[slot->presence];
+}
+
+static bool holds_time(const RowField *field, const uint8_t *record)
+{
+    return field->leaf->unit || (field->slot.is_time != NO_FLAG && record[field->slot.is_time]);
+}
+
+/* The bytes of a value of up to 8, as an unsigned integer. */
+static U64 bits_of(const Slot *slot, const uint8_t *record)
+{
+    U64 bits = 0;
+    if (slot->size == sizeof bits)
+        memcpy(&bits, record + slot->offset, sizeof bits);
+    for (size_t i = 0; slot->size < sizeof bits && i < slot->size; i++)
+        bits |= (U64)record[slot->offset + i] << 8 * i;
+    return slot->big_endian ? __builtin_bswap64(bits) >> (64 - 8 * slot->size) : bits;
+}
+
+static NUMBER typed_number(const RowField *field, U64 bits)
+{
+    const Slot *slot = &field->slot;
+    TimeUnit unit = field->leaf->unit;
+    unsigned unused = 64 - 8 * slot->size;
+    if (field->leaf->has_nat && (I64)bits == NOT_A_TIME)
+        return NO_TIME;
+    if (unit == UNIT_D)
+        return (I64)bits > INT64_MAX / DAY_SECONDS || (I64)bits < INT64_MIN / DAY_SECONDS
+                   ? number_from_f64((F64)(I64)bits * DAY_SECONDS)
+                   : number_make(bits * DAY_SECONDS, 0);
+    switch (slot->type) {
+    case TYPE_BOOL:
+        return number_make(bits != 0, 0);
+    case TYPE_F16:
+        return number_from_f64(f32_from_f16((F16)bits));
+    case TYPE_BF16:
+        return number_from_f64(f32_from_bf16((BF16)bits));
+    case TYPE_F32:
+        return number_from_f64(f32_from_bits((U32)bits));
+    case TYPE_F64:
+        return number_make(bits, NUMBER_FLOAT);
+    default:
+        return type_is_signed(slot->type) ? number_make((U64)((I64)(bits << unused) >> unused), unit_decimals(unit))
+                                          : number_from_u64(bits);
+    }
+}
+
+/* The field as a number, or for a time as seconds. NO_TIME if it is missing. */
+static inline NUMBER number_of(const RowField *field, const uint8_t *record)
+{
+    NUMBER number;
+    if (!is_present(&field->slot, record))
+        return NO_TIME;
+    if (field->slot.type != TYPE_NUMBER)
+        return typed_number(field, bits_of(&field->slot, record));
+    memcpy(&number, record + field->slot.offset, sizeof number);
+    return number;
+}
+
+static NUMBER shortest_decimal(const RowField *field, const uint8_t *record)
+{
+    NUMBER number = NO_TIME;
+    char text[VALUE_TEXT_MAX];
+    const char *end = print_value(text, field->slot.type, &(U64){bits_of(&field->slot, record)});
+    parse_value(TYPE_NUMBER, text, (size_t)(end - text), &number);
+    return number;
+}
+
+static bool gather_times(const RowValues *values, Piece *piece, Error *err)
+{
+    const RowField field = values->time;
+    size_t rows = piece->batch.rows, stride = values->reader->stride, first[2] = {SIZE_MAX, SIZE_MAX};
+    if (!buffer_reset(&piece->times, rows * sizeof(NUMBER), err))
+        return false;
+    NUMBER *times = (NUMBER *)piece->times.data;
+    const uint8_t *records = piece->batch.records.data;
+    for (size_t row = 0; row < rows; row++) {
+        const uint8_t *record = records + row * stride;
+        NUMBER time = number_of(&field, record);
+        if (time.tag == NUMBER_FLOAT)
+            time = number_is_nan(time) ? NO_TIME : values->rounds_to_shortest ? shortest_decimal(&field, record) : time;
+        times[row] = time;
+        if (!time_is_missing(time) && first[holds_time(&field, record)] == SIZE_MAX)
+            first[holds_time(&field, record)] = row;
+    }
+    piece->first_number = first[false];
+    piece->first_time = first[true];
+    return true;
+}
+
+/* One form for all numbers that are equal. */
+static NUMBER canonical_number(NUMBER number, bool is_rounded)
+{
+    if (number_is_exact(number) && (!(is_rounded && number_decimals(number_whole(number)))))
+        return number_whole(number);
+    F64 value = number_to_f64(number);
+    if (value == trunc(value) && value >= -0x1p63 && value < 0x1p64)
+        return value < 0 ? number_make((U64)(I64)value, 0) : number_from_u64((U64)value);
+    return number_from_f64(isnan(value) ? NAN : value);
+}
+
+enum { NUMBER_KEY_BYTES = sizeof(U64) + 1, TIME_MARK = 0x80 };
+
+/* The bytes that stand for a field in a key; none if it is missing. Those of a number are put in `room`. */
+static inline STRING key_part(const RowField *field, const uint8_t *record, const uint8_t *text, uint8_t *room)
+{
+    const Slot *slot = &field->slot;
+    if (slot->type == TYPE_STRING)
+        return span_text(record + slot->offset, text);
+    if (slot->type == TYPE_CHAR)
+        return text_unpadded((STRING){record + slot->offset, slot->size}, field->leaf->keeps_nuls);
+    NUMBER number = number_of(field, record);
+    if (time_is_missing(number))
+        return (STRING){room, 0};
+    number = canonical_number(number, field->is_rounded);
+    memcpy(room, &number.bits, sizeof number.bits);
+    room[sizeof number.bits] = (uint8_t)(number.tag | (holds_time(field, record) ? TIME_MARK : 0));
+    return (STRING){room, NUMBER_KEY_BYTES};
+}
+
+/* The keys are copied out of the piece, whose text and records may yet move. In a key of several fields, each part but
+ * the last follows its length. */
+static bool gather_keys(const RowValues *values, size_t which, Piece *piece, Error *err)
+{
+    enum { SHORT_PART = 16 };
+    const RowKey *key = &values->keys[which];
+    Buffer *text = &piece->key_text[which];
+    size_t rows = piece->batch.rows;
+    if (!buffer_reset(&piece->keys[which], rows * sizeof(STRING), err) || !buffer_reset(text, 0, err) ||
+        !buffer_reserve(&piece->batch.text, 0, err))
+        return false;
+    STRING *keys = (STRING *)piece->keys[which].data;
+    for (size_t row = 0; row < rows; row++) {
+        const uint8_t *record = piece->batch.records.data + row * values->reader->stride;
+        size_t start = text->size;
+        for (size_t i = 0; i < key->count; i++) {
+            uint8_t room[SHORT_PART] = {0};
+            STRING part = key_part(&key->fields[i], record, piece->batch.text.data, room);
+            if (!buffer_reserve(text, sizeof(U32) + part.length, err))
+                return false;
+            uint8_t *out = text->data + text->size;
+            if (i + 1 < key->count)
+                out = mempcpy(out, &(U32){(U32)part.length}, sizeof(U32));
+            if (part.length <= SHORT_PART)
+                memcpy(out, part.bytes, SHORT_PART);
+            else
+                memcpy(out, part.bytes, part.length);
+            text->size = (size_t)(out - text->data) + part.length;
+        }
+        keys[row].length = text->size - start;
+    }
+    const uint8_t *next = text->data;
+    for (size_t row = 0; row < rows; next += keys[row++].length)
+        keys[row].bytes = next;
+    return true;
+}
+
+static bool gather(const void *context, Piece *piece, Error *err)
+{
+    const RowValues *values = context;
+    piece->first_number = piece->first_time = SIZE_MAX;
+    bool ok = gather_times(values, piece, err);
+    for (size_t which = 0; ok && which < PIECE_KEYS; which++)
+        ok = !values->keys[which].count || gather_keys(values, which, piece, err);
+    return ok;
+}
+
+bool row_values_open(Arena *arena, RowValues *values, JoinInput *input, const char *name, NameList lets,
+                     const char *what, Error *err)
+{
+    Reader *reader = input->reader;
+    FieldList found = {0};
+    if (!find_fields(arena, reader, (NameList){&name, 1}, lets, what, &found, err))
+        return false;
+    const Leaf *leaf = &reader->fields.leaves[found.items[0]];
+    if (found.count > 1 || type_is_text(leaf->type) || leaf->type == TYPE_BOOL)
+        return fail(err, ERROR_USAGE, "%s: %s is %s, not a time or a number", what, quoted(name).text,
+                    found.count > 1           ? "several fields"
+                    : leaf->type == TYPE_BOOL ? "a bool"
+                                              : "text");
+    *values =
+        (RowValues){reader, {leaf, reader->slot(reader, found.items[0], USE_NUMBER_OR_TIME), false}, .keys = {{0}}};
+    input->feed.prepare = gather;
+    input->feed.context = values;
+    return true;
+}
+
+int mixed_time_order(NUMBER a, NUMBER b)
+{
+    if (a.tag > NUMBER_MAX_DECIMALS || b.tag > NUMBER_MAX_DECIMALS)
+        return mixed_order(a, b);
+    I128 left = (I128)(I64)a.bits * (I64)power_of_ten(b.tag - MIN(a.tag, b.tag)),
+         right = (I128)(I64)b.bits * (I64)power_of_ten(a.tag - MIN(a.tag, b.tag));
+    return (left > right) - (left < right);
+}
+
+bool number_groups(KeyTable *table, const Piece *piece, Buffer *ids, Error *err)
+{
+    size_t rows = piece->batch.rows;
+    return buffer_reset(ids, rows * sizeof(uint32_t), err) &&
+           key_table_number(table, piece_keys(piece, KEY_OF_GROUP), rows, (uint32_t *)ids->data, err);
+}
+
+ValueText time_or_number_text(NUMBER time, TimeKind kind)
+{
+    return kind.has_times && number_is_exact(time) ? time_text(time) : value_text(TYPE_NUMBER, &time);
+}
+
+void end_piece_at(const RowValues *values, Piece *piece, size_t row)
+{
+    error_in_column(&piece->error, values->time.leaf->name);
+    reader_locate(values->reader, batch_position(&piece->batch, row), &piece->error);
+    piece->batch.rows = row;
+}
+
+void end_piece_at_fall(const RowValues *values, Piece *piece, size_t row, NUMBER earlier, TimeKind kind,
+                       const char *advice)
+{
+    error_set(&piece->error, ERROR_DATA, "the value falls from %s to %s; %s", time_or_number_text(earlier, kind).text,
+              time_or_number_text(piece_times(piece)[row], kind).text, advice);
+    end_piece_at(values, piece, row);
+}
+
+void check_time_kind(const RowValues *values, Piece *piece, TimeKind *kind)
+{
+    if (!kind->first_column && piece->first_time != piece->first_number)
+        *kind = (TimeKind){values->time.leaf->name, piece->first_time < piece->first_number};
+    size_t row = kind->has_times ? piece->first_number : piece->first_time;
+    if (row >= piece->batch.rows)
+        return;
+    error_set(&piece->error, ERROR_DATA, "%s is a %s, but the input's %s starts with a %s",
+              time_or_number_text(piece_times(piece)[row], (TimeKind){.has_times = !kind->has_times}).text,
+              kind->has_times ? "number" : "time", quoted(kind->first_column).text,
+              kind->has_times ? "time" : "number");
+    end_piece_at(values, piece, row);
+}
