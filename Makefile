@@ -153,5 +153,5 @@ clean:
 	rm -rf $(BUILD)
 
 include packaging/package.mk tests/cuda12/cuda12.mk .ci/lint.mk
--include tests/fuzz/fuzz.mk tests/released/released.mk tests/threads/threads.mk tests/arm/arm.mk
+-include tests/fuzz/fuzz.mk tests/released/released.mk tests/threads/threads.mk tests/arm/arm.mk tests/columnar/libraries.mk
 -include $(shell find $(BUILD)/src $(BUILD)/tests -name "*.d" 2>/dev/null)

@@ -42,11 +42,29 @@ void utf8_print(const char *string, FILE *out)
     }
 }
 
+bool utf8_is_ascii(const uint8_t *bytes, size_t size)
+{
+    uint64_t seen = 0;
+    size_t at = 0;
+    for (uint64_t word; at + sizeof word <= size; at += sizeof word) {
+        memcpy(&word, bytes + at, sizeof word);
+        seen |= word;
+    }
+    while (at < size)
+        seen |= bytes[at++];
+    return !(seen & UINT64_C(0x8080808080808080));
+}
+
 bool utf8_is_valid(const char *string)
 {
-    size_t size = strlen(string), length = 1;
+    return utf8_bytes_are_valid((const uint8_t *)string, strlen(string));
+}
+
+bool utf8_bytes_are_valid(const uint8_t *bytes, size_t size)
+{
+    size_t length = 1;
     for (size_t at = 0; length && at < size; at += length)
-        length = utf8_read((const uint8_t *)string + at, size - at, &(uint32_t){0});
+        length = utf8_read(bytes + at, size - at, &(uint32_t){0});
     return length;
 }
 

@@ -62,6 +62,8 @@ ShownCharacter utf8_show(const uint8_t *text, size_t available);
 void utf8_print(const char *string, FILE *out);
 
 bool utf8_is_valid(const char *string);
+bool utf8_bytes_are_valid(const uint8_t *bytes, size_t size);
+bool utf8_is_ascii(const uint8_t *bytes, size_t size);
 
 /* A UTF-8 locale for the case and width of characters, whatever the user's locale is. 0 if the system has none. */
 locale_t utf8_locale(void);

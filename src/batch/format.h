@@ -9,7 +9,7 @@ typedef enum { VERBATIM_NONE, VERBATIM_UNTYPED, VERBATIM_ALL } VerbatimRule;
 struct Format {
     const char *name;          /* in --from, --to and schemas */
     const char *title;         /* in messages */
-    const char *extensions[2]; /* of file names that imply it */
+    const char *extensions[4]; /* of file names that imply it */
     bool is_binary;            /* its records have a fixed size, and every field a type */
     bool is_columnar;          /* each column has a type, and any value may be missing */
 

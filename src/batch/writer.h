@@ -54,6 +54,20 @@ static inline size_t rows_kept_at(const Rows *rows, size_t index)
     return rows->kept ? rows->kept[index] : index;
 }
 
+/* How many of the first `count` kept rows come before `row`. */
+static inline size_t rows_kept_before(const Rows *rows, size_t count, size_t row)
+{
+    size_t low = 0, high = count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (rows_kept_at(rows, middle) < row)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 static inline Column rows_column(const Rows *rows, Origin origin, size_t size, bool swapped)
 {
     const Column *table = &rows->tables[origin.table];

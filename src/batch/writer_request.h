@@ -20,6 +20,7 @@ struct WriterRequest {
     const RequestedColumn *columns;
     size_t column_count;
 
+    const char *path;     /* -o, or NULL */
     bool has_header;      /* neither --no-header nor --no-header-out */
     bool spreadsheet;     /* --spreadsheet */
     int precision;        /* --precision, or -1 */

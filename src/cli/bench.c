@@ -135,7 +135,7 @@ static bool measure_program(Bench *bench, const char *name, Backend *backend, Sl
 static bool measure_sequencer(Bench *bench, const Pass *pass, Sequencer *sequencer, const Backend *backend, size_t rows,
                               Error *err)
 {
-    const ColumnType *types = bench->columns.passes->columns;
+    const PassColumn *types = bench->columns.passes->columns;
     bool on_gpu = backend->memory && !pass_only_moves_data(pass);
     Measurement measured = {stage_kind_name(pass->stage->kind),
                             on_gpu || !backend->memory ? backend : &(Backend){.name = "cpu", .target = "scalar"},

@@ -1,5 +1,6 @@
 #include "formats/formats.h"
 
+#include "formats/arrow/format.h"
 #include "formats/binary/format.h"
 #include "formats/chart/format.h"
 #include "formats/csv/format.h"
@@ -7,7 +8,7 @@
 #include "formats/table/format.h"
 
 /* In the order that --help lists them. */
-static const Format *const formats[] = {&csv_format,   &tsv_format,   &bin_format,   &npy_format,
+static const Format *const formats[] = {&csv_format,   &tsv_format,   &bin_format,   &npy_format, &arrow_format,
                                         &jsonl_format, &table_format, &chart_format, &svg_format};
 
 const Format *default_input_format(void)

@@ -14,10 +14,10 @@ static Term set_differs(Planner *planner, FieldList keys)
     if (keys.items[0] >= planner->fields.input_count)
         return term_differs_as_key(&context, plan_staged(planner, &context, own));
     /* Missing values of the input are zeros, so they equal one another. For its text, the validity adds nothing: only
-     * missing text is empty. */
+     * missing text is empty, unless the file marks nulls. */
     Term previous = term_shifted(&context, own, -1, VALUE_TRUE);
     Value differs = program_binary(program, OP_DIFFERS, own.value, previous.value);
-    if (program_type(program, own.value) != TYPE_STRING)
+    if (program_type(program, own.value) != TYPE_STRING || planner->fields.leaves[keys.items[0]].stored)
         differs = planner_or(planner, differs, program_binary(program, OP_DIFFERS, own.present, previous.present));
     return term_of(differs);
 }

@@ -1,5 +1,6 @@
 #include "plan/fields.h"
 
+#include "formats/columnar/field.h"
 #include "plan/notes/time_notes.h"
 #include "plan/planner.h"
 
@@ -32,14 +33,21 @@ void plan_input_fields(Planner *planner)
         const Join *join = planner->reader->join;
         bool may_be_missing = file_reader->decodes_rows || (join && join->may_be_absent[planner->fields.count]);
         FieldTraits traits = {.kind =
-                                  (((uint64_t)leaf->size * TYPE_COUNT + leaf->type) * UNIT_COUNT + leaf->unit) * 32 +
-                                  16 * may_be_missing + 8 * leaf->keeps_nuls + 4 * leaf->has_nat +
-                                  2 * leaf->big_endian + (file_reader->cells != NULL),
+                                  (((uint64_t)leaf->size * TYPE_COUNT + leaf->type) * UNIT_COUNT + leaf->unit) * 64 +
+                                  32 * (leaf->stored != NULL) + 16 * may_be_missing + 8 * leaf->keeps_nuls +
+                                  4 * leaf->has_nat + 2 * leaf->big_endian + (file_reader->cells != NULL),
                               .origin = planner->fields.count,
                               .is_untyped = leaf_is_untyped(leaf),
                               .is_cell = (file_reader->cells != NULL)};
         scope_add(planner->arena, &planner->names.scopes[SCOPE_INPUT], leaf->name, add_field(planner, *leaf, traits));
     }
+}
+
+void planner_check_readable(Planner *planner, size_t field)
+{
+    const Leaf *leaf = &planner->fields.leaves[field];
+    if (leaf->stored && planner_ok(planner))
+        column_check_supported(leaf->stored->type, leaf->name, planner->err);
 }
 
 static Value load_flags(Planner *planner, FieldList fields, const uint32_t *offsets, bool marks_times)
@@ -55,6 +63,7 @@ static Term load_input(Planner *planner, FieldList fields, FieldUse use)
              *times = presences + count;
     Slot slot = {0};
     for (size_t i = 0; i < count; i++) {
+        planner_check_readable(planner, fields.items[i]);
         slot = planner->reader->slot(planner->reader, fields.items[i], use);
         offsets[i] = slot.offset;
         presences[i] = slot.presence;

@@ -66,6 +66,9 @@ typedef struct {
 /* Adds the reader's fields, and brings them into scope. */
 void plan_input_fields(Planner *planner);
 
+/* Sets the planner's error, unless it has one, if the field is a column of a type that seam cannot read. */
+void planner_check_readable(Planner *planner, size_t field);
+
 /* Loads `fields`, which are of one kind, as one term. With USE_BITS, a bool is loaded as its byte. */
 Term planner_load(Planner *planner, FieldList fields, FieldUse use);
 

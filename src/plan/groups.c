@@ -25,10 +25,10 @@ static void add_keys(Planner *planner, FieldList fields)
     Value parts[] = {canonical_float(program, term.value), term.present,
                      planner_and(planner, term.present, term.is_time)};
     /* A missing key must have one form. The input's are zeros already, and its text needs no validity: only missing
-     * text is empty. */
+     * text is empty, unless the file marks nulls. */
     if (fields.items[0] >= planner->fields.input_count)
         parts[0] = program_select(program, term.present, parts[0], program_constant(program, type, NULL));
-    else if (type == TYPE_STRING)
+    else if (type == TYPE_STRING && !planner->fields.leaves[fields.items[0]].stored)
         parts[1] = VALUE_TRUE;
     program_copy(program, keys, (Value *[]){&parts[0], &parts[1], &parts[2]}, COUNT_OF(parts), 0);
     for (size_t i = 0; i < COUNT_OF(parts); i++)

@@ -145,8 +145,9 @@ const char *advice_to_declare(Planner *planner, FieldList fields, const char *ty
 {
     Arena *arena = planner->arena;
     const InputRequest *input = &planner->request->input;
-    if (!planner->fields.traits[fields.items[0]].is_cell || input->member_count > 1 || input_is_zipped(input) ||
-        input->schema_name)
+    bool takes_types =
+        planner->fields.traits[fields.items[0]].is_cell || planner->fields.leaves[fields.items[0]].stored;
+    if (!takes_types || input->member_count > 1 || input_is_zipped(input) || input->schema_name)
         return arena_printf(arena, "give it the type %s", type);
     const char *types = "";
     for (size_t i = 0; i < fields.count; i++)
@@ -155,17 +156,20 @@ const char *advice_to_declare(Planner *planner, FieldList fields, const char *ty
     return arena_printf(arena, "use -t %s", shell_word(arena, types));
 }
 
+void planner_advise_on_text(Planner *planner, size_t field, const char *advice)
+{
+    Reader *input = reader_input(planner->reader, reader_input_of(planner->reader, &field));
+    if (!input->text_advice)
+        input->text_advice = ARENA_NEW(planner->arena, const char *, input->fields.leaf_count);
+    input->text_advice[field] = advice;
+}
+
 void advise_text_order(Planner *planner, FieldList fields)
 {
     const char *advice =
         arena_printf(planner->arena, "; to order it as text, %s", advice_to_declare(planner, fields, "string"));
-    for (size_t i = 0; i < fields.count; i++) {
-        size_t own = fields.items[i];
-        Reader *input = reader_input(planner->reader, reader_input_of(planner->reader, &own));
-        if (!input->text_advice)
-            input->text_advice = ARENA_NEW(planner->arena, const char *, input->fields.leaf_count);
-        input->text_advice[own] = advice;
-    }
+    for (size_t i = 0; i < fields.count; i++)
+        planner_advise_on_text(planner, fields.items[i], advice);
 }
 
 void names_switch_to_runs(Arena *arena, Names *names, Value run_start)

@@ -51,6 +51,9 @@ void planner_add_siblings(Planner *planner, const char *name, FieldList *fields,
 /* Words that tell the user to give the input's `fields` a type, such as "use -t city:string". */
 const char *advice_to_declare(Planner *planner, FieldList fields, const char *type);
 
+/* Has `advice` end the error for a cell of the input's `field` that is neither a number nor a time. */
+void planner_advise_on_text(Planner *planner, size_t field, const char *advice);
+
 /* Has the error for a cell of text, in one of these untyped fields of the input, say how to order them as text. */
 void advise_text_order(Planner *planner, FieldList fields);
 

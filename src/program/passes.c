@@ -141,7 +141,7 @@ static void add_pass(Passes *passes, Program *whole, StageList stages, size_t st
         for (size_t i = 0; i < (*stage)->column_count; i++) {
             columns[(*stage)->first + i] = pass.first_column + pass.column_count++;
             *ARENA_PUSH(arena, passes->columns, passes->column_count) =
-                (ColumnType){(*stage)->types[i], (*stage)->width};
+                (PassColumn){(*stage)->types[i], (*stage)->width};
         }
     }
     if (first->kind == STAGE_PROGRAM) {

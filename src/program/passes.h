@@ -35,12 +35,12 @@ typedef struct {
 typedef struct {
     ScalarType type;
     uint32_t width;
-} ColumnType;
+} PassColumn;
 
 typedef struct {
     Pass *items;
     size_t count;
-    ColumnType *columns;
+    PassColumn *columns;
     size_t column_count;
     Packing packing; /* of the program itself */
     /* How many rows the stages must see before their columns are right, if they start within the input. It is 0 only if
@@ -64,7 +64,7 @@ static inline size_t column_element_size(ScalarType type)
     return type == TYPE_STRING ? sizeof(Span) : type_size(type);
 }
 
-static inline size_t column_row_bytes(ColumnType column)
+static inline size_t column_row_bytes(PassColumn column)
 {
     return column_element_size(column.type) * column.width;
 }

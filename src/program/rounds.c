@@ -33,6 +33,14 @@ static bool is_later_neighbour(const Cutter *cutter, const Instruction *leaf)
     return cutter->has_groups && leaf->shift > 0;
 }
 
+bool rounds_may_be_needed(const Program *program, bool has_groups)
+{
+    for (const Instruction *each = program->instructions; each < program->instructions + program->count; each++)
+        if ((has_groups && each->shift > 0) || (each->stage && each->stage->kind == STAGE_AHEAD))
+            return true;
+    return false;
+}
+
 static void find_first_rounds(Cutter *cutter)
 {
     const Program *whole = cutter->whole;

@@ -52,6 +52,9 @@ typedef struct {
     size_t count;
 } Handovers;
 
+/* Whether `program`, which need not be complete, may have a late value so far. */
+bool rounds_may_be_needed(const Program *program, bool has_groups);
+
 enum { MAX_ROUNDS = 32 };
 
 /* Makes `program`, which is complete but not finished, the last round, and lists those before it. There are none unless

@@ -37,7 +37,7 @@ bool columns_take(Columns *columns, const Pass *pass, RowRange rows, Buffer *out
     STRING known = {columns->text->data, columns->text->size};
     FOR_EACH_COLUMN_OF(pass, column)
     {
-        ColumnType type = columns->passes->columns[column];
+        PassColumn type = columns->passes->columns[column];
         Buffer *output = outputs++, own = columns->buffers[column];
         size_t bytes = rows.count * column_row_bytes(type);
         uint8_t *first = columns_at(columns, column, rows.first);
@@ -56,7 +56,7 @@ bool columns_take(Columns *columns, const Pass *pass, RowRange rows, Buffer *out
 }
 
 /* Copies `rows` rows of a column, and moves their text from `from` to the end of `to`. */
-static bool copy_rows(ColumnType type, size_t rows, const uint8_t *in, const uint8_t *from, uint8_t *out, Buffer *to,
+static bool copy_rows(PassColumn type, size_t rows, const uint8_t *in, const uint8_t *from, uint8_t *out, Buffer *to,
                       Error *err)
 {
     memcpy(out, in, rows * column_row_bytes(type));
@@ -68,7 +68,7 @@ static bool copy_rows(ColumnType type, size_t rows, const uint8_t *in, const uin
 
 bool columns_exchange_history(Columns *columns, const Pass *pass, RowRange rows, ColumnHistory *history, Error *err)
 {
-    const ColumnType *types = columns->passes->columns;
+    const PassColumn *types = columns->passes->columns;
     size_t taken = MIN(history->rows, rows.first), end = rows.first + rows.count, at = 0, row_bytes = 0;
     FOR_EACH_COLUMN_OF(pass, column)
     {

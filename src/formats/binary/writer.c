@@ -87,20 +87,6 @@ static void put_copy(const FieldCopy *copy, const Rows *rows, size_t *count, uin
     }
 }
 
-/* How many of the first `count` kept rows come before `row`. */
-static size_t kept_before(const Rows *rows, size_t count, size_t row)
-{
-    size_t low = 0, high = count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (rows_kept_at(rows, middle) < row)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 /* Puts each file's header back before its first record. It goes from the last file back, so that offsets stay valid. */
 static bool restore_headers(const BinaryWriter *writer, const Rows *rows, Encoded *out, Error *err)
 {
@@ -114,7 +100,7 @@ static bool restore_headers(const BinaryWriter *writer, const Rows *rows, Encode
             continue;
         if (!buffer_reserve(buffer, header->size, err))
             return false;
-        size_t at = kept_before(rows, out->rows, row) * writer->output.stride;
+        size_t at = rows_kept_before(rows, out->rows, row) * writer->output.stride;
         memmove(buffer->data + at + header->size, buffer->data + at, buffer->size - at);
         memcpy(buffer->data + at, header->data, header->size);
         buffer->size += header->size;
@@ -127,7 +113,7 @@ static void count_kept(const BinaryWriter *writer, const Rows *rows)
     const BinaryFile *files = writer->output.patched->files;
     for (size_t file = rows->files_opened, left = rows->kept_count; left && file--;) {
         uint64_t first = files[file].first_row;
-        size_t earlier = first > rows->first_row ? kept_before(rows, left, first - rows->first_row) : 0;
+        size_t earlier = first > rows->first_row ? rows_kept_before(rows, left, first - rows->first_row) : 0;
         recount_add(writer->recount, file, left - earlier);
         left = earlier;
     }

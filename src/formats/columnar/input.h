@@ -33,6 +33,9 @@ struct RowGroup {
 struct ColumnarFile {
     ColumnSchema schema;
     uint64_t rows; /* of all its row groups, or UNKNOWN_ROWS; --part needs it */
+    const bool
+        *is_used;     /* set by the shared reader before `next_group`: for each column, whether it may be asked for */
+    const char *note; /* a warning that the last `next_group` may set; a constant string */
 
     /* Gives the next row group, or NULL after the last. One thread at a time, which others wait for, so it should read
      * no more than it must. */

@@ -1,6 +1,6 @@
 #include "formats/columnar/type.h"
 
-#include "schema/layout.h"
+#include "schema/field_tree.h"
 
 #include <sys/param.h>
 
@@ -8,12 +8,18 @@ typedef struct {
     Arena *arena;
     ColumnSchema *schema;
     const ColumnType *path[MAX_COLUMN_DEPTH];
-    size_t values; /* in a row, over the columns so far */
+    size_t values;     /* in a row, over the columns so far */
+    size_t name_bytes; /* of those values and their parents, about */
 } SchemaWalk;
 
-/* `name` is NULL for the root. Returns false once there are too many values, or the tree is too deep. */
+/* `name` is NULL for the root. Returns false once there are too many values or bytes of names, or the tree is too deep.
+ */
 static bool add_columns(SchemaWalk *walk, const ColumnType *type, const char *name, size_t depth, size_t values_per_row)
 {
+    enum { SUBSCRIPT_BYTES = sizeof "[65535]" };
+    if (name && (walk->name_bytes += values_per_row * (strlen(name) + (values_per_row > 1) * depth * SUBSCRIPT_BYTES)) >
+                    MAX_NAME_BYTES)
+        return false;
     if (type->kind != COLUMN_STRUCT && type->kind != COLUMN_FIXED_LIST) {
         const ColumnType **path = ARENA_NEW(walk->arena, const ColumnType *, depth);
         for (size_t i = 0; i < depth; i++)
@@ -42,6 +48,6 @@ bool column_schema_make(Arena *arena, ColumnType root, ColumnSchema *schema, Err
     *schema = (ColumnSchema){.root = root};
     root.kind = COLUMN_STRUCT;
     return add_columns(&(SchemaWalk){arena, .schema = schema}, &root, NULL, 0, 1) ||
-           fail(err, ERROR_DATA, "the schema has more than %d columns, or more than %d levels", MAX_LEAVES,
-                MAX_COLUMN_DEPTH);
+           fail(err, ERROR_DATA, "the schema has more than %d columns, %d levels or %d MiB of names", MAX_LEAVES,
+                MAX_COLUMN_DEPTH, MAX_NAME_BYTES >> 20);
 }

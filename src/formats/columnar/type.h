@@ -35,6 +35,12 @@ typedef struct {
     STRING key, value;
 } Annotation;
 
+/* How much of an Arrow record batch a type takes, with all that is within it. */
+typedef struct {
+    size_t nodes, buffers;
+    size_t views; /* columns of views, each of which has any number of further buffers */
+} ArrowParts;
+
 enum { MAX_COLUMN_DEPTH = 64 }; /* of a column below the root; a format must refuse a deeper schema */
 
 /* Everything it points to lives in an arena. Zero is a fit value for each member that its kind does not name. */
@@ -61,7 +67,9 @@ struct ColumnType {
         bool is_used, is_ordered;
         ScalarType index;
         int64_t id;
-    } dictionary; /* the other members describe its values */
+        ArrowParts parts; /* of the values */
+    } dictionary;         /* the other members describe its values */
+    ArrowParts arrow_parts;
     Annotation *annotations;
     size_t annotation_count;
 
@@ -83,7 +91,7 @@ typedef struct {
     size_t column_count;
 } ColumnSchema;
 
-/* Lists the columns of `root`. Fails if a row would have more than MAX_LEAVES values. */
+/* Lists the columns of `root`. Fails if a row would have more than MAX_LEAVES values, or their names are too long. */
 MUST_CHECK bool column_schema_make(Arena *arena, ColumnType root, ColumnSchema *schema, Error *err);
 
 static inline bool column_type_varies(const ColumnType *type)

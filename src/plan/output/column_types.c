@@ -1,14 +1,11 @@
 /* The types of the output's columns, for binary output and --schema-out. */
 #include "plan/output/output.h"
 
+#include "formats/columnar/field.h"
 #include "kernels/value/number_math.h"
 #include "program/stage.h"
 
-/* What kinds of value an untyped column is computed from. */
-typedef struct {
-    bool has_value, has_fraction, has_text, has_time;
-    TypeEvidence evidence;
-} Contents;
+#include <sys/param.h>
 
 static void add_column(Contents *contents, ColumnSample sample)
 {
@@ -18,6 +15,32 @@ static void add_column(Contents *contents, ColumnSample sample)
     contents->has_time |= sample.starts_with_time;
     contents->evidence.ruled_out |= sample.evidence.ruled_out;
     contents->evidence.has_value |= sample.evidence.has_value;
+}
+
+static void add_stored(Contents *contents, const StoredField *stored)
+{
+    ColumnKind kind = stored ? stored->type->kind : COLUMN_UNSUPPORTED;
+    contents->has_bytes |= kind == COLUMN_BYTES || kind == COLUMN_FIXED_BYTES;
+    contents->has_decimal |= kind == COLUMN_DECIMAL;
+    contents->may_rescale |= kind != COLUMN_DECIMAL;
+    contents->scale = MAX(contents->scale, stored ? stored->type->scale : 0);
+}
+
+/* Whether the step's result has no more decimals than its operands. A NaN only stands in for missing values. */
+static bool keeps_scale(const Instruction *step)
+{
+    const Fold *fold = step->stage ? step->stage->fold : step->fold;
+    if (step->kind == INSTRUCTION_CONSTANT) {
+        NUMBER constant = number_make(step->constant[0], step->constant[1]);
+        return !step->elements && (number_is_exact(constant) || number_is_nan(constant));
+    }
+    if (fold)
+        return fold_picks_row(fold->kind) || fold->kind == FOLD_SUM || fold->kind == FOLD_MIN || fold->kind == FOLD_MAX;
+    if (step->kind != INSTRUCTION_APPLY)
+        return step->kind != INSTRUCTION_MEMBER && !(step->stage && step->stage->formulas);
+    Operator op = step->operation->op;
+    return op == OP_SELECT || op == OP_ADD || op == OP_SUB || op == OP_NEGATE || op == OP_ABS || op == OP_MIN ||
+           op == OP_MAX || (op == OP_CAST && type_is_integer(step->operation->operand));
 }
 
 static bool brings_fraction(const Program *program, const Instruction *step)
@@ -118,6 +141,9 @@ static Contents contents_of(Planner *planner, const SelectedColumn *selected, co
         for (size_t i = 0; step->stage && !formulas && i < step->stage->input_count; i++)
             visited[counted_part(program, step, step->stage->inputs[i])] = true;
         contents.has_fraction |= brings_fraction(program, step);
+        contents.may_rescale |= !keeps_scale(step);
+        if (step->kind == INSTRUCTION_CONSTANT && step->constant[1] <= NUMBER_MAX_DECIMALS)
+            contents.scale = MAX(contents.scale, (int)step->constant[1]);
 
         FieldList loaded = fields_for(selected, step);
         for (size_t i = 0; i < loaded.count; i++) {
@@ -127,8 +153,17 @@ static Contents contents_of(Planner *planner, const SelectedColumn *selected, co
                 sample.starts_with_time = false;
             }
             add_column(&contents, sample);
+            add_stored(&contents, planner->fields.leaves[loaded.items[i]].stored);
         }
     }
+    return contents;
+}
+
+Contents plan_contents(Planner *planner, const SelectedColumn *selected, const ColumnSample *samples)
+{
+    Arena scratch = {.exhausted = planner->arena->exhausted};
+    Contents contents = contents_of(planner, selected, samples, ARENA_NEW(&scratch, bool, planner->program->count));
+    arena_free(&scratch);
     return contents;
 }
 
@@ -138,9 +173,7 @@ ColumnSample plan_sample_of(Planner *planner, size_t field, const ColumnSample *
     if (!column_is_computed(planner, &column))
         return samples[field];
     column.term = planner_load(planner, (FieldList){&field, 1}, USE_TEXT);
-    Arena scratch = {.exhausted = planner->arena->exhausted};
-    Contents contents = contents_of(planner, &column, samples, ARENA_NEW(&scratch, bool, planner->program->count));
-    arena_free(&scratch);
+    Contents contents = plan_contents(planner, &column, samples);
     return (ColumnSample){contents.has_value, !contents.has_text, contents.has_time, contents.has_fraction,
                           contents.evidence};
 }

@@ -1,6 +1,9 @@
 /* The values of the output's columns. */
 #include "plan/output/output.h"
 
+#include "formats/columnar/decimal.h"
+#include "formats/columnar/field.h"
+
 /* Converts a term for binary output, where a duration is a number of seconds, a time has a unit, and a missing float is
  * NaN. */
 static Term in_binary_form(const BuildContext *context, Term term)
@@ -49,15 +52,14 @@ static void compute_missing_times(Planner *planner, Selection selection)
             selection.items[i].field = *copies.items++;
 }
 
-bool plan_values(Planner *planner, Selection selection)
+/* Loads the computed columns that are read with `use`. */
+static void load_columns(Planner *planner, Selection selection, FieldUse use)
 {
-    if (!planner->request->output.format->has_nat && !request_replaces_bytes(planner->request))
-        compute_missing_times(planner, selection);
     bool is_binary = format_is_binary(planner->request->output.format);
     FieldList computed = {ARENA_NEW(planner->arena, size_t, selection.count), 0};
     size_t *columns = ARENA_NEW(planner->arena, size_t, selection.count);
     for (size_t i = 0; i < selection.count; i++) {
-        if (column_is_computed(planner, &selection.items[i])) {
+        if (column_is_computed(planner, &selection.items[i]) && selection.items[i].use == use) {
             columns[computed.count] = i;
             computed.items[computed.count++] = selection.items[i].field;
         }
@@ -66,15 +68,27 @@ bool plan_values(Planner *planner, Selection selection)
     for (const FieldList *indexes = sets.items; sets.count--; indexes++) {
         FieldList fields = fields_pick(planner, computed, *indexes);
         BuildContext context = planner_context(planner, fields);
-        Term term = planner_load(planner, fields, stays_a_cell(planner, fields.items[0]) ? USE_VERBATIM : USE_NUMBER);
+        Term term = planner_load(planner, fields, stays_a_cell(planner, fields.items[0]) ? USE_VERBATIM : use);
         term.unit = planner->fields.traits[fields.items[0]].definition->writes_ticks ? UNIT_NONE : term.unit;
         term = is_binary ? in_binary_form(&context, term) : term.is_time ? term : term_without_unit(&context, term);
         planner_check(planner, term, planner->keep);
         for (uint32_t i = 0; i < indexes->count; i++) {
             SelectedColumn *selected = &selection.items[columns[indexes->items[i]]];
-            *selected = (SelectedColumn){selected->name, selected->field, term, i, (uint32_t)indexes->count};
+            selected->term = term;
+            selected->element = i;
+            selected->element_count = (uint32_t)indexes->count;
         }
     }
+}
+
+bool plan_values(Planner *planner, Selection selection)
+{
+    for (size_t i = 0; i < selection.count; i++)
+        planner_check_readable(planner, selection.items[i].field);
+    if (!planner->request->output.format->has_nat && !request_replaces_bytes(planner->request))
+        compute_missing_times(planner, selection);
+    for (FieldUse use = 0; use < USE_COUNT; use++)
+        load_columns(planner, selection, use);
     return planner_ok(planner);
 }
 
@@ -92,6 +106,14 @@ static bool keeps_type(const Planner *planner, size_t field)
     return planner->fields.traits[field].definition && planner->fields.traits[field].definition->keeps_type;
 }
 
+/* Whether the column is written as its digits, so that a value too long to compute with can still pass through. */
+static bool is_long_decimal(const Planner *planner, const Leaf *leaf)
+{
+    const Format *format = planner->request->output.format;
+    return leaf->stored && leaf->stored->type->kind == COLUMN_DECIMAL && !decimal_fits_number(leaf->stored->type) &&
+           !format->is_binary && !format->takes_only_numbers;
+}
+
 OutputColumn plan_value_column(Planner *planner, const SelectedColumn *selected)
 {
     const Leaf *leaf = &planner->fields.leaves[selected->field];
@@ -99,8 +121,10 @@ OutputColumn plan_value_column(Planner *planner, const SelectedColumn *selected)
     column.is_verbatim = stays_a_cell(planner, selected->field);
     column.may_be_number = column.is_verbatim && !type_is_text(leaf->type);
     if (!column_is_computed(planner, selected)) {
-        Slot slot =
-            planner->reader->slot(planner->reader, selected->field, column.is_verbatim ? USE_VERBATIM : USE_NUMBER);
+        column.is_long_decimal = is_long_decimal(planner, leaf);
+        column.may_be_number |= column.is_long_decimal;
+        FieldUse use = column.is_verbatim ? USE_VERBATIM : column.is_long_decimal ? USE_CELL : selected->use;
+        Slot slot = planner->reader->slot(planner->reader, selected->field, use);
         column.type = slot.type;
         column.unit = leaf->unit;
         column.size = slot.size;
@@ -108,6 +132,8 @@ OutputColumn plan_value_column(Planner *planner, const SelectedColumn *selected)
         column.value = (Origin){TABLE_RECORDS, slot.offset};
         if (slot.presence != NO_FLAG)
             column.presence = (Origin){TABLE_RECORDS, slot.presence};
+        column.has_times = use == USE_NUMBER_OR_TIME;
+        column.is_time = (Origin){TABLE_RECORDS, slot.is_time};
         return column;
     }
     Term term = selected->term;

@@ -9,6 +9,9 @@ typedef struct {
     const char *name;
     size_t field;
 
+    FieldUse use;  /* how an untyped field is read, unless it stays a cell; USE_NUMBER but for columnar output */
+    Leaf inferred; /* for columnar output: the type of an untyped field */
+
     Term term;              /* of a computed field, once it is loaded; other columns may share it */
     uint32_t element;       /* this column's index among the term's elements */
     uint32_t element_count; /* how many columns share the term */
@@ -18,6 +21,16 @@ typedef struct {
     SelectedColumn *items;
     size_t count;
 } Selection;
+
+/* What kinds of value a NUMBER or text is computed from. */
+typedef struct {
+    bool has_value, has_fraction, has_text, has_time;
+    TypeEvidence evidence;
+    bool has_bytes;   /* a column of bytes, which need not be UTF-8 */
+    bool has_decimal; /* a column of decimals */
+    int scale;        /* the most decimals that those and the constants have */
+    bool may_rescale; /* some column or step may bring more decimals than that */
+} Contents;
 
 /* Whether the column is a let or a result, and not a field of the input. */
 static inline bool column_is_computed(const Planner *planner, const SelectedColumn *selected)
@@ -47,6 +60,15 @@ bool *plan_find_fractions(Planner *planner, FieldList untyped);
 
 /* column_types.c: what the first rows show of an untyped field, or of the columns that it is taken from. */
 ColumnSample plan_sample_of(Planner *planner, size_t field, const ColumnSample *samples);
+
+/* column_types.c: follows a computed NUMBER or text back to the input, through the steps that keep it one. */
+Contents plan_contents(Planner *planner, const SelectedColumn *selected, const ColumnSample *samples);
+
+/* columnar_types.c: gives each untyped column the type that its first rows show. */
+void plan_infer_columns(Planner *planner, Selection selection);
+
+/* columnar_types.c: as `plan_typed_layout`, for columnar output. A leaf that has `stored` has that type. */
+Layout plan_columnar_layout(Planner *planner, Selection selection);
 
 /* only_numbers.c: leaves out the columns of text, and has untyped times read as times. */
 void plan_only_numbers(Planner *planner, Selection *selection);

@@ -1,6 +1,8 @@
 /* Puts what a format needs to know of the output into a WriterRequest, and answers the format's questions. */
 #include "plan/output/output.h"
 
+#include "program/rounds.h"
+
 typedef struct {
     WriterRequest base;
     Planner *planner;
@@ -16,7 +18,8 @@ static OutputColumn bind_column(const WriterRequest *self, size_t index)
 static bool type_columns(const WriterRequest *self, Layout *layout, Error *err)
 {
     const PlannedRequest *request = (const PlannedRequest *)self;
-    *layout = plan_typed_layout(request->planner, request->selection);
+    bool is_columnar = request->planner->request->output.format->is_columnar;
+    *layout = (is_columnar ? plan_columnar_layout : plan_typed_layout)(request->planner, request->selection);
     return !err->kind; /* `err` is the planner's */
 }
 
@@ -36,6 +39,8 @@ bool plan_writer(Planner *planner, Selection selection, Job *job)
 {
     if (planner->request->output.format->takes_only_numbers)
         plan_only_numbers(planner, &selection);
+    if (planner->request->output.format->is_columnar)
+        plan_infer_columns(planner, selection);
     if (!plan_values(planner, selection))
         return false;
     const Request *request = planner->request;
@@ -46,6 +51,7 @@ bool plan_writer(Planner *planner, Selection selection, Job *job)
         .reader = planner->reader,
         .columns = list_columns(planner, selection),
         .column_count = selection.count,
+        .path = output->path,
         .has_header = !request->input.text.no_header && !output->no_header,
         .spreadsheet = output->spreadsheet,
         .precision = output->precision == NO_PRECISION ? -1 : (int)output->precision,
@@ -55,6 +61,8 @@ bool plan_writer(Planner *planner, Selection selection, Job *job)
         .patches_records =
             request_replaces_bytes(request) && !output->only && !output->select.count && !output->row_number,
         .keeps_every_row = planner->keep == VALUE_TRUE,
+        .follows_input =
+            !planner->command->writes_runs && !rounds_may_be_needed(planner->program, request->command.by.count),
         .is_later_part = request->settings.part_range.has_earlier,
         .wants_layout = output->schema_path,
         .bind_column = bind_column,

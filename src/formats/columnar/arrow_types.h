@@ -1,0 +1,37 @@
+/* formats/columnar/arrow_types.h: the numbers that Arrow's Schema.fbs gives its types, and the fields of its tables. */
+#pragma once
+
+typedef enum {
+    ARROW_NULL = 1,
+    ARROW_INT,
+    ARROW_FLOAT,
+    ARROW_BINARY,
+    ARROW_UTF8,
+    ARROW_BOOL,
+    ARROW_DECIMAL,
+    ARROW_DATE,
+    ARROW_TIME,
+    ARROW_TIMESTAMP,
+    ARROW_INTERVAL,
+    ARROW_LIST,
+    ARROW_STRUCT,
+    ARROW_UNION,
+    ARROW_FIXED_BINARY,
+    ARROW_FIXED_LIST,
+    ARROW_MAP,
+    ARROW_DURATION,
+    ARROW_LARGE_BINARY,
+    ARROW_LARGE_UTF8,
+    ARROW_LARGE_LIST,
+    ARROW_RUN_END_ENCODED,
+    ARROW_BINARY_VIEW,
+    ARROW_UTF8_VIEW,
+    ARROW_LIST_VIEW,
+    ARROW_LARGE_LIST_VIEW,
+    ARROW_TYPE_END,
+} ArrowType;
+
+enum { SCHEMA_ENDIANNESS, SCHEMA_FIELDS };
+enum { FIELD_NAME, FIELD_NULLABLE, FIELD_TYPE_KIND, FIELD_TYPE, FIELD_DICTIONARY, FIELD_CHILDREN, FIELD_METADATA };
+enum { ENCODING_ID, ENCODING_INDEX_TYPE, ENCODING_IS_ORDERED };
+enum { ARROW_MILLISECOND = 1 }; /* the default unit of a date, a time and a duration */

@@ -1,0 +1,321 @@
+#include "formats/columnar/reader/group_cache.h"
+
+#include "formats/columnar/output.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+typedef enum { STEP_WAITING, STEP_RUNNING, STEP_DONE } StepState;
+
+/* The listing of a chunk's pages, or the decoding of one. */
+typedef struct {
+    StepState state;
+    bool has_failed;
+    Error *error; /* of a failure; owned, and NULL if there was no memory for it */
+} Step;
+
+typedef struct {
+    Step decoding;
+    uint64_t first, end; /* its rows, counted in the row group */
+    uint64_t visits_left;
+    Array values;
+} Page;
+
+typedef struct {
+    unsigned users;
+    bool is_copied;
+    bool is_wanted; /* all its pages will be asked for, so they may be decoded early */
+    Step listing;
+    Page *pages;
+    size_t page_count;
+    size_t next_page; /* no earlier one is left to decode early */
+} Chunk;
+
+struct CachedGroup {
+    CachedGroup *next;
+    OpenFile *file;
+    RowGroup *group;
+    GroupPlace place;
+    uint64_t passes_left; /* a row for each user, and one for each step that is running */
+    Chunk chunks[];
+};
+
+void open_file_release(OpenFile *file)
+{
+    if (!file || --file->references)
+        return;
+    file->file->close(file->file);
+    Arena arena = file->arena;
+    arena_free(&arena);
+}
+
+static void close_group(const GroupCache *cache, CachedGroup *cached)
+{
+    for (Chunk *chunk = cached->chunks; chunk < cached->chunks + cache->schema->column_count; chunk++) {
+        for (size_t i = 0; i < chunk->page_count; i++) {
+            array_release(&chunk->pages[i].values);
+            free(chunk->pages[i].decoding.error);
+        }
+        free(chunk->listing.error);
+        free(chunk->pages);
+    }
+    cached->group->close(cached->group);
+    open_file_release(cached->file);
+    free(cached);
+}
+
+bool group_cache_add(GroupCache *cache, OpenFile *file, RowGroup *group, GroupPlace place, Error *err)
+{
+    CachedGroup *cached = calloc(1, sizeof *cached + cache->schema->column_count * sizeof(Chunk));
+    if (!cached) {
+        group->close(group);
+        return fail_no_memory(err);
+    }
+    const ColumnarOutput *output = cache->output;
+    *cached = (CachedGroup){NULL, file, group, place, place.rows * (output ? 2 : 1)};
+    file->references++;
+    for (size_t i = 0; i < cache->schema->column_count; i++) {
+        const ColumnUse *use = &cache->uses[i];
+        Chunk *chunk = &cached->chunks[i];
+        chunk->is_copied = output && use->may_be_copied && place.rows == group->rows &&
+                           output->can_copy(output, use->output_column, group, file->columns[i]);
+        chunk->users = use->has_slot + (chunk->is_copied ? 0 : use->writers);
+        chunk->is_wanted = use->has_slot || (chunk->users && cache->writes_every_row);
+    }
+    pthread_mutex_lock(&cache->lock);
+    *(cache->first ? &cache->last->next : &cache->first) = cached;
+    cache->last = cached;
+    pthread_mutex_unlock(&cache->lock);
+    return true;
+}
+
+/* From here to `group_cache_visit`, the lock is held on entry and on return. */
+
+static uint64_t end_of(const CachedGroup *cached)
+{
+    return cached->place.first_row + cached->place.rows;
+}
+
+static CachedGroup *group_at(const GroupCache *cache, uint64_t row)
+{
+    CachedGroup *cached = cache->first;
+    while (row >= end_of(cached))
+        cached = cached->next;
+    return cached;
+}
+
+static void count_passes(GroupCache *cache, CachedGroup *cached, uint64_t passes)
+{
+    if ((cached->passes_left -= passes))
+        return;
+    CachedGroup **link = &cache->first, *before = NULL;
+    for (; *link != cached; link = &before->next)
+        before = *link;
+    *link = cached->next;
+    cache->last = cached->next ? cache->last : before;
+    close_group(cache, cached);
+}
+
+/* The page that has `row` of the row group. */
+static size_t page_at(const Chunk *chunk, uint64_t row)
+{
+    size_t low = 0, high = chunk->page_count - 1;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (chunk->pages[middle].end <= row)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static bool make_pages(const CachedGroup *cached, const Buffer *page_rows, Chunk *chunk, Error *err)
+{
+    const uint64_t *rows = (const uint64_t *)page_rows->data;
+    size_t count = page_rows->size / sizeof *rows, i = 0;
+    uint64_t end = 0, least = cached->place.skipped, most = least + cached->place.rows;
+    if (!(chunk->pages = calloc(count + 1, sizeof(Page))))
+        return fail_no_memory(err);
+    for (; i < count && rows[i] <= cached->group->rows - end; end += rows[i++]) {
+        uint64_t from = MAX(end, least), to = MIN(end + rows[i], most);
+        chunk->pages[i] =
+            (Page){.first = end, .end = end + rows[i], .visits_left = from < to ? (to - from) * chunk->users : 0};
+    }
+    if (i < count || end < cached->group->rows) {
+        free(chunk->pages);
+        chunk->pages = NULL;
+        return fail(err, ERROR_DATA, "its pages hold %s than the %" PRIu64 " rows that it should have",
+                    i < count ? "more" : "fewer", cached->group->rows);
+    }
+    chunk->page_count = count;
+    return true;
+}
+
+static bool list_pages(const CachedGroup *cached, size_t column, Chunk *chunk, Error *err)
+{
+    Buffer page_rows = {0};
+    bool ok = cached->group->list_pages(cached->group, cached->file->columns[column], &page_rows, err) &&
+              make_pages(cached, &page_rows, chunk, err);
+    buffer_free(&page_rows);
+    return ok;
+}
+
+static bool decode_page(const GroupCache *cache, const CachedGroup *cached, size_t column, Page *page, Error *err)
+{
+    size_t index = (size_t)(page - cached->chunks[column].pages);
+    Array values = {0};
+    if (!cached->group->decode_page(cached->group, cached->file->columns[column], index, &values, err))
+        return false;
+    page->values = values;
+    return values.length == (page->end - page->first) * cache->schema->columns[column].values_per_row ||
+           fail(err, ERROR_DATA, "page %zu has the wrong number of values", index);
+}
+
+/* Decodes `page`, or if that is NULL lists the chunk's pages, with the lock released. */
+static void run_step(GroupCache *cache, CachedGroup *cached, size_t column, Page *page)
+{
+    Chunk *chunk = &cached->chunks[column];
+    Step *step = page ? &page->decoding : &chunk->listing;
+    step->state = STEP_RUNNING;
+    cached->passes_left++;
+    pthread_mutex_unlock(&cache->lock);
+    Error error;
+    error.kind = ERROR_NONE;
+    bool ok = page ? decode_page(cache, cached, column, page, &error) : list_pages(cached, column, chunk, &error);
+    Error *kept = ok ? NULL : malloc(sizeof error);
+    if (kept)
+        *kept = error;
+    pthread_mutex_lock(&cache->lock);
+    *step = (Step){STEP_DONE, !ok, kept};
+    pthread_cond_broadcast(&cache->has_decoded);
+    count_passes(cache, cached, 1);
+}
+
+/* Runs the step of the earliest rows that nobody has started on, if there is one. */
+static void work_ahead(GroupCache *cache)
+{
+    for (CachedGroup *cached = cache->first; cached; cached = cached->next) {
+        size_t best = SIZE_MAX;
+        Page *best_page = NULL;
+        for (size_t column = 0; column < cache->schema->column_count; column++) {
+            Chunk *chunk = &cached->chunks[column];
+            if (chunk->is_wanted && chunk->listing.state == STEP_WAITING) {
+                run_step(cache, cached, column, NULL);
+                return;
+            }
+            if (!chunk->is_wanted || chunk->listing.state == STEP_RUNNING || chunk->listing.has_failed)
+                continue;
+            Page *page = chunk->pages + chunk->next_page, *end = chunk->pages + chunk->page_count;
+            for (; page < end && (page->decoding.state != STEP_WAITING || !page->visits_left); page++)
+                chunk->next_page++;
+            if (page < end && (!best_page || page->first < best_page->first)) {
+                best = column;
+                best_page = page;
+            }
+        }
+        if (best_page) {
+            run_step(cache, cached, best, best_page);
+            return;
+        }
+    }
+}
+
+static void name_chunk(const GroupCache *cache, const CachedGroup *cached, size_t column, Error *err)
+{
+    error_in_column(err, cache->schema->columns[column].name);
+    error_prepend(err, "%s %" PRIu64 ", ", cache->group_title, cached->place.number);
+}
+
+/* Has a step done. If another thread is at it, this one does one later step meanwhile. Doing no more than one keeps the
+ * pages that are decoded early to about one for each thread. */
+static bool await_step(GroupCache *cache, CachedGroup *cached, size_t column, Page *page, Error *err)
+{
+    const Step *step = page ? &page->decoding : &cached->chunks[column].listing;
+    if (step->state == STEP_WAITING)
+        run_step(cache, cached, column, page);
+    if (step->state == STEP_RUNNING)
+        work_ahead(cache);
+    while (step->state == STEP_RUNNING)
+        pthread_cond_wait(&cache->has_decoded, &cache->lock);
+    if (!step->has_failed)
+        return true;
+    if (!step->error)
+        return fail_no_memory(err);
+    *err = *step->error;
+    name_chunk(cache, cached, column, err);
+    return false;
+}
+
+static bool visit(GroupCache *cache, size_t column, uint64_t row, size_t *rows, Array *values, Error *err)
+{
+    const SchemaColumn *described = &cache->schema->columns[column];
+    CachedGroup *cached = group_at(cache, row);
+    Chunk *chunk = &cached->chunks[column];
+    if (!await_step(cache, cached, column, NULL, err))
+        return false;
+    *rows = MIN(*rows, end_of(cached) - row);
+    row += cached->place.skipped - cached->place.first_row;
+    Page *page = &chunk->pages[page_at(chunk, row)];
+    *rows = MIN(*rows, page->end - row);
+    if (!await_step(cache, cached, column, page, err))
+        return false;
+    *values = array_retain(array_slice(described->type, page->values, (row - page->first) * described->values_per_row,
+                                       *rows * described->values_per_row));
+    if (!(page->visits_left -= *rows))
+        array_release(&page->values);
+    return true;
+}
+
+bool group_cache_visit(GroupCache *cache, size_t column, uint64_t row, size_t *rows, Array *values, Error *err)
+{
+    pthread_mutex_lock(&cache->lock);
+    bool ok = visit(cache, column, row, rows, values, err);
+    pthread_mutex_unlock(&cache->lock);
+    return ok;
+}
+
+uint64_t group_cache_end(GroupCache *cache, uint64_t row)
+{
+    pthread_mutex_lock(&cache->lock);
+    uint64_t end = end_of(group_at(cache, row));
+    pthread_mutex_unlock(&cache->lock);
+    return end;
+}
+
+RowGroup *group_cache_original(GroupCache *cache, size_t column, uint64_t row, size_t *original_column)
+{
+    pthread_mutex_lock(&cache->lock);
+    const CachedGroup *cached = group_at(cache, row);
+    RowGroup *group = cached->chunks[column].is_copied ? cached->group : NULL;
+    *original_column = cached->file->columns[column];
+    pthread_mutex_unlock(&cache->lock);
+    return group;
+}
+
+void group_cache_locate(GroupCache *cache, size_t column, uint64_t row, Error *err)
+{
+    pthread_mutex_lock(&cache->lock);
+    const CachedGroup *cached = group_at(cache, row);
+    name_chunk(cache, cached, column, err);
+    error_prepend(err, "%s: ", cached->file->name);
+    pthread_mutex_unlock(&cache->lock);
+}
+
+void group_cache_pass(GroupCache *cache, uint64_t row, uint64_t rows)
+{
+    pthread_mutex_lock(&cache->lock);
+    for (uint64_t passed; rows; row += passed, rows -= passed) {
+        CachedGroup *cached = group_at(cache, row);
+        passed = MIN(rows, end_of(cached) - row);
+        count_passes(cache, cached, passed);
+    }
+    pthread_mutex_unlock(&cache->lock);
+}
+
+void group_cache_close(GroupCache *cache)
+{
+    while (cache->first)
+        count_passes(cache, cache->first, cache->first->passes_left);
+}

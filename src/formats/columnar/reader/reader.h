@@ -1,0 +1,79 @@
+/* formats/columnar/reader/reader.h: the Reader that all columnar formats share. */
+#pragma once
+
+#include "formats/columnar/field.h"
+#include "formats/columnar/reader/group_cache.h"
+#include "formats/text/cell_reading.h"
+
+/* A slot, and how it is filled from its field's column. */
+typedef struct {
+    size_t field;
+    Slot slot;
+    bool is_cell; /* the slot has the value's text */
+    size_t next;  /* 1 + the index of the next slot of the same column, or 0 */
+} FieldSlot;
+
+/* A slot that number(), seconds() or time() fills from the text in others. */
+typedef struct {
+    ReadCells cells;
+    Slot slot;
+} ReadingSlot;
+
+/* Rows that are in the cache, and in no batch yet. */
+typedef struct {
+    SourcePosition start;
+    uint64_t rows;
+    uint64_t stored_bytes;
+} RowSpan;
+
+enum { MAX_GROUPS_AHEAD = 16 };
+
+typedef struct {
+    Reader base;
+    Arena *arena;
+    const ColumnarInput *input;
+    ColumnSchema schema;       /* of the first file */
+    const StoredField *stored; /* for each field; a leaf whose type -t has changed has no `stored` of its own */
+    GroupCache cache;
+
+    FieldSlot *slots;
+    size_t slot_count;
+    size_t *first_slots;  /* for each column, 1 + the index of its first slot, or 0 */
+    size_t (*slot_of)[2]; /* for each field and `is_cell`, 1 + the index of that slot, or 0 */
+    ReadingSlot *readings;
+    size_t reading_count;
+
+    OpenFile *file;       /* the current one; NULL after its last row group */
+    uint64_t next_group;  /* in that file */
+    uint64_t file_rows;   /* of its earlier row groups */
+    uint64_t rows_cached; /* the number of the next row to be put in the cache */
+    uint64_t *row_zeros;  /* for each file, the number that its first row has or would have */
+    RowSpan ahead[MAX_GROUPS_AHEAD];
+    size_t ahead_count;
+    Error later_error; /* met in opening a row group early */
+    bool has_ended;    /* no more row groups are to be opened */
+
+    char note[sizeof(Error)]; /* for the first file that has one */
+
+    SourcePosition first, end; /* the rows to read: all, unless --part says */
+} ColumnarReader;
+
+/* NULL if `reader` is of another kind, as one that wraps a columnar reader is. */
+ColumnarReader *columnar_reader_of(Reader *reader);
+
+/* slots.c */
+Slot columnar_slot(Reader *self, size_t field, FieldUse use);
+Slot columnar_reading_slot(Reader *self, CellReading asked);
+bool columnar_set_field(Reader *self, size_t field, const char *value, uint8_t *record, Buffer *text, Error *err);
+bool columnar_decode(const Reader *self, Batch *batch, Error *err);
+
+/* files.c: makes `file` of the source the current one. */
+MUST_CHECK bool columnar_open_file(ColumnarReader *reader, size_t file, Error *err);
+
+/* files.c: fails unless the current file has each column that is used, with the type that it has in the first file. */
+MUST_CHECK bool columnar_match_columns(ColumnarReader *reader, bool uses_all, Error *err);
+
+/* files.c: starts the message with the name of the current file. */
+void columnar_name_file(const ColumnarReader *reader, Error *err);
+
+extern const RowSeeker columnar_seeker;
