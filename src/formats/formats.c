@@ -5,11 +5,12 @@
 #include "formats/chart/format.h"
 #include "formats/csv/format.h"
 #include "formats/jsonl/format.h"
+#include "formats/parquet/format.h"
 #include "formats/table/format.h"
 
 /* In the order that --help lists them. */
-static const Format *const formats[] = {&csv_format,   &tsv_format,   &bin_format,   &npy_format, &arrow_format,
-                                        &jsonl_format, &table_format, &chart_format, &svg_format};
+static const Format *const formats[] = {&csv_format,   &tsv_format,   &bin_format,   &npy_format,   &parquet_format,
+                                        &arrow_format, &jsonl_format, &table_format, &chart_format, &svg_format};
 
 const Format *default_input_format(void)
 {

@@ -26,7 +26,6 @@ typedef struct {
 static const ForeignFormat *foreign_format(const char *path)
 {
     static const ForeignFormat foreign[] = {
-        {".parquet", "PAR1", "Parquet files", "export it as CSV"},
         {".xlsx", "PK\3\4", "Excel workbooks", "save the sheet as CSV"},
         {".xls", "\xD0\xCF\x11\xE0", "Excel workbooks", "save the sheet as CSV"},
         {".npz", "PK\3\4", ".npz archives", "unzip it, and name one of its .npy files"},

@@ -117,7 +117,7 @@ fed_by() {
         fails 1 "in.csv: *$advice" convert good.csv in.csv
     done <<'END'
 \x93NUMPY\x01\0 --from npy
-PAR1\x15\x04 Parquet
+PAR1\x15\x04 Parquet*--from parquet
 PK\x03\x04\x14\0 xlsx
 \xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1 xls*CSV
 END

@@ -171,7 +171,6 @@ writes() {
         refuses 0 "note: seam does not write *$name is text" seam convert -o "$name" <<<a
         prints a seam convert "$name"
     done <<'END'
-in.parquet|PAR1|Parquet files; export
 in.XLSX|PK\x03\x04|Excel workbooks; save the sheet as CSV
 in.xls|\xD0\xCF\x11\xE0|Excel
 in.npz|PK\x03\x04|.npz archives

@@ -24,7 +24,7 @@ static const struct {
                "7zXZ"),
      "this is compressed with xz; pipe it through xz -dc"},
     {SIGNATURE("\x93NUMPY"), "this is an NPY file, not CSV; add --from npy"},
-    {SIGNATURE("PAR1\x15"), "this is a Parquet file, which seam does not read; export it as CSV"},
+    {SIGNATURE("PAR1\x15"), "this is a Parquet file, not CSV; add --from parquet"},
     {SIGNATURE("PK\3\4"), "this is an xlsx workbook or another zip archive; save the sheet as CSV, or unzip it"},
     {SIGNATURE("\xD0\xCF\x11\xE0"), "this is an xls workbook or another Office file; save the sheet as CSV"},
     {SIGNATURE("\xFF\xFE\0\0"), "this is UTF-32 text; add --encoding UTF-32"},
