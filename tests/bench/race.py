@@ -21,7 +21,8 @@ SLOW_SECONDS = 5
 class Entrant(NamedTuple):
     name: str
     command: list
-    answer: str | None = "bytes"  # equal to the first entrant's in "bytes", CSV "cells" or f64 "floats"; or not at all
+    # Equal to the first entrant's in "bytes", CSV "cells" or f64 "floats", by a function of two paths, or not at all.
+    answer: object = "bytes"
     writes_stdout: bool = False  # rather than to the race's output file by name
     times_itself: bool = False  # it prints its seconds, which leave out its interpreter's start-up
     tidy: object = None  # rewrites its output as CSV before the check
@@ -52,7 +53,8 @@ class Race:
         self.space, self.case, self.job, self.data, self.path = space, case, job, data, path
         self.cores, self.piped = min(cores, ALL_CORES), piped
         self.source = "/dev/stdin" if piped else path
-        self.output, self.expected = (space.folder / (name + data.suffix) for name in ("output", "expected"))
+        suffix = getattr(data, "output_suffix", data.suffix)
+        self.output, self.expected = (space.folder / (name + suffix) for name in ("output", "expected"))
         self.input_bytes, self.output_bytes, self.checksums = path.stat().st_size, None, None
         self.entrants, self.stats = [], {}
 
@@ -100,7 +102,9 @@ class Race:
                 raise Failure(f"{entrant.name} disagrees with {self.entrants[0][0].name}: the bytes differ")
             return
         try:
-            if entrant.answer == "floats":
+            if callable(entrant.answer):
+                entrant.answer(self.expected, self.output)
+            elif entrant.answer == "floats":
                 check_floats(np.fromfile(self.expected), np.fromfile(self.output))
             else:
                 run([self.space.program("same_cells"), self.expected, self.output])

@@ -59,6 +59,6 @@ def entrant(name, race):
     if name not in MODULES:
         return text_tools.entrant(name, race)
     with race.path.open("rb") as file:
-        layout = race.data.types or file.readline().decode().strip()
+        layout = race.data.types or (file.readline().decode().strip() if race.data.suffix == ".csv" else "")
     command = [*script(name), race.job.name, layout, race.source, race.output]
     return Entrant(name, command, answer="bytes" if race.data.types else "cells", times_itself=True)

@@ -1,4 +1,4 @@
-"""with_duckdb.py JOB COLUMNS INPUT OUTPUT: does a CSV job with DuckDB, and prints its seconds.
+"""with_duckdb.py JOB COLUMNS INPUT OUTPUT: does a job on CSV or Parquet with DuckDB, and prints its seconds.
 
 A window with an empty `over ()` streams in the order of the file, so only groups and runs need a sort to restore it.
 """
@@ -31,6 +31,7 @@ JOBS = {
                   (state is distinct from lead(state) over ())::tinyint as tail from input""",
     "runs": RUNS.format("any_value(state) as state, count(*) as length, sum(qty) as qty_sum, max(price) as price_max"),
     "run-lengths": RUNS.format("count(*) as length, any_value(state) as state"),
+    "convert": "select * from input",
     "filter": "select * from input where price > 900",
 }
 
@@ -51,9 +52,12 @@ if __name__ == "__main__":
     schema = {name: TYPES.get(name, "varchar") for name in columns.split(",")}
     database = duckdb.connect(config={"threads": len(os.sched_getaffinity(0))})
     database.execute("set enable_progress_bar = false")
+    reading, writing = f"read_csv($source, auto_detect = false, header = true, columns = {schema})", "csv"
+    if output.endswith(".parquet"):
+        reading, writing = f"read_{source.rpartition('.')[2]}($source)", "parquet"
     query = f"""
-        copy (with input as (from read_csv($source, auto_detect = false, header = true, columns = {schema}))
-              from ({JOBS.get(job) or rolling(Window.named(job))})) to $output (format csv)"""
+        copy (with input as (from {reading})
+              from ({JOBS.get(job) or rolling(Window.named(job))})) to $output (format {writing})"""
     start = time.perf_counter()
     database.execute(query, {"source": source, "output": output})
     print(time.perf_counter() - start)

@@ -1,6 +1,6 @@
 """with_polars.py JOB COLUMNS INPUT OUTPUT: does a job with Polars, and prints its seconds.
 
-CSV goes through its streaming engine. COLUMNS with types mean binary records, which NumPy maps for it.
+CSV and Parquet go through its streaming engine. COLUMNS with types mean binary records, which NumPy maps for it.
 """
 
 import sys
@@ -33,6 +33,7 @@ JOBS = {
     "flags": lambda rows: rows.with_columns(head=differs(1), tail=differs(-1)),
     "runs": runs,
     "run-lengths": lambda rows: rows.select(state.rle()).unnest("state").rename({"len": "length", "value": "state"}),
+    "convert": lambda rows: rows,
     "filter": lambda rows: rows.filter(price > 900),
 }
 
@@ -47,12 +48,20 @@ def rolling(window: Window) -> pl.Expr:
     return result.over("id") if window.grouped else result
 
 
+def results_of(job: str, rows: pl.LazyFrame) -> pl.LazyFrame:
+    return JOBS[job](rows) if job in JOBS else rows.with_columns(result=rolling(Window.named(job)))
+
+
 def on_csv(job: str, columns: str, source: str, output: str) -> None:
     schema = {name: TYPES.get(name, pl.String) for name in columns.split(",")}
     # It cannot scan a pipe, and reads one whole a little faster this way than from a file object.
     rows = pl.scan_csv(sys.stdin.buffer.read() if source == "/dev/stdin" else source, schema=schema)
-    results = JOBS[job](rows) if job in JOBS else rows.with_columns(result=rolling(Window.named(job)))
-    results.sink_csv(output, engine="streaming")
+    results_of(job, rows).sink_csv(output, engine="streaming")
+
+
+def to_parquet(job: str, _: str, source: str, output: str) -> None:
+    rows = pl.scan_csv(source) if source.endswith(".csv") else pl.scan_parquet(source)
+    results_of(job, rows).sink_parquet(output, engine="streaming")
 
 
 def on_binary(job: str, types: str, source: str, output: str) -> None:
@@ -64,5 +73,5 @@ def on_binary(job: str, types: str, source: str, output: str) -> None:
 if __name__ == "__main__":
     pl.LazyFrame({"v": [1]}).select(pl.col("v").diff()).collect(engine="streaming")  # starts its threads
     start = time.perf_counter()
-    (on_binary if ":" in sys.argv[2] else on_csv)(*sys.argv[1:])
+    (to_parquet if sys.argv[4].endswith(".parquet") else on_binary if ":" in sys.argv[2] else on_csv)(*sys.argv[1:])
     print(time.perf_counter() - start)
