@@ -58,7 +58,7 @@ Answer command_run(Arena *arena, NameList command, const char *more)
     char *output = ARENA_NEW(arena, char, answer.output_size + 1);
     REQUIRE(pread(STDOUT_FILENO, output, answer.output_size, 0) == (ssize_t)answer.output_size);
     answer.output = output;
-    REQUIRE(answer.code <= ERROR_USAGE);
+    REQUIRE(answer.code <= ERROR_USAGE || strstr(answer.message, "out of memory"));
     REQUIRE(!answer.code || strlen(answer.message) > strlen("seam: \n"));
     return answer;
 }

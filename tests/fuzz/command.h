@@ -17,7 +17,7 @@ void command_add(Arena *arena, NameList *command, const char *words);
 void command_feed(const void *bytes, size_t size);
 
 /* Runs `command` and then the words of `more`, on one thread of the CPU. It must succeed, or blame its input or its
- * command line in a message. */
+ * command line in a message, unless memory has run out. */
 Answer command_run(Arena *arena, NameList command, const char *more);
 
 /* Requires the same exit code, output and message. */
