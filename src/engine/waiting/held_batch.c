@@ -23,8 +23,8 @@ static bool fill_rows(HeldBatch *held, WorkerBatch *work, STRING known, size_t f
     const size_t stride = handover->stride;
     uint8_t *records = held->records.data + first * stride;
     Column own = work->rows.tables[TABLE_RECORDS];
-    column_copy(&(Column){column_at(&own, first), own.stride, work->job->reader->stride, false}, NULL, count, records,
-                stride);
+    for (size_t row = 0, size = work->job->reader->stride; row < count; row++)
+        copy_short(records + row * stride, column_at(&own, first + row), size);
     for (const AddedField *field = handover->fields; field < handover->fields + handover->field_count; field++) {
         const ScalarType type = field->type;
         Column values = work->rows.tables[1 + field->output];

@@ -21,6 +21,19 @@ bool held_batch_fill(HeldBatch *held, WorkerBatch *work);
  * rows, it may take their memory. */
 MUST_CHECK bool held_batch_give(HeldBatch *held, size_t stride, size_t first, size_t end, Batch *batch, Error *err);
 
+/* As memcpy, but `to` may equal `from`. Most records and values are too short to be worth a call. */
+static inline void copy_short(uint8_t *to, const uint8_t *from, size_t size)
+{
+    enum { PIECE = 8, MOST_BYTES = 64 };
+    if (size < PIECE || size > MOST_BYTES) {
+        memmove(to, from, size);
+        return;
+    }
+    for (size_t at = 0; at + PIECE < size; at += PIECE)
+        memmove(to + at, from + at, PIECE);
+    memmove(to + size - PIECE, from + size - PIECE, PIECE);
+}
+
 /* Appends to `packed` the values of `wait` that are in `record`, and then their text. A `record` of NULL gives zeros.
  */
 MUST_CHECK bool values_pack(const Wait *wait, const uint8_t *record, const uint8_t *text, Queue *packed, Error *err);

@@ -81,7 +81,8 @@ static bool recall(const Visit *visit, const WaitState *state, uint8_t *record)
     const uint8_t *kept = kept_text(&state->kept).bytes;
     if (state->latest < visit->side->first_row)
         return values_unpack(wait, &kept, record, &visit->held->text, visit->err);
-    memmove(record + wait->offset, record_at(visit, state->latest - visit->side->first_row) + wait->offset, wait->size);
+    copy_short(record + wait->offset, record_at(visit, state->latest - visit->side->first_row) + wait->offset,
+               wait->size);
     return true;
 }
 
@@ -126,7 +127,7 @@ static inline bool send(Visit *visit, Ticket ticket, const uint8_t *record)
     if (ticket >> 32 != visit->number)
         return post(visit, ticket, record, (STRING){0});
     uint8_t *waiting = record_at(visit, (U32)ticket - 1);
-    memmove(waiting + wait->offset, record + wait->offset, wait->size);
+    copy_short(waiting + wait->offset, record + wait->offset, wait->size);
     waiting[wait->status] = KNOWN;
     visit->missing--;
     return true;
