@@ -209,6 +209,13 @@ END
     prints 8 seam runs --while 'ffill(if(value > 78, 1, if(value < 75, 0, null)))' --count "$in"
 }
 
+@test "hourly temperatures: the missing hours are interpolated" {
+    needs_data
+    seam eval --every timestamp=1h -e 'v=interp(value, timestamp)' "$data/ambient_temperature.csv" -o grid.csv
+    prints 'length,v_count / 7888,7888' seam runs --agg count:v --select length,v_count grid.csv
+    prints 'v / 72.73329848' seam eval -e 'v=v + 0' --where 'timestamp == "2013-09-13 00:00"' --precision 8 --only grid.csv
+}
+
 @test "daily weather: the days until each city next has the same weather" {
     needs_data
     seam eval --by location,weather -e 'days=(next(date) - date) / 1d' "$data/weather.csv" -o days.csv
