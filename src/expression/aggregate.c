@@ -225,6 +225,8 @@ Term aggregate_filled_back(const BuildContext *context, Term term, Value has_val
 
 Term aggregate_interpolated(const BuildContext *context, Term term, Term time, Value has_value)
 {
+    if (term.is_null)
+        return term;
     term = detached(term);
     time = detached(time);
     Term x0 = term_as_f64(context, aggregate_pick(context, FOLD_LATEST, term, has_value)),

@@ -16,11 +16,28 @@ static bool plan_where(Planner *planner)
 }
 
 /* Applies --assert to the input's records: not to that of --before, nor to those of other parts. It may use the
- * command's results, except those of `runs`, which are not about records. */
+ * command's results. */
 static bool plan_own_assertions(Planner *planner)
 {
     return !planner->parsed->asserts.count ||
            plan_assertions(planner, planner_and(planner, planner->is_counted, plan_is_own_row(planner)));
+}
+
+/* In `runs`, --assert speaks of records, even of those that --while leaves out. It is planned after the boundaries, at
+ * which its aggregates restart, but is checked first. */
+static bool plan_assertions_of_runs(Planner *planner)
+{
+    if (!planner->parsed->asserts.count)
+        return true;
+    const Names of_runs = planner->names;
+    const Checks others = planner->checks;
+    planner->names = *of_runs.of_records;
+    planner->checks = NO_CHECKS;
+    bool is_planned = plan_assertions(planner, plan_is_own_row(planner));
+    planner->checks = checks_union(planner->program, planner->checks, others, VALUE_TRUE);
+    *of_runs.of_records = planner->names;
+    planner->names = of_runs;
+    return is_planned;
 }
 
 /* Accepts an output with no columns, unless its format cannot be an empty file. */
@@ -113,8 +130,8 @@ bool plan_open(Arena *arena, const Request *request, Plan *plan, Error *err)
         return false;
     Planner planner = planner_make(arena, request, &parsed, job, err);
     if (!plan_edge_values(&planner, SIDE_BEFORE) || !plan_edge_values(&planner, SIDE_AFTER) || !plan_lets(&planner) ||
-        !plan_group_keys(&planner) || (planner.command->writes_runs && !plan_own_assertions(&planner)) ||
-        (planner.command->plan && !planner.command->plan(&planner)) || !plan_output(&planner, plan) ||
+        !plan_group_keys(&planner) || (planner.command->plan && !planner.command->plan(&planner)) ||
+        (planner.command->writes_runs && !plan_assertions_of_runs(&planner)) || !plan_output(&planner, plan) ||
         !planner_apply_checks(&planner))
         return false;
     job->part_range = request->settings.part_range;

@@ -93,6 +93,18 @@ make_stray_group() {
     writes_then_stops 'in.csv:3:*does not fit i64' 's / 1' eval -k k -t x:i64 -e 's=sum(x)' --only in.csv
 }
 
+@test "aggregates in the --assert of runs restart with each run" {
+    lines_of in.csv k,x a,1 a,2 b,4 b,8 b,9
+    in_any_batches 2 runs -k k --assert 'count(x) <= 3 and cumcount(x) <= 3' --count in.csv
+    refuses 4 'in.csv:4: --assert' seam runs -k k --assert 'count(x) < 3' in.csv
+}
+
+@test "constants and null may be filled and summed up" {
+    lines_of in.csv t 1 2
+    prints 't,a,b,c,d,e,f / 1,,,1,2,4,w / 2,,,1,2,4,w' seam eval -e 'a=interp(null, t)' -e 'b=bfill(null)' -e 'c=bfill(1)' \
+        -e 'd=interp(2, t)' -e 'e=sum(2)' -e 'f=last("w")' in.csv
+}
+
 @test "--limit ends the runs that rows wait for" {
     lines_of in.csv x 1 3 bad
     in_any_batches 'm / 2 / 2' eval -e 'm=mean(x)' --limit 2 --only in.csv

@@ -35,7 +35,7 @@ on_device() {
 
 @test "commands agree with the oracle on CSV, with a pretend GPU" {
     SEAM_BUILD=$SEAM_BUILD/pretend SEAM_BACKEND=cuda \
-        "$PYTHON" -m differential --group csv --group times --group runs --sample 90
+        "$PYTHON" -m differential --group csv --group times --group runs --group waits --sample 100
 }
 
 @test "the device reads missing values, blank rows, declared types and decimal commas" {

@@ -122,3 +122,10 @@ agrees() {
     agrees 0 runs --by g -k k -e 'a=max(rolling_sum(delta(x), 3))' -e 'b=median(x)' --batch-rows 64 small.csv
     agrees 1 eval --by g -e 'a=rolling_argmax(x, g, 5, row() % 1500)' --batch-rows 64 small.csv
 }
+
+@test "rows that wait between rounds, in memory and in the file, and a failure in each round" {
+    agrees 0 eval --by g -e 'a=next(note)' -e 'b=x - max(next(x, 2))' large.csv
+    PIPED=small.csv agrees 0 eval -k k -e 'a=prev(bfill(if(x > 900, g, null)))' -e 'b=median(x)' --batch-rows 4
+    agrees 1 eval --by g -e 'a=next(x)' -e 'b=1 % (row() - 1500)' --batch-rows 16 small.csv
+    PIPED=small.csv agrees 1 eval --by g -e 'a=1 % (next(row()) - 1500)' --batch-rows 16
+}
