@@ -9,10 +9,12 @@ typedef struct {
 } TimeCursor;
 
 /* 1969-12-31T23:59:58.250 is {-2, 25, 2}. */
-typedef struct {
+typedef struct Instant {
     I64 seconds;
-    U64 fraction;      /* the digits after the point, with no trailing zero; always added to `seconds` */
-    unsigned decimals; /* digits of `fraction`; NUMBER_MAX_DECIMALS + 1 if there were too many to keep */
+    U64 fraction;         /* the digits after the point, with no trailing zero; always added to `seconds` */
+    unsigned decimals;    /* digits of `fraction`; NUMBER_MAX_DECIMALS + 1 if there were too many to keep */
+    bool has_offset;      /* the text gave one, or Z */
+    bool is_start_of_day; /* the text is a date alone, or has 24:00 */
 } Instant;
 
 PORTABLE_TABLE int DAYS_BEFORE_MONTH[] = {0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365};
@@ -94,11 +96,14 @@ PORTABLE bool take_zone(TimeCursor *cursor, int *seconds_ahead)
 {
     if (cursor->at == cursor->end || take_byte(cursor, 'Z') || take_byte(cursor, 'z'))
         return true;
-    int sign = *cursor->at == '-' ? -1 : 1, hours, minutes = 0;
+    int sign = *cursor->at == '-' ? -1 : 1, hours, minutes = 0, seconds = 0;
     if (!(take_byte(cursor, '+') || take_byte(cursor, '-')) || !take_number(cursor, 2, 23, &hours) ||
         ((take_byte(cursor, ':') || cursor->at < cursor->end) && !take_number(cursor, 2, 59, &minutes)))
         return false;
-    *seconds_ahead = sign * (hours * 3600 + minutes * 60);
+    bool has_colon = cursor->at[-3] == ':';
+    if (has_colon && take_byte(cursor, ':') && !take_number(cursor, 2, 59, &seconds)) /* as local mean times have */
+        return false;
+    *seconds_ahead = sign * (hours * 3600 + minutes * 60 + seconds);
     return true;
 }
 
@@ -115,6 +120,8 @@ PORTABLE bool take_clock(TimeCursor *cursor, bool may_be_unpadded, Instant *inst
             return false;
     }
     bool passes_midnight = hour == 24 && (minute || second || instant->decimals); /* 24:00 is the end of the day */
+    instant->has_offset = cursor->at < cursor->end;
+    instant->is_start_of_day = hour == 24;
     if (passes_midnight || !take_zone(cursor, &ahead))
         return false;
     instant->seconds += hour * 3600 + minute * 60 + second - ahead;
@@ -128,7 +135,7 @@ PORTABLE_LARGE bool read_instant(const char *text, U64 length, Instant *instant)
     bool has_slashes;
     if (!take_date(&cursor, &days, &has_slashes))
         return false;
-    Instant midnight = {days * DAY_SECONDS, 0, 0};
+    Instant midnight = {days * DAY_SECONDS, 0, 0, false, true};
     *instant = midnight;
     if ((take_byte(&cursor, 'T') || take_byte(&cursor, ' ') || take_byte(&cursor, 't')) &&
         !take_clock(&cursor, has_slashes, instant))

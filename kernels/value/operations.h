@@ -8,6 +8,7 @@
 
 #include "kernels/value/half.h"
 #include "kernels/value/rounding.h"
+#include "kernels/value/time_operations.h"
 
 /* -1, 0 or 1 as `a` sorts before, with or after `b`, byte by byte. */
 PORTABLE int text_order(STRING a, STRING b)

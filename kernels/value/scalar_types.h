@@ -37,9 +37,10 @@ PORTABLE unsigned unit_decimals(TimeUnit unit)
 
 typedef enum {
     PARSE_OK,
-    PARSE_SYNTAX,   /* not a number */
-    PARSE_FRACTION, /* a number, but an integer was asked for (nan and inf too) */
-    PARSE_RANGE,    /* too large for the type; a float result is still set, to the infinity it rounds to */
+    PARSE_SYNTAX,       /* not a number */
+    PARSE_FRACTION,     /* a number, but an integer was asked for (nan and inf too) */
+    PARSE_RANGE,        /* too large for the type; a float result is still set, to the infinity it rounds to */
+    PARSE_SKIPPED_TIME, /* a local time that its zone's clocks skipped */
 } ParseResult;
 
 enum {

@@ -57,6 +57,27 @@ PORTABLE ZonePeriod zone_period_at(const ZoneTable *table, I64 instant)
     return period;
 }
 
+typedef struct {
+    I64 instant; /* the first at which the clocks show that time, or at which they skip it */
+    bool is_skipped;
+    bool is_near_repeat; /* they show it twice, or it comes no longer before that stretch than the stretch lasts */
+} FoundClock;
+
+/* No offset reaches a day, and no period is as short as two. So `clock` is in the period of a day before, or the next.
+ */
+PORTABLE FoundClock zone_find_clock(const ZoneTable *table, I64 clock)
+{
+    ZonePeriod period = zone_period_at(table, clock - DAY_SECONDS);
+    FoundClock found = {clock - period.offset, false, false};
+    if (found.instant < period.end) {
+        found.is_near_repeat = found.instant >= period.end - 2 * (I64)(period.offset - period.offset_after);
+        return found;
+    }
+    found.is_skipped = clock - period.offset_after < period.end;
+    found.instant = found.is_skipped ? period.end : clock - period.offset_after;
+    return found;
+}
+
 typedef enum { STEP_OF_SECONDS, STEP_OF_WEEKS, STEP_OF_MONTHS } StepUnit;
 
 /* The multiple of the step at or before `clock`, or with `upward` at or after it. `size` is above 0, and counts months

@@ -48,6 +48,7 @@ typedef struct {
 } ColumnWatch;
 
 typedef struct FlawLog FlawLog;
+typedef struct RepeatedHours RepeatedHours;
 typedef struct RowSeeker RowSeeker;
 typedef struct VerbatimCells VerbatimCells;
 
@@ -65,6 +66,8 @@ typedef struct {
 typedef struct {
     Reader **inputs; /* the readers that have files; their fields, in order, make up the joined ones */
     size_t input_count;
+    Reader **members; /* the readers that it joins itself, which may be joins too */
+    size_t member_count;
     const bool *may_be_absent; /* for each field: the join itself may leave it missing */
     ReadTally tally;
     bool (*read_ahead)(Reader *self);
@@ -85,6 +88,10 @@ struct Reader {
     const char *header_advice; /* ends a message, if the first rows look like more of the header; else NULL */
     FlawLog *flaw_log; /* takes the flaws of every batch; set by the reader's user, and NULL if they are not wanted */
     const char **text_advice; /* for each field, NULL or an end for the error of a cell that is text; may be NULL */
+
+    LocalTimeSlot *local_times; /* under --tz */
+    size_t local_time_count;
+    RepeatedHours *repeated_hours; /* set by the reader's user, who gives it each decoded batch; or NULL */
 
     double sample_deadline; /* by `clock_seconds`: when `sample` stops waiting for a slow pipe; 0 for never */
     bool samples_types;     /* `sample` also gathers each column's `evidence`, which takes longer */
@@ -149,6 +156,10 @@ static inline Reader *reader_input(Reader *reader, size_t input)
 
 /* The input that has `*field`, which becomes an index among that input's own fields. */
 size_t reader_input_of(const Reader *reader, size_t *field);
+
+/* Lists a slot of `field` among the reader's `local_times`, and returns the offset of the mark that this adds for it.
+ */
+uint32_t reader_add_local_time(Arena *arena, Reader *reader, size_t field, Slot slot, TimeUnit unit, const struct Zone *zone);
 
 /* `source_cancel` on every input. */
 void reader_cancel(Reader *reader);

@@ -46,3 +46,12 @@ typedef struct {
     uint32_t offset;
     bool for_output; /* only the writer reads it, so a record that is kept as a neighbour does not need it */
 } SpanSlot;
+
+/* A slot that may hold a time that was read in the zone of --tz; see repeated_hours.h. */
+typedef struct {
+    const char *column;
+    const struct Zone *zone;
+    uint32_t offset, presence;
+    uint32_t mark; /* the offset of a bool, which `parse_local_time` sets near a repeated hour */
+    TimeUnit unit; /* of an i64; UNIT_NONE for a NUMBER */
+} LocalTimeSlot;

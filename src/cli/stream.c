@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 
 #include "base/clock.h"
+#include "batch/repeated_hours.h"
 #include "cli/progress.h"
 #include "job/passes.h"
 #include "job/run.h"
@@ -46,6 +47,7 @@ static void print_notes(Arena *arena, const Options *options, const Plan *plan, 
     if (job->writer && job->writer->note)
         print_note(job->writer->note(job->writer));
     NameList due = notes_due(arena, &plan->notes, totals->rows_read);
+    repeated_hours_add_notes(arena, job->reader, &due);
     for (size_t i = 0; i < due.count; i++)
         print_note(due.names[i]);
 }

@@ -80,7 +80,7 @@ Term plan_initial_totals(Planner *planner, const BuildContext *context, FieldLis
         bool is_missing =
             text && planner->fields.traits[fields.items[i]].is_cell && cell_means_missing(text, strlen(text));
         planner->fields.traits[fields.items[i]].has_initial_total = true;
-        if (text && !is_missing && !cell_parse_argument(&total, text, &totals[i], planner->err)) {
+        if (text && !is_missing && !cell_parse_argument(&total, NULL, text, &totals[i], planner->err)) {
             error_in_column(planner->err, context->columns[i]);
             error_prepend(planner->err, "--before: ");
         }

@@ -1,6 +1,7 @@
 #include "engine/pipeline.h"
 
 #include "base/clock.h"
+#include "batch/repeated_hours.h"
 #include "engine/group/grouped_steps.h"
 #include "engine/halo.h"
 #include "engine/steps.h"
@@ -196,6 +197,9 @@ static bool pass_halo(Worker *worker)
     await_turn(worker, TURN_HALO);
     FlawLog *flaw_log = pipeline->halo.input_ended ? NULL : pipeline->job->reader->flaw_log;
     uint64_t first_row = pipeline->halo.rows_read;
+    RepeatedHours *hours = pipeline->job->reader->repeated_hours;
+    if (hours && !pipeline->halo.input_ended)
+        repeated_hours_resolve(hours, &work->batch, first_row, &work->error);
     bool has_slice =
         halo_pass(&pipeline->halo, &work->batch, worker->may_wait, &work->slice, &work->positions, &work->error) &&
         step_sample(work);

@@ -1,6 +1,7 @@
 /* Arithmetic. Integers are i64 to the user; the program works in narrower types where that gives the same. */
 #include "expression/term.h"
 
+#include "expression/calendar.h"
 #include "expression/words.h"
 #include "kernels/value/number_functions.h"
 #include "number/number_text.h"
@@ -80,6 +81,7 @@ static Term calculate(const BuildContext *context, Operator op, Term a, Term b)
     if (constant) {
         Term result = term_cast(context, term_number(context, constant), domain == TYPE_NUMBER ? domain : TYPE_I64);
         result.is_duration = a.is_duration || b.is_duration;
+        result.step_unit = op == OP_MUL ? a.step_unit | b.step_unit : a.step_unit & b.step_unit;
         return result;
     }
     if (domain == TYPE_I64)
@@ -239,8 +241,14 @@ Term term_multiple(const BuildContext *context, NodeKind kind, Term a, Term step
     if (a.is_null || step.is_null)
         return term_null(context);
     Value is_time = a.is_time;
-    bool is_counted = terms_share_unit(context, &a, &step);
-    if (!is_counted) {
+    bool follows_calendar = step_follows_calendar(context, a, step);
+    Term counted = a, counted_step = step;
+    bool shares_unit = terms_share_unit(context, &counted, &counted_step),
+         is_counted = shares_unit && !follows_calendar;
+    if (is_counted) {
+        a = counted;
+        step = counted_step;
+    } else {
         a = term_without_unit(context, a);
         step = exact_beside(context, term_quantity(context, step), a);
     }
@@ -248,6 +256,9 @@ Term term_multiple(const BuildContext *context, NodeKind kind, Term a, Term step
     Term result = term_failing(context, term_from(context, a.value, a, step), flag_not(context, is_positive),
                                "the step is not above 0");
     a.checks = result.checks;
+    if (follows_calendar)
+        return as_time_where(
+            context, term_calendar_multiple(context, op, a, step, shares_unit ? counted.unit : UNIT_NONE), is_time);
     ScalarType domain = is_counted ? TYPE_I64 : terms_domain(context, a, step);
     if (domain == TYPE_I64) /* the remainder by a negative step is how far up the next multiple is */
         result = in_i64(context, OP_SUB, a,

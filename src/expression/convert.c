@@ -1,10 +1,11 @@
 /* Converts terms from one type or unit to another. */
 #include "expression/term.h"
 
+#include "expression/calendar.h"
 #include "expression/words.h"
 #include "kernels/text/cell_text.h"
 #include "kernels/value/number_functions.h"
-#include "number/iso_time.h"
+#include "number/local_time.h"
 
 #include <sys/param.h>
 
@@ -112,6 +113,8 @@ Term term_kept_exact(const BuildContext *context, Term term)
 Term term_in_unit(const BuildContext *context, Term term, TimeUnit unit)
 {
     Program *program = context->program;
+    if (term.unit == UNIT_D && term.is_time && program->zone)
+        term = term_start_of_date(context, term);
     NUMBER decimals = number_make(unit_decimals(unit), 0),
            ticks = term.literal ? number_in_ticks(literal_number(term), decimals.bits) : decimals;
     Value failed = VALUE_FALSE;
@@ -173,7 +176,11 @@ Term term_read_time(const BuildContext *context, Term term)
         return term;
     STRING text = without_blanks(text_between(term.literal, term.literal + strlen(term.literal)));
     NUMBER seconds;
-    ParseResult result = parse_iso_time((const char *)text.bytes, text.length, &seconds);
+    TimeStyle style = {.zone = context->program->zone};
+    ParseResult result =
+        parse_local_time(style, (const char *)text.bytes, text.length, UNIT_NONE, &seconds, &(BOOL){0});
+    if (result == PARSE_SKIPPED_TIME)
+        return term_refuse_skipped_time(context, term.literal);
     if (result == PARSE_RANGE)
         return term_refuse(context, "%s is too fine a time to hold exactly; drop some decimals",
                            quoted(term.literal).text);

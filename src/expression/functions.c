@@ -1,6 +1,7 @@
 #include "expression/functions.h"
 
 #include "base/nearest.h"
+#include "expression/calendar.h"
 #include "expression/other_names.h"
 #include "expression/words.h"
 
@@ -29,12 +30,14 @@ static const Function functions[] = {
     {"coalesce", 1, MAX_ARGUMENTS, "coalesce(a, b, ...)", .kind = NODE_COALESCE},
     {"contains", 2, 2, "contains(s, \"text\")", .build = search_text, .op = OP_CONTAINS, .takes_text = true},
     {"cos", 1, 1, "cos(x)", .op = OP_COS},
+    {"day", 1, 1, "day(t)", .build = term_time_part, .op = OP_DAY, .takes_time = true},
     {"delta", 1, 2, "delta(x) or delta(x, n)", .kind = NODE_DELTA},
     {"exp", 1, 1, "exp(x)", .op = OP_EXP},
     {"f16", 1, 1, "f16(x)", .build = term_convert, .type = TYPE_F16},
     {"f32", 1, 1, "f32(x)", .build = term_convert, .type = TYPE_F32},
     {"f64", 1, 1, "f64(x)", .build = term_convert, .type = TYPE_F64},
     {"floor", 1, 2, "floor(x) or floor(x, step)", .kind = NODE_FLOOR},
+    {"hour", 1, 1, "hour(t)", .build = term_time_part, .op = OP_HOUR, .takes_time = true},
     {"hypot", 2, 2, "hypot(x, y)", .op = OP_HYPOT},
     {"i16", 1, 1, "i16(x)", .build = term_convert, .type = TYPE_I16},
     {"i32", 1, 1, "i32(x)", .build = term_convert, .type = TYPE_I32},
@@ -49,6 +52,8 @@ static const Function functions[] = {
     {"log2", 1, 1, "log2(x)", .op = OP_LOG2},
     {"max", 2, MAX_ARGUMENTS, "max(a, b, ...), or max(x) for a run", .kind = NODE_MAX},
     {"min", 2, MAX_ARGUMENTS, "min(a, b, ...), or min(x) for a run", .kind = NODE_MIN},
+    {"minute", 1, 1, "minute(t)", .build = term_time_part, .op = OP_MINUTE, .takes_time = true},
+    {"month", 1, 1, "month(t)", .build = term_time_part, .op = OP_MONTH, .takes_time = true},
     {"next", 1, 2, "next(x) or next(x, n)", .kind = NODE_NEXT},
     {"number", 1, 1, "number(column)", .kind = NODE_READ_NUMBER},
     {"prev", 1, 2, "prev(x) or prev(x, n)", .kind = NODE_PREV},
@@ -65,6 +70,8 @@ static const Function functions[] = {
     {"u64", 1, 1, "u64(x)", .build = term_convert, .type = TYPE_U64},
     {"u8", 1, 1, "u8(x)", .build = term_convert, .type = TYPE_U8},
     {"ulps", 2, 2, "ulps(a, b)", .build = term_ulps},
+    {"weekday", 1, 1, "weekday(t)", .build = term_time_part, .op = OP_WEEKDAY, .takes_time = true},
+    {"year", 1, 1, "year(t)", .build = term_time_part, .op = OP_YEAR, .takes_time = true},
 };
 
 /* The form of an aggregate that has this name, or NULL. Offers the other names to `nearest`, unless that is NULL. */

@@ -24,6 +24,7 @@ struct Function {
 
     ScalarType type; /* for a cast: the type of its result */
     bool takes_text; /* untyped cells are read as text, not as numbers */
+    bool takes_time; /* untyped cells are read as times */
 };
 
 /* The function whose name `text` starts with. NULL, with an ERROR_USAGE, if there is none. */

@@ -1,6 +1,7 @@
 /* Parses an expression by precedence climbing. A function that returns NULL has set the error. */
 #include "expression/functions.h"
 #include "expression/words.h"
+#include "number/calendar_step.h"
 #include "schema/name_list.h"
 
 #include <ctype.h>
@@ -114,6 +115,29 @@ static const Node *operation(Parser *parser, NodeKind kind, const char *at, cons
 
 static const Node *parse_above(Parser *parser, Precedence floor);
 
+/* The unit of the step that `text` starts with; STEP_OF_SECONDS if it starts with none. */
+static StepUnit step_at(const char *text, CalendarStep *step)
+{
+    size_t length = word_length(text);
+    return text[length] != '[' && calendar_step_parse(text, length, step) ? step->unit : STEP_OF_SECONDS;
+}
+
+/* Parses the next argument of `call`. Months and years can only be the whole step of floor or ceil. */
+static const Node *parse_argument(Parser *parser, const Node *call)
+{
+    CalendarStep step;
+    const char *at = after_blanks(parser->at), *end = after_blanks(at + word_length(at));
+    bool takes_step = (call->kind == NODE_FLOOR || call->kind == NODE_CEIL) && call->arg_count == 1;
+    if (!takes_step || step_at(at, &step) != STEP_OF_MONTHS || (*end && *end != ')'))
+        return parse_above(parser, ANY);
+    parser->at = end;
+    return complete(parser, (Node){.kind = NODE_NUMBER,
+                                   .text = word_of_number(parser->arena, step.size),
+                                   .is_duration = true,
+                                   .step_unit = STEP_OF_MONTHS,
+                                   .at = at});
+}
+
 /* Parses a function's arguments, from just past the opening bracket. */
 static const Node *parse_call(Parser *parser, const char *at)
 {
@@ -126,7 +150,7 @@ static const Node *parse_call(Parser *parser, const char *at)
     while (!take(parser, ')')) {
         if (call.arg_count && !take(parser, ','))
             return fail_to_go_on(parser, "\",\" or \")\"");
-        const Node *argument = parse_above(parser, ANY);
+        const Node *argument = parse_argument(parser, &call);
         if (!argument)
             return NULL;
         if (call.arg_count == MAX_ARGUMENTS)
@@ -179,6 +203,11 @@ static const Node *parse_atom(Parser *parser)
     }
     if (word_is_date(at))
         return FAIL_AT(parser, at, "a date goes in double quotes; to subtract, put blanks around the signs");
+    node.step_unit = step_at(at, &(CalendarStep){0});
+    if (node.step_unit == STEP_OF_MONTHS)
+        return FAIL_AT(parser, at,
+                       "months and years vary in length, so they can only be the step of floor or ceil, as in "
+                       "floor(t, 1mo); a field that starts with a digit goes in backticks");
     bool has_subscript = at[word_length(at)] == '[';
     if (!has_subscript && (node.text = word_number(parser->arena, &parser->at, &node.is_duration))) {
         node.kind = NODE_NUMBER;
@@ -188,7 +217,7 @@ static const Node *parse_atom(Parser *parser)
         return FAIL_AT(parser, at, "expected a field, a number, or text in double quotes");
     if (isdigit((unsigned char)*at))
         return FAIL_AT(parser, at,
-                       "this is not a number, or a duration in ns, us, ms, s, m, h or d; a field that starts with a "
+                       "this is not a number, or a duration in ns, us, ms, s, m, h, d or w; a field that starts with a "
                        "digit goes in backticks");
     node.text = take_word(parser);
     if (take(parser, '('))

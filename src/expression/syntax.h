@@ -70,6 +70,7 @@ typedef struct Node {
     NodeKind kind;
     const char *text; /* a constant's, without its quotes; a field's name up to its first subscript */
     bool is_duration;
+    uint8_t step_unit;        /* a duration's StepUnit (kernels/value/zone.h); for months, `text` counts those */
     const Function *function; /* NULL unless the node is a call */
     const char **pieces;      /* what follows each subscript in a field's name: ".x" in pts[k].x */
     const struct Node **args;

@@ -16,6 +16,7 @@ typedef struct Term {
     bool is_constant;           /* made of constants alone, so a fraction is exact only beside a NUMBER */
     bool is_duration;           /* a literal duration such as 1h, or a constant made from one */
     bool is_null;               /* always missing, and of any type */
+    uint8_t step_unit;          /* a literal duration's StepUnit (kernels/value/zone.h) */
     Checks checks;              /* they count only where the term is used: if(b != 0, a % b, 0) never fails */
     const char *literal;        /* if the term is one constant, its text (for a time, its seconds); else NULL */
     const struct Term *as_time; /* for constant text that can be read as a time: that time; else NULL */

@@ -4,6 +4,7 @@
  */
 #include "job/part.h"
 
+#include "batch/repeated_hours.h"
 #include "batch/row_map.h"
 #include "cpu/backend.h"
 #include "engine/pipeline.h"
@@ -185,8 +186,8 @@ static bool narrow_reader(const Splitter *splitter, Reader *reader, RowMark firs
     return true;
 }
 
-/* Plans the command again, for just the rows within `marks` and their neighbours. */
-static bool plan_within(const Splitter *splitter, Request *request, PartMarks marks, Plan *plan)
+/* Plans the command again, for just the rows within `marks`, their neighbours, and `lead` rows before those. */
+static bool plan_with_lead(const Splitter *splitter, Request *request, PartMarks marks, uint64_t lead, Plan *plan)
 {
     const Program *program = splitter->program;
     RowMark first = marks.computed, end = marks.end;
@@ -194,7 +195,7 @@ static bool plan_within(const Splitter *splitter, Request *request, PartMarks ma
     uint64_t last_neighbour = MIN(end.row + program->reach_after, splitter->limit);
     /* A dropped row is counted by the part that owns the next record, which must therefore read from the one before. */
     size_t rows_before = MAX(program->reach_before, request->input.text.bad_rows != BAD_ROWS_STOP);
-    if (!step_back(splitter, &first, rows_before) ||
+    if (!step_back(splitter, &first, rows_before + lead) ||
         (stops && !row_map_walk(splitter->split_map, &end, (RowMark){ALL, last_neighbour}, splitter->err)))
         return false;
     uint64_t zero =
@@ -210,6 +211,41 @@ static bool plan_within(const Splitter *splitter, Request *request, PartMarks ma
     end.byte = stops ? end.byte : ALL;
     return plan_open(splitter->arena, request, plan, splitter->err) &&
            narrow_reader(splitter, plan->job.reader, first, end, share);
+}
+
+/* Whether the plan's first rows have a local time that occurs twice, and too few rows before it to tell which is meant.
+ * This uses up the plan's reader. A bad row is left for the run to meet. */
+static bool starts_in_repeated_hour(const Plan *plan, bool *is_within, Error *err)
+{
+    Reader *reader = plan->job.reader;
+    Batch batch = {0};
+    Error problem = {0};
+    reader->limits.batch_rows = 0;
+    if (reader->next_chunk(reader, &batch, &problem) && (!reader->fetch || reader->fetch(reader, &batch, &problem)) &&
+        (!reader->stitch || reader->stitch(reader, &batch, &problem)) && reader->decode)
+        reader->decode(reader, &batch, &problem);
+    repeated_hours_resolve(reader->repeated_hours, &batch, plan->job.part_range.first_read, &problem);
+    batch_free(&batch);
+    *is_within = reader->repeated_hours->lacks_earlier_rows;
+    return problem.kind != ERROR_SYSTEM || fail(err, ERROR_SYSTEM, "%s", problem.message);
+}
+
+/* As `plan_with_lead`, with a lead that reaches back to before a repeated hour in which the rows would start. */
+static bool plan_within(const Splitter *splitter, Request *request, PartMarks marks, Plan *plan)
+{
+    uint64_t lead = 0;
+    for (bool is_within = true; is_within; lead += is_within ? MAX(lead, FIRST_SEARCH_ROWS) : 0) {
+        if (!plan_with_lead(splitter, request, marks, lead, plan))
+            return false;
+        if (!plan->job.reader->repeated_hours || !plan->job.part_range.first_read)
+            return true;
+        bool is_known = starts_in_repeated_hour(plan, &is_within, splitter->err);
+        plan_close(plan);
+        *plan = (Plan){0};
+        if (!is_known)
+            return false;
+    }
+    return plan_with_lead(splitter, request, marks, lead, plan);
 }
 
 /* Counts the rows from `first` to `end` at which a scan restarts. */

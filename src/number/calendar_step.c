@@ -1,6 +1,6 @@
 #include "number/calendar_step.h"
 
-#include "kernels/value/number_functions.h"
+#include "kernels/value/time_operations.h"
 #include "number/number_text.h"
 
 #include <ctype.h>
@@ -45,17 +45,11 @@ double calendar_step_seconds(CalendarStep step)
 
 bool calendar_step_after(CalendarStep step, const Zone *zone, NUMBER time, NUMBER *next)
 {
-    U64 rest;
-    if (time.tag > NUMBER_MAX_DECIMALS)
+    I64 instant;
+    if (!time_as_instant(time, false, &instant))
         return false;
-    I64 second = time.tag ? divide_down((I64)time.bits, (I64)power_of_ten(time.tag), &rest) : (I64)time.bits;
-    if (!has_four_digit_year(divide_down(second, DAY_SECONDS, &rest)))
-        return false;
-    NUMBER size = number_whole(step.size);
-    if (!size.tag && (step.unit == STEP_OF_MONTHS || size.bits <= (U64)MAX_STEP_YEARS * 12 * MONTH_SECONDS)) {
-        *next = number_make((U64)zone_ceil(zone_table(zone), second + 1, step.unit, (I64)size.bits), 0);
-        return true;
-    }
-    *next = number_sum(number_multiple(time, size, false), size, false, false); /* the same in every zone */
+    *next = number_is_integer(step.size)
+                ? time_multiple(zone_table(zone), number_make((U64)instant + 1, 0), step.unit, step.size, true)
+                : number_sum(number_multiple(time, step.size, false), step.size, false, false);
     return next->tag <= NUMBER_MAX_DECIMALS;
 }

@@ -3,15 +3,13 @@
 
 #include "number/zone.h"
 
-enum { MAX_STEP_YEARS = 10000 };
-
 typedef struct {
     StepUnit unit;
     NUMBER size; /* exact: a count of months for STEP_OF_MONTHS, else of seconds */
 } CalendarStep;
 
 /* Reads a number and its unit: ns, us, ms, s, m, h, d, w, mo or y. Months and years must be whole, and at most
- * MAX_STEP_YEARS. A fraction of weeks is a STEP_OF_SECONDS. The size may be 0. False for any other text. */
+ * 10,000 years. A fraction of weeks is a STEP_OF_SECONDS. The size may be 0. False for any other text. */
 bool calendar_step_parse(const char *text, size_t length, CalendarStep *step);
 
 /* The step's usual length, to estimate how many lie between two times. */

@@ -169,6 +169,8 @@ static bool read_format(Arena *arena, TimeFormat *format, Error *err)
     }
     if (!check_parts(parts, repeats, err))
         return false;
+    format->has_clock = parts & CLOCK;
+    format->has_offset = parts & ZONE;
     measure_digits(format);
     format->gaps = count_gaps(format->usual.whole_seconds);
     format->end_of_day = (TimePattern){at_end_of_day(arena, format->usual.whole_seconds),
@@ -256,20 +258,21 @@ static bool count_days(const TimeFormat *format, const struct tm *time, I64 *day
     return *days <= last;
 }
 
-ParseResult time_format_parse(const TimeFormat *format, const char *text, size_t length, TimeUnit unit, void *value)
+bool time_format_parse(const TimeFormat *format, const char *text, size_t length, Instant *instant)
 {
     STRING cell = {(const U8 *)text, length};
     struct tm time;
-    Instant instant;
-    if (!read_fields(format, format->usual, cell, &time, &instant)) {
-        if (!read_fields(format, format->end_of_day, cell, &time, &instant) || time.tm_min || time.tm_sec ||
-            instant.decimals)
-            return PARSE_SYNTAX;
+    if (!read_fields(format, format->usual, cell, &time, instant)) {
+        if (!read_fields(format, format->end_of_day, cell, &time, instant) || time.tm_min || time.tm_sec ||
+            instant->decimals)
+            return false;
         time.tm_hour = 24;
     }
     I64 days;
     if (!count_days(format, &time, &days) || time.tm_sec > 60 || time.tm_gmtoff / DAY_SECONDS)
-        return PARSE_SYNTAX;
-    instant.seconds = days * DAY_SECONDS + (time.tm_hour * 3600 + time.tm_min * 60 + time.tm_sec) - time.tm_gmtoff;
-    return unit ? count_of_instant(instant, unit, value) : seconds_of_instant(instant, value);
+        return false;
+    instant->seconds = days * DAY_SECONDS + (time.tm_hour * 3600 + time.tm_min * 60 + time.tm_sec) - time.tm_gmtoff;
+    instant->has_offset = format->has_offset;
+    instant->is_start_of_day = !format->has_clock || time.tm_hour == 24;
+    return true;
 }

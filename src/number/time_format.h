@@ -4,6 +4,8 @@
 #include "base/arena.h"
 #include "number/number_text.h"
 
+struct Instant; /* kernels/text/parse_time.h */
+
 /* A format as strptime takes it, which knows no fractions. */
 typedef struct {
     const char *whole_seconds;   /* without ".%f" */
@@ -16,9 +18,10 @@ typedef struct {
     TimePattern end_of_day; /* with 24 in place of the hour, since strptime takes none above 23 */
     char fraction_mark;     /* the punctuation just before %f, or NUL */
     bool counts_days;       /* %j stands for the month and the day */
-    uint64_t digit_runs;    /* bit n: fields that touch, as in %H%M, take n digits together */
-    size_t gaps;            /* how often only blanks part two numbers, as in "%Y %H" */
-    size_t number_length;   /* the length of a time that also reads as a number, as with %Y%m%d; else 0 */
+    bool has_clock, has_offset;
+    uint64_t digit_runs;  /* bit n: fields that touch, as in %H%M, take n digits together */
+    size_t gaps;          /* how often only blanks part two numbers, as in "%Y %H" */
+    size_t number_length; /* the length of a time that also reads as a number, as with %Y%m%d; else 0 */
 } TimeFormat;
 
 /* Refuses, as ERROR_USAGE, a format that would give wrong times, such as %Y-%M-%d. */
@@ -27,6 +30,6 @@ MUST_CHECK bool time_format_make(Arena *arena, const char *text, const TimeForma
 /* As `time_format_make`, for a format that is not given by --time-format: the error does not name the format. */
 MUST_CHECK bool time_format_read(Arena *arena, const char *text, const TimeFormat **format, Error *err);
 
-/* Reads all of `text`, and sets `value` as `parse_timestamp` does, or with UNIT_NONE as `parse_iso_time` does. Fields
- * that the format lacks are taken from 1970-01-01T00:00:00Z. The text may leave out the fraction and its mark. */
-ParseResult time_format_parse(const TimeFormat *format, const char *text, size_t length, TimeUnit unit, void *value);
+/* Reads all of `text` as if it were in UTC, unless it has an offset. Fields that the format lacks are taken from
+ * 1970-01-01T00:00:00. The text may leave out the fraction and its mark. */
+bool time_format_parse(const TimeFormat *format, const char *text, size_t length, struct Instant *instant);

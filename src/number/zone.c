@@ -10,7 +10,7 @@
 #include <time.h>
 
 /* The shortest period in the database lasts four days. From ZONE_CYCLE on, periods last months. */
-enum { PROBE_SECONDS = 3 * DAY_SECONDS, CYCLE_PROBE_SECONDS = 28 * DAY_SECONDS };
+enum { PROBE_SECONDS = 3 * DAY_SECONDS, CYCLE_PROBE_SECONDS = 60 * DAY_SECONDS };
 
 static int library_offset(I64 instant)
 {
@@ -23,9 +23,15 @@ static ZoneChange change_at(I64 instant, int offset_before, int offset)
     return (ZoneChange){(U32)instant, (I32)(instant >> 32), offset_before, offset};
 }
 
-/* The first instant after `early`, and up to `late`, that has another offset than `offset`. */
-static I64 find_change(I64 early, I64 late, int offset)
+/* The first instant after `early`, and up to `late`, that has another offset than `offset`. Most changes come 52 or 53
+ * weeks after the last but one, `year_before`; the library is slow for years that its file does not list. */
+static I64 find_change(I64 early, I64 late, int offset, I64 year_before)
 {
+    for (I64 weeks = 52; weeks <= 53; weeks++) {
+        I64 guess = year_before + weeks * WEEK_SECONDS;
+        if (guess > early && guess <= late && library_offset(guess) != offset && library_offset(guess - 1) == offset)
+            return guess;
+    }
     while (late - early > 1) {
         I64 middle = early + (late - early) / 2;
         *(library_offset(middle) == offset ? &early : &late) = middle;
@@ -42,7 +48,7 @@ static size_t list_changes(ZoneChange *changes)
     for (I64 early = ZONE_START; early < ZONE_END + (I64)366 * DAY_SECONDS && count < MAX_ZONE_CHANGES - 1;) {
         I64 late = early + (early < ZONE_CYCLE ? PROBE_SECONDS : CYCLE_PROBE_SECONDS);
         if (library_offset(late) != offset) {
-            late = find_change(early, late, offset);
+            late = find_change(early, late, offset, instant_of_change(&changes[count - MIN(count, 2)]));
             changes[count] = change_at(late, offset, library_offset(late));
             offset = changes[count++].offset;
         }

@@ -1,5 +1,6 @@
 #include "plan/plan.h"
 
+#include "engine/group_finder.h"
 #include "formats/input.h"
 #include "number/time_format.h"
 #include "plan/binder/conditions.h"
@@ -115,6 +116,19 @@ static bool plan_rounds(Planner *planner, Job *job)
            plan_grouping(planner, job);
 }
 
+static bool plan_repeated_hours(Planner *planner, Job *job)
+{
+    const Request *request = planner->request;
+    RepeatedHours *hours = job->reader->repeated_hours =
+        repeated_hours_make(planner->arena, job->reader, job->part_range.first_read);
+    if (!hours)
+        return true;
+    hours->first_counted = job->part_range.first_own;
+    hours->end_counted = request->input.limits.limit;
+    return !planner->group_keys.program ||
+           group_finder_open(hours, planner->group_keys.program, request->settings.isa, planner->err);
+}
+
 bool plan_open(Arena *arena, const Request *request, Plan *plan, Error *err)
 {
     Job *job = &plan->job;
@@ -141,11 +155,13 @@ bool plan_open(Arena *arena, const Request *request, Plan *plan, Error *err)
     if (!plan_notes(&planner, job) || !plan_record_trials(&planner, job))
         return false;
     plan->notes = planner.notes;
-    return plan_rounds(&planner, job);
+    return plan_rounds(&planner, job) && plan_repeated_hours(&planner, job);
 }
 
 void plan_close(Plan *plan)
 {
-    if (plan->job.reader)
-        plan->job.reader->close(plan->job.reader);
+    if (!plan->job.reader)
+        return;
+    repeated_hours_free(plan->job.reader->repeated_hours);
+    plan->job.reader->close(plan->job.reader);
 }

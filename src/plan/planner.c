@@ -21,6 +21,7 @@ Planner planner_make(Arena *arena, const Request *request, const ParsedExpressio
                        .results.row_field = NO_FIELD,
                        .is_counted = VALUE_TRUE,
                        .keep = VALUE_TRUE};
+    planner.program->zone = request->input.zone;
     plan_input_fields(&planner);
     return planner;
 }

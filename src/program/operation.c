@@ -7,9 +7,10 @@
 #define UNARY_ENTRY(op, R, T, expression) ENTRY(op, R, T, 1)
 #define BINARY_ENTRY(op, R, T, expression) ENTRY(op, R, T, 2)
 #define SELECT_ENTRY(T) ENTRY(SELECT, T, T, 3)
+#define TIMED_ENTRY(op, expression) {OP_##op, TYPE_NUMBER, TYPE_NUMBER, 3, #op "_OF_TIME"},
 
-const Operation operations[] = {FOR_EACH_OPERATION(UNARY_ENTRY, BINARY_ENTRY, SELECT_ENTRY)
-                                    FOR_EACH_MATH_OPERATION(UNARY_ENTRY, BINARY_ENTRY, UNARY_ENTRY)};
+const Operation operations[] = {FOR_EACH_OPERATION(UNARY_ENTRY, BINARY_ENTRY, SELECT_ENTRY) FOR_EACH_MATH_OPERATION(
+    UNARY_ENTRY, BINARY_ENTRY, UNARY_ENTRY) FOR_EACH_TIME_OPERATION(TIMED_ENTRY)};
 
 const Operation *operation_find(Operator op, ScalarType operand, ScalarType result)
 {

@@ -55,6 +55,21 @@ typedef enum {
     OP_ULPS, /* means nothing for NaN */
     OP_MEAN, /* (total, count) */
 
+    /* The rows of kernels/value/time_operations.h: (time, step, zone) */
+    OP_FLOOR_SECONDS,
+    OP_FLOOR_WEEKS,
+    OP_FLOOR_MONTHS,
+    OP_CEIL_SECONDS,
+    OP_CEIL_WEEKS,
+    OP_CEIL_MONTHS,
+    OP_YEAR,
+    OP_MONTH,
+    OP_DAY,
+    OP_HOUR,
+    OP_MINUTE,
+    OP_WEEKDAY,
+    OP_START_OF_DATE,
+
     /* The rows of kernels/value/math_operations.h come last. */
     OP_LOG,
     OP_LOG2,
@@ -82,6 +97,11 @@ typedef struct {
 static inline bool operator_is_math(Operator op)
 {
     return op >= OP_LOG;
+}
+
+static inline bool operator_takes_zone(Operator op)
+{
+    return op >= OP_FLOOR_SECONDS && op <= OP_START_OF_DATE;
 }
 
 /* All the operations, in the order of their tables. The CPU's loops have the same order. */

@@ -254,6 +254,11 @@ Value program_binary(Program *program, Operator op, Value a, Value b)
     return apply(program, op, TYPE_COUNT, (Value[3]){a, b});
 }
 
+Value program_ternary(Program *program, Operator op, Value a, Value b, Value c)
+{
+    return apply(program, op, TYPE_COUNT, (Value[3]){a, b, c});
+}
+
 Value program_select(Program *program, Value flag, Value if_set, Value if_clear)
 {
     assert(program_type(program, if_set) == program_type(program, if_clear));

@@ -117,7 +117,8 @@ typedef struct Program {
     /* Under --by, a u32 that lets one slice scan many groups. A row where it is n > 0 is a restart and holds no record.
      * There the folds store their states as carry n - 1, and go on from carry n. That row's results mean nothing. */
     Value resume;
-    bool follows_links; /* for the CPU alone: a shift of -1 means the slice's `previous` */
+    const struct Zone *zone; /* for the builders of terms: the zone of --tz, or NULL */
+    bool follows_links;      /* for the CPU alone: a shift of -1 means the slice's `previous` */
 
     /* Set by `program_finish`. */
     size_t stride;                    /* bytes of a record */
@@ -145,6 +146,7 @@ Value program_run(Program *program, int64_t shift);
 Value program_cast(Program *program, Value value, ScalarType type); /* narrows only from i64 or f64, or u8 to bool */
 Value program_unary(Program *program, Operator op, Value a);
 Value program_binary(Program *program, Operator op, Value a, Value b); /* of one type, which must have `op` */
+Value program_ternary(Program *program, Operator op, Value a, Value b, Value c);
 Value program_select(Program *program, Value flag, Value if_set, Value if_clear);
 Value program_spread(Program *program, Value value, uint32_t width); /* of a single value, or one of that width */
 Value program_any(Program *program, Value flags);

@@ -28,6 +28,14 @@ static Role role_of(const Instruction *instruction, const uint8_t *roles)
     return role;
 }
 
+/* The table of a zone is the only text that a routine can hold. */
+static void make_zone_constant(const Program *program, Value table, uint8_t *roles)
+{
+    roles[table] = ROLE_CONSTANT;
+    if (program->instructions[table].kind == INSTRUCTION_SPREAD)
+        roles[program->instructions[table].args[0]] = ROLE_CONSTANT;
+}
+
 /* Adds the operation in its simplest form. A choice between flags often comes to a constant, as in the validity of
  * coalesce(prev(s), 0). */
 static Value add_step(Program *program, Instruction call)
@@ -53,7 +61,7 @@ static bool copy_steps(const Program *from, const bool *needed, const uint8_t *r
         Instruction step = from->instructions[value];
         if (!needed[value] || roles[value] == ROLE_INPUT || step.kind == INSTRUCTION_PARAMETER)
             continue;
-        if (step.type == TYPE_STRING || step.kind == INSTRUCTION_ELEMENT)
+        if ((step.type == TYPE_STRING && roles[value] != ROLE_CONSTANT) || step.kind == INSTRUCTION_ELEMENT)
             return false;
         step.width = 1;
         for (unsigned i = 0; i < step.arity; i++)
@@ -70,8 +78,12 @@ const Routine *routine_extract(const Program *from, const Value *parameters, siz
     uint8_t *roles = ARENA_NEW(&scratch, uint8_t, from->count);
     bool *needed = ARENA_NEW(&scratch, bool, from->count);
     Value *copies = ARENA_NEW(&scratch, Value, from->count);
-    for (Value value = 0; value < from->count; value++)
-        roles[value] = (uint8_t)role_of(&from->instructions[value], roles);
+    for (Value value = 0; value < from->count; value++) {
+        const Instruction *each = &from->instructions[value];
+        if (each->operation && operator_takes_zone(each->operation->op))
+            make_zone_constant(from, each->args[2], roles);
+        roles[value] = (uint8_t)role_of(each, roles);
+    }
     for (size_t i = 0; i < result_count; i++)
         needed[results[i]] = true;
     for (size_t value = from->count; value--;)

@@ -18,3 +18,7 @@ load ../helpers/differential
 @test "commands agree with the oracle on timestamps and untyped times" {
     differential --group times
 }
+
+@test "local times, their parts and their multiples agree with zoneinfo" {
+    differential --group zones
+}

@@ -5,9 +5,25 @@
 #include "program/stage.h"
 
 #include <inttypes.h>
+#include <stdio.h>
+
+/* A routine cannot reach the pool of constants, so a zone's table goes into the source. */
+static const char *table_literal(Generator *generator, const Instruction *constant)
+{
+    enum { WORD_TEXT = sizeof "4294967295u," };
+    STRING table;
+    memcpy(&table, constant->constant, sizeof table);
+    char *words = ARENA_NEW(generator->arena, char, table.length / sizeof(U32) * WORD_TEXT + 1), *end = words;
+    for (size_t i = 0; i < table.length / sizeof(U32); i++)
+        end += sprintf(end, "%" PRIu32 "u,", ((const U32 *)table.bytes)[i]);
+    return FORMAT("[] { static const U32 words[] = {%s0}; return STRING{(const U8 *)words, %" PRIu64 "}; }()", words,
+                  table.length);
+}
 
 static const char *literal(Generator *generator, const Instruction *constant)
 {
+    if (constant->type == TYPE_STRING)
+        return table_literal(generator, constant);
     if (constant->type == TYPE_NUMBER)
         return FORMAT("NUMBER{0x%" PRIx64 "ull, %" PRIu64 "}", constant->constant[0], constant->constant[1]);
     return FORMAT("bits_as<%s>((U%zu)0x%" PRIx64 "ull)", type_in_source(generator, constant->type),

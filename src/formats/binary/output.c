@@ -123,7 +123,7 @@ bool binary_output_make(const WriterRequest *request, bool is_npy, Writer **writ
     Layout columns, record;
     if (!lay_out_record(request, input, &columns, &record, err))
         return false;
-    BinaryOutput output = {.stride = columns.stride, .fill = request->fill};
+    BinaryOutput output = {.stride = columns.stride, .fill = request->fill, .zone = request->input->zone};
     output.patched = request->patches_records ? input : NULL;
     output.keeps_rest = output.patched && input->is_npy == is_npy;
     if (!bind_fields(request, &columns, is_npy, &output, err) ||

@@ -30,7 +30,7 @@ static bool set_field(Reader *self, size_t field, const char *value, uint8_t *re
         return cell_fits_char(value, length, target.size, err);
     }
     uint8_t bytes[sizeof(U64)];
-    if (!cell_parse_argument(&self->fields.leaves[field], value, bytes, err))
+    if (!cell_parse_argument(&self->fields.leaves[field], ((BinaryReader *)self)->zone, value, bytes, err))
         return false;
     column_copy(&(Column){bytes, 0, target.size, target.big_endian}, NULL, 1, record + target.offset, target.size);
     return true;
@@ -216,6 +216,7 @@ bool binary_reader_open(Arena *arena, const InputRequest *request, bool is_npy, 
                             .seeker = &binary_seeker};
     reader->arena = arena;
     reader->is_npy = is_npy;
+    reader->zone = request->zone;
     reader->is_guarded = request->is_format_guessed && !is_npy && request->header_bytes == NO_HEADER_BYTES &&
                          !request->schema->header_bytes && !request->schema->header_keys;
     reader->schema = request->schema;

@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
     Reader base;
     Arena *arena;
+    const struct Zone *zone; /* --tz, for the times of --before and --after */
     bool is_npy;
     bool is_guarded;        /* a file that is plainly of another format is refused */
     const Layout *schema;   /* may be NULL for NPY */

@@ -201,7 +201,7 @@ static bool finish(const Writer *self, Sink *sink, Error *err)
     return sink_rewrite(sink, 0, header.bytes, header.length, err);
 }
 
-static bool choose_fill(FieldCopy *copy, const char *fill, Error *err)
+static bool choose_fill(FieldCopy *copy, const char *fill, const Zone *zone, Error *err)
 {
     ScalarType type = copy->to.type;
     if (copy->to.has_nat) {
@@ -210,7 +210,7 @@ static bool choose_fill(FieldCopy *copy, const char *fill, Error *err)
     }
     fill = type_is_float(type) ? "nan" : copy->from.is_flag ? "0" : fill;
     copy->has_fill = fill && !type_is_text(type) && copy->from.presence.table != TABLE_NONE;
-    return !copy->has_fill || cell_parse_argument(&copy->to, fill, &copy->fill, err) ||
+    return !copy->has_fill || cell_parse_argument(&copy->to, zone, fill, &copy->fill, err) ||
            fail(err, ERROR_USAGE, "--fill: %s is not a value of type %s, which column %s has", quoted(fill).text,
                 copy->to.unit ? "timestamp" : type_name(type), quoted(copy->from.name).text);
 }
@@ -238,7 +238,7 @@ bool binary_writer_new(Arena *arena, BinaryOutput output, Writer **made, Error *
     size_t covered = 0;
     for (size_t i = 0; i < output.count; i++) {
         FieldCopy copy = {.from = output.fields[i].column, .to = output.fields[i].leaf};
-        if (!choose_fill(&copy, output.fill, err))
+        if (!choose_fill(&copy, output.fill, output.zone, err))
             return false;
         covered += copy.to.size;
         if (i && continues(&writer->copies[writer->count - 1], &copy))

@@ -55,6 +55,9 @@ static Slot slot(Reader *self, size_t column, FieldUse use)
     reader->compares_text |= value->is_compared;
     if (is_untyped && use == USE_NUMBER_OR_TIME && value->slot.is_time == NO_FLAG)
         value->slot.is_time = reader_add_flag(&reader->base);
+    TimeUnit unit = shared == USE_NUMBER ? self->fields.leaves[column].unit : UNIT_NONE;
+    if (reader->style.zone && !value->mark && (value->takes_times || unit > UNIT_D))
+        value->mark = reader_add_local_time(reader->arena, self, column, value->slot, unit, reader->style.zone);
     return value->slot;
 }
 
@@ -68,7 +71,7 @@ static Slot reading_slot(Reader *self, CellReading asked)
     for (size_t i = 0; i < asked.field_count; i++)
         spans[i] = slot(self, asked.fields[i], USE_CELL).offset;
     ReadCells *reading = ARENA_NEW(reader->arena, ReadCells, 1);
-    *reading = (ReadCells){asked, spans};
+    *reading = (ReadCells){.asked = asked, .spans = spans};
     Slot added = {.type = TYPE_NUMBER,
                   .offset = reader_add_room(&reader->base, sizeof(NUMBER)),
                   .size = sizeof(NUMBER),
@@ -76,6 +79,8 @@ static Slot reading_slot(Reader *self, CellReading asked)
     added.presence = reader_add_flag(&reader->base);
     *ARENA_PUSH(reader->arena, reader->values, reader->value_count) =
         (CsvValue){.column = asked.fields[0], .takes_numbers = true, .slot = added, .reading = reading};
+    if (reader->style.zone && asked.kind == READING_TIME)
+        reading->mark = reader_add_local_time(reader->arena, self, asked.fields[0], added, UNIT_NONE, reader->style.zone);
     return added;
 }
 
@@ -136,7 +141,7 @@ static CellStyle argument_style(const CsvReader *reader, const char *value)
     NUMBER seconds;
     bool is_iso = cell_parse_time_in(reader->style.times, value, strlen(value), &seconds) == PARSE_SYNTAX &&
                   cell_parse_time_in(NULL, value, strlen(value), &seconds) != PARSE_SYNTAX;
-    return (CellStyle){.times = is_iso ? NULL : reader->style.times};
+    return (CellStyle){.times = is_iso ? NULL : reader->style.times, .zone = reader->style.zone};
 }
 
 static bool set_field(Reader *self, size_t column, const char *value, uint8_t *record, Buffer *text, Error *err)
@@ -157,8 +162,8 @@ static bool set_field(Reader *self, size_t column, const char *value, uint8_t *r
             return false;
     }
     for (const CsvValue *used = reader->values; used < reader->values + reader->value_count; used++)
-        if (used->reading &&
-            !cell_reading_store(used->reading, &used->slot, (NumberStyle){0}, &reader->nulls, text, record, err))
+        if (used->reading && !cell_reading_store(used->reading, &used->slot, (CellStyle){.zone = reader->style.zone},
+                                                 &reader->nulls, text, record, err))
             return false;
     return true;
 }
@@ -296,6 +301,7 @@ bool csv_reader_open(Arena *arena, const InputRequest *request, Source source, N
         reader->options.escape = MARK_NONE;
     reader->base.source.encoding = options->encoding;
     reader->style.numbers = options->style;
+    reader->style.zone = request->zone;
     reader->nulls = nulls_make(arena, options->nulls, options->style);
     reader->may_drop_rows = request->role != ROLE_ZIP && !options->is_in_parts;
     reader->files = ARENA_NEW(arena, CsvFile, source.count);

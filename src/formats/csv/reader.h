@@ -33,6 +33,7 @@ typedef struct {
     Slot slot;
     const struct ReadCells *reading; /* NULL unless a function reads the cell; then `column` is its first */
     bool is_compared;                /* its text is compared, or is a key */
+    uint32_t mark;                   /* as in LocalTimeSlot; 0 unless the value may be a local time */
 } CsvValue;
 
 /* Neighbouring cells that pass through: one Span of their bytes and the separators between them. */

@@ -89,7 +89,7 @@ DeviceParser csv_parse_tables(const Reader *self, Arena *arena)
     CellStep *steps = ARENA_NEW(arena, CellStep, 2 * (reader->value_count + reader->pass_through_count)), *end = steps;
     for (size_t i = 0; i < reader->value_count; i++) {
         const CsvValue *value = &reader->values[i];
-        if (value->reading)
+        if (value->reading || (reader->style.zone && (value->takes_times || self->fields.leaves[value->column].unit)))
             return (DeviceParser){0};
         if (value->use == USE_VERBATIM)
             end = add_pass_through(end, (CsvPassThrough){value->column, 1, value->slot.offset});

@@ -338,8 +338,10 @@ bool asof_reader_open(Arena *arena, const InputRequest *member, KeyNames keys, R
     for (size_t field = 0; field < file->fields.leaf_count; field++)
         joiner_allow_absence(joiner, asof->file.input, field);
     const char *file_name = source_name(&file->source, 0);
-    return row_values_open(arena, &asof->main.values, asof->main.input, member->on_main, keys.lets, "--on", err) &&
+    bool ok = row_values_open(arena, &asof->main.values, asof->main.input, member->on_main, keys.lets, "--on", err) &&
            row_values_open(arena, &asof->file.values, asof->file.input, member->on_file, (NameList){0},
                            arena_printf(arena, "--on, in %s", file_name), err) &&
            open_groups(asof, keys, file_name, err);
+    asof->main.values.zone_of_dates = asof->file.values.zone_of_dates = member->zone;
+    return ok;
 }

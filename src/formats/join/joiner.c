@@ -35,11 +35,34 @@ static uint32_t add_copy(Joiner *joiner, JoinInput *input, SlotCopy copy, bool f
     return copy.to;
 }
 
+/* If the input's slot at `from` is a local time, so is its copy. */
+static void copy_local_time(Joiner *joiner, JoinInput *input, SlotCopy asked, uint32_t from, Slot copy)
+{
+    Reader *joined = &joiner->base;
+    for (size_t i = 0; i < joined->local_time_count; i++)
+        if (joined->local_times[i].offset == copy.offset)
+            return;
+    for (size_t i = 0; i < input->reader->local_time_count; i++) {
+        LocalTimeSlot own = input->reader->local_times[i];
+        if (own.offset != from)
+            continue;
+        asked.part = PART_MARK;
+        asked.from = own.mark;
+        asked.size = sizeof(BOOL);
+        own.column = joined->fields.leaves[input->first_field + asked.field].name;
+        own.offset = copy.offset;
+        own.presence = copy.presence;
+        own.mark = add_copy(joiner, input, asked, false);
+        *ARENA_PUSH(joiner->arena, joined->local_times, joined->local_time_count) = own;
+    }
+}
+
 /* The place in the joined records of a slot of `input`. `asked` says which fields it is for, and their use. */
 static Slot copied_slot(Joiner *joiner, JoinInput *input, SlotCopy asked, Slot slot)
 {
     uint32_t *offsets[] = {
         [PART_VALUE] = &slot.offset, [PART_PRESENCE] = &slot.presence, [PART_IS_TIME] = &slot.is_time};
+    uint32_t from = slot.offset;
     asked.type = slot.type;
     asked.big_endian = slot.big_endian;
     for (asked.part = PART_VALUE; asked.part <= PART_IS_TIME; asked.part++) {
@@ -52,6 +75,8 @@ static Slot copied_slot(Joiner *joiner, JoinInput *input, SlotCopy asked, Slot s
             input->presence = add_room(joiner, sizeof(BOOL));
         slot.presence = input->presence;
     }
+    if (joiner->leaves_local_times)
+        copy_local_time(joiner, input, asked, from, slot);
     return slot;
 }
 
@@ -146,6 +171,8 @@ static void size_pieces(Joiner *joiner)
         for (size_t i = 0; i < joiner->input_count; i++)
             seen[i] = row_bytes_of(joiner, i);
         joiner->row_bytes = seen;
+        for (size_t i = 0; !joiner->leaves_local_times && i < joiner->input_count; i++)
+            piece_hours_open(joiner->arena, &joiner->inputs[i].hours, &joiner->inputs[i].feed);
     }
     for (size_t i = 0; i < joiner->input_count; i++) {
         JoinInput *input = &joiner->inputs[i];
@@ -214,6 +241,7 @@ void joiner_open(Joiner *joiner, Arena *arena, Reader *const *readers, size_t co
     for (size_t i = 0; i < count; i++) {
         joiner->inputs[i] = (JoinInput){readers[i], .presence = NO_FLAG, .blank_row = NO_ROW};
         feed_open(&joiner->inputs[i].feed, readers[i]);
+        *ARENA_PUSH(arena, joiner->join.members, joiner->join.member_count) = readers[i];
         for (size_t file = 0; file < reader_input_count(readers[i]); file++)
             *ARENA_PUSH(arena, joiner->join.inputs, joiner->join.input_count) = reader_input(readers[i], file);
     }
@@ -270,8 +298,10 @@ size_t joiner_rows_allowed(const Joiner *joiner)
 Piece *input_take_piece(JoinInput *input, Error *err)
 {
     Piece *piece = feed_take(&input->feed, err);
-    if (piece)
-        input->tally = piece->tally;
+    if (!piece)
+        return NULL;
+    input->tally = piece->tally;
+    piece_hours_resolve(&input->hours, &input->feed, piece);
     return piece;
 }
 
@@ -293,6 +323,7 @@ void joiner_close(Reader *self)
             later = input->piece->next;
             feed_recycle(&input->feed, input->piece);
         }
+        repeated_hours_free(input->reader->repeated_hours);
         feed_close(&input->feed);
     }
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "batch/dialect.h"
-#include "formats/join/feed.h"
+#include "formats/join/local_times.h"
 
 #include <stdatomic.h>
 
@@ -11,6 +11,7 @@ typedef enum {
     PART_VALUE,
     PART_PRESENCE,
     PART_IS_TIME,
+    PART_MARK, /* of a local time */
 } SlotPart;
 
 /* Bytes that are copied `from` an offset in an input's records `to` one in the joined records. */
@@ -42,6 +43,7 @@ typedef struct {
     Piece *piece;       /* the one that rows are taken from; its `next` may list later ones */
     uint32_t blank_row; /* in `piece`, if `input_add_blank_row` has made one; else NO_ROW */
     ReadTally tally;
+    PieceHours hours;
 } JoinInput;
 
 typedef struct Joiner Joiner;
@@ -54,6 +56,8 @@ struct Joiner {
     size_t leading_inputs; /* those that a joined batch has about as many rows of as it has itself */
     /* Fills the batch's records and `rows`, and sets `last`. */
     bool (*fill)(Joiner *self, Batch *batch, Error *err);
+
+    bool leaves_local_times; /* its user decides the repeated hours; else they are decided before rows are joined */
 
     bool *may_be_absent;  /* what `join` points to */
     double *row_bytes;    /* of each input, as seen before the first batch; NULL until then */

@@ -2,7 +2,9 @@
 
 #include "batch/column.h"
 #include "kernels/value/half.h"
+#include "kernels/value/time_operations.h"
 #include "number/iso_time.h"
+#include "number/zone.h"
 
 #include <math.h>
 #include <strings.h>
@@ -119,6 +121,8 @@ static bool gather_times(const RowValues *values, Piece *piece, Error *err)
         NUMBER time = number_of(&field, record);
         if (time.tag == NUMBER_FLOAT)
             time = number_is_nan(time) ? NO_TIME : values->rounds_to_shortest ? shortest_decimal(&field, record) : time;
+        if (field.leaf->unit == UNIT_D && values->zone_of_dates)
+            time = start_of_date(values->zone_of_dates->table, time);
         times[row] = time;
         if (!time_is_missing(time) && first[holds_time(&field, record)] == SIZE_MAX)
             first[holds_time(&field, record)] = row;

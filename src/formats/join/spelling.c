@@ -3,6 +3,7 @@
 #include "kernels/text/cell_text.h"
 #include "kernels/value/number_functions.h"
 #include "number/iso_time.h"
+#include "number/local_time.h"
 
 #include <ctype.h>
 #include <sys/param.h>
@@ -99,7 +100,7 @@ static char *spell_in_format(const ColumnSpelling *column, NUMBER time, char *ou
 #pragma GCC diagnostic ignored "-Wformat-nonliteral"
     size_t length = strftime(out, SPELLING_MAX, format, &parts);
 #pragma GCC diagnostic pop
-    bool agrees = length && time_format_parse(column->format, out, length, UNIT_NONE, &read_back) == PARSE_OK &&
+    bool agrees = length && parse_local_time((TimeStyle){.format = column->format}, out, length, UNIT_NONE, &read_back, &(BOOL){0}) == PARSE_OK &&
                   (number_order(read_back, clock) == 0 || number_order(read_back, time) == 0);
     return agrees ? out + length : NULL;
 }

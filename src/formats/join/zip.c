@@ -128,6 +128,7 @@ bool zip_reader_open(Arena *arena, const InputRequest *request, Reader **inputs,
     *reader = &zip->base;
     zip->base.locate = locate;
     zip->fill = fill;
+    zip->leaves_local_times = true; /* the groups of --by may be in another input */
     zip->leading_inputs = count;
     for (size_t i = 0; i < count; i++)
         joiner_add_fields(zip, &zip->inputs[i], request->members[i].name, only_name_length(&inputs[i]->fields));

@@ -35,10 +35,12 @@ static STRING joined_cells(const ReadCells *reading, const Buffer *text, const u
     return joined;
 }
 
-bool cell_reading_store(const ReadCells *reading, const Slot *slot, NumberStyle style, const Nulls *nulls,
+bool cell_reading_store(const ReadCells *reading, const Slot *slot, CellStyle cell_style, const Nulls *nulls,
                         const Buffer *text, uint8_t *record, Error *err)
 {
     const CellReading *asked = &reading->asked;
+    NumberStyle style = cell_style.numbers;
+    TimeStyle times = {asked->format, cell_style.zone};
     U8 room[MAX_JOINED_BYTES];
     STRING cell = joined_cells(reading, text, record, room);
     const char *bytes = (const char *)cell.bytes;
@@ -47,10 +49,13 @@ bool cell_reading_store(const ReadCells *reading, const Slot *slot, NumberStyle 
     NUMBER number;
     ParseResult result = asked->kind == READING_NUMBER    ? cell_parse_amount(style, bytes, cell.length, &number)
                          : asked->kind == READING_SECONDS ? cell_parse_elapsed(style, bytes, cell.length, &number)
-                         : cell.length >= sizeof room     ? PARSE_SYNTAX
-                                                      : cell_parse_time_in(asked->format, bytes, cell.length, &number);
+                         : cell.length >= sizeof room
+                             ? PARSE_SYNTAX
+                             : cell_parse_local_time(times, bytes, cell.length, &number, record + reading->mark);
     if (result != PARSE_OK) {
-        if (err)
+        if (err && result == PARSE_SKIPPED_TIME)
+            fail_skipped_time(times.zone, bytes, cell.length, err);
+        else if (err)
             cell_explain_reading(asked, style, bytes, cell.length, result, err);
         return false;
     }

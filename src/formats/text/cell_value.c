@@ -1,7 +1,6 @@
 #include "formats/text/cell_value.h"
 
 #include "kernels/text/cell_text.h"
-#include "number/iso_time.h"
 
 #include <ctype.h>
 
@@ -78,10 +77,16 @@ ParseResult cell_parse(NumberStyle style, ScalarType type, const char *text, siz
     return length < with_blanks ? parse_value(type, text, length, value) : result;
 }
 
-ParseResult cell_parse_time_in(const TimeFormat *format, const char *text, size_t length, NUMBER *seconds)
+ParseResult cell_parse_local_time(TimeStyle style, const char *text, size_t length, NUMBER *seconds,
+                                  BOOL *is_near_repeat)
 {
     trim(&text, &length);
-    return format ? time_format_parse(format, text, length, UNIT_NONE, seconds) : parse_iso_time(text, length, seconds);
+    return parse_local_time(style, text, length, UNIT_NONE, seconds, is_near_repeat);
+}
+
+ParseResult cell_parse_time_in(const TimeFormat *format, const char *text, size_t length, NUMBER *seconds)
+{
+    return cell_parse_local_time((TimeStyle){.format = format}, text, length, seconds, &(BOOL){0});
 }
 
 void cell_name_time_format(const TimeFormat *format, Error *err)
@@ -94,19 +99,21 @@ void cell_name_time_format(const TimeFormat *format, Error *err)
                  "'%%d/%%m/%%Y %%H:%%M', or time() if the time has several cells");
 }
 
-bool cell_parse_timestamp(const TimeFormat *format, const char *text, size_t length, TimeUnit unit, void *count,
-                          Error *err)
+bool cell_parse_timestamp(TimeStyle style, const char *text, size_t length, TimeUnit unit, void *count,
+                          BOOL *is_near_repeat, Error *err)
 {
+    const TimeFormat *format = style.format;
     trim(&text, &length);
     I64 parsed = 0;
-    ParseResult result =
-        format ? time_format_parse(format, text, length, unit, &parsed) : parse_timestamp(text, length, unit, &parsed);
+    ParseResult result = parse_local_time(style, text, length, unit, &parsed, is_near_repeat);
     bool takes_integers = !format || !format->number_length;
-    if (format && result == PARSE_SYNTAX && takes_integers)
+    if (result == PARSE_SYNTAX && takes_integers)
         result = parse_value(TYPE_I64, text, length, &parsed);
     memcpy(count, &parsed, sizeof parsed);
     if (result == PARSE_OK || !err)
         return result == PARSE_OK;
+    if (result == PARSE_SKIPPED_TIME)
+        return fail_skipped_time(style.zone, text, length, err);
     if (result != PARSE_SYNTAX)
         return fail(err, ERROR_DATA, "%s %s timestamp(%s); declare another unit with -t", excerpt(text, length).text,
                     result == PARSE_RANGE ? "does not fit" : "is too fine for", unit_name(unit));
@@ -115,10 +122,10 @@ bool cell_parse_timestamp(const TimeFormat *format, const char *text, size_t len
     return false;
 }
 
-bool cell_parse_argument(const Leaf *leaf, const char *text, void *value, Error *err)
+bool cell_parse_argument(const Leaf *leaf, const Zone *zone, const char *text, void *value, Error *err)
 {
     if (leaf->unit)
-        return cell_parse_timestamp(NULL, text, strlen(text), leaf->unit, value, err);
+        return cell_parse_timestamp((TimeStyle){.zone = zone}, text, strlen(text), leaf->unit, value, &(BOOL){0}, err);
     return cell_parse((NumberStyle){0}, leaf->type, text, strlen(text), value) == PARSE_OK ||
            fail(err, ERROR_USAGE, "%s is not a value of type %s", quoted(text).text, type_name(leaf->type));
 }

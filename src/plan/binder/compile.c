@@ -1,5 +1,6 @@
 /* Turns an expression's tree into terms. An untyped cell is read in the type that the operands beside it call for. */
 #include "expression/functions.h"
+#include "kernels/value/zone.h"
 #include "plan/binder/compiler.h"
 #include "plan/binder/quoted_text.h"
 #include "plan/binder/readings.h"
@@ -233,7 +234,11 @@ static Term compile_arithmetic(Compiler *compiler, const Node *node)
     bool is_sum = kind == NODE_ADD || kind == NODE_SUBTRACT, has_step = kind == NODE_FLOOR || kind == NODE_CEIL;
     if (node->arg_count == 1)
         return term_function(&context, kind, compile(compiler, node->args[0], USE_NUMBER));
-    Term left = compile(compiler, node->args[0], is_sum || has_step ? USE_NUMBER_OR_TIME : USE_NUMBER);
+    bool has_months = node->args[1]->step_unit == STEP_OF_MONTHS;
+    Term left = compile(compiler, node->args[0],
+                        has_months           ? USE_TIME
+                        : is_sum || has_step ? USE_NUMBER_OR_TIME
+                                             : USE_NUMBER);
     bool takes_time = is_sum && (kind == NODE_ADD) != (term_read_time(&context, left).is_time == VALUE_TRUE);
     takes_time |= is_sum && left.is_time > VALUE_TRUE;
     Term right = compile(compiler, node->args[1], takes_time ? USE_NUMBER_OR_TIME : USE_NUMBER);
@@ -246,11 +251,14 @@ static Term compile_afresh(Compiler *compiler, const Node *node, FieldUse use)
     Term first;
     switch (node->kind) {
     case NODE_CALL:
-        return function_apply(&context,
-                              compile_peers(compiler, node, node->function->takes_text ? USE_TEXT : USE_NUMBER));
+        return function_apply(&context, compile_peers(compiler, node,
+                                                      node->function->takes_text   ? USE_TEXT
+                                                      : node->function->takes_time ? USE_TIME
+                                                                                   : USE_NUMBER));
     case NODE_NUMBER:
         first = term_number(&context, node->text);
         first.is_duration = node->is_duration;
+        first.step_unit = node->step_unit;
         return first;
     case NODE_TEXT:
         return plan_quoted_text(&context, compiler->planner->request->input.text.time_format, node->text);

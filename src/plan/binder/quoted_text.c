@@ -1,5 +1,6 @@
 #include "plan/binder/quoted_text.h"
 
+#include "expression/calendar.h"
 #include "formats/text/cell_advice.h"
 #include "number/iso_time.h"
 
@@ -11,9 +12,12 @@ Term plan_quoted_text(const BuildContext *context, const char *time_format, cons
     Term term = term_text(context, text);
     const TimeFormat *format;
     NUMBER seconds;
-    if (!time_format || !time_format_make(arena, time_format, &format, context->err) ||
-        cell_parse_time_in(format, text, strlen(text), &seconds) != PARSE_OK)
+    if (!time_format || !time_format_make(arena, time_format, &format, context->err))
         return term;
+    TimeStyle style = {format, context->program->zone};
+    ParseResult result = cell_parse_local_time(style, text, strlen(text), &seconds, &(BOOL){0});
+    if (result != PARSE_OK)
+        return result == PARSE_SKIPPED_TIME ? term_refuse_skipped_time(context, text) : term;
     const char *iso = arena_printf(arena, "%s", time_text(seconds).text);
     Term *time = ARENA_NEW(arena, Term, 1);
     *time = term_read_time(context, term_text(context, iso));

@@ -16,6 +16,7 @@ from . import (
     scan,
     sizes,
     times,
+    zones,
 )
 
 GROUPS = {
@@ -31,6 +32,7 @@ GROUPS = {
     "scan": scan.cases,
     "long_runs": long_runs.cases,
     "times": times.cases,
+    "zones": zones.cases,
     "by": by.cases,
     "aggregates": aggregates.cases_by_type,
     "nests": aggregates.cases_of_nests,

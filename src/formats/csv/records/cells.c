@@ -13,8 +13,9 @@ static bool store_other(const CsvValue *value, CellStyle style, STRING cell, Par
     const char *text = (const char *)cell.bytes;
     const Slot *slot = &value->slot;
     NUMBER seconds;
-    ParseResult as_time =
-        value->takes_times ? cell_parse_time_in(style.times, text, cell.length, &seconds) : PARSE_SYNTAX;
+    ParseResult as_time = value->takes_times ? cell_parse_local_time(cell_time_style(style), text, cell.length,
+                                                                     &seconds, record + value->mark)
+                                             : PARSE_SYNTAX;
     if (as_time == PARSE_OK) {
         memcpy(record + slot->offset, &seconds, sizeof seconds);
         record[slot->presence] = true;
@@ -27,6 +28,8 @@ static bool store_other(const CsvValue *value, CellStyle style, STRING cell, Par
         return true;
     if (!err)
         return false;
+    if (as_time == PARSE_SKIPPED_TIME)
+        return fail_skipped_time(style.zone, text, cell.length, err);
     if (!value->takes_numbers && !value->takes_times)
         return fail(err, ERROR_DATA, "%s is used both as a number and as a time; declare the column's type with -t",
                     excerpt(text, cell.length).text);
@@ -60,7 +63,8 @@ bool csv_store_value(const CsvReader *reader, const CsvValue *value, CellStyle s
             return true;
         record[slot->presence] = true;
         *parsed = !column->unit && is_nan_text(bare);
-        return !column->unit || cell_parse_timestamp(style.times, bytes, cell.length, column->unit, parsed, err);
+        return !column->unit || cell_parse_timestamp(cell_time_style(style), bytes, cell.length, column->unit, parsed,
+                                                     record + value->mark, err);
     }
     ParseResult result =
         value->takes_numbers ? cell_parse(style.numbers, slot->type, bytes, cell.length, parsed) : PARSE_SYNTAX;
@@ -107,9 +111,9 @@ static bool store(const CsvCursor *cursor, const CsvValue *value, Span cell, uin
 {
     const CsvReader *reader = cursor->reader;
     const Buffer *text = &cursor->batch->text;
-    return value->reading ? cell_reading_store(value->reading, &value->slot, reader->style.numbers, &reader->nulls,
-                                               text, record, err)
-                          : csv_store_value(reader, value, reader->style, text, cell, record, err);
+    return value->reading
+               ? cell_reading_store(value->reading, &value->slot, reader->style, &reader->nulls, text, record, err)
+               : csv_store_value(reader, value, reader->style, text, cell, record, err);
 }
 
 CellOutcome csv_decode_value(const CsvCursor *cursor, const CsvValue *value, uint8_t *record, Span *cell, Error *err)

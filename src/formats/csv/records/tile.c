@@ -110,8 +110,8 @@ static inline bool may_be_null_text(ColumnFill in, Span cell)
            nulls_may_have_text(in.nulls, (STRING){in.text + cell.offset, cell.length});
 }
 
-/* Parses the ISO times among the `count` rows in `left`, and takes them off that list. */
-static size_t fill_times(ColumnFill in, TimeUnit unit, size_t count)
+/* Parses the ISO times among the `count` rows in `left`, and takes them off that list. `mark` goes with a zone. */
+ALWAYS_INLINE size_t fill_times(ColumnFill in, TimeUnit unit, size_t count, const Zone *zone, uint32_t mark)
 {
     size_t left = 0;
     for (size_t i = 0; i < count; i++) {
@@ -121,8 +121,9 @@ static size_t fill_times(ColumnFill in, TimeUnit unit, size_t count)
         uint8_t *value = record + in.slot.offset; /* aligned, as all slots are */
         if (may_be_null_text(in, cell) ||
             (unit && nulls_have_value(in.nulls, (NumberStyle){0}, (STRING){in.text + cell.offset, cell.length})) ||
-            (unit ? parse_timestamp(text, cell.length, unit, value)
-                  : parse_iso_time(text, cell.length, (NUMBER *)value)) != PARSE_OK) {
+            (zone   ? parse_local_time((TimeStyle){.zone = zone}, text, cell.length, unit, value, record + mark)
+             : unit ? parse_timestamp(text, cell.length, unit, value)
+                    : parse_iso_time(text, cell.length, (NUMBER *)value)) != PARSE_OK) {
             in.left[left++] = in.left[i];
             continue;
         }
@@ -214,7 +215,10 @@ static size_t fill_plain_cells(const CsvCursor *cursor, const CsvValue *value, b
         return leave_all(in);
     size_t left =
         value->takes_numbers ? fill_any_numbers(in, reader->options.style.decimal_comma ? ',' : '.') : leave_all(in);
-    return (value->takes_times || column->unit) && !reader->style.times ? fill_times(in, column->unit, left) : left;
+    if (!(value->takes_times || column->unit) || reader->style.times)
+        return left;
+    return reader->style.zone ? fill_times(in, column->unit, left, reader->style.zone, value->mark)
+                              : fill_times(in, column->unit, left, NULL, 0);
 }
 
 /* Copies `count` cells, `stride` bytes apart. */

@@ -1,0 +1,42 @@
+#include "number/local_time.h"
+
+#include "kernels/text/parse_time.h"
+#include "number/zone.h"
+
+static ParseResult value_of_instant(Instant instant, TimeUnit unit, void *value)
+{
+    return unit ? count_of_instant(instant, unit, value) : seconds_of_instant(instant, value);
+}
+
+/* Flattened, as the parsers of iso_time.c are. */
+__attribute__((flatten)) ParseResult parse_local_time(TimeStyle style, const char *text, size_t length, TimeUnit unit,
+                                                      void *value, BOOL *is_near_repeat)
+{
+    Instant instant, formatted;
+    if (style.format ? !time_format_parse(style.format, text, length, &formatted)
+                     : !read_instant(text, length, &instant))
+        return PARSE_SYNTAX;
+    if (style.format) /* a copy, so that `instant` can stay in registers */
+        instant = formatted;
+    if (style.zone && unit == UNIT_D && instant.has_offset) /* a date is what the zone's calendar shows */
+        instant.seconds += zone_offset_at(style.zone, instant.seconds);
+    if (!style.zone || unit == UNIT_D || instant.has_offset)
+        return value_of_instant(instant, unit, value);
+    FoundClock found = zone_find_clock(style.zone->table, instant.seconds);
+    if (found.is_skipped && !instant.is_start_of_day)
+        return PARSE_SKIPPED_TIME;
+    instant.seconds = found.instant;
+    ParseResult result = value_of_instant(instant, unit, value);
+    if (found.is_near_repeat && !instant.is_start_of_day && result == PARSE_OK)
+        *is_near_repeat = true;
+    return result;
+}
+
+bool fail_skipped_time(const Zone *zone, const char *text, size_t length, Error *err)
+{
+    return fail(
+        err, ERROR_DATA,
+        "%s does not exist in %s, whose clocks skipped it; for a clock that is never changed, give its offset, as "
+        "in --tz +01:00",
+        excerpt(text, length).text, zone->name);
+}

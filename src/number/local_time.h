@@ -1,0 +1,24 @@
+/* number/local_time.h: the text of a time, read in a zone. */
+#pragma once
+
+#include "number/time_format.h"
+
+typedef struct Zone Zone; /* number/zone.h */
+
+/* How times are written. */
+typedef struct {
+    const TimeFormat *format; /* NULL for ISO 8601 */
+    const Zone *zone;         /* of the times that have no offset; NULL for UTC */
+} TimeStyle;
+
+/* Reads a time as a count of `unit`, or with UNIT_NONE as a NUMBER of seconds. The results are those of
+ * `parse_timestamp` and `parse_iso_time`, but an integer is no time. A date alone, or 24:00, is the start of a day,
+ * even one that has no midnight. Any other time that the clocks skip is PARSE_SKIPPED_TIME.
+ *
+ * A time that the clocks show twice is the earlier instant. `is_near_repeat` is set for it and for the hour before, so
+ * that batch/repeated_hours.h can move it; it is left alone for any other text. */
+ParseResult parse_local_time(TimeStyle style, const char *text, size_t length, TimeUnit unit, void *value,
+                             BOOL *is_near_repeat);
+
+/* Sets the ERROR_DATA for PARSE_SKIPPED_TIME, and returns false. */
+bool fail_skipped_time(const Zone *zone, const char *text, size_t length, Error *err);
