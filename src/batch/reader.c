@@ -36,10 +36,11 @@ size_t reader_input_of(const Reader *reader, size_t *field)
     return input;
 }
 
-uint32_t reader_add_local_time(Arena *arena, Reader *reader, size_t field, Slot slot, TimeUnit unit, const struct Zone *zone)
+uint32_t reader_add_local_time(Arena *arena, Reader *reader, size_t field, Slot slot, TimeUnit unit,
+                               const struct Zone *zone)
 {
-    LocalTimeSlot added = {reader->fields.leaves[field].name, zone, slot.offset, slot.presence, reader_add_flag(reader),
-                           unit};
+    LocalTimeSlot added = {reader->fields.leaves[field].name, zone, slot.offset, slot.presence,
+                           reader_add_flag(reader),           unit};
     *ARENA_PUSH(arena, reader->local_times, reader->local_time_count) = added;
     return added.mark;
 }

@@ -159,7 +159,8 @@ size_t reader_input_of(const Reader *reader, size_t *field);
 
 /* Lists a slot of `field` among the reader's `local_times`, and returns the offset of the mark that this adds for it.
  */
-uint32_t reader_add_local_time(Arena *arena, Reader *reader, size_t field, Slot slot, TimeUnit unit, const struct Zone *zone);
+uint32_t reader_add_local_time(Arena *arena, Reader *reader, size_t field, Slot slot, TimeUnit unit,
+                               const struct Zone *zone);
 
 /* `source_cancel` on every input. */
 void reader_cancel(Reader *reader);

@@ -127,8 +127,7 @@ static bool resolve_column(RepeatedHours *hours, size_t index, Batch *batch, uin
 {
     const Reader *reader = hours->reader;
     ColumnHours *column = &hours->columns[index];
-    TimeColumn in = {reader->local_times[index], batch->records.data + batch->lead, reader->stride,
-                     batch->rows};
+    TimeColumn in = {reader->local_times[index], batch->records.data + batch->lead, reader->stride, batch->rows};
     size_t row = first_row_of_interest(in, column);
     if (row < in.rows && hours->groups && !*groups &&
         !hours->groups->find(hours->groups, batch, first_row, groups, err))
@@ -166,7 +165,8 @@ RepeatedHours *repeated_hours_make(Arena *arena, const Reader *reader, bool star
     if (!reader->local_time_count)
         return NULL;
     RepeatedHours *hours = ARENA_NEW(arena, RepeatedHours, 1);
-    *hours = (RepeatedHours){reader, .end_counted = UINT64_MAX, .columns = ARENA_NEW(arena, ColumnHours, reader->local_time_count)};
+    *hours = (RepeatedHours){reader, .end_counted = UINT64_MAX,
+                             .columns = ARENA_NEW(arena, ColumnHours, reader->local_time_count)};
     for (size_t i = 0; i < reader->local_time_count; i++)
         hours->columns[i] = (ColumnHours){
             .latest_start = -ZONE_FOREVER, .is_blind = starts_midway, .least = number_make(ZONE_FOREVER, 0)};

@@ -28,11 +28,11 @@ typedef struct ColumnHours ColumnHours;
 
 struct RepeatedHours {
     const Reader *reader;
-    GroupFinder *groups;     /* owned; NULL if all rows are one group */
+    GroupFinder *groups;                 /* owned; NULL if all rows are one group */
     uint64_t first_counted, end_counted; /* the rows that the notes are about, by --part and --limit */
-    uint64_t moved; /* times so far that became the later instant */
-    bool lacks_earlier_rows; /* `repeated_hours_resolve` failed because reading began within the hour */
-    ColumnHours *columns;    /* one for each of the reader's `local_times` */
+    uint64_t moved;                      /* times so far that became the later instant */
+    bool lacks_earlier_rows;             /* `repeated_hours_resolve` failed because reading began within the hour */
+    ColumnHours *columns;                /* one for each of the reader's `local_times` */
 };
 
 /* For a reader that has all its slots. NULL if none of them is a local time. `starts_midway` says that the reader

@@ -31,6 +31,7 @@ from sections import (
     parts,
     tiny_file,
     windows,
+    zones,
 )
 from workspace import Workspace
 
@@ -40,6 +41,7 @@ SECTIONS = {
     "bad-rows": bad_rows.beside_the_clean_file,
     "charts": charts.beside_a_sum,
     "parquet": parquet.beside_peers,
+    "zones": zones.beside_utc,
     "binary": binary_jobs.beside_numpy,
     "cpu-kernels": cpu_kernels.beside_memcpy_and_numpy,
     "gpu-kernels": gpu_kernels.beside_copy,

@@ -229,3 +229,18 @@ END
         --where 'location == "Seattle"' --select temp_max_std,temp_max_median,hottest --precision 11 "$data/weather.csv"
     prints 'd / 1.1' seam runs -k location -e 'd=sum(delta(temp_max))' --where 'location == "New York"' --select d "$data/weather.csv"
 }
+
+@test "daily rain by month: Seattle's wettest is December 2015" {
+    needs_data
+    seam runs -e 'm=floor(date, 1mo)' -k location,m --agg sum:precipitation "$data/weather.csv" >out
+    prints 96 seam convert --count out
+    [ "$(grep ^Seattle out | sort -t, -k5,5g | tail -n 1 | cut -d, -f2,5)" = 2015-12-01T00:00:00Z,284.5 ]
+}
+
+@test "German power in local time: every step is 15 minutes, through the repeated hour" {
+    needs_data
+    command seam diff --tz Europe/Berlin --time-format '%d.%m.%Y %H:%M' -f 'Datum von' --only --edge drop \
+        --no-header-out "$data/smard_generation_2024-10.csv" >out 2>notes
+    diff <(repeated $'900\n' 2979) out
+    grep -F 'has 8 times that occur twice' notes
+}

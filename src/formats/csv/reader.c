@@ -80,7 +80,8 @@ static Slot reading_slot(Reader *self, CellReading asked)
     *ARENA_PUSH(reader->arena, reader->values, reader->value_count) =
         (CsvValue){.column = asked.fields[0], .takes_numbers = true, .slot = added, .reading = reading};
     if (reader->style.zone && asked.kind == READING_TIME)
-        reading->mark = reader_add_local_time(reader->arena, self, asked.fields[0], added, UNIT_NONE, reader->style.zone);
+        reading->mark =
+            reader_add_local_time(reader->arena, self, asked.fields[0], added, UNIT_NONE, reader->style.zone);
     return added;
 }
 

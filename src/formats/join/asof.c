@@ -339,9 +339,9 @@ bool asof_reader_open(Arena *arena, const InputRequest *member, KeyNames keys, R
         joiner_allow_absence(joiner, asof->file.input, field);
     const char *file_name = source_name(&file->source, 0);
     bool ok = row_values_open(arena, &asof->main.values, asof->main.input, member->on_main, keys.lets, "--on", err) &&
-           row_values_open(arena, &asof->file.values, asof->file.input, member->on_file, (NameList){0},
-                           arena_printf(arena, "--on, in %s", file_name), err) &&
-           open_groups(asof, keys, file_name, err);
+              row_values_open(arena, &asof->file.values, asof->file.input, member->on_file, (NameList){0},
+                              arena_printf(arena, "--on, in %s", file_name), err) &&
+              open_groups(asof, keys, file_name, err);
     asof->main.values.zone_of_dates = asof->file.values.zone_of_dates = member->zone;
     return ok;
 }

@@ -2,7 +2,8 @@
 
 #include "formats/join/row_values.h"
 
-static bool find_groups(GroupFinder *finder, const Batch *batch, uint64_t first_row, const uint32_t **groups, Error *err)
+static bool find_groups(GroupFinder *finder, const Batch *batch, uint64_t first_row, const uint32_t **groups,
+                        Error *err)
 {
     (void)batch, (void)first_row;
     PieceHours *hours = (PieceHours *)finder;

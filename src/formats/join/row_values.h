@@ -27,7 +27,7 @@ typedef struct {
     const Reader *reader;
     RowField time;
     const struct Zone *zone_of_dates; /* a count of days stands for the start of that day in this zone; or NULL */
-    bool rounds_to_shortest; /* a float counts as the decimal that it prints as */
+    bool rounds_to_shortest;          /* a float counts as the decimal that it prints as */
     RowKey keys[PIECE_KEYS];
 } RowValues;
 

@@ -100,7 +100,9 @@ static char *spell_in_format(const ColumnSpelling *column, NUMBER time, char *ou
 #pragma GCC diagnostic ignored "-Wformat-nonliteral"
     size_t length = strftime(out, SPELLING_MAX, format, &parts);
 #pragma GCC diagnostic pop
-    bool agrees = length && parse_local_time((TimeStyle){.format = column->format}, out, length, UNIT_NONE, &read_back, &(BOOL){0}) == PARSE_OK &&
+    bool agrees = length &&
+                  parse_local_time((TimeStyle){.format = column->format}, out, length, UNIT_NONE, &read_back,
+                                   &(BOOL){0}) == PARSE_OK &&
                   (number_order(read_back, clock) == 0 || number_order(read_back, time) == 0);
     return agrees ? out + length : NULL;
 }
