@@ -1,6 +1,8 @@
 #include "number/local_time.h"
 
 #include "kernels/text/parse_time.h"
+#include "kernels/value/time_operations.h"
+#include "number/iso_time.h"
 #include "number/zone.h"
 
 static ParseResult value_of_instant(Instant instant, TimeUnit unit, void *value)
@@ -30,6 +32,25 @@ __attribute__((flatten)) ParseResult parse_local_time(TimeStyle style, const cha
     if (found.is_near_repeat && !instant.is_start_of_day && result == PARSE_OK)
         *is_near_repeat = true;
     return result;
+}
+
+bool localize_count(const Zone *zone, TimeUnit unit, I64 *count, BOOL *is_near_repeat, Error *err)
+{
+    I64 clock, instant;
+    if (!time_as_instant(number_make((U64)*count, unit_decimals(unit)), false, &clock))
+        return true; /* it prints as a number, so it is no local time */
+    FoundClock found = zone_find_clock(zone->table, clock);
+    I64 shift = (found.instant - clock) * (I64)SMALL_POWERS[unit_decimals(unit)];
+    if (!found.is_skipped && !__builtin_add_overflow(*count, shift, &instant)) {
+        *count = instant;
+        *is_near_repeat = found.is_near_repeat;
+        return true;
+    }
+    char text[VALUE_TEXT_MAX];
+    size_t length = (size_t)(print_timestamp(text, *count, unit) - text) - strlen("Z");
+    return found.is_skipped ? fail_skipped_time(zone, text, length, err)
+                            : fail(err, ERROR_DATA, "%s in %s does not fit timestamp(%s)", excerpt(text, length).text,
+                                   zone->name, unit_name(unit));
 }
 
 bool fail_skipped_time(const Zone *zone, const char *text, size_t length, Error *err)

@@ -20,5 +20,9 @@ typedef struct {
 ParseResult parse_local_time(TimeStyle style, const char *text, size_t length, TimeUnit unit, void *value,
                              BOOL *is_near_repeat);
 
+/* As `parse_local_time`, for a clock that is stored as a count of `unit`, which is not days. `count` becomes the
+ * instant. A failure is ERROR_DATA. */
+MUST_CHECK bool localize_count(const Zone *zone, TimeUnit unit, I64 *count, BOOL *is_near_repeat, Error *err);
+
 /* Sets the ERROR_DATA for PARSE_SKIPPED_TIME, and returns false. */
 bool fail_skipped_time(const Zone *zone, const char *text, size_t length, Error *err);

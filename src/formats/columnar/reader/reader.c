@@ -180,6 +180,7 @@ bool columnar_reader_open(Arena *arena, const InputRequest *request, Source sour
                                         .seeker = &columnar_seeker},
                                .arena = arena,
                                .input = input,
+                               .zone = request->zone,
                                .cache = {&reader->schema, input->group_title, .lock = PTHREAD_MUTEX_INITIALIZER,
                                          .has_decoded = PTHREAD_COND_INITIALIZER},
                                .row_zeros = ARENA_NEW(arena, uint64_t, source.count),

@@ -9,8 +9,10 @@
 typedef struct {
     size_t field;
     Slot slot;
-    bool is_cell; /* the slot has the value's text */
-    size_t next;  /* 1 + the index of the next slot of the same column, or 0 */
+    bool is_cell;     /* the slot has the value's text */
+    const Zone *zone; /* --tz */
+    uint32_t mark;    /* as in LocalTimeSlot; 0 unless the slot may hold local times */
+    size_t next;      /* 1 + the index of the next slot of the same column, or 0 */
 } FieldSlot;
 
 /* A slot that number(), seconds() or time() fills from the text in others. */
@@ -32,6 +34,7 @@ typedef struct {
     Reader base;
     Arena *arena;
     const ColumnarInput *input;
+    const Zone *zone;          /* --tz */
     ColumnSchema schema;       /* of the first file */
     const StoredField *stored; /* for each field; a leaf whose type -t has changed has no `stored` of its own */
     GroupCache cache;

@@ -21,15 +21,24 @@ static Slot new_slot(ColumnarReader *reader, ScalarType type)
     return slot;
 }
 
+/* A timestamp with no zone is what some clock showed. Under --tz, that is the zone's clock. */
+static bool has_clocks(const ColumnType *type)
+{
+    return type->kind == COLUMN_TIMESTAMP && !type->zone;
+}
+
 Slot columnar_slot(Reader *self, size_t field, FieldUse use)
 {
     ColumnarReader *reader = (ColumnarReader *)self;
-    ScalarType type = self->fields.leaves[field].type;
+    const Leaf *leaf = &self->fields.leaves[field];
+    ScalarType type = leaf->type;
     bool is_cell = use >= USE_CELL && !type_is_text(type);
     size_t *known = &reader->slot_of[field][is_cell], column = reader->stored[field].column;
     if (!*known) {
         FieldSlot added = {field, new_slot(reader, is_cell || type == TYPE_CHAR ? TYPE_STRING : type), is_cell,
-                           reader->first_slots[column]};
+                           reader->zone, .next = reader->first_slots[column]};
+        if (reader->zone && !is_cell && leaf->unit > UNIT_D && (!leaf->stored || has_clocks(leaf->stored->type)))
+            added.mark = reader_add_local_time(reader->arena, self, field, added.slot, leaf->unit, reader->zone);
         *ARENA_PUSH(reader->arena, reader->slots, reader->slot_count) = added;
         *known = reader->first_slots[column] = reader->slot_count;
         reader->cache.uses[column].has_slot = true;
@@ -46,7 +55,10 @@ Slot columnar_reading_slot(Reader *self, CellReading asked)
     uint32_t *spans = ARENA_NEW(reader->arena, uint32_t, asked.field_count);
     for (size_t i = 0; i < asked.field_count; i++)
         spans[i] = columnar_slot(self, asked.fields[i], USE_CELL).offset;
-    ReadingSlot added = {{asked, spans}, new_slot(reader, TYPE_NUMBER)};
+    ReadingSlot added = {{.asked = asked, .spans = spans}, new_slot(reader, TYPE_NUMBER)};
+    if (reader->zone && asked.kind == READING_TIME)
+        added.cells.mark =
+            reader_add_local_time(reader->arena, self, asked.fields[0], added.slot, UNIT_NONE, reader->zone);
     *ARENA_PUSH(reader->arena, reader->readings, reader->reading_count) = added;
     return added.slot;
 }
@@ -69,7 +81,8 @@ static bool put_parsed(const Leaf *leaf, const FieldSlot *used, STRING cell, uin
     if (!record[used->slot.presence])
         return true;
     if (leaf->unit)
-        return cell_parse_timestamp(NULL, bytes, cell.length, leaf->unit, out, err);
+        return cell_parse_timestamp((TimeStyle){.zone = used->zone}, bytes, cell.length, leaf->unit, out,
+                                    used->mark ? record + used->mark : &(BOOL){0}, err);
     ParseResult result = cell_parse((NumberStyle){0}, leaf->type, bytes, cell.length, out);
     if (result != PARSE_OK)
         cell_explain((CellStyle){0}, leaf->type, bytes, cell.length, result, err);
@@ -79,7 +92,8 @@ static bool put_parsed(const Leaf *leaf, const FieldSlot *used, STRING cell, uin
 static bool put_reading(const ColumnarReader *reader, const ReadingSlot *reading, const Buffer *text, uint8_t *record,
                         Error *err)
 {
-    if (cell_reading_store(&reading->cells, &reading->slot, (NumberStyle){0}, &(Nulls){0}, text, record, err))
+    if (cell_reading_store(&reading->cells, &reading->slot, (CellStyle){.zone = reader->zone}, &(Nulls){0}, text,
+                           record, err))
         return true;
     error_in_column(err, reader->base.fields.leaves[reading->cells.asked.fields[0]].name);
     return false;
@@ -96,7 +110,8 @@ bool columnar_set_field(Reader *self, size_t field, const char *value, uint8_t *
     }
     for (const ReadingSlot *reading = reader->readings; reading < reader->readings + reader->reading_count; reading++)
         if (!buffer_reserve(text, 0, err) ||
-            !cell_reading_store(&reading->cells, &reading->slot, (NumberStyle){0}, &(Nulls){0}, text, record, err))
+            !cell_reading_store(&reading->cells, &reading->slot, (CellStyle){.zone = reader->zone}, &(Nulls){0}, text,
+                                record, err))
             return false;
     return true;
 }
@@ -168,7 +183,9 @@ static bool fill_slowly(Filling *in, Error *err)
         bool ok = true;
         record[slot->presence] = true;
         if (goes_by_text) {
-            ok = put_parsed(in->leaf, in->used, cell_of(in->type, value, room), record, in->text, err);
+            STRING cell = cell_of(in->type, value, room);
+            cell.length -= in->used->zone && has_clocks(in->type) && cell.bytes[cell.length - 1] == 'Z';
+            ok = put_parsed(in->leaf, in->used, cell, record, in->text, err);
         } else if (in->type->kind == COLUMN_SCALAR) {
             memcpy(record + slot->offset, value.bytes, slot->size);
         } else if (!convert_value(in->type, value.bytes, &number)) {
@@ -260,6 +277,23 @@ static bool fill(Filling *in, Error *err)
     return true;
 }
 
+/* Turns the clocks that `fill` has stored into instants. */
+static bool localize(Filling *in, Error *err)
+{
+    const FieldSlot *used = in->used;
+    for (size_t row = 0; row < in->rows; row++) {
+        uint8_t *record = in->records + row * in->stride;
+        if (record[used->slot.presence] &&
+            !localize_count(used->zone, in->leaf->unit, (I64 *)(record + used->slot.offset), record + used->mark,
+                            err)) {
+            in->rows = row;
+            error_in_column(err, in->leaf->name);
+            return false;
+        }
+    }
+    return true;
+}
+
 /* Fills the slots of one column. An error lowers the batch's `rows` to the row that has it. */
 static void fill_column(const ColumnarReader *reader, size_t column, uint64_t first_row, Batch *batch, Error *err)
 {
@@ -284,7 +318,7 @@ static void fill_column(const ColumnarReader *reader, size_t column, uint64_t fi
                           batch->records.data + batch->lead + done * stride,
                           stride,
                           &batch->text};
-            if (!fill(&in, err))
+            if (!fill(&in, err) || (used->mark && in.leaf->stored && !localize(&in, err)))
                 batch->rows = done + (err->kind == ERROR_DATA ? in.rows : 0);
         }
         array_release(&array);

@@ -26,6 +26,10 @@ static ColumnType copy_type(const Chooser *chooser, const ColumnType *type)
     ColumnType copy = *type;
     copy.is_nullable |= !keeps_required(chooser);
     copy.native = chooser->keeps_native ? type->native : NULL;
+    if (!chooser->reader && type->kind == COLUMN_TIMESTAMP && !type->zone && chooser->request->input->zone) {
+        copy.zone = chooser->request->input->zone_name; /* the records hold the instants that --tz has made of it */
+        copy.native = NULL;
+    }
     copy.children = ARENA_NEW(chooser->request->arena, ColumnType, type->child_count);
     for (size_t i = 0; i < type->child_count; i++)
         copy.children[i] = copy_type(chooser, &type->children[i]);
@@ -96,6 +100,8 @@ static void add_single(Chooser *chooser, size_t index)
     }
     const char *zone = request->input->zone_name ? request->input->zone_name : "UTC";
     ColumnType type = leaf.stored ? *leaf.stored->type : column_type_of_leaf(&leaf, zone);
+    if (request->input->zone && type.kind == COLUMN_TIMESTAMP && source->values && !(passed && type.zone))
+        type.zone = zone;
     type.name = request->columns[index].name;
     type.is_nullable = true;
     type.native = NULL;
