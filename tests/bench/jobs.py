@@ -37,6 +37,9 @@ FILTER = Job("filter", "compare 'price > 900' --filter", ("price",))
 JOBS = [INTEGER_DIFF, DECIMAL_DIFF, GROUPED_DIFF, FLAGS, RUNS, RUN_LENGTHS, FILTER]
 GROUPED_NEXT = Job("grouped-next", "eval -e 'wait=next(ts) - ts' --by id", ("ts", "id"))
 
+QUOTES_FILE = "quotes.csv"  # the second file of an as-of join, which the peers find beside the first
+GRID_STEP = 10  # of --every
+
 
 class Window(NamedTuple):
     """A rolling aggregate of `price`, or its ewma. The peers rebuild it from its name, such as max-time-grouped-100."""

@@ -6,8 +6,9 @@
 /* A bare cell can end with a CR only in the middle of an input row. */
 static bool may_end_with_return(const WriterRequest *request, const TextOutput *output)
 {
-    const Reader *reader = request->reader;
-    bool ends_as_input = reader->cells && reader->source.count == 1 && dialect_is_plain(&output->style.dialect) &&
+    const Reader *reader = reader_input(request->reader, 0);
+    bool ends_as_input = reader_input_count(request->reader) == 1 && reader->cells && reader->source.count == 1 &&
+                         dialect_is_plain(&output->style.dialect) &&
                          request->columns[request->column_count - 1].input_field == reader->fields.leaf_count - 1;
     return output->columns[output->count - 1].is_verbatim && !ends_as_input;
 }

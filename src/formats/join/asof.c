@@ -108,13 +108,13 @@ static bool restore_row(AsofReader *asof, uint32_t group, Error *err)
     const Queue *kept = (const Queue *)asof->kept_rows.data + group;
     uint32_t *latest = numbers_of(&asof->latest_rows) + group;
     size_t stride = input->reader->stride;
-    *latest = input->blank_row;
+    *latest = input->piece->blank_row;
     if (!buffer_append(&asof->restored, &group, sizeof group, err))
         return false;
     if (!queue_size(kept))
         return true;
     const uint8_t *stored = queue_last(kept, queue_size(kept));
-    uint8_t *record = input_add_record(input, latest, err);
+    uint8_t *record = input_add_record(input, input->piece, latest, err);
     return record &&
            move_record_text(input, memcpy(record, stored, stride), stored + stride, &input->piece->batch.text, err);
 }
@@ -136,7 +136,7 @@ static bool next_file_piece(AsofReader *asof, Error *err)
     for (size_t i = 0; i < asof->restored.size / sizeof(uint32_t); i++)
         latest[numbers_of(&asof->restored)[i]] = NO_ROW;
     asof->restored.size = 0;
-    return next_piece(asof, &asof->file, err) && input_add_blank_row(asof->file.input, err);
+    return next_piece(asof, &asof->file, err);
 }
 
 /* Takes the file's flaws up to the row that the merge looks at next. A blank row there is no matter, since it would be
@@ -168,7 +168,7 @@ ALWAYS_INLINE bool match_rows(AsofReader *asof, Batch *batch, size_t rows, size_
     for (; row < rows; row++) {
         NUMBER time = times[row];
         if (time_is_missing(time)) {
-            matches[row] = asof->file.input->blank_row;
+            matches[row] = asof->file.input->piece->blank_row;
             continue;
         }
         for (; at < stop; at++) {
@@ -337,6 +337,7 @@ bool asof_reader_open(Arena *arena, const InputRequest *member, KeyNames keys, R
         return false;
     for (size_t field = 0; field < file->fields.leaf_count; field++)
         joiner_allow_absence(joiner, asof->file.input, field);
+    asof->file.values.needs_blank_row = true;
     const char *file_name = source_name(&file->source, 0);
     bool ok = row_values_open(arena, &asof->main.values, asof->main.input, member->on_main, keys.lets, "--on", err) &&
               row_values_open(arena, &asof->file.values, asof->file.input, member->on_file, (NameList){0},

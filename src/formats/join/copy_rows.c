@@ -6,7 +6,7 @@
 
 #include <sys/param.h>
 
-enum { SHORT_TEXT = 32 };
+enum { SHORT_TEXT = 32, TILE_BYTES = 24 << 10, LEAST_TILE_ROWS = 64 };
 
 bool reserve_joined_rows(const Joiner *joiner, Batch *batch, size_t rows, Error *err)
 {
@@ -56,27 +56,40 @@ static bool move_spans(uint8_t *slots, size_t stride, size_t count, const Buffer
     return true;
 }
 
-bool copy_rows(const Joiner *joiner, const JoinInput *input, RowChoice rows, Batch *batch, size_t first_joined,
-               Error *err)
+/* Copies slot by slot, and takes neighbouring slots as one where that makes whole words. */
+static void copy_slots(const JoinInput *input, RowChoice rows, uint8_t *records, size_t stride)
 {
-    Batch *piece = &input->piece->batch;
-    size_t stride = joiner->base.stride, own_stride = input->reader->stride;
-    uint8_t *records = batch->records.data + batch->lead + first_joined * stride;
-    if (!rows.count)
-        return true;
-    if (!buffer_reserve(&piece->text, 0, err))
-        return false;
+    size_t own_stride = input->reader->stride;
+    const uint8_t *own = input->piece->batch.records.data + rows.first * own_stride;
     for (const SlotCopy *copy = input->copies, *end = copy + input->copy_count, *next; copy < end; copy = next) {
         uint32_t size = copy->size;
         for (next = copy + 1; next < end && next->from == copy->from + size && next->to == copy->to + size &&
                               (size + next->size) % sizeof(U64) == 0;
              next++)
             size += next->size;
-        Column column = {piece->records.data + rows.first * own_stride + copy->from, own_stride, size, false};
-        column_copy(&column, rows.list, rows.count, records + copy->to, stride);
+        column_copy(&(Column){own + copy->from, own_stride, size, false}, rows.list, rows.count, records + copy->to,
+                    stride);
     }
+}
+
+bool copy_rows(const Joiner *joiner, const JoinInput *input, RowChoice rows, Batch *batch, size_t first_joined,
+               Error *err)
+{
+    Batch *piece = &input->piece->batch;
+    size_t stride = joiner->base.stride,
+           tile = MAX(TILE_BYTES / MAX(stride + input->reader->stride, 1), LEAST_TILE_ROWS);
+    uint8_t *records = batch->records.data + batch->lead + first_joined * stride;
+    if (!rows.count)
+        return true;
+    if (!buffer_reserve(&piece->text, 0, err))
+        return false;
+    for (size_t done = 0; done < rows.count; done += tile)
+        copy_slots(input,
+                   (RowChoice){rows.list ? rows.list + done : NULL, rows.list ? 0 : rows.first + done,
+                               MIN(tile, rows.count - done)},
+                   records + done * stride, stride);
     for (size_t row = 0; input->presence != NO_FLAG && row < rows.count; row++)
-        records[row * stride + input->presence] = !rows.list || rows.list[row] != input->blank_row;
+        records[row * stride + input->presence] = !rows.list || rows.list[row] != input->piece->blank_row;
     for (const SlotCopy *copy = input->copies; copy < input->copies + input->copy_count; copy++)
         if (copy_is_span(copy) && !move_spans(records + copy->to, stride, rows.count, &piece->text, &batch->text, err))
             return false;
@@ -115,9 +128,9 @@ bool take_flaws(Piece *piece, size_t end, Batch *batch, size_t first_joined, Err
     return true;
 }
 
-uint8_t *input_add_record(const JoinInput *input, uint32_t *row, Error *err)
+uint8_t *input_add_record(const JoinInput *input, Piece *piece, uint32_t *row, Error *err)
 {
-    Buffer *records = &input->piece->batch.records;
+    Buffer *records = &piece->batch.records;
     size_t stride = input->reader->stride;
     if (!buffer_reserve(records, stride, err))
         return NULL;
@@ -133,9 +146,8 @@ Dialect input_cell_dialect(const JoinInput *input, size_t field)
 }
 
 /* Sets the Span at `slot` to the copy's cells, all empty. */
-static bool put_empty_cells(const JoinInput *input, const SlotCopy *copy, uint8_t *slot, Error *err)
+static bool put_empty_cells(const JoinInput *input, const SlotCopy *copy, uint8_t *slot, Buffer *text, Error *err)
 {
-    Buffer *text = &input->piece->batch.text;
     Dialect dialect = input_cell_dialect(input, copy->field);
     if (!buffer_reserve(text, copy->field_count * sizeof "\"\"", err))
         return false;
@@ -150,16 +162,16 @@ static bool put_empty_cells(const JoinInput *input, const SlotCopy *copy, uint8_
     return true;
 }
 
-bool input_add_blank_row(JoinInput *input, Error *err)
+bool input_add_blank_row(const JoinInput *input, Piece *piece, Error *err)
 {
-    Batch *piece = &input->piece->batch;
-    piece->records.size = piece->rows * input->reader->stride;
-    uint8_t *record = input_add_record(input, &input->blank_row, err);
+    piece->batch.records.size = piece->batch.rows * input->reader->stride;
+    uint8_t *record = input_add_record(input, piece, &piece->blank_row, err);
     if (!record)
         return false;
     memset(record, 0, input->reader->stride);
     for (const SlotCopy *copy = input->copies; copy < input->copies + input->copy_count; copy++) {
-        if (copy->use == USE_VERBATIM && copy_is_span(copy) && !put_empty_cells(input, copy, record + copy->from, err))
+        if (copy->use == USE_VERBATIM && copy_is_span(copy) &&
+            !put_empty_cells(input, copy, record + copy->from, &piece->batch.text, err))
             return false;
         if (copy->part == PART_VALUE && input->reader->fields.leaves[copy->field].has_nat)
             column_copy(&(Column){(const uint8_t *)&(I64){NOT_A_TIME}, 0, sizeof(I64), copy->big_endian}, NULL, 1,

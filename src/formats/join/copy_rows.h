@@ -33,10 +33,10 @@ MUST_CHECK bool take_flaw(Piece *piece, Batch *batch, size_t joined_row, Error *
 MUST_CHECK bool take_flaws(Piece *piece, size_t end, Batch *batch, size_t first_joined, Error *err);
 
 /* Adds a record after those of the piece, and returns it; NULL after a failure. It is not counted in the rows. */
-uint8_t *input_add_record(const JoinInput *input, uint32_t *row, Error *err);
+uint8_t *input_add_record(const JoinInput *input, Piece *piece, uint32_t *row, Error *err);
 
 /* Adds to the piece a record in which every field is missing, and sets `blank_row`. */
-MUST_CHECK bool input_add_blank_row(JoinInput *input, Error *err);
+MUST_CHECK bool input_add_blank_row(const JoinInput *input, Piece *piece, Error *err);
 
 /* The dialect in which the input gives `field` under USE_VERBATIM. */
 Dialect input_cell_dialect(const JoinInput *input, size_t field);

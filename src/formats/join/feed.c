@@ -38,6 +38,7 @@ static Piece *add_piece(Feed *feed)
     batch->rows = batch->text.size = batch->lines.size = batch->flaws.size = piece->rows_taken = piece->flaws_taken = 0;
     batch->last = piece->is_ready = false;
     piece->error.kind = ERROR_NONE;
+    piece->blank_row = NO_ROW;
     return piece;
 }
 

@@ -10,6 +10,8 @@
 
 enum { PIECE_KEYS = 2 };
 
+#define NO_ROW UINT32_MAX
+
 /* A decoded batch of one input. It is called a piece, to tell it from the joined batch that is made from it. */
 typedef struct Piece {
     Batch batch;
@@ -20,6 +22,7 @@ typedef struct Piece {
 
     /* For the feed's `prepare`: see row_values.h. */
     Buffer times, keys[PIECE_KEYS], key_text[PIECE_KEYS];
+    uint32_t blank_row;              /* NO_ROW unless `input_add_blank_row` has made one */
     size_t first_time, first_number; /* rows */
 
     /* For the consumer. Both start at 0. */

@@ -29,7 +29,7 @@ typedef struct {
     const char *fall_advice;
     TimeKind kind;
     bool is_started;
-    bool is_in_gap; /* rows have been added before the piece's next row */
+    size_t gap_row; /* the latest row of the piece before which rows have been added */
     KeyTable groups;
     Buffer group_ids; /* a uint32_t for each row of the piece; empty without --by */
     Buffer series;    /* a Series for each group */
@@ -72,6 +72,9 @@ static NUMBER first_multiple_above(const GridReader *grid, NUMBER time)
 static bool is_gap_too_long(const GridReader *grid, NUMBER from, NUMBER to)
 {
     NUMBER size = grid->step.size;
+    if (from.tag == to.tag && from.tag <= NUMBER_MAX_DECIMALS && from.tag >= size.tag &&
+        to.bits - from.bits <= MAX_GAP_STEPS)
+        return false;
     F64 steps = (number_to_f64(to) - number_to_f64(from)) / calendar_step_seconds(grid->step);
     if (fabs(steps - MAX_GAP_STEPS) > MAX_GAP_STEPS / 2 || !number_is_exact(from) || !number_is_exact(to))
         return steps > MAX_GAP_STEPS;
@@ -124,47 +127,83 @@ static size_t added_row_bytes(const GridReader *grid, const Piece *piece, size_t
     return bytes;
 }
 
+typedef enum { NEXT_IS_OWN, NEXT_IS_ADDED, NEXT_IS_ERROR } NextRow;
+
+/* Moves the series on by one record: the piece's `row`, or one that is added before it with the time `*added`. */
+static NextRow step_series(GridReader *grid, Series *series, Piece *piece, size_t row, NUMBER *added)
+{
+    NUMBER time = piece_times(piece)[row];
+    if (time_is_missing(time))
+        return NEXT_IS_OWN;
+    if (time_is_missing(series->last)) {
+        series->next = first_multiple_above(grid, time);
+        series->last = time;
+        return NEXT_IS_OWN;
+    }
+    bool is_lost = time_is_missing(series->next);
+    int order = is_lost ? -1 : time_order(time, series->next);
+    bool is_odd = is_lost || (order > 0 ? grid->gap_row != row : order < 0 && time_order(time, series->last) < 0);
+    if (is_odd && !check_step(grid, series, piece, row))
+        return NEXT_IS_ERROR;
+    *added = series->next;
+    if (order >= 0)
+        series->next = multiple_after(grid, series->next);
+    if (order > 0) {
+        grid->gap_row = row;
+        return NEXT_IS_ADDED;
+    }
+    series->last = time;
+    return NEXT_IS_OWN;
+}
+
+/* As `step_series`, for the usual row: it lies on the next multiple, or before it, and has the step's decimals. False
+ * for any other. `step` has no tag that a time can have if the calendar decides the multiples. */
+static inline bool step_quickly(Series *series, NUMBER time, NUMBER step)
+{
+    I64 bits = (I64)time.bits, next = (I64)series->next.bits;
+    if (((time.tag ^ step.tag) | (series->next.tag ^ step.tag) | (series->last.tag ^ step.tag)) || bits > next ||
+        bits < (I64)series->last.bits || __builtin_add_overflow(next, bits == next ? (I64)step.bits : 0, &next))
+        return false;
+    series->next.bits = (U64)next;
+    series->last.bits = time.bits;
+    return true;
+}
+
 /* Lists the batch's rows in `sources`, and those that are added in `additions`. */
 static bool list_rows(GridReader *grid, Batch *batch, Error *err)
 {
     Piece *piece = grid->joiner.inputs->piece;
-    const NUMBER *times = piece_times(piece);
+    const NUMBER *times = piece_times(piece),
+                 step = follows_calendar(grid) ? number_make(0, UINT64_MAX) : grid->step.size;
     const STRING *keys = grid->values.keys[KEY_OF_RUN].count ? piece_keys(piece, KEY_OF_RUN) : NULL;
     const uint32_t *ids = grid->group_ids.size ? (const uint32_t *)grid->group_ids.data : NULL;
-    size_t budget = 4 * grid->joiner.base.limits.batch_bytes, spent = 0, row = piece->rows_taken, count = 0,
-           most = MIN(joiner_rows_allowed(&grid->joiner), piece->batch.rows - row + 1 + budget / ADDED_ROW_BYTES);
-    if (!buffer_reset(&grid->sources, most * sizeof(uint32_t), err) || !buffer_reset(&grid->additions, 0, err))
+    size_t budget = 4 * grid->joiner.base.limits.batch_bytes, spent = 0, row = piece->rows_taken,
+           rows = piece->batch.rows, count = 0,
+           most = MIN(joiner_rows_allowed(&grid->joiner), rows - row + 1 + budget / ADDED_ROW_BYTES);
+    if (!buffer_reset(&grid->sources, most * sizeof(uint32_t), err) ||
+        !buffer_reset(&grid->additions, MIN(most, 1 + budget / ADDED_ROW_BYTES) * sizeof(AddedRow), err))
         return false;
     uint32_t *sources = (uint32_t *)grid->sources.data;
-    while (row < piece->batch.rows && count < most && spent <= budget) {
-        Series *series = (Series *)grid->series.data + (ids ? ids[row] : 0);
-        NUMBER time = times[row];
+    AddedRow *addition = (AddedRow *)grid->additions.data;
+    Series *all = (Series *)grid->series.data;
+    for (; row < rows && count < most && spent <= budget; count++) {
+        Series *series = all + (ids ? ids[row] : 0);
         if (keys && !is_same_run(series, keys[row]) && !start_run(series, keys[row], err))
             return false;
-        if (!time_is_missing(time) && time_is_missing(series->last)) {
-            series->next = first_multiple_above(grid, time);
-        } else if (!time_is_missing(time)) {
-            bool is_lost = time_is_missing(series->next);
-            int order = is_lost ? -1 : time_order(time, series->next);
-            bool is_odd = is_lost || (order > 0 ? !grid->is_in_gap : order < 0 && time_order(time, series->last) < 0);
-            if (is_odd && !check_step(grid, series, piece, row))
-                break;
-            AddedRow addition = {series->next, (uint32_t)count, (uint32_t)row};
-            if (order >= 0)
-                series->next = multiple_after(grid, series->next);
-            if ((grid->is_in_gap = order > 0)) {
-                if (!buffer_reserve(&grid->additions, sizeof addition, err))
-                    return false;
-                memcpy(grid->additions.data + grid->additions.size, &addition, sizeof addition);
-                grid->additions.size += sizeof addition;
-                spent += added_row_bytes(grid, piece, row);
-                sources[count++] = (uint32_t)row;
-                continue;
-            }
+        sources[count] = (uint32_t)row;
+        NUMBER added;
+        NextRow next =
+            step_quickly(series, times[row], step) ? NEXT_IS_OWN : step_series(grid, series, piece, row, &added);
+        if (next == NEXT_IS_ERROR)
+            break;
+        if (next == NEXT_IS_OWN) {
+            row++;
+            continue;
         }
-        series->last = time_is_missing(time) ? series->last : time;
-        sources[count++] = (uint32_t)row++;
+        *addition++ = (AddedRow){added, (uint32_t)count, (uint32_t)row};
+        spent += added_row_bytes(grid, piece, row);
     }
+    grid->additions.size = (size_t)((uint8_t *)addition - grid->additions.data);
     batch->rows = count;
     piece->rows_taken = row;
     return true;
@@ -196,7 +235,7 @@ static bool make_records(GridReader *grid, Batch *batch, Error *err)
     if (!copy_positions(input->piece, rows, batch, err) || !take_listed_flaws(grid, batch, err))
         return false;
     for (size_t i = 0; i < added; i++)
-        sources[additions[i].row] = input->blank_row;
+        sources[additions[i].row] = input->piece->blank_row;
     if (!reserve_joined_rows(&grid->joiner, batch, batch->rows, err) ||
         !copy_rows(&grid->joiner, input, rows, batch, 0, err))
         return false;
@@ -213,9 +252,10 @@ static bool make_records(GridReader *grid, Batch *batch, Error *err)
 static bool next_piece(GridReader *grid, Error *err)
 {
     JoinInput *input = grid->joiner.inputs;
-    if (!input_next_piece(input, err) || !input_add_blank_row(input, err))
+    if (!input_next_piece(input, err))
         return false;
     Piece *piece = input->piece;
+    grid->gap_row = SIZE_MAX;
     check_time_kind(&grid->values, piece, &grid->kind);
     if (grid->step.unit != STEP_OF_SECONDS && !grid->kind.has_times && piece->first_number < piece->batch.rows) {
         error_set(&piece->error, ERROR_DATA,
@@ -329,6 +369,7 @@ bool grid_reader_open(Arena *arena, const InputRequest *request, KeyNames keys, 
     bool *is_key = ARENA_NEW(arena, bool, fields->leaf_count);
     grid->added = (AddedRows){joiner, (size_t)(leaf - fields->leaves), .is_key = is_key};
     grid->values.rounds_to_shortest = type_is_float(leaf->type) && leaf->type != TYPE_F64;
+    grid->values.needs_blank_row = true;
     grid->step_text = sign + 1;
     grid->fall_advice = keys.by.count || keys.keys.count
                             ? "--every needs each run sorted by it"

@@ -3,11 +3,7 @@
 #include <math.h>
 #include <sys/param.h>
 
-enum {
-    LEAST_PIECE_BYTES = 4 << 10,
-    PIECES_RECORD_BYTES =
-        2 << 20, /* the records of a piece of each input, which narrow rows make larger than their text */
-};
+enum { LEAST_PIECE_BYTES = 4 << 10 };
 
 static uint32_t add_room(Joiner *joiner, size_t size)
 {
@@ -162,7 +158,8 @@ static double row_bytes(const Reader *self)
     return bytes;
 }
 
-/* The leading inputs share the bytes of one batch equally. */
+/* The leading inputs share the bytes of one batch equally. Where records are larger than rows of text, they decide, so
+ * that a piece is still in the cache when it is copied. */
 static void size_pieces(Joiner *joiner)
 {
     const ReadLimits *limits = &joiner->base.limits;
@@ -176,9 +173,8 @@ static void size_pieces(Joiner *joiner)
     }
     for (size_t i = 0; i < joiner->input_count; i++) {
         JoinInput *input = &joiner->inputs[i];
-        double most = (double)MAX(PIECES_RECORD_BYTES, limits->batch_bytes) / (double)MAX(input->reader->stride, 1) *
-                      joiner->row_bytes[i];
-        size_t bytes = (size_t)MIN((double)limits->batch_bytes, most) / joiner->leading_inputs;
+        double share = MIN(1, joiner->row_bytes[i] / (double)MAX(input->reader->stride, 1));
+        size_t bytes = (size_t)((double)limits->batch_bytes * share) / joiner->leading_inputs;
         feed_set_size(&input->feed, MAX(bytes, LEAST_PIECE_BYTES), limits->batches_ahead);
     }
 }
@@ -239,7 +235,7 @@ void joiner_open(Joiner *joiner, Arena *arena, Reader *const *readers, size_t co
                        .leading_inputs = 1,
                        .align = 1};
     for (size_t i = 0; i < count; i++) {
-        joiner->inputs[i] = (JoinInput){readers[i], .presence = NO_FLAG, .blank_row = NO_ROW};
+        joiner->inputs[i] = (JoinInput){readers[i], .presence = NO_FLAG};
         feed_open(&joiner->inputs[i].feed, readers[i]);
         *ARENA_PUSH(arena, joiner->join.members, joiner->join.member_count) = readers[i];
         for (size_t file = 0; file < reader_input_count(readers[i]); file++)
@@ -311,7 +307,6 @@ bool input_next_piece(JoinInput *input, Error *err)
     if (input->piece)
         feed_recycle(&input->feed, input->piece);
     input->piece = later ? later : input_take_piece(input, err);
-    input->blank_row = NO_ROW;
     return input->piece;
 }
 

@@ -31,17 +31,14 @@ static inline bool copy_is_span(const SlotCopy *copy)
     return copy->part == PART_VALUE && copy->type == TYPE_STRING;
 }
 
-#define NO_ROW UINT32_MAX
-
 typedef struct {
     Reader *reader;
     Feed feed;
     size_t first_field; /* among the joined fields */
     SlotCopy *copies;
     size_t copy_count;
-    uint32_t presence;  /* the offset of a joined flag that is false for the blank row, or NO_FLAG */
-    Piece *piece;       /* the one that rows are taken from; its `next` may list later ones */
-    uint32_t blank_row; /* in `piece`, if `input_add_blank_row` has made one; else NO_ROW */
+    uint32_t presence; /* the offset of a joined flag that is false for the blank row, or NO_FLAG */
+    Piece *piece;      /* the one that rows are taken from; its `next` may list later ones */
     ReadTally tally;
     PieceHours hours;
 } JoinInput;

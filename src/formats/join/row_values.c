@@ -1,6 +1,7 @@
 #include "formats/join/row_values.h"
 
 #include "batch/column.h"
+#include "formats/join/copy_rows.h"
 #include "kernels/value/half.h"
 #include "kernels/value/time_operations.h"
 #include "number/iso_time.h"
@@ -108,10 +109,23 @@ static NUMBER shortest_decimal(const RowField *field, const uint8_t *record)
     return number;
 }
 
+/* Sets the piece's first row of each kind. An untyped column seldom has both, so that is tested first. */
+static void find_kinds(const RowValues *values, Piece *piece, bool may_have_both)
+{
+    size_t *first[] = {&piece->first_number, &piece->first_time};
+    for (size_t row = 0, found = 0; row < piece->batch.rows && found <= may_have_both; row++) {
+        size_t *own = first[holds_time(&values->time, piece->batch.records.data + row * values->reader->stride)];
+        if (!time_is_missing(piece_times(piece)[row]) && *own == SIZE_MAX) {
+            *own = row;
+            found++;
+        }
+    }
+}
+
 static bool gather_times(const RowValues *values, Piece *piece, Error *err)
 {
     const RowField field = values->time;
-    size_t rows = piece->batch.rows, stride = values->reader->stride, first[2] = {SIZE_MAX, SIZE_MAX};
+    size_t rows = piece->batch.rows, stride = values->reader->stride, present = 0, of_times = 0;
     if (!buffer_reset(&piece->times, rows * sizeof(NUMBER), err))
         return false;
     NUMBER *times = (NUMBER *)piece->times.data;
@@ -119,16 +133,17 @@ static bool gather_times(const RowValues *values, Piece *piece, Error *err)
     for (size_t row = 0; row < rows; row++) {
         const uint8_t *record = records + row * stride;
         NUMBER time = number_of(&field, record);
-        if (time.tag == NUMBER_FLOAT)
-            time = number_is_nan(time) ? NO_TIME : values->rounds_to_shortest ? shortest_decimal(&field, record) : time;
+        if (__builtin_expect(time.tag == NUMBER_FLOAT, 0))
+            time = number_is_nan(time)          ? NO_TIME
+                   : values->rounds_to_shortest ? shortest_decimal(&values->time, record)
+                                                : time;
         if (field.leaf->unit == UNIT_D && values->zone_of_dates)
             time = start_of_date(values->zone_of_dates->table, time);
         times[row] = time;
-        if (!time_is_missing(time) && first[holds_time(&field, record)] == SIZE_MAX)
-            first[holds_time(&field, record)] = row;
+        present += !time_is_missing(time);
+        of_times += field.slot.is_time != NO_FLAG && record[field.slot.is_time];
     }
-    piece->first_number = first[false];
-    piece->first_time = first[true];
+    find_kinds(values, piece, of_times && of_times != present);
     return true;
 }
 
@@ -162,8 +177,7 @@ static inline STRING key_part(const RowField *field, const uint8_t *record, cons
     return (STRING){room, NUMBER_KEY_BYTES};
 }
 
-/* The keys are copied out of the piece, whose text and records may yet move. In a key of several fields, each part but
- * the last follows its length. */
+/* In a key of several fields, each part but the last follows its length. */
 static bool gather_keys(const RowValues *values, size_t which, Piece *piece, Error *err)
 {
     enum { SHORT_PART = 16 };
@@ -174,6 +188,12 @@ static bool gather_keys(const RowValues *values, size_t which, Piece *piece, Err
         !buffer_reserve(&piece->batch.text, 0, err))
         return false;
     STRING *keys = (STRING *)piece->keys[which].data;
+    if (key->count == 1 && key->fields->slot.type == TYPE_STRING) {
+        const uint8_t *slots = piece->batch.records.data + key->fields->slot.offset, *cells = piece->batch.text.data;
+        for (size_t row = 0, stride = values->reader->stride; row < rows; row++)
+            keys[row] = span_text(slots + row * stride, cells);
+        return true;
+    }
     for (size_t row = 0; row < rows; row++) {
         const uint8_t *record = piece->batch.records.data + row * values->reader->stride;
         size_t start = text->size;
@@ -203,7 +223,8 @@ static bool gather(const void *context, Piece *piece, Error *err)
 {
     const RowValues *values = context;
     piece->first_number = piece->first_time = SIZE_MAX;
-    bool ok = gather_times(values, piece, err);
+    bool ok = (!values->needs_blank_row || input_add_blank_row(values->input, piece, err)) &&
+              gather_times(values, piece, err);
     for (size_t which = 0; ok && which < PIECE_KEYS; which++)
         ok = !values->keys[which].count || gather_keys(values, which, piece, err);
     return ok;
@@ -222,8 +243,9 @@ bool row_values_open(Arena *arena, RowValues *values, JoinInput *input, const ch
                     found.count > 1           ? "several fields"
                     : leaf->type == TYPE_BOOL ? "a bool"
                                               : "text");
-    *values =
-        (RowValues){reader, {leaf, reader->slot(reader, found.items[0], USE_NUMBER_OR_TIME), false}, .keys = {{0}}};
+    values->input = input;
+    values->reader = reader;
+    values->time = (RowField){leaf, reader->slot(reader, found.items[0], USE_NUMBER_OR_TIME), false};
     input->feed.prepare = gather;
     input->feed.context = values;
     return true;

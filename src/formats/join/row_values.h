@@ -24,8 +24,10 @@ typedef struct {
 enum { KEY_OF_GROUP, KEY_OF_RUN };
 
 typedef struct {
-    const Reader *reader;
+    const JoinInput *input;
+    const Reader *reader; /* the input's */
     RowField time;
+    bool needs_blank_row;
     const struct Zone *zone_of_dates; /* a count of days stands for the start of that day in this zone; or NULL */
     bool rounds_to_shortest;          /* a float counts as the decimal that it prints as */
     RowKey keys[PIECE_KEYS];
@@ -71,7 +73,7 @@ static inline const NUMBER *piece_times(const Piece *piece)
     return (const NUMBER *)piece->times.data;
 }
 
-/* The bytes of each row's key, which are equal where the keys are. */
+/* The bytes of each row's key, which are equal where the keys are. They last until the piece's text grows. */
 static inline const STRING *piece_keys(const Piece *piece, size_t key)
 {
     return (const STRING *)piece->keys[key].data;

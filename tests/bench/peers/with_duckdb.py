@@ -6,16 +6,29 @@ A window with an empty `over ()` streams in the order of the file, so only group
 import os
 import sys
 import time
+from pathlib import Path
 
 import duckdb
-from jobs import Window
+from jobs import GRID_STEP, QUOTES_FILE, Window
 
 TYPES = {"ts": "bigint", "id": "integer", "state": "integer", "price": "decimal(18, 2)", "qty": "integer"}
+TYPES |= {"time": "timestamp"}
+CSV_OUTPUT = "csv, timestampformat '%Y-%m-%dT%H:%M:%S'"
 
 RUNS = """
     with heads as (select *, (state is distinct from lag(state) over ())::integer as head from input),
          numbered as (select *, sum(head) over (rows unbounded preceding)::bigint as run from heads)
     select {} from numbered group by run order by run"""
+
+ASOF = """
+    select input.*, bid as "q.bid", price - bid as "over"
+    from input asof left join read_csv($quotes, auto_detect = false, header = true,
+                                       columns = {{ts: 'bigint', id: 'integer', bid: 'decimal(18, 2)'}}) as q
+    on {} input.ts >= q.ts order by input.ts"""
+
+EVERY = """
+    from (select unnest(generate_series(min({0}), max({0}), {1})) as {0} from input) left join input using ({0})
+    order by {0}"""
 
 JOBS = {
     "integer-diff": "select *, ts - lag(ts) over () as ts_diff from input",
@@ -32,6 +45,10 @@ JOBS = {
     "runs": RUNS.format("any_value(state) as state, count(*) as length, sum(qty) as qty_sum, max(price) as price_max"),
     "run-lengths": RUNS.format("count(*) as length, any_value(state) as state"),
     "convert": "select * from input",
+    "asof": ASOF.format(""),
+    "asof-grouped": ASOF.format("input.id = q.id and"),
+    "every-ts": EVERY.format("ts", GRID_STEP),
+    "every-time": EVERY.format("time", f"interval {GRID_STEP} seconds"),
     "filter": "select * from input where price > 900",
 }
 
@@ -52,12 +69,14 @@ if __name__ == "__main__":
     schema = {name: TYPES.get(name, "varchar") for name in columns.split(",")}
     database = duckdb.connect(config={"threads": len(os.sched_getaffinity(0))})
     database.execute("set enable_progress_bar = false")
-    reading, writing = f"read_csv($source, auto_detect = false, header = true, columns = {schema})", "csv"
+    database.execute("set asof_loop_join_threshold = 0")  # else it takes a CSV file for a small table, and nests loops
+    reading, writing = f"read_csv($source, auto_detect = false, header = true, columns = {schema})", CSV_OUTPUT
     if output.endswith(".parquet"):
         reading, writing = f"read_{source.rpartition('.')[2]}($source)", "parquet"
     query = f"""
         copy (with input as (from {reading})
               from ({JOBS.get(job) or rolling(Window.named(job))})) to $output (format {writing})"""
+    quotes = {"quotes": str(Path(source).with_name(QUOTES_FILE))} if job.startswith("asof") else {}
     start = time.perf_counter()
-    database.execute(query, {"source": source, "output": output})
+    database.execute(query, {"source": source, "output": output} | quotes)
     print(time.perf_counter() - start)

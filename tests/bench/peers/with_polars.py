@@ -5,13 +5,15 @@ CSV and Parquet go through its streaming engine. COLUMNS with types mean binary 
 
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 import polars as pl
 from inputs import dtype_of
-from jobs import Window
+from jobs import GRID_STEP, QUOTES_FILE, Window
 
 TYPES = {"ts": pl.Int64, "id": pl.Int32, "state": pl.Int32, "price": pl.Float64, "qty": pl.Int32}
+TYPES |= {"time": pl.Datetime("ms"), "bid": pl.Float64}
 
 ts, state, price, qty = map(pl.col, ["ts", "state", "price", "qty"])
 
@@ -52,11 +54,28 @@ def results_of(job: str, rows: pl.LazyFrame) -> pl.LazyFrame:
     return JOBS[job](rows) if job in JOBS else rows.with_columns(result=rolling(Window.named(job)))
 
 
+def as_of(rows: pl.LazyFrame, quotes_path: Path, by: str | None) -> pl.LazyFrame:
+    quotes = pl.scan_csv(quotes_path, schema={name: TYPES[name] for name in ("ts", "id", "bid")})
+    quotes = quotes.select(ts, *[by] * bool(by), pl.col("bid").alias("q.bid"))
+    joined = rows.set_sorted("ts").join_asof(quotes.set_sorted("ts"), on="ts", by=by, check_sortedness=False)
+    return joined.with_columns(over=price - pl.col("q.bid"))
+
+
+def on_grid(rows: pl.LazyFrame, field: str) -> pl.LazyFrame:
+    return rows.collect().upsample(field, every=f"{GRID_STEP}{'s' if field == 'time' else 'i'}").lazy()
+
+
 def on_csv(job: str, columns: str, source: str, output: str) -> None:
     schema = {name: TYPES.get(name, pl.String) for name in columns.split(",")}
     # It cannot scan a pipe, and reads one whole a little faster this way than from a file object.
     rows = pl.scan_csv(sys.stdin.buffer.read() if source == "/dev/stdin" else source, schema=schema)
-    results_of(job, rows).sink_csv(output, engine="streaming")
+    if job.startswith("asof"):
+        results = as_of(rows, Path(source).with_name(QUOTES_FILE), "id" if job == "asof-grouped" else None)
+    elif job.startswith("every-"):
+        results = on_grid(rows, job.removeprefix("every-"))
+    else:
+        results = results_of(job, rows)
+    results.sink_csv(output, engine="streaming", datetime_format="%Y-%m-%dT%H:%M:%S")
 
 
 def to_parquet(job: str, _: str, source: str, output: str) -> None:
