@@ -77,8 +77,10 @@ static bool group_passes(Planner *planner, Job *job, const Program *keys)
 
 static bool group_round(Planner *planner, Job *job, size_t stride)
 {
-    /* A last round that only combines a row's fields with its late values has no use for the groups. */
-    if (job->earlier_count && !job->passes.count && !looks_back(job->program) && !program_folds(job->program))
+    /* A last round that looks at each row alone, with its late values or its joined fields, has no use for groups. */
+    bool groups_have_served =
+        job->earlier_count || (planner->reader->join && !job->handover && !planner->group_keys.program->check_count);
+    if (groups_have_served && !job->passes.count && !looks_back(job->program) && !program_folds(job->program))
         return true;
     Program *keys = memcpy(ARENA_NEW(planner->arena, Program, 1), planner->group_keys.program, sizeof *keys);
     keys->stride = stride;

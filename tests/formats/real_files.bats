@@ -216,6 +216,13 @@ END
     prints 'v / 72.73329848' seam eval -e 'v=v + 0' --where 'timestamp == "2013-09-13 00:00"' --precision 8 --only grid.csv
 }
 
+@test "hourly temperatures: each gets the weather of its day from another file" {
+    needs_data
+    head -n 1462 "$data/weather.csv" >seattle.csv
+    prints 'row,length,w.temp_max_sum / 0,7267,111734.4' \
+        seam runs --asof w=seattle.csv --on timestamp=date --agg sum:w.temp_max "$data/ambient_temperature.csv"
+}
+
 @test "daily weather: the days until each city next has the same weather" {
     needs_data
     seam eval --by location,weather -e 'days=(next(date) - date) / 1d' "$data/weather.csv" -o days.csv

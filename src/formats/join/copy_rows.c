@@ -6,7 +6,7 @@
 
 #include <sys/param.h>
 
-enum { SHORT_TEXT = 32, TILE_BYTES = 24 << 10, LEAST_TILE_ROWS = 64 };
+enum { SHORT_TEXT = 32, FAIR_SHARE = 4, TILE_BYTES = 24 << 10, LEAST_TILE_ROWS = 64 };
 
 bool reserve_joined_rows(const Joiner *joiner, Batch *batch, size_t rows, Error *err)
 {
@@ -17,43 +17,46 @@ bool reserve_joined_rows(const Joiner *joiner, Batch *batch, size_t rows, Error 
     return true;
 }
 
-/* Points `count` Spans, `stride` bytes apart, at copies of their text in `to`. Rows that repeat could need far more
- * room than all the text that they point into, so that text is then copied whole. */
-static bool move_spans(uint8_t *slots, size_t stride, size_t count, const Buffer *from, Buffer *to, Error *err)
+/* Points `count` Spans, `stride` bytes apart, at copies of their text from `at` on. Returns the end of the copies. */
+static U32 copy_text(uint8_t *slots, size_t stride, size_t count, const uint8_t *in, uint8_t *out, U32 at)
 {
-    Span span;
-    size_t size = 0;
     for (size_t row = 0; row < count; row++) {
-        memcpy(&span, slots + row * stride, sizeof span);
-        size += span.length;
-    }
-    bool takes_all = size > from->size / 2;
-    size = takes_all ? from->size : size;
-    if (to->size + size > UINT32_MAX)
-        return fail(err, ERROR_DATA, "one batch holds too much text; use a smaller --batch-rows");
-    if (!buffer_reserve(to, size, err))
-        return false;
-    uint8_t *out = to->data;
-    const uint8_t *in = from->data;
-    U32 at = (U32)to->size;
-    to->size += size;
-    if (takes_all)
-        memcpy(out + at, in, size);
-    for (size_t row = 0; takes_all && row < count; row++) {
-        memcpy(&span, slots + row * stride, sizeof span);
-        span.offset += at;
-        memcpy(slots + row * stride, &span, sizeof span);
-    }
-    for (size_t row = 0; !takes_all && row < count; row++) {
+        Span span;
         memcpy(&span, slots + row * stride, sizeof span);
         if (span.length <= SHORT_TEXT)
             memcpy(out + at, in + span.offset, SHORT_TEXT);
         else
             memcpy(out + at, in + span.offset, span.length);
-        memcpy(slots + row * stride, &(Span){at, span.length}, sizeof span);
+        memcpy(slots + row * stride, &at, sizeof at);
         at += span.length;
     }
-    return true;
+    return at;
+}
+
+static void shift_spans(uint8_t *slots, size_t stride, size_t count, U32 distance)
+{
+    for (size_t row = 0; distance && row < count; row++) {
+        U32 offset;
+        memcpy(&offset, slots + row * stride, sizeof offset);
+        memcpy(slots + row * stride, &(U32){offset + distance}, sizeof offset);
+    }
+}
+
+/* The bytes that the rows' Spans point to. Where the rows are a fair share of the piece, it says that of all its text,
+ * since one long copy is then quicker than many short ones. */
+static size_t text_needed(const JoinInput *input, RowChoice rows)
+{
+    const Batch *piece = &input->piece->batch;
+    size_t size = 0, stride = input->reader->stride;
+    for (const SlotCopy *copy = input->copies; copy < input->copies + input->copy_count; copy++) {
+        if (copy_is_span(copy) && rows.count >= piece->rows / FAIR_SHARE)
+            return piece->text.size;
+        for (size_t i = 0; copy_is_span(copy) && i < rows.count; i++)
+            size += span_text(piece->records.data + (rows.list ? rows.list[i] : rows.first + i) * stride + copy->from,
+                              piece->text.data)
+                        .length;
+    }
+    return MIN(size, piece->text.size);
 }
 
 /* Copies slot by slot, and takes neighbouring slots as one where that makes whole words. */
@@ -75,24 +78,32 @@ static void copy_slots(const JoinInput *input, RowChoice rows, uint8_t *records,
 bool copy_rows(const Joiner *joiner, const JoinInput *input, RowChoice rows, Batch *batch, size_t first_joined,
                Error *err)
 {
-    Batch *piece = &input->piece->batch;
-    size_t stride = joiner->base.stride,
+    const Buffer *text = &input->piece->batch.text;
+    size_t stride = joiner->base.stride, size = rows.count ? text_needed(input, rows) : 0,
            tile = MAX(TILE_BYTES / MAX(stride + input->reader->stride, 1), LEAST_TILE_ROWS);
-    uint8_t *records = batch->records.data + batch->lead + first_joined * stride;
-    if (!rows.count)
-        return true;
-    if (!buffer_reserve(&piece->text, 0, err))
+    if (batch->text.size + size > UINT32_MAX)
+        return fail(err, ERROR_DATA, "one batch holds too much text; use a smaller --batch-rows");
+    if (!buffer_reserve(&batch->text, size, err))
         return false;
-    for (size_t done = 0; done < rows.count; done += tile)
-        copy_slots(input,
-                   (RowChoice){rows.list ? rows.list + done : NULL, rows.list ? 0 : rows.first + done,
-                               MIN(tile, rows.count - done)},
-                   records + done * stride, stride);
-    for (size_t row = 0; input->presence != NO_FLAG && row < rows.count; row++)
-        records[row * stride + input->presence] = !rows.list || rows.list[row] != input->piece->blank_row;
-    for (const SlotCopy *copy = input->copies; copy < input->copies + input->copy_count; copy++)
-        if (copy_is_span(copy) && !move_spans(records + copy->to, stride, rows.count, &piece->text, &batch->text, err))
-            return false;
+    U32 at = (U32)batch->text.size;
+    bool takes_all = size == text->size;
+    if (takes_all && size)
+        memcpy(batch->text.data + at, text->data, size);
+    batch->text.size += size;
+    for (size_t done = 0; done < rows.count; done += tile) {
+        RowChoice some = {rows.list ? rows.list + done : NULL, rows.list ? 0 : rows.first + done,
+                          MIN(tile, rows.count - done)};
+        uint8_t *records = batch->records.data + batch->lead + (first_joined + done) * stride;
+        copy_slots(input, some, records, stride);
+        for (size_t row = 0; input->presence != NO_FLAG && row < some.count; row++)
+            records[row * stride + input->presence] = !some.list || some.list[row] != input->piece->blank_row;
+        for (const SlotCopy *copy = input->copies; copy < input->copies + input->copy_count; copy++) {
+            if (copy_is_span(copy) && takes_all)
+                shift_spans(records + copy->to, stride, some.count, at);
+            else if (copy_is_span(copy))
+                at = copy_text(records + copy->to, stride, some.count, text->data, batch->text.data, at);
+        }
+    }
     return true;
 }
 
