@@ -42,3 +42,8 @@ static inline bool format_is_binary(const Format *format)
 {
     return format && format->is_binary;
 }
+
+static inline bool format_is_text(const Format *format)
+{
+    return !format->is_binary && !format->is_columnar;
+}

@@ -34,6 +34,13 @@ bool row_map_align(const RowMap *map, uint64_t *byte, uint64_t known, Error *err
     return is_found;
 }
 
+uint64_t row_map_find_cut(const RowMap *map, uint64_t byte)
+{
+    const RowSeeker *seeker = map->reader->seeker;
+    RowStart at = find_in_files(map, (RowMark){.byte = byte});
+    return seeker->find_cut ? byte - at.offset + seeker->find_cut(map->reader, at.file, at.offset) : byte;
+}
+
 bool row_map_walk(const RowMap *map, RowMark *mark, RowMark goal, Error *err)
 {
     goal.byte = MIN(goal.byte, map->bytes);

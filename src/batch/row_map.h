@@ -21,6 +21,9 @@ MUST_CHECK bool row_map_open(Arena *arena, Reader *reader, RowMap *map, Error *e
 /* Moves `*byte` on to the next start of a row, unless it is at one. `known` is a later start of a row, or the end. */
 MUST_CHECK bool row_map_align(const RowMap *map, uint64_t *byte, uint64_t known, Error *err);
 
+/* The first byte from `byte` on where the format would have a part start. */
+uint64_t row_map_find_cut(const RowMap *map, uint64_t byte);
+
 /* Moves `mark` on, row by row, until it has reached the byte or the row of `goal`, or the files end. */
 MUST_CHECK bool row_map_walk(const RowMap *map, RowMark *mark, RowMark goal, Error *err);
 

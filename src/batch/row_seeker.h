@@ -25,4 +25,6 @@ struct RowSeeker {
     bool (*pass_rows)(const Reader *self, size_t file, Extent within, uint64_t *bytes, uint64_t *rows, Error *err);
     /* Makes a reader that has given no chunk yet read from `first` up to `end`, or to the end if that is NULL. */
     bool (*narrow)(Reader *self, RowStart first, const RowStart *end, Error *err);
+    /* May be NULL. The first place from `offset` on where a part should start, if not every row will do. */
+    uint64_t (*find_cut)(const Reader *self, size_t file, uint64_t offset);
 };

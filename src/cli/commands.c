@@ -17,7 +17,7 @@ typedef struct {
 static const Tool tools[] = {
     {{.name = "schema",
       .arguments = "[OPTIONS] [SCHEMA | FILE...]",
-      .summary = "Print a layout's offsets, sizes and padding, or infer one from CSV or NPY",
+      .summary = "Print a layout's offsets, sizes and padding, or infer one from data",
       .examples = "seam schema samples/probe.json\n"
                   "seam schema stl --to numpy\n"
                   "seam schema samples/readings.csv --to json\n"

@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 
 #include "base/utf8.h"
+#include "formats/columnar/describe.h"
 #include "formats/formats.h"
 #include "formats/input.h"
 #include "io/path.h"
@@ -78,6 +79,11 @@ static bool infer(Arena *arena, Options *options, Layout *layout, Error *err)
     if (!ok || request->input.format->is_binary)
         return ok && (form != SCHEMA_JSON || drop_unnamed(arena, layout, err));
     layout->format = request->input.format->name;
+    if (request->input.format->is_columnar && form == SCHEMA_TABLE)
+        return true;
+    const char *unread = request->input.format->is_columnar ? columnar_name_types(layout) : NULL;
+    if (unread)
+        print_note(arena_printf(arena, "columns that seam cannot read are left out, such as %s", quoted(unread).text));
     for (Leaf *leaf = layout->leaves; leaf < layout->leaves + layout->leaf_count; leaf++)
         if (leaf->type == TYPE_CHAR && form != SCHEMA_C && form != SCHEMA_NUMPY)
             *leaf = (Leaf){.name = leaf->name, .type = TYPE_STRING};
@@ -92,7 +98,10 @@ static bool print(Arena *arena, const Layout *layout, SchemaForm form, Error *er
         return (!isatty(STDOUT_FILENO) || check_names_suit_json(layout, err)) && schema_print_json(layout, stdout, err);
     if (form != SCHEMA_TABLE)
         return (form == SCHEMA_C ? schema_print_c : schema_print_numpy)(arena, layout, stdout, err);
-    schema_print_table(arena, layout, stdout);
+    if (layout->leaf_count && layout->leaves->stored)
+        columnar_print_types(layout, stdout);
+    else
+        schema_print_table(arena, layout, stdout);
     return true;
 }
 
@@ -108,7 +117,7 @@ bool run_schema(Arena *arena, Options *options, Error *err)
     }
     if (layouts + paths.count != 1)
         return fail(err, ERROR_USAGE,
-                    "schema takes one layout: a JSON file, a built-in one's name, or -t; or else CSV or NPY files");
+                    "schema takes one layout: a JSON file, a built-in one's name, or -t; or else files of data");
     if (paths.count)
         options->job.request.input.schema_name = paths.names[0];
     if (resolve_schema(arena, &options->job.request.input, err))

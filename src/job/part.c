@@ -297,6 +297,8 @@ static bool find_marks(const Splitter *splitter, uint64_t number, uint64_t count
         return false;
     uint64_t start = (uint64_t)((unsigned __int128)last.byte * number / count),
              end = (uint64_t)((unsigned __int128)last.byte * (number + 1) / count);
+    start = MIN(row_map_find_cut(split_map, start), last.byte);
+    end = MIN(row_map_find_cut(split_map, end), last.byte);
     *marks = (PartMarks){.has_earlier = number, .has_later = number + 1 < count};
     if (!counts) {
         marks->own = (RowMark){start, UNCOUNTED};

@@ -96,6 +96,10 @@ static bool resolve_in_place(Arena *arena, JobOptions *options, Error *err)
     const char *path = request->input.paths.names[0];
     if (request->input.paths.count > 1 || !sink_can_replace(arena, path))
         return fail(err, ERROR_USAGE, "--in-place needs one regular file, by name; otherwise use --replace");
+    if (request->input.format->is_columnar)
+        return fail(err, ERROR_USAGE,
+                    "--in-place is for binary records, but %s is %s; use --replace, and name it with -o too", path,
+                    request->input.format->title);
     if (!format_is_binary(request->input.format))
         return fail(err, ERROR_USAGE,
                     "--in-place is for binary files, but %s is read as text; add --from bin, or use --replace -o",

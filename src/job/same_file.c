@@ -67,7 +67,7 @@ bool check_same_files(Arena *arena, const JobOptions *options, bool format_is_na
         request->output.schema_path ? identify(arena, request->output.schema_path, STDOUT_FILENO) : (Identity){0};
     if (request->output.schema_path && same_place(arena, request->output.schema_path, request->output.path))
         return fail(err, ERROR_USAGE, "--schema-out and the records would go to the same place");
-    bool writes_unasked_text = request->output.count || (!format_is_binary(request->output.format) && !format_is_named);
+    bool writes_unasked_text = request->output.count || (format_is_text(request->output.format) && !format_is_named);
     for (size_t i = 0; i < request->input.paths.count; i++) {
         const char *path = request->input.paths.names[i];
         Identity input = identify(arena, path, STDIN_FILENO);
@@ -83,7 +83,7 @@ bool check_same_files(Arena *arena, const JobOptions *options, bool format_is_na
             return fail(err, ERROR_USAGE, "-o would write into %s while it is read; give -o the file's own name", path);
         if (options->part)
             return fail(err, ERROR_USAGE, "--part would replace the input %s with one part; write it elsewhere", path);
-        if (format_is_binary(request->input.format) && writes_unasked_text)
+        if (request->input.format && !format_is_text(request->input.format) && writes_unasked_text)
             return fail(err, ERROR_USAGE, "-o would replace the binary input %s with text; %s", path,
                         request->output.count
                             ? "write the count elsewhere"

@@ -57,6 +57,43 @@ static bool concatenate_parts(BatchGroups *groups, const Program *program, void 
     return true;
 }
 
+/* For the usual key of a typed column: one value, and a flag that says whether it is there. Most keys are then just the
+ * value, where it lies. The others get a copy that starts with a byte that no UTF-8 has, and the flag. */
+static bool spell_flagged(BatchGroups *groups, const Program *program, void *const *outputs, STRING *keys, Error *err)
+{
+    enum { MARK = 0xFF, PREFIX_BYTES = 2 };
+    const BOOL *flags = outputs[1];
+    bool is_text = program_type(program, program->outputs[0]) == TYPE_STRING;
+    size_t size = program_row_bytes(program, program->outputs[0]), rows = groups->rows;
+    Buffer *bytes = &groups->key_bytes;
+    bytes->size = 0;
+    for (size_t row = 0; row < rows; row++) {
+        STRING key = is_text ? ((const STRING *)outputs[0])[row] : (STRING){(const U8 *)outputs[0] + row * size, size};
+        keys[row] = key;
+        if (flags[row] && !(is_text && (!key.length || *key.bytes == MARK)))
+            continue;
+        keys[row] = (STRING){NULL, PREFIX_BYTES + key.length};
+        if (!buffer_append(bytes, (U8[]){MARK, flags[row]}, PREFIX_BYTES, err) ||
+            !buffer_append(bytes, key.bytes, key.length, err))
+            return false;
+    }
+    for (size_t row = 0, at = 0; at < bytes->size; row++) {
+        if (!keys[row].bytes) {
+            keys[row].bytes = bytes->data + at;
+            at += keys[row].length;
+        }
+    }
+    return true;
+}
+
+static bool is_flagged_value(const Program *program)
+{
+    const Instruction *value = &program->instructions[program->outputs[0]],
+                      *flag = &program->instructions[program->outputs[program->output_count - 1]];
+    return program->output_count == 2 && flag->type == TYPE_BOOL && flag->width == 1 && value->type != TYPE_NUMBER &&
+           (value->type != TYPE_STRING || (value->kind == INSTRUCTION_LOAD && value->width == 1));
+}
+
 /* Each row's key as one string of bytes, or NULL on failure. A key of a single output is not copied if it can be used
  * where it lies. */
 static const STRING *spell_keys(BatchGroups *groups, const Program *program, void *const *outputs, Error *err)
@@ -68,6 +105,8 @@ static const STRING *spell_keys(BatchGroups *groups, const Program *program, voi
     if (!buffer_reset(&groups->keys, groups->rows * sizeof(STRING), err))
         return NULL;
     STRING *keys = (STRING *)groups->keys.data;
+    if (is_flagged_value(program))
+        return spell_flagged(groups, program, outputs, keys, err) ? keys : NULL;
     if (program->output_count > 1 || first->type == TYPE_STRING || first->type == TYPE_NUMBER)
         return concatenate_parts(groups, program, outputs, keys, err) ? keys : NULL;
     size_t size = program_row_bytes(program, program->outputs[0]);

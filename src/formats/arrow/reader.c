@@ -20,9 +20,8 @@ typedef struct {
     bool is_file;        /* it starts with the magic */
 
     /* If the footer has been read. */
-    bool has_footer;
     Block *blocks; /* of the dictionaries, then of the record batches */
-    size_t dictionary_blocks, block_count, next_block;
+    size_t block_count, next_block;
 } ArrowFile;
 
 static void close_file(ColumnarFile *self)
@@ -45,7 +44,7 @@ static bool read_start(ArrowFile *file, Error *err)
 static bool next_message(ArrowFile *file, Message *message, Error *err)
 {
     *message = (Message){0};
-    if (file->has_footer)
+    if (file->base.has_index)
         return file->next_block == file->block_count ||
                message_read_block(&file->messages, file->blocks[file->next_block++], message, err);
     return read_start(file, err) &&
@@ -174,7 +173,7 @@ static bool next_group(ColumnarFile *self, RowGroup **group, Error *err)
         if (!read_dictionary(file, &message, err))
             break;
     if (ok && !message.kind)
-        return file->has_footer || check_end(file, message.has_end_marker, err);
+        return file->base.has_index || check_end(file, message.has_end_marker, err);
     if (ok && message.kind == MESSAGE_SCHEMA)
         error_set(err, ERROR_DATA, "a second schema stands in its place");
     if (ok && message.kind == MESSAGE_RECORDS && read_records(file, &message, group, err)) {
@@ -184,20 +183,6 @@ static bool next_group(ColumnarFile *self, RowGroup **group, Error *err)
     if (err->kind == ERROR_DATA)
         error_prepend(err, "batch %" PRIu64 ": ", file->batches);
     return false;
-}
-
-/* The footer does not count the rows. A batch that cannot be read is left for `next_group` to report, in its turn. */
-static uint64_t count_rows(ArrowFile *file)
-{
-    uint64_t rows = 0;
-    for (size_t i = file->dictionary_blocks; i < file->block_count; i++) {
-        Message message;
-        Error met_again_later;
-        if (!message_read_block(&file->messages, file->blocks[i], &message, &met_again_later))
-            return UNKNOWN_ROWS;
-        rows += (U32)flat_integer(message.header, BATCH_LENGTH, sizeof(I64), 0);
-    }
-    return rows;
 }
 
 static bool read_footer(ArrowFile *file, ColumnType *root, Error *err)
@@ -225,17 +210,13 @@ static bool read_footer(ArrowFile *file, ColumnType *root, Error *err)
                batches = flat_vector(footer, FOOTER_BATCHES, sizeof(Block));
     if (reader.is_corrupt)
         return fail(err, ERROR_DATA, "the footer is corrupt");
-    file->has_footer = true;
-    file->dictionary_blocks = dictionaries.count;
+    file->base.has_index = true;
     file->block_count = dictionaries.count + batches.count;
     file->blocks = ARENA_NEW(file->arena, Block, file->block_count);
     memcpy(mempcpy(file->blocks, reader.bytes.bytes + dictionaries.position, dictionaries.count * sizeof(Block)),
            reader.bytes.bytes + batches.position, batches.count * sizeof(Block));
-    if (!arrow_schema_from_table(file->arena, flat_table(footer, FOOTER_SCHEMA),
-                                 flat_integer(footer, FOOTER_VERSION, sizeof(I16), ARROW_V4), root, err))
-        return false;
-    file->base.rows = count_rows(file);
-    return true;
+    return arrow_schema_from_table(file->arena, flat_table(footer, FOOTER_SCHEMA),
+                                   flat_integer(footer, FOOTER_VERSION, sizeof(I16), ARROW_V4), root, err);
 }
 
 static bool fail_not_arrow(const Buffer *start, Error *err)
@@ -276,9 +257,8 @@ static bool read_schema(ArrowFile *file, bool may_use_footer, ColumnType *root, 
 static bool open_file(Arena *arena, Source *source, ColumnarFile **opened, Error *err)
 {
     ArrowFile *file = ARENA_NEW(arena, ArrowFile, 1);
-    *file = (ArrowFile){{.rows = UNKNOWN_ROWS, .next_group = next_group, .close = close_file},
-                        arena,
-                        .messages = {source, source->opened - 1, .fd = -1}};
+    *file = (ArrowFile){
+        {.next_group = next_group, .close = close_file}, arena, .messages = {source, source->opened - 1, .fd = -1}};
     int64_t size = source_remaining(source);
     uint64_t start = 0;
     if (size >= 0 && (file->messages.fd = source_take_range(source, 0, &start)) < 0)

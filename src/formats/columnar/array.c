@@ -2,7 +2,17 @@
 
 #include "batch/column.h"
 
+#include <malloc.h>
 #include <stdlib.h>
+
+/* Arrays are freed and allocated all the time. By default, malloc would hand their pages back to the system at once,
+ * and clearing new ones would take longer than decoding. */
+void array_memory_prepare(void)
+{
+    enum { KEPT_BYTES = 32 << 20 };
+    mallopt(M_MMAP_THRESHOLD, KEPT_BYTES / 2);
+    mallopt(M_TRIM_THRESHOLD, KEPT_BYTES);
+}
 
 ArrayMemory *array_memory_new(Error *err)
 {

@@ -38,6 +38,9 @@ struct ArrayMemory {
     ArrayMemory *borrowed; /* released with this: other memory that an array points into; or NULL */
 };
 
+/* Call it before the first arrays are made. */
+void array_memory_prepare(void);
+
 /* Has one reference, and empty buffers. NULL on failure. */
 ArrayMemory *array_memory_new(Error *err);
 

@@ -28,11 +28,9 @@ struct RowGroup {
     void (*close)(RowGroup *self); /* on any thread; arrays that it has given stay valid */
 };
 
-#define UNKNOWN_ROWS UINT64_MAX
-
 struct ColumnarFile {
     ColumnSchema schema;
-    uint64_t rows; /* of all its row groups, or UNKNOWN_ROWS; --part needs it */
+    bool has_index; /* it says where its row groups are, so `next_group` is quick; --part needs that */
     const bool
         *is_used;     /* set by the shared reader before `next_group`: for each column, whether it may be asked for */
     const char *note; /* a warning that the last `next_group` may set; a constant string */

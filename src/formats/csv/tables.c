@@ -139,6 +139,8 @@ DevicePrinter csv_print_tables(const Writer *self, Arena *arena, const DeviceRow
         const OutputColumn *column = &writer->columns[i];
         if (style->zone && (column->has_times || column->unit))
             return (DevicePrinter){0};
+        if (column->is_long_decimal && style->decimal_comma) /* a device would print it as text, with its point */
+            return (DevicePrinter){0};
         bool is_span = column->type == TYPE_STRING && !column->is_result;
         columns[i] = (PrintedColumn){
             .value = locate(tables, column->value),

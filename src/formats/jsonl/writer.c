@@ -119,7 +119,7 @@ ALWAYS_INLINE bool add_member(const JsonWriter *writer, const RowTile *tile, siz
     const OutputColumn *column = &writer->base.columns[i];
     const Rows *rows = tile->rows;
     size_t row = rows_kept_at(rows, tile->first + index);
-    bool is_text = type_is_text(column->type), is_string = is_text && rows_has_value(rows, column, row);
+    bool is_text = column_is_text(column), is_string = is_text && rows_has_value(rows, column, row);
     CellValue value = is_string
                           ? text_value(&writer->base.style, column, rows, row)
                           : (CellValue){is_text ? (STRING){0} : rendered_cell(&tile->rendered[i], index), MARK_NONE};

@@ -59,7 +59,7 @@ static bool add_row(const TextWriter *writer, const RowTile *tile, size_t index,
         const OutputColumn *column = &writer->columns[i];
         CellValue value = {.doubled = MARK_NONE};
         bool is_number = false;
-        if (!type_is_text(column->type)) {
+        if (!column_is_text(column)) {
             value.text = rendered_cell(&tile->rendered[i], index);
             is_number = !rows_has_time(tile->rows, column, row);
         } else if (rows_has_value(tile->rows, column, row)) {

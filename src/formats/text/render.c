@@ -44,8 +44,10 @@ static char *put_number(const TextStyle *style, const OutputColumn *column, cons
     }
     if (rows_has_time(rows, column, row))
         return put_time(style, column->unit, value, out);
-    char *end = is_fixed(style, column) ? print_fixed(out, column->type, value, style->precision)
-                                        : print_value(out, column->type, value);
+    STRING digits = column->is_long_decimal ? rows_text(rows, column, row) : (STRING){0};
+    char *end = digits.length             ? mempcpy(out, digits.bytes, digits.length)
+                : is_fixed(style, column) ? print_fixed(out, column->type, value, style->precision)
+                                          : print_value(out, column->type, value);
     size_t length = (size_t)(end - out);
     char text[FIXED_TEXT_MAX], *point = style->decimal_comma ? memchr(out, '.', length) : NULL;
     if (point)
@@ -66,7 +68,7 @@ static bool render_cell(const Rendering *in, size_t index, Error *err)
 {
     const OutputColumn *column = in->column;
     size_t row = rows_kept_at(in->rows, in->first + index);
-    bool is_text = type_is_text(column->type), has_value = rows_has_value(in->rows, column, row);
+    bool is_text = column_is_text(column), has_value = rows_has_value(in->rows, column, row);
     STRING text = is_text && has_value ? rows_text(in->rows, column, row) : (STRING){0};
     if (!buffer_reserve(in->room, is_text ? 2 * text.length + GUARD_BYTES : NUMBER_BYTES, err))
         return false;

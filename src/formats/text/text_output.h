@@ -44,6 +44,12 @@ static inline bool text_cells_are_bare(const WriterRequest *request, bool looks_
 /* Sets the writer's `layout`, if the request wants it. With `untyped_as_text`, an untyped column is a string. */
 MUST_CHECK bool text_output_describe(const WriterRequest *request, bool untyped_as_text, Writer *writer, Error *err);
 
+/* Whether the column is written as text, and not as numbers or times. */
+static inline bool column_is_text(const OutputColumn *column)
+{
+    return type_is_text(column->type) && !column->is_long_decimal;
+}
+
 /* Whether the text is a number, plainly or with the style's marks. */
 static inline bool text_is_number(const TextStyle *style, STRING text)
 {

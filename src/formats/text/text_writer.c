@@ -14,7 +14,7 @@ static bool render_tile(const TextWriter *writer, RowTile *tile, Encoded *out, E
     Span *spans = (Span *)(rendered + writer->count);
     out->room.size = 0;
     for (size_t i = 0; i < writer->count; i++) {
-        if (writer->takes_text_from_rows && type_is_text(writer->columns[i].type))
+        if (writer->takes_text_from_rows && column_is_text(&writer->columns[i]))
             rendered[i] = (RenderedColumn){.list.text = (const uint8_t *)""};
         else if (!render_column(&writer->style, &writer->columns[i], tile->rows, tile->first, &tile->count, &out->room,
                                 spans + i * slots, &rendered[i], err))

@@ -122,7 +122,6 @@ OutputColumn plan_value_column(Planner *planner, const SelectedColumn *selected)
     column.may_be_number = column.is_verbatim && !type_is_text(leaf->type);
     if (!column_is_computed(planner, selected)) {
         column.is_long_decimal = is_long_decimal(planner, leaf);
-        column.may_be_number |= column.is_long_decimal;
         FieldUse use = column.is_verbatim ? USE_VERBATIM : column.is_long_decimal ? USE_CELL : selected->use;
         Slot slot = planner->reader->slot(planner->reader, selected->field, use);
         column.type = slot.type;

@@ -1,10 +1,7 @@
-/* Opens the files of a columnar input, and finds rows in them for --part. */
+/* Opens the files of a columnar input, and matches their columns. */
 #include "formats/columnar/reader/reader.h"
 
-#include "batch/row_seeker.h"
 #include "schema/field_index.h"
-
-#include <sys/param.h>
 
 static const char *file_name(const ColumnarReader *reader)
 {
@@ -131,41 +128,3 @@ bool columnar_match_columns(ColumnarReader *reader, bool uses_all, Error *err)
     }
     return true;
 }
-
-/* For the seeker, each row counts as one byte. */
-
-static bool extent(Reader *self, size_t file, Extent *rows, Error *err)
-{
-    ColumnarReader *reader = (ColumnarReader *)self;
-    if (file && !columnar_open_file(reader, file, err))
-        return false;
-    *rows = (Extent){0, reader->file->file->rows};
-    return rows->end != UNKNOWN_ROWS ||
-           fail(err, ERROR_USAGE, "--part cannot split %s, which does not count its rows; convert it to Parquet",
-                file_name(reader));
-}
-
-static bool find_row(const Reader *self, size_t file, Extent within, uint64_t *offset, Error *err)
-{
-    (void)self, (void)file, (void)within, (void)offset, (void)err;
-    return true;
-}
-
-static bool pass_rows(const Reader *self, size_t file, Extent within, uint64_t *bytes, uint64_t *rows, Error *err)
-{
-    (void)self, (void)file, (void)err;
-    *bytes = *rows = MIN(MIN(*bytes, *rows), within.end - within.start);
-    return true;
-}
-
-static bool narrow(Reader *self, RowStart first, const RowStart *end, Error *err)
-{
-    ColumnarReader *reader = (ColumnarReader *)self;
-    reader->first = (SourcePosition){first.file, first.offset};
-    if (end)
-        reader->end = (SourcePosition){end->file, end->offset};
-    self->next_row = reader->rows_cached = first.row;
-    return !first.file || columnar_open_file(reader, first.file, err);
-}
-
-const RowSeeker columnar_seeker = {extent, find_row, pass_rows, narrow};

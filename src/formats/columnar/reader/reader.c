@@ -73,11 +73,11 @@ static bool advance(ColumnarReader *reader, Error *err)
     return true;
 }
 
-/* A file that counts its rows is read by position, so its row groups cost little until they are decoded. Opening some
+/* A file with an index is read by position, so its row groups cost little until they are decoded. Opening some
  * early gives work to threads that would wait for a page. */
 static bool may_open_early(const ColumnarReader *reader)
 {
-    return reader->ahead_count < MAX_GROUPS_AHEAD && reader->file && reader->file->file->rows != UNKNOWN_ROWS;
+    return reader->ahead_count < MAX_GROUPS_AHEAD && reader->file && reader->file->file->has_index;
 }
 
 static bool next_chunk(Reader *self, Batch *batch, Error *err)
@@ -186,6 +186,7 @@ bool columnar_reader_open(Arena *arena, const InputRequest *request, Source sour
                                .row_zeros = ARENA_NEW(arena, uint64_t, source.count),
                                .end = {SIZE_MAX, 0}};
     *opened = &reader->base;
+    array_memory_prepare();
     if (!columnar_open_file(reader, 0, err))
         return false;
     Layout *fields = &reader->base.fields;

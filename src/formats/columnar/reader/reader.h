@@ -28,6 +28,11 @@ typedef struct {
     uint64_t stored_bytes;
 } RowSpan;
 
+typedef struct {
+    uint64_t *items;
+    size_t count;
+} RowNumbers;
+
 enum { MAX_GROUPS_AHEAD = 16 };
 
 typedef struct {
@@ -59,6 +64,7 @@ typedef struct {
     char note[sizeof(Error)]; /* for the first file that has one */
 
     SourcePosition first, end; /* the rows to read: all, unless --part says */
+    RowNumbers *group_ends;    /* for --part: in each file, the row after each row group */
 } ColumnarReader;
 
 /* NULL if `reader` is of another kind, as one that wraps a columnar reader is. */
@@ -79,4 +85,5 @@ MUST_CHECK bool columnar_match_columns(ColumnarReader *reader, bool uses_all, Er
 /* files.c: starts the message with the name of the current file. */
 void columnar_name_file(const ColumnarReader *reader, Error *err);
 
+/* seek.c */
 extern const RowSeeker columnar_seeker;

@@ -147,9 +147,10 @@ static bool is_text(const ColumnType *type)
     return column_type_varies(type) || type->kind == COLUMN_FIXED_BYTES;
 }
 
-/* The value as CSV would have it. `room` has DECIMAL_TEXT_MAX bytes. */
-static STRING cell_of(const ColumnType *type, STRING value, char *room)
+/* The value as CSV would have it. A time that is declared a number is its count. `room` has DECIMAL_TEXT_MAX bytes. */
+static STRING cell_of(const Filling *in, STRING value, char *room)
 {
+    const ColumnType *type = in->type;
     if (is_text(type))
         return value;
     NUMBER number;
@@ -160,9 +161,12 @@ static STRING cell_of(const ColumnType *type, STRING value, char *room)
         end = decimal_print(type, value.bytes, room);
     } else {
         convert_value(type, value.bytes, &number);
-        end = type->kind == COLUMN_DATE        ? print_timestamp(room, (I64)number.bits, UNIT_D)
-              : type->kind == COLUMN_TIMESTAMP ? print_timestamp(room, (I64)number.bits, type->unit)
-                                               : print_value(room, TYPE_NUMBER, &number);
+        if (type->kind != COLUMN_DATE && type->kind != COLUMN_TIMESTAMP)
+            end = print_value(room, TYPE_NUMBER, &number);
+        else if (!in->leaf->unit && !type_is_text(in->leaf->type))
+            end = print_value(room, TYPE_I64, &number.bits);
+        else
+            end = print_timestamp(room, (I64)number.bits, type->kind == COLUMN_DATE ? UNIT_D : type->unit);
     }
     return (STRING){(const U8 *)room, (size_t)(end - room)};
 }
@@ -183,14 +187,14 @@ static bool fill_slowly(Filling *in, Error *err)
         bool ok = true;
         record[slot->presence] = true;
         if (goes_by_text) {
-            STRING cell = cell_of(in->type, value, room);
+            STRING cell = cell_of(in, value, room);
             cell.length -= in->used->zone && has_clocks(in->type) && cell.bytes[cell.length - 1] == 'Z';
             ok = put_parsed(in->leaf, in->used, cell, record, in->text, err);
         } else if (in->type->kind == COLUMN_SCALAR) {
             memcpy(record + slot->offset, value.bytes, slot->size);
         } else if (!convert_value(in->type, value.bytes, &number)) {
             ok = fail(err, ERROR_DATA, "%.*s has more than 18 digits; to round it, declare the column f64 with -t",
-                      (int)cell_of(in->type, value, room).length, room);
+                      (int)cell_of(in, value, room).length, room);
         } else if (slot->type == TYPE_NUMBER) {
             memcpy(record + slot->offset, &number, sizeof number);
         } else {

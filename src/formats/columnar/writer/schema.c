@@ -21,15 +21,23 @@ static bool keeps_required(const Chooser *chooser)
     return chooser->reader && chooser->reader->base.source.count == 1;
 }
 
+/* Mends the type of a column that goes through records. Those have a dictionary's values but not their order, which
+ * annotations may also state. For local times they have the instants that --tz has made. */
+static void mend_for_records(const Chooser *chooser, ColumnType *type)
+{
+    if (type->kind == COLUMN_TIMESTAMP && !type->zone)
+        type->zone = chooser->request->input->zone_name;
+    type->annotation_count = type->dictionary.is_used ? 0 : type->annotation_count;
+    type->dictionary.is_ordered = false;
+}
+
 static ColumnType copy_type(const Chooser *chooser, const ColumnType *type)
 {
     ColumnType copy = *type;
     copy.is_nullable |= !keeps_required(chooser);
     copy.native = chooser->keeps_native ? type->native : NULL;
-    if (!chooser->reader && type->kind == COLUMN_TIMESTAMP && !type->zone && chooser->request->input->zone) {
-        copy.zone = chooser->request->input->zone_name; /* the records hold the instants that --tz has made of it */
-        copy.native = NULL;
-    }
+    if (!chooser->reader)
+        mend_for_records(chooser, &copy);
     copy.children = ARENA_NEW(chooser->request->arena, ColumnType, type->child_count);
     for (size_t i = 0; i < type->child_count; i++)
         copy.children[i] = copy_type(chooser, &type->children[i]);
@@ -105,11 +113,9 @@ static void add_single(Chooser *chooser, size_t index)
     type.name = request->columns[index].name;
     type.is_nullable = true;
     type.native = NULL;
-    if (type.dictionary.is_used &&
-        !passed) { /* a result is plain text, which annotations of a dictionary do not suit */
-        type.dictionary.is_used = false;
-        type.annotation_count = 0;
-    }
+    if (source->values)
+        mend_for_records(chooser, &type);
+    type.dictionary.is_used &= passed != NULL;
     *ARENA_PUSH(request->arena, chooser->root.children, chooser->root.child_count) = type;
 }
 

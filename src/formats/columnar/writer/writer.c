@@ -330,6 +330,7 @@ bool columnar_writer_make(const WriterRequest *request, ColumnarOutput *output, 
                                output,
                                .lock = PTHREAD_MUTEX_INITIALIZER};
     *made = &writer->base;
+    array_memory_prepare();
     return sources_choose(request, output, &writer->sources, &writer->base.layout, err) &&
            (!request->wants_layout || arrange_output_record(&writer->base.layout, err)) &&
            output->start(output, request->arena, &writer->base.header, err);

@@ -262,4 +262,4 @@ static bool narrow(Reader *self, RowStart first, const RowStart *end, Error *err
     return true;
 }
 
-const RowSeeker csv_seeker = {find_extent, find_row, pass_rows, narrow};
+const RowSeeker csv_seeker = {find_extent, find_row, pass_rows, narrow, NULL};

@@ -49,7 +49,8 @@ static bool count_rows(ParquetFile *file, const FileMetaData *metadata, Error *e
             __builtin_add_overflow(rows, group.num_rows, &rows) || group.columns.count != file->chunk_count)
             return fail(err, ERROR_DATA, "row group %zu: its metadata is corrupt", i);
     }
-    file->base.rows = (uint64_t)rows;
+    file->rows = (uint64_t)rows;
+    file->base.has_index = true;
     /* Some old writers leave the total at 0. */
     return !metadata->num_rows || metadata->num_rows == rows ||
            fail(err, ERROR_DATA, "it is said to have %" PRId64 " rows, but its row groups have %" PRId64,

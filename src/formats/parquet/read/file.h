@@ -13,6 +13,7 @@ typedef struct {
     int fd;
     uint64_t origin;   /* the offset in `fd` from which the file's own offsets count */
     uint64_t data_end; /* where the footer starts */
+    uint64_t rows;
     Buffer footer;
     size_t chunk_count;     /* of each row group */
     Choice *orders;         /* for each chunk of a row group: the order of its statistics, if the file gives any */

@@ -115,7 +115,7 @@ bool parquet_group_open(ParquetFile *file, const RowGroupMetaData *metadata, Row
     ParquetGroup *group = calloc(1, sizeof *group + file->chunk_count * sizeof group->chunks[0]);
     if (!group)
         return fail_no_memory(err);
-    double share = metadata->num_rows ? (double)metadata->num_rows / (double)file->base.rows : 0;
+    double share = metadata->num_rows ? (double)metadata->num_rows / (double)file->rows : 0;
     group->base = (RowGroup){.file = &file->base,
                              .rows = (uint64_t)metadata->num_rows,
                              .stored_bytes = (uint64_t)(share * (double)(file->data_end + file->footer.size)),
