@@ -39,3 +39,6 @@ $(addprefix $(BUILD)/src/cpu/sequencers/,window.o chunked_window.o): HOT_CFLAGS 
 FMA_CFLAGS_x86_64 := -mfma
 $(BUILD)/src/cpu/sequencers/number_windows.o: SET_CFLAGS := $(VECTOR_CFLAGS) $(FMA_CFLAGS_$(ARCHITECTURE))
 $(BUILD)/src/cpu/sequencers/number_windows.o: HOT_CFLAGS := -O3 -fno-tree-slp-vectorize
+
+# Parquet's loops over levels and indexes pay to be vectorised, whatever their lengths.
+$(addprefix $(BUILD)/src/formats/parquet/,read/page.o read/values.o write/page.o write/values.o): HOT_CFLAGS := -O3

@@ -134,7 +134,7 @@ static bool write_dictionary(const ChunkEncoder *self, Task *task, Error *err)
             task->bounds.nans += stored_number_is_nan(column, stored_numbers(&task->values)[indexes[i]]);
     }
     return stored_values_write(&task->values, column, &task->writer.body, err) &&
-           page_write(&task->writer, PAGE_DICTIONARY, ENCODING_PLAIN, task->values.count, err);
+           page_write(&task->writer, column, PAGE_DICTIONARY, ENCODING_PLAIN, task->values.count, err);
 }
 
 static bool write_values(const ChunkEncoder *self, const Page *page, Task *task, Error *err)
@@ -163,7 +163,8 @@ static bool write_pages(const ChunkEncoder *self, size_t first, Task *task, Erro
         const Page *page = (const Page *)self->pages.data + i;
         size_t entries;
         if (!page_write_levels(&task->writer, self->column, page->range, &entries, err) ||
-            !write_values(self, page, task, err) || !page_write(&task->writer, PAGE_DATA, self->encoding, entries, err))
+            !write_values(self, page, task, err) ||
+            !page_write(&task->writer, self->column, PAGE_DATA, self->encoding, entries, err))
             return false;
     }
     return true;

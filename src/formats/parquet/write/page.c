@@ -5,8 +5,6 @@
 
 #include <zlib.h>
 
-enum { ZSTD_LEVEL = 1 };
-
 static bool has_nulls(const ColumnType *type, ValueRange range)
 {
     while (range.length) {
@@ -75,24 +73,29 @@ bool page_write_levels(PageWriter *writer, const StoredColumn *column, ValueRang
            put_levels(&writer->body, definitions, *entries, levels->max_definition, err);
 }
 
-static bool compress_body(PageWriter *writer, Error *err)
+static bool compress_body(PageWriter *writer, bool has_doubles, Error *err)
 {
+    /* Doubles shrink by their repeats, and level -1 spends no time on the rest. Those that stand for short decimals
+     * repeat in 6 of their bytes, where zstd would look for 7. */
+    enum { USUAL_LEVEL = 1, DOUBLES_LEVEL = -1, SHORTEST_MATCH = 6 };
     Buffer *body = &writer->body, *packed = &writer->packed;
     if (ZSTD_compressBound(body->size) > INT32_MAX)
         return fail(err, ERROR_DATA, "a page would have more than the 2 GiB that Parquet allows");
     writer->zstd = writer->zstd ? writer->zstd : ZSTD_createCCtx();
     if (!(writer->zstd || fail_no_memory(err)) || !buffer_reset(packed, ZSTD_compressBound(body->size), err))
         return false;
-    size_t size = ZSTD_compressCCtx(writer->zstd, packed->data, packed->size, body->data, body->size, ZSTD_LEVEL);
+    ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_compressionLevel, has_doubles ? DOUBLES_LEVEL : USUAL_LEVEL);
+    ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_minMatch, SHORTEST_MATCH);
+    size_t size = ZSTD_compress2(writer->zstd, packed->data, packed->size, body->data, body->size);
     if (ZSTD_isError(size))
         return fail_no_memory(err); /* there is room for any result, so nothing else can fail */
     packed->size = size;
     return true;
 }
 
-bool page_write(PageWriter *writer, int type, int encoding, size_t entries, Error *err)
+bool page_write(PageWriter *writer, const StoredColumn *column, int type, int encoding, size_t entries, Error *err)
 {
-    if (!compress_body(writer, err))
+    if (!compress_body(writer, encoding == ENCODING_PLAIN && column->element.type == PHYSICAL_DOUBLE, err))
         return false;
     const Buffer *packed = &writer->packed;
     PageHeader header = {.present = FIELD(HEADER_CRC) | FIELD(type == PAGE_DATA ? HEADER_DATA : HEADER_DICTIONARY),

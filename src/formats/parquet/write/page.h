@@ -21,7 +21,8 @@ MUST_CHECK bool page_write_levels(PageWriter *writer, const StoredColumn *column
                                   Error *err);
 
 /* Appends the page to `pages`, and empties `body`. `type` is PAGE_DATA or PAGE_DICTIONARY. */
-MUST_CHECK bool page_write(PageWriter *writer, int type, int encoding, size_t entries, Error *err);
+MUST_CHECK bool page_write(PageWriter *writer, const StoredColumn *column, int type, int encoding, size_t entries,
+                           Error *err);
 
 /* Frees all but `pages`. */
 void page_writer_finish(PageWriter *writer);
