@@ -6,6 +6,8 @@
 
 enum {
     FIRST_SLOT_BITS = 12,
+    CACHED_SLOT_BITS = 16,
+    LOOKAHEAD = 16,
     SLOTS_PER_ENTRY = 4, /* at least; a sparse table spares mispredicted branches */
     MOST_BYTES = 8 << 20,
     MOST_PROBES = 128, /* for one value. Only keys that were made to collide need more */
@@ -81,6 +83,11 @@ ALWAYS_INLINE bool add_some(ChunkDictionary *dictionary, bool is_number, const S
     size_t mask = ((size_t)1 << bits) - 1, room = MIN((mask + 1) / SLOTS_PER_ENTRY, dictionary->most + 1);
     size_t i = *done, count = dictionary->count, end = values->count;
     for (; i < end && count < room; i++) {
+        /* A large table is out of the cache, so the slot and then the key of later numbers are fetched early. */
+        if (is_number && bits > CACHED_SLOT_BITS && i + 2 * LOOKAHEAD < end) {
+            __builtin_prefetch(&slots[slot_of(numbers[i + 2 * LOOKAHEAD], bits)]);
+            __builtin_prefetch(&keys[MAX(slots[slot_of(numbers[i + LOOKAHEAD], bits)], 1) - 1]);
+        }
         STRING text = is_number ? (STRING){0} : stored_strings(values)[i];
         uint64_t key = is_number ? numbers[i] : hash_string(text);
         size_t slot = slot_of(key, bits), probes = 0;
