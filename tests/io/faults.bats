@@ -239,3 +239,14 @@ needs_own_allocator() {
     sweep FAULT_IN=driver "$SEAM_BUILD/pretend/seam" "${stages[@]}" --backend cuda --threads 1 -o out.csv
     grep -q cuLaunchKernel failures
 }
+
+@test "a lack of memory, or a failure of the temporary file, while rows wait" {
+    local waits=(eval --by k -e 'n=next(k)' -e 'd=x - max(x)' --batch-rows 1 --threads 1 --only in.csv)
+    lines_of files/in.csv k,x a,1 b,4 b,9 b,16 b,25 b,36
+    sweep "$SHIM" FAULT_IN=files TMPDIR=. seam "${waits[@]}" -o out.csv
+    grep -q 'cannot hold the rows that wait.*Input/output error' failures
+    prints 'n,d / ,0 / b,-32 / b,-27 / b,-20 / b,-11 / ,0' cat files/out.csv
+    ! is_sanitized || return 0
+    sweep "$SHIM" FAULT_IN=memory seam "${waits[@]}" -o out.csv
+    prints 'seam: out of memory' grep -v 'cannot start a thread' failures
+}

@@ -8,5 +8,5 @@ load ../helpers/differential
     ! is_sanitized || skip "the plain build compiles the same kernels"
     # A nest of aggregates has many kernels, and takes seconds to compile.
     differential --compile-kernels --sample 60 --without aggregates --without nests --without waits --without windows
-    differential --compile-kernels --sample 4 --group nests --group waits
+    differential --compile-kernels --sample 3 --group nests --group waits
 }

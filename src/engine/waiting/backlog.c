@@ -24,6 +24,8 @@ typedef struct {
 
 static bool fail_in_file(Error *err)
 {
+    if (errno == ENOMEM)
+        return fail_no_memory(err);
     return fail(err, ERROR_SYSTEM,
                 "%s: cannot hold the rows that wait for a later record: %s; set TMPDIR to a folder with more room",
                 temporary_folder(), strerror(errno));
