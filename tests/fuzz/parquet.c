@@ -20,7 +20,7 @@ static size_t line_count(Answer answer)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static const char *const rewrites[] = {"--to parquet", "--to parquet --where true"};
+    static const char *const rewrites[] = {"--to parquet", "--to parquet --where row()>=0"};
     Arena arena = {.exhausted = abort};
     NameList convert = {0};
     command_add(&arena, &convert, "convert --from parquet");

@@ -38,7 +38,7 @@ def assert_reads_as(wanted, seed, path="in.parquet"):
     """Also when its chunks are copied, and when it is encoded afresh."""
     settings = random_settings(seed) if wanted.num_rows < 1000 else []
     assert_same_table(arrow_of("convert", path, *settings), wanted, seed)
-    for where in [], ["--where", "true"]:
+    for where in [], ["--where", "row() >= 0"]:
         seam("convert", path, *where, *settings, "-o", "out.parquet")
         assert_same_table(arrow_of("convert", "out.parquet"), wanted, seed)
 
@@ -133,7 +133,7 @@ def public_files():
     for path in paths:
         wanted = pq.read_table(path)
         results = [arrow_of("convert", path)]
-        for where in [], ["--where", "true"]:
+        for where in [], ["--where", "row() >= 0"]:
             seam("convert", path, *where, "-o", "out.parquet")
             results.append(pq.read_table("out.parquet", page_checksum_verification=True))
         for got in results:

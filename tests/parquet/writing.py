@@ -143,6 +143,15 @@ def statistics_are_right():
         assert len(pl.scan_parquet("out.parquet").filter(condition).collect()) == rows, condition
 
 
+def categories_keep_their_order():
+    levels = pa.DictionaryArray.from_arrays([2, None, 1], ["a low", "middle", "high", "top"], ordered=True)
+    write(pa.table({"level": levels}))
+    seam("convert", "out.parquet", "--where", "row() != 1", "-o", "kept.parquet")
+    assert pq.read_table("kept.parquet")["level"].chunk(0).equals(levels.drop_null())
+    statistics = chunks_of("kept.parquet")["level"].statistics
+    assert (statistics.min, statistics.max) == ("high", "middle")
+
+
 def stored_bytes(path, name, group):
     chunk = chunks_of(path, group)[name]
     start = chunk.dictionary_page_offset or chunk.data_page_offset
@@ -162,7 +171,7 @@ def chunks_are_copied():
                 got, wanted = (chunks_of(path, group)[name].statistics for path in ("out.parquet", "in.parquet"))
                 assert got.to_dict() == wanted.to_dict(), (name, group, got, wanted)
 
-    seam("convert", "in.parquet", "--select", "x", "--where", "true", "-o", "out.parquet")
+    seam("convert", "in.parquet", "--select", "x", "--where", "row() >= 0", "-o", "out.parquet")
     assert chunks_of("out.parquet")["x"].compression == "ZSTD"
 
     # A later file may order and store its columns in another way. Those that differ are encoded afresh.

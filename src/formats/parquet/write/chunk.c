@@ -95,30 +95,68 @@ static bool is_hopeless(const ChunkEncoder *self, size_t seen)
     return (double)self->dictionary.count > expected + 3 * sqrt((double)seen - expected) + 1;
 }
 
-static bool choose_encoding(ChunkEncoder *self, Error *err)
+/* Readers take the order of ordered categories from the dictionary, so it starts with those of the arrays. */
+static bool add_categories(ChunkEncoder *self, const OutputChunk *chunk, Error *err)
+{
+    StoredValues *values = &self->tasks[0].values;
+    const uint8_t *last = NULL;
+    self->dictionary.most = UINT32_MAX;
+    for (size_t i = 0; i < chunk->array_count; i++) {
+        const Array *categories = chunk->arrays[i].dictionary;
+        if (!categories || categories->values == last)
+            continue;
+        last = categories->values;
+        if (!stored_values_fill(values, self->column, (ValueRange){categories, 0, categories->length}, err) ||
+            !chunk_dictionary_add(&self->dictionary, self->column, values, &self->indexes, err))
+            return false;
+        self->indexes.size = 0;
+    }
+    return true;
+}
+
+static bool choose_encoding(ChunkEncoder *self, const OutputChunk *chunk, Error *err)
 {
     ChunkDictionary *dictionary = &self->dictionary;
     StoredValues *values = &self->tasks[0].values;
     Page *pages = (Page *)self->pages.data;
     size_t seen = 0;
     dictionary->is_given_up = self->column->element.type == PHYSICAL_BOOLEAN;
+    bool is_ordered = self->column->column->type->dictionary.is_ordered;
+    if (is_ordered && !add_categories(self, chunk, err))
+        return false;
     for (Page *page = pages; page < pages + self->page_count && !dictionary->is_given_up; page++) {
         if (!stored_values_fill(values, self->column, page->range, err))
             return false;
-        if (!seen)
+        if (!seen && !is_ordered)
             dictionary->most = judge_sample(self, values, &self->tasks[0].writer.packed);
         if (!chunk_dictionary_add(dictionary, self->column, values, &self->indexes, err))
             return false;
+        if (is_ordered) /* some categories may be unused, so they cannot give the bounds */
+            bounds_add(&self->tasks[0].bounds, self->column, values);
         page->first_index = seen;
         seen += page->index_count = values->count;
-        dictionary->is_given_up |= is_hopeless(self, seen);
+        dictionary->is_given_up |= !is_ordered && is_hopeless(self, seen);
         if (page == pages && !dictionary->is_given_up &&
             !buffer_reserve(&self->indexes, (self->length - seen) * sizeof(uint32_t), err))
             return false;
     }
-    if (!dictionary->is_given_up && dictionary->count && dictionary->count <= seen / 2)
+    if (!dictionary->is_given_up && dictionary->count && (is_ordered || dictionary->count <= seen / 2))
         self->encoding = ENCODING_RLE_DICTIONARY;
+    else
+        self->tasks[0].bounds = (Bounds){0};
     return true;
+}
+
+/* `task` holds the dictionary's entries. */
+static void bound_by_entries(const ChunkEncoder *self, Task *task)
+{
+    bounds_add(&task->bounds, self->column, &task->values);
+    if (!task->bounds.nans)
+        return;
+    task->bounds.nans = 0;
+    const uint32_t *indexes = (const uint32_t *)self->indexes.data;
+    for (size_t i = 0; i < self->indexes.size / sizeof *indexes; i++)
+        task->bounds.nans += stored_number_is_nan(self->column, stored_numbers(&task->values)[indexes[i]]);
 }
 
 static bool write_dictionary(const ChunkEncoder *self, Task *task, Error *err)
@@ -126,13 +164,8 @@ static bool write_dictionary(const ChunkEncoder *self, Task *task, Error *err)
     const StoredColumn *column = self->column;
     if (!chunk_dictionary_entries(&self->dictionary, column, &task->values, err))
         return false;
-    bounds_add(&task->bounds, column, &task->values);
-    if (task->bounds.nans) {
-        task->bounds.nans = 0;
-        const uint32_t *indexes = (const uint32_t *)self->indexes.data;
-        for (size_t i = 0; i < self->indexes.size / sizeof *indexes; i++)
-            task->bounds.nans += stored_number_is_nan(column, stored_numbers(&task->values)[indexes[i]]);
-    }
+    if (!column->column->type->dictionary.is_ordered)
+        bound_by_entries(self, task);
     return stored_values_write(&task->values, column, &task->writer.body, err) &&
            page_write(&task->writer, column, PAGE_DICTIONARY, ENCODING_PLAIN, task->values.count, err);
 }
@@ -233,7 +266,7 @@ bool chunk_encode(const StoredColumn *column, OutputChunk *chunk, TaskPool *pool
     bool ok = cut_pages(&self, chunk, err);
     size_t task_count = 1 + howmany(self.page_count, TASK_PAGES);
     ok = ok && ((self.tasks = calloc(task_count, sizeof(Task))) || fail_no_memory(err)) &&
-         choose_encoding(&self, err) && task_pool_run(pool, run_task, &self, task_count, err) &&
+         choose_encoding(&self, chunk, err) && task_pool_run(pool, run_task, &self, task_count, err) &&
          join_tasks(&self, task_count, &chunk->bytes, facts, err);
     for (size_t i = 0; self.tasks && i < task_count; i++) {
         page_writer_finish(&self.tasks[i].writer);
