@@ -98,6 +98,9 @@ ColumnSample *reader_sample(Arena *arena, Reader *reader, const bool *awaited, E
             *problem = own;
         first += input->fields.leaf_count;
     }
+    for (; reader->join; reader = reader->join->members[0])
+        if (reader->join->amend_samples)
+            reader->join->amend_samples(reader, samples);
     return samples;
 }
 

@@ -72,6 +72,7 @@ typedef struct {
     ReadTally tally;
     bool (*read_ahead)(Reader *self);
     uint32_t (*pass_through)(Reader *self, size_t field, size_t count);
+    void (*amend_samples)(const Reader *self, ColumnSample *samples); /* for the values that it adds; may be NULL */
 } Join;
 
 struct Reader {

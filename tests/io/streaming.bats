@@ -234,6 +234,29 @@ ends_with() {
     ends_with 0
 }
 
+@test "a record is joined once a slow second file has shown a later one" {
+    lines_of file.csv t 1 5 9
+    start convert --asof q=- --on t file.csv
+    send 't,y\n0,a\n2,b\n'
+    receive t,q.t,q.y 1,0,a
+    send '5,c\n6,d\n'
+    receive 5,5,c
+    close_input
+    receive 9,6,d
+    ends_with 0
+}
+
+@test "a grid comes out as a slow pipe brings its records, and --limit ends the wait" {
+    start convert --every t=1 --limit 5 --threads 3
+    send 't,x\n1,a\n'
+    receive t,x 1,a
+    send '3,b\n'
+    receive 2, 3,b
+    send '9,c\n'
+    receive 4, 5,
+    ends_with 0
+}
+
 @test "rows of interleaved groups come out as a slow pipe brings them" {
     start diff --by g -f x
     send 'g,x\na,1\nb,10\n'

@@ -112,3 +112,11 @@ load ../helpers/common
     seq 500000 | timeout 120 tee one two >/dev/null 3>&- &
     prints 500000 timeout 120 seam compare 'a == b' --count --no-header --zip a=one --zip b=two
 }
+
+@test "many files share the memory of one batch" {
+    needs_memory_cap
+    seq 40000 >in.csv
+    mapfile -t zips < <(seq -f '--zip=z%g=in.csv' 300)
+    ulimit -v 350000
+    prints 39999 seam diff --where 'z300_diff == 1' --count --no-header --threads 2 "${zips[@]}"
+}

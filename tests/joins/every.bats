@@ -53,6 +53,23 @@ added() {
     printf '\x01\x0a\x02\xff\x04\x28' | cmp - out.bin
 }
 
+@test "an untyped column gets a type that holds the added values" {
+    lines_of in.csv t 1 2
+    seam convert --every t=0.5 -o out.npy in.csv
+    prints 't / 1 / 1.5 / 2' seam convert out.npy
+    lines_of in.csv t 2024-03-01 2024-03-02
+    seam convert --every t=12h -o out.parquet in.csv
+    prints 't / 2024-03-01T00:00:00Z / 2024-03-01T12:00:00Z / 2024-03-02T00:00:00Z' seam convert out.parquet
+}
+
+@test "Parquet and Arrow are inputs like any other, and take missing integers as they are" {
+    lines_of in.csv t,s,n 1,a,7 3,b,8
+    seam convert in.csv -o in.parquet
+    seam convert --every t=1 in.parquet -o grid.arrow
+    prints 't,s,n / 1,a,7 / 2,, / 3,b,8' seam convert grid.arrow
+    prints 't,q.n / 1,7 / 2, / 3,8' seam eval --by s -e z=1 --select t,q.n --asof q=in.parquet --on t grid.arrow
+}
+
 @test "an added time is written like its later neighbour" {
     added '2024-02-29 / 2024-03-01' 1d 2024-02-28 2024-03-02
     added '2024-02-28T12:00' 12h 2024-02-28 2024-02-29

@@ -47,6 +47,14 @@ END
     grep -q '^| ewma-100 |.*(≥ 75%: ' out
 }
 
+@test "the sections on joins make sorted files, and measure memory" {
+    measure "$SEAM_BUILD/seam" joins join-memory --jobs 'asof-grouped|every-time|one-gap' >out
+    cat out
+    grep -q '^| asof-grouped/trades/file/1x |' out
+    grep -q '^| every-time/times/file/1x |' out
+    grep -q '^| one-gap |.*(≤ 64: ' out
+}
+
 @test "answers agree whatever their quoting and float error, but not with a wrong digit or a missing row" {
     cc -D_GNU_SOURCE -o same_cells "$ROOT/tests/bench/programs/same_cells.c" -lm
     lines_of right.csv '"a ""b"",c",-2.2,3' ',1700000000001,x'

@@ -69,6 +69,12 @@ agrees() {
     agrees 0 compare 'a.x == b.x' --zip a=small.csv --zip b=small.bin -t "b=${RECORD[1]}" --batch-rows 64
 }
 
+@test "a second file and a grid, whose inputs are decoded ahead" {
+    agrees 0 diff --by g -f q.x --asof q=large.csv --on k --batch-rows 64 small.csv
+    PIPED=large.csv agrees 0 convert --every k=0.5 --asof q=small.csv --on k
+    agrees 1 convert --asof q=small.csv --on k=x --batch-rows 16 large.csv
+}
+
 @test "errors in mid-stream" {
     sed '900s/$/x/; 1000s/$/,/' small.csv >bad.csv
     agrees 1 scan -f x --batch-rows 64 bad.csv

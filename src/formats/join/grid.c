@@ -5,6 +5,7 @@
 #include "formats/join/added_rows.h"
 #include "formats/join/format.h"
 #include "formats/join/row_values.h"
+#include "formats/text/type_evidence.h"
 #include "kernels/value/number_functions.h"
 #include "number/calendar_step.h"
 
@@ -288,6 +289,21 @@ static bool fill(Joiner *joiner, Batch *batch, Error *err)
     return false;
 }
 
+/* The multiples may be finer than any of the input's values, and a type that is chosen for the column must hold them.
+ */
+static void amend_samples(const Reader *self, ColumnSample *samples)
+{
+    const GridReader *grid = (const GridReader *)self;
+    ColumnSample *sample = &samples[grid->added.field];
+    NUMBER size = grid->step.size;
+    bool is_of_days = grid->step.unit == STEP_OF_MONTHS || (!size.tag && size.bits % DAY_SECONDS == 0);
+    if (!(sample->starts_with_time ? !is_of_days : sample->starts_with_number && size.tag))
+        return;
+    ValueText text = time_or_number_text(size, (TimeKind){.has_times = sample->starts_with_time});
+    sample->has_non_integer |= size.tag != 0;
+    evidence_add_cell(&sample->evidence, (CellStyle){0}, text.text, strlen(text.text));
+}
+
 static void close_reader(Reader *self)
 {
     GridReader *grid = (GridReader *)self;
@@ -358,6 +374,7 @@ bool grid_reader_open(Arena *arena, const InputRequest *request, KeyNames keys, 
     joiner_open(joiner, arena, reader, 1, request->limits);
     *reader = &joiner->base;
     joiner->base.close = close_reader;
+    joiner->join.amend_samples = amend_samples;
     joiner->fill = fill;
     joiner_add_fields(joiner, joiner->inputs, NULL, 0);
     const char *sign = strrchr(request->every, '=');
