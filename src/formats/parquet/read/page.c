@@ -19,6 +19,7 @@ typedef struct {
     STRING repetitions, definitions, values; /* in those two */
     Buffer scratch;
     ArrayMemory *memory;
+    size_t values_start; /* in the `values` of `memory` */
 } PageDecoder;
 
 static bool find_codec(int32_t number, BlockCodec *codec, Error *err)
@@ -34,6 +35,16 @@ static bool find_codec(int32_t number, BlockCodec *codec, Error *err)
                 number == PARQUET_BROTLI ? "brotli, which seam does not read"
                 : number == PARQUET_LZO  ? "LZO, which seam does not read"
                                          : "a codec that seam does not know");
+}
+
+/* The bytes to leave before a decompressed page, so that its values are aligned if it has no nulls. */
+static size_t padding_of(const PageDecoder *self)
+{
+    if (self->page->header.type != PAGE_DATA || !levels_of(self->chunk->column).max_definition)
+        return 0;
+    uint8_t run[VARINT_MAX];
+    size_t header = (size_t)(varint_write(run, (uint64_t)self->page->header.contents.num_values << 1) - run);
+    return -(sizeof(uint32_t) + header + 1) % sizeof(uint64_t);
 }
 
 /* Reads the page, and leaves in `values` all that follows the levels of version 2. */
@@ -53,9 +64,11 @@ static bool unpack(PageDecoder *self, Error *err)
     if (codec == CODEC_NONE || (HAS_FIELD(*contents, V2_IS_COMPRESSED) && !contents->is_compressed))
         return true;
     uint64_t size = (uint64_t)header->uncompressed_page_size - self->repetitions.length - self->definitions.length;
-    if (!block_decompress(codec, self->values.bytes, self->values.length, size, &self->plain, err))
+    size_t padding = padding_of(self);
+    if (!buffer_reset(&self->plain, padding, err) ||
+        !block_decompress(codec, self->values.bytes, self->values.length, size, &self->plain, err))
         return false;
-    self->values = buffer_contents(&self->plain);
+    self->values = (STRING){self->plain.data + padding, size};
     return true;
 }
 
@@ -191,6 +204,20 @@ static bool spread(ArrayMemory *memory, const ColumnType *type, size_t count, Er
     return true;
 }
 
+/* Lets the decompressed page be the array itself, if its values need no work. */
+static bool adopt_page(PageDecoder *self, size_t count)
+{
+    const ColumnType *type = self->chunk->column->type;
+    if (self->page->header.contents.encoding != ENCODING_PLAIN || !self->plain.data || self->memory->nulls.size ||
+        !plain_values_are_final(type) || (uintptr_t)self->values.bytes % sizeof(uint64_t) ||
+        self->values.length < count * type->size)
+        return false;
+    self->values_start = (size_t)(self->values.bytes - self->plain.data);
+    self->memory->values = self->plain;
+    self->plain = (Buffer){0};
+    return true;
+}
+
 static bool decode_data(PageDecoder *self, const Array *dictionary, size_t first, Error *err)
 {
     const PageContents *contents = &self->page->header.contents;
@@ -206,6 +233,8 @@ static bool decode_data(PageDecoder *self, const Array *dictionary, size_t first
         return false;
     if (type->kind == COLUMN_NULL)
         return !count || fail(err, ERROR_DATA, "it has values, though its type is null");
+    if (adopt_page(self, count))
+        return true;
     bool has_indexes = contents->encoding == ENCODING_PLAIN_DICTIONARY || contents->encoding == ENCODING_RLE_DICTIONARY;
     /* With no values, writers leave anything from nothing to the header of their encoding. */
     return (count && has_indexes ? decode_indexes(self, dictionary, count, err)
@@ -230,6 +259,7 @@ static bool finish(PageDecoder *self, bool ok, Array *values, Error *err)
         return fail_in_page(self->page, err);
     }
     *values = array_of(self->memory, MAX(self->memory->nulls.size, (size_t)self->page->header.contents.num_values));
+    values->values += self->values_start;
     return true;
 }
 

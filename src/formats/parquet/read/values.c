@@ -222,6 +222,13 @@ static bool convert_decimals(const ColumnType *type, const SchemaElement *elemen
     return ok;
 }
 
+bool plain_values_are_final(const ColumnType *type)
+{
+    const SchemaElement *element = &((const ParquetColumn *)type->native)->element;
+    return type->size && type->size == physical_size(element) && element->type != PHYSICAL_BOOLEAN &&
+           type->kind != COLUMN_DECIMAL;
+}
+
 bool values_decode(const ColumnType *type, int32_t encoding, STRING data, size_t count, ArrayMemory *memory, Error *err)
 {
     const SchemaElement *element = &((const ParquetColumn *)type->native)->element;
