@@ -71,6 +71,9 @@ def every_type_prints():
         table = random_table(seed, ALL_TYPES)
         source, stdin = random_input(seed, table)
         assert_is_csv_of(seam("convert", *source, *random_settings(seed), stdin=stdin), table, seed)
+        step = [2, 9][seed % 2]  # few kept rows are put into records one by one
+        text = seam("convert", *source, "--where", f"next(n) % {step} == 1", *random_settings(seed), stdin=stdin)
+        assert_is_csv_of(text, keep(table, range(0, table.num_rows - 1, step)), seed)
 
 
 def keep(table, rows):
@@ -311,6 +314,22 @@ def results_keep_types():
     assert got.to_pydict() == {"t_diff": [None, 1.5, None, None], "x_diff": [None, None, None, 5]}
     got = from_stream(seam("eval", "in.arrow", "-e", "before=prev(k)", "--only", "--to", "arrow"))
     assert got["before"].to_pylist() == [None, b"\xff", b"\xff", b""]
+    late = [
+        "eval",
+        "in.arrow",
+        "--tz",
+        "Asia/Tokyo",
+        "-e",
+        "late=naive + 1s",
+        "--select",
+        "naive,late",
+        "--limit",
+        1,
+        "--to",
+        "arrow",
+    ]
+    in_tokyo = pa.array([1 + (1 - 9 * 3600) * 10**6], pa.timestamp("us", "Asia/Tokyo"))
+    assert_same_table(from_stream(seam(*late)), pa.table({"naive": columns["naive"][:1], "late": in_tokyo}))
     for grouping in [], ["--by", "k"]:  # empty text is not missing
         assert seam("runs", "in.arrow", *grouping, "-k", "k", "--count") == b"3\n"
     assert seam("convert", "in.arrow", "--select", "x", "--fill", 0, "--to", "bin") == struct.pack("<4h", 1, 0, 4, 9)

@@ -98,3 +98,9 @@ static inline bool column_type_varies(const ColumnType *type)
 {
     return type->kind == COLUMN_TEXT || type->kind == COLUMN_BYTES;
 }
+
+/* A timestamp with no zone is what some clock showed. Under --tz, that is the zone's clock. */
+static inline bool column_has_clocks(const ColumnType *type)
+{
+    return type->kind == COLUMN_TIMESTAMP && !type->zone;
+}

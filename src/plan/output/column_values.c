@@ -114,7 +114,7 @@ static bool is_long_decimal(const Planner *planner, const Leaf *leaf)
            !format->is_binary && !format->takes_only_numbers;
 }
 
-OutputColumn plan_value_column(Planner *planner, const SelectedColumn *selected)
+OutputColumn plan_value_column(Planner *planner, Reader *reader, const SelectedColumn *selected)
 {
     const Leaf *leaf = &planner->fields.leaves[selected->field];
     OutputColumn column = {.name = selected->name, .keeps_nuls = leaf->keeps_nuls, .presence = {TABLE_NONE, 0}};
@@ -123,7 +123,7 @@ OutputColumn plan_value_column(Planner *planner, const SelectedColumn *selected)
     if (!column_is_computed(planner, selected)) {
         column.is_long_decimal = is_long_decimal(planner, leaf);
         FieldUse use = column.is_verbatim ? USE_VERBATIM : column.is_long_decimal ? USE_CELL : selected->use;
-        Slot slot = planner->reader->slot(planner->reader, selected->field, use);
+        Slot slot = reader->slot(reader, selected->field, use);
         column.type = slot.type;
         column.unit = leaf->unit;
         column.size = slot.size;

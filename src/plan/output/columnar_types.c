@@ -87,7 +87,7 @@ static void type_result(Planner *planner, const SelectedColumn *selected, const 
         *leaf = (Leaf){selected->name, TYPE_I64, .size = sizeof(I64), .unit = MAX(leaf->unit, UNIT_US)};
     }
     const ColumnType *timestamp = leaf->unit > UNIT_D ? timestamp_source(planner, selected) : NULL;
-    if (timestamp)
+    if (timestamp && (timestamp->zone || !planner->request->input.zone)) /* --tz makes instants of local times */
         leaf->stored = stored_as(planner, column_type_of_leaf(leaf, timestamp->zone));
     else if (leaf->type == TYPE_STRING && contents.has_bytes)
         leaf->stored = stored_as(planner, (ColumnType){.kind = COLUMN_BYTES});

@@ -47,8 +47,8 @@ MUST_CHECK bool plan_columns(Planner *planner, Selection *selection);
 /* column_values.c: puts the computed columns in the program, in the form that the output's format takes. */
 MUST_CHECK bool plan_values(Planner *planner, Selection selection);
 
-/* column_values.c: where a writer finds the column's values. */
-OutputColumn plan_value_column(Planner *planner, const SelectedColumn *selected);
+/* column_values.c: where a writer finds the column's values. `reader` gives the slot of a field of the input. */
+OutputColumn plan_value_column(Planner *planner, Reader *reader, const SelectedColumn *selected);
 
 /* column_types.c: the columns' types, with no offsets yet. An untyped column takes the type that its first rows
  * suggest. */

@@ -1,18 +1,20 @@
 /* Puts what a format needs to know of the output into a WriterRequest, and answers the format's questions. */
 #include "plan/output/output.h"
 
+#include "formats/columnar/writer/late_records.h"
 #include "program/rounds.h"
 
 typedef struct {
     WriterRequest base;
     Planner *planner;
     Selection selection;
+    Reader *slots; /* gives the slots of the columns that pass through */
 } PlannedRequest;
 
 static OutputColumn bind_column(const WriterRequest *self, size_t index)
 {
     const PlannedRequest *request = (const PlannedRequest *)self;
-    return plan_value_column(request->planner, &request->selection.items[index]);
+    return plan_value_column(request->planner, request->slots, &request->selection.items[index]);
 }
 
 static bool type_columns(const WriterRequest *self, Layout *layout, Error *err)
@@ -69,9 +71,11 @@ bool plan_writer(Planner *planner, Selection selection, Job *job)
         .type_columns = type_columns,
     };
     Writer *writer;
-    if (!output->format->make_writer(&(PlannedRequest){base, planner, selection}.base, &writer, planner->err))
+    Reader *late = late_records_reader(&base, output->format);
+    if (!output->format->make_writer(&(PlannedRequest){base, planner, selection, late ? late : planner->reader}.base,
+                                     &writer, planner->err))
         return false;
-    job->writer = writer;
+    job->writer = late ? late_records_writer(planner->arena, late, writer, 1 + planner->program->output_count) : writer;
     if (writer->can_refuse_rows)
         plan_run_ends(planner, job);
     return true;

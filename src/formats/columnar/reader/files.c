@@ -119,7 +119,7 @@ bool columnar_match_columns(ColumnarReader *reader, bool uses_all, Error *err)
     for (size_t i = 0; i < reader->schema.column_count; i++) {
         const SchemaColumn *first = &reader->schema.columns[i];
         bool is_used = own_uses[reader->file->columns[i]] =
-            reader->cache.uses[i].has_slot || reader->cache.uses[i].writers;
+            reader->cache->uses[i].has_slot || reader->cache->uses[i].writers;
         if (is_used && !column_check_supported(first->type, first->name, err))
             return false;
         if ((is_used || uses_all) &&

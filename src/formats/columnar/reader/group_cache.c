@@ -41,6 +41,13 @@ struct CachedGroup {
     Chunk chunks[];
 };
 
+typedef struct {
+    bool for_writer;
+    CachedGroup *cached;
+    size_t column;
+    uint64_t row; /* counted in the row group */
+} Visit;
+
 void open_file_release(OpenFile *file)
 {
     if (!file || --file->references)
@@ -73,12 +80,12 @@ bool group_cache_add(GroupCache *cache, OpenFile *file, RowGroup *group, GroupPl
         return fail_no_memory(err);
     }
     const ColumnarOutput *output = cache->output;
-    *cached = (CachedGroup){NULL, file, group, place, place.rows * (output ? 2 : 1)};
+    *cached = (CachedGroup){NULL, file, group, place, place.rows * (cache->has_writer ? 2 : 1)};
     file->references++;
     for (size_t i = 0; i < cache->schema->column_count; i++) {
         const ColumnUse *use = &cache->uses[i];
         Chunk *chunk = &cached->chunks[i];
-        chunk->is_copied = output && use->may_be_copied && place.rows == group->rows &&
+        chunk->is_copied = use->may_be_copied && place.rows == group->rows &&
                            output->can_copy(output, use->output_column, group, file->columns[i]);
         chunk->users = use->has_slot + (chunk->is_copied ? 0 : use->writers);
         chunk->is_wanted = use->has_slot || (chunk->users && cache->writes_every_row);
@@ -193,6 +200,24 @@ static void run_step(GroupCache *cache, CachedGroup *cached, size_t column, Page
     count_passes(cache, cached, 1);
 }
 
+/* A user that wants `row` of one column wants it of its other columns too. Runs a step for one of those, if any is
+ * left. */
+static bool work_beside(GroupCache *cache, const Visit *visit)
+{
+    for (size_t column = 0; column < cache->schema->column_count; column++) {
+        const Chunk *chunk = &visit->cached->chunks[column];
+        bool has_slot = cache->uses[column].has_slot, is_listed = chunk->listing.state == STEP_DONE;
+        if (!(visit->for_writer ? chunk->users > has_slot : has_slot) || chunk->listing.has_failed)
+            continue;
+        Page *page = is_listed ? &chunk->pages[page_at(chunk, visit->row)] : NULL;
+        if ((page ? &page->decoding : &chunk->listing)->state == STEP_WAITING) {
+            run_step(cache, visit->cached, column, page);
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Runs the step of the earliest rows that nobody has started on, if there is one. */
 static void work_ahead(GroupCache *cache)
 {
@@ -228,13 +253,15 @@ static void name_chunk(const GroupCache *cache, const CachedGroup *cached, size_
     error_prepend(err, "%s %" PRIu64 ", ", cache->group_title, cached->place.number);
 }
 
-/* Has a step done. If another thread is at it, this one does one later step meanwhile. Doing no more than one keeps the
- * pages that are decoded early to about one for each thread. */
-static bool await_step(GroupCache *cache, CachedGroup *cached, size_t column, Page *page, Error *err)
+/* Has a step done. While another thread is at it, this one does the steps that it will need next, and then one for
+ * later rows. Doing no more keeps the pages that are decoded early to about one for each thread. */
+static bool await_step(GroupCache *cache, const Visit *visit, Page *page, Error *err)
 {
-    const Step *step = page ? &page->decoding : &cached->chunks[column].listing;
+    const Step *step = page ? &page->decoding : &visit->cached->chunks[visit->column].listing;
     if (step->state == STEP_WAITING)
-        run_step(cache, cached, column, page);
+        run_step(cache, visit->cached, visit->column, page);
+    for (bool has_more = true; has_more && step->state == STEP_RUNNING;)
+        has_more = work_beside(cache, visit);
     if (step->state == STEP_RUNNING)
         work_ahead(cache);
     while (step->state == STEP_RUNNING)
@@ -244,36 +271,64 @@ static bool await_step(GroupCache *cache, CachedGroup *cached, size_t column, Pa
     if (!step->error)
         return fail_no_memory(err);
     *err = *step->error;
-    name_chunk(cache, cached, column, err);
+    name_chunk(cache, visit->cached, visit->column, err);
     return false;
 }
 
-static bool visit(GroupCache *cache, size_t column, uint64_t row, size_t *rows, Array *values, Error *err)
+static uint64_t row_within(const CachedGroup *cached, uint64_t row)
 {
-    const SchemaColumn *described = &cache->schema->columns[column];
-    CachedGroup *cached = group_at(cache, row);
-    Chunk *chunk = &cached->chunks[column];
-    if (!await_step(cache, cached, column, NULL, err))
-        return false;
-    *rows = MIN(*rows, end_of(cached) - row);
-    row += cached->place.skipped - cached->place.first_row;
-    Page *page = &chunk->pages[page_at(chunk, row)];
-    *rows = MIN(*rows, page->end - row);
-    if (!await_step(cache, cached, column, page, err))
-        return false;
-    *values = array_retain(array_slice(described->type, page->values, (row - page->first) * described->values_per_row,
-                                       *rows * described->values_per_row));
-    if (!(page->visits_left -= *rows))
+    return row - cached->place.first_row + cached->place.skipped;
+}
+
+static void count_visits(Page *page, uint64_t visits)
+{
+    if (!(page->visits_left -= visits) && page->decoding.state == STEP_DONE)
         array_release(&page->values);
+}
+
+static bool visit_page(GroupCache *cache, const Visit *visit, size_t *rows, Array *values, Error *err)
+{
+    const SchemaColumn *described = &cache->schema->columns[visit->column];
+    Chunk *chunk = &visit->cached->chunks[visit->column];
+    if (!await_step(cache, visit, NULL, err))
+        return false;
+    Page *page = &chunk->pages[page_at(chunk, visit->row)];
+    *rows = MIN(*rows, page->end - visit->row);
+    if (!await_step(cache, visit, page, err))
+        return false;
+    *values =
+        array_retain(array_slice(described->type, page->values, (visit->row - page->first) * described->values_per_row,
+                                 *rows * described->values_per_row));
+    count_visits(page, *rows);
     return true;
 }
 
-bool group_cache_visit(GroupCache *cache, size_t column, uint64_t row, size_t *rows, Array *values, Error *err)
+bool group_cache_visit(GroupCache *cache, bool for_writer, size_t column, uint64_t row, size_t *rows, Array *values,
+                       Error *err)
 {
     pthread_mutex_lock(&cache->lock);
-    bool ok = visit(cache, column, row, rows, values, err);
+    CachedGroup *cached = group_at(cache, row);
+    *rows = MIN(*rows, end_of(cached) - row);
+    bool ok = visit_page(cache, &(Visit){for_writer, cached, column, row_within(cached, row)}, rows, values, err);
     pthread_mutex_unlock(&cache->lock);
     return ok;
+}
+
+/* Rows that are skipped before the pages are listed go uncounted. A page that has some then lasts as its row group
+ * does. */
+void group_cache_skip(GroupCache *cache, size_t column, uint64_t row, uint64_t rows)
+{
+    pthread_mutex_lock(&cache->lock);
+    CachedGroup *cached = group_at(cache, row);
+    Chunk *chunk = &cached->chunks[column];
+    row = row_within(cached, row);
+    for (uint64_t skipped; rows && chunk->listing.state == STEP_DONE && !chunk->listing.has_failed;
+         row += skipped, rows -= skipped) {
+        Page *page = &chunk->pages[page_at(chunk, row)];
+        skipped = MIN(rows, page->end - row);
+        count_visits(page, skipped);
+    }
+    pthread_mutex_unlock(&cache->lock);
 }
 
 uint64_t group_cache_end(GroupCache *cache, uint64_t row)

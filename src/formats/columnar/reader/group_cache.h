@@ -1,7 +1,7 @@
 /* formats/columnar/reader/group_cache.h: the row groups that are being read, and their decoded pages.
  *
  * Rows are numbered through the whole input. A column's rows have two kinds of user: the reader, which copies them into
- * records, and a columnar writer, which takes the arrays themselves. So a column that only passes through is in no
+ * records, and a writer, which takes the arrays themselves. So a column that only passes through is in no
  * record, and a row that waits in the halo needs nothing but its number. A page is decoded when a user first asks for
  * it, and released when all its users have visited all its rows.
  *
@@ -39,7 +39,8 @@ typedef struct {
     const ColumnSchema *schema; /* of the first file */
     const char *group_title;
     ColumnUse *uses;              /* for each column; they must not change once a group is added */
-    const ColumnarOutput *output; /* set if a writer visits every row, and calls `group_cache_pass` too */
+    bool has_writer;              /* it calls `group_cache_pass` for every row too */
+    const ColumnarOutput *output; /* required if a column `may_be_copied` */
     bool writes_every_row;
 
     pthread_mutex_t lock; /* guards the groups, and all that they hold */
@@ -60,8 +61,11 @@ MUST_CHECK bool group_cache_add(GroupCache *cache, OpenFile *file, RowGroup *gro
 
 /* Gives the values of `column` from `row` on, up to the end of their page or for `*rows` rows, and sets `*rows` to how
  * many it gave. Release `values`. A user visits each row once. An error names the row group and the column. */
-MUST_CHECK bool group_cache_visit(GroupCache *cache, size_t column, uint64_t row, size_t *rows, Array *values,
-                                  Error *err);
+MUST_CHECK bool group_cache_visit(GroupCache *cache, bool for_writer, size_t column, uint64_t row, size_t *rows,
+                                  Array *values, Error *err);
+
+/* Counts as a visit to some rows of one row group, but decodes nothing. */
+void group_cache_skip(GroupCache *cache, size_t column, uint64_t row, uint64_t rows);
 
 /* The row after the last of the row group that has `row`. */
 uint64_t group_cache_end(GroupCache *cache, uint64_t row);

@@ -36,7 +36,7 @@ static bool cache_group(ColumnarReader *reader, RowGroup *group, Error *err)
         return true;
     }
     RowSpan span = {{file, first}, rows, (uint64_t)((double)group->stored_bytes * (double)rows / (double)group->rows)};
-    if (!group_cache_add(&reader->cache, reader->file, group,
+    if (!group_cache_add(reader->cache, reader->file, group,
                          (GroupPlace){number, first - start, reader->rows_cached, rows}, err))
         return false;
     if (first == (file == reader->first.file ? reader->first.position : 0))
@@ -128,7 +128,7 @@ static bool infer_types(Reader *self, Error *err)
 static void close_reader(Reader *self)
 {
     ColumnarReader *reader = (ColumnarReader *)self;
-    group_cache_close(&reader->cache);
+    group_cache_close(reader->cache);
     open_file_release(reader->file);
     source_close(&self->source);
 }
@@ -181,10 +181,11 @@ bool columnar_reader_open(Arena *arena, const InputRequest *request, Source sour
                                .arena = arena,
                                .input = input,
                                .zone = request->zone,
-                               .cache = {&reader->schema, input->group_title, .lock = PTHREAD_MUTEX_INITIALIZER,
-                                         .has_decoded = PTHREAD_COND_INITIALIZER},
+                               .cache = ARENA_NEW(arena, GroupCache, 1),
                                .row_zeros = ARENA_NEW(arena, uint64_t, source.count),
                                .end = {SIZE_MAX, 0}};
+    *reader->cache = (GroupCache){&reader->schema, input->group_title, .lock = PTHREAD_MUTEX_INITIALIZER,
+                                  .has_decoded = PTHREAD_COND_INITIALIZER};
     *opened = &reader->base;
     array_memory_prepare();
     if (!columnar_open_file(reader, 0, err))
@@ -194,9 +195,8 @@ bool columnar_reader_open(Arena *arena, const InputRequest *request, Source sour
     fields->leaves = ARENA_NEW(arena, Leaf, fields->leaf_count);
     for (size_t i = 0; i < fields->leaf_count; i++)
         fields->leaves[i] = stored_field_leaf(&reader->stored[i]);
-    reader->cache.uses = ARENA_NEW(arena, ColumnUse, reader->schema.column_count);
-    reader->first_slots = ARENA_NEW(arena, size_t, reader->schema.column_count);
-    reader->slot_of = arena_alloc(arena, fields->leaf_count, sizeof *reader->slot_of);
+    reader->cache->uses = ARENA_NEW(arena, ColumnUse, reader->schema.column_count);
+    columnar_clear_slots(reader);
     return !request->schema || declare_types(reader, request, err);
 }
 

@@ -42,7 +42,8 @@ typedef struct {
     const Zone *zone;          /* --tz */
     ColumnSchema schema;       /* of the first file */
     const StoredField *stored; /* for each field; a leaf whose type -t has changed has no `stored` of its own */
-    GroupCache cache;
+    GroupCache *cache;
+    bool serves_writer; /* it is a copy of the reader, whose slots a writer fills (writer/late_records.h) */
 
     FieldSlot *slots;
     size_t slot_count;
@@ -71,9 +72,26 @@ typedef struct {
 ColumnarReader *columnar_reader_of(Reader *reader);
 
 /* slots.c */
+void columnar_clear_slots(ColumnarReader *reader);
 Slot columnar_slot(Reader *self, size_t field, FieldUse use);
 Slot columnar_reading_slot(Reader *self, CellReading asked);
 bool columnar_set_field(Reader *self, size_t field, const char *value, uint8_t *record, Buffer *text, Error *err);
+MUST_CHECK bool columnar_put_parsed(const Leaf *leaf, const FieldSlot *used, STRING cell, uint8_t *record, Buffer *text,
+                                    Error *err);
+
+/* Records to be filled from the array of one column. Their bytes start as zeros. */
+typedef struct {
+    const Array *array;
+    size_t rows; /* lowered to the first row that fails */
+    uint8_t *records;
+    Buffer *text;
+    /* If not NULL, only these rows are filled. They are listed as `rows_before` more than their numbers. */
+    const uint32_t *only;
+    size_t only_count, rows_before;
+} FillRequest;
+
+/* fill.c */
+MUST_CHECK bool columnar_fill(const ColumnarReader *reader, size_t column, FillRequest *request, Error *err);
 bool columnar_decode(const Reader *self, Batch *batch, Error *err);
 
 /* files.c: makes `file` of the source the current one. */

@@ -1,15 +1,17 @@
-/* Lays out the records of a columnar input, and fills them from arrays. */
+/* Lays out the records of a columnar input. */
 #include "formats/columnar/reader/reader.h"
 
 #include "batch/column.h"
-#include "formats/columnar/decimal.h"
 #include "formats/text/cell_advice.h"
 #include "formats/text/cell_reading.h"
-#include "number/iso_time.h"
 
-#include <sys/param.h>
-
-enum { DAY_MS = 1000 * DAY_SECONDS };
+void columnar_clear_slots(ColumnarReader *reader)
+{
+    Reader *base = &reader->base;
+    base->stride = base->span_count = base->spare_flag = reader->slot_count = reader->reading_count = 0;
+    reader->first_slots = ARENA_NEW(reader->arena, size_t, reader->schema.column_count);
+    reader->slot_of = arena_alloc(reader->arena, base->fields.leaf_count, sizeof *reader->slot_of);
+}
 
 static Slot new_slot(ColumnarReader *reader, ScalarType type)
 {
@@ -19,12 +21,6 @@ static Slot new_slot(ColumnarReader *reader, ScalarType type)
                                       : reader_add_room(&reader->base, slot.size);
     slot.presence = reader_add_flag(&reader->base);
     return slot;
-}
-
-/* A timestamp with no zone is what some clock showed. Under --tz, that is the zone's clock. */
-static bool has_clocks(const ColumnType *type)
-{
-    return type->kind == COLUMN_TIMESTAMP && !type->zone;
 }
 
 Slot columnar_slot(Reader *self, size_t field, FieldUse use)
@@ -37,11 +33,14 @@ Slot columnar_slot(Reader *self, size_t field, FieldUse use)
     if (!*known) {
         FieldSlot added = {field, new_slot(reader, is_cell || type == TYPE_CHAR ? TYPE_STRING : type), is_cell,
                            reader->zone, .next = reader->first_slots[column]};
-        if (reader->zone && !is_cell && leaf->unit > UNIT_D && (!leaf->stored || has_clocks(leaf->stored->type)))
+        if (reader->zone && !is_cell && leaf->unit > UNIT_D && (!leaf->stored || column_has_clocks(leaf->stored->type)))
             added.mark = reader_add_local_time(reader->arena, self, field, added.slot, leaf->unit, reader->zone);
         *ARENA_PUSH(reader->arena, reader->slots, reader->slot_count) = added;
         *known = reader->first_slots[column] = reader->slot_count;
-        reader->cache.uses[column].has_slot = true;
+        if (reader->serves_writer)
+            reader->cache->uses[column].writers = 1;
+        else
+            reader->cache->uses[column].has_slot = true;
     }
     return reader->slots[*known - 1].slot;
 }
@@ -70,7 +69,8 @@ static bool put_text(STRING value, uint8_t *slot, Buffer *text, Error *err)
 }
 
 /* Stores text as the field's type, as a cell of CSV would be. */
-static bool put_parsed(const Leaf *leaf, const FieldSlot *used, STRING cell, uint8_t *record, Buffer *text, Error *err)
+bool columnar_put_parsed(const Leaf *leaf, const FieldSlot *used, STRING cell, uint8_t *record, Buffer *text,
+                         Error *err)
 {
     const char *bytes = (const char *)cell.bytes;
     uint8_t *out = record + used->slot.offset;
@@ -89,23 +89,14 @@ static bool put_parsed(const Leaf *leaf, const FieldSlot *used, STRING cell, uin
     return result == PARSE_OK;
 }
 
-static bool put_reading(const ColumnarReader *reader, const ReadingSlot *reading, const Buffer *text, uint8_t *record,
-                        Error *err)
-{
-    if (cell_reading_store(&reading->cells, &reading->slot, (CellStyle){.zone = reader->zone}, &(Nulls){0}, text,
-                           record, err))
-        return true;
-    error_in_column(err, reader->base.fields.leaves[reading->cells.asked.fields[0]].name);
-    return false;
-}
-
 bool columnar_set_field(Reader *self, size_t field, const char *value, uint8_t *record, Buffer *text, Error *err)
 {
     const ColumnarReader *reader = (const ColumnarReader *)self;
     STRING cell = {(const U8 *)value, strlen(value)};
     for (size_t is_cell = 0; cell.length && is_cell < 2; is_cell++) {
         size_t known = reader->slot_of[field][is_cell];
-        if (known && !put_parsed(&self->fields.leaves[field], &reader->slots[known - 1], cell, record, text, err))
+        if (known &&
+            !columnar_put_parsed(&self->fields.leaves[field], &reader->slots[known - 1], cell, record, text, err))
             return false;
     }
     for (const ReadingSlot *reading = reader->readings; reading < reader->readings + reader->reading_count; reading++)
@@ -114,245 +105,4 @@ bool columnar_set_field(Reader *self, size_t field, const char *value, uint8_t *
                                 record, err))
             return false;
     return true;
-}
-
-/* One field's values in a stretch of rows, on their way into a slot. */
-typedef struct {
-    const Leaf *leaf;
-    const FieldSlot *used;
-    const ColumnType *type;
-    const Array *array;
-    size_t first, step; /* row r has the array's value first + r * step */
-    size_t rows;        /* lowered to the first row that fails */
-    uint8_t *records;
-    size_t stride;
-    Buffer *text;
-} Filling;
-
-/* A value that is not null, of a type that is neither text nor a scalar, as its leaf holds it. False for a decimal with
- * too many digits. */
-static inline bool convert_value(const ColumnType *type, const uint8_t *value, NUMBER *number)
-{
-    if (type->kind == COLUMN_DECIMAL)
-        return decimal_to_number(type, value, number);
-    I64 count = type->size == sizeof(I32) ? *(const I32 *)value : *(const I64 *)value;
-    if (type->kind == COLUMN_DATE && type->unit == UNIT_MS)
-        count = count / DAY_MS - (count % DAY_MS < 0);
-    *number = (NUMBER){(U64)count, unit_decimals(type->unit)};
-    return true;
-}
-
-static bool is_text(const ColumnType *type)
-{
-    return column_type_varies(type) || type->kind == COLUMN_FIXED_BYTES;
-}
-
-/* The value as CSV would have it. A time that is declared a number is its count. `room` has DECIMAL_TEXT_MAX bytes. */
-static STRING cell_of(const Filling *in, STRING value, char *room)
-{
-    const ColumnType *type = in->type;
-    if (is_text(type))
-        return value;
-    NUMBER number;
-    char *end;
-    if (type->kind == COLUMN_SCALAR) {
-        end = print_value(room, type->scalar, value.bytes);
-    } else if (type->kind == COLUMN_DECIMAL) {
-        end = decimal_print(type, value.bytes, room);
-    } else {
-        convert_value(type, value.bytes, &number);
-        if (type->kind != COLUMN_DATE && type->kind != COLUMN_TIMESTAMP)
-            end = print_value(room, TYPE_NUMBER, &number);
-        else if (!in->leaf->unit && !type_is_text(in->leaf->type))
-            end = print_value(room, TYPE_I64, &number.bits);
-        else
-            end = print_timestamp(room, (I64)number.bits, type->kind == COLUMN_DATE ? UNIT_D : type->unit);
-    }
-    return (STRING){(const U8 *)room, (size_t)(end - room)};
-}
-
-/* Fills a slot of any kind, row by row. */
-static bool fill_slowly(Filling *in, Error *err)
-{
-    const Slot *slot = &in->used->slot;
-    bool goes_by_text = !in->leaf->stored || slot->type == TYPE_STRING;
-    for (size_t row = 0; row < in->rows; row++) {
-        size_t index = in->first + row * in->step;
-        if (array_is_null(in->array, index))
-            continue;
-        uint8_t *record = in->records + row * in->stride;
-        STRING value = array_value(in->type, in->array, index);
-        char room[DECIMAL_TEXT_MAX];
-        NUMBER number;
-        bool ok = true;
-        record[slot->presence] = true;
-        if (goes_by_text) {
-            STRING cell = cell_of(in, value, room);
-            cell.length -= in->used->zone && has_clocks(in->type) && cell.bytes[cell.length - 1] == 'Z';
-            ok = put_parsed(in->leaf, in->used, cell, record, in->text, err);
-        } else if (in->type->kind == COLUMN_SCALAR) {
-            memcpy(record + slot->offset, value.bytes, slot->size);
-        } else if (!convert_value(in->type, value.bytes, &number)) {
-            ok = fail(err, ERROR_DATA, "%.*s has more than 18 digits; to round it, declare the column f64 with -t",
-                      (int)cell_of(in, value, room).length, room);
-        } else if (slot->type == TYPE_NUMBER) {
-            memcpy(record + slot->offset, &number, sizeof number);
-        } else {
-            memcpy(record + slot->offset, &number.bits, sizeof number.bits);
-        }
-        if (!ok) {
-            in->rows = row;
-            error_in_column(err, in->leaf->name);
-            return false;
-        }
-    }
-    return true;
-}
-
-/* Sets the flags of a slot whose values are there, and zeroes the values that are null. */
-static void mark_presence(const Filling *in)
-{
-    uint8_t *flag = in->records + in->used->slot.presence;
-    size_t stride = in->stride, rows = in->rows;
-#pragma GCC unroll 4
-    for (size_t row = 0; row < rows; row++)
-        flag[row * stride] = true;
-    const uint8_t *nulls = in->array->nulls;
-    for (size_t row = 0; nulls && row < rows; row++) {
-        if (nulls[in->first + row * in->step]) {
-            flag[row * stride] = false;
-            memset(in->records + row * stride + in->used->slot.offset, 0, in->used->slot.size);
-        }
-    }
-}
-
-/* The bytes of text that the array's offsets cover. */
-static size_t text_size(const Array *array)
-{
-    return array->offsets[array->length] - array->offsets[0];
-}
-
-/* Copies all the text of the array or its dictionary at once, and points the Spans into that. */
-static bool fill_spans(const Filling *in, Error *err)
-{
-    const Array *array = in->array, *holder = array->dictionary ? array->dictionary : array;
-    const uint32_t *offsets = holder->offsets, *indexes = array->dictionary ? (const uint32_t *)array->values : NULL;
-    U32 shift = (U32)in->text->size - offsets[0];
-    if (!buffer_append(in->text, holder->values + offsets[0], text_size(holder), err))
-        return false;
-    uint8_t *out = in->records + in->used->slot.offset;
-    for (size_t row = 0, rows = in->rows, stride = in->stride; row < rows; row++) {
-        if (array_is_null(array, row))
-            continue;
-        size_t index = indexes ? indexes[row] : row;
-        memcpy(out + row * stride, &(Span){offsets[index] + shift, offsets[index + 1] - offsets[index]}, sizeof(Span));
-    }
-    mark_presence(in);
-    return true;
-}
-
-/* Whether `fill_spans` would copy not much more than the rows' own text. A dictionary may be far larger. */
-static bool copies_text_at_once(const Filling *in)
-{
-    enum { BYTES_WORTH_A_ROW = 32 };
-    const Array *dictionary = in->array->dictionary;
-    size_t size = text_size(dictionary ? dictionary : in->array);
-    return in->step == 1 && in->text->size + size <= UINT32_MAX &&
-           (!dictionary || size <= BYTES_WORTH_A_ROW * in->rows);
-}
-
-static bool fill(Filling *in, Error *err)
-{
-    const ColumnType *type = in->type;
-    const Array *array = in->array;
-    const Slot *slot = &in->used->slot;
-    if (!in->leaf->stored || in->used->is_cell)
-        return fill_slowly(in, err);
-    if (column_type_varies(type) && copies_text_at_once(in))
-        return fill_spans(in, err);
-    if ((type->kind != COLUMN_SCALAR && type->kind != COLUMN_TIMESTAMP) ||
-        (array->dictionary && (array->nulls || in->step > 1)))
-        return fill_slowly(in, err);
-    Column values = {(array->dictionary ? array->dictionary : array)->values + in->first * type->size,
-                     in->step * type->size, type->size, false};
-    column_copy(&values, array->dictionary ? (const uint32_t *)array->values : NULL, in->rows,
-                in->records + slot->offset, in->stride);
-    mark_presence(in);
-    return true;
-}
-
-/* Turns the clocks that `fill` has stored into instants. */
-static bool localize(Filling *in, Error *err)
-{
-    const FieldSlot *used = in->used;
-    for (size_t row = 0; row < in->rows; row++) {
-        uint8_t *record = in->records + row * in->stride;
-        if (record[used->slot.presence] &&
-            !localize_count(used->zone, in->leaf->unit, (I64 *)(record + used->slot.offset), record + used->mark,
-                            err)) {
-            in->rows = row;
-            error_in_column(err, in->leaf->name);
-            return false;
-        }
-    }
-    return true;
-}
-
-/* Fills the slots of one column. An error lowers the batch's `rows` to the row that has it. */
-static void fill_column(const ColumnarReader *reader, size_t column, uint64_t first_row, Batch *batch, Error *err)
-{
-    const SchemaColumn *described = &reader->schema.columns[column];
-    size_t stride = reader->base.stride;
-    for (size_t done = 0, rows; done < batch->rows; done += rows) {
-        Array array;
-        rows = batch->rows - done;
-        if (!group_cache_visit((GroupCache *)&reader->cache, column, first_row + done, &rows, &array, err)) {
-            batch->rows = done;
-            return;
-        }
-        for (size_t next = reader->first_slots[column]; next; next = reader->slots[next - 1].next) {
-            const FieldSlot *used = &reader->slots[next - 1];
-            Filling in = {&reader->base.fields.leaves[used->field],
-                          used,
-                          described->type,
-                          &array,
-                          reader->stored[used->field].element,
-                          described->values_per_row,
-                          MIN(rows, batch->rows - done),
-                          batch->records.data + batch->lead + done * stride,
-                          stride,
-                          &batch->text};
-            if (!fill(&in, err) || (used->mark && in.leaf->stored && !localize(&in, err)))
-                batch->rows = done + (err->kind == ERROR_DATA ? in.rows : 0);
-        }
-        array_release(&array);
-    }
-}
-
-bool columnar_decode(const Reader *self, Batch *batch, Error *err)
-{
-    const ColumnarReader *reader = (const ColumnarReader *)self;
-    size_t rows = batch->rows;
-    if (!buffer_reset(&batch->records, batch->lead + rows * self->stride, err) ||
-        !buffer_reserve(&batch->text, 0, err)) {
-        batch->rows = 0;
-        return false;
-    }
-    if (!rows)
-        return true;
-    uint8_t *records = memset(batch->records.data + batch->lead, 0, rows * self->stride);
-    uint64_t first_row = reader->row_zeros[batch->start.file] + batch->start.position;
-    for (size_t column = 0; column < reader->schema.column_count; column++)
-        if (reader->first_slots[column])
-            fill_column(reader, column, first_row, batch, err);
-    group_cache_pass((GroupCache *)&reader->cache, first_row, rows);
-    for (size_t i = 0; i < reader->reading_count; i++)
-        for (size_t row = 0; row < batch->rows; row++)
-            if (!put_reading(reader, &reader->readings[i], &batch->text, records + row * self->stride, err))
-                batch->rows = row;
-    if (batch->rows == rows)
-        return true;
-    if (err->kind == ERROR_DATA)
-        reader_locate(self, batch_position(batch, batch->rows), err);
-    return false;
 }

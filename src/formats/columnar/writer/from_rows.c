@@ -1,12 +1,15 @@
 /* Turns one column of records or results into an array. */
 #include "formats/columnar/writer/sources.h"
 
+#include "base/inline.h"
 #include "base/utf8.h"
 #include "formats/columnar/decimal.h"
 #include "formats/text/cell_value.h"
 #include "kernels/text/powers_of_ten.h"
 #include "kernels/value/number_math.h"
 #include "number/iso_time.h"
+
+static const U64 EXACT_IN_F64 = UINT64_C(1) << 53; /* every integer up to this is */
 
 typedef struct {
     const ColumnType *type;
@@ -26,9 +29,9 @@ static bool find_nulls(const Conversion *in, Error *err)
     Buffer *nulls = &in->memory->nulls;
     if (in->from->presence.table == TABLE_NONE)
         return true;
+    Column presence = rows_column(in->rows, in->from->presence, sizeof(BOOL), false);
     if (!buffer_reset(nulls, in->count, err))
         return false;
-    Column presence = rows_column(in->rows, in->from->presence, sizeof(BOOL), false);
     column_copy(&presence, in->rows->kept, in->count, nulls->data, sizeof(BOOL));
     if (!memchr(nulls->data, false, in->count))
         nulls->size = 0;
@@ -123,13 +126,10 @@ static bool put_seconds(const ColumnType *type, NUMBER seconds, uint8_t *out)
 
 static inline bool put_scalar(ScalarType type, NUMBER number, uint8_t *out)
 {
-    static const U64 EXACT_IN_F64 = UINT64_C(1) << 53;
     bool fits = true;
     if (type != TYPE_F64) {
         number = number.tag ? number_whole(number) : number;
         fits = number.tag == (type == TYPE_U64 && (I64)number.bits < 0 ? NUMBER_UNSIGNED : 0);
-    } else if (number.tag <= NUMBER_MAX_DECIMALS && number.bits + EXACT_IN_F64 <= 2 * EXACT_IN_F64) {
-        number.bits = f64_bits((F64)(I64)number.bits / (F64)(I64)SMALL_POWERS[number.tag]); /* one rounding */
     } else {
         fits = !number_refuses_f64(number);
         number.bits = f64_bits(number_to_f64(number));
@@ -222,11 +222,62 @@ static bool make_values(Conversion *in, Error *err)
     return true;
 }
 
+/* A column of flags; if it has none, one that is always `usual`. */
+static Column flags_of(const Rows *rows, bool has_flags, Origin origin, const BOOL *usual)
+{
+    return has_flags ? rows_column(rows, origin, sizeof(BOOL), false) : (Column){.base = usual};
+}
+
+/* Makes the values and the nulls in one pass, since wide records do not stay in the cache. It serves the usual case,
+ * and else returns false: integers for an i64, and for an f64 short decimals or floats. */
+ALWAYS_INLINE bool convert_usual_numbers(const Conversion *in, bool is_float)
+{
+    static const F64 powers[32] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8, 1e9,
+                                   1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18};
+    const OutputColumn *from = in->from;
+    Column numbers = rows_column(in->rows, from->value, sizeof(NUMBER), false),
+           presence = flags_of(in->rows, from->presence.table != TABLE_NONE, from->presence, &(BOOL){true}),
+           times = flags_of(in->rows, from->has_times, from->is_time, &(BOOL){false});
+    const uint32_t *kept = in->rows->kept;
+    uint8_t *nulls = in->memory->nulls.data;
+    U64 *out = (U64 *)in->memory->values.data, is_unusual = false, has_all = UINT64_MAX;
+    for (size_t i = 0, count = in->count; i < count; i++) {
+        size_t row = kept ? kept[i] : i;
+        NUMBER number;
+        memcpy(&number, column_at(&numbers, row), sizeof number);
+        U64 is_other = is_float ? false : number.tag, mask = -(U64)*column_at(&presence, row);
+        if (is_float && number.tag != NUMBER_FLOAT) { /* both operands are exact, so there is one rounding */
+            is_other = (number.tag > NUMBER_MAX_DECIMALS) | (number.bits + EXACT_IN_F64 > 2 * EXACT_IN_F64);
+            number.bits = f64_bits((F64)(I64)number.bits / powers[number.tag % COUNT_OF(powers)]);
+        }
+        is_unusual |= (is_other | *column_at(&times, row)) & mask;
+        has_all &= mask;
+        out[i] = number.bits & mask;
+        nulls[i] = (uint8_t)(mask + 1);
+    }
+    if (has_all)
+        buffer_free(&in->memory->nulls);
+    return !is_unusual;
+}
+
+static bool convert(Conversion *in, Error *err)
+{
+    const ColumnType *type = in->type;
+    if (in->from->type == TYPE_NUMBER && type->kind == COLUMN_SCALAR && type->scalar != TYPE_U64) {
+        if (!buffer_reset(&in->memory->values, in->count * type->size, err) ||
+            !buffer_reset(&in->memory->nulls, in->count, err))
+            return false;
+        if (type->scalar == TYPE_F64 ? convert_usual_numbers(in, true) : convert_usual_numbers(in, false))
+            return true;
+    }
+    return find_nulls(in, err) && make_values(in, err);
+}
+
 bool array_from_rows(const ColumnType *type, const OutputColumn *from, const Rows *rows, size_t *count, Array *array,
                      Error *err)
 {
     Conversion in = {type, from, rows, *count, array_memory_new(err)};
-    bool ok = in.memory && find_nulls(&in, err) && make_values(&in, err);
+    bool ok = in.memory && convert(&in, err);
     if (!ok && err->kind == ERROR_DATA)
         error_in_column(err, from->name);
     *count = ok || err->kind == ERROR_DATA ? in.count : 0;

@@ -1,7 +1,7 @@
 /* Takes the arrays of the rows to write from the input's pages, or makes them from records and results. */
 #include "formats/columnar/writer/sources.h"
 
-#include <sys/param.h>
+#include "formats/columnar/writer/stretch.h"
 
 bool arrays_add(Buffer *arrays, Array array, Error *err)
 {
@@ -54,13 +54,6 @@ static bool gather_values(const SchemaColumn *column, const OutputColumn *values
     return ok;
 }
 
-/* A stretch of the rows that lies within one page. */
-typedef struct {
-    size_t first;            /* its first row */
-    size_t kept, kept_count; /* its kept rows, as a range of all that are kept */
-    Array values;
-} Stretch;
-
 /* Copies the stretch's values that are written. */
 static bool take_kept(const ColumnSource *source, const SchemaColumn *input, const Rows *rows, const Stretch *stretch,
                       Array *taken, Buffer *scratch, Error *err)
@@ -93,34 +86,22 @@ static bool take_kept(const ColumnSource *source, const SchemaColumn *input, con
 static bool gather_pages(const ColumnSources *sources, const ColumnSource *source, const Rows *rows, size_t *count,
                          Buffer *arrays, Buffer *scratch, Error *err)
 {
-    GroupCache *cache = sources->cache;
-    const SchemaColumn *input = &cache->schema->columns[source->column];
-    for (size_t first = 0, length, kept = 0; kept < *count; first += length) {
-        uint64_t row = rows->first_row + first;
-        size_t group_rows = MIN(group_cache_end(cache, row) - row, rows->count - first), original_column;
-        Stretch stretch = {first, kept, .kept_count = rows_kept_before(rows, *count, first + group_rows) - kept};
-        length = group_rows;
-        if (!stretch.kept_count ||
-            (sources->copies_chunks && group_cache_original(cache, source->column, row, &original_column))) {
-            kept += stretch.kept_count;
-            continue;
-        }
-        if (!group_cache_visit(cache, source->column, row, &length, &stretch.values, err)) {
-            *count = kept;
-            return false;
-        }
-        stretch.kept_count = rows_kept_before(rows, *count, first + length) - kept;
-        kept += stretch.kept_count;
+    const SchemaColumn *input = &sources->cache->schema->columns[source->column];
+    Stretch stretch = {0};
+    while (stretch_next(sources->cache, source->column, rows, *count, &stretch, err)) {
+        if (!stretch.length)
+            return true;
         Array taken = stretch.values;
         bool ok = true;
-        if (stretch.kept_count < length || source->is_flattened) {
+        if (stretch.kept_count < stretch.length || source->is_flattened) {
             ok = take_kept(source, input, rows, &stretch, &taken, scratch, err);
             array_release(&stretch.values);
         }
         if (!ok || !arrays_add(arrays, taken, err))
             return false;
     }
-    return true;
+    *count = stretch.kept;
+    return false;
 }
 
 bool sources_gather(const ColumnSources *sources, size_t column, const Rows *rows, size_t *count, Buffer *arrays,

@@ -129,18 +129,19 @@ static void claim_arrays(const Chooser *chooser, ColumnSources *sources)
         const ColumnSource *source = &chooser->sources[i];
         if (source->values)
             continue;
-        ColumnUse *use = &reader->cache.uses[source->column];
+        ColumnUse *use = &reader->cache->uses[source->column];
         use->may_be_copied = may_copy && !source->is_flattened && !use->writers;
         use->output_column = i;
         use->writers++;
-        sources->cache = &reader->cache;
+        sources->cache = reader->cache;
     }
     for (size_t i = 0; sources->cache && i < reader->schema.column_count; i++)
-        sources->copies_chunks |= reader->cache.uses[i].may_be_copied;
+        sources->copies_chunks |= reader->cache->uses[i].may_be_copied;
     if (!sources->cache)
         return;
-    reader->cache.output = chooser->output;
-    reader->cache.writes_every_row = request->keeps_every_row;
+    reader->cache->has_writer = true;
+    reader->cache->output = chooser->output;
+    reader->cache->writes_every_row = request->keeps_every_row;
 }
 
 static bool check_names(const WriterRequest *request, const ColumnType *root, Error *err)

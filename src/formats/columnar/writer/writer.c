@@ -164,7 +164,7 @@ static bool encode(const Writer *self, const Rows *rows, Encoded *out, Error *er
 
     size_t count = rows->kept_count;
     bool ok = true;
-    for (size_t i = 0; count && i < column_count(writer); i++) {
+    for (size_t i = 0; i < column_count(writer); i++) {
         ok &= sources_gather(&writer->sources, i, rows, &count, &table->columns[i], &out->scratch, err);
         if (!ok && err->kind != ERROR_DATA)
             return false;
