@@ -111,12 +111,22 @@ trades_and_quotes() {
     done
 }
 
-@test "several files join in turn, to a zipped input or a pipe, and a shared -t may name columns that they lack" {
+@test "several files join in turn, to a zipped input or a pipe" {
     lines_of t.csv t 2 4
     lines_of a.csv t,x 1,p 3,q
     lines_of b.csv at,y 4,r
-    prints 't,a.x,b.y / 2,p, / 4,q,r' seam convert --select t,a.x,b.y -t t:i32 --asof a=a.csv --on t --asof b=b.csv --on t=at <t.csv
+    prints 't,a.x,b.y / 2,p, / 4,q,r' seam convert --select t,a.x,b.y --asof a=a.csv --on t --asof b=b.csv --on t=at <t.csv
     prints 'n,m.x,b.y / 2,p, / 4,q,r' seam convert --select n,m.x,b.y --zip n=t.csv --zip m=a.csv --asof b=- --on n=at <b.csv
+}
+
+@test "options apply to both inputs, and a common -t may name columns that the file lacks" {
+    lines_of in.csv 'made up' t,y 2,05
+    lines_of q.csv t,x 01,7
+    seam convert -t t:i32 q.csv -o q.npy
+    for file in q.csv q.npy; do
+        prints '{"t":2,"y":5,"q.t":1}' \
+            seam convert -t t:i32,y:u8 --skip 1 --skip q=0 --asof "q=$file" --on t --select t,y,q.t --to jsonl in.csv
+    done
 }
 
 @test "long cells that many records share do not multiply in memory" {

@@ -156,6 +156,8 @@ static bool apply_schema(BinaryReader *reader, const Layout *schema, Error *err)
         const Leaf *declared = &schema->leaves[i];
         size_t found = i;
         FieldMatch match = renames ? FIELD_FOUND : field_find_leaf(&index, declared->name, &found);
+        if (match == FIELD_UNKNOWN && reader->borrows_schema)
+            continue;
         if (match != FIELD_FOUND) {
             field_explain(&index, declared->name, match, err);
             return false;

@@ -220,6 +220,7 @@ bool binary_reader_open(Arena *arena, const InputRequest *request, bool is_npy, 
     reader->is_guarded = request->is_format_guessed && !is_npy && request->header_bytes == NO_HEADER_BYTES &&
                          !request->schema->header_bytes && !request->schema->header_keys;
     reader->schema = request->schema;
+    reader->borrows_schema = request->borrows_schema;
     reader->files = ARENA_NEW(arena, BinaryFile, source.count);
     *opened = &reader->base;
     if (!is_npy)

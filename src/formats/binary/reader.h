@@ -22,6 +22,7 @@ typedef struct {
     bool is_npy;
     bool is_guarded;        /* a file that is plainly of another format is refused */
     const Layout *schema;   /* may be NULL for NPY */
+    bool borrows_schema;    /* as in InputRequest */
     NpyHeader npy;          /* of the first file */
     BinaryFile *files;      /* each is filled when it is opened */
     bool keeps_headers;     /* the writer sets it before the first chunk, to copy the headers */
