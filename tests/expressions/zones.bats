@@ -3,6 +3,7 @@
 # tests/differential/groups/zones.py compares other zones with Python's zoneinfo.
 
 load ../helpers/common
+load ../helpers/tables
 
 BERLIN=(--tz Europe/Berlin)
 
@@ -169,4 +170,31 @@ notes() {
     prints 'ts_diff / 60' seam diff "${BERLIN[@]}" -s out.json -f ts --before 'ts=2024-07-01 11:59' --only out.bin
     seam "${day[@]}" -t 'ts:timestamp(ms)' -o out.npy in.csv
     prints 'ts,day / 2024-07-01T10:00:00Z,2024-06-30T22:00:00Z' seam convert out.npy
+}
+
+@test "a timestamp of Parquet or Arrow that has no zone is a local time" {
+    with_tables - <<'END'
+from datetime import datetime
+import pyarrow as pa, pyarrow.parquet as pq
+clocks = [datetime(2024, 10, 27, hour) for hour in (1, 2, 2, 3)]
+columns = {"local": pa.array(clocks, pa.timestamp("us")), "utc": pa.array(clocks, pa.timestamp("ms", "UTC"))}
+pq.write_table(pa.table(columns | {"text": list(map(str, clocks))}), "in.parquet")
+pq.write_table(pa.table({"local": [datetime(2024, 3, 31, 2, 30)]}), "skipped.parquet")
+END
+    notes 'a,b,c / -7200,0,1 / -7200,0,2 / -3600,0,2 / -3600,0,3' 'column "local" has 2 times*column "text" has 2' \
+        eval -e 'a=local - utc' -e 'b=local - time(text)' -e 'c=hour(local)' --only in.parquet
+    notes 'local_diff,text_diff / "", / 3600,3600 / 3600,3600 / 3600,3600' 'has 2 times' \
+        diff -t 'local:timestamp(s),text:timestamp(s)' -f local,text --only in.parquet
+    refuses 1 'column "local": "2024-03-31T02:30:00" does not exist' seam diff "${BERLIN[@]}" -f local skipped.parquet
+    seam eval "${BERLIN[@]}" -e 'h=floor(local, 1h)' -e 'p=prev(local)' -o out.parquet in.parquet
+    seam eval "${BERLIN[@]}" --every local=1h -e one=1 -o grid.parquet in.parquet
+    with_tables - <<'END'
+import pyarrow.parquet as pq
+out, grid = pq.read_table("out.parquet"), pq.read_table("grid.parquet")
+hours = [f"2024-10-27T0{hour}:00:00+0{offset}:00" for hour, offset in ((1, 2), (2, 2), (2, 1), (3, 1))]
+assert out["local"] == pq.read_table("in.parquet")["local"]
+assert [time.isoformat() for time in out["h"].to_pylist()] == hours
+assert [time.isoformat() for time in out["p"].to_pylist()[1:]] == hours[:3]
+assert [time.isoformat() for time in grid["local"].to_pylist()] == hours
+END
 }
