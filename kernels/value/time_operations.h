@@ -27,12 +27,23 @@ PORTABLE bool time_as_instant(NUMBER time, bool upward, I64 *instant)
            *instant < (I64)(DAYS_BEFORE_10000 - DAYS_BEFORE_1970) * DAY_SECONDS;
 }
 
-/* As `zone_floor` or `zone_ceil`. A step with a fraction of a second is the same in every zone. */
+PORTABLE const ZoneTable *zone_in_operand(STRING zone)
+{
+    return zone.length ? (const ZoneTable *)zone.bytes : (const ZoneTable *)0;
+}
+
+/* Any other step, such as one with a fraction of a second, is the same in every zone. */
+PORTABLE bool step_follows_clock(NUMBER step)
+{
+    return !step.tag && (I64)step.bits > 0 && (I64)step.bits <= MAX_STEP_SECONDS;
+}
+
+/* As `zone_floor` or `zone_ceil`, for any time and step. */
 PORTABLE_LARGE NUMBER time_multiple(const ZoneTable *table, NUMBER time, StepUnit unit, NUMBER step, bool upward)
 {
     NUMBER size = step.tag ? number_whole(step) : step;
     I64 instant;
-    if (size.tag || (I64)size.bits <= 0 || (I64)size.bits > MAX_STEP_SECONDS)
+    if (!step_follows_clock(size))
         return number_multiple(time, step, upward);
     if (!time_as_instant(time, upward, &instant))
         return number_make(0, NUMBER_LOST);
@@ -86,7 +97,7 @@ PORTABLE_LARGE NUMBER start_of_date(const ZoneTable *table, NUMBER midnight)
 #define DEFINE_TIMED(op, expression) \
     PORTABLE NUMBER op##_OF_TIME(NUMBER a, NUMBER b, STRING zone) \
     { \
-        const ZoneTable *table = zone.length ? (const ZoneTable *)zone.bytes : (const ZoneTable *)0; \
+        const ZoneTable *table = zone_in_operand(zone); \
         (void)b; \
         return expression; \
     }

@@ -4,6 +4,7 @@
 #include "cpu/fast_paths.h"
 #include "cpu/math_loops.h"
 #include "cpu/narrow.h"
+#include "cpu/time_loops.h"
 #include "kernels/value/operations.h"
 #include "schema/scalar.h"
 
@@ -51,17 +52,6 @@ static inline void prefetch_ahead(const void *block, size_t size)
         for (size_t i = 0; i < count; i++) \
             out[i] = function(__VA_ARGS__); \
     }
-
-/* The zone is the same for every row. */
-#define TIMED_LOOP(op, expression) \
-    __attribute__((flatten)) \
-    static void loop_##op##_OF_TIME(void *restrict results, const LoopArguments *arguments, size_t count) \
-    { \
-        const NUMBER *a = arguments->values[0], *b = arguments->values[1]; \
-        const STRING *zone = arguments->values[2]; \
-        for (size_t i = 0; i < count; i++) \
-            ((NUMBER *)results)[i] = op##_OF_TIME(a[i], b[i], *zone); \
-    }
 /* clang-format on */
 
 #define UNARY_LOOP(op, R, T, expression) DEFINE_LOOP(OP_##op, op##_##T##_##R, R, T, a[i])
@@ -69,7 +59,6 @@ static inline void prefetch_ahead(const void *block, size_t size)
 #define SELECT_LOOP(T) DEFINE_LOOP(OP_SELECT, SELECT_##T##_##T, T, T, a[i], b[i], flags[i])
 
 FOR_EACH_OPERATION(UNARY_LOOP, BINARY_LOOP, SELECT_LOOP)
-FOR_EACH_TIME_OPERATION(TIMED_LOOP)
 
 #define ENTRY(op, R, T, expression) loop_##op##_##T##_##R,
 #define SELECT_ENTRY(T) loop_SELECT_##T##_##T,

@@ -41,8 +41,6 @@ bool step_follows_calendar(const BuildContext *context, Term a, Term step)
 
 Term term_calendar_multiple(const BuildContext *context, Operator op, Term a, Term step, TimeUnit unit)
 {
-    static const Operator floors[] = {OP_FLOOR_SECONDS, OP_FLOOR_WEEKS, OP_FLOOR_MONTHS},
-                          ceilings[] = {OP_CEIL_SECONDS, OP_CEIL_WEEKS, OP_CEIL_MONTHS};
     Program *program = context->program;
     StepUnit step_unit = unit_of_step(step);
     if (step_unit == STEP_OF_MONTHS)
@@ -52,7 +50,8 @@ Term term_calendar_multiple(const BuildContext *context, Operator op, Term a, Te
     bool is_whole = type_is_integer(term_type(context, step));
     a = term_cast(context, a, TYPE_NUMBER);
     step = term_cast(context, step, TYPE_NUMBER);
-    Value of_time = in_zone(program, (op == OP_FLOOR ? floors : ceilings)[step_unit], a.value, step.value);
+    Value of_time = in_zone(program, (Operator)((op == OP_FLOOR ? OP_FLOOR_SECONDS : OP_CEIL_SECONDS) + step_unit),
+                            a.value, step.value);
     Value multiple = program_select(program, a.is_time, of_time, program_binary(program, op, a.value, step.value));
     Term result = term_kept_exact(context, within_years(context, term_from(context, multiple, a, step), a.is_time));
     if (!unit)

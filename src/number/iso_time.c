@@ -27,7 +27,10 @@ char *print_timestamp(char *out, I64 count, TimeUnit unit)
 
 static char *print_two_digits(char *out, char separator, unsigned value)
 {
-    return print_pair(out, separator, (char[]){(char)('0' + value / 10), (char)('0' + value % 10)});
+    *out++ = separator;
+    *out++ = (char)('0' + value / 10);
+    *out++ = (char)('0' + value % 10);
+    return out;
 }
 
 static char *print_offset(char *out, int offset)

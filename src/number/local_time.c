@@ -10,21 +10,13 @@ static ParseResult value_of_instant(Instant instant, TimeUnit unit, void *value)
     return unit ? count_of_instant(instant, unit, value) : seconds_of_instant(instant, value);
 }
 
-/* Flattened, as the parsers of iso_time.c are. */
-__attribute__((flatten)) ParseResult parse_local_time(TimeStyle style, const char *text, size_t length, TimeUnit unit,
-                                                      void *value, BOOL *is_near_repeat)
+static ParseResult value_in_zone(const Zone *zone, Instant instant, TimeUnit unit, void *value, BOOL *is_near_repeat)
 {
-    Instant instant, formatted;
-    if (style.format ? !time_format_parse(style.format, text, length, &formatted)
-                     : !read_instant(text, length, &instant))
-        return PARSE_SYNTAX;
-    if (style.format) /* a copy, so that `instant` can stay in registers */
-        instant = formatted;
-    if (style.zone && unit == UNIT_D && instant.has_offset) /* a date is what the zone's calendar shows */
-        instant.seconds += zone_offset_at(style.zone, instant.seconds);
-    if (!style.zone || unit == UNIT_D || instant.has_offset)
+    if (zone && unit == UNIT_D && instant.has_offset) /* a date is what the zone's calendar shows */
+        instant.seconds += zone_offset_at(zone, instant.seconds);
+    if (!zone || unit == UNIT_D || instant.has_offset)
         return value_of_instant(instant, unit, value);
-    FoundClock found = zone_find_clock(style.zone->table, instant.seconds);
+    FoundClock found = zone_find_clock(zone->table, instant.seconds);
     if (found.is_skipped && !instant.is_start_of_day)
         return PARSE_SKIPPED_TIME;
     instant.seconds = found.instant;
@@ -32,6 +24,44 @@ __attribute__((flatten)) ParseResult parse_local_time(TimeStyle style, const cha
     if (found.is_near_repeat && !instant.is_start_of_day && result == PARSE_OK)
         *is_near_repeat = true;
     return result;
+}
+
+ParseResult parse_local_time(TimeStyle style, const char *text, size_t length, TimeUnit unit, void *value,
+                             BOOL *is_near_repeat)
+{
+    Instant instant;
+    if (!style.format)
+        return parse_next_local_time(&(KnownClocks){.zone = style.zone}, text, length, unit, value, is_near_repeat);
+    return time_format_parse(style.format, text, length, &instant)
+               ? value_in_zone(style.zone, instant, unit, value, is_near_repeat)
+               : PARSE_SYNTAX;
+}
+
+/* The clocks of the period at `instant`, but for those within three days of a change: no clock goes back by so much
+ * that the hour before the repeated one would start earlier. */
+static KnownClocks clocks_around(const Zone *zone, I64 instant)
+{
+    enum { MARGIN = 3 * DAY_SECONDS };
+    ZonePeriod period = zone_period_at(zone->table, instant);
+    return (KnownClocks){zone, period.start + MARGIN, period.end - MARGIN, period.offset};
+}
+
+/* Flattened, as the parsers of iso_time.c are. */
+__attribute__((flatten)) ParseResult parse_next_local_time(KnownClocks *known, const char *text, size_t length,
+                                                           TimeUnit unit, void *value, BOOL *is_near_repeat)
+{
+    Instant instant;
+    if (!read_instant(text, length, &instant))
+        return PARSE_SYNTAX;
+    if (known->zone && unit != UNIT_D && !instant.has_offset) {
+        if (instant.seconds < known->first || instant.seconds >= known->end)
+            *known = clocks_around(known->zone, instant.seconds);
+        if (instant.seconds >= known->first && instant.seconds < known->end) {
+            instant.seconds -= known->offset;
+            return value_of_instant(instant, unit, value);
+        }
+    }
+    return value_in_zone(known->zone, instant, unit, value, is_near_repeat);
 }
 
 bool localize_count(const Zone *zone, TimeUnit unit, I64 *count, BOOL *is_near_repeat, Error *err)

@@ -20,6 +20,17 @@ typedef struct {
 ParseResult parse_local_time(TimeStyle style, const char *text, size_t length, TimeUnit unit, void *value,
                              BOOL *is_near_repeat);
 
+/* A stretch of a zone's clock that has one offset, and is near no repeated hour. Start with only the zone set. */
+typedef struct {
+    const Zone *zone;
+    I64 first, end;
+    int offset;
+} KnownClocks;
+
+/* As `parse_local_time` for ISO 8601, but quicker for a column of times, since `known` spares most look-ups. */
+ParseResult parse_next_local_time(KnownClocks *known, const char *text, size_t length, TimeUnit unit, void *value,
+                                  BOOL *is_near_repeat);
+
 /* As `parse_local_time`, for a clock that is stored as a count of `unit`, which is not days. `count` becomes the
  * instant. A failure is ERROR_DATA. */
 MUST_CHECK bool localize_count(const Zone *zone, TimeUnit unit, I64 *count, BOOL *is_near_repeat, Error *err);

@@ -10,8 +10,8 @@ typedef struct Zone {
     size_t table_bytes; /* that exist at `table` */
 } Zone;
 
-/* Loads a zone such as Europe/Berlin, or a fixed offset such as +05:30. An unknown name is ERROR_USAGE. This takes a
- * few milliseconds and sets TZ meanwhile, so call it before any thread starts. */
+/* Loads a zone such as Europe/Berlin, or a fixed offset such as +05:30. An unknown name is ERROR_USAGE. This sets
+ * TZ meanwhile, so call it before any thread starts. */
 MUST_CHECK bool zone_load(Arena *arena, const char *name, const Zone **zone, Error *err);
 
 static inline const ZoneTable *zone_table(const Zone *zone)

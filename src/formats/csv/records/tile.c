@@ -113,6 +113,7 @@ static inline bool may_be_null_text(ColumnFill in, Span cell)
 /* Parses the ISO times among the `count` rows in `left`, and takes them off that list. `mark` goes with a zone. */
 ALWAYS_INLINE size_t fill_times(ColumnFill in, TimeUnit unit, size_t count, const Zone *zone, uint32_t mark)
 {
+    KnownClocks known = {.zone = zone};
     size_t left = 0;
     for (size_t i = 0; i < count; i++) {
         Span cell = in.cells[in.left[i]];
@@ -121,7 +122,7 @@ ALWAYS_INLINE size_t fill_times(ColumnFill in, TimeUnit unit, size_t count, cons
         uint8_t *value = record + in.slot.offset; /* aligned, as all slots are */
         if (may_be_null_text(in, cell) ||
             (unit && nulls_have_value(in.nulls, (NumberStyle){0}, (STRING){in.text + cell.offset, cell.length})) ||
-            (zone   ? parse_local_time((TimeStyle){.zone = zone}, text, cell.length, unit, value, record + mark)
+            (zone   ? parse_next_local_time(&known, text, cell.length, unit, value, record + mark)
              : unit ? parse_timestamp(text, cell.length, unit, value)
                     : parse_iso_time(text, cell.length, (NUMBER *)value)) != PARSE_OK) {
             in.left[left++] = in.left[i];
