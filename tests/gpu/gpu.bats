@@ -134,3 +134,14 @@ needs_nvrtc() {
     [ "$count $value" = '2999999 1' ]
     "$PYTHON" -c 'import json; s = json.load(open("stats")); assert s["backend"] == "cuda" and s["threads"] > 1, s'
 }
+
+@test "calendar steps compile, with a zone's table in the pool or, for a recurrence, in the source" {
+    needs_nvrtc
+    lines_of in.csv ts 2024-01-01
+    for zone in '' Europe/Berlin; do
+        seam eval --dump-kernel ${zone:+--tz "$zone"} -t 'ts:timestamp(d)' -e 'a=floor(ts, 1w)' -e 'b=weekday(ts)' \
+            -e 's=coalesce(ceil(prev(s) + 1, 1mo), ts)' in.csv >kernel.cu
+        grep -q CEIL_MONTHS_OF_TIME kernel.cu
+        "$SEAM_BUILD/tests/compile_kernel" sm_90 kernel.cu
+    done
+}
