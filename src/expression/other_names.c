@@ -46,6 +46,7 @@ static const Synonyms functions[] = {
     {"std", "stddev stdev stddev_samp sd"},
     {"time", "strptime to_datetime to_timestamp"},
     {"var", "variance var_samp"},
+    {"weekday", "dayofweek day_of_week dow isodow isoweekday"},
 };
 
 /* Where one prefix starts another, the longer comes first. */

@@ -37,6 +37,12 @@ END
     [[ $output == *'disagrees with seam'*'row 1, column 1: "row" is not "length"'* ]]
 }
 
+@test "the section on zones makes local times that exist, and that rise" {
+    measure "$SEAM_BUILD/seam" zones --jobs 'print-day/interleaved' --keep >out
+    grep -q '^| print-day/interleaved/file/1x |.*(≤ 1.2: ' out
+    seam diff --tz Europe/Berlin -f ts --assert 'row() == 0 or ts_diff > 0' --count interleaved*.csv
+}
+
 @test "the sections on windows make times that rise, and compare widths" {
     measure "$SEAM_BUILD/seam" csv-windows binary-windows gpu-windows --gpu-backend cpu \
         --jobs '^max-time-grouped|^(ewma|sum)-100$' >out
