@@ -8,6 +8,7 @@
 typedef enum {
     FLAW_CELL_COUNT,      /* the row has too few or too many cells */
     FLAW_BAD_CELL,        /* a cell that the command uses does not parse */
+    FLAW_BAD_SYNTAX,      /* the row is no record of its format */
     FLAW_REPEATED_HEADER, /* the row is a copy of the header */
     FLAW_HOLE,            /* a blank row was skipped, though it has the shape of a record */
     FLAW_PADDED_CELL,     /* a cell that is used as text has blanks round it */
@@ -32,6 +33,8 @@ typedef struct {
     Span text;     /* the row, without its line end */
 
     uint32_t cells, columns; /* for FLAW_CELL_COUNT: what the row has, and what it should have */
+
+    const char *problem; /* for FLAW_BAD_SYNTAX */
 
     uint64_t last_lines; /* for FLAW_TOTAL_ROW: the --skip-last that leaves the row out */
 

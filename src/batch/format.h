@@ -21,6 +21,7 @@ struct Format {
                         Error *err);
     /* Refuses input options that do not go with the format. May be NULL. */
     bool (*check_input)(const InputRequest *request, Error *err);
+    bool is_own_default;           /* it is also the output, if nothing names another */
     const Format *also_read_by;    /* a format that can read its files among its own; or NULL */
     bool may_start_with_any_bytes; /* so the signature of another format proves nothing */
 

@@ -87,12 +87,16 @@ struct Reader {
     uint64_t next_row;         /* the number of the next chunk's first record, if `decodes_rows` is false */
     const char *note;          /* a warning about the input, or NULL */
     const char *header_advice; /* ends a message, if the first rows look like more of the header; else NULL */
+    const char *column_advice; /* ends the message for a column that is not found, in place of CSV's; or NULL */
     FlawLog *flaw_log; /* takes the flaws of every batch; set by the reader's user, and NULL if they are not wanted */
     const char **text_advice; /* for each field, NULL or an end for the error of a cell that is text; may be NULL */
 
     LocalTimeSlot *local_times; /* under --tz */
     size_t local_time_count;
     RepeatedHours *repeated_hours; /* set by the reader's user, who gives it each decoded batch; or NULL */
+
+    /* Set by the planner, for a reader whose later records may have more than `fields`, which would then be lost. */
+    bool writes_all_fields, compares_all_fields;
 
     double sample_deadline; /* by `clock_seconds`: when `sample` stops waiting for a slow pipe; 0 for never */
     bool samples_types;     /* `sample` also gathers each column's `evidence`, which takes longer */

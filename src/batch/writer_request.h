@@ -26,6 +26,7 @@ struct WriterRequest {
     int precision;        /* --precision, or -1 */
     const char *fill;     /* --fill, or NULL */
     bool has_select;      /* --select chose the columns */
+    bool has_row_number;  /* --row-number; without --select, it is the first column */
     bool replaces;        /* --replace put results in the place of their fields */
     bool patches_records; /* so the columns are those of binary input, whose records are changed where they lie */
     bool keeps_every_row;

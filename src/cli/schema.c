@@ -16,7 +16,8 @@
 /* Where the name does not tell, a schema starts with a brace; a pipe, which cannot be looked into, is taken for one. */
 static bool is_data(const Request *request, const char *path)
 {
-    if (request->input.format || path_is_standard(path) || path_compression(path))
+    if (request->input.format || path_is_standard(path) || path_compression(path) ||
+        format_of_path(path) == format_find("jsonl"))
         return true;
 
     char start[256] = "";

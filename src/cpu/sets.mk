@@ -24,13 +24,14 @@ endef
 $(foreach set,$(VECTOR_SETS),$(eval $(call SET_RULES,$(set))))
 $(LOOPS:=.o): HOT_CFLAGS := -fno-tree-vectorize -fno-tree-slp-vectorize
 
-# CSV's vector code is compiled once, for the first set.
-VECTOR_SOURCES := src/formats/csv/grammar/tokens.c src/formats/csv/records/tile.c src/number/number_vectors.c \
+# The vector code for text is compiled once, for the first set.
+VECTOR_SOURCES := src/formats/csv/grammar/tokens.c src/formats/csv/records/tile.c src/formats/text/cells/plain_cells.c src/number/number_vectors.c \
 	src/number/float_vectors.c
 $(VECTOR_SOURCES:%.c=$(BUILD)/%.o): SET_CFLAGS := $(VECTOR_CFLAGS)
 $(VECTOR_SOURCES:%=tidy/%): SEAM_CFLAGS += $(VECTOR_CFLAGS)
 $(BUILD)/src/formats/csv/grammar/tokens.o: HOT_CFLAGS := -fno-tree-slp-vectorize
-$(addprefix $(BUILD)/src/formats/,csv/chunks/whole_rows.o csv/records/tile.o text/render.o): HOT_CFLAGS := -O3
+$(addprefix $(BUILD)/src/formats/,csv/chunks/whole_rows.o csv/records/tile.o jsonl/chunks.o \
+	text/cells/plain_cells.o text/render.o): HOT_CFLAGS := -O3
 
 # A fold's state is quickest with each member in a register of its own.
 $(addprefix $(BUILD)/src/cpu/sequencers/,window.o chunked_window.o): HOT_CFLAGS := -fno-tree-slp-vectorize

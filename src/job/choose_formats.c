@@ -110,6 +110,7 @@ bool resolve_input_format(InputRequest *input, Error *err)
 bool resolve_output_format(Arena *arena, JobOptions *options, Error *err)
 {
     OutputRequest *output = &options->request.output;
+    const Format *input = options->request.input.format;
     if (!output->format && output->path) {
         const ForeignFormat *foreign = foreign_format(output->path);
         if (foreign)
@@ -119,7 +120,7 @@ bool resolve_output_format(Arena *arena, JobOptions *options, Error *err)
         output->format = format_of_path(output->path);
     }
     if (!output->format)
-        output->format = default_output_format();
+        output->format = input && input->is_own_default ? input : default_output_format();
     if (output->spreadsheet && !output->format->takes_spreadsheet && !options->rejects_path)
         return fail(err, ERROR_USAGE, "--spreadsheet is for CSV and TSV output");
     return !output->format->check_output || output->count || options->in_place ||

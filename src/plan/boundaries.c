@@ -59,8 +59,11 @@ bool plan_boundaries(Planner *planner, bool by_record)
     FieldList keys = {0};
     if (!planner_find(planner, planner->request->command.keys, &keys, NULL))
         return false;
-    if (by_record && !keys.count && !when.count)
+    if (by_record && !keys.count && !when.count) {
         keys = (FieldList){planner->names.scopes[SCOPE_INPUT].fields, planner->fields.input_count};
+        for (size_t i = 0; i < reader_input_count(planner->reader); i++)
+            reader_input(planner->reader, i)->compares_all_fields = true;
+    }
     planner->boundaries.step = BOUNDARIES_FROM_KEYS;
     Term differ = plan_keys_differ(planner, list_keys(planner, keys));
     planner->boundaries.starts_run = differ.value;

@@ -82,6 +82,8 @@ static void explain(Planner *planner, const char *name, FieldMatch match)
     bool has_guess = scopes_explain(planner->arena, planner->names.scopes, SCOPE_COUNT, name, match, planner->err);
     if (match == FIELD_UNKNOWN && planner->names.are_of_runs)
         error_append(planner->err, "; a run has only these: see --agg, or --while to choose records");
+    else if (match == FIELD_UNKNOWN && reader_input(planner->reader, 0)->column_advice)
+        error_append(planner->err, "%s", reader_input(planner->reader, 0)->column_advice);
     else if (match == FIELD_UNKNOWN && reader_input(planner->reader, 0)->cells)
         advise_on_header(planner, has_guess);
 }

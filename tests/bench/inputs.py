@@ -1,6 +1,8 @@
 """The generated files. Each repeats a seeded block of rows, which is quick and too long for a processor to learn."""
 
+import csv
 import functools
+import json
 from typing import BinaryIO, NamedTuple
 
 import numpy as np
@@ -113,9 +115,14 @@ class CsvInput(NamedTuple):
 
     def write(self, file, size):
         header, lines = csv_lines(self.make_cells, min(size, BLOCK_BYTES) // self.least_row_bytes + 1)
-        block = b"".join(lines)
-        rest = np.searchsorted(np.cumsum(list(map(len, lines))), size % len(block)) + 1
-        file.writelines([header, *[block] * (size // len(block)), b"".join(lines[:rest])])
+        file.write(header)
+        write_repeated(file, lines, size)
+
+
+def write_repeated(file: BinaryIO, lines: list[bytes], size: int) -> None:
+    block = b"".join(lines)
+    rest = np.searchsorted(np.cumsum(list(map(len, lines))), size % len(block)) + 1
+    file.writelines([*[block] * (size // len(block)), b"".join(lines[:rest])])
 
 
 @functools.cache
@@ -123,6 +130,30 @@ def csv_lines(make_cells, rows):
     columns = make_cells(rows)
     header, *lines = (f"{','.join(cells)}\n".encode() for cells in [columns, *zip(*columns.values())])
     return header, lines
+
+
+class JsonInput(NamedTuple):
+    """The rows of a CSV input as objects, with no blanks, as Polars and DuckDB write them."""
+
+    name: str
+    table: CsvInput
+    suffix = ".jsonl"
+    types = None
+    fields = CsvInput.fields
+
+    def write(self, file: BinaryIO, size: int) -> None:
+        lines = json_lines(self.table.make_cells, min(size, BLOCK_BYTES) // self.table.least_row_bytes // 2 + 1)
+        write_repeated(file, lines, size)
+
+
+@functools.cache
+def json_lines(make_cells: object, rows: int) -> list[bytes]:
+    def member(name: str, cell: str) -> str:
+        return f'"{name}":{cell if name in CsvInput.fields else json.dumps(cell)}'
+
+    header, lines = csv_lines(make_cells, rows)
+    names, *table = csv.reader(line.decode() for line in [header, *lines])
+    return [f"{{{','.join(map(member, names, cells))}}}\n".encode() for cells in table]
 
 
 class BinaryInput(NamedTuple):
@@ -183,6 +214,7 @@ class BinarySeries:
 NARROW = CsvInput("narrow", number_cells, 24)
 WIDE = CsvInput("wide", wide_cells, 150)
 CSV_INPUTS = [NARROW, WIDE]
+JSONL_INPUTS = [JsonInput(data.name, data) for data in CSV_INPUTS]
 
 FLAT_I32 = BinaryInput("i32", "ts:i32")
 FLAT_F64 = BinaryInput("f64", "price:f64")

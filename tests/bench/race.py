@@ -1,13 +1,16 @@
 """Times several commands on one job and one file, after checking that they give the same answer."""
 
 import contextlib
+import itertools
 import json
+import math
 import os
 import statistics
 import subprocess
 import time
 import zlib
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -44,6 +47,22 @@ def check_floats(expected: np.ndarray, found: np.ndarray) -> None:
     wrong = np.flatnonzero(~np.isclose(found, expected, rtol=1e-7, atol=1e-5, equal_nan=True))
     if len(wrong):
         raise Failure(f"row {wrong[0]}: {found[wrong[0]]} is not {expected[wrong[0]]}")
+
+
+def check_objects(expected: Path, found: Path) -> None:
+    """Fails at the first line of JSON that differs by more than f64 arithmetic explains."""
+
+    def agree(a: object, b: object) -> bool:
+        return a == b or (
+            isinstance(a, int | float) and isinstance(b, int | float) and math.isclose(a, b, abs_tol=1e-9)
+        )
+
+    with expected.open("rb") as left, found.open("rb") as right:
+        for number, lines in enumerate(itertools.zip_longest(left, right, fillvalue=b"{}"), 1):
+            if lines[0] != lines[1]:
+                a, b = map(json.loads, lines)
+                if a.keys() != b.keys() or not all(agree(a[key], b[key]) for key in a):
+                    raise Failure(f"line {number}: {b} is not {a}")
 
 
 class Race:
@@ -106,6 +125,8 @@ class Race:
                 entrant.answer(self.expected, self.output)
             elif entrant.answer == "floats":
                 check_floats(np.fromfile(self.expected), np.fromfile(self.output))
+            elif self.data.suffix == ".jsonl":
+                check_objects(self.expected, self.output)
             else:
                 run([self.space.program("same_cells"), self.expected, self.output])
         except Failure as failure:

@@ -72,3 +72,20 @@ void answers_agree(Answer a, Answer b)
             b.code, b.output, b.message);
     abort();
 }
+
+void command_check_reader(const char *format, NameList commands, NameList options, const uint8_t *data, size_t size)
+{
+    Arena arena = {.exhausted = abort};
+    const uint8_t *end = data + size, *mark = memrchr(data, 0xFF, size), *pick = mark ? mark + 1 : end;
+    NameList command = {0};
+    command_add(&arena, &command, commands.names[pick < end ? *pick++ % commands.count : 0]);
+    command_add(&arena, &command, format);
+    while (pick < end)
+        command_add(&arena, &command, options.names[*pick++ % options.count]);
+    command_feed(data, mark ? (size_t)(mark - data) : size);
+
+    Answer scalar = command_run(&arena, command, "--isa scalar");
+    answers_agree(scalar, command_run(&arena, command, ""));
+    answers_agree(scalar, command_run(&arena, command, "--batch-rows 2"));
+    arena_free(&arena);
+}

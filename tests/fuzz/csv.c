@@ -1,7 +1,4 @@
-/* The whole CSV reader: vectors and small batches must do just what the scalar code does in one batch, errors included.
- *
- * An input is CSV text. If it has a byte 0xFF, the text ends at the last of those, the next byte picks a command, and
- * the rest pick options. */
+/* The whole CSV reader, through `command_check_reader`. */
 #include "command.h"
 
 /* None has a float sum, which would depend on the batches. */
@@ -59,17 +56,7 @@ static const char *const options[] = {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    Arena arena = {.exhausted = abort};
-    const uint8_t *end = data + size, *mark = memrchr(data, 0xFF, size), *pick = mark ? mark + 1 : end;
-    NameList command = {0};
-    command_add(&arena, &command, commands[pick < end ? *pick++ % COUNT_OF(commands) : 0]);
-    while (pick < end)
-        command_add(&arena, &command, options[*pick++ % COUNT_OF(options)]);
-    command_feed(data, mark ? (size_t)(mark - data) : size);
-
-    Answer scalar = command_run(&arena, command, "--isa scalar");
-    answers_agree(scalar, command_run(&arena, command, ""));
-    answers_agree(scalar, command_run(&arena, command, "--batch-rows 2"));
-    arena_free(&arena);
+    command_check_reader("", (NameList){(const char **)commands, COUNT_OF(commands)},
+                         (NameList){(const char **)options, COUNT_OF(options)}, data, size);
     return 0;
 }

@@ -8,81 +8,27 @@
 #include "formats/csv/chunks/seek.h"
 #include "formats/csv/chunks/total_row.h"
 #include "formats/csv/chunks/whole_rows.h"
-#include "formats/csv/records/cells.h"
 #include "formats/csv/records/decode.h"
 #include "formats/csv/records/infer.h"
 #include "formats/csv/records/padding.h"
 #include "formats/csv/records/sample.h"
 #include "formats/csv/records/watch.h"
 #include "formats/csv/tables.h"
-#include "formats/text/cell_reading.h"
-
-#include <sys/param.h>
-
-static CsvValue new_value(CsvReader *reader, size_t column, FieldUse use)
-{
-    static const ScalarType untyped_as[USE_COUNT] = {
-        [USE_NUMBER] = TYPE_NUMBER,  [USE_NUMBER_IF_ANY] = TYPE_NUMBER, [USE_BITS] = TYPE_I64,
-        [USE_TEXT] = TYPE_STRING,    [USE_PRESENCE] = TYPE_BOOL,        [USE_CELL] = TYPE_STRING,
-        [USE_VERBATIM] = TYPE_STRING};
-    ScalarType type = reader->base.fields.leaves[column].type;
-    type = type == TYPE_NUMBER || use >= USE_CELL ? untyped_as[use] : type_is_text(type) ? TYPE_STRING : type;
-    Slot slot = {.type = type, .size = type == TYPE_STRING ? sizeof(Span) : (uint32_t)type_size(type)};
-    slot.offset = type == TYPE_STRING ? reader_add_span(&reader->base, reader->arena, false)
-                                      : reader_add_room(&reader->base, slot.size);
-    slot.presence = use == USE_VERBATIM ? NO_FLAG : reader_add_flag(&reader->base);
-    slot.is_time = NO_FLAG;
-    return (CsvValue){column, use, true, type == TYPE_NUMBER && use == USE_NUMBER, .slot = slot};
-}
 
 static Slot slot(Reader *self, size_t column, FieldUse use)
 {
-    CsvReader *reader = (CsvReader *)self;
-    bool is_untyped = self->fields.leaves[column].type == TYPE_NUMBER;
-    bool may_be_compared = use == USE_TEXT;
-    use = is_untyped && use == USE_CELL ? USE_TEXT : use;
-    FieldUse shared = use >= USE_CELL || (is_untyped && use > USE_NUMBER_OR_TIME) ? use : USE_NUMBER;
-    size_t *known = &reader->value_of[column][shared];
-    if (!*known) {
-        CsvValue added = new_value(reader, column, shared);
-        *ARENA_PUSH(reader->arena, reader->values, reader->value_count) = added;
-        *known = reader->value_count;
-    }
-    CsvValue *value = &reader->values[*known - 1];
-    value->takes_numbers &= !is_untyped || use != USE_TIME;
-    value->takes_times &= use != USE_NUMBER;
-    value->is_compared |= may_be_compared && value->slot.type == TYPE_STRING;
-    reader->compares_text |= value->is_compared;
-    if (is_untyped && use == USE_NUMBER_OR_TIME && value->slot.is_time == NO_FLAG)
-        value->slot.is_time = reader_add_flag(&reader->base);
-    TimeUnit unit = shared == USE_NUMBER ? self->fields.leaves[column].unit : UNIT_NONE;
-    if (reader->style.zone && !value->mark && (value->takes_times || unit > UNIT_D))
-        value->mark = reader_add_local_time(reader->arena, self, column, value->slot, unit, reader->style.zone);
-    return value->slot;
+    return cell_slots_add(&((CsvReader *)self)->slots, column, use);
 }
 
 static Slot reading_slot(Reader *self, CellReading asked)
 {
-    CsvReader *reader = (CsvReader *)self;
-    for (const CsvValue *value = reader->values; value < reader->values + reader->value_count; value++)
-        if (value->reading && cell_readings_agree(value->reading->asked, asked))
-            return value->slot;
-    uint32_t *spans = ARENA_NEW(reader->arena, uint32_t, asked.field_count);
-    for (size_t i = 0; i < asked.field_count; i++)
-        spans[i] = slot(self, asked.fields[i], USE_CELL).offset;
-    ReadCells *reading = ARENA_NEW(reader->arena, ReadCells, 1);
-    *reading = (ReadCells){.asked = asked, .spans = spans};
-    Slot added = {.type = TYPE_NUMBER,
-                  .offset = reader_add_room(&reader->base, sizeof(NUMBER)),
-                  .size = sizeof(NUMBER),
-                  .is_time = NO_FLAG};
-    added.presence = reader_add_flag(&reader->base);
-    *ARENA_PUSH(reader->arena, reader->values, reader->value_count) =
-        (CsvValue){.column = asked.fields[0], .takes_numbers = true, .slot = added, .reading = reading};
-    if (reader->style.zone && asked.kind == READING_TIME)
-        reading->mark =
-            reader_add_local_time(reader->arena, self, asked.fields[0], added, UNIT_NONE, reader->style.zone);
-    return added;
+    return cell_slots_add_reading(&((CsvReader *)self)->slots, asked);
+}
+
+static bool set_field(Reader *self, size_t column, const char *value, uint8_t *record, Buffer *text, Error *err)
+{
+    const CsvReader *reader = (const CsvReader *)self;
+    return cell_slots_set_field(&reader->slots, &reader->output, column, value, record, text, err);
 }
 
 static TextForm form(const Reader *self)
@@ -118,56 +64,6 @@ static bool heading(Reader *self, size_t column, STRING *cell, Error *err)
 }
 
 static const VerbatimCells verbatim_cells = {form, set_dialect, pass_through, heading};
-
-/* Writes `value` as the output would have it, at the end of `text`. */
-static bool set_verbatim(const CsvReader *reader, const char *value, uint8_t *slot, Buffer *text, Error *err)
-{
-    size_t length = strlen(value);
-    char *rendered = arena_copy(reader->arena, value, length), *point = strchr(rendered, '.');
-    if (point && reader->options.style.decimal_comma &&
-        parse_value(TYPE_NUMBER, value, length, &(NUMBER){0}) == PARSE_OK)
-        *point = ',';
-    if (!buffer_reserve(text, 2 * length + 2, err))
-        return false;
-    char *start = (char *)text->data + text->size;
-    Span cell = {(U32)text->size, (U32)(put_cell_value(&reader->output, start, rendered, length) - start)};
-    text->size += cell.length;
-    memcpy(slot, &cell, sizeof cell);
-    return true;
-}
-
-/* On the command line numbers are plain, and a time may be in ISO 8601 whatever the cells' format. */
-static CellStyle argument_style(const CsvReader *reader, const char *value)
-{
-    NUMBER seconds;
-    bool is_iso = cell_parse_time_in(reader->style.times, value, strlen(value), &seconds) == PARSE_SYNTAX &&
-                  cell_parse_time_in(NULL, value, strlen(value), &seconds) != PARSE_SYNTAX;
-    return (CellStyle){.times = is_iso ? NULL : reader->style.times, .zone = reader->style.zone};
-}
-
-static bool set_field(Reader *self, size_t column, const char *value, uint8_t *record, Buffer *text, Error *err)
-{
-    const CsvReader *reader = (const CsvReader *)self;
-    Span cell = {(U32)text->size, (U32)strlen(value)};
-    if (!buffer_append(text, value, cell.length, err))
-        return false;
-    if (csv_is_null(reader, text->data, cell))
-        cell.length = 0;
-    for (FieldUse use = 0; use < USE_COUNT; use++) {
-        if (!reader->value_of[column][use])
-            continue;
-        const CsvValue *used = &reader->values[reader->value_of[column][use] - 1];
-        if (use == USE_VERBATIM
-                ? !set_verbatim(reader, value, record + used->slot.offset, text, err)
-                : !csv_store_value(reader, used, argument_style(reader, value), text, cell, record, err))
-            return false;
-    }
-    for (const CsvValue *used = reader->values; used < reader->values + reader->value_count; used++)
-        if (used->reading && !cell_reading_store(used->reading, &used->slot, (CellStyle){.zone = reader->style.zone},
-                                                 &reader->nulls, text, record, err))
-            return false;
-    return true;
-}
 
 static bool cut_chunk(CsvReader *reader, Batch *batch, Error *err)
 {
@@ -264,12 +160,6 @@ static bool declare_types(CsvReader *reader, const Layout *schema, bool may_lack
     return true;
 }
 
-static bool plain_numbers_count(const TextOptions *options, const TimeFormat *times)
-{
-    return !(times && times->number_length) &&
-           (options->quote == MARK_NONE || !strchr("0123456789+-.,", options->quote));
-}
-
 bool csv_reader_open(Arena *arena, const InputRequest *request, Source source, NameList wanted, Reader **opened,
                      Error *err)
 {
@@ -301,15 +191,11 @@ bool csv_reader_open(Arena *arena, const InputRequest *request, Source source, N
     if (options->escape == options->quote) /* a quote that is doubled needs no option */
         reader->options.escape = MARK_NONE;
     reader->base.source.encoding = options->encoding;
-    reader->style.numbers = options->style;
-    reader->style.zone = request->zone;
-    reader->nulls = nulls_make(arena, options->nulls, options->style);
     reader->may_drop_rows = request->role != ROLE_ZIP && !options->is_in_parts;
     reader->files = ARENA_NEW(arena, CsvFile, source.count);
     *opened = &reader->base;
-    if (options->time_format && !time_format_make(arena, options->time_format, &reader->style.times, err))
+    if (!cell_slots_open(&reader->slots, arena, &reader->base, request, err))
         return false;
-    reader->plain_numbers_count = plain_numbers_count(options, reader->style.times);
 
     for (size_t i = 0; schema && !request->borrows_schema && i < schema->leaf_count; i++)
         *ARENA_PUSH(arena, wanted.names, wanted.count) = schema->leaves[i].name;
@@ -318,6 +204,6 @@ bool csv_reader_open(Arena *arena, const InputRequest *request, Source source, N
         if (!csv_start_file(reader, err))
             return false;
     reader->output.newline = csv_first_file(reader)->dialect.newline; /* in case no writer sets a dialect */
-    reader->value_of = arena_alloc(arena, reader->base.fields.leaf_count, sizeof *reader->value_of);
+    cell_slots_take_fields(&reader->slots);
     return !schema || !reader->base.fields.leaf_count || declare_types(reader, schema, request->borrows_schema, err);
 }

@@ -6,7 +6,7 @@
 
 #include "batch/input_request.h"
 #include "formats/csv/grammar/syntax.h"
-#include "formats/text/nulls.h"
+#include "formats/text/cells/slots.h"
 #include "schema/field_index.h"
 
 typedef struct {
@@ -24,18 +24,6 @@ typedef struct {
     bool has_sure_units;     /* those rows have words above several values */
 } CsvFile;
 
-/* One cell of each row, parsed into a slot. All the uses of a column as a number or a time share one CsvValue. */
-typedef struct {
-    size_t column;
-    FieldUse use;       /* USE_NUMBER stands for all uses as a number or a time */
-    bool takes_numbers; /* every use allows a number */
-    bool takes_times;   /* every use allows a time */
-    Slot slot;
-    const struct ReadCells *reading; /* NULL unless a function reads the cell; then `column` is its first */
-    bool is_compared;                /* its text is compared, or is a key */
-    uint32_t mark;                   /* as in LocalTimeSlot; 0 unless the value may be a local time */
-} CsvValue;
-
 /* Neighbouring cells that pass through: one Span of their bytes and the separators between them. */
 typedef struct {
     size_t column, count;
@@ -47,8 +35,6 @@ typedef struct {
     Arena *arena;
     TextOptions options;
     NameList wanted; /* columns that the command or its schema names: they show where the header is */
-    CellStyle style;
-    Nulls nulls;
 
     /* The columns. */
     FieldIndex index;
@@ -60,14 +46,10 @@ typedef struct {
     bool may_drop_rows;  /* advice may name --bad-rows skip: the rest of the command allows it */
 
     /* What a row is decoded into. */
-    CsvValue *values;
-    size_t value_count;
-    size_t (*value_of)[USE_COUNT]; /* for each column and use: 1 + its index in `values`, or 0 */
+    CellSlots slots;
     CsvPassThrough *pass_throughs;
     size_t pass_through_count;
-    Dialect output;           /* of the cells that pass through */
-    bool plain_numbers_count; /* a cell that looks like a plain number is one: not a time, or quoted */
-    bool compares_text;       /* some value `is_compared` */
+    Dialect output; /* of the cells that pass through */
 
     /* Reading in order: see chunks/pending.h. */
     Buffer pending;       /* bytes read from the current file */

@@ -24,7 +24,7 @@ static CsvMarks marks_of(const Dialect *dialect)
     return (CsvMarks){dialect->separator, dialect->quote, dialect->newline};
 }
 
-static CellStep step_of(const CsvValue *value, const Leaf *column)
+static CellStep step_of(const CellSlot *value, const Leaf *column)
 {
     const Slot *slot = &value->slot;
     return (CellStep){.column = (U32)value->column,
@@ -86,10 +86,11 @@ DeviceParser csv_parse_tables(const Reader *self, Arena *arena)
     if (!reader->base.fields.leaf_count || !can_quote || options->comment != MARK_NONE || options->style.thousands ||
         options->time_format || !suits_device(&csv_first_file(reader)->dialect))
         return (DeviceParser){0};
-    CellStep *steps = ARENA_NEW(arena, CellStep, 2 * (reader->value_count + reader->pass_through_count)), *end = steps;
-    for (size_t i = 0; i < reader->value_count; i++) {
-        const CsvValue *value = &reader->values[i];
-        if (value->reading || (reader->style.zone && (value->takes_times || self->fields.leaves[value->column].unit)))
+    CellStep *steps = ARENA_NEW(arena, CellStep, 2 * (reader->slots.count + reader->pass_through_count)), *end = steps;
+    for (size_t i = 0; i < reader->slots.count; i++) {
+        const CellSlot *value = &reader->slots.values[i];
+        if (value->reading ||
+            (reader->slots.style.zone && (value->takes_times || self->fields.leaves[value->column].unit)))
             return (DeviceParser){0};
         if (value->use == USE_VERBATIM)
             end = add_pass_through(end, (CsvPassThrough){value->column, 1, value->slot.offset});
@@ -99,9 +100,9 @@ DeviceParser csv_parse_tables(const Reader *self, Arena *arena)
     for (size_t i = 0; i < reader->pass_through_count; i++)
         end = add_pass_through(end, reader->pass_throughs[i]);
     ParseTables *tables = ARENA_NEW(arena, ParseTables, 1);
-    *tables = (ParseTables){steps, (size_t)(end - steps), reader->nulls.set, describe_file, reader};
+    *tables = (ParseTables){steps, (size_t)(end - steps), reader->slots.nulls.set, describe_file, reader};
     qsort(steps, tables->step_count, sizeof *steps, step_order);
-    return (DeviceParser){tables, reader->value_count};
+    return (DeviceParser){tables, reader->slots.count};
 }
 
 /* Where a device keeps each table: the records in one region, and the outputs one after another in a second. */

@@ -1,83 +1,43 @@
-#include "formats/jsonl/format.h"
+#include "formats/jsonl/writer.h"
 
-#include "base/inline.h"
-#include "base/utf8.h"
 #include "batch/verbatim_cells.h"
+#include "formats/jsonl/reader.h"
+#include "formats/jsonl/strings.h"
 #include "formats/text/text_writer.h"
 
-#include <stdio.h>
+#include <stdlib.h>
 
-enum { LONGEST_ESCAPE = sizeof "\\u001f" - 1, SHORT_PIECE = 32 };
+enum { SHORT_PIECE = 32 };
+
+#define NOT_REPLACED SIZE_MAX
 
 typedef struct {
     TextWriter base;
-    const STRING *keys; /* {"a": and then ,"b": and so on; SHORT_PIECE bytes can be read at each */
+    const STRING *keys;   /* for each column, such as ,"a": with its comma; SHORT_PIECE bytes can be read at each */
+    bool has_tokens;      /* verbatim cells are JSON already */
+    bool has_added_cells; /* but those of --every are bare text */
+
+    /* If records keep their bytes, the columns are: any row number, the results of --replace, and the other results. */
+    const JsonReader *reader; /* NULL if they do not */
+    uint32_t record_offset;
+    size_t first_replacing, first_added;
+    const size_t *replacing; /* for each of the input's fields, the column that replaces it, or NOT_REPLACED */
 } JsonWriter;
 
-/* Signed, so that one comparison finds both control bytes and those past ASCII. */
-typedef signed char ByteVector __attribute__((vector_size(16)));
+/* One row on its way into the buffer. */
+typedef struct {
+    JsonScanner scanner; /* for --replace */
+    const JsonWriter *writer;
+    const RowTile *tile;
+    size_t index, row; /* in the tile, and in its Rows */
+    Buffer *buffer;
+    Error *err;
 
-/* How many bytes at the chunk's start stand for themselves. */
-static inline size_t plain_length(ByteVector bytes, int doubled)
-{
-    ByteVector special =
-        (ByteVector)((bytes < ' ') | (bytes == '"') | (bytes == '\\') | (bytes == (signed char)doubled));
-    U64 halves[2];
-    memcpy(halves, &special, sizeof halves);
-    return halves[0]   ? (size_t)__builtin_ctzll(halves[0]) / 8
-           : halves[1] ? sizeof(U64) + (size_t)__builtin_ctzll(halves[1]) / 8
-                       : sizeof bytes;
-}
-
-static char *put_escape(char *out, uint8_t byte)
-{
-    static const char special[] = "\"\\\b\f\n\r\t", letters[] = "\"\\bfnrt";
-    const char *found = memchr(special, byte, sizeof special - 1);
-    if (!found)
-        return out + sprintf(out, "\\u%04x", byte);
-    out[0] = '\\';
-    out[1] = letters[found - special];
-    return out + 2;
-}
-
-/* Writes the rest of a string, a character at a time. */
-static char *put_characters(char *out, const uint8_t *at, const uint8_t *end, int doubled)
-{
-    while (at < end) {
-        at += *at == doubled;
-        uint32_t code;
-        size_t length = utf8_read(at, (size_t)(end - at), &code);
-        if (!length)
-            return NULL;
-        if (code < ' ' || code == '"' || code == '\\')
-            out = put_escape(out, *at++);
-        else
-            while (length--)
-                *out++ = (char)*at++;
-    }
-    *out = '"';
-    return out + 1;
-}
-
-/* Writes a JSON string, or returns NULL if it is not UTF-8. With `has_slack`, bytes past its end may be read. */
-ALWAYS_INLINE char *put_string(char *out, CellValue value, bool has_slack)
-{
-    const uint8_t *at = value.text.bytes;
-    size_t left = value.text.length, plain = sizeof(ByteVector);
-    *out++ = '"';
-    while (plain == sizeof(ByteVector) && (has_slack || left >= sizeof(ByteVector))) {
-        ByteVector bytes;
-        memcpy(&bytes, at, sizeof bytes);
-        memcpy(out, &bytes, sizeof bytes);
-        plain = plain_length(bytes, value.doubled);
-        if (plain >= left) {
-            out[left] = '"';
-            return out + left + 1;
-        }
-        at += plain, out += plain, left -= plain;
-    }
-    return put_characters(out, at, left ? at + left : at, value.doubled);
-}
+    /* For --replace. */
+    size_t copied;   /* the offset in the text up to which the record has been written */
+    bool *is_placed; /* for each column: the record had a value for it to replace */
+    bool has_failed;
+} RowWriter;
 
 ALWAYS_INLINE char *put_piece(char *out, STRING piece)
 {
@@ -112,48 +72,143 @@ static bool fail_not_utf8(STRING text, Error *err)
                 excerpt((const char *)text.bytes, text.length).text);
 }
 
-/* Appends a key and its value, and leaves room for the row's end. */
-ALWAYS_INLINE bool add_member(const JsonWriter *writer, const RowTile *tile, size_t index, size_t i, Buffer *buffer,
-                              Error *err)
+/* Appends `key` and a column's value, and leaves room for the row's end. */
+ALWAYS_INLINE bool add_value(const RowWriter *row, size_t i, STRING key)
 {
-    const OutputColumn *column = &writer->base.columns[i];
-    const Rows *rows = tile->rows;
-    size_t row = rows_kept_at(rows, tile->first + index);
-    bool is_text = column_is_text(column), is_string = is_text && rows_has_value(rows, column, row);
-    CellValue value = is_string
-                          ? text_value(&writer->base.style, column, rows, row)
-                          : (CellValue){is_text ? (STRING){0} : rendered_cell(&tile->rendered[i], index), MARK_NONE};
-    if (!buffer_reserve(buffer, writer->keys[i].length + LONGEST_ESCAPE * value.text.length + sizeof "null}\n", err))
+    const TextWriter *writer = &row->writer->base;
+    const OutputColumn *column = &writer->columns[i];
+    const Rows *rows = row->tile->rows;
+    Buffer *buffer = row->buffer;
+    bool is_text = column_is_text(column), is_string = is_text && rows_has_value(rows, column, row->row);
+    bool is_token = is_string && column->is_verbatim && row->writer->has_tokens;
+    CellValue value = is_token    ? (CellValue){rows_text(rows, column, row->row), MARK_NONE}
+                      : is_string ? text_value(&writer->style, column, rows, row->row)
+                      : is_text   ? (CellValue){{0}, MARK_NONE}
+                                  : (CellValue){rendered_cell(&row->tile->rendered[i], row->index), MARK_NONE};
+    if (is_token && row->writer->has_added_cells && value.text.length && !strchr("\"[{", *value.text.bytes))
+        is_token = json_is_literal(value.text);
+    if (!buffer_reserve(buffer, key.length + (is_token ? 1 : LONGEST_ESCAPE) * value.text.length + sizeof "null}\n",
+                        row->err))
         return false;
-    char *out = put_piece((char *)buffer->data + buffer->size, writer->keys[i]);
-    out = is_string ? put_string(out, value, column->type == TYPE_STRING && !column->is_result && value.text.length)
-                    : put_number(out, value.text, rows_has_time(rows, column, row));
+    char *out = put_piece((char *)buffer->data + buffer->size, key);
+    if (is_token)
+        out = value.text.length ? mempcpy(out, value.text.bytes, value.text.length) : put_null(out);
+    else if (is_string)
+        out = json_put_string(out, value, column->type == TYPE_STRING && !column->is_result && value.text.length);
+    else
+        out = put_number(out, value.text, rows_has_time(rows, column, row->row));
     if (!out) {
-        fail_not_utf8(value.text, err);
-        error_in_column(err, column->name);
+        fail_not_utf8(value.text, row->err);
+        error_in_column(row->err, column->name);
         return false;
     }
     buffer->size = (size_t)(out - (char *)buffer->data);
     return true;
 }
 
-static bool assemble_rows(const TextWriter *self, RowTile *tile, Buffer *buffer, Error *err)
+/* `add_value` as a call, for the places where speed matters less. */
+static bool add_rare_value(const RowWriter *row, size_t column, STRING key)
 {
-    size_t index = 0;
-    for (; index < tile->count && buffer->size < PIECE_BYTES; index++) {
-        size_t row_start = buffer->size;
-        for (size_t i = 0; i < self->count; i++) {
-            if (!add_member((const JsonWriter *)self, tile, index, i, buffer, err)) {
-                buffer->size = row_start;
-                tile->count = index;
-                return false;
-            }
-        }
+    return add_value(row, column, key);
+}
+
+static void replace_token(JsonScanner *self, JsonKey *key, Token token)
+{
+    RowWriter *row = (RowWriter *)self;
+    size_t column = key->column == NO_COLUMN ? NOT_REPLACED : row->writer->replacing[key->column];
+    if (column == NOT_REPLACED || row->has_failed)
+        return;
+    row->has_failed = !add_rare_value(row, column, (STRING){self->text + row->copied, token.offset - row->copied});
+    row->copied = token.offset + token_span(token).length;
+    row->is_placed[column] = true;
+}
+
+/* Appends the record up to its last value that --replace changes. */
+static bool add_replaced_values(RowWriter *row, Span record)
+{
+    memset(row->is_placed, false, row->writer->first_added);
+    if (record.length)
+        json_scan_record(&row->scanner, record);
+    return !row->has_failed;
+}
+
+/* Appends the results of --replace whose keys the record lacks, unless they are missing too. */
+static bool add_unplaced_values(const RowWriter *row)
+{
+    const JsonWriter *writer = row->writer;
+    for (size_t i = writer->first_replacing; i < writer->first_added; i++)
+        if (!row->is_placed[i] && rows_has_value(row->tile->rows, &writer->base.columns[i], row->row) &&
+            !add_rare_value(row, i, writer->keys[i]))
+            return false;
+    return true;
+}
+
+/* Appends the members of the input's record, after a comma, like any other member. */
+ALWAYS_INLINE bool add_record(RowWriter *row)
+{
+    const Rows *rows = row->tile->rows;
+    Buffer *buffer = row->buffer;
+    Span record;
+    memcpy(&record, rows_at(rows, (Origin){TABLE_RECORDS, row->writer->record_offset}, row->row), sizeof record);
+    size_t start = buffer->size, end = record.offset + record.length - 1, first = record.offset + 1;
+    while (record.length && rows->text[first] <= ' ')
+        first++;
+    record.length = record.length && rows->text[first] != '}' ? record.length : 0;
+    row->copied = record.offset;
+    if (row->is_placed && !add_replaced_values(row, record))
+        return false;
+    if (record.length) {
+        if (!buffer_reserve(buffer, end - row->copied + sizeof "}\n", row->err))
+            return false;
+        memcpy(buffer->data + buffer->size, rows->text + row->copied, end - row->copied);
+        buffer->size += end - row->copied;
+        buffer->data[start] = ',';
+    }
+    return !row->is_placed || add_unplaced_values(row);
+}
+
+/* Every member is written after a comma, and the first comma then becomes the brace. */
+ALWAYS_INLINE bool add_row(RowWriter *row)
+{
+    const JsonWriter *writer = row->writer;
+    Buffer *buffer = row->buffer;
+    size_t start = buffer->size;
+    if (writer->reader && ((writer->first_replacing && !add_rare_value(row, 0, writer->keys[0])) || !add_record(row)))
+        return false;
+    for (size_t i = writer->first_added; i < writer->base.count; i++)
+        if (!add_value(row, i, writer->keys[i]))
+            return false;
+    if (buffer->size == start && !buffer_append(buffer, "{}\n", 3, row->err))
+        return false;
+    if (buffer->data[start] == ',') {
+        buffer->data[start] = '{';
         buffer->data[buffer->size++] = '}';
         buffer->data[buffer->size++] = '\n';
     }
-    tile->count = index;
     return true;
+}
+
+static bool assemble_rows(const TextWriter *self, RowTile *tile, Buffer *buffer, Error *err)
+{
+    const JsonWriter *writer = (const JsonWriter *)self;
+    RowWriter row = {.writer = writer, .tile = tile, .buffer = buffer, .err = err};
+    if (writer->first_replacing < writer->first_added) {
+        row.scanner = (JsonScanner){.keys = &writer->reader->keys, .text = tile->rows->text, .visit = replace_token};
+        if (!(row.is_placed = malloc(writer->first_added)))
+            return fail_no_memory(err);
+    }
+    bool ok = true;
+    for (; row.index < tile->count && buffer->size < PIECE_BYTES; row.index++) {
+        size_t row_start = buffer->size;
+        row.row = rows_kept_at(tile->rows, tile->first + row.index);
+        if (!(ok = add_row(&row))) {
+            buffer->size = row_start;
+            break;
+        }
+    }
+    tile->count = row.index;
+    free(row.is_placed);
+    return ok;
 }
 
 static bool check_keys_differ(const WriterRequest *request, Error *err)
@@ -169,14 +224,17 @@ static bool check_keys_differ(const WriterRequest *request, Error *err)
                 quoted(repeat->name).text);
 }
 
-static bool make_keys(const WriterRequest *request, STRING *keys, Error *err)
+static bool make_keys(const WriterRequest *request, JsonWriter *writer, Error *err)
 {
     const Reader *reader = request->reader;
-    for (size_t i = 0; i < request->column_count; i++) {
-        STRING name = {(const U8 *)request->columns[i].name, strlen(request->columns[i].name)};
+    STRING *keys = ARENA_NEW(request->arena, STRING, writer->base.count);
+    writer->keys = keys;
+    for (size_t i = 0; i < writer->base.count; i++) {
+        const char *own = writer->base.columns[i].name;
+        STRING name = {(const U8 *)own, strlen(own)};
         char *key = ARENA_NEW(request->arena, char, LONGEST_ESCAPE *name.length + SHORT_PIECE);
-        *key = i ? ',' : '{';
-        char *end = put_string(key + 1, (CellValue){name, MARK_NONE}, false);
+        *key = ',';
+        char *end = json_put_string(key + 1, (CellValue){name, MARK_NONE}, false);
         if (!end) {
             fail_not_utf8(name, err);
             error_prepend(err, "the name ");
@@ -190,25 +248,78 @@ static bool make_keys(const WriterRequest *request, STRING *keys, Error *err)
     return true;
 }
 
-static bool make_writer(const WriterRequest *request, Writer **made, Error *err)
+/* If all the input's cells come from JSON, has them pass as they are spelt. A result may mix cells of several inputs,
+ * so it is all or none. */
+static bool ask_for_tokens(Reader *reader)
 {
-    TextOutput output = text_output_of_values(request);
-    output.style.decimal_comma = false;
-    STRING *keys = ARENA_NEW(request->arena, STRING, output.count);
-    JsonWriter *writer = ARENA_NEW(request->arena, JsonWriter, 1);
-    *writer =
-        (JsonWriter){{{.encode = text_encode}, output.style, output.columns, output.count, true, assemble_rows}, keys};
-    *made = &writer->base.base;
-    for (size_t i = 0; i < output.count; i++)
-        (*made)->can_refuse_rows |= type_is_text(output.columns[i].type); /* text that is not UTF-8 */
-    return check_keys_differ(request, err) && make_keys(request, keys, err) &&
-           text_output_describe(request, true, *made, err);
+    size_t count = reader_input_count(reader), of_json = 0;
+    for (size_t i = 0; i < count; i++) {
+        Reader *input = reader_input(reader, i);
+        if (input->cells && !json_reader_of(input))
+            return false;
+        of_json += json_reader_of(input) != NULL;
+    }
+    for (size_t i = 0; i < count; i++) {
+        JsonReader *input = json_reader_of(reader_input(reader, i));
+        if (input) {
+            input->gives_tokens = true;
+            input->output.quote = MARK_NONE; /* for the cells that --every adds */
+        }
+    }
+    return of_json;
 }
 
-const Format jsonl_format = {
-    .name = "jsonl",
-    .title = "JSON Lines",
-    .extensions = {".jsonl"},
-    .make_writer = make_writer,
-    .verbatim = VERBATIM_UNTYPED, /* JSON has types, so a declared column is parsed */
-};
+/* The main input, if it is JSON Lines and the output has each of its fields, or what replaces it, in its place and
+ * under its name. Else NULL. */
+static JsonReader *reader_of_kept_records(const WriterRequest *request)
+{
+    Reader *reader = reader_input(request->reader, 0);
+    bool keeps = reader->writes_all_fields && !request->input->every && !input_is_zipped(request->input);
+    for (size_t i = 0; keeps && i < reader->fields.leaf_count; i++)
+        keeps = strcmp(request->columns[request->has_row_number + i].name, reader->fields.leaves[i].name) == 0;
+    return keeps ? json_reader_of(reader) : NULL;
+}
+
+static void bind_columns(const WriterRequest *request, JsonWriter *writer)
+{
+    OutputColumn *columns = ARENA_NEW(request->arena, OutputColumn, request->column_count);
+    JsonReader *reader = reader_of_kept_records(request);
+    size_t first_input = request->has_row_number, inputs = reader ? reader->base.fields.leaf_count : 0, count = 0;
+    size_t *replacing = ARENA_NEW(request->arena, size_t, inputs);
+    bool are_bare = text_ask_for_values(request, &writer->base.style);
+    writer->has_tokens = ask_for_tokens(request->reader);
+    writer->has_added_cells = request->input->every;
+    if (reader) {
+        reader->base.writes_all_fields = false; /* a key that is no column is written all the same */
+        writer->reader = reader;
+        writer->record_offset = json_pass_records(request->reader);
+        writer->replacing = replacing;
+        writer->first_replacing = first_input;
+    }
+    for (size_t i = 0; i < request->column_count; i++) {
+        bool is_in_record = i - first_input < inputs, is_computed = request->columns[i].input_field == COMPUTED_COLUMN;
+        if (is_in_record)
+            replacing[i - first_input] = is_computed ? count : NOT_REPLACED;
+        if (!is_in_record || is_computed) {
+            columns[count] = request->bind_column(request, i);
+            columns[count++].is_verbatim &= !are_bare || writer->has_tokens;
+        }
+        writer->first_added = is_in_record ? count : writer->first_added;
+    }
+    writer->base.columns = columns;
+    writer->base.count = count;
+}
+
+bool json_writer_make(const WriterRequest *request, Writer **made, Error *err)
+{
+    JsonWriter *writer = ARENA_NEW(request->arena, JsonWriter, 1);
+    TextWriter *text = &writer->base;
+    *text = (TextWriter){.base.encode = text_encode, .takes_text_from_rows = true, .assemble_rows = assemble_rows};
+    bind_columns(request, writer);
+    text->style.decimal_comma = false;
+    *made = &text->base;
+    for (size_t i = 0; i < text->count; i++)
+        (*made)->can_refuse_rows |= type_is_text(text->columns[i].type); /* text that is not UTF-8 */
+    return check_keys_differ(request, err) && make_keys(request, writer, err) &&
+           text_output_describe(request, true, *made, err);
+}

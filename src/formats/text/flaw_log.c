@@ -35,6 +35,9 @@ static void make_report(const Batch *batch, const Flaw *flaw, FlawReport *report
         snprintf(reason, size, "column %s: %s cannot be read as %s", quoted(flaw->column).text, cell.text,
                  flaw->expected);
         break;
+    case FLAW_BAD_SYNTAX:
+        snprintf(reason, size, "%s", flaw->problem);
+        break;
     case FLAW_REPEATED_HEADER:
         snprintf(reason, size, "the row repeats the header");
         break;

@@ -2,11 +2,16 @@
 
 #include "batch/verbatim_cells.h"
 
+Dialect dialect_of_options(const TextOptions *text)
+{
+    int separator = text->separator != MARK_NONE ? text->separator : text->style.decimal_comma ? ';' : ',';
+    return (Dialect){separator, text->quote, MARK_NONE, '\n', MARK_NONE, false};
+}
+
 TextStyle text_style_for(const WriterRequest *request)
 {
     const TextOptions *text = &request->input->text;
-    int separator = text->separator != MARK_NONE ? text->separator : text->style.decimal_comma ? ';' : ',';
-    TextStyle style = {.dialect = {separator, text->quote, MARK_NONE, '\n', MARK_NONE, false},
+    TextStyle style = {.dialect = dialect_of_options(text),
                        .decimal_comma = text->style.decimal_comma,
                        .thousands = text->style.thousands,
                        .precision = request->precision,
@@ -53,12 +58,9 @@ static size_t pass_through_length(const WriterRequest *request, size_t first)
     return end - first;
 }
 
-static TextOutput bind_columns(const WriterRequest *request, TextStyle style, const Dialect *cell_dialect,
-                               bool looks_into_cells)
+static TextOutput bind_columns(const WriterRequest *request, TextStyle style, bool are_bare, bool looks_into_cells)
 {
     Reader *reader = request->reader;
-    bool are_bare = text_cells_are_bare(request, looks_into_cells);
-    set_cell_dialects(reader, cell_dialect, are_bare);
     OutputColumn *columns = ARENA_NEW(request->arena, OutputColumn, request->column_count);
     size_t count = 0;
     for (size_t i = 0; i < request->column_count;) {
@@ -78,14 +80,25 @@ static TextOutput bind_columns(const WriterRequest *request, TextStyle style, co
 
 TextOutput text_output_of_cells(const WriterRequest *request, TextStyle style)
 {
-    return bind_columns(request, style, &style.dialect, style.guards_formulas);
+    bool are_bare = text_cells_are_bare(request, style.guards_formulas);
+    set_cell_dialects(request->reader, &style.dialect, are_bare);
+    return bind_columns(request, style, are_bare, style.guards_formulas);
+}
+
+bool text_ask_for_values(const WriterRequest *request, TextStyle *style)
+{
+    *style = text_style_for(request);
+    style->dialect.separator = ','; /* between blanks, a missing number would be written "" */
+    bool are_bare = text_cells_are_bare(request, true);
+    set_cell_dialects(request->reader, NULL, are_bare);
+    return are_bare;
 }
 
 TextOutput text_output_of_values(const WriterRequest *request)
 {
-    TextStyle style = text_style_for(request);
-    style.dialect.separator = ','; /* between blanks, a missing number would be written "" */
-    return bind_columns(request, style, NULL, true);
+    TextStyle style;
+    bool are_bare = text_ask_for_values(request, &style);
+    return bind_columns(request, style, are_bare, true);
 }
 
 bool text_output_describe(const WriterRequest *request, bool untyped_as_text, Writer *writer, Error *err)

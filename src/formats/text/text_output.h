@@ -24,6 +24,9 @@ typedef struct {
     size_t count;
 } TextOutput;
 
+/* The dialect of output whose input has none. */
+Dialect dialect_of_options(const TextOptions *text);
+
 /* The style that the options and the first input of text ask for. A format may then change the separator. */
 TextStyle text_style_for(const WriterRequest *request);
 
@@ -33,6 +36,9 @@ TextOutput text_output_of_cells(const WriterRequest *request, TextStyle style);
 
 /* Binds the columns for a writer that takes each cell's value out of its quotes. */
 TextOutput text_output_of_values(const WriterRequest *request);
+
+/* What that does before it binds the columns, for a writer that binds its own. Returns `text_cells_are_bare`. */
+bool text_ask_for_values(const WriterRequest *request, TextStyle *style);
 
 /* Whether the input's cells come with no quotes, for a writer that looks into them. Under --quote none, it could not
  * tell a quote that the reader has added from one that is text. */

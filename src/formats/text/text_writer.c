@@ -30,7 +30,7 @@ bool text_encode(const Writer *self, const Rows *rows, Encoded *out, Error *err)
 {
     const TextWriter *writer = (const TextWriter *)self;
     Buffer *buffer = &out->buffer;
-    size_t tile_rows = MIN(roundup(TILE_CELLS / writer->count + 1, LEAST_TILE_ROWS), MAX_RENDERED_ROWS);
+    size_t tile_rows = MIN(roundup(TILE_CELLS / MAX(writer->count, 1) + 1, LEAST_TILE_ROWS), MAX_RENDERED_ROWS);
     bool ok = true;
     for (buffer->size = 0; ok && out->rows < rows->kept_count && buffer->size < PIECE_BYTES;) {
         size_t wanted = MIN(tile_rows, rows->kept_count - out->rows);

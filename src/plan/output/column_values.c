@@ -27,8 +27,11 @@ static Term in_binary_form(const BuildContext *context, Term term)
 static bool stays_a_cell(const Planner *planner, size_t field)
 {
     VerbatimRule rule = planner->request->output.format->verbatim;
-    return rule == VERBATIM_UNTYPED ? planner->fields.traits[field].is_untyped
-                                    : rule == VERBATIM_ALL && planner->fields.traits[field].is_cell;
+    const FieldTraits *traits = &planner->fields.traits[field];
+    bool is_own_bool =
+        traits->is_cell && planner->fields.leaves[field].type == TYPE_BOOL &&
+        planner->request->input.format == planner->request->output.format; /* true stays true, where a flag is 1 */
+    return rule == VERBATIM_UNTYPED ? traits->is_untyped || is_own_bool : rule == VERBATIM_ALL && traits->is_cell;
 }
 
 static Term load_source(Planner *planner, const Definition *self, FieldList indexes, FieldUse use)

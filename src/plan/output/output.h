@@ -9,7 +9,8 @@ typedef struct {
     const char *name;
     size_t field;
 
-    FieldUse use;  /* how an untyped field is read, unless it stays a cell; USE_NUMBER but for columnar output */
+    FieldUse
+        use; /* how an untyped field is read, unless it stays a cell; USE_NUMBER but for charts and columnar output */
     Leaf inferred; /* for columnar output: the type of an untyped field */
 
     Term term;              /* of a computed field, once it is loaded; other columns may share it */

@@ -47,6 +47,9 @@ bool plan_writer(Planner *planner, Selection selection, Job *job)
         return false;
     const Request *request = planner->request;
     const OutputRequest *output = &request->output;
+    for (size_t i = 0; i < reader_input_count(planner->reader); i++)
+        reader_input(planner->reader, i)->writes_all_fields =
+            !output->only && !output->select.count && !planner->command->writes_runs;
     WriterRequest base = {
         .arena = planner->arena,
         .input = &request->input,
@@ -59,6 +62,7 @@ bool plan_writer(Planner *planner, Selection selection, Job *job)
         .precision = output->precision == NO_PRECISION ? -1 : (int)output->precision,
         .fill = output->fill,
         .has_select = output->select.count,
+        .has_row_number = output->row_number,
         .replaces = request->command.replace,
         .patches_records =
             request_replaces_bytes(request) && !output->only && !output->select.count && !output->row_number,

@@ -2,6 +2,7 @@
 
 import functools
 import importlib.util
+import json
 import os
 import re
 import shutil
@@ -60,5 +61,7 @@ def entrant(name, race):
         return text_tools.entrant(name, race)
     with race.path.open("rb") as file:
         layout = race.data.types or (file.readline().decode().strip() if race.data.suffix == ".csv" else "")
+        if race.data.suffix == ".jsonl":
+            layout = ",".join(json.loads(file.readline()))
     command = [*script(name), race.job.name, layout, race.source, race.output]
     return Entrant(name, command, answer="bytes" if race.data.types else "cells", times_itself=True)

@@ -5,6 +5,7 @@ import functools
 import re
 import shlex
 import shutil
+from pathlib import Path
 
 from inputs import GROUPS, NARROW
 from race import Entrant
@@ -73,6 +74,10 @@ def tidy_deltas(path, is_grouped):
             shutil.copyfileobj(old, new)
 
 
+def tidy_json_deltas(path: Path) -> None:
+    path.write_bytes(path.read_bytes().replace(b'_delta": 0}', b'_diff": null}', 1).replace(b'_delta":', b'_diff":'))
+
+
 def tidy_counts(path):
     """`uniq -c` pads its counts, and counts the header too."""
     counts = re.sub(rb"(?m)^ *(\d+) ", rb"\1,", path.read_bytes())
@@ -81,7 +86,10 @@ def tidy_counts(path):
 
 def entrant(name, race):
     job, tidy = race.job.name, None
-    if name == "Miller" and job in MILLER:
+    if name == "Miller" and race.data.suffix == ".jsonl":
+        command = ["mlr", "--jsonl", *shlex.split(MILLER[job]), race.source]
+        tidy = tidy_json_deltas
+    elif name == "Miller" and job in MILLER:
         command = ["mlr", "--csv", *shlex.split(MILLER[job]), race.source]
         if job.endswith("diff"):
             tidy = functools.partial(tidy_deltas, is_grouped=job == "grouped-diff")

@@ -73,6 +73,8 @@ if __name__ == "__main__":
     reading, writing = f"read_csv($source, auto_detect = false, header = true, columns = {schema})", CSV_OUTPUT
     if output.endswith(".parquet"):
         reading, writing = f"read_{source.rpartition('.')[2]}($source)", "parquet"
+    elif output.endswith(".jsonl"):
+        reading, writing = f"read_ndjson($source, columns = {schema})", "json"
     query = f"""
         copy (with input as (from {reading})
               from ({JOBS.get(job) or rolling(Window.named(job))})) to $output (format {writing})"""

@@ -67,6 +67,9 @@ def on_grid(rows: pl.LazyFrame, field: str) -> pl.LazyFrame:
 
 def on_csv(job: str, columns: str, source: str, output: str) -> None:
     schema = {name: TYPES.get(name, pl.String) for name in columns.split(",")}
+    if source.endswith(".jsonl"):
+        JOBS[job](pl.scan_ndjson(source, schema=schema)).sink_ndjson(output, engine="streaming")
+        return
     # It cannot scan a pipe, and reads one whole a little faster this way than from a file object.
     rows = pl.scan_csv(sys.stdin.buffer.read() if source == "/dev/stdin" else source, schema=schema)
     if job.startswith("asof"):

@@ -60,8 +60,8 @@ static uint64_t find_cells(const CsvReader *reader, const Span *cells, size_t co
     for (size_t i = 0; i < MIN(count, LOOK_CELLS); i++) {
         STRING spelt = {(const U8 *)csv_pending(reader) + cells[i].offset, cells[i].length};
         STRING cell = cell_value(spelt, current_file(reader)->dialect.quote).text;
-        bool is_word = !csv_looks_missing(cell) && !is_null_text(cell, reader->nulls.set);
-        found |= (uint64_t)(wants_values ? csv_looks_like_value(cell) : is_word) << i;
+        bool is_word = !csv_looks_missing(cell) && !is_null_text(cell, reader->slots.nulls.set);
+        found |= (uint64_t)(wants_values ? cell_looks_like_value(cell) : is_word) << i;
     }
     return found;
 }

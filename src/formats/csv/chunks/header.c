@@ -91,7 +91,7 @@ static bool read_names(const CsvReader *reader, Arena *arena, Candidate *candida
         candidate->has_number |= is_number;
         candidate->values +=
             cells[i].length <= MAX_VALUE_BYTES && strpbrk(name, "0123456789") &&
-            (is_number || cell_parse_time_in(reader->style.times, name, strlen(name), &(NUMBER){0}) == PARSE_OK);
+            (is_number || cell_parse_time_in(reader->slots.style.times, name, strlen(name), &(NUMBER){0}) == PARSE_OK);
     }
     buffer_free(&text);
     return ok;

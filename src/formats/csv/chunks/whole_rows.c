@@ -3,6 +3,7 @@
 #include "formats/csv/chunks/header.h"
 #include "formats/csv/chunks/pending.h"
 #include "formats/csv/grammar/tokens.h"
+#include "formats/text/bytes/count_bytes.h"
 
 #include <sys/param.h>
 
@@ -11,15 +12,7 @@ enum { MAX_BLANK_CELLS = 1 << 18 };
 
 size_t csv_count_lines(const Dialect *dialect, const char *text, size_t size)
 {
-    const char newline = (char)dialect->newline;
-    size_t count = 0;
-    for (size_t start = 0; start < size; start += 240) {
-        uint8_t found = 0; /* a byte-wide counter vectorises best */
-        for (size_t i = start; i < MIN(start + 240, size); i++)
-            found += text[i] == newline;
-        count += found;
-    }
-    return count;
+    return count_bytes((const uint8_t *)text, size, (uint8_t)dialect->newline);
 }
 
 static size_t most_rows(const CsvReader *reader)

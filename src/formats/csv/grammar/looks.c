@@ -4,18 +4,10 @@
 
 #include <ctype.h>
 
-bool csv_looks_like_value(STRING cell)
-{
-    size_t at = 0;
-    while (at < cell.length && !isalnum(cell.bytes[at]))
-        at++;
-    return at < cell.length && isdigit(cell.bytes[at]);
-}
-
 bool csv_has_value(const uint8_t *text, const Span *cells, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if (csv_looks_like_value((STRING){text + cells[i].offset, cells[i].length}))
+        if (cell_looks_like_value((STRING){text + cells[i].offset, cells[i].length}))
             return true;
     return false;
 }

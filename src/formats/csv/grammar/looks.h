@@ -3,12 +3,9 @@
  */
 #pragma once
 
-#include "kernels/value/values.h"
+#include "formats/text/cells/contents.h"
 
 #include <stddef.h>
-
-/* Whether a cell has a digit before any letter, as numbers, times and prices do, and names and units do not. */
-bool csv_looks_like_value(STRING cell);
 
 /* Whether any of the `count` cells of `text` looks like a value. */
 bool csv_has_value(const uint8_t *text, const Span *cells, size_t count);

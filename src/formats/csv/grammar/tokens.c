@@ -1,7 +1,7 @@
 #include "formats/csv/grammar/tokens.h"
 
 #include "base/inline.h"
-#include "formats/csv/grammar/byte_vectors.h"
+#include "formats/text/bytes/byte_vectors.h"
 
 #include <sys/param.h>
 

@@ -1,15 +1,8 @@
-/* formats/csv/records/cells.h: parses the cells of one row into a record. All errors in cells are worded here. */
+/* formats/csv/records/cells.h: parses the cells of one row into a record. */
 #pragma once
 
 #include "formats/csv/records/cursor.h"
-
-/* The most text that a batch may hold before another row is decoded, since Spans have 32-bit offsets. */
-static const size_t MAX_BATCH_TEXT = UINT32_MAX - 4 * (size_t)MAX_RECORD_BYTES;
-
-/* Parses `cell`, which is unquoted and lies in `text`, into the value's slot of a zeroed record. If `err` is NULL, no
- * message is made. */
-MUST_CHECK bool csv_store_value(const CsvReader *reader, const CsvValue *value, CellStyle style, const Buffer *text,
-                                Span cell, uint8_t *record, Error *err);
+#include "formats/text/cells/store.h"
 
 typedef enum {
     CELL_STORED,
@@ -18,7 +11,7 @@ typedef enum {
 } CellOutcome;
 
 /* Parses one value from the cursor's current cells. `cell` gets the unquoted text of a cell that is unreadable. */
-MUST_CHECK CellOutcome csv_decode_value(const CsvCursor *cursor, const CsvValue *value, uint8_t *record, Span *cell,
+MUST_CHECK CellOutcome csv_decode_value(const CsvCursor *cursor, const CellSlot *value, uint8_t *record, Span *cell,
                                         Error *err);
 
 /* Stores the Span of some of the cursor's current cells that pass through. */

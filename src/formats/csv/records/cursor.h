@@ -56,7 +56,7 @@ static inline Span csv_cursor_cell(const CsvCursor *cursor, size_t column)
 /* Whether the cell is one of the --null texts. */
 static inline bool csv_is_null(const CsvReader *reader, const uint8_t *text, Span cell)
 {
-    return is_null_text((STRING){text + cell.offset, cell.length}, reader->nulls.set);
+    return is_null_text((STRING){text + cell.offset, cell.length}, reader->slots.nulls.set);
 }
 
 /* The unquoted text of a column in the current row; empty if it is one of the --null texts. */
@@ -70,11 +70,4 @@ MUST_CHECK static inline bool csv_cursor_text(const CsvCursor *cursor, size_t co
     if (csv_is_null(cursor->reader, text->data, *cell))
         cell->length = 0;
     return true;
-}
-
-/* Whether the unquoted text of a cell is missing where a number or a time is expected. */
-static inline bool csv_lacks_number(const CsvReader *reader, const char *text, size_t length)
-{
-    return cell_means_missing(text, length) ||
-           nulls_have_value(&reader->nulls, reader->style.numbers, (STRING){(const U8 *)text, length});
 }

@@ -2,22 +2,17 @@
 
 #include "formats/csv/chunks/whole_rows.h"
 #include "formats/csv/records/cursor.h"
+#include "formats/text/cells/contents.h"
 #include "formats/text/flaw_log.h"
 #include "formats/text/type_evidence.h"
-
-#include <sys/param.h>
 
 static bool weigh_row(const CsvCursor *cursor, TypeEvidence *columns, Error *err)
 {
     for (size_t i = 0; i < cursor->reader->base.fields.leaf_count; i++) {
-        TypeEvidence *column = &columns[i];
         Span cell;
         if (!csv_cursor_text(cursor, i, &cell, err))
             return false;
-        const char *text = (const char *)cursor->batch->text.data + cell.offset;
-        column->longest = MAX(column->longest, cell.length);
-        if (!csv_lacks_number(cursor->reader, text, cell.length))
-            evidence_add_cell(column, cursor->reader->style, text, cell.length);
+        cell_weigh(&cursor->reader->slots, (STRING){cursor->batch->text.data + cell.offset, cell.length}, &columns[i]);
     }
     return true;
 }

@@ -7,11 +7,11 @@
 enum { LOOK_ROWS = 1000, LOOK_BYTES = 32 << 10 };
 
 /* The value of the current row's first padded cell of text, or NULL. */
-static const CsvValue *find_padded(const CsvCursor *cursor)
+static const CellSlot *find_padded(const CsvCursor *cursor)
 {
     const CsvReader *reader = cursor->reader;
     const uint8_t *text = cursor->batch->text.data;
-    for (const CsvValue *value = reader->values; value < reader->values + reader->value_count; value++) {
+    for (const CellSlot *value = reader->slots.values; value < reader->slots.values + reader->slots.count; value++) {
         if (!value->is_compared)
             continue;
         Span cell = csv_cursor_cell(cursor, value->column);
@@ -25,7 +25,7 @@ static const CsvValue *find_padded(const CsvCursor *cursor)
 
 static bool looks_further(const CsvReader *reader)
 {
-    return reader->compares_text && !reader->options.trims && reader->inspected_bytes < LOOK_BYTES &&
+    return reader->slots.compares_text && !reader->options.trims && reader->inspected_bytes < LOOK_BYTES &&
            reader->inspected_rows < MIN(LOOK_ROWS, reader->base.limits.limit);
 }
 
@@ -37,7 +37,7 @@ bool csv_look_for_padding(CsvReader *reader, Batch *batch, Error *err)
         return true;
     if (!csv_skim_open(&skim, reader, batch))
         return fail_no_memory(err);
-    const CsvValue *padded = NULL;
+    const CellSlot *padded = NULL;
     while (!padded && looks_further(reader) && csv_skim_next(&skim)) {
         padded = find_padded(cursor);
         reader->inspected_rows = padded ? LOOK_ROWS : reader->inspected_rows + 1;

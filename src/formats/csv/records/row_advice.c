@@ -71,7 +71,7 @@ static bool may_follow_title(const CsvCursor *cursor, CsvRow row)
         return is_wider && below <= MOST_TITLE_LINES;
     return (is_wider ? below <= MOST_TITLE_LINES
                      : !below && !csv_has_value(cursor->batch->text.data, cursor->cells, row.cells)) &&
-           !csv_looks_like_value(first_cell(cursor));
+           !cell_looks_like_value(first_cell(cursor));
 }
 
 static void advise_on_cell_count(const CsvCursor *cursor, CsvRow row, Error *err)
@@ -91,7 +91,7 @@ static void advise_on_cell_count(const CsvCursor *cursor, CsvRow row, Error *err
         cell_parse((NumberStyle){.decimal_comma = true}, TYPE_NUMBER, (const char *)text.bytes, text.length,
                    &(NUMBER){0}) == PARSE_OK)
         error_append(err, "; if numbers are written 1,5, use --decimal-comma");
-    if (row.cells < columns || !csv_looks_like_value(first_cell(cursor)))
+    if (row.cells < columns || !cell_looks_like_value(first_cell(cursor)))
         advise_on_footer(cursor, err);
     if (row.cells < columns)
         error_append(err, "; to take absent cells as missing, use --bad-rows keep");
@@ -135,6 +135,6 @@ void csv_advise_on_cell(const CsvCursor *cursor, STRING cell, size_t advice_star
         (memchr(cell.bytes, dialect->quote, cell.length) &&
          csv_advise_on_quotes(dialect, csv_cursor_row(cursor), &by_row)))
         *err = by_row;
-    else if (!csv_looks_like_value(cell) || csv_looks_like_total(cell_value(first_cell(cursor), dialect->quote).text))
+    else if (!cell_looks_like_value(cell) || csv_looks_like_total(cell_value(first_cell(cursor), dialect->quote).text))
         advise_on_footer(cursor, err);
 }

@@ -3,17 +3,11 @@
 #include "formats/csv/chunks/pending.h"
 #include "formats/csv/chunks/whole_rows.h"
 #include "formats/csv/records/cursor.h"
-#include "formats/text/type_evidence.h"
+#include "formats/text/cells/contents.h"
 
 #include <sys/param.h>
 
 enum { SAMPLE_ROWS = 1000, MOST_FLAWED_BYTES = 16 << 20 };
-
-static bool written_as_integer(NumberStyle style, NUMBER number, const char *text, size_t length)
-{
-    bool is_whole = number.tag == 0 || number.tag == NUMBER_UNSIGNED;
-    return is_whole && !memchr(text, style.decimal_comma ? ',' : '.', length);
-}
 
 /* Sets `all_shown` if every awaited column has had a value by now. */
 static bool sample_row(const CsvCursor *cursor, const bool *awaited, ColumnSample *samples, bool *all_shown, Error *err)
@@ -23,24 +17,11 @@ static bool sample_row(const CsvCursor *cursor, const bool *awaited, ColumnSampl
     for (size_t column = 0; column < reader->base.fields.leaf_count; column++) {
         ColumnSample *sample = &samples[column];
         Span cell;
-        NUMBER number;
         if (reader->base.fields.leaves[column].type != TYPE_NUMBER)
             continue;
         if (!csv_cursor_text(cursor, column, &cell, err))
             return false;
-        const char *text = (const char *)cursor->batch->text.data + cell.offset;
-        if (!csv_lacks_number(reader, text, cell.length)) {
-            ParseResult result = cell_parse(reader->options.style, TYPE_NUMBER, text, cell.length, &number);
-            sample->starts_with_number |= !sample->has_value && result != PARSE_SYNTAX;
-            sample->starts_with_time |=
-                !sample->has_value && result == PARSE_SYNTAX &&
-                cell_parse_time_in(reader->style.times, text, cell.length, &(NUMBER){0}) == PARSE_OK;
-            sample->has_value = true;
-            if (reader->base.samples_types)
-                evidence_add_cell(&sample->evidence, reader->style, text, cell.length);
-            sample->has_non_integer |=
-                result == PARSE_OK && !written_as_integer(reader->options.style, number, text, cell.length);
-        }
+        cell_sample(&reader->slots, (STRING){cursor->batch->text.data + cell.offset, cell.length}, sample);
         *all_shown &= sample->has_value || (awaited && !awaited[column]);
     }
     return true;

@@ -1,4 +1,4 @@
-/* formats/csv/grammar/byte_vectors.h: the few steps of reading text that need intrinsics. Without AVX2 or NEON they are
+/* formats/text/bytes/byte_vectors.h: the few steps of reading text that need intrinsics. Without AVX2 or NEON they are
  * plain loops. */
 #pragma once
 
