@@ -185,13 +185,18 @@ static Program *clone_of(const Program *whole)
 {
     Arena *arena = whole->arena;
     Program *clone = ARENA_NEW(arena, Program, 1);
-    *clone = (Program){arena, .depth = whole->depth, .pending = whole->pending, .boundary = whole->boundary};
-    clone->slot_count = whole->slot_count;
-    clone->slots = memcpy(ARENA_NEW(arena, Value, whole->slot_count), whole->slots, whole->slot_count * sizeof(Value));
-    for (Value value = 0; value < whole->count; value++) {
-        clone->notes = arena_grow(arena, clone->notes, clone->count, sizeof *clone->notes);
-        *ARENA_PUSH(arena, clone->instructions, clone->count) = whole->instructions[value];
-    }
+    size_t room = whole->slot_count; /* a power of two above the count, as `arena_grow` expects */
+    *clone = (Program){arena,
+                       ARENA_NEW(arena, Instruction, room),
+                       ARENA_NEW(arena, BuilderNote, room),
+                       whole->count,
+                       whole->depth,
+                       ARENA_NEW(arena, Value, room),
+                       room,
+                       .pending = whole->pending,
+                       .boundary = whole->boundary};
+    memcpy(clone->instructions, whole->instructions, whole->count * sizeof(Instruction));
+    memcpy(clone->slots, whole->slots, room * sizeof(Value));
     return clone;
 }
 

@@ -111,7 +111,7 @@ static bool list_spans(Reader *reader, const Handover *handover, const Reader *u
 bool waiting_rows_open(WaitingRows *rows, const Handover *handover, Reader *upstream, size_t budget, bool is_live,
                        Error *err)
 {
-    *rows = (WaitingRows){.reader = {.limits = {UINT64_MAX, upstream->limits.batch_rows, 0},
+    *rows = (WaitingRows){.reader = {.limits = {.limit = UINT64_MAX, .batch_rows = upstream->limits.batch_rows},
                                      .stride = handover->stride,
                                      .next_chunk = next_chunk,
                                      .locate = locate,
