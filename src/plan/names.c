@@ -60,7 +60,9 @@ static void advise_on_header(Planner *planner, bool has_guess)
     bool all_utf8 = true;
     for (size_t field = 0; field < planner->fields.input_count; field++)
         all_utf8 &= utf8_is_valid(planner->fields.leaves[field].name);
-    if (!all_utf8)
+    if (strncmp(planner->fields.leaves[0].name, "{\"", 2) == 0)
+        error_append(planner->err, "; this looks like JSON Lines, so add --from jsonl");
+    else if (!all_utf8)
         error_append(planner->err, "; they are not UTF-8, so see --encoding");
     else if (planner->request->input.text.no_header)
         error_append(planner->err, "; if the first line is not a row of the table, see --skip and -d");

@@ -85,6 +85,8 @@ squares() {
     seam schema --to json in.jsonl | "$PYTHON" -c 'import json, sys
 schema = json.load(sys.stdin)
 assert schema["format"] == "jsonl", schema'
+    seam diff -f n --schema-out out.json in.jsonl >out
+    prints 'n,n_diff / 1, / -2,-3' seam convert -s out.json --select n,n_diff --to csv out
     seam schema in.jsonl >table
     for row in 'i64 +n' 'f64 +p.x' 'bool +ok' 'timestamp.d. +t' 'string +v'; do
         grep -E " $row$" table
@@ -113,6 +115,10 @@ assert schema["format"] == "jsonl", schema'
     refuses 1 'in.jsonl:1: the line ends within the object*jq -c' seam convert in.jsonl
     lines_of in.jsonl '{}'
     refuses 1 'have no keys*-t' seam convert in.jsonl
+    lines_of in.jsonl '[INFO] started' '{"x":1}'
+    refuses 1 'in.jsonl:1: the line is not a JSON object*--bad-rows skip' seam convert in.jsonl
+    seam convert --bad-rows skip in.jsonl >log.json
+    refuses 2 'looks like JSON Lines, so add --from jsonl' seam diff -f x log.json
     refuses 2 '--trim is for CSV input' seam convert --trim in.jsonl
     lines_of in.jsonl '' ' '
     seam diff -f x in.jsonl | cmp - /dev/null

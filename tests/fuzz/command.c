@@ -73,12 +73,12 @@ void answers_agree(Answer a, Answer b)
     abort();
 }
 
-void command_check_reader(const char *format, NameList commands, NameList options, const uint8_t *data, size_t size)
+void command_check_reader(const char *format, NameList verbs, NameList options, const uint8_t *data, size_t size)
 {
     Arena arena = {.exhausted = abort};
     const uint8_t *end = data + size, *mark = memrchr(data, 0xFF, size), *pick = mark ? mark + 1 : end;
     NameList command = {0};
-    command_add(&arena, &command, commands.names[pick < end ? *pick++ % commands.count : 0]);
+    command_add(&arena, &command, verbs.names[pick < end ? *pick++ % verbs.count : 0]);
     command_add(&arena, &command, format);
     while (pick < end)
         command_add(&arena, &command, options.names[*pick++ % options.count]);

@@ -25,5 +25,5 @@ void answers_agree(Answer a, Answer b);
 
 /* Requires that vectors and small batches do just what the scalar code does in one batch, errors included. `data` is
  * text to read with the words of `format`. If it has a byte 0xFF, the text ends at the last of those, the next byte
- * picks one of `commands`, and the rest pick `options`. */
-void command_check_reader(const char *format, NameList commands, NameList options, const uint8_t *data, size_t size);
+ * picks one of `verbs`, and the rest pick `options`. */
+void command_check_reader(const char *format, NameList verbs, NameList options, const uint8_t *data, size_t size);

@@ -2,7 +2,7 @@
 #include "command.h"
 
 /* None has a float sum, which would depend on the batches. */
-static const char *const commands[] = {
+static const char *const verbs[] = {
     "diff",
     "convert",
     "flags",
@@ -56,7 +56,7 @@ static const char *const options[] = {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    command_check_reader("", (NameList){(const char **)commands, COUNT_OF(commands)},
+    command_check_reader("", (NameList){(const char **)verbs, COUNT_OF(verbs)},
                          (NameList){(const char **)options, COUNT_OF(options)}, data, size);
     return 0;
 }

@@ -171,6 +171,16 @@ needs_own_allocator() {
     prints "x_diff,y_diff / 1,2 / 2,3" seam convert -s files/out.json --from npy files/out.npy
 }
 
+@test "a lack of memory never changes JSON Lines or a chart" {
+    needs_own_allocator
+    lines_of files/in.jsonl '{"x":1,"s":"a\tb"}' '{"x":3}'
+    for command in 'diff --replace' 'diff --to csv' 'diff --to svg' schema; do
+        # shellcheck disable=SC2086
+        sweep "$SHIM" FAULT_IN=memory seam $command in.jsonl
+        grep -q 'out of memory' failures
+    done
+}
+
 @test "a part sees that its file has shrunk, whenever that happens" {
     { echo x && repeated $'1234567\n' 40000; } >files/rows
     sweep "$SHIM" FAULT_IN=shrink FAULT_FILE=rows FAULT_SIZE=$((2 + 8 * 30000)) \

@@ -99,6 +99,12 @@ agrees() {
     done
 }
 
+@test "JSON Lines in, and a chart" {
+    seam convert -t x:f64 large.csv -o large.jsonl
+    agrees 0 diff -f x --by g --replace large.jsonl
+    PIPED=large.jsonl agrees 0 diff -f x --from jsonl --batch-rows 64 --to svg
+}
+
 @test "JSON Lines, NPY, and a table of a slow pipe" {
     agrees 0 diff -f x --to jsonl --batch-rows 64 small.csv
     agrees 0 diff -f x --to table --batch-rows 64 small.csv

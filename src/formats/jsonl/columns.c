@@ -147,7 +147,9 @@ static void learn_keys(Survey *survey, const Batch *batch, Error *first_bad)
          place.position++) {
         LineKind kind = survey_line(survey, batch, &at, note_key, true);
         if (kind == LINE_BAD && !first_bad->kind) {
-            json_explain_line(&survey->scanner, survey->records && survey->reader->may_drop_rows, first_bad);
+            json_explain_line(&survey->scanner,
+                              survey->reader->may_drop_rows && survey->reader->options.bad_rows == BAD_ROWS_STOP,
+                              first_bad);
             reader_locate(&survey->reader->base, place, first_bad);
         }
         if (survey->error.kind)
@@ -179,7 +181,8 @@ static bool read_first_records(Survey *survey, Error *first_bad, Error *err)
             break;
         deadline = deadline || !survey->records ? deadline : clock_seconds() + 1;
     }
-    if (survey->error.kind || (reader->early_error.kind && !survey->records))
+    if (survey->error.kind || reader->early_error.kind == ERROR_SYSTEM ||
+        (reader->early_error.kind && !survey->records))
         *err = survey->error.kind ? survey->error : reader->early_error;
     return !err->kind;
 }

@@ -172,12 +172,12 @@ void json_explain_line(const JsonScanner *scanner, bool may_drop, Error *err)
         error_append(err, ", at byte %zu: %s", before + 1, excerpt(at, rest).text);
     if (rest && ((uint8_t)*at >= 0x80 || !*at) && (strstr(scanner->problem, "UTF-8") || memchr(at, '\0', rest)))
         error_append(err, "; name the file's encoding with --encoding");
-    else if (may_drop)
-        error_append(err, "; to drop such lines, use --bad-rows skip");
-    else if (!before && *at == '[')
+    else if (!before && *at == '[' && (rest == 1 || at[1] == '{'))
         error_append(err, "; to make JSON Lines of an array, pipe it through jq -c '.[]'");
     else if (scanner->line.length == 1 && *line == '{')
         error_append(err, "; to put each object on one line, pipe it through jq -c .");
+    else if (may_drop)
+        error_append(err, "; to drop such lines, use --bad-rows skip");
 }
 
 bool json_take_bad_line(const JsonReader *reader, const JsonScanner *scanner, Batch *batch, size_t line, Error *err)

@@ -320,6 +320,9 @@ bool json_writer_make(const WriterRequest *request, Writer **made, Error *err)
     *made = &text->base;
     for (size_t i = 0; i < text->count; i++)
         (*made)->can_refuse_rows |= type_is_text(text->columns[i].type); /* text that is not UTF-8 */
-    return check_keys_differ(request, err) && make_keys(request, writer, err) &&
-           text_output_describe(request, true, *made, err);
+    if (!check_keys_differ(request, err) || !make_keys(request, writer, err) ||
+        !text_output_describe(request, !writer->has_tokens, *made, err))
+        return false;
+    (*made)->layout.format = writer->has_tokens ? "jsonl" : NULL;
+    return true;
 }
