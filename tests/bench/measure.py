@@ -15,6 +15,7 @@ import peers
 from machine import ALL_CORES
 from report import Failure
 from sections import (
+    arrow,
     auto,
     bad_rows,
     billion,
@@ -47,6 +48,7 @@ SECTIONS = {
     "zones": zones.beside_utc,
     "joins": joins.beside_peers,
     "join-memory": joins.as_input_grows,
+    "arrow": arrow.beside_cat,
     "binary": binary_jobs.beside_numpy,
     "cpu-kernels": cpu_kernels.beside_memcpy_and_numpy,
     "gpu-kernels": gpu_kernels.beside_copy,

@@ -1,6 +1,6 @@
 # libFuzzer targets. They link the sanitized build's objects, so those of the parsers are compiled with coverage.
 FUZZ_SECONDS ?= 60
-FUZZ_TARGETS ?= csv expression jsonl npy number parquet schema time types
+FUZZ_TARGETS ?= arrow csv expression jsonl npy number parquet schema time types
 FUZZERS := $(FUZZ_TARGETS:%=$(BUILD)/fuzz/%)
 FUZZ_HELPERS := $(addprefix $(BUILD)/tests/fuzz/,command.o layout_oracle.o)
 

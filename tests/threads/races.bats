@@ -141,3 +141,14 @@ agrees() {
     agrees 1 eval --by g -e 'a=next(x)' -e 'b=1 % (row() - 1500)' --batch-rows 16 small.csv
     PIPED=small.csv agrees 1 eval --by g -e 'a=1 % (next(row()) - 1500)' --batch-rows 16
 }
+
+@test "the shared pages of columnar input, and the threads that encode columnar output" {
+    awk 'BEGIN { print "k,g,x"; for (i = 0; i < 150000; i++) printf "%d,g%d,%d\n", i / 70, i % 37, i * 7919 % 1000 }' >long.csv
+    for format in arrow parquet; do
+        seam convert long.csv -o "long.$format" --threads 4
+        agrees 0 diff -f x --right --to parquet "long.$format" --batch-rows 9000
+        agrees 0 convert --where 'x > 900' "long.$format" --batch-rows 9000
+    done
+    PIPED=long.arrow agrees 0 diff --from arrow --by g -f x --edge drop --to arrow --batch-rows 9000
+    agrees 1 eval -e 'a=1 % (row() - 100000)' --to arrow long.parquet --batch-rows 9000
+}
