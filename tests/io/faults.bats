@@ -260,3 +260,15 @@ needs_own_allocator() {
     sweep "$SHIM" FAULT_IN=memory seam "${waits[@]}" -o out.csv
     prints 'seam: out of memory' grep -v 'cannot start a thread' failures
 }
+
+@test "a lack of memory, or a failure of a file, while Parquet is written, copied and read" {
+    { echo k,x,y && seq 300 | awk '{ print ($1 % 7 ? "a" : "") "," $1 * $1 "," $1 / 4 }'; } >files/in.csv
+    seam convert files/in.csv -o files/in.parquet
+    sweep "$SHIM" FAULT_IN=files seam diff -f x --threads 1 in.parquet -o out.parquet
+    printf 'seam: %s: Input/output error\n' 'in.parquet: cannot read' 'out.parquet: cannot write' |
+        diff - <(sed 's/row group 0, column "[kxy]": //' failures | sort -u)
+    ! is_sanitized || return 0
+    sweep "$SHIM" FAULT_IN=memory seam diff -f x --where 'x > 1' --threads 2 in.parquet -o out.parquet
+    prints 'seam: out of memory' cat failures
+    prints 'k,x,y,x_diff / a,90000,75,599' seam convert files/out.parquet --where 'x == 90000'
+}

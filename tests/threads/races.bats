@@ -152,3 +152,11 @@ agrees() {
     PIPED=long.arrow agrees 0 diff --from arrow --by g -f x --edge drop --to arrow --batch-rows 9000
     agrees 1 eval -e 'a=1 % (row() - 100000)' --to arrow long.parquet --batch-rows 9000
 }
+
+@test "Parquet's pages, as they are encoded, decoded and copied" {
+    seq 200000 | awk 'BEGIN { print "x,g" } { print $1 * 7 ",g" $1 % 37 }' >long.csv
+    agrees 0 convert long.csv --to parquet
+    mv out1 in.parquet
+    agrees 0 diff -f x --by g in.parquet --to parquet
+    agrees 0 compare 'x % 3 == 0' --filter in.parquet --to parquet
+}

@@ -26,7 +26,14 @@ static inline uint64_t load_word(const uint8_t *bytes, size_t length)
 {
     uint64_t word;
     memcpy(&word, bytes, sizeof word);
-    return length < sizeof word ? word & ((UINT64_C(1) << 8 * length) - 1) : word;
+    return word & (((UINT64_C(1) << 8 * (length % sizeof word)) - 1) | -(uint64_t)(length >= sizeof word));
+}
+
+static inline bool is_same_string(STRING a, STRING b)
+{
+    if (a.length > sizeof(uint64_t))
+        return string_equals(a, b);
+    return a.length == b.length && load_word(a.bytes, a.length) == load_word(b.bytes, a.length);
 }
 
 static inline uint64_t hash_string(STRING value)
@@ -93,7 +100,7 @@ ALWAYS_INLINE bool add_some(ChunkDictionary *dictionary, bool is_number, const S
         size_t slot = slot_of(key, bits), probes = 0;
         uint32_t entry;
         while ((entry = slots[slot]) &&
-               (keys[entry - 1] != key || !(is_number || string_equals(string_at(dictionary, entry - 1), text)))) {
+               (keys[entry - 1] != key || !(is_number || is_same_string(string_at(dictionary, entry - 1), text)))) {
             slot = (slot + 1) & mask;
             probes++;
         }
