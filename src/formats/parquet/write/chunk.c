@@ -70,21 +70,24 @@ static bool cut_pages(ChunkEncoder *self, const OutputChunk *chunk, Error *err)
     return true;
 }
 
-/* Judges the encodings by the first values. Returns the most entries that a dictionary could have and still pay. */
-static size_t judge_sample(ChunkEncoder *self, const StoredValues *sample, Buffer *scratch)
+/* Tries the delta encoding on the first values, and sets the most entries that a dictionary could have and still pay.
+ */
+static bool judge_sample(ChunkEncoder *self, const StoredValues *sample, Buffer *scratch, Error *err)
 {
     enum { SAMPLE_VALUES = 4096, LEAST_SAMPLE = 256 };
     const StoredColumn *column = self->column;
-    size_t count = MIN(sample->count, SAMPLE_VALUES), most = self->length / 2;
-    bool is_integer = column->element.type == PHYSICAL_INT32 || column->element.type == PHYSICAL_INT64;
-    if (!is_integer || count < LEAST_SAMPLE ||
-        !delta_encode(stored_numbers(sample), count, column->size, scratch, &(Error){0}))
-        return most;
+    size_t count = MIN(sample->count, SAMPLE_VALUES), *most = &self->dictionary.most;
+    *most = self->length / 2;
+    if ((column->element.type != PHYSICAL_INT32 && column->element.type != PHYSICAL_INT64) || count < LEAST_SAMPLE)
+        return true;
+    if (!delta_encode(stored_numbers(sample), count, column->size, scratch, err))
+        return false;
     double bits = 8.0 * (double)scratch->size / (double)count;
-    if (bits > 7.0 * (double)column->size)
-        return most;
-    self->encoding = ENCODING_DELTA_BINARY_PACKED;
-    return (size_t)MIN((double)most, MAX(exp2(bits), LEAST_SAMPLE));
+    if (bits <= 7.0 * (double)column->size) {
+        self->encoding = ENCODING_DELTA_BINARY_PACKED;
+        *most = (size_t)MIN((double)*most, MAX(exp2(bits), LEAST_SAMPLE));
+    }
+    return true;
 }
 
 /* Whether the first `seen` values have so few repeats that the dictionary will end with over half of all. That is so if
@@ -127,8 +130,8 @@ static bool choose_encoding(ChunkEncoder *self, const OutputChunk *chunk, Error 
     for (Page *page = pages; page < pages + self->page_count && !dictionary->is_given_up; page++) {
         if (!stored_values_fill(values, self->column, page->range, err))
             return false;
-        if (!seen && !is_ordered)
-            dictionary->most = judge_sample(self, values, &self->tasks[0].writer.packed);
+        if (!seen && !is_ordered && !judge_sample(self, values, &self->tasks[0].writer.packed, err))
+            return false;
         if (!chunk_dictionary_add(dictionary, self->column, values, &self->indexes, err))
             return false;
         if (is_ordered) /* some categories may be unused, so they cannot give the bounds */
