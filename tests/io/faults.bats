@@ -272,3 +272,12 @@ needs_own_allocator() {
     prints 'seam: out of memory' cat failures
     prints 'k,x,y,x_diff / a,90000,75,599' seam convert files/out.parquet --where 'x == 90000'
 }
+
+@test "a lack of memory in a grid or a join is an error, never a wrong row" {
+    needs_own_allocator
+    lines_of files/q.csv k,x,y a,0,p b,10,q
+    sweep "$SHIM" FAULT_IN=memory seam convert --every x=8 --asof q=q.csv --on x --select x,q.y --batch-rows 1 --threads 2 \
+        in.csv -o out.csv
+    prints 'seam: out of memory' cat failures
+    prints 'x,q.y / 1,p / 4,p / 8,p / 9,p / 16,q' cat files/out.csv
+}

@@ -77,7 +77,7 @@ static bool is_gap_too_long(const GridReader *grid, NUMBER from, NUMBER to)
         to.bits - from.bits <= MAX_GAP_STEPS)
         return false;
     F64 steps = (number_to_f64(to) - number_to_f64(from)) / calendar_step_seconds(grid->step);
-    if (fabs(steps - MAX_GAP_STEPS) > MAX_GAP_STEPS / 2 || !number_is_exact(from) || !number_is_exact(to))
+    if (fabs(steps - MAX_GAP_STEPS) > MAX_GAP_STEPS / 2.0 || !number_is_exact(from) || !number_is_exact(to))
         return steps > MAX_GAP_STEPS;
     U64 decimals = MAX(number_common_decimals(from, to), size.tag);
     return number_scaled(to, decimals) - number_scaled(from, decimals) > number_scaled(size, decimals) * MAX_GAP_STEPS;
@@ -243,6 +243,10 @@ static bool make_records(GridReader *grid, Batch *batch, Error *err)
     Error problem = {0};
     if (added_rows_fill(&grid->added, additions, added, grid->kind.has_times, batch, &done, &problem))
         return true;
+    if (problem.kind != ERROR_DATA) {
+        *err = problem;
+        return false;
+    }
     input->piece->error = problem;
     input->piece->rows_taken = additions[done].neighbour;
     end_piece_at(&grid->values, input->piece, additions[done].neighbour);

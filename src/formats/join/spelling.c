@@ -19,7 +19,7 @@ TimeShape time_shape_of(STRING cell)
         return (TimeShape){.is_count = cell.length, .date_mark = '-', .time_mark = 'T', true, true};
     TimeShape shape = {.date_mark = cell.bytes[YEAR_END] == '/' ? '/' : '-'};
     size_t at = YEAR_END, colons = 0;
-    while (at < cell.length && (isdigit(cell.bytes[at]) || cell.bytes[at] == shape.date_mark))
+    while (at < cell.length && (isdigit(cell.bytes[at]) || cell.bytes[at] == (U8)shape.date_mark))
         at++;
     if (at == cell.length)
         return shape;
