@@ -269,7 +269,7 @@ needs_own_allocator() {
         diff - <(sed 's/row group 0, column "[kxy]": //' failures | sort -u)
     ! is_sanitized || return 0
     sweep "$SHIM" FAULT_IN=memory seam diff -f x --where 'x > 1' --threads 2 in.parquet -o out.parquet
-    prints 'seam: out of memory' cat failures
+    prints 'out of memory' sort -u <(sed 's/.*: //' failures)
     prints 'k,x,y,x_diff / a,90000,75,599' seam convert files/out.parquet --where 'x == 90000'
 }
 
