@@ -9,7 +9,7 @@
 #include "kernels/value/number_functions.h"
 #include "kernels/value/zone.h"
 
-#define MAX_STEP_SECONDS (ERA_SECONDS * (MAX_STEP_YEARS / ERA_YEARS))
+#define MAX_STEP_SECONDS ((I64)DAYS_BEFORE_10000 * DAY_SECONDS) /* as long as MAX_STEP_YEARS */
 
 enum { MAX_STEP_YEARS = 10000 };
 

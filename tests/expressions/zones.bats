@@ -62,7 +62,7 @@ notes() {
     refuses 1 "in.csv:3: *$skipped" seam eval "${BERLIN[@]}" -e 'x=time(d, c)' in.csv
     refuses 2 'does not exist in Europe/Berlin' seam convert "${BERLIN[@]}" --where 'ts > "2024-03-31 02:30"' in.csv
     prints 'ts_diff / "" / 1 / 3600' seam diff --tz +01:00 -f ts --only in.csv
-    notes 'ts_diff / "" / 1' 'in.csv:3' diff -f ts --only --bad-rows skip in.csv
+    notes 'ts_diff / "" / 1' 'in.csv:3: *the clocks skipped it' diff -f ts --only --bad-rows skip in.csv
 }
 
 @test "a date is the start of its day, even a day that has no midnight" {
@@ -123,6 +123,12 @@ notes() {
         eval --zip a=a.csv --zip b=b.csv --by b.id -e 'd=a.ts - b.ts' --only
     autumn in.csv ts 02:30 02:15
     notes 'ts_diff / "" / 900 / 900 / 900' 'has 2 times' diff --every ts=15m -f ts --only in.csv
+}
+
+@test "JSON Lines has local times too, in groups and with bad rows" {
+    printf '{"id":%s,"ts":"2024-%s"}\n' 1 '10-27 02:30' 2 '10-27 02:20' 1 '03-31 02:30' 1 '10-27 02:10' 2 '10-27 02:25' >in.jsonl
+    notes 'ts_diff / "" / "" / 2400 / 300' 'has 4 times*in.jsonl:3: *the clocks skipped it' \
+        diff --by id -f ts --only --to csv --bad-rows skip in.jsonl
 }
 
 @test "--asof takes a date for the start of its local day" {

@@ -229,7 +229,8 @@ static bool take_bad_cells(const Decoder *decoder, size_t row, Error *err)
             error_in_column(err, column->name);
             return false;
         }
-        Flaw flaw = {FLAW_BAD_CELL, .cell = cell, .column = column->name, .expected = cell_expected(value, column)};
+        Flaw flaw = {FLAW_BAD_CELL, .cell = cell, .column = column->name,
+                     .expected = cell_expected(slots, value, &decoder->batch->text, cell)};
         if (!is_listed && !add_flaw(reader, decoder->batch, decoder->lines[row], decoder->line_texts[row], flaw, err))
             return false;
         is_listed = true;

@@ -72,7 +72,8 @@ static bool take_bad_cell(CsvCursor *cursor, const CellSlot *value, Span cell, u
         return false;
     }
     Flaw flaw = {FLAW_BAD_CELL, rule == BAD_ROWS_SKIP ? REMEDY_DROPPED : REMEDY_MENDED, .cell = cell,
-                 .column = column->name, .expected = cell_expected(value, column)};
+                 .column = column->name,
+                 .expected = cell_expected(&cursor->reader->slots, value, &cursor->batch->text, cell)};
     cursor->is_unreadable[value->column] = rule == BAD_ROWS_KEEP;
     return (cursor->is_mended || csv_cursor_add_flaw(cursor, flaw, err)) && rule == BAD_ROWS_KEEP;
 }

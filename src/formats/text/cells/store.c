@@ -92,12 +92,16 @@ void cell_add_text_advice(const CellSlots *slots, const CellSlot *value, Error *
         error_append(err, "%s", advice);
 }
 
-const char *cell_expected(const CellSlot *value, const Leaf *column)
+const char *cell_expected(const CellSlots *slots, const CellSlot *value, const Buffer *text, Span cell)
 {
     static const char *const readings[] = {
         [READING_NUMBER] = "a number", [READING_SECONDS] = "an elapsed time", [READING_TIME] = "a time"};
     if (value->reading)
         return readings[value->reading->asked.kind];
+    const Leaf *column = &slots->reader->fields.leaves[value->column];
+    if (value->mark && cell_parse_local_time(cell_time_style(slots->style), (const char *)text->data + cell.offset,
+                                             cell.length, &(NUMBER){0}, &(BOOL){0}) == PARSE_SKIPPED_TIME)
+        return "a local time, since the clocks skipped it";
     if (column->type == TYPE_NUMBER && value->slot.type == TYPE_NUMBER)
         return value->takes_numbers ? "a number" : "a time";
     return column->unit ? "a timestamp" : column->type == TYPE_CHAR ? "char of that size" : type_name(value->slot.type);

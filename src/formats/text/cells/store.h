@@ -19,7 +19,7 @@ static inline void cell_slot_clear(const CellSlot *value, uint8_t *record)
 void cell_add_text_advice(const CellSlots *slots, const CellSlot *value, Error *err);
 
 /* What a cell should have been, such as "a number". */
-const char *cell_expected(const CellSlot *value, const Leaf *column);
+const char *cell_expected(const CellSlots *slots, const CellSlot *value, const Buffer *text, Span cell);
 
 /* The most text that a batch may hold before more rows are decoded, since Spans have 32-bit offsets. */
 static const size_t MAX_BATCH_TEXT = UINT32_MAX - 4 * (size_t)MAX_RECORD_BYTES;
