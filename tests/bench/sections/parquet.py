@@ -65,7 +65,7 @@ def check_tables(expected: Path, found: Path) -> None:
 def peak_memory(race: Race) -> Figure:
     """Held to 64 MiB and two row groups of the columns in use, at 8 bytes a value.
 
-    The larger row groups are seam's own, unless it copies the input's, of which Polars writes 122,880 rows each.
+    The larger row groups are seam's own, unless it copies the input's, to which Polars gives about 122,880 rows.
     """
     copies = race.job in (DECIMAL_DIFF, GROUPED_DIFF, MEAN)
     rows, columns = (122_880, 2 + (race.job is GROUPED_DIFF)) if copies else (1 << 19, race.data.columns)
