@@ -75,9 +75,9 @@ bool page_write_levels(PageWriter *writer, const StoredColumn *column, ValueRang
 
 static bool compress_body(PageWriter *writer, bool has_doubles, Error *err)
 {
-    /* Doubles shrink by their repeats, and level -1 spends no time on the rest. Those that stand for short decimals
-     * repeat in 6 of their bytes, where zstd would look for 7. */
-    enum { USUAL_LEVEL = 1, DOUBLES_LEVEL = -1, SHORTEST_MATCH = 6 };
+    /* Doubles shrink only by their repeats, and level -1 spends no time on the rest. Those that stand for short
+     * decimals share 5 or 6 of their bytes, where these levels would look for 7. */
+    enum { USUAL_LEVEL = 1, USUAL_MATCH = 6, DOUBLES_LEVEL = -1, DOUBLES_MATCH = 5 };
     Buffer *body = &writer->body, *packed = &writer->packed;
     if (ZSTD_compressBound(body->size) > INT32_MAX)
         return fail(err, ERROR_DATA, "a page would have more than the 2 GiB that Parquet allows");
@@ -85,7 +85,7 @@ static bool compress_body(PageWriter *writer, bool has_doubles, Error *err)
     if (!(writer->zstd || fail_no_memory(err)) || !buffer_reset(packed, ZSTD_compressBound(body->size), err))
         return false;
     ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_compressionLevel, has_doubles ? DOUBLES_LEVEL : USUAL_LEVEL);
-    ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_minMatch, SHORTEST_MATCH);
+    ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_minMatch, has_doubles ? DOUBLES_MATCH : USUAL_MATCH);
     size_t size = ZSTD_compress2(writer->zstd, packed->data, packed->size, body->data, body->size);
     if (ZSTD_isError(size))
         return fail_no_memory(err); /* there is room for any result, so nothing else can fail */
