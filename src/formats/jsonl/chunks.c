@@ -28,11 +28,11 @@ static size_t pending_size(const JsonReader *reader)
 static size_t whole_lines(const JsonReader *reader, size_t searched)
 {
     ReadLimits limits = reader->base.limits;
-    const uint8_t *text = reader->pending.data + reader->head, *end = text + pending_size(reader);
+    const uint8_t *text = reader->pending.data + reader->head;
     const uint8_t *last = pending_size(reader) ? memchr(text + searched, '\n', pending_size(reader) - searched) : NULL;
     if (!last)
         return 0;
-    end = MAX(last + 1, text + MIN(pending_size(reader), 2 * limits.batch_bytes));
+    const uint8_t *end = MAX(last + 1, text + MIN(pending_size(reader), 2 * limits.batch_bytes));
     if (!limits.batch_rows)
         last = memrchr(last, '\n', (size_t)(end - last));
     for (const uint8_t *next; limits.batch_rows-- > 1 && (next = memchr(last + 1, '\n', (size_t)(end - last - 1)));)
