@@ -55,6 +55,7 @@ static void check_order(const AsofReader *asof, Side *side)
                                   : "--asof needs both inputs sorted by it");
             break;
         }
+        row = piece->has_plain_times ? rows - 1 : row;
         last = times[row];
     }
     side->last_time = last;
@@ -165,6 +166,18 @@ ALWAYS_INLINE bool match_rows(AsofReader *asof, Batch *batch, size_t rows, size_
                    *file_ids = numbers_of(&asof->file.group_ids);
     uint32_t *latest = numbers_of(&asof->latest_rows), *matches = numbers_of(&asof->matches);
     size_t row = batch->rows, at = file->rows_taken;
+    if (main->has_plain_times && file->has_plain_times && piece_times(main)->tag == file_times->tag) {
+        while (row < rows && at < stop) { /* which input moves on cannot be predicted, so no branch depends on it */
+            bool passes = (I64)file_times[at].bits <= (I64)times[row].bits;
+            uint32_t group = has_groups ? ids[row] : 0, *passed = &latest[has_groups ? file_ids[at] : 0];
+            *passed ^= (*passed ^ (uint32_t)at) & -(uint32_t)passes;
+            if (__builtin_expect((latest[group] == NO_ROW) & !passes, 0) && !restore_row(asof, group, err))
+                return false;
+            matches[row] = latest[group];
+            at += passes;
+            row += !passes;
+        }
+    }
     for (; row < rows; row++) {
         NUMBER time = times[row];
         if (time_is_missing(time)) {

@@ -24,6 +24,7 @@ typedef struct Piece {
     Buffer times, keys[PIECE_KEYS], key_text[PIECE_KEYS];
     uint32_t blank_row;              /* NO_ROW unless `input_add_blank_row` has made one */
     size_t first_time, first_number; /* rows */
+    bool has_plain_times;            /* it has rows, whose times are all exact with the same decimals, and never fall */
 
     /* For the consumer. Both start at 0. */
     size_t rows_taken, flaws_taken;
