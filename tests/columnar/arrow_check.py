@@ -209,6 +209,10 @@ def dictionaries_change():
             == b"k,row,length\na,0,70000\nb,70000,70000\nc,140000,1\n"
         )
 
+    # Rows share a long value, which is not copied for each.
+    long = encoded([batch([0] * 50_000, ["x" * 2_000_000])], schema)
+    assert seam("convert", "--from", "arrow", "--where", 'startswith(k, "x")', "--count", stdin=long) == b"50000\n"
+
     crowded = [batch(range(100), [f"{letter}{i}" for i in range(100)]) for letter in "ab"]
     save("in.arrows", encoded(crowded, schema))
     assert "index of type i8 can number; declare" in refusal("convert", "in.arrows", "-o", "out.arrow")

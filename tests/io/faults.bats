@@ -171,6 +171,18 @@ needs_own_allocator() {
     prints "x_diff,y_diff / 1,2 / 2,3" seam convert -s files/out.json --from npy files/out.npy
 }
 
+@test "a lack of memory never changes Arrow, in or out" {
+    needs_own_allocator
+    # The second seed has a dictionary that grows.
+    printf %b "$(sed -n 2p "$ROOT/tests/fuzz/seeds/arrow.txt")" >files/in.arrows
+    sweep "$SHIM" FAULT_IN=memory seam flags -k k --threads 2 in.arrows -o out.arrow
+    grep -q 'out of memory' failures
+    prints 'k,head,tail / a,1,1 / b,1,1 / ,1,1' seam convert files/out.arrow
+    sweep "$SHIM" FAULT_IN=memory seam convert --where head out.arrow
+    sweep "$SHIM" FAULT_IN=files seam convert out.arrow --to arrow -o out.csv
+    grep -q 'out.arrow: cannot read' failures
+}
+
 @test "a lack of memory never changes JSON Lines or a chart" {
     needs_own_allocator
     lines_of files/in.jsonl '{"x":1,"s":"a\tb"}' '{"x":3}'

@@ -120,7 +120,7 @@ static BodyRange **used_ranges(RecordBatch *batch, const bool *is_used, size_t *
             next_node = MAX(next_node, node + 1);
         }
     }
-    qsort((void *)used, *count, sizeof *used, by_offset);
+    qsort((void *)used, *count, sizeof(BodyRange *), by_offset);
     return used;
 }
 

@@ -150,8 +150,12 @@ static bool copies_text_at_once(const Filling *in)
     enum { BYTES_WORTH_A_ROW = 32 };
     const Array *dictionary = in->array->dictionary;
     size_t size = text_size(dictionary ? dictionary : in->array);
-    return in->step == 1 && in->text->size + size <= UINT32_MAX &&
-           (!dictionary || size <= BYTES_WORTH_A_ROW * in->rows);
+    if (in->step > 1 || in->text->size + size > UINT32_MAX)
+        return false;
+    size_t own = BYTES_WORTH_A_ROW * in->rows;
+    for (size_t row = 0; dictionary && own < size && row < in->rows; row++)
+        own += array_is_null(in->array, row) ? 0 : array_value(in->type, in->array, row).length;
+    return !dictionary || own >= size;
 }
 
 /* For dates, times of day, durations, and decimals. False if a decimal is too long to be taken as it is. */

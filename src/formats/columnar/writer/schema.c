@@ -65,7 +65,7 @@ static size_t whole_length(const Chooser *chooser, size_t first)
 
 static ColumnSource *add_source(Chooser *chooser)
 {
-    return ARENA_PUSH(chooser->request->arena, chooser->sources, chooser->count);
+    return &chooser->sources[chooser->count++];
 }
 
 /* Adds an outermost column of the input, whose fields are the `length` columns from `first` on. */
@@ -124,6 +124,8 @@ static void claim_arrays(const Chooser *chooser, ColumnSources *sources)
 {
     const WriterRequest *request = chooser->request;
     ColumnarReader *reader = chooser->reader;
+    if (!reader)
+        return;
     bool may_copy = chooser->keeps_native && request->keeps_every_row;
     for (size_t i = 0; i < chooser->count; i++) {
         const ColumnSource *source = &chooser->sources[i];
@@ -165,8 +167,12 @@ bool sources_choose(const WriterRequest *request, ColumnarOutput *output, Column
 {
     if (!request->type_columns(request, layout, err))
         return false;
-    Chooser chooser = {request, output, layout->leaves,
-                       request->follows_input ? columnar_reader_of(request->reader) : NULL, .root.kind = COLUMN_STRUCT};
+    Chooser chooser = {request,
+                       output,
+                       layout->leaves,
+                       request->follows_input ? columnar_reader_of(request->reader) : NULL,
+                       .root.kind = COLUMN_STRUCT,
+                       .sources = ARENA_NEW(request->arena, ColumnSource, request->column_count)};
     chooser.keeps_native = chooser.reader && chooser.reader->input == output->copies_from;
     for (size_t i = 0, length; i < request->column_count; i += length ? length : 1) {
         if ((length = whole_length(&chooser, i)))
