@@ -52,13 +52,10 @@ PORTABLE_LARGE NUMBER time_multiple(const ZoneTable *table, NUMBER time, StepUni
                        0);
 }
 
-PORTABLE_LARGE NUMBER time_part(const ZoneTable *table, NUMBER time, TimePart part)
+PORTABLE NUMBER clock_part(I64 clock, TimePart part)
 {
-    I64 instant;
-    if (!time_as_instant(time, false, &instant))
-        return number_make(0, NUMBER_LOST);
     U64 second, days_since_monday;
-    I64 days = divide_down(instant + zone_period_at(table, instant).offset, DAY_SECONDS, &second);
+    I64 days = divide_down(clock, DAY_SECONDS, &second);
     if (part == PART_HOUR || part == PART_MINUTE)
         return number_make(part == PART_HOUR ? second / 3600 : second / 60 % 60, 0);
     if (part == PART_WEEKDAY) {
@@ -67,6 +64,13 @@ PORTABLE_LARGE NUMBER time_part(const ZoneTable *table, NUMBER time, TimePart pa
     }
     Date date = date_of_days(days);
     return number_make(part == PART_YEAR ? (U64)date.year : part == PART_MONTH ? date.month : date.day, 0);
+}
+
+PORTABLE_LARGE NUMBER time_part(const ZoneTable *table, NUMBER time, TimePart part)
+{
+    I64 instant;
+    return time_as_instant(time, false, &instant) ? clock_part(instant + zone_period_at(table, instant).offset, part)
+                                                  : number_make(0, NUMBER_LOST);
 }
 
 /* The instant at which a date starts, given its midnight as a clock. A date that is out of range is left as it is. */

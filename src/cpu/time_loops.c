@@ -30,11 +30,31 @@ static inline void find_multiples(NUMBER *out, const NUMBER *times, size_t count
     }
 }
 
-/* False, with nothing done, unless `find_multiples` suits the operation. */
-static inline bool try_multiples(Operator op, NUMBER *out, const LoopArguments *arguments, size_t count)
+/* As `time_part`, with a look-up only where a row leaves the period of the one before. */
+static inline void find_parts(NUMBER *out, const NUMBER *times, size_t count, const ZoneTable *table, TimePart part)
+{
+    ZonePeriod period = {0};
+    for (size_t i = 0; i < count; i++) {
+        I64 instant;
+        if (!time_as_instant(times[i], false, &instant)) {
+            out[i] = time_part(table, times[i], part);
+            continue;
+        }
+        if (instant < period.start || instant >= period.end)
+            period = zone_period_at(table, instant);
+        out[i] = clock_part(instant + period.offset, part);
+    }
+}
+
+/* False, with nothing done, unless one of the loops above suits the operation. */
+static inline bool try_quick_loop(Operator op, NUMBER *out, const LoopArguments *arguments, size_t count)
 {
     const NUMBER *step = arguments->values[1];
     const STRING *zone = arguments->values[2];
+    if (op >= OP_YEAR && op <= OP_WEEKDAY) {
+        find_parts(out, arguments->values[0], count, zone_in_operand(*zone), (TimePart)(op - OP_YEAR));
+        return true;
+    }
     if (op > OP_CEIL_MONTHS || !arguments->is_constant[1] || !step_follows_clock(*step))
         return false;
     bool upward = op >= OP_CEIL_SECONDS;
@@ -49,7 +69,7 @@ static inline bool try_multiples(Operator op, NUMBER *out, const LoopArguments *
     { \
         const NUMBER *a = arguments->values[0], *b = arguments->values[1]; \
         const STRING *zone = arguments->values[2]; \
-        if (count && !try_multiples(OP_##op, results, arguments, count)) \
+        if (count && !try_quick_loop(OP_##op, results, arguments, count)) \
             for (size_t i = 0; i < count; i++) \
                 ((NUMBER *)results)[i] = op##_OF_TIME(a[i], b[i], *zone); \
     }

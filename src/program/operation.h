@@ -55,7 +55,8 @@ typedef enum {
     OP_ULPS, /* means nothing for NaN */
     OP_MEAN, /* (total, count) */
 
-    /* The rows of kernels/value/time_operations.h: (time, step, zone). Steps are in the order of StepUnit. */
+    /* The rows of kernels/value/time_operations.h: (time, step, zone). Steps are in the order of StepUnit, and parts in
+       that of TimePart. */
     OP_FLOOR_SECONDS,
     OP_FLOOR_WEEKS,
     OP_FLOOR_MONTHS,
