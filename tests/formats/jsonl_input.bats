@@ -35,7 +35,7 @@ squares() {
         seam scan -f x --as x_sum in.ndjson
     prints '{"row":0,"x": 1.50, "p": {"y": 10 }, "s": "\u00e9"} / {"row":1} / {"row":2,"p":{"y":1e1},"x":2.25}' \
         seam convert --row-number in.ndjson
-    prints '{"x": 1.5, "p": {"y": 10 }, "s": "\u00e9"} / {} / {"p":{"y":20},"x":3.75}' \
+    prints '{"x": 1.5, "p": {"y": 10 }, "s": "\u00e9"} / { } / {"p":{"y":20},"x":3.75}' \
         seam scan -f x,p.y --replace in.ndjson
     prints '{"x": 1.50, "p": {"y": 10 }, "s": "\u00e9"} / {"s":"\u00e9"} / {"p":{"y":1e1},"x":2.25,"s":"\u00e9"}' \
         seam scan -f s --op last --replace in.ndjson

@@ -111,6 +111,9 @@ static bool append_cell(const Decoder *decoder, Token token, Error *err)
     size_t length = token_span(token).length, quoted_length = 2 * length + sizeof "\"\"";
     if (!buffer_reserve(text, quoted_length + length, err))
         return false;
+    if (!length &&
+        decoder->reader->output.separator != MARK_BLANKS) /* most cells, where records have few of many keys */
+        return true;
     char *out = (char *)text->data + text->size;
     STRING cell = json_cell(decoder->reader, text->data, token, (uint8_t *)out + quoted_length);
     text->size += (size_t)(put_cell_value(&decoder->reader->output, out, (const char *)cell.bytes, cell.length) - out);

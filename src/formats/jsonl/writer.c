@@ -143,13 +143,29 @@ static bool add_unplaced_values(const RowWriter *row)
     return true;
 }
 
+static inline Span record_of(const RowWriter *row)
+{
+    Span record;
+    memcpy(&record, rows_at(row->tile->rows, (Origin){TABLE_RECORDS, row->writer->record_offset}, row->row),
+           sizeof record);
+    return record;
+}
+
+/* Appends a row that has no member. It may be a record with blanks between its braces. */
+static bool add_empty_row(const RowWriter *row)
+{
+    Span record = record_of(row);
+    return (record.length ? buffer_append(row->buffer, row->tile->rows->text + record.offset, record.length, row->err)
+                          : buffer_append(row->buffer, "{}", 2, row->err)) &&
+           buffer_append(row->buffer, "\n", 1, row->err);
+}
+
 /* Appends the members of the input's record, after a comma, like any other member. */
 ALWAYS_INLINE bool add_record(RowWriter *row)
 {
     const Rows *rows = row->tile->rows;
     Buffer *buffer = row->buffer;
-    Span record;
-    memcpy(&record, rows_at(rows, (Origin){TABLE_RECORDS, row->writer->record_offset}, row->row), sizeof record);
+    Span record = record_of(row);
     size_t start = buffer->size, end = record.offset + record.length - 1, first = record.offset + 1;
     while (record.length && rows->text[first] <= ' ')
         first++;
@@ -178,13 +194,11 @@ ALWAYS_INLINE bool add_row(RowWriter *row)
     for (size_t i = writer->first_added; i < writer->base.count; i++)
         if (!add_value(row, i, writer->keys[i]))
             return false;
-    if (buffer->size == start && !buffer_append(buffer, "{}\n", 3, row->err))
-        return false;
-    if (buffer->data[start] == ',') {
-        buffer->data[start] = '{';
-        buffer->data[buffer->size++] = '}';
-        buffer->data[buffer->size++] = '\n';
-    }
+    if (buffer->size == start)
+        return add_empty_row(row);
+    buffer->data[start] = '{';
+    buffer->data[buffer->size++] = '}';
+    buffer->data[buffer->size++] = '\n';
     return true;
 }
 
