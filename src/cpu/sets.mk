@@ -43,3 +43,6 @@ $(BUILD)/src/cpu/sequencers/number_windows.o: HOT_CFLAGS := -O3 -fno-tree-slp-ve
 
 # Parquet's loops over levels and indexes pay to be vectorised, whatever their lengths.
 $(addprefix $(BUILD)/src/formats/parquet/,read/page.o read/values.o write/page.o write/values.o): HOT_CFLAGS := -O3
+
+# At -O2, gcc leaves the loops over Arrow's offsets, indexes and nulls unvectorised.
+$(addprefix $(BUILD)/src/formats/arrow/,body.o dictionary.o pages.o): HOT_CFLAGS := -O3

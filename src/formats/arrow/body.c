@@ -145,23 +145,32 @@ static bool add_views(const Array *arrays, size_t count, bool *has_long, OutputC
     View *view = (View *)body_add_buffer(chunk, chunk_length(chunk) * sizeof(View), err);
     if (!view)
         return false;
+    static const uint8_t ones_then_zeros[2 * sizeof(View)] = {[0 ... sizeof(View) - 1] = UINT8_MAX};
     U32 start = 0;
+    bool is_needed = false;
     for (const Array *array = arrays; array < arrays + count; array++) {
-        for (size_t i = 0; i < array->length; i++, view++) {
-            const uint8_t *text = array->values + array->offsets[i];
-            U32 length = array->offsets[i + 1] - array->offsets[i];
+        const uint32_t *offsets = array->offsets;
+        const uint8_t *values = array->values;
+        for (size_t i = 0, rows = array->length; i < rows; i++, view++) {
+            U32 length = offsets[i + 1] - offsets[i], last;
+            U64 first;
+            memcpy(&first, values + offsets[i], sizeof first);
+            memcpy(&last, values + offsets[i] + sizeof first, sizeof last);
+            U64 words[] = {first << 32 | length, first >> 32 | (U64)last << 32};
             if (length > MAX_INLINE_BYTES) {
-                *view = (View){(I32)length, {text[0], text[1], text[2], text[3]}, 0, (I32)start};
-                *has_long = true;
+                words[1] = (U64)start << 32;
+                is_needed = true;
             } else { /* the bytes after a short string must be zeros */
-                unsigned __int128 bytes;
-                memcpy(&bytes, text, sizeof bytes);
-                bytes = (bytes & (((unsigned __int128)1 << 8 * length) - 1)) << 32 | length;
-                memcpy(view, &bytes, sizeof bytes);
+                U64 masks[2];
+                memcpy(masks, ones_then_zeros + MAX_INLINE_BYTES - length, sizeof masks);
+                words[0] &= masks[0];
+                words[1] &= masks[1];
             }
+            memcpy(view, words, sizeof words);
             start += length;
         }
     }
+    *has_long = is_needed;
     return add_part(chunk, (BodyPart){PART_VIEW_BUFFERS, .size = *has_long}, err);
 }
 
