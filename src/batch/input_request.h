@@ -72,6 +72,11 @@ static inline bool input_is_zipped(const InputRequest *input)
     return (input->member_count ? input->members : input)->role == ROLE_ZIP;
 }
 
+static inline bool input_has_asof(const InputRequest *input)
+{
+    return input->member_count && input->members[input->member_count - 1].role == ROLE_ASOF;
+}
+
 /* What --asof and --every need to know of the command. */
 typedef struct {
     NameList by, keys; /* --by and -k */

@@ -2,6 +2,11 @@
  * and any other to all. */
 #include "cli/options.h"
 
+#include "formats/formats.h"
+#include "io/path.h"
+
+#include <sys/param.h>
+
 bool option_may_name_file(const Option *option)
 {
     return choice_find("schema|types|skip|skip-last|header-rows|header-bytes|from|delimiter|time-format|encoding",
@@ -102,6 +107,8 @@ bool options_assign_to_files(Arena *arena, DeferredOptions deferred, Options *op
     }
     for (size_t i = 0; i < files.names.count; i++) {
         Options file = *options;
+        if (i >= options->zips.count && format_of_path(files.paths.names[i]))
+            file.job.request.input.format = NULL; /* a common --from is usually there for a pipe */
         if (!store_own(arena, files.names.names[i], deferred, &file, err))
             return false;
         InputRequest *member = ARENA_PUSH(arena, members, count);
@@ -116,4 +123,51 @@ bool options_assign_to_files(Arena *arena, DeferredOptions deferred, Options *op
     input->member_count = count;
     input->every = options->everies.count ? options->everies.names[0] : NULL;
     return true;
+}
+
+static bool starts_with_place(const char *message, const char *place)
+{
+    return strncmp(message, place, strlen(place)) == 0 && message[strlen(place)] == ':';
+}
+
+/* The member that the message is about, or NULL. A joined column's own file counts before that of the row. */
+static const InputRequest *member_in_message(Arena *arena, const InputRequest *input, const char *message)
+{
+    const InputRequest *found = NULL;
+    for (const InputRequest *member = input->members; member < input->members + input->member_count; member++) {
+        if (member->name && (strstr(message, arena_printf(arena, "column \"%s.", member->name)) ||
+                             starts_with_place(message, arena_printf(arena, "--asof %s", member->name)) ||
+                             starts_with_place(message, arena_printf(arena, "--zip %s", member->name))))
+            return member;
+        for (size_t i = 0; !found && i < MAX(member->paths.count, 1); i++) {
+            const char *path = member->paths.count ? member->paths.names[i] : "-";
+            found = starts_with_place(message, path_is_standard(path) ? "<stdin>" : path) ? member : NULL;
+        }
+    }
+    return found;
+}
+
+/* The first option in the message that may be written NAME=VALUE, as the message spells it. NULL if there is none. */
+static const char *option_in_message(Arena *arena, const char *message)
+{
+    for (const char *word = message; (word = strstr(word, " -"));) {
+        size_t length = strspn(++word, "-abcdefghijklmnopqrstuvwxyz");
+        const char *spelt = arena_copy(arena, word, length);
+        for (const Option *option = option_table; option->help; option++)
+            if (option->name && option_may_name_file(option) &&
+                (spelt[1] == '-' ? strcmp(spelt + 2, option->name) == 0 : length == 2 && spelt[1] == option->letter))
+                return spelt;
+    }
+    return NULL;
+}
+
+void advise_naming_file(Arena *arena, const InputRequest *input, Error *err)
+{
+    const InputRequest *member = input->member_count > 1 ? member_in_message(arena, input, err->message) : NULL;
+    const char *option = member ? option_in_message(arena, err->message) : NULL;
+    if (option && member->name)
+        error_append(err, "; for %s alone, write %s %s=...", member->paths.names[0], option, member->name);
+    else if (option)
+        error_append(err, "; %s applies to %s too, unless you add %s %s=...", option, member[1].paths.names[0], option,
+                     member[1].name);
 }

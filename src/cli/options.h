@@ -79,3 +79,7 @@ bool option_may_name_file(const Option *option);
 
 /* named_files.c: stores the deferred options, and makes the members of the InputRequest. */
 MUST_CHECK bool options_assign_to_files(Arena *arena, DeferredOptions deferred, Options *options, Error *err);
+
+/* named_files.c: if the error is about one of several inputs, and suggests an option that would apply to them all, says
+ * how to give it to one. */
+void advise_naming_file(Arena *arena, const InputRequest *input, Error *err);

@@ -83,5 +83,7 @@ bool run_stream(Arena *arena, Options *options, Error *err)
     else if (ok)
         ok = run_and_report(arena, options, &run, began, err);
     run_close(&run);
+    if (!ok)
+        advise_naming_file(arena, &options->job.request.input, err);
     return ok;
 }

@@ -15,6 +15,7 @@ typedef enum {
     OPTIONS_RUNS = 1 << 7,
     OPTIONS_SCAN = 1 << 8,
     OPTIONS_EVAL = 1 << 9,
+    OPTIONS_CONVERT = 1 << 10,
 } OptionSet;
 
 extern const Command diff_command, flags_command, compare_command, runs_command, scan_command, eval_command,

@@ -125,7 +125,6 @@ static const char *member_option(const InputRequest *member)
 static bool check_members(const JobOptions *options, Error *err)
 {
     const InputRequest *input = &options->request.input;
-    bool has_asof = input->members[input->member_count - 1].role == ROLE_ASOF;
     if (input_is_zipped(input) && (input->paths.count || options->in_place))
         return fail(err, ERROR_USAGE, "--zip names all the input, so it cannot go with %s",
                     options->in_place ? "--in-place" : quoted(input->paths.names[0]).text);
@@ -135,7 +134,7 @@ static bool check_members(const JobOptions *options, Error *err)
     if (options->in_place)
         return fail(err, ERROR_USAGE, "--in-place keeps the file's rows, columns and format, so it cannot go with %s",
                     input->every ? "--every" : "--asof");
-    if (input->every && has_asof && options->request.command.by.count)
+    if (input->every && input_has_asof(input) && options->request.command.by.count)
         return fail(err, ERROR_USAGE,
                     "--every cannot go with --asof under --by, since a group's added records are out of order among "
                     "the other groups; join first, and pipe the result to --every");

@@ -158,3 +158,35 @@ trades_and_quotes() {
     refuses 2 '--in-place*--asof' seam diff --in-place "${JOIN[@]}"
     refuses 2 'would replace the input quotes.csv' seam convert --count -o quotes.csv "${JOIN[@]}"
 }
+
+@test "convert joins within the groups of --by, and refuses --by with nothing to join" {
+    trades_and_quotes
+    in_any_batches 't,q.bid / 1, / 2,7 / 4,1.7 / 4,7 / 9,' convert --by sym --select t,q.bid "${JOIN[@]}"
+    refuses 2 '--by goes with --asof or --every' seam convert --by sym trades.csv
+    refuses 2 '-k goes with --every' seam convert -k sym "${JOIN[@]}"
+}
+
+@test "a common --from is not for a file whose extension names its format" {
+    lines_of q.csv t,x 1,7
+    lines_of q.log '{"t":1,"x":7}'
+    for file in q.csv q.log; do
+        prints 'q.x / 7' seam convert --from jsonl --to csv --select q.x --asof "q=$file" --on t <<<'{"t":2}'
+    done
+    cp q.log misnamed.csv
+    prints 'q.x / 7' seam convert --from q=jsonl --select q.x --asof q=misnamed.csv --on t q.csv
+}
+
+@test "advice about one input says how to keep the option from the other" {
+    lines_of in.csv t,x 1,1 3,3
+    lines_of total.csv t,y 1,7 2,8 Total
+    refuses 1 'total.csv:4: *--skip-last 1*; for total.csv alone, write --skip-last q=...' \
+        seam convert --asof q=total.csv --on t in.csv
+    prints 't,x,q.t,q.y / 1,1,1,7 / 3,3,2,8' seam convert --asof q=total.csv --on t in.csv --skip-last q=1
+    refuses 1 '<stdin>:4: *--skip-last 1*; --skip-last applies to in.csv too, unless you add --skip-last q=...' \
+        seam convert --asof q=in.csv --on t <total.csv
+    refuses 1 'total.csv:4: *for total.csv alone, write --skip-last b=...' seam convert --zip a=in.csv --zip b=total.csv
+    { echo t,y && seq -f %g,1 2000 && echo 2001,1.5; } >late.csv
+    refuses 1 'column "q.y": 1.5 does not fit*for late.csv alone, write -t q=...' \
+        seam convert --asof q=late.csv --on t late.csv --select q.y -o out.npy
+    seam convert --asof q=late.csv --on t late.csv --select q.y -o out.npy -t q=y:f64
+}

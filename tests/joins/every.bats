@@ -150,3 +150,10 @@ added() {
     refuses 2 '--part cannot go with --every' seam convert --part 0/2 --every t=1 in.csv
     refuses 2 '--every cannot go with --asof under --by' seam diff --by k --every t=1 --asof q=in.csv --on t in.csv
 }
+
+@test "convert takes -k and --by for the grid, as the message about a fall suggests" {
+    lines_of in.csv g,t a,1 a,3 b,1 b,3 a,5
+    in_any_batches 'g,t / a,1 / a,2 / a,3 / b,1 / b,2 / b,3 / a,5' convert -k g --every t=1 in.csv
+    in_any_batches 'g,t / a,1 / a,2 / a,3 / b,1 / b,2 / b,3 / a,4 / a,5' convert --by g --every t=1 in.csv
+    prints 'n / 1 / 2 / 3 / 1 / 2 / 3 / 1' seam convert -k g --every t=1 -e 'n=cumcount(t)' --select n in.csv
+}
