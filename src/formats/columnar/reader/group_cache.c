@@ -200,14 +200,14 @@ static void run_step(GroupCache *cache, CachedGroup *cached, size_t column, Page
     count_passes(cache, cached, 1);
 }
 
-/* A user that wants `row` of one column wants it of its other columns too. Runs a step for one of those, if any is
- * left. */
-static bool work_beside(GroupCache *cache, const Visit *visit)
+/* Runs a step for the visit's row in another column of the records, or with `for_writer` of the writer, if any is left.
+ */
+static bool work_beside(GroupCache *cache, const Visit *visit, bool for_writer)
 {
     for (size_t column = 0; column < cache->schema->column_count; column++) {
         const Chunk *chunk = &visit->cached->chunks[column];
         bool has_slot = cache->uses[column].has_slot, is_listed = chunk->listing.state == STEP_DONE;
-        if (!(visit->for_writer ? chunk->users > has_slot : has_slot) || chunk->listing.has_failed)
+        if (!(for_writer ? chunk->users > has_slot : has_slot) || chunk->listing.has_failed)
             continue;
         Page *page = is_listed ? &chunk->pages[page_at(chunk, visit->row)] : NULL;
         if ((page ? &page->decoding : &chunk->listing)->state == STEP_WAITING) {
@@ -253,15 +253,16 @@ static void name_chunk(const GroupCache *cache, const CachedGroup *cached, size_
     error_prepend(err, "%s %" PRIu64 ", ", cache->group_title, cached->place.number);
 }
 
-/* Has a step done. While another thread is at it, this one does the steps that it will need next, and then one for
- * later rows. Doing no more keeps the pages that are decoded early to about one for each thread. */
+/* Has a step done. While another thread is at it, this one does the steps that it will need next, then those that
+ * the writer needs unless a filter drops the row, and then one for later rows. Doing no more keeps the pages that are
+ * decoded early to about one for each thread. */
 static bool await_step(GroupCache *cache, const Visit *visit, Page *page, Error *err)
 {
     const Step *step = page ? &page->decoding : &visit->cached->chunks[visit->column].listing;
     if (step->state == STEP_WAITING)
         run_step(cache, visit->cached, visit->column, page);
     for (bool has_more = true; has_more && step->state == STEP_RUNNING;)
-        has_more = work_beside(cache, visit);
+        has_more = work_beside(cache, visit, visit->for_writer) || work_beside(cache, visit, true);
     if (step->state == STEP_RUNNING)
         work_ahead(cache);
     while (step->state == STEP_RUNNING)
