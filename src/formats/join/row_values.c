@@ -123,18 +123,18 @@ static void find_kinds(const RowValues *values, Piece *piece, bool may_have_both
 }
 
 /* Copies untyped times, and says whether they are plain and of one kind, as they nearly always are. */
-static bool copy_plain_times(const Slot *slot, const uint8_t *records, size_t stride, size_t rows, NUMBER *times)
+static bool copy_plain_times(Slot slot, const uint8_t *records, size_t stride, size_t rows, NUMBER *times)
 {
     NUMBER last;
-    memcpy(&last, records + slot->offset, sizeof last);
+    memcpy(&last, records + slot.offset, sizeof last);
     const U64 tag = last.tag;
     U64 misfits = tag > NUMBER_MAX_DECIMALS;
     const uint8_t *record = records;
     for (size_t row = 0; row < rows; row++, record += stride) {
         NUMBER time;
-        memcpy(&time, record + slot->offset, sizeof time);
-        misfits |= (time.tag ^ tag) | ((I64)time.bits < (I64)last.bits) | !is_present(slot, record) |
-                   (slot->is_time != NO_FLAG && record[slot->is_time] != records[slot->is_time]);
+        memcpy(&time, record + slot.offset, sizeof time);
+        misfits |= (time.tag ^ tag) | ((I64)time.bits < (I64)last.bits) | !is_present(&slot, record) |
+                   (slot.is_time != NO_FLAG && record[slot.is_time] != records[slot.is_time]);
         times[row] = last = time;
     }
     return !misfits;
@@ -149,7 +149,7 @@ static bool gather_times(const RowValues *values, Piece *piece, Error *err)
     NUMBER *times = (NUMBER *)piece->times.data;
     const uint8_t *records = piece->batch.records.data;
     piece->has_plain_times = rows && field.slot.type == TYPE_NUMBER && !field.leaf->unit &&
-                             copy_plain_times(&field.slot, records, stride, rows, times);
+                             copy_plain_times(field.slot, records, stride, rows, times);
     for (size_t row = 0; !piece->has_plain_times && row < rows; row++) {
         const uint8_t *record = records + row * stride;
         NUMBER time = number_of(&field, record);
