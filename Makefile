@@ -55,6 +55,7 @@ VENV := $(BUILD)/venv
 SANITIZE := -O1 -g1 -Werror -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 # One build for the sanitized tests and the fuzzers. Optimising its loops would take longer than the tests spend in them.
 SANITIZED = BUILD=$(BUILD)/sanitized CUDA_HOME=$(CUDA_HOME) CC=clang CXX=clang++ CFLAGS='$(SANITIZE)' HOT_CFLAGS= \
+	LDFLAGS=-no-pie \
 	LOOP_CFLAGS='-O0 -fsanitize-address-outline-instrumentation'
 
 .PHONY: all tools sanitized-tools setup demo test test-sanitized test-gpu bench bench-peers clean FORCE
