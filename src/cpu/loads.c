@@ -111,7 +111,7 @@ const uint8_t *load_field(const Evaluator *evaluator, Value value, const Tile *t
 
 bool load_existence(const Tile *tile, int64_t shift, BOOL *out)
 {
-    if (tile->slice->previous)
+    if (tile->slice->previous && shift)
         return mark_linked(tile, out);
     Overlap part = overlap(tile, shift);
     if (part.rows < tile->rows)

@@ -142,3 +142,10 @@ make_stray_group() {
     refuses 2 'more than 32 functions that look ahead' seam eval -e "m=$(repeated 'max(' 33)x$(repeated ')' 33)" in.csv
     prints 'm / 40' seam eval -e "m=$(repeated 'max(' 32)x$(repeated ')' 32)" --only --where 'row() == 0' in.csv
 }
+
+@test "a group's first record is its next record's previous one" {
+    lines_of in.csv g,x a,1 b,2 a,3 b,4 a,5
+    in_any_batches 'y / 1 / 2 / 3 / 0 / 0' eval --by g -e 'y=coalesce(bfill(next(prev(x))), 0)' --select y in.csv
+    in_any_batches 'y / 1 / 2 / 4 / 2 / 3' \
+        eval --by g -e 'y=coalesce(next(prev(x)), 0) + coalesce(prev(x), 0)' --select y in.csv
+}
