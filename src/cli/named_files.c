@@ -147,13 +147,15 @@ static const InputRequest *member_in_message(Arena *arena, const InputRequest *i
     return found;
 }
 
-/* The first option in the message that may be written NAME=VALUE, as the message spells it. NULL if there is none. */
-static const char *option_in_message(Arena *arena, const char *message)
+/* The first option that the message suggests and that may be written NAME=VALUE, as it is spelt there; or NULL. An
+ * option right after a colon is the one at fault. */
+static const char *suggested_option(Arena *arena, const char *message)
 {
     for (const char *word = message; (word = strstr(word, " -"));) {
+        bool is_at_fault = word > message && word[-1] == ':';
         size_t length = strspn(++word, "-abcdefghijklmnopqrstuvwxyz");
         const char *spelt = arena_copy(arena, word, length);
-        for (const Option *option = option_table; option->help; option++)
+        for (const Option *option = option_table; option->help && !is_at_fault; option++)
             if (option->name && option_may_name_file(option) &&
                 (spelt[1] == '-' ? strcmp(spelt + 2, option->name) == 0 : length == 2 && spelt[1] == option->letter))
                 return spelt;
@@ -164,7 +166,7 @@ static const char *option_in_message(Arena *arena, const char *message)
 void advise_naming_file(Arena *arena, const InputRequest *input, Error *err)
 {
     const InputRequest *member = input->member_count > 1 ? member_in_message(arena, input, err->message) : NULL;
-    const char *option = member ? option_in_message(arena, err->message) : NULL;
+    const char *option = member ? suggested_option(arena, err->message) : NULL;
     if (option && member->name)
         error_append(err, "; for %s alone, write %s %s=...", member->paths.names[0], option, member->name);
     else if (option)

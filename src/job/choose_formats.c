@@ -102,9 +102,22 @@ bool check_no_text_options(const InputRequest *input, Error *err)
     return !given || fail(err, ERROR_USAGE, "%s is for CSV input, but this is read as binary records", given);
 }
 
+/* The file of --asof also gets the options that are meant for the main input, whose format may differ. */
+static void drop_unfit_options(InputRequest *input)
+{
+    if (input->format->is_binary)
+        input->text.skip_lines = input->text.header_rows = input->text.skip_last = 0;
+    if (!input->format->may_start_with_any_bytes)
+        input->header_bytes = NO_HEADER_BYTES;
+}
+
 bool resolve_input_format(InputRequest *input, Error *err)
 {
-    return (input->format || guess_input_format(input, err)) && check_input_options(input, err);
+    if (!input->format && !guess_input_format(input, err))
+        return false;
+    if (input->role == ROLE_ASOF)
+        drop_unfit_options(input);
+    return check_input_options(input, err);
 }
 
 bool resolve_output_format(Arena *arena, JobOptions *options, Error *err)

@@ -176,6 +176,20 @@ trades_and_quotes() {
     prints 'q.x / 7' seam convert --from q=jsonl --select q.x --asof q=misnamed.csv --on t q.csv
 }
 
+@test "an option that only the input's format takes passes over the file" {
+    printf '..\002' >in.bin
+    lines_of q.csv t,x 1,7
+    lines_of in.csv title t 5
+    for file in q.npy q.parquet; do seam convert q.csv -o "$file"; done
+    for file in q.csv q.npy q.parquet; do
+        prints 't,q.t,q.x / 2,1,7' seam convert -t t:u8 --header-bytes 2 --asof "q=$file" --on t in.bin
+    done
+    prints 't,q.t,q.x / 5,1,7' seam convert --skip 1 --asof q=q.npy --on t in.csv
+    prints 't,q.t / 5,2' seam convert --skip 1 -t q=t:u8 --header-bytes q=2 --asof q=in.bin --on t in.csv
+    refuses 2 'add --from bin; for q.csv alone, write --from b=...' \
+        seam convert -t t:u8 --header-bytes 2 --zip a=in.bin --zip b=q.csv
+}
+
 @test "advice about one input says how to keep the option from the other" {
     lines_of in.csv t,x 1,1 3,3
     lines_of total.csv t,y 1,7 2,8 Total
