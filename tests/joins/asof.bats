@@ -180,7 +180,7 @@ trades_and_quotes() {
     printf '..\002' >in.bin
     lines_of q.csv t,x 1,7
     lines_of in.csv title t 5
-    for file in q.npy q.parquet; do seam convert q.csv -o "$file"; done
+    for file in q.npy q.parquet; do seam convert -t t:u8 q.csv -o "$file"; done
     for file in q.csv q.npy q.parquet; do
         prints 't,q.t,q.x / 2,1,7' seam convert -t t:u8 --header-bytes 2 --asof "q=$file" --on t in.bin
     done
