@@ -120,6 +120,15 @@ bool resolve_input_format(InputRequest *input, Error *err)
     return check_input_options(input, err);
 }
 
+static bool is_picture_name(const char *path)
+{
+    static const char *const extensions[] = {".png", ".jpg", ".jpeg", ".pdf", ".svgz"};
+    for (size_t i = 0; i < COUNT_OF(extensions); i++)
+        if (path_ends_in(path, path_plain_length(path), extensions[i]))
+            return true;
+    return false;
+}
+
 bool resolve_output_format(Arena *arena, JobOptions *options, Error *err)
 {
     OutputRequest *output = &options->request.output;
@@ -130,6 +139,9 @@ bool resolve_output_format(Arena *arena, JobOptions *options, Error *err)
             options->note =
                 arena_printf(arena, "seam does not write %s, so %s is text; to say that this is meant, use --to",
                              foreign->what, output->path);
+        if (is_picture_name(output->path))
+            options->note = arena_printf(
+                arena, "seam draws charts only as SVG, so %s is text; for a picture, name it .svg", output->path);
         output->format = format_of_path(output->path);
     }
     if (!output->format)

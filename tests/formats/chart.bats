@@ -77,6 +77,21 @@ END
     [ "$(COLUMNS=99999999999999999999 "${command[@]}" | widest)" = 500 ]
 }
 
+@test "the line breaks at an outage, but not at a weekend" {
+    lines_of weekends.csv t,x 2024-03-{04..08},1 2024-03-{11..15},1
+    lines_of outage.csv t,x 2024-03-{04..08},1 2024-03-{21..25},1
+    [ "$(seam convert --to svg weekends.csv | grep -c '<polyline')" = 1 ]
+    [ "$(seam convert --to svg outage.csv | grep -c '<polyline')" = 2 ]
+    seam convert --to chart weekends.csv | grep -E '^1 ┤(⠒)+$'
+    seam convert --to chart outage.csv | grep -E '^1 ┤[^ ]+ {40,}[^ ]+$'
+}
+
+@test "a picture's name other than .svg gets a note" {
+    lines_of in.csv x 1
+    seam convert in.csv -o out.png 2>&1 | grep 'note: seam draws charts only as SVG, so out.png is text'
+    cmp in.csv out.png
+}
+
 @test "names stay text" {
     printf '%b\n' '</text><script>&lt,\e[2J\xFF\xEF\xBF\xBF\xE2\x80\xAE,<t>' 1,1,2024-01-01 >'a&b.csv'
     seam convert 'a&b.csv' -o out.svg

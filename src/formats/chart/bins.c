@@ -128,3 +128,34 @@ void bins_steps(const Bins *bins, size_t column, size_t count, Range *steps)
             merge(&steps[lround(axis_fraction(axis, bins->ranges[i].low) * (F64)(count - 1))],
                   bins->ranges[column * BIN_COUNT + i]);
 }
+
+/* The median distance from one step that has rows to the next. */
+static size_t median_distance(const Range *steps, size_t count)
+{
+    uint16_t occurrences[BIN_COUNT] = {0};
+    size_t total = 0, distance = 0;
+    for (size_t step = 1, last = 0; step < count; step++) {
+        if (range_has_finite(steps[step])) {
+            occurrences[step - last]++;
+            total++;
+            last = step;
+        }
+    }
+    for (size_t passed = 0; total && passed <= total / 2;)
+        passed += occurrences[++distance];
+    return distance;
+}
+
+void bins_position_steps(const Bins *bins, size_t count, Range *steps)
+{
+    enum { HOLE_FACTOR = 6 }; /* a long weekend among working days is no hole */
+    bins_steps(bins, 0, count, steps);
+    size_t longest = HOLE_FACTOR * median_distance(steps, count);
+    for (size_t step = 1, last = 0; step < count; step++) {
+        if (!range_has_finite(steps[step]))
+            continue;
+        if (step - last > longest)
+            steps[last + 1] = steps[last];
+        last = step;
+    }
+}

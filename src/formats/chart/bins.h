@@ -45,6 +45,11 @@ Range bins_range(const Bins *bins, size_t column);
 /* Divides a column among `count` steps. The first step is at the least position and the last at the greatest. */
 void bins_steps(const Bins *bins, size_t column, size_t count, Range *steps);
 
+/* As `bins_steps` for the positions, where a line breaks at each step that has a position but no value. A hole gets
+ * such a step too, so that no values are made up across it. A hole is a stretch with no rows that is many times longer
+ * than the median one. */
+void bins_position_steps(const Bins *bins, size_t count, Range *steps);
+
 /* Where a position lies on an axis that spans `axis`, from 0 to 1. */
 static inline F64 axis_fraction(Range axis, F64 position)
 {

@@ -112,7 +112,7 @@ static void draw_dot(const Picture *picture, const Plot *plot, int height, int s
             value_y(plot, height, value), picture->is_dotted ? "2.2" : "0.8");
 }
 
-/* The line breaks at a step that has rows but no finite value. */
+/* The line breaks at a step that has a position but no finite value. */
 static void draw_values(const Picture *picture, const Plot *plot, int height)
 {
     const Range *steps = plot->steps;
@@ -225,7 +225,7 @@ void chart_draw_svg(const Chart *chart, FILE *out)
     fprintf(out, "</text>\n<text x=\"%d\" y=\"53\" " FAINT ">%s</text>\n", picture.left, chart_summary(chart).text);
     if (chart->rows) {
         picture.tick_count = axis_ticks(chart, STEPS / CHARACTER_WIDTH, picture.ticks);
-        bins_steps(&chart->bins, 0, STEPS, picture.positions);
+        bins_position_steps(&chart->bins, STEPS, picture.positions);
         for (size_t step = 0; step < STEPS; step++)
             filled += range_has_finite(picture.positions[step]);
         picture.is_dotted = filled <= MOST_DOTTED_STEPS;

@@ -200,7 +200,7 @@ void chart_draw_in_terminal(const Chart *chart, int fd, FILE *out)
     draw_heading(&screen, chart->title, chart_summary(chart).text);
     if (!chart->rows)
         return;
-    bins_steps(&chart->bins, 0, (size_t)screen.steps, screen.positions);
+    bins_position_steps(&chart->bins, (size_t)screen.steps, screen.positions);
     for (size_t panel = 0; panel < chart->panel_count; panel++)
         draw_panel(&screen, panel);
     draw_axis(&screen);
