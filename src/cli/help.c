@@ -13,7 +13,7 @@ static void print_example(const char *lines)
 
 void print_overview(void)
 {
-    puts("seam runs a primitive over neighbouring records of CSV or binary input.\n\n"
+    puts("seam runs a primitive over neighbouring records of CSV, Parquet, Arrow, JSON Lines or binary input.\n\n"
          "Usage: seam COMMAND [OPTIONS] [FILE...]\n\nCommands:");
     for (size_t i = 0; usage_at(i); i++)
         printf("  %-9s%s\n", usage_at(i)->name, usage_at(i)->summary);
