@@ -35,7 +35,8 @@ typedef struct {
     bool starts_with_number; /* its first value is a number */
     bool starts_with_time;   /* its first value is a time */
     bool has_non_integer;
-    TypeEvidence evidence; /* gathered only if the reader has `samples_types` */
+    TypeEvidence evidence;  /* gathered only if the reader has `samples_types` */
+    bool starts_with_clock; /* under --tz: its first value passes `is_changing_clock` */
 } ColumnSample;
 
 /* What the first 1,000 rows show of a column, gathered as they are read in their turn. */

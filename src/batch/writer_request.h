@@ -10,6 +10,7 @@ typedef struct {
     const char *name;
     size_t input_field; /* the reader's field that is written unchanged, or COMPUTED_COLUMN */
     bool is_untyped;    /* it holds cells that have no declared type */
+    bool has_own_cells; /* it holds cells of inputs that have the output's format, and of no others */
 } RequestedColumn;
 
 typedef struct WriterRequest WriterRequest;

@@ -216,9 +216,10 @@ static const Node *parse_atom(Parser *parser)
     if (!word_length(at))
         return FAIL_AT(parser, at, "expected a field, a number, or text in double quotes");
     if (isdigit((unsigned char)*at))
-        return FAIL_AT(parser, at,
-                       "this is not a number, or a duration in ns, us, ms, s, m, h, d or w; a field that starts with a "
-                       "digit goes in backticks");
+        return FAIL_AT(
+            parser, at,
+            "this is not a number, or a duration in ns, us, ms, s, m, h, d or w; floor and ceil also take whole "
+            "months and years, as in 3mo or 1y; a field that starts with a digit goes in backticks");
     node.text = take_word(parser);
     if (take(parser, '('))
         return parse_call(parser, at);

@@ -37,6 +37,15 @@ ParseResult parse_local_time(TimeStyle style, const char *text, size_t length, T
                : PARSE_SYNTAX;
 }
 
+bool is_changing_clock(TimeStyle style, const char *text, size_t length)
+{
+    Instant instant;
+    bool is_time =
+        style.format ? time_format_parse(style.format, text, length, &instant) : read_instant(text, length, &instant);
+    return is_time && !instant.has_offset && !instant.is_start_of_day &&
+           zone_period_at(zone_table(style.zone), instant.seconds - DAY_SECONDS).end < ZONE_FOREVER;
+}
+
 /* The clocks of the period at `instant`, but for those within three days of a change: no clock goes back by so much
  * that the hour before the repeated one would start earlier. */
 static KnownClocks clocks_around(const Zone *zone, I64 instant)

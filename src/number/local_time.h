@@ -20,6 +20,9 @@ typedef struct {
 ParseResult parse_local_time(TimeStyle style, const char *text, size_t length, TimeUnit unit, void *value,
                              BOOL *is_near_repeat);
 
+/* Whether the text is a time of day with no offset, after which the clocks of the style's zone are still changed. */
+bool is_changing_clock(TimeStyle style, const char *text, size_t length);
+
 /* A stretch of a zone's clock that has one offset, and is near no repeated hour. Start with only the zone set. */
 typedef struct {
     const Zone *zone;

@@ -3,6 +3,7 @@
 #include "expression/coverage.h"
 #include "plan/binder/compiler.h"
 #include "plan/binder/conditions.h"
+#include "plan/notes/zone_notes.h"
 #include "plan/planner.h"
 
 /* `keys` are of one kind. */
@@ -11,6 +12,7 @@ static Term set_differs(Planner *planner, FieldList keys)
     Program *program = planner->program;
     BuildContext context = planner_context(planner, keys);
     Term own = planner_load(planner, keys, USE_TEXT);
+    note_clocks_as_text(planner, keys);
     if (keys.items[0] >= planner->fields.input_count)
         return term_differs_as_key(&context, plan_staged(planner, &context, own));
     /* Missing values of the input are zeros, so they equal one another. For its text, the validity adds nothing: only

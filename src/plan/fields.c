@@ -25,20 +25,27 @@ static size_t add_field(Planner *planner, Leaf leaf, FieldTraits traits)
 void plan_input_fields(Planner *planner)
 {
     const Layout *input = &planner->reader->fields;
+    const Request *request = planner->request;
+    const InputRequest *files = request->input.member_count ? request->input.members : &request->input;
     planner->fields.input_count = input->leaf_count;
     planner->fields.last_kind = (uint64_t)1 << 63; /* above the kinds of the input's fields */
     for (const Leaf *leaf = input->leaves; leaf < input->leaves + input->leaf_count; leaf++) {
         size_t field = (size_t)(leaf - input->leaves);
-        const Reader *file_reader = reader_input(planner->reader, reader_input_of(planner->reader, &field));
+        size_t file = reader_input_of(planner->reader, &field);
+        const Reader *file_reader = reader_input(planner->reader, file);
+        bool is_own_cell = file_reader->cells && files[file].format == request->output.format &&
+                           request->output.format->verbatim == VERBATIM_UNTYPED;
         const Join *join = planner->reader->join;
         bool may_be_missing = file_reader->decodes_rows || (join && join->may_be_absent[planner->fields.count]);
-        FieldTraits traits = {.kind =
-                                  (((uint64_t)leaf->size * TYPE_COUNT + leaf->type) * UNIT_COUNT + leaf->unit) * 64 +
-                                  32 * (leaf->stored != NULL) + 16 * may_be_missing + 8 * leaf->keeps_nuls +
-                                  4 * leaf->has_nat + 2 * leaf->big_endian + (file_reader->cells != NULL),
-                              .origin = planner->fields.count,
-                              .is_untyped = leaf_is_untyped(leaf),
-                              .is_cell = (file_reader->cells != NULL)};
+        FieldTraits traits = {
+            .kind = (((uint64_t)leaf->size * TYPE_COUNT + leaf->type) * UNIT_COUNT + leaf->unit) * 128 +
+                    64 * is_own_cell + 32 * (leaf->stored != NULL) + 16 * may_be_missing + 8 * leaf->keeps_nuls +
+                    4 * leaf->has_nat + 2 * leaf->big_endian + (file_reader->cells != NULL),
+            .origin = planner->fields.count,
+            .is_untyped = leaf_is_untyped(leaf),
+            .is_cell = (file_reader->cells != NULL),
+            .is_own_cell = is_own_cell};
+        planner->fields.own_cell_count += is_own_cell;
         scope_add(planner->arena, &planner->names.scopes[SCOPE_INPUT], leaf->name, add_field(planner, *leaf, traits));
     }
 }

@@ -46,6 +46,7 @@ typedef struct {
     bool is_beside_duration; /* `note_fine_counts` has seen the field */
     bool is_untyped;         /* the field is a cell that is read as a number, a time or text, as each use asks */
     bool is_cell;            /* the field can be loaded with USE_VERBATIM */
+    bool is_own_cell;        /* the field is a cell of JSON Lines input, and the output is JSON Lines too */
     bool has_reading;        /* number(), seconds() or time() reads the field, so a sample says nothing of its values */
     bool is_flag;            /* the field is a bool that the command computed, not one from the input */
     bool has_step;           /* see notes/step_note.h */
@@ -58,9 +59,10 @@ typedef struct {
     Leaf *leaves;        /* each field's name and type */
     FieldTraits *traits; /* one for each leaf */
     size_t count;
-    size_t input_count;   /* how many of the fields are the input's */
-    uint64_t last_kind;   /* the latest kind given to a computed field */
-    size_t running_calls; /* goes up whenever a term is built or reused that depends on where runs restart */
+    size_t input_count;    /* how many of the fields are the input's */
+    size_t own_cell_count; /* how many of those have the trait `is_own_cell` */
+    uint64_t last_kind;    /* the latest kind given to a computed field */
+    size_t running_calls;  /* goes up whenever a term is built or reused that depends on where runs restart */
 } Fields;
 
 /* Adds the reader's fields, and brings them into scope. */

@@ -1,6 +1,7 @@
 #include "plan/groups.h"
 
 #include "number/number_text.h"
+#include "plan/notes/zone_notes.h"
 #include "plan/planner.h"
 
 /* Gives equal floats equal bits, since keys are compared by their bytes. Every NaN becomes one NaN, and adding 0 turns
@@ -21,6 +22,7 @@ static void add_keys(Planner *planner, FieldList fields)
 {
     Program *program = planner->program, *keys = planner->group_keys.program;
     Term term = planner_load(planner, fields, USE_TEXT);
+    note_clocks_as_text(planner, fields);
     ScalarType type = program_type(program, term.value);
     Value parts[] = {canonical_float(program, term.value), term.present,
                      planner_and(planner, term.present, term.is_time)};

@@ -57,12 +57,12 @@ ColumnSample *planner_sample(Planner *planner, const bool *awaited, Error *probl
     return samples;
 }
 
-ColumnSample *planner_sample_briefly(Planner *planner)
+ColumnSample *planner_sample_briefly(Planner *planner, const bool *awaited)
 {
     Reader *reader = planner->reader;
     for (size_t i = 0; i < reader_input_count(reader); i++)
         reader_input(reader, i)->sample_deadline = clock_seconds() + 1;
-    ColumnSample *samples = planner_sample(planner, NULL, &(Error){0});
+    ColumnSample *samples = planner_sample(planner, awaited, &(Error){0});
     for (size_t i = 0; i < reader_input_count(reader); i++)
         reader_input(reader, i)->sample_deadline = 0;
     return samples;

@@ -58,7 +58,7 @@ bool planner_is_within_limits(const Planner *planner, const BuildContext *contex
 ColumnSample *planner_sample(Planner *planner, const bool *awaited, Error *problem);
 
 /* As `planner_sample`, but from a slow pipe it takes only the rows that come within a second. */
-ColumnSample *planner_sample_briefly(Planner *planner);
+ColumnSample *planner_sample_briefly(Planner *planner, const bool *awaited);
 
 /* The context for terms that are computed from `fields`, so that errors name those columns. The list may be empty. */
 BuildContext planner_context(Planner *planner, FieldList fields);

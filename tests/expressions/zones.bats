@@ -178,6 +178,33 @@ notes() {
     prints 'ts,day / 2024-07-01T10:00:00Z,2024-06-30T22:00:00Z' seam convert out.npy
 }
 
+@test "local times that are compared as text get a note, whose advice tells the two hours apart" {
+    autumn in.csv ts 01:00 02:00 02:00
+    local note='column "ts" is compared as text*twice in Europe/Berlin*use -t ?ts:timestamp(us)?'
+    notes 2 "$note" runs -k ts --count in.csv
+    notes 2 "$note" runs --by ts --count in.csv
+    notes 1 "$note" compare 'changed(ts)' --count in.csv
+    notes 1 "$note" compare 'ts == prev(ts)' --count in.csv
+    notes 3 'has 2 times that occur twice' runs -k ts -t 'ts:timestamp(us)' --count in.csv
+    prints 2 seam runs -k ts --count --tz +01:00 in.csv
+    lines_of in.csv day,instant,name 2024-10-27,2024-10-27T02:00+01:00,a
+    prints 1 seam runs -k day,instant,name --count "${BERLIN[@]}" in.csv
+}
+
+@test "UTC's calendar on a column that is stored with another zone gets a note" {
+    autumn in.csv ts,x 01:00,1
+    seam convert "${BERLIN[@]}" in.csv -o berlin.parquet
+    seam convert in.csv -o utc.parquet
+    for option in '-e y=hour(ts)' '-e y=floor(ts,1d)' '-e y=ceil(ts,1mo)' '-e y=x --every ts=1d'; do
+        # shellcheck disable=SC2206
+        local job=(seam eval $option --select 'x,y' --precision 0)
+        "${job[@]}" berlin.parquet 2>&1 >out | grep 'column "ts" is stored with a zone.*add --tz Europe/Berlin$'
+        "${job[@]}" berlin.parquet "${BERLIN[@]}" 2>&1 >out | cmp - /dev/null
+        "${job[@]}" utc.parquet 2>&1 >out | cmp - /dev/null
+    done
+    prints 'y / 2024-10-26T23:00:00Z' seam eval -e 'y=floor(ts, 5m)' --only berlin.parquet
+}
+
 @test "a timestamp of Parquet or Arrow that has no zone is a local time" {
     with_tables - <<'END'
 from datetime import datetime

@@ -119,6 +119,7 @@ assert schema["format"] == "jsonl", schema'
     refuses 1 'in.jsonl:1: the line is not a JSON object*--bad-rows skip' seam convert in.jsonl
     seam convert --bad-rows skip in.jsonl >log.json
     refuses 2 'looks like JSON Lines, so add --from jsonl' seam diff -f x log.json
+    refuses 1 '<stdin>:1: this looks like JSON Lines, not CSV; add --from jsonl' seam convert <<<'{"x":1,"y":2}'
     refuses 2 '--trim is for CSV input' seam convert --trim in.jsonl
     lines_of in.jsonl '' ' '
     seam diff -f x in.jsonl | cmp - /dev/null
@@ -173,6 +174,25 @@ assert schema["format"] == "jsonl", schema'
     prints '{"a.x":1.0,"a.s":"p,q","b.x":1.0,"b.s":"p,q"}' seam convert --zip a=a.jsonl --zip b=a.jsonl
     prints '{"a.s":"p,q","b.y":"z","d":2}' seam eval -e 'd=b.x-a.x' --select a.s,b.y,d --zip a=a.jsonl --zip b=b.csv
     prints 'b.x;b.y;a.x;a.s / 3;z;1.0;p,q' seam convert --zip b=b.csv --zip a=a.jsonl
+}
+
+@test "joined values keep their JSON types, beside CSV too" {
+    lines_of a.jsonl '{"t":1,"x":1.50,"ok":true,"v":[1],"s":"7"}' '{"t":3,"ok":false}'
+    lines_of b.csv 't;y;flag' '1;"[2";true'
+    prints '{"t":1,"ok":true} / {"t":2,"ok":null} / {"t":3,"ok":false}' seam convert --every t=1 --select t,ok a.jsonl
+    prints '{"x":1.50,"ok":true,"v":[1],"s":"7","b.y":"[2","b.flag":1} / {"x":null,"ok":false,"v":null,"s":null,"b.y":"[2","b.flag":1}' \
+        seam convert --asof b=b.csv --on t -t b=flag:bool --select x,ok,v,s,b.y,b.flag a.jsonl
+    prints '{"t":"1","a.x":1.50,"a.ok":true}' seam convert --asof a=a.jsonl --on t --select t,a.x,a.ok --to jsonl b.csv
+    prints '{"own":1.50,"other":"[2","both":"1.50"} / {"own":3,"other":"[2","both":"[2"}' seam eval --only a.jsonl \
+        --asof b=b.csv --on t -e 'own=if(b.t == t, x, t)' -e 'other=if(ok, b.y, b.y)' -e 'both=if(ok, x, b.y)'
+    prints '{"ok_first":true,"b.flag_first":1,"x_first":1.50,"b.y_first":"[2"}' seam runs a.jsonl --asof b=b.csv --on t \
+        -t b=flag:bool -k b.t --agg first:ok,first:b.flag,first:x,first:b.y --select ok_first,b.flag_first,x_first,b.y_first
+}
+
+@test "a new column cannot hide an object" {
+    lines_of in.jsonl '{"x":1,"pos":{"y":2}}'
+    refuses 2 'an object named "pos"*--select' seam eval -e pos=x+1 in.jsonl
+    prints '{"x":1,"pos":2}' seam eval -e pos=x+1 --select x,pos in.jsonl
 }
 
 @test "--asof adds to a record's bytes, and --every adds valid records" {

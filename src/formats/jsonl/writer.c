@@ -14,8 +14,8 @@ enum { SHORT_PIECE = 32 };
 typedef struct {
     TextWriter base;
     const STRING *keys;   /* for each column, such as ,"a": with its comma; SHORT_PIECE bytes can be read at each */
-    bool has_tokens;      /* verbatim cells are JSON already */
-    bool has_added_cells; /* but those of --every are bare text */
+    bool *has_tokens;     /* for each column: its cells come from JSON, as they are spelt there */
+    bool has_added_cells; /* --every adds cells to such columns, and those are bare text */
 
     /* If records keep their bytes, the columns are: any row number, the results of --replace, and the other results. */
     const JsonReader *reader; /* NULL if they do not */
@@ -80,7 +80,7 @@ ALWAYS_INLINE bool add_value(const RowWriter *row, size_t i, STRING key)
     const Rows *rows = row->tile->rows;
     Buffer *buffer = row->buffer;
     bool is_text = column_is_text(column), is_string = is_text && rows_has_value(rows, column, row->row);
-    bool is_token = is_string && column->is_verbatim && row->writer->has_tokens;
+    bool is_token = is_string && row->writer->has_tokens[i];
     CellValue value = is_token    ? (CellValue){rows_text(rows, column, row->row), MARK_NONE}
                       : is_string ? text_value(&writer->style, column, rows, row->row)
                       : is_text   ? (CellValue){{0}, MARK_NONE}
@@ -238,6 +238,22 @@ static bool check_keys_differ(const WriterRequest *request, Error *err)
                 quoted(repeat->name).text);
 }
 
+/* A record that keeps its bytes has keys that are no columns: those of its objects. */
+static bool check_objects_stay(const JsonWriter *writer, Error *err)
+{
+    for (size_t i = 0; writer->reader && i < writer->base.count; i++) {
+        const JsonKeys *keys = &writer->reader->keys;
+        const char *name = writer->base.columns[i].name;
+        const JsonKey *key = json_key_find(keys, &keys->root, (STRING){(const U8 *)name, strlen(name)});
+        if (key && key->column == NO_COLUMN && !strchr(name, '.'))
+            return fail(err, ERROR_USAGE,
+                        "the records have an object named %s, which readers of JSON would lose to the new column of "
+                        "that name; rename it, or use --select",
+                        quoted(name).text);
+    }
+    return true;
+}
+
 static bool make_keys(const WriterRequest *request, JsonWriter *writer, Error *err)
 {
     const Reader *reader = request->reader;
@@ -262,25 +278,18 @@ static bool make_keys(const WriterRequest *request, JsonWriter *writer, Error *e
     return true;
 }
 
-/* If all the input's cells come from JSON, has them pass as they are spelt. A result may mix cells of several inputs,
- * so it is all or none. */
+/* Has the values of each input of JSON Lines pass as they are spelt. Returns whether there is such an input. */
 static bool ask_for_tokens(Reader *reader)
 {
-    size_t count = reader_input_count(reader), of_json = 0;
-    for (size_t i = 0; i < count; i++) {
-        Reader *input = reader_input(reader, i);
-        if (input->cells && !json_reader_of(input))
-            return false;
-        of_json += json_reader_of(input) != NULL;
-    }
-    for (size_t i = 0; i < count; i++) {
+    bool has_json = false;
+    for (size_t i = 0; i < reader_input_count(reader); i++) {
         JsonReader *input = json_reader_of(reader_input(reader, i));
         if (input) {
-            input->gives_tokens = true;
+            has_json = input->gives_tokens = true;
             input->output.quote = MARK_NONE; /* for the cells that --every adds */
         }
     }
-    return of_json;
+    return has_json;
 }
 
 /* The main input, if it is JSON Lines and the output has each of its fields, or what replaces it, in its place and
@@ -301,7 +310,7 @@ static void bind_columns(const WriterRequest *request, JsonWriter *writer)
     size_t first_input = request->has_row_number, inputs = reader ? reader->base.fields.leaf_count : 0, count = 0;
     size_t *replacing = ARENA_NEW(request->arena, size_t, inputs);
     bool are_bare = text_ask_for_values(request, &writer->base.style);
-    writer->has_tokens = ask_for_tokens(request->reader);
+    writer->has_tokens = ARENA_NEW(request->arena, bool, request->column_count);
     writer->has_added_cells = request->input->every;
     if (reader) {
         reader->base.writes_all_fields = false; /* a key that is no column is written all the same */
@@ -316,7 +325,8 @@ static void bind_columns(const WriterRequest *request, JsonWriter *writer)
             replacing[i - first_input] = is_computed ? count : NOT_REPLACED;
         if (!is_in_record || is_computed) {
             columns[count] = request->bind_column(request, i);
-            columns[count++].is_verbatim &= !are_bare || writer->has_tokens;
+            writer->has_tokens[count] = columns[count].is_verbatim && request->columns[i].has_own_cells;
+            columns[count++].is_verbatim &= !are_bare;
         }
         writer->first_added = is_in_record ? count : writer->first_added;
     }
@@ -330,13 +340,14 @@ bool json_writer_make(const WriterRequest *request, Writer **made, Error *err)
     TextWriter *text = &writer->base;
     *text = (TextWriter){.base.encode = text_encode, .takes_text_from_rows = true, .assemble_rows = assemble_rows};
     bind_columns(request, writer);
+    bool has_json_input = ask_for_tokens(request->reader);
     text->style.decimal_comma = false;
     *made = &text->base;
     for (size_t i = 0; i < text->count; i++)
         (*made)->can_refuse_rows |= type_is_text(text->columns[i].type); /* text that is not UTF-8 */
-    if (!check_keys_differ(request, err) || !make_keys(request, writer, err) ||
-        !text_output_describe(request, !writer->has_tokens, *made, err))
+    if (!check_keys_differ(request, err) || !check_objects_stay(writer, err) || !make_keys(request, writer, err) ||
+        !text_output_describe(request, !has_json_input, *made, err))
         return false;
-    (*made)->layout.format = writer->has_tokens ? "jsonl" : NULL;
+    (*made)->layout.format = has_json_input ? "jsonl" : NULL;
     return true;
 }

@@ -5,6 +5,9 @@
 #include "plan/binder/quoted_text.h"
 #include "plan/binder/readings.h"
 #include "plan/notes/time_notes.h"
+#include "plan/notes/zone_notes.h"
+
+#include <stdlib.h>
 
 static Term compile(Compiler *compiler, const Node *node, FieldUse use);
 
@@ -121,6 +124,11 @@ static Term compare_cells(Compiler *compiler, const Node *node)
     Term texts = term_compare(&context, node->kind, left, compile(compiler, node->args[1], USE_TEXT));
     if (!planner_ok(compiler->planner))
         return texts;
+    for (size_t side = 0; side < 2; side++) {
+        NodeKind other = node->args[1 - side]->kind;
+        if (node->args[side]->kind == NODE_FIELD && (other == NODE_PREV || other == NODE_NEXT))
+            note_clocks_as_text(compiler->planner, compiler->binding->references[node->args[side]->number].fields);
+    }
     /* Two integers past 64 bits are most likely ids, which rounding must not make equal. */
     Value a_is_long = program_unary(context.program, OP_IS_LOST, a.value);
     Value both_long = flag_and(&context, a_is_long, program_unary(context.program, OP_IS_LOST, b.value));
@@ -242,6 +250,9 @@ static Term compile_arithmetic(Compiler *compiler, const Node *node)
     bool takes_time = is_sum && (kind == NODE_ADD) != (term_read_time(&context, left).is_time == VALUE_TRUE);
     takes_time |= is_sum && left.is_time > VALUE_TRUE;
     Term right = compile(compiler, node->args[1], takes_time ? USE_NUMBER_OR_TIME : USE_NUMBER);
+    if (has_step && left.is_time == VALUE_TRUE)
+        compiler->planner->notes.uses_calendar |=
+            has_months || !right.literal || step_depends_on_zone(strtod(right.literal, NULL));
     return has_step ? term_multiple(&context, kind, left, right) : term_arithmetic(&context, kind, left, right);
 }
 
@@ -251,6 +262,7 @@ static Term compile_afresh(Compiler *compiler, const Node *node, FieldUse use)
     Term first;
     switch (node->kind) {
     case NODE_CALL:
+        compiler->planner->notes.uses_calendar |= node->function->takes_time;
         return function_apply(&context, compile_peers(compiler, node,
                                                       node->function->takes_text   ? USE_TEXT
                                                       : node->function->takes_time ? USE_TIME

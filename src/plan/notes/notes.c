@@ -1,6 +1,7 @@
 #include "plan/notes/notes.h"
 
 #include "plan/notes/by_note.h"
+#include "plan/notes/zone_notes.h"
 #include "plan/planner.h"
 
 enum { SAMPLED_ROWS = 1000, MAX_NOTES = 60 }; /* a wide file must not get a note, or a counter, for each column */
@@ -20,6 +21,7 @@ bool plan_notes(Planner *planner, Job *job)
 {
     Notes *notes = &planner->notes;
     const char *isa = planner->request->settings.isa;
+    note_stored_zones(planner);
     for (size_t i = 0; i < notes->count; i++) {
         Note *note = &notes->items[i];
         if (note->is_due != VALUE_TRUE &&

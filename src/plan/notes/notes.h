@@ -15,7 +15,8 @@ typedef struct {
     Note *items;
     size_t count;
     LeftOut left_out;
-    Value shares_run;        /* for by_note.h; VALUE_FALSE if there is to be no such note */
+    bool uses_calendar; /* for zone_notes.h: an expression takes a time's parts, or a step that depends on the zone */
+    Value shares_run;   /* for by_note.h; VALUE_FALSE if there is to be no such note */
     RowCounter *shared_rows; /* counts `shares_run` */
 } Notes;
 

@@ -147,8 +147,10 @@ static Contents contents_of(Planner *planner, const SelectedColumn *selected, co
 
         FieldList loaded = fields_for(selected, step);
         for (size_t i = 0; i < loaded.count; i++) {
-            ColumnSample sample = samples[loaded.items[i]];
-            if (planner->fields.traits[loaded.items[i]].has_reading) {
+            const FieldTraits *traits = &planner->fields.traits[loaded.items[i]];
+            ColumnSample sample = samples ? samples[loaded.items[i]] : (ColumnSample){0};
+            *(traits->is_own_cell ? &contents.has_own_cell : &contents.has_other_cell) |= traits->is_cell;
+            if (traits->has_reading) {
                 sample.has_non_integer = true;
                 sample.starts_with_time = false;
             }
@@ -167,21 +169,26 @@ Contents plan_contents(Planner *planner, const SelectedColumn *selected, const C
     return contents;
 }
 
-ColumnSample plan_sample_of(Planner *planner, size_t field, const ColumnSample *samples)
+Contents plan_cell_contents(Planner *planner, size_t field, const ColumnSample *samples)
 {
     SelectedColumn column = {.field = field, .element_count = 1};
-    if (!column_is_computed(planner, &column))
-        return samples[field];
     column.term = planner_load(planner, (FieldList){&field, 1}, USE_TEXT);
-    Contents contents = plan_contents(planner, &column, samples);
+    return plan_contents(planner, &column, samples);
+}
+
+ColumnSample plan_sample_of(Planner *planner, size_t field, const ColumnSample *samples)
+{
+    if (field < planner->fields.input_count)
+        return samples[field];
+    Contents contents = plan_cell_contents(planner, field, samples);
     return (ColumnSample){contents.has_value, !contents.has_text, contents.has_time, contents.has_fraction,
-                          contents.evidence};
+                          .evidence = contents.evidence};
 }
 
 bool *plan_find_fractions(Planner *planner, FieldList untyped)
 {
     bool *has_fraction = ARENA_NEW(planner->arena, bool, planner->fields.count);
-    ColumnSample *samples = planner_sample_briefly(planner);
+    ColumnSample *samples = planner_sample_briefly(planner, NULL);
     const char **before = planner->edge_values[SIDE_BEFORE];
     for (size_t field = 0; before && field < planner->fields.input_count; field++)
         samples[field].has_non_integer |= before[field] && strpbrk(before[field], ".eE");

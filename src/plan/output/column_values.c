@@ -23,15 +23,36 @@ static Term in_binary_form(const BuildContext *context, Term term)
     return term;
 }
 
+/* Which of `has_own_cell` and `has_other_cell` hold for a field that is a cell. */
+static Contents cell_origins(Planner *planner, size_t field)
+{
+    const Definition *definition;
+    while ((definition = planner->fields.traits[field].definition) && definition->keeps_cell)
+        field = item_at(definition->sources, field - definition->first_field);
+    size_t own_count = planner->fields.own_cell_count;
+    if (definition && own_count && own_count < planner->fields.input_count)
+        return plan_cell_contents(planner, field, NULL);
+    bool is_own = definition ? own_count > 0 : planner->fields.traits[field].is_own_cell;
+    return (Contents){.has_own_cell = is_own, .has_other_cell = !is_own};
+}
+
+bool plan_has_own_cells(Planner *planner, size_t field)
+{
+    return planner->request->output.format->verbatim == VERBATIM_UNTYPED && planner->fields.traits[field].is_cell &&
+           !cell_origins(planner, field).has_other_cell;
+}
+
 /* Whether the field is written as the cell that it came from. */
-static bool stays_a_cell(const Planner *planner, size_t field)
+static bool stays_a_cell(Planner *planner, size_t field)
 {
     VerbatimRule rule = planner->request->output.format->verbatim;
-    const FieldTraits *traits = &planner->fields.traits[field];
-    bool is_own_bool =
-        traits->is_cell && planner->fields.leaves[field].type == TYPE_BOOL &&
-        planner->request->input.format == planner->request->output.format; /* true stays true, where a flag is 1 */
-    return rule == VERBATIM_UNTYPED ? traits->is_untyped || is_own_bool : rule == VERBATIM_ALL && traits->is_cell;
+    FieldTraits traits = planner->fields.traits[field];
+    if (rule != VERBATIM_UNTYPED || !traits.is_cell)
+        return rule == VERBATIM_ALL && traits.is_cell;
+    if (!traits.is_untyped) /* JSON's true stays true, where a flag is 1 */
+        return planner->fields.leaves[field].type == TYPE_BOOL && plan_has_own_cells(planner, field);
+    Contents origins = cell_origins(planner, field);
+    return !(origins.has_own_cell && origins.has_other_cell); /* the writer could not tell their spellings apart */
 }
 
 static Term load_source(Planner *planner, const Definition *self, FieldList indexes, FieldUse use)
@@ -71,7 +92,12 @@ static void load_columns(Planner *planner, Selection selection, FieldUse use)
     for (const FieldList *indexes = sets.items; sets.count--; indexes++) {
         FieldList fields = fields_pick(planner, computed, *indexes);
         BuildContext context = planner_context(planner, fields);
-        Term term = planner_load(planner, fields, stays_a_cell(planner, fields.items[0]) ? USE_VERBATIM : use);
+        bool is_string = planner->request->output.format->verbatim == VERBATIM_UNTYPED &&
+                         planner->fields.traits[fields.items[0]].is_untyped;
+        Term term = planner_load(planner, fields,
+                                 stays_a_cell(planner, fields.items[0]) ? USE_VERBATIM
+                                 : is_string                            ? USE_TEXT
+                                                                        : use);
         term.unit = planner->fields.traits[fields.items[0]].definition->writes_ticks ? UNIT_NONE : term.unit;
         term = is_binary ? in_binary_form(&context, term) : term.is_time ? term : term_without_unit(&context, term);
         planner_check(planner, term, planner->keep);

@@ -27,10 +27,11 @@ typedef struct {
 typedef struct {
     bool has_value, has_fraction, has_text, has_time;
     TypeEvidence evidence;
-    bool has_bytes;   /* a column of bytes, which need not be UTF-8 */
-    bool has_decimal; /* a column of decimals */
-    int scale;        /* the most decimals that those and the constants have */
-    bool may_rescale; /* some column or step may bring more decimals than that */
+    bool has_own_cell, has_other_cell; /* cells with and without the trait `is_own_cell` */
+    bool has_bytes;                    /* a column of bytes, which need not be UTF-8 */
+    bool has_decimal;                  /* a column of decimals */
+    int scale;                         /* the most decimals that those and the constants have */
+    bool may_rescale;                  /* some column or step may bring more decimals than that */
 } Contents;
 
 /* Whether the column is a let or a result, and not a field of the input. */
@@ -48,6 +49,9 @@ MUST_CHECK bool plan_columns(Planner *planner, Selection *selection);
 /* column_values.c: puts the computed columns in the program, in the form that the output's format takes. */
 MUST_CHECK bool plan_values(Planner *planner, Selection selection);
 
+/* column_values.c: whether the field holds cells that have the trait `is_own_cell`, and no others. */
+bool plan_has_own_cells(Planner *planner, size_t field);
+
 /* column_values.c: where a writer finds the column's values. `reader` gives the slot of a field of the input. */
 OutputColumn plan_value_column(Planner *planner, Reader *reader, const SelectedColumn *selected);
 
@@ -62,7 +66,11 @@ bool *plan_find_fractions(Planner *planner, FieldList untyped);
 /* column_types.c: what the first rows show of an untyped field, or of the columns that it is taken from. */
 ColumnSample plan_sample_of(Planner *planner, size_t field, const ColumnSample *samples);
 
-/* column_types.c: follows a computed NUMBER or text back to the input, through the steps that keep it one. */
+/* column_types.c: `plan_contents` of a computed field that is untyped. */
+Contents plan_cell_contents(Planner *planner, size_t field, const ColumnSample *samples);
+
+/* column_types.c: follows a computed NUMBER or text back to the input, through the steps that keep it one. `samples`
+ * may be NULL. */
 Contents plan_contents(Planner *planner, const SelectedColumn *selected, const ColumnSample *samples);
 
 /* columnar_types.c: gives each untyped column the type that its first rows show. */

@@ -30,9 +30,9 @@ static const RequestedColumn *list_columns(Planner *planner, Selection selection
     RequestedColumn *columns = ARENA_NEW(planner->arena, RequestedColumn, selection.count);
     for (size_t i = 0; i < selection.count; i++) {
         const SelectedColumn *selected = &selection.items[i];
-        columns[i] =
-            (RequestedColumn){selected->name, column_is_computed(planner, selected) ? COMPUTED_COLUMN : selected->field,
-                              planner->fields.traits[selected->field].is_untyped};
+        columns[i] = (RequestedColumn){
+            selected->name, column_is_computed(planner, selected) ? COMPUTED_COLUMN : selected->field,
+            planner->fields.traits[selected->field].is_untyped, plan_has_own_cells(planner, selected->field)};
     }
     return columns;
 }

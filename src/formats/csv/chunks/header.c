@@ -245,6 +245,8 @@ static const char *advice_if_not_csv(const CsvReader *reader, const Candidate *h
 {
     const TextOptions *options = &reader->options;
     const char *not_csv_advice = header->file.not_csv_advice;
+    if (header->row.kind != ROW_CELLS && text.length > 1 && memcmp(text.bytes, "{\"", 2) == 0)
+        return "this looks like JSON Lines, not CSV; add --from jsonl";
     if (memchr(text.bytes, '\0', text.length) && !not_csv_advice && !(options->no_header && header->row.cells > 1))
         return NOT_CSV_BINARY;
     for (const U8 *byte = text.bytes; not_csv_advice && byte < text.bytes + text.length; byte++)

@@ -34,6 +34,11 @@ void cell_sample(const CellSlots *slots, STRING cell, ColumnSample *sample)
     sample->starts_with_number |= !sample->has_value && result != PARSE_SYNTAX;
     sample->starts_with_time |= !sample->has_value && result == PARSE_SYNTAX &&
                                 cell_parse_time_in(slots->style.times, text, length, &(NUMBER){0}) == PARSE_OK;
+    if (!sample->has_value && sample->starts_with_time) {
+        STRING bare = without_blanks(cell);
+        sample->starts_with_clock =
+            is_changing_clock(cell_time_style(slots->style), (const char *)bare.bytes, bare.length);
+    }
     sample->has_value = true;
     if (slots->reader->samples_types)
         evidence_add_cell(&sample->evidence, slots->style, text, length);
