@@ -39,6 +39,15 @@ check() {
     check files_are_matched_by_name parts_are_whole_batches
 }
 
+@test "-t joins files whose types differ, and the categories of a later file are not lost" {
+    check declared_types_join_files other_categories_are_not_lost
+}
+
+@test "a dictionary that grows by deltas, or whose long values are copied out, takes little memory" {
+    needs_memory_cap
+    check deltas_cost_only_their_own_size long_shared_values_make_short_batches
+}
+
 @test "a cut or corrupt file is an error that names the batch and the column" {
     check damage_is_reported
 }

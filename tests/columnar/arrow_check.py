@@ -1,6 +1,7 @@
 """Holds seam's Arrow to pyarrow, Polars and DuckDB: python arrow_check.py CHECK"""
 
 import io
+import itertools
 import random
 import re
 import struct
@@ -23,6 +24,7 @@ from helpers.random_tables import (
 )
 
 ALL_TYPES = COMMON_TYPES + FINER_TYPES + ARROW_TYPES
+MEMORY_CAP = ["prlimit", "--as=200000000"]
 
 
 def encoded(batches, schema, as_file=False, **options):
@@ -215,9 +217,46 @@ def dictionaries_change():
 
     crowded = [batch(range(100), [f"{letter}{i}" for i in range(100)]) for letter in "ab"]
     save("in.arrows", encoded(crowded, schema))
-    assert "index of type i8 can number; declare" in refusal("convert", "in.arrows", "-o", "out.arrow")
-    seam("convert", "in.arrows", "-t", "k:char[100]", "-o", "out.arrow")
+    assert "index of type i8 can number; to write" in refusal("convert", "in.arrows", "-o", "out.arrow")
+    seam("convert", "in.arrows", "-t", "k:string", "-o", "out.arrow")
     assert from_file("out.arrow")["k"].to_pylist()[99:101] == ["a99", "b0"]
+
+
+def deltas_cost_only_their_own_size():
+    """The dictionary ends with 1 MB, and copies of it for each batch would have 250 MB."""
+    words = pa.array([None if i == 7000 else f"{i:0100}" for i in range(10_000)])
+    columns = {"word": words, "number": pa.array([None if i == 4321 else i * i for i in range(10_000)])}
+    batches = [
+        pa.record_batch(
+            {
+                name: pa.DictionaryArray.from_arrays(pa.array([end - 1, end // 2, 0, 4321 % end]), values[:end])
+                for name, values in columns.items()
+            }
+        )
+        for end in range(20, 10_001, 20)
+    ]
+    data = encoded(batches, batches[0].schema, emit_dictionary_deltas=True)
+    wanted = pa.Table.from_batches(batches).to_pydict()
+    stream = seam("convert", "--from", "arrow", "--to", "arrow", stdin=data)
+    assert len(stream) < 8 * len(data) and from_stream(stream).to_pydict() == wanted
+    command = ["convert", "--from", "arrow", "--threads", "1", "-o", "out.arrow"]
+    subprocess.run([*MEMORY_CAP, "seam", *command], input=data, check=True)
+    assert from_file("out.arrow").to_pydict() == wanted
+
+
+def long_shared_values_make_short_batches():
+    """Parquet stores the two values once, but Arrow stores 300 MB."""
+    import pyarrow.parquet as pq
+
+    column = pa.DictionaryArray.from_arrays(pa.array([0, 1, 1] * 1000), ["x" * 100_000, "y" * 100_000])
+    pq.write_table(pa.table({"n": range(3000), "s": column}), "in.parquet", store_schema=False)
+    command = [*MEMORY_CAP, "seam", "convert", "in.parquet", "--threads", "1", "--to", "arrow"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        numbers = []
+        for batch in pa.ipc.open_stream(process.stdout):
+            numbers += batch["n"].to_pylist()
+            assert batch["s"][-1].as_py() == "xyy"[numbers[-1] % 3] * 100_000
+    assert process.returncode == 0 and numbers == list(range(3000))
 
 
 def refusal(*arguments, code=1, stdin=None):
@@ -393,6 +432,38 @@ def files_are_matched_by_name():
     assert 'a.arrow: column "y" is not in c.arrow' in refusal("schema", "c.arrow", "a.arrow")
 
 
+def declared_types_join_files():
+    save_table("null.arrow", {"x": pa.nulls(1), "t": pa.array([1], pa.timestamp("s")), "s": [b"a"]})
+    save_table("int.arrow", {"x": [2], "t": pa.array([2000], pa.timestamp("ms")), "s": ["b"]})
+    save_table("float.arrow", {"x": [2.5], "t": pa.array([3], pa.timestamp("s")), "s": [7]})
+    rows = {"null.arrow": (None, 1, "a"), "int.arrow": (2.0, 2, "b"), "float.arrow": (2.5, 3, "7")}
+    declared = ["-t", "x:f64,t:timestamp(s),s:string"]
+    for names in itertools.permutations(rows):
+        assert "declare one type for it with -t" in refusal("convert", *names)
+        got = from_stream(seam("convert", *names, *declared, "--to", "arrow"))
+        x, t, s = got.columns
+        assert (x.type, t.type.unit, s.type) == (pa.float64(), "s", pa.string())
+        assert list(zip(x.to_pylist(), t.cast(pa.int64()).to_pylist(), s.to_pylist())) == [rows[n] for n in names]
+        text = seam("convert", *names, *declared, "--where", 's == "b"', "--tz", "Asia/Tokyo")
+        assert text == b"x,t,s\n2,1970-01-01T00:00:02+09:00,b\n"
+    message = refusal("convert", "int.arrow", "float.arrow", "--select", "x", "-t", "x:i64")
+    assert 'float.arrow: record 0: column "x": "2.5"' in message
+
+
+def other_categories_are_not_lost():
+    import polars as pl
+
+    for name, values in ("a", ["lo", "hi"]), ("b", ["top", "lo"]):
+        pl.DataFrame({"e": pl.Series(values, dtype=pl.Enum(values))}).write_ipc(f"{name}.arrow")
+    same = pl.read_ipc_stream(seam("convert", "a.arrow", "a.arrow", "--to", "arrow"))
+    assert same.schema["e"] == pl.Enum(["lo", "hi"])
+    both = ["convert", "a.arrow", "b.arrow"]
+    assert seam(*both) == b"e\nlo\nhi\ntop\nlo\n"
+    assert re.search('b.arrow: column "e" has other categories.*-t', refusal(*both, "-o", "out.arrow"))
+    plain = pl.read_ipc_stream(seam(*both, "-t", "e:string", "--to", "arrow"))
+    assert plain["e"].to_list() == ["lo", "hi", "top", "lo"]
+
+
 def parts_are_whole_batches():
     save_table("a.arrow", {"n": range(25), "k": [n // 7 for n in range(25)]}, rows=10)
     save_table("b.arrow", {"k": [3] * 15, "n": range(25, 40)}, rows=10)
@@ -438,6 +509,7 @@ def damage_is_reported():
             changed(struct.pack("<4q", 0, 0, 0, 24), struct.pack("<4q", 0, 0, 0, 2**60)),
             'batch 1: column "x": one of its buffers lies outside',
         ),
+        (encoded([], pa.schema({"a\0b": pa.int8()})), "holds a NUL"),
         (stream[:-20], "batch 1: the file ends within it"),
         (stream[:40], "the schema: the file ends within it"),
         (stream * 2, "more follows the end of the stream"),
@@ -464,7 +536,7 @@ def huge_claims_are_refused():
             for claim in 2**31 - 1, 2**40:
                 damaged = data[:at] + struct.pack("<q", claim) + data[at + 8 :]
                 done = subprocess.run(
-                    ["prlimit", "--as=200000000", "seam", "convert", "--from", "arrow", "--threads", "1"],
+                    [*MEMORY_CAP, "seam", "convert", "--from", "arrow", "--threads", "1"],
                     input=damaged,
                     capture_output=True,
                     check=False,

@@ -84,9 +84,8 @@ bool body_add_nodes(const SchemaColumn *column, const SchemaColumn *earlier, Out
 
 static STRING value_bytes(const ColumnType *type, const Array *array)
 {
-    return array->offsets
-               ? (STRING){array->values + array->offsets[0], array->offsets[array->length] - array->offsets[0]}
-               : (STRING){array->values, array->length * type->size};
+    return array->offsets ? (STRING){array->values + array->offsets[0], array_text_size(array)}
+                          : (STRING){array->values, array->length * type->size};
 }
 
 /* Adds a buffer of the arrays' values. They are copied unless `outlast_chunk`. */

@@ -2,14 +2,15 @@
 
 #include <sys/param.h>
 
-/* Sets `numbers` to the number of each of the array's values. A null gets 0. */
+/* Appends to `numbers` the number of each of the array's values. A null gets 0. */
 static bool number_values(OutputDictionary *dictionary, const ColumnType *type, const Array *array, Buffer *numbers,
                           Error *err)
 {
     enum { STEP = 256 };
-    if (!buffer_reset(numbers, array->length * sizeof(uint32_t), err))
+    if (!buffer_reserve(numbers, array->length * sizeof(uint32_t), err))
         return false;
-    uint32_t *out = (uint32_t *)numbers->data, found[STEP];
+    uint32_t *out = (uint32_t *)(numbers->data + numbers->size), found[STEP];
+    numbers->size += array->length * sizeof(uint32_t);
     STRING keys[STEP];
     for (size_t first = 0; first < array->length; first += STEP) {
         size_t end = MIN(first + STEP, array->length), count = 0;
@@ -24,11 +25,21 @@ static bool number_values(OutputDictionary *dictionary, const ColumnType *type, 
     return true;
 }
 
+/* Whether the array's dictionary is the latest one, perhaps with more values. */
 static bool has_latest(const OutputDictionary *dictionary, const Array *array)
 {
-    const Array *own = array->dictionary, *latest = &dictionary->latest;
-    return own && own->memory == latest->memory && own->values == latest->values && own->offsets == latest->offsets &&
-           own->length == latest->length;
+    return array->dictionary && array_starts_with(array->dictionary, &dictionary->latest);
+}
+
+/* Makes the array's dictionary the latest one, and numbers those of its values that are new. */
+static bool set_latest(OutputDictionary *dictionary, const ColumnType *type, const Array *array, Error *err)
+{
+    size_t known = has_latest(dictionary, array) ? dictionary->latest.length : 0;
+    array_release(&dictionary->latest);
+    dictionary->latest = array_retain(*array->dictionary);
+    dictionary->numbers.size = known * sizeof(uint32_t);
+    Array rest = array_slice(type, dictionary->latest, known, dictionary->latest.length - known);
+    return number_values(dictionary, type, &rest, &dictionary->numbers, err);
 }
 
 static void put_indexes(const Array *array, const uint32_t *numbers, size_t size, uint8_t *out)
@@ -62,21 +73,17 @@ bool dictionary_add_indexes(OutputDictionary *dictionary, const ColumnType *type
     bool ok = out;
     for (const Array *array = chunk->arrays; ok && array < chunk->arrays + chunk->array_count;
          out += size * array++->length) {
-        if (!array->dictionary) {
-            ok = number_values(dictionary, type, array, &plain, err);
-        } else if (!has_latest(dictionary, array)) {
-            array_release(&dictionary->latest);
-            dictionary->latest = array_retain(*array->dictionary);
-            ok = number_values(dictionary, type, array->dictionary, &dictionary->numbers, err);
-        }
+        plain.size = 0;
+        ok = array->dictionary ? set_latest(dictionary, type, array, err)
+                               : number_values(dictionary, type, array, &plain, err);
         if (ok)
             put_indexes(array, (const uint32_t *)(array->dictionary ? &dictionary->numbers : &plain)->data, size, out);
     }
     buffer_free(&plain);
     return ok && (size >= sizeof(U32) || dictionary->values.count <= (size_t)1 << (8 * size - type_is_signed(index)) ||
                   fail(err, ERROR_DATA,
-                       "its batches have more values together than its index of type %s can number; declare the "
-                       "column's type with -t, as in -t 'NAME:char[100]'",
+                       "its batches have more values together than its index of type %s can number; to write its "
+                       "plain values, declare its type with -t, as in -t NAME:string",
                        type_name(index)));
 }
 

@@ -14,8 +14,8 @@ typedef struct {
     Buffer numbers;  /* for each value of `latest`, its uint32_t number in `values` */
 } OutputDictionary;
 
-/* Adds to the chunk its buffer of indexes, and to the dictionary the values that are new. With `may_replace`, a chunk
- * that starts with another dictionary than the last one's starts the values afresh. */
+/* Adds to the chunk its buffer of indexes, and to the dictionary the values that are new. With `may_replace`, the
+ * values start afresh unless the chunk's first dictionary is the latest one, or extends it. */
 MUST_CHECK bool dictionary_add_indexes(OutputDictionary *dictionary, const ColumnType *type, bool may_replace,
                                        OutputChunk *chunk, Error *err);
 

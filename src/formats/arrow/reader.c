@@ -79,8 +79,7 @@ static bool load_dictionary(ArrowFile *file, const Message *message, size_t colu
         return false;
     Array *known = &file->dictionaries[column], *arrays = NULL, joined;
     size_t count = 0;
-    if (known->length && flat_integer(message->header, DICTIONARY_IS_DELTA, 1, false))
-        *ARENA_PUSH(&batch->arena, arrays, count) = array_retain(*known);
+    bool is_delta = known->length && flat_integer(message->header, DICTIONARY_IS_DELTA, 1, false);
     bool ok = (type.kind != COLUMN_NULL && (type.size || column_type_varies(&type))) ||
               batch->base.rows <= UINT16_MAX ||
               fail(err, ERROR_DATA, "it claims %" PRIu64 " values, which can all only be the same", batch->base.rows);
@@ -89,7 +88,12 @@ static bool load_dictionary(ArrowFile *file, const Message *message, size_t colu
     for (size_t i = 0; i < count; i++)
         array_release(&arrays[i]);
     batch->base.close(&batch->base);
-    if (ok) {
+    if (!ok)
+        return false;
+    if (is_delta) {
+        ok = array_extend(&type, known, &joined, err);
+        array_release(&joined);
+    } else {
         array_release(known);
         *known = joined;
     }

@@ -1,14 +1,15 @@
 /* Writes an Arrow stream, or a file.
  *
  * Not every reader takes the deltas of a dictionary, and a file may not replace one. So a stream replaces a dictionary
- * that changes. A file has deltas for those who read it as a stream, but its footer lists only a whole dictionary at
- * the end. */
+ * that changes, unless deltas of the input have made it too large to repeat. A file has deltas for those who read it as
+ * a stream, but its footer lists only a whole dictionary at the end. */
 #include "formats/arrow/dictionary.h"
 
 #include <sys/param.h>
 
 enum {
     FILE_BATCH_ROWS = 1 << 16,
+    MOST_REPEATED_VALUES = 1024,   /* of a stream's dictionary, beyond the rows of the batch that extends it */
     LEAST_DIRECT_BYTES = 16 << 10, /* shorter pieces are gathered, to save calls of the system */
 };
 
@@ -174,9 +175,10 @@ static bool encode_indexes(ArrowOutput *output, OutputChunk *chunk, Sink *sink, 
 {
     const SchemaColumn *column = &output->base.schema.columns[chunk->column];
     OutputDictionary *dictionary = &output->dictionaries[chunk->column];
-    bool ok = dictionary_add_indexes(dictionary, column->type, !output->is_file, chunk, err) &&
-              ((dictionary->is_started && dictionary->written == dictionary->values.count) ||
-               write_dictionary(output, chunk->column, output->is_file ? dictionary->written : 0, sink, err));
+    bool ok = dictionary_add_indexes(dictionary, column->type, !output->is_file, chunk, err),
+         wants_delta = output->is_file || dictionary->written > chunk_length(chunk) + MOST_REPEATED_VALUES;
+    ok = ok && ((dictionary->is_started && dictionary->written == dictionary->values.count) ||
+                write_dictionary(output, chunk->column, wants_delta ? dictionary->written : 0, sink, err));
     if (!ok && err->kind == ERROR_DATA)
         error_in_column(err, column->name);
     return ok;
@@ -250,6 +252,7 @@ bool arrow_make_writer(const WriterRequest *request, Writer **writer, Error *err
     output->is_file = wants_file(request->arena, request->path);
     output->base = (ColumnarOutput){.group_rows = output->is_file ? FILE_BATCH_ROWS : 0,
                                     .has_fixed_lists = true,
+                                    .expands_dictionaries = true,
                                     .start = start,
                                     .encode_chunk = encode_chunk,
                                     .write_group = write_group,

@@ -117,7 +117,7 @@ static bool append_all_text(const ColumnType *type, const Array *array, ArrayMem
 {
     if (array->dictionary)
         return append_text(type, array, NULL, array->length, memory, ends, err);
-    uint32_t start = array->offsets[0], size = array->offsets[array->length] - start;
+    uint32_t start = array->offsets[0], size = array_text_size(array);
     for (size_t i = 0, shift = memory->values.size - start; i < array->length; i++)
         ends[i] = (uint32_t)(array->offsets[i + 1] + shift);
     return reserve_text(memory, size, err) && buffer_append(&memory->values, array->values + start, size, err);
@@ -144,35 +144,75 @@ static bool start_offsets(ArrayMemory *memory, size_t length, Error *err)
     return true;
 }
 
-bool array_join(const ColumnType *type, const Array *arrays, size_t count, Array *joined, Error *err)
+/* Copies `array` to `memory`, after the `done` values there. All its buffers have room, except perhaps for text. */
+static bool put_array(const ColumnType *type, const Array *array, size_t done, ArrayMemory *memory, Error *err)
 {
-    if (count == 1 && !arrays->dictionary) {
-        *joined = array_retain(*arrays);
+    if (!array->length)
         return true;
-    }
+    if (array->nulls)
+        memcpy(memory->nulls.data + done, array->nulls, array->length);
+    else if (memory->nulls.size)
+        memset(memory->nulls.data + done, 0, array->length);
+    if (column_type_varies(type))
+        return append_all_text(type, array, memory, (uint32_t *)memory->offsets.data + done + 1, err);
+    if (type->size)
+        copy_fixed(type, array, memory->values.data + done * type->size);
+    return true;
+}
+
+/* Joins the arrays in new memory, with room for `room` times as many values. */
+static bool join(const ColumnType *type, const Array *arrays, size_t count, size_t room, Array *joined, Error *err)
+{
     size_t length = 0;
     bool has_nulls = false, varies = column_type_varies(type);
     for (size_t i = 0; i < count; i++) {
         length += arrays[i].length;
         has_nulls |= arrays[i].nulls != NULL;
     }
+    size_t most = room * length;
     ArrayMemory *memory = array_memory_new(err);
-    bool ok = memory && (!has_nulls || buffer_reset(&memory->nulls, length, err)) &&
-              (varies ? start_offsets(memory, length, err) : buffer_reset(&memory->values, length * type->size, err));
+    bool ok = memory && (!has_nulls || buffer_reset(&memory->nulls, most, err)) &&
+              (varies ? start_offsets(memory, most, err) : buffer_reset(&memory->values, most * type->size, err));
     size_t done = 0;
-    for (const Array *array = arrays; ok && array < arrays + count; done += array++->length) {
-        if (!array->length)
-            continue;
-        if (array->nulls)
-            memcpy(memory->nulls.data + done, array->nulls, array->length);
-        else if (has_nulls)
-            memset(memory->nulls.data + done, 0, array->length);
-        if (varies)
-            ok = append_all_text(type, array, memory, (uint32_t *)memory->offsets.data + done + 1, err);
-        else if (type->size)
-            copy_fixed(type, array, memory->values.data + done * type->size);
-    }
+    for (const Array *array = arrays; ok && array < arrays + count; done += array++->length)
+        ok = put_array(type, array, done, memory, err);
+    ok = ok && (!varies || buffer_reserve(&memory->values, (room - 1) * memory->values.size, err));
+    if (ok)
+        memory->spare_length = most - length;
     return complete(ok, memory, length, joined);
+}
+
+bool array_join(const ColumnType *type, const Array *arrays, size_t count, Array *joined, Error *err)
+{
+    if (count != 1 || arrays->dictionary)
+        return join(type, arrays, count, 1, joined, err);
+    *joined = array_retain(*arrays);
+    return true;
+}
+
+/* Whether `more` can follow `array` without moving any of its buffers. */
+static bool has_room(const Array *array, const Array *more)
+{
+    const Buffer *text = &array->memory->values;
+    return more->length <= array->memory->spare_length && (array->nulls || !more->nulls) &&
+           (!more->offsets || text->size + array_text_size(more) < text->capacity);
+}
+
+bool array_extend(const ColumnType *type, Array *array, const Array *more, Error *err)
+{
+    if (has_room(array, more)) {
+        if (!put_array(type, more, array->length, array->memory, err))
+            return false;
+        array->memory->spare_length -= more->length;
+        array->length += more->length;
+        return true;
+    }
+    Array joined;
+    if (!join(type, (Array[]){*array, *more}, 2, 2, &joined, err))
+        return false;
+    array_release(array);
+    *array = joined;
+    return true;
 }
 
 static bool take_items(const uint8_t *items, size_t size, const uint32_t *indexes, size_t count, Buffer *out,

@@ -36,6 +36,7 @@ struct ArrayMemory {
     Buffer values, offsets, nulls;
     Array dictionary;      /* released with this; its `memory` is NULL if there is none */
     ArrayMemory *borrowed; /* released with this: other memory that an array points into; or NULL */
+    size_t spare_length;   /* how many values `array_extend` may still add in place */
 };
 
 /* Call it before the first arrays are made. */
@@ -72,6 +73,19 @@ static inline bool array_is_null(const Array *array, size_t index)
     return array->nulls && array->nulls[index];
 }
 
+/* The bytes of text that an array's `offsets` cover. */
+static inline uint32_t array_text_size(const Array *array)
+{
+    return array->offsets[array->length] - array->offsets[0];
+}
+
+/* Whether `array` is `start`, or is what `array_extend` has made of that in place. */
+static inline bool array_starts_with(const Array *array, const Array *start)
+{
+    return array->memory == start->memory && array->values == start->values && array->offsets == start->offsets &&
+           array->length >= start->length;
+}
+
 /* The bytes of a value of any type, which must not be null. */
 static inline STRING array_value(const ColumnType *type, const Array *array, size_t index)
 {
@@ -86,6 +100,10 @@ static inline STRING array_value(const ColumnType *type, const Array *array, siz
 
 /* Puts `count` arrays end to end, with no dictionary. One such array is not copied. Release `joined`. */
 MUST_CHECK bool array_join(const ColumnType *type, const Array *arrays, size_t count, Array *joined, Error *err);
+
+/* Appends `more`, in time that is on average in proportion to its length. Neither array may have a dictionary. Other
+ * holders of `array` keep their values, but may not extend them. */
+MUST_CHECK bool array_extend(const ColumnType *type, Array *array, const Array *more, Error *err);
 
 /* Copies the values at `count` indexes. A dictionary is shared, not looked up. Release `taken`. */
 MUST_CHECK bool array_take(const ColumnType *type, const Array *array, const uint32_t *indexes, size_t count,

@@ -163,7 +163,11 @@ static bool read_children(SchemaReader *reader, FlatObject fields, size_t depth,
 static bool read_field(SchemaReader *reader, FlatObject field, size_t depth, ColumnType *type)
 {
     int64_t arrow = flat_integer(field, FIELD_TYPE_KIND, 1, 0);
-    const char *name = (const char *)copy_text(reader, flat_string(field, FIELD_NAME)).bytes;
+    STRING stored_name = copy_text(reader, flat_string(field, FIELD_NAME));
+    const char *name = (const char *)stored_name.bytes;
+    if (strlen(name) < stored_name.length)
+        return fail(reader->err, ERROR_DATA, "the name of the column %s holds a NUL",
+                    excerpt(name, stored_name.length).text);
     if (arrow <= 0 || arrow >= ARROW_TYPE_END)
         return field.reader->is_corrupt || arrow <= 0
                    ? fail_corrupt(reader->err)

@@ -32,10 +32,12 @@ typedef struct ColumnarOutput ColumnarOutput;
 struct ColumnarOutput {
     /* Set by the format. */
 
-    /* The rows of a full row group; one with long text ends sooner. With 0, the rows of each batch are a row group, and
-     * are written at once. Where chunks are copied, the row groups are the input's. */
+    /* The rows of a full row group; one with long text ends sooner. With 0, the rows of each batch are written at once,
+     * as one row group unless they have much text. Where chunks are copied, the row groups are the input's. */
     size_t group_rows;
     bool has_fixed_lists; /* if not, each element is a column of its own, named as in "v[0]" */
+    bool
+        expands_dictionaries; /* it copies out the values of any array's dictionary, unless the column's type has one */
 
     /* May be NULL. The input whose chunks this format can copy, when every row is written. */
     const ColumnarInput *copies_from;

@@ -1,6 +1,7 @@
 /* Opens the files of a columnar input, and matches their columns. */
 #include "formats/columnar/reader/reader.h"
 
+#include "kernels/value/operations.h"
 #include "schema/field_index.h"
 
 static const char *file_name(const ColumnarReader *reader)
@@ -53,17 +54,51 @@ static bool nest_alike(const SchemaColumn *a, const SchemaColumn *b)
     return a->depth == b->depth;
 }
 
-static bool check_same_type(const ColumnarReader *reader, const SchemaColumn *first, const SchemaColumn *own,
-                            Error *err)
+static bool has_annotation(const ColumnType *type, Annotation wanted)
 {
+    for (size_t i = 0; i < type->annotation_count; i++)
+        if (text_order(type->annotations[i].key, wanted.key) == 0)
+            return text_order(type->annotations[i].value, wanted.value) == 0;
+    return false;
+}
+
+/* The output has the first file's annotations, and some say what the values mean: those of an extension type, and the
+ * categories of Polars' Enum. Polars reads any other value as null. */
+static bool mean_the_same(const SchemaColumn *first, const SchemaColumn *own)
+{
+    static const STRING extension = {(const U8 *)"ARROW:extension:", sizeof "ARROW:extension:" - 1},
+                        categories = {(const U8 *)"_PL_ENUM_VALUES", sizeof "_PL_ENUM_VALUES" - 1};
+    for (size_t level = 0; level < first->depth; level++) {
+        for (size_t i = 0; i < first->path[level]->annotation_count; i++) {
+            Annotation wanted = first->path[level]->annotations[i];
+            if ((text_starts_with(wanted.key, extension) || text_starts_with(wanted.key, categories)) &&
+                !has_annotation(own->path[level], wanted))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool check_type(const ColumnarReader *reader, size_t column, Error *err)
+{
+    const SchemaColumn *first = &reader->schema.columns[column],
+                       *own = &reader->file->file->schema.columns[reader->file->columns[column]];
+    const ColumnUse *use = &reader->cache->uses[column];
     const char *first_file = source_name(&reader->base.source, 0);
+    bool is_readable = first->type->kind != COLUMN_UNSUPPORTED && own->type->kind != COLUMN_UNSUPPORTED;
     if (!nest_alike(first, own))
         return fail(err, ERROR_DATA, "%s: column %s is not nested as it is in %s", file_name(reader),
                     quoted(own->name).text, first_file);
-    return column_types_agree(first->type, own->type) ||
-           fail(err, ERROR_DATA, "%s: column %s is %s, but in %s it is %s; read the files one at a time",
-                file_name(reader), quoted(own->name).text, column_type_title(own->type).text, first_file,
-                column_type_title(first->type).text);
+    if (!column_types_agree(first->type, own->type) && !(use->may_change_type && is_readable))
+        return fail(err, ERROR_DATA, "%s: column %s is %s, but in %s it is %s; %s", file_name(reader),
+                    quoted(own->name).text, column_type_title(own->type).text, first_file,
+                    column_type_title(first->type).text,
+                    is_readable ? "declare one type for it with -t" : "read the files one at a time");
+    return !use->writers || !reader->cache->output || mean_the_same(first, own) ||
+           fail(err, ERROR_DATA,
+                "%s: column %s has other categories, or another extension type, than in %s; to write its plain "
+                "values, declare its type with -t",
+                file_name(reader), quoted(own->name).text, first_file);
 }
 
 static FieldIndex index_columns(Arena *arena, const ColumnSchema *schema)
@@ -122,8 +157,7 @@ bool columnar_match_columns(ColumnarReader *reader, bool uses_all, Error *err)
             reader->cache->uses[i].has_slot || reader->cache->uses[i].writers;
         if (is_used && !column_check_supported(first->type, first->name, err))
             return false;
-        if ((is_used || uses_all) &&
-            !check_same_type(reader, first, &reader->file->file->schema.columns[reader->file->columns[i]], err))
+        if ((is_used || uses_all) && !check_type(reader, i, err))
             return false;
     }
     return true;

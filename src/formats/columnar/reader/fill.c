@@ -12,6 +12,7 @@ typedef struct {
     const Leaf *leaf;
     const FieldSlot *used;
     const ColumnType *type;
+    bool is_converted; /* the leaf has another type, so each value is read from its text */
     const Array *array;
     size_t first, step; /* row r has the array's value first + r * step */
     size_t rows;        /* lowered to the first row that fails */
@@ -67,7 +68,7 @@ static STRING cell_of(const Filling *in, STRING value, char *room)
 static bool fill_slowly(Filling *in, Error *err)
 {
     const Slot *slot = &in->used->slot;
-    bool goes_by_text = !in->leaf->stored || slot->type == TYPE_STRING;
+    bool goes_by_text = in->is_converted || slot->type == TYPE_STRING;
     const uint32_t *only = in->request->only;
     for (size_t i = 0, count = only ? in->request->only_count : in->rows; i < count; i++) {
         size_t row = only ? only[i] - in->request->rows_before : i, index = in->first + row * in->step;
@@ -119,19 +120,13 @@ static void mark_presence(const Filling *in)
     }
 }
 
-/* The bytes of text that the array's offsets cover. */
-static size_t text_size(const Array *array)
-{
-    return array->offsets[array->length] - array->offsets[0];
-}
-
 /* Copies all the text of the array or its dictionary at once, and points the Spans into that. */
 static bool fill_spans(const Filling *in, Error *err)
 {
     const Array *array = in->array, *holder = array->dictionary ? array->dictionary : array;
     const uint32_t *offsets = holder->offsets, *indexes = array->dictionary ? (const uint32_t *)array->values : NULL;
     U32 shift = (U32)in->text->size - offsets[0];
-    if (!buffer_append(in->text, holder->values + offsets[0], text_size(holder), err))
+    if (!buffer_append(in->text, holder->values + offsets[0], array_text_size(holder), err))
         return false;
     uint8_t *out = in->records + in->used->slot.offset;
     for (size_t row = 0, rows = in->rows, stride = in->stride; row < rows; row++) {
@@ -149,7 +144,7 @@ static bool copies_text_at_once(const Filling *in)
 {
     enum { BYTES_WORTH_A_ROW = 32 };
     const Array *dictionary = in->array->dictionary;
-    size_t size = text_size(dictionary ? dictionary : in->array);
+    size_t size = array_text_size(dictionary ? dictionary : in->array);
     if (in->step > 1 || in->text->size + size > UINT32_MAX)
         return false;
     size_t own = BYTES_WORTH_A_ROW * in->rows;
@@ -192,7 +187,7 @@ static bool fill(Filling *in, Error *err)
     const ColumnType *type = in->type;
     const Array *array = in->array;
     const Slot *slot = &in->used->slot;
-    if (!in->leaf->stored || in->used->is_cell || in->request->only)
+    if (in->is_converted || in->used->is_cell || in->request->only)
         return fill_slowly(in, err);
     if (column_type_varies(type) && copies_text_at_once(in))
         return fill_spans(in, err);
@@ -232,9 +227,11 @@ bool columnar_fill(const ColumnarReader *reader, size_t column, FillRequest *req
     bool ok = true;
     for (size_t next = reader->first_slots[column]; next && request->rows; next = reader->slots[next - 1].next) {
         const FieldSlot *used = &reader->slots[next - 1];
-        Filling in = {&reader->base.fields.leaves[used->field],
+        const Leaf *leaf = &reader->base.fields.leaves[used->field];
+        Filling in = {leaf,
                       used,
-                      described->type,
+                      request->type,
+                      !leaf->stored || !column_types_agree(described->type, request->type),
                       request->array,
                       reader->stored[used->field].element,
                       described->values_per_row,
@@ -244,7 +241,7 @@ bool columnar_fill(const ColumnarReader *reader, size_t column, FillRequest *req
                       request->text,
                       request};
         bool is_filled = fill(&in, err);
-        if ((used->mark && in.leaf->stored && !localize(&in, err)) || !is_filled) {
+        if ((used->mark && !in.is_converted && !localize(&in, err)) || !is_filled) {
             request->rows = err->kind == ERROR_DATA ? in.rows : 0;
             ok = false;
         }
@@ -262,8 +259,8 @@ static void fill_column(const ColumnarReader *reader, size_t column, uint64_t fi
             batch->rows = done;
             return;
         }
-        FillRequest request = {&array, rows, batch->records.data + batch->lead + done * reader->base.stride,
-                               .text = &batch->text};
+        FillRequest request = {group_cache_type(reader->cache, column, first_row + done), &array, rows,
+                               batch->records.data + batch->lead + done * reader->base.stride, .text = &batch->text};
         if (!columnar_fill(reader, column, &request, err))
             batch->rows = done + request.rows;
         array_release(&array);

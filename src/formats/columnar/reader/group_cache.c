@@ -32,14 +32,18 @@ typedef struct {
     size_t next_page; /* no earlier one is left to decode early */
 } Chunk;
 
-struct CachedGroup {
-    CachedGroup *next;
+typedef struct {
     OpenFile *file;
     RowGroup *group;
     GroupPlace place;
     uint64_t passes_left; /* a row for each user, and one for each step that is running */
     Chunk chunks[];
-};
+} CachedGroup;
+
+typedef struct {
+    uint64_t end;        /* the row after its last */
+    CachedGroup *cached; /* NULL once it is closed */
+} Entry;
 
 typedef struct {
     bool for_writer;
@@ -80,7 +84,7 @@ bool group_cache_add(GroupCache *cache, OpenFile *file, RowGroup *group, GroupPl
         return fail_no_memory(err);
     }
     const ColumnarOutput *output = cache->output;
-    *cached = (CachedGroup){NULL, file, group, place, place.rows * (cache->has_writer ? 2 : 1)};
+    *cached = (CachedGroup){file, group, place, place.rows * (cache->has_writer ? 2 : 1)};
     file->references++;
     for (size_t i = 0; i < cache->schema->column_count; i++) {
         const ColumnUse *use = &cache->uses[i];
@@ -91,10 +95,11 @@ bool group_cache_add(GroupCache *cache, OpenFile *file, RowGroup *group, GroupPl
         chunk->is_wanted = use->has_slot || (chunk->users && cache->writes_every_row);
     }
     pthread_mutex_lock(&cache->lock);
-    *(cache->first ? &cache->last->next : &cache->first) = cached;
-    cache->last = cached;
+    bool ok = buffer_append(&cache->entries, &(Entry){place.first_row + place.rows, cached}, sizeof(Entry), err);
     pthread_mutex_unlock(&cache->lock);
-    return true;
+    if (!ok)
+        close_group(cache, cached);
+    return ok;
 }
 
 /* From here to `group_cache_visit`, the lock is held on entry and on return. */
@@ -104,24 +109,44 @@ static uint64_t end_of(const CachedGroup *cached)
     return cached->place.first_row + cached->place.rows;
 }
 
+static Entry *entries_end(const GroupCache *cache)
+{
+    return (Entry *)cache->entries.data + cache->entries.size / sizeof(Entry);
+}
+
+/* A long look ahead may keep thousands of small row groups open. */
+static Entry *entry_at(const GroupCache *cache, uint64_t row)
+{
+    Entry *low = (Entry *)cache->entries.data, *high = entries_end(cache) - 1;
+    while (low < high) {
+        Entry *middle = low + (high - low) / 2;
+        if (middle->end <= row)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 static CachedGroup *group_at(const GroupCache *cache, uint64_t row)
 {
-    CachedGroup *cached = cache->first;
-    while (row >= end_of(cached))
-        cached = cached->next;
-    return cached;
+    return entry_at(cache, row)->cached;
 }
 
 static void count_passes(GroupCache *cache, CachedGroup *cached, uint64_t passes)
 {
     if ((cached->passes_left -= passes))
         return;
-    CachedGroup **link = &cache->first, *before = NULL;
-    for (; *link != cached; link = &before->next)
-        before = *link;
-    *link = cached->next;
-    cache->last = cached->next ? cache->last : before;
+    entry_at(cache, cached->place.first_row)->cached = NULL;
     close_group(cache, cached);
+    if (2 * ++cache->closed_count * sizeof(Entry) < cache->entries.size)
+        return;
+    Entry *first = (Entry *)cache->entries.data, *kept = first;
+    for (const Entry *entry = first; entry < entries_end(cache); entry++)
+        if (entry->cached)
+            *kept++ = *entry;
+    cache->entries.size = (size_t)(kept - first) * sizeof(Entry);
+    cache->closed_count = 0;
 }
 
 /* The page that has `row` of the row group. */
@@ -218,13 +243,15 @@ static bool work_beside(GroupCache *cache, const Visit *visit, bool for_writer)
     return false;
 }
 
-/* Runs the step of the earliest rows that nobody has started on, if there is one. */
-static void work_ahead(GroupCache *cache)
+/* Runs the step of the earliest rows that nobody has started on, in `from` or the next few row groups. */
+static void work_ahead(GroupCache *cache, const CachedGroup *from)
 {
-    for (CachedGroup *cached = cache->first; cached; cached = cached->next) {
+    const Entry *first = entry_at(cache, from->place.first_row);
+    for (ptrdiff_t i = 0; i <= MAX_GROUPS_AHEAD && i < entries_end(cache) - first; i++) {
+        CachedGroup *cached = first[i].cached;
         size_t best = SIZE_MAX;
         Page *best_page = NULL;
-        for (size_t column = 0; column < cache->schema->column_count; column++) {
+        for (size_t column = 0; cached && column < cache->schema->column_count; column++) {
             Chunk *chunk = &cached->chunks[column];
             if (chunk->is_wanted && chunk->listing.state == STEP_WAITING) {
                 run_step(cache, cached, column, NULL);
@@ -264,7 +291,7 @@ static bool await_step(GroupCache *cache, const Visit *visit, Page *page, Error 
     for (bool has_more = true; has_more && step->state == STEP_RUNNING;)
         has_more = work_beside(cache, visit, visit->for_writer) || work_beside(cache, visit, true);
     if (step->state == STEP_RUNNING)
-        work_ahead(cache);
+        work_ahead(cache, visit->cached);
     while (step->state == STEP_RUNNING)
         pthread_cond_wait(&cache->has_decoded, &cache->lock);
     if (!step->has_failed)
@@ -274,6 +301,11 @@ static bool await_step(GroupCache *cache, const Visit *visit, Page *page, Error 
     *err = *step->error;
     name_chunk(cache, visit->cached, visit->column, err);
     return false;
+}
+
+static const SchemaColumn *own_column(const CachedGroup *cached, size_t column)
+{
+    return &cached->file->file->schema.columns[cached->file->columns[column]];
 }
 
 static uint64_t row_within(const CachedGroup *cached, uint64_t row)
@@ -289,7 +321,7 @@ static void count_visits(Page *page, uint64_t visits)
 
 static bool visit_page(GroupCache *cache, const Visit *visit, size_t *rows, Array *values, Error *err)
 {
-    const SchemaColumn *described = &cache->schema->columns[visit->column];
+    const SchemaColumn *described = own_column(visit->cached, visit->column);
     Chunk *chunk = &visit->cached->chunks[visit->column];
     if (!await_step(cache, visit, NULL, err))
         return false;
@@ -332,6 +364,14 @@ void group_cache_skip(GroupCache *cache, size_t column, uint64_t row, uint64_t r
     pthread_mutex_unlock(&cache->lock);
 }
 
+const ColumnType *group_cache_type(GroupCache *cache, size_t column, uint64_t row)
+{
+    pthread_mutex_lock(&cache->lock);
+    const ColumnType *type = own_column(group_at(cache, row), column)->type;
+    pthread_mutex_unlock(&cache->lock);
+    return type;
+}
+
 uint64_t group_cache_end(GroupCache *cache, uint64_t row)
 {
     pthread_mutex_lock(&cache->lock);
@@ -372,6 +412,10 @@ void group_cache_pass(GroupCache *cache, uint64_t row, uint64_t rows)
 
 void group_cache_close(GroupCache *cache)
 {
-    while (cache->first)
-        count_passes(cache, cache->first, cache->first->passes_left);
+    for (size_t i = 0; i < cache->entries.size / sizeof(Entry); i++) {
+        CachedGroup *cached = ((Entry *)cache->entries.data)[i].cached;
+        if (cached)
+            close_group(cache, cached);
+    }
+    buffer_free(&cache->entries);
 }

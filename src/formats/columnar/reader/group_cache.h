@@ -26,6 +26,7 @@ void open_file_release(OpenFile *file);
 
 /* What becomes of one of the first file's columns. */
 typedef struct {
+    bool may_change_type; /* there are several files, and -t or -s declares it; its values must go through records */
     bool has_slot;
     unsigned writers; /* how many columns of the output take its arrays, or copy its chunks */
     bool may_be_copied;
@@ -33,7 +34,8 @@ typedef struct {
 } ColumnUse;
 
 typedef struct ColumnarOutput ColumnarOutput;
-typedef struct CachedGroup CachedGroup;
+
+enum { MAX_GROUPS_AHEAD = 16 }; /* that are opened before their rows are in batches */
 
 typedef struct {
     const ColumnSchema *schema; /* of the first file */
@@ -45,7 +47,8 @@ typedef struct {
 
     pthread_mutex_t lock; /* guards the groups, and all that they hold */
     pthread_cond_t has_decoded;
-    CachedGroup *first, *last;
+    Buffer entries;      /* one for each row group, in order */
+    size_t closed_count; /* of those */
 } GroupCache;
 
 /* Where a row group lies. */
@@ -66,6 +69,9 @@ MUST_CHECK bool group_cache_visit(GroupCache *cache, bool for_writer, size_t col
 
 /* Counts as a visit to some rows of one row group, but decodes nothing. */
 void group_cache_skip(GroupCache *cache, size_t column, uint64_t row, uint64_t rows);
+
+/* The type of `column` in the file that has `row`. It lasts until that row has been passed. */
+const ColumnType *group_cache_type(GroupCache *cache, size_t column, uint64_t row);
 
 /* The row after the last of the row group that has `row`. */
 uint64_t group_cache_end(GroupCache *cache, uint64_t row);

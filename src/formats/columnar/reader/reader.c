@@ -155,7 +155,11 @@ static bool declare_types(ColumnarReader *reader, const InputRequest *request, E
             return false;
         }
         Leaf *leaf = &fields->leaves[found];
-        if (leaf->type != declared->type || leaf->unit != declared->unit)
+        const StoredField *stored = &reader->stored[found];
+        reader->cache->uses[stored->column].may_change_type = reader->base.source.count > 1;
+        bool becomes_string =
+            declared->type == TYPE_STRING && (stored->type->kind != COLUMN_TEXT || stored->type->dictionary.is_used);
+        if (leaf->type != declared->type || leaf->unit != declared->unit || becomes_string)
             *leaf = (Leaf){.name = leaf->name, .type = declared->type, .size = declared->size, .unit = declared->unit};
     }
     return true;

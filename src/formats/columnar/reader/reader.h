@@ -33,8 +33,6 @@ typedef struct {
     size_t count;
 } RowNumbers;
 
-enum { MAX_GROUPS_AHEAD = 16 };
-
 typedef struct {
     Reader base;
     Arena *arena;
@@ -81,6 +79,7 @@ MUST_CHECK bool columnar_put_parsed(const Leaf *leaf, const FieldSlot *used, STR
 
 /* Records to be filled from the array of one column. Their bytes start as zeros. */
 typedef struct {
+    const ColumnType *type; /* in the array's own file */
     const Array *array;
     size_t rows; /* lowered to the first row that fails */
     uint8_t *records;
@@ -97,7 +96,7 @@ bool columnar_decode(const Reader *self, Batch *batch, Error *err);
 /* files.c: makes `file` of the source the current one. */
 MUST_CHECK bool columnar_open_file(ColumnarReader *reader, size_t file, Error *err);
 
-/* files.c: fails unless the current file has each column that is used, with the type that it has in the first file. */
+/* files.c: fails unless the current file has the first file's columns, and types that serve for those that are used. */
 MUST_CHECK bool columnar_match_columns(ColumnarReader *reader, bool uses_all, Error *err);
 
 /* files.c: starts the message with the name of the current file. */

@@ -48,7 +48,8 @@ static void fill_column(const ColumnarReader *reader, size_t column, bool is_spa
     bool ok;
     while ((ok = stretch_next(reader->cache, column, rows, rows->kept_count, &stretch, &own->error)) &&
            stretch.length) {
-        FillRequest request = {&stretch.values,
+        FillRequest request = {reader->schema.columns[column].type,
+                               &stretch.values,
                                stretch.length,
                                own->records.data + stretch.first * reader->base.stride,
                                &own->text,
@@ -146,7 +147,8 @@ Reader *late_records_reader(const WriterRequest *request, const Format *format)
         if (column->input_field == COMPUTED_COLUMN)
             continue;
         const StoredField *stored = reader->base.fields.leaves[column->input_field].stored;
-        if (!stored || (reader->zone && column_has_clocks(stored->type)) ||
+        if (!stored || reader->cache->uses[stored->column].may_change_type ||
+            (reader->zone && column_has_clocks(stored->type)) ||
             (format->is_binary && stored->type->kind == COLUMN_DECIMAL && !decimal_fits_number(stored->type)))
             return NULL;
     }

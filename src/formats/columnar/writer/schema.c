@@ -44,9 +44,19 @@ static ColumnType copy_type(const Chooser *chooser, const ColumnType *type)
     return copy;
 }
 
+/* Whether the column is the input's, and may have been converted from another type in some of the files. */
+static bool is_declared(const Chooser *chooser, size_t index)
+{
+    const StoredField *stored = chooser->leaves[index].stored;
+    return stored && chooser->request->columns[index].input_field != COMPUTED_COLUMN && chooser->reader &&
+           chooser->reader->cache->uses[stored->column].may_change_type;
+}
+
+/* The input's field that is written just as it is stored, or NULL. */
 static const StoredField *passed_field(const Chooser *chooser, size_t index)
 {
-    return chooser->request->columns[index].input_field == COMPUTED_COLUMN ? NULL : chooser->leaves[index].stored;
+    bool is_computed = chooser->request->columns[index].input_field == COMPUTED_COLUMN;
+    return is_computed || is_declared(chooser, index) ? NULL : chooser->leaves[index].stored;
 }
 
 /* How many columns from `first` on are all the fields of one of the input's outermost columns, as they were; or 0. */
@@ -116,6 +126,7 @@ static void add_single(Chooser *chooser, size_t index)
     if (source->values)
         mend_for_records(chooser, &type);
     type.dictionary.is_used &= passed != NULL;
+    type.annotation_count = is_declared(chooser, index) ? 0 : type.annotation_count;
     *ARENA_PUSH(request->arena, chooser->root.children, chooser->root.child_count) = type;
 }
 

@@ -77,20 +77,22 @@ static void table_free(Table *table)
     free(table);
 }
 
-static size_t array_bytes(const ColumnType *type, const Array *array)
+static size_t array_bytes(const ColumnarOutput *output, const ColumnType *type, const Array *array)
 {
-    size_t each = array->offsets || array->dictionary ? sizeof(uint32_t) : type->size;
-    return ARRAY_OVERHEAD + array->length * (each + 1) +
-           (array->offsets ? array->offsets[array->length] - array->offsets[0] : 0);
+    const Array *dictionary = array->dictionary;
+    size_t each = array->offsets || dictionary ? sizeof(uint32_t) : type->size;
+    if (dictionary && dictionary->length && output->expands_dictionaries && !type->dictionary.is_used)
+        each += dictionary->offsets ? array_text_size(dictionary) / dictionary->length : type->size;
+    return ARRAY_OVERHEAD + array->length * (each + 1) + (array->offsets ? array_text_size(array) : 0);
 }
 
 static size_t table_bytes(const Table *table)
 {
+    const ColumnarOutput *output = table->writer->output;
     size_t bytes = 0;
     for (size_t column = 0; column < column_count(table->writer); column++)
         for (size_t i = 0; i < array_count(&table->columns[column]); i++)
-            bytes +=
-                array_bytes(table->writer->output->schema.columns[column].type, &arrays_in(&table->columns[column])[i]);
+            bytes += array_bytes(output, output->schema.columns[column].type, &arrays_in(&table->columns[column])[i]);
     return bytes;
 }
 
@@ -150,6 +152,12 @@ static bool encode_chunk(void *context, size_t column, Error *err)
     return false;
 }
 
+/* Whether a batch's table is a row group as it stands, and so need not wait in the queue. */
+static bool is_own_group(const Table *table)
+{
+    return !table->writer->output->group_rows && table->bytes < GROUP_BYTES;
+}
+
 /* The encoded bytes are the address of a Table. */
 static bool encode(const Writer *self, const Rows *rows, Encoded *out, Error *err)
 {
@@ -171,12 +179,12 @@ static bool encode(const Writer *self, const Rows *rows, Encoded *out, Error *er
     }
     table->rows = count;
     table->input_rows = rows->count;
-    if ((!ok && !truncate_table(table, count, err)) ||
-        (count && !writer->output->group_rows &&
-         !task_pool_run(NULL, encode_chunk, table, column_count(writer), err)) ||
-        !buffer_reset(&out->buffer, sizeof(Table *), err))
+    if (!ok && !truncate_table(table, count, err))
         return false;
     table->bytes = table_bytes(table);
+    if ((count && is_own_group(table) && !task_pool_run(NULL, encode_chunk, table, column_count(writer), err)) ||
+        !buffer_reset(&out->buffer, sizeof(Table *), err))
+        return false;
     out->bytes = (STRING){memcpy(out->buffer.data, (const void *)&table, sizeof(Table *)), sizeof(Table *)};
     out->rows = count;
     return ok;
@@ -247,18 +255,20 @@ static uint64_t full_group_rows(const ColumnarWriter *writer)
     const Table *queue = writer->queue;
     if (!queue->rows)
         return 0;
-    uint64_t rows = writer->sources.copies_chunks
-                        ? group_cache_end(writer->sources.cache, writer->rows_cut) - writer->rows_cut
-                    : queue->bytes < GROUP_BYTES ? writer->output->group_rows
-                                                 : MIN(writer->output->group_rows, queue->rows);
+    uint64_t rows = writer->output->group_rows ? writer->output->group_rows : queue->rows;
+    if (writer->sources.copies_chunks)
+        rows = group_cache_end(writer->sources.cache, writer->rows_cut) - writer->rows_cut;
+    else if (queue->bytes >= GROUP_BYTES)
+        rows = MIN(rows, howmany(queue->rows, queue->bytes / GROUP_BYTES));
     return queue->rows >= rows ? rows : 0;
 }
 
 static bool must_write_pending(const ColumnarWriter *writer, const Sink *sink)
 {
     const Table *oldest = writer->pending;
-    return oldest && (sink->threads < 2 || task_pool_is_done(writer->pool, &oldest->encoding) ||
-                      (oldest->next && writer->pending_bytes > sink->threads * (size_t)PENDING_BYTES_PER_THREAD));
+    return oldest &&
+           (sink->threads < 2 || !writer->output->group_rows || task_pool_is_done(writer->pool, &oldest->encoding) ||
+            (oldest->next && writer->pending_bytes > sink->threads * (size_t)PENDING_BYTES_PER_THREAD));
 }
 
 static bool enqueue(ColumnarWriter *writer, Table *table, Sink *sink, Error *err)
@@ -298,8 +308,8 @@ static bool write_table(const Writer *self, Sink *sink, STRING encoded, Error *e
     if (!writer->sources.copies_chunks)
         pass_input(writer, table->input_rows);
     ColumnarOutput *output = writer->output;
-    bool ok = output->group_rows ? enqueue(writer, table, sink, err)
-                                 : !table->rows || output->write_group(output, table->chunks, table->rows, sink, err);
+    bool ok = !is_own_group(table) ? enqueue(writer, table, sink, err)
+                                   : !table->rows || output->write_group(output, table->chunks, table->rows, sink, err);
     table_free(table);
     return ok;
 }
