@@ -157,3 +157,14 @@ added() {
     in_any_batches 'g,t / a,1 / a,2 / a,3 / b,1 / b,2 / b,3 / a,4 / a,5' convert --by g --every t=1 in.csv
     prints 'n / 1 / 2 / 3 / 1 / 2 / 3 / 1' seam convert -k g --every t=1 -e 'n=cumcount(t)' --select n in.csv
 }
+
+@test "where a file marks nulls, empty text and a missing value are different keys" {
+    lines_of in.csv t,c 1,x 2,x 4,x 5,x
+    seam eval -e 'g=if(t == 1 or t == 4, "", null)' in.csv -o in.parquet
+    prints 't,n / 1,0 / 2,1 / 2,0 / 3,0 / 4,0 / 3,1 / 4,1 / 5,1' \
+        seam eval --by g --every t=1 -e 'n=isnull(g)' --select t,n in.parquet
+    prints 't / 1 / 2 / 4 / 5' seam convert -k g,c --every t=1 --select t in.parquet
+    lines_of late.csv t 9 9
+    seam eval -e 'g=if(row() == 0, "", null)' late.csv -o late.arrow
+    prints 'q.t / 4 / 5' seam convert --by g --asof q=in.parquet --on t --select q.t late.arrow
+}

@@ -180,12 +180,21 @@ static NUMBER canonical_number(NUMBER number, bool is_rounded)
 
 enum { NUMBER_KEY_BYTES = sizeof(U64) + 1, TIME_MARK = 0x80 };
 
+/* Where a file marks nulls, empty text is not missing. Its key is then 16 bytes that are not UTF-8, in a padded array.
+ */
+static inline STRING text_key(const RowField *field, const uint8_t *record, const uint8_t *text)
+{
+    static const U8 EMPTY_KEY[64] = "\xFF\xFE empty text \xFE\xFF";
+    STRING key = span_text(record + field->slot.offset, text);
+    return !key.length && field->leaf->stored && is_present(&field->slot, record) ? (STRING){EMPTY_KEY, 16} : key;
+}
+
 /* The bytes that stand for a field in a key; none if it is missing. Those of a number are put in `room`. */
 static inline STRING key_part(const RowField *field, const uint8_t *record, const uint8_t *text, uint8_t *room)
 {
     const Slot *slot = &field->slot;
     if (slot->type == TYPE_STRING)
-        return span_text(record + slot->offset, text);
+        return text_key(field, record, text);
     if (slot->type == TYPE_CHAR)
         return text_unpadded((STRING){record + slot->offset, slot->size}, field->leaf->keeps_nuls);
     NUMBER number = number_of(field, record);
@@ -209,9 +218,10 @@ static bool gather_keys(const RowValues *values, size_t which, Piece *piece, Err
         return false;
     STRING *keys = (STRING *)piece->keys[which].data;
     if (key->count == 1 && key->fields->slot.type == TYPE_STRING) {
-        const uint8_t *slots = piece->batch.records.data + key->fields->slot.offset, *cells = piece->batch.text.data;
+        const RowField field = *key->fields;
+        const uint8_t *records = piece->batch.records.data, *cells = piece->batch.text.data;
         for (size_t row = 0, stride = values->reader->stride; row < rows; row++)
-            keys[row] = span_text(slots + row * stride, cells);
+            keys[row] = text_key(&field, records + row * stride, cells);
         return true;
     }
     for (size_t row = 0; row < rows; row++) {
