@@ -80,6 +80,12 @@ squares() {
     refuses 2 'an array is text' seam convert -t 'v:u8[2]' in.jsonl
 }
 
+@test "a column of bools that later has text says how to read it" {
+    { repeated $'{"ok":true}\n' 1000 && echo '{"ok":"maybe"}'; } >in.jsonl
+    refuses 1 'in.jsonl:1001: column "ok": "maybe" is not a bool*a string with -t' seam runs -k ok in.jsonl
+    prints 2 seam runs -k ok -t ok:string --count in.jsonl
+}
+
 @test "schema infers each key's type" {
     lines_of in.jsonl '{"n":1,"p":{"x":0.5},"ok":true,"t":"2024-03-01","v":[1]}' '{"n":-2,"p":null}'
     seam schema --to json in.jsonl | "$PYTHON" -c 'import json, sys
@@ -120,6 +126,9 @@ assert schema["format"] == "jsonl", schema'
     seam convert --bad-rows skip in.jsonl >log.json
     refuses 2 'looks like JSON Lines, so add --from jsonl' seam diff -f x log.json
     refuses 1 '<stdin>:1: this looks like JSON Lines, not CSV; add --from jsonl' seam convert <<<'{"x":1,"y":2}'
+    lines_of python.json '{"x": 1, "y": 2}' '{"x": 3, "y": 4}'
+    refuses 2 'no column of numbers*add --from jsonl' seam diff python.json
+    seam runs python.json 2>&1 >out | grep 'note: python.json is read as CSV; .*add --from jsonl'
     refuses 2 '--trim is for CSV input' seam convert --trim in.jsonl
     lines_of in.jsonl '' ' '
     seam diff -f x in.jsonl | cmp - /dev/null

@@ -229,6 +229,8 @@ static bool take_bad_cells(const Decoder *decoder, size_t row, Error *err)
         if (reader->options.bad_rows == BAD_ROWS_STOP || (!value->takes_numbers && !value->takes_times)) {
             store(decoder, value, cell, record, err);
             cell_add_text_advice(slots, value, err);
+            if (column->type == TYPE_BOOL && !reader->column_keys[value->column]->has_other_value)
+                error_append(err, "; if the column has other values too, declare it a string with -t");
             error_in_column(err, column->name);
             return false;
         }

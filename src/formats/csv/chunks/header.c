@@ -228,6 +228,22 @@ static void note_numbers_as_header(CsvReader *reader, const Candidate *header)
                          source_name(&reader->base.source, reader->first_file), header->line);
 }
 
+static bool starts_like_json(STRING line)
+{
+    return line.length > 1 && line.bytes[0] == '{' && line.bytes[1] == '"';
+}
+
+/* With a blank after each comma, as Python writes it, a line of JSON is a sound row of CSV. */
+static void note_json_as_header(CsvReader *reader, const Candidate *header, const CsvFile *file)
+{
+    STRING text = csv_row_text(&file->dialect, (const U8 *)csv_pending(reader), header->at, header->row.next);
+    if (!starts_like_json(text) || text.bytes[text.length - 1] != '}' || reader->options.no_header)
+        return;
+    reader->base.header_advice = "; this looks like JSON Lines, so add --from jsonl";
+    reader->base.note = arena_printf(reader->arena, "%s is read as CSV%s",
+                                     source_name(&reader->base.source, reader->first_file), reader->base.header_advice);
+}
+
 /* Keeps the header's text, by which a repeat is known. */
 static void keep_heading(CsvReader *reader, const Candidate *header, CsvFile *file)
 {
@@ -245,7 +261,7 @@ static const char *advice_if_not_csv(const CsvReader *reader, const Candidate *h
 {
     const TextOptions *options = &reader->options;
     const char *not_csv_advice = header->file.not_csv_advice;
-    if (header->row.kind != ROW_CELLS && text.length > 1 && memcmp(text.bytes, "{\"", 2) == 0)
+    if (header->row.kind != ROW_CELLS && starts_like_json(text))
         return "this looks like JSON Lines, not CSV; add --from jsonl";
     if (memchr(text.bytes, '\0', text.length) && !not_csv_advice && !(options->no_header && header->row.cells > 1))
         return NOT_CSV_BINARY;
@@ -299,8 +315,10 @@ bool csv_start_file(CsvReader *reader, Error *err)
     if ((!is_end(&header) && !check_header(reader, &header, found, err)) ||
         (names_columns && !(adopt_columns(reader, &header, err) && note_possible_title(reader, &header, err))))
         return false;
-    if (names_columns)
+    if (names_columns) {
         note_numbers_as_header(reader, &header);
+        note_json_as_header(reader, &header, file);
+    }
     keep_heading(reader, &header, file);
     if (!reader->options.no_header || !reader->base.fields.leaf_count) {
         reader->head += header.row.next;
