@@ -336,7 +336,7 @@ END
     refuses 2 'position *if' seam compare 'if(x, 1)' in.csv
     refuses 2 'position *constant' seam compare 'prev(x, x)' in.csv
     refuses 2 'position ' seam compare 'prev(x, -1)' in.csv
-    refuses 2 'position ' seam compare 'x > 5w' in.csv
+    refuses 2 'position ' seam compare 'x > 5q' in.csv
 }
 
 @test "types that do not go together are exit 2" {

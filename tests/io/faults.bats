@@ -203,7 +203,7 @@ needs_own_allocator() {
 @test "under any cap on memory, the result is right or the error says so" {
     needs_own_allocator
     seq 300000 >in.csv
-    for megabytes in 8 12 16 24 32 48 64 1000; do
+    for megabytes in 10 12 16 24 32 48 64 1000; do # the program and its libraries take 8
         run bash -c "ulimit -v ${megabytes}000; seam diff --no-header --lag 200000 --where 'c1_diff == 200000' --count \
             --threads 4 in.csv"
         echo "$status $output" >>endings
