@@ -109,6 +109,24 @@ true perhaps string "perhaps" does not fit bool
 END
 }
 
+@test "a result that does not fit names its source for -t, and the failure reaches the stream's reader" {
+    { echo x && repeated $'1\n' 1000 && echo 2.5; } >in.csv
+    refuses 1 'column "x_diff": 1.5 does not fit i64*the column that it comes from with -t' \
+        seam diff --only in.csv -o out.arrow
+    seam diff --only -t x:f64 in.csv -o out.arrow
+    prints 'x_diff / 1.5' seam convert --where 'x_diff > 0' out.arrow
+    seam diff --only in.csv --to arrow >cut.arrows || true
+    refuses 1 'cut.arrows: batch *cut short' seam convert --count cut.arrows
+}
+
+@test "Parquet is not compressed as a whole" {
+    lines_of in.csv x 1
+    refuses 2 'out.parquet.gz: *drop .gz from the name' seam convert in.csv -o out.parquet.gz
+    seam convert in.csv -o out.parquet
+    cp out.parquet misnamed.parquet.gz
+    refuses 2 'rename it if only its pages are compressed' seam convert misnamed.parquet.gz
+}
+
 @test "text that is not UTF-8, and repeated names, are refused" {
     printf 'name\nok\ncaf\xe9\n' >in.csv
     refuses 1 'in.csv:3: column "name": *is not UTF-8*--encoding' seam convert in.csv -o out.arrow

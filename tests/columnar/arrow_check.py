@@ -10,6 +10,7 @@ import sys
 from decimal import Decimal
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 from helpers.random_tables import (
     ARROW_TYPES,
     COMMON_TYPES,
@@ -200,6 +201,13 @@ def dictionaries_change():
         for got in pl.read_ipc_stream(stream), pl.read_ipc("out.arrow"):
             assert got["k"].to_list() == wanted
 
+    # Parquet keeps the order of categories that come by deltas, and those that no row uses.
+    ranks = [pa.DictionaryArray.from_arrays([0], list("zyxwvut"[:end]), ordered=True) for end in range(1, 8)]
+    ranked = [pa.record_batch({"k": column}) for column in ranks]
+    data = encoded(ranked, ranked[0].schema, emit_dictionary_deltas=True)
+    seam("convert", "--from", "arrow", "-o", "out.parquet", stdin=data)
+    assert pq.read_table("out.parquet")["k"].chunk(0).dictionary.to_pylist() == list("zyxwvut")
+
     # A file's dictionary grows between two of its batches.
     late = [batch([0] * 70_000, ["a"]), batch([0] * 70_000, ["b"]), batch([0], ["c"])]
     seam("convert", "--from", "arrow", "-o", "out.arrow", stdin=encoded(late, schema))
@@ -246,8 +254,6 @@ def deltas_cost_only_their_own_size():
 
 def long_shared_values_make_short_batches():
     """Parquet stores the two values once, but Arrow stores 300 MB."""
-    import pyarrow.parquet as pq
-
     column = pa.DictionaryArray.from_arrays(pa.array([0, 1, 1] * 1000), ["x" * 100_000, "y" * 100_000])
     pq.write_table(pa.table({"n": range(3000), "s": column}), "in.parquet", store_schema=False)
     command = [*MEMORY_CAP, "seam", "convert", "in.parquet", "--threads", "1", "--to", "arrow"]

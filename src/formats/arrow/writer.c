@@ -248,15 +248,17 @@ static bool wants_file(Arena *arena, const char *path)
 
 bool arrow_make_writer(const WriterRequest *request, Writer **writer, Error *err)
 {
+    /* A stream may end after any batch, so one that has failed ends with a message that is cut off. */
+    static const I32 cut_message[] = {ARROW_MARKER, ARROW_ALIGN};
     ArrowOutput *output = ARENA_NEW(request->arena, ArrowOutput, 1);
     output->is_file = wants_file(request->arena, request->path);
     output->base = (ColumnarOutput){.group_rows = output->is_file ? FILE_BATCH_ROWS : 0,
-                                    .has_fixed_lists = true,
                                     .expands_dictionaries = true,
                                     .start = start,
                                     .encode_chunk = encode_chunk,
                                     .write_group = write_group,
                                     .finish = finish,
+                                    .failure_mark = {(const U8 *)cut_message, sizeof cut_message},
                                     .close = close_output};
     return columnar_writer_make(request, &output->base, writer, err);
 }

@@ -4,11 +4,6 @@
 
 enum { MAX_PARAMETERS = 3 };
 
-static STRING string_of(const char *text)
-{
-    return (STRING){(const U8 *)text, strlen(text)};
-}
-
 static ArrowType describe_scalar(ScalarType scalar, FlatField *parameters)
 {
     if (scalar == TYPE_BOOL)

@@ -8,13 +8,11 @@ typedef struct {
     size_t count;
     size_t column;         /* the next one that the walk will meet */
     size_t *next_elements; /* for each column */
-    bool has_list;
 } FieldWalk;
 
 static void add_fields(FieldWalk *walk, const ColumnType *type, const char *name)
 {
     if (type->kind == COLUMN_FIXED_LIST) {
-        walk->has_list = true;
         for (size_t i = 0, first = walk->column; i < type->list_size; i++) {
             walk->column = first;
             add_fields(walk, type->children, arena_printf(walk->arena, "%s[%zu]", name, i));
@@ -35,13 +33,11 @@ StoredField *stored_fields(Arena *arena, const ColumnSchema *schema, size_t *cou
     for (size_t i = 0; i < schema->root.child_count; i++) {
         const ColumnType *top = &schema->root.children[i];
         size_t first = walk.count;
-        walk.has_list = false;
         add_fields(&walk, top, top->name);
         for (size_t field = first; field < walk.count; field++) {
             walk.fields[field].top = top;
             walk.fields[field].place = field - first;
             walk.fields[field].top_fields = walk.count - first;
-            walk.fields[field].is_in_list = walk.has_list;
         }
     }
     *count = walk.count;

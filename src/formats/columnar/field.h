@@ -14,7 +14,6 @@ typedef struct StoredField {
     const ColumnType *top; /* the child of the root that the field is in */
     size_t place;          /* among the fields of `top` */
     size_t top_fields;     /* how many fields `top` has */
-    bool is_in_list;       /* `top` has a fixed-size list */
 } StoredField;
 
 /* Lists the fields in the order in which a row has them. */

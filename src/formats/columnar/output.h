@@ -35,7 +35,6 @@ struct ColumnarOutput {
     /* The rows of a full row group; one with long text ends sooner. With 0, the rows of each batch are written at once,
      * as one row group unless they have much text. Where chunks are copied, the row groups are the input's. */
     size_t group_rows;
-    bool has_fixed_lists; /* if not, each element is a column of its own, named as in "v[0]" */
     bool
         expands_dictionaries; /* it copies out the values of any array's dictionary, unless the column's type has one */
 
@@ -54,6 +53,7 @@ struct ColumnarOutput {
      * file. */
     bool (*write_group)(ColumnarOutput *self, OutputChunk *chunks, uint64_t rows, Sink *sink, Error *err);
     bool (*finish)(ColumnarOutput *self, Sink *sink, Error *err); /* only if the run has succeeded */
+    STRING failure_mark; /* written instead if it has failed, where readers would take the output so far for whole */
     /* May be NULL. Frees what the calls after `start` have gathered. Called once, however the run has ended. */
     void (*close)(ColumnarOutput *self);
 

@@ -10,6 +10,17 @@
 #include "schema/scalar.h"
 
 #include <stdint.h>
+#include <string.h>
+
+static inline bool string_equals(STRING a, STRING b)
+{
+    return a.length == b.length && (!a.length || memcmp(a.bytes, b.bytes, a.length) == 0);
+}
+
+static inline STRING string_of(const char *text)
+{
+    return (STRING){(const uint8_t *)text, strlen(text)};
+}
 
 /* The comments say what one value is in an Array (array.h). Numbers are in the host's byte order. */
 typedef enum {

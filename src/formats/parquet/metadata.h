@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include "formats/columnar/type.h"
 #include "formats/parquet/thrift.h"
 
 #define PARQUET_MAGIC "PAR1"
@@ -229,13 +230,3 @@ extern const ThriftField logical_type_fields[], schema_element_fields[], page_en
 
 /* The bytes of a value as it is decoded: 1 for a boolean, and 0 for a byte array. */
 size_t physical_size(const SchemaElement *element);
-
-static inline bool string_equals(STRING a, STRING b)
-{
-    return a.length == b.length && (!a.length || memcmp(a.bytes, b.bytes, a.length) == 0);
-}
-
-static inline STRING string_of(const char *text)
-{
-    return (STRING){(const uint8_t *)text, strlen(text)};
-}

@@ -57,8 +57,8 @@ static bool nest_alike(const SchemaColumn *a, const SchemaColumn *b)
 static bool has_annotation(const ColumnType *type, Annotation wanted)
 {
     for (size_t i = 0; i < type->annotation_count; i++)
-        if (text_order(type->annotations[i].key, wanted.key) == 0)
-            return text_order(type->annotations[i].value, wanted.value) == 0;
+        if (string_equals(type->annotations[i].key, wanted.key))
+            return string_equals(type->annotations[i].value, wanted.value);
     return false;
 }
 
@@ -66,12 +66,11 @@ static bool has_annotation(const ColumnType *type, Annotation wanted)
  * categories of Polars' Enum. Polars reads any other value as null. */
 static bool mean_the_same(const SchemaColumn *first, const SchemaColumn *own)
 {
-    static const STRING extension = {(const U8 *)"ARROW:extension:", sizeof "ARROW:extension:" - 1},
-                        categories = {(const U8 *)"_PL_ENUM_VALUES", sizeof "_PL_ENUM_VALUES" - 1};
     for (size_t level = 0; level < first->depth; level++) {
         for (size_t i = 0; i < first->path[level]->annotation_count; i++) {
             Annotation wanted = first->path[level]->annotations[i];
-            if ((text_starts_with(wanted.key, extension) || text_starts_with(wanted.key, categories)) &&
+            if ((text_starts_with(wanted.key, string_of("ARROW:extension:")) ||
+                 text_starts_with(wanted.key, string_of("_PL_ENUM_VALUES"))) &&
                 !has_annotation(own->path[level], wanted))
                 return false;
         }

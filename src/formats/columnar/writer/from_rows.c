@@ -43,9 +43,10 @@ static bool find_nulls(const Conversion *in, Error *err)
 
 static bool fail_misfit(const Conversion *in, const char *value, Error *err)
 {
-    return fail(err, ERROR_DATA, "%s does not fit %s, which %s; declare the type with -t", value,
+    return fail(err, ERROR_DATA, "%s does not fit %s, which %s; declare the type %swith -t", value,
                 column_type_title(in->type).text,
-                in->type->kind == COLUMN_DECIMAL ? "the input's types chose" : "the first rows chose");
+                in->type->kind == COLUMN_DECIMAL ? "the input's types chose" : "the first rows chose",
+                in->from->is_result ? "of the column that it comes from " : "");
 }
 
 static bool make_text(Conversion *in, Error *err)

@@ -63,8 +63,7 @@ static const StoredField *passed_field(const Chooser *chooser, size_t index)
 static size_t whole_length(const Chooser *chooser, size_t first)
 {
     const StoredField *start = passed_field(chooser, first);
-    if (!start || start->place || start->top_fields > chooser->request->column_count - first ||
-        (start->is_in_list && !chooser->output->has_fixed_lists))
+    if (!start || start->place || start->top_fields > chooser->request->column_count - first)
         return 0;
     for (size_t i = 0; i < start->top_fields; i++)
         if (passed_field(chooser, first + i) != start + i ||

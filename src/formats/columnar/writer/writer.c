@@ -323,6 +323,8 @@ static bool flush(const Writer *self, Sink *sink, Error *err)
         !err->kind && (!writer->queue || !writer->queue->rows || cut_group(writer, writer->queue->rows, sink, err));
     for (Error later; writer->pending;)
         ok &= end_pending(writer, ok ? sink : NULL, ok ? err : &later);
+    if (!ok && output->failure_mark.length && sink->bytes)
+        ok &= sink_write(sink, output->failure_mark.bytes, output->failure_mark.length, &(Error){0});
     ok = ok && output->finish(output, sink, err);
     task_pool_close(writer->pool);
     table_free(writer->queue);

@@ -100,7 +100,8 @@ static bool open_file(Arena *arena, Source *source, ColumnarFile **opened, Error
     int64_t size = source_remaining(source);
     if (size < 0)
         return fail(err, ERROR_USAGE, "Parquet is read from its end, so %s",
-                    source->filter ? "it cannot be compressed as a whole; decompress it first"
+                    source->filter ? "it cannot be compressed as a whole; decompress it first, or rename it if only "
+                                     "its pages are compressed"
                                    : "it cannot come from a pipe; save it to a file first, or pipe an Arrow stream");
     if (size < MAGIC_BYTES)
         return fail(err, ERROR_DATA, "the file is %s", size ? "cut off" : "empty, which a Parquet file never is");

@@ -102,14 +102,16 @@ static bool is_hopeless(const ChunkEncoder *self, size_t seen)
 static bool add_categories(ChunkEncoder *self, const OutputChunk *chunk, Error *err)
 {
     StoredValues *values = &self->tasks[0].values;
-    const uint8_t *last = NULL;
+    const Array *last = NULL;
     self->dictionary.most = UINT32_MAX;
     for (size_t i = 0; i < chunk->array_count; i++) {
         const Array *categories = chunk->arrays[i].dictionary;
-        if (!categories || categories->values == last)
+        if (!categories)
             continue;
-        last = categories->values;
-        if (!stored_values_fill(values, self->column, (ValueRange){categories, 0, categories->length}, err) ||
+        size_t known = last && array_starts_with(categories, last) ? last->length : 0;
+        last = categories;
+        if (!stored_values_fill(values, self->column, (ValueRange){categories, known, categories->length - known},
+                                err) ||
             !chunk_dictionary_add(&self->dictionary, self->column, values, &self->indexes, err))
             return false;
         self->indexes.size = 0;

@@ -147,7 +147,6 @@ bool parquet_writer_make(const WriterRequest *request, Writer **writer, Error *e
 {
     ParquetOutput *self = ARENA_NEW(request->arena, ParquetOutput, 1);
     self->base = (ColumnarOutput){.group_rows = GROUP_ROWS,
-                                  .has_fixed_lists = true,
                                   .copies_from = &parquet_input,
                                   .can_copy = can_copy,
                                   .start = start,
