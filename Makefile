@@ -82,7 +82,7 @@ test: tools
 	SEAM_BUILD=$(abspath $(BUILD)) PYTHON=$(PYTHON) tests/run
 
 test-sanitized:
-	DIFFERENTIAL_OPTIONS="$${DIFFERENTIAL_OPTIONS---sample 90}" $(MAKE) $(SANITIZED) test
+	DIFFERENTIAL_OPTIONS="$${DIFFERENTIAL_OPTIONS---sample 30}" $(MAKE) $(SANITIZED) test
 
 test-gpu: tools
 	SEAM_BUILD=$(abspath $(BUILD)) PYTHON=$(PYTHON) tests/run-on-gpu

@@ -57,8 +57,9 @@ works_from() (
     # The compiler logs its arguments. To save a minute, it takes all objects but the command line's from this build.
     cat >compiler <<'END'
 #!/bin/bash
-echo "$*" >>"$0.log"
-object=${*: -2:1}
+line=$*
+echo "$line" >>"$0.log"
+read -r object _ <<<"${line##* -o }"
 [[ $object == build/src/*.o && $object != build/src/cli/* && -f $SEAM_BUILD/${object#build/} ]] || exec cc "$@"
 cp "$SEAM_BUILD/${object#build/}" "$object"
 END
