@@ -173,9 +173,8 @@ static bool join(const ColumnType *type, const Array *arrays, size_t count, size
     ArrayMemory *memory = array_memory_new(err);
     bool ok = memory && (!has_nulls || buffer_reset(&memory->nulls, most, err)) &&
               (varies ? start_offsets(memory, most, err) : buffer_reset(&memory->values, most * type->size, err));
-    size_t done = 0;
-    for (const Array *array = arrays; ok && array < arrays + count; done += array++->length)
-        ok = put_array(type, array, done, memory, err);
+    for (size_t i = 0, done = 0; ok && i < count; done += arrays[i++].length)
+        ok = put_array(type, &arrays[i], done, memory, err);
     ok = ok && (!varies || buffer_reserve(&memory->values, (room - 1) * memory->values.size, err));
     if (ok)
         memory->spare_length = most - length;

@@ -99,10 +99,10 @@ bool columnar_set_field(Reader *self, size_t field, const char *value, uint8_t *
             !columnar_put_parsed(&self->fields.leaves[field], &reader->slots[known - 1], cell, record, text, err))
             return false;
     }
-    for (const ReadingSlot *reading = reader->readings; reading < reader->readings + reader->reading_count; reading++)
+    for (size_t i = 0; i < reader->reading_count; i++)
         if (!buffer_reserve(text, 0, err) ||
-            !cell_reading_store(&reading->cells, &reading->slot, (CellStyle){.zone = reader->zone}, &(Nulls){0}, text,
-                                record, err))
+            !cell_reading_store(&reader->readings[i].cells, &reader->readings[i].slot,
+                                (CellStyle){.zone = reader->zone}, &(Nulls){0}, text, record, err))
             return false;
     return true;
 }

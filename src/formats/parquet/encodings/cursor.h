@@ -14,7 +14,7 @@ typedef struct {
 
 static inline ByteCursor cursor_on(STRING bytes)
 {
-    return (ByteCursor){bytes.bytes, bytes.bytes + bytes.length};
+    return (ByteCursor){bytes.bytes, bytes.length ? bytes.bytes + bytes.length : bytes.bytes};
 }
 
 static inline size_t cursor_left(const ByteCursor *cursor)
