@@ -36,7 +36,7 @@ static bool write_count(uint64_t count, Sink *sink, Error *err)
  * that, and more under --by. So the size is also limited by the memory that the rows will need. */
 static size_t batch_bytes_for(const Job *job, const Reader *reader, const Backend *backend)
 {
-    enum { MADE_BYTES = 4 << 20, DEVICE_RUN_BYTES = 24 << 20, LEAST_GROUPED_BYTES = 384 << 10, FEW_THREADS = 4 };
+    enum { DEVICE_MADE_BYTES = 4 << 20, DEVICE_RUN_BYTES = 24 << 20, LEAST_GROUPED_BYTES = 384 << 10, FEW_THREADS = 4 };
     if (backend_parses(backend) &&
         !job_computes_from_host(job)) /* with few threads, larger batches mean fewer waits for the device */
         return backend->batch_bytes * (backend->threads <= FEW_THREADS ? 2 : 1);
@@ -45,9 +45,11 @@ static size_t batch_bytes_for(const Job *job, const Reader *reader, const Backen
                   (job->handover ? job->handover->stride : 0);
     for (size_t i = 0; i < job->passes.column_count; i++)
         made += column_row_bytes(job->passes.columns[i]);
-    bool fetches_runs =
-        backend->memory && job->program->folding == FOLDING_BY_RUN; /* a device sends back a row only for each run */
-    size_t rows = 1 + (fetches_runs ? DEVICE_RUN_BYTES : MADE_BYTES) / MAX(made, 1);
+    /* On the host, the records should stay near the cache. A device sends back a row only for each run. */
+    size_t most_made = !backend->memory                          ? 3 * backend->batch_bytes
+                       : job->program->folding == FOLDING_BY_RUN ? DEVICE_RUN_BYTES
+                                                                 : DEVICE_MADE_BYTES;
+    size_t rows = 1 + most_made / MAX(made, 1);
     /* Each group of a batch costs a visit to the group store, however few its rows. */
     size_t best =
         MAX(backend->batch_bytes,
