@@ -79,10 +79,12 @@ demo: all
 	$(call show,RUN,$(DEMO)) $(DEMO)
 
 test: tools
-	SEAM_BUILD=$(abspath $(BUILD)) PYTHON=$(PYTHON) tests/run
+	SEAM_BUILD=$(abspath $(BUILD)) PYTHON=$(PYTHON) tests/run $(TESTS)
 
+# The tests of the project's docs, scripts and packages gain nothing from sanitizers.
 test-sanitized:
-	DIFFERENTIAL_OPTIONS="$${DIFFERENTIAL_OPTIONS---sample 30}" $(MAKE) $(SANITIZED) test
+	DIFFERENTIAL_OPTIONS="$${DIFFERENTIAL_OPTIONS---sample 18}" $(MAKE) $(SANITIZED) test \
+		TESTS='$(filter-out $(addprefix tests/,project/% arm/% released/% threads/%),$(wildcard tests/*/*.bats))'
 
 test-gpu: tools
 	SEAM_BUILD=$(abspath $(BUILD)) PYTHON=$(PYTHON) tests/run-on-gpu

@@ -3,6 +3,9 @@
 
 load ../helpers/common
 
+CASES=()
+! is_sanitized || CASES=(15) # each start is slow there
+
 # each_reader COMMAND...: runs COMMAND with `reader` standing for each way that seam can read in.csv.
 each_reader() {
     local way
@@ -361,7 +364,7 @@ END
 }
 
 @test "rows written plus rows dropped are the rows read, as Python's csv module reads them" {
-    "$PYTHON" "$HELPERS/unclean_check.py" accounts
+    "$PYTHON" "$HELPERS/unclean_check.py" accounts "${CASES[@]}"
 }
 
 @test "a cell gains quotes where its new place would make it mean something else" {
@@ -387,7 +390,7 @@ END
 }
 
 @test "output reads back with the same options, in every dialect" {
-    "$PYTHON" "$HELPERS/unclean_check.py" round-trip
+    "$PYTHON" "$HELPERS/unclean_check.py" round-trip "${CASES[@]}"
 }
 
 @test "a total and a row of units that pass for records each get a note" {

@@ -3,7 +3,6 @@
 load ../helpers/common
 
 setup() {
-    ! is_sanitized || skip 'the plain build is the one that is shipped'
     cd "$BATS_TEST_TMPDIR" || return
     unset MAKEFLAGS MAKELEVEL MFLAGS CC CFLAGS
 }
