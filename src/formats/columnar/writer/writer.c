@@ -51,7 +51,7 @@ static size_t column_count(const ColumnarWriter *writer)
 static Table *table_new(ColumnarWriter *writer, Error *err)
 {
     Table *table = calloc(1, sizeof *table + column_count(writer) * sizeof(Buffer));
-    OutputChunk *chunks = calloc(column_count(writer), sizeof *chunks);
+    OutputChunk *chunks = calloc(column_count(writer) + 1, sizeof *chunks);
     if (table && chunks) {
         table->writer = writer;
         table->chunks = chunks;
