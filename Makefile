@@ -79,12 +79,11 @@ demo: all
 	$(call show,RUN,$(DEMO)) $(DEMO)
 
 test: tools
-	SEAM_BUILD=$(abspath $(BUILD)) PYTHON=$(PYTHON) tests/run $(TESTS)
+	SEAM_BUILD=$(abspath $(BUILD)) PYTHON=$(PYTHON) tests/run
 
 # The tests of the project's docs, scripts and packages gain nothing from sanitizers.
 test-sanitized:
-	DIFFERENTIAL_OPTIONS="$${DIFFERENTIAL_OPTIONS---sample 18}" $(MAKE) $(SANITIZED) test \
-		TESTS='$(filter-out $(addprefix tests/,project/% arm/% released/% threads/%),$(wildcard tests/*/*.bats))'
+	WITHOUT=project DIFFERENTIAL_OPTIONS="$${DIFFERENTIAL_OPTIONS---sample 18}" $(MAKE) $(SANITIZED) test
 
 test-gpu: tools
 	SEAM_BUILD=$(abspath $(BUILD)) PYTHON=$(PYTHON) tests/run-on-gpu

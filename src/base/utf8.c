@@ -42,6 +42,16 @@ void utf8_print(const char *string, FILE *out)
     }
 }
 
+uint8_t *utf8_write(uint8_t *out, uint32_t code)
+{
+    static const uint8_t first_bits[] = {0, 0xC0, 0xE0, 0xF0};
+    unsigned more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+    *out++ = (uint8_t)(first_bits[more] | code >> 6 * more);
+    while (more--)
+        *out++ = 0x80 | (code >> 6 * more & 0x3F);
+    return out;
+}
+
 bool utf8_is_ascii(const uint8_t *bytes, size_t size)
 {
     uint64_t seen = 0;

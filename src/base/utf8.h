@@ -61,6 +61,9 @@ ShownCharacter utf8_show(const uint8_t *text, size_t available);
 /* Prints `string` as `utf8_show` shows it, but with every single byte's escape in hex: \x0A for \n. */
 void utf8_print(const char *string, FILE *out);
 
+/* Writes the 1 to 4 bytes of `code`, and returns their end. */
+uint8_t *utf8_write(uint8_t *out, uint32_t code);
+
 bool utf8_is_valid(const char *string);
 bool utf8_bytes_are_valid(const uint8_t *bytes, size_t size);
 bool utf8_is_ascii(const uint8_t *bytes, size_t size);

@@ -18,6 +18,12 @@ typedef struct {
     Buffer long_keys;
 } KeyTable;
 
+/* A Buffer's data as a list of uint32_t. */
+static inline uint32_t *numbers_in(const Buffer *list)
+{
+    return (uint32_t *)list->data;
+}
+
 /* Sets `numbers` to each key's number, and adds the keys that are new. TEXT_OVERREAD bytes must be readable at each
  * key, however short it is. */
 MUST_CHECK bool key_table_number(KeyTable *table, const STRING *keys, size_t count, uint32_t *numbers, Error *err);

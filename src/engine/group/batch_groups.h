@@ -42,12 +42,6 @@ MUST_CHECK bool batch_groups_list_members(BatchGroups *groups, Error *err);
 
 void batch_groups_free(BatchGroups *groups);
 
-/* A Buffer's data as a list of uint32_t. */
-static inline uint32_t *numbers_in(const Buffer *list)
-{
-    return (uint32_t *)list->data;
-}
-
 /* How many rows of the batch the group has. The members must be listed. */
 static inline size_t batch_groups_size(const BatchGroups *groups, size_t group)
 {

@@ -1,5 +1,7 @@
 #include "formats/arrow/messages.h"
 
+#include "base/order.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/param.h>
@@ -104,7 +106,7 @@ static bool skip(MessageSource *from, uint64_t size, Error *err)
 static int by_offset(const void *left, const void *right)
 {
     const BodyRange *a = *(BodyRange *const *)left, *b = *(BodyRange *const *)right;
-    return (a->offset > b->offset) - (a->offset < b->offset);
+    return ORDER_OF(a->offset, b->offset);
 }
 
 /* Lists the ranges of the columns that are used, each once, by their offsets. */

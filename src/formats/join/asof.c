@@ -35,11 +35,6 @@ typedef struct {
     Buffer scratch;
 } AsofReader;
 
-static uint32_t *numbers_of(const Buffer *buffer)
-{
-    return (uint32_t *)buffer->data;
-}
-
 static void check_order(const AsofReader *asof, Side *side)
 {
     Piece *piece = side->input->piece;
@@ -107,7 +102,7 @@ static bool restore_row(AsofReader *asof, uint32_t group, Error *err)
 {
     const JoinInput *input = asof->file.input;
     const Queue *kept = (const Queue *)asof->kept_rows.data + group;
-    uint32_t *latest = numbers_of(&asof->latest_rows) + group;
+    uint32_t *latest = numbers_in(&asof->latest_rows) + group;
     size_t stride = input->reader->stride;
     *latest = input->piece->blank_row;
     if (!buffer_append(&asof->restored, &group, sizeof group, err))
@@ -123,8 +118,8 @@ static bool restore_row(AsofReader *asof, uint32_t group, Error *err)
 static bool next_file_piece(AsofReader *asof, Error *err)
 {
     const Piece *piece = asof->file.input->piece;
-    const uint32_t *ids = asof->file.group_ids.size ? numbers_of(&asof->file.group_ids) : NULL;
-    uint32_t *latest = numbers_of(&asof->latest_rows);
+    const uint32_t *ids = asof->file.group_ids.size ? numbers_in(&asof->file.group_ids) : NULL;
+    uint32_t *latest = numbers_in(&asof->latest_rows);
     size_t rows = piece ? piece->batch.rows : 0;
     for (size_t row = ids ? 0 : piece ? latest[0] : 0; row < rows; row++) {
         uint32_t group = ids ? ids[row] : 0;
@@ -135,7 +130,7 @@ static bool next_file_piece(AsofReader *asof, Error *err)
         latest[group] = NO_ROW;
     }
     for (size_t i = 0; i < asof->restored.size / sizeof(uint32_t); i++)
-        latest[numbers_of(&asof->restored)[i]] = NO_ROW;
+        latest[numbers_in(&asof->restored)[i]] = NO_ROW;
     asof->restored.size = 0;
     return next_piece(asof, &asof->file, err);
 }
@@ -162,9 +157,9 @@ ALWAYS_INLINE bool match_rows(AsofReader *asof, Batch *batch, size_t rows, size_
     const Piece *main = asof->main.input->piece;
     Piece *file = asof->file.input->piece;
     const NUMBER *times = piece_times(main) + main->rows_taken, *file_times = piece_times(file);
-    const uint32_t *ids = has_groups ? numbers_of(&asof->main.group_ids) + main->rows_taken : NULL,
-                   *file_ids = numbers_of(&asof->file.group_ids);
-    uint32_t *latest = numbers_of(&asof->latest_rows), *matches = numbers_of(&asof->matches);
+    const uint32_t *ids = has_groups ? numbers_in(&asof->main.group_ids) + main->rows_taken : NULL,
+                   *file_ids = numbers_in(&asof->file.group_ids);
+    uint32_t *latest = numbers_in(&asof->latest_rows), *matches = numbers_in(&asof->matches);
     size_t row = batch->rows, at = file->rows_taken;
     if (main->has_plain_times && file->has_plain_times && piece_times(main)->tag == file_times->tag) {
         while (row < rows && at < stop) { /* which input moves on cannot be predicted, so no branch depends on it */
@@ -217,7 +212,7 @@ static bool join_piece(AsofReader *asof, Batch *batch, size_t rows, Error *err)
             (batch->rows < rows && !take_file_flaws(file, batch, err)))
             return false;
     } while (batch->rows < rows && (stop < file->batch.rows || (file->batch.last && !file->error.kind)));
-    RowChoice matched = {numbers_of(&asof->matches) + first, 0, batch->rows - first};
+    RowChoice matched = {numbers_in(&asof->matches) + first, 0, batch->rows - first};
     return copy_rows(&asof->joiner, asof->file.input, matched, batch, first, err);
 }
 

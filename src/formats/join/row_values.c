@@ -1,5 +1,6 @@
 #include "formats/join/row_values.h"
 
+#include "base/order.h"
 #include "batch/column.h"
 #include "formats/join/copy_rows.h"
 #include "kernels/value/half.h"
@@ -287,7 +288,7 @@ int mixed_time_order(NUMBER a, NUMBER b)
         return mixed_order(a, b);
     I128 left = (I128)(I64)a.bits * (I64)power_of_ten(b.tag - MIN(a.tag, b.tag)),
          right = (I128)(I64)b.bits * (I64)power_of_ten(a.tag - MIN(a.tag, b.tag));
-    return (left > right) - (left < right);
+    return ORDER_OF(left, right);
 }
 
 bool number_groups(KeyTable *table, const Piece *piece, Buffer *ids, Error *err)

@@ -2,6 +2,7 @@
  * called its time here, and its keys. Both are gathered for a whole piece, by the thread that has decoded it. */
 #pragma once
 
+#include "base/order.h"
 #include "batch/input_request.h"
 #include "batch/key_table.h"
 #include "formats/join/joiner.h"
@@ -64,7 +65,7 @@ int mixed_time_order(NUMBER a, NUMBER b);
 static inline int time_order(NUMBER a, NUMBER b)
 {
     if (__builtin_expect(a.tag == b.tag && a.tag <= NUMBER_MAX_DECIMALS, 1))
-        return ((I64)a.bits > (I64)b.bits) - ((I64)a.bits < (I64)b.bits);
+        return ORDER_OF((I64)a.bits, (I64)b.bits);
     return mixed_time_order(a, b);
 }
 

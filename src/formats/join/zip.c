@@ -1,4 +1,5 @@
 /* --zip. The inputs' pieces end at different rows, so each input holds as many pieces as the batch needs. */
+#include "base/order.h"
 #include "formats/join/copy_rows.h"
 #include "formats/join/format.h"
 #include "schema/field_index.h"
@@ -70,7 +71,7 @@ static int flaw_order(const void *left, const void *right)
     if (place_a != place_b)
         return place_a < place_b ? -1 : 1;
     int by_file = strcmp(a->file_name, b->file_name);
-    return by_file ? by_file : (a->line > b->line) - (a->line < b->line);
+    return by_file ? by_file : ORDER_OF(a->line, b->line);
 }
 
 static bool fill(Joiner *zip, Batch *batch, Error *err)

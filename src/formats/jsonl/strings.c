@@ -50,16 +50,6 @@ static uint32_t code_of_escape(const uint8_t *at)
     return code;
 }
 
-static uint8_t *put_utf8(uint8_t *out, uint32_t code)
-{
-    static const uint8_t first_bits[] = {0, 0xC0, 0xE0, 0xF0};
-    unsigned more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    *out++ = (uint8_t)(first_bits[more] | code >> 6 * more);
-    while (more--)
-        *out++ = 0x80 | (code >> 6 * more & 0x3F);
-    return out;
-}
-
 STRING json_unescape(STRING string, uint8_t *out)
 {
     enum { HIGH_HALF = 0xD800, LOW_HALF = 0xDC00, HALF_BITS = 10 };
@@ -78,7 +68,7 @@ STRING json_unescape(STRING string, uint8_t *out)
             code = 0x10000 + ((code - HIGH_HALF) << HALF_BITS) + (code_of_escape(at) - LOW_HALF);
             at += LONGEST_ESCAPE;
         }
-        out = put_utf8(out, code);
+        out = utf8_write(out, code);
     }
     out = mempcpy(out, at, (size_t)(end - at));
     return (STRING){start, (size_t)(out - start)};

@@ -18,15 +18,10 @@ static bool is_stray_byte(uint32_t code)
 
 static char *put_utf8(char *out, uint32_t code)
 {
-    if (code < 0x80 || is_stray_byte(code)) {
-        *out = (char)code;
-        return out + 1;
-    }
-    int length = code < 0x800 ? 2 : code < 0x10000 ? 3 : 4;
-    for (int i = length - 1; i; i--, code >>= 6)
-        out[i] = (char)(0x80 | (code & 0x3F));
-    *out = (char)(0xFF00 >> length | code);
-    return out + length;
+    if (!is_stray_byte(code))
+        return (char *)utf8_write((uint8_t *)out, code);
+    *out = (char)code;
+    return out + 1;
 }
 
 /* Reads what follows a backslash, if it is an escape that `repr` writes; else gives 0. */
