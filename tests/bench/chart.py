@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 PANEL_WIDTH, LABEL_WIDTH, BAR_WIDTH, BAR_PITCH, GROUP_GAP, HEADING_HEIGHT, MARGIN = 440, 100, 220, 13, 9, 48, 16
 OURS, THEIRS = "#1f6fb2", "#a9b1ba"
-CONTENDERS = ["seam", "Polars", "DuckDB", "mawk", "uniq", "Miller"]
+CONTENDERS = ["seam", "Polars", "DuckDB", "ClickHouse", "mawk", "uniq", "Miller"]
 
 
 class Panel(NamedTuple):

@@ -5,7 +5,7 @@ load ../helpers/common
 # measure SEAM ARGUMENT...: a tiny run, without the peers that have to be installed.
 measure() {
     "$PYTHON" "$ROOT/tests/bench/measure.py" "$@" --scale 0.0002 --repeat 1 --folder . \
-        --without polars,duckdb,miller,cupy,bottleneck
+        --without polars,duckdb,clickhouse,miller,cupy,bottleneck
 }
 
 @test "a tiny benchmark prints its tables, names what it skips, and writes results and a chart" {

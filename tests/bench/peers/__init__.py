@@ -9,13 +9,14 @@ import shutil
 import sys
 from pathlib import Path
 
-from race import Entrant
+from race import Entrant, Race
 from workspace import run
 
-from peers import text_tools
+from peers import clickhouse_jobs, text_tools
 
 FOLDER = Path(__file__).parent
 MODULES = {"Polars": "polars", "DuckDB": "duckdb", "NumPy": "numpy", "CuPy": "cupy", "bottleneck": "bottleneck"}
+MODULES |= {"ClickHouse": "chdb"}
 VERSION_COMMANDS = {"Miller": ["mlr", "--version"], "mawk": ["mawk", "-W", "version"], "uniq": ["uniq", "--version"]}
 NAMES = [*MODULES, *VERSION_COMMANDS]
 
@@ -52,11 +53,19 @@ def available(space, names):
 def script(name):
     """The start of a command that runs a peer's Python."""
     path = os.pathsep.join(filter(None, [str(FOLDER.parent), os.environ.get("PYTHONPATH")]))
-    return ["env", f"PYTHONPATH={path}", sys.executable, FOLDER / f"with_{MODULES[name]}.py"]
+    return ["env", f"PYTHONPATH={path}", sys.executable, FOLDER / f"with_{name.lower()}.py"]
+
+
+def clickhouse(race: Race, query: str, columns: str = "") -> Entrant:
+    """ClickHouse with a section's own SQL; see with_clickhouse.py."""
+    command = [*script("ClickHouse"), query, columns, race.source, race.output]
+    return Entrant("ClickHouse", command, answer="cells", times_itself=True)
 
 
 def entrant(name, race):
     """None if that peer cannot do the job."""
+    if name == "ClickHouse" and race.job.name not in clickhouse_jobs.JOBS:
+        return None
     if name not in MODULES:
         return text_tools.entrant(name, race)
     with race.path.open("rb") as file:

@@ -10,8 +10,8 @@ from sections.cases import FILE, PIPE, TENFOLD, race_cases, ratio
 
 USUAL_BYTES = 100_000_000
 MANY_CORES_BYTES = 1_000_000_000
-FAST_PEERS, SLOW_PEERS = ["Polars", "DuckDB"], ["Miller", "mawk", "uniq"]
-FAST_RATIO = "Faster of Polars and DuckDB / seam"
+FAST_PEERS, SLOW_PEERS = ["Polars", "DuckDB", "ClickHouse"], ["Miller", "mawk", "uniq"]
+FAST_RATIO = "Fastest peer / seam"
 
 
 def goals(job, times):
