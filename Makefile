@@ -31,8 +31,8 @@ SEAM_CFLAGS := -std=c11 -D_GNU_SOURCE -pthread -Isrc -I. -ffp-contract=off -fno-
 	$(if $(HAVE_CUDA),-isystem $(CUDA_HOME)/include -DCUDA_HOME='"$(CUDA_HOME)"')
 LDLIBS := -pthread -lcjson -lcsv -lz -lzstd -lm -ldl
 
-NEEDS_TOOLKIT := $(addprefix src/cuda/,api.c backend.c compiler.c csv.c nvrtc_search.c recurrence.c runner.c sequencer.c \
-	transfers.c window_kernels.c) tests/tools/pretend_gpu.c
+NEEDS_TOOLKIT := $(addprefix src/cuda/,api.c backend.c csv.c recurrence.c runner.c sequencer.c transfers.c window_kernels.c) \
+	$(addprefix src/cuda/code/,compiler.c gpu.c nvrtc_search.c prebuilt.c) tests/tools/pretend_gpu.c
 LEFT_OUT := src/cli/main.c $(if $(HAVE_CUDA),src/cuda/absent.c,$(NEEDS_TOOLKIT))
 SOURCES := $(filter-out $(LEFT_OUT),$(shell find src -name "*.c" | LC_ALL=C sort))
 include src/cpu/sets.mk
@@ -54,7 +54,7 @@ PEERS := $(BUILD)/peers
 VENV := $(BUILD)/venv
 SANITIZE := -O1 -g1 -Werror -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 # One build for the sanitized tests and the fuzzers. Optimising its loops would take longer than the tests spend in them.
-SANITIZED = BUILD=$(BUILD)/sanitized CUDA_HOME=$(CUDA_HOME) CC=clang CXX=clang++ CFLAGS='$(SANITIZE)' HOT_CFLAGS= \
+SANITIZED = BUILD=$(BUILD)/sanitized CUDA_HOME=$(CUDA_HOME) CUDA_ARCHS= CC=clang CXX=clang++ CFLAGS='$(SANITIZE)' HOT_CFLAGS= \
 	LDFLAGS=-no-pie \
 	LOOP_CFLAGS='-O0 -fsanitize-address-outline-instrumentation'
 
@@ -125,15 +125,15 @@ $(TOOLKIT_NOTE): FORCE
 
 # These objects embed files with inline assembly, which link-time optimisation would separate from the code that uses it.
 $(BUILD)/src/schema/syntax/builtin_layouts.o: $(wildcard schemas/*.json)
-$(BUILD)/src/cuda/compiler.o: $(wildcard kernels/*/*.h kernels/*/*.cuh)
-$(BUILD)/src/schema/syntax/builtin_layouts.o $(BUILD)/src/cuda/compiler.o: SET_CFLAGS := -fno-lto
+$(BUILD)/src/cuda/code/compiler.o: $(wildcard kernels/*/*.h kernels/*/*.cuh)
+$(BUILD)/src/schema/syntax/builtin_layouts.o $(BUILD)/src/cuda/code/compiler.o: SET_CFLAGS := -fno-lto
 
 $(filter-out %/number_check,$(TOOLS)): $(BUILD)/tests/%: $(BUILD)/tests/tools/%.o $(OBJECTS)
 	$(LINK)
 
 $(BUILD)/pretend/seam: $(BUILD)/src/cli/main.o
 $(BUILD)/pretend/tests/batch_driver: $(BUILD)/tests/tools/batch_driver.o
-$(PRETEND): $(BUILD)/tests/tools/pretend_gpu.o $(filter-out %/cuda/api.o %/cuda/compiler.o %/cuda/nvrtc_search.o,$(OBJECTS))
+$(PRETEND): $(BUILD)/tests/tools/pretend_gpu.o $(filter-out %/cuda/api.o $(addprefix %/cuda/code/,compiler.o nvrtc_search.o prebuilt.o),$(OBJECTS))
 	@mkdir -p $(@D)
 	$(LINK)
 
@@ -154,6 +154,6 @@ $(BUILD)/tests/number_check: tests/tools/number_check.cpp $(OBJECTS)
 clean:
 	rm -rf $(BUILD)
 
-include packaging/package.mk tests/cuda12/cuda12.mk .ci/lint.mk
+include kernels/fixed/fixed.mk packaging/package.mk tests/cuda12/cuda12.mk .ci/lint.mk
 -include tests/fuzz/fuzz.mk tests/released/released.mk tests/threads/threads.mk tests/arm/arm.mk tests/columnar/libraries.mk
 -include $(shell find $(BUILD)/src $(BUILD)/tests -name "*.d" 2>/dev/null)

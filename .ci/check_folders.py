@@ -26,6 +26,7 @@ ORDER = [
     ["src/number"],
     ["src/schema"],
     ["src/base"],
+    ["kernels/fixed"],
     ["kernels/device"],
     ["kernels/text"],
     ["kernels/value"],

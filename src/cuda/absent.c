@@ -7,6 +7,12 @@ static bool fail_absent(Error *err)
     return fail(err, ERROR_SYSTEM, "this seam was built without the CUDA Toolkit");
 }
 
+bool cuda_start(Arena *arena, int device, const char *const *sources, size_t count, Error *err)
+{
+    (void)arena, (void)device, (void)sources, (void)count;
+    return fail_absent(err);
+}
+
 bool cuda_backend_open(Arena *arena, const Program *program, const TextTables *text, int device, bool checked,
                        Backend **backend, Error *err)
 {

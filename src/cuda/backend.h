@@ -3,6 +3,10 @@
 
 #include "program/backend.h"
 
+/* Starts GPU `device`, and meanwhile compiles `sources` side by side. That only saves time: the calls below start and
+ * compile whatever they lack. */
+MUST_CHECK bool cuda_start(Arena *arena, int device, const char *const *sources, size_t count, Error *err);
+
 /* Starts GPU `device`, and compiles the program for it or finds it in the cache. A `checked` kernel tests the bounds of
  * every access. `text` may be NULL. Failures are ERROR_SYSTEM. */
 MUST_CHECK bool cuda_backend_open(Arena *arena, const Program *program, const TextTables *text, int device,

@@ -2,7 +2,7 @@
 
 #include "base/queue.h"
 #include "cuda/backend.h"
-#include "cuda/compiler.h"
+#include "cuda/code/gpu.h"
 #include "cuda/timing.h"
 #include "kernels/device/recurrence_launch.h"
 #include "kernels/device/window_launch.h"
@@ -143,9 +143,7 @@ static StageKind kind_run_by(WindowKernel kernel)
 static bool load_kernels(Arena *arena, CudaSequencer *sequencer, bool checked, Error *err)
 {
     const Stage *stage = sequencer->base.stage;
-    STRING cubin;
-    if (!compile_kernel(arena, sequencer_source(arena, stage, checked), sequencer->device->target, &cubin, err) ||
-        !CUDA(err, cuModuleLoadData, &sequencer->module, cubin.bytes))
+    if (!gpu_load(arena, sequencer_source(arena, stage, checked), sequencer->device->target, &sequencer->module, err))
         return false;
     for (WindowKernel kernel = 0; kernel < WINDOW_KERNEL_COUNT; kernel++)
         if (kind_run_by(kernel) == stage->kind &&

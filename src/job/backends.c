@@ -2,7 +2,7 @@
 
 #include "cpu/backend.h"
 #include "cuda/backend.h"
-#include "cuda/cache.h"
+#include "cuda/code/cache.h"
 #include "cuda/source/generator.h"
 #include "job/forecast.h"
 #include "job/passes.h"
@@ -45,7 +45,8 @@ static bool open_gpu(Arena *arena, const JobOptions *options, const Plan *plan, 
                     MAX_KERNEL_STEPS);
     ReadAhead ahead;
     read_ahead_start(&ahead, plan->job.reader);
-    bool is_open = open_job(arena, options, &plan->job, text, true, backend, err);
+    bool is_open = job_start_gpu(arena, options, &plan->job, text, err) &&
+                   open_job(arena, options, &plan->job, text, true, backend, err);
     read_ahead_stop(&ahead);
     if (is_open && text)
         cache_store(arena, has_run_key(arena, options, plan), (STRING){(const U8 *)"yes", sizeof "yes"});

@@ -41,18 +41,57 @@ void passes_close(Backend *backend)
     }
 }
 
+typedef struct {
+    Arena *arena;
+    bool checked;
+    bool only_needed; /* leaves out programs with nothing to compute */
+    const char **sources;
+    size_t count;
+    bool is_too_large;
+} SourceList;
+
+static void list_program(SourceList *list, const Program *program)
+{
+    Kernel kernel = kernel_generate(list->arena, program, list->checked);
+    list->is_too_large |= !kernel_fits(&kernel, program);
+    if (!list->only_needed || program_has_work(program))
+        *ARENA_PUSH(list->arena, list->sources, list->count) = kernel.source;
+}
+
+static void list_job(SourceList *list, const Job *job)
+{
+    for (size_t i = 0; i < job->earlier_count; i++)
+        list_job(list, &job->earlier[i]);
+    for (size_t i = 0; i < job->passes.count; i++) {
+        const Pass *pass = &job->passes.items[i];
+        const Program *program = job_pass_program(job, i);
+        if (pass_only_moves_data(pass))
+            continue;
+        if (program)
+            list_program(list, program);
+        else
+            *ARENA_PUSH(list->arena, list->sources, list->count) =
+                sequencer_source(list->arena, pass->stage, list->checked);
+    }
+    list_program(list, job->program);
+}
+
 const char *job_kernel_sources(Arena *arena, const Job *job, bool checked)
 {
+    SourceList list = {.arena = arena, .checked = checked};
+    list_job(&list, job);
     const char *sources = "";
-    for (size_t i = 0; i < job->earlier_count; i++)
-        sources =
-            arena_printf(arena, "%s%s" KERNEL_SEPARATOR, sources, job_kernel_sources(arena, &job->earlier[i], checked));
-    for (size_t i = 0; i < job->passes.count; i++) {
-        const Program *program = job_pass_program(job, i);
-        if (!pass_only_moves_data(&job->passes.items[i]))
-            sources = arena_printf(arena, "%s%s" KERNEL_SEPARATOR, sources,
-                                   program ? kernel_generate(arena, program, checked).source
-                                           : sequencer_source(arena, job->passes.items[i].stage, checked));
-    }
-    return arena_printf(arena, "%s%s", sources, kernel_generate(arena, job->program, checked).source);
+    for (size_t i = 0; i < list.count; i++)
+        sources = arena_printf(arena, "%s%s%s", sources, i ? KERNEL_SEPARATOR : "", list.sources[i]);
+    return sources;
+}
+
+bool job_start_gpu(Arena *arena, const JobOptions *options, const Job *job, bool has_text, Error *err)
+{
+    SourceList list = {.arena = arena, .checked = options->checked, .only_needed = true};
+    if (has_text)
+        *ARENA_PUSH(arena, list.sources, list.count) = text_kernel_source(options->checked);
+    list_job(&list, job);
+    /* Opening the back end refuses a kernel that is too large, and should not have to wait. */
+    return list.is_too_large || cuda_start(arena, (int)options->device, list.sources, list.count, err);
 }

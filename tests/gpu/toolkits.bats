@@ -37,7 +37,7 @@ driver() {
         'int cuDeviceTotalMem_v2(size_t *bytes) { *bytes = 1 << 30; return 0; }' \
         'int cuGetExportTable(void) { return 1; } /* NVRTC asks for this */' \
         "int cuDeviceGetAttribute(int *value, int key) { *value = key == 75 ? $capability / 10 : $capability % 10; return 0; }" \
-        'int cuModuleLoadData(void *module, const char *code) { puts(code); return 1; }'
+        "${LOADING:-int cuModuleLoadData(void *module, const char *code) { puts(code); return 1; \}}"
 }
 
 # knowing CAPABILITY,...: prints the C of an NVRTC's list of GPUs.
@@ -116,6 +116,23 @@ loads() {
     CUDA_HOME=$PWD/home CUDA_PATH=$PWD/path loads 'home/lib64 12'
     CUDA_HOME=$PWD/nowhere CUDA_PATH=$PWD/path loads 'path/lib 13'
     CUDA_HOME='' loads 'loader 13'
+}
+
+@test "the CSV kernels need no NVRTC if nvcc has built them, unless the driver refuses that code" {
+    hide_other_nvrtcs
+    nvrtc home/lib 13
+    lines_of in.csv x 1
+    # Of a fat binary, which starts with P, the driver prints only that.
+    LOADING='int cuModuleLoadData(void *module, const char *code) { puts(*code == 80 ? "nvcc" : code); return 1; }' driver 13
+    CUDA_HOME=$PWD/home refuses 3 cuModuleLoadData seam convert --backend cuda in.csv
+    if [[ ! -x $(<"$SEAM_BUILD/cuda-home")/bin/nvcc || -z $(<"$SEAM_BUILD/cuda-archs") ]]; then
+        [[ $(<.stdout) == 'home/lib 13' ]]
+        return
+    fi
+    [[ $(<.stdout) == $'nvcc\nhome/lib 13' ]]
+    LOADING='int cuModuleLoadData(void) { return 0; } int cuMemAllocHost_v2(void) { return 2; }' \
+        DRIVER_12_0=${DRIVER_12_0/cuMemAllocHost_v2/} driver 13
+    SEAM_CACHE_DIR=$PWD/empty refuses 3 cuMemAllocHost seam convert --backend cuda in.csv
 }
 
 @test "a real NVRTC that is outside the loader's path uses the builtins beside it" {

@@ -1,5 +1,5 @@
 /* compile_kernel ARCHITECTURE FILE...: compiles the output of --dump-kernel as the CUDA back end would, with no GPU. */
-#include "cuda/compiler.h"
+#include "cuda/code/compiler.h"
 #include "cuda/source/generator.h"
 
 #include <stdio.h>

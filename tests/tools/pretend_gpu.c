@@ -6,7 +6,8 @@
  * PRETEND_STARTED names a file to create when the driver is loaded. */
 #include "cpu/backend.h"
 #include "cpu/sequencers/sequencers.h"
-#include "cuda/compiler.h"
+#include "cuda/code/compiler.h"
+#include "cuda/code/prebuilt.h"
 #include "cuda/transfers.h"
 #include "engine/results.h"
 #include "fault_count.h"
@@ -359,6 +360,11 @@ bool compile_kernel(Arena *arena, const char *source, const char *architecture, 
 {
     *cubin = (STRING){(const U8 *)source, strlen(source)};
     return true;
+}
+
+const void *prebuilt_code(const char *source)
+{
+    return NULL;
 }
 
 const char *compiler_describe(Arena *arena, const char *architecture)

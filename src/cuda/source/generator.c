@@ -1,6 +1,7 @@
 /* Writes a Policy, as tile.cuh and fold_tile.cuh describe it, and the kernels that run it. */
 #include "cuda/source/statements.h"
 
+#include "kernels/device/launch.h"
 #include "program/stage.h"
 
 #include <sys/param.h>
@@ -239,6 +240,11 @@ Kernel kernel_generate(Arena *arena, const Program *program, bool checked)
     }
     generator->kernel.source = combined_lines(generator);
     return generator->kernel;
+}
+
+bool kernel_fits(const Kernel *kernel, const Program *program)
+{
+    return kernel->main.state_bytes <= MAX_STATE_BYTES && program->check_count <= MAX_CHECKS;
 }
 
 const char *sequencer_source(Arena *arena, const Stage *stage, bool checked)

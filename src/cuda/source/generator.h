@@ -35,6 +35,9 @@ const char *sequencer_source(Arena *arena, const Stage *stage, bool checked);
 /* With `checked`, the kernels check the bounds of every memory access. */
 Kernel kernel_generate(Arena *arena, const Program *program, bool checked);
 
+/* Whether a GPU can run the kernel that was generated for `program`. */
+bool kernel_fits(const Kernel *kernel, const Program *program);
+
 /* The kernels that parse and print CSV are the same for every program. */
 static inline const char *text_kernel_source(bool checked)
 {

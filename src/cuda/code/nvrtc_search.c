@@ -1,6 +1,6 @@
 /* NVIDIA's rules: machine code runs under any driver of the same or a later major version. PTX runs on any later GPU,
  * but needs a driver that is as new as its compiler, down to the minor version. */
-#include "cuda/nvrtc_search.h"
+#include "cuda/code/nvrtc_search.h"
 
 #include "cuda/api.h"
 #include "io/descriptor.h"

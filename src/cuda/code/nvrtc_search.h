@@ -1,4 +1,4 @@
-/* cuda/nvrtc_search.h: finds, among the installed versions of NVRTC, one that can compile for a GPU. */
+/* cuda/code/nvrtc_search.h: finds, among the installed versions of NVRTC, one that can compile for a GPU. */
 #pragma once
 
 #include "base/error.h"
@@ -11,5 +11,5 @@ typedef struct {
 } NvrtcChoice;
 
 /* Fills in `nvrtc` with a library that has machine code for a GPU of `capability`, or else with one whose PTX the
- * driver can compile for that GPU. Call it from the main thread. */
+ * driver can compile for that GPU. No other thread may be using `nvrtc`. */
 MUST_CHECK bool nvrtc_load(int capability, NvrtcChoice *choice, Error *err);

@@ -1,10 +1,11 @@
-#include "cuda/compiler.h"
+#include "cuda/code/compiler.h"
 
 #include "base/embed.h"
 #include "cuda/api.h"
-#include "cuda/cache.h"
-#include "cuda/nvrtc_search.h"
+#include "cuda/code/cache.h"
+#include "cuda/code/nvrtc_search.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 
 /* clang-format off */
@@ -63,27 +64,69 @@ static bool fetch_code(Arena *arena, nvrtcProgram program, nvrtcResult result, b
 static const char *cache_key(Arena *arena, const char *source, const char *architecture, bool is_ptx)
 {
     static const char *const options[] = {COMMON_OPTIONS};
-    const char *key =
+    const char *start =
         arena_printf(arena, "%d %s %s", is_ptx ? driver_version : driver_version / 1000, architecture, source);
     for (size_t i = 0; i < COUNT_OF(options); i++)
-        key = arena_printf(arena, "%s %s", key, options[i]);
+        start = arena_printf(arena, "%s %s", start, options[i]);
+    size_t size = strlen(start) + 1;
     for (size_t i = 0; i < COUNT_OF(headers); i++)
-        key = arena_printf(arena, "%s%s", key, headers[i]);
+        size += strlen(headers[i]);
+    char *key = arena_alloc(arena, size, 1), *end = stpcpy(key, start);
+    for (size_t i = 0; i < COUNT_OF(headers); i++)
+        end = stpcpy(end, headers[i]);
     return key;
 }
 
-static bool load_nvrtc_for(const char *architecture, NvrtcChoice *choice, Error *err)
+/* The kernels that this process has got so far. They must not be compiled again where the cache cannot be written. */
+typedef struct Compiled {
+    const struct Compiled *earlier;
+    const char *source, *architecture;
+    STRING code;
+} Compiled;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* for `latest`, `lasting` and the choice of NVRTC */
+static const Compiled *latest;
+static Arena lasting;
+
+static STRING recall(const char *source, const char *architecture)
 {
-    return nvrtc_load((int)strtol(architecture + strlen("sm_"), NULL, 10), choice, err);
+    pthread_mutex_lock(&lock);
+    const Compiled *kernel = latest;
+    pthread_mutex_unlock(&lock);
+    while (kernel && (strcmp(kernel->source, source) != 0 || strcmp(kernel->architecture, architecture) != 0))
+        kernel = kernel->earlier;
+    return kernel ? kernel->code : (STRING){0};
 }
 
-bool compile_kernel(Arena *arena, const char *source, const char *architecture, STRING *code, Error *err)
+static void remember(const Arena *arena, const char *source, const char *architecture, STRING code)
 {
-    *code = cache_find(arena, cache_key(arena, source, architecture, false));
-    if (!code->bytes)
-        *code = cache_find(arena, cache_key(arena, source, architecture, true));
-    if (code->bytes)
-        return true;
+    pthread_mutex_lock(&lock);
+    lasting.exhausted = arena->exhausted;
+    Compiled *kernel = ARENA_NEW(&lasting, Compiled, 1);
+    *kernel = (Compiled){latest,
+                         arena_copy(&lasting, source, strlen(source)),
+                         arena_copy(&lasting, architecture, strlen(architecture)),
+                         {(const U8 *)arena_copy(&lasting, (const char *)code.bytes, code.length), code.length}};
+    latest = kernel;
+    pthread_mutex_unlock(&lock);
+}
+
+/* Threads that compile side by side do so for one GPU, so none changes `nvrtc` while another uses it. */
+static bool load_nvrtc_for(const char *architecture, NvrtcChoice *choice, Error *err)
+{
+    static int served = -1; /* the capability that `chosen` is for */
+    static NvrtcChoice chosen;
+    int capability = (int)strtol(architecture + strlen("sm_"), NULL, 10);
+    pthread_mutex_lock(&lock);
+    bool is_loaded = served == capability || nvrtc_load(capability, &chosen, err);
+    served = is_loaded ? capability : -1;
+    *choice = chosen;
+    pthread_mutex_unlock(&lock);
+    return is_loaded;
+}
+
+static bool run_nvrtc(Arena *arena, const char *source, const char *architecture, STRING *code, Error *err)
+{
     NvrtcChoice choice;
     if (!load_nvrtc_for(architecture, &choice, err))
         return false;
@@ -100,6 +143,20 @@ bool compile_kernel(Arena *arena, const char *source, const char *architecture, 
     if (compiled)
         cache_store(arena, cache_key(arena, source, architecture, choice.makes_ptx), *code);
     return compiled;
+}
+
+bool compile_kernel(Arena *arena, const char *source, const char *architecture, STRING *code, Error *err)
+{
+    *code = recall(source, architecture);
+    if (code->bytes)
+        return true;
+    *code = cache_find(arena, cache_key(arena, source, architecture, false));
+    if (!code->bytes)
+        *code = cache_find(arena, cache_key(arena, source, architecture, true));
+    if (!code->bytes && !run_nvrtc(arena, source, architecture, code, err))
+        return false;
+    remember(arena, source, architecture, *code);
+    return true;
 }
 
 const char *compiler_describe(Arena *arena, const char *architecture)

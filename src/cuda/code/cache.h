@@ -1,4 +1,4 @@
-/* cuda/cache.h: compiled kernels on disk, in $SEAM_CACHE_DIR, $XDG_CACHE_HOME/seam or ~/.cache/seam.
+/* cuda/code/cache.h: compiled kernels on disk, in $SEAM_CACHE_DIR, $XDG_CACHE_HOME/seam or ~/.cache/seam.
  *
  * An entry holds its whole key and a checksum, and appears by rename. So processes may share the folder, and a folder
  * that is damaged, full or read-only only means compiling again: neither call can fail.

@@ -1,5 +1,5 @@
 /* An entry is the value, the key, and the checksum of the value. */
-#include "cuda/cache.h"
+#include "cuda/code/cache.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
