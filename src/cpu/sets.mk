@@ -42,7 +42,8 @@ $(BUILD)/src/cpu/sequencers/number_windows.o: SET_CFLAGS := $(VECTOR_CFLAGS) $(F
 $(BUILD)/src/cpu/sequencers/number_windows.o: HOT_CFLAGS := -O3 -fno-tree-slp-vectorize
 
 # Parquet's loops over levels and indexes pay to be vectorised, whatever their lengths.
-$(addprefix $(BUILD)/src/formats/parquet/,read/page.o read/values.o write/page.o write/values.o): HOT_CFLAGS := -O3
+$(addprefix $(BUILD)/src/formats/parquet/,read/page.o read/values.o write/page.o write/range_dictionary.o \
+	write/values.o): HOT_CFLAGS := -O3
 
 # At -O2, gcc leaves the loops over Arrow's offsets, indexes and nulls unvectorised.
 $(addprefix $(BUILD)/src/formats/arrow/,body.o dictionary.o pages.o): HOT_CFLAGS := -O3

@@ -136,7 +136,8 @@ static bool take_chunk(Worker *worker)
         if (!is_taken || batch->last) {
             batch->start.file = is_taken ? batch->start.file : reader->source.opened - 1;
             pipeline->stopping = true;
-        } else if (worker->number && pipeline->started < pipeline->backend->threads) {
+        } else if ((worker->number || (reader->decodes_rows && batch->rows)) &&
+                   pipeline->started < pipeline->backend->threads) {
             Worker *next = &pipeline->workers[pipeline->started];
             pipeline->started +=
                 pthread_create(&next->thread, NULL, run_worker, next) == 0; /* if that fails, go on with fewer */

@@ -23,7 +23,8 @@ check() {
 }
 
 @test "pyarrow, Polars and DuckDB read what seam writes, whose encodings, statistics and copied chunks are right" {
-    check writing every_type encodings_suit_the_values statistics_are_right categories_keep_their_order chunks_are_copied
+    check writing every_type encodings_suit_the_values statistics_are_right categories_keep_their_order chunks_are_copied \
+        close_numbers_keep_their_bits dictionaries_are_renumbered
 }
 
 @test "damage is reported with its row group and column, and what seam does not read with a way out" {

@@ -105,6 +105,54 @@ def encodings_suit_the_values():
         assert {"min": chunk.statistics.min, "max": chunk.statistics.max} == pc.min_max(table[name]).as_py(), name
 
 
+def close_numbers_keep_their_bits():
+    """Numbers in a narrow range get a sorted dictionary. An odd value, on any page, must send them another way."""
+    random, rows = np.random.default_rng(2), 70_000
+    steps = random.integers(0, 3000, rows)
+    plain = {
+        "cents": (steps - 1500) / 100,
+        "wholes": steps + 2.0**50,
+        "tiny": steps / 10**9,
+        "least": steps + np.int64(-(2**63)),
+        "greatest": np.uint64(2**64 - 1) - steps.astype(np.uint64),
+        "round zero": (steps - 1500).astype(np.int32),
+        "wrapped": (steps + 2**31 - 1500).astype(np.uint32),
+        "both ends": (steps + 2**31 - 1500).astype(np.int32),
+        "both wide ends": (steps - 1500) ^ np.int64(-(2**63)),
+    }
+    columns = {name: pa.array(values, mask=random.random(rows) < 0.1) for name, values in plain.items()}
+    columns["late"] = pa.array(steps, mask=np.arange(rows) < 40_000)
+    odd = [("cents", value) for value in (-0.0, NAN, INF, 0.001, 0.1 + 0.2, 2.0**32 / 100, 1e300)]
+    for i, (name, value) in enumerate(odd + [("least", -(2**63) + 2**32), ("round zero", 2**30)]):
+        values = plain[name].copy()
+        values[(0, 5001, rows - 1)[i % 3]] = value
+        columns[f"odd {i}"] = pa.array(values)
+    table = pa.table(columns)
+    write(table)
+    found, chunks = pq.read_table("out.parquet"), chunks_of("out.parquet")
+    for name in columns:
+        assert found[name].to_numpy().tobytes() == table[name].to_numpy().tobytes(), name
+        assert found[name].drop_null().to_numpy().tobytes() == table[name].drop_null().to_numpy().tobytes(), name
+        assert {"min": chunks[name].statistics.min, "max": chunks[name].statistics.max} == pc.min_max(
+            table[name]
+        ).as_py()
+    assert chunks["cents"].data_page_offset - chunks["cents"].dictionary_page_offset < 3000 * 2
+
+
+def dictionaries_are_renumbered():
+    """Batches that share a dictionary, change it, or have one that is longer than they are."""
+    random, batches = np.random.default_rng(3), []
+    for entries, lengths in (50, [900, 3, 4000]), (5000, [20, 4900]), (50, [100]), (1, [4000] * 9):
+        words = pa.array([f"word {number}" for number in random.permutation(6000)[:entries]])
+        for length in lengths:
+            indexes = pa.array(random.integers(0, entries, length), mask=random.random(length) < 0.2)
+            batches.append(pa.DictionaryArray.from_arrays(indexes, words))
+    table = pa.table({"v": pa.chunked_array(batches)})
+    write(table)
+    assert chunks_of("out.parquet")["v"].encodings[-1] == "RLE_DICTIONARY"
+    assert pq.read_table("out.parquet")["v"].cast(pa.string()).equals(table["v"].cast(pa.string()))
+
+
 def bounds_of(values, kind):
     """The same with a dictionary, which the repeats bring about, and without."""
     found = []

@@ -205,8 +205,14 @@ static bool decode_page(const GroupCache *cache, const CachedGroup *cached, size
            fail(err, ERROR_DATA, "page %zu has the wrong number of values", index);
 }
 
-/* Decodes `page`, or if that is NULL lists the chunk's pages, with the lock released. */
-static void run_step(GroupCache *cache, CachedGroup *cached, size_t column, Page *page)
+static size_t decoded_bytes(const ColumnType *type, const Array *values)
+{
+    return values->length * MAX(type->size, sizeof(uint32_t)) + (values->offsets ? array_text_size(values) : 0);
+}
+
+/* Decodes `page`, or if that is NULL lists the chunk's pages, with the lock released. Returns the bytes
+ * of the page's values. */
+static size_t run_step(GroupCache *cache, CachedGroup *cached, size_t column, Page *page)
 {
     Chunk *chunk = &cached->chunks[column];
     Step *step = page ? &page->decoding : &chunk->listing;
@@ -216,6 +222,7 @@ static void run_step(GroupCache *cache, CachedGroup *cached, size_t column, Page
     Error error;
     error.kind = ERROR_NONE;
     bool ok = page ? decode_page(cache, cached, column, page, &error) : list_pages(cached, column, chunk, &error);
+    size_t bytes = ok && page ? decoded_bytes(cache->schema->columns[column].type, &page->values) : 0;
     Error *kept = ok ? NULL : malloc(sizeof error);
     if (kept)
         *kept = error;
@@ -223,6 +230,7 @@ static void run_step(GroupCache *cache, CachedGroup *cached, size_t column, Page
     *step = (Step){STEP_DONE, !ok, kept};
     pthread_cond_broadcast(&cache->has_decoded);
     count_passes(cache, cached, 1);
+    return bytes;
 }
 
 /* Runs a step for the visit's row in another column of the records, or with `for_writer` of the writer, if any is left.
@@ -243,9 +251,11 @@ static bool work_beside(GroupCache *cache, const Visit *visit, bool for_writer)
     return false;
 }
 
-/* Runs the step of the earliest rows that nobody has started on, in `from` or the next few row groups. */
-static void work_ahead(GroupCache *cache, const CachedGroup *from)
+/* Runs the step of the earliest rows that nobody has started on, in `from` or the next few row groups. Returns about
+ * how many bytes that has taken, or 0 if there is no such step. */
+static size_t work_ahead(GroupCache *cache, const CachedGroup *from)
 {
+    enum { LISTING_BYTES = 64 << 10 };
     const Entry *first = entry_at(cache, from->place.first_row);
     for (ptrdiff_t i = 0; i <= MAX_GROUPS_AHEAD && i < entries_end(cache) - first; i++) {
         CachedGroup *cached = first[i].cached;
@@ -255,7 +265,7 @@ static void work_ahead(GroupCache *cache, const CachedGroup *from)
             Chunk *chunk = &cached->chunks[column];
             if (chunk->is_wanted && chunk->listing.state == STEP_WAITING) {
                 run_step(cache, cached, column, NULL);
-                return;
+                return LISTING_BYTES;
             }
             if (!chunk->is_wanted || chunk->listing.state == STEP_RUNNING || chunk->listing.has_failed)
                 continue;
@@ -267,11 +277,10 @@ static void work_ahead(GroupCache *cache, const CachedGroup *from)
                 best_page = page;
             }
         }
-        if (best_page) {
-            run_step(cache, cached, best, best_page);
-            return;
-        }
+        if (best_page)
+            return LISTING_BYTES + run_step(cache, cached, best, best_page);
     }
+    return 0;
 }
 
 static void name_chunk(const GroupCache *cache, const CachedGroup *cached, size_t column, Error *err)
@@ -281,17 +290,17 @@ static void name_chunk(const GroupCache *cache, const CachedGroup *cached, size_
 }
 
 /* Has a step done. While another thread is at it, this one does the steps that it will need next, then those that
- * the writer needs unless a filter drops the row, and then one for later rows. Doing no more keeps the pages that are
- * decoded early to about one for each thread. */
+ * the writer needs unless a filter drops the row, and then some for later rows. */
 static bool await_step(GroupCache *cache, const Visit *visit, Page *page, Error *err)
 {
+    enum { EARLY_BYTES = 2 << 20 }; /* after which a thread starts no more steps for later rows */
     const Step *step = page ? &page->decoding : &visit->cached->chunks[visit->column].listing;
     if (step->state == STEP_WAITING)
         run_step(cache, visit->cached, visit->column, page);
     for (bool has_more = true; has_more && step->state == STEP_RUNNING;)
         has_more = work_beside(cache, visit, visit->for_writer) || work_beside(cache, visit, true);
-    if (step->state == STEP_RUNNING)
-        work_ahead(cache, visit->cached);
+    for (size_t early = 0, bytes = 1; bytes && early < EARLY_BYTES && step->state == STEP_RUNNING; early += bytes)
+        bytes = work_ahead(cache, visit->cached);
     while (step->state == STEP_RUNNING)
         pthread_cond_wait(&cache->has_decoded, &cache->lock);
     if (!step->has_failed)

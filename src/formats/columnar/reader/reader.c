@@ -80,6 +80,20 @@ static bool may_open_early(const ColumnarReader *reader)
     return reader->ahead_count < MAX_GROUPS_AHEAD && reader->file && reader->file->file->has_index;
 }
 
+/* A writer that drops rows decodes a page of each of its columns, and keeps little of it. If a batch spans whole pages,
+ * one worker does both while the page is in its cache, and frees it before it decodes the next column's. */
+static size_t most_batch_rows(const ColumnarReader *reader)
+{
+    enum { USUAL_PAGE_ROWS = 1 << 17, COLUMNS_PER_STEP = 4 };
+    const ReadLimits *limits = &reader->base.limits;
+    if (limits->batch_rows)
+        return limits->batch_rows;
+    size_t rows = (size_t)((double)limits->batch_bytes / row_bytes(&reader->base)) + 1, columns = 0;
+    for (size_t i = 0; !reader->cache->writes_every_row && i < reader->schema.column_count; i++)
+        columns += reader->cache->uses[i].writers > 0;
+    return MAX(rows, MIN(rows * howmany(columns, COLUMNS_PER_STEP), USUAL_PAGE_ROWS));
+}
+
 static bool next_chunk(Reader *self, Batch *batch, Error *err)
 {
     ColumnarReader *reader = (ColumnarReader *)self;
@@ -89,8 +103,7 @@ static bool next_chunk(Reader *self, Batch *batch, Error *err)
     batch->rows = 0;
     if (reader->ahead_count) {
         RowSpan *span = reader->ahead;
-        size_t most = self->limits.batch_rows ? self->limits.batch_rows
-                                              : (size_t)((double)self->limits.batch_bytes / row_bytes(self)) + 1;
+        size_t most = most_batch_rows(reader);
         uint64_t batches = howmany(span->rows, most), bytes = span->stored_bytes / batches;
         batch->start = span->start;
         batch->rows = self->limits.batch_rows ? MIN(span->rows, most) : howmany(span->rows, batches);

@@ -9,8 +9,6 @@
 #include "kernels/value/number_math.h"
 #include "number/iso_time.h"
 
-static const U64 EXACT_IN_F64 = UINT64_C(1) << 53; /* every integer up to this is */
-
 typedef struct {
     const ColumnType *type;
     const OutputColumn *from;
@@ -49,18 +47,23 @@ static bool fail_misfit(const Conversion *in, const char *value, Error *err)
                 in->from->is_result ? "of the column that it comes from " : "");
 }
 
-static bool make_text(Conversion *in, Error *err)
+/* Appends the text of the rows, and sets the offsets after the first. Spans point into a buffer, and so have slack. */
+ALWAYS_INLINE bool append_texts(Conversion *in, bool has_spans, Error *err)
 {
-    enum { SHORT_TEXT = 16 };
+    enum { SHORT_TEXT = 16, LOOKAHEAD = 16 };
+    const Rows rows = *in->rows;
+    const Column spans = rows_column(&rows, in->from->value, sizeof(Span), false);
+    const uint8_t *nulls = in->memory->nulls.size ? in->memory->nulls.data : NULL;
     Buffer *text = &in->memory->values;
-    if (!buffer_reset(&in->memory->offsets, (in->count + 1) * sizeof(uint32_t), err) || !buffer_reserve(text, 0, err))
-        return false;
-    uint32_t *offsets = (uint32_t *)in->memory->offsets.data;
-    bool has_slack = in->from->type == TYPE_STRING && !in->from->is_result;
-    offsets[0] = 0;
-    for (size_t i = 0; i < in->count; offsets[++i] = (uint32_t)text->size) {
-        STRING value = is_null(in, i) ? (STRING){0} : rows_text(in->rows, in->from, rows_kept_at(in->rows, i));
-        if (text->size + value.length > INT32_MAX) {
+    uint32_t *ends = (uint32_t *)in->memory->offsets.data + 1;
+    for (size_t i = 0, count = in->count; i < count; ends[i++] = (uint32_t)text->size) {
+        if (has_spans && i + LOOKAHEAD < count)
+            __builtin_prefetch(span_text(column_at(&spans, rows_kept_at(&rows, i + LOOKAHEAD)), rows.text).bytes);
+        if (nulls && nulls[i])
+            continue;
+        size_t row = rows_kept_at(&rows, i), size = text->size;
+        STRING value = has_spans ? span_text(column_at(&spans, row), rows.text) : rows_text(in->rows, in->from, row);
+        if (size + value.length > INT32_MAX) {
             in->count = i;
             return fail(err, ERROR_DATA, "one batch holds too much text; use a smaller --batch-rows");
         }
@@ -68,12 +71,25 @@ static bool make_text(Conversion *in, Error *err)
             continue;
         if (!buffer_reserve(text, value.length, err))
             return false;
-        if (has_slack && value.length <= SHORT_TEXT)
-            memcpy(text->data + text->size, value.bytes, SHORT_TEXT);
+        if (has_spans && value.length <= SHORT_TEXT)
+            memcpy(text->data + size, value.bytes, SHORT_TEXT);
         else
-            memcpy(text->data + text->size, value.bytes, value.length);
-        text->size += value.length;
+            memcpy(text->data + size, value.bytes, value.length);
+        text->size = size + value.length;
     }
+    return true;
+}
+
+static bool make_text(Conversion *in, Error *err)
+{
+    Buffer *text = &in->memory->values;
+    if (!buffer_reset(&in->memory->offsets, (in->count + 1) * sizeof(uint32_t), err) || !buffer_reserve(text, 0, err))
+        return false;
+    uint32_t *offsets = (uint32_t *)in->memory->offsets.data;
+    offsets[0] = 0;
+    if (!(in->from->type == TYPE_STRING && !in->from->is_result ? append_texts(in, true, err)
+                                                                : append_texts(in, false, err)))
+        return false;
     bool is_checked = in->type->kind == COLUMN_BYTES || utf8_is_ascii(text->data, text->size);
     for (size_t i = 0; !is_checked && i < in->count; i++) {
         if (!utf8_bytes_are_valid(text->data + offsets[i], offsets[i + 1] - offsets[i])) {
@@ -223,62 +239,11 @@ static bool make_values(Conversion *in, Error *err)
     return true;
 }
 
-/* A column of flags; if it has none, one that is always `usual`. */
-static Column flags_of(const Rows *rows, bool has_flags, Origin origin, const BOOL *usual)
-{
-    return has_flags ? rows_column(rows, origin, sizeof(BOOL), false) : (Column){.base = usual};
-}
-
-/* Makes the values and the nulls in one pass, since wide records do not stay in the cache. It serves the usual case,
- * and else returns false: integers for an i64, and for an f64 short decimals or floats. */
-ALWAYS_INLINE bool convert_usual_numbers(const Conversion *in, bool is_float)
-{
-    static const F64 powers[32] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8, 1e9,
-                                   1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18};
-    const OutputColumn *from = in->from;
-    Column numbers = rows_column(in->rows, from->value, sizeof(NUMBER), false),
-           presence = flags_of(in->rows, from->presence.table != TABLE_NONE, from->presence, &(BOOL){true}),
-           times = flags_of(in->rows, from->has_times, from->is_time, &(BOOL){false});
-    const uint32_t *kept = in->rows->kept;
-    uint8_t *nulls = in->memory->nulls.data;
-    U64 *out = (U64 *)in->memory->values.data, is_unusual = false, has_all = UINT64_MAX;
-    for (size_t i = 0, count = in->count; i < count; i++) {
-        size_t row = kept ? kept[i] : i;
-        NUMBER number;
-        memcpy(&number, column_at(&numbers, row), sizeof number);
-        U64 is_other = is_float ? false : number.tag, mask = -(U64)*column_at(&presence, row);
-        if (is_float && number.tag != NUMBER_FLOAT) { /* both operands are exact, so there is one rounding */
-            is_other = (number.tag > NUMBER_MAX_DECIMALS) | (number.bits + EXACT_IN_F64 > 2 * EXACT_IN_F64);
-            number.bits = f64_bits((F64)(I64)number.bits / powers[number.tag % COUNT_OF(powers)]);
-        }
-        is_unusual |= (is_other | *column_at(&times, row)) & mask;
-        has_all &= mask;
-        out[i] = number.bits & mask;
-        nulls[i] = (uint8_t)(mask + 1);
-    }
-    if (has_all)
-        buffer_free(&in->memory->nulls);
-    return !is_unusual;
-}
-
-static bool convert(Conversion *in, Error *err)
-{
-    const ColumnType *type = in->type;
-    if (in->from->type == TYPE_NUMBER && type->kind == COLUMN_SCALAR && type->scalar != TYPE_U64) {
-        if (!buffer_reset(&in->memory->values, in->count * type->size, err) ||
-            !buffer_reset(&in->memory->nulls, in->count, err))
-            return false;
-        if (type->scalar == TYPE_F64 ? convert_usual_numbers(in, true) : convert_usual_numbers(in, false))
-            return true;
-    }
-    return find_nulls(in, err) && make_values(in, err);
-}
-
 bool array_from_rows(const ColumnType *type, const OutputColumn *from, const Rows *rows, size_t *count, Array *array,
                      Error *err)
 {
     Conversion in = {type, from, rows, *count, array_memory_new(err)};
-    bool ok = in.memory && convert(&in, err);
+    bool ok = in.memory && find_nulls(&in, err) && make_values(&in, err);
     if (!ok && err->kind == ERROR_DATA)
         error_in_column(err, from->name);
     *count = ok || err->kind == ERROR_DATA ? in.count : 0;

@@ -36,6 +36,11 @@ MUST_CHECK bool array_from_rows(const ColumnType *type, const OutputColumn *from
 MUST_CHECK bool sources_gather(const ColumnSources *sources, size_t column, const Rows *rows, size_t *count,
                                Buffer *arrays, Buffer *scratch, Error *err);
 
+/* A quicker way for some columns of untyped numbers. `arrays` has an empty Buffer for each column, and those that stay
+ * empty are left to `sources_gather`. */
+MUST_CHECK bool sources_gather_numbers(const ColumnSources *sources, const Rows *rows, Buffer *arrays, Buffer *scratch,
+                                       Error *err);
+
 static inline Array *arrays_in(const Buffer *arrays)
 {
     return (Array *)arrays->data;

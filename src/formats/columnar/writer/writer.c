@@ -171,9 +171,12 @@ static bool encode(const Writer *self, const Rows *rows, Encoded *out, Error *er
     pthread_mutex_unlock(&writer->lock);
 
     size_t count = rows->kept_count;
+    if (!sources_gather_numbers(&writer->sources, rows, table->columns, &out->scratch, err))
+        return false;
     bool ok = true;
     for (size_t i = 0; i < column_count(writer); i++) {
-        ok &= sources_gather(&writer->sources, i, rows, &count, &table->columns[i], &out->scratch, err);
+        ok &= table->columns[i].size ||
+              sources_gather(&writer->sources, i, rows, &count, &table->columns[i], &out->scratch, err);
         if (!ok && err->kind != ERROR_DATA)
             return false;
     }
@@ -263,12 +266,15 @@ static uint64_t full_group_rows(const ColumnarWriter *writer)
     return queue->rows >= rows ? rows : 0;
 }
 
+/* Rows may run ahead of the encoding only as far as it takes to keep the threads busy: new memory is slow to touch. */
 static bool must_write_pending(const ColumnarWriter *writer, const Sink *sink)
 {
     const Table *oldest = writer->pending;
+    size_t spare = sink->threads * (size_t)PENDING_BYTES_PER_THREAD;
     return oldest &&
            (sink->threads < 2 || !writer->output->group_rows || task_pool_is_done(writer->pool, &oldest->encoding) ||
-            (oldest->next && writer->pending_bytes > sink->threads * (size_t)PENDING_BYTES_PER_THREAD));
+            (oldest->next && writer->pending_bytes > spare) ||
+            (writer->queue->bytes > spare && writer->queue->bytes + writer->pending_bytes > GROUP_BYTES + spare));
 }
 
 static bool enqueue(ColumnarWriter *writer, Table *table, Sink *sink, Error *err)

@@ -5,8 +5,8 @@
 #include "formats/parquet/encodings/bit_packing.h"
 #include "formats/parquet/encodings/delta.h"
 #include "formats/parquet/encodings/hybrid.h"
-#include "formats/parquet/write/dictionary.h"
 #include "formats/parquet/write/page.h"
+#include "formats/parquet/write/range_dictionary.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -70,14 +70,12 @@ static bool cut_pages(ChunkEncoder *self, const OutputChunk *chunk, Error *err)
     return true;
 }
 
-/* Tries the delta encoding on the first values, and sets the most entries that a dictionary could have and still pay.
- */
+/* Tries the delta encoding on the first values, and lowers the most entries that a dictionary may have to match. */
 static bool judge_sample(ChunkEncoder *self, const StoredValues *sample, Buffer *scratch, Error *err)
 {
     enum { SAMPLE_VALUES = 4096, LEAST_SAMPLE = 256 };
     const StoredColumn *column = self->column;
     size_t count = MIN(sample->count, SAMPLE_VALUES), *most = &self->dictionary.most;
-    *most = self->length / 2;
     if ((column->element.type != PHYSICAL_INT32 && column->element.type != PHYSICAL_INT64) || count < LEAST_SAMPLE)
         return true;
     if (!delta_encode(stored_numbers(sample), count, column->size, scratch, err))
@@ -119,33 +117,76 @@ static bool add_categories(ChunkEncoder *self, const OutputChunk *chunk, Error *
     return true;
 }
 
-static bool choose_encoding(ChunkEncoder *self, const OutputChunk *chunk, Error *err)
+static Page *pages_of(const ChunkEncoder *self)
+{
+    return (Page *)self->pages.data;
+}
+
+static size_t index_count(const ChunkEncoder *self)
+{
+    return self->indexes.size / sizeof(uint32_t);
+}
+
+/* Numbers the values by their range, if they suit that. */
+static bool try_range(ChunkEncoder *self, bool *suits, Error *err)
+{
+    StoredValues *values = &self->tasks[0].values;
+    Buffer *places = &self->indexes;
+    if (!stored_values_fill(values, self->column, pages_of(self)->range, err) ||
+        !judge_sample(self, values, &self->tasks[0].writer.packed, err) ||
+        !buffer_reserve(places, self->length * sizeof(uint32_t), err))
+        return false;
+    NumberRange range;
+    size_t most_places = self->column->element.type == PHYSICAL_DOUBLE ? 2 * self->length : self->dictionary.most;
+    *suits = values->count && number_range_start(&range, self->column, values, most_places);
+    for (size_t i = 0; *suits && i < self->page_count; i++) {
+        Page *page = &pages_of(self)[i];
+        if (i && !stored_values_fill(values, self->column, page->range, err))
+            return false;
+        *page = (Page){page->range, index_count(self), values->count};
+        *suits = number_range_add(&range, values, (uint32_t *)places->data + page->first_index);
+        places->size += values->count * sizeof(uint32_t);
+    }
+    places->size = *suits ? places->size : 0;
+    return !*suits || number_range_finish(&range, places, &self->dictionary, err);
+}
+
+static bool try_hashing(ChunkEncoder *self, bool is_ordered, Error *err)
 {
     ChunkDictionary *dictionary = &self->dictionary;
-    StoredValues *values = &self->tasks[0].values;
-    Page *pages = (Page *)self->pages.data;
-    size_t seen = 0;
-    dictionary->is_given_up = self->column->element.type == PHYSICAL_BOOLEAN;
-    bool is_ordered = self->column->column->type->dictionary.is_ordered;
-    if (is_ordered && !add_categories(self, chunk, err))
-        return false;
-    for (Page *page = pages; page < pages + self->page_count && !dictionary->is_given_up; page++) {
-        if (!stored_values_fill(values, self->column, page->range, err))
+    Task *task = self->tasks;
+    for (size_t i = 0; i < self->page_count && !dictionary->is_given_up; i++) {
+        Page *page = &pages_of(self)[i];
+        page->first_index = index_count(self);
+        if ((i == 1 && !buffer_reserve(&self->indexes, (self->length - page->first_index) * sizeof(uint32_t), err)) ||
+            !chunk_dictionary_add_range(dictionary, self->column, page->range, &task->values, &self->indexes, err))
             return false;
-        if (!seen && !is_ordered && !judge_sample(self, values, &self->tasks[0].writer.packed, err))
+        page->index_count = index_count(self) - page->first_index;
+        dictionary->is_given_up |= !is_ordered && is_hopeless(self, index_count(self));
+        if (!is_ordered)
+            continue;
+        if (!stored_values_fill(&task->values, self->column, page->range, err))
             return false;
-        if (!chunk_dictionary_add(dictionary, self->column, values, &self->indexes, err))
-            return false;
-        if (is_ordered) /* some categories may be unused, so they cannot give the bounds */
-            bounds_add(&self->tasks[0].bounds, self->column, values);
-        page->first_index = seen;
-        seen += page->index_count = values->count;
-        dictionary->is_given_up |= !is_ordered && is_hopeless(self, seen);
-        if (page == pages && !dictionary->is_given_up &&
-            !buffer_reserve(&self->indexes, (self->length - seen) * sizeof(uint32_t), err))
-            return false;
+        bounds_add(&task->bounds, self->column, &task->values); /* not the entries', since some may be unused */
     }
-    if (!dictionary->is_given_up && dictionary->count && (is_ordered || dictionary->count <= seen / 2))
+    return true;
+}
+
+static bool choose_encoding(ChunkEncoder *self, const OutputChunk *chunk, Error *err)
+{
+    const ChunkDictionary *dictionary = &self->dictionary;
+    bool is_ordered = self->column->column->type->dictionary.is_ordered, is_sorted = false;
+    if (self->column->element.type == PHYSICAL_BOOLEAN || !self->page_count)
+        return true;
+    self->dictionary.most = self->length / 2;
+    if (is_ordered ? !add_categories(self, chunk, err) : self->column->is_number && !try_range(self, &is_sorted, err))
+        return false;
+    if (!is_sorted && !try_hashing(self, is_ordered, err))
+        return false;
+    /* Sorted doubles compress so well that they pay with fewer repeats. */
+    size_t values = index_count(self),
+           most = is_sorted && self->column->element.type == PHYSICAL_DOUBLE ? values * 2 / 3 : values / 2;
+    if (!dictionary->is_given_up && dictionary->count && (is_ordered || dictionary->count <= most))
         self->encoding = ENCODING_RLE_DICTIONARY;
     else
         self->tasks[0].bounds = (Bounds){0};
@@ -160,7 +201,7 @@ static void bound_by_entries(const ChunkEncoder *self, Task *task)
         return;
     task->bounds.nans = 0;
     const uint32_t *indexes = (const uint32_t *)self->indexes.data;
-    for (size_t i = 0; i < self->indexes.size / sizeof *indexes; i++)
+    for (size_t i = 0; i < index_count(self); i++)
         task->bounds.nans += stored_number_is_nan(self->column, stored_numbers(&task->values)[indexes[i]]);
 }
 
@@ -198,7 +239,7 @@ static bool write_values(const ChunkEncoder *self, const Page *page, Task *task,
 static bool write_pages(const ChunkEncoder *self, size_t first, Task *task, Error *err)
 {
     for (size_t i = first; i < MIN(first + TASK_PAGES, self->page_count); i++) {
-        const Page *page = (const Page *)self->pages.data + i;
+        const Page *page = &pages_of(self)[i];
         size_t entries;
         if (!page_write_levels(&task->writer, self->column, page->range, &entries, err) ||
             !write_values(self, page, task, err) ||

@@ -141,6 +141,69 @@ bool chunk_dictionary_add(ChunkDictionary *dictionary, const StoredColumn *colum
     return true;
 }
 
+/* Whether `renumbered` serves the array, or is worth clearing for it. */
+static bool choose_source(ChunkDictionary *dictionary, const Array *array, bool *is_chosen, Error *err)
+{
+    const Array *source = array->dictionary, *last = dictionary->source;
+    bool is_same = source && last && source->length == last->length && array_starts_with(source, last);
+    *is_chosen = is_same || (source && source->length <= array->length);
+    if (is_same || !*is_chosen)
+        return true;
+    if (!buffer_reset(&dictionary->renumbered, source->length * sizeof(uint32_t), err))
+        return false;
+    memset(dictionary->renumbered.data, 0, dictionary->renumbered.size);
+    dictionary->source = source;
+    return true;
+}
+
+static bool renumber(ChunkDictionary *dictionary, const StoredColumn *column, const Array *array, StoredValues *scratch,
+                     Buffer *indexes, Error *err)
+{
+    size_t length = array->length, count = 0;
+    if (!buffer_reset(&dictionary->unseen, length * sizeof(uint32_t), err) ||
+        !buffer_reserve(indexes, length * sizeof(uint32_t), err))
+        return false;
+    const uint32_t *given = (const uint32_t *)array->values;
+    const uint8_t *nulls = array->nulls;
+    uint32_t *table = (uint32_t *)dictionary->renumbered.data, *unseen = (uint32_t *)dictionary->unseen.data;
+    for (size_t i = 0; i < length; i++) {
+        if (!(nulls && nulls[i]) && !table[given[i]]) {
+            table[given[i]] = 1;
+            unseen[count++] = given[i];
+        }
+    }
+    Array entries = {count, dictionary->unseen.data, .dictionary = array->dictionary};
+    dictionary->added.size = 0;
+    if (!stored_values_fill(scratch, column, (ValueRange){&entries, 0, count}, err) ||
+        !chunk_dictionary_add(dictionary, column, scratch, &dictionary->added, err))
+        return false;
+    if (dictionary->is_given_up)
+        return true;
+    for (size_t i = 0; i < count; i++)
+        table[unseen[i]] = ((const uint32_t *)dictionary->added.data)[i] + 1;
+    uint32_t *out = (uint32_t *)(indexes->data + indexes->size);
+    for (size_t i = 0; i < length; i++)
+        if (!(nulls && nulls[i]))
+            *out++ = table[given[i]] - 1;
+    indexes->size = (size_t)((uint8_t *)out - indexes->data);
+    return true;
+}
+
+bool chunk_dictionary_add_range(ChunkDictionary *dictionary, const StoredColumn *column, ValueRange range,
+                                StoredValues *scratch, Buffer *indexes, Error *err)
+{
+    while (range.length && !dictionary->is_given_up) {
+        Array array = value_range_next(column->column->type, &range);
+        bool has_source;
+        if (!choose_source(dictionary, &array, &has_source, err) ||
+            !(has_source ? renumber(dictionary, column, &array, scratch, indexes, err)
+                         : stored_values_fill(scratch, column, (ValueRange){&array, 0, array.length}, err) &&
+                               chunk_dictionary_add(dictionary, column, scratch, indexes, err)))
+            return false;
+    }
+    return true;
+}
+
 bool chunk_dictionary_entries(const ChunkDictionary *dictionary, const StoredColumn *column, StoredValues *entries,
                               Error *err)
 {
@@ -161,4 +224,7 @@ void chunk_dictionary_free(ChunkDictionary *dictionary)
     buffer_free(&dictionary->text);
     buffer_free(&dictionary->ends);
     buffer_free(&dictionary->slots);
+    buffer_free(&dictionary->renumbered);
+    buffer_free(&dictionary->unseen);
+    buffer_free(&dictionary->added);
 }
