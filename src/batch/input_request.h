@@ -30,6 +30,7 @@ typedef struct {
     const char *time_format; /* NULL for ISO 8601 */
     const char *encoding;    /* NULL for UTF-8 */
     bool uses_vectors;       /* the processor can run the VECTOR_SOURCES of cpu/sets.mk, and --isa allows it */
+    bool uses_vbmi2;         /* likewise for its VBMI2_OBJECTS */
     bool is_in_parts;        /* --part is given, so advice must name nothing that it refuses */
 } TextOptions;
 

@@ -49,6 +49,15 @@ bool machine_has_vectors(void)
     return usable_sets() > 1;
 }
 
+bool machine_has_vbmi2(void)
+{
+#ifdef __x86_64__
+    return usable_sets() == MAX_INSTRUCTION_SETS && __builtin_cpu_supports("avx512vbmi2");
+#else
+    return false;
+#endif
+}
+
 size_t machine_instruction_sets(InstructionSet sets[MAX_INSTRUCTION_SETS])
 {
     size_t count = usable_sets();

@@ -18,6 +18,9 @@ enum { MAX_INSTRUCTION_SETS = 3 };
 /* Whether any set but scalar can run here, and with it the vector code for CSV. */
 bool machine_has_vectors(void);
 
+/* Whether it runs the set avx512, and VBMI2 besides. */
+bool machine_has_vbmi2(void);
+
 /* Fills `sets` with the instruction sets that this processor runs, slowest first, and returns how many. */
 size_t machine_instruction_sets(InstructionSet sets[MAX_INSTRUCTION_SETS]);
 

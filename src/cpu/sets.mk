@@ -33,6 +33,12 @@ $(BUILD)/src/formats/csv/grammar/tokens.o: HOT_CFLAGS := -fno-tree-slp-vectorize
 $(addprefix $(BUILD)/src/formats/,csv/chunks/whole_rows.o csv/records/tile.o jsonl/chunks.o \
 	text/cells/plain_cells.o text/render.o): HOT_CFLAGS := -O3
 
+# These run only where VBMI2 does, and every such processor has the other extensions. On other architectures they are stubs.
+AVX512_SOURCES := $(wildcard src/number/avx512/*.c)
+AVX512_CFLAGS_x86_64 := $(CFLAGS_avx512) -mfma -mavx512cd -mavx512vbmi -mavx512vbmi2
+$(AVX512_SOURCES:%.c=$(BUILD)/%.o): SET_CFLAGS := $(AVX512_CFLAGS_$(ARCHITECTURE))
+$(AVX512_SOURCES:%=tidy/%): SEAM_CFLAGS += $(AVX512_CFLAGS_$(ARCHITECTURE))
+
 # A fold's state is quickest with each member in a register of its own.
 $(addprefix $(BUILD)/src/cpu/sequencers/,window.o chunked_window.o): HOT_CFLAGS := -fno-tree-slp-vectorize
 
@@ -40,6 +46,9 @@ $(addprefix $(BUILD)/src/cpu/sequencers/,window.o chunked_window.o): HOT_CFLAGS 
 FMA_CFLAGS_x86_64 := -mfma
 $(BUILD)/src/cpu/sequencers/number_windows.o: SET_CFLAGS := $(VECTOR_CFLAGS) $(FMA_CFLAGS_$(ARCHITECTURE))
 $(BUILD)/src/cpu/sequencers/number_windows.o: HOT_CFLAGS := -O3 -fno-tree-slp-vectorize
+
+# A vector copies a cell of CSV in one step.
+$(BUILD)/src/formats/csv/vector_rows.o: SET_CFLAGS := $(VECTOR_CFLAGS)
 
 # Parquet's loops over levels and indexes pay to be vectorised, whatever their lengths.
 $(addprefix $(BUILD)/src/formats/parquet/,read/page.o read/values.o write/page.o write/range_dictionary.o \

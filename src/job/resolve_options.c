@@ -205,8 +205,9 @@ bool resolve_options(Arena *arena, JobOptions *options, Error *err)
     if (!request->input.paths.count)
         *ARENA_PUSH(arena, request->input.paths.names, request->input.paths.count) = "-";
     bool format_is_named = request->output.format;
-    request->input.text.uses_vectors =
-        machine_has_vectors() && !(request->settings.isa && strcmp(request->settings.isa, "scalar") == 0);
+    const char *isa = request->settings.isa;
+    request->input.text.uses_vectors = machine_has_vectors() && !(isa && strcmp(isa, "scalar") == 0);
+    request->input.text.uses_vbmi2 = machine_has_vbmi2() && (!isa || strcmp(isa, "avx512") == 0);
     request->input.text.is_in_parts = options->part;
     request->input.limits.batch_rows = options->batch_rows;
     request->input.limits.batch_bytes = PLANNING_BATCH_BYTES;

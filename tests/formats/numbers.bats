@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Numbers and times to and from text. The checks themselves are in tools/number_check.cpp.
+# Numbers and times to and from text. The checks themselves are in tools/number_check.cpp and tools/column_check.c.
 
 load ../helpers/common
 
@@ -57,6 +57,10 @@ check() {
 
 @test "a column of floats prints as Python's repr does" {
     "$PYTHON" "$HELPERS/float_text_check.py" printing
+}
+
+@test "vectors print every type as the scalar code does" {
+    "$SEAM_BUILD/tests/column_check" printing
 }
 
 @test "a column of exact decimals becomes the nearest f64" {

@@ -17,9 +17,13 @@ def seam(*arguments):
     return subprocess.run(["seam", *arguments], check=True, stdout=subprocess.PIPE).stdout
 
 
+# The default, and AVX2 too where that is not the widest.
+VECTOR_SETS = [[], *[["--backend", "cpu", "--isa", "avx2"]] * (b" avx512" in seam("info"))]
+
+
 def hard_floats():
-    """Every binade that prints plainly, with floats of few bits, which make ties, and decimals of few digits."""
-    wide = np.exp2(rng.uniform(-23, 56, COUNT))
+    """Mostly the binades that print plainly, with floats of few bits, which make ties, and decimals of few digits."""
+    wide = np.exp2(np.where(rng.random(COUNT) < 0.8, rng.uniform(-23, 72, COUNT), rng.uniform(-450, 520, COUNT)))
     dropped = rng.integers(0, 53, COUNT).astype("u8")
     few_bits = (wide.view("u8") >> dropped << dropped).view("f8")
     few_digits = [float(f"{x:.{digits}e}") for x, digits in zip(wide, rng.integers(0, 16, COUNT), strict=True)]
@@ -45,7 +49,8 @@ def check_printing():
     floats = hard_floats()
     floats.tofile("in.bin")
     texts = list(map(shown, floats.tolist()))
-    expect(seam("eval", "-t", "x:f64", "-e", "y=x", "--only", "in.bin").decode().split()[1:], texts)
+    for isa in VECTOR_SETS:
+        expect(seam("eval", "-t", "x:f64", "-e", "y=x", "--only", *isa, "in.bin").decode().split()[1:], texts)
 
     # Untyped results: floats alone, then among exact numbers and missing values.
     cells = [f"{x:e}" if not math.isfinite(x) else f"{x:.17e}" for x in floats.tolist()]
@@ -53,7 +58,8 @@ def check_printing():
         cells[row] = texts[row] = rng.choice(["12.5", "-3", "1234567890.25", ""])
     Path("in.csv").write_text("".join(f"{cell};0\n" for cell in ["x", *cells]).replace(".", ","))
     options = ["-e", "y=+x", "--select", "y,0", "-d", ";", "--decimal-comma", "in.csv"]
-    expect(seam("eval", *options).decode().split()[1:], [f"{text};0".replace(".", ",") for text in texts])
+    for isa in VECTOR_SETS:
+        expect(seam("eval", *options, *isa).decode().split()[1:], [f"{text};0".replace(".", ",") for text in texts])
 
 
 def check_rounding():

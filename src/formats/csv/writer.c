@@ -1,85 +1,12 @@
 #include "formats/csv/writer.h"
 
-#include "base/inline.h"
 #include "batch/verbatim_cells.h"
 #include "formats/csv/grammar/syntax.h"
+#include "formats/csv/rows.h"
 #include "formats/csv/tables.h"
 #include "formats/text/formula_guard.h"
 #include "formats/text/text_writer.h"
 #include "kernels/text/cell_text.h"
-
-enum { ROW_END_BYTES = sizeof "\"\"\r\n", SHORT_CELL = 16, MEDIUM_CELL = BUFFER_SLACK, FEW_COLUMNS = 3 };
-
-/* Ends the row that starts at `start`. A row of separators alone gets "", or it would be read back as blank. */
-static char *end_row(const CsvWriter *writer, char *start, char *end)
-{
-    const TextStyle *style = &writer->text.style;
-    char *filled = start;
-    while (filled < end && (uint8_t)*filled == style->dialect.separator)
-        filled++;
-    if (filled == end && writer->read_back->lacks_quotes) {
-        writer->read_back->has_blank_row = !writer->read_back->keeps_blank;
-    } else if (filled == end) {
-        memmove(start + 2, start, (size_t)(end - start));
-        start[0] = start[1] = (char)style->dialect.quote;
-        end += 2;
-    }
-    if (style->crlf)
-        *end++ = '\r';
-    *end++ = (char)style->dialect.newline;
-    return end;
-}
-
-/* Appends up to `*rows` rows, and says how many. A cell that is not long takes a copy of fixed size, which is inlined;
- * the first cell gets a larger one, as it is often a whole row of the input. With a constant `count`, the columns stay
- * in registers. */
-ALWAYS_INLINE bool assemble_cells(const CsvWriter *writer, const RenderedColumn *rendered, size_t count, bool is_few,
-                                  size_t *rows, Buffer *buffer, Error *err)
-{
-    const TextStyle *style = &writer->text.style;
-    CellList few[FEW_COLUMNS];
-    for (size_t i = 0; is_few && i < count; i++)
-        few[i] = rendered[i].list;
-    const size_t short_rows = *rows * (count * (MEDIUM_CELL + 1) + ROW_END_BYTES);
-    /* Falls to 0 once a first cell is longer, since a branch on lengths that vary is mispredicted. */
-    size_t first_short = 2 * (size_t)SHORT_CELL;
-    const char separator = (char)style->dialect.separator, newline = (char)style->dialect.newline;
-    const bool crlf = style->crlf;
-    if (!buffer_reserve(buffer, short_rows, err))
-        return false;
-    char *out = (char *)buffer->data + buffer->size;
-    size_t row = 0;
-    for (size_t end = *rows; row < end; row++) {
-        size_t filled = 0;
-#pragma GCC unroll 4
-        for (size_t i = 0; i < count; i++) {
-            const CellList *list = is_few ? &few[i] : &rendered[i].list;
-            STRING cell = span_text(column_at(&list->cells, row), list->text);
-            if (__builtin_expect(cell.length <= (i ? SHORT_CELL : first_short), 1)) {
-                memcpy(out, cell.bytes, i ? SHORT_CELL : 2 * SHORT_CELL);
-            } else if (cell.length <= MEDIUM_CELL) {
-                memcpy(out, cell.bytes, MEDIUM_CELL);
-                first_short = i ? first_short : 0;
-            } else {
-                buffer->size = (size_t)(out - (char *)buffer->data);
-                if (!buffer_reserve(buffer, cell.length + short_rows, err))
-                    return false;
-                out = memcpy(buffer->data + buffer->size, cell.bytes, cell.length);
-                end = buffer->size > PIECE_BYTES ? row + 1 : end;
-            }
-            out += cell.length;
-            *out++ = separator;
-            filled += cell.length;
-        }
-        if (__builtin_expect(crlf || out[-(ptrdiff_t)(filled + count)] == separator, 0))
-            out = end_row(writer, out - (filled + count), out - 1);
-        else
-            out[-1] = newline;
-    }
-    buffer->size = (size_t)(out - (char *)buffer->data);
-    *rows = row;
-    return true;
-}
 
 /* Appends a whole row, from its cells and their separators in `row`. */
 static bool append_row(const CsvWriter *writer, const Buffer *row, bool is_first, Buffer *out, Error *err)
@@ -120,16 +47,7 @@ static bool assemble_rows(const TextWriter *self, RowTile *tile, Buffer *buffer,
     const CsvWriter *writer = (const CsvWriter *)self;
     if (writer->read_back->checks_rows && read_back_may_change(writer->read_back, tile, self->count))
         return assemble_with_care(writer, tile, buffer, err);
-    switch (self->count) {
-    case 1:
-        return assemble_cells(writer, tile->rendered, 1, true, &tile->count, buffer, err);
-    case 2:
-        return assemble_cells(writer, tile->rendered, 2, true, &tile->count, buffer, err);
-    case 3:
-        return assemble_cells(writer, tile->rendered, 3, true, &tile->count, buffer, err);
-    default:
-        return assemble_cells(writer, tile->rendered, self->count, false, &tile->count, buffer, err);
-    }
+    return (self->style.uses_vectors ? csv_join_rows_with_vectors : join_rows)(writer, tile, buffer, err);
 }
 
 /* Without a header, the first row shows a reader the dialect. Only here is it known which row that is. */

@@ -1,12 +1,15 @@
 #include "formats/text/render.h"
 
 #include "formats/text/formula_guard.h"
+#include "number/avx512/printing.h"
 #include "number/float_vectors.h"
 #include "number/iso_time.h"
 
 #include <sys/param.h>
 
-enum { QUOTES_BYTES = 2, NUMBER_BYTES = 2 * FIXED_TEXT_MAX + QUOTES_BYTES, MAX_ROOM = 256 << 10 };
+enum { QUOTES_BYTES = 2, NUMBER_BYTES = 2 * FIXED_TEXT_MAX + QUOTES_BYTES, MAX_ROOM = 256 << 10, CACHE_LINE = 64 };
+
+_Static_assert(MAX_RENDERED_ROWS <= (int)AVX512_MOST_PRINTED, "a tile is printed in one call");
 
 /* Some of a column's kept rows, on their way into a RenderedColumn. */
 typedef struct {
@@ -87,15 +90,26 @@ static void gather(const Rendering *in, Origin origin, size_t size, void *out, s
     column_copy(&column, in->rows->kept ? in->rows->kept + in->first : NULL, in->count, out, stride);
 }
 
-/* Empties the cells of the rows where the flag is `unusual`, and says whether there are any. */
-static bool empty_flagged_cells(const Rendering *in, Origin origin, BOOL unusual)
+/* The rows' values side by side: where they lie if they are so already, and else gathered in `room`. */
+static const uint8_t *dense(const Rendering *in, Origin origin, size_t size, void *room)
 {
-    BOOL flags[MAX_RENDERED_ROWS];
-    gather(in, origin, sizeof(BOOL), flags, sizeof(BOOL));
-    bool any = memchr(flags, unusual, in->count);
-    for (size_t index = 0; any && index < in->count; index++)
-        in->cells[index].length = flags[index] == unusual ? 0 : in->cells[index].length;
-    return any;
+    if (!in->rows->kept && in->rows->tables[origin.table].stride == size && !in->column->big_endian)
+        return rows_at(in->rows, origin, in->first);
+    gather(in, origin, size, room, size);
+    return room;
+}
+
+/* Puts `cell` in the rows whose flag is `chosen`. There is no branch, since such rows may come at random. */
+static void replace_cells(const Rendering *in, const BOOL *flags, BOOL chosen, Span cell)
+{
+    U64 replacement, own;
+    memcpy(&replacement, &cell, sizeof cell);
+    Span *restrict cells = in->cells;
+    for (size_t index = 0, count = in->count; index < count; index++) {
+        memcpy(&own, &cells[index], sizeof own);
+        own = flags[index] == chosen ? replacement : own;
+        memcpy(&cells[index], &own, sizeof own);
+    }
 }
 
 /* The values of a column of integers or NUMBERs, as NUMBERs, padded with zeros to whole vectors. */
@@ -117,8 +131,8 @@ static const NUMBER *gather_numbers(const Rendering *in, NUMBER *numbers)
 
 static bool render_flags(const Rendering *in)
 {
-    BOOL flags[MAX_RENDERED_ROWS];
-    gather(in, in->column->value, sizeof(BOOL), flags, sizeof(BOOL));
+    BOOL room[MAX_RENDERED_ROWS];
+    const BOOL *flags = dense(in, in->column->value, sizeof(BOOL), room);
     memcpy(in->room->data + in->text_start, "01", sizeof "01");
     for (size_t index = 0, count = in->count; index < count; index++)
         in->cells[index] = (Span){flags[index] != 0, 1};
@@ -175,38 +189,73 @@ static bool render_numbers(const Rendering *in)
     return all;
 }
 
+static bool render_with_avx512(const Rendering *in)
+{
+    NUMBER room[MAX_RENDERED_ROWS];
+    const uint8_t *values = dense(in, in->column->value, type_size(in->column->type), room);
+    return avx512_print_values(in->column->type, values, in->count, decimal_mark(in), in->room->data + in->text_start,
+                               in->cells);
+}
+
 /* Returns false if it has left any cell empty, for `render_cell` to fill. */
 static bool render_with_vectors(const Rendering *in)
 {
     const OutputColumn *column = in->column;
     bool all = column->type == TYPE_BOOL  ? render_flags(in)
+               : in->style->uses_vbmi2    ? render_with_avx512(in)
                : column->type == TYPE_F64 ? render_floats(in)
                                           : render_numbers(in);
-    if (column->presence.table != TABLE_NONE && empty_flagged_cells(in, column->presence, false))
-        all = false;
-    return !(column->has_times && empty_flagged_cells(in, column->is_time, true)) && all;
+    BOOL room[MAX_RENDERED_ROWS];
+    const BOOL *is_time = column->has_times ? dense(in, column->is_time, sizeof(BOOL), room) : NULL;
+    if (!is_time || !memchr(is_time, true, in->count))
+        return all;
+    replace_cells(in, is_time, true, (Span){0});
+    return false;
 }
 
 /* The room that vectors need for each cell of the column; 0 if they cannot render it. */
 static size_t slot_size(const TextStyle *style, const OutputColumn *column)
 {
+    ScalarType type = column->type;
     if (!style->uses_vectors || style->quotes_numbers || column->unit || is_fixed(style, column))
         return 0;
-    if (column->type == TYPE_NUMBER)
+    if (style->uses_vbmi2 && type != TYPE_BOOL)
+        return type == TYPE_NUMBER || type == TYPE_F64 || type == TYPE_F32 || type_is_integer(type) ? AVX512_SLOT : 0;
+    if (type == TYPE_NUMBER)
         return PRINTED_SLOT + FLOAT_SLOT;
-    return column->type == TYPE_F64 ? FLOAT_SLOT : type_is_integer(column->type) ? PRINTED_SLOT : 0;
+    return type == TYPE_F64 ? FLOAT_SLOT : type_is_integer(type) ? PRINTED_SLOT : 0;
+}
+
+/* Renders with vectors what they can, and the rest one by one. */
+static bool render_in_slots(Rendering *in, size_t slot_bytes, Error *err)
+{
+    if (!buffer_reserve(in->room, CACHE_LINE + slot_bytes + QUOTES_BYTES, err))
+        return false;
+    in->text_start += -(uintptr_t)(in->room->data + in->text_start) % CACHE_LINE;
+    char *missing = (char *)in->room->data + in->text_start + slot_bytes;
+    Span missing_cell = {(U32)slot_bytes, (U32)(put_text(in->style, (STRING){0}, false, missing) - missing)};
+    in->room->size = in->text_start + slot_bytes + missing_cell.length;
+
+    BOOL room[MAX_RENDERED_ROWS];
+    Origin presence = in->column->presence;
+    const BOOL *is_present = presence.table == TABLE_NONE ? NULL : dense(in, presence, sizeof(BOOL), room);
+    for (size_t index = render_with_vectors(in) ? in->count : 0; index < in->count; index++)
+        if (!in->cells[index].length && !render_cell(in, index, err))
+            return false;
+    if (is_present && memchr(is_present, false, in->count))
+        replace_cells(in, is_present, false, missing_cell);
+    return true;
 }
 
 bool render_column(const TextStyle *style, const OutputColumn *column, const Rows *rows, size_t first, size_t *count,
                    Buffer *room, Span *spans, RenderedColumn *rendered, Error *err)
 {
-    size_t slot_bytes = *count >= NUMBER_LANES ? roundup(*count, NUMBER_LANES) * slot_size(style, column) : 0;
+    size_t slot_bytes = *count >= NUMBER_LANES ? roundup(*count, AVX512_LANES) * slot_size(style, column) : 0;
     Rendering in = {style, column, rows, first, *count, room, room->size, spans};
     *rendered = (RenderedColumn){.list.cells = {.base = (const uint8_t *)spans, .stride = sizeof(Span)},
                                  .text_start = room->size};
-    if (!buffer_reserve(room, slot_bytes, err))
+    if (!buffer_reserve(room, 0, err))
         return false;
-    room->size += slot_bytes;
     if (column->is_verbatim && !column->is_result && !style->guards_formulas) {
         rendered->list.text = rows->text;
         if (rows->kept) {
@@ -217,8 +266,13 @@ bool render_column(const TextStyle *style, const OutputColumn *column, const Row
         }
         return true;
     }
-    for (size_t index = slot_bytes && render_with_vectors(&in) ? *count : 0; index < *count; index++) {
-        if (!(slot_bytes && in.cells[index].length) && !render_cell(&in, index, err))
+    if (slot_bytes) {
+        bool ok = render_in_slots(&in, slot_bytes, err);
+        rendered->text_start = in.text_start;
+        return ok;
+    }
+    for (size_t index = 0; index < *count; index++) {
+        if (!render_cell(&in, index, err))
             return false;
         if (room->size - in.text_start > MAX_ROOM)
             *count = index + 1;

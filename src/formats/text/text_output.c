@@ -16,7 +16,8 @@ TextStyle text_style_for(const WriterRequest *request)
                        .thousands = text->style.thousands,
                        .precision = request->precision,
                        .zone = request->input->zone,
-                       .uses_vectors = text->uses_vectors};
+                       .uses_vectors = text->uses_vectors,
+                       .uses_vbmi2 = text->uses_vbmi2};
     for (size_t i = 0; i < reader_input_count(request->reader); i++) {
         const Reader *input = reader_input(request->reader, i);
         if (input->cells) {

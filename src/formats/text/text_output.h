@@ -12,7 +12,7 @@ typedef struct {
     int thousands;           /* as in NumberStyle: cells that pass through may have it */
     int precision;           /* decimals of results that are not integers; negative for as many as they need */
     const struct Zone *zone; /* whose clock and offset times are printed with; NULL for UTC */
-    bool uses_vectors;
+    bool uses_vectors, uses_vbmi2;
     bool guards_formulas; /* --spreadsheet; no column is then several cells */
     bool quotes_numbers;  /* set by the writer: the text of a number or time may need quotes */
 } TextStyle;
