@@ -36,7 +36,7 @@ NEEDS_TOOLKIT := $(addprefix src/cuda/,api.c backend.c csv.c recurrence.c runner
 LEFT_OUT := src/cli/main.c $(if $(HAVE_CUDA),src/cuda/absent.c,$(NEEDS_TOOLKIT))
 SOURCES := $(filter-out $(LEFT_OUT),$(shell find src -name "*.c" | LC_ALL=C sort))
 include src/cpu/sets.mk
-OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(SET_OBJECTS)
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(SET_OBJECTS) $(VBMI2_OBJECTS)
 TOOLS := $(addprefix $(BUILD)/tests/,batch_driver column_check number_check read_quota token_check plant_overrun $(if $(HAVE_CUDA),compile_kernel))
 # A build with tests/tools/pretend_gpu.c for its GPU.
 PRETEND := $(if $(HAVE_CUDA),$(addprefix $(BUILD)/pretend/,seam tests/batch_driver))

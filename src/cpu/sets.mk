@@ -25,11 +25,19 @@ $(foreach set,$(VECTOR_SETS),$(eval $(call SET_RULES,$(set))))
 $(LOOPS:=.o): HOT_CFLAGS := -fno-tree-vectorize -fno-tree-slp-vectorize
 
 # The vector code for text is compiled once, for the first set.
-VECTOR_SOURCES := src/formats/csv/grammar/tokens.c src/formats/csv/records/tile.c src/formats/text/cells/plain_cells.c src/number/number_vectors.c \
+VECTOR_SOURCES := $(addprefix src/formats/csv/grammar/,marks.c normal_form.c normalise.c row_ends.c tokens.c) \
+	src/formats/csv/records/tile.c src/formats/text/cells/plain_cells.c src/number/number_vectors.c \
 	src/number/float_vectors.c
 $(VECTOR_SOURCES:%.c=$(BUILD)/%.o): SET_CFLAGS := $(VECTOR_CFLAGS)
 $(VECTOR_SOURCES:%=tidy/%): SEAM_CFLAGS += $(VECTOR_CFLAGS)
-$(BUILD)/src/formats/csv/grammar/tokens.o: HOT_CFLAGS := -fno-tree-slp-vectorize
+
+# The files that turn masks into lists and copies are compiled again for VBMI2, which has an instruction for that.
+VBMI2_OBJECTS := $(if $(filter avx512,$(VECTOR_SETS)),$(addprefix $(BUILD)/src/formats/csv/grammar/,marks-vbmi2.o normalise-vbmi2.o))
+$(VBMI2_OBJECTS): $(BUILD)/%-vbmi2.o: %.c
+	@mkdir -p $(@D)
+	$(COMPILE) -DVBMI2_BUILD
+$(VBMI2_OBJECTS): SET_CFLAGS := $(CFLAGS_avx512) -mavx512vbmi2
+$(addprefix $(BUILD)/src/formats/csv/grammar/,marks.o tokens.o): HOT_CFLAGS := -fno-tree-slp-vectorize
 $(addprefix $(BUILD)/src/formats/,csv/chunks/whole_rows.o csv/records/tile.o jsonl/chunks.o \
 	text/cells/plain_cells.o text/render.o): HOT_CFLAGS := -O3
 

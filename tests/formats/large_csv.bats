@@ -32,6 +32,16 @@ passes_through() {
     "$SEAM_BUILD/tests/token_check" mistakes
 }
 
+@test "in every dialect, vectors read the table that was written, and know its lines" {
+    needs_vectors
+    "$PYTHON" "$BATS_TEST_DIRNAME/dialect_check.py" clean
+}
+
+@test "in every dialect, vectors take a damaged file as the scalar code does" {
+    needs_vectors
+    "$PYTHON" "$BATS_TEST_DIRNAME/dialect_check.py" damaged
+}
+
 @test "short numbers are read and printed in vectors as the C library does it" {
     needs_vectors
     "$SEAM_BUILD/tests/token_check" numbers

@@ -1,5 +1,6 @@
 /* token_check quoting|mistakes|numbers: holds the vector code to the scalar tokeniser, libcsv and the C library, on
  * seeded random text. */
+#include "cpu/machine.h"
 #include "formats/csv/grammar/tokens.h"
 #include "number/number_vectors.h"
 
@@ -80,6 +81,7 @@ static void check_survey(const Dialect *dialect)
 /* False if it leaves the rows to the scalar tokeniser. */
 static bool check_tile(const Dialect *dialect)
 {
+    tile.uses_vbmi2 = machine_has_vbmi2() && below(2);
     if (!csv_split_tile(dialect, (const U8 *)text, 0, size, &tile))
         return false;
     for (size_t row = 0, at = 0; row < tile.rows; row++) {
@@ -124,7 +126,7 @@ static void check_well_formed(void)
     csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI);
     csv_set_delim(&parser, (unsigned char)dialect.separator);
     csv_set_quote(&parser, (unsigned char)dialect.quote);
-    csv_parse(&parser, text, tile.marks[tile.rows * tile.shape.cells] + 1, compare_with_libcsv, NULL, &comparing);
+    csv_parse(&parser, text, tile.end, compare_with_libcsv, NULL, &comparing);
     csv_free(&parser);
     require(comparing.cells == tile.rows * tile.shape.cells, "libcsv finds another number of cells");
 }
@@ -138,6 +140,16 @@ static void check_damaged(void)
     size -= below(4) ? 0 : below((unsigned)size);
     check_survey(&dialect);
     check_tile(&dialect);
+}
+
+/* Any bytes at all, in a dialect that is not plain. */
+static void check_other_dialect(void)
+{
+    Dialect dialect = {", \t"[below(3)], '"', MARK_NONE, '\n', below(2) ? '\\' : MARK_NONE, below(2)};
+    size = below(400);
+    for (size_t at = 0; at < size; at++)
+        text[at] = below(4) || !at ? ",  \t\"\"\\\nx\r"[below(10)] : text[at - 1];
+    check_survey(&dialect);
 }
 
 static NUMBER read_by_hand(const char *cell, size_t length)
@@ -204,8 +216,10 @@ int main(int argc, char **argv)
     int cases = 0;
     for (; strcmp(kind, "quoting") == 0 && cases < CASES; cases++)
         check_well_formed();
-    for (; strcmp(kind, "mistakes") == 0 && cases < 5 * CASES; cases++)
+    for (; strcmp(kind, "mistakes") == 0 && cases < 5 * CASES; cases++) {
         check_damaged();
+        check_other_dialect();
+    }
     for (; strcmp(kind, "numbers") == 0 && cases < 25 * CASES; cases++) {
         check_reading();
         check_printing();

@@ -82,14 +82,16 @@ static size_t pass_chunk(const Walker *walker, bool ends_file, size_t bytes, uin
     const Buffer *chunk = &walker->chunk;
     bool takes_tiles = options->uses_vectors && dialect_is_plain(walker->dialect);
     CsvTile tile;
+    csv_tile_open(&tile, options->uses_vbmi2);
     const CsvFile *file = &walker->reader->files[walker->file];
     STRING heading = options->bad_rows == BAD_ROWS_STOP ? (STRING){0} : file->heading;
-    tile.shape = (CsvShape){walker->reader->base.fields.leaf_count, false, heading, file->subheadings};
+    tile.shape = (CsvShape){
+        .cells = walker->reader->base.fields.leaf_count, .heading = heading, .subheadings = file->subheadings};
     size_t at = 0;
     for (size_t next_tile = 0; at < bytes && walk->rows < rows;) {
         if (takes_tiles && at >= next_tile) {
             if (csv_split_tile(walker->dialect, chunk->data, at, bytes, &tile) && tile.rows <= rows - walk->rows) {
-                at = tile.marks[tile.rows * tile.shape.cells] + 1;
+                at = tile.end;
                 walk->rows += tile.rows;
                 continue;
             }

@@ -24,7 +24,7 @@ static size_t most_rows(const CsvReader *reader)
 bool csv_has_vector_row_ends(const CsvReader *reader, size_t file)
 {
     const Dialect *dialect = &reader->files[file].dialect;
-    return reader->options.uses_vectors && most_rows(reader) == SIZE_MAX && dialect_is_plain(dialect) &&
+    return reader->options.uses_vectors && most_rows(reader) == SIZE_MAX && csv_suits_vectors(dialect) &&
            dialect->comment == MARK_NONE;
 }
 

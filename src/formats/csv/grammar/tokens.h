@@ -2,7 +2,7 @@
  * text. */
 #pragma once
 
-#include "formats/csv/grammar/syntax.h"
+#include "formats/csv/grammar/marks.h"
 
 /* Where rows end in a piece of text that follows a line end. */
 typedef struct {
@@ -11,72 +11,87 @@ typedef struct {
     bool ends_in_quotes;
 } CsvRowEnds;
 
-/* The separator must be one byte, and the dialect must have no comments. */
-CsvRowEnds csv_find_row_ends(const Dialect *dialect, const uint8_t *text, size_t size, bool starts_in_quotes);
+/* Whether the vector code can read the dialect. It cannot if an escape or a comment mark is also some other mark. */
+static inline bool csv_suits_vectors(const Dialect *dialect)
+{
+    bool escape_is_mark = dialect->escape == dialect->separator || dialect->escape == ' ' ||
+                          (dialect->escape >= '\t' && dialect->escape <= '\r');
+    return dialect_is_plain(dialect) || !(escape_is_mark || dialect->comment == ' ' || dialect->comment == '\t');
+}
 
-enum { CSV_TILE_BYTES = 16 << 10 };
+/* The dialect must suit vectors, and have no comments. */
+CsvRowEnds csv_find_row_ends(const Dialect *dialect, const uint8_t *text, size_t size, bool starts_in_quotes);
 
 /* What a plain row is like. */
 typedef struct {
     size_t cells;
     bool ends_empty;         /* its last cell has no bytes, and the cell before does not end with a CR */
-    STRING heading;          /* a row that repeats this is not plain */
+    STRING heading;          /* a row that ends with this is not plain */
     Subheadings subheadings; /* a row that repeats one of these is not plain */
+    bool skips_empty_lines;  /* a stretch of plain rows may have these between them */
+    bool skips_empty_rows;   /* and also rows of just the separators */
 } CsvShape;
 
-/* The whole rows within CSV_TILE_BYTES, and a stretch of plain rows among them. With two cells in a row:
- *
- *     text     a,"b,c"\r\n12,3\r\n
- *     marks    -1 1 8 11 14          the byte before each cell, and the last line end
- *     ends     7 13                  of each row's last cell, if a row ends with a CR
- */
+/* The whole rows within CSV_TILE_BYTES, and a stretch of plain rows among them. */
 typedef struct {
     CsvShape shape; /* set by the caller */
-    bool has_quotes, has_returns;
-    size_t end;        /* of the last whole row, if some row is not plain; 0 if the marks are of no use */
-    size_t mark_count; /* in `all_marks` */
-    uint32_t all_marks[CSV_TILE_BYTES + 2 * 64];
-    uint32_t inner_lines[CSV_TILE_BYTES]; /* the line ends that are within quotes */
-    size_t inner_line_count;
+    bool uses_vbmi2;
+    CsvMarks found;
+    size_t end; /* of the last whole row; 0 if the marks are of no use */
 
-    /* The stretch. */
-    size_t rows;
-    const uint32_t *marks;      /* within `all_marks` */
-    const uint32_t *next_marks; /* where the search for the next stretch starts */
-    size_t first_inner_line;    /* the index of the first of `inner_lines` that is not before the stretch */
-    uint32_t ends[CSV_TILE_BYTES];
+    /* The stretch. Cell c of row r starts at marks[r * step + c]. It ends one byte before the next mark, and a row's
+     * last cell `returns` bytes before that. */
+    size_t rows, step;
+    const uint32_t *marks;
+    uint32_t returns;
+    size_t stretch_end;
+    uint32_t lines;          /* its line ends that are not within quotes */
+    size_t first_inner_line; /* the index of the first of `inner_lines` that is not before the stretch */
+
+    /* If the tile's rows are not all alike, each row of the stretch gets marks of its own. */
+    size_t next_row, next_mark; /* where the search for the next stretch starts */
+    uint32_t row_starts[CSV_TILE_BYTES + CSV_LIST_SLACK];
+    uint32_t own_marks[CSV_TILE_BYTES + CSV_LIST_SLACK];
+    uint16_t own_lines[CSV_TILE_BYTES]; /* for each row: how many of the `lines` come before it */
 } CsvTile;
 
-/* Splits the rows from `at` on, in a plain dialect. True if there is a whole row, and all the rows are plain and so
- * make one stretch. A blank row, a comment and a mistake are all left to `csv_split_row`. */
+/* Call this before a tile's first use. */
+static inline void csv_tile_open(CsvTile *tile, bool uses_vbmi2)
+{
+    tile->uses_vbmi2 = uses_vbmi2;
+    tile->found.has_quotes = false;
+    tile->rows = 0;
+}
+
+/* Splits the rows from `at` on, in a plain dialect, and finds their first stretch, which may be empty. True if there is
+ * a whole row, and the stretch reaches the tile's `end`. A comment and a mistake are left to `csv_split_row`. */
 bool csv_split_tile(const Dialect *dialect, const uint8_t *text, size_t at, size_t end, CsvTile *tile);
 
 /* After `csv_split_tile` has failed, moves the stretch on to the plain rows from `at`, which may be none. `at` must be
  * before the tile's `end`. False if the tile has no row there, as after a comment with a quote in it. */
 bool csv_split_stretch(const Dialect *dialect, const uint8_t *text, size_t at, CsvTile *tile);
 
-/* Where a row of the stretch starts; with `row` just past the last, where the stretch ends. */
 static inline size_t csv_tile_row_start(const CsvTile *tile, size_t row)
 {
-    return (uint32_t)(tile->marks[row * tile->shape.cells] + 1);
+    return tile->marks[row * tile->step];
 }
 
-/* Row r's cell is from 1 past before[r * before_step] up to ends[r * end_step]. */
+/* Row r's cell is from starts[r * step] up to `gap` bytes before starts[r * step + count]. */
 typedef struct {
-    const uint32_t *before, *ends;
-    size_t before_step, end_step;
+    const uint32_t *starts;
+    size_t step, count;
+    uint32_t gap;
 } CsvCells;
 
 /* `count` neighbouring cells, as one. */
 static inline CsvCells csv_tile_cells(const CsvTile *tile, size_t first, size_t count)
 {
-    bool ends_row = tile->has_returns && first + count == tile->shape.cells;
-    return (CsvCells){tile->marks + first, ends_row ? tile->ends : tile->marks + first + count, tile->shape.cells,
-                      ends_row ? 1 : tile->shape.cells};
+    return (CsvCells){tile->marks + first, tile->step, count,
+                      1 + (first + count == tile->shape.cells ? tile->returns : 0)};
 }
 
 static inline Span csv_cell_at(CsvCells cells, size_t row)
 {
-    uint32_t start = cells.before[row * cells.before_step] + 1;
-    return (Span){start, cells.ends[row * cells.end_step] - start};
+    const uint32_t *start = cells.starts + row * cells.step;
+    return (Span){*start, start[cells.count] - cells.gap - *start};
 }

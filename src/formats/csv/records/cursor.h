@@ -40,8 +40,10 @@ static inline STRING csv_cursor_row(const CsvCursor *cursor)
 /* Plain rows are taken to be like the last row that the cursor read. */
 static inline CsvShape csv_cursor_shape(const CsvCursor *cursor)
 {
-    return (CsvShape){cursor->reader->base.fields.leaf_count + cursor->has_spare_cell, cursor->has_spare_cell,
-                      cursor->file->heading, cursor->file->subheadings};
+    return (CsvShape){.cells = cursor->reader->base.fields.leaf_count + cursor->has_spare_cell,
+                      .ends_empty = cursor->has_spare_cell,
+                      .heading = cursor->file->heading,
+                      .subheadings = cursor->file->subheadings};
 }
 
 /* Starts the message with the current row's file and line. */

@@ -3,7 +3,8 @@
 bool csv_skim_open(CsvSkim *skim, const CsvReader *reader, Batch *batch)
 {
     bool takes_tiles = reader->options.uses_vectors && dialect_is_plain(&reader->files[batch->start.file].dialect);
-    skim->tile.rows = skim->tile_row = 0;
+    csv_tile_open(&skim->tile, reader->options.uses_vbmi2);
+    skim->tile_row = 0;
     skim->next_tile = takes_tiles ? 0 : SIZE_MAX;
     return csv_cursor_open(&skim->cursor, reader, batch, &(Error){0});
 }
@@ -16,7 +17,7 @@ static void split_tile(CsvSkim *skim)
     tile->shape = csv_cursor_shape(cursor);
     skim->tile_row = 0;
     if (!csv_split_tile(&cursor->file->dialect, cursor->batch->text.data, cursor->at, cursor->end, tile) ||
-        tile->inner_line_count) {
+        tile->found.inner_line_count) {
         tile->rows = 0;
         skim->next_tile = cursor->at + CSV_TILE_BYTES;
     }
@@ -33,13 +34,11 @@ bool csv_skim_next(CsvSkim *skim)
         ignored.kind = ERROR_NONE;
         return csv_cursor_next(cursor, &ignored);
     }
-    size_t row = skim->tile_row++, last = tile->shape.cells - 1;
-    const uint32_t *marks = tile->marks + row * tile->shape.cells;
-    for (size_t i = 0; i < last; i++)
-        cursor->cells[i] = (Span){marks[i] + 1, marks[i + 1] - marks[i] - 1};
-    cursor->cells[last] = csv_cell_at(csv_tile_cells(tile, last, 1), row);
+    size_t row = skim->tile_row++;
+    for (size_t i = 0; i < tile->shape.cells; i++)
+        cursor->cells[i] = csv_cell_at(csv_tile_cells(tile, i, 1), row);
     cursor->row_start = cursor->at;
-    cursor->at = csv_tile_row_start(tile, row + 1);
+    cursor->at = row + 1 < tile->rows ? csv_tile_row_start(tile, row + 1) : tile->end;
     cursor->line = cursor->next_line++;
     return true;
 }

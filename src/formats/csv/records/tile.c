@@ -5,15 +5,24 @@
 
 #include <sys/param.h>
 
-/* Copies `count` cells, `stride` bytes apart. */
-static inline void list_cells(CsvCells cells, size_t first, size_t count, uint8_t *spans, size_t stride)
+/* The Span of `csv_cell_at`, as one word. */
+static inline U64 span_bits(const uint32_t *start, size_t count, uint32_t gap)
 {
+    U64 marks;
+    if (count == 1)
+        memcpy(&marks, start, sizeof marks);
+    else
+        marks = start[0] | (U64)start[count] << 32;
+    return marks - ((marks + gap) << 32);
+}
+
+/* Copies `rows` cells, `stride` bytes apart. */
+static inline void list_cells(CsvCells cells, size_t first, size_t rows, uint8_t *spans, size_t stride)
+{
+    const uint32_t *start = cells.starts + first * cells.step;
 #pragma GCC unroll 4
-    for (size_t row = 0; row < count; row++) {
-        Span cell = csv_cell_at(cells, first + row);
-        memcpy(spans + row * stride, &cell.offset, sizeof cell.offset);
-        memcpy(spans + row * stride + sizeof cell.offset, &cell.length, sizeof cell.length);
-    }
+    for (size_t row = 0; row < rows; row++, start += cells.step, spans += stride)
+        memcpy(spans, &(U64){span_bits(start, cells.count, cells.gap)}, sizeof(Span));
 }
 
 static bool fill_value(const CsvCursor *cursor, const CellSlot *value, const CsvTile *tile, uint8_t *records,
@@ -21,7 +30,7 @@ static bool fill_value(const CsvCursor *cursor, const CellSlot *value, const Csv
 {
     size_t index = cursor->file->order ? cursor->file->order[value->column] : value->column,
            stride = cursor->reader->base.stride;
-    int quote = tile->has_quotes ? cursor->file->dialect.quote : MARK_NONE;
+    int quote = tile->found.has_quotes ? cursor->file->dialect.quote : MARK_NONE;
     Span cells[PLAIN_CELL_ROWS];
     uint32_t left[PLAIN_CELL_ROWS];
     for (size_t first = 0; first < tile->rows; first += PLAIN_CELL_ROWS) {
@@ -49,10 +58,10 @@ static bool fill_value(const CsvCursor *cursor, const CellSlot *value, const Csv
 }
 
 static bool fill_pass_through(const CsvCursor *cursor, CsvPassThrough pass_through, const CsvTile *tile,
-                              uint8_t *records, Error *err)
+                              bool is_unchanged, uint8_t *records, Error *err)
 {
     size_t stride = cursor->reader->base.stride;
-    if (csv_passes_unchanged(cursor)) {
+    if (is_unchanged) {
         list_cells(csv_tile_cells(tile, pass_through.column, pass_through.count), 0, tile->rows,
                    records + pass_through.offset, stride);
         return true;
@@ -70,28 +79,39 @@ static bool fill_pass_through(const CsvCursor *cursor, CsvPassThrough pass_throu
 
 uint32_t csv_number_lines(const CsvTile *tile, uint32_t line, uint32_t *lines)
 {
-    size_t row = 0, rows = tile->rows;
-    for (size_t inner = tile->first_inner_line;
-         inner < tile->inner_line_count && tile->inner_lines[inner] < tile->marks[rows * tile->shape.cells]; inner++) {
-        for (; row < rows && tile->marks[row * tile->shape.cells] + 1 < tile->inner_lines[inner]; row++)
-            lines[row] = line++;
-        line++;
+    const CsvMarks *found = &tile->found;
+    size_t rows = tile->rows, inner = tile->first_inner_line;
+    if (tile->lines == rows) {
+        for (uint32_t row = 0; row < rows; row++)
+            lines[row] = line + row;
+    } else {
+        for (size_t row = 0; row < rows; row++)
+            lines[row] = line + tile->own_lines[row];
     }
-    for (; row < rows; row++)
-        lines[row] = line++;
-    return line;
+    uint32_t added = 0;
+    for (size_t row = 0; found->inner_line_count && row < rows; row++) {
+        lines[row] += added;
+        uint32_t end = tile->marks[row * tile->step + tile->shape.cells];
+        for (; inner < found->inner_line_count && found->inner_lines[inner] < end; inner++)
+            added++;
+    }
+    return line + tile->lines + added;
 }
 
-bool csv_fill_records(const CsvCursor *cursor, const CsvTile *tile, uint8_t *records, bool *is_bad, Error *err)
+bool csv_fill_records(const CsvCursor *cursor, const CsvTile *tile, const Dialect *normal, uint8_t *records,
+                      bool *is_bad, Error *err)
 {
     const CsvReader *reader = cursor->reader;
+    bool is_unchanged = normal->separator == reader->output.separator && normal->newline == reader->output.newline &&
+                        !cursor->file->order;
     for (const CellSlot *value = reader->slots.values; value < reader->slots.values + reader->slots.count; value++)
         if (value->use == USE_VERBATIM
-                ? !fill_pass_through(cursor, (CsvPassThrough){value->column, 1, value->slot.offset}, tile, records, err)
+                ? !fill_pass_through(cursor, (CsvPassThrough){value->column, 1, value->slot.offset}, tile, is_unchanged,
+                                     records, err)
                 : !fill_value(cursor, value, tile, records, is_bad, err))
             return false;
     for (size_t i = 0; i < reader->pass_through_count; i++)
-        if (!fill_pass_through(cursor, reader->pass_throughs[i], tile, records, err))
+        if (!fill_pass_through(cursor, reader->pass_throughs[i], tile, is_unchanged, records, err))
             return false;
     return true;
 }

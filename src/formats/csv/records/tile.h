@@ -5,9 +5,9 @@
 #include "formats/csv/records/cursor.h"
 
 /* Fills the zeroed `records` from the tile's stretch, and sets `is_bad` for each row with a cell that does not parse.
- * There must be room for NUMBER_LANES more records. */
-MUST_CHECK bool csv_fill_records(const CsvCursor *cursor, const CsvTile *tile, uint8_t *records, bool *is_bad,
-                                 Error *err);
+ * `normal` is the dialect that the tile was split in. There must be room for NUMBER_LANES more records. */
+MUST_CHECK bool csv_fill_records(const CsvCursor *cursor, const CsvTile *tile, const Dialect *normal, uint8_t *records,
+                                 bool *is_bad, Error *err);
 
 /* Gives each row of the stretch its line, counting from `line`. Returns the line after them. */
 uint32_t csv_number_lines(const CsvTile *tile, uint32_t line, uint32_t *lines);

@@ -13,7 +13,23 @@ enum { BLOCK_BYTES = 64 };
  * lowest_bit(bits)             the index of the lowest set bit; 64 for no bits
  */
 
-#ifdef __AVX2__
+#ifdef VBMI2_BUILD
+
+#include <immintrin.h>
+
+typedef __m512i Block;
+
+static inline Block block_load(const uint8_t *text)
+{
+    return _mm512_loadu_si512(text);
+}
+
+static inline U64 block_matches(Block block, uint8_t byte)
+{
+    return _mm512_cmpeq_epi8_mask(block, _mm512_set1_epi8((char)byte));
+}
+
+#elif defined(__AVX2__)
 
 #include <immintrin.h>
 
@@ -105,3 +121,13 @@ static inline unsigned lowest_bit(U64 bits)
 }
 
 #endif
+
+static inline U64 first_bits(size_t count)
+{
+    return ((U64)1 << count) - 1;
+}
+
+static inline size_t count_bits(U64 bits)
+{
+    return (size_t)__builtin_popcountll(bits);
+}
