@@ -2,18 +2,47 @@
 
 #include "base/inline.h"
 
-#include <stdlib.h>
 #include <sys/param.h>
 
-/* A key of up to SHORT_KEY bytes is stored as those bytes, then zeros, then its length in the last byte. A longer key
- * is stored as its offset in `long_keys`, and its length with IS_LONG. */
-struct StoredKey {
-    U64 low, high;
+/* A key of up to SHORT_KEY bytes lies in its slot: those bytes, then zeros, then its length in the top byte of `high`.
+ * For a longer key, `high` is its hash with IS_LONG, and `low` its offset in `long_keys`, where its length comes first.
+ */
+typedef struct {
+    U64 low;
+    U32 high;
+    U32 number; /* counted from 1; 0 if the slot is free */
+} Slot;
+
+enum {
+    SHORT_KEY = 11,
+    LENGTH_SHIFT = 24,
+    LINE_SLOTS = 4, /* in a cache line */
+    FIRST_SLOTS = 1024,
+    CACHED_SLOTS = 1 << 14,
+    KEYS_AT_ONCE = 64,
 };
 
-enum { SHORT_KEY = 15, LENGTH_SHIFT = 56, FIRST_SLOTS = 2048, CACHED_SLOTS = 1 << 15, KEYS_AT_ONCE = 64 };
+static const U32 IS_LONG = (U32)1 << 31;
 
-static const U64 IS_LONG = (U64)1 << 63;
+static inline Slot *slots_of(const KeyTable *table)
+{
+    return (Slot *)table->slots.data;
+}
+
+static inline U64 word_at(const U8 *bytes)
+{
+    U64 word;
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
+ALWAYS_INLINE Slot short_key(STRING key, bool is_word)
+{
+    static const U8 masks[32] = {255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255};
+    const U8 *mask = masks + sizeof masks / 2 - key.length;
+    U32 rest = is_word ? 0 : (U32)(word_at(key.bytes + sizeof(U64)) & word_at(mask + sizeof(U64)));
+    return (Slot){word_at(key.bytes) & word_at(mask), rest | (U32)key.length << LENGTH_SHIFT, 0};
+}
 
 static inline U64 mix(U64 a, U64 b)
 {
@@ -21,143 +50,178 @@ static inline U64 mix(U64 a, U64 b)
     return (U64)product ^ (U64)(product >> 64);
 }
 
-static inline StoredKey sixteen_bytes(const U8 *bytes)
+/* Multiplies twice: with one multiplication, keys that count up in certain steps would crowd together. */
+static inline U32 hash_of_words(U64 low, U32 high)
 {
-    StoredKey words;
-    memcpy(&words, bytes, sizeof words);
-    return words;
+    U64 word = (low ^ low >> 32) * 0x9E3779B97F4A7C15ULL + high;
+    return (U32)((word ^ word >> 32) * 0xD6E8FEB86659FD93ULL >> 32);
 }
 
-static inline StoredKey short_key(STRING key)
-{
-    static const U8 masks[2 * sizeof(StoredKey)] = {255, 255, 255, 255, 255, 255, 255, 255,
-                                                    255, 255, 255, 255, 255, 255, 255, 255};
-    StoredKey words = sixteen_bytes(key.bytes), mask = sixteen_bytes(masks + sizeof mask - key.length);
-    return (StoredKey){words.low & mask.low, (words.high & mask.high) | key.length << LENGTH_SHIFT};
-}
-
-/* Hashes sixteen bytes at a time. The last sixteen may overlap the bytes before them. */
-static U64 digest_long_key(STRING key)
+/* Hashes two words at a time. The last two may overlap the bytes before them, or each other. */
+static inline Slot long_key(STRING key)
 {
     U64 digest = 0;
-    for (size_t at = 0; at < key.length; at += sizeof(StoredKey)) {
-        StoredKey words = sixteen_bytes(key.bytes + MIN(at, key.length - sizeof words));
-        digest = mix(words.low + digest, words.high) + digest;
-    }
-    return digest;
+    size_t at = 0;
+    for (; at + 2 * sizeof(U64) < key.length; at += 2 * sizeof(U64))
+        digest = mix(word_at(key.bytes + at) + digest, word_at(key.bytes + at + sizeof(U64))) + digest;
+    const size_t last = key.length - sizeof(U64);
+    digest += mix(word_at(key.bytes + MIN(at, last)) + digest, word_at(key.bytes + last));
+    return (Slot){0, hash_of_words(digest, (U32)key.length) >> 1 | IS_LONG, 0};
+}
+
+static inline Slot slot_for(STRING key)
+{
+    return key.length <= SHORT_KEY ? short_key(key, false) : long_key(key);
+}
+
+/* Where the search for a key starts. In a large table that is the start of a cache line. */
+static inline size_t first_place(const KeyTable *table, Slot key)
+{
+    U32 hash = key.high & IS_LONG ? key.high << 1 : hash_of_words(key.low, key.high);
+    return hash >> table->shift & (table->slot_count > CACHED_SLOTS ? -(U32)LINE_SLOTS : UINT32_MAX);
 }
 
 /* How many keys `slot_count` slots may hold. While the slots fit the cache, most are left free, so that a search seldom
  * takes a second step. */
 static size_t room_in(size_t slot_count)
 {
-    return slot_count <= CACHED_SLOTS ? slot_count / 16 : slot_count / 4 * 3;
+    return slot_count <= CACHED_SLOTS ? slot_count / (slot_count < CACHED_SLOTS ? 16 : 8) : slot_count / 4 * 3;
 }
 
 static bool grow(KeyTable *table, Error *err)
 {
-    size_t count = MAX(2 * table->slot_count, FIRST_SLOTS);
-    StoredKey *keys = realloc(table->keys, (room_in(count) + 1) * sizeof *keys);
-    table->keys = keys ? keys : table->keys;
-    uint64_t *slots = keys ? calloc(count, sizeof *slots) : NULL;
-    if (!slots)
-        return fail_no_memory(err);
-    keys[0] = (StoredKey){0, IS_LONG};
-    table->shift = 32 - (unsigned)__builtin_ctzll(count);
+    const size_t count = MAX(2 * table->slot_count, FIRST_SLOTS);
+    KeyTable larger = {.slot_count = count, .shift = 32 - (unsigned)__builtin_ctzll(count)};
+    if (!buffer_reset(&larger.places, room_in(count) * sizeof(U32), err) ||
+        !buffer_reset(&larger.slots, count * sizeof(Slot), err)) {
+        key_table_free(&larger);
+        return false;
+    }
+    Slot *slots = memset(larger.slots.data, 0, larger.slots.size);
     for (size_t old = 0; old < table->slot_count; old++) {
-        size_t at = table->slots[old] >> 32 >> table->shift;
-        while (table->slots[old] && slots[at])
-            at = (at + 1) & (count - 1);
-        slots[at] |= table->slots[old];
-    }
-    free(table->slots);
-    table->slots = slots;
-    table->slot_count = count;
-    return true;
-}
-
-static bool add(KeyTable *table, STRING key, StoredKey stored, uint64_t *slot, U32 hash, Error *err)
-{
-    if (table->count == MAX_KEYS)
-        return fail(err, ERROR_DATA, "--by: there are more than %d groups", MAX_KEYS);
-    if (stored.high & IS_LONG) {
-        stored.low = table->long_keys.size;
-        if (!buffer_append(&table->long_keys, key.bytes, key.length, err))
-            return false;
-    }
-    table->keys[++table->count] = stored;
-    *slot = (U64)hash << 32 | table->count;
-    return true;
-}
-
-/* The slot that has the key, or the free one where it belongs. */
-static inline uint64_t *find(const KeyTable *table, const STRING *key, StoredKey stored, U32 hash)
-{
-    for (size_t mask = table->slot_count - 1, at = hash >> table->shift;; at = (at + 1) & mask) {
-        uint64_t slot = table->slots[at];
-        if (slot && slot >> 32 != hash)
+        const Slot key = slots_of(table)[old];
+        if (!key.number)
             continue;
-        const StoredKey *known = slot ? &table->keys[(U32)slot] : NULL;
-        if (!known || (known->high == stored.high &&
-                       (stored.high & IS_LONG ? memcmp(table->long_keys.data + known->low, key->bytes, key->length) == 0
-                                              : known->low == stored.low)))
-            return &table->slots[at];
+        size_t at = first_place(&larger, key);
+        while (slots[at].number)
+            at = (at + 1) & (count - 1);
+        slots[at] = key;
+        numbers_in(&larger.places)[key.number - 1] = (U32)at;
     }
+    buffer_free(&table->slots);
+    buffer_free(&table->places);
+    larger.count = table->count;
+    larger.long_keys = table->long_keys;
+    *table = larger;
+    return true;
 }
 
-static inline StoredKey stored_form(STRING key)
+static inline STRING long_key_at(const KeyTable *table, size_t offset)
 {
-    return key.length <= SHORT_KEY ? short_key(key) : (StoredKey){digest_long_key(key), key.length | IS_LONG};
+    U32 length;
+    memcpy(&length, table->long_keys.data + offset, sizeof length);
+    return (STRING){table->long_keys.data + offset + sizeof length, length};
 }
 
-/* Multiplies twice: with one multiplication, keys that count up in certain steps would crowd together. */
-static inline U32 hash_of_word(U64 word)
+static inline bool holds(const KeyTable *table, Slot slot, Slot wanted, STRING key)
 {
-    word = (word ^ word >> 32) * 0x9E3779B97F4A7C15ULL;
-    return (U32)((word ^ word >> 32) * 0xD6E8FEB86659FD93ULL >> 32);
+    if (slot.high != wanted.high || !(wanted.high & IS_LONG))
+        return ((slot.high ^ wanted.high) | (slot.low ^ wanted.low)) == 0;
+    STRING kept = long_key_at(table, slot.low);
+    return kept.length == key.length && memcmp(kept.bytes, key.bytes, key.length) == 0;
 }
 
-static inline U32 hash_of(STRING key, StoredKey stored)
+/* Searches from the slot `at` on, and adds the key if it is new. */
+static inline bool number_one(KeyTable *table, size_t at, Slot wanted, STRING key, uint32_t *number, Error *err)
 {
-    return hash_of_word(key.length <= sizeof(U64) ? stored.low + key.length : mix(stored.low, stored.high));
+    Slot *slots = slots_of(table);
+    while (slots[at].number && !holds(table, slots[at], wanted, key))
+        at = (at + 1) & (table->slot_count - 1);
+    if (!slots[at].number) {
+        if (table->count == MAX_KEYS)
+            return fail(err, ERROR_DATA, "--by: there are more than %d groups", MAX_KEYS);
+        if (wanted.high & IS_LONG) {
+            wanted.low = table->long_keys.size;
+            if (!buffer_append(&table->long_keys, &(U32){(U32)key.length}, sizeof(U32), err) ||
+                !buffer_append(&table->long_keys, key.bytes, key.length, err))
+                return false;
+        }
+        numbers_in(&table->places)[table->count] = (U32)at;
+        slots[at] = (Slot){wanted.low, wanted.high, (U32)++table->count};
+    }
+    *number = slots[at].number - 1;
+    return true;
 }
 
 /* Numbers, without a branch, the keys that are short, known and in their first slot, as most are. Returns a bit for
- * each other key. The slots of those keys have by then been requested from memory, all at once. */
+ * each other key. */
 ALWAYS_INLINE U64 number_known(const KeyTable *table, const STRING *keys, size_t count, uint32_t *numbers,
                                bool are_words)
 {
-    const uint64_t *slots = table->slots;
-    const StoredKey *known = table->keys;
+    const Slot *slots = slots_of(table);
     U64 others = 0;
     for (size_t i = count, shift = table->shift; i--;) {
-        STRING key = {keys[i].bytes, are_words ? keys[i].length : MIN(keys[i].length, SHORT_KEY + 1)};
-        StoredKey stored = short_key(key);
-        stored.high = are_words ? key.length << LENGTH_SHIFT : stored.high;
-        U32 index = (U32)slots[(are_words ? hash_of_word(stored.low + key.length) : hash_of(key, stored)) >> shift];
-        numbers[i] = index - 1;
-        U64 differences = (known[index].low ^ stored.low) | (known[index].high ^ stored.high);
-        others = 2 * others + ((differences | (!are_words && key.length > SHORT_KEY)) != 0);
+        Slot key = short_key((STRING){keys[i].bytes, are_words ? keys[i].length : MIN(keys[i].length, SHORT_KEY + 1)},
+                             are_words);
+        const Slot *slot = &slots[hash_of_words(key.low, key.high) >> shift];
+        numbers[i] = slot->number - 1;
+        U64 differences = (slot->low ^ key.low) | (slot->high ^ key.high) | numbers[i] >> 31;
+        others = 2 * others + ((differences | (!are_words && keys[i].length > SHORT_KEY)) != 0);
     }
     return others;
 }
 
-static bool number_some(KeyTable *table, const STRING *keys, size_t count, uint32_t *numbers, Error *err)
+static bool number_in_cache(KeyTable *table, const STRING *keys, size_t count, uint32_t *numbers, Error *err)
 {
-    U64 longest = 0;
-    for (size_t i = 0; i < count; i++)
+    U64 shortest = UINT64_MAX, longest = 0;
+    for (size_t i = 0; i < count; i++) {
+        shortest = MIN(shortest, keys[i].length);
         longest = MAX(longest, keys[i].length);
-    U64 others = longest <= sizeof(U64) ? number_known(table, keys, count, numbers, true)
-                                        : number_known(table, keys, count, numbers, false);
+    }
+    U64 others = longest <= sizeof(U64)  ? number_known(table, keys, count, numbers, true)
+                 : shortest <= SHORT_KEY ? number_known(table, keys, count, numbers, false)
+                                         : UINT64_MAX >> (KEYS_AT_ONCE - count);
     for (; others; others &= others - 1) {
         size_t i = (size_t)__builtin_ctzll(others);
-        StoredKey stored = stored_form(keys[i]);
-        U32 hash = hash_of(keys[i], stored);
-        uint64_t *slot = find(table, &keys[i], stored, hash);
-        if (!*slot && !add(table, keys[i], stored, slot, hash, err))
+        Slot wanted = slot_for(keys[i]);
+        if (!number_one(table, first_place(table, wanted), wanted, keys[i], &numbers[i], err))
             return false;
-        numbers[i] = (U32)*slot - 1;
     }
+    return true;
+}
+
+/* For a table that is too large for the cache. Each step asks memory for what the next needs, for all the keys. */
+static bool number_in_memory(KeyTable *table, const STRING *keys, size_t count, uint32_t *numbers, Error *err)
+{
+    const Slot *slots = slots_of(table);
+    Slot wanted[KEYS_AT_ONCE];
+    U32 places[KEYS_AT_ONCE], unsettled[KEYS_AT_ONCE], unsettled_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        wanted[i] = slot_for(keys[i]);
+        places[i] = (U32)first_place(table, wanted[i]);
+        __builtin_prefetch(&slots[places[i]]);
+    }
+    for (U32 i = 0; i < count; i++) {
+        const Slot *line = &slots[places[i]];
+        const U64 compared = wanted[i].high & IS_LONG ? 0 : UINT64_MAX;
+        U32 passed = 0, may_pass = 1;
+#pragma GCC unroll 4
+        for (size_t at = 0; at < LINE_SLOTS; at++) {
+            U64 differences = ((line[at].low ^ wanted[i].low) & compared) | (line[at].high ^ wanted[i].high);
+            passed += may_pass &= (line[at].number != 0) & (differences != 0);
+        }
+        places[i] = (places[i] + passed) & (U32)(table->slot_count - 1);
+        __builtin_prefetch(&slots[places[i]]);
+        const Slot *found = &line[passed % LINE_SLOTS];
+        if (!compared && found->high == wanted[i].high)
+            __builtin_prefetch(table->long_keys.data + found->low);
+        numbers[i] = found->number - 1;
+        unsettled[unsettled_count] = i;
+        unsettled_count += may_pass | !found->number | !compared;
+    }
+    for (const U32 *i = unsettled; i < unsettled + unsettled_count; i++)
+        if (!number_one(table, places[*i], wanted[*i], keys[*i], &numbers[*i], err))
+            return false;
     return true;
 }
 
@@ -165,29 +229,30 @@ bool key_table_number(KeyTable *table, const STRING *keys, size_t count, uint32_
 {
     for (size_t done = 0; done < count; done += KEYS_AT_ONCE)
         if ((table->count + KEYS_AT_ONCE > room_in(table->slot_count) && !grow(table, err)) ||
-            !number_some(table, keys + done, MIN(count - done, KEYS_AT_ONCE), numbers + done, err))
+            !(table->slot_count > CACHED_SLOTS ? number_in_memory : number_in_cache)(
+                table, keys + done, MIN(count - done, KEYS_AT_ONCE), numbers + done, err))
             return false;
     return true;
 }
 
 STRING key_table_key(const KeyTable *table, size_t number)
 {
-    const StoredKey *key = &table->keys[number + 1];
-    return key->high & IS_LONG ? (STRING){table->long_keys.data + key->low, key->high & ~IS_LONG}
-                               : (STRING){(const U8 *)key, key->high >> LENGTH_SHIFT};
+    const Slot *slot = &slots_of(table)[numbers_in(&table->places)[number]];
+    return slot->high & IS_LONG ? long_key_at(table, slot->low)
+                                : (STRING){(const U8 *)slot, slot->high >> LENGTH_SHIFT};
 }
 
 void key_table_clear(KeyTable *table)
 {
     if (table->count)
-        memset(table->slots, 0, table->slot_count * sizeof *table->slots);
+        memset(table->slots.data, 0, table->slots.size);
     table->count = table->long_keys.size = 0;
 }
 
 void key_table_free(KeyTable *table)
 {
-    free(table->slots);
-    free(table->keys);
+    buffer_free(&table->slots);
+    buffer_free(&table->places);
     buffer_free(&table->long_keys);
     *table = (KeyTable){0};
 }

@@ -6,15 +6,13 @@
 
 enum { MAX_KEYS = INT32_MAX };
 
-typedef struct StoredKey StoredKey;
-
 /* Starts zeroed. */
 typedef struct {
-    uint64_t *slots; /* each has a key's hash in its high 32 bits, and 1 + its number in the low; 0 if free */
+    Buffer slots; /* a hash table; short keys lie in it, so that finding one reads a single cache line */
     size_t slot_count;
-    unsigned shift;  /* a hash shifted right by this is the first slot to try */
-    StoredKey *keys; /* by 1 + their number; entry 0 matches no key, so a free slot needs no test */
+    unsigned shift; /* turns a hash into a slot's index */
     size_t count;
+    Buffer places; /* for each number, the uint32_t index of its slot */
     Buffer long_keys;
 } KeyTable;
 

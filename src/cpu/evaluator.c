@@ -1,4 +1,5 @@
 #include "batch/column.h"
+#include "cpu/groups/group_folds.h"
 #include "cpu/loads.h"
 #include "cpu/registers.h"
 
@@ -178,7 +179,10 @@ static const uint8_t *compute(const Evaluator *evaluator, Value value, const Til
             rows, out);
         break;
     case INSTRUCTION_FOLD:
-        (program->folding == FOLDING_BY_RUN ? reduce : scan)(evaluator, value, tile, out);
+        if (program->follows_links)
+            group_folds_compute(evaluator, value, tile, out);
+        else
+            (program->folding == FOLDING_BY_RUN ? reduce : scan)(evaluator, value, tile, out);
         break;
     case INSTRUCTION_TUPLE:
         fill_tuples(evaluator, value, tile, rows, (U64 *)out);

@@ -32,6 +32,11 @@ typedef struct {
     const uint32_t *cuts;
     size_t cut_count;
     bool fresh; /* no run is open before the tile */
+
+    /* If the program follows links and folds by run: the tile's rows, those first that are the very first of a group.
+     */
+    const uint32_t *arrivals;
+    size_t new_groups; /* how many of those there are */
 } Tile;
 
 /* Close the evaluator even if this fails. */

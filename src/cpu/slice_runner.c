@@ -6,11 +6,12 @@
  *     forwards   -------------->     by run, it can stop at the last restart
  *
  * A program that resumes groups has an open run for each group. It makes only the forward pass, and then hands on all
- * their states.
+ * their states. One that follows links has no carry to hand on: it updates each group's own.
  */
 #include "cpu/slice_runner.h"
 
 #include "batch/flags.h"
+#include "cpu/groups/group_folds.h"
 
 #include <sys/param.h>
 
@@ -78,8 +79,9 @@ static Outcome run_checks(const Evaluator *evaluator, const Tile *tile)
 {
     const Program *program = evaluator->program;
     bool by_run = program->folding == FOLDING_BY_RUN;
-    size_t rows = tile->rows - evaluator->spare_rows;
-    Outcome outcome = {.rows = by_run ? tile->cut_count : rows, .row = INT64_MAX};
+    size_t rows = tile->slice->groups && tile->slice->ends_input ? 0 : tile->rows - evaluator->spare_rows;
+    Outcome outcome = {.rows = by_run ? tile->cut_count : rows};
+    int64_t earliest = INT64_MAX;
     for (size_t check = 0; check < program->check_count; check++) {
         const Instruction *failed = &program->instructions[program->checks[check]];
         bool of_runs = by_run && failed->after_fold;
@@ -88,8 +90,11 @@ static Outcome run_checks(const Evaluator *evaluator, const Tile *tile)
         const BOOL *set = count ? memchr(flags, 1, count) : NULL;
         size_t index = set ? (size_t)(set - flags) / failed->width : 0;
         int64_t row = set && of_runs ? (int64_t)tile->cuts[index] - 1 : (int64_t)index;
-        if (set && row < outcome.row)
+        int64_t moment = 2 * row + (of_runs && program->follows_links); /* a group's run ends between two rows */
+        if (set && moment < earliest) {
+            earliest = moment;
             outcome = (Outcome){index, true, row, check, (size_t)(set - flags) % failed->width};
+        }
     }
     if (by_run && outcome.failed && !program->instructions[program->checks[outcome.check]].after_fold)
         for (outcome.rows = 0; outcome.rows < tile->cut_count && tile->cuts[outcome.rows] < outcome.row;)
@@ -102,6 +107,8 @@ static void run_tile(const Evaluator *evaluator, const Tile *tile, void *const *
 {
     const Program *program = evaluator->program;
     size_t rows = program->folding == FOLDING_BY_RUN ? tile->cut_count : tile->rows - evaluator->spare_rows;
+    if (tile->slice->groups)
+        group_folds_prefetch(evaluator, tile);
     for (size_t i = 0; rows && i < program->output_count; i++) {
         size_t row_bytes = program_row_bytes(program, program->outputs[i]);
         uint8_t *out = (uint8_t *)outputs[i] + outcome->rows * row_bytes;
@@ -166,6 +173,21 @@ static bool run_groups(SliceRunner *runner, const Slice *slice, CarryExchange *e
     return exchange->give(exchange, evaluator->carries, err);
 }
 
+static bool run_linked_runs(SliceRunner *runner, const Slice *slice, void *const *outputs, Outcome *outcome, Error *err)
+{
+    Evaluator *evaluator = &runner->evaluator;
+    if (!buffer_reset(&runner->arrivals, 2 * runner->cuts.size, err))
+        return false;
+    for (size_t start = 0; start < slice->count && !outcome->failed; start += evaluator->tile_rows) {
+        Tile tile = evaluator_tile(evaluator, slice, start, MIN(evaluator->tile_rows, slice->count - start));
+        group_folds_list_rows(evaluator, &tile, (uint32_t *)runner->arrivals.data, (uint32_t *)runner->cuts.data);
+        for (size_t cut = 0; cut < tile.cut_count; cut++)
+            slice->groups->run_ends[outcome->rows + cut] = (uint32_t)start + tile.cuts[cut];
+        run_tile(evaluator, &tile, outputs, outcome);
+    }
+    return true;
+}
+
 bool run_slice(SliceRunner *runner, const Slice *slice, CarryExchange *exchange, void *const *outputs, Outcome *outcome,
                Error *err)
 {
@@ -177,7 +199,9 @@ bool run_slice(SliceRunner *runner, const Slice *slice, CarryExchange *exchange,
     evaluator->states = runner->states.data;
     if (program->resume)
         return run_groups(runner, slice, exchange, outputs, outcome, err);
-    if (program_folds(program)) {
+    if (by_run && program->follows_links)
+        return run_linked_runs(runner, slice, outputs, outcome, err);
+    if (program_folds(program) && !program->follows_links) {
         size_t last_restart = fold_open_run(runner, slice);
         if (!exchange_carry(runner, slice, last_restart, exchange, err))
             return false;
@@ -219,6 +243,7 @@ void slice_runner_close(SliceRunner *runner)
 {
     evaluator_close(&runner->evaluator);
     buffer_free(&runner->cuts);
+    buffer_free(&runner->arrivals);
     buffer_free(&runner->states);
     buffer_free(&runner->carry_out);
     buffer_free(&runner->tile_states);

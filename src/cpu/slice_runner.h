@@ -6,6 +6,7 @@
 typedef struct {
     Evaluator evaluator;
     Buffer cuts;        /* for Tile's `cuts` */
+    Buffer arrivals;    /* for Tile's `arrivals` */
     Buffer states;      /* the folds' states as the forward pass goes along */
     Buffer carry_out;   /* the states after the slice's last row */
     Buffer tile_states; /* the states of one tile, in the backward pass */

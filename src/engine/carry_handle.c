@@ -1,12 +1,8 @@
 #include "engine/carry_handle.h"
 
-#include "base/clock.h"
-
 static void await_turn(CarryHandle *handle)
 {
-    double start = clock_seconds();
-    turns_await(handle->shared->turns, handle->batch);
-    handle->waited += clock_seconds() - start;
+    handle->waited += turns_await_timed(handle->shared->turns, handle->batch);
 }
 
 /* Moves the carry to or from the worker without copying it. */

@@ -24,16 +24,14 @@ static bool find(GroupFinder *base, const Batch *batch, uint64_t first_row, cons
                    .text = batch->text.data,
                    .text_size = batch->text.size};
     if (!results_compute(&self->keys, self->backend, &slice, NULL, &(Outcome){0}, err) ||
-        !batch_groups_find(own, self->backend->program, self->keys.outputs, batch->rows, err) ||
+        !batch_groups_find(own, self->backend->program, self->keys.outputs, batch->rows, false, err) ||
         !buffer_reserve(&self->numbers, own->group_count * sizeof(uint32_t), err))
         return false;
     self->numbers.size = own->group_count * sizeof(uint32_t);
     uint32_t *numbers = numbers_in(&self->numbers), *of_row = numbers_in(&own->of_row);
-    for (size_t group = own->kept_count; group < own->group_count; group++) {
-        STRING key = key_table_key(&own->table, group);
-        if (!key_table_number(&self->all, &key, 1, &numbers[group], err))
-            return false;
-    }
+    if (!key_table_number(&self->all, own->new_keys, own->group_count - own->kept_count, numbers + own->kept_count,
+                          err))
+        return false;
     for (size_t row = 0; row < batch->rows; row++)
         of_row[row] = numbers[of_row[row]];
     *groups = of_row;

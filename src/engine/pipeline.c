@@ -50,7 +50,7 @@ struct Pipeline {
     Halo halo; /* touched only during TURN_HALO */
 
     SharedCarry carry; /* touched only during TURN_CARRY */
-    GroupStore groups; /* touched only during TURN_CARRY; but with passes, its keys are numbered in a turn of theirs */
+    GroupStore groups; /* touched only during TURN_CARRY; but its keys are numbered in a turn of theirs */
 
     SharedStages stages;
     double row_bytes; /* of the input, for a usual row */
@@ -334,7 +334,7 @@ bool pipeline_run(const Job *job, const Backend *backend, Sink *sink, Watcher *w
         turn++;
     if (!pipeline.error.kind && halo_open(&pipeline.halo, job, &pipeline.error) &&
         carry_set(&pipeline.carry.current, job->program, NULL, 1, &pipeline.error) &&
-        (!job->grouping || group_store_open(&pipeline.groups, job->grouping, &pipeline.error)) &&
+        (!job->grouping || group_store_open(&pipeline.groups, job->grouping, backend->threads, &pipeline.error)) &&
         (!job->passes.count || shared_stages_open(&pipeline.stages, job, backend, &pipeline.error)) &&
         (!writer || job->part_range.has_earlier ||
          sink_write(sink, writer->header.bytes, writer->header.length, &pipeline.error)))

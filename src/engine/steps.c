@@ -62,7 +62,9 @@ bool step_run_passes(WorkerBatch *work, uint64_t number, bool has_slice)
     work->slice.parsed_rows = work->device.text_size && !work->job->passes.count ? work->batch.rows : 0;
     work->slice.parsed_text = work->device.text_size;
     work->input = work->slice;
-    return work->job->passes.count ? staged_run(work, number, has_slice) : has_slice;
+    if (work->job->passes.count)
+        return staged_run(work, number, has_slice);
+    return work->job->grouping ? grouped_step_find(work, number, has_slice) : has_slice;
 }
 
 bool step_compute(WorkerBatch *work, CarryHandle *carry)

@@ -37,6 +37,13 @@ void turns_await(const Turns *turns, uint64_t batch)
     sem_post(&turns->gates[(batch + 1) % turns->count].is_next);
 }
 
+double turns_await_timed(const Turns *turns, uint64_t batch)
+{
+    double start = clock_seconds();
+    turns_await(turns, batch);
+    return clock_seconds() - start;
+}
+
 void turns_end(const Turns *turns, uint64_t batch)
 {
     sem_post(&turns->gates[(batch + 1) % turns->count].may_go);

@@ -24,6 +24,9 @@ MUST_CHECK bool turns_open(Turns *turns, size_t count, Error *err);
 /* Waits until all batches before `batch` have ended their turns. */
 void turns_await(const Turns *turns, uint64_t batch);
 
+/* As `turns_await`, and returns the seconds that it took. */
+double turns_await_timed(const Turns *turns, uint64_t batch);
+
 /* Lets the batch after `batch` through. */
 void turns_end(const Turns *turns, uint64_t batch);
 

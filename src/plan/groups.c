@@ -89,7 +89,8 @@ static bool group_round(Planner *planner, Job *job, size_t stride)
     if (!group_passes(planner, job, keys))
         return false;
     /* After passes, rows are not linked unless that takes no links. */
-    bool may_link = job->passes.count ? !looks_back(job->program) : planner->request->settings.stays_on_cpu;
+    bool may_link = job->passes.count ? !looks_back(job->program) && !program_folds(job->program)
+                                      : planner->request->settings.stays_on_cpu;
     if (job->passes.count && may_link)
         job->program->reach_before = 0;
     Grouping *grouping = ARENA_NEW(planner->arena, Grouping, 1);

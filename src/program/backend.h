@@ -4,6 +4,14 @@
 #include "base/buffer.h"
 #include "program/program.h"
 
+/* For a program that follows links and folds: where the rows' groups keep their carries, which are updated in place. */
+typedef struct {
+    const uint32_t *of_row;  /* each row's group */
+    uint8_t *const *carries; /* by group */
+    size_t count;            /* of groups */
+    uint32_t *run_ends;      /* by run, this gets for each result the row that ended its run, by starting the next */
+} SliceGroups;
+
 /* The rows to compute, amid the neighbours they need. No record exists outside [0, total).
  *
  *     records   [ halo | first ... first + count - 1 | halo ]
@@ -20,6 +28,7 @@ typedef struct {
     /* Only if the program follows links: for each row, the index of the row before it in its group. A row that has
      * none gets `count`. */
     const uint32_t *previous;
+    const SliceGroups *groups; /* with `ends_input`, each row has no record, and only ends its group's open run */
     size_t resumed; /* under --by: rows that resume a group's carry; the exchange holds one more carry than this */
 
     size_t parsed_first; /* index of the first of the `parsed_rows` */

@@ -135,17 +135,25 @@ bool batch_groups_list_members(BatchGroups *groups, Error *err)
     return true;
 }
 
-bool batch_groups_find(BatchGroups *groups, const Program *program, void *const *outputs, size_t rows, Error *err)
+bool batch_groups_find(BatchGroups *groups, const Program *program, void *const *outputs, size_t rows, bool are_single,
+                       Error *err)
 {
     groups->rows = rows;
-    if (groups->table.count > rows / ROWS_PER_KEPT_GROUP)
+    if (are_single || groups->table.count > rows / ROWS_PER_KEPT_GROUP)
         key_table_clear(&groups->table);
     groups->kept_count = groups->table.count;
-    const STRING *keys = spell_keys(groups, program, outputs, err);
+    const STRING *keys = groups->new_keys = spell_keys(groups, program, outputs, err);
+    if (keys && are_single)
+        return batch_groups_make_singles(groups, rows, err);
     if (!keys || !buffer_reset(&groups->of_row, rows * sizeof(uint32_t), err) ||
         !key_table_number(&groups->table, keys, rows, numbers_in(&groups->of_row), err))
         return false;
     groups->group_count = groups->table.count;
+    if (!buffer_reset(&groups->keys, (groups->group_count - groups->kept_count) * sizeof(STRING), err))
+        return false;
+    groups->new_keys = (const STRING *)groups->keys.data;
+    for (size_t group = groups->kept_count; group < groups->group_count; group++)
+        ((STRING *)groups->keys.data)[group - groups->kept_count] = key_table_key(&groups->table, group);
     return true;
 }
 

@@ -18,18 +18,20 @@ typedef struct {
     size_t gap; /* 0 or 1: unused entries before each group's members, for a row that resumes the group's carry */
 
     size_t rows, group_count;
-    size_t kept_count; /* leading groups that have the same numbers as in the worker's last batch */
-    KeyTable table;    /* numbers the groups */
-    Buffer of_row;     /* for each row, its group */
-    Buffer members;    /* the rows, group after group */
-    Buffer starts;     /* for each group, the index of its first member; then one entry more */
-    Buffer keys;       /* for each row, its key as a STRING */
-    Buffer key_bytes;  /* the text of keys that had to be put together */
+    size_t kept_count;      /* leading groups that have the same numbers as in the worker's last batch */
+    KeyTable table;         /* numbers the groups */
+    Buffer of_row;          /* for each row, its group */
+    Buffer members;         /* the rows, group after group */
+    Buffer starts;          /* for each group, the index of its first member; then one entry more */
+    const STRING *new_keys; /* of the groups after the kept ones */
+    Buffer keys;            /* room for a STRING for each row or group */
+    Buffer key_bytes;       /* the text of keys that had to be put together */
 } BatchGroups;
 
-/* Sets `of_row` from the `outputs` of the program `keys`. The outputs must lie in Buffers, whose slack may be read. */
+/* Sets `of_row` from the `outputs` of the program `keys`. The outputs must lie in Buffers, whose slack may be read.
+ * With `are_single`, each row is taken as a new group, whatever its key. */
 MUST_CHECK bool batch_groups_find(BatchGroups *groups, const Program *keys, void *const *outputs, size_t rows,
-                                  Error *err);
+                                  bool are_single, Error *err);
 
 /* Gives the first `rows` rows the groups that they have in `from`. */
 MUST_CHECK bool batch_groups_copy(BatchGroups *groups, const BatchGroups *from, size_t rows, Error *err);

@@ -10,63 +10,61 @@
 /* A longer ring lies on the heap and grows with its group, so that a long lag costs a short group little. */
 enum { MAX_INSIDE_WORDS = 16 };
 
-static size_t carry_words(const GroupStore *store)
+enum { CACHE_LINE = 64 };
+
+static bool list_carried_texts(GroupStore *store, Error *err)
 {
-    return store->grouping->program->carry_size / sizeof(U64);
+    const Program *program = store->grouping->program;
+    for (const Value *fold = program->folds; fold < program->folds + program->fold_count; fold++) {
+        const Instruction *call = &program->instructions[*fold];
+        for (size_t element = 0; call->type == TYPE_STRING && element < call->width; element++) {
+            uint32_t offset = (uint32_t)(call->state + element * call->fold->state_size); /* the value comes first */
+            if (!buffer_append(&store->carried_texts, &offset, sizeof offset, err))
+                return false;
+        }
+    }
+    return true;
 }
 
-static void mark_text(STRING *text, void *context)
-{
-    (void)context;
-    text->length = 1;
-}
-
-/* Finds the words of a carry where STRINGs start. The store keeps a KeptText there in place of the pointer. */
-static bool find_carry_text(GroupStore *store, Error *err)
-{
-    size_t words = carry_words(store);
-    U64 *marks = calloc(words + 1, sizeof *marks);
-    store->is_carry_text = calloc(words + 1, sizeof(bool));
-    bool ok = (marks && store->is_carry_text) || fail_no_memory(err);
-    if (ok)
-        program_each_carried_text(store->grouping->program, (uint8_t *)marks, 1, mark_text, NULL);
-    for (size_t word = 0; ok && word < words; word++)
-        store->has_carry_text |= store->is_carry_text[word] = marks[word + 1];
-    free(marks);
-    return ok;
-}
-
-bool group_store_open(GroupStore *store, const Grouping *grouping, Error *err)
+bool group_store_open(GroupStore *store, const Grouping *grouping, unsigned threads, Error *err)
 {
     size_t reach = grouping_reach(grouping), ring_words = reach * grouping->block_words;
     *store = (GroupStore){.grouping = grouping,
                           .has_ring_inside = reach <= 1 || ring_words <= MAX_INSIDE_WORDS,
                           .has_spans = memchr(grouping->is_span, true, grouping->block_words)};
     store->carry_word = store->has_ring_inside ? ring_words : 1;
-    store->position_word = store->carry_word + carry_words(store);
-    store->state_bytes =
-        sizeof(GroupState) + store->position_word * sizeof(U64) + (grouping->ends_runs ? sizeof(SourcePosition) : 0);
-    return find_carry_text(store, err);
+    store->position_word = store->carry_word + grouping->program->carry_size / sizeof(U64);
+    size_t bytes =
+        sizeof(GroupState) + (store->position_word + (grouping->ends_runs && !grouping->is_linked)) * sizeof(U64);
+    size_t padded = roundup(bytes, bytes > CACHE_LINE / 2 ? CACHE_LINE : CACHE_LINE / 2); /* spans fewer cache lines */
+    store->state_bytes = padded - bytes <= bytes / 3 ? padded : bytes;
+    return turns_open(&store->numbering, threads, err) && list_carried_texts(store, err);
 }
 
 bool group_store_look_up(GroupStore *store, const STRING *keys, size_t count, uint32_t *ids, Error *err)
 {
-    return key_table_number(&store->table, keys, count, ids, err);
+    return key_table_number(&store->table, keys, count, ids, err) && group_store_extend(store, store->table.count, err);
 }
 
 bool group_store_extend(GroupStore *store, size_t count, Error *err)
 {
-    if (count > store->capacity) {
-        /* realloc remaps a large array without copying it, and the new half takes no memory until it is written. */
-        uint8_t *states = reallocarray(store->states, 2 * count, store->state_bytes);
-        if (!states)
-            return fail_no_memory(err);
-        store->states = states;
-        store->capacity = 2 * count;
+    for (size_t segment = 0, first = 0; store->made < count; first += (size_t)FIRST_SEGMENT_STATES << segment++) {
+        Buffer *states = &store->segments[segment];
+        size_t room = (size_t)FIRST_SEGMENT_STATES << segment, end = MIN(count, first + room);
+        if (end <= store->made)
+            continue;
+        if (!states->data && !buffer_reset(states, room * store->state_bytes, err))
+            return false;
+        memset(group_store_state(store, store->made), 0, (end - store->made) * store->state_bytes);
+        store->made = end;
     }
-    for (; store->count < count; store->count++)
-        memset(group_store_state(store, store->count), 0, store->state_bytes);
     return true;
+}
+
+void group_store_find_carries(const GroupStore *store, const uint32_t *ids, size_t count, uint8_t **carries)
+{
+    for (size_t i = 0; i < count; i++)
+        carries[i] = group_store_carry(store, group_store_state(store, ids[i]));
 }
 
 static U64 *ring_of(const GroupStore *store, GroupState *state)
@@ -112,14 +110,9 @@ bool group_store_load_block(const GroupStore *store, GroupState *state, uint64_t
 {
     const U64 *kept = block_of(store, state, row);
     memcpy(block, kept, store->grouping->block_words * sizeof *block);
-    for (size_t word = 0; store->has_spans && word < store->grouping->block_words; word++) {
-        if (!store->grouping->is_span[word])
-            continue;
-        STRING own = kept_text(&kept[word]);
-        memcpy(&block[word], &(Span){0, (U32)own.length}, sizeof(Span));
-        if (!span_move((uint8_t *)&block[word], own.bytes, text, err))
+    for (size_t word = 0; store->has_spans && word < store->grouping->block_words; word++)
+        if (store->grouping->is_span[word] && !kept_text_load(kept[word], (uint8_t *)&block[word], text, err))
             return false;
-    }
     return true;
 }
 
@@ -132,60 +125,108 @@ bool group_store_save_block(const GroupStore *store, GroupState *state, uint64_t
     for (size_t word = 0; store->has_spans && word < store->grouping->block_words; word++) {
         if (!store->grouping->is_span[word])
             kept[word] = block[word];
-        else if (!kept_text_set(&kept[word], span_text((const uint8_t *)&block[word], text), err))
+        else if (!kept_text_save(&kept[word], (const uint8_t *)&block[word], text, err))
             return false;
     }
     return true;
 }
 
-void group_store_load_carry(const GroupStore *store, const GroupState *state, U64 *states)
+/* Moves the text that is in use to a new pool, which has room for `extra` bytes more. That visits every group, so the
+ * pool gets room to spare for each. */
+static bool renew_pool(GroupStore *store, size_t extra, Error *err)
 {
-    const U64 *kept = state->words + store->carry_word;
-    for (size_t word = 0, end = carry_words(store); word < end; word++)
-        states[word] = store->is_carry_text[word] ? (uintptr_t)kept_text(&kept[word]).bytes : kept[word];
-}
-
-bool group_store_save_carry(const GroupStore *store, GroupState *state, const U64 *states, Error *err)
-{
-    U64 *kept = state->words + store->carry_word;
-    for (size_t word = 0, end = carry_words(store); word < end; word++) {
-        if (!store->is_carry_text[word]) {
-            kept[word] = states[word];
-            continue;
+    enum { LEAST_SPARE = 16 << 10, SPARE_FOR_EACH = 32 };
+    const size_t texts = store->carried_texts.size / sizeof(uint32_t),
+                 spare = LEAST_SPARE + extra + store->count * texts * SPARE_FOR_EACH;
+    TextPool *old = store->pool, *pool = text_pool_open((old ? 2 * old->bytes.size : 0) + spare, err);
+    if (!pool)
+        return false;
+    for (size_t group = 0; old && group < store->count; group++) {
+        uint8_t *carry = group_store_carry(store, group_store_state(store, group));
+        for (size_t i = 0; i < texts; i++) {
+            STRING *text = (STRING *)(carry + numbers_in(&store->carried_texts)[i]);
+            if (text_pool_has(old, *text))
+                text_pool_add(pool, text);
         }
-        STRING text;
-        memcpy(&text, &states[word], sizeof text);
-        if (!kept_text_set(&kept[word], text, err))
-            return false;
+    }
+    pool->limit = 2 * pool->bytes.size + spare;
+    text_pool_hold(&store->pool, NULL);
+    store->pool = pool;
+    return true;
+}
+
+bool group_store_keep_text(GroupStore *store, uint8_t *const *carries, size_t count, Error *err)
+{
+    enum { AHEAD = 16 };
+    static const U8 no_text[BUFFER_SLACK];
+    if (store->pool) /* another worker may be reading past the end of the last text */
+        store->pool->bytes.size = MIN(store->pool->bytes.size + BUFFER_SLACK, store->pool->limit);
+    for (size_t i = 0; i < store->carried_texts.size / sizeof(uint32_t); i++) {
+        const size_t offset = numbers_in(&store->carried_texts)[i];
+        for (size_t group = 0; group < count; group++) {
+            __builtin_prefetch(carries[group + AHEAD < count ? group + AHEAD : group] + offset);
+            STRING *text = (STRING *)(carries[group] + offset);
+            if (text_pool_has(store->pool, *text))
+                continue;
+            if (!text->length) {
+                text->bytes = no_text;
+                continue;
+            }
+            bool fits = store->pool && store->pool->bytes.size + text->length <= store->pool->limit;
+            if (!fits && !renew_pool(store, text->length, err))
+                return false;
+            text_pool_add(store->pool, text);
+        }
     }
     return true;
 }
 
-static U64 run_start(const GroupStore *store, uint32_t group)
-{
-    return group_store_state(store, group)->words[store->carry_word + store->grouping->start_state / sizeof(U64)];
-}
+/* A group and the row where its open run started. */
+typedef struct __attribute__((packed)) {
+    U64 start;
+    uint32_t id;
+} OpenRun;
 
-static int start_order(const void *left, const void *right, void *starts)
+/* A radix sort by `start`, none of which is above `last`. Returns which of the two arrays has the result. */
+static const OpenRun *sort_runs(OpenRun *runs, OpenRun *spare, size_t count, U64 last)
 {
-    U64 a = ((const U64 *)starts)[*(const uint32_t *)left], b = ((const U64 *)starts)[*(const uint32_t *)right];
-    return (a > b) - (a < b);
+    enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS };
+    for (unsigned shift = 0; shift < 64 && last >> shift; shift += DIGIT_BITS) {
+        uint32_t places[DIGITS + 1] = {0};
+        for (size_t i = 0; i < count; i++)
+            places[1 + (runs[i].start >> shift) % DIGITS]++;
+        for (size_t digit = 1; digit < DIGITS; digit++)
+            places[digit] += places[digit - 1];
+        for (size_t i = 0; i < count; i++)
+            spare[places[(runs[i].start >> shift) % DIGITS]++] = runs[i];
+        OpenRun *sorted = spare;
+        spare = runs;
+        runs = sorted;
+    }
+    return runs;
 }
 
 bool group_store_list_open_runs(GroupStore *store, Buffer *ids, Error *err)
 {
-    key_table_free(&store->table); /* frees more memory than the sort needs */
-    Buffer starts = {0};
-    bool ok = buffer_reset(ids, store->count * sizeof(uint32_t), err) &&
-              buffer_reset(&starts, store->count * sizeof(U64), err);
-    for (uint32_t group = 0; ok && group < store->count; group++) {
-        ((uint32_t *)ids->data)[group] = group;
-        ((U64 *)starts.data)[group] = run_start(store, group);
+    key_table_free(&store->table); /* frees as much memory as the sort needs */
+    const size_t count = store->count;
+    Buffer room = {0};
+    if (!buffer_reset(ids, count * sizeof(uint32_t), err) || !buffer_reset(&room, 2 * count * sizeof(OpenRun), err))
+        return false;
+    OpenRun *runs = (OpenRun *)room.data;
+    U64 last = 0;
+    bool is_sorted = true;
+    for (uint32_t group = 0; group < count; group++) {
+        U64 start = *(U64 *)(group_store_carry(store, group_store_state(store, group)) + store->grouping->start_state);
+        runs[group] = (OpenRun){start, group};
+        is_sorted &= start >= last;
+        last = MAX(last, start);
     }
-    if (ok)
-        qsort_r(ids->data, store->count, sizeof(uint32_t), start_order, starts.data);
-    buffer_free(&starts);
-    return ok;
+    const OpenRun *sorted = is_sorted ? runs : sort_runs(runs, runs + count, count, last);
+    for (size_t i = 0; i < count; i++)
+        numbers_in(ids)[i] = sorted[i].id;
+    buffer_free(&room);
+    return true;
 }
 
 static void free_state(const GroupStore *store, GroupState *state)
@@ -197,19 +238,18 @@ static void free_state(const GroupStore *store, GroupState *state)
         for (size_t word = 0; word < grouping->block_words; word++)
             if (grouping->is_span[word])
                 kept_text_free(block[word]);
-    for (size_t word = 0; word < carry_words(store); word++)
-        if (store->is_carry_text[word])
-            kept_text_free(state->words[store->carry_word + word]);
     if (!store->has_ring_inside)
         free(ring);
 }
 
 void group_store_close(GroupStore *store)
 {
-    for (size_t group = 0;
-         (store->has_spans || store->has_carry_text || !store->has_ring_inside) && group < store->count; group++)
+    for (size_t group = 0; (store->has_spans || !store->has_ring_inside) && group < store->count; group++)
         free_state(store, group_store_state(store, group));
     key_table_free(&store->table);
-    free(store->states);
-    free(store->is_carry_text);
+    turns_close(&store->numbering);
+    for (size_t segment = 0; segment < STATE_SEGMENTS; segment++)
+        buffer_free(&store->segments[segment]);
+    buffer_free(&store->carried_texts);
+    text_pool_hold(&store->pool, NULL);
 }

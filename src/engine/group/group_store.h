@@ -5,37 +5,52 @@
  */
 #pragma once
 
+#include "base/inline.h"
 #include "batch/batch.h"
 #include "batch/key_table.h"
 #include "engine/group/grouping.h"
+#include "engine/group/text_pool.h"
+#include "engine/turns.h"
 
-/* What the store keeps for one group. It moves when groups are added.
+/* What the store keeps for one group. It never moves.
  *
- *     words   [ ring of blocks, or the ring's address ] [ carry ] [ position of the last row, if runs are written ]
+ *     words   [ ring of blocks, or the ring's address ] [ carry ] [ the last row's place, if runs are written ]
+ *
+ * Linked rows keep that place in `rows`.
  */
 typedef struct {
-    uint64_t rows; /* rows of the group so far; linked rows count only up to 1 */
+    U64 rows; /* rows of the group so far; linked rows only make it nonzero */
     U64 words[];
 } GroupState;
 
+enum { FIRST_SEGMENT_STATES = 16, STATE_SEGMENTS = 28 };
+
 typedef struct {
     const Grouping *grouping;
-    KeyTable table;  /* from a key to its group's id */
-    uint8_t *states; /* a GroupState for each id, `state_bytes` apart */
-    size_t count, capacity, state_bytes;
+
+    /* New groups get their ids and their states in a turn of its own, before the turn in which states are used. */
+    Turns numbering;
+    KeyTable table; /* from a key to its group's id */
+    /* A GroupState for each id, `state_bytes` apart. Each segment holds twice as many as the one before. */
+    Buffer segments[STATE_SEGMENTS];
+    size_t made; /* states */
+
+    size_t count; /* groups whose states have been in use */
+    size_t state_bytes;
 
     bool has_ring_inside; /* the ring is short enough to lie in the GroupState itself */
     size_t carry_word;    /* index in a GroupState's words where the carry starts */
-    size_t position_word; /* index in a GroupState's words where the last row's position starts */
-    bool *is_carry_text;  /* for each word of a carry: a STRING starts there */
+    size_t position_word; /* index in a GroupState's words where the last row's place is */
     bool has_spans;       /* blocks hold text */
-    bool has_carry_text;  /* carries hold text */
+
+    Buffer carried_texts; /* a uint32_t for each STRING of a carry: its byte offset */
+    TextPool *pool;       /* what those STRINGs point into, or NULL */
 } GroupStore;
 
 /* Close the store even if this fails. */
-MUST_CHECK bool group_store_open(GroupStore *store, const Grouping *grouping, Error *err);
+MUST_CHECK bool group_store_open(GroupStore *store, const Grouping *grouping, unsigned threads, Error *err);
 
-/* Sets `ids` to the id of each key's group. It touches only the store's `table`. */
+/* Sets `ids` to the id of each key's group. Call it in the turn of `numbering`. */
 MUST_CHECK bool group_store_look_up(GroupStore *store, const STRING *keys, size_t count, uint32_t *ids, Error *err);
 
 /* Gives an empty state to each id below `count` that has none. */
@@ -43,15 +58,30 @@ MUST_CHECK bool group_store_extend(GroupStore *store, size_t count, Error *err);
 
 static inline GroupState *group_store_state(const GroupStore *store, size_t group)
 {
-    return (GroupState *)(store->states + group * store->state_bytes);
+    size_t place = group + FIRST_SEGMENT_STATES, segment = 63 - (size_t)__builtin_clzll(place / FIRST_SEGMENT_STATES);
+    return (GroupState *)(store->segments[segment].data +
+                          (place - ((size_t)FIRST_SEGMENT_STATES << segment)) * store->state_bytes);
 }
 
-/* The state of group `ids[index]`. It prefetches for a loop over all `count` ids. */
-static inline GroupState *group_store_walk(const GroupStore *store, const uint32_t *ids, size_t index, size_t count)
+static inline uint8_t *group_store_carry(const GroupStore *store, GroupState *state)
 {
-    enum { AHEAD = 8 };
-    __builtin_prefetch(group_store_state(store, ids[index + AHEAD < count ? index + AHEAD : index]));
-    return group_store_state(store, ids[index]);
+    return (uint8_t *)(state->words + store->carry_word);
+}
+
+/* Sets `carries` to where each of the groups `ids` has its carry. */
+void group_store_find_carries(const GroupStore *store, const uint32_t *ids, size_t count, uint8_t **carries);
+
+/* The state that `carries[index]` lies in. It prefetches for a loop over all `count` of them. */
+ALWAYS_INLINE GroupState *group_store_walk(const GroupStore *store, uint8_t *const *carries, size_t index, size_t count)
+{
+    enum { AHEAD = 16, CACHE_LINE = 64, MOST_BYTES = 4 * CACHE_LINE };
+    const size_t lead = sizeof(GroupState) + store->carry_word * sizeof(U64),
+                 bytes = store->state_bytes < MOST_BYTES ? store->state_bytes : MOST_BYTES;
+    const uint8_t *later = carries[index + AHEAD < count ? index + AHEAD : index] - lead;
+    for (size_t at = 0; at < bytes; at += CACHE_LINE)
+        __builtin_prefetch(later + at, 1);
+    __builtin_prefetch(later + bytes - 1, 1);
+    return (GroupState *)(carries[index] - lead);
 }
 
 /* Copies out the block of the group's row number `row`, and appends the block's text to `text`. The row must be among
@@ -67,16 +97,29 @@ MUST_CHECK bool group_store_add_rows(const GroupStore *store, GroupState *state,
 MUST_CHECK bool group_store_save_block(const GroupStore *store, GroupState *state, uint64_t row, const U64 *block,
                                        const uint8_t *text, Error *err);
 
-/* Copies out the group's carry. Its STRINGs point into the store, and last until the store changes. */
-void group_store_load_carry(const GroupStore *store, const GroupState *state, U64 *states);
+/* Call it after changing the `carries`. Points their STRINGs at copies of the store's own. Text that they pointed to
+ * before stays where it is only while its pool is held. */
+MUST_CHECK bool group_store_keep_text(GroupStore *store, uint8_t *const *carries, size_t count, Error *err);
 
-/* Stores the group's carry, with copies of its text. */
-MUST_CHECK bool group_store_save_carry(const GroupStore *store, GroupState *state, const U64 *states, Error *err);
+/* A SourcePosition in one word, which is never 0. It holds a million files of 17 trillion rows. */
+typedef U64 RowPlace;
+
+enum { PLACE_FILE_SHIFT = 44 };
+
+static inline RowPlace row_place(SourcePosition position)
+{
+    return ((U64)position.file << PLACE_FILE_SHIFT | position.position) + 1;
+}
+
+static inline SourcePosition row_place_position(RowPlace place)
+{
+    return (SourcePosition){(place - 1) >> PLACE_FILE_SHIFT, (place - 1) % ((U64)1 << PLACE_FILE_SHIFT)};
+}
 
 /* Where the group's latest row came from. It is kept only if the grouping ends runs. */
-static inline SourcePosition *group_store_last_position(const GroupStore *store, GroupState *state)
+static inline RowPlace *group_store_last_place(const GroupStore *store, GroupState *state)
 {
-    return (SourcePosition *)(state->words + store->position_word);
+    return store->grouping->is_linked ? &state->rows : &state->words[store->position_word];
 }
 
 /* Lists all ids as uint32_t, in the order that the groups' open runs started. No key can be looked up afterwards. */

@@ -2,9 +2,11 @@
 
 #include "batch/writer.h"
 
-static GroupState *state_of(const GroupedBatch *grouped, size_t group)
+#include <sys/param.h>
+
+static uint8_t **carries_of(const GroupedBatch *grouped)
 {
-    return group_store_state(grouped->store, numbers_in(&grouped->ids)[group]);
+    return (uint8_t **)grouped->carries.data;
 }
 
 static const uint8_t *take_states(CarryExchange *self, STRING *text)
@@ -19,10 +21,9 @@ static bool give_states(CarryExchange *self, const uint8_t *states, Error *err)
     const GroupedBatch *grouped = (GroupedBatch *)self;
     size_t size = grouped->store->grouping->program->carry_size;
     for (size_t group = 0; group < grouped->groups.group_count; group++)
-        if (!group_store_save_carry(grouped->store, state_of(grouped, group),
-                                    (const U64 *)(states + (group + 1) * size), err))
-            return false;
-    return grouped->turn->give(grouped->turn, NULL, err);
+        memcpy(carries_of(grouped)[group], states + (group + 1) * size, size);
+    return group_store_keep_text(grouped->store, carries_of(grouped), grouped->groups.group_count, err) &&
+           grouped->turn->give(grouped->turn, NULL, err);
 }
 
 void grouped_open(GroupedBatch *grouped, GroupStore *store, CarryExchange *turn, const Allocator *memory)
@@ -34,43 +35,59 @@ void grouped_open(GroupedBatch *grouped, GroupStore *store, CarryExchange *turn,
                               .wide = {store->grouping, &grouped->groups, .words.allocator = memory}};
 }
 
-bool grouped_find(GroupedBatch *grouped, const Slice *slice, Outcome *outcome, Error *err)
+/* Whether to take each row as a group of its own. Linked rows allow that, and it saves numbering them twice when few
+ * rows of a batch share a group. Now and then a batch is numbered anyway, to see whether that is still so. */
+static bool takes_rows_singly(GroupedBatch *grouped)
+{
+    enum { BATCHES_BETWEEN_LOOKS = 16, LEAST_ROWS = 256 };
+    const BatchGroups *groups = &grouped->groups;
+    bool are_scattered = groups->rows >= LEAST_ROWS && groups->group_count - groups->kept_count > groups->rows / 4 * 3;
+    return are_scattered && ++grouped->single_batches % BATCHES_BETWEEN_LOOKS;
+}
+
+bool grouped_find(GroupedBatch *grouped, const Slice *slice, bool may_repeat, Outcome *outcome, Error *err)
 {
     const Grouping *grouping = grouped->store->grouping;
     BatchGroups *groups = &grouped->groups;
+    const bool are_single = may_repeat && takes_rows_singly(grouped);
     if (!grouped->is_numbered)
         key_table_clear(&groups->table);
     grouped->is_numbered = false;
     if (!results_compute(&grouped->keys, grouping->key_backend, slice, NULL, outcome, err) ||
-        !batch_groups_find(groups, grouping->keys, grouped->keys.outputs, outcome->rows, err) ||
-        !buffer_reserve(&grouped->ids, (groups->group_count - groups->kept_count) * sizeof(uint32_t), err) ||
-        !buffer_reset(&grouped->new_keys, (groups->group_count - groups->kept_count) * sizeof(STRING), err))
+        !batch_groups_find(groups, grouping->keys, grouped->keys.outputs, outcome->rows, are_single, err) ||
+        !buffer_reserve(&grouped->ids, (groups->group_count - groups->kept_count) * sizeof(uint32_t), err))
         return false;
     grouped->ids.size = groups->group_count * sizeof(uint32_t);
-    for (size_t group = groups->kept_count; group < groups->group_count; group++)
-        ((STRING *)grouped->new_keys.data)[group - groups->kept_count] = key_table_key(&groups->table, group);
     return true;
 }
 
 bool grouped_number(GroupedBatch *grouped, Error *err)
 {
-    grouped->is_numbered = group_store_look_up(grouped->store, (const STRING *)grouped->new_keys.data,
-                                               grouped->new_keys.size / sizeof(STRING),
-                                               numbers_in(&grouped->ids) + grouped->groups.kept_count, err);
+    const BatchGroups *groups = &grouped->groups;
+    grouped->is_numbered =
+        group_store_look_up(grouped->store, groups->new_keys, groups->group_count - groups->kept_count,
+                            numbers_in(&grouped->ids) + groups->kept_count, err);
     grouped->id_count = grouped->store->table.count;
     return grouped->is_numbered;
 }
 
-/* Gives the batch's new groups their ids, unless they have them, and their states. */
-static bool number_new_groups(GroupedBatch *grouped, Error *err)
+/* Starts the batch's turn at the store. */
+static bool take_turn(GroupedBatch *grouped, Error *err)
 {
-    return (grouped->is_numbered || grouped_number(grouped, err)) &&
-           group_store_extend(grouped->store, grouped->id_count, err);
+    const size_t count = grouped->groups.group_count;
+    grouped->turn->take(grouped->turn, &(STRING){0});
+    if ((grouped->borrows && !group_store_extend(grouped->store, grouped->id_count, err)) ||
+        !buffer_reset(&grouped->carries, count * sizeof(uint8_t *), err) ||
+        !buffer_reset(&grouped->last_places, count * sizeof(RowPlace), err))
+        return false;
+    grouped->store->count = MAX(grouped->store->count, grouped->id_count);
+    group_store_find_carries(grouped->store, numbers_in(&grouped->ids), count, carries_of(grouped));
+    return true;
 }
 
 bool grouped_borrow(GroupedBatch *grouped, const GroupedBatch *lender, size_t rows, Error *err)
 {
-    grouped->is_numbered = true;
+    grouped->borrows = true;
     grouped->id_count = lender->id_count;
     grouped->ids.size = 0;
     return batch_groups_copy(&grouped->groups, &lender->groups, rows, err) &&
@@ -107,19 +124,17 @@ static bool number_runs(GroupedBatch *grouped, const Batch *batch, Error *err)
 
 /* Takes from the store where each group's last row came from, and leaves there the position of its last row in the
  * batch. */
-static bool exchange_positions(GroupedBatch *grouped, const Batch *batch, bool has_records, Error *err)
+static void exchange_places(GroupedBatch *grouped, const Batch *batch, bool has_records)
 {
     const BatchGroups *groups = &grouped->groups;
-    if (!buffer_reset(&grouped->last_positions, groups->group_count * sizeof(SourcePosition), err))
-        return false;
-    for (size_t group = 0; group < groups->group_count; group++) {
-        SourcePosition *position = group_store_last_position(grouped->store, state_of(grouped, group));
-        size_t last = numbers_in(&groups->starts)[group] + batch_groups_size(groups, group) - 1;
-        ((SourcePosition *)grouped->last_positions.data)[group] = *position;
+    for (size_t group = 0; grouped->store->grouping->ends_runs && group < groups->group_count; group++) {
+        GroupState *state = group_store_walk(grouped->store, carries_of(grouped), group, groups->group_count);
+        RowPlace *place = group_store_last_place(grouped->store, state);
+        ((RowPlace *)grouped->last_places.data)[group] = *place;
         if (has_records && batch_groups_size(groups, group))
-            *position = batch_position(batch, numbers_in(&groups->members)[last]);
+            *place = row_place(batch_position(
+                batch, numbers_in(&groups->members)[numbers_in(&groups->starts)[group + 1] - groups->gap - 1]));
     }
-    return true;
 }
 
 /* Loads the carries of the batch's groups. Group g gets carry g + 1, since a `resume` of 0 marks an ordinary row. */
@@ -131,22 +146,21 @@ static bool fetch_states(GroupedBatch *grouped, Error *err)
         return false;
     uint8_t *states = memset(grouped->states.data, 0, size);
     for (size_t group = 0; group < count; group++)
-        group_store_load_carry(grouped->store, state_of(grouped, group), (U64 *)(states + (group + 1) * size));
+        memcpy(states + (group + 1) * size, carries_of(grouped)[group], size);
     return carry_set(&grouped->carry, program, states, count + 1, err);
 }
 
-/* Starts the batch's turn at the store. If the program folds, the turn lasts until it gives its carries back. */
+/* If the program folds, the turn lasts until it gives its carries back. */
 static bool visit_store(GroupedBatch *grouped, Batch *batch, bool has_records, Error *err)
 {
     GroupStore *store = grouped->store;
     const Grouping *grouping = store->grouping;
-    uint32_t *ids = numbers_in(&grouped->ids);
-    grouped->turn->take(grouped->turn, &(STRING){0});
-    return (!has_records || number_new_groups(grouped, err)) &&
-           wide_rows_load_neighbours(&grouped->wide, store, ids, &batch->text, err) &&
+    if (!take_turn(grouped, err))
+        return false;
+    exchange_places(grouped, batch, has_records);
+    return wide_rows_load_neighbours(&grouped->wide, store, carries_of(grouped), &batch->text, err) &&
            (!grouping->boundary_backend || number_runs(grouped, batch, err)) &&
-           wide_rows_save_neighbours(&grouped->wide, store, ids, batch->text.data, err) &&
-           (!grouping->ends_runs || exchange_positions(grouped, batch, has_records, err)) &&
+           wide_rows_save_neighbours(&grouped->wide, store, carries_of(grouped), batch->text.data, err) &&
            (grouping->resume == NO_WORD ? grouped->turn->give(grouped->turn, NULL, err) : fetch_states(grouped, err));
 }
 
@@ -191,23 +205,48 @@ static Outcome run_deferred_checks(const GroupedBatch *grouped)
     return outcome;
 }
 
-static Results *run_linked(GroupedBatch *grouped, Results *computed, const Backend *backend, Batch *batch, Slice slice,
-                           Outcome *outcome, Error *err)
+/* Runs a linked program that folds, in the batch's turn. */
+static bool fold_in_store(GroupedBatch *grouped, Results *computed, const Backend *backend, Slice slice,
+                          Outcome *outcome, Error *err)
+{
+    GroupStore *store = grouped->store;
+    if (!buffer_reset(&grouped->run_ends, store->grouping->ends_runs * slice.count * sizeof(uint32_t), err))
+        return false;
+    slice.groups = &(SliceGroups){numbers_in(&grouped->groups.of_row), carries_of(grouped), grouped->groups.group_count,
+                                  numbers_in(&grouped->run_ends)};
+    text_pool_hold(&grouped->pool, store->pool);
+    return results_compute(computed, backend, &slice, NULL, outcome, err) &&
+           (slice.ends_input || group_store_keep_text(store, carries_of(grouped), grouped->groups.group_count, err)) &&
+           grouped->turn->give(grouped->turn, NULL, err);
+}
+
+static bool run_linked(GroupedBatch *grouped, Results *computed, const Backend *backend, Batch *batch, Slice slice,
+                       Outcome *outcome, Error *err)
 {
     const BatchGroups *groups = &grouped->groups;
-    uint32_t *ids = numbers_in(&grouped->ids);
-    if (!linked_rows_link(&grouped->linked, grouped->store->grouping, groups, batch, err))
-        return NULL;
-    grouped->turn->take(grouped->turn, &(STRING){0});
-    if (!number_new_groups(grouped, err) ||
-        !linked_rows_exchange(&grouped->linked, groups, grouped->store, ids, batch, err) ||
-        !grouped->turn->give(grouped->turn, NULL, err))
-        return NULL;
+    if (!linked_rows_link(&grouped->linked, grouped->store->grouping, groups, batch, err) || !take_turn(grouped, err) ||
+        !linked_rows_exchange(&grouped->linked, groups, grouped->store, carries_of(grouped), batch,
+                              (RowPlace *)grouped->last_places.data, err))
+        return false;
     slice.records = batch->records.data + batch->lead;
     slice.text = batch->text.data;
     slice.count = slice.total = groups->rows;
     slice.previous = numbers_in(&grouped->linked.previous);
-    return results_compute(computed, backend, &slice, NULL, outcome, err) ? computed : NULL;
+    slice.ends_input = false;
+    if (program_folds(backend->program))
+        return fold_in_store(grouped, computed, backend, slice, outcome, err);
+    return grouped->turn->give(grouped->turn, NULL, err) &&
+           results_compute(computed, backend, &slice, NULL, outcome, err);
+}
+
+static bool end_linked_runs(GroupedBatch *grouped, Results *computed, const Backend *backend, Outcome *outcome,
+                            Error *err)
+{
+    if (!take_turn(grouped, err))
+        return false;
+    exchange_places(grouped, NULL, false);
+    Slice slice = {.records = grouped->ids.data, .count = grouped->groups.rows, .ends_input = true}; /* none is read */
+    return fold_in_store(grouped, computed, backend, slice, outcome, err);
 }
 
 Results *grouped_run(GroupedBatch *grouped, Results *computed, const Backend *backend, Batch *batch, const Slice *slice,
@@ -215,8 +254,11 @@ Results *grouped_run(GroupedBatch *grouped, Results *computed, const Backend *ba
 {
     const Grouping *grouping = grouped->store->grouping;
     const uint8_t *records = slice ? slice->records : NULL;
-    if (slice && grouping->is_linked)
-        return run_linked(grouped, computed, backend, batch, *slice, outcome, err);
+    if (grouping->is_linked)
+        return (slice ? run_linked(grouped, computed, backend, batch, *slice, outcome, err)
+                      : end_linked_runs(grouped, computed, backend, outcome, err))
+                   ? computed
+                   : NULL;
     if (!batch_groups_list_members(&grouped->groups, err) ||
         !wide_rows_fill(&grouped->wide, records, slice ? slice->first_row : 0, err) ||
         (grouped->groups.rows && !visit_store(grouped, batch, slice, err)))
@@ -238,9 +280,13 @@ Results *grouped_run(GroupedBatch *grouped, Results *computed, const Backend *ba
 SourcePosition grouped_run_end(const GroupedBatch *grouped, const Batch *batch, size_t row)
 {
     const BatchGroups *groups = &grouped->groups;
-    size_t group = numbers_in(&groups->of_row)[row], index = numbers_in(&grouped->member_of_row)[row];
-    return index == numbers_in(&groups->starts)[group] ? ((const SourcePosition *)grouped->last_positions.data)[group]
-                                                       : batch_position(batch, numbers_in(&groups->members)[index - 1]);
+    const bool is_linked = grouped->store->grouping->is_linked;
+    const size_t later = is_linked ? numbers_in(&grouped->run_ends)[row] : row;
+    const uint32_t *of_row = numbers_in(&groups->of_row);
+    for (size_t last = later; last--;)
+        if (of_row[last] == of_row[later])
+            return batch_position(batch, last);
+    return row_place_position(((const RowPlace *)grouped->last_places.data)[of_row[later]]);
 }
 
 void grouped_close(GroupedBatch *grouped)
@@ -252,8 +298,9 @@ void grouped_close(GroupedBatch *grouped)
     linked_rows_free(&grouped->linked);
     carry_free(&grouped->carry);
     results_close(&grouped->in_order);
-    Buffer *buffers[] = {&grouped->new_keys, &grouped->ids, &grouped->last_positions, &grouped->states,
-                         &grouped->member_of_row};
+    text_pool_hold(&grouped->pool, NULL);
+    Buffer *buffers[] = {&grouped->ids,           &grouped->last_places, &grouped->states,
+                         &grouped->member_of_row, &grouped->carries,     &grouped->run_ends};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         buffer_free(buffers[i]);
 }

@@ -3,6 +3,8 @@
  * If nothing folds:
  *     find the groups -> link or widen the rows -> swap neighbours with the store* -> run
  * If the program folds:
+ *     find the groups -> link the rows -> swap neighbours with the store, and run on the carries there*
+ * or
  *     find the groups -> widen the rows -> swap neighbours with the store, run, store the carries* -> restore the order
  */
 #pragma once
@@ -22,11 +24,15 @@ typedef struct {
     BatchGroups groups;
     WideRows wide;
     LinkedRows linked;
-    Buffer new_keys;       /* a STRING for each group that the worker's last batch did not have */
+    size_t single_batches; /* how often the worker has considered taking a batch's rows singly */
+    bool borrows;          /* the groups were numbered by another store */
     bool is_numbered;      /* the new keys have their ids, so the next batch may keep their groups */
     Buffer ids;            /* for each of the batch's groups, its id in the store */
     size_t id_count;       /* above all the `ids` */
-    Buffer last_positions; /* for each of the batch's groups, where its last earlier row came from; only for `runs` */
+    Buffer carries;        /* for each of the batch's groups, the address of its carry in the store */
+    TextPool *pool;        /* held, since the results of linked rows may point into it */
+    Buffer run_ends;       /* of linked rows: for each result of `runs`, the row that started the next run */
+    Buffer last_places;    /* for each of the batch's groups, where its last earlier row came from; only for `runs` */
     Carry carry;           /* the groups' carries, with copies of their text, as the program takes them */
     Buffer states;         /* the same carries while their text is still the store's */
     Buffer member_of_row;  /* for each row, its index in `groups.members` */
@@ -36,11 +42,11 @@ typedef struct {
 /* `memory` is the kind that the back end reads best, or NULL for the heap. */
 void grouped_open(GroupedBatch *grouped, GroupStore *store, CarryExchange *turn, const Allocator *memory);
 
-/* Finds the groups of the slice's rows. If a key fails, `outcome` says so, and the rows before it go on. */
-MUST_CHECK bool grouped_find(GroupedBatch *grouped, const Slice *slice, Outcome *outcome, Error *err);
+/* Finds the groups of the slice's rows. If a key fails, `outcome` says so, and the rows before it go on. With
+ * `may_repeat`, several of the batch's groups may turn out to have the same id. */
+MUST_CHECK bool grouped_find(GroupedBatch *grouped, const Slice *slice, bool may_repeat, Outcome *outcome, Error *err);
 
-/* Gives the groups that `grouped_find` found their ids. Call it for the batches in input order, or leave it to
- * `grouped_run`. */
+/* Gives the groups that `grouped_find` found their ids. Call it in the store's turn of `numbering`. */
 MUST_CHECK bool grouped_number(GroupedBatch *grouped, Error *err);
 
 /* Used in place of `grouped_find`: takes the groups of the first `rows` rows, and their ids, from `lender`. */
@@ -55,7 +61,7 @@ MUST_CHECK bool grouped_end_runs(GroupedBatch *grouped, const uint32_t *ids, siz
 Results *grouped_run(GroupedBatch *grouped, Results *computed, const Backend *backend, Batch *batch, const Slice *slice,
                      Outcome *outcome, Error *err);
 
-/* Where the last row came from of the run whose results are in `row`. That run ends before `row`, in the same group. */
+/* Where the last row came from of the run whose results are in `row`. */
 SourcePosition grouped_run_end(const GroupedBatch *grouped, const Batch *batch, size_t row);
 
 void grouped_close(GroupedBatch *grouped);

@@ -13,8 +13,8 @@ static bool run_groups(WorkerBatch *work, const Slice *slice)
         return false;
     if (outcome.failed) {
         describe_failed_check(work, grouping->program, outcome);
-        if (grouping->ends_runs && grouping->checks[outcome.check].is_of_run)
-            locate_run_error(work, (size_t)outcome.row);
+        if (grouping->ends_runs && grouping_checks_runs(grouping, outcome.check))
+            locate_run_error(work, outcome.rows);
         else
             locate_error(work, outcome.row);
     }
@@ -23,18 +23,24 @@ static bool run_groups(WorkerBatch *work, const Slice *slice)
     return device_or_host_select(work, results, outcome.rows);
 }
 
-bool grouped_step_compute(WorkerBatch *work)
+bool grouped_step_find(WorkerBatch *work, uint64_t number, bool has_slice)
 {
+    GroupedBatch *grouped = &work->grouped;
     Outcome outcome;
-    if (work->job->passes.count) /* the passes have found the groups */
-        return run_groups(work, &work->input);
-    if (!grouped_find(&work->grouped, &work->slice, &outcome, &work->error))
-        return false;
-    if (outcome.failed) {
+    bool ok = has_slice && grouped_find(grouped, &work->slice, work->job->grouping->is_linked, &outcome, &work->error);
+    if (ok && outcome.failed) {
         describe_failed_check(work, work->job->grouping->keys, outcome);
         locate_error(work, outcome.row);
     }
-    return run_groups(work, &work->slice);
+    work->staged.waited += turns_await_timed(&grouped->store->numbering, number);
+    ok = ok && grouped_number(grouped, &work->error);
+    turns_end(&grouped->store->numbering, number);
+    return ok;
+}
+
+bool grouped_step_compute(WorkerBatch *work)
+{
+    return run_groups(work, &work->input);
 }
 
 bool grouped_step_end_runs(WorkerBatch *work, const uint32_t *ids, size_t count)

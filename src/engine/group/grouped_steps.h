@@ -3,6 +3,10 @@
 
 #include "engine/worker_batch.h"
 
+/* For a job with no passes: finds the groups of the slice's rows. Call it for every batch, since others wait for its
+ * turn. False if there is nothing to compute. */
+bool grouped_step_find(WorkerBatch *work, uint64_t number, bool has_slice);
+
 /* Computes the slice's rows, each within its group, and selects those to write. False if there are none to encode. */
 bool grouped_step_compute(WorkerBatch *work);
 

@@ -190,7 +190,26 @@ static bool can_link(const Program *program)
     for (const Instruction *each = program->instructions; each < program->instructions + program->count; each++)
         if (each->live && each->kind == INSTRUCTION_ROW && each->shift)
             return false;
-    return program->reach_before <= 1 && !program->boundaries && !program_folds(program);
+    for (const Value *fold = program->folds; fold < program->folds + program->fold_count; fold++)
+        if (program->instructions[*fold].fold->combine || program->instructions[*fold].width > 1)
+            return false; /* these are quick only on a group's rows side by side */
+    return program->reach_before <= 1 && !program->boundaries;
+}
+
+static void link_rows(Program *program, Value run_start, Grouping *grouping)
+{
+    if (run_start && !program->instructions[run_start].live) {
+        program_output(program, run_start);
+        program->folds = NULL;
+        program->fold_count = program->carry_size = 0;
+        program_finish(program, program->stride);
+    }
+    program->follows_links = grouping->is_linked = true;
+    program->reach_before = 0;
+    grouping->program = program;
+    grouping->block_words = grouping->recalled.count;
+    grouping->resume = NO_WORD;
+    grouping->start_state = program->instructions[run_start].state;
 }
 
 bool grouping_make(Program *from, const Program *keys, Value run_start, bool may_link, const char *isa, int *keep,
@@ -211,9 +230,7 @@ bool grouping_make(Program *from, const Program *keys, Value run_start, bool may
     if (!cpu_backend_open(arena, keys, isa, &grouping->key_backend, err))
         return false;
     if (may_link && can_link(from)) {
-        grouping->is_linked = from->follows_links = true;
-        grouping->program = from;
-        from->reach_before = 0;
+        link_rows(from, run_start, grouping);
         return true;
     }
     if (grouping->row_words > MAX_WIDE_ROW_BYTES / WORD)

@@ -9,8 +9,8 @@
  * (see `resume` in program.h). `runs` becomes an exclusive scan: the row that starts a run has the results of the run
  * before it.
  *
- * The commonest programs look back one row and fold nothing. On the CPU, such a program is not restated, and its rows
- * are linked (linked_rows.h), which saves copying them.
+ * The commonest programs look back one row at most. On the CPU, such a program is not restated, and its rows are linked
+ * (linked_rows.h), which saves copying and sorting them. Its folds update each group's carry where the store keeps it.
  */
 #pragma once
 
@@ -62,6 +62,14 @@ typedef struct {
  * keep their indexes. `keep` is the output that selects rows, or -1, and may be replaced. */
 MUST_CHECK bool grouping_make(Program *program, const Program *keys, Value run_start, bool may_link, const char *isa,
                               int *keep, Grouping *grouping, Error *err);
+
+/* If the grouping ends runs: whether the program's check is of a run, and not of a row. */
+static inline bool grouping_checks_runs(const Grouping *grouping, size_t check)
+{
+    const Program *program = grouping->program;
+    return grouping->is_linked ? program->instructions[program->checks[check]].after_fold
+                               : grouping->checks[check].is_of_run;
+}
 
 /* The farthest that a row looks back in its group. */
 static inline uint64_t grouping_reach(const Grouping *grouping)

@@ -20,6 +20,13 @@ STRING kept_text(const KeptText *kept)
     return text ? (STRING){text->bytes, text->length} : (STRING){(const U8 *)kept + 1, (U8)*kept >> 1};
 }
 
+bool kept_text_load_any(KeptText kept, uint8_t *slot, Buffer *text, Error *err)
+{
+    STRING own = kept_text(&kept);
+    memcpy(slot, &(Span){0, (U32)own.length}, sizeof(Span));
+    return span_move(slot, own.bytes, text, err);
+}
+
 bool kept_text_set(KeptText *kept, STRING text, Error *err)
 {
     LongText *room = long_text(*kept);

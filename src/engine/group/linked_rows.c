@@ -1,5 +1,7 @@
 #include "engine/group/linked_rows.h"
 
+#include "engine/group/kept_text.h"
+
 bool linked_rows_link(LinkedRows *rows, const Grouping *grouping, const BatchGroups *groups, Batch *batch, Error *err)
 {
     const uint32_t count = (uint32_t)groups->rows, group_count = (uint32_t)groups->group_count;
@@ -8,11 +10,9 @@ bool linked_rows_link(LinkedRows *rows, const Grouping *grouping, const BatchGro
     if (!buffer_reset(&rows->previous, count * sizeof(uint32_t), err) ||
         !buffer_reset(&rows->firsts, group_count * sizeof(uint32_t), err) ||
         !buffer_reset(&rows->lasts, group_count * sizeof(uint32_t), err) ||
-        !buffer_reset(&rows->block, grouping->block_words * sizeof(U64), err) ||
         !buffer_reserve(&batch->records, added, err))
         return false;
-    memset(batch->records.data + batch->records.size, 0, added);
-    memset(rows->block.data, 0, rows->block.size);
+    memset(batch->records.data + batch->records.size, 0, grouping->keys->stride);
     const uint32_t *of_row = numbers_in(&groups->of_row);
     uint32_t *previous = numbers_in(&rows->previous), *firsts = numbers_in(&rows->firsts),
              *lasts = numbers_in(&rows->lasts);
@@ -28,30 +28,42 @@ bool linked_rows_link(LinkedRows *rows, const Grouping *grouping, const BatchGro
     return true;
 }
 
-bool linked_rows_exchange(LinkedRows *rows, const BatchGroups *groups, const GroupStore *store, const uint32_t *ids,
-                          Batch *batch, Error *err)
+/* Puts the group's stored block in the record `earlier`, and stores that of the record `last` in its place. A record's
+ * last word may overlap the next record, but only bytes that are unused or are written later. */
+ALWAYS_INLINE bool swap_block(const Grouping *grouping, U64 *block, uint8_t *earlier, const uint8_t *last, Buffer *text,
+                              Error *err)
 {
-    const WordList recalled = store->grouping->recalled;
-    const size_t stride = store->grouping->keys->stride, count = groups->rows;
-    uint8_t *records = batch->records.data + batch->lead;
-    U64 *block = (U64 *)rows->block.data;
-    for (size_t group = 0; grouping_reach(store->grouping) && group < groups->group_count; group++) {
-        if (numbers_in(&rows->lasts)[group] > count)
-            continue;
-        GroupState *state = group_store_walk(store, ids, group, groups->group_count);
-        uint8_t *earlier = records + (count + 1 + group) * stride;
-        const uint8_t *last = records + numbers_in(&rows->lasts)[group] * stride;
-        if (!state->rows)
-            numbers_in(&rows->previous)[numbers_in(&rows->firsts)[group]] = (uint32_t)count;
-        if (!group_store_load_block(store, state, 0, block, &batch->text, err))
+    for (size_t word = 0; word < grouping->recalled.count; word++) {
+        const size_t offset = grouping->recalled.offsets[word];
+        if (!grouping->is_span[word]) {
+            memcpy(earlier + offset, &block[word], sizeof *block);
+            memcpy(&block[word], last + offset, sizeof *block);
+        } else if (!kept_text_load(block[word], earlier + offset, text, err) ||
+                   !kept_text_save(&block[word], last + offset, text->data, err)) {
             return false;
-        /* A record's last word may overlap the next record, but only bytes that are unused or are written later. */
-        for (size_t word = 0; word < recalled.count; word++) {
-            memcpy(earlier + recalled.offsets[word], &block[word], sizeof *block);
-            memcpy(&block[word], last + recalled.offsets[word], sizeof *block);
         }
-        state->rows = 1;
-        if (!group_store_save_block(store, state, 0, block, batch->text.data, err))
+    }
+    return true;
+}
+
+bool linked_rows_exchange(LinkedRows *rows, const BatchGroups *groups, const GroupStore *store, uint8_t *const *carries,
+                          Batch *batch, RowPlace *last_places, Error *err)
+{
+    const Grouping *grouping = store->grouping;
+    const size_t stride = grouping->keys->stride, count = groups->rows, group_count = groups->group_count;
+    const uint32_t *firsts = numbers_in(&rows->firsts), *lasts = numbers_in(&rows->lasts);
+    uint32_t *previous = numbers_in(&rows->previous);
+    uint8_t *records = batch->records.data + batch->lead;
+    for (size_t group = 0; group < group_count; group++) {
+        GroupState *state = group_store_walk(store, carries, group, group_count);
+        if (lasts[group] > count)
+            continue;
+        if (group >= groups->kept_count)
+            previous[firsts[group]] = (uint32_t)(count + (state->rows != 0) * (1 + group));
+        last_places[group] = state->rows;
+        state->rows = grouping->ends_runs ? row_place(batch_position(batch, lasts[group])) : 1;
+        if (!swap_block(grouping, state->words, records + (count + 1 + group) * stride, records + lasts[group] * stride,
+                        &batch->text, err))
             return false;
     }
     return true;
@@ -59,7 +71,7 @@ bool linked_rows_exchange(LinkedRows *rows, const BatchGroups *groups, const Gro
 
 void linked_rows_free(LinkedRows *rows)
 {
-    Buffer *buffers[] = {&rows->previous, &rows->firsts, &rows->lasts, &rows->block};
+    Buffer *buffers[] = {&rows->previous, &rows->firsts, &rows->lasts};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         buffer_free(buffers[i]);
 }

@@ -16,7 +16,6 @@ typedef struct {
     Buffer previous; /* a uint32_t for each row: the index of the record that it links to */
     Buffer firsts;   /* a uint32_t for each new group: its first row in the batch */
     Buffer lasts;    /* a uint32_t for each group: its last row in the batch, or a larger index if it has none */
-    Buffer block;    /* scratch for one block */
 } LinkedRows;
 
 /* Links the rows, and makes room in the batch for the earlier records. It needs no turn. */
@@ -24,8 +23,9 @@ MUST_CHECK bool linked_rows_link(LinkedRows *rows, const Grouping *grouping, con
                                  Error *err);
 
 /* Swaps with the store each group's last earlier record for its last record in the batch. Call it in the batch's turn.
- * `ids` has the id of each of the batch's groups. */
+ * `carries` has the carry of each of the batch's groups. If the grouping ends runs, this also sets
+ * `last_places` to where each group's last earlier row came from. */
 MUST_CHECK bool linked_rows_exchange(LinkedRows *rows, const BatchGroups *groups, const GroupStore *store,
-                                     const uint32_t *ids, Batch *batch, Error *err);
+                                     uint8_t *const *carries, Batch *batch, RowPlace *last_places, Error *err);
 
 void linked_rows_free(LinkedRows *rows);

@@ -99,12 +99,13 @@ bool wide_rows_fill(WideRows *rows, const uint8_t *records, uint64_t first_row, 
     return true;
 }
 
-bool wide_rows_load_neighbours(WideRows *rows, const GroupStore *store, const uint32_t *ids, Buffer *text, Error *err)
+bool wide_rows_load_neighbours(WideRows *rows, const GroupStore *store, uint8_t *const *carries, Buffer *text,
+                               Error *err)
 {
     const Grouping *grouping = rows->grouping;
     const BatchGroups *groups = rows->groups;
     for (size_t group = 0; group < groups->group_count; group++) {
-        GroupState *state = group_store_walk(store, ids, group, groups->group_count);
+        GroupState *state = group_store_walk(store, carries, group, groups->group_count);
         size_t start = numbers_in(&groups->starts)[group], size = batch_groups_size(groups, group);
         for (size_t neighbour = 0; neighbour < grouping->distance_count; neighbour++) {
             uint64_t distance = grouping->distances[neighbour];
@@ -139,13 +140,13 @@ void wide_rows_number_runs(WideRows *rows, const BOOL *starts_run)
     }
 }
 
-bool wide_rows_save_neighbours(const WideRows *rows, const GroupStore *store, const uint32_t *ids, const uint8_t *text,
-                               Error *err)
+bool wide_rows_save_neighbours(const WideRows *rows, const GroupStore *store, uint8_t *const *carries,
+                               const uint8_t *text, Error *err)
 {
     const BatchGroups *groups = rows->groups;
     uint64_t reach = grouping_reach(rows->grouping);
     for (size_t group = 0; group < groups->group_count; group++) {
-        GroupState *state = group_store_state(store, ids[group]);
+        GroupState *state = group_store_walk(store, carries, group, groups->group_count);
         size_t start = numbers_in(&groups->starts)[group], size = batch_groups_size(groups, group);
         uint64_t earlier = state->rows;
         if (!group_store_add_rows(store, state, size, err))

@@ -17,15 +17,15 @@ typedef struct {
 MUST_CHECK bool wide_rows_fill(WideRows *rows, const uint8_t *records, uint64_t first_row, Error *err);
 
 /* Fills in the neighbours that were in earlier batches, and appends their text to `text`. Call it in the batch's turn.
- * `ids` has the id of each of the batch's groups. */
-MUST_CHECK bool wide_rows_load_neighbours(WideRows *rows, const GroupStore *store, const uint32_t *ids, Buffer *text,
-                                          Error *err);
+ * `carries` has the carry of each of the batch's groups. */
+MUST_CHECK bool wide_rows_load_neighbours(WideRows *rows, const GroupStore *store, uint8_t *const *carries,
+                                          Buffer *text, Error *err);
 
 /* Fills in the run numbers, given a flag for each row that starts a run. The neighbours must be loaded. */
 void wide_rows_number_runs(WideRows *rows, const BOOL *starts_run);
 
 /* Stores the blocks that later batches will look back at. Call it last in the batch's turn. */
-MUST_CHECK bool wide_rows_save_neighbours(const WideRows *rows, const GroupStore *store, const uint32_t *ids,
+MUST_CHECK bool wide_rows_save_neighbours(const WideRows *rows, const GroupStore *store, uint8_t *const *carries,
                                           const uint8_t *text, Error *err);
 
 void wide_rows_free(WideRows *rows);

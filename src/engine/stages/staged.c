@@ -1,6 +1,5 @@
 #include "engine/stages/staged.h"
 
-#include "base/clock.h"
 #include "engine/worker_batch.h"
 
 #include <stdlib.h>
@@ -30,10 +29,10 @@ bool shared_stages_open(SharedStages *shared, const Job *job, const Backend *bac
         if (!turns_open(&pass->turns, backend->threads, err) ||
             !turns_open(&pass->history_turns, backend->threads, err) ||
             (program && !carry_set(&pass->carry.current, program, NULL, 1, err)) ||
-            (grouping && !group_store_open(&pass->groups, grouping, err)))
+            (grouping && !group_store_open(&pass->groups, grouping, backend->threads, err)))
             return false;
     }
-    return turns_open(&shared->numbering, backend->threads, err);
+    return true;
 }
 
 void shared_stages_close(SharedStages *shared)
@@ -48,7 +47,6 @@ void shared_stages_close(SharedStages *shared)
         buffer_free(&pass->history.values);
         buffer_free(&pass->history.text);
     }
-    turns_close(&shared->numbering);
     free(shared->passes);
     free(shared->rows_repeated);
 }
@@ -72,9 +70,7 @@ bool staged_open(WorkerBatch *work, SharedStages *shared, Error *err)
 
 static void await_turn(const Progress *progress, const Turns *turns)
 {
-    double start = clock_seconds();
-    turns_await(turns, progress->number);
-    progress->work->staged.waited += clock_seconds() - start;
+    progress->work->staged.waited += turns_await_timed(turns, progress->number);
 }
 
 /* Tells later batches, before they get any more turns from this one, that it leaves the passes' states unfinished. */
@@ -118,10 +114,10 @@ static RowRange rows_of(const Progress *progress, const Pass *pass)
 static void find_groups(Progress *progress)
 {
     WorkerBatch *work = progress->work;
-    const Turns *turns = &work->staged.shared->numbering;
+    const Turns *turns = &work->grouped.store->numbering;
     Outcome outcome = {0};
     stop_unless(progress,
-                progress->is_stopped || grouped_find(&work->grouped, &progress->slice, &outcome, &work->error));
+                progress->is_stopped || grouped_find(&work->grouped, &progress->slice, false, &outcome, &work->error));
     if (outcome.failed)
         fail_at(progress, &work->job->grouping->keys->messages[outcome.check], outcome.element, (size_t)outcome.row, 0);
     await_turn(progress, turns);

@@ -32,7 +32,6 @@ typedef struct {
     const Job *job;
     const Backend *backend;
     SharedPass *passes;
-    Turns numbering;               /* under --by: the turns in which new keys get their ids */
     _Atomic uint64_t failed_batch; /* a batch that failed in a pass, whose states are then of no use; or UINT64_MAX */
     size_t *rows_repeated;         /* the most of any sequencer in batch n, at index n modulo the number of threads */
 } SharedStages;

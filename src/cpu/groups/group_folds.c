@@ -1,0 +1,128 @@
+#include "cpu/groups/group_folds.h"
+
+#include "base/inline.h"
+#include "kernels/value/folds.h"
+
+/* One fold's work on a tile. */
+typedef struct {
+    FoldArguments in;
+    const BOOL *restarts;
+    const uint32_t *of_row;
+    uint8_t *const *carries;
+    size_t state; /* the offset of the fold's state in a carry */
+    Folding folding;
+} GroupFold;
+
+ALWAYS_INLINE void *state_of(GroupFold fold, size_t row)
+{
+    return fold.carries[fold.of_row[row]] + fold.state;
+}
+
+/* clang-format off */
+#define SECOND(kind) (fold_second_type(kind) == TYPE_F64 ? ((const F64 *)fold.in.seconds)[row] : ((const BOOL *)fold.in.seconds)[row])
+#define LIFTED(name, kind, T) LIFT_##name(((const T *)fold.in.values)[row], SECOND(kind))
+
+#define DEFINE_LOOPS(name, kind, R, T, State) \
+    ALWAYS_INLINE void scan_##name(GroupFold fold, R *restrict out) \
+    { \
+        for (size_t row = 0; row < fold.in.rows; row++) { \
+            State *state = state_of(fold, row), own = LIFTED(name, kind, T); \
+            if (fold.folding == FOLDING_EXCLUSIVE) \
+                out[row] = FINISH_##name(*state); \
+            *state = own = fold.restarts[row] ? own : COMBINE_##name(*state, own); \
+            if (fold.folding != FOLDING_EXCLUSIVE) \
+                out[row] = FINISH_##name(own); \
+        } \
+    } \
+    \
+    ALWAYS_INLINE void reduce_##name(GroupFold fold, Tile tile, R *restrict out) \
+    { \
+        for (size_t i = 0; i < tile.new_groups; i++) { \
+            size_t row = tile.arrivals[i]; \
+            *(State *)state_of(fold, row) = LIFTED(name, kind, T); \
+        } \
+        const uint32_t *later = kind == FOLD_FIRST ? tile.cuts : tile.arrivals + tile.new_groups; \
+        for (size_t i = 0, count = kind == FOLD_FIRST ? tile.cut_count : tile.rows - tile.new_groups; i < count; i++) { \
+            size_t row = later[i]; \
+            State *state = state_of(fold, row), own = LIFTED(name, kind, T); \
+            if (fold.restarts[row]) { \
+                *out++ = FINISH_##name(*state); \
+                *state = own; \
+            } else { \
+                *state = COMBINE_##name(*state, own); \
+            } \
+        } \
+    } \
+    \
+    static void fold_##name(const GroupFold *fold, const Tile *tile, void *out) \
+    { \
+        if (tile->slice->ends_input) \
+            for (size_t row = 0; row < tile->rows; row++) \
+                ((R *)out)[row] = FINISH_##name(*(const State *)state_of(*fold, row)); \
+        else if (fold->folding == FOLDING_BY_RUN) \
+            reduce_##name(*fold, *tile, out); \
+        else \
+            scan_##name(*fold, out); \
+    }
+/* clang-format on */
+
+#define LOOPS_OF(op, R, T, State, lift, combine, finish) DEFINE_LOOPS(op##_##T, FOLD_##op, R, T, State)
+#define ENTRY(op, R, T, State, lift, combine, finish) fold_##op##_##T,
+
+FOR_EACH_FOLD(LOOPS_OF)
+
+/* In the order of `folds`. */
+static void (*const loops[])(const GroupFold *fold, const Tile *tile, void *out) = {FOR_EACH_FOLD(ENTRY)};
+
+void group_folds_list_rows(const Evaluator *evaluator, Tile *tile, uint32_t *lists, uint32_t *cuts)
+{
+    const Slice *slice = tile->slice;
+    const uint32_t rows = (uint32_t)tile->rows, none = (uint32_t)slice->count;
+    tile->cuts = cuts;
+    if (slice->ends_input) {
+        for (uint32_t row = 0; row < rows; row++)
+            cuts[row] = row;
+        tile->cut_count = rows;
+        return;
+    }
+    const BOOL *restarts = evaluator_values(evaluator, evaluator->program->restart, tile, NULL);
+    const uint32_t *previous = slice->previous + tile->first;
+    uint32_t *newest = lists + rows, *latest = newest; /* the two lists grow apart from the middle */
+    size_t cut_count = 0;
+    for (uint32_t row = 0; row < rows; row++) {
+        bool is_new = previous[row] == none;
+        newest[-1] = *latest = cuts[cut_count] = row;
+        newest -= is_new;
+        latest += !is_new;
+        cut_count += restarts[row] & !is_new;
+    }
+    tile->cut_count = cut_count;
+    tile->arrivals = newest;
+    tile->new_groups = (size_t)(lists + rows - newest);
+}
+
+void group_folds_prefetch(const Evaluator *evaluator, const Tile *tile)
+{
+    const SliceGroups *groups = tile->slice->groups;
+    const size_t size = evaluator->program->carry_size;
+    enum { FEW_GROUPS = 2048, CACHE_LINE = 64, MOST_BYTES = 4 * CACHE_LINE };
+    for (size_t row = tile->first; groups->count > FEW_GROUPS && row < tile->first + tile->rows; row++)
+        for (size_t at = 0; at < size && at < MOST_BYTES; at += CACHE_LINE)
+            __builtin_prefetch(groups->carries[groups->of_row[row]] + at, 1);
+}
+
+void group_folds_compute(const Evaluator *evaluator, Value fold, const Tile *tile, uint8_t *out)
+{
+    const Program *program = evaluator->program;
+    const Instruction *call = &program->instructions[fold];
+    const SliceGroups *groups = tile->slice->groups;
+    GroupFold work = {.of_row = groups->of_row + tile->first,
+                      .carries = groups->carries,
+                      .state = call->state,
+                      .folding = program->folding};
+    if (!tile->slice->ends_input) {
+        work.in = evaluator_operands(evaluator, fold, tile, 0, evaluator->states);
+        work.restarts = evaluator_values(evaluator, program->restart, tile, NULL);
+    }
+    loops[call->fold - folds](&work, tile, out);
+}
