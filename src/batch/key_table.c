@@ -4,8 +4,9 @@
 
 #include <sys/param.h>
 
-/* A key of up to SHORT_KEY bytes lies in its slot: those bytes, then zeros, then its length in the top byte of `high`.
- * For a longer key, `high` is its hash with IS_LONG, and `low` its offset in `long_keys`, where its length comes first.
+/* A key of up to SHORT_KEY bytes lies in its slot: those bytes, then zeros, then 1 + its length in the top byte of
+ * `high`. For a longer key, `high` is its hash with IS_LONG, and `low` its offset in `long_keys`, where its length
+ * comes first.
  */
 typedef struct {
     U64 low;
@@ -20,6 +21,7 @@ enum {
     FIRST_SLOTS = 1024,
     CACHED_SLOTS = 1 << 14,
     KEYS_AT_ONCE = 64,
+    FAR_KEYS_AT_ONCE = 256,
 };
 
 static const U32 IS_LONG = (U32)1 << 31;
@@ -41,7 +43,7 @@ ALWAYS_INLINE Slot short_key(STRING key, bool is_word)
     static const U8 masks[32] = {255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255};
     const U8 *mask = masks + sizeof masks / 2 - key.length;
     U32 rest = is_word ? 0 : (U32)(word_at(key.bytes + sizeof(U64)) & word_at(mask + sizeof(U64)));
-    return (Slot){word_at(key.bytes) & word_at(mask), rest | (U32)key.length << LENGTH_SHIFT, 0};
+    return (Slot){word_at(key.bytes) & word_at(mask), rest | (U32)(key.length + 1) << LENGTH_SHIFT, 0};
 }
 
 static inline U64 mix(U64 a, U64 b)
@@ -160,27 +162,25 @@ ALWAYS_INLINE U64 number_known(const KeyTable *table, const STRING *keys, size_t
 {
     const Slot *slots = slots_of(table);
     U64 others = 0;
+#pragma GCC unroll 2
     for (size_t i = count, shift = table->shift; i--;) {
         Slot key = short_key((STRING){keys[i].bytes, are_words ? keys[i].length : MIN(keys[i].length, SHORT_KEY + 1)},
                              are_words);
         const Slot *slot = &slots[hash_of_words(key.low, key.high) >> shift];
         numbers[i] = slot->number - 1;
-        U64 differences = (slot->low ^ key.low) | (slot->high ^ key.high) | numbers[i] >> 31;
-        others = 2 * others + ((differences | (!are_words && keys[i].length > SHORT_KEY)) != 0);
+        others = 2 * others + (((slot->low ^ key.low) | (slot->high ^ key.high)) != 0);
     }
     return others;
 }
 
 static bool number_in_cache(KeyTable *table, const STRING *keys, size_t count, uint32_t *numbers, Error *err)
 {
-    U64 shortest = UINT64_MAX, longest = 0;
-    for (size_t i = 0; i < count; i++) {
-        shortest = MIN(shortest, keys[i].length);
-        longest = MAX(longest, keys[i].length);
-    }
-    U64 others = longest <= sizeof(U64)  ? number_known(table, keys, count, numbers, true)
-                 : shortest <= SHORT_KEY ? number_known(table, keys, count, numbers, false)
-                                         : UINT64_MAX >> (KEYS_AT_ONCE - count);
+    U64 bits_below = 0; /* the lengths less 1, or'ed together */
+    for (size_t i = 0; i < count; i++)
+        bits_below |= keys[i].length - 1;
+    U64 others = bits_below < sizeof(U64)      ? number_known(table, keys, count, numbers, true)
+                 : keys[0].length <= SHORT_KEY ? number_known(table, keys, count, numbers, false)
+                                               : UINT64_MAX >> (KEYS_AT_ONCE - count);
     for (; others; others &= others - 1) {
         size_t i = (size_t)__builtin_ctzll(others);
         Slot wanted = slot_for(keys[i]);
@@ -190,18 +190,22 @@ static bool number_in_cache(KeyTable *table, const STRING *keys, size_t count, u
     return true;
 }
 
-/* For a table that is too large for the cache. Each step asks memory for what the next needs, for all the keys. */
+/* For a table that is too large for the cache. Each step asks memory for what a later one needs. */
 static bool number_in_memory(KeyTable *table, const STRING *keys, size_t count, uint32_t *numbers, Error *err)
 {
+    enum { AHEAD = 24 };
     const Slot *slots = slots_of(table);
-    Slot wanted[KEYS_AT_ONCE];
-    U32 places[KEYS_AT_ONCE], unsettled[KEYS_AT_ONCE], unsettled_count = 0;
-    for (size_t i = 0; i < count; i++) {
-        wanted[i] = slot_for(keys[i]);
-        places[i] = (U32)first_place(table, wanted[i]);
-        __builtin_prefetch(&slots[places[i]]);
-    }
-    for (U32 i = 0; i < count; i++) {
+    Slot wanted[FAR_KEYS_AT_ONCE];
+    U32 places[FAR_KEYS_AT_ONCE], unsettled[FAR_KEYS_AT_ONCE], unsettled_count = 0;
+    for (U32 later = 0; later < count + AHEAD; later++) {
+        if (later < count) {
+            wanted[later] = slot_for(keys[later]);
+            places[later] = (U32)first_place(table, wanted[later]);
+            __builtin_prefetch(&slots[places[later]]);
+        }
+        if (later < AHEAD)
+            continue;
+        const U32 i = later - AHEAD;
         const Slot *line = &slots[places[i]];
         const U64 compared = wanted[i].high & IS_LONG ? 0 : UINT64_MAX;
         U32 passed = 0, may_pass = 1;
@@ -227,11 +231,13 @@ static bool number_in_memory(KeyTable *table, const STRING *keys, size_t count, 
 
 bool key_table_number(KeyTable *table, const STRING *keys, size_t count, uint32_t *numbers, Error *err)
 {
-    for (size_t done = 0; done < count; done += KEYS_AT_ONCE)
-        if ((table->count + KEYS_AT_ONCE > room_in(table->slot_count) && !grow(table, err)) ||
-            !(table->slot_count > CACHED_SLOTS ? number_in_memory : number_in_cache)(
-                table, keys + done, MIN(count - done, KEYS_AT_ONCE), numbers + done, err))
+    for (size_t done = 0, step; done < count; done += step) {
+        step = MIN(count - done, table->slot_count > CACHED_SLOTS ? FAR_KEYS_AT_ONCE : KEYS_AT_ONCE);
+        if ((table->count + step > room_in(table->slot_count) && !grow(table, err)) ||
+            !(table->slot_count > CACHED_SLOTS ? number_in_memory : number_in_cache)(table, keys + done, step,
+                                                                                     numbers + done, err))
             return false;
+    }
     return true;
 }
 
@@ -239,7 +245,7 @@ STRING key_table_key(const KeyTable *table, size_t number)
 {
     const Slot *slot = &slots_of(table)[numbers_in(&table->places)[number]];
     return slot->high & IS_LONG ? long_key_at(table, slot->low)
-                                : (STRING){(const U8 *)slot, slot->high >> LENGTH_SHIFT};
+                                : (STRING){(const U8 *)slot, (slot->high >> LENGTH_SHIFT) - 1};
 }
 
 void key_table_clear(KeyTable *table)

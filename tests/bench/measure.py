@@ -28,6 +28,7 @@ from sections import (
     gpu_process,
     joins,
     jsonl_jobs,
+    many_groups,
     memory,
     operators,
     parquet,
@@ -41,6 +42,7 @@ from workspace import Workspace
 SECTIONS = {
     "csv": csv_jobs.beside_peers,
     "cores": csv_jobs.on_all_cores,
+    "many-groups": many_groups.beside_peers,
     "bad-rows": bad_rows.beside_the_clean_file,
     "jsonl": jsonl_jobs.beside_peers,
     "charts": charts.beside_a_sum,

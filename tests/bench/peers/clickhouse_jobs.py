@@ -32,6 +32,8 @@ JOBS = {
     "decimal-diff": f"select *, price - {before('price')} as price_diff from input",
     "grouped-diff": GROUPED.format(f"price - {before('price', GROUP)} as price_diff"),
     "grouped-next": GROUPED.format(f"{after('ts', GROUP)} - ts as wait"),
+    "grouped-sum": GROUPED.format(f"sum(qty) over ({GROUP} rows unbounded preceding) as qty_scan"),
+    "grouped-totals": "select id, count(), sum(qty), max(price) from input group by id",
     "flags": f"""
         select *, ifNull(state != {before("state")}, 1) as head, ifNull(state != {after("state")}, 1) as tail
         from input""",

@@ -39,6 +39,10 @@ JOBS = {
     "grouped-next": """
         select * exclude place, lead(ts) over (partition by id order by place) - ts as wait
         from (select *, row_number() over () as place from input) order by place""",
+    "grouped-sum": """
+        select * exclude place, sum(qty) over (partition by id order by place) as qty_scan
+        from (select *, row_number() over () as place from input) order by place""",
+    "grouped-totals": "select id, count(*), sum(qty), max(price) from input group by id",
     "flags": """
         select *, (state is distinct from lag(state) over ())::tinyint as head,
                   (state is distinct from lead(state) over ())::tinyint as tail from input""",
