@@ -1,6 +1,6 @@
 // kernels/device/window.cuh: a fold over each row's window. The source that includes it defines WINDOW_FOLD,
-// WINDOW_VALUE and WINDOW_RESULT. Windows of a fixed and modest number of rows take `fold_tiles`; all others take the
-// tree. Neither subtracts, so a value that has left a window leaves no trace.
+// WINDOW_VALUE, WINDOW_RESULT and WINDOW_METHOD. Windows of a fixed and modest number of rows take `fold_tiles`; all
+// others take the tree. Neither subtracts, so a value that has left a window leaves no trace.
 #pragma once
 
 #include "kernels/device/fold_tile.cuh"
@@ -10,6 +10,7 @@ typedef WINDOW_FOLD Fold;
 typedef Fold::State State;
 typedef WINDOW_VALUE Value;
 typedef WINDOW_RESULT Result;
+constexpr WindowMethod METHOD = (WindowMethod)WINDOW_METHOD; // the kernels of the other methods are left empty
 
 // The fold that tiles use. In a tile no term goes through more than some fifty additions, so a float sum stays within
 // 1e-14 of the sum of its magnitudes without being compensated.
@@ -177,6 +178,8 @@ struct WindowTile {
 extern "C" __global__ __launch_bounds__(WINDOW_THREADS,
                                         TILE_BLOCKS) void fold_tiles(const __grid_constant__ Launch launch)
 {
+    if (METHOD == WINDOWS_FROM_TREE)
+        return;
     enum { THIRD = ROWS / 3 };
     __shared__ Vector staged[TILE_ROWS * (sizeof(Value) > sizeof(Result) ? sizeof(Value) : sizeof(Result)) / 16];
     const WindowTile tile{shared_memory(launch, staged, sizeof staged), (int)launch.words[WORD_ROWS]};
@@ -197,7 +200,7 @@ extern "C" __global__ __launch_bounds__(WINDOW_THREADS,
     __syncthreads();
 
     Values<Result, ROWS> results = {};
-    if (tile.width > ROWS) {
+    if (METHOD == WINDOWS_SHARED) {
         const int middle_rows = tile.width - 1 - ROWS;
         TileState total = tile.state(own);
         if (middle_rows >= ROWS)
@@ -208,7 +211,7 @@ extern "C" __global__ __launch_bounds__(WINDOW_THREADS,
             tile.fold_shared<ROWS>(own, middle, middle_rows % ROWS, results.items);
     } else if (own >= margin) {
         EACH (part, 3) {
-            if (tile.width > THIRD)
+            if (METHOD == WINDOWS_IN_THIRDS)
                 tile.fold_shared<THIRD>(own + part * THIRD, {}, tile.width - 1 - THIRD, results.items + part * THIRD);
             else
                 tile.fold_apart<THIRD>(own + part * THIRD, results.items + part * THIRD);
@@ -243,6 +246,8 @@ struct Tree {
 // A thread for each chunk of level WORD_LEVEL.
 extern "C" __global__ __launch_bounds__(WINDOW_THREADS) void build_tree(const __grid_constant__ Launch launch)
 {
+    if (METHOD != WINDOWS_FROM_TREE)
+        return;
     const Tree tree{launch};
     const int level = (int)launch.words[WORD_LEVEL];
     const U64 start = window_tree_start(launch.total, level),
@@ -262,6 +267,8 @@ extern "C" __global__ __launch_bounds__(WINDOW_THREADS) void build_tree(const __
 // A thread for each row. On each level its window sheds a suffix and a prefix, until the rest lies within one chunk.
 extern "C" __global__ __launch_bounds__(WINDOW_THREADS) void fold_from_tree(const __grid_constant__ Launch launch)
 {
+    if (METHOD != WINDOWS_FROM_TREE)
+        return;
     const Tree tree{launch};
     const I64 row = launch.first + thread_row();
     const U32 length = wanted_length(launch, row);

@@ -25,6 +25,22 @@ enum { WINDOW_THREADS = 256, WINDOW_FAN = 16, QUANTILE_TILE = 512, KEY_LEVELS = 
  * memory, and odd, so that neighbouring threads read different banks. They are a multiple of 3. */
 #define WINDOW_THREAD_ROWS(state_size, value_size) ((value_size) > 8 || (state_size) > 24 ? 9 : 15)
 
+/* How a stage's windows are folded. Its kernels are compiled for one method only, which takes far less time. */
+typedef enum {
+    WINDOWS_FROM_TREE, /* windows by time, and those too wide for a tile */
+    WINDOWS_APART,     /* each by itself */
+    WINDOWS_IN_THIRDS, /* a third of a thread's rows share their middle */
+    WINDOWS_SHARED,    /* all a thread's rows do */
+} WindowMethod;
+
+/* `width` is as in WORD_ROWS. */
+PORTABLE WindowMethod window_method(U64 width, U64 thread_rows)
+{
+    if (!width || width > WINDOW_THREADS * thread_rows * 3 / 4)
+        return WINDOWS_FROM_TREE;
+    return width > thread_rows ? WINDOWS_SHARED : width > thread_rows / 3 ? WINDOWS_IN_THIRDS : WINDOWS_APART;
+}
+
 /* The items on level `level` of the tree over `rows` rows. */
 PORTABLE U64 window_tree_items(U64 rows, U64 level)
 {

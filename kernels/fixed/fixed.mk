@@ -1,7 +1,7 @@
 # nvcc compiles the kernels that no command changes, and src/cuda/code/prebuilt.c embeds them. They get machine code for
 # each of CUDA_ARCHS that nvcc knows, and PTX for later GPUs. Where that leaves a file empty, NVRTC compiles them on first use.
 ARCHS_NOTE := $(BUILD)/cuda-archs
-CUDA_ARCHS ?= $(if $(wildcard $(ARCHS_NOTE)),$(file <$(ARCHS_NOTE)),75 80 90 100 120)
+CUDA_ARCHS ?= $(if $(wildcard $(ARCHS_NOTE)),$(file <$(ARCHS_NOTE)),80 90 100 120)
 NVCC := $(CUDA_HOME)/bin/nvcc
 FATBINS := $(patsubst %.cu,$(BUILD)/%.fatbin,$(wildcard kernels/fixed/*.cu))
 

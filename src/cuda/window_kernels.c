@@ -18,9 +18,8 @@ static bool start_folds(CudaSequencer *sequencer, Error *err)
     const Fold *fold = sequencer->base.stage->fold;
     Launch *launch = &sequencer->runner->launch;
     size_t total = (size_t)launch->total, wanted = total - (size_t)launch->first, width = launch->words[WORD_ROWS];
-    size_t thread_rows = WINDOW_THREAD_ROWS(fold->state_size, MAX(type_size(fold->operand), type_size(fold->result))),
-           tile_rows = WINDOW_THREADS * thread_rows;
-    if (width && width <= tile_rows * 3 / 4)
+    size_t thread_rows = window_thread_rows(fold), tile_rows = WINDOW_THREADS * thread_rows;
+    if (window_method(width, thread_rows) != WINDOWS_FROM_TREE)
         return start(sequencer, FOLD_TILES, wanted, tile_rows - roundup(width - 1, thread_rows), WINDOW_THREADS, err);
     U64 levels = 0; /* a window has no more than `longest` / WINDOW_FAN ^ level whole items of a level */
     for (U64 items = launch->words[WORD_LONGEST]; items > 1; items /= WINDOW_FAN)

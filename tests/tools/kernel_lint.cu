@@ -36,6 +36,7 @@ __device__ unsigned __shfl_sync(unsigned, unsigned, int);
 #define WINDOW_FOLD MEAN_F64
 #define WINDOW_VALUE F64
 #define WINDOW_RESULT F64
+#define WINDOW_METHOD WINDOWS_SHARED
 #include "kernels/device/csv.cuh"
 #include "kernels/device/fold_arrays.cuh"
 #include "kernels/device/quantile.cuh"

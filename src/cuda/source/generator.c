@@ -1,7 +1,7 @@
 /* Writes a Policy, as tile.cuh and fold_tile.cuh describe it, and the kernels that run it. */
 #include "cuda/source/statements.h"
 
-#include "kernels/device/launch.h"
+#include "kernels/device/window_launch.h"
 #include "program/stage.h"
 
 #include <sys/param.h>
@@ -247,6 +247,11 @@ bool kernel_fits(const Kernel *kernel, const Program *program)
     return kernel->main.state_bytes <= MAX_STATE_BYTES && program->check_count <= MAX_CHECKS;
 }
 
+size_t window_thread_rows(const Fold *fold)
+{
+    return WINDOW_THREAD_ROWS(fold->state_size, MAX(type_size(fold->operand), type_size(fold->result)));
+}
+
 const char *sequencer_source(Arena *arena, const Stage *stage, bool checked)
 {
     Generator *generator = &(Generator){.arena = arena};
@@ -255,7 +260,8 @@ const char *sequencer_source(Arena *arena, const Stage *stage, bool checked)
     if (stage->kind == STAGE_QUANTILE)
         return FORMAT("#define CHECKED %d\n#include \"kernels/device/quantile.cuh\"\n", checked);
     return FORMAT("#define CHECKED %d\n#define WINDOW_FOLD %s\n#define WINDOW_VALUE %s\n#define WINDOW_RESULT %s\n"
-                  "#include \"kernels/device/window.cuh\"\n",
+                  "#define WINDOW_METHOD %d\n#include \"kernels/device/window.cuh\"\n",
                   checked, stage->fold->name, type_in_source(generator, stage->fold->operand),
-                  type_in_source(generator, stage->fold->result));
+                  type_in_source(generator, stage->fold->result),
+                  (int)window_method(stage->rows, window_thread_rows(stage->fold)));
 }

@@ -44,3 +44,6 @@ static inline const char *text_kernel_source(bool checked)
     return checked ? "#define CHECKED 1\n#include \"kernels/device/csv.cuh\"\n"
                    : "#define CHECKED 0\n#include \"kernels/device/csv.cuh\"\n";
 }
+
+/* The consecutive rows that a thread takes in a tile of windows. */
+size_t window_thread_rows(const Fold *fold);
