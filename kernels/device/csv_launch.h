@@ -36,6 +36,7 @@ typedef struct {
     I32 offset, presence, is_time; /* offsets in the record; `is_time` may be NO_OFFSET */
     bool takes_numbers, takes_times;
     bool takes_anything; /* a cell that is no number is missing, not an error */
+    bool refuses_codes;  /* as in Reader */
 } CellStep;
 
 /* How rows become records. */

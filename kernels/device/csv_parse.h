@@ -93,10 +93,12 @@ PORTABLE bool parse_number_or_time(const RowFormat *format, const CellStep *step
     parsed->is_present = result == PARSE_OK || parsed->is_time;
     if (!parsed->is_present)
         return step->takes_anything || means_missing(bare);
-    if (step->takes_anything && value.tag == NUMBER_FLOAT && is_written_as_integer(bare))
+    bool is_rounded =
+        value.tag == NUMBER_FLOAT && (step->takes_anything || step->refuses_codes) && is_written_as_integer(bare);
+    if (step->takes_anything && is_rounded)
         value.tag = NUMBER_LOST;
     parsed->value = value;
-    return true;
+    return !step->refuses_codes || parsed->is_time || !(is_rounded || has_leading_zero(bare));
 }
 
 PORTABLE bool parse_cell(const RowFormat *format, const CellStep *step, STRING bare, Parsed *parsed)

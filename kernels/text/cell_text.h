@@ -59,6 +59,15 @@ PORTABLE bool is_written_as_integer(STRING number)
     return true;
 }
 
+/* Whether the text of a number starts as 007 does, after any sign. */
+PORTABLE bool has_leading_zero(STRING number)
+{
+    for (U64 i = 0; i + 1 < number.length && number.bytes[i] != '.' && number.bytes[i] != ','; i++)
+        if (number.bytes[i] >= '0' && number.bytes[i] <= '9')
+            return number.bytes[i] == '0' && number.bytes[i + 1] >= '0' && number.bytes[i + 1] <= '9';
+    return false;
+}
+
 /* Whether the text is "nan", in any case and with any sign. It must not be empty. */
 PORTABLE bool is_nan_text(STRING bare)
 {

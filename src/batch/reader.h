@@ -91,6 +91,9 @@ struct Reader {
     const char *column_advice; /* ends the message for a column that is not found, in place of CSV's; or NULL */
     FlawLog *flaw_log; /* takes the flaws of every batch; set by the reader's user, and NULL if they are not wanted */
     const char **text_advice; /* for each field, NULL or an end for the error of a cell that is text; may be NULL */
+    /* For each untyped field, whether 007 and integers past 64 bits are bad cells: they are codes, which output as
+     * numbers would change. May be NULL. */
+    bool *refuses_codes;
 
     LocalTimeSlot *local_times; /* under --tz */
     size_t local_time_count;

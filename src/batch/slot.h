@@ -18,6 +18,9 @@ typedef enum {
     USE_PRESENCE, /* the value is a bool that is true for NaN; any text but NA and its like counts as present */
     USE_CELL,     /* as USE_TEXT, even for a declared number or time; only if the reader has `reading_slot` */
     USE_VERBATIM, /* the cell as the output should have it, quotes and all; only if the reader has `cells` */
+    /* Only for a columnar input's field that has `stored`: what columnar output needs besides the value. */
+    USE_NULL_LEVEL, /* a u8, as in an Array's `nulls`; 0 stands for 1 too */
+    USE_CATEGORY,   /* a Category (formats/columnar/reader/categories.h) */
     USE_COUNT,
 } FieldUse;
 

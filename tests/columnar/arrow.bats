@@ -16,7 +16,7 @@ check() {
 }
 
 @test "columns keep their types where rows wait, and in joined inputs" {
-    check every_type_passes_through_records
+    check every_type_passes_through_records records_keep_categories_and_null_structs
 }
 
 @test "the fields of structs and lists can be written apart, and long columns are read in pieces" {
@@ -40,7 +40,7 @@ check() {
 }
 
 @test "-t joins files whose types differ, and the categories of a later file are not lost" {
-    check declared_types_join_files other_categories_are_not_lost
+    check declared_types_join_files nan_stays_in_another_float other_categories_are_not_lost
 }
 
 @test "a dictionary that grows by deltas, or whose long values are copied out, takes little memory" {
@@ -102,11 +102,26 @@ check() {
 1 2.5 f64 2.5 does not fit i64
 1 many string "many" is not a number
 1 2024-03-01T00:00:00Z string 2024-03-01T00:00:00Z does not fit i64
+1 007 string "007" would lose its leading zeros
+0.5 -01.5 string "-01.5" would lose its leading zeros
+0.5 123456789012345678901234 string "123456789012345678901234" would lose digits
 0.5 9007199254740993 string 9007199254740993 does not fit f64
 true perhaps string "perhaps" does not fit bool
 2024-03-01 2024-03-01T12:00:00Z timestamp(s) 2024-03-01T12:00:00Z does not fit date
 2024-03-01T12:00:00Z 2024-03-01T12:00:00.5Z timestamp(ms) 2024-03-01T12:00:00.5Z does not fit timestamp(s, UTC)
 END
+}
+
+@test "a later code is refused as a key, in JSON Lines and without vectors too, but not where it is only computed with" {
+    { echo x && repeated $'0\n10\n0.05\n-0.5\n' 250 && echo 07; } >in.csv
+    local lost='column "x": "07" would lose its leading zeros*-t*'
+    refuses 1 "in.csv:1002: $lost" seam runs -k x in.csv -o out.arrow
+    refuses 1 "in.csv:1002: $lost" seam convert --isa scalar --backend cpu in.csv -o out.arrow
+    sed '1d; s/.*/{"x":"&"}/' in.csv >in.jsonl
+    refuses 1 "in.jsonl:1001: $lost" seam convert in.jsonl -o out.arrow
+    seam diff --only in.csv --to arrow | prints 'x_diff / 7.5' seam convert --from arrow --where 'row() == 1000'
+    run -0 seam convert --bad-rows skip in.csv -o out.arrow
+    [[ $output == *'cannot be read as a number without a change'* ]]
 }
 
 @test "a result that does not fit names its source for -t, and the failure reaches the stream's reader" {

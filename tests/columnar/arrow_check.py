@@ -2,6 +2,7 @@
 
 import io
 import itertools
+import math
 import random
 import re
 import struct
@@ -104,19 +105,11 @@ def every_type_passes_through():
         assert_same_table(from_file("out.arrow"), wanted, seed)
 
 
-def members_of(table):
-    """The table with a column for each field that seam sees."""
-    return pa.table(
-        dict(field for name in table.column_names for field in fields_of(name, table[name].combine_chunks()))
-    )
-
-
 def every_type_passes_through_records():
     """Rows that wait, and those of joined inputs, carry their columns in records."""
-    types = [kind for kind in ALL_TYPES if not (pa.types.is_dictionary(kind) and kind.ordered)]
     save("other.csv", b"n,z\n0,1\n")
     for seed in seeds(9):
-        table = random_table(seed, types, rows=[1, 9, 100][seed // 3 % 3])
+        table = random_table(seed, ALL_TYPES, rows=[1, 9, 100][seed // 3 % 3])
         source, stdin = random_input(seed, table)
         options = [
             ["-e", "m=n - max(n)"],
@@ -126,9 +119,51 @@ def every_type_passes_through_records():
         where = ["--where", "m <= 0"] if seed % 3 == 0 else []
         command = ["eval", *source, *options, *where, "--select", ",".join(table.column_names), *random_settings(seed)]
         command += [] if where else ["-e", "m=n"]
-        got = from_stream(seam(*command, "--to", "arrow", stdin=stdin))
-        assert got.schema.equals(table.schema), (seed, got.schema)
-        assert_same_table(members_of(got), members_of(table), seed)
+        assert_same_table(from_stream(seam(*command, "--to", "arrow", stdin=stdin)), table, seed)
+
+
+def records_keep_categories_and_null_structs():
+    import polars as pl
+
+    order = ["low", "unused", "mid", "high"]
+    level = pa.DictionaryArray.from_arrays([3, None, 0, 2], order, ordered=True)
+    pos = [{"t": 0, "x": None}, None, {"t": 0, "x": 1.5}, {"t": None, "x": None}]
+    save_table("in.arrow", {"n": [0, 2, 4, 5], "level": level, "pos": pos}, 2)
+    seam("convert", "in.arrow", "-o", "in.parquet")
+    for source, read in ("in.arrow", from_file), ("in.parquet", pq.read_table):
+        out = source.replace("in", "out")
+        seam("eval", "-e", "m=max(n)", "--where", "n > 0", source, "-o", out)
+        got = read(out)
+        assert got["level"].combine_chunks().equals(level[1:]) and got["pos"].to_pylist() == pos[1:], got
+        seam("convert", "--every", "n=1", "--by", "pos.t", source, "-o", out)
+        got, added = read(out), {"t": 0, "x": None}
+        assert got["level"].combine_chunks().dictionary.to_pylist() == order, got
+        assert got["level"].to_pylist() == ["high", None, None, None, None, "low", None, None, "mid"], got
+        assert got["pos"].to_pylist() == [*pos[:2], *[added] * 3, pos[2], *[{"t": None, "x": None}] * 2, pos[3]], got
+        seam("convert", "--asof", f"o={source}", "--on", "n", "--select", "o.level", source, "-o", out)
+        assert read(out)["o.level"].combine_chunks().equals(level)
+
+    for name, values in ("a", ["lo", "hi"]), ("b", ["top", "lo"]):
+        pl.DataFrame({"e": pl.Series(values[::-1], dtype=pl.Enum(values))}).write_ipc(f"{name}.arrow")
+    waiting = ["eval", "-e", "m=max(row())", "a.arrow"]
+    assert pl.read_ipc_stream(seam(*waiting, "--to", "arrow")).schema["e"] == pl.Enum(["lo", "hi"])
+    assert "other categories" in refusal(*waiting, "b.arrow", "-o", "out.arrow")
+    save_table("list.arrow", {"v": pa.FixedSizeListArray.from_arrays(level, 2)})
+    assert "lose their order" in refusal("eval", "-e", "m=max(row())", "list.arrow", "-o", "out.arrow", code=2)
+
+
+def nan_stays_in_another_float():
+    save_table("in.arrow", {"a": [math.nan, None, -math.inf, 0.1], "b": pa.array([math.nan, None, 1, 2], pa.float32())})
+    got = from_stream(seam("convert", "in.arrow", "-t", "a:f32,b:f64", "--to", "arrow"))
+    assert got.schema.types == [pa.float32(), pa.float64()]
+    assert repr(got.to_pydict()) == "{'a': [nan, None, -inf, 0.10000000149011612], 'b': [nan, None, 1.0, 2.0]}"
+
+
+def members_of(table):
+    """The table with a column for each field that seam sees."""
+    return pa.table(
+        dict(field for name in table.column_names for field in fields_of(name, table[name].combine_chunks()))
+    )
 
 
 def fields_can_be_written_apart():

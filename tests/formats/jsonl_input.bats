@@ -204,6 +204,17 @@ assert schema["format"] == "jsonl", schema'
     prints '{"x":1,"pos":2}' seam eval -e pos=x+1 --select x,pos in.jsonl
 }
 
+@test "under --every, records keep their bytes, and added ones are nested as they are" {
+    lines_of a.jsonl '{"p":{"t":1, "q":{"z":0}},"k":"a","d.e":1.50}' '{"k":"a","p":{"t":3,"x":[1]},"u":{"v":true}}'
+    local first='{"p":{"t":1, "q":{"z":0}},"k":"a","d.e":1.50' last='{"k":"a","p":{"t":3,"x":[1]},"u":{"v":true}'
+    local added='{"p":{"t":2,"q":{"z":null},"x":null},"k":"a","d.e":null,"u":{"v":null}'
+    prints "$first} / $added} / $last}" seam convert --every p.t=1 --by k a.jsonl
+    prints "$first,\"s\":1} / $added,\"s\":3} / $last,\"s\":6}" seam scan -f p.t --as s --every p.t=1 -k k a.jsonl
+    lines_of b.jsonl '{"t":1,"p":{"x":5}}' '{"t":3,"p":{"x":7}}'
+    prints '{"row":0,"t":1,"p":{"x":5}} / {"row":1,"t":2,"p":{"x":null}} / {"row":2,"t":3,"p":{"x":12}}' \
+        seam scan -f p.x --replace --row-number --every t=1 b.jsonl
+}
+
 @test "--asof adds to a record's bytes, and --every adds valid records" {
     lines_of a.jsonl '{"t": "2024-03-01", "n": 1, "p": {"x": 1.0}}' '{"t": "2024-03-03", "n": 3}'
     lines_of b.jsonl '{"t":"2024-03-02","q":2.50}'

@@ -72,6 +72,13 @@ on_device() {
     leaves_host 26 0 'n_diff / "" / 3 / 5' diff -f n --only --comment '#' in.csv
 }
 
+@test "the device refuses a later code in a column of numbers that goes to Arrow" {
+    for code in -007 123456789012345678901234; do
+        { echo x && repeated $'0.5\n0\n' 600 && echo "$code"; } >in.csv
+        refuses 1 "in.csv:1202: *would lose*" "$DEVICE_SEAM" convert in.csv --backend cuda --batch-rows 100 -o out.arrow
+    done
+}
+
 @test "the host prints fixed decimals that pass 64 bits" {
     lines_of in.csv x 0.125 1e22
     leaves_host 0 27 'y / 0.13 / 10000000000000000000000.00' eval -e y=x+0 --only --precision 2 --batch-rows 1 in.csv

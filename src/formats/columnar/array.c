@@ -239,3 +239,18 @@ bool array_take(const ColumnType *type, const Array *array, const uint32_t *inde
                    : take_items(array->values, item_size(type, array), indexes, count, &memory->values, err));
     return complete(ok, memory, count, taken);
 }
+
+bool arrays_add(Buffer *arrays, Array array, Error *err)
+{
+    bool ok = !array.length || buffer_append(arrays, &array, sizeof array, err);
+    if (!ok || !array.length)
+        array_release(&array);
+    return ok;
+}
+
+void arrays_clear(Buffer *arrays)
+{
+    for (size_t i = 0; i < array_count(arrays); i++)
+        array_release(&arrays_in(arrays)[i]);
+    arrays->size = 0;
+}

@@ -108,3 +108,21 @@ MUST_CHECK bool array_extend(const ColumnType *type, Array *array, const Array *
 /* Copies the values at `count` indexes. A dictionary is shared, not looked up. Release `taken`. */
 MUST_CHECK bool array_take(const ColumnType *type, const Array *array, const uint32_t *indexes, size_t count,
                            Array *taken, Error *err);
+
+/* A Buffer may hold a list of Arrays. */
+
+static inline Array *arrays_in(const Buffer *arrays)
+{
+    return (Array *)arrays->data;
+}
+
+static inline size_t array_count(const Buffer *arrays)
+{
+    return arrays->size / sizeof(Array);
+}
+
+/* Moves `array` to the end of `arrays`. It is released if it is empty, or on failure. */
+MUST_CHECK bool arrays_add(Buffer *arrays, Array array, Error *err);
+
+/* Releases the Arrays in the buffer, and empties it. */
+void arrays_clear(Buffer *arrays);

@@ -24,8 +24,9 @@ static CsvMarks marks_of(const Dialect *dialect)
     return (CsvMarks){dialect->separator, dialect->quote, dialect->newline};
 }
 
-static CellStep step_of(const CellSlot *value, const Leaf *column)
+static CellStep step_of(const CellSlots *slots, const CellSlot *value)
 {
+    const Leaf *column = &slots->reader->fields.leaves[value->column];
     const Slot *slot = &value->slot;
     return (CellStep){.column = (U32)value->column,
                       .kind = slot->type == TYPE_STRING    ? STEP_TEXT
@@ -40,7 +41,8 @@ static CellStep step_of(const CellSlot *value, const Leaf *column)
                       .is_time = slot->is_time == NO_FLAG ? NO_OFFSET : (I32)slot->is_time,
                       .takes_numbers = value->takes_numbers,
                       .takes_times = value->takes_times,
-                      .takes_anything = value->use == USE_NUMBER_IF_ANY};
+                      .takes_anything = value->use == USE_NUMBER_IF_ANY,
+                      .refuses_codes = cell_refuses_codes(slots, value)};
 }
 
 static CellStep *add_pass_through(CellStep *steps, CsvPassThrough pass_through)
@@ -95,7 +97,7 @@ DeviceParser csv_parse_tables(const Reader *self, Arena *arena)
         if (value->use == USE_VERBATIM)
             end = add_pass_through(end, (CsvPassThrough){value->column, 1, value->slot.offset});
         else
-            *end++ = step_of(value, &reader->base.fields.leaves[value->column]);
+            *end++ = step_of(&reader->slots, value);
     }
     for (size_t i = 0; i < reader->pass_through_count; i++)
         end = add_pass_through(end, reader->pass_throughs[i]);

@@ -38,6 +38,9 @@ void added_rows_start(AddedRows *added)
             keys += added->is_key[field_at(copy, i)];
             has_value |= field_at(copy, i) == added->field;
         }
+        /* An added row has no bytes of its own, no null struct, and for FIELD no place in a dictionary. */
+        if (!copy->field_count || copy->use == USE_NULL_LEVEL || (copy->use == USE_CATEGORY && !keys))
+            continue;
         if (keys == copy->field_count)
             *ARENA_PUSH(arena, added->shared, added->shared_count) = copy;
         else if (copy->use == USE_VERBATIM && copy_is_span(copy) && (keys || has_value))

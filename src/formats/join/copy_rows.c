@@ -181,7 +181,7 @@ bool input_add_blank_row(const JoinInput *input, Piece *piece, Error *err)
         return false;
     memset(record, 0, input->reader->stride);
     for (const SlotCopy *copy = input->copies; copy < input->copies + input->copy_count; copy++) {
-        if (copy->use == USE_VERBATIM && copy_is_span(copy) &&
+        if (copy->use == USE_VERBATIM && copy_is_span(copy) && copy->field_count &&
             !put_empty_cells(input, copy, record + copy->from, &piece->batch.text, err))
             return false;
         if (copy->part == PART_VALUE && input->reader->fields.leaves[copy->field].has_nat)

@@ -25,8 +25,12 @@ struct JsonKey {
     bool is_text;     /* -t makes it text, so it gains no members */
 
     /* What the records have shown. */
-    bool is_seen, has_bool, has_other_value;
+    bool is_seen, has_bool, has_object, has_other_value;
     TypeEvidence evidence; /* for `seam schema` */
+
+    struct {
+        JsonKey *first, *last, *next;
+    } listed; /* for nesting.c: its members that hold columns, and the next member of its own object */
 
     STRING name;
     U64 hash; /* of `name` */

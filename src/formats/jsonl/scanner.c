@@ -225,6 +225,8 @@ static Position scan_object(JsonScanner *scanner, Position at, JsonKey *parent, 
 {
     if (UNLIKELY(depth > MAX_DEPTH))
         return reject(scanner, at, TOO_DEEP);
+    if (UNLIKELY(scanner->learning))
+        parent->has_object = true;
     Position start = at;
     for (KeyGuess *guess = &parent->first_member;;) {
         JsonKey *key = guess->key;

@@ -1,7 +1,7 @@
 #include "formats/jsonl/writer.h"
 
 #include "batch/verbatim_cells.h"
-#include "formats/jsonl/reader.h"
+#include "formats/jsonl/nesting.h"
 #include "formats/jsonl/strings.h"
 #include "formats/text/text_writer.h"
 
@@ -17,11 +17,13 @@ typedef struct {
     bool *has_tokens;     /* for each column: its cells come from JSON, as they are spelt there */
     bool has_added_cells; /* --every adds cells to such columns, and those are bare text */
 
-    /* If records keep their bytes, the columns are: any row number, the results of --replace, and the other results. */
-    const JsonReader *reader; /* NULL if they do not */
+    /* If records keep their bytes, the columns are: any row number, the results of --replace, and the other results.
+     * Under --every the input's other fields follow, for the rows that it adds. */
+    JsonReader *reader; /* NULL if they do not */
     uint32_t record_offset;
-    size_t first_replacing, first_added;
+    size_t first_replacing, first_added, added_end;
     const size_t *replacing; /* for each of the input's fields, the column that replaces it, or NOT_REPLACED */
+    JsonNesting nesting;     /* of the rows that --every adds; its columns are the writer's */
 } JsonWriter;
 
 /* One row on its way into the buffer. */
@@ -160,12 +162,25 @@ static bool add_empty_row(const RowWriter *row)
            buffer_append(row->buffer, "\n", 1, row->err);
 }
 
+/* Appends the members of a row that --every has added. */
+static bool add_nested_values(const RowWriter *row)
+{
+    const JsonNesting *nesting = &row->writer->nesting;
+    for (size_t i = 0; i < nesting->count; i++)
+        if (!add_rare_value(row, nesting->values[i].column, nesting->values[i].lead))
+            return false;
+    return buffer_append(row->buffer, nesting->end.bytes, nesting->end.length, row->err) &&
+           buffer_reserve(row->buffer, sizeof "}\n", row->err);
+}
+
 /* Appends the members of the input's record, after a comma, like any other member. */
 ALWAYS_INLINE bool add_record(RowWriter *row)
 {
     const Rows *rows = row->tile->rows;
     Buffer *buffer = row->buffer;
     Span record = record_of(row);
+    if (!record.length && row->writer->has_added_cells)
+        return add_nested_values(row);
     size_t start = buffer->size, end = record.offset + record.length - 1, first = record.offset + 1;
     while (record.length && rows->text[first] <= ' ')
         first++;
@@ -191,7 +206,7 @@ ALWAYS_INLINE bool add_row(RowWriter *row)
     size_t start = buffer->size;
     if (writer->reader && ((writer->first_replacing && !add_rare_value(row, 0, writer->keys[0])) || !add_record(row)))
         return false;
-    for (size_t i = writer->first_added; i < writer->base.count; i++)
+    for (size_t i = writer->first_added; i < writer->added_end; i++)
         if (!add_value(row, i, writer->keys[i]))
             return false;
     if (buffer->size == start)
@@ -297,17 +312,27 @@ static bool ask_for_tokens(Reader *reader)
 static JsonReader *reader_of_kept_records(const WriterRequest *request)
 {
     Reader *reader = reader_input(request->reader, 0);
-    bool keeps = reader->writes_all_fields && !request->input->every && !input_is_zipped(request->input);
+    bool keeps = reader->writes_all_fields && !input_is_zipped(request->input);
     for (size_t i = 0; keeps && i < reader->fields.leaf_count; i++)
         keeps = strcmp(request->columns[request->has_row_number + i].name, reader->fields.leaves[i].name) == 0;
     return keeps ? json_reader_of(reader) : NULL;
 }
 
+/* Makes the request's column the writer's next. Returns its index there. */
+static size_t bind_next(const WriterRequest *request, size_t index, bool are_bare, JsonWriter *writer)
+{
+    OutputColumn *column = (OutputColumn *)&writer->base.columns[writer->base.count];
+    *column = request->bind_column(request, index);
+    writer->has_tokens[writer->base.count] = column->is_verbatim && request->columns[index].has_own_cells;
+    column->is_verbatim &= !are_bare;
+    return writer->base.count++;
+}
+
 static void bind_columns(const WriterRequest *request, JsonWriter *writer)
 {
-    OutputColumn *columns = ARENA_NEW(request->arena, OutputColumn, request->column_count);
+    writer->base.columns = ARENA_NEW(request->arena, OutputColumn, request->column_count);
     JsonReader *reader = reader_of_kept_records(request);
-    size_t first_input = request->has_row_number, inputs = reader ? reader->base.fields.leaf_count : 0, count = 0;
+    size_t first_input = request->has_row_number, inputs = reader ? reader->base.fields.leaf_count : 0;
     size_t *replacing = ARENA_NEW(request->arena, size_t, inputs);
     bool are_bare = text_ask_for_values(request, &writer->base.style);
     writer->has_tokens = ARENA_NEW(request->arena, bool, request->column_count);
@@ -322,16 +347,25 @@ static void bind_columns(const WriterRequest *request, JsonWriter *writer)
     for (size_t i = 0; i < request->column_count; i++) {
         bool is_in_record = i - first_input < inputs, is_computed = request->columns[i].input_field == COMPUTED_COLUMN;
         if (is_in_record)
-            replacing[i - first_input] = is_computed ? count : NOT_REPLACED;
-        if (!is_in_record || is_computed) {
-            columns[count] = request->bind_column(request, i);
-            writer->has_tokens[count] = columns[count].is_verbatim && request->columns[i].has_own_cells;
-            columns[count++].is_verbatim &= !are_bare;
-        }
-        writer->first_added = is_in_record ? count : writer->first_added;
+            replacing[i - first_input] = is_computed ? writer->base.count : NOT_REPLACED;
+        if (!is_in_record || is_computed)
+            bind_next(request, i, are_bare, writer);
+        writer->first_added = is_in_record ? writer->base.count : writer->first_added;
     }
-    writer->base.columns = columns;
-    writer->base.count = count;
+    writer->added_end = writer->base.count;
+    for (size_t i = 0; writer->has_added_cells && i < inputs; i++)
+        if (replacing[i] == NOT_REPLACED)
+            bind_next(request, first_input + i, are_bare, writer);
+}
+
+static void nest_added_rows(JsonWriter *writer, JsonReader *reader, Arena *arena)
+{
+    size_t *columns = ARENA_NEW(arena, size_t, reader->base.fields.leaf_count);
+    for (size_t i = 0, next = writer->added_end; i < reader->base.fields.leaf_count; i++)
+        columns[i] = writer->replacing[i] == NOT_REPLACED ? next++ : writer->replacing[i];
+    writer->nesting = json_nesting(reader);
+    for (size_t i = 0; i < writer->nesting.count; i++)
+        writer->nesting.values[i].column = columns[writer->nesting.values[i].column];
 }
 
 bool json_writer_make(const WriterRequest *request, Writer **made, Error *err)
@@ -348,6 +382,8 @@ bool json_writer_make(const WriterRequest *request, Writer **made, Error *err)
     if (!check_keys_differ(request, err) || !check_objects_stay(writer, err) || !make_keys(request, writer, err) ||
         !text_output_describe(request, !has_json_input, *made, err))
         return false;
+    if (writer->reader && writer->has_added_cells)
+        nest_added_rows(writer, writer->reader, request->arena);
     (*made)->layout.format = has_json_input ? "jsonl" : NULL;
     return true;
 }

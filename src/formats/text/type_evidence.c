@@ -1,5 +1,6 @@
 #include "formats/text/type_evidence.h"
 
+#include "kernels/text/cell_text.h"
 #include "kernels/text/powers_of_ten.h"
 #include "kernels/value/number_math.h"
 
@@ -36,9 +37,7 @@ static bool survives_f64(NUMBER number)
 static unsigned types_of_number(NumberStyle style, NUMBER number, const char *text, size_t length)
 {
     const char *end = text + length, *at = text;
-    while (!isalnum((unsigned char)*at) && *at != '.' && *at != ',')
-        at++;
-    if (*at == '0' && at + 1 < end && isdigit((unsigned char)at[1]))
+    if (has_leading_zero((STRING){(const U8 *)text, length}))
         return 0;
     while (at < end && !isalpha((unsigned char)*at) && *at != (style.decimal_comma ? ',' : '.'))
         at++;

@@ -6,14 +6,29 @@
 
 #include <sys/param.h>
 
-/* Has the reader's error for a later cell that is no number say what to do. */
-static void advise_on_text(Planner *planner, size_t field, const Leaf *inferred)
+/* The input's field that `field` has the cells of, from one row or another; else COMPUTED_COLUMN. */
+static size_t cell_source(const Planner *planner, size_t field)
+{
+    for (const Definition *definition; (definition = planner->fields.traits[field].definition);) {
+        if (!definition->keeps_cell)
+            return COMPUTED_COLUMN;
+        field = item_at(definition->sources, field - definition->first_field);
+    }
+    return field;
+}
+
+/* Has the reader refuse a later cell that would have made the column text, and say what to do. */
+static void refuse_text(Planner *planner, size_t field, const Leaf *inferred)
 {
     ColumnType type = column_type_of_leaf(inferred, NULL);
     planner_advise_on_text(
         planner, field,
         arena_printf(planner->arena, "; the first rows made the column %s, so to write it as text, %s",
                      column_type_title(&type).text, advice_to_declare(planner, (FieldList){&field, 1}, "string")));
+    Reader *input = reader_input(planner->reader, reader_input_of(planner->reader, &field));
+    if (!input->refuses_codes)
+        input->refuses_codes = ARENA_NEW(planner->arena, bool, input->fields.leaf_count);
+    input->refuses_codes[field] = true;
 }
 
 void plan_infer_columns(Planner *planner, Selection selection)
@@ -32,20 +47,16 @@ void plan_infer_columns(Planner *planner, Selection selection)
             *leaf = (Leaf){.type = TYPE_STRING};
         leaf->name = column->name;
         column->use = leaf->type == TYPE_STRING || leaf->type == TYPE_BOOL ? USE_TEXT : USE_NUMBER_OR_TIME;
-        if (column->use != USE_TEXT && !column_is_computed(planner, column))
-            advise_on_text(planner, column->field, leaf);
+        size_t source = cell_source(planner, column->field);
+        if (column->use != USE_TEXT && source != COMPUTED_COLUMN)
+            refuse_text(planner, source, leaf);
     }
 }
 
-/* The input's field that `field` has the cells of, from one row or another; else NULL. */
 static const StoredField *stored_source(const Planner *planner, size_t field)
 {
-    for (const Definition *definition; (definition = planner->fields.traits[field].definition);) {
-        if (!definition->keeps_cell)
-            return NULL;
-        field = item_at(definition->sources, field - definition->first_field);
-    }
-    return planner->fields.leaves[field].stored;
+    size_t source = cell_source(planner, field);
+    return source == COMPUTED_COLUMN ? NULL : planner->fields.leaves[source].stored;
 }
 
 /* The first timestamp of a columnar file that the column is computed from, or NULL. */

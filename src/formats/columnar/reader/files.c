@@ -93,7 +93,7 @@ static bool check_type(const ColumnarReader *reader, size_t column, Error *err)
                     quoted(own->name).text, column_type_title(own->type).text, first_file,
                     column_type_title(first->type).text,
                     is_readable ? "declare one type for it with -t" : "read the files one at a time");
-    return !use->writers || !reader->cache->output || mean_the_same(first, own) ||
+    return !use->keeps_type || mean_the_same(first, own) ||
            fail(err, ERROR_DATA,
                 "%s: column %s has other categories, or another extension type, than in %s; to write its plain "
                 "values, declare its type with -t",

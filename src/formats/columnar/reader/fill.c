@@ -20,6 +20,7 @@ typedef struct {
     size_t stride;
     Buffer *text;
     const FillRequest *request;
+    Categories *categories;
 } Filling;
 
 /* A value that is not null, of a type that is neither text nor a scalar, as its leaf holds it. False for a decimal with
@@ -69,6 +70,7 @@ static bool fill_slowly(Filling *in, Error *err)
 {
     const Slot *slot = &in->used->slot;
     bool goes_by_text = in->is_converted || slot->type == TYPE_STRING;
+    bool has_floats = in->type->kind == COLUMN_SCALAR && type_is_float(in->type->scalar) && type_is_float(slot->type);
     const uint32_t *only = in->request->only;
     for (size_t i = 0, count = only ? in->request->only_count : in->rows; i < count; i++) {
         size_t row = only ? only[i] - in->request->rows_before : i, index = in->first + row * in->step;
@@ -83,7 +85,10 @@ static bool fill_slowly(Filling *in, Error *err)
         if (goes_by_text) {
             STRING cell = cell_of(in, value, room);
             cell.length -= in->used->zone && column_has_clocks(in->type) && cell.bytes[cell.length - 1] == 'Z';
-            ok = columnar_put_parsed(in->leaf, in->used, cell, record, in->text, err);
+            /* As a cell, a NaN would be missing. */
+            ok = (has_floats &&
+                  parse_value(slot->type, (const char *)cell.bytes, cell.length, record + slot->offset) == PARSE_OK) ||
+                 columnar_put_parsed(in->leaf, in->used, cell, record, in->text, err);
         } else if (in->type->kind == COLUMN_SCALAR) {
             memcpy(record + slot->offset, value.bytes, slot->size);
         } else if (!convert_value(in->type, value.bytes, &number)) {
@@ -182,12 +187,36 @@ static bool has_plain_counts(const ColumnType *type)
                : type->kind == COLUMN_DURATION || type->kind == COLUMN_TIME_OF_DAY || type->unit == UNIT_D;
 }
 
+static bool fill_null_levels(const Filling *in)
+{
+    for (size_t row = 0; in->array->nulls && row < in->rows; row++)
+        in->records[row * in->stride + in->used->slot.offset] = in->array->nulls[in->first + row * in->step];
+    return true;
+}
+
+static bool fill_categories(const Filling *in, Error *err)
+{
+    const Array *array = in->array;
+    Category category = {0};
+    if (!array->dictionary)
+        return true;
+    if (!categories_number(in->categories, in->type, array->dictionary, &category.dictionary, err))
+        return false;
+    for (size_t row = 0, at = in->first; row < in->rows; row++, at += in->step) {
+        category.index = array_is_null(array, at) ? 0 : ((const uint32_t *)array->values)[at];
+        memcpy(in->records + row * in->stride + in->used->slot.offset, &category, sizeof category);
+    }
+    return true;
+}
+
 static bool fill(Filling *in, Error *err)
 {
     const ColumnType *type = in->type;
     const Array *array = in->array;
     const Slot *slot = &in->used->slot;
-    if (in->is_converted || in->used->is_cell || in->request->only)
+    if (in->used->kind >= SLOT_NULL_LEVEL)
+        return in->used->kind == SLOT_NULL_LEVEL ? fill_null_levels(in) : fill_categories(in, err);
+    if (in->is_converted || in->used->kind == SLOT_CELL || in->request->only)
         return fill_slowly(in, err);
     if (column_type_varies(type) && copies_text_at_once(in))
         return fill_spans(in, err);
@@ -239,7 +268,8 @@ bool columnar_fill(const ColumnarReader *reader, size_t column, FillRequest *req
                       request->records,
                       reader->base.stride,
                       request->text,
-                      request};
+                      request,
+                      &reader->categories[column]};
         bool is_filled = fill(&in, err);
         if ((used->mark && !in.is_converted && !localize(&in, err)) || !is_filled) {
             request->rows = err->kind == ERROR_DATA ? in.rows : 0;

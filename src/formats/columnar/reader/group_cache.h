@@ -29,6 +29,7 @@ typedef struct {
     bool may_change_type; /* there are several files, and -t or -s declares it; its values must go through records */
     bool has_slot;
     unsigned writers; /* how many columns of the output take its arrays, or copy its chunks */
+    bool keeps_type;  /* the output is columnar, and has it with the first file's type and annotations */
     bool may_be_copied;
     size_t output_column; /* if `may_be_copied` */
 } ColumnUse;

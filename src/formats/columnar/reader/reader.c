@@ -142,6 +142,8 @@ static void close_reader(Reader *self)
 {
     ColumnarReader *reader = (ColumnarReader *)self;
     group_cache_close(reader->cache);
+    for (size_t i = 0; reader->categories && i < reader->schema.column_count; i++)
+        categories_free(&reader->categories[i]);
     open_file_release(reader->file);
     source_close(&self->source);
 }
@@ -213,6 +215,9 @@ bool columnar_reader_open(Arena *arena, const InputRequest *request, Source sour
     for (size_t i = 0; i < fields->leaf_count; i++)
         fields->leaves[i] = stored_field_leaf(&reader->stored[i]);
     reader->cache->uses = ARENA_NEW(arena, ColumnUse, reader->schema.column_count);
+    reader->categories = ARENA_NEW(arena, Categories, reader->schema.column_count);
+    for (size_t i = 0; i < reader->schema.column_count; i++)
+        reader->categories[i] = (Categories){.lock = PTHREAD_MUTEX_INITIALIZER};
     columnar_clear_slots(reader);
     return !request->schema || declare_types(reader, request, err);
 }

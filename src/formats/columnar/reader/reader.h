@@ -2,14 +2,17 @@
 #pragma once
 
 #include "formats/columnar/field.h"
+#include "formats/columnar/reader/categories.h"
 #include "formats/columnar/reader/group_cache.h"
 #include "formats/text/cell_reading.h"
+
+typedef enum { SLOT_VALUE, SLOT_CELL /* the value's text */, SLOT_NULL_LEVEL, SLOT_CATEGORY, SLOT_KINDS } SlotKind;
 
 /* A slot, and how it is filled from its field's column. */
 typedef struct {
     size_t field;
     Slot slot;
-    bool is_cell;     /* the slot has the value's text */
+    SlotKind kind;
     const Zone *zone; /* --tz */
     uint32_t mark;    /* as in LocalTimeSlot; 0 unless the slot may hold local times */
     size_t next;      /* 1 + the index of the next slot of the same column, or 0 */
@@ -41,12 +44,13 @@ typedef struct {
     ColumnSchema schema;       /* of the first file */
     const StoredField *stored; /* for each field; a leaf whose type -t has changed has no `stored` of its own */
     GroupCache *cache;
-    bool serves_writer; /* it is a copy of the reader, whose slots a writer fills (writer/late_records.h) */
+    Categories *categories; /* for each column */
+    bool serves_writer;     /* it is a copy of the reader, whose slots a writer fills (writer/late_records.h) */
 
     FieldSlot *slots;
     size_t slot_count;
-    size_t *first_slots;  /* for each column, 1 + the index of its first slot, or 0 */
-    size_t (*slot_of)[2]; /* for each field and `is_cell`, 1 + the index of that slot, or 0 */
+    size_t *first_slots;           /* for each column, 1 + the index of its first slot, or 0 */
+    size_t (*slot_of)[SLOT_KINDS]; /* for each field and kind, 1 + the index of that slot, or 0 */
     ReadingSlot *readings;
     size_t reading_count;
 

@@ -27,13 +27,20 @@ Slot columnar_slot(Reader *self, size_t field, FieldUse use)
 {
     ColumnarReader *reader = (ColumnarReader *)self;
     const Leaf *leaf = &self->fields.leaves[field];
-    ScalarType type = leaf->type;
-    bool is_cell = use >= USE_CELL && !type_is_text(type);
-    size_t *known = &reader->slot_of[field][is_cell], column = reader->stored[field].column;
+    SlotKind kind = use == USE_NULL_LEVEL                          ? SLOT_NULL_LEVEL
+                    : use == USE_CATEGORY                          ? SLOT_CATEGORY
+                    : use >= USE_CELL && !type_is_text(leaf->type) ? SLOT_CELL
+                                                                   : SLOT_VALUE;
+    const ScalarType types[] = {[SLOT_VALUE] = leaf->type == TYPE_CHAR ? TYPE_STRING : leaf->type,
+                                [SLOT_CELL] = TYPE_STRING,
+                                [SLOT_NULL_LEVEL] = TYPE_U8,
+                                [SLOT_CATEGORY] = TYPE_U64};
+    size_t *known = &reader->slot_of[field][kind], column = reader->stored[field].column;
     if (!*known) {
-        FieldSlot added = {field, new_slot(reader, is_cell || type == TYPE_CHAR ? TYPE_STRING : type), is_cell,
-                           reader->zone, .next = reader->first_slots[column]};
-        if (reader->zone && !is_cell && leaf->unit > UNIT_D && (!leaf->stored || column_has_clocks(leaf->stored->type)))
+        FieldSlot added = {field, new_slot(reader, types[kind]), kind, reader->zone,
+                           .next = reader->first_slots[column]};
+        if (reader->zone && kind == SLOT_VALUE && leaf->unit > UNIT_D &&
+            (!leaf->stored || column_has_clocks(leaf->stored->type)))
             added.mark = reader_add_local_time(reader->arena, self, field, added.slot, leaf->unit, reader->zone);
         *ARENA_PUSH(reader->arena, reader->slots, reader->slot_count) = added;
         *known = reader->first_slots[column] = reader->slot_count;
@@ -93,8 +100,8 @@ bool columnar_set_field(Reader *self, size_t field, const char *value, uint8_t *
 {
     const ColumnarReader *reader = (const ColumnarReader *)self;
     STRING cell = {(const U8 *)value, strlen(value)};
-    for (size_t is_cell = 0; cell.length && is_cell < 2; is_cell++) {
-        size_t known = reader->slot_of[field][is_cell];
+    for (SlotKind kind = SLOT_VALUE; cell.length && kind <= SLOT_CELL; kind++) {
+        size_t known = reader->slot_of[field][kind];
         if (known &&
             !columnar_put_parsed(&self->fields.leaves[field], &reader->slots[known - 1], cell, record, text, err))
             return false;

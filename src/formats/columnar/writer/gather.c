@@ -3,20 +3,7 @@
 
 #include "formats/columnar/writer/stretch.h"
 
-bool arrays_add(Buffer *arrays, Array array, Error *err)
-{
-    bool ok = !array.length || buffer_append(arrays, &array, sizeof array, err);
-    if (!ok || !array.length)
-        array_release(&array);
-    return ok;
-}
-
-void arrays_clear(Buffer *arrays)
-{
-    for (size_t i = 0; i < array_count(arrays); i++)
-        array_release(&arrays_in(arrays)[i]);
-    arrays->size = 0;
-}
+#include <sys/param.h>
 
 /* Makes one array, row after row, of an array for each element. Each has at least `rows` values. */
 static bool interleave(const ColumnType *type, const Buffer *elements, size_t rows, Array *array, Buffer *scratch,
@@ -36,15 +23,70 @@ static bool interleave(const ColumnType *type, const Buffer *elements, size_t ro
     return ok;
 }
 
-static bool gather_values(const SchemaColumn *column, const OutputColumn *values, const Rows *rows, size_t *count,
+/* Says which parent is null, where a value of `array` is. */
+static void restore_null_levels(const Array *array, const Rows *rows, uint32_t slot)
+{
+    for (size_t i = 0; slot != NO_FLAG && array->nulls && i < array->length; i++) {
+        uint8_t level = *rows_at(rows, (Origin){TABLE_RECORDS, slot}, rows_kept_at(rows, i));
+        array->memory->nulls.data[i] = MAX(array->nulls[i], level);
+    }
+}
+
+static Category category_at(const FormSlots *form, const Rows *rows, size_t index)
+{
+    Category category;
+    memcpy(&category, rows_at(rows, (Origin){TABLE_RECORDS, form->category}, rows_kept_at(rows, index)),
+           sizeof category);
+    return category;
+}
+
+/* Appends the values from `first` to `end` as indexes into the dictionary that they share. */
+static bool add_categories(const FormSlots *form, const Rows *rows, const Array *values, size_t first, size_t end,
+                           Buffer *arrays, Error *err)
+{
+    ArrayMemory *memory = array_memory_new(err);
+    if (!memory || !buffer_reset(&memory->values, (end - first) * sizeof(uint32_t), err) ||
+        (values->nulls && !buffer_append(&memory->nulls, values->nulls + first, end - first, err))) {
+        array_memory_release(memory);
+        return false;
+    }
+    memory->dictionary = categories_dictionary(form->categories, category_at(form, rows, first).dictionary);
+    for (size_t i = first; i < end; i++)
+        ((uint32_t *)memory->values.data)[i - first] = category_at(form, rows, i).index;
+    return arrays_add(arrays, array_of(memory, end - first), err);
+}
+
+/* Appends `values` in pieces that have the dictionaries which they had in the input, and releases it. */
+static bool restore_categories(const ColumnType *type, const FormSlots *form, const Rows *rows, Array values,
+                               Buffer *arrays, Error *err)
+{
+    bool ok = true;
+    for (size_t first = 0, end = 0; ok && first < values.length; first = end) {
+        uint32_t dictionary = category_at(form, rows, first).dictionary;
+        for (; end < values.length; end++) {
+            uint32_t own = category_at(form, rows, end).dictionary;
+            if (own != dictionary && (own || !array_is_null(&values, end)))
+                break;
+        }
+        ok = dictionary ? add_categories(form, rows, &values, first, end, arrays, err)
+                        : arrays_add(arrays, array_retain(array_slice(type, values, first, end - first)), err);
+    }
+    array_release(&values);
+    return ok;
+}
+
+static bool gather_values(const SchemaColumn *column, const ColumnSource *source, const Rows *rows, size_t *count,
                           Buffer *arrays, Buffer *scratch, Error *err)
 {
     Buffer elements = {0}, *made = column->values_per_row == 1 ? arrays : &elements;
     bool ok = true;
     for (size_t i = 0; i < column->values_per_row; i++) {
         Array array = {0};
-        ok &= array_from_rows(column->type, &values[i], rows, count, &array, err);
-        ok &= arrays_add(made, array, err);
+        ok &= array_from_rows(column->type, &source->values[i], rows, count, &array, err);
+        const FormSlots *form = source->forms ? &source->forms[i] : &(FormSlots){NO_FLAG, NO_FLAG, NULL};
+        restore_null_levels(&array, rows, form->null_level);
+        ok &= form->category == NO_FLAG ? arrays_add(made, array, err)
+                                        : restore_categories(column->type, form, rows, array, made, err);
     }
     Array whole;
     if (made == &elements && *count && (ok || err->kind == ERROR_DATA))
@@ -108,7 +150,6 @@ bool sources_gather(const ColumnSources *sources, size_t column, const Rows *row
                     Buffer *scratch, Error *err)
 {
     const ColumnSource *source = &sources->items[column];
-    return source->values
-               ? gather_values(&sources->schema->columns[column], source->values, rows, count, arrays, scratch, err)
-               : gather_pages(sources, source, rows, count, arrays, scratch, err);
+    return source->values ? gather_values(&sources->schema->columns[column], source, rows, count, arrays, scratch, err)
+                          : gather_pages(sources, source, rows, count, arrays, scratch, err);
 }

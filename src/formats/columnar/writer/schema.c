@@ -21,14 +21,16 @@ static bool keeps_required(const Chooser *chooser)
     return chooser->reader && chooser->reader->base.source.count == 1;
 }
 
-/* Mends the type of a column that goes through records. Those have a dictionary's values but not their order, which
- * annotations may also state. For local times they have the instants that --tz has made. */
+/* Mends the type of a column that goes through records. For local times they have the instants that --tz has made. They
+ * keep a dictionary only if it is ordered, so the annotations of another, which may describe it, are dropped. */
 static void mend_for_records(const Chooser *chooser, ColumnType *type)
 {
-    if (type->kind == COLUMN_TIMESTAMP && !type->zone)
+    if (type->kind == COLUMN_TIMESTAMP && !type->zone && chooser->request->input->zone_name) {
         type->zone = chooser->request->input->zone_name;
-    type->annotation_count = type->dictionary.is_used ? 0 : type->annotation_count;
-    type->dictionary.is_ordered = false;
+        type->dictionary.is_ordered = false;
+    }
+    if (type->dictionary.is_used && !type->dictionary.is_ordered)
+        type->annotation_count = 0;
 }
 
 static ColumnType copy_type(const Chooser *chooser, const ColumnType *type)
@@ -77,6 +79,22 @@ static ColumnSource *add_source(Chooser *chooser)
     return &chooser->sources[chooser->count++];
 }
 
+/* Asks for the slots that give a field of the input its form again. Its parents' nulls matter only if it `is_nested`.
+ */
+static FormSlots bind_form(const Chooser *chooser, size_t index, bool is_nested)
+{
+    Reader *reader = chooser->request->reader;
+    const StoredField *stored = passed_field(chooser, index);
+    size_t field = chooser->request->columns[index].input_field, own = field;
+    ColumnarReader *input = columnar_reader_of(reader_input(reader, reader_input_of(reader, &own)));
+    input->cache->uses[stored->column].keeps_type |= !input->cache->uses[stored->column].may_change_type;
+    ColumnType type = *stored->type;
+    mend_for_records(chooser, &type);
+    return (FormSlots){is_nested ? reader->slot(reader, field, USE_NULL_LEVEL).offset : NO_FLAG,
+                       type.dictionary.is_ordered ? reader->slot(reader, field, USE_CATEGORY).offset : NO_FLAG,
+                       &input->categories[stored->column]};
+}
+
 /* Adds an outermost column of the input, whose fields are the `length` columns from `first` on. */
 static void add_whole(Chooser *chooser, size_t first, size_t length)
 {
@@ -92,8 +110,11 @@ static void add_whole(Chooser *chooser, size_t first, size_t length)
     for (size_t i = 0; !chooser->reader && i < length; i++) {
         size_t own = fields[i].column - fields->column;
         ColumnSource *source = &chooser->sources[base + own];
-        if (!source->values)
+        if (!source->values) {
             source->values = ARENA_NEW(request->arena, OutputColumn, counts[own]);
+            source->forms = ARENA_NEW(request->arena, FormSlots, counts[own]);
+        }
+        ((FormSlots *)source->forms)[fields[i].element] = bind_form(chooser, first + i, fields[i].type != fields->top);
         ((OutputColumn *)source->values)[fields[i].element] = request->bind_column(request, first + i);
     }
 }
@@ -105,11 +126,14 @@ static void add_single(Chooser *chooser, size_t index)
     Leaf leaf = chooser->leaves[index];
     ColumnSource *source = add_source(chooser);
     if (passed && chooser->reader) {
-        *source = (ColumnSource){NULL, passed->column, passed->type != passed->top, passed->element};
+        *source = (ColumnSource){NULL, NULL, passed->column, passed->type != passed->top, passed->element};
     } else {
         OutputColumn *bound = ARENA_NEW(request->arena, OutputColumn, 1);
         *bound = request->bind_column(request, index);
         source->values = bound;
+        if (passed)
+            source->forms = memcpy(ARENA_NEW(request->arena, FormSlots, 1),
+                                   (FormSlots[]){bind_form(chooser, index, false)}, sizeof(FormSlots));
         if (bound->type != TYPE_NUMBER && !type_is_text(bound->type)) {
             leaf.type = bound->type;
             leaf.unit = bound->unit;
@@ -122,6 +146,7 @@ static void add_single(Chooser *chooser, size_t index)
     type.name = request->columns[index].name;
     type.is_nullable = true;
     type.native = NULL;
+    type.dictionary.is_ordered &= passed != NULL;
     if (source->values)
         mend_for_records(chooser, &type);
     type.dictionary.is_used &= passed != NULL;
@@ -145,6 +170,7 @@ static void claim_arrays(const Chooser *chooser, ColumnSources *sources)
         use->may_be_copied = may_copy && !source->is_flattened && !use->writers;
         use->output_column = i;
         use->writers++;
+        use->keeps_type = true;
         sources->cache = reader->cache;
     }
     for (size_t i = 0; sources->cache && i < reader->schema.column_count; i++)
@@ -172,6 +198,21 @@ static bool check_names(const WriterRequest *request, const ColumnType *root, Er
                            quoted(repeat->name).text);
 }
 
+/* A list's elements are put together by value, which would lose the order of their categories. */
+static bool check_categories(const ColumnSources *sources, Error *err)
+{
+    for (size_t i = 0; i < sources->schema->column_count; i++) {
+        const SchemaColumn *column = &sources->schema->columns[i];
+        if (sources->items[i].values && column->values_per_row > 1 && column->type->dictionary.is_ordered)
+            return fail(
+                err, ERROR_USAGE,
+                "%s is a list of ordered categories, which would lose their order in a join, or while rows wait "
+                "for later ones; leave it out with --select",
+                quoted(column->path[0]->name).text);
+    }
+    return true;
+}
+
 bool sources_choose(const WriterRequest *request, ColumnarOutput *output, ColumnSources *sources, Layout *layout,
                     Error *err)
 {
@@ -193,5 +234,5 @@ bool sources_choose(const WriterRequest *request, ColumnarOutput *output, Column
     *sources = (ColumnSources){&output->schema, .items = chooser.sources};
     claim_arrays(&chooser, sources);
     return check_names(request, &chooser.root, err) &&
-           column_schema_make(request->arena, chooser.root, &output->schema, err);
+           column_schema_make(request->arena, chooser.root, &output->schema, err) && check_categories(sources, err);
 }

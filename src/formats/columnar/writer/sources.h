@@ -4,10 +4,18 @@
 #include "formats/columnar/output.h"
 #include "formats/columnar/reader/reader.h"
 
+/* What the records hold of an input's field besides its value. An offset is NO_FLAG if there is no such slot. */
+typedef struct {
+    uint32_t null_level;
+    uint32_t category;
+    Categories *categories;
+} FormSlots;
+
 /* One for each column of the output. */
 typedef struct {
     /* If the values lie in records or results: one of these for each value of a row. Else NULL. */
     const OutputColumn *values;
+    const FormSlots *forms; /* one for each of those, if the column is the input's; else NULL */
 
     /* Otherwise they are taken from the input's arrays, by row number. */
     size_t column;
@@ -40,19 +48,3 @@ MUST_CHECK bool sources_gather(const ColumnSources *sources, size_t column, cons
  * empty are left to `sources_gather`. */
 MUST_CHECK bool sources_gather_numbers(const ColumnSources *sources, const Rows *rows, Buffer *arrays, Buffer *scratch,
                                        Error *err);
-
-static inline Array *arrays_in(const Buffer *arrays)
-{
-    return (Array *)arrays->data;
-}
-
-static inline size_t array_count(const Buffer *arrays)
-{
-    return arrays->size / sizeof(Array);
-}
-
-/* Moves `array` to the end of `arrays`. It is released if it is empty, or on failure. */
-MUST_CHECK bool arrays_add(Buffer *arrays, Array array, Error *err);
-
-/* Releases the Arrays in the buffer, and empties it. */
-void arrays_clear(Buffer *arrays);

@@ -101,7 +101,7 @@ bool sources_gather_numbers(const ColumnSources *sources, const Rows *rows, Buff
         const OutputColumn *from = sources->items[i].values;
         const ColumnType *type = sources->schema->columns[i].type;
         if (!from || from->type != TYPE_NUMBER || type->kind != COLUMN_SCALAR || type->scalar == TYPE_U64 ||
-            sources->schema->columns[i].values_per_row > 1)
+            sources->items[i].forms)
             continue;
         NumberColumn *added = &columns[count++];
         *added = (NumberColumn){i,

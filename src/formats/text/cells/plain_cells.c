@@ -31,6 +31,19 @@ static inline bool read_numbers(ColumnFill in, uint8_t point, uint8_t *numbers, 
     return (!in.nulls->number_filter || lose_nulls(in, numbers, stride)) && all;
 }
 
+/* Whether any of the cells starts as 007 or -007 does. */
+static bool has_leading_zeros(ColumnFill in)
+{
+    uint32_t found = 0;
+    for (size_t row = 0; row < in.rows; row++) {
+        uint32_t start;
+        memcpy(&start, in.text + in.cells[row].offset, sizeof start);
+        start >>= 8 * ((uint8_t)start == '-');
+        found |= (uint16_t)(__builtin_bswap16((uint16_t)start) - ('0' << 8 | '0')) < 10;
+    }
+    return found;
+}
+
 static size_t fill_untyped(ColumnFill in, uint8_t point)
 {
     bool all = read_numbers(in, point, in.records + in.slot.offset, in.stride);
@@ -194,8 +207,8 @@ size_t fill_plain_cells(const CellSlots *slots, const CellSlot *value, int quote
         return slots->nulls.set.length ? fill_texts(in, quote, longest, true) : fill_texts(in, quote, longest, false);
     if (!slots->plain_numbers_count || value->reading)
         return leave_all(in);
-    size_t left =
-        value->takes_numbers ? fill_any_numbers(in, slots->style.numbers.decimal_comma ? ',' : '.') : leave_all(in);
+    bool takes_plain = value->takes_numbers && !(cell_refuses_codes(slots, value) && has_leading_zeros(in));
+    size_t left = takes_plain ? fill_any_numbers(in, slots->style.numbers.decimal_comma ? ',' : '.') : leave_all(in);
     if (!(value->takes_times || column->unit) || slots->style.times)
         return left;
     return slots->style.zone ? fill_times(in, column->unit, left, slots->style.zone, value->mark)

@@ -48,6 +48,12 @@ static inline const CellSlot *cell_slots_find(const CellSlots *slots, size_t col
     return slots->value_of[column][use] ? &slots->values[slots->value_of[column][use] - 1] : NULL;
 }
 
+static inline bool cell_refuses_codes(const CellSlots *slots, const CellSlot *value)
+{
+    const bool *refuses = slots->reader->refuses_codes;
+    return refuses && refuses[value->column] && value->use == USE_NUMBER && !value->reading;
+}
+
 /* store.c: a reader's `set_field`. A verbatim cell is written in the dialect `output`. */
 MUST_CHECK bool cell_slots_set_field(const CellSlots *slots, const Dialect *output, size_t column, const char *value,
                                      uint8_t *record, Buffer *text, Error *err);

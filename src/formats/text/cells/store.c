@@ -70,8 +70,15 @@ static bool store_value(const CellSlots *slots, const CellSlot *value, CellStyle
     if (result != PARSE_OK)
         return store_other(value, style, content, result, record, err);
     NUMBER *number = (NUMBER *)parsed;
-    if (value->use == USE_NUMBER_IF_ANY && number->tag == NUMBER_FLOAT &&
-        is_written_as_integer(without_blanks(content)))
+    bool refuses_codes = cell_refuses_codes(slots, value),
+         is_rounded = (refuses_codes || value->use == USE_NUMBER_IF_ANY) && number->tag == NUMBER_FLOAT &&
+                      is_written_as_integer(without_blanks(content));
+    if (refuses_codes && (is_rounded || has_leading_zero(content))) {
+        memset(parsed, 0, slot->size);
+        return err && fail(err, ERROR_DATA, "%s would lose %s as a number", excerpt(bytes, cell.length).text,
+                           is_rounded ? "digits" : "its leading zeros");
+    }
+    if (is_rounded)
         number->tag = NUMBER_LOST;
     record[slot->presence] = true;
     return true;
@@ -102,6 +109,10 @@ const char *cell_expected(const CellSlots *slots, const CellSlot *value, const B
     if (value->mark && cell_parse_local_time(cell_time_style(slots->style), (const char *)text->data + cell.offset,
                                              cell.length, &(NUMBER){0}, &(BOOL){0}) == PARSE_SKIPPED_TIME)
         return "a local time, since the clocks skipped it";
+    if (cell_refuses_codes(slots, value) &&
+        cell_parse(slots->style.numbers, TYPE_NUMBER, (const char *)text->data + cell.offset, cell.length,
+                   &(NUMBER){0}) == PARSE_OK)
+        return "a number without a change";
     if (column->type == TYPE_NUMBER && value->slot.type == TYPE_NUMBER)
         return value->takes_numbers ? "a number" : "a time";
     return column->unit ? "a timestamp" : column->type == TYPE_CHAR ? "char of that size" : type_name(value->slot.type);
