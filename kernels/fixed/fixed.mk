@@ -13,7 +13,7 @@ KNOWN_ARCHS = $(shell [ -z '$(CUDA_ARCHS)' ] || { $(NVCC) -E -x cu /dev/null >/d
 fatbin_command = $(NVCC) -std=c++17 --fmad=false -I. $(if $(filter -Werror,$(CFLAGS)),-Werror all-warnings) \
 	-Wno-deprecated-gpu-targets -arch=compute_$(firstword $(1)) $(1:%=-code=sm_%) -code=compute_$(firstword $(1)) \
 	--threads 0 -Xfatbin -compress-all -MMD -MP -MF $(@:.fatbin=.d) -fatbin -o $@ $<
-make_fatbin = $(if $(1),$(call show,NVCC,$@) $(fatbin_command),: >$@)
+make_fatbin = $(if $(1),$(call show,NVCC,$@) $(fatbin_command),$(call show,NO-NVCC,$@) : >$@)
 
 $(BUILD)/%.fatbin: %.cu $(ARCHS_NOTE) $(TOOLKIT_NOTE) | $(filter setup,$(MAKECMDGOALS))
 	@mkdir -p $(@D)

@@ -54,7 +54,7 @@ nvrtc() {
     library "$1/libnvrtc.so.${2%.*}" 'nvrtcCreateProgram nvrtcDestroyProgram nvrtcGetErrorString
         nvrtcGetProgramLogSize nvrtcGetProgramLog' "$(knowing "${3:-90}")" '#include <stdio.h>' 'static char *target;' \
         "int nvrtcVersion(int *major, int *minor) { *major = ${2%.*}, *minor = $minor; return 0; }" \
-        "int nvrtcCompileProgram(void *program, int count, char **options) { target = strchr(*options, '='); return 0; }" \
+        "int nvrtcCompileProgram(void *program, int count, char **options) { target = strchr(*options, '='); ${COMPILING-} return 0; }" \
         'int nvrtcGetCUBINSize(void *program, size_t *size) { *size = 99; return 0; }' \
         'int nvrtcGetPTXSize(void *program, size_t *size) { *size = 99; return 0; }' \
         "int nvrtcGetCUBIN(void *program, char *code) { strcpy(code, \"$1 $2\"); return 0; }" \
@@ -133,6 +133,20 @@ loads() {
     LOADING='int cuModuleLoadData(void) { return 0; } int cuMemAllocHost_v2(void) { return 2; }' \
         DRIVER_12_0=${DRIVER_12_0/cuMemAllocHost_v2/} driver 13
     SEAM_CACHE_DIR=$PWD/empty refuses 3 cuMemAllocHost seam convert --backend cuda in.csv
+}
+
+@test "a command's kernels are compiled side by side, and once each even with nowhere to cache them" {
+    hide_other_nvrtcs
+    LOADING='int cuModuleLoadData(void) { return 0; } int cuMemAllocHost_v2(void) { return 2; }' \
+        DRIVER_12_0=${DRIVER_12_0/cuMemAllocHost_v2/} driver 13
+    # Each call waits up to 5 s for a second one to have begun, and prints whether it has.
+    COMPILING="static _Atomic int begun; int usleep(unsigned); begun++;
+        for (int i = 0; i < 5000 && begun < $(($(nproc) > 1 ? 2 : 1)); i++) usleep(1000);
+        puts(begun < $(($(nproc) > 1 ? 2 : 1)) ? \"alone\" : \"beside\");" nvrtc home/lib 13
+    job=(eval -e 'a=rolling_sum(x, 3) - rolling_sum(x, 4)' -t x:f64 --from bin --to bin /dev/null)
+    [ "$(seam "${job[@]}" --dump-kernel | grep -c '^#define CHECKED')" = 3 ] # the two windows have one source
+    CUDA_HOME=$PWD/home SEAM_CACHE_DIR=/dev/null/cache refuses 3 cuMemAllocHost seam "${job[@]}" --backend cuda
+    [[ $(<.stdout) == $'beside\nbeside' ]]
 }
 
 @test "a real NVRTC that is outside the loader's path uses the builtins beside it" {

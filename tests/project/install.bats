@@ -63,7 +63,7 @@ read -r object _ <<<"${line##* -o }"
 cp "$SEAM_BUILD/${object#build/}" "$object"
 END
     chmod +x compiler
-    toolkit=()
+    toolkit=(CUDA_ARCHS=)
     has_gpu || toolkit=(CUDA_HOME=)
     CC=$PWD/compiler CPPFLAGS=-DFROM_CPPFLAGS CFLAGS='-O0 -Werror' LDFLAGS=-Wl,-z,now \
         make -s -C clone -j "$(nproc)" HOT_CFLAGS= "${toolkit[@]}"
