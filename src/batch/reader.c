@@ -1,7 +1,9 @@
 #include "batch/reader.h"
 
+#include "batch/row_seeker.h"
 #include "batch/verbatim_cells.h"
 
+#include <inttypes.h>
 #include <sys/param.h>
 
 enum { SLOT_ALIGN = 8 };
@@ -112,4 +114,22 @@ void reader_watch(Reader *reader, ColumnWatch *columns)
             input->watch(input, columns);
         columns += input->fields.leaf_count;
     }
+}
+
+bool reader_resume(Reader *reader, RowStart first, const RowStart *end, Error *err)
+{
+    reader->resumed_file = first.file;
+    reader->resumed_offset = first.offset;
+    if (!source_seek(&reader->source, first.file, first.offset, err))
+        return false;
+    if (end)
+        source_end_at(&reader->source, end->file, end->offset);
+    return true;
+}
+
+void reader_locate_line(const Reader *reader, SourcePosition position, Error *err)
+{
+    if (reader->resumed_offset && position.file == reader->resumed_file)
+        position.position += reader->seeker->lines_before(reader, position.file, reader->resumed_offset);
+    error_prepend(err, "%s:%" PRIu64 ": ", source_name(&reader->source, position.file), position.position);
 }

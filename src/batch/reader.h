@@ -95,6 +95,9 @@ struct Reader {
      * numbers would change. May be NULL. */
     bool *refuses_codes;
 
+    size_t resumed_file; /* where --part made a reader of text start; it counts lines from there */
+    uint64_t resumed_offset;
+
     LocalTimeSlot *local_times; /* under --tz */
     size_t local_time_count;
     RepeatedHours *repeated_hours; /* set by the reader's user, who gives it each decoded batch; or NULL */
@@ -201,6 +204,9 @@ ColumnSample *reader_sample(Arena *arena, Reader *reader, const bool *awaited, E
 
 /* `watch` on every input. Unlike a sample, this never makes the output wait for a slow pipe. */
 void reader_watch(Reader *reader, ColumnWatch *columns);
+
+/* The `locate` of a reader of text. */
+void reader_locate_line(const Reader *reader, SourcePosition position, Error *err);
 
 static inline void reader_locate(const Reader *reader, SourcePosition position, Error *err)
 {

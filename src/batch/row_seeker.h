@@ -27,4 +27,10 @@ struct RowSeeker {
     bool (*narrow)(Reader *self, RowStart first, const RowStart *end, Error *err);
     /* May be NULL. The first place from `offset` on where a part should start, if not every row will do. */
     uint64_t (*find_cut)(const Reader *self, size_t file, uint64_t offset);
+    /* For text: how many lines come before `offset`. Only a message needs that, so a failed read just ends the count.
+     */
+    uint64_t (*lines_before)(const Reader *self, size_t file, uint64_t offset);
 };
+
+/* For the `narrow` of a reader of text: has its source give just those rows. */
+MUST_CHECK bool reader_resume(Reader *reader, RowStart first, const RowStart *end, Error *err);

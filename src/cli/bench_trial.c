@@ -1,6 +1,7 @@
 #include "cli/bench_trial.h"
 
 #include "base/clock.h"
+#include "base/order.h"
 #include "cpu/backend.h"
 #include "cuda/timing.h"
 #include "kernels/value/operations.h"
@@ -93,7 +94,7 @@ bool trial_verify(Arena *arena, const Trial *trial, Error *err)
 
 static int time_order(const void *a, const void *b)
 {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+    return ORDER_OF(*(const double *)a, *(const double *)b);
 }
 
 Spread spread_of(double *seconds, size_t count)

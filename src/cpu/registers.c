@@ -1,6 +1,7 @@
 /* Opens an evaluator: sizes its tiles, and lays out its registers. */
 #include "cpu/registers.h"
 
+#include "base/order.h"
 #include "batch/column.h"
 
 #include <stdlib.h>
@@ -55,7 +56,7 @@ static int offset_order(const void *left, const void *right)
 {
     const Instruction *a = *(const Instruction *const *)left, *b = *(const Instruction *const *)right;
     uint32_t a_offset = *a->operand.offsets, b_offset = *b->operand.offsets;
-    return a_offset != b_offset ? (a_offset > b_offset) - (a_offset < b_offset) : (a > b) - (a < b);
+    return a_offset != b_offset ? ORDER_OF(a_offset, b_offset) : ORDER_OF(a, b);
 }
 
 /* Lets loads of one field at nearby shifts share a copy. See Register's `holder`. */

@@ -19,7 +19,7 @@ size_t peek_at_file(const char *path, void *out, size_t size)
 }
 
 typedef struct {
-    const char *extension, *magic, *what, *way_out;
+    const char *extension, *magic, *what, *way_out; /* a picture has only the first */
 } ForeignFormat;
 
 /* The format that the name shows, if it is one that seam neither reads nor writes. */
@@ -32,6 +32,11 @@ static const ForeignFormat *foreign_format(const char *path)
         {".zip", "PK\3\4", "zip archives", "pipe it through unzip -p"},
         {".bz2", "BZh", "bzip2 files", "pipe it through bzcat"},
         {".xz", "\3757zX", "xz files", "pipe it through xzcat"},
+        {.extension = ".png"},
+        {.extension = ".jpg"},
+        {.extension = ".jpeg"},
+        {.extension = ".pdf"},
+        {.extension = ".svgz"},
     };
     for (const ForeignFormat *kind = foreign; kind < foreign + COUNT_OF(foreign); kind++)
         if (path_ends_in(path, path_plain_length(path), kind->extension))
@@ -62,7 +67,7 @@ static bool guess_input_format(InputRequest *input, Error *err)
         const Format *format = format_of_path(path);
         format = format ? format : fallback;
         const ForeignFormat *foreign = format->may_start_with_any_bytes ? NULL : foreign_format(path);
-        if (foreign && starts_with(path, foreign->magic))
+        if (foreign && foreign->magic && starts_with(path, foreign->magic))
             return fail(err, ERROR_USAGE, "%s: seam does not read %s; %s", path, foreign->what, foreign->way_out);
         if (!format->open_reader)
             return fail(err, ERROR_USAGE, "%s: %s can be written, but not read; if it is CSV, say --from csv", path,
@@ -120,26 +125,17 @@ bool resolve_input_format(InputRequest *input, Error *err)
     return check_input_options(input, err);
 }
 
-static bool is_picture_name(const char *path)
-{
-    static const char *const extensions[] = {".png", ".jpg", ".jpeg", ".pdf", ".svgz"};
-    for (size_t i = 0; i < COUNT_OF(extensions); i++)
-        if (path_ends_in(path, path_plain_length(path), extensions[i]))
-            return true;
-    return false;
-}
-
 bool resolve_output_format(Arena *arena, JobOptions *options, Error *err)
 {
     OutputRequest *output = &options->request.output;
     const Format *input = options->request.input.format;
     if (!output->format && output->path) {
         const ForeignFormat *foreign = foreign_format(output->path);
-        if (foreign)
+        if (foreign && foreign->magic)
             options->note =
                 arena_printf(arena, "seam does not write %s, so %s is text; to say that this is meant, use --to",
                              foreign->what, output->path);
-        if (is_picture_name(output->path))
+        else if (foreign)
             options->note = arena_printf(
                 arena, "seam draws charts only as SVG, so %s is text; for a picture, name it .svg", output->path);
         output->format = format_of_path(output->path);

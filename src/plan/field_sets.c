@@ -1,5 +1,6 @@
 #include "plan/field_sets.h"
 
+#include "base/order.h"
 #include "plan/planner.h"
 
 #include <stdlib.h>
@@ -20,7 +21,7 @@ static int kind_order(const Sorting *sorting, size_t left, size_t right)
         uint64_t a = sorting->planner->fields.traits[item_at(*list, left)].kind,
                  b = sorting->planner->fields.traits[item_at(*list, right)].kind;
         if (a != b)
-            return a < b ? -1 : 1;
+            return ORDER_OF(a, b);
     }
     return 0;
 }
@@ -34,7 +35,7 @@ static int index_order(const void *left, const void *right, void *sorting)
 {
     size_t a = *(const size_t *)left, b = *(const size_t *)right;
     int order = kind_order(sorting, a, b);
-    return order ? order : (a > b) - (a < b);
+    return order ? order : ORDER_OF(a, b);
 }
 
 FieldSets field_sets_make(Planner *planner, const FieldList *lists, size_t list_count)

@@ -1,6 +1,8 @@
 /* Finds the instructions that values are computed from, and copies them. */
 #include "program/program.h"
 
+#include "base/order.h"
+
 #include <assert.h>
 #include <stdlib.h>
 
@@ -26,7 +28,7 @@ static void list_once(const Program *program, Arena *scratch, ValueList *list, V
 
 static int value_order(const void *a, const void *b)
 {
-    return (*(const Value *)a > *(const Value *)b) - (*(const Value *)a < *(const Value *)b);
+    return ORDER_OF(*(const Value *)a, *(const Value *)b);
 }
 
 void program_copy(const Program *from, Program *to, Value *const *values, size_t count, int64_t shift)

@@ -1,6 +1,8 @@
 /* Works out what a complete program needs: which instructions, which neighbours, and how much carry. */
 #include "program/program.h"
 
+#include "base/order.h"
+
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -56,7 +58,7 @@ static int fold_order(const void *left, const void *right, void *instructions)
     Value a = *(const Value *)left, b = *(const Value *)right;
     size_t a_size = ((const Instruction *)instructions)[a].fold->state_size,
            b_size = ((const Instruction *)instructions)[b].fold->state_size;
-    return a_size != b_size ? (a_size < b_size ? 1 : -1) : (a > b) - (a < b);
+    return a_size != b_size ? ORDER_OF(b_size, a_size) : ORDER_OF(a, b);
 }
 
 /* The live value that equals `value` a row earlier, or VALUE_FALSE. Its arguments' `earlier` must be set already. */

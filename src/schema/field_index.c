@@ -1,6 +1,7 @@
 #include "schema/field_index.h"
 
 #include "base/nearest.h"
+#include "base/order.h"
 #include "base/utf8.h"
 #include "kernels/text/cell_text.h"
 
@@ -56,7 +57,7 @@ static int start_order(Trimmed *name, Trimmed start)
         }
         long a = take_letter(name), b = take_letter(&start);
         if (a != b)
-            return a < b ? -1 : 1;
+            return ORDER_OF(a, b);
     }
     return 0;
 }
@@ -164,7 +165,7 @@ static Trimmed parent_in(const char *leaf, Trimmed parent, bool loosely)
 
 static int index_order(const void *a, const void *b)
 {
-    return (*(const size_t *)a > *(const size_t *)b) - (*(const size_t *)a < *(const size_t *)b);
+    return ORDER_OF(*(const size_t *)a, *(const size_t *)b);
 }
 
 static FieldMatch find_members(Arena *arena, const FieldIndex *index, const char *name, bool loosely, FieldList *found)

@@ -1,5 +1,6 @@
 #include "schema/field_tree.h"
 
+#include "base/order.h"
 #include "schema/c_rules.h"
 
 #include <inttypes.h>
@@ -72,8 +73,8 @@ static int by_first_byte(const void *left, const void *right)
 {
     const ByteRange *a = left, *b = right;
     if (a->first != b->first)
-        return a->first < b->first ? -1 : 1;
-    return (a->field > b->field) - (a->field < b->field);
+        return ORDER_OF(a->first, b->first);
+    return ORDER_OF(a->field, b->field);
 }
 
 /* A nested record owns its padding, as in C, so it is enough to compare siblings. */

@@ -2,6 +2,8 @@
 #include "schema/field_index.h"
 #include "schema/field_tree.h"
 
+#include "base/order.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -63,7 +65,7 @@ const Field *field_tree_of(Arena *arena, const Layout *layout, Error *err)
 static int by_offset(const void *left, const void *right)
 {
     const Field *a = *(const Field *const *)left, *b = *(const Field *const *)right;
-    return (a->offset > b->offset) - (a->offset < b->offset);
+    return ORDER_OF(a->offset, b->offset);
 }
 
 const Field **field_members_by_offset(Arena *arena, const Field *record)

@@ -1,5 +1,7 @@
 #include "schema/name_list.h"
 
+#include "base/order.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -55,7 +57,7 @@ static int by_name_then_position(const void *left, const void *right)
 {
     const NameUse *a = left, *b = right;
     int order = strcmp(a->name, b->name);
-    return order ? order : (a->position > b->position) - (a->position < b->position);
+    return order ? order : ORDER_OF(a->position, b->position);
 }
 
 const NameUse *first_repeated_name(NameUse *uses, size_t count)

@@ -345,6 +345,11 @@ def other_types_are_refused_only_if_used():
 
 
 def decimals_are_exact():
+    save_table("keys.arrow", {"t": [1, 1], "k": [Decimal("0.10"), Decimal("0.25")], "v": [7, 8]})
+    save("keys.csv", b"t,k\n1,1e-1\n1,0.250\n1,0.3\n")
+    joined = seam("convert", "keys.csv", "--asof", "o=keys.arrow", "--on", "t", "--by", "k", "--select", "k,o.v")
+    assert joined == b"k,o.v\n1e-1,7\n0.250,8\n0.3,\n"
+
     def decimals(kind, *texts):
         return pa.array([text and Decimal(text) for text in texts], kind)
 

@@ -57,4 +57,4 @@ static bool narrow(Reader *self, RowStart first, const RowStart *end, Error *err
     return source_seek(&self->source, first.file, first.offset, err);
 }
 
-const RowSeeker binary_seeker = {find_extent, find_row, pass_rows, narrow, NULL};
+const RowSeeker binary_seeker = {find_extent, find_row, pass_rows, narrow, NULL, NULL};

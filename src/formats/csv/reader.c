@@ -178,7 +178,7 @@ bool csv_reader_open(Arena *arena, const InputRequest *request, Source source, N
                             .decode = csv_decode,
                             .device_tables = csv_parse_tables,
                             .list_hole = csv_list_hole,
-                            .locate = csv_locate,
+                            .locate = reader_locate_line,
                             .close = close_reader,
                             .row_bytes = csv_row_bytes,
                             .sample = csv_sample,

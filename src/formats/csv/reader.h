@@ -72,10 +72,6 @@ typedef struct {
     SourcePosition total; /* its line is 0 unless the last row so far is one */
     uint64_t total_lines; /* from that row on */
 
-    /* Where --part made the reader start. */
-    size_t resumed_file;
-    uint64_t resumed_offset;
-
     /* Chunks that were read early, to be sampled. `next_chunk` hands them out first. */
     Batch *sampled;
     size_t sampled_count;

@@ -1,5 +1,6 @@
 #include "formats/csv/tables.h"
 
+#include "base/order.h"
 #include "cuda/csv_tables.h"
 #include "formats/csv/reader.h"
 #include "formats/csv/writer.h"
@@ -59,7 +60,7 @@ static CellStep *add_pass_through(CellStep *steps, CsvPassThrough pass_through)
 static int step_order(const void *left, const void *right)
 {
     const CellStep *a = left, *b = right;
-    return a->column != b->column ? (a->column > b->column) - (a->column < b->column) : (int)a->kind - (int)b->kind;
+    return a->column != b->column ? ORDER_OF(a->column, b->column) : (int)a->kind - (int)b->kind;
 }
 
 static bool describe_file(const void *context, size_t file_index, RowFormat *format)

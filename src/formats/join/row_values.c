@@ -2,6 +2,7 @@
 
 #include "base/order.h"
 #include "batch/column.h"
+#include "batch/number_key.h"
 #include "formats/join/copy_rows.h"
 #include "kernels/value/half.h"
 #include "kernels/value/time_operations.h"
@@ -101,7 +102,7 @@ static inline NUMBER number_of(const RowField *field, const uint8_t *record)
     return number;
 }
 
-static NUMBER shortest_decimal(const RowField *field, const uint8_t *record)
+static NUMBER float_as_printed(const RowField *field, const uint8_t *record)
 {
     NUMBER number = NO_TIME;
     char text[VALUE_TEXT_MAX];
@@ -156,7 +157,7 @@ static bool gather_times(const RowValues *values, Piece *piece, Error *err)
         NUMBER time = number_of(&field, record);
         if (__builtin_expect(time.tag == NUMBER_FLOAT, 0))
             time = number_is_nan(time)          ? NO_TIME
-                   : values->rounds_to_shortest ? shortest_decimal(&values->time, record)
+                   : values->rounds_to_shortest ? float_as_printed(&values->time, record)
                                                 : time;
         if (field.leaf->unit == UNIT_D && values->zone_of_dates)
             time = start_of_date(values->zone_of_dates->table, time);
@@ -166,17 +167,6 @@ static bool gather_times(const RowValues *values, Piece *piece, Error *err)
     }
     find_kinds(values, piece, of_times && of_times != present);
     return true;
-}
-
-/* One form for all numbers that are equal. */
-static NUMBER canonical_number(NUMBER number, bool is_rounded)
-{
-    if (number_is_exact(number) && (!(is_rounded && number_decimals(number_whole(number)))))
-        return number_whole(number);
-    F64 value = number_to_f64(number);
-    if (value == trunc(value) && value >= -0x1p63 && value < 0x1p64)
-        return value < 0 ? number_make((U64)(I64)value, 0) : number_from_u64((U64)value);
-    return number_from_f64(isnan(value) ? NAN : value);
 }
 
 enum { NUMBER_KEY_BYTES = sizeof(U64) + 1, TIME_MARK = 0x80 };
@@ -201,7 +191,9 @@ static inline STRING key_part(const RowField *field, const uint8_t *record, cons
     NUMBER number = number_of(field, record);
     if (time_is_missing(number))
         return (STRING){room, 0};
-    number = canonical_number(number, field->is_rounded);
+    if (field->is_rounded && number_is_exact(number) && number_decimals(number_whole(number)))
+        number = number_from_f64(number_to_f64(number));
+    number = number_as_key(number);
     memcpy(room, &number.bits, sizeof number.bits);
     room[sizeof number.bits] = (uint8_t)(number.tag | (holds_time(field, record) ? TIME_MARK : 0));
     return (STRING){room, NUMBER_KEY_BYTES};

@@ -69,7 +69,7 @@ static int flaw_order(const void *left, const void *right)
     const Flaw *a = left, *b = right;
     size_t place_a = 2 * a->row + (a->remedy == REMEDY_MENDED), place_b = 2 * b->row + (b->remedy == REMEDY_MENDED);
     if (place_a != place_b)
-        return place_a < place_b ? -1 : 1;
+        return ORDER_OF(place_a, place_b);
     int by_file = strcmp(a->file_name, b->file_name);
     return by_file ? by_file : ORDER_OF(a->line, b->line);
 }

@@ -2,15 +2,9 @@
 
 #include "formats/text/bytes/count_bytes.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <sys/param.h>
 #include <unistd.h>
-
-void json_locate(const Reader *self, SourcePosition position, Error *err)
-{
-    error_prepend(err, "%s:%" PRIu64 ": ", source_name(&self->source, position.file), position.position);
-}
 
 bool json_fail_long_line(Error *err)
 {

@@ -8,7 +8,6 @@
 MUST_CHECK bool json_next_chunk(Reader *self, Batch *batch, Error *err);
 MUST_CHECK bool json_fetch(const Reader *self, Batch *batch, Error *err);
 MUST_CHECK bool json_stitch(Reader *self, Batch *batch, Error *err);
-void json_locate(const Reader *self, SourcePosition position, Error *err);
 double json_row_bytes(const Reader *self);
 
 /* Reads and numbers the lines that follow all the early chunks. With a `deadline`, by `clock_seconds`, the batch is

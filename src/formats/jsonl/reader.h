@@ -42,10 +42,6 @@ typedef struct {
     Batch *early;
     size_t early_count, replayed;
     Error early_error; /* met while reading the chunk after them */
-
-    /* Where --part made the reader start. */
-    size_t resumed_file;
-    uint64_t resumed_offset;
 } JsonReader;
 
 /* A format's `open_reader`. */

@@ -54,7 +54,6 @@ static bool walk_to(const Reader *reader, size_t file, Walk goal, uint64_t end, 
     return ok;
 }
 
-/* Only a message needs this, so a failed read just ends the count. */
 static uint64_t lines_before(const Reader *reader, size_t file, uint64_t offset)
 {
     Walk walk = {0};
@@ -72,7 +71,7 @@ static bool pass_rows(const Reader *self, size_t file, Extent within, uint64_t *
     if (!walk.met_long_line)
         return true;
     json_fail_long_line(err);
-    json_locate(self, (SourcePosition){file, lines_before(self, file, walk.offset + 1)}, err);
+    reader_locate(self, (SourcePosition){file, lines_before(self, file, walk.offset + 1)}, err);
     return false;
 }
 
@@ -94,15 +93,6 @@ static bool find_extent(Reader *self, size_t file, Extent *extent, Error *err)
     return true;
 }
 
-/* A reader that starts in the middle of a file counts lines from there. */
-static void locate_after_seek(const Reader *self, SourcePosition position, Error *err)
-{
-    const JsonReader *reader = (const JsonReader *)self;
-    if (position.file == reader->resumed_file)
-        position.position += lines_before(self, position.file, reader->resumed_offset);
-    json_locate(self, position, err);
-}
-
 static bool narrow(Reader *self, RowStart first, const RowStart *end, Error *err)
 {
     JsonReader *reader = (JsonReader *)self;
@@ -110,14 +100,11 @@ static bool narrow(Reader *self, RowStart first, const RowStart *end, Error *err
     reader->early_error.kind = ERROR_NONE;
     reader->head = reader->pending.size = 0;
     reader->starts_file = true;
-    reader->resumed_file = first.file;
-    reader->resumed_offset = first.offset;
-    self->locate = locate_after_seek;
-    if (!source_seek(&self->source, first.file, first.offset, err))
-        return false;
-    if (end)
-        source_end_at(&self->source, end->file, end->offset);
-    return true;
+    return reader_resume(self, first, end, err);
 }
 
-const RowSeeker json_seeker = {.extent = find_extent, .find_row = find_row, .pass_rows = pass_rows, .narrow = narrow};
+const RowSeeker json_seeker = {.extent = find_extent,
+                               .find_row = find_row,
+                               .pass_rows = pass_rows,
+                               .narrow = narrow,
+                               .lines_before = lines_before};

@@ -1,5 +1,7 @@
 #include "formats/text/nulls.h"
 
+#include "base/order.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -16,7 +18,7 @@ static int text_order(const void *left, const void *right)
 static int value_order(const void *left, const void *right)
 {
     const NullNumber *a = left, *b = right;
-    return (a->rounded > b->rounded) - (a->rounded < b->rounded);
+    return ORDER_OF(a->rounded, b->rounded);
 }
 
 static bool read_number(NumberStyle style, const char *text, NullNumber *number)

@@ -10,6 +10,8 @@
 #include "schema/syntax/schema.h"
 #include "schema/syntax/schema_json.h"
 
+#include "base/order.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -68,8 +70,8 @@ static int by_offset(const void *left, const void *right)
 {
     const Leaf *a = *(const Leaf *const *)left, *b = *(const Leaf *const *)right;
     if (a->offset != b->offset)
-        return a->offset < b->offset ? -1 : 1;
-    return (a > b) - (a < b);
+        return ORDER_OF(a->offset, b->offset);
+    return ORDER_OF(a, b);
 }
 
 void schema_print_table(Arena *arena, const Layout *layout, FILE *out)

@@ -59,4 +59,4 @@ static bool narrow(Reader *self, RowStart first, const RowStart *end, Error *err
     return !first.file || columnar_open_file(reader, first.file, err);
 }
 
-const RowSeeker columnar_seeker = {extent, find_row, pass_rows, narrow, find_cut};
+const RowSeeker columnar_seeker = {extent, find_row, pass_rows, narrow, find_cut, NULL};

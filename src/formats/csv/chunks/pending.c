@@ -1,15 +1,9 @@
 #include "formats/csv/chunks/pending.h"
 
-#include <inttypes.h>
 #include <sys/param.h>
 
 /* Scanning this many bytes takes at most as long as one short wait of `source_read` for a slow pipe. */
 enum { BYTES_PER_SHORT_WAIT = 512 << 10 };
-
-void csv_locate(const Reader *self, SourcePosition position, Error *err)
-{
-    error_prepend(err, "%s:%" PRIu64 ": ", source_name(&self->source, position.file), position.position);
-}
 
 bool csv_fail_long_row(const CsvReader *reader, SourcePosition position, Error *err)
 {

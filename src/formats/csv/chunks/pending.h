@@ -37,8 +37,5 @@ void csv_withhold_last_lines(CsvReader *reader);
  * which starts on `line`, is already as long as the longest row allowed. */
 MUST_CHECK bool csv_read_more(CsvReader *reader, uint64_t line, Error *err);
 
-/* The reader's `locate`. */
-void csv_locate(const Reader *self, SourcePosition position, Error *err);
-
 /* Sets the error for a row past MAX_ROW_BYTES, and returns false. */
 bool csv_fail_long_row(const CsvReader *reader, SourcePosition position, Error *err);

@@ -146,11 +146,10 @@ static bool pass_in_quotes(Walker *walker, uint64_t line, uint64_t goal, uint64_
     return pass(walker, true, goal, UINT64_MAX, end, walk);
 }
 
-/* Counts the lines before `end`. Only a message needs that, so a failed read just ends the count. */
-static uint64_t count_lines(const CsvReader *reader, size_t file, uint64_t end)
+static uint64_t lines_before(const Reader *self, size_t file, uint64_t end)
 {
     Error ignored;
-    Walker walker = walker_open(reader, file, &ignored);
+    Walker walker = walker_open((const CsvReader *)self, file, &ignored);
     uint64_t lines = 0;
     for (uint64_t at = 0; at < end && load(&walker, at, MIN(CHUNK_BYTES, end - at)); at += CHUNK_BYTES)
         lines += csv_count_lines(walker.dialect, (const char *)walker.chunk.data, walker.chunk.size);
@@ -171,7 +170,7 @@ static bool pass_rows(const Reader *self, size_t file, Extent within, uint64_t *
     *rows = walk.rows;
     if (!is_read || !walk.is_broken)
         return is_read;
-    SourcePosition position = {file, 1 + count_lines(reader, file, walk.offset)};
+    SourcePosition position = {file, 1 + lines_before(self, file, walk.offset)};
     if (walk.bad.kind == ROW_CELLS)
         return csv_fail_long_row(reader, position, err);
 
@@ -231,15 +230,6 @@ static bool find_extent(Reader *self, size_t file, Extent *extent, Error *err)
     return true;
 }
 
-/* A reader that starts in the middle of a file counts lines from there. Only a message needs the lines before. */
-static void locate_after_seek(const Reader *self, SourcePosition position, Error *err)
-{
-    const CsvReader *reader = (const CsvReader *)self;
-    if (position.file == reader->resumed_file)
-        position.position += count_lines(reader, position.file, reader->resumed_offset);
-    csv_locate(self, position, err);
-}
-
 static bool narrow(Reader *self, RowStart first, const RowStart *end, Error *err)
 {
     CsvReader *reader = (CsvReader *)self;
@@ -252,16 +242,7 @@ static bool narrow(Reader *self, RowStart first, const RowStart *end, Error *err
     reader->sample_error.kind = ERROR_NONE;
     reader->head = reader->pending.size = 0;
     reader->line = 1;
-    reader->resumed_file = first.file;
-    reader->resumed_offset = first.offset;
-    self->locate = locate_after_seek;
-    if (!source_seek(&self->source, first.file, first.offset, err))
-        return false;
-    if (is_empty)
-        end = &first;
-    if (end)
-        source_end_at(&self->source, end->file, end->offset);
-    return true;
+    return reader_resume(self, first, is_empty ? &first : end, err);
 }
 
-const RowSeeker csv_seeker = {find_extent, find_row, pass_rows, narrow, NULL};
+const RowSeeker csv_seeker = {find_extent, find_row, pass_rows, narrow, NULL, lines_before};

@@ -52,7 +52,7 @@ static void advise_on_footer(const CsvCursor *cursor, Error *err)
 
 static bool is_among_units(const CsvCursor *cursor)
 {
-    return current_line(cursor) < cursor->file->units_end_line && !cursor->reader->resumed_offset;
+    return current_line(cursor) < cursor->file->units_end_line && !cursor->reader->base.resumed_offset;
 }
 
 static void advise_on_units(const CsvCursor *cursor, Error *err)
@@ -81,7 +81,7 @@ static void advise_on_cell_count(const CsvCursor *cursor, CsvRow row, Error *err
     STRING text = csv_cursor_row(cursor);
     if (csv_advise_on_quotes(&cursor->file->dialect, text, err))
         return;
-    if (may_follow_title(cursor, row) && !reader->resumed_offset)
+    if (may_follow_title(cursor, row) && !reader->base.resumed_offset)
         error_append(err, "; if a title stands above the table, use --skip %" PRIu64, current_line(cursor) - 1);
     if (is_among_units(cursor) && row.cells < columns)
         advise_on_units(cursor, err);
