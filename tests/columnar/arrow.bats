@@ -28,11 +28,11 @@ check() {
 }
 
 @test "lists, maps and unions are refused only if they are used or written" {
-    check other_types_are_refused_only_if_used
+    check other_types_are_refused_only_if_used wide_integers_are_refused_only_if_used
 }
 
-@test "decimals are exact, results keep their sources' types, and text gets the types that schema infers" {
-    check decimals_are_exact results_keep_types text_gets_inferred_types
+@test "decimals are exact, UUIDs are text, results keep their sources' types, and text gets the types that schema infers" {
+    check decimals_are_exact uuids_are_text results_keep_types text_gets_inferred_types
 }
 
 @test "several files are matched by name, and --part shares out their batches" {

@@ -8,6 +8,7 @@ import re
 import struct
 import subprocess
 import sys
+import uuid
 from decimal import Decimal
 
 import pyarrow as pa
@@ -342,6 +343,32 @@ def other_types_are_refused_only_if_used():
         ):
             assert re.fullmatch(f'seam: column "{name}" is a .*--select\n', refusal(*use, "in.arrows", code=2))
     assert re.search(rb"\na list +s.tags \(cannot be read\)\ni64 +s.x\n", seam("schema", "in.arrows"))
+
+
+def wide_integers_are_refused_only_if_used():
+    import polars as pl
+
+    table = pl.DataFrame({"big": pl.Series([2**100, 1], dtype=pl.Int128), "x": [5, 7]})
+    table.write_ipc("in.arrow")
+    table.write_parquet("in.parquet")
+    for name in "in.arrow", "in.parquet":
+        assert seam("convert", name, "--select", "x") == b"x\n5\n7\n"
+        assert '"big" is a 128-bit integer' in refusal("convert", name, code=2)
+
+
+def uuids_are_text():
+    a, b = uuid.UUID("123e4567-e89b-12d3-a456-426614174000"), uuid.UUID(int=2**128 - 0xF01)
+    save_table("in.arrow", {"u": pa.array([a.bytes, a.bytes, None, b.bytes], pa.uuid())})
+    seam("convert", "in.arrow", "-o", "in.parquet")
+    for name, read in ("in.arrow", from_file), ("in.parquet", pq.read_table):
+        out = name.replace("in", "out")
+        assert seam("convert", name, "--row-number").decode() == f"row,u\n0,{a}\n1,{a}\n2,\n3,{b}\n"
+        assert seam("convert", name, "--where", f'u == "{a}"', "--count") == b"2\n"
+        seam("runs", "-k", "u", name, "-o", out)
+        assert read(out)["u"].to_pylist() == [a, None, b]
+        seam("eval", "-e", "m=max(row())", "-e", 'v=coalesce(u, "none")', name, "-o", out)
+        assert read(out)["u"].to_pylist() == [a, a, None, b]
+        assert read(out)["v"].to_pylist() == [str(a), str(a), "none", str(b)]
 
 
 def decimals_are_exact():

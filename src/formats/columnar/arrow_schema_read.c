@@ -101,7 +101,9 @@ static bool read_parameters(SchemaReader *reader, ArrowType arrow, FlatObject ta
     int64_t number;
     switch (arrow) {
     case ARROW_INT:
-        return read_integer_type(table, &type->scalar);
+        if (flat_integer(table, 0, sizeof(I32), 0) == 128) /* Polars writes these, though Arrow has none */
+            type->unsupported = "a 128-bit integer";
+        return type->unsupported || read_integer_type(table, &type->scalar);
     case ARROW_FLOAT:
         number = flat_integer(table, 0, sizeof(I16), 0);
         type->scalar = floats[(size_t)number % COUNT_OF(floats)];

@@ -1,5 +1,7 @@
 #include "formats/columnar/field.h"
 
+#include "formats/columnar/uuid.h"
+
 #include <stdio.h>
 
 typedef struct {
@@ -76,7 +78,8 @@ ColumnType column_type_of_leaf(const Leaf *leaf, const char *zone)
 bool column_types_agree(const ColumnType *a, const ColumnType *b)
 {
     return a->kind == b->kind && a->size == b->size && a->scalar == b->scalar && a->unit == b->unit &&
-           !a->zone == !b->zone && a->precision == b->precision && a->scale == b->scale && a->list_size == b->list_size;
+           !a->zone == !b->zone && a->precision == b->precision && a->scale == b->scale &&
+           a->list_size == b->list_size && column_is_uuid(a) == column_is_uuid(b);
 }
 
 TypeTitle column_type_title(const ColumnType *type)
@@ -90,6 +93,8 @@ TypeTitle column_type_title(const ColumnType *type)
         snprintf(title.text, sizeof title.text, "%s", type_name(type->scalar));
     else if (type->kind == COLUMN_DECIMAL)
         snprintf(title.text, sizeof title.text, "decimal(%d, %d)", type->precision, type->scale);
+    else if (column_is_uuid(type))
+        snprintf(title.text, sizeof title.text, "uuid");
     else if (type->kind == COLUMN_FIXED_BYTES)
         snprintf(title.text, sizeof title.text, "bytes[%u]", type->size);
     else if (type->kind == COLUMN_UNSUPPORTED)

@@ -51,3 +51,11 @@ bool column_schema_make(Arena *arena, ColumnType root, ColumnSchema *schema, Err
            fail(err, ERROR_DATA, "the schema has more than %d columns, %d levels or %d MiB of names", MAX_LEAVES,
                 MAX_COLUMN_DEPTH, MAX_NAME_BYTES >> 20);
 }
+
+bool column_is_extension(const ColumnType *type, const char *name)
+{
+    for (size_t i = 0; i < type->annotation_count; i++)
+        if (string_equals(type->annotations[i].key, string_of(EXTENSION_NAME_KEY)))
+            return string_equals(type->annotations[i].value, string_of(name));
+    return false;
+}

@@ -105,6 +105,10 @@ typedef struct {
 /* Lists the columns of `root`. Fails if a row would have more than MAX_LEAVES values, or their names are too long. */
 MUST_CHECK bool column_schema_make(Arena *arena, ColumnType root, ColumnSchema *schema, Error *err);
 
+#define EXTENSION_NAME_KEY "ARROW:extension:name" /* among the annotations */
+
+bool column_is_extension(const ColumnType *type, const char *name);
+
 static inline bool column_type_varies(const ColumnType *type)
 {
     return type->kind == COLUMN_TEXT || type->kind == COLUMN_BYTES;

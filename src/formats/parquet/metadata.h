@@ -12,7 +12,7 @@
 
 #define PARQUET_MAGIC "PAR1"
 #define ARROW_SCHEMA_KEY "ARROW:schema"
-#define EXTENSION_NAME_KEY "ARROW:extension:name" /* among the annotations of a ColumnType */
+
 enum { MAGIC_BYTES = 4 };
 
 typedef enum {

@@ -2,6 +2,7 @@
 #include "plan/output/output.h"
 
 #include "formats/columnar/field.h"
+#include "formats/columnar/uuid.h"
 #include "kernels/value/number_math.h"
 #include "program/stage.h"
 
@@ -20,7 +21,7 @@ static void add_column(Contents *contents, ColumnSample sample)
 static void add_stored(Contents *contents, const StoredField *stored)
 {
     ColumnKind kind = stored ? stored->type->kind : COLUMN_UNSUPPORTED;
-    contents->has_bytes |= kind == COLUMN_BYTES || kind == COLUMN_FIXED_BYTES;
+    contents->has_bytes |= kind == COLUMN_BYTES || (kind == COLUMN_FIXED_BYTES && !column_is_uuid(stored->type));
     contents->has_decimal |= kind == COLUMN_DECIMAL;
     contents->may_rescale |= kind != COLUMN_DECIMAL;
     contents->scale = MAX(contents->scale, stored ? stored->type->scale : 0);

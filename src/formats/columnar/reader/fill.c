@@ -3,6 +3,7 @@
 
 #include "batch/column.h"
 #include "formats/columnar/decimal.h"
+#include "formats/columnar/uuid.h"
 #include "number/iso_time.h"
 
 enum { DAY_MS = 1000 * DAY_SECONDS };
@@ -21,6 +22,7 @@ typedef struct {
     Buffer *text;
     const FillRequest *request;
     Categories *categories;
+    bool has_uuids;
 } Filling;
 
 /* A value that is not null, of a type that is neither text nor a scalar, as its leaf holds it. False for a decimal with
@@ -45,6 +47,8 @@ static bool is_text(const ColumnType *type)
 static STRING cell_of(const Filling *in, STRING value, char *room)
 {
     const ColumnType *type = in->type;
+    if (in->has_uuids)
+        return (STRING){(const U8 *)room, (size_t)(uuid_print(value.bytes, room) - room)};
     if (is_text(type))
         return value;
     NUMBER number;
@@ -269,7 +273,8 @@ bool columnar_fill(const ColumnarReader *reader, size_t column, FillRequest *req
                       reader->base.stride,
                       request->text,
                       request,
-                      &reader->categories[column]};
+                      &reader->categories[column],
+                      column_is_uuid(request->type)};
         bool is_filled = fill(&in, err);
         if ((used->mark && !in.is_converted && !localize(&in, err)) || !is_filled) {
             request->rows = err->kind == ERROR_DATA ? in.rows : 0;

@@ -4,6 +4,7 @@
 #include "base/inline.h"
 #include "base/utf8.h"
 #include "formats/columnar/decimal.h"
+#include "formats/columnar/uuid.h"
 #include "formats/text/cell_value.h"
 #include "kernels/text/powers_of_ten.h"
 #include "kernels/value/number_math.h"
@@ -112,6 +113,8 @@ static bool put_parsed(const Conversion *in, size_t index, uint8_t *out, Error *
         decimal_parse(in->type, text, out);
     else if (in->type->kind == COLUMN_FIXED_BYTES && text.length == in->type->size)
         memcpy(out, bytes, text.length);
+    else if (in->type->kind == COLUMN_FIXED_BYTES && in->type->size == UUID_BYTES && text.length == UUID_TEXT)
+        uuid_parse(text.bytes, out);
     else if (in->type->kind == COLUMN_SCALAR && cell_means_missing(bytes, text.length))
         in->memory->nulls.data[index] = true;
     else if (in->type->kind != COLUMN_SCALAR ||

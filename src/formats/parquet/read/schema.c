@@ -1,6 +1,7 @@
 #include "formats/parquet/read/schema.h"
 
 #include "formats/columnar/arrow_schema.h"
+#include "formats/columnar/uuid.h"
 #include "formats/parquet/base64.h"
 #include "formats/parquet/encodings/bit_packing.h"
 #include "schema/layout.h"
@@ -146,8 +147,8 @@ static bool set_logical_type(Arena *arena, const Node *node, ColumnType *type)
         type->kind = COLUMN_TEXT;
         return physical == PHYSICAL_BYTE_ARRAY;
     case LOGICAL_UUID:
-        set_extension(arena, "arrow.uuid", type);
-        return type->size == 16;
+        set_extension(arena, UUID_EXTENSION, type);
+        return type->size == UUID_BYTES;
     case LOGICAL_DECIMAL:
         type->scalar = 0;
         return set_decimal(logical->decimal, physical, type);
@@ -172,6 +173,12 @@ static bool set_logical_type(Arena *arena, const Node *node, ColumnType *type)
     }
 }
 
+static void set_unsupported(ColumnType *type, const char *what)
+{
+    *type = (ColumnType){
+        .name = type->name, .kind = COLUMN_UNSUPPORTED, .is_nullable = type->is_nullable, .unsupported = what};
+}
+
 /* Takes from the Arrow schema what Parquet's types cannot say, as far as the two agree. */
 static void follow_arrow(const ColumnType *arrow, ColumnType *type)
 {
@@ -180,6 +187,8 @@ static void follow_arrow(const ColumnType *arrow, ColumnType *type)
         type->scalar = 0;
         type->unit = arrow->unit;
     }
+    if (arrow->kind == COLUMN_UNSUPPORTED && type->kind == COLUMN_FIXED_BYTES)
+        set_unsupported(type, arrow->unsupported);
     if (arrow->kind != type->kind)
         return;
     if (type->zone && arrow->zone)
@@ -194,12 +203,6 @@ static void follow_arrow(const ColumnType *arrow, ColumnType *type)
         type->annotations = arrow->annotations;
         type->annotation_count = arrow->annotation_count;
     }
-}
-
-static void set_unsupported(ColumnType *type, const char *what)
-{
-    *type = (ColumnType){
-        .name = type->name, .kind = COLUMN_UNSUPPORTED, .is_nullable = type->is_nullable, .unsupported = what};
 }
 
 static STRING copy_of(Arena *arena, STRING bytes)

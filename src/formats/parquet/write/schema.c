@@ -1,6 +1,7 @@
 #include "formats/parquet/write/schema.h"
 
 #include "formats/columnar/arrow_schema.h"
+#include "formats/columnar/uuid.h"
 #include "formats/parquet/base64.h"
 #include "formats/parquet/encodings/bit_packing.h"
 #include "formats/parquet/read/schema.h"
@@ -82,14 +83,6 @@ static LogicalType describe_decimal(const ColumnType *type, SchemaElement *eleme
     return (LogicalType){FIELD(LOGICAL_DECIMAL), .decimal = {.scale = type->scale, type->precision}};
 }
 
-static bool is_extension(const ColumnType *type, const char *name)
-{
-    for (size_t i = 0; i < type->annotation_count; i++)
-        if (string_equals(type->annotations[i].key, string_of(EXTENSION_NAME_KEY)))
-            return string_equals(type->annotations[i].value, string_of(name));
-    return false;
-}
-
 /* Sets the physical and converted types, and returns the logical one. */
 static LogicalType describe(const ColumnType *type, SchemaElement *element)
 {
@@ -98,14 +91,14 @@ static LogicalType describe(const ColumnType *type, SchemaElement *element)
         return describe_scalar(type, element);
     case COLUMN_TEXT:
         element->type = PHYSICAL_BYTE_ARRAY;
-        set_converted(element, is_extension(type, "arrow.json") ? CONVERTED_JSON : CONVERTED_UTF8);
-        return (LogicalType){.present = FIELD(is_extension(type, "arrow.json") ? LOGICAL_JSON : LOGICAL_STRING)};
+        set_converted(element, column_is_extension(type, "arrow.json") ? CONVERTED_JSON : CONVERTED_UTF8);
+        return (LogicalType){.present = FIELD(column_is_extension(type, "arrow.json") ? LOGICAL_JSON : LOGICAL_STRING)};
     case COLUMN_BYTES:
         element->type = PHYSICAL_BYTE_ARRAY;
         return (LogicalType){0};
     case COLUMN_FIXED_BYTES:
         set_fixed_bytes(element, type->size);
-        return (LogicalType){.present = type->size == 16 && is_extension(type, "arrow.uuid") ? FIELD(LOGICAL_UUID) : 0};
+        return (LogicalType){.present = column_is_uuid(type) ? FIELD(LOGICAL_UUID) : 0};
     case COLUMN_DATE:
         element->type = PHYSICAL_INT32;
         set_converted(element, CONVERTED_DATE);
@@ -146,7 +139,7 @@ static SortOrder order_of(const ColumnType *type, const SchemaElement *element)
         return SORT_UNSIGNED;
     case COLUMN_BYTES:
     case COLUMN_FIXED_BYTES:
-        return !is_annotated || is_extension(type, "arrow.uuid") ? SORT_UNSIGNED : SORT_NONE;
+        return !is_annotated || column_is_uuid(type) ? SORT_UNSIGNED : SORT_NONE;
     default:
         return type->kind == COLUMN_NULL || element->type == PHYSICAL_INT96 ? SORT_NONE : SORT_SIGNED;
     }
