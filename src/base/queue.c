@@ -5,7 +5,7 @@
 
 /* Moves the contents to the start, and leaves at least as much room again. So each byte is moved once at most, on
  * average. */
-static bool make_room(Queue *queue, size_t count, Error *err)
+bool queue_make_room(Queue *queue, size_t count, Error *err)
 {
     size_t size = queue_size(queue), wanted = 2 * size + count;
     if (size)
@@ -24,7 +24,7 @@ static bool make_room(Queue *queue, size_t count, Error *err)
 
 bool queue_extend(Queue *queue, size_t count, Error *err)
 {
-    if (queue->end + count > queue->capacity && !make_room(queue, count, err))
+    if (!queue_reserve(queue, count, err))
         return false;
     queue->end += count;
     return true;

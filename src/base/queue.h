@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/inline.h"
 
 #include <stdint.h>
 
@@ -11,6 +12,26 @@ typedef struct {
     size_t first, end; /* the contents, as offsets in `data` */
     size_t capacity;
 } Queue;
+
+/* The slow path of `queue_reserve`. */
+MUST_CHECK bool queue_make_room(Queue *queue, size_t count, Error *err);
+
+/* Makes room for `count` bytes after `end`. */
+MUST_CHECK static inline bool queue_reserve(Queue *queue, size_t count, Error *err)
+{
+    return queue->end + count <= queue->capacity || queue_make_room(queue, count, err);
+}
+
+/* Fetches the first `count` bytes, and the room for as many more. GCC drops the calls of a function that only
+ * prefetches, unless the function is inlined. */
+ALWAYS_INLINE void queue_prefetch_ends(const Queue *queue, size_t count)
+{
+    enum { CACHE_LINE = 64, MOST_BYTES = 512 };
+    for (size_t at = 0; at < count + CACHE_LINE && at < MOST_BYTES; at += CACHE_LINE) {
+        __builtin_prefetch((const void *)((uintptr_t)queue->data + queue->first + at));
+        __builtin_prefetch((const void *)((uintptr_t)queue->data + queue->end + at), 1);
+    }
+}
 
 /* Adds `count` bytes for the caller to fill. */
 MUST_CHECK bool queue_extend(Queue *queue, size_t count, Error *err);

@@ -6,7 +6,6 @@
  */
 #include "base/inline.h"
 #include "base/queue.h"
-#include "batch/column.h"
 #include "cpu/sequencers/sequencers.h"
 #include "kernels/value/number_math.h"
 
@@ -88,20 +87,23 @@ ALWAYS_INLINE size_t first_above(ScalarType type, const void *times, size_t star
     return start;
 }
 
-/* `times` starts with the `earlier` rows of the window before the sequence. The bounds are `bound_step` values of
- * `type` apart. Returns the last row's length. */
-ALWAYS_INLINE size_t slide(ScalarType type, const Stage *stage, const Sequences *work, Sequence *sequence,
-                           const void *times, size_t earlier, size_t bound_step)
+/* `times` has the `earlier` rows of the window before the sequence, and gets the sequence's own. In the inputs, rows
+ * are `step` values of `type` apart. Returns the last row's length. */
+ALWAYS_INLINE size_t slide(ScalarType type, const Stage *stage, const Sequences *work, Sequence *sequence, void *times,
+                           size_t earlier, size_t step)
 {
     const BOOL *restarts = restarts_of(stage, work, sequence);
-    const void *bounds = work->inputs[1];
-    const size_t first = sequence->first, count = sequence->count;
+    const void *new_times = work->inputs[0], *bounds = work->inputs[1];
+    const size_t first = sequence->first, count = sequence->count,
+                 size = type == TYPE_NUMBER ? sizeof(NUMBER) : sizeof(U64);
+    for (size_t row = 0; row < count; row++)
+        memcpy((U8 *)times + (earlier + row) * size, (const U8 *)new_times + (first + row) * step * size, size);
     U32 *lengths = (U32 *)work->outputs[0] + first;
     size_t start = 0;
     for (size_t row = 0, own = earlier; row < count; row++, own++) {
         start = restarts && restarts[row] ? own : start;
         bool falls = start < own && is_below(type, times, own, times, own - 1);
-        start = first_above(type, times, start, own, bounds, (first + row) * bound_step);
+        start = first_above(type, times, start, own, bounds, (first + row) * step);
         lengths[row] = (U32)(own - start + 1);
         if (falls || own - start >= MAX_WINDOW_ROWS) {
             fail_at(stage, sequence, row, falls ? FAILURE_TIME_FALLS : FAILURE_TOO_LONG);
@@ -111,11 +113,13 @@ ALWAYS_INLINE size_t slide(ScalarType type, const Stage *stage, const Sequences 
     return earlier + count - start;
 }
 
-static bool all_have_decimals(const NUMBER *numbers, size_t count, U64 decimals)
+/* Whether the times and bounds of `count` rows all have these decimals. */
+static bool have_decimals(const Sequences *work, size_t first, size_t count, U64 decimals)
 {
+    const NUMBER *times = work->inputs[0], *bounds = work->inputs[1];
     U64 differences = decimals > NUMBER_MAX_DECIMALS;
-    for (size_t i = 0; i < count; i++)
-        differences |= numbers[i].tag ^ decimals;
+    for (size_t row = first; row < first + count; row++)
+        differences |= (times[row].tag ^ decimals) | (bounds[row].tag ^ decimals);
     return !differences;
 }
 
@@ -134,27 +138,17 @@ static bool widen_times(Window *window, Error *err)
     return ok;
 }
 
-/* Widens the window's times unless their digits can be compared with those of the sequence. */
-static bool settle_decimals(Window *window, const Sequences *work, const Sequence *sequence, Error *err)
+/* Widens the window's times unless their digits can be compared with those of the sequence. `are_alike` if the whole
+ * batch has the same decimals. */
+static bool settle_decimals(Window *window, const Sequences *work, const Sequence *sequence, bool are_alike, Error *err)
 {
-    const NUMBER *times = (const NUMBER *)work->inputs[0] + sequence->first,
-                 *bounds = (const NUMBER *)work->inputs[1] + sequence->first;
+    const U64 decimals = ((const NUMBER *)work->inputs[0])[sequence->first].tag;
     if (!window->length)
-        window->decimals = (U32)times[0].tag;
+        window->decimals = (U32)decimals;
     return window->has_mixed_numbers ||
-           (all_have_decimals(times, sequence->count, window->decimals) &&
-            all_have_decimals(bounds, sequence->count, window->decimals)) ||
+           (decimals == window->decimals &&
+            (are_alike || have_decimals(work, sequence->first, sequence->count, decimals))) ||
            widen_times(window, err);
-}
-
-/* With many groups, each group's times have left the cache since its last batch. Fetches both ends of the queue. */
-ALWAYS_INLINE void prefetch_times(const Queue *times)
-{
-    enum { CACHE_LINE = 64, BYTES = 256 };
-    for (size_t at = 0; at < BYTES && times->first + at < times->end; at += CACHE_LINE)
-        __builtin_prefetch(times->data + times->first + at);
-    for (size_t at = 0; at < BYTES && times->end + at < times->capacity; at += CACHE_LINE)
-        __builtin_prefetch(times->data + times->end + at, 1);
 }
 
 static bool follow_times(Sequencer *self, const Sequences *work, Error *err)
@@ -162,18 +156,19 @@ static bool follow_times(Sequencer *self, const Sequences *work, Error *err)
     const Stage *stage = self->stage;
     const ScalarType type = stage->input_types[0];
     const size_t stride = type_size(type);
+    const bool are_alike =
+        type == TYPE_NUMBER && have_decimals(work, 0, work->rows, ((const NUMBER *)work->inputs[0])->tag);
     for (Sequence *sequence = work->items; sequence < work->items + work->count; sequence++) {
         Window *window = sequence->state;
-        if (sequence + 1 < work->items + work->count)
-            prefetch_times(&((const Window *)sequence[1].state)->times);
-        if (type == TYPE_NUMBER && !settle_decimals(window, work, sequence, err))
+        const Sequence *later = sequence_ahead(work, sequence);
+        queue_prefetch_ends(&((const Window *)later->state)->times, later->count * sizeof(U64));
+        if (type == TYPE_NUMBER && !settle_decimals(window, work, sequence, are_alike, err))
             return false;
         const size_t size = window->has_mixed_numbers ? sizeof(NUMBER) : sizeof(U64), added = sequence->count * size;
-        if (!queue_extend(&window->times, added, err))
+        if (!queue_reserve(&window->times, added, err))
             return false;
-        column_copy(&(Column){(const U8 *)work->inputs[0] + sequence->first * stride, stride, size, false}, NULL,
-                    sequence->count, queue_last(&window->times, added), size);
-        const void *times = queue_last(&window->times, queue_size(&window->times));
+        window->times.end += added;
+        void *times = queue_last(&window->times, queue_size(&window->times));
         window->length = window->has_mixed_numbers ? slide(TYPE_NUMBER, stage, work, sequence, times, window->length, 1)
                          : type == TYPE_F64
                              ? slide(TYPE_F64, stage, work, sequence, times, window->length, 1)

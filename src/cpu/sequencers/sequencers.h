@@ -16,6 +16,20 @@ Sequencer recurrence_sequencer(const Stage *stage);
 bool window_suits_chunks(const Stage *stage);
 Sequencer chunked_window_sequencer(void);
 
+/* decimal_window.c: another. */
+bool window_suits_decimals(const Stage *stage);
+Sequencer decimal_window_sequencer(void);
+
+/* With many groups, what each keeps has left the cache since its last batch. Returns the sequence whose memory to fetch
+ * while `sequence` is computed, and fetches a later one's state. */
+static inline const Sequence *sequence_ahead(const Sequences *work, const Sequence *sequence)
+{
+    enum { AHEAD = 2, STATE_AHEAD = 6 };
+    const size_t left = (size_t)(work->items + work->count - sequence);
+    __builtin_prefetch(sequence[left > STATE_AHEAD ? STATE_AHEAD : 0].state, 1);
+    return &sequence[left > AHEAD ? AHEAD : 0];
+}
+
 /* Clears a group's first `results` up to the first row whose number is a multiple of `period`, and returns how many
  * those are. A part skips them, so that it groups its rows as the whole input does, and floats round alike. */
 size_t sequence_skip_to_multiple(const Sequences *work, const Sequence *sequence, size_t period, void *results,

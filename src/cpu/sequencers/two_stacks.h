@@ -45,6 +45,24 @@ static inline size_t stacks_start(const Stacks *stacks)
     return stacks->front.count - (stacks->length - stacks->back.count);
 }
 
+/* Fetches what `rows` more rows will touch. */
+ALWAYS_INLINE void stacks_prefetch(const Stacks *stacks, size_t state_size, size_t rows)
+{
+    enum { CACHE_LINE = 64, MOST_BYTES = 1024, MOST_FLIPPED_BYTES = 4096 };
+    if (stacks->length <= stacks->back.count || !stacks->back.states)
+        return;
+    const char *suffixes = (const char *)stacks->front.states + stacks_start(stacks) * state_size,
+               *pushed = (const char *)stacks->back.states + stacks->back.count * state_size;
+    for (size_t at = 0; at < MIN(rows * state_size, MOST_BYTES); at += CACHE_LINE) {
+        __builtin_prefetch(suffixes + at);
+        __builtin_prefetch(pushed + at, 1);
+    }
+    bool may_flip = stacks->length - stacks->back.count <= rows; /* a flip reads the back stack from its end */
+    for (size_t at = CACHE_LINE; may_flip && at <= MIN(stacks->back.count * state_size, MOST_FLIPPED_BYTES);
+         at += CACHE_LINE)
+        __builtin_prefetch(pushed - at, 1);
+}
+
 static inline void stacks_free(Stacks *stacks)
 {
     free(stacks->front.states);

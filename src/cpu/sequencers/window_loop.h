@@ -1,6 +1,7 @@
 /* cpu/sequencers/window_loop.h: the loop that takes a sequence's rows through the two stacks. */
 #pragma once
 
+#include "cpu/sequencers/sequencers.h"
 #include "cpu/sequencers/two_stacks.h"
 
 /* One sequence's arguments. */
@@ -13,6 +14,20 @@ typedef struct {
 
 /* Computes one sequence's windows. False if memory ran out. */
 typedef bool WindowLoop(Stacks *stacks, Slide slide);
+
+WindowLoop *window_loop(const Fold *fold);
+
+/* The sequence's rows. A group that `is_new` skips to where the stacks would flip, which is every `rows` + 1 rows. */
+static inline Slide window_slide_of(const Stage *stage, const Sequences *work, const Sequence *sequence, bool is_new)
+{
+    const size_t value_size = type_size(stage->fold->operand), result_size = type_size(stage->fold->result);
+    U8 *results = (U8 *)work->outputs[0] + sequence->first * result_size;
+    size_t skipped =
+        stage->rows && is_new ? sequence_skip_to_multiple(work, sequence, stage->rows + 1, results, result_size) : 0;
+    return (Slide){(const U8 *)work->inputs[0] + (sequence->first + skipped) * value_size,
+                   sequence_lengths(stage, work, sequence, 1), results + skipped * result_size,
+                   sequence->count - skipped, stage->rows};
+}
 
 /* number_windows.c: a quicker loop with the same results, or NULL if the fold has none. It needs `machine_has_vectors`.
  */

@@ -12,7 +12,7 @@
 
 /* The groups of a range of rows. */
 typedef struct {
-    const BatchGroups *groups; /* with their members listed, and no gaps; NULL without --by */
+    const BatchGroups *groups; /* NULL without --by */
     const uint32_t *ids;       /* for each of the groups, the index of its states */
     size_t id_count;           /* above all the ids */
 } RowGroups;
@@ -20,13 +20,14 @@ typedef struct {
 /* One worker's memory for sequences. Starts zeroed, and serves every pass. */
 typedef struct {
     Sequences work;
-    Buffer items;    /* the memory of `work.items` */
-    Buffer slots;    /* a size_t for each sequence: the index of its state */
-    Buffer order;    /* a uint32_t for each sorted value: its index in the column; empty if nothing is sorted */
-    Buffer places;   /* the inverse of `order` */
-    bool has_order;  /* `order` and `places` are those of this batch, for single values */
-    Buffer sorted;   /* the inputs and the outputs, in that order */
-    Buffer pointers; /* the memory of `work.inputs` and `work.outputs` */
+    Buffer items;             /* the memory of `work.items` */
+    Buffer slots;             /* a size_t for each sequence: the index of its state */
+    Buffer ends;              /* under --by, a uint32_t for each group: where its rows end once sorted */
+    Buffer places;            /* under --by, a uint32_t for each row: where it goes; empty it for each batch */
+    Buffer element_places;    /* the same for each element of a row of arrays */
+    const uint32_t *place_of; /* whichever of those two the pass uses; NULL if nothing is sorted */
+    Buffer sorted;            /* the inputs and the outputs, in that order */
+    Buffer pointers;          /* the memory of `work.inputs` and `work.outputs` */
 } SequenceBatch;
 
 /* Where a pass failed. */
@@ -42,6 +43,8 @@ MUST_CHECK bool sequences_gather(SequenceBatch *batch, const Columns *columns, c
 /* Runs the sequencer. Call it in the batch's turn. `states` has what the sequencer keeps for each group, and grows with
  * them. */
 MUST_CHECK bool sequences_run(SequenceBatch *batch, Sequencer *sequencer, RowGroups groups, Buffer *states, Error *err);
+
+bool sequences_have_failed(const SequenceBatch *batch);
 
 /* Puts the results in the pass's columns, and finds the first failure in input order. */
 PassFailure sequences_scatter(const SequenceBatch *batch, const Columns *columns, const Pass *pass, RowRange rows);

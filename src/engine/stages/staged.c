@@ -155,21 +155,6 @@ static bool run_program(Progress *progress, size_t index, RowRange rows, PassFai
     return columns_take(&staged->columns, pass, (RowRange){rows.first, outcome.rows}, results->buffers, err);
 }
 
-/* The groups of the slice's first `rows` rows. */
-static bool list_members(WorkerBatch *work, size_t rows, RowGroups *groups)
-{
-    StagedBatch *staged = &work->staged;
-    *groups = (RowGroups){0};
-    if (!work->job->grouping)
-        return true;
-    *groups = (RowGroups){&staged->members, numbers_in(&work->grouped.ids), work->grouped.id_count};
-    if (staged->members.rows == rows)
-        return true;
-    staged->sequences.has_order = false;
-    return batch_groups_copy(&staged->members, &work->grouped.groups, rows, &work->error) &&
-           batch_groups_list_members(&staged->members, &work->error);
-}
-
 /* Takes the pass's turn even if there are no `rows`. */
 static void run_sequencer(Progress *progress, size_t index, RowRange rows, PassFailure *failure)
 {
@@ -179,19 +164,18 @@ static void run_sequencer(Progress *progress, size_t index, RowRange rows, PassF
     SharedPass *shared = &stages->passes[index];
     const Pass *pass = &work->job->passes.items[index];
     Sequencer *sequencer = work->backend->passes[index].sequencer;
-    RowGroups groups;
-    stop_unless(progress, !rows.count || (list_members(work, rows.count, &groups) &&
-                                          sequences_gather(&staged->sequences, &staged->columns, pass, rows, groups,
-                                                           &work->error)));
+    const RowGroups groups = {work->job->grouping ? &work->grouped.groups : NULL, numbers_in(&work->grouped.ids),
+                              work->grouped.id_count};
+    stop_unless(progress, !rows.count ||
+                              sequences_gather(&staged->sequences, &staged->columns, pass, rows, groups, &work->error));
     await_turn(progress, &shared->turns);
     progress->is_stopped |= stages->failed_batch < progress->number;
     bool runs = rows.count && !progress->is_stopped;
     staged->sequences.work.first_row =
         work->job->grouping ? 0 : progress->slice.first_row + (rows.first - progress->slice.first);
     stop_unless(progress, !runs || sequences_run(&staged->sequences, sequencer, groups, &shared->states, &work->error));
-    for (size_t i = 0; runs && i < staged->sequences.work.count; i++)
-        if (staged->sequences.work.items[i].failure)
-            mark_failure(progress);
+    if (runs && sequences_have_failed(&staged->sequences))
+        mark_failure(progress);
     size_t *repeated = &stages->rows_repeated[progress->number % work->backend->threads];
     *repeated = MAX(*repeated, sequencer->rows_repeated);
     turns_end(&shared->turns, progress->number);
@@ -236,7 +220,7 @@ bool staged_run(WorkerBatch *work, uint64_t number, bool has_slice)
     const Job *job = work->job;
     const Slice *slice = &work->slice;
     Progress progress = {work, number, *slice, (int64_t)(slice->first + slice->count), .is_stopped = !has_slice};
-    work->staged.members.rows = 0;
+    work->staged.sequences.places.size = 0;
     if (job->grouping)
         find_groups(&progress);
     for (size_t i = 0; i < job->passes.count; i++)
@@ -265,6 +249,5 @@ double staged_close(StagedBatch *staged)
     columns_close(&staged->columns);
     buffer_free(&staged->packed);
     sequence_batch_free(&staged->sequences);
-    batch_groups_free(&staged->members);
     return waited;
 }

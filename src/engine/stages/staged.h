@@ -49,8 +49,7 @@ typedef struct {
     Columns columns;
     Buffer packed; /* the records of the program that runs now */
     SequenceBatch sequences;
-    BatchGroups members; /* the batch's groups, listed for sequences; it has no rows until one needs it */
-    double waited;       /* seconds spent waiting for turns, apart from those of the carries */
+    double waited; /* seconds spent waiting for turns, apart from those of the carries */
 } StagedBatch;
 
 typedef struct WorkerBatch WorkerBatch;
