@@ -12,6 +12,10 @@
 
 #if SET_HAS_VECTORS
 
+#ifdef __AVX512DQ__
+#include "number/avx512/arithmetic.h"
+#endif
+
 /* Multiplies `digits` by 10^more. Sets bits of `unusual` if `more` is above 7, or the product may reach 2^61. */
 static inline Lanes lined_up(Lanes digits, Lanes more, Lanes *unusual)
 {
@@ -115,6 +119,13 @@ ALWAYS_INLINE bool try_fast_path(Operator op, ScalarType type, ScalarType result
         memset(out, 0, BLOCK);
         return are_exact(left);
     }
+#ifdef __AVX512DQ__
+    if (op == OP_ADD || op == OP_SUB) {
+        if (left->tag != right->tag || left->tag == NUMBER_FLOAT || !apply_to_numbers(op, out, a, b, true))
+            avx512_add_numbers(out, left, right, BLOCK, op == OP_SUB);
+        return true;
+    }
+#endif
     return (tests_equality || op == OP_LESS || op == OP_LESS_EQUAL || op == OP_ADD || op == OP_SUB) &&
            ((left->tag == right->tag && apply_to_numbers(op, out, a, b, true)) ||
             apply_to_numbers(op, out, a, b, false));

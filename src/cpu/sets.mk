@@ -27,7 +27,7 @@ $(LOOPS:=.o): HOT_CFLAGS := -fno-tree-vectorize -fno-tree-slp-vectorize
 # The vector code for text is compiled once, for the first set.
 VECTOR_SOURCES := $(addprefix src/formats/csv/grammar/,marks.c normal_form.c normalise.c row_ends.c tokens.c) \
 	src/formats/csv/records/tile.c src/formats/text/cells/plain_cells.c src/number/number_vectors.c \
-	src/number/float_vectors.c
+	src/number/float_vectors.c src/number/time_vectors.c
 $(VECTOR_SOURCES:%.c=$(BUILD)/%.o): SET_CFLAGS := $(VECTOR_CFLAGS)
 $(VECTOR_SOURCES:%=tidy/%): SEAM_CFLAGS += $(VECTOR_CFLAGS)
 
@@ -45,6 +45,7 @@ $(addprefix $(BUILD)/src/formats/,csv/chunks/whole_rows.o csv/records/tile.o jso
 AVX512_SOURCES := $(wildcard src/number/avx512/*.c)
 AVX512_CFLAGS_x86_64 := $(CFLAGS_avx512) -mfma -mavx512cd -mavx512vbmi -mavx512vbmi2
 $(AVX512_SOURCES:%.c=$(BUILD)/%.o): SET_CFLAGS := $(AVX512_CFLAGS_$(ARCHITECTURE))
+$(AVX512_SOURCES:%.c=$(BUILD)/%.o): HOT_CFLAGS := -O2 -ftree-vectorize
 $(AVX512_SOURCES:%=tidy/%): SEAM_CFLAGS += $(AVX512_CFLAGS_$(ARCHITECTURE))
 
 # A fold's state is quickest with each member in a register of its own.

@@ -178,6 +178,7 @@ static bool resolve_members(Arena *arena, JobOptions *options, Error *err)
     input->schema = input_is_zipped(input) ? NULL : input->members->schema;
     input->limits = first.request.input.limits;
     input->text.uses_vectors = first.request.input.text.uses_vectors;
+    input->text.uses_vbmi2 = first.request.input.text.uses_vbmi2;
     for (size_t i = 0; i < input->member_count; i++) /* each input keeps its first rows while the command is planned */
         input->members[i].limits.batch_bytes = PLANNING_BATCH_BYTES / (input->member_count > FEW_INPUTS ? 4 : 1);
     options->request.output.format = first.request.output.format;

@@ -55,13 +55,10 @@ static KnownClocks clocks_around(const Zone *zone, I64 instant)
     return (KnownClocks){zone, period.start + MARGIN, period.end - MARGIN, period.offset};
 }
 
-/* Flattened, as the parsers of iso_time.c are. */
-__attribute__((flatten)) ParseResult parse_next_local_time(KnownClocks *known, const char *text, size_t length,
-                                                           TimeUnit unit, void *value, BOOL *is_near_repeat)
+ParseResult value_of_next_local_time(KnownClocks *known, const Instant *time, TimeUnit unit, void *value,
+                                     BOOL *is_near_repeat)
 {
-    Instant instant;
-    if (!read_instant(text, length, &instant))
-        return PARSE_SYNTAX;
+    Instant instant = *time;
     if (known->zone && unit != UNIT_D && !instant.has_offset) {
         if (instant.seconds < known->first || instant.seconds >= known->end)
             *known = clocks_around(known->zone, instant.seconds);
@@ -71,6 +68,15 @@ __attribute__((flatten)) ParseResult parse_next_local_time(KnownClocks *known, c
         }
     }
     return value_in_zone(known->zone, instant, unit, value, is_near_repeat);
+}
+
+/* Flattened, as the parsers of iso_time.c are. */
+__attribute__((flatten)) ParseResult parse_next_local_time(KnownClocks *known, const char *text, size_t length,
+                                                           TimeUnit unit, void *value, BOOL *is_near_repeat)
+{
+    Instant instant;
+    return read_instant(text, length, &instant) ? value_of_next_local_time(known, &instant, unit, value, is_near_repeat)
+                                                : PARSE_SYNTAX;
 }
 
 bool localize_count(const Zone *zone, TimeUnit unit, I64 *count, BOOL *is_near_repeat, Error *err)

@@ -34,6 +34,10 @@ typedef struct {
 ParseResult parse_next_local_time(KnownClocks *known, const char *text, size_t length, TimeUnit unit, void *value,
                                   BOOL *is_near_repeat);
 
+/* The same for a time that has been read already. */
+ParseResult value_of_next_local_time(KnownClocks *known, const struct Instant *time, TimeUnit unit, void *value,
+                                     BOOL *is_near_repeat);
+
 /* As `parse_local_time`, for a clock that is stored as a count of `unit`, which is not days. `count` becomes the
  * instant. A failure is ERROR_DATA. */
 MUST_CHECK bool localize_count(const Zone *zone, TimeUnit unit, I64 *count, BOOL *is_near_repeat, Error *err);

@@ -229,6 +229,11 @@ static bool has_gaps(const char *text, size_t gaps)
     return !gaps;
 }
 
+bool time_format_fits_digits(const TimeFormat *format, const char *text)
+{
+    return has_digit_runs(text, format->digit_runs) && has_gaps(text, format->gaps);
+}
+
 /* Reads all of the text into `time`, and its fraction into `instant`. */
 static bool read_fields(const TimeFormat *format, TimePattern pattern, STRING text, struct tm *time, Instant *instant)
 {
@@ -241,7 +246,7 @@ static bool read_fields(const TimeFormat *format, TimePattern pattern, STRING te
         lift_fraction(format, pattern, copy, instant);
     *time = (struct tm){.tm_year = 70, .tm_mday = 1};
     const char *rest = strptime(copy, pattern.whole_seconds, time);
-    return rest && !*rest && has_digit_runs(copy, format->digit_runs) && has_gaps(copy, format->gaps);
+    return rest && !*rest && time_format_fits_digits(format, copy);
 }
 
 static bool count_days(const TimeFormat *format, const struct tm *time, I64 *days)

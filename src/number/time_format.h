@@ -33,3 +33,6 @@ MUST_CHECK bool time_format_read(Arena *arena, const char *text, const TimeForma
 /* Reads all of `text` as if it were in UTC, unless it has an offset. Fields that the format lacks are taken from
  * 1970-01-01T00:00:00. The text may leave out the fraction and its mark. */
 bool time_format_parse(const TimeFormat *format, const char *text, size_t length, struct Instant *instant);
+
+/* Whether the digits of a time without its fraction are grouped as the format asks, which strptime does not check. */
+bool time_format_fits_digits(const TimeFormat *format, const char *text);

@@ -63,6 +63,18 @@ check() {
     "$SEAM_BUILD/tests/column_check" printing
 }
 
+@test "vectors read long decimals and exponents as the scalar code does" {
+    "$SEAM_BUILD/tests/column_check" reading
+}
+
+@test "vectors add long decimals and floats as the scalar code does" {
+    "$SEAM_BUILD/tests/column_check" sums
+}
+
+@test "vectors read times, in ISO 8601 or a format, as the scalar code does" {
+    "$SEAM_BUILD/tests/column_check" times
+}
+
 @test "a column of exact decimals becomes the nearest f64" {
     "$PYTHON" "$HELPERS/float_text_check.py" rounding
 }
@@ -74,4 +86,8 @@ check() {
 @test "--null finds a long decimal by its value" {
     { echo x,n; for _ in {1..20}; do printf '%s,1\n' 0.12345678901234567 -99.000000000000000 1.2345678901234567; done; } >in.csv
     prints 40 seam compare 'isnull(+x)' --null -99 --null 1.2345678901234567 --count in.csv
+}
+
+@test "a column of times in many shapes, with quotes, nulls and a zone, gives the instants that were written" {
+    "$PYTHON" "$ROOT/tests/formats/time_column_check.py"
 }

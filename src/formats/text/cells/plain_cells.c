@@ -2,6 +2,8 @@
 
 #include "base/inline.h"
 #include "formats/text/bytes/byte_vectors.h"
+#include "formats/text/cells/long_numbers.h"
+#include "formats/text/cells/shaped_times.h"
 #include "kernels/text/nearest_float.h"
 #include "kernels/text/print_number.h"
 #include "number/iso_time.h"
@@ -205,10 +207,15 @@ size_t fill_plain_cells(const CellSlots *slots, const CellSlot *value, int quote
     uint32_t longest = column->type == TYPE_CHAR ? column->size : UINT32_MAX;
     if (in.slot.type == TYPE_STRING)
         return slots->nulls.set.length ? fill_texts(in, quote, longest, true) : fill_texts(in, quote, longest, false);
+    size_t left;
+    bool has_shaped_times = fill_shaped_times(slots, value, quote, in, &left);
     if (!slots->plain_numbers_count || value->reading)
-        return leave_all(in);
-    bool takes_plain = value->takes_numbers && !(cell_refuses_codes(slots, value) && has_leading_zeros(in));
-    size_t left = takes_plain ? fill_any_numbers(in, slots->style.numbers.decimal_comma ? ',' : '.') : leave_all(in);
+        return has_shaped_times ? left : leave_all(in);
+    uint8_t point = slots->style.numbers.decimal_comma ? ',' : '.';
+    if (!value->takes_numbers || (cell_refuses_codes(slots, value) && has_leading_zeros(in)))
+        left = has_shaped_times ? left : leave_all(in);
+    else if (has_shaped_times || !fill_long_column(slots, value, in, &left))
+        left = fill_long_numbers(slots, value, in, has_shaped_times ? left : fill_any_numbers(in, point));
     if (!(value->takes_times || column->unit) || slots->style.times)
         return left;
     return slots->style.zone ? fill_times(in, column->unit, left, slots->style.zone, value->mark)

@@ -78,6 +78,7 @@ bool cell_slots_open(CellSlots *slots, Arena *arena, Reader *reader, const Input
     *slots = (CellSlots){.reader = reader,
                          .arena = arena,
                          .style = {.numbers = options->style, .zone = request->zone},
+                         .uses_vbmi2 = options->uses_vbmi2,
                          .nulls = nulls_make(arena, options->nulls, options->style)};
     if (options->time_format && !time_format_make(arena, options->time_format, &slots->style.times, err))
         return false;

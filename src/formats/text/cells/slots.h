@@ -28,6 +28,7 @@ typedef struct {
     size_t count;
     size_t (*value_of)[USE_COUNT]; /* for each column and use: 1 + its index in `values`, or 0 */
     bool plain_numbers_count;      /* a cell that looks like a plain number is one: not a time, or quoted */
+    bool uses_vbmi2;               /* as in TextOptions */
     bool compares_text;            /* some value `is_compared` */
 } CellSlots;
 
