@@ -37,6 +37,28 @@ FILTER = Job("filter", "compare 'price > 900' --filter", ("price",))
 JOBS = [INTEGER_DIFF, DECIMAL_DIFF, GROUPED_DIFF, FLAGS, RUNS, RUN_LENGTHS, FILTER]
 GROUPED_NEXT = Job("grouped-next", "eval -e 'wait=next(ts) - ts' --by id", ("ts", "id"))
 
+FLOAT_DIFF = Job("float-diff", "diff -f x", ())
+
+
+class TimeForm(NamedTuple):
+    """How the column `stamp` is written, and the format that reads it; none for ISO 8601."""
+
+    name: str
+    written: str
+    read: str | None = None
+
+    @property
+    def job(self) -> Job:
+        return Job(f"{self.name}-diff", "diff -f stamp" + f" --time-format '{self.read}'" * bool(self.read), ())
+
+
+TIME_FORMS = [
+    TimeForm("web-log", "%d/%b/%Y:%H:%M:%S %z", "%d/%b/%Y:%H:%M:%S %z"),
+    TimeForm("unpadded", "%-m/%-d/%Y %-I:%M:%S %p", "%m/%d/%Y %I:%M:%S %p"),
+    TimeForm("iso", "%Y-%m-%dT%H:%M:%S"),
+    TimeForm("iso-fraction", "%Y-%m-%d %H:%M:%S.%f"),
+]
+
 QUOTES_FILE = "quotes.csv"  # the second file of an as-of join, which the peers find beside the first
 GRID_STEP = 10  # of --every
 

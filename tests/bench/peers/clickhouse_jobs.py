@@ -27,7 +27,17 @@ RUN_LENGTHS = """
     select length(states) as length, states[1] as state from (select groupArray(state) as all_states from input)
     array join arraySplit((a, b) -> a != b, all_states, arrayShiftRight(all_states, 1)) as states"""
 
+TIMES = {
+    "web-log": "parseDateTime(stamp, '%d/%b/%Y:%H:%i:%S %z', 'UTC')",
+    "unpadded": "parseDateTimeInJodaSyntax(stamp, 'M/d/yyyy h:mm:ss a', 'UTC')",
+    "iso": "toDateTime(stamp, 'UTC')",
+    "iso-fraction": "toDateTime64(stamp, 6, 'UTC')",
+}
+TIME_DIFF = f"select * except t, t - {before('t')} as stamp_diff from (select *, {{}} as t from input)"
+
 JOBS = {
+    **{f"{name}-diff": TIME_DIFF.format(times) for name, times in TIMES.items()},
+    "float-diff": f"select *, x - {before('x')} as x_diff from input",
     "integer-diff": f"select *, ts - {before('ts')} as ts_diff from input",
     "decimal-diff": f"select *, price - {before('price')} as price_diff from input",
     "grouped-diff": GROUPED.format(f"price - {before('price', GROUP)} as price_diff"),

@@ -14,6 +14,7 @@ from chdb.session import Session
 from peers.clickhouse_jobs import JOBS
 
 TYPES = {"ts": "Int64", "id": "Int32", "state": "Int32", "price": "Float64", "qty": "Int32", "time": "DateTime"}
+TYPES |= {"x": "Float64"}
 CORES = len(os.sched_getaffinity(0))
 
 SETTINGS = {

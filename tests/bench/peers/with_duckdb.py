@@ -9,10 +9,10 @@ import time
 from pathlib import Path
 
 import duckdb
-from jobs import GRID_STEP, QUOTES_FILE, Window
+from jobs import GRID_STEP, QUOTES_FILE, TIME_FORMS, TimeForm, Window
 
 TYPES = {"ts": "bigint", "id": "integer", "state": "integer", "price": "decimal(18, 2)", "qty": "integer"}
-TYPES |= {"time": "timestamp"}
+TYPES |= {"time": "timestamp", "x": "double"}
 CSV_OUTPUT = "csv, timestampformat '%Y-%m-%dT%H:%M:%S'"
 
 RUNS = """
@@ -30,7 +30,17 @@ EVERY = """
     from (select unnest(generate_series(min({0}), max({0}), {1})) as {0} from input) left join input using ({0})
     order by {0}"""
 
+
+def time_diff(form: TimeForm) -> str:
+    times = f"strptime(stamp, '{form.read}')" if form.read else "stamp::timestamp"
+    return f"""
+        select * exclude micros, (micros - lag(micros) over ()) {"/" if "%f" in form.written else "//"} 1000000 as stamp_diff
+        from (select *, epoch_us({times}) as micros from input)"""
+
+
 JOBS = {
+    **{form.job.name: time_diff(form) for form in TIME_FORMS},
+    "float-diff": "select *, x - lag(x) over () as x_diff from input",
     "integer-diff": "select *, ts - lag(ts) over () as ts_diff from input",
     "decimal-diff": "select *, price - lag(price) over () as price_diff from input",
     "grouped-diff": """

@@ -3,6 +3,7 @@
 CSV and Parquet go through its streaming engine. COLUMNS with types mean binary records, which NumPy maps for it.
 """
 
+import functools
 import sys
 import time
 from pathlib import Path
@@ -10,10 +11,10 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 from inputs import dtype_of
-from jobs import GRID_STEP, QUOTES_FILE, Window
+from jobs import GRID_STEP, QUOTES_FILE, TIME_FORMS, TimeForm, Window
 
 TYPES = {"ts": pl.Int64, "id": pl.Int32, "state": pl.Int32, "price": pl.Float64, "qty": pl.Int32}
-TYPES |= {"time": pl.Datetime("ms"), "bid": pl.Float64}
+TYPES |= {"time": pl.Datetime("ms"), "bid": pl.Float64, "x": pl.Float64}
 
 ts, state, price, qty = map(pl.col, ["ts", "state", "price", "qty"])
 
@@ -27,7 +28,15 @@ def runs(rows):
     return groups.agg(state.first(), length=pl.len(), qty_sum=qty.sum(), price_max=price.max()).drop("run")
 
 
+def time_diff(form: TimeForm, rows: pl.LazyFrame) -> pl.LazyFrame:
+    """Its cache of parsed times only slows it, since few of them repeat."""
+    times = pl.col("stamp").str.to_datetime((form.read or form.written).replace(".%f", "%.f"), cache=False)
+    return rows.with_columns(stamp_diff=times.diff().dt.total_seconds(fractional="%f" in form.written))
+
+
 JOBS = {
+    **{form.job.name: functools.partial(time_diff, form) for form in TIME_FORMS},
+    "float-diff": lambda rows: rows.with_columns(x_diff=pl.col("x").diff()),
     "integer-diff": lambda rows: rows.with_columns(ts_diff=ts.diff()),
     "decimal-diff": lambda rows: rows.with_columns(price_diff=price.diff()),
     "grouped-diff": lambda rows: rows.with_columns(price_diff=price.diff().over("id")),
