@@ -21,6 +21,7 @@ from sections import (
     billion,
     binary_jobs,
     charts,
+    compressed,
     cpu_kernels,
     csv_jobs,
     cub,
@@ -37,6 +38,7 @@ from sections import (
     text_values,
     tiny_file,
     windows,
+    writing,
     zones,
 )
 from workspace import Workspace
@@ -45,6 +47,9 @@ SECTIONS = {
     "csv": csv_jobs.beside_peers,
     "cores": csv_jobs.on_all_cores,
     "many-groups": many_groups.beside_peers,
+    "writing": writing.beside_one_writer,
+    "archives": compressed.beside_peers,
+    "members": compressed.beside_one_thread,
     "bad-rows": bad_rows.beside_the_clean_file,
     "jsonl": jsonl_jobs.beside_peers,
     "charts": charts.beside_a_sum,

@@ -37,6 +37,15 @@ END
     [[ $output == *'disagrees with seam'*'row 1, column 1: "row" is not "length"'* ]]
 }
 
+@test "the sections on archives and on writing make their files, and have targets" {
+    measure "$SEAM_BUILD/seam" archives members writing --jobs 'zstd/|bgzip/|own-gz/|decimal-diff/narrow' >out
+    cat out
+    grep -q '^| filter/zstd/file/1x |.*(≤ 1.2: ' out
+    grep -q '^| filter/bgzip/file/1x |.*(≥ 8: ' out
+    grep -q '^| filter/own-gz/file/1x |.*(≥ 8: ' out
+    grep -q '^| decimal-diff/narrow/file/1x |.*(≥ 1.8: ' out
+}
+
 @test "the section on zones makes local times that exist, and that rise" {
     measure "$SEAM_BUILD/seam" zones --jobs 'print-day/interleaved' --keep >out
     grep -q '^| print-day/interleaved/file/1x |.*(≤ 1.2: ' out
