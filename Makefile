@@ -43,7 +43,7 @@ PRETEND := $(if $(HAVE_CUDA),$(addprefix $(BUILD)/pretend/,seam tests/batch_driv
 COMPILE = $(call show,CC,$@) $(CC) $(SEAM_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(SET_CFLAGS) $(HOT_CFLAGS) -MMD -MP -c -o $@ $<
 LINK = $(call show,LINK,$@) $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 
-BUILD_PACKAGES := gcc libc6-dev libcjson-dev libcsv-dev zlib1g-dev libzstd-dev libsnappy-dev liblz4-dev tzdata
+BUILD_PACKAGES := gcc libc6-dev libcjson-dev libcsv-dev zlib1g-dev libisal-dev libzstd-dev libsnappy-dev liblz4-dev tzdata
 BUILD_PACKAGES += $(if $(wildcard $(CUDA_HOME)/bin/nvcc),g++) # which nvcc runs
 TEST_PACKAGES := g++ acl bats zstd python3-numpy python3-mpmath python3-jsonschema python3-pandas miller parallel zsh mandoc man-db git dpkg-dev
 CI_PACKAGES := clang-format clang-tidy shellcheck python3-venv lintian slurmctld slurmd slurm-client munge iproute2 \

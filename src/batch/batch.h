@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 #include "batch/flaw.h"
+#include "io/mapping.h"
 
 /* Where a record came from. */
 typedef struct {
@@ -35,6 +36,10 @@ typedef struct {
                          footer */
     Buffer rest;      /* with `is_near_end`: the text that follows */
 
+    bool may_map;          /* the worker sets it if it reads the records only through their slice */
+    const uint8_t *mapped; /* unless NULL, the records lie here and not in `records`, after `lead` bytes of the file */
+    Mapping *mapping;      /* that holds `mapped`; owned */
+
     /* Set by `decode`. */
     size_t lead;    /* bytes left free at the start of `records`, for the halo; the worker sets it */
     Buffer records; /* after `lead`, `rows` records of the reader's stride */
@@ -66,4 +71,5 @@ static inline void batch_free(Batch *batch)
     buffer_free(&batch->lines);
     buffer_free(&batch->rest);
     buffer_free(&batch->flaws);
+    mapping_release(&batch->mapping);
 }

@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-enum { PREFETCH_DISTANCE = 1024, UNROLLED = 4 };
+/* A mapped file comes from main memory. Fetching it into the first-level cache was twice as slow as into the second. */
+enum { PREFETCH_DISTANCE = 4096, SECOND_LEVEL = 2, UNROLLED = 4 };
 
 static inline void copy_reversed(uint8_t *out, const uint8_t *in, size_t size)
 {
@@ -34,8 +35,8 @@ ALWAYS_INLINE void copy_values(Column column, const uint32_t *rows, size_t count
     }
     const uint8_t *in = column.base;
     for (; count >= UNROLLED; count -= UNROLLED) {
-        __builtin_prefetch(in + PREFETCH_DISTANCE);
-        __builtin_prefetch(in + PREFETCH_DISTANCE + 2 * column.stride);
+        __builtin_prefetch(in + PREFETCH_DISTANCE, 0, SECOND_LEVEL);
+        __builtin_prefetch(in + PREFETCH_DISTANCE + 2 * column.stride, 0, SECOND_LEVEL);
 #pragma GCC unroll 4
         for (size_t i = 0; i < UNROLLED; i++)
             copy_value(out + i * out_stride, in + i * column.stride, size, swapped);

@@ -20,6 +20,7 @@ typedef struct {
     uint64_t first_own;  /* under --part, rows with lower numbers belong to earlier parts */
     size_t files_opened; /* how many input files had been opened when these rows were read */
     bool last;           /* no rows follow */
+    bool is_mapped;      /* the records may turn into zeros at any time, so `Encoded.bytes` must not borrow them */
 } Rows;
 
 enum { TABLE_RECORDS = 0, TABLE_NONE = -1 };

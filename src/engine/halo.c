@@ -84,7 +84,8 @@ static bool take(Halo *halo, const uint8_t *records, size_t count, bool waiting,
 static bool gather(Halo *halo, const Batch *batch, Error *err)
 {
     halo->rows_read += batch->rows;
-    return take(halo, batch->records.data + batch->lead, batch->rows, true, batch->text.data, err) &&
+    return take(halo, batch->mapped ? batch->mapped : batch->records.data + batch->lead, batch->rows, true,
+                batch->text.data, err) &&
            position_list_add(&halo->positions, batch, 0, err);
 }
 
@@ -115,24 +116,36 @@ bool halo_open(Halo *halo, const Job *job, Error *err)
     return !job->before.record || take(halo, job->before.record, 1, false, job->before.text, err);
 }
 
-/* Puts the held records before the batch's own, and holds what the next batch needs. */
-static bool make_slice(Halo *halo, Batch *batch, Slice *slice, RowPositions *positions, Error *err)
+/* Puts the held records before the batch's own, and returns the first of them, or NULL. In a mapped file they are
+ * usually there already. */
+static const uint8_t *join_records(const Halo *halo, Batch *batch, bool has_after, Error *err)
 {
-    const Job *job = halo->job;
-    const Reader *reader = job->reader;
-    size_t held_bytes = halo->records.size, waiting = halo->rows_read - halo->rows_computed,
-           ready = waiting + batch->rows;
-    bool has_after = batch->last && job->after.record;
-    batch->records.size = batch->lead + batch->rows * reader->stride;
-    positions->held.size = 0;
+    const Reader *reader = halo->job->reader;
+    size_t held_bytes = halo->records.size, own_bytes = batch->rows * reader->stride;
+    if (batch->mapped && !has_after && held_bytes <= batch->lead &&
+        (!held_bytes || memcmp(batch->mapped - held_bytes, halo->records.data, held_bytes) == 0))
+        return batch->mapped - held_bytes;
+    if (batch->mapped && !buffer_append(&batch->records, batch->mapped, own_bytes, err))
+        return NULL;
+    batch->records.size = batch->lead + own_bytes;
     if ((held_bytes > batch->lead && !widen_lead(batch, roundup(held_bytes, RECORDS_ALIGN), err)) ||
-        (has_after && !append_after(job, batch, err)) ||
-        !buffer_append(&positions->held, halo->positions.data, halo->positions.size, err))
-        return false;
+        (has_after && !append_after(halo->job, batch, err)))
+        return NULL;
     uint8_t *records = batch->records.data + batch->lead - held_bytes;
     if (held_bytes)
         memcpy(records, halo->records.data, held_bytes);
-    if (!move_text(reader, records, halo->held, true, halo->text.data, &batch->text, err))
+    return move_text(reader, records, halo->held, true, halo->text.data, &batch->text, err) ? records : NULL;
+}
+
+/* Makes the slice of the held records and the batch's own, and holds what the next batch needs. */
+static bool make_slice(Halo *halo, Batch *batch, Slice *slice, RowPositions *positions, Error *err)
+{
+    const Job *job = halo->job;
+    size_t waiting = halo->rows_read - halo->rows_computed, ready = waiting + batch->rows;
+    bool has_after = batch->last && job->after.record;
+    const uint8_t *records = join_records(halo, batch, has_after, err);
+    positions->held.size = 0;
+    if (!records || !buffer_append(&positions->held, halo->positions.data, halo->positions.size, err))
         return false;
     *slice =
         (Slice){.records = records,

@@ -26,6 +26,7 @@ typedef struct {
     WorkerBatch work;
     CarryHandle carry;
     HeldBatch held;  /* in an earlier round: the batch's rows, ready to wait */
+    SinkCopy copy;   /* what the worker has left to write after its turn */
     uint64_t number; /* of the worker's batch, in input order */
     bool may_wait;   /* the batch's rows may wait: the halo is long, and more input is at hand */
 
@@ -172,7 +173,8 @@ static bool hand_on(Worker *worker)
     if (pipeline->job->waiting)
         return waiting_rows_add(pipeline->job->waiting, &worker->held, worker->work.batch.start.file, &pipeline->error);
     return writer && writer->write ? writer->write(writer, pipeline->sink, encoded, &pipeline->error)
-                                   : sink_write(pipeline->sink, encoded.bytes, encoded.length, &pipeline->error);
+                                   : sink_write_later(pipeline->sink, encoded.bytes, encoded.length,
+                                                      worker->work.has_more ? NULL : &worker->copy, &pipeline->error);
 }
 
 static void write_out(Worker *worker)
@@ -182,7 +184,7 @@ static void write_out(Worker *worker)
     if (pipeline->is_complete)
         return;
     pipeline->is_complete = worker->ends_part;
-    while (!pipeline->error.kind && hand_on(worker) && work->has_more)
+    while (!pipeline->error.kind && step_check_mapping(work, &pipeline->error) && hand_on(worker) && work->has_more)
         step_encode(work);
     pipeline->rows_kept += work->encoded.rows;
     if (!pipeline->error.kind && work->error.kind)
@@ -247,6 +249,8 @@ static void *run_worker(void *context)
         await_turn(worker, TURN_WRITE);
         write_out(worker);
         end_turn(worker, TURN_WRITE, PHASE_WRITE);
+        sink_copy(worker->pipeline->sink, &worker->copy);
+        spent(worker, PHASE_WRITE);
     }
     return NULL;
 }
@@ -270,6 +274,7 @@ static void write_open_runs(Worker *worker)
             step_encode(work);
         spent(worker, PHASE_ENCODE);
         write_out(worker);
+        sink_copy(pipeline->sink, &worker->copy);
         spent(worker, PHASE_WRITE);
     }
     buffer_free(&ids);

@@ -114,3 +114,9 @@ void step_encode(WorkerBatch *work)
     else
         locate_error(work, (int64_t)row);
 }
+
+bool step_check_mapping(const WorkerBatch *work, Error *err)
+{
+    const Batch *batch = &work->batch;
+    return !batch->mapping || source_check_mapping(&work->job->reader->source, batch->start.file, batch->mapping, err);
+}

@@ -20,3 +20,7 @@ bool step_compute(WorkerBatch *work, CarryHandle *carry);
 
 /* Turns the selected rows into bytes. While `has_more` is set afterwards, write those bytes and call it again. */
 void step_encode(WorkerBatch *work);
+
+/* Fails if the records were mapped and the file has shrunk, which leaves zeros in their place. Call it after they are
+ * used, and before anything that came of them is written or reported. */
+MUST_CHECK bool step_check_mapping(const WorkerBatch *work, Error *err);

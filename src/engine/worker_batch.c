@@ -14,6 +14,7 @@ void worker_batch_open(WorkerBatch *work, const Job *job, const Backend *backend
     work->job = job;
     work->backend = backend;
     batch->records.allocator = records_stay_on_device(job, backend) ? NULL : backend->memory;
+    batch->may_map = !backend->memory && !job->grouping && !job->reader->repeated_hours;
     batch->lines.allocator = backend_parses(backend) ? batch->records.allocator : NULL;
     batch->text.allocator = backend->text || job->program->reads_text ? backend->memory : NULL;
     work->encoded.buffer.allocator = backend_prints(backend) ? backend->memory : NULL;
@@ -24,6 +25,8 @@ void worker_batch_clear(WorkerBatch *work)
     Batch *batch = &work->batch;
     batch->rows = batch->text.size = batch->lines.size = batch->flaws.size = 0;
     batch->last = work->has_more = false;
+    batch->mapped = NULL;
+    mapping_release(&batch->mapping);
     work->device = (OnDevice){0};
     work->encoded.bytes.length = work->encoded.rows = 0;
     work->error.kind = ERROR_NONE;
@@ -46,7 +49,8 @@ bool worker_batch_select(WorkerBatch *work, const Results *results, size_t count
                    .first_row = work->slice.first_row,
                    .first_own = job->part_range.first_own,
                    .files_opened = work->batch.start.file + 1,
-                   .last = work->batch.last && !work->error.kind && !job->part_range.has_later};
+                   .last = work->batch.last && !work->error.kind && !job->part_range.has_later,
+                   .is_mapped = work->batch.mapped};
     const BOOL *keep = job->keep == NO_OUTPUT ? NULL : results->tables[1 + job->keep].base;
     rows->kept_count = keep ? flags_count(keep, count) : count;
     if (rows->kept_count == count || !job->writer) /* rows that are only counted need no list */

@@ -1,19 +1,16 @@
 #include "io/block_codec.h"
 
 #include "base/arena.h"
-#include "base/symbols.h"
-#include "io/descriptor.h"
+#include "io/compression/inflater.h"
+#include "io/library.h"
 
 #include <endian.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <lz4.h>
 #include <lz4frame.h>
-#include <pthread.h>
 #include <snappy-c.h>
 #include <string.h>
-#define ZLIB_CONST
-#include <zlib.h>
 #include <zstd.h>
 #include <zstd_errors.h>
 
@@ -21,36 +18,16 @@
 #define LZ4_FUNCTIONS(X)                                                                                               \
     X(LZ4_decompress_safe)                                                                                             \
     X(LZ4F_createDecompressionContext) X(LZ4F_freeDecompressionContext) X(LZ4F_decompress) X(LZ4F_isError)
-#define DECLARE(name) __typeof__(name) *name;
-#define SYMBOL(name) {#name, (void **)&loaded.name},
 
 static struct {
-    SNAPPY_FUNCTIONS(DECLARE)
-    LZ4_FUNCTIONS(DECLARE)
+    SNAPPY_FUNCTIONS(LIBRARY_POINTER)
+    LZ4_FUNCTIONS(LIBRARY_POINTER)
 } loaded;
 
-typedef struct {
-    const char *file, *package;
-    const Symbol *symbols;
-    size_t symbol_count;
-    bool is_loaded;
-} Library;
-
-static const Symbol snappy_symbols[] = {SNAPPY_FUNCTIONS(SYMBOL)}, lz4_symbols[] = {LZ4_FUNCTIONS(SYMBOL)};
+static const Symbol snappy_symbols[] = {SNAPPY_FUNCTIONS(LIBRARY_SYMBOL)},
+                    lz4_symbols[] = {LZ4_FUNCTIONS(LIBRARY_SYMBOL)};
 static Library libsnappy = {"libsnappy.so.1", "libsnappy1v5", snappy_symbols, COUNT_OF(snappy_symbols), false};
 static Library liblz4 = {"liblz4.so.1", "liblz4-1", lz4_symbols, COUNT_OF(lz4_symbols), false};
-
-static bool load(Library *library, Error *err)
-{
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    pthread_mutex_lock(&lock);
-    if (!library->is_loaded)
-        library->is_loaded = find_symbols(dlopen(library->file, RTLD_LAZY), library->symbols, library->symbol_count);
-    bool is_loaded = library->is_loaded;
-    pthread_mutex_unlock(&lock);
-    return is_loaded || (descriptor_check_free(library->file, err) &&
-                         fail(err, ERROR_SYSTEM, "%s; install the package %s", dlerror(), library->package));
-}
 
 typedef struct {
     const uint8_t *in;
@@ -83,15 +60,15 @@ static BlockStatus unpack_snappy(Block block)
 
 static BlockStatus unpack_gzip(Block block)
 {
-    enum { GZIP_OR_ZLIB_WRAPPER = 32 };
-    z_stream stream = {
-        .next_in = block.in, .avail_in = (uInt)block.in_size, .next_out = block.out, .avail_out = (uInt)block.size};
-    int status = inflateInit2(&stream, MAX_WBITS + GZIP_OR_ZLIB_WRAPPER);
-    while (status == Z_OK && (status = inflate(&stream, Z_FINISH)) == Z_STREAM_END && stream.avail_in)
-        status = inflateReset(&stream);
-    inflateEnd(&stream);
-    return status == Z_MEM_ERROR ? BLOCK_NO_MEMORY
-                                 : done_if(status == Z_STREAM_END && stream.next_out == block.out + block.size);
+    Inflater *inflater;
+    if (!inflater_open(&inflater, &(Error){0}))
+        return BLOCK_NO_MEMORY;
+    FilterBuffers buffers = {block.in, block.in + block.in_size, block.out, block.out + block.size, true};
+    InflateStatus status;
+    while ((status = inflater_run(inflater, &buffers)) == INFLATE_ENDED && buffers.in < buffers.in_end)
+        inflater_restart(inflater);
+    inflater_close(inflater);
+    return done_if(status == INFLATE_ENDED && buffers.out == buffers.end);
 }
 
 static BlockStatus unpack_zstd(Block block)
@@ -148,7 +125,7 @@ typedef struct {
 static const Codec codecs[] = {
     [CODEC_NONE] = {"uncompressed", unpack_none, 1, NULL},
     [CODEC_SNAPPY] = {"snappy", unpack_snappy, 22, &libsnappy}, /* a copy of 64 bytes takes 3 */
-    [CODEC_GZIP] = {"gzip", unpack_gzip, 1032, NULL},           /* a copy of 258 bytes takes 2 bits */
+    [CODEC_GZIP] = {"gzip", unpack_gzip, 1032, &libisal},       /* a copy of 258 bytes takes 2 bits */
     [CODEC_ZSTD] = {"zstd", unpack_zstd, 32768, NULL},          /* a run of 128 KiB takes 4 bytes */
     [CODEC_LZ4_RAW] = {"lz4", unpack_lz4_raw, 255, &liblz4},    /* each byte of a length adds 255 */
     [CODEC_LZ4_FRAME] = {"lz4", unpack_lz4_frame, 255, &liblz4},
@@ -175,7 +152,7 @@ bool block_decompress(BlockCodec codec, const uint8_t *packed, size_t packed_siz
     const Codec *row = &codecs[codec];
     if (!size && !packed_size)
         return buffer_reserve(out, 0, err);
-    if (row->library && !load(row->library, err))
+    if (row->library && !library_load(row->library, err))
         return false;
     if (size > (uint64_t)packed_size * row->most_growth || contradicts(codec, packed, packed_size, size))
         return fail(err, ERROR_DATA, "%zu bytes of %s data do not hold the %" PRIu64 " that they are said to",

@@ -26,6 +26,7 @@ struct Filter {
     void (*close)(Filter *self);
     const char *name; /* of the file */
     uint64_t taken;   /* input bytes that earlier steps have used */
+    uint64_t made;    /* bytes that they have made */
 
     Filter *upstream; /* the filter that it reads from; NULL if it reads the file itself */
     uint8_t input[FILTER_INPUT_BYTES];
@@ -34,8 +35,14 @@ struct Filter {
     Error failure;
 };
 
-/* Members or frames that follow one another are read as one stream. */
-MUST_CHECK bool decompressor_open(Compression compression, Filter **opened, Error *err);
+/* Moves the unused input to the start, and returns how many bytes can be added after it. */
+size_t filter_make_room(Filter *filter);
+
+/* Takes one step, on at most `most_input` bytes. Returns how many bytes it made. */
+size_t filter_run(Filter *filter, uint64_t most_input, uint8_t *out, size_t room);
+
+/* Counts `size` bytes of input as used, though they may be more than it holds. */
+void filter_pass_over(Filter *filter, uint64_t size);
 
 /* Makes UTF-8 of text in `encoding`, which is a name that iconv knows. */
 MUST_CHECK bool transcoder_open(const char *encoding, Filter **opened, Error *err);

@@ -1,6 +1,6 @@
 #include "io/sink.h"
 
-#include "io/compressor.h"
+#include "io/compression/compressor.h"
 #include "io/descriptor.h"
 #include "io/permissions.h"
 
@@ -64,7 +64,7 @@ static DescriptorPath path_of(int fd)
  */
 static bool open_nameless(Arena *arena, Sink *sink, mode_t mode)
 {
-    sink->fd = open(path_folder(arena, sink->target), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
+    sink->fd = open(path_folder(arena, sink->target), O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
     sink->is_nameless = sink->fd >= 0 && access(path_of(sink->fd).text, F_OK) == 0;
     if (sink->fd >= 0 && !sink->is_nameless)
         close(sink->fd);
@@ -117,7 +117,7 @@ static bool open_temporary(Arena *arena, Sink *sink, const struct stat *existing
     replace_unfinished(NULL, sink->temporary);
     mode_t mode = existing ? S_IRUSR | S_IWUSR : DEFFILEMODE;
     if (!open_nameless(arena, sink, mode))
-        sink->fd = open(sink->temporary, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode);
+        sink->fd = open(sink->temporary, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode);
     if (sink->fd < 0)
         return fail_creating(arena, sink, existing, err);
     return !existing || permissions_copy(arena, sink->target, existing, sink->fd) ||
@@ -170,12 +170,45 @@ static bool start_compressing(Sink *sink, Error *err)
            compressor_open(sink->compression, sink->threads, (ByteOutput){store, sink}, &sink->compressor, err);
 }
 
+static bool check_copies(const Sink *sink, Error *err)
+{
+    errno = sink->copy_failure;
+    return !errno || fail_writing(sink, err);
+}
+
+/* Space is reserved only in a file of the sink's own. Others could see the zeros in one that they have open. */
+bool sink_write_later(Sink *sink, const void *bytes, size_t size, SinkCopy *copy, Error *err)
+{
+    uint64_t offset = sink->bytes;
+    sink->bytes += size;
+    if (sink->compression)
+        return start_compressing(sink, err) && compressor_write(sink->compressor, bytes, size, err);
+    if (!check_copies(sink, err))
+        return false;
+    if (sink->target)
+        reservation_extend(&sink->reservation, sink->fd, offset, size, sink->threads);
+    if (!copy || !size || !mapping_find(sink->reservation.mapping, offset, size))
+        return store(sink, bytes, size, err);
+    if (lseek(sink->fd, (off_t)size, SEEK_CUR) < 0)
+        return fail_writing(sink, err);
+    *copy = (SinkCopy){mapping_share(sink->reservation.mapping), offset, bytes, size};
+    return true;
+}
+
 bool sink_write(Sink *sink, const void *bytes, size_t size, Error *err)
 {
-    sink->bytes += size;
-    if (!sink->compression)
-        return store(sink, bytes, size, err);
-    return start_compressing(sink, err) && compressor_write(sink->compressor, bytes, size, err);
+    return sink_write_later(sink, bytes, size, NULL, err);
+}
+
+/* A mapping does not say why it has failed. Writing the bytes does, or else succeeds. */
+void sink_copy(Sink *sink, SinkCopy *copy)
+{
+    if (!copy->mapping)
+        return;
+    memcpy(mapping_find(copy->mapping, copy->offset, copy->size), copy->bytes, copy->size);
+    if (mapping_has_failed(copy->mapping) && !descriptor_write(sink->fd, copy->bytes, copy->size, (off_t)copy->offset))
+        sink->copy_failure = errno;
+    mapping_release(&copy->mapping);
 }
 
 bool sink_can_rewrite(const Sink *sink)
@@ -193,7 +226,10 @@ bool sink_finish(Sink *sink, Error *err)
 {
     if (sink->compression && !(start_compressing(sink, err) && compressor_finish(sink->compressor, err)))
         return false;
-    if ((sink->is_only_copy && TEMP_FAILURE_RETRY(fsync(sink->fd)) != 0 && errno != EINVAL) ||
+    if (!check_copies(sink, err))
+        return false;
+    if (!reservation_trim(&sink->reservation, sink->fd, sink->bytes) ||
+        (sink->is_only_copy && TEMP_FAILURE_RETRY(fsync(sink->fd)) != 0 && errno != EINVAL) ||
         (sink->is_nameless &&
          linkat(AT_FDCWD, path_of(sink->fd).text, AT_FDCWD, sink->temporary, AT_SYMLINK_FOLLOW) != 0))
         return fail_writing(sink, err);
@@ -217,6 +253,7 @@ void sink_close(Sink *sink)
 {
     if (sink->compressor)
         compressor_close(sink->compressor);
+    mapping_release(&sink->reservation.mapping);
     if (sink->fd >= 0)
         close(sink->fd);
     if (sink->temporary) {

@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "io/path.h"
+#include "io/reservation.h"
 
 #include <stdint.h>
 
@@ -16,15 +17,31 @@ typedef struct {
     Compression compression;
     struct Compressor *compressor; /* from the first write on */
     uint64_t bytes;                /* written so far, counted before compression */
+    Reservation reservation;
+    _Atomic int copy_failure; /* the errno of a `sink_copy` that failed; else 0 */
 
     /* The caller may set the members below after `sink_open`. */
-    unsigned threads;  /* how many compress the output */
+    unsigned threads;  /* how many compress or copy the output */
     bool is_only_copy; /* the run replaces its own input, so the file must reach the disk first */
 } Sink;
 
 /* NULL and "-" are standard output. Open, finish and commit sinks on the main thread. */
 MUST_CHECK bool sink_open(Arena *arena, const char *path, Sink *sink, Error *err);
 MUST_CHECK bool sink_write(Sink *sink, const void *bytes, size_t size, Error *err);
+
+/* Bytes that have their place in the file, and are still to be copied there. Starts zeroed. */
+typedef struct {
+    Mapping *mapping; /* NULL if there is nothing to copy */
+    uint64_t offset;
+    const void *bytes;
+    size_t size;
+} SinkCopy;
+
+/* As `sink_write`, but it may leave the work to `sink_copy`, which must follow while the bytes are still there. */
+MUST_CHECK bool sink_write_later(Sink *sink, const void *bytes, size_t size, SinkCopy *copy, Error *err);
+
+/* Many threads may copy at once, also during a write. The next write, or `sink_finish`, reports a failure. */
+void sink_copy(Sink *sink, SinkCopy *copy);
 
 /* Whether earlier bytes can be written again, for a header that is known only at the end. */
 bool sink_can_rewrite(const Sink *sink);

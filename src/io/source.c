@@ -1,18 +1,25 @@
 #include "io/source.h"
 
 #include "base/clock.h"
-#include "io/filter.h"
+#include "io/compression/background.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <poll.h>
 #include <string.h>
 #include <sys/eventfd.h>
 #include <sys/param.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 enum { SHORT_WAIT_MS = 10, PIPE_BYTES = 1 << 20 };
+
+enum {
+    SMALL_ARCHIVE_BYTES = 128 << 10, /* not worth a thread */
+    MEMORY_FD = INT_MAX,             /* the descriptor of a range that is in the background's blocks */
+};
 
 /* What a read gives in place of a count of bytes. */
 enum { READ_ENDED = 0, READ_LATE = -1, READ_FAILED = -2 };
@@ -54,11 +61,18 @@ bool source_open(Source *source, const char *const *paths, size_t count, Error *
 
 static void close_file(Source *source)
 {
+    if (source->background) {
+        source->stored_bytes = source_progress(source);
+        background_close(source->background);
+        source->background = NULL;
+    }
     while (source->filter) {
         Filter *filter = source->filter;
         source->filter = filter->upstream;
         filter->close(filter);
     }
+    mapping_release(&source->mapping);
+    source->unmapped_end = 0;
     if (source->fd >= 0)
         close(source->fd);
 }
@@ -128,8 +142,19 @@ static uint64_t bytes_allowed(const Source *source)
                                                                             : source->last_end - source_offset(source);
 }
 
+/* Call it once the blocks have ended. */
+static bool check_background(const Background *background, Error *err)
+{
+    const Error *failure = &background->decompressor->failure;
+    if (failure->kind)
+        *err = *failure;
+    return !failure->kind;
+}
+
 bool source_check_size(const Source *source, Error *err)
 {
+    if (source->background)
+        return check_background(source->background, err);
     struct stat status;
     return fstat(source->fd, &status) != 0 || status.st_size >= source->size_at_open ||
            fail_shrunk(source_name(source, source->opened - 1), err);
@@ -156,33 +181,64 @@ static ssize_t read_stored(Source *source, uint8_t *out, size_t room, int wait_m
     return got;
 }
 
+static Filter *first_filter(const Source *source)
+{
+    Filter *first = source->filter;
+    while (first && first->upstream)
+        first = first->upstream;
+    return first;
+}
+
+/* From then on, `stored_bytes` counts only the earlier files. */
+static void start_background(Source *source)
+{
+    if (source->background || !source->filter || source->threads < 2)
+        return;
+    size_t file = source->opened - 1;
+    ArchiveFile archive = {source, file, source->fd, (uint64_t)source->size_at_open,
+                           path_compression(source->paths[file])};
+    Filter *decompressor = first_filter(source);
+    uint64_t read_bytes = decompressor->taken + (decompressor->size - decompressor->head);
+    if (!archive.compression || decompressor->failure.kind || archive.size < read_bytes + SMALL_ARCHIVE_BYTES)
+        return;
+    source->background = background_start(decompressor, archive, source->threads);
+    source->stored_bytes -= source->background ? read_bytes : 0;
+}
+
+static ssize_t read_background(Background *background, uint8_t *out, size_t room, Error *err)
+{
+    uint64_t ready = block_queue_await(&background->blocks, 1);
+    if (!ready)
+        return check_background(background, err) ? READ_ENDED : READ_FAILED;
+    size_t size = MIN(room, ready);
+    uint64_t position = block_queue_take(&background->blocks, size);
+    block_queue_copy(&background->blocks, position, size, out);
+    block_queue_release(&background->blocks, position, size);
+    return (ssize_t)size;
+}
+
 /* As `read_stored`, but through `filter` and its upstream filters. A filter that has failed fails on every call. */
 static ssize_t read_filtered(Source *source, Filter *filter, uint8_t *out, size_t room, int wait_ms, Error *err)
 {
     if (!filter)
         return read_stored(source, out, room, wait_ms, err);
+    if (source->background && filter == source->background->decompressor)
+        return read_background(source->background, out, room, err);
     while (!filter->failure.kind) {
         if (filter->needs_input && filter->has_all_input)
             return READ_ENDED;
         if (filter->needs_input) {
-            filter->size -= filter->head;
-            memmove(filter->input, filter->input + filter->head, filter->size);
-            filter->head = 0;
-            ssize_t got = read_filtered(source, filter->upstream, filter->input + filter->size,
-                                        FILTER_INPUT_BYTES - filter->size, wait_ms, err);
+            size_t input_room = filter_make_room(filter);
+            ssize_t got =
+                read_filtered(source, filter->upstream, filter->input + filter->size, input_room, wait_ms, err);
             if (got < 0)
                 return got;
             filter->size += (size_t)got;
             filter->has_all_input = got == READ_ENDED;
         }
-        const uint8_t *in = filter->input + filter->head;
-        FilterBuffers buffers = {in, filter->input + filter->size, out, out + room, filter->has_all_input};
-        filter->step(filter, &buffers, &filter->failure);
-        filter->head += (size_t)(buffers.in - in);
-        filter->taken += (size_t)(buffers.in - in);
-        filter->needs_input = buffers.out == out;
-        if (!filter->needs_input)
-            return buffers.out - out;
+        size_t made = filter_run(filter, UINT64_MAX, out, room);
+        if (made)
+            return (ssize_t)made;
     }
     *err = filter->failure;
     return READ_FAILED;
@@ -193,6 +249,7 @@ bool source_read(Source *source, Buffer *into, size_t enough, size_t wanted, Err
     size_t had = into->size;
     if (had < wanted && !buffer_reserve(into, wanted - had + FILTER_OVERRUN, err))
         return false;
+    start_background(source);
     double deadline = clock_seconds() + SHORT_WAIT_MS * 1e-3;
     while (into->size < wanted && !source->ended) {
         int wait_ms = into->size < enough ? -1 : clock_seconds() < deadline ? SHORT_WAIT_MS : 0;
@@ -240,9 +297,9 @@ uint64_t source_total(const Source *source)
 
 uint64_t source_progress(const Source *source)
 {
-    const Filter *first = source->filter;
-    while (first && first->upstream)
-        first = first->upstream;
+    if (source->background)
+        return source->stored_bytes + source->background->blocks.progress;
+    const Filter *first = first_filter(source);
     return source->stored_bytes - (first ? first->size - first->head : 0);
 }
 
@@ -255,17 +312,44 @@ int64_t source_remaining(const Source *source)
                : MIN(status.st_size - at, (int64_t)bytes_allowed(source));
 }
 
+/* NULL unless ranges of the current file come from the background. */
+static BlockQueue *lent_blocks(const Source *source)
+{
+    return source->lends_memory && source->background && !source->encoding ? &source->background->blocks : NULL;
+}
+
+int64_t source_look_ahead(Source *source, size_t distance)
+{
+    start_background(source);
+    BlockQueue *blocks = lent_blocks(source);
+    if (!blocks)
+        return source_remaining(source);
+    uint64_t ready = block_queue_await(blocks, distance + 1);
+    return ready > distance ? INT64_MAX : (int64_t)ready;
+}
+
 ssize_t source_peek(const Source *source, size_t distance, void *out, size_t size)
 {
+    BlockQueue *blocks = lent_blocks(source);
+    if (blocks) {
+        uint64_t ready = block_queue_await(blocks, distance + size);
+        size = MIN(size, ready - MIN(ready, distance));
+        block_queue_copy(blocks, blocks->taken + distance, size, out);
+        return (ssize_t)size;
+    }
     return TEMP_FAILURE_RETRY(pread(source->fd, out, size, lseek(source->fd, 0, SEEK_CUR) + (off_t)distance));
 }
 
-void source_put_back(Source *source, size_t size)
+bool source_put_back(Source *source, const void *bytes, size_t size, Error *err)
 {
-    if (size)
-        lseek(source->fd, -(off_t)size, SEEK_CUR);
+    if (!size)
+        return true;
     source->bytes -= size;
+    if (source->background)
+        return block_queue_put_back(&source->background->blocks, bytes, size, err);
+    lseek(source->fd, -(off_t)size, SEEK_CUR);
     source->stored_bytes -= size;
+    return true;
 }
 
 bool fail_shrunk(const char *name, Error *err)
@@ -273,14 +357,26 @@ bool fail_shrunk(const char *name, Error *err)
     return fail(err, ERROR_SYSTEM, "%s: the file shrank while it was read", name);
 }
 
+/* Moves past `size` bytes that are not read here, and returns their offset. */
+static uint64_t pass_over(Source *source, size_t size)
+{
+    source->bytes += size;
+    source->stored_bytes += size;
+    return (uint64_t)lseek(source->fd, (off_t)size, SEEK_CUR) - size;
+}
+
 int source_take_range(Source *source, size_t size, uint64_t *offset)
 {
-    int fd = source_remaining(source) < (int64_t)size ? -1 : dup(source->fd);
-    if (fd >= 0) {
-        *offset = (uint64_t)lseek(source->fd, (off_t)size, SEEK_CUR) - size;
+    if (source_look_ahead(source, size) < (int64_t)size)
+        return -1;
+    if (source->background) {
+        *offset = block_queue_take(&source->background->blocks, size);
         source->bytes += size;
-        source->stored_bytes += size;
+        return MEMORY_FD;
     }
+    int fd = dup(source->fd);
+    if (fd >= 0)
+        *offset = pass_over(source, size);
     return fd;
 }
 
@@ -294,6 +390,10 @@ bool source_fail_range(const Source *source, size_t size, Error *err)
 
 bool source_read_range(const Source *source, size_t file, int fd, uint64_t offset, size_t size, void *out, Error *err)
 {
+    if (fd == MEMORY_FD) {
+        block_queue_copy(&source->background->blocks, offset, size, out);
+        return true;
+    }
     size_t done = 0;
     ssize_t got = 1;
     while (done < size && (got > 0 || (got < 0 && errno == EINTR))) {
@@ -303,6 +403,56 @@ bool source_read_range(const Source *source, size_t file, int fd, uint64_t offse
     if (got == 0)
         return fail_shrunk(source_name(source, file), err);
     return got > 0 || source_fail_reading(source, file, errno, err);
+}
+
+void source_close_range(const Source *source, int fd, uint64_t offset, size_t size)
+{
+    if (fd == MEMORY_FD)
+        block_queue_release(&source->background->blocks, offset, size);
+    else
+        close(fd);
+}
+
+/* Faults on a mapping fetch from the disk in smaller steps than reads do. So only what is in memory is mapped. */
+static bool is_cached(int fd, uint64_t offset)
+{
+    uint8_t byte;
+    return preadv2(fd, &(struct iovec){&byte, 1}, 1, (off_t)offset, RWF_NOWAIT) >= 0 || errno != EAGAIN;
+}
+
+static void map_from(Source *source, uint64_t start, size_t size)
+{
+    uint64_t end = MIN(start + MAX(size, mapping_best_size(source->threads)), (uint64_t)source->size_at_open);
+    mapping_release(&source->mapping);
+    if (mapping_suits(source->fd) && is_cached(source->fd, end - 1))
+        source->mapping = mapping_open(source->fd, start, end - start, false);
+    source->unmapped_end = source->mapping ? 0 : end;
+}
+
+const uint8_t *source_map_range(Source *source, size_t lead, size_t size, Mapping **mapping)
+{
+    if (source->filter || !source->size_at_open)
+        return NULL;
+    uint64_t offset = source_offset(source), start = offset - lead;
+    size_t whole = lead + size + BUFFER_SLACK;
+    if (offset < MAX(lead, source->unmapped_end) || start + whole > (uint64_t)source->size_at_open ||
+        bytes_allowed(source) < size)
+        return NULL;
+    if (!mapping_find(source->mapping, start, whole))
+        map_from(source, start, whole);
+    const uint8_t *bytes = mapping_find(source->mapping, start, whole);
+    if (!bytes)
+        return NULL;
+    pass_over(source, size);
+    *mapping = mapping_share(source->mapping);
+    return bytes + lead;
+}
+
+bool source_check_mapping(const Source *source, size_t file, const Mapping *mapping, Error *err)
+{
+    if (mapping_has_shrunk(mapping))
+        return fail_shrunk(source_name(source, file), err);
+    return !mapping_has_failed(mapping) || source_fail_reading(source, file, EIO, err);
 }
 
 void source_cancel(Source *source)

@@ -1,8 +1,9 @@
 /* io/source.h: the input files, opened one after another and read as their bytes arrive. Those named .gz or
- * .zst are decompressed, by the thread that reads. */
+ * .zst are decompressed: by the thread that reads, or if they are large, in the background. */
 #pragma once
 
 #include "base/buffer.h"
+#include "io/mapping.h"
 
 #include <sys/types.h>
 
@@ -22,6 +23,11 @@ typedef struct {
     uint64_t last_end;       /* where the last file is taken to end; UINT64_MAX unless `source_end_at` says */
     uint64_t expected_bytes; /* 0 unless only a part of the files will be read */
     int cancel_fd;
+    unsigned threads;  /* how many may work on the input; set it at any time */
+    bool lends_memory; /* ranges may be taken of a file that is decompressed in the background; set it with `threads` */
+    struct Background *background; /* runs the current file's decompressor; or NULL */
+    Mapping *mapping;              /* of the part of the current file that is being taken; or NULL */
+    uint64_t unmapped_end;         /* the current file is not worth mapping before this offset */
 } Source;
 
 /* Refuses files that cannot be read before any work is done. */
@@ -55,13 +61,19 @@ uint64_t source_progress(const Source *source);
  * with an `encoding` cannot. */
 int64_t source_remaining(const Source *source);
 
-/* The functions from here to `source_read_range` are for a file that can be read by position. */
+/* As `source_remaining`, but with `lends_memory` also for a file that is decompressed in the background. For such a
+ * file it waits until `distance` bytes are ready, and gives INT64_MAX if there are more. */
+int64_t source_look_ahead(Source *source, size_t distance);
+
+/* The functions from here to `source_close_range` are for a file that can be read by position. If only
+ * `source_look_ahead` says that it can, they are for the bytes that this has waited for, and offsets cannot be sought.
+ */
 
 /* Reads from `distance` bytes ahead without moving, as pread does. */
 ssize_t source_peek(const Source *source, size_t distance, void *out, size_t size);
 
-/* Moves back over the last `size` bytes read. */
-void source_put_back(Source *source, size_t size);
+/* Moves back over the last `size` bytes read, of which `bytes` is a copy. */
+MUST_CHECK bool source_put_back(Source *source, const void *bytes, size_t size, Error *err);
 
 /* The offset of the current file's next byte. */
 uint64_t source_offset(const Source *source);
@@ -72,13 +84,13 @@ MUST_CHECK bool source_seek(Source *source, size_t file, uint64_t offset, Error 
 /* Leaves out all input that follows `offset` in `file`. */
 void source_end_at(Source *source, size_t file, uint64_t offset);
 
-/* Fails if the current file is shorter than it was, so that what looks like its end is not. */
+/* Fails if what looks like the current file's end is not: the file is shorter than it was, or is a damaged archive. */
 MUST_CHECK bool source_check_size(const Source *source, Error *err);
 
 /* Sets the error for a file that shrank while it was read, and returns false. */
 bool fail_shrunk(const char *name, Error *err);
 
-/* If the next `size` bytes can be read by position, moves past them and returns a descriptor, for the caller to close,
+/* If the next `size` bytes can be read by position, moves past them and returns a descriptor, for `source_close_range`,
  * with their `offset`. Otherwise -1. */
 int source_take_range(Source *source, size_t size, uint64_t *offset);
 
@@ -88,6 +100,16 @@ bool source_fail_range(const Source *source, size_t size, Error *err);
 /* Reads a range that `source_take_range` gave, or a part of it. Any thread may call it. */
 MUST_CHECK bool source_read_range(const Source *source, size_t file, int fd, uint64_t offset, size_t size, void *out,
                                   Error *err);
+
+/* Call it for each range that was taken, before the source can move on or be closed. Any thread may call it. */
+void source_close_range(const Source *source, int fd, uint64_t offset, size_t size);
+
+/* If the next `size` bytes are worth using where they lie, moves past them and returns their address. The `lead` bytes
+ * before them and BUFFER_SLACK after them may be read too, until the caller releases `*mapping`. Otherwise NULL. */
+const uint8_t *source_map_range(Source *source, size_t lead, size_t size, Mapping **mapping);
+
+/* Fails if what was read through a mapping of `file` may not have been the file's bytes. Any thread may call it. */
+MUST_CHECK bool source_check_mapping(const Source *source, size_t file, const Mapping *mapping, Error *err);
 
 /* Sets the error for a failure of the system to read `file`, and returns false. `cause` is an errno. */
 bool source_fail_reading(const Source *source, size_t file, int cause, Error *err);

@@ -98,6 +98,11 @@ bool run_open_backend(JobRun *run, Error *err)
         run->backend->earlier[i]->threads = run->backend->threads;
         bytes = MIN(bytes, batch_bytes_for(&job->earlier[i], job->reader, run->backend));
     }
+    for (size_t input = 0, inputs = reader_input_count(job->reader); input < inputs; input++) {
+        Source *source = &reader_input(job->reader, input)->source;
+        source->threads = (unsigned)(run->backend->threads / inputs);
+        source->lends_memory = !run->backend->memory; /* a device takes its ranges straight from files */
+    }
     job->reader->limits.batch_bytes = bytes;
     job->reader->limits.batches_ahead = run->backend->threads > 1 ? run->backend->threads : 0;
     return true;

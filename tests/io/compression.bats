@@ -45,6 +45,18 @@ declare -gA FORMAT=([gz]=gzip [zst]=zstd)
     done
 }
 
+@test "large files of many members give their bytes in order: bgzip, pzstd, and seam's own layouts" {
+    "$PYTHON" "$HELPERS/archive_check.py" whole
+}
+
+@test "false starts of members, segments that refer back, and huge members change nothing" {
+    "$PYTHON" "$HELPERS/archive_check.py" unusual
+}
+
+@test "damage among many members gives the error of one thread, after the bytes before it" {
+    "$PYTHON" "$HELPERS/archive_check.py" damaged
+}
+
 @test "joined members are read as one, with empty ones, extra fields, skippable frames and padding" {
     for kind in gz zst; do
         { printf 'x\n1' | pack $kind && pack $kind </dev/null && printf '0\n30\n' | pack $kind; } >in.$kind

@@ -113,10 +113,54 @@ needs_own_allocator() {
     done
 }
 
+# The file must be on a file system where seam maps it, such as ext4. Elsewhere it is read, with the same results.
+@test "a mapped file that shrinks within a page, or whose disk fails, gives no zeros for its records" {
+    head -c $((3 << 20)) /dev/zero | tr '\0' '\1' >files/rows
+    cp files/rows whole
+    for size in $((2 << 20)) $(((2 << 20) - 800)); do
+        for command in convert 'eval -e y=1%x --assert x>0 --where x==0'; do
+            cp whole files/rows
+            # shellcheck disable=SC2086
+            sweep "$SHIM" FAULT_IN=shrink FAULT_FILE=rows FAULT_SIZE=$size seam $command --from bin -t x:u64 --to bin --threads 1 rows
+            prints 'seam: rows: the file shrank while it was read' cat failures
+        done
+    done
+    cp whole files/rows
+    if env "$SHIM" FAULT_IN=mapping FAULT_AT=1 FAULT_MARK=mapped seam convert --from bin -t x:u64 --to bin whole >out 2>errors; then
+        [ ! -e mapped ]
+    else
+        prints 'seam: whole: cannot read: Input/output error' cat errors
+    fi
+    cmp -n "$(stat -c %s out)" out whole
+}
+
+@test "a large file is whole if space cannot be reserved or mapped, and fails only at its limit" {
+    head -c $((15 << 20)) /dev/urandom >in.bin
+    copy=(seam convert -t x:u64 --threads 4 "$PWD/in.bin" -o out.bin)
+    for fault in 'FAULT_IN=files FAULT_CALL=fallocate' 'FAULT_IN=files FAULT_CALL=mmap' FAULT_IN=mapping; do
+        for call in 1 2; do
+            # shellcheck disable=SC2086,SC2002
+            cat in.bin | env "$SHIM" $fault FAULT_AT=$call seam convert --from bin -t x:u64 --threads 4 -o out.bin
+            cmp in.bin out.bin
+        done
+    done
+    (ulimit -f $((15 << 10)) && "${copy[@]}")
+    cmp in.bin out.bin
+    echo old >out.bin
+    refuses 3 'out.bin: cannot write: File too large' bash -c "ulimit -f $(((15 << 10) - 1)); ${copy[*]}"
+    refuses 3 'out.bin: cannot write: Input/output error' \
+        env "$SHIM" FAULT_IN=files FAULT_CALL=ftruncate FAULT_AT=1 "${copy[@]}"
+    prints old cat out.bin
+}
+
 @test "an archive that shrinks to the end of a member is an error too" {
     seq 70000 | gzip -1 >member
     cat member member >files/rows.gz
     sweep "$SHIM" FAULT_IN=shrink FAULT_FILE=rows.gz FAULT_SIZE="$(stat -c %s member)" seam convert --count rows.gz
+    prints 'seam: rows.gz: the file shrank while it was read' cat failures
+    cat member member member member member member >files/rows.gz # enough for the background
+    sweep "$SHIM" FAULT_IN=shrink FAULT_FILE=rows.gz FAULT_SIZE="$(stat -c %s member)" \
+        seam convert --count --threads 2 rows.gz
     prints 'seam: rows.gz: the file shrank while it was read' cat failures
 }
 

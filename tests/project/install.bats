@@ -115,7 +115,7 @@ END
     for library in libc6 libcjson1 libcsv3 libzstd1 zlib1g; do
         [[ $depends == *"$library (>= "* ]]
     done
-    [[ $depends == *libsnappy1v5* && $depends == *liblz4-1* ]]
+    [[ $depends == *libisal2* && $depends == *libsnappy1v5* && $depends == *liblz4-1* ]]
     [[ $depends != *cuda* && $depends != *nvrtc* && $(dpkg-deb -f seam_*.deb Suggests) == *libcuda1*libnvrtc* ]]
     dpkg-deb -x seam_*.deb root
     works_from "$PWD/root/usr"

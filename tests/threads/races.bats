@@ -43,6 +43,20 @@ agrees() {
     PIPED=large.csv agrees 0 flags -k k --run-id
 }
 
+@test "members that are decompressed side by side, in one file after another" {
+    awk 'BEGIN { print "x"; for (i = 0; i < 700000; i++) print i * 7919 % 1000003 }' >numbers.csv
+    for kind in gz zst; do
+        seam convert numbers.csv -o numbers.csv.$kind
+    done
+    agrees 0 convert --count numbers.csv.gz numbers.csv.zst
+}
+
+@test "a mapped input, and an output that threads copy into" {
+    head -c $((16 << 20)) /dev/urandom >in.bin
+    seam convert -t x:u64 --threads 4 in.bin -o out.bin
+    cmp in.bin out.bin
+}
+
 @test "halos, both ways and across files" {
     agrees 0 diff -k k -f x --lag 150 --batch-rows 64 small.csv small.csv
     agrees 0 eval -e 'y=next(g, 3) == prev(g, 34)' --batch-rows 64 small.csv

@@ -3,7 +3,8 @@
  *     memory    an allocation fails, or a thread cannot start
  *     files     a call that reads, writes or names a file fails; FAULT_CALL may narrow it to one function
  *     signal    FAULT_SIGNAL arrives just after such a call
- *     shrink    FAULT_FILE is cut to FAULT_SIZE just after a read
+ *     shrink    FAULT_FILE is cut to FAULT_SIZE just after a read, or after a file is mapped
+ *     mapping   the pages of a mapped file raise SIGBUS, as on a disk that is failing
  *     stutter   every other read or write is interrupted, and the rest move FAULT_SIZE bytes at most
  *
  * With NO_TMPFILE, file systems lack O_TMPFILE.
@@ -18,6 +19,7 @@
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #define REAL(function) ((__typeof__(&function))dlsym(RTLD_NEXT, #function))
@@ -133,6 +135,30 @@ int close(int fd)
 {
     ssize_t result = after_call(REAL(close)(fd));
     return call_fails("close") ? -1 : (int)result;
+}
+
+/* An empty file takes the place of the real one. */
+void *mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset)
+{
+    if (fd >= 0 && fault_strikes("mapping"))
+        fd = memfd_create("empty", MFD_CLOEXEC);
+    void *start = fd >= 0 && call_fails("mmap") ? MAP_FAILED : REAL(mmap)(address, size, protection, flags, fd, offset);
+    if (fd >= 0)
+        after_read(0);
+    return start;
+}
+
+/* A call that fails has taken some of the space all the same. */
+int fallocate(int fd, int mode, off_t offset, off_t size)
+{
+    bool fails = call_fails("fallocate");
+    int result = REAL(fallocate)(fd, mode, offset, fails ? size / 2 : size);
+    return fails_with(ENOSPC, fails) ? -1 : result;
+}
+
+int ftruncate(int fd, off_t size)
+{
+    return (int)FILE_CALL(ftruncate, fd, size);
 }
 
 int fsync(int fd)

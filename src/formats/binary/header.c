@@ -61,14 +61,15 @@ static bool check_file_size(BinaryReader *reader, const BinaryFile *file, Error 
 }
 
 /* Gives back what was read past the header, so that the records can be read by position. */
-static void put_back_ahead(BinaryReader *reader)
+static bool put_back_ahead(BinaryReader *reader, Error *err)
 {
     Source *source = &reader->base.source;
     if (!reader->partial.size || source_remaining(source) < 0)
-        return;
-    source_put_back(source, reader->partial.size);
+        return true;
+    size_t size = reader->partial.size;
     source->ended = false;
     reader->partial.size = 0;
+    return source_put_back(source, reader->partial.data, size, err);
 }
 
 static bool start_bare_file(BinaryReader *reader, BinaryFile *file, Error *err)
@@ -94,8 +95,8 @@ static bool start_bare_file(BinaryReader *reader, BinaryFile *file, Error *err)
     if ((schema->header_keys && !check_file_size(reader, file, err)) ||
         !pass_bytes(reader, file->header_bytes, reader->keeps_headers ? &file->header : NULL, &passed, err))
         return false;
-    put_back_ahead(reader);
-    return passed == file->header_bytes || fail_inside_header(reader, passed, file->header_bytes, err);
+    return put_back_ahead(reader, err) &&
+           (passed == file->header_bytes || fail_inside_header(reader, passed, file->header_bytes, err));
 }
 
 bool binary_find_record_size(BinaryReader *reader, Error *err)

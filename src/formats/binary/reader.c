@@ -8,7 +8,6 @@
 
 #include <inttypes.h>
 #include <sys/param.h>
-#include <unistd.h>
 
 /* Smaller batches are not worth the system calls that reading them in parallel takes. */
 enum { MIN_DEFERRED_BYTES = 64 << 10 };
@@ -136,7 +135,11 @@ static bool next_chunk(Reader *self, Batch *batch, Error *err)
     if (!buffer_reset(&batch->records, batch->lead, err))
         return false;
     bool may_defer = size >= MIN_DEFERRED_BYTES && !reader->partial.size;
-    if (may_defer && (batch->unread.fd = source_take_range(source, size, &batch->unread.offset)) >= 0)
+    if (may_defer && batch->may_map && reader->file_rows) /* `decode` looks at a file's first records */
+        batch->mapped = source_map_range(source, batch->lead, size, &batch->mapping);
+    if (batch->mapped)
+        batch->rows = size / self->stride;
+    else if (may_defer && (batch->unread.fd = source_take_range(source, size, &batch->unread.offset)) >= 0)
         batch->unread.size = size;
     else if (read_records(reader, batch, size, err))
         size = batch->records.size - batch->lead;
@@ -158,13 +161,15 @@ static bool fetch(const Reader *self, Batch *batch, Error *err)
     bool is_read = buffer_reserve(&batch->records, size, err) &&
                    source_read_range(&self->source, batch->start.file, batch->unread.fd, batch->unread.offset, size,
                                      batch->records.data + batch->lead, err);
-    close(batch->unread.fd);
+    source_close_range(&self->source, batch->unread.fd, batch->unread.offset, size);
     batch->records.size += is_read ? size : 0;
     return is_read;
 }
 
 static bool decode(const Reader *self, Batch *batch, Error *err)
 {
+    if (batch->mapped)
+        return true;
     size_t size = batch->records.size - batch->lead;
     batch->rows = 0;
     if (!batch->start.position && !binary_check_start((const BinaryReader *)self, batch->start.file,

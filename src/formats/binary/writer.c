@@ -129,9 +129,33 @@ static bool needs_no_copy(const BinaryWriter *writer, const Rows *rows)
 {
     const FieldCopy *only = writer->copies;
     return writer->count == 1 && !writer->has_padding && !rows->kept && is_plain_copy(only) &&
+           !(rows->is_mapped && only->from.value.table == TABLE_RECORDS) &&
            only->from.big_endian == only->to.big_endian &&
            rows->tables[only->from.value.table].stride == writer->output.stride &&
            !(restores_headers(writer) && (!rows->first_row || writer->output.patched->base.source.count > 1));
+}
+
+/* Whether the output is two dense columns of bytes, as the heads and tails of `flags` are. */
+static bool is_byte_pairs(const BinaryWriter *writer, const Rows *rows)
+{
+    bool is_pairs = writer->count == 2 && writer->output.stride == 2 && !rows->kept;
+    for (size_t i = 0; is_pairs && i < 2; i++) {
+        const FieldCopy *copy = &writer->copies[i];
+        is_pairs = is_plain_copy(copy) && copy->to.offset == i && rows->tables[copy->from.value.table].stride == 1;
+    }
+    return is_pairs;
+}
+
+/* Blocks of a constant size let the compiler use vectors. */
+static void interleave(const uint8_t *restrict first, const uint8_t *restrict second, size_t count,
+                       uint8_t *restrict out)
+{
+    enum { BLOCK = 32 };
+    for (; count >= BLOCK; count -= BLOCK, first += BLOCK, second += BLOCK, out += 2 * BLOCK)
+        for (size_t i = 0; i < BLOCK; i++)
+            out[2 * i] = first[i], out[2 * i + 1] = second[i];
+    for (size_t i = 0; i < count; i++)
+        out[2 * i] = first[i], out[2 * i + 1] = second[i];
 }
 
 static bool encode(const Writer *self, const Rows *rows, Encoded *out, Error *err)
@@ -154,8 +178,12 @@ static bool encode(const Writer *self, const Rows *rows, Encoded *out, Error *er
     } else if (writer->has_padding) {
         memset(buffer->data, 0, buffer->size);
     }
-    for (size_t i = 0; i < writer->count; i++)
-        put_copy(&writer->copies[i], rows, &count, buffer->data, stride, err);
+    if (is_byte_pairs(writer, rows))
+        interleave(rows_at(rows, writer->copies[0].from.value, 0), rows_at(rows, writer->copies[1].from.value, 0),
+                   count, buffer->data);
+    else
+        for (size_t i = 0; i < writer->count; i++)
+            put_copy(&writer->copies[i], rows, &count, buffer->data, stride, err);
     buffer->size = count * stride;
     out->rows = count;
     if (restores_headers(writer) && !restore_headers(writer, rows, out, err))

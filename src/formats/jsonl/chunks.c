@@ -4,7 +4,6 @@
 
 #include <math.h>
 #include <sys/param.h>
-#include <unistd.h>
 
 bool json_fail_long_line(Error *err)
 {
@@ -69,15 +68,14 @@ static bool cut_pending(JsonReader *reader, double deadline, Batch *batch, Error
 }
 
 /* In a large regular file: the size of a chunk that a worker can read for itself, from the pending text on. Else 0. */
-static size_t measure_range(const JsonReader *reader)
+static size_t measure_range(JsonReader *reader)
 {
     enum { PEEK_BYTES = 4096, MOST_PEEKS = 16 };
-    const Source *source = &reader->base.source;
-    size_t least = reader->base.limits.batch_bytes;
-    if (reader->base.limits.batch_rows || source->ended ||
-        source_remaining(source) < (int64_t)(least + (size_t)PEEK_BYTES * MOST_PEEKS))
+    Source *source = &reader->base.source;
+    size_t least = reader->base.limits.batch_bytes, most = least + (size_t)PEEK_BYTES * MOST_PEEKS;
+    if (reader->base.limits.batch_rows || source->ended || source_look_ahead(source, most) < (int64_t)most)
         return 0;
-    for (size_t ahead = least; ahead < least + (size_t)PEEK_BYTES * MOST_PEEKS; ahead += PEEK_BYTES) {
+    for (size_t ahead = least; ahead < most; ahead += PEEK_BYTES) {
         uint8_t bytes[PEEK_BYTES];
         const uint8_t *end =
             source_peek(source, ahead, bytes, PEEK_BYTES) == PEEK_BYTES ? memchr(bytes, '\n', PEEK_BYTES) : NULL;
@@ -128,7 +126,9 @@ bool json_next_chunk(Reader *self, Batch *batch, Error *err)
     size_t size = measure_range(reader);
     if (!size)
         return cut_pending(reader, 0, batch, err);
-    source_put_back(source, pending_size(reader));
+    if (pending_size(reader) &&
+        !source_put_back(source, reader->pending.data + reader->head, pending_size(reader), err))
+        return false;
     reader->head = reader->pending.size = 0;
     if ((batch->unread.fd = source_take_range(source, size, &batch->unread.offset)) < 0)
         return source_fail_range(source, size, err);
@@ -145,7 +145,7 @@ bool json_fetch(const Reader *self, Batch *batch, Error *err)
         bool is_read =
             buffer_reset(text, size, err) && source_read_range(&self->source, batch->start.file, batch->unread.fd,
                                                                batch->unread.offset, size, text->data, err);
-        close(batch->unread.fd);
+        source_close_range(&self->source, batch->unread.fd, batch->unread.offset, size);
         if (!is_read)
             return false;
         if (text->data[size - 1] != '\n')

@@ -12,16 +12,16 @@
 #include "formats/csv/grammar/tokens.h"
 
 #include <sys/param.h>
-#include <unistd.h>
 
 enum { PEEK_BYTES = 4096, AGREEING_BYTES = 4096, PIECE_BYTES = 256 << 10 };
 
 bool csv_can_cut_raw(CsvReader *reader)
 {
     Source *source = &reader->base.source;
+    size_t least = 2 * reader->base.limits.batch_bytes;
     return reader->cuts_raw_chunks ||
            (!source->ended && csv_has_vector_row_ends(reader, source->opened - 1) && reader->base.limits.limit &&
-            !reader->options.skip_last && source_remaining(source) >= 2 * (int64_t)reader->base.limits.batch_bytes);
+            !reader->options.skip_last && source_look_ahead(source, least) >= (int64_t)least);
 }
 
 /* `text` follows a line end, which may have been within quotes. Returns the end of a row that is the same either way,
@@ -32,42 +32,52 @@ static size_t sure_row_end(const Dialect *dialect, const uint8_t *text, size_t s
     return end && end == csv_find_row_ends(dialect, text, size, false).whole ? end : 0;
 }
 
-/* The size of a chunk that ends with a line. It sets `gave_up` at a line too long to be a row, which ends the input. */
-static size_t measure_chunk(const CsvReader *reader, size_t remaining, bool *ends_row, bool *gave_up)
+/* Looks far enough past a chunk of `size` to peek there, and to know whether only a footer would be left. */
+static size_t look_past(Source *source, size_t size)
 {
-    const Source *source = &reader->base.source;
+    int64_t remaining = source_look_ahead(source, size + PEEK_BYTES + FOOTER_BYTES);
+    return (size_t)MAX(remaining, 0);
+}
+
+/* The size of a chunk that ends with a line, or else of all that is `remaining`. It sets `gave_up` at a line too long
+ * to be a row, which ends the input. */
+static size_t measure_chunk(CsvReader *reader, size_t *remaining, bool *ends_row, bool *gave_up)
+{
+    Source *source = &reader->base.source;
     const Dialect *dialect = &reader->files[source->opened - 1].dialect;
     size_t least = reader->base.limits.batch_bytes, size = least;
-    for (ssize_t got = 1; size < remaining && got > 0; size += (size_t)MAX(got, 0)) {
+    for (ssize_t got = 1; size < (*remaining = look_past(source, size)) && got > 0; size += (size_t)MAX(got, 0)) {
         uint8_t bytes[PEEK_BYTES + BUFFER_SLACK] = {0};
         got = source_peek(source, size, bytes, PEEK_BYTES);
         const uint8_t *end = memchr(bytes, dialect->newline, (size_t)MAX(got, 0));
         if (end) {
             size_t line = (size_t)(end - bytes) + 1, more = sure_row_end(dialect, end + 1, (size_t)got - line);
             *ends_row = more;
-            return size + line + more + FOOTER_BYTES < remaining ? size + line + more : remaining;
+            return size + line + more + FOOTER_BYTES < *remaining ? size + line + more : *remaining;
         }
         if ((*gave_up = size - least > MAX_ROW_BYTES))
             return size;
     }
-    return remaining;
+    return *remaining;
 }
 
 bool csv_cut_raw_chunk(CsvReader *reader, Batch *batch, Error *err)
 {
     Source *source = &reader->base.source;
     batch->start = (SourcePosition){source->opened - 1, reader->cuts_raw_chunks ? 0 : reader->line};
-    source_put_back(source, csv_pending_size(reader));
+    if (!source_put_back(source, csv_pending(reader), csv_pending_size(reader), err))
+        return false;
     reader->head = reader->pending.size = 0;
     bool ends_row = false, gave_up = false;
-    size_t remaining = (size_t)MAX(source_remaining(source), 0),
-           size = measure_chunk(reader, remaining, &ends_row, &gave_up);
-    if (size == remaining && !source_check_size(source, err))
-        return false;
+    size_t remaining, size = measure_chunk(reader, &remaining, &ends_row, &gave_up);
+    bool ends_file = size == remaining && source_check_size(source, size ? &(Error){0} : err);
+    if (!size && !ends_file)
+        return false; /* the rows before the false end have been taken */
     if (size && (batch->unread.fd = source_take_range(source, size, &batch->unread.offset)) < 0)
         return source_fail_range(source, size, err);
     batch->unread.size = size;
-    batch->raw = (RawChunk){.is_raw = true, .ends_file = size == remaining || gave_up, .ends_row = ends_row};
+    batch->raw =
+        (RawChunk){.is_raw = true, .ends_file = ends_file || gave_up, .ends_row = ends_row && size < remaining};
     source->ended = batch->is_near_end = batch->raw.ends_file;
     batch->rest.size = 0;
     reader->cuts_raw_chunks = !source->ended;
@@ -109,7 +119,7 @@ bool csv_fetch(const Reader *self, Batch *batch, Error *err)
         return true;
     bool is_read = buffer_reset(&batch->text, size, err) && read_chunk((const CsvReader *)self, batch, size, err);
     if (size)
-        close(batch->unread.fd);
+        source_close_range(&self->source, batch->unread.fd, batch->unread.offset, size);
     return is_read;
 }
 

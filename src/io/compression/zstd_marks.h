@@ -1,4 +1,5 @@
-/* io/zstd_marks.h: the marks around zstd output of more than one frame, which show a file that is cut between frames.
+/* io/compression/zstd_marks.h: the marks around zstd output of more than one frame, which show a file that is cut
+ * between frames.
  *
  * A mark is a frame with no content (RFC 8878): the magic number, no flags, a window size, and one empty last block.
  * The windows, of 1,408 and 1,664 bytes, are what no compressor picks. Skippable frames would serve too, but many

@@ -1,5 +1,5 @@
-/* io/compressor.h: makes gzip or zstd data on threads of its own. The bytes depend neither on the number of threads nor
- * on how the input is divided among writes. */
+/* io/compression/compressor.h: makes gzip or zstd data on threads of its own. The bytes depend neither on the number of
+ * threads nor on how the input is divided among writes. */
 #pragma once
 
 #include "base/error.h"

@@ -1,10 +1,10 @@
 /* Segments of a fixed size are compressed each by itself. Deflated ones end on a whole byte, so that between one header
  * and one trailer (RFC 1952) they are an ordinary gzip member. For zstd each is a frame: libzstd could make a single
  * frame on threads, but crashes if memory runs out as it starts them. */
-#include "io/compressor.h"
+#include "io/compression/compressor.h"
 
 #include "base/buffer.h"
-#include "io/zstd_marks.h"
+#include "io/compression/zstd_marks.h"
 
 #include <endian.h>
 #include <pthread.h>

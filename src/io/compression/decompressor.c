@@ -1,14 +1,13 @@
 /* An archive is one or more members, which zstd calls frames. It must end where one of them does. bgzip and
  * seam also mark their last member, so that a cut between members shows too. */
-#include "io/filter.h"
+#include "io/compression/decompressor.h"
 
-#include "io/zstd_marks.h"
+#include "io/compression/inflater.h"
+#include "io/compression/zstd_marks.h"
 
 #include <inttypes.h>
-#include <limits.h>
 #include <stdlib.h>
-#include <sys/param.h>
-#define ZLIB_CONST
+#include <string.h>
 #include <zlib.h>
 #include <zstd.h>
 #include <zstd_errors.h>
@@ -18,14 +17,12 @@ typedef enum { MEMBER_GOES_ON, MEMBER_ENDED, MEMBER_ALIEN, MEMBER_FAILED } Membe
 typedef struct {
     Filter base;
     const char *format;
-    z_stream gzip;
+    Inflater *gzip;  /* NULL for zstd */
     ZSTD_DCtx *zstd; /* NULL for gzip */
     bool is_in_member;
     uint64_t member_start;
 
-    gz_header header;   /* of the current gzip member */
-    uint8_t extra[256]; /* the start of that header's extra field */
-    bool is_in_bgzip;   /* a bgzip member with data has been read, and bgzip's empty end block has not followed */
+    bool is_in_bgzip; /* a bgzip member with data has been read, and bgzip's empty end block has not followed */
 
     uint8_t frame_head[ZSTD_MARK_BYTES]; /* the first bytes of the current zstd frame */
     uint64_t frame_bytes;                /* taken of that frame so far */
@@ -47,59 +44,26 @@ static bool fail_cut_bgzip(const Decompressor *self, uint64_t end, Error *err)
                 self->base.name, end);
 }
 
-/* bgzip puts the subfield "BC" in every header. A subfield is two letters, a length of two bytes, and the data. */
-static bool is_bgzip_header(const gz_header *header)
-{
-    enum { SUBFIELD_HEAD = 4 };
-    const uint8_t *extra = header->extra;
-    size_t size = extra ? MIN(header->extra_len, header->extra_max) : 0;
-    for (size_t at = 0; at + SUBFIELD_HEAD <= size; at += SUBFIELD_HEAD + (extra[at + 2] | (size_t)extra[at + 3] << 8))
-        if (memcmp(extra + at, "BC\2\0", SUBFIELD_HEAD) == 0)
-            return true;
-    return false;
-}
-
 static MemberStatus end_gzip_member(Decompressor *self, Error *err)
 {
-    bool is_bgzip = is_bgzip_header(&self->header);
+    bool is_bgzip = inflater_is_bgzip(self->gzip);
     if (self->is_in_bgzip && !is_bgzip) {
         fail_cut_bgzip(self, self->member_start, err);
         return MEMBER_FAILED;
     }
-    self->is_in_bgzip = is_bgzip && self->gzip.total_out;
-    inflateReset(&self->gzip);
+    self->is_in_bgzip = is_bgzip && inflater_tally(self->gzip).size;
+    inflater_restart(self->gzip);
     return MEMBER_ENDED;
 }
 
 static MemberStatus run_gzip(Decompressor *self, FilterBuffers *buffers, Error *err)
 {
-    enum { FIRST_BYTE = 0x1F };
-    z_stream *stream = &self->gzip;
-    if (!stream->total_in) {
-        if (*buffers->in != FIRST_BYTE)
-            return MEMBER_ALIEN;
-        self->header = (gz_header){.extra = self->extra, .extra_max = sizeof self->extra};
-        inflateGetHeader(stream, &self->header);
-    }
-    stream->next_in = buffers->in;
-    stream->avail_in = (uInt)(buffers->in_end - buffers->in);
-    stream->next_out = buffers->out;
-    stream->avail_out = (uInt)MIN(buffers->end - buffers->out, INT_MAX);
-    int status = inflate(stream, Z_NO_FLUSH);
-    buffers->in = stream->next_in;
-    buffers->out = stream->next_out;
-    switch (status) {
-    case Z_OK:
-    case Z_BUF_ERROR:
-        return MEMBER_GOES_ON;
-    case Z_STREAM_END:
-        return end_gzip_member(self, err);
-    case Z_MEM_ERROR:
-        (void)fail_no_memory(err);
-        return MEMBER_FAILED;
-    default:
-        return fail_corrupt(self, stream->msg ? stream->msg : zError(status), err);
-    }
+    if (!self->is_in_member && *buffers->in != GZIP_FIRST_BYTE)
+        return MEMBER_ALIEN;
+    InflateStatus status = inflater_run(self->gzip, buffers);
+    if (status == INFLATE_CORRUPT)
+        return fail_corrupt(self, inflater_problem(self->gzip), err);
+    return status == INFLATE_ENDED ? end_gzip_member(self, err) : MEMBER_GOES_ON;
 }
 
 static MemberStatus end_zstd_frame(Decompressor *self, Error *err)
@@ -185,21 +149,41 @@ static bool step(Filter *base, FilterBuffers *buffers, Error *err)
 static void close_decompressor(Filter *base)
 {
     Decompressor *self = (Decompressor *)base;
-    inflateEnd(&self->gzip);
+    inflater_close(self->gzip);
     ZSTD_freeDCtx(self->zstd);
     free(self);
 }
 
+bool decompressor_skip(Filter *filter, const Speculation *speculation)
+{
+    Decompressor *self = (Decompressor *)filter;
+    const Buffer *bytes = &speculation->bytes;
+    if (speculation->is_within_member) {
+        if (!self->is_in_member || !inflater_is_between_blocks(self->gzip))
+            return false;
+        GzipTally before = inflater_tally(self->gzip);
+        GzipTally after = {(uint32_t)crc32_combine(before.checksum, speculation->checksum, (z_off_t)bytes->size),
+                           before.size + (uint32_t)bytes->size};
+        inflater_resume(self->gzip, after, bytes->data + bytes->size - GZIP_HISTORY_BYTES, GZIP_HISTORY_BYTES);
+    } else {
+        if (self->is_in_member || (self->is_in_bgzip && !speculation->is_bgzip))
+            return false;
+        self->is_in_bgzip = speculation->is_bgzip;
+    }
+    filter_pass_over(filter, speculation->end - speculation->start);
+    filter->made += bytes->size;
+    return true;
+}
+
 bool decompressor_open(Compression compression, Filter **opened, Error *err)
 {
-    enum { GZIP_WRAPPER = 16 };
     Decompressor *self = calloc(1, sizeof *self);
-    bool is_gzip = compression == COMPRESSION_GZIP;
-    if (self && !is_gzip)
-        self->zstd = ZSTD_createDCtx();
-    if (!self || (is_gzip ? inflateInit2(&self->gzip, MAX_WBITS + GZIP_WRAPPER) != Z_OK : !self->zstd)) {
-        free(self);
+    if (!self)
         return fail_no_memory(err);
+    bool is_gzip = compression == COMPRESSION_GZIP;
+    if (is_gzip ? !inflater_open(&self->gzip, err) : !(self->zstd = ZSTD_createDCtx()) && !fail_no_memory(err)) {
+        free(self);
+        return false;
     }
     self->base.step = step;
     self->base.close = close_decompressor;
