@@ -21,7 +21,6 @@ from sections import (
     billion,
     binary_jobs,
     charts,
-    compressed,
     cpu_kernels,
     csv_jobs,
     cub,
@@ -38,9 +37,9 @@ from sections import (
     text_values,
     tiny_file,
     windows,
-    writing,
     zones,
 )
+from sections.files import compressed, writing
 from workspace import Workspace
 
 SECTIONS = {

@@ -1,0 +1,1 @@
+"""The sections on reading and writing files, whatever they hold."""
