@@ -279,4 +279,4 @@ static bool open_file(Arena *arena, Source *source, ColumnarFile **opened, Error
     return true;
 }
 
-const ColumnarInput arrow_input = {"batch", open_file};
+const ColumnarInput arrow_input = {.group_title = "batch", .open_file = open_file};

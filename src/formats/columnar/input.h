@@ -48,6 +48,7 @@ typedef struct {
      * `arena` lasts until the file is closed, and serves only this call and `next_group`. On failure nothing is left
      * open. */
     bool (*open_file)(Arena *arena, Source *source, ColumnarFile **file, Error *err);
+    bool has_slow_pages; /* decoding a page usually takes longer than computing with its rows */
 } ColumnarInput;
 
 /* The body of a columnar Format's `open_reader`. */

@@ -80,18 +80,22 @@ static bool may_open_early(const ColumnarReader *reader)
     return reader->ahead_count < MAX_GROUPS_AHEAD && reader->file && reader->file->file->has_index;
 }
 
-/* A writer that drops rows decodes a page of each of its columns, and keeps little of it. If a batch spans whole pages,
- * one worker does both while the page is in its cache, and frees it before it decodes the next column's. */
+/* A batch that spans whole pages has one worker decode them, use them while they are in its cache, and free them, and
+ * no other waits for it. That outweighs small batches if a writer keeps few rows of many columns. So it does if records
+ * are narrow, unless there are so many threads that some would have no batch. */
 static size_t most_batch_rows(const ColumnarReader *reader)
 {
-    enum { USUAL_PAGE_ROWS = 1 << 17, COLUMNS_PER_STEP = 4 };
+    enum { USUAL_PAGE_ROWS = 1 << 17, COLUMNS_PER_STEP = 4, NARROW_BYTES = 32, NARROW_STEPS = 8, FEW_THREADS = 4 };
     const ReadLimits *limits = &reader->base.limits;
     if (limits->batch_rows)
         return limits->batch_rows;
     size_t rows = (size_t)((double)limits->batch_bytes / row_bytes(&reader->base)) + 1, columns = 0;
     for (size_t i = 0; !reader->cache->writes_every_row && i < reader->schema.column_count; i++)
         columns += reader->cache->uses[i].writers > 0;
-    return MAX(rows, MIN(rows * howmany(columns, COLUMNS_PER_STEP), USUAL_PAGE_ROWS));
+    bool is_narrow = reader->input->has_slow_pages && reader->base.stride <= NARROW_BYTES && limits->batches_ahead &&
+                     limits->batches_ahead <= FEW_THREADS;
+    size_t steps = MAX(howmany(columns, COLUMNS_PER_STEP), is_narrow ? NARROW_STEPS : 1);
+    return MAX(rows, MIN(rows * steps, USUAL_PAGE_ROWS));
 }
 
 static bool next_chunk(Reader *self, Batch *batch, Error *err)

@@ -118,4 +118,4 @@ static bool open_file(Arena *arena, Source *source, ColumnarFile **opened, Error
     return true;
 }
 
-const ColumnarInput parquet_input = {.group_title = "row group", .open_file = open_file};
+const ColumnarInput parquet_input = {.group_title = "row group", .open_file = open_file, .has_slow_pages = true};
