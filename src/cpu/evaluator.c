@@ -46,12 +46,23 @@ static const uint8_t *argument(const Evaluator *evaluator, const Instruction *ca
     return evaluator_values(evaluator, call->args[index], tile, NULL);
 }
 
+/* Whether the call is `n <= row()`, as for a window that is full, and holds for all the tile's rows. */
+static bool is_past_row(const Evaluator *evaluator, const Instruction *call, const Tile *tile)
+{
+    const Instruction *all = evaluator->program->instructions, *least = &all[call->args[0]], *row = &all[call->args[1]];
+    return call->operation->op == OP_LESS_EQUAL && least->kind == INSTRUCTION_CONSTANT &&
+           row->kind == INSTRUCTION_ROW && call->width == 1 &&
+           (I64)least->constant[0] <= (I64)(tile->slice->first_row + tile->first - tile->slice->first) + row->shift;
+}
+
 static const uint8_t *apply(const Evaluator *evaluator, const Instruction *call, const Tile *tile, size_t rows,
                             uint8_t *out)
 {
     /* A SELECT or an AND whose flags are all true just passes one argument on. So the work for rows that lack a
      * neighbour is skipped away from the edges, and the work for missing values in a tile that has none. */
     const uint8_t *all_true = evaluator->registers[VALUE_TRUE].own;
+    if (is_past_row(evaluator, call, tile))
+        return all_true;
     Operator op = call->operation->op;
     const BOOL *flags =
         op == OP_SELECT || op == OP_AND ? argument(evaluator, call, op == OP_SELECT ? 2 : 0, tile) : NULL;

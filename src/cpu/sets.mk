@@ -49,8 +49,10 @@ $(AVX512_SOURCES:%.c=$(BUILD)/%.o): HOT_CFLAGS := -O2 -ftree-vectorize
 $(AVX512_SOURCES:%=tidy/%): SEAM_CFLAGS += $(AVX512_CFLAGS_$(ARCHITECTURE))
 
 # A fold's state is quickest with each member in a register of its own.
-$(addprefix $(BUILD)/src/cpu/sequencers/,window.o chunked_window.o) $(BUILD)/src/cpu/groups/group_folds.o: \
+$(addprefix $(BUILD)/src/cpu/sequencers/,window.o chunked_window.o chunk_vectors.o) $(BUILD)/src/cpu/groups/group_folds.o: \
 	HOT_CFLAGS := -fno-tree-slp-vectorize
+
+$(BUILD)/src/cpu/sequencers/chunk_vectors.o: SET_CFLAGS := $(VECTOR_CFLAGS)
 
 # Windows of untyped numbers are compiled for the first set too, with an instruction for the fma function.
 FMA_CFLAGS_x86_64 := -mfma

@@ -122,6 +122,24 @@ load ../helpers/batches
         "$PYTHON" -c 'import numpy; a = numpy.load("out.npy"); print(a.dtype, a.tolist())'
 }
 
+@test "on the CPU, a window of floats has the same bits in short batches as in long ones, which vectors take" {
+    "$PYTHON" - <<'END'
+import numpy as np
+random = np.random.default_rng(5)
+values = random.normal(0, 1, 6000) * 10.0 ** random.integers(-3, 18, 6000)
+values[random.integers(0, 4000, 12)] = [np.nan, np.inf, -np.inf, 1e300] * 3
+values.tofile("in.bin")
+END
+    local lets=()
+    for width in 9 10 16 17 23 32 33 64 65 127 700; do
+        lets+=(-e "m$width=rolling_mean(x, $width)" -e "v$width=rolling_var(x, $width)")
+    done
+    seam eval --backend cpu -t x:f64 "${lets[@]}" --batch-rows 31 in.bin -o short.csv
+    seam eval --backend cpu -t x:f64 "${lets[@]}" --batch-rows 2500 in.bin -o long.csv
+    [ "$(wc -l <long.csv)" = 6001 ]
+    cmp short.csv long.csv
+}
+
 @test "windows of many widths give what pandas does" {
     "$PYTHON" "$HELPERS/window_check.py"
 }

@@ -9,42 +9,9 @@
  * windows, and the ends are short, so little is lost to rounding. A chunk that meets NaN or an infinity is done again
  * with the fold itself.
  */
-#include "base/queue.h"
+#include "cpu/machine.h"
+#include "cpu/sequencers/chunks.h"
 #include "cpu/sequencers/sequencers.h"
-#include "cpu/sequencers/two_stacks.h"
-#include "kernels/value/folds.h"
-
-enum { SHORT_CHUNK = 8, LONG_CHUNK = 32 };
-
-DEFINE_SLIDE(MEAN_F64, Average)
-DEFINE_SLIDE(VARIANCE_F64, Moments)
-
-/* A state of either fold. Zeros stand for no rows. */
-typedef union {
-    Average average;
-    Moments moments;
-} State;
-
-typedef struct {
-    Queue values; /* the latest rows, after a chunk of zeros at the group's start */
-    U64 rows;     /* of the group so far */
-    Stacks stacks;
-    State total;  /* of the back stack */
-    State middle; /* of the open chunk's windows */
-} Window;
-
-/* The windows that end in one chunk. */
-typedef struct {
-    const F64 *own;    /* the chunk's rows */
-    const F64 *oldest; /* where the window of the chunk's row 0 starts */
-    size_t count;      /* of the chunk's rows that have come */
-    size_t loose;      /* rows between those where the windows start and the middle */
-} Chunk;
-
-/* Sums of distances from an origin, and of their squares. */
-typedef struct {
-    F64 distances, squares;
-} Sums;
 
 ALWAYS_INLINE Sums with_value(Sums sums, F64 value, F64 origin)
 {
@@ -52,44 +19,10 @@ ALWAYS_INLINE Sums with_value(Sums sums, F64 value, F64 origin)
     return (Sums){sums.distances + distance, sums.squares + distance * distance};
 }
 
-/* The sum of the squared distances from `mean`, which is the mean distance. Only underflow could make it negative. */
-ALWAYS_INLINE F64 squares_about(F64 squares, F64 distances, F64 mean)
+ALWAYS_INLINE void add_ends(bool is_mean, size_t size, Chunk chunk, Ends *ends)
 {
-    return fabs(squares - distances * mean);
-}
-
-ALWAYS_INLINE State combined(bool is_mean, State a, State b)
-{
-    return is_mean ? (State){.average = COMBINE_MEAN_F64(a.average, b.average)}
-                   : (State){.moments = COMBINE_VARIANCE_F64(a.moments, b.moments)};
-}
-
-ALWAYS_INLINE State lifted(bool is_mean, F64 value)
-{
-    return is_mean ? (State){.average = LIFT_MEAN_F64(value, 1)} : (State){.moments = LIFT_VARIANCE_F64(value, 1)};
-}
-
-/* Sets the results of the rows that have come, and returns their state. */
-static State fold_exactly(bool is_mean, size_t size, Chunk chunk, State middle, F64 *results)
-{
-    State suffixes[LONG_CHUNK], prefix = lifted(is_mean, chunk.own[0]);
-    for (size_t row = size + chunk.loose; row--;) {
-        middle = combined(is_mean, lifted(is_mean, chunk.oldest[row]), middle);
-        suffixes[MIN(row, size - 1)] = middle;
-    }
-    for (size_t row = 0; row < chunk.count; row++) {
-        prefix = row ? combined(is_mean, prefix, lifted(is_mean, chunk.own[row])) : prefix;
-        State window = combined(is_mean, suffixes[row], prefix);
-        results[row] = is_mean ? FINISH_MEAN_F64(window.average) : FINISH_VARIANCE_F64(window.moments);
-    }
-    return prefix;
-}
-
-/* As `fold_exactly`. `results` has room for a whole chunk. */
-ALWAYS_INLINE State fold_chunk(bool is_mean, size_t size, Chunk chunk, State middle, F64 *restrict results)
-{
-    const F64 origin = chunk.own[0], ends = (F64)(size + chunk.loose + 1);
-    F64 earlier[2][LONG_CHUNK], later[2][LONG_CHUNK], own[LONG_CHUNK];
+    const F64 origin = chunk.own[0];
+    F64 earlier[2][LONG_CHUNK], own[LONG_CHUNK];
     const F64 *values = chunk.own;
     if (chunk.count < size) {
         for (size_t row = 0; row < size; row++)
@@ -104,67 +37,48 @@ ALWAYS_INLINE State fold_chunk(bool is_mean, size_t size, Chunk chunk, State mid
         suffix = with_value(suffix, chunk.oldest[size - 1 - row], origin);
         prefix = with_value(prefix, values[row], origin);
         earlier[0][size - 1 - row] = suffix.distances;
-        later[0][row] = prefix.distances;
+        ends->distances[row] = prefix.distances;
         if (!is_mean) {
             earlier[1][size - 1 - row] = suffix.squares;
-            later[1][row] = prefix.squares;
+            ends->squares[row] = prefix.squares;
         }
     }
-    if (is_mean) {
-        const F64 rest = float_sum_value(middle.average.total) + origin * ends, count = middle.average.count + ends;
-        if (!isfinite(suffix.distances + prefix.distances + rest))
-            return fold_exactly(is_mean, size, chunk, middle, results);
-        for (size_t row = 0; row < size; row++)
-            results[row] = (earlier[0][row] + later[0][row] + rest) / count + 0.0;
-        FloatSum total = float_sum_combine(float_sum_make(origin * (F64)size), float_sum_make(prefix.distances));
-        return (State){.average = {total, (F64)size}};
-    }
-    const Moments rest = middle.moments;
-    const F64 step = rest.count > 0 ? (rest.origin - origin) + rest.offset : 0,
-              squares = rest.count > 0 ? rest.squares : 0;
-    const F64 count = rest.count + ends, weight = rest.count * ends / count, each = 1 / ends;
-    if (!isfinite(suffix.squares + prefix.squares + step + squares))
-        return fold_exactly(is_mean, size, chunk, middle, results);
     for (size_t row = 0; row < size; row++) {
-        F64 distances = earlier[0][row] + later[0][row], mean = distances * each;
-        results[row] = (squares_about(earlier[1][row] + later[1][row], distances, mean) + squares +
-                        (mean - step) * (mean - step) * weight) /
-                       (count - 1);
+        ends->distances[row] += earlier[0][row];
+        if (!is_mean)
+            ends->squares[row] += earlier[1][row];
     }
-    F64 mean = prefix.distances / (F64)size;
-    return (State){.moments = {(F64)size, origin, mean, squares_about(prefix.squares, prefix.distances, mean)}};
+    ends->suffix = (Sums){suffix.distances, is_mean ? 0 : suffix.squares};
+    ends->prefix = (Sums){prefix.distances, is_mean ? 0 : prefix.squares};
 }
 
-/* Pushes a whole chunk's state, and sets the next chunk's middle. */
-ALWAYS_INLINE bool close_chunk(bool is_mean, Window *window, State own, size_t chunks)
-{
-    Stacks *stacks = &window->stacks;
-    if (!stacks_make_room(stacks, is_mean ? sizeof(Average) : sizeof(Moments), chunks))
-        return false;
-    size_t length = MIN(stacks->length + 1, chunks);
-    if (is_mean)
-        window->middle.average = slide_MEAN_F64(stacks, &window->total.average, own.average, length);
-    else
-        window->middle.moments = slide_VARIANCE_F64(stacks, &window->total.moments, own.moments, length);
-    return true;
-}
-
-/* Computes the group's last `count` rows, which are at the end of its values. */
-ALWAYS_INLINE bool slide_chunks(bool is_mean, size_t size, Window *window, size_t width, size_t count, F64 *results)
+/* Computes the group's next `count` rows. The `width` + `size` rows before them must lie before `values`. */
+ALWAYS_INLINE bool slide_chunks(bool is_mean, size_t size, Window *window, size_t width, const F64 *values,
+                                size_t count, F64 *results)
 {
     const size_t chunks = (width - 1) / size - 1, loose = (width - 1) % size;
     size_t done = window->rows % size; /* rows of the open chunk that earlier batches had */
-    const F64 *own = (const F64 *)queue_last(&window->values, (done + count) * sizeof(F64));
-    for (U64 first = window->rows - done; count; first += size, own += size, done = 0) {
+    const F64 *own = values - done;
+    for (U64 first = window->rows - done; count; done = 0) {
         size_t fresh = MIN(size - done, count);
         bool is_early = first + size < width; /* no window is full, so any rows will do as the oldest */
-        Chunk chunk = {own, is_early ? own - size : own - (width - 1), done + fresh, is_early ? 0 : loose};
-        F64 partial[LONG_CHUNK];
-        State state = fold_chunk(is_mean, size, chunk, window->middle, fresh == size ? results : partial);
-        if (fresh < size)
-            memcpy(results, partial + done, fresh * sizeof *results);
-        if (chunk.count == size && chunks && !close_chunk(is_mean, window, state, chunks))
-            return false;
+        if (!done && !is_early && count >= CHUNK_LANES * size && machine_has_vectors()) {
+            fresh = count - count % (CHUNK_LANES * size);
+            if (!slide_chunks_in_lanes(is_mean, size, window, width, own, fresh / size, results))
+                return false;
+        } else {
+            Chunk chunk = {own, is_early ? own - size : own - (width - 1), done + fresh, is_early ? 0 : loose};
+            F64 partial[LONG_CHUNK];
+            Ends ends;
+            add_ends(is_mean, size, chunk, &ends);
+            State state = fold_chunk(is_mean, size, chunk, &ends, &window->middle, fresh == size ? results : partial);
+            if (fresh < size)
+                memcpy(results, partial + done, fresh * sizeof *results);
+            if (chunk.count == size && chunks && !close_chunk(is_mean, window, state, chunks))
+                return false;
+        }
+        first += done + fresh;
+        own += done + fresh;
         results += fresh;
         count -= fresh;
     }
@@ -176,36 +90,53 @@ static size_t chunk_rows(const Stage *stage)
     return stage->rows > LONG_CHUNK ? LONG_CHUNK : SHORT_CHUNK;
 }
 
+/* As `slide_chunks`. */
 static bool slide(const Stage *stage, Window *window, const F64 *values, size_t count, F64 *results, Error *err)
 {
-    static const F64 zeros[LONG_CHUNK];
-    const size_t size = chunk_rows(stage), width = stage->rows;
-    if ((!window->rows && !queue_append(&window->values, zeros, size * sizeof(F64), err)) ||
-        !queue_append(&window->values, values, count * sizeof(F64), err))
-        return false;
+    const size_t width = stage->rows;
     bool is_mean = stage->fold->kind == FOLD_MEAN;
-    bool ok = size == LONG_CHUNK ? (is_mean ? slide_chunks(true, LONG_CHUNK, window, width, count, results)
-                                            : slide_chunks(false, LONG_CHUNK, window, width, count, results))
-                                 : (is_mean ? slide_chunks(true, SHORT_CHUNK, window, width, count, results)
-                                            : slide_chunks(false, SHORT_CHUNK, window, width, count, results));
+    bool ok = chunk_rows(stage) == LONG_CHUNK
+                  ? (is_mean ? slide_chunks(true, LONG_CHUNK, window, width, values, count, results)
+                             : slide_chunks(false, LONG_CHUNK, window, width, values, count, results))
+                  : (is_mean ? slide_chunks(true, SHORT_CHUNK, window, width, values, count, results)
+                             : slide_chunks(false, SHORT_CHUNK, window, width, values, count, results));
     window->rows += count;
-    queue_keep_last(&window->values, (width + size) * sizeof(F64));
     return ok || fail_no_memory(err);
+}
+
+/* The first rows are copied to the queue, after the earlier ones of their windows. The rest are read where they lie. */
+static bool slide_sequence(const Stage *stage, Window *window, const F64 *values, size_t count, F64 *results,
+                           Error *err)
+{
+    enum { AT_ONCE = 2048 }; /* rows; their copy in the queue stays in the first-level cache */
+    static const F64 zeros[LONG_CHUNK];
+    const size_t size = chunk_rows(stage), kept = stage->rows + size;
+    Queue *queue = &window->values;
+    if (!queue->end && !queue_append(queue, zeros, size * sizeof(F64), err))
+        return false;
+    size_t row = 0;
+    for (size_t part; row < MIN(count, kept); row += part) {
+        part = MIN(AT_ONCE, count - row);
+        if (!queue_append(queue, values + row, part * sizeof(F64), err) ||
+            !slide(stage, window, (const F64 *)queue_last(queue, part * sizeof(F64)), part, results + row, err))
+            return false;
+        queue_keep_last(queue, kept * sizeof(F64));
+    }
+    return row == count || (slide(stage, window, values + row, count - row, results + row, err) &&
+                            queue_slide(queue, values + row, (count - row) * sizeof(F64), kept * sizeof(F64), err));
 }
 
 static bool run(Sequencer *self, const Sequences *work, Error *err)
 {
-    enum { AT_ONCE = 2048 }; /* rows; their copy in the queue stays in the first-level cache */
     const Stage *stage = self->stage;
     const size_t size = chunk_rows(stage), period = (stage->rows - 1) / size * size;
     for (const Sequence *sequence = work->items; sequence < work->items + work->count; sequence++) {
         Window *window = sequence->state;
         F64 *results = (F64 *)work->outputs[0] + sequence->first;
         size_t row = window->rows ? 0 : sequence_skip_to_multiple(work, sequence, period, results, sizeof *results);
-        for (; row < sequence->count; row += AT_ONCE)
-            if (!slide(stage, window, (const F64 *)work->inputs[0] + sequence->first + row,
-                       MIN(AT_ONCE, sequence->count - row), results + row, err))
-                return false;
+        if (!slide_sequence(stage, window, (const F64 *)work->inputs[0] + sequence->first + row, sequence->count - row,
+                            results + row, err))
+            return false;
     }
     return true;
 }

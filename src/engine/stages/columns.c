@@ -10,7 +10,7 @@ enum { PACKED_AT_ONCE = 512 }; /* rows; their records stay in the first-level ca
 
 bool columns_open(Columns *columns, const Passes *passes, const Allocator *memory, Buffer *text, Error *err)
 {
-    *columns = (Columns){passes, calloc(passes->column_count + 1, sizeof(Buffer)), text};
+    *columns = (Columns){passes, calloc(passes->column_count + 1, sizeof(Buffer)), .text = text};
     for (size_t i = 0; columns->buffers && i < passes->column_count; i++)
         columns->buffers[i].allocator = memory;
     return columns->buffers || fail_no_memory(err);
@@ -20,6 +20,22 @@ void columns_clear_from(Columns *columns, const Pass *pass, size_t first, size_t
 {
     FOR_EACH_COLUMN_OF(pass, column)
     memset(columns_at(columns, column, first), 0, (total - first) * column_row_bytes(columns->passes->columns[column]));
+}
+
+bool columns_borrow(Columns *columns, const Pass *pass, const Slice *slice, size_t stride)
+{
+    const Program *program = pass->program;
+    if (!program || columns->records || columns->buffers->allocator || pass->column_count != 1 || pass->history ||
+        pass->packing.count || program->check_count)
+        return false;
+    const Instruction *load = &program->instructions[program->outputs[0]];
+    if (load->kind != INSTRUCTION_LOAD || load->shift || load->width != 1 || load->type == TYPE_STRING ||
+        load->operand.big_endian || load->operand.size != stride || type_size(load->type) != stride ||
+        (uintptr_t)slice->records % stride)
+        return false;
+    columns->records = slice->records;
+    columns->borrowed = pass->first_column;
+    return true;
 }
 
 bool columns_prepare(Columns *columns, const Pass *pass, size_t total, RowRange rows, Error *err)

@@ -14,8 +14,10 @@ typedef struct {
 /* One worker's columns. Starts zeroed, and keeps its memory from batch to batch. */
 typedef struct {
     const Passes *passes;
-    Buffer *buffers; /* one for each column */
-    Buffer *text;    /* the batch's, which the columns' Spans point into */
+    Buffer *buffers;        /* one for each column */
+    const uint8_t *records; /* the slice's, if they serve as the column `borrowed`; else NULL */
+    size_t borrowed;
+    Buffer *text; /* the batch's, which the columns' Spans point into */
 } Columns;
 
 /* The latest rows of one pass's columns, on their way to the next slice. Starts zeroed. */
@@ -29,8 +31,14 @@ MUST_CHECK bool columns_open(Columns *columns, const Passes *passes, const Alloc
 
 static inline uint8_t *columns_at(const Columns *columns, size_t column, size_t row)
 {
-    return columns->buffers[column].data + row * column_row_bytes(columns->passes->columns[column]);
+    uint8_t *first =
+        columns->records && column == columns->borrowed ? (uint8_t *)columns->records : columns->buffers[column].data;
+    return first + row * column_row_bytes(columns->passes->columns[column]);
 }
+
+/* If the pass would only copy records that are a single value, makes the slice's records its column, and returns true.
+ * `stride` is their size. */
+bool columns_borrow(Columns *columns, const Pass *pass, const Slice *slice, size_t stride);
 
 /* Makes room for `total` rows of the pass's columns, and clears those outside `rows`. */
 MUST_CHECK bool columns_prepare(Columns *columns, const Pass *pass, size_t total, RowRange rows, Error *err);

@@ -189,6 +189,8 @@ static void run_pass(Progress *progress, size_t index)
     StagedBatch *staged = &work->staged;
     SharedPass *shared = &staged->shared->passes[index];
     const Pass *pass = &work->job->passes.items[index];
+    if (!progress->is_stopped && columns_borrow(&staged->columns, pass, &progress->slice, work->job->reader->stride))
+        return;
     RowRange rows = progress->is_stopped ? (RowRange){0} : rows_of(progress, pass);
     stop_unless(progress, progress->is_stopped ||
                               columns_prepare(&staged->columns, pass, progress->slice.total, rows, &work->error));
@@ -221,6 +223,7 @@ bool staged_run(WorkerBatch *work, uint64_t number, bool has_slice)
     const Slice *slice = &work->slice;
     Progress progress = {work, number, *slice, (int64_t)(slice->first + slice->count), .is_stopped = !has_slice};
     work->staged.sequences.places.size = 0;
+    work->staged.columns.records = NULL;
     if (job->grouping)
         find_groups(&progress);
     for (size_t i = 0; i < job->passes.count; i++)
