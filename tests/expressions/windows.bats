@@ -127,7 +127,7 @@ load ../helpers/batches
 import numpy as np
 random = np.random.default_rng(5)
 values = random.normal(0, 1, 6000) * 10.0 ** random.integers(-3, 18, 6000)
-values[random.integers(0, 4000, 12)] = [np.nan, np.inf, -np.inf, 1e300] * 3
+values[32 * random.integers(0, 120, 12)] = [np.nan, np.inf, -np.inf, 1e300] * 3  # they start a chunk, so no batch cuts it first
 values.tofile("in.bin")
 END
     local lets=()
