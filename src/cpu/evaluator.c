@@ -71,6 +71,8 @@ static const uint8_t *apply(const Evaluator *evaluator, const Instruction *call,
         return evaluator_values(evaluator, passed, tile,
                                 evaluator->program->instructions[passed].after_fold == call->after_fold ? out : NULL);
     }
+    if (load_text_changes(evaluator, call, tile, out))
+        return out;
     LoopArguments arguments;
     for (unsigned i = 0; i < COUNT_OF(call->args); i++) {
         unsigned index = i < call->arity ? i : 0;
@@ -120,10 +122,29 @@ static void scan(const Evaluator *evaluator, Value value, const Tile *tile, uint
     }
 }
 
+/* The first value of each run, for a fold of a field. Only the rows that start a run are loaded. */
+static void load_firsts(const Evaluator *evaluator, const Instruction *call, const Tile *tile, uint8_t *out)
+{
+    size_t row_bytes = evaluator->registers[call->args[0]].row_bytes, count = tile->cut_count;
+    uint8_t *state = evaluator->states + call->state;
+    memcpy(out, state, row_bytes);
+    load_rows(evaluator, call->args[0], tile, tile->cuts, count - 1, out + row_bytes);
+    load_rows(evaluator, call->args[0], tile, tile->cuts + count - 1, 1, state);
+}
+
 static void reduce(const Evaluator *evaluator, Value value, const Tile *tile, uint8_t *out)
 {
-    if (evaluator->program->instructions[value].fold->kind == FOLD_FIRST && !tile->cut_count && !tile->fresh)
-        return;
+    const Instruction *call = &evaluator->program->instructions[value],
+                      *operand = &evaluator->program->instructions[call->args[0]];
+    if (call->fold->kind == FOLD_FIRST && !tile->fresh) {
+        bool is_field = operand->kind == INSTRUCTION_LOAD && !operand->shift && operand->width == call->width;
+        if (!tile->cut_count)
+            return;
+        if (is_field && tile->rows && evaluator->registers[call->args[0]].tile != tile->number) {
+            load_firsts(evaluator, call, tile, out);
+            return;
+        }
+    }
     FoldArguments operands = evaluator_operands(evaluator, value, tile, 0, evaluator->states);
     evaluator_fold_loops(evaluator, value)->reduce(&operands, tile->fresh, tile->cuts, tile->cut_count, out);
 }

@@ -4,16 +4,25 @@
 
 #include "base/inline.h"
 #include "cpu/loops.h"
-#include "cpu/vector_sums.h"
+#include "cpu/vectors/number_runs.h"
+#include "cpu/vectors/vector_sums.h"
 #include "kernels/value/folds.h"
 
-/* Whether folding only the last row of a range gives the range's state. So it does for LAST, and for the MIN or MAX of
- * flags that are all equal, as validity flags mostly are. */
-ALWAYS_INLINE bool last_row_suffices(FoldKind kind, ScalarType type, FoldArguments in)
+/* Folds a tile of single values without a step for each row, if it can: flags that are all equal, as validity flags
+ * mostly are, or short untyped numbers. It gives each stretch between cuts one value that folds as the stretch does, in
+ * `out` and for the last in `last`. */
+ALWAYS_INLINE bool fold_stretches(FoldKind kind, ScalarType type, FoldArguments in, const uint32_t *cuts,
+                                  size_t cut_count, void *out, void *last)
 {
-    if (type == TYPE_BOOL && (kind == FOLD_MIN || kind == FOLD_MAX))
-        return in.rows && !memchr(in.values, !*(const BOOL *)in.values, in.rows * in.width);
-    return kind == FOLD_LAST;
+    bool is_extreme = kind == FOLD_MIN || kind == FOLD_MAX;
+    if (type == TYPE_NUMBER && (is_extreme || fold_is_sum(kind)))
+        return fold_number_runs(kind, in.values, in.rows, cuts, cut_count, out, last);
+    if (type != TYPE_BOOL || !is_extreme || !in.rows || memchr(in.values, !*(const BOOL *)in.values, in.rows))
+        return false;
+    *(BOOL *)last = *(const BOOL *)in.values;
+    if (cut_count)
+        memset(out, *(BOOL *)last, cut_count);
+    return true;
 }
 
 /* clang-format off */
@@ -60,12 +69,11 @@ ALWAYS_INLINE bool last_row_suffices(FoldKind kind, ScalarType type, FoldArgumen
     ALWAYS_INLINE void reduce_rows_##name(FoldArguments in, State *restrict states, size_t width, bool fresh, \
                                           const uint32_t *cuts, size_t cut_count, R *restrict out) \
     { \
-        bool takes_last = last_row_suffices(kind, TYPE_##T, in); \
         if (fresh) \
             restart_##name(in, states, width, 0); \
         for (size_t cut = 0, row = fresh;; row = cuts[cut++] + 1) { \
             size_t end = cut < cut_count ? cuts[cut] : in.rows; \
-            extend_##name(in, states, width, takes_last && row < end ? end - 1 : row, end); \
+            extend_##name(in, states, width, kind == FOLD_LAST && row < end ? end - 1 : row, end); \
             for (size_t element = 0; cut < cut_count && element < width; element++) \
                 *out++ = FINISH_##name(states[element]); \
             if (end == in.rows) \
@@ -88,8 +96,15 @@ ALWAYS_INLINE bool last_row_suffices(FoldKind kind, ScalarType type, FoldArgumen
     static void reduce_##name(const FoldArguments *in, bool fresh, const uint32_t *cuts, size_t cut_count, void *out) \
     { \
         State state = *(State *)in->states; \
+        T last; \
         if (in->width > 1) { \
             reduce_rows_##name(*in, in->states, in->width, fresh, cuts, cut_count, out); \
+        } else if (fold_stretches(kind, TYPE_##T, *in, cuts, cut_count, out, &last)) { \
+            if (cut_count && *cuts && !fresh) \
+                state = COMBINE_##name(state, LIFT_##name(*(T *)out, 0)); \
+            if (cut_count && !fresh) \
+                *(R *)out = FINISH_##name(state); \
+            *(State *)in->states = cut_count || fresh ? LIFT_##name(last, 0) : COMBINE_##name(state, LIFT_##name(last, 0)); \
         } else { \
             reduce_rows_##name(*in, &state, 1, fresh, cuts, cut_count, out); \
             *(State *)in->states = state; \

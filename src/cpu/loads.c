@@ -2,8 +2,10 @@
 
 #include "batch/column.h"
 #include "cpu/registers.h"
+#include "cpu/vectors/text_changes.h"
 #include "kernels/value/operations.h"
 
+#include <stdlib.h>
 #include <sys/param.h>
 #include <wchar.h>
 
@@ -49,12 +51,12 @@ static void load_text(const Instruction *load, const Slice *slice, const Column 
     }
 }
 
-static const uint8_t *load(const Evaluator *evaluator, const Instruction *load, const Register *target,
-                           const Tile *tile, uint8_t *out)
+/* Unless `chosen` is NULL, it lists the slice's record for each of the tile's rows. */
+static const uint8_t *load_chosen(const Evaluator *evaluator, const Instruction *load, const Register *target,
+                                  const Tile *tile, const uint32_t *chosen, uint8_t *out)
 {
     size_t stride = evaluator->program->stride;
     const Operand *operand = &load->operand;
-    const uint32_t *chosen = load->shift && tile->slice->previous ? tile->slice->previous + tile->first : NULL;
     Overlap part = chosen ? (Overlap){.rows = tile->rows} : overlap(tile, load->shift);
     Column column = {tile->slice->records + part.record * stride, stride, operand->size, operand->big_endian};
     uint8_t *values = pad(tile, part, target->row_bytes, out);
@@ -75,6 +77,39 @@ static const uint8_t *load(const Evaluator *evaluator, const Instruction *load, 
         }
     }
     return out;
+}
+
+static const uint8_t *load(const Evaluator *evaluator, const Instruction *load, const Register *target,
+                           const Tile *tile, uint8_t *out)
+{
+    const uint32_t *linked = load->shift && tile->slice->previous ? tile->slice->previous + tile->first : NULL;
+    return load_chosen(evaluator, load, target, tile, linked, out);
+}
+
+void load_rows(const Evaluator *evaluator, Value value, const Tile *tile, const uint32_t *rows, size_t count,
+               uint8_t *out)
+{
+    Slice from_tile = *tile->slice;
+    from_tile.records += tile->first * evaluator->program->stride;
+    load_chosen(evaluator, &evaluator->program->instructions[value], &evaluator->registers[value],
+                &(Tile){.slice = &from_tile, .rows = count}, rows, out);
+}
+
+bool load_text_changes(const Evaluator *evaluator, const Instruction *call, const Tile *tile, BOOL *out)
+{
+    const Instruction *a = &evaluator->program->instructions[call->args[0]],
+                      *b = &evaluator->program->instructions[call->args[1]];
+    Operator op = call->operation->op;
+    if ((op != OP_DIFFERS && op != OP_EQUAL && op != OP_UNEQUAL) || a->kind != INSTRUCTION_LOAD ||
+        b->kind != INSTRUCTION_LOAD || a->operand.type != TYPE_STRING || a->width != 1 ||
+        llabs(a->shift - b->shift) != 1 || !load_is_of_same_leaves(a, b) || !evaluator->set.has_vectors ||
+        tile->slice->previous || !tile->slice->text)
+        return false;
+    Overlap earlier = overlap(tile, MIN(a->shift, b->shift)), later = overlap(tile, MAX(a->shift, b->shift));
+    size_t stride = evaluator->program->stride;
+    Column spans = {.base = tile->slice->records + earlier.record * stride + *a->operand.offsets, .stride = stride};
+    return tile->rows && earlier.rows == tile->rows && later.rows == tile->rows &&
+           compare_neighbouring_texts(spans, tile->slice->text, tile->rows, op == OP_EQUAL, out);
 }
 
 static bool mark_linked(const Tile *tile, BOOL *out)
@@ -101,10 +136,25 @@ static const uint8_t *load_shared(const Evaluator *evaluator, const Instruction 
     return holder->shared + (size_t)(call->shift - holder->least_shift) * holder->row_bytes;
 }
 
+static const uint8_t *load_from_word(const Evaluator *evaluator, const Instruction *call, Register *holder,
+                                     const Tile *tile, uint8_t *out)
+{
+    size_t stride = evaluator->program->stride, byte = *call->operand.offsets % sizeof(U64);
+    if (holder->words_tile != tile->number) {
+        const uint8_t *first = tile->slice->records + tile->first * stride + *call->operand.offsets - byte;
+        column_copy(&(Column){first, stride, sizeof(U64), false}, NULL, tile->rows, holder->words, sizeof(U64));
+        holder->words_tile = tile->number;
+    }
+    evaluator->set.gather(out, holder->words + byte, sizeof(BOOL), sizeof(U64), tile->rows);
+    return out;
+}
+
 const uint8_t *load_field(const Evaluator *evaluator, Value value, const Tile *tile, uint8_t *out)
 {
     const Instruction *call = &evaluator->program->instructions[value];
     const Register *target = &evaluator->registers[value];
+    if (target->word_holder && evaluator->set.has_vectors && overlap(tile, 0).rows == tile->rows)
+        return load_from_word(evaluator, call, target->word_holder, tile, out);
     return target->holder ? load_shared(evaluator, call, target->holder, tile)
                           : load(evaluator, call, target, tile, out);
 }

@@ -1,10 +1,10 @@
 /* Compiled once for each instruction set, with SET as its name. The compiler does the vectorising. */
 #include "cpu/loops.h"
 
-#include "cpu/fast_paths.h"
 #include "cpu/math_loops.h"
-#include "cpu/narrow.h"
 #include "cpu/time_loops.h"
+#include "cpu/vectors/fast_paths.h"
+#include "cpu/vectors/narrow.h"
 #include "kernels/value/operations.h"
 #include "schema/scalar.h"
 
@@ -86,6 +86,7 @@ bool FOR_THIS_SET(gather_)(void *restrict out, const void *restrict first, size_
         return false;
     switch (size * MAX_GATHER_STRIDE + stride) {
         GATHER_CASES(U8)
+        GATHER_CASE(U8, 8)
         GATHER_CASES(U16)
         GATHER_CASES(U32)
         GATHER_CASES(U64)

@@ -3,15 +3,15 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#define SET_NAMED(name)                                                                                                \
+#define SET_NAMED(name, vectors)                                                                                       \
     {                                                                                                                  \
-#name, loops_##name, fold_loops_##name, gather_##name                                                          \
+#name, loops_##name, fold_loops_##name, gather_##name, vectors                                                 \
     }
 
 /* SETS lists the instruction sets that sets.mk builds. A processor that runs one also runs the earlier ones. */
 #if defined(__x86_64__)
 
-static const InstructionSet SETS[] = {SET_NAMED(scalar), SET_NAMED(avx2), SET_NAMED(avx512)};
+static const InstructionSet SETS[] = {SET_NAMED(scalar, false), SET_NAMED(avx2, true), SET_NAMED(avx512, true)};
 
 /* The features tested must match the flags in sets.mk. Every processor with AVX2, BMI2 and PCLMUL has BMI1, POPCNT and
  * LZCNT too. */
@@ -26,7 +26,7 @@ static size_t usable_sets(void)
 
 #elif defined(__aarch64__)
 
-static const InstructionSet SETS[] = {SET_NAMED(scalar), SET_NAMED(neon)};
+static const InstructionSet SETS[] = {SET_NAMED(scalar, false), SET_NAMED(neon, true)};
 
 static size_t usable_sets(void)
 {
@@ -35,7 +35,7 @@ static size_t usable_sets(void)
 
 #else
 
-static const InstructionSet SETS[] = {SET_NAMED(scalar)};
+static const InstructionSet SETS[] = {SET_NAMED(scalar, false)};
 
 static size_t usable_sets(void)
 {

@@ -11,6 +11,7 @@ typedef struct {
     Loop *const *loops;
     const FoldLoops *fold_loops;
     Gather *gather;
+    bool has_vectors;
 } InstructionSet;
 
 enum { MAX_INSTRUCTION_SETS = 3 };

@@ -88,6 +88,32 @@ static bool share_loads(Evaluator *evaluator, Error *err)
     return true;
 }
 
+static bool is_flag_in_word(const Program *program, const Instruction *load)
+{
+    return load->kind == INSTRUCTION_LOAD && load->live && load->type == TYPE_BOOL && load->width == 1 &&
+           !load->shift && program->stride > 2 * sizeof(U64) && program->stride % sizeof(U64) == 0;
+}
+
+/* Lets the flags in the word of the first flag share a copy, if there are several. See Register's `word_holder`. */
+static void share_flag_word(Evaluator *evaluator, uint8_t *room)
+{
+    const Program *program = evaluator->program;
+    Register *holder = NULL;
+    size_t word = 0;
+    for (Value value = 0; value < program->count; value++) {
+        const Instruction *load = &program->instructions[value];
+        if (!is_flag_in_word(program, load) || evaluator->registers[value].holder)
+            continue;
+        if (!holder) {
+            holder = &evaluator->registers[value];
+            holder->words = room;
+            word = *load->operand.offsets / sizeof(U64);
+        } else if (*load->operand.offsets / sizeof(U64) == word) {
+            holder->word_holder = evaluator->registers[value].word_holder = holder;
+        }
+    }
+}
+
 static void borrow_from_earlier(Evaluator *evaluator, Value value)
 {
     const Instruction *own = &evaluator->program->instructions[value];
@@ -126,7 +152,7 @@ bool evaluator_open(Evaluator *evaluator, const Program *program, InstructionSet
         return fail_no_memory(err);
     for (Value value = 0; value < program->count; value++)
         size += register_bytes(program, value, rows);
-    if (!buffer_reset(&evaluator->scratch, size, err))
+    if (!buffer_reset(&evaluator->scratch, size + rows * sizeof(U64), err))
         return false;
     uint8_t *next = evaluator->scratch.data;
     for (Value value = 0; value < program->count; value++) {
@@ -146,7 +172,10 @@ bool evaluator_open(Evaluator *evaluator, const Program *program, InstructionSet
                         NULL, bytes / row_bytes, next, row_bytes);
         next += bytes;
     }
-    return open_combiners(evaluator, err) && (program->follows_links || share_loads(evaluator, err));
+    if (!open_combiners(evaluator, err) || (!program->follows_links && !share_loads(evaluator, err)))
+        return false;
+    share_flag_word(evaluator, next);
+    return true;
 }
 
 void evaluator_close(Evaluator *evaluator)

@@ -18,6 +18,12 @@ struct Register {
     const uint8_t *shared;
     uint64_t shared_tile;
 
+    /* Loads of flags that lie in one word of the records share a dense copy of that word, which spares each a pass over
+     * the records. The first such load holds it. NULL if the load shares none. */
+    Register *word_holder;
+    uint8_t *words;
+    uint64_t words_tile;
+
     /* The values are those of the instruction's `earlier`, one row on. For example, a row ends a run exactly if the
      * next row starts one. */
     bool is_borrowed;

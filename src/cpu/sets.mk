@@ -26,8 +26,8 @@ $(LOOPS:=.o): HOT_CFLAGS := -fno-tree-vectorize -fno-tree-slp-vectorize
 
 # The vector code for text is compiled once, for the first set.
 VECTOR_SOURCES := $(addprefix src/formats/csv/grammar/,marks.c normal_form.c normalise.c row_ends.c tokens.c) \
-	src/formats/csv/records/tile.c src/formats/text/cells/plain_cells.c src/number/number_vectors.c \
-	src/number/float_vectors.c src/number/time_vectors.c
+	$(addprefix src/formats/text/cells/,plain_cells.c short_numbers.c thousands.c) src/formats/csv/records/tile.c \
+	$(addprefix src/number/,float_vectors.c number_vectors.c time_vectors.c) src/cpu/vectors/text_changes.c
 $(VECTOR_SOURCES:%.c=$(BUILD)/%.o): SET_CFLAGS := $(VECTOR_CFLAGS)
 $(VECTOR_SOURCES:%=tidy/%): SEAM_CFLAGS += $(VECTOR_CFLAGS)
 
@@ -39,7 +39,7 @@ $(VBMI2_OBJECTS): $(BUILD)/%-vbmi2.o: %.c
 $(VBMI2_OBJECTS): SET_CFLAGS := $(CFLAGS_avx512) -mavx512vbmi2
 $(addprefix $(BUILD)/src/formats/csv/grammar/,marks.o tokens.o): HOT_CFLAGS := -fno-tree-slp-vectorize
 $(addprefix $(BUILD)/src/formats/,csv/chunks/whole_rows.o csv/records/tile.o jsonl/chunks.o \
-	text/cells/plain_cells.o text/render.o): HOT_CFLAGS := -O3
+	text/cells/plain_cells.o text/cells/short_numbers.o text/render.o): HOT_CFLAGS := -O3
 
 # These run only where VBMI2 does, and every such processor has the other extensions. On other architectures they are stubs.
 AVX512_SOURCES := $(wildcard src/number/avx512/*.c)
@@ -47,6 +47,8 @@ AVX512_CFLAGS_x86_64 := $(CFLAGS_avx512) -mfma -mavx512cd -mavx512vbmi -mavx512v
 $(AVX512_SOURCES:%.c=$(BUILD)/%.o): SET_CFLAGS := $(AVX512_CFLAGS_$(ARCHITECTURE))
 $(AVX512_SOURCES:%.c=$(BUILD)/%.o): HOT_CFLAGS := -O2 -ftree-vectorize
 $(AVX512_SOURCES:%=tidy/%): SEAM_CFLAGS += $(AVX512_CFLAGS_$(ARCHITECTURE))
+
+$(BUILD)/src/cpu/vectors/text_changes.o: HOT_CFLAGS := -O3
 
 # A fold's state is quickest with each member in a register of its own.
 $(addprefix $(BUILD)/src/cpu/sequencers/,window.o chunked_window.o chunk_vectors.o) $(BUILD)/src/cpu/groups/group_folds.o: \

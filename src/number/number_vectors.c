@@ -125,6 +125,64 @@ bool read_plain_numbers(const uint8_t *text, const Span *cells, size_t count, ui
     return lane_bits(all_plain) == ALL_LANES;
 }
 
+/* What the cells of a column have in common. The words are like a cell's last 8 bytes, as digits.
+ *
+ *     with 2 decimals     point 00000.00     greatest 99999099     moving 11111100
+ */
+typedef struct {
+    U64 point, greatest, moving;
+    U64 decimals, least_bytes; /* not counting a sign */
+} Likeness;
+
+static Likeness likeness_of(const uint8_t *text, Span cell, uint8_t point)
+{
+    const U64 nines = 0x0909090909090909;
+    for (U64 decimals = 0; decimals < 8 && decimals < cell.length; decimals++) {
+        U64 shift = 56 - 8 * decimals;
+        if (text[cell.offset + cell.length - 1 - decimals] == point)
+            return (Likeness){(U64)(point ^ '0') << shift, nines & ~((U64)0xFF << shift), UINT64_MAX >> 8 * decimals,
+                              decimals, decimals + 2};
+    }
+    return (Likeness){.greatest = nines, .least_bytes = 1};
+}
+
+ALWAYS_INLINE size_t read_alike(const uint8_t *text, const Span *cells, size_t row, size_t count, Likeness like,
+                                bool has_signs, bool has_high, uint8_t *numbers, size_t stride, ptrdiff_t flag)
+{
+    const Lanes most_bits = WORDS(64 * (1 + has_high)), scale = WORDS(like.moving ? 10000000 : 100000000);
+    for (numbers += row * stride; row < count; row += LANE_COUNT, numbers += LANE_COUNT * stride) {
+        Lanes first = words_of(text, cells + row, false), bits = load_lanes(cells + row) >> 32 << 3;
+        Lanes is_negative = has_signs ? is_equal(first & 0xFF, WORDS('-' ^ '0')) : WORDS(0);
+        first ^= is_negative & ('-' ^ '0');
+        Lanes low = shift_up(first, 64 - bits), high = has_high ? shift_up(first, 128 - bits) : WORDS(0);
+        if (has_high)
+            low |= words_of(text, cells + row, true) & is_greater(bits, WORDS(64));
+        low ^= like.point;
+        Lanes wrong = excess_bytes(low, WORDS(like.greatest)) | is_greater(bits, most_bits) |
+                      is_greater(WORDS(8 * like.least_bytes), bits + (is_negative << 3));
+        if (!all_zero(has_high ? wrong | excess_bytes(high, BYTES(9)) : wrong))
+            break;
+        Lanes values = to_integers(choose_bytes(WORDS(like.moving), low << 8, low));
+        if (has_high)
+            values += low_products(to_integers(high), scale);
+        store_pairs((values ^ is_negative) - is_negative, WORDS(like.decimals), numbers, stride);
+#pragma GCC unroll 4
+        for (size_t i = 0; i < LANE_COUNT; i++)
+            (numbers + i * stride)[flag] = true;
+    }
+    return row;
+}
+
+/* Each loop takes more than the one before, and is slower. */
+size_t read_alike_numbers(const uint8_t *text, const Span *cells, size_t count, uint8_t point, uint8_t *numbers,
+                          size_t stride, ptrdiff_t flag)
+{
+    Likeness like = likeness_of(text, *cells, point);
+    size_t row = read_alike(text, cells, 0, count, like, false, false, numbers, stride, flag);
+    row = read_alike(text, cells, row, count, like, true, false, numbers, stride, flag);
+    return read_alike(text, cells, row, count, like, true, true, numbers, stride, flag);
+}
+
 /* Puts each number's digits in its cell, or all ones if it is not short. */
 static void find_digits(const NUMBER *numbers, size_t count, Span *cells)
 {
@@ -168,6 +226,13 @@ bool print_short_numbers(const NUMBER *numbers, size_t count, uint8_t point, uin
 }
 
 #else
+
+size_t read_alike_numbers(const uint8_t *text, const Span *cells, size_t count, uint8_t point, uint8_t *numbers,
+                          size_t stride, ptrdiff_t flag)
+{
+    (void)text, (void)cells, (void)count, (void)point, (void)numbers, (void)stride, (void)flag;
+    return 0;
+}
 
 bool read_plain_numbers(const uint8_t *text, const Span *cells, size_t count, uint8_t point, bool may_be_long,
                         uint8_t *numbers, size_t stride)

@@ -18,6 +18,12 @@ enum { NUMBER_LANES = 4, PRINTED_SLOT = 16 };
 bool read_plain_numbers(const uint8_t *text, const Span *cells, size_t count, uint8_t point, bool may_be_long,
                         uint8_t *numbers, size_t stride);
 
+/* As `read_plain_numbers`, but quicker, for short cells that all have as many decimals as the first. It stops before
+ * the first vector of cells that has any other, and returns how many cells it has read, which may be more than `count`.
+ * It also sets the bool that lies `flag` bytes from each NUMBER. */
+size_t read_alike_numbers(const uint8_t *text, const Span *cells, size_t count, uint8_t point, uint8_t *numbers,
+                          size_t stride, ptrdiff_t flag);
+
 /* Prints numbers of up to 7 digits and 6 decimals as `print_number` does, each somewhere in its PRINTED_SLOT bytes of
  * `text`. `cells` says where. Any other number gets an empty cell, and makes the result false. */
 bool print_short_numbers(const NUMBER *numbers, size_t count, uint8_t point, uint8_t *text, Span *cells);

@@ -226,3 +226,7 @@ for i in range(1500):
     prints 'q,row,length / 1,1,1' seam runs -e 'q=a % b' --while 'b != 0' -k q in.csv
     refuses 2 '"s"*text' seam runs -t s:string -e y=a --agg sum:s,count:y in.csv
 }
+
+@test "text keys and untyped numbers fold alike with every instruction set" {
+    "$PYTHON" "$BATS_TEST_DIRNAME/runs_check.py"
+}

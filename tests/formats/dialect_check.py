@@ -32,6 +32,7 @@ class Form:
         self.quoted, self.padded, self.awkward, self.missing, self.blank = (
             rng.choice([0, 0, 0.002, 0.5, 1 - (i > 2) * 0.5]) for i in range(5)
         )
+        self.indent = 0 if self.trims or self.separator == " " else rng.choice([0, 0, 1, 9])
         self.digits, self.decimals = rng.choice([3, 7, 15]), rng.choice([[0], [2], [0, 1, 2, 5]])
 
     def options(self):
@@ -48,7 +49,9 @@ class Form:
             return None, rng.choice(["", "", "NA", "null"])
         value = Decimal(rng.randrange(-(limit := 10 ** rng.randint(1, self.digits)) // 5, limit))
         value = value.scaleb(-rng.choice(self.decimals))
-        return value, f"{value:,f}".translate({ord(","): self.thousands, ord("."): self.point})
+        return value, " " * rng.randint(0, self.indent) + f"{value:,f}".translate(
+            {ord(","): self.thousands, ord("."): self.point}
+        )
 
     def blanks(self):
         choices = [" ", "  ", " " * 70] + ["\t"] * (self.separator != "\t")

@@ -185,6 +185,43 @@ static void check_reading(void)
     }
 }
 
+/* Cells with the same decimals, and in some cases one wrong byte. */
+static void check_alike_reading(void)
+{
+    enum { COUNT = 3 * NUMBER_LANES };
+    Span cells[COUNT];
+    struct {
+        NUMBER number;
+        bool flag;
+    } read[COUNT] = {0};
+    unsigned decimals = below(8), has_point = decimals || !below(4), signs = below(2);
+    unsigned widest = 1 + below(16 - signs - has_point - decimals);
+    size = 0;
+    for (Span *cell = cells; cell < cells + COUNT; cell++) {
+        cell->offset = (U32)size;
+        if (signs && below(2))
+            text[size++] = '-';
+        for (unsigned left = 1 + below(widest) + has_point + decimals; left; left--)
+            text[size++] = has_point && left == decimals + 1 ? '.' : (char)('0' + below(10));
+        cell->length = (U32)size - cell->offset;
+        text[size++] = ',';
+    }
+    bool is_damaged = below(2);
+    if (is_damaged) {
+        Span *cell = cells + below(COUNT);
+        text[cell->offset + below(cell->length)] = ".-+e /:\xB0"
+                                                   "5"[below(9)];
+        cell->length = below(4) ? cell->length : below(20);
+    }
+    size_t count = read_alike_numbers((const U8 *)text, cells, COUNT, '.', (U8 *)read, sizeof *read, sizeof(NUMBER));
+    require(is_damaged || count == COUNT, "like numbers are left to slower code");
+    for (size_t i = 0; i < count; i++) {
+        char cell[32] = "";
+        NUMBER expected = read_by_hand(memcpy(cell, text + cells[i].offset, cells[i].length), cells[i].length);
+        require(read[i].flag && memcmp(&read[i].number, &expected, sizeof expected) == 0, "a like number is misread");
+    }
+}
+
 static void check_printing(void)
 {
     NUMBER numbers[NUMBER_LANES];
@@ -222,6 +259,7 @@ int main(int argc, char **argv)
     }
     for (; strcmp(kind, "numbers") == 0 && cases < 25 * CASES; cases++) {
         check_reading();
+        check_alike_reading();
         check_printing();
     }
     printf("%d cases\n", cases);

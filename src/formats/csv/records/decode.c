@@ -51,7 +51,7 @@ static void decode_stretch(CsvCursor *cursor, const Tiling *tiling, Error *err)
     if (!buffer_reserve(&batch->records, (rows + NUMBER_LANES) * stride, err) ||
         !buffer_reserve(&batch->lines, rows * sizeof(uint32_t), err))
         return;
-    uint8_t *records = memset(batch->records.data + batch->records.size, 0, rows * stride);
+    uint8_t *records = batch->records.data + batch->records.size;
     uint32_t *lines = (uint32_t *)batch->lines.data + batch->rows;
     uint32_t next_line = csv_number_lines(tile, cursor->next_line, lines);
     bool is_bad[CSV_TILE_BYTES];

@@ -4,7 +4,7 @@
 #include "formats/csv/grammar/tokens.h"
 #include "formats/csv/records/cursor.h"
 
-/* Fills the zeroed `records` from the tile's stretch, and sets `is_bad` for each row with a cell that does not parse.
+/* Fills `records` from the tile's stretch, and sets `is_bad` for each row with a cell that does not parse.
  * `normal` is the dialect that the tile was split in. There must be room for NUMBER_LANES more records. */
 MUST_CHECK bool csv_fill_records(const CsvCursor *cursor, const CsvTile *tile, const Dialect *normal, uint8_t *records,
                                  bool *is_bad, Error *err);

@@ -37,7 +37,8 @@ static size_t read_with_avx512(const CellSlots *slots, ColumnFill in, uint32_t *
 
 bool fill_long_column(const CellSlots *slots, const CellSlot *value, ColumnFill in, size_t *left)
 {
-    if (!slots->uses_vbmi2 || !takes_long_numbers(slots, value) || !starts_with_long_numbers(slots, in))
+    if (!slots->uses_vbmi2 || slots->style.numbers.thousands || !takes_long_numbers(slots, value) ||
+        !starts_with_long_numbers(slots, in))
         return false;
     for (uint32_t row = 0; row < in.rows; row++) {
         in.left[row] = row;

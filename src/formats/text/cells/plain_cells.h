@@ -18,6 +18,20 @@ typedef struct {
     const Nulls *nulls;
 } ColumnFill;
 
+static inline size_t leave_all(ColumnFill in)
+{
+    for (uint32_t row = 0; row < in.rows; row++)
+        in.left[row] = row;
+    return in.rows;
+}
+
+/* Whether the value is text, and any cell that is not quoted stands for itself. */
+static inline bool cell_is_any_text(const CellSlots *slots, const CellSlot *value)
+{
+    return value->slot.type == TYPE_STRING && !slots->nulls.set.length &&
+           slots->reader->fields.leaves[value->column].type != TYPE_CHAR;
+}
+
 /* Fills the value's slot for the plain cells, and returns how many rows it has listed in `left` instead. Their slots
  * must be cleared and given to `cell_store`. Cells may be within `quote`, unless that is MARK_NONE. */
 size_t fill_plain_cells(const CellSlots *slots, const CellSlot *value, int quote, ColumnFill in);

@@ -1,4 +1,5 @@
-/* cpu/vector_sums.h: sums of many values at once, in loops that vectorise. A loop over a fold's `combine` does not. */
+/* cpu/vectors/vector_sums.h: sums of many values at once, in loops that vectorise. A loop over a fold's `combine` does
+ * not. */
 #pragma once
 
 #include "base/inline.h"

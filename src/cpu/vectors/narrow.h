@@ -1,5 +1,5 @@
-/* cpu/narrow.h: narrows wide masks to one-byte flags. The compiler's own code for that takes up to three times the
- * instructions. */
+/* cpu/vectors/narrow.h: narrows wide masks to one-byte flags. The compiler's own code for that takes up to three times
+ * the instructions. */
 #pragma once
 
 #include "cpu/loops.h"

@@ -1,5 +1,5 @@
-/* cpu/fast_paths.h: branch-free vector code for operations on untyped numbers and text. It takes the values that real
- * data mostly has; the general code cannot be vectorised. */
+/* cpu/vectors/fast_paths.h: branch-free vector code for operations on untyped numbers and text. It takes the values
+ * that real data mostly has; the general code cannot be vectorised. */
 #pragma once
 
 #include "base/float_lanes.h"
@@ -82,12 +82,16 @@ ALWAYS_INLINE bool numbers_to_floats(F64 *out, const NUMBER *numbers, bool may_b
     return true;
 }
 
-/* Whether all BLOCK numbers are exact. Every second lane holds a tag. */
+/* Whether all BLOCK numbers are exact. Every second lane holds a tag. Two maximums keep the loads from waiting. */
 static inline bool are_exact(const NUMBER *numbers)
 {
-    Lanes most = WORDS(0);
-    for (size_t i = 0; i < BLOCK; i += LANE_COUNT / 2)
+    Lanes most = WORDS(0), other = WORDS(0);
+#pragma GCC unroll 16
+    for (size_t i = 0; i < BLOCK; i += LANE_COUNT) {
         most = small_max(most, load_lanes(numbers + i));
+        other = small_max(other, load_lanes(numbers + i + LANE_COUNT / 2));
+    }
+    most = small_max(most, other);
     return most[1] <= NUMBER_UNSIGNED && most[LANE_COUNT - 1] <= NUMBER_UNSIGNED;
 }
 
