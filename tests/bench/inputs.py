@@ -3,6 +3,7 @@
 import csv
 import functools
 import json
+from collections.abc import Callable
 from typing import BinaryIO, NamedTuple
 
 import numpy as np
@@ -103,6 +104,16 @@ def wide_cells(rows):
         "tags": phrases(1, 3, "-"),
         "note": some(0.05, quoted(phrases(2, 4, "\n")), some(0.5, quoted(phrases(3, 8, ", ")), phrases(3, 8))),
     }
+
+
+def with_text_keys(make_cells: Callable[[int], dict]) -> Callable[[int], dict]:
+    """Makes `state` a word and a number, of 7 to 10 bytes."""
+
+    def make(rows: int) -> dict:
+        cells = make_cells(rows)
+        return cells | {"state": [f"{WORDS[int(state) % len(WORDS)]}-{state}" for state in cells["state"]]}
+
+    return make
 
 
 class CsvInput(NamedTuple):
@@ -214,6 +225,9 @@ class BinarySeries:
 NARROW = CsvInput("narrow", number_cells, 24)
 WIDE = CsvInput("wide", wide_cells, 150)
 CSV_INPUTS = [NARROW, WIDE]
+TEXT_KEY_INPUTS = [
+    CsvInput(f"{data.name}-text", with_text_keys(data.make_cells), data.least_row_bytes) for data in CSV_INPUTS
+]
 JSONL_INPUTS = [JsonInput(data.name, data) for data in CSV_INPUTS]
 
 FLAT_I32 = BinaryInput("i32", "ts:i32")

@@ -17,14 +17,12 @@ from report import Failure
 from sections import (
     arrow,
     auto,
-    bad_rows,
     billion,
     binary_jobs,
     charts,
     cpu_kernels,
     csv_jobs,
     cub,
-    dialects,
     first_command,
     gpu_kernels,
     gpu_process,
@@ -36,11 +34,11 @@ from sections import (
     parquet,
     parts,
     text_values,
-    tiny_file,
     windows,
     zones,
 )
 from sections.files import compressed, writing
+from sections.csv_files import bad_rows, dialects, tiny_file
 from workspace import Workspace
 
 SECTIONS = {

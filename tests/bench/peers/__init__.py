@@ -9,6 +9,7 @@ import shutil
 import sys
 from pathlib import Path
 
+from inputs import TEXT_KEY_INPUTS
 from race import Entrant, Race
 from workspace import run
 
@@ -72,5 +73,7 @@ def entrant(name, race):
         layout = race.data.types or (file.readline().decode().strip() if race.data.suffix == ".csv" else "")
         if race.data.suffix == ".jsonl":
             layout = ",".join(json.loads(file.readline()))
+    if race.data in TEXT_KEY_INPUTS:  # a name with a type after it is not looked up in a peer's TYPES
+        layout = layout.replace("state", "state String")
     command = [*script(name), race.job.name, layout, race.source, race.output]
     return Entrant(name, command, answer="bytes" if race.data.types else "cells", times_itself=True)

@@ -77,7 +77,7 @@ def on_grid(rows: pl.LazyFrame, field: str) -> pl.LazyFrame:
 
 
 def on_csv(job: str, columns: str, source: str, output: str) -> None:
-    schema = {name: TYPES.get(name, pl.String) for name in columns.split(",")}
+    schema = {name.split()[0]: TYPES.get(name, pl.String) for name in columns.split(",")}
     if source.endswith(".jsonl"):
         JOBS[job](pl.scan_ndjson(source, schema=schema)).sink_ndjson(output, engine="streaming")
         return

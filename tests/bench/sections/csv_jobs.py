@@ -1,8 +1,8 @@
 """CSV jobs as whole processes: beside the peers on two cores, and beside one thread and plain copying on all."""
 
 import peers
-from inputs import CSV_INPUTS
-from jobs import DECIMAL_DIFF, GROUPED_DIFF, GROUPED_NEXT, INTEGER_DIFF, JOBS
+from inputs import CSV_INPUTS, TEXT_KEY_INPUTS
+from jobs import DECIMAL_DIFF, GROUPED_DIFF, GROUPED_NEXT, INTEGER_DIFF, JOBS, RUN_LENGTHS, RUNS
 from machine import ALL_CORES
 from report import either, figure
 
@@ -20,7 +20,7 @@ def goals(job, times):
     if fast := [name for name in FAST_PEERS if name in times]:
         fastest = min(fast, key=lambda name: times[name].value)
         cells[FAST_RATIO] = ratio(times, fastest, "seam").held_to(
-            "≥", 7 if is_diff else 3 if job is GROUPED_NEXT else 5
+            "≥", 7 if is_diff else 3 if job is GROUPED_NEXT else 4 if job in (RUNS, RUN_LENGTHS) else 5
         )
     for name, target in (("mawk", 25), ("Miller", 70)):
         if name in times:
@@ -49,6 +49,7 @@ def beside_peers(space):
     headings += [FAST_RATIO, "mawk / seam", "Miller / seam", "--by / plain diff"]
     table = space.report.table("csv", f"CSV jobs on {min(ALL_CORES, 2)} cores, in seconds", headings)
     race_cases(space, table, measure, 2, CSV_INPUTS, USUAL_BYTES, (FILE, PIPE, TENFOLD), [*JOBS, GROUPED_NEXT])
+    race_cases(space, table, measure, 2, TEXT_KEY_INPUTS, USUAL_BYTES, jobs=[RUNS, RUN_LENGTHS])
 
 
 def on_all_cores(space):

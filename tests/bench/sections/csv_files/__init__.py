@@ -1,0 +1,1 @@
+"""Sections on CSV files that are not large, clean and plain."""
