@@ -37,9 +37,9 @@ LEFT_OUT := src/cli/main.c $(if $(HAVE_CUDA),src/cuda/absent.c,$(NEEDS_TOOLKIT))
 SOURCES := $(filter-out $(LEFT_OUT),$(shell find src -name "*.c" | LC_ALL=C sort))
 include src/cpu/sets.mk
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(SET_OBJECTS) $(VBMI2_OBJECTS)
-TOOLS := $(addprefix $(BUILD)/tests/,batch_driver column_check number_check read_quota token_check plant_overrun $(if $(HAVE_CUDA),compile_kernel))
+TOOLS := $(addprefix $(BUILD)/tests/,batch_driver column_check number_check read_quota token_check plant_overrun $(if $(HAVE_CUDA),compile_kernel alternating_seam))
 # A build with tests/tools/pretend_gpu.c for its GPU.
-PRETEND := $(if $(HAVE_CUDA),$(addprefix $(BUILD)/pretend/,seam tests/batch_driver))
+PRETEND := $(if $(HAVE_CUDA),$(addprefix $(BUILD)/pretend/,seam tests/batch_driver tests/alternating_seam))
 COMPILE = $(call show,CC,$@) $(CC) $(SEAM_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(SET_CFLAGS) $(HOT_CFLAGS) -MMD -MP -c -o $@ $<
 LINK = $(call show,LINK,$@) $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 
@@ -110,6 +110,9 @@ $(BUILD)/cub_peer: $(addprefix tests/bench/programs/,cub_peer.cu peer_records.h)
 	@mkdir -p $(@D)
 	$(call show,NVCC,$@) $(CUDA_HOME)/bin/nvcc -std=c++17 $(or $(NVCCFLAGS),-O3 -arch=native) -o $@ $<
 
+$(BUILD)/feed_rate: $(BUILD)/tests/bench/programs/feed_rate.o $(OBJECTS)
+	$(LINK)
+
 $(BUILD)/seam: $(BUILD)/src/cli/main.o $(OBJECTS)
 	$(LINK)
 
@@ -129,12 +132,20 @@ $(BUILD)/src/schema/syntax/builtin_layouts.o: $(wildcard schemas/*.json)
 $(BUILD)/src/cuda/code/compiler.o: $(wildcard kernels/*/*.h kernels/*/*.cuh)
 $(BUILD)/src/schema/syntax/builtin_layouts.o $(BUILD)/src/cuda/code/compiler.o: SET_CFLAGS := -fno-lto
 
-$(filter-out %/number_check,$(TOOLS)): $(BUILD)/tests/%: $(BUILD)/tests/tools/%.o $(OBJECTS)
+$(filter-out %/number_check %/alternating_seam,$(TOOLS)): $(BUILD)/tests/%: $(BUILD)/tests/tools/%.o $(OBJECTS)
 	$(LINK)
 
-$(BUILD)/pretend/seam: $(BUILD)/src/cli/main.o
-$(BUILD)/pretend/tests/batch_driver: $(BUILD)/tests/tools/batch_driver.o
-$(PRETEND): $(BUILD)/tests/tools/pretend_gpu.o $(filter-out %/cuda/api.o $(addprefix %/cuda/code/,compiler.o nvrtc_search.o prebuilt.o),$(OBJECTS))
+ALTERNATING := $(BUILD)/src/cli/main.o $(BUILD)/tests/tools/alternate_backends.o
+TIMING := $(addprefix %/job/auto/,choice.o switcher.o)
+$(BUILD)/tests/alternating_seam: $(ALTERNATING) $(filter-out $(TIMING),$(OBJECTS))
+	$(LINK)
+
+PRETEND_OBJECTS := $(BUILD)/tests/tools/pretend_gpu.o \
+	$(filter-out %/cuda/api.o $(addprefix %/cuda/code/,compiler.o nvrtc_search.o prebuilt.o),$(OBJECTS))
+$(BUILD)/pretend/seam: $(BUILD)/src/cli/main.o $(PRETEND_OBJECTS)
+$(BUILD)/pretend/tests/batch_driver: $(BUILD)/tests/tools/batch_driver.o $(PRETEND_OBJECTS)
+$(BUILD)/pretend/tests/alternating_seam: $(ALTERNATING) $(filter-out $(TIMING),$(PRETEND_OBJECTS))
+$(PRETEND):
 	@mkdir -p $(@D)
 	$(LINK)
 

@@ -91,7 +91,7 @@ TEXT_KERNEL(list_rows)
     const RowCounts before = counts_before(launch, count_piece(&launch, thread_in_grid(), {}, false));
     const RowCounts through = count_piece(&launch, thread_in_grid(), before, true);
     if (is_last_thread())
-        SUMMARY_OF(&launch) = {through.rows_if_outside, 0, 0, 0};
+        SUMMARY_OF(&launch) = {through.rows_if_outside, 0, 0, 0, through.lines};
 }
 
 // Fills the records. A thread takes a row.
@@ -125,5 +125,5 @@ TEXT_KERNEL(print_rows)
     const PrintCounts before = counts_before(launch, counts_of(printed)), through = combine(before, counts_of(printed));
     print_row(&launch, row, printed, before.bytes);
     if (is_last_thread())
-        SUMMARY_OF(&launch) = {through.rows, through.bytes, through.bytes > MAX_PRINTED_BYTES, 0};
+        SUMMARY_OF(&launch) = {through.rows, through.bytes, through.bytes > MAX_PRINTED_BYTES, 0, 0};
 }

@@ -94,6 +94,7 @@ typedef struct {
     U64 bytes;     /* that were printed, or added to the text */
     U64 declined;  /* not 0 if the host must take the batch, as when it has an error or is not well-formed */
     U64 has_holes; /* not 0 if parsing has skipped a blank row that may have the shape of a record */
+    U64 lines;     /* line ends in the text that was parsed */
 } TextSummary;
 
 enum { TEXT_THREADS = 256, TEXT_PIECE_BYTES = 32, TEXT_TILE_BYTES = TEXT_THREADS * TEXT_PIECE_BYTES };

@@ -15,17 +15,19 @@ typedef struct {
 typedef struct {
     bool is_raw; /* false if the batch is no such chunk */
     bool ends_file;
-    bool ends_row; /* its end is the end of a row, whether or not it starts within quotes */
-    size_t whole;  /* once fetched: the end of its last whole row, supposing that it starts outside quotes */
-    size_t lines;  /* once fetched: its line ends */
+    bool ends_row;  /* its end is the end of a row, whether or not it starts within quotes */
+    bool is_direct; /* a device may read and parse it in place of `fetch`, and then sets the next two members */
+    size_t whole;   /* once fetched: the end of its last whole row, supposing that it starts outside quotes */
+    size_t lines;   /* once fetched: its line ends */
 } RawChunk;
 
 /* Starts zeroed. A worker keeps it, and its memory, from batch to batch. */
 typedef struct {
     /* Set by the reader's `next_chunk`, `fetch` and `stitch`. After those, it holds whole rows of one file. */
     SourcePosition start;
-    bool last;   /* no input follows */
-    Buffer text; /* the rows as read, if they are text; decoding appends whatever else the records point to */
+    bool last;     /* no input follows */
+    Buffer text;   /* the rows as read, if they are text; decoding appends whatever else the records point to */
+    size_t absent; /* leading bytes of `text` that went straight to a device, and are undefined on the host */
     struct {
         int fd; /* owned */
         uint64_t offset;

@@ -19,6 +19,7 @@ typedef struct {
     uint64_t limit;         /* records in all; UINT64_MAX for no limit */
     size_t batch_rows;      /* the most records in a batch; 0 for no such bound */
     size_t batch_bytes;     /* the input that a batch aims for */
+    size_t direct_bytes;    /* the same for a raw chunk that a device reads; 0 if no device does */
     unsigned batches_ahead; /* how many batches of each input a Join may decode before it needs them */
 } ReadLimits;
 
@@ -35,6 +36,7 @@ typedef struct {
     bool starts_with_number; /* its first value is a number */
     bool starts_with_time;   /* its first value is a time */
     bool has_non_integer;
+    bool has_float;         /* a number that is no exact decimal */
     TypeEvidence evidence;  /* gathered only if the reader has `samples_types` */
     bool starts_with_clock; /* under --tz: its first value passes `is_changing_clock` */
 } ColumnSample;
@@ -129,7 +131,8 @@ struct Reader {
     Slot (*reading_slot)(Reader *self, CellReading reading);
     /* Reads what `next_chunk` left unread, on any thread. */
     bool (*fetch)(const Reader *self, Batch *batch, Error *err);
-    /* Moves a row that two chunks share into one of them. It takes the batches in order. */
+    /* Moves a row that two chunks share into one of them. It takes the batches in order. If it needs text that is
+     * `absent`, it fetches the batch after all. */
     bool (*stitch)(Reader *self, Batch *batch, Error *err);
     /* The input's bytes for a usual row; infinite if none has been seen. NULL stands for `stride`. */
     double (*row_bytes)(const Reader *self);

@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "formats/formats.h"
 #include "job/backends.h"
+#include "plan/plan.h"
 
 #include <math.h>
 #include <sys/param.h>
@@ -191,7 +192,8 @@ static bool bench_one(Arena *arena, const Options *options, const Command *comma
     bool ok = plan_open(arena, &request, &plan, err) &&
               (!job->earlier_count ||
                fail(err, ERROR_USAGE, "bench times kernels, not rows that wait for later ones; use --stats")) &&
-              open_backend(arena, &options->job, &plan, &backend, err) &&
+              (options->job.backend == BACKEND_CUDA ? open_gpu(arena, &options->job, job, NULL, &backend, err)
+                                                    : open_cpu(arena, &options->job, job, &backend, err)) &&
               measure_passes(&bench, job, backend, slice, err) &&
               measure_program(&bench, command->usage.name, backend, *slice, job->reader->stride, job->passes.packing,
                               NULL, err);

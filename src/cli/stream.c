@@ -22,17 +22,16 @@ static bool take_expression(Request *request, Error *err)
     return true;
 }
 
-static void print_stats(const Job *job, const Backend *backend, const Totals *totals, uint64_t bytes_out,
-                        double start_up, double total)
+static void print_stats(const Job *job, const Totals *totals, uint64_t bytes_out, double start_up, double total)
 {
     static const char *const phases[PHASE_COUNT] = {"read", "decode", "run", "encode", "write"};
     fprintf(stderr,
             "{\"backend\":\"%s\",\"target\":\"%s\",\"threads\":%u,\"batches\":%" PRIu64 ",\"rows\":%" PRIu64
             ",\"rows_out\":%" PRIu64 ",\"bytes_in\":%" PRIu64 ",\"bytes_out\":%" PRIu64
             ",\"host_parsed_bytes\":%" PRIu64 ",\"host_printed_bytes\":%" PRIu64 ",\"seconds\":{\"start\":%.6f",
-            backend->name, backend->target, totals->threads, totals->batches, totals->rows_read, totals->rows_kept,
-            reader_tally(job->reader).bytes, bytes_out, totals->host_parsed_bytes, totals->host_printed_bytes,
-            start_up);
+            totals->backend->name, totals->backend->target, totals->threads, totals->batches, totals->rows_read,
+            totals->rows_kept, reader_tally(job->reader).bytes, bytes_out, totals->host_parsed_bytes,
+            totals->host_printed_bytes, start_up);
     for (Phase phase = 0; phase < PHASE_COUNT; phase++)
         fprintf(stderr, ",\"%s\":%.6f", phases[phase], totals->seconds[phase]);
     fprintf(stderr, ",\"total\":%.6f}}\n", total);
@@ -67,7 +66,7 @@ static bool run_and_report(Arena *arena, const Options *options, JobRun *run, do
     print_notes(arena, options, &run->plan, &run->totals);
     print_flaws(arena, &run->flaw_log);
     if (options->stats)
-        print_stats(&run->plan.job, run->backend, &run->totals, run->sink.bytes, start_up, clock_seconds() - began);
+        print_stats(&run->plan.job, &run->totals, run->sink.bytes, start_up, clock_seconds() - began);
     return true;
 }
 

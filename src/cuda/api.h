@@ -23,7 +23,7 @@ CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end);
     X(cuMemAlloc) X(cuMemFree) X(cuMemAllocHost) X(cuMemFreeHost) \
     X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync) X(cuMemcpyDtoDAsync) X(cuMemsetD8Async) \
     X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamSynchronize) \
-    X(cuEventCreate) X(cuEventDestroy) X(cuEventRecord) X(cuEventElapsedTime)
+    X(cuEventCreate) X(cuEventDestroy) X(cuEventRecord) X(cuEventSynchronize) X(cuEventElapsedTime)
 
 #define NVRTC_FUNCTIONS(X) \
     X(nvrtcVersion) X(nvrtcCreateProgram) X(nvrtcCompileProgram) X(nvrtcDestroyProgram) X(nvrtcGetErrorString) \
@@ -53,7 +53,7 @@ enum { OLDEST_CUDA = 12 }; /* the major version of the oldest driver and NVRTC t
  * was built with. */
 extern int driver_version;
 
-/* Loads and initialises the driver. Call it from the main thread. */
+/* Loads and initialises the driver. One thread at a time may call it. */
 MUST_CHECK bool driver_load(Error *err);
 
 /* Points `nvrtc` at the functions of `library`, a result of dlopen. False if that is NULL, or lacks a function. */

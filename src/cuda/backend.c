@@ -9,7 +9,6 @@
 enum {
     BATCH_BYTES = 2 << 20,  /* large enough for PCIe's full rate; pinning more only slows the start */
     MIN_PINNED = 256 << 10, /* bytes; an allocation's fixed cost equals that of pinning this many */
-    MIN_THREADS = 4,        /* so that some threads read and write while others wait for the device */
     MAX_THREADS = 8,        /* more threads only contend for the driver and for memory */
 };
 
@@ -79,6 +78,8 @@ bool cuda_backend_check_room(const Backend *backend, size_t bytes, Error *err)
 static void close_backend(Backend *self)
 {
     CudaBackend *backend = (CudaBackend *)self;
+    if (backend->loaded.context)
+        driver.cuCtxSetCurrent(backend->loaded.context);
     if (backend->module)
         driver.cuModuleUnload(backend->module);
     if (backend->text_module)
@@ -101,7 +102,7 @@ bool cuda_backend_open(Arena *arena, const Program *program, const TextTables *t
     if (!gpu_start(arena, number, sources, count, &gpu, err))
         return false;
     CudaBackend *backend = ARENA_NEW(arena, CudaBackend, 1);
-    unsigned threads = MIN(MAX(machine_cores(), MIN_THREADS), MAX_THREADS);
+    unsigned threads = MIN(MAX(machine_cores(), CUDA_LEAST_THREADS), MAX_THREADS);
     const Allocator *pinned = &backend->pinned.base;
     *backend = (CudaBackend){
         .base = {"cuda", gpu.architecture, pinned, BATCH_BYTES, threads, open_runner, close_backend, program,

@@ -3,6 +3,8 @@
 
 #include "program/backend.h"
 
+enum { CUDA_LEAST_THREADS = 4 }; /* by default, so that some threads read and write while others wait for the device */
+
 /* Starts GPU `device`, and meanwhile compiles `sources` side by side. That only saves time: the calls below start and
  * compile whatever they lack. */
 MUST_CHECK bool cuda_start(Arena *arena, int device, const char *const *sources, size_t count, Error *err);

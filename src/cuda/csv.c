@@ -4,10 +4,6 @@
 
 #include <sys/param.h>
 
-enum {
-    HALO_TEXT_BYTES = 4096
-}; /* spare room for the halo's text; past it, all the text may have to be uploaded again */
-
 bool csv_upload_tables(CudaRunner *runner, Error *err)
 {
     const TextTables *text = runner->loaded->text;
@@ -49,60 +45,79 @@ static bool provide_at_least(CudaRunner *runner, int region, size_t size, Error 
     return device_reserve(buffer, size, err) && provide_region(runner, region, NULL, buffer->capacity, err);
 }
 
-static bool try_parsing(CudaRunner *runner, TextLaunch *launch, const Buffer *text, size_t added, TextSummary *summary,
-                        Error *err)
+/* Reads each piece while the pieces before it are on their way to the device. */
+static bool upload_in_pieces(CudaRunner *runner, TextFeed *feed, size_t size, Error *err)
+{
+    FeedRing *ring = &runner->ring;
+    if (!buffer_reset(&ring->pieces, (size_t)RING_PIECES * PIECE_BYTES, err))
+        return false;
+    for (size_t done = 0; done < size; done += PIECE_BYTES) {
+        size_t turn = done / PIECE_BYTES % RING_PIECES, length = MIN(PIECE_BYTES, size - done);
+        uint8_t *piece = ring->pieces.data + turn * PIECE_BYTES;
+        CUevent *sent = &ring->sent[turn];
+        if (!(*sent ? CUDA(err, cuEventSynchronize, *sent) : CUDA(err, cuEventCreate, sent, CU_EVENT_DISABLE_TIMING)) ||
+            !feed->read(feed, done, length, piece, err) ||
+            !CUDA(err, cuMemcpyHtoDAsync, runner->buffers[REGION_TEXT].address + done, piece, length, runner->stream) ||
+            !CUDA(err, cuEventRecord, *sent, runner->stream))
+            return false;
+    }
+    return true;
+}
+
+static bool upload_text(CudaRunner *runner, STRING text, TextFeed *feed, Error *err)
+{
+    DeviceBuffer *on_device = &runner->buffers[REGION_TEXT];
+    return device_reserve(on_device, text.length, err) &&
+           (feed ? upload_in_pieces(runner, feed, text.length, err)
+                 : CUDA(err, cuMemcpyHtoDAsync, on_device->address, text.bytes, text.length, runner->stream));
+}
+
+static bool try_parsing(CudaRunner *runner, TextLaunch *launch, size_t added, TextSummary *summary, Error *err)
 {
     const LoadedProgram *loaded = runner->loaded;
-    size_t rows = runner->rows_expected, tiles = howmany(text->size, TEXT_TILE_BYTES);
-    return provide_at_least(runner, REGION_TEXT, text->size + added + HALO_TEXT_BYTES, err) &&
+    size_t size = launch->text_bytes, rows = runner->rows_expected, tiles = howmany(size, TEXT_TILE_BYTES);
+    return device_grow(runner, REGION_TEXT, size + added, size, err) && provide_at_least(runner, REGION_TEXT, 0, err) &&
            provide_region(runner, REGION_TILE_COUNTS, NULL, tiles * sizeof(RowCounts), err) &&
            provide_region(runner, REGION_STARTS, NULL, rows * sizeof(U32), err) &&
            provide_region(runner, REGION_LINES, NULL, rows * sizeof(U32), err) &&
            provide_region(runner, REGION_PARSED, NULL, rows * launch->row_format.stride, err) &&
-           CUDA(err, cuMemcpyHtoDAsync, runner->buffers[REGION_TEXT].address, text->data, text->size, runner->stream) &&
            begin_pass(runner, err) && start(runner, loaded->count_rows, launch, tiles, err) &&
            start(runner, loaded->list_rows, launch, tiles, err) &&
            (!rows || start(runner, loaded->parse_rows, launch, howmany(rows, TEXT_THREADS), err)) &&
            await_summary(runner, summary, err);
 }
 
-static bool parse_text(CudaRunner *runner, const RowFormat *format, Buffer *text, TextSummary *summary, Error *err)
+static bool parse_text(CudaRunner *runner, const RowFormat *format, size_t size, TextSummary *summary, Error *err)
 {
-    TextLaunch launch = {.row_format = *format, .text_bytes = (U32)text->size};
+    TextLaunch launch = {.row_format = *format, .text_bytes = (U32)size};
     const DeviceBuffer *on_device = &runner->buffers[REGION_TEXT];
     for (size_t added = 0;; added = summary->bytes) {
-        if (!try_parsing(runner, &launch, text, added, summary, err))
+        if (!try_parsing(runner, &launch, added, summary, err))
             return false;
         /* A good row has at least a byte for each cell. If there are more rows than that allows, some are bad, and
          * their records could take a great deal of memory. */
-        summary->declined |= text->size + summary->bytes > INT32_MAX ||
-                             (!format->keeps_blank && summary->rows > text->size / format->columns + 1);
+        summary->declined |=
+            size + summary->bytes > INT32_MAX || (!format->keeps_blank && summary->rows > size / format->columns + 1);
         if (summary->declined)
             return true;
         if (summary->rows > runner->rows_expected)
             runner->rows_expected = summary->rows + summary->rows / 8;
-        else if (text->size + summary->bytes <= on_device->capacity)
-            break;
+        else if (size + summary->bytes <= on_device->capacity)
+            return true;
     }
-    size_t size = text->size;
-    if (!buffer_reserve(text, summary->bytes, err))
-        return false;
-    text->size += summary->bytes;
-    return !summary->bytes || (CUDA(err, cuMemcpyDtoHAsync, text->data + size, on_device->address + size,
-                                    summary->bytes, runner->stream) &&
-                               await_status(runner, false, err));
 }
 
-bool csv_parse_text(Runner *self, size_t file, Buffer *text, TextOutcome *outcome, Error *err)
+bool csv_parse_text(Runner *self, size_t file, STRING text, TextFeed *feed, TextOutcome *outcome, Error *err)
 {
     CudaRunner *runner = (CudaRunner *)self;
     const ParseTables *tables = runner->loaded->text->parser.tables;
     RowFormat format;
     TextSummary summary = {.declined = true};
-    bool suits = text->size <= INT32_MAX && tables->describe_file(tables->reader, file, &format);
-    if (suits && !parse_text(runner, &format, text, &summary, err))
+    bool suits = text.length <= INT32_MAX && tables->describe_file(tables->reader, file, &format);
+    if (suits && !(upload_text(runner, text, feed, err) && parse_text(runner, &format, text.length, &summary, err)))
         return false;
-    *outcome = (TextOutcome){summary.rows, summary.declined != 0, summary.has_holes || !summary.rows};
+    *outcome = (TextOutcome){summary.rows, summary.lines, summary.bytes, summary.declined != 0,
+                             summary.has_holes || !summary.rows};
     return true;
 }
 

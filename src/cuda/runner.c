@@ -179,16 +179,24 @@ bool cuda_time_last_run(Runner *self, double *kernels, double *copy, Error *err)
     return cuda_time_kernels(self, start_all, self, kernels, copy, err);
 }
 
+static void destroy_events(const CUevent *events, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (events[i])
+            driver.cuEventDestroy(events[i]);
+}
+
 static void close_runner(Runner *self)
 {
     CudaRunner *runner = (CudaRunner *)self;
+    driver.cuCtxSetCurrent(runner->loaded->context); /* the thread that closes it may not have used the GPU */
     if (runner->stream) {
         driver.cuStreamSynchronize(runner->stream); /* after a failure, copies may still be under way */
         driver.cuStreamDestroy(runner->stream);
     }
-    for (size_t i = 0; i < COUNT_OF(runner->marks); i++)
-        if (runner->marks[i])
-            driver.cuEventDestroy(runner->marks[i]);
+    destroy_events(runner->marks, COUNT_OF(runner->marks));
+    destroy_events(runner->ring.sent, COUNT_OF(runner->ring.sent));
+    buffer_free(&runner->ring.pieces);
     for (size_t i = 0; i < REGION_COUNT; i++)
         if (runner->buffers[i].address)
             driver.cuMemFree(runner->buffers[i].address);
@@ -203,14 +211,15 @@ static void close_runner(Runner *self)
 
 bool cuda_runner_open(const LoadedProgram *loaded, Runner **opened, Error *err)
 {
-    static const Device device = {csv_parse_text, csv_fetch_rows, fetch_outputs, put_rows, csv_print_rows};
+    static const Device device = {csv_parse_text, download_text, csv_fetch_rows,
+                                  fetch_outputs,  put_rows,      csv_print_rows};
     const Kernel *kernel = &loaded->kernel;
     CudaRunner *runner = calloc(1, sizeof *runner);
     *opened = NULL;
     if (!runner)
         return fail_no_memory(err);
     runner->base = (Runner){run, close_runner, &device};
-    runner->given.allocator = loaded->pinned;
+    runner->given.allocator = runner->ring.pieces.allocator = loaded->pinned;
     runner->loaded = loaded;
     for (size_t i = 0; i < kernel->word_count; i++)
         runner->launch.words[i] = kernel->words[i];

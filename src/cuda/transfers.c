@@ -17,6 +17,19 @@ bool device_reserve(DeviceBuffer *buffer, size_t size, Error *err)
     return true;
 }
 
+bool device_grow(CudaRunner *runner, int region, size_t size, size_t kept, Error *err)
+{
+    DeviceBuffer *buffer = &runner->buffers[region], old = *buffer;
+    if (!kept || size <= old.capacity)
+        return device_reserve(buffer, size, err);
+    *buffer = (DeviceBuffer){0};
+    bool is_copied = device_reserve(buffer, size, err) &&
+                     CUDA(err, cuMemcpyDtoDAsync, buffer->address, old.address, kept, runner->stream) &&
+                     CUDA(err, cuStreamSynchronize, runner->stream);
+    driver.cuMemFree(old.address);
+    return is_copied;
+}
+
 bool provide_region(CudaRunner *runner, int region, const void *bytes, size_t size, Error *err)
 {
     DeviceBuffer *buffer = &runner->buffers[region];
@@ -38,11 +51,12 @@ bool upload_rows(CudaRunner *runner, const Slice *slice, size_t stride, bool wit
 {
     size_t size = slice->total * stride, text_size = with_text ? slice->text_size : 0;
     size_t start = slice->parsed_rows ? slice->parsed_first * stride : 0, parsed = slice->parsed_rows * stride;
-    size_t text_there = text_size <= runner->buffers[REGION_TEXT].capacity ? slice->parsed_text : 0;
     size_t pitch = roundup(slice->total + 1, PITCH_ALIGN), row_bytes = program_output_bytes(runner->loaded->program);
     runner->launch.pitch = (I64)pitch;
     runner->launch.first = (I64)slice->first;
+    runner->absent_text = slice->absent_text;
     if (!provide_region(runner, REGION_RECORDS, NULL, size, err) ||
+        !device_grow(runner, REGION_TEXT, text_size, slice->parsed_text, err) ||
         !provide_region(runner, REGION_TEXT, NULL, text_size, err) ||
         !provide_region(runner, REGION_RESULTS, NULL, pitch * MAX(row_bytes, sizeof(BOOL)), err))
         return false;
@@ -50,7 +64,7 @@ bool upload_rows(CudaRunner *runner, const Slice *slice, size_t stride, bool wit
     runner->on_host[REGION_TEXT] = slice->text;
     return upload_part(runner, REGION_RECORDS, 0, start, err) &&
            upload_part(runner, REGION_RECORDS, start + parsed, size, err) &&
-           upload_part(runner, REGION_TEXT, text_there, text_size, err) &&
+           upload_part(runner, REGION_TEXT, slice->parsed_text, text_size, err) &&
            (!parsed || CUDA(err, cuMemcpyDtoDAsync, runner->buffers[REGION_RECORDS].address + start,
                             runner->buffers[REGION_PARSED].address, parsed, runner->stream));
 }
@@ -114,6 +128,32 @@ void point_at_host(STRING *text, void *context)
     }
 }
 
+bool download_text(Runner *self, size_t first, size_t end, uint8_t *text, Error *err)
+{
+    CudaRunner *runner = (CudaRunner *)self;
+    return first >= end || (CUDA(err, cuMemcpyDtoHAsync, text + first, runner->buffers[REGION_TEXT].address + first,
+                                 end - first, runner->stream) &&
+                            CUDA(err, cuStreamSynchronize, runner->stream));
+}
+
+typedef struct {
+    CudaRunner *runner;
+    Error *err;
+    bool ok;
+} CarriedText;
+
+/* As `point_at_host`, but also copies what the host lacks of the text. `context` is a CarriedText. */
+static void bring_to_host(STRING *text, void *context)
+{
+    CarriedText *carried = context;
+    CudaRunner *runner = carried->runner;
+    U64 offset = (uintptr_t)text->bytes - runner->launch.regions[REGION_TEXT].base;
+    if (carried->ok && offset < runner->absent_text)
+        carried->ok = download_text(&runner->base, offset, MIN(offset + text->length, runner->absent_text),
+                                    (U8 *)runner->on_host[REGION_TEXT], carried->err);
+    point_at_host(text, runner);
+}
+
 bool upload_carry(CudaRunner *runner, CarryExchange *exchange, Error *err)
 {
     const Program *program = runner->loaded->program;
@@ -135,8 +175,9 @@ bool download_carry(CudaRunner *runner, CarryExchange *exchange, Error *err)
                runner->stream)) ||
         !CUDA(err, cuStreamSynchronize, runner->stream))
         return false;
-    program_each_carried_text(runner->loaded->program, given->data, last + 1, point_at_host, runner);
-    return exchange->give(exchange, given->data, err);
+    CarriedText carried = {runner, err, true};
+    program_each_carried_text(runner->loaded->program, given->data, last + 1, bring_to_host, &carried);
+    return carried.ok && exchange->give(exchange, given->data, err);
 }
 
 size_t first_result(const CudaRunner *runner)

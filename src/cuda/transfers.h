@@ -15,6 +15,15 @@ typedef struct {
     TextSummary summary;
 } Reports;
 
+enum { PIECE_BYTES = 1 << 20, RING_PIECES = 3 };
+
+/* Pinned pieces that take turns to carry text to the device. They are few and small, and so stay in the host's cache.
+ */
+typedef struct {
+    Buffer pieces;
+    CUevent sent[RING_PIECES]; /* for each piece: its last copy to the device has ended */
+} FeedRing;
+
 typedef struct {
     Runner base;
     const LoadedProgram *loaded;
@@ -26,6 +35,8 @@ typedef struct {
     Buffer taken;                      /* the incoming carries, with their STRINGs pointed at the device */
     Buffer given; /* the outgoing carries; pinned, so that kernels can write a single carry straight here */
     Reports *reports;
+    FeedRing ring;
+    size_t absent_text;   /* of the slice */
     size_t rows_expected; /* rows that the regions for parsing have room for */
     DeviceBuffer copy;    /* for benchmarks: where the timed copy of the records goes */
     CUevent marks[3];     /* for benchmarks: before the copy, between it and the kernels, and after them */
@@ -33,6 +44,9 @@ typedef struct {
 
 /* Makes the buffer hold at least `size` bytes. If it must grow, its contents are lost. */
 MUST_CHECK bool device_reserve(DeviceBuffer *buffer, size_t size, Error *err);
+
+/* Makes a region's buffer hold at least `size` bytes, and keeps its first `kept` bytes. */
+MUST_CHECK bool device_grow(CudaRunner *runner, int region, size_t size, size_t kept, Error *err);
 
 /* Gives the kernels a region of `size` bytes, filled from `bytes` unless that is NULL. */
 MUST_CHECK bool provide_region(CudaRunner *runner, int region, const void *bytes, size_t size, Error *err);
@@ -43,6 +57,9 @@ MUST_CHECK bool upload_rows(CudaRunner *runner, const Slice *slice, size_t strid
 
 /* Does `upload_rows`, and makes room for all else that the program needs. */
 MUST_CHECK bool upload_slice(CudaRunner *runner, const Slice *slice, bool with_text, Error *err);
+
+/* A Device's `fetch_text`. */
+bool download_text(Runner *self, size_t first, size_t end, uint8_t *text, Error *err);
 
 /* Waits for the carry from the slice before, and uploads it. */
 MUST_CHECK bool upload_carry(CudaRunner *runner, CarryExchange *exchange, Error *err);

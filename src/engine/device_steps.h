@@ -4,10 +4,14 @@
 
 #include "engine/worker_batch.h"
 
+/* Does the reader's `fetch` for a direct chunk: sends it from the file to the device, which parses it. False with no
+ * error if the host must fetch the batch. */
+bool device_read(WorkerBatch *work);
+
 /* Does the reader's `decode` on the device. False with no error if the host must decode the batch. */
 bool device_parse(WorkerBatch *work);
 
-/* Copies to the host the parsed rows that only the device has, if there are any. */
+/* Copies to the host the parsed rows and the text that only the device has, if there are any. */
 MUST_CHECK bool device_fetch_records(WorkerBatch *work);
 
 /* Runs the program over the slice, and leaves the results on the device to be printed. If a check fails, the rows

@@ -65,6 +65,12 @@ static bool adds_nothing(const Halo *halo, const Batch *batch)
     return !batch->rows && !batch->last && halo->rows_read - halo->rows_computed <= halo->job->program->reach_after;
 }
 
+size_t halo_lead(const Job *job)
+{
+    size_t rows = MIN(job->program->reach_before + job->program->reach_after, LONG_HALO_ROWS);
+    return roundup(rows * job->reader->stride, RECORDS_ALIGN);
+}
+
 size_t halo_rows_wanted(const Program *program)
 {
     return 2 * (program->reach_before + program->reach_after) + 1;

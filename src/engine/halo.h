@@ -35,6 +35,9 @@ MUST_CHECK bool halo_open(Halo *halo, const Job *job, Error *err);
  * many new rows as neighbours. */
 bool halo_is_long(const Halo *halo);
 
+/* A batch's `lead` that is enough unless the halo is long. */
+size_t halo_lead(const Job *job);
+
 /* How many trailing rows of a batch, with their lines, `halo_pass` may read on the host. */
 size_t halo_rows_wanted(const Program *program);
 

@@ -41,6 +41,7 @@ struct Sampler {
 
 enum { NO_OUTPUT = -1 };
 
+typedef struct Chooser Chooser;
 typedef struct WaitingRows WaitingRows;
 
 typedef struct Job {
@@ -55,6 +56,7 @@ typedef struct Job {
     EdgeRecord before, after;
     int run_ends;     /* the output with each run's last row number, to locate a writer's error; or NO_OUTPUT */
     Sampler *sampler; /* NULL if nothing wants to see the first rows */
+    Chooser *chooser; /* NULL if the job stays on one back end */
 
     PartRange part_range;
     Value owns_run; /* for `runs --part`: a fold that is true if the run started in this part */
@@ -92,6 +94,11 @@ static inline const Program *job_pass_program(const Job *job, size_t index)
 {
     const Grouping *grouping = job_pass_grouping(job, index);
     return grouping ? grouping->program : job->passes.items[index].program;
+}
+
+static inline bool job_writes_every_row(const Job *job)
+{
+    return job->keep == NO_OUTPUT && job->program->folding != FOLDING_BY_RUN;
 }
 
 /* Whether the host rearranges the records before the program sees them. A device then gets the rows to print from the

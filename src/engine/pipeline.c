@@ -37,14 +37,16 @@ typedef struct {
 
 struct Pipeline {
     const Job *job;
-    const Backend *backend;
     Sink *sink;
     Watcher *watcher;
     Worker *workers;
+    unsigned worker_count;
     Turns turns[TURN_COUNT];
     atomic_bool stopping; /* no more batches are wanted */
 
     pthread_mutex_t reading; /* held while a worker takes a batch from the reader */
+    const Backend *backend;  /* for the next batch; guarded by `reading` */
+    Totals totals;           /* so far, the times and the host's bytes; guarded by `reading` */
     uint64_t batches;        /* taken so far; guarded by `reading` */
     unsigned started;        /* workers that run; guarded by `reading` */
 
@@ -96,7 +98,7 @@ static void grow_batches(Pipeline *pipeline, uint64_t number)
 {
     enum { MOST_BYTES = 256 << 20 };
     ReadLimits *limits = &pipeline->job->reader->limits;
-    size_t rows = pipeline->job->passes.count ? pipeline->stages.rows_repeated[number % pipeline->backend->threads] : 0;
+    size_t rows = pipeline->job->passes.count ? pipeline->stages.rows_repeated[number % pipeline->worker_count] : 0;
     if (rows)
         limits->batch_bytes = MAX(limits->batch_bytes, (size_t)MIN((double)rows * pipeline->row_bytes, MOST_BYTES));
 }
@@ -116,6 +118,33 @@ static void await_reader(Worker *worker)
     }
 }
 
+/* Moves the worker's times and counts to the pipeline's totals. */
+static void add_to_totals(Worker *worker)
+{
+    Totals *totals = &worker->pipeline->totals;
+    WorkerBatch *work = &worker->work;
+    worker->seconds[PHASE_RUN] -= worker->carry.waited;
+    for (Phase phase = 0; phase < PHASE_COUNT; phase++)
+        totals->seconds[phase] += worker->seconds[phase];
+    totals->host_parsed_bytes += work->host_parsed_bytes;
+    totals->host_printed_bytes += work->host_printed_bytes;
+    memset(worker->seconds, 0, sizeof worker->seconds);
+    worker->carry.waited = 0;
+    work->host_parsed_bytes = work->host_printed_bytes = 0;
+}
+
+static void follow_chooser(Worker *worker, Chooser *chooser)
+{
+    Pipeline *pipeline = worker->pipeline;
+    add_to_totals(worker);
+    pipeline->backend = chooser->choose(chooser, &pipeline->totals);
+    if (pipeline->backend == worker->work.backend)
+        return;
+    worker_batch_close(&worker->work);
+    worker->work = (WorkerBatch){0};
+    worker_batch_open(&worker->work, pipeline->job, pipeline->backend);
+}
+
 /* Takes the next batch from the reader; false if there is none. Workers start one by one as batches come, so a small
  * input starts no thread. */
 static bool take_chunk(Worker *worker)
@@ -127,6 +156,8 @@ static bool take_chunk(Worker *worker)
     await_reader(worker);
     bool wanted = !pipeline->stopping;
     if (wanted) {
+        if (pipeline->job->chooser)
+            follow_chooser(worker, pipeline->job->chooser);
         worker->clock = clock_seconds();
         worker->carry.batch = worker->number = pipeline->batches++;
         grow_batches(pipeline, worker->number);
@@ -153,8 +184,7 @@ static void fetch(Worker *worker)
 {
     Reader *reader = worker->pipeline->job->reader;
     WorkerBatch *work = &worker->work;
-    if (!work->error.kind && reader->fetch)
-        reader->fetch(reader, &work->batch, &work->error);
+    step_fetch(work);
     spent(worker, PHASE_READ);
     if (!reader->stitch)
         return;
@@ -280,13 +310,10 @@ static void write_open_runs(Worker *worker)
     buffer_free(&ids);
 }
 
-static void close_worker(Worker *worker, Totals *totals)
+static void close_worker(Worker *worker)
 {
-    worker->seconds[PHASE_RUN] -= worker->carry.waited + staged_close(&worker->work.staged);
-    for (Phase phase = 0; phase < PHASE_COUNT; phase++)
-        totals->seconds[phase] += worker->seconds[phase];
-    totals->host_parsed_bytes += worker->work.host_parsed_bytes;
-    totals->host_printed_bytes += worker->work.host_printed_bytes;
+    worker->seconds[PHASE_RUN] -= staged_close(&worker->work.staged);
+    add_to_totals(worker);
     worker_batch_close(&worker->work);
     carry_handle_close(&worker->carry);
     held_batch_free(&worker->held);
@@ -296,7 +323,7 @@ static void run_workers(Pipeline *pipeline, Totals *totals)
 {
     const Backend *backend = pipeline->backend;
     bool is_open = true;
-    for (unsigned i = 0; i < backend->threads; i++) {
+    for (unsigned i = 0; i < pipeline->worker_count; i++) {
         Worker *worker = &pipeline->workers[i];
         worker->pipeline = pipeline;
         carry_handle_open(&worker->carry, &pipeline->carry);
@@ -314,28 +341,33 @@ static void run_workers(Pipeline *pipeline, Totals *totals)
         pthread_join(pipeline->workers[i].thread, NULL);
     if (pipeline->job->grouping && pipeline->job->grouping->ends_runs && !pipeline->error.kind)
         write_open_runs(&pipeline->workers[0]);
-    *totals =
-        (Totals){pipeline->halo.rows_read - pipeline->job->part_range.first_read, pipeline->rows_kept,
-                 pipeline->batches, .threads = pipeline->started,
-                 .host_parsed_bytes = pipeline->job->reader->join ? reader_tally(pipeline->job->reader).text_bytes : 0};
-    for (unsigned i = 0; i < backend->threads; i++)
-        close_worker(&pipeline->workers[i], totals);
+    for (unsigned i = 0; i < pipeline->worker_count; i++)
+        close_worker(&pipeline->workers[i]);
+    *totals = pipeline->totals;
+    totals->rows_read = pipeline->halo.rows_read - pipeline->job->part_range.first_read;
+    totals->rows_kept = pipeline->rows_kept;
+    totals->batches = pipeline->batches;
+    totals->threads = pipeline->started;
+    totals->backend = pipeline->backend;
+    totals->host_parsed_bytes += pipeline->job->reader->join ? reader_tally(pipeline->job->reader).text_bytes : 0;
 }
 
 bool pipeline_run(const Job *job, const Backend *backend, Sink *sink, Watcher *watcher, Totals *totals, Error *err)
 {
     const Writer *writer = job->writer;
+    unsigned worker_count = job->chooser ? job->chooser->most_threads : backend->threads;
     Pipeline pipeline = {.job = job,
                          .backend = backend,
                          .sink = sink,
                          .carry = {job->program, job->owns_run, .turns = &pipeline.turns[TURN_CARRY]},
                          .watcher = watcher,
                          .row_bytes = reader_row_bytes(job->reader),
-                         .workers = calloc(backend->threads, sizeof(Worker)),
+                         .workers = calloc(worker_count, sizeof(Worker)),
+                         .worker_count = worker_count,
                          .reading = PTHREAD_MUTEX_INITIALIZER};
     if (!pipeline.workers)
         return fail_no_memory(err);
-    for (Turn turn = 0; turn < TURN_COUNT && turns_open(&pipeline.turns[turn], backend->threads, &pipeline.error);)
+    for (Turn turn = 0; turn < TURN_COUNT && turns_open(&pipeline.turns[turn], worker_count, &pipeline.error);)
         turn++;
     if (!pipeline.error.kind && halo_open(&pipeline.halo, job, &pipeline.error) &&
         carry_set(&pipeline.carry.current, job->program, NULL, 1, &pipeline.error) &&

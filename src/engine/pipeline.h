@@ -21,7 +21,17 @@ typedef struct {
     double seconds[PHASE_COUNT]; /* summed over the threads */
     uint64_t host_parsed_bytes;  /* text that the host parsed, not a device */
     uint64_t host_printed_bytes; /* bytes of rows that the host encoded, not a device */
+    const Backend *backend;      /* that took the last batch */
 } Totals;
+
+/* Moves a job from one back end to another between batches. Only the halo and the carry go from batch to batch, and
+ * they are the same on each, unless the job has groups or passes. */
+struct Chooser {
+    /* Gives the back end for the next chunk, while no other thread uses the reader. `totals` has the times and the
+     * host's bytes of the batches that have ended. */
+    const Backend *(*choose)(Chooser *self, const Totals *totals);
+    unsigned most_threads; /* that any of its back ends has */
+};
 
 /* Is called after each chunk is taken, while no other thread uses the reader. */
 typedef struct Watcher Watcher;

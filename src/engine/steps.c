@@ -6,6 +6,13 @@
 
 #include <sys/param.h>
 
+void step_fetch(WorkerBatch *work)
+{
+    const Reader *reader = work->job->reader;
+    if (!work->error.kind && reader->fetch && !device_read(work))
+        reader->fetch(reader, &work->batch, &work->error);
+}
+
 void step_decode(WorkerBatch *work)
 {
     const Reader *reader = work->job->reader;
@@ -61,6 +68,7 @@ bool step_run_passes(WorkerBatch *work, uint64_t number, bool has_slice)
 {
     work->slice.parsed_rows = work->device.text_size && !work->job->passes.count ? work->batch.rows : 0;
     work->slice.parsed_text = work->device.text_size;
+    work->slice.absent_text = work->batch.absent;
     work->input = work->slice;
     if (work->job->passes.count)
         return staged_run(work, number, has_slice);

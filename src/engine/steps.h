@@ -5,6 +5,9 @@
 #include "engine/carry_handle.h"
 #include "engine/worker_batch.h"
 
+/* Reads what the reader left unread of the batch, unless taking it has failed. */
+void step_fetch(WorkerBatch *work);
+
 /* Turns the batch's bytes into records, unless reading them has failed. */
 void step_decode(WorkerBatch *work);
 

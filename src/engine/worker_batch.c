@@ -1,7 +1,7 @@
 #include "engine/worker_batch.h"
 
 #include "batch/flags.h"
-#include "program/device.h"
+#include "engine/halo.h"
 
 bool records_stay_on_device(const Job *job, const Backend *backend)
 {
@@ -16,14 +16,17 @@ void worker_batch_open(WorkerBatch *work, const Job *job, const Backend *backend
     batch->records.allocator = records_stay_on_device(job, backend) ? NULL : backend->memory;
     batch->may_map = !backend->memory && !job->grouping && !job->reader->repeated_hours;
     batch->lines.allocator = backend_parses(backend) ? batch->records.allocator : NULL;
-    batch->text.allocator = backend->text || job->program->reads_text ? backend->memory : NULL;
+    bool sends_text = (backend->text || job->program->reads_text) && !job->reader->limits.direct_bytes;
+    batch->text.allocator = sends_text ? backend->memory : NULL;
+    if (records_stay_on_device(job, backend)) /* making room later would move records that the host never fetched */
+        batch->lead = halo_lead(job);
     work->encoded.buffer.allocator = backend_prints(backend) ? backend->memory : NULL;
 }
 
 void worker_batch_clear(WorkerBatch *work)
 {
     Batch *batch = &work->batch;
-    batch->rows = batch->text.size = batch->lines.size = batch->flaws.size = 0;
+    batch->rows = batch->absent = batch->text.size = batch->lines.size = batch->flaws.size = 0;
     batch->last = work->has_more = false;
     batch->mapped = NULL;
     mapping_release(&batch->mapping);

@@ -5,9 +5,11 @@
 #include "engine/job.h"
 #include "engine/row_positions.h"
 #include "engine/stages/staged.h"
+#include "program/device.h"
 
 /* What a device has of the batch and the host has not. Only engine/device_steps.c changes it during a batch. */
 typedef struct {
+    TextOutcome parsed;
     size_t unfetched_rows; /* leading rows that were parsed on the device and not copied back */
     size_t text_size;      /* bytes of the batch's text that are on the device; 0 if the host parsed the batch */
     size_t rows_to_print;  /* rows of results that wait on the device to be printed */

@@ -315,7 +315,7 @@ int64_t source_remaining(const Source *source)
 /* NULL unless ranges of the current file come from the background. */
 static BlockQueue *lent_blocks(const Source *source)
 {
-    return source->lends_memory && source->background && !source->encoding ? &source->background->blocks : NULL;
+    return source->background && !source->encoding ? &source->background->blocks : NULL;
 }
 
 int64_t source_look_ahead(Source *source, size_t distance)

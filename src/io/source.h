@@ -23,8 +23,7 @@ typedef struct {
     uint64_t last_end;       /* where the last file is taken to end; UINT64_MAX unless `source_end_at` says */
     uint64_t expected_bytes; /* 0 unless only a part of the files will be read */
     int cancel_fd;
-    unsigned threads;  /* how many may work on the input; set it at any time */
-    bool lends_memory; /* ranges may be taken of a file that is decompressed in the background; set it with `threads` */
+    unsigned threads;              /* how many may work on the input; set it at any time */
     struct Background *background; /* runs the current file's decompressor; or NULL */
     Mapping *mapping;              /* of the part of the current file that is being taken; or NULL */
     uint64_t unmapped_end;         /* the current file is not worth mapping before this offset */
@@ -61,7 +60,7 @@ uint64_t source_progress(const Source *source);
  * with an `encoding` cannot. */
 int64_t source_remaining(const Source *source);
 
-/* As `source_remaining`, but with `lends_memory` also for a file that is decompressed in the background. For such a
+/* As `source_remaining`, but also for a file that is decompressed in the background. For such a
  * file it waits until `distance` bytes are ready, and gives INT64_MAX if there are more. */
 int64_t source_look_ahead(Source *source, size_t distance);
 

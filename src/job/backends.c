@@ -4,18 +4,19 @@
 #include "cuda/backend.h"
 #include "cuda/code/cache.h"
 #include "cuda/source/generator.h"
-#include "job/forecast.h"
+#include "job/auto/forecast.h"
 #include "job/passes.h"
-#include "job/read_ahead.h"
-
-static const double COMPILE_SECONDS = 5;
 
 /* The cache key of a note that this program has run on a GPU, and so is probably compiled. Looking for the kernels
  * themselves would need the GPU's name, and asking for that takes much of CUDA's start-up time. */
-static const char *has_run_key(Arena *arena, const JobOptions *options, const Plan *plan)
+static const char *has_run_key(Arena *arena, const JobOptions *options, const Job *job)
 {
-    return arena_printf(arena, "has run with text: %s",
-                        kernel_generate(arena, plan->job.program, options->checked).source);
+    return arena_printf(arena, "has run: %s", job_kernel_sources(arena, job, options->checked));
+}
+
+double gpu_start_seconds(Arena *arena, const JobOptions *options, const Job *job)
+{
+    return cache_find(arena, has_run_key(arena, options, job)).bytes ? GPU_START_SECONDS : GPU_COLD_START_SECONDS;
 }
 
 /* Opens what runs the job's program, its passes and its earlier rounds. Only the first round meets the input's text. */
@@ -27,6 +28,7 @@ static bool open_job(Arena *arena, const JobOptions *options, const Job *job, co
                  : cpu_backend_open(arena, job->program, options->request.settings.isa, opened, err)))
         return false;
     Backend *backend = *opened;
+    backend->threads = options->threads ? (unsigned)options->threads : backend->threads;
     backend->earlier_count = job->earlier_count;
     backend->earlier = ARENA_NEW(arena, Backend *, job->earlier_count);
     for (size_t i = 0; i < job->earlier_count; i++)
@@ -35,60 +37,37 @@ static bool open_job(Arena *arena, const JobOptions *options, const Job *job, co
     return passes_open(arena, options, job, backend, on_gpu, err);
 }
 
-static bool open_gpu(Arena *arena, const JobOptions *options, const Plan *plan, const TextTables *text,
-                     Backend **backend, Error *err)
+bool open_cpu(Arena *arena, const JobOptions *options, const Job *job, Backend **backend, Error *err)
+{
+    return open_job(arena, options, job, NULL, false, backend, err);
+}
+
+bool open_gpu(Arena *arena, const JobOptions *options, const Job *job, const TextTables *text, Backend **backend,
+              Error *err)
 {
     enum { MAX_KERNEL_STEPS = 20000 }; /* more would take too long to compile */
-    if (plan->job.program->count > MAX_KERNEL_STEPS)
-        return fail(err, ERROR_USAGE,
-                    "the command takes more than %d steps, too many for one kernel; use --backend cpu",
-                    MAX_KERNEL_STEPS);
-    ReadAhead ahead;
-    read_ahead_start(&ahead, plan->job.reader);
-    bool is_open = job_start_gpu(arena, options, &plan->job, text, err) &&
-                   open_job(arena, options, &plan->job, text, true, backend, err);
-    read_ahead_stop(&ahead);
-    if (is_open && text)
-        cache_store(arena, has_run_key(arena, options, plan), (STRING){(const U8 *)"yes", sizeof "yes"});
+    bool is_open =
+        (job->program->count <= MAX_KERNEL_STEPS ||
+         fail(err, ERROR_USAGE, "the command takes more than %d steps, too many for one kernel; use --backend cpu",
+              MAX_KERNEL_STEPS)) &&
+        job_start_gpu(arena, options, job, text, err) && open_job(arena, options, job, text, true, backend, err);
+    if (is_open)
+        cache_store(arena, has_run_key(arena, options, job), (STRING){(const U8 *)"yes", sizeof "yes"});
+    else
+        error_prepend(err, "--backend cuda: ");
     return is_open;
 }
 
-static bool may_round_sums(const Program *program)
+bool try_gpu(Arena *arena, const JobOptions *options, const Job *job, const TextTables *text, Backend **backend)
 {
-    for (size_t i = 0; i < program->fold_count; i++) {
-        const Fold *fold = program->instructions[program->folds[i]].fold;
-        if (fold_rounds(fold->kind) && !type_is_integer(fold->operand))
-            return true;
-    }
-    return false;
-}
-
-/* Whether `auto` should take the GPU. A small saving counts only if the kernels need no compiling. But float sums round
- * differently on each back end, so for them the choice must not depend on the cache. */
-static bool gpu_would_win(Arena *arena, const JobOptions *options, const Plan *plan, const TextTables *text)
-{
-    double saving = forecast_saving(options, plan, text);
-    return saving > 0 && (saving > COMPILE_SECONDS || may_round_sums(plan->job.program) ||
-                          cache_find(arena, has_run_key(arena, options, plan)).bytes);
-}
-
-bool open_backend(Arena *arena, const JobOptions *options, const Plan *plan, Backend **backend, Error *err)
-{
-    const TextTables *text = options->backend == BACKEND_CPU ? NULL : plan_text_tables(arena, plan);
-    if (options->backend == BACKEND_CUDA) {
-        if (open_gpu(arena, options, plan, text, backend, err))
-            return true;
-        error_prepend(err, "--backend cuda: ");
-        return false;
-    }
     Error ignored = {0};
-    if (gpu_would_win(arena, options, plan, text) && open_gpu(arena, options, plan, text, backend, &ignored) &&
-        cuda_backend_check_room(*backend, forecast_device_bytes(options, plan, *backend), &ignored))
+    if (open_gpu(arena, options, job, text, backend, &ignored) &&
+        cuda_backend_check_room(*backend, forecast_device_bytes(job, *backend), &ignored))
         return true;
     if (*backend)
         close_backend(*backend);
     *backend = NULL;
-    return open_job(arena, options, &plan->job, NULL, false, backend, err);
+    return false;
 }
 
 void close_backend(Backend *backend)

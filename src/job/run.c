@@ -1,14 +1,14 @@
 #include "job/run.h"
 
 #include "engine/waiting/rounds.h"
+#include "job/auto/choice.h"
+#include "job/auto/switcher.h"
 #include "job/backends.h"
-#include "job/forecast.h"
-
-#include "program/device.h"
+#include "job/batch_sizes.h"
+#include "job/read_ahead.h"
 #include "schema/syntax/schema.h"
 
 #include <inttypes.h>
-#include <sys/param.h>
 
 static bool write_schema(JobRun *run, Error *err)
 {
@@ -30,31 +30,6 @@ static bool write_count(uint64_t count, Sink *sink, Error *err)
 {
     char line[VALUE_TEXT_MAX];
     return sink_write(sink, line, (size_t)sprintf(line, "%" PRIu64 "\n", count), err);
-}
-
-/* The bytes of input in a batch. A row may take a byte or two of input, yet its record and results take many times
- * that, and more under --by. So the size is also limited by the memory that the rows will need. */
-static size_t batch_bytes_for(const Job *job, const Reader *reader, const Backend *backend)
-{
-    enum { DEVICE_MADE_BYTES = 4 << 20, DEVICE_RUN_BYTES = 24 << 20, LEAST_GROUPED_BYTES = 384 << 10, FEW_THREADS = 4 };
-    if (backend_parses(backend) &&
-        !job_computes_from_host(job)) /* with few threads, larger batches mean fewer waits for the device */
-        return backend->batch_bytes * (backend->threads <= FEW_THREADS ? 2 : 1);
-    size_t made = program_output_bytes(job->program) + (reader->decodes_rows ? reader->stride : 0) +
-                  (job->grouping ? job->program->stride + sizeof(STRING) : 0) +
-                  (job->handover ? job->handover->stride : 0);
-    for (size_t i = 0; i < job->passes.column_count; i++)
-        made += column_row_bytes(job->passes.columns[i]);
-    /* On the host, the records should stay near the cache. A device sends back a row only for each run. */
-    size_t most_made = !backend->memory                          ? 3 * backend->batch_bytes
-                       : job->program->folding == FOLDING_BY_RUN ? DEVICE_RUN_BYTES
-                                                                 : DEVICE_MADE_BYTES;
-    size_t rows = 1 + most_made / MAX(made, 1);
-    /* Each group of a batch costs a visit to the group store, however few its rows. */
-    size_t best =
-        MAX(backend->batch_bytes,
-            job->grouping || (job->earlier_count && job->earlier->grouping) ? (size_t)LEAST_GROUPED_BYTES : 0);
-    return (size_t)MIN((double)best, (double)rows * reader_row_bytes(reader));
 }
 
 static void open_flaw_log(JobRun *run)
@@ -88,23 +63,25 @@ bool run_plan(Arena *arena, JobOptions *options, JobRun *run, Error *err)
 
 bool run_open_backend(JobRun *run, Error *err)
 {
-    if (!open_backend(run->arena, run->options, &run->plan, &run->backend, err))
+    const JobOptions *options = run->options;
+    Job *job = &run->plan.job;
+    const TextTables *text = options->backend == BACKEND_CPU ? NULL : plan_text_tables(run->arena, &run->plan);
+    AutoChoice choice = options->backend == BACKEND_AUTO ? auto_choose(run->arena, options, job, text) : AUTO_CPU;
+    ReadAhead ahead = {0};
+    if (options->backend == BACKEND_CUDA || choice == AUTO_GPU)
+        read_ahead_start(&ahead, job->reader);
+    bool is_open = options->backend == BACKEND_CUDA
+                       ? open_gpu(run->arena, options, job, text, &run->backend, err)
+                       : (choice == AUTO_GPU && try_gpu(run->arena, options, job, text, &run->backend)) ||
+                             open_cpu(run->arena, options, job, &run->backend, err);
+    read_ahead_stop(&ahead);
+    if (!is_open)
         return false;
-    if (run->options->threads)
-        run->backend->threads = (unsigned)run->options->threads;
-    const Job *job = &run->plan.job;
-    size_t bytes = batch_bytes_for(job, job->reader, run->backend);
-    for (size_t i = 0; i < job->earlier_count; i++) {
-        run->backend->earlier[i]->threads = run->backend->threads;
-        bytes = MIN(bytes, batch_bytes_for(&job->earlier[i], job->reader, run->backend));
-    }
-    for (size_t input = 0, inputs = reader_input_count(job->reader); input < inputs; input++) {
-        Source *source = &reader_input(job->reader, input)->source;
-        source->threads = (unsigned)(run->backend->threads / inputs);
-        source->lends_memory = !run->backend->memory; /* a device takes its ranges straight from files */
-    }
-    job->reader->limits.batch_bytes = bytes;
-    job->reader->limits.batches_ahead = run->backend->threads > 1 ? run->backend->threads : 0;
+    for (size_t input = 0, inputs = reader_input_count(job->reader); input < inputs; input++)
+        reader_input(job->reader, input)->source.threads = (unsigned)(run->backend->threads / inputs);
+    size_batches(job, run->backend);
+    if (choice == AUTO_SWITCH)
+        run->switcher = switcher_open(run->arena, options, job, text, run->backend);
     return true;
 }
 
@@ -147,6 +124,8 @@ void run_close(JobRun *run)
     sink_close(&run->schema_sink);
     sink_close(&run->rejects_sink);
     flaw_log_free(&run->flaw_log);
+    if (run->switcher)
+        switcher_close(run->switcher);
     if (run->backend)
         close_backend(run->backend);
     plan_close(&run->plan);

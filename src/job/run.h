@@ -8,16 +8,19 @@
 #include "formats/text/flaw_log.h"
 #include "job/part.h"
 
+typedef struct Switcher Switcher;
+
 typedef struct {
     Arena *arena;
     const JobOptions *options;
     Plan plan;
     SplitFiles split_files; /* none without --part */
     ReplacedInput replaced_input;
-    Backend *backend;
-    Sink sink;         /* takes the records */
-    Sink schema_sink;  /* takes --schema-out */
-    Sink rejects_sink; /* takes --rejects */
+    Backend *backend;   /* that the job starts on */
+    Switcher *switcher; /* NULL unless the job may move to another back end */
+    Sink sink;          /* takes the records */
+    Sink schema_sink;   /* takes --schema-out */
+    Sink rejects_sink;  /* takes --rejects */
     FlawLog flaw_log;
     Totals totals;
 } JobRun;

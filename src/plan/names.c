@@ -41,12 +41,22 @@ static bool looks_computed(Arena *arena, Scope *all, const char *name)
     return *rest && strchr("+-*/%<>=!&|^", *rest) && scopes_find(arena, all, 1, word, &(FieldList){0}) == FIELD_FOUND;
 }
 
+/* Whether one of the scopes from `later` up to `end` has a field of exactly that name. */
+static bool is_hidden(const Scope *later, const Scope *end, const char *name)
+{
+    for (size_t leaf; later < end; later++)
+        if (field_find_leaf(&later->index, name, &leaf) == FIELD_FOUND && strcmp(later->leaves[leaf].name, name) == 0)
+            return true;
+    return false;
+}
+
 bool scopes_explain(Arena *arena, const Scope *scopes, size_t count, const char *name, FieldMatch match, Error *err)
 {
     Scope all = {0};
     for (const Scope *scope = scopes; scope < scopes + count; scope++)
         for (size_t i = 0; i < scope->count; i++)
-            scope_add(arena, &all, scope->leaves[i].name, scope->fields[i]);
+            if (!is_hidden(scope + 1, scopes + count, scope->leaves[i].name))
+                scope_add(arena, &all, scope->leaves[i].name, scope->fields[i]);
     bool has_guess = field_explain(&(FieldIndex){.leaves = all.leaves, .count = all.count}, name, match, err);
     if (match != FIELD_UNKNOWN || !looks_computed(arena, &all, name))
         return has_guess;

@@ -34,6 +34,7 @@ typedef struct {
     size_t parsed_first; /* index of the first of the `parsed_rows` */
     size_t parsed_rows;  /* records that the runner parsed itself (device.h); the host may not have them */
     size_t parsed_text;  /* leading bytes of `text` that the runner has already */
+    size_t absent_text;  /* leading bytes of `text` that the host lacks; the runner fills in those that a carry needs */
 } Slice;
 
 /* How far a slice got. Where several checks fail, the earliest row wins, then the lowest check, then the lowest

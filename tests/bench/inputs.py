@@ -116,13 +116,23 @@ def with_text_keys(make_cells: Callable[[int], dict]) -> Callable[[int], dict]:
     return make
 
 
+def track_cells(rows: int) -> dict[str, list[str]]:
+    """A random walk in steps of about 100 m."""
+    steps = np.random.default_rng(4).normal(0, 0.001, (2, rows))
+    places = zip(("lat", "lon"), (48, 12), steps.cumsum(axis=1))
+    return {name: list(map("{:.6f}".format, (start + walk).tolist())) for name, start, walk in places}
+
+
+NUMBER_FIELDS = ("ts", "id", "state", "price", "qty")
+
+
 class CsvInput(NamedTuple):
     name: str
     make_cells: object
     least_row_bytes: int
+    fields: tuple = NUMBER_FIELDS
     suffix = ".csv"
     types = None
-    fields = ("ts", "id", "state", "price", "qty")
 
     def write(self, file, size):
         header, lines = csv_lines(self.make_cells, min(size, BLOCK_BYTES) // self.least_row_bytes + 1)
@@ -150,7 +160,7 @@ class JsonInput(NamedTuple):
     table: CsvInput
     suffix = ".jsonl"
     types = None
-    fields = CsvInput.fields
+    fields = NUMBER_FIELDS
 
     def write(self, file: BinaryIO, size: int) -> None:
         lines = json_lines(self.table.make_cells, min(size, BLOCK_BYTES) // self.table.least_row_bytes // 2 + 1)
@@ -160,7 +170,7 @@ class JsonInput(NamedTuple):
 @functools.cache
 def json_lines(make_cells: object, rows: int) -> list[bytes]:
     def member(name: str, cell: str) -> str:
-        return f'"{name}":{cell if name in CsvInput.fields else json.dumps(cell)}'
+        return f'"{name}":{cell if name in NUMBER_FIELDS else json.dumps(cell)}'
 
     header, lines = csv_lines(make_cells, rows)
     names, *table = csv.reader(line.decode() for line in [header, *lines])
@@ -224,6 +234,7 @@ class BinarySeries:
 
 NARROW = CsvInput("narrow", number_cells, 24)
 WIDE = CsvInput("wide", wide_cells, 150)
+TRACK = CsvInput("track", track_cells, 20, ("lat", "lon"))
 CSV_INPUTS = [NARROW, WIDE]
 TEXT_KEY_INPUTS = [
     CsvInput(f"{data.name}-text", with_text_keys(data.make_cells), data.least_row_bytes) for data in CSV_INPUTS

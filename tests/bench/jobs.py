@@ -19,6 +19,8 @@ class Job(NamedTuple):
         arguments = shlex.split(self.command)
         if not data.types:
             return arguments
+        if "--count" in arguments:
+            return [*arguments, "-t", data.types, "--from", "bin"]
         only = ["--only"] if arguments[0] in ("diff", "flags", "eval") else []
         return [*arguments, *only, "-t", data.types, "--from", "bin", "--to", "bin"]
 
@@ -58,6 +60,16 @@ TIME_FORMS = [
     TimeForm("iso", "%Y-%m-%dT%H:%M:%S"),
     TimeForm("iso-fraction", "%Y-%m-%d %H:%M:%S.%f"),
 ]
+
+# Jobs with much arithmetic for each byte.
+MEDIAN = Job("median", "eval -e 'usual=rolling_median(price, 101)' --where 'price > usual' --count", ("price",))
+HAVERSINE = Job(
+    "haversine",
+    "eval -e 'n=lat * pi / 180' -e 'e=lon * pi / 180'"
+    " -e 'h=sin((n - prev(n)) / 2) ** 2 + cos(n) * cos(prev(n)) * sin((e - prev(e)) / 2) ** 2'"
+    " --where '12742 * asin(sqrt(min(h, 1))) > 0.2' --count",
+    ("lat", "lon"),
+)
 
 QUOTES_FILE = "quotes.csv"  # the second file of an as-of join, which the peers find beside the first
 GRID_STEP = 10  # of --every

@@ -37,8 +37,8 @@ from sections import (
     windows,
     zones,
 )
-from sections.files import compressed, writing
 from sections.csv_files import bad_rows, dialects, tiny_file
+from sections.files import compressed, writing
 from workspace import Workspace
 
 SECTIONS = {
@@ -70,6 +70,8 @@ SECTIONS = {
     "gpu-binary": gpu_process.on_binary,
     "gpu-csv": gpu_process.on_csv,
     "first-command": first_command.with_empty_cache,
+    "gpu-feed": gpu_process.beside_the_feed,
+    "gpu-heavy": gpu_process.on_heavy_jobs,
     "auto": auto.over_sizes,
     "parts": parts.beside_the_whole,
     "tiny": tiny_file.beside_mawk,
@@ -120,6 +122,7 @@ def parse_options():
     )
     add("--run-lengths", type=counts, default="1,16,100000", metavar="N,...", help="of cub (%(default)s)")
     add("--cub-peer", type=Path, metavar="FILE", help="cub_peer, if it is already built")
+    add("--earlier", type=Path, metavar="FILE", help="an earlier release of seam, for gpu-feed to race on the CPU")
     add("--sizes", type=counts, default="1e6,1e8,5e8,2e9", metavar="BYTES,...", help="of auto (%(default)s)")
     options = parser.parse_intermixed_args()
     options.folder = (options.folder or options.seam.parent / "bench").absolute()

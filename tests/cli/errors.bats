@@ -216,3 +216,8 @@ END
     prints 'id,x,head,tail' seam flags in.csv
     prints 'id,x' seam diff in.csv
 }
+
+@test "the list of columns names a result once" {
+    lines_of in.csv a 1
+    refuses 2 'the columns are "a", "w";' seam eval -e w=a --where 'zz > 1' in.csv
+}

@@ -17,42 +17,65 @@ starts_gpu() {
     [ -e started ] && echo yes || echo no
 }
 
+# busy_file NAME SIZE: as vast_file, but the bad row follows enough work to be timed.
+busy_file() {
+    { echo v; head -n 20000000 <(yes 1); echo oops; } >"$1"
+    truncate -s "$2" "$1"
+}
+
+# Rounded sums are forecast, so these tests can end at the first rows.
+SUMS=(scan -f v -t v:f64)
+
 @test "auto starts the GPU for a vast CSV file, but not for a small one, a pipe or a limit" {
     needs_pretend_gpu
     vast_file vast.csv 50G
     head -3 vast.csv >small.csv
-    prints yes starts_gpu diff -f v vast.csv
-    prints no starts_gpu diff -f v small.csv
-    prints no starts_gpu diff -f v <(head -c 1000 vast.csv)
-    prints no starts_gpu diff -f v --limit 1000 vast.csv
+    prints yes starts_gpu "${SUMS[@]}" vast.csv
+    prints no starts_gpu "${SUMS[@]}" small.csv
+    prints no starts_gpu "${SUMS[@]}" <(head -c 1000 vast.csv)
+    prints no starts_gpu "${SUMS[@]}" --limit 1000 vast.csv
 }
 
 @test "auto leaves to the CPU what the host would do most of anyway" {
     needs_pretend_gpu
     vast_file vast.csv 50G
-    prints no starts_gpu diff -f v --by k vast.csv
-    prints no starts_gpu diff -f v --comment '#' vast.csv
-    prints yes starts_gpu diff -f v vast.csv
+    prints no starts_gpu "${SUMS[@]}" --by k vast.csv
+    prints no starts_gpu "${SUMS[@]}" --comment '#' vast.csv
+    prints no starts_gpu eval -e 's=prev(s) / 2 + v' vast.csv
+}
+
+@test "auto starts an exact job on the CPU, and starts the GPU once it sees how much is left" {
+    needs_pretend_gpu
+    vast_file vast.csv 50G
+    prints no starts_gpu diff -f v vast.csv
+    prints no starts_gpu scan -f v vast.csv
+    busy_file busy.csv 500G
+    prints yes starts_gpu compare 'v > prev(v)' --count busy.csv
+    grep -q '^seam: busy.csv:20000002: ' .errors
 }
 
 @test "auto compiles kernels only where that pays, but uses those that it has" {
     needs_pretend_gpu
-    vast_file middling.csv 600M
-    prints no starts_gpu diff -f v middling.csv
-    prints yes starts_gpu diff -f v --backend cuda middling.csv
-    prints yes starts_gpu diff -f v middling.csv
+    vast_file middling.csv 100M
+    median=(eval -e 'm=rolling_median(v, 101)' middling.csv)
+    prints no starts_gpu "${median[@]}"
+    prints yes starts_gpu "${median[@]}" --backend cuda
+    prints yes starts_gpu "${median[@]}"
 }
 
 @test "auto takes the same back end for rounded sums, whatever the cache has" {
     needs_pretend_gpu
-    vast_file middling.csv 600M
-    prints yes starts_gpu scan -f v middling.csv
+    vast_file middling.csv 150M
+    prints yes starts_gpu "${SUMS[@]}" middling.csv
+    head -c 100000 middling.csv | sed '2s/1/0.12345678901234567890123/' >floats.csv
+    truncate -s 50G floats.csv
+    prints yes starts_gpu scan -f v floats.csv
 }
 
 @test "auto goes on with the CPU where no GPU starts" {
     vast_file vast.csv 50G
-    refuses 1 'vast.csv:4: column "v": "oops"' seam diff -f v --backend auto --device 999 vast.csv
-    diff <(printf '%s\n' k,v,v_diff a,1, a,2,1) .stdout
+    refuses 1 'vast.csv:4: column "v": "oops"' seam "${SUMS[@]}" --backend auto --device 999 vast.csv
+    diff <(printf '%s\n' k,v,v_scan a,1,1 a,2,3) .stdout
 }
 
 @test "auto goes on with the CPU where the GPU starts, but has no room for a batch" {
@@ -60,7 +83,7 @@ starts_gpu() {
     vast_file vast.csv 50G
     export PRETEND_MEMORY=10000
     refuses 3 cuMemAlloc "$SEAM_BUILD/pretend/seam" diff -f v --backend cuda vast.csv
-    prints yes starts_gpu diff -f v vast.csv
+    prints yes starts_gpu "${SUMS[@]}" vast.csv
 }
 
 @test "auto goes by what an archive holds, and sees that a GPU cannot hasten unpacking it" {
@@ -69,12 +92,12 @@ starts_gpu() {
     vast_file rows.csv 2M
     zstd -1 <rows.csv >vast.csv.zst
     gzip -1 <rows.csv >vast.csv.gz
-    truncate -s 1500M rows.csv vast.csv.zst
+    truncate -s 40M rows.csv vast.csv.zst
     truncate -s 50G vast.csv.gz
-    # A plain file of this size would not pay for compiling. The text in the archive is several times as long.
-    prints no starts_gpu diff -f v rows.csv
-    prints yes starts_gpu diff -f v vast.csv.zst
-    prints no starts_gpu compare 'v > 0' --count --threads 2 vast.csv.gz
+    # A plain file of this size would not pay for starting the GPU. The text in the archive is several times as long.
+    prints no starts_gpu "${SUMS[@]}" rows.csv
+    prints yes starts_gpu "${SUMS[@]}" vast.csv.zst
+    prints no starts_gpu "${SUMS[@]}" --count --threads 2 vast.csv.gz
 }
 
 @test "the threads are no more than the cores that the process may use" {

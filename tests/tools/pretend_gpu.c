@@ -40,7 +40,7 @@ static void list_rows(void *argument, size_t threads)
         count_piece(launch, piece, before, true);
         before = combine_row_counts(before, count_piece(launch, piece, (RowCounts){0}, false));
     }
-    SUMMARY_OF(launch) = (TextSummary){.rows = before.rows_if_outside};
+    SUMMARY_OF(launch) = (TextSummary){.rows = before.rows_if_outside, .lines = before.lines};
 }
 
 static void parse_rows(void *argument, size_t threads)
@@ -324,6 +324,9 @@ PRETEND(set_context, (CUcontext context), )
 PRETEND(load_module, (CUmodule * module, const void *image), *module = NULL)
 PRETEND(create_stream, (CUstream * stream, unsigned flags), *stream = NULL)
 PRETEND(synchronize, (CUstream stream), )
+PRETEND(create_event, (CUevent * event, unsigned flags), *event = NULL)
+PRETEND(record_event, (CUevent event, CUstream stream), )
+PRETEND(await_event, (CUevent event), )
 
 Driver driver = {.cuDeviceGetCount = count_devices,
                  .cuDeviceGet = get_device,
@@ -344,6 +347,9 @@ Driver driver = {.cuDeviceGetCount = count_devices,
                  .cuMemcpyDtoHAsync = copy_down,
                  .cuMemcpyDtoDAsync = copy_across,
                  .cuMemsetD8Async = fill,
+                 .cuEventCreate = create_event,
+                 .cuEventRecord = record_event,
+                 .cuEventSynchronize = await_event,
                  .cuStreamCreate = create_stream,
                  .cuStreamSynchronize = synchronize};
 

@@ -89,8 +89,12 @@ static bool cut_chunk(CsvReader *reader, Batch *batch, Error *err)
 
 static bool stitch(Reader *self, Batch *batch, Error *err)
 {
-    return csv_stitch(self, batch, err) && csv_look_for_padding((CsvReader *)self, batch, err) &&
-           csv_look_for_total((CsvReader *)self, batch, err);
+    CsvReader *reader = (CsvReader *)self;
+    if (batch->absent && !csv_settle_direct_chunk(
+                             reader, batch, csv_looks_for_padding(reader) || csv_may_end_in_total(reader, batch), err))
+        return false;
+    return csv_stitch(self, batch, err) && csv_look_for_padding(reader, batch, err) &&
+           csv_look_for_total(reader, batch, err);
 }
 
 static bool next_chunk(Reader *self, Batch *batch, Error *err)

@@ -125,6 +125,7 @@ uint64_t block_queue_take(BlockQueue *queue, size_t size)
 /* How many of the `size` bytes at `position` are in `block`, which has the first. */
 static size_t size_within(const Block *block, uint64_t position, size_t size)
 {
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): bytes that are not released are in a block
     return MIN(size, block->start + block->bytes.size - position);
 }
 

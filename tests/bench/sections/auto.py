@@ -1,19 +1,26 @@
-"""`--backend auto` beside the two it chooses from, over sizes of file."""
+"""`--backend auto` beside the two it chooses from, over sizes of file, with the kernels in the cache and without."""
 
-from inputs import NARROW, RECORD_24
-from jobs import DECIMAL_DIFF
+from inputs import NARROW, RECORD_24, TRACK
+from jobs import DECIMAL_DIFF, FILTER, HAVERSINE, MEDIAN, RUNS
 from machine import ALL_CORES
-from race import Race
+from race import Entrant, Race
 from report import either, figure
 
 BACKENDS = ["cpu", "cuda", "auto"]
 HEADINGS = ["Case", "MB in", *BACKENDS, "auto took", "auto / better", "ms behind", "≤ 1.1 or ≤ 50"]
+JOBS_BY_INPUT = [(NARROW, [DECIMAL_DIFF, RUNS, FILTER, MEDIAN]), (TRACK, [HAVERSINE]), (RECORD_24, [DECIMAL_DIFF])]
 
 
-def row(space, case, data, path, cores):
-    with Race(space, f"auto: {case}", DECIMAL_DIFF, data, path, cores) as race:
+def without_cache(entrant: Entrant) -> Entrant:
+    """No folder can be made at this path, so each run finds the cache empty."""
+    return entrant._replace(command=["env", "SEAM_CACHE_DIR=/dev/null/kernels", *entrant.command])
+
+
+def row(space, case, job, data, path, cores, is_cold):
+    with Race(space, f"auto: {case}", job, data, path, cores) as race:
         for name in BACKENDS:
-            race.enter(race.seam(name, space.options.gpu_backend if name == "cuda" else name))
+            entrant = race.seam(name, space.options.gpu_backend if name == "cuda" else name)
+            race.enter(without_cache(entrant) if is_cold else entrant)
         times = race.finish()
     auto, better = times["auto"].value, min(times["cpu"].value, times["cuda"].value)
     return times | {
@@ -40,18 +47,25 @@ def crossover(rows):
 def over_sizes(space):
     if not space.can_measure_gpu("auto"):
         return
-    table = space.report.table("auto", f"`seam {DECIMAL_DIFF.command}` on each back end, in seconds", HEADINGS)
+    table = space.report.table("auto", "Each back end, in seconds; `cold` has no kernels in the cache", HEADINGS)
     series = {}
-    for data in (NARROW, RECORD_24):
+    for data, jobs in JOBS_BY_INPUT:
+        settings = {
+            f"{job.name}/{data.name}/{cores}-cores/{'cold' if is_cold else 'warm'}": (job, cores, is_cold)
+            for job in jobs
+            for cores in sorted({min(2, ALL_CORES), ALL_CORES})
+            for is_cold in (False, True)
+        }
         for size in sorted(map(space.scaled, space.options.sizes)):
-            names = {cores: f"{data.name}/{cores}-cores" for cores in sorted({min(2, ALL_CORES), ALL_CORES})}
-            cases = {cores: f"{name}/{size / 1e6:g}MB" for cores, name in names.items()}
-            if cases := {cores: case for cores, case in cases.items() if space.wants(case)}:
-                with space.generated(data, size) as path:
-                    for cores, case in cases.items():
-                        table.add(case, row, space, case, data, path, cores)
-                        if "cuda" in table.rows[-1]:
-                            series.setdefault(names[cores], []).append(table.rows[-1])
+            cases = {name: case for name in settings if space.wants(case := f"{name}/{size / 1e6:g}MB")}
+            if not cases:
+                continue
+            with space.generated(data, size) as path:
+                for name, case in cases.items():
+                    job, cores, is_cold = settings[name]
+                    table.add(case, row, space, case, job, data, path, cores, is_cold)
+                    if "cuda" in table.rows[-1]:
+                        series.setdefault(name, []).append(table.rows[-1])
     table = space.report.table("crossover", "Where the GPU starts to win", ["Input", "Crossover"])
     for name, rows in series.items():
         table.add(name, lambda measured: {"Crossover": crossover(measured)}, rows)

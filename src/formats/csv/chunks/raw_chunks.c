@@ -4,6 +4,9 @@
  *
  *     chunks     a,1 / b,"2 /     3" / c,4 /
  *     batches    a,1 /            b,"2 / 3" / c,4 /
+ *
+ * A device that parses can take a chunk straight from the file, on the same supposition. The host then has only the
+ * chunk's last bytes.
  */
 #include "formats/csv/chunks/raw_chunks.h"
 
@@ -32,6 +35,18 @@ static size_t sure_row_end(const Dialect *dialect, const uint8_t *text, size_t s
     return end && end == csv_find_row_ends(dialect, text, size, false).whole ? end : 0;
 }
 
+/* A device's chunks are long, to spread the cost of waiting for it. They shrink towards the end of the file, so that
+ * the workers finish together. A file's first chunk is short, since the host looks at its rows. */
+static size_t least_chunk_bytes(const CsvReader *reader)
+{
+    enum { CHUNKS_LEFT = 8 };
+    const ReadLimits *limits = &reader->base.limits;
+    if (!limits->direct_bytes || !reader->cuts_raw_chunks)
+        return limits->batch_bytes;
+    size_t remaining = (size_t)MAX(source_remaining(&reader->base.source), 0);
+    return MAX(limits->batch_bytes, MIN(limits->direct_bytes, remaining / CHUNKS_LEFT));
+}
+
 /* Looks far enough past a chunk of `size` to peek there, and to know whether only a footer would be left. */
 static size_t look_past(Source *source, size_t size)
 {
@@ -45,7 +60,7 @@ static size_t measure_chunk(CsvReader *reader, size_t *remaining, bool *ends_row
 {
     Source *source = &reader->base.source;
     const Dialect *dialect = &reader->files[source->opened - 1].dialect;
-    size_t least = reader->base.limits.batch_bytes, size = least;
+    size_t least = least_chunk_bytes(reader), size = least;
     for (ssize_t got = 1; size < (*remaining = look_past(source, size)) && got > 0; size += (size_t)MAX(got, 0)) {
         uint8_t bytes[PEEK_BYTES + BUFFER_SLACK] = {0};
         got = source_peek(source, size, bytes, PEEK_BYTES);
@@ -78,6 +93,8 @@ bool csv_cut_raw_chunk(CsvReader *reader, Batch *batch, Error *err)
     batch->unread.size = size;
     batch->raw =
         (RawChunk){.is_raw = true, .ends_file = ends_file || gave_up, .ends_row = ends_row && size < remaining};
+    batch->raw.is_direct =
+        reader->base.limits.direct_bytes && !source->filter && reader->cuts_raw_chunks && !batch->raw.ends_file;
     source->ended = batch->is_near_end = batch->raw.ends_file;
     batch->rest.size = 0;
     reader->cuts_raw_chunks = !source->ended;
@@ -117,6 +134,7 @@ bool csv_fetch(const Reader *self, Batch *batch, Error *err)
     batch->unread.size = 0;
     if (!batch->raw.is_raw)
         return true;
+    batch->absent = batch->raw.whole = batch->raw.lines = 0;
     bool is_read = buffer_reset(&batch->text, size, err) && read_chunk((const CsvReader *)self, batch, size, err);
     if (size)
         source_close_range(&self->source, batch->unread.fd, batch->unread.offset, size);
@@ -133,6 +151,15 @@ static size_t whole_after_open_quote(const Dialect *dialect, const Batch *batch)
     bool agree = csv_find_row_ends(dialect, text, start, true).ends_in_quotes ==
                  csv_find_row_ends(dialect, text, start, false).ends_in_quotes;
     return agree ? batch->raw.whole : csv_find_row_ends(dialect, text, batch->text.size, true).whole;
+}
+
+bool csv_settle_direct_chunk(CsvReader *reader, Batch *batch, bool is_text_wanted, Error *err)
+{
+    if (is_text_wanted || reader->open_row.size)
+        return csv_fetch(&reader->base, batch, err);
+    close(batch->unread.fd);
+    batch->unread.size = 0;
+    return true;
 }
 
 bool csv_stitch(Reader *self, Batch *batch, Error *err)

@@ -14,3 +14,7 @@ MUST_CHECK bool csv_fetch(const Reader *self, Batch *batch, Error *err);
 
 /* The reader's `stitch`. */
 MUST_CHECK bool csv_stitch(Reader *self, Batch *batch, Error *err);
+
+/* For a chunk that a device has parsed, before it is stitched. Fetches it after all if `is_text_wanted`, or if it
+ * starts within a row. */
+MUST_CHECK bool csv_settle_direct_chunk(CsvReader *reader, Batch *batch, bool is_text_wanted, Error *err);

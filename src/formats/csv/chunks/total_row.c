@@ -18,17 +18,34 @@ static bool is_total(const Dialect *dialect, const uint8_t *text, size_t at, siz
            csv_looks_like_total(cell_value((STRING){text + label.offset, label.length}, dialect->quote).text);
 }
 
+/* Finds the start of the last line that has more than filler, in the text that the host has. False if there is none. */
+static bool find_last_line(const Dialect *dialect, const Batch *batch, size_t *start)
+{
+    const uint8_t *text = batch->text.data;
+    size_t filled = batch->text.size;
+    while (filled > batch->absent && is_filler(dialect, text[filled - 1]))
+        filled--;
+    if (filled == batch->absent)
+        return false;
+    const uint8_t *line_end = memrchr(text + batch->absent, dialect->newline, filled - batch->absent);
+    *start = line_end ? (size_t)(line_end - text) + 1 : 0;
+    return line_end || !batch->absent;
+}
+
+bool csv_may_end_in_total(const CsvReader *reader, const Batch *batch)
+{
+    const Dialect *dialect = &reader->files[batch->start.file].dialect;
+    size_t start;
+    return !find_last_line(dialect, batch, &start) || is_total(dialect, batch->text.data, start, batch->text.size);
+}
+
 /* Notes whether the file's last row so far is a total, and how many lines have come from there on. */
 static void follow(CsvReader *reader, const Batch *batch)
 {
     const Dialect *dialect = &reader->files[batch->start.file].dialect;
     const uint8_t *text = batch->text.data;
-    size_t size = batch->text.size, filled = size, start = 0;
-    while (filled && is_filler(dialect, text[filled - 1]))
-        filled--;
-    if (filled) {
-        const uint8_t *line_end = memrchr(text, dialect->newline, filled);
-        start = line_end ? (size_t)(line_end - text) + 1 : 0;
+    size_t size = batch->text.size, start = 0;
+    if (find_last_line(dialect, batch, &start)) {
         reader->total = (SourcePosition){batch->start.file, 0};
         reader->total_lines = 0;
         if (is_total(dialect, text, start, size))

@@ -23,7 +23,7 @@ static const CellSlot *find_padded(const CsvCursor *cursor)
     return NULL;
 }
 
-static bool looks_further(const CsvReader *reader)
+bool csv_looks_for_padding(const CsvReader *reader)
 {
     return reader->slots.compares_text && !reader->options.trims && reader->inspected_bytes < LOOK_BYTES &&
            reader->inspected_rows < MIN(LOOK_ROWS, reader->base.limits.limit);
@@ -33,12 +33,12 @@ bool csv_look_for_padding(CsvReader *reader, Batch *batch, Error *err)
 {
     CsvSkim skim;
     CsvCursor *cursor = &skim.cursor;
-    if (!looks_further(reader))
+    if (!csv_looks_for_padding(reader))
         return true;
     if (!csv_skim_open(&skim, reader, batch))
         return fail_no_memory(err);
     const CellSlot *padded = NULL;
-    while (!padded && looks_further(reader) && csv_skim_next(&skim)) {
+    while (!padded && csv_looks_for_padding(reader) && csv_skim_next(&skim)) {
         padded = find_padded(cursor);
         reader->inspected_rows = padded ? LOOK_ROWS : reader->inspected_rows + 1;
         reader->inspected_bytes += cursor->at - cursor->row_start;

@@ -42,6 +42,7 @@ void cell_sample(const CellSlots *slots, STRING cell, ColumnSample *sample)
     sample->has_value = true;
     if (slots->reader->samples_types)
         evidence_add_cell(&sample->evidence, slots->style, text, length);
+    sample->has_float |= result == PARSE_OK && number.tag == NUMBER_FLOAT;
     sample->has_non_integer |= result == PARSE_OK && !written_as_integer(slots->style.numbers, number, text, length);
 }
 

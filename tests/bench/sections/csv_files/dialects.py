@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import BinaryIO, NamedTuple
 
 import numpy as np
-from inputs import BLOCK_BYTES, NARROW, CsvInput, csv_lines
+from inputs import BLOCK_BYTES, NARROW, NUMBER_FIELDS, csv_lines
 from jobs import DECIMAL_DIFF, FILTER, RUNS
 from race import Race
 from workspace import Workspace
@@ -12,7 +12,7 @@ from workspace import Workspace
 from sections.cases import race_cases, ratio
 
 USUAL_BYTES = 100_000_000
-PRICE, QTY = (CsvInput.fields.index(name) for name in ("price", "qty"))
+PRICE, QTY = (NUMBER_FIELDS.index(name) for name in ("price", "qty"))
 
 
 def with_commas(cells: list[str], _: float = 0) -> str:
@@ -85,7 +85,7 @@ class Input(NamedTuple):
 
     dialect: Dialect
     is_plain: bool = False
-    suffix, types, fields = ".csv", None, CsvInput.fields
+    suffix, types, fields = ".csv", None, NUMBER_FIELDS
 
     @property
     def name(self) -> str:

@@ -1,9 +1,10 @@
 /* A rough model of a job's time. Its costs are estimates in nanoseconds of one core, and serve only to choose a back
- * end. The GPU is chosen only where it parses or prints text. */
-#include "job/forecast.h"
+ * end. */
+#include "job/auto/forecast.h"
 
 #include "base/cores.h"
 #include "io/path.h"
+#include "job/batch_sizes.h"
 #include "program/device.h"
 
 #include <sys/param.h>
@@ -11,8 +12,10 @@
 #include <unistd.h>
 
 /* Costs that more cores do not shorten. */
-static const double GPU_START = 0.45e9; /* starting CUDA, and ending it */
-static const double GPU_BYTE = 0.09;    /* the device's time for a byte of input */
+static const double GPU_BYTE = 0.03;   /* the device's time for a byte that comes or goes */
+static const double GPU_STAGE_ROW = 3; /* a row's way to a sequencer on the device and back */
+static const double CPU_STAGE_ROW = 2; /* a row in a sequencer on the CPU, unless it is one of quantiles */
+static const double CPU_QUANTILE_ROW = 25;
 
 /* Costs for each byte. */
 static const double READ_BYTE = 0.25;   /* from the page cache */
@@ -29,6 +32,7 @@ static const double ROW = 3;          /* a row of text, apart from its bytes and
 static const double PARSED_CELL = 5;  /* a cell that is read as a value */
 static const double PRINTED_CELL = 4; /* a cell that is written, unless it is slow */
 static const double SLOW_CELL = 30;   /* a float or a time that is written */
+static const double MATHS = 3;        /* one logarithm, power or the like */
 static const double FOLD = 2.5;       /* one running value or aggregate */
 
 /* The bytes that the reader will get after decompression and transcoding, if the rest grows as the start did. */
@@ -61,36 +65,53 @@ static double speed_of(unsigned cores)
     return cores <= 4 ? cores : 4 + 0.6 * (cores - 4);
 }
 
-/* The device holds a batch's records twice: as parsed, and with their halo. It holds the results as values and as
- * text. */
-size_t forecast_device_bytes(const JobOptions *options, const Plan *plan, const Backend *backend)
+double forecast_transfer_seconds(double bytes, unsigned threads)
 {
-    enum { RUNNER_BYTES = 32 << 20, INDEX_BYTES = 16, TEXT_PER_VALUE_BYTE = 3 };
-    const Program *program = plan->job.program;
-    double row_bytes = reader_row_bytes(plan->job.reader);
-    double rows = 2 * (double)backend->batch_bytes / row_bytes + (double)(program->reach_before + program->reach_after);
-    size_t made = 2 * program->stride + INDEX_BYTES + (1 + TEXT_PER_VALUE_BYTE) * program_output_bytes(program);
-    return (options->threads ? options->threads : backend->threads) *
-           (RUNNER_BYTES + (size_t)(rows * (2 * row_bytes + (double)made)));
+    return bytes * MAX(GPU_BYTE, READ_BYTE / speed_of(threads)) * 1e-9;
 }
 
-double forecast_saving(const JobOptions *options, const Plan *plan, const TextTables *text)
+/* The device holds a batch's records twice: as parsed, and with their halo. It holds the results as values and as
+ * text. */
+size_t forecast_device_bytes(const Job *job, const Backend *backend)
+{
+    enum { RUNNER_BYTES = 32 << 20, INDEX_BYTES = 16, TEXT_PER_VALUE_BYTE = 3 };
+    const Program *program = job->program;
+    size_t made = 2 * program->stride + INDEX_BYTES + (1 + TEXT_PER_VALUE_BYTE) * program_output_bytes(program);
+    return backend->threads *
+           (RUNNER_BYTES + DIRECT_MADE_BYTES + (program->reach_before + program->reach_after) * made);
+}
+
+static double cost_of_program(const Program *program)
+{
+    double cost = FOLD * (double)program->fold_count;
+    for (const Instruction *each = program->instructions; each < program->instructions + program->count; each++)
+        if (each->live && each->operation && operator_is_math(each->operation->op))
+            cost += MATHS * each->width;
+    return cost;
+}
+
+double forecast_saving(const JobOptions *options, const Job *job, const TextTables *text)
 {
     enum { USUAL_CELL_BYTES = 6, LEAST_ROWS = 1000 };
-    const Job *job = &plan->job;
     const Reader *reader = job->reader;
-    if (job_computes_from_host(job) || reader->join || options->request.settings.isa || options->batch_rows || !text ||
-        (reader->decodes_rows && !text->parser.tables))
-        return 0;
     double row_bytes = reader_row_bytes(reader);
     double rows = MIN(input_bytes(&reader->source) / row_bytes, (double)reader->limits.limit);
     if (!(rows >= LEAST_ROWS))
         return 0;
-    double spared = FOLD * (double)job->program->fold_count, out_bytes = 0;
+    double spared = cost_of_program(job->program), out_bytes = 0, cpu_stage = 0, gpu_stages = 0;
+    for (const Pass *pass = job->passes.items; pass < job->passes.items + job->passes.count; pass++) {
+        if (pass->program) {
+            spared += cost_of_program(pass->program);
+        } else if (pass->stage->kind == STAGE_RECURRENCE) { /* a long run would have one thread of the GPU */
+            return 0;
+        } else {
+            cpu_stage = MAX(cpu_stage, pass->stage->kind == STAGE_QUANTILE ? CPU_QUANTILE_ROW : CPU_STAGE_ROW);
+            gpu_stages += GPU_STAGE_ROW;
+        }
+    }
     if (reader->decodes_rows)
         spared += ROW + SPLIT_BYTE * row_bytes + PARSED_CELL * (double)text->parser.cell_count;
-    bool writes_most_rows = job->keep == NO_OUTPUT && job->program->folding != FOLDING_BY_RUN;
-    for (size_t i = 0; writes_most_rows && i < text->printer.column_count; i++) {
+    for (size_t i = 0; text && job_writes_every_row(job) && i < text->printer.column_count; i++) {
         const OutputColumn *column = &text->printer.columns[i];
         spared += type_is_float(column->type) || column->unit ? SLOW_CELL : PRINTED_CELL;
         out_bytes += column->is_verbatim && !i ? row_bytes : USUAL_CELL_BYTES;
@@ -101,7 +122,11 @@ double forecast_saving(const JobOptions *options, const Plan *plan, const TextTa
            filtering = row_bytes * cost_of_filtering_byte(&reader->source), serial = MAX(writing, filtering);
     double moving = writing + filtering + READ_BYTE * row_bytes +
                     out_bytes * COMPRESS_BYTE[path_compression(options->request.output.path)];
-    double on_cpu = MAX(serial, (moving + spared) / cores),
-           on_gpu = MAX(MAX(serial, GPU_BYTE * row_bytes), (moving + SEND_BYTE * row_bytes) / cores);
-    return (rows * (on_cpu - on_gpu) - GPU_START) * 1e-9;
+    /* Around stages, the records and the results make extra trips between the device and the host. */
+    double sent =
+        row_bytes + (job->passes.count ? (double)(4 * reader->stride + 2 * program_output_bytes(job->program)) : 0);
+    double on_cpu = MAX(MAX(serial, cpu_stage), (moving + spared + cpu_stage) / cores),
+           on_gpu =
+               MAX(MAX(serial, MAX(GPU_BYTE * sent, gpu_stages)), (moving + SEND_BYTE * sent + gpu_stages) / cores);
+    return rows * (on_cpu - on_gpu) * 1e-9;
 }
