@@ -103,6 +103,7 @@ check() {
 1 many string "many" is not a number
 1 2024-03-01T00:00:00Z string 2024-03-01T00:00:00Z does not fit i64
 1 007 string "007" would lose its leading zeros
+1 +007 string "+007" would lose its leading zeros
 0.5 -01.5 string "-01.5" would lose its leading zeros
 0.5 123456789012345678901234 string "123456789012345678901234" would lose digits
 0.5 9007199254740993 string 9007199254740993 does not fit f64

@@ -13,7 +13,7 @@ load ../helpers/common
 }
 
 @test "the back end and every instruction set give the bits of the scalar loops" {
-    SETS=$(seam info | sed -n 's/^cpu: .* isa //p') "$PYTHON" "$HELPERS/math_check.py" bits
+    SETS=$(instruction_sets) "$PYTHON" "$HELPERS/math_check.py" bits
 }
 
 @test "the tables of the functions are what their generator writes" {

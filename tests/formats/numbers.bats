@@ -88,6 +88,19 @@ check() {
     prints 40 seam compare 'isnull(+x)' --null -99 --null 1.2345678901234567 --count in.csv
 }
 
+@test "--null finds a signed NaN, and a time with a blank before it, with any instruction set" {
+    { echo x,t && repeated $'-nan, 1970-01-01\n1.5,1971-01-01\n' 20; } >in.csv
+    for isa in $(instruction_sets); do
+        prints 20 seam compare 'isnull(+x)' --null=-nan --count --isa "$isa" in.csv
+        prints 20 seam compare 'isnull(year(t))' --null ' 1970-01-01' --count --isa "$isa" in.csv
+    done
+}
+
+@test "a timestamp's count has no thousands marks, however many rows there are" {
+    { echo t && repeated $'"1,000"\n' 40; } >in.csv
+    refuses 1 'in.csv:2: *"1,000" is not an integer*' seam diff -f t -t 't:timestamp(s)' --thousands , in.csv
+}
+
 @test "a column of times in many shapes, with quotes, nulls and a zone, gives the instants that were written" {
     "$PYTHON" "$ROOT/tests/formats/time_column_check.py"
 }

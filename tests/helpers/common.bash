@@ -60,6 +60,11 @@ repeated() {
     TEXT=$1 LC_ALL=C awk -v count="$2" 'BEGIN { while (count--) printf "%s", ENVIRON["TEXT"] }'
 }
 
+# instruction_sets: the values that --isa takes here.
+instruction_sets() {
+    seam info | sed -n 's/^cpu: .* isa //p'
+}
+
 # acl_of FILE: its entries, on one line.
 acl_of() {
     getfacl -cnE "$1" | xargs

@@ -74,11 +74,13 @@ Nulls nulls_make(Arena *arena, NameList texts, NumberStyle style)
     bool *text_filter = ARENA_NEW(arena, bool, 1 << NULL_FILTER_BITS);
     Span *spans = (Span *)(numbers + counts->numbers);
     U8 *end = (U8 *)(spans + texts.count);
+    bool has_padded_text = false;
     for (; counts->texts < texts.count; counts->texts++) {
         STRING text = text_of(sorted[counts->texts]);
         spans[counts->texts] = (Span){(U32)(end - set), (U32)text.length};
         end = mempcpy(end, text.bytes, text.length);
         mark_text(text_filter, text);
+        has_padded_text |= *text.bytes == ' ';
     }
-    return (Nulls){text_between(set, end), text_filter, number_filter};
+    return (Nulls){text_between(set, end), text_filter, number_filter, has_padded_text};
 }

@@ -13,6 +13,7 @@ typedef struct {
     STRING set;                /* as kernels/text/null_set.h lays it out; empty without --null */
     const bool *text_filter;   /* by `null_text_key`; NULL without --null */
     const bool *number_filter; /* by the digits of a decimal, whatever its places; NULL if no null is a number */
+    bool has_padded_text;      /* some null starts with a space, and so matches only a cell that does */
 } Nulls;
 
 /* A text that is a number, in `style` or else plainly, also matches by value. */

@@ -99,7 +99,7 @@ static bool fill_value(const Piece *piece, const CellSlot *value, Error *err)
     Span cells[PLAIN_CELL_ROWS];
     uint32_t left[PLAIN_CELL_ROWS];
     list_cells(column, piece->rows, (uint8_t *)cells, sizeof(Span));
-    if (value->slot.type != TYPE_STRING && !value->reading)
+    if (value->slot.type != TYPE_STRING && !value->reading && !slots->nulls.has_padded_text)
         narrow_to_values(text, cells, piece->rows, quote);
     ColumnFill in = {text, cells, piece->rows, piece->records, stride, value->slot, left, &slots->nulls};
     for (size_t i = 0, count = fill_plain_cells(slots, value, quote, in); i < count; i++) {

@@ -65,8 +65,9 @@ static size_t parse_numbers(const CellSlots *slots, const CellSlot *value, Colum
     size_t left = 0;
     for (size_t i = 0; i < count; i++) {
         Span cell = in.cells[rows[i]];
-        if (left >= MOST_MISSES || parse_value(in.slot.type, (const char *)in.text + cell.offset, cell.length,
-                                               in.records + rows[i] * in.stride + in.slot.offset) != PARSE_OK)
+        if (left >= MOST_MISSES || may_be_null_text(in, cell) || /* such as -nan, which has no value to match */
+            parse_value(in.slot.type, (const char *)in.text + cell.offset, cell.length,
+                        in.records + rows[i] * in.stride + in.slot.offset) != PARSE_OK)
             rows[left++] = rows[i];
     }
     return left;

@@ -8,23 +8,17 @@
 #include "number/iso_time.h"
 #include "number/number_vectors.h"
 
-/* Whether any of the cells starts as 007 or -007 does. */
+/* Whether any of the cells starts as 007, -007 or +007 does. */
 static bool has_leading_zeros(ColumnFill in)
 {
     uint32_t found = 0;
     for (size_t row = 0; row < in.rows; row++) {
         uint32_t start;
         memcpy(&start, in.text + in.cells[row].offset, sizeof start);
-        start >>= 8 * ((uint8_t)start == '-');
+        start >>= 8 * (((uint8_t)start == '-') | ((uint8_t)start == '+'));
         found |= (uint16_t)(__builtin_bswap16((uint16_t)start) - ('0' << 8 | '0')) < 10;
     }
     return found;
-}
-
-static inline bool may_be_null_text(ColumnFill in, Span cell)
-{
-    return in.nulls->text_filter && cell.length &&
-           nulls_may_have_text(in.nulls, (STRING){in.text + cell.offset, cell.length});
 }
 
 /* Parses the ISO times among the `count` rows in `left`, and takes them off that list. `mark` goes with a zone. */
@@ -101,10 +95,12 @@ size_t fill_plain_cells(const CellSlots *slots, const CellSlot *value, int quote
     bool has_shaped_times = fill_shaped_times(slots, value, quote, in, &left);
     if (!slots->plain_numbers_count || value->reading)
         return has_shaped_times ? left : leave_all(in);
+    NumberStyle style = slots->style.numbers;
+    style.thousands = column->unit ? 0 : style.thousands; /* a timestamp's count has no marks */
     if (!value->takes_numbers || (cell_refuses_codes(slots, value) && has_leading_zeros(in)))
         left = has_shaped_times ? left : leave_all(in);
     else if (has_shaped_times || !fill_long_column(slots, value, in, &left))
-        left = fill_long_numbers(slots, value, in, has_shaped_times ? left : fill_short_numbers(slots, in));
+        left = fill_long_numbers(slots, value, in, has_shaped_times ? left : fill_short_numbers(style, in));
     if (!(value->takes_times || column->unit) || slots->style.times)
         return left;
     return slots->style.zone ? fill_times(in, column->unit, left, slots->style.zone, value->mark)

@@ -25,6 +25,12 @@ static inline size_t leave_all(ColumnFill in)
     return in.rows;
 }
 
+static inline bool may_be_null_text(ColumnFill in, Span cell)
+{
+    return in.nulls->text_filter && cell.length &&
+           nulls_may_have_text(in.nulls, (STRING){in.text + cell.offset, cell.length});
+}
+
 /* Whether the value is text, and any cell that is not quoted stands for itself. */
 static inline bool cell_is_any_text(const CellSlots *slots, const CellSlot *value)
 {

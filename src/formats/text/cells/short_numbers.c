@@ -143,9 +143,8 @@ ALWAYS_INLINE size_t settle_missing(ColumnFill in, size_t count, size_t size)
     return left;
 }
 
-size_t fill_short_numbers(const CellSlots *slots, ColumnFill in)
+size_t fill_short_numbers(NumberStyle style, ColumnFill in)
 {
-    NumberStyle style = slots->style.numbers;
     UnmarkedCells unmarked;
     ColumnFill plain = in;
     if (style.thousands && !strchr("+-", style.thousands) && remove_thousands_marks(in, style, &unmarked)) {

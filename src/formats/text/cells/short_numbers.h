@@ -4,4 +4,4 @@
 #include "formats/text/cells/plain_cells.h"
 
 /* As `fill_plain_cells`, for a slot of any type. */
-size_t fill_short_numbers(const CellSlots *slots, ColumnFill in);
+size_t fill_short_numbers(NumberStyle style, ColumnFill in);
