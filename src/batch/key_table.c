@@ -43,6 +43,7 @@ ALWAYS_INLINE Slot short_key(STRING key, bool is_word)
     static const U8 masks[32] = {255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255};
     const U8 *mask = masks + sizeof masks / 2 - key.length;
     U32 rest = is_word ? 0 : (U32)(word_at(key.bytes + sizeof(U64)) & word_at(mask + sizeof(U64)));
+    rest %= (U32)1 << LENGTH_SHIFT; /* a key that `number_known` has cut short must not seem IS_LONG */
     return (Slot){word_at(key.bytes) & word_at(mask), rest | (U32)(key.length + 1) << LENGTH_SHIFT, 0};
 }
 
