@@ -4,6 +4,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+enum { USUAL_BLOCK_BYTES = 2 << 20 };
+
 struct Block {
     Block *next;
     Buffer bytes;
@@ -27,6 +29,12 @@ static Block **link_to(BlockQueue *queue, uint64_t position)
     while (*link && position - (*link)->start >= (*link)->bytes.size)
         link = &(*link)->next;
     return link;
+}
+
+/* A large block counts as several. */
+static size_t count_of(const Block *block)
+{
+    return howmany(block->bytes.size, USUAL_BLOCK_BYTES);
 }
 
 static void insert(Block **link, Block *block)
@@ -72,7 +80,7 @@ bool block_queue_add(BlockQueue *queue, Buffer *bytes, uint64_t progress, Error 
     insert(block->unreleased ? link_to(queue, queue->end) : &queue->spare, block);
     block->start = queue->end;
     queue->end += block->unreleased;
-    queue->count += block->unreleased > 0;
+    queue->count += count_of(block);
     bool is_enough = queue->end >= queue->wanted;
     pthread_mutex_unlock(&queue->lock);
     if (is_enough)
@@ -151,7 +159,7 @@ void block_queue_release(BlockQueue *queue, uint64_t position, size_t size)
             continue;
         *link = block->next;
         insert(&queue->spare, block);
-        queue->count--;
+        queue->count -= count_of(block);
         pthread_cond_signal(&queue->has_room);
     }
     if (queue->is_abandoned)
@@ -171,7 +179,7 @@ bool block_queue_put_back(BlockQueue *queue, const void *bytes, size_t size, Err
         return false;
     pthread_mutex_lock(&queue->lock);
     insert(&queue->first, block);
-    queue->count++;
+    queue->count += count_of(block);
     queue->taken -= size;
     pthread_mutex_unlock(&queue->lock);
     return true;

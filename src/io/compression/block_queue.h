@@ -25,7 +25,7 @@ typedef struct {
 } BlockQueue;
 
 /* The first block gets the position `start`, and the progress so far is `progress`. Unless the reader needs more, the
- * queue keeps to `usual_count` blocks. */
+ * queue keeps to `usual_count` blocks, or fewer large ones. */
 void block_queue_open(BlockQueue *queue, uint64_t start, uint64_t progress, size_t usual_count);
 
 /* For the writer */
