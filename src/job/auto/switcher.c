@@ -81,7 +81,7 @@ static void time_cpu(Switcher *switcher, const Checkpoint *now)
     switcher->cpu_pace = timed_pace(switcher, now, CPU_WARM_UP, CPU_TIMED);
     if (!switcher->cpu_pace)
         return;
-    double left = switcher->cpu_pace * ((double)reader_total_bytes(switcher->job->reader) - (double)now->read.progress),
+    double left = switcher->cpu_pace * ((double)switcher->total_bytes - (double)now->read.progress),
            share = share_on_gpu(switcher, &switcher->warm, now);
     if (saving(left, share, GPU_START_SECONDS) <= 0)
         return;
@@ -123,6 +123,7 @@ Switcher *switcher_open(Arena *arena, const JobOptions *options, Job *job, const
     Switcher *switcher = ARENA_NEW(arena, Switcher, 1);
     unsigned most_threads = options->threads ? cpu->threads : MAX(cpu->threads, CUDA_LEAST_THREADS);
     *switcher = (Switcher){{choose, most_threads}, arena, options, job, text, .cpu = cpu, .current = cpu};
+    switcher->total_bytes = reader_total_bytes(job->reader);
     begin_step(switcher, TIMING_CPU);
     job->chooser = &switcher->base;
     return switcher;

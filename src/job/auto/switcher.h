@@ -27,6 +27,7 @@ typedef struct Switcher {
     const TextTables *text;
     Backend *cpu, *gpu;
     const Backend *current;
+    uint64_t total_bytes; /* `reader_total_bytes`, which looks up every file */
 
     SwitchStep step;
     double step_began;
