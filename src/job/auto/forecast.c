@@ -3,6 +3,7 @@
 #include "job/auto/forecast.h"
 
 #include "base/cores.h"
+#include "engine/pipeline.h"
 #include "io/path.h"
 #include "job/batch_sizes.h"
 #include "program/device.h"
@@ -71,14 +72,14 @@ double forecast_transfer_seconds(double bytes, unsigned threads)
 }
 
 /* The device holds a batch's records twice: as parsed, and with their halo. It holds the results as values and as
- * text. */
+ * text. A job that moves there takes all its workers along. */
 size_t forecast_device_bytes(const Job *job, const Backend *backend)
 {
     enum { RUNNER_BYTES = 32 << 20, INDEX_BYTES = 16, TEXT_PER_VALUE_BYTE = 3 };
     const Program *program = job->program;
     size_t made = 2 * program->stride + INDEX_BYTES + (1 + TEXT_PER_VALUE_BYTE) * program_output_bytes(program);
-    return backend->threads *
-           (RUNNER_BYTES + DIRECT_MADE_BYTES + (program->reach_before + program->reach_after) * made);
+    unsigned workers = job->chooser ? job->chooser->most_threads : backend->threads;
+    return workers * (RUNNER_BYTES + DIRECT_MADE_BYTES + (program->reach_before + program->reach_after) * made);
 }
 
 static double cost_of_program(const Program *program)
