@@ -64,9 +64,9 @@ static bool check_dialect(const TextOptions *text, Error *err)
 static bool resolve_backend(JobOptions *options, Error *err)
 {
     const char *preset = getenv("SEAM_BACKEND");
-    if (options->backend || !preset || !*preset)
+    if (options->backend)
         return true;
-    int index = choice_find("auto|cpu|cuda", preset);
+    int index = preset && *preset ? choice_find("auto|cpu|cuda", preset) : 0;
     options->backend = BACKEND_AUTO + index;
     return index >= 0 || fail(err, ERROR_USAGE, "SEAM_BACKEND: %s is not one of auto|cpu|cuda", quoted(preset).text);
 }

@@ -36,6 +36,14 @@ SUMS=(scan -f v -t v:f64)
     prints no starts_gpu "${SUMS[@]}" --limit 1000 vast.csv
 }
 
+@test "auto is the default" {
+    needs_pretend_gpu
+    vast_file vast.csv 50G
+    refuses 1 oops env -u SEAM_BACKEND PRETEND_STARTED=started SEAM_CACHE_DIR=kernels \
+        "$SEAM_BUILD/pretend/seam" "${SUMS[@]}" --threads 1 vast.csv
+    [ -e started ]
+}
+
 @test "auto leaves to the CPU what the host would do most of anyway" {
     needs_pretend_gpu
     vast_file vast.csv 50G
@@ -70,6 +78,16 @@ SUMS=(scan -f v -t v:f64)
     head -c 100000 middling.csv | sed '2s/1/0.12345678901234567890123/' >floats.csv
     truncate -s 50G floats.csv
     prints yes starts_gpu scan -f v floats.csv
+}
+
+# A job that is timed starts on the CPU, and ends at the bad row before it could start the GPU.
+@test "auto does not time a sum of exact cells whose terms may be floats" {
+    needs_pretend_gpu
+    vast_file vast.csv 50G
+    prints no starts_gpu eval -e 's=cumsum(v + 0.5)' vast.csv
+    for term in 'v * v' 'v % 0.3' 'v + 1e-30' 'if(v > 1, v, v / 3)'; do
+        prints yes starts_gpu eval -e "s=cumsum($term)" vast.csv
+    done
 }
 
 @test "auto goes on with the CPU where no GPU starts" {

@@ -5,7 +5,10 @@
 
 #include "job/auto/forecast.h"
 #include "job/backends.h"
+#include "kernels/value/number_math.h"
 #include "program/device.h"
+
+#include <math.h>
 
 enum { LEAST_BYTES = 8 << 20 }; /* of stored input; with less, the CPU ends before a GPU could start */
 
@@ -31,16 +34,39 @@ static Rounding rounding_of_program(const Program *program)
     return rounding;
 }
 
+/* A sum takes NaN for a missing value, and that rounds nothing. */
+static bool is_finite_float(const uint64_t *constant)
+{
+    NUMBER number = {constant[0], constant[1]};
+    return number.tag == NUMBER_FLOAT && isfinite(f64_from_bits(number.bits));
+}
+
+/* Whether an untyped number that may be summed can be a float, though all cells are exact decimals. */
+static bool makes_untyped_floats(const Program *program)
+{
+    for (const Instruction *each = program->instructions; each < program->instructions + program->count; each++) {
+        const Operation *operation = each->operation;
+        if (!each->live || each->after_fold || each->type != TYPE_NUMBER)
+            continue;
+        if (operation ? operation->op == OP_MUL || operation->op == OP_MOD || type_is_float(operation->operand)
+                      : each->kind == INSTRUCTION_CONSTANT && is_finite_float(each->constant))
+            return true;
+    }
+    return false;
+}
+
 static Rounding rounding_of_job(const Job *job)
 {
     Rounding rounding = rounding_of_program(job->program);
+    bool makes_floats = makes_untyped_floats(job->program);
     for (const Pass *pass = job->passes.items; pass < job->passes.items + job->passes.count; pass++) {
+        makes_floats |= pass->program && makes_untyped_floats(pass->program);
         if (pass->program)
             rounding = worse(rounding, rounding_of_program(pass->program));
         else if (pass->stage->kind == STAGE_WINDOW)
             rounding = worse(rounding, rounding_of_fold(pass->stage->fold));
     }
-    return rounding;
+    return rounding == ROUNDS_UNTYPED_FLOATS && makes_floats ? ROUNDS : rounding;
 }
 
 /* A sum of untyped numbers is exact as long as they are decimals. A part's first rows are not the input's. */
