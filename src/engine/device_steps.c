@@ -4,7 +4,6 @@
 #include "program/device.h"
 
 #include <sys/param.h>
-#include <unistd.h>
 
 /* Copies to the batch its unfetched rows from `first` on. */
 static bool fetch_rows_from(WorkerBatch *work, size_t first)
@@ -93,7 +92,7 @@ bool device_read(WorkerBatch *work)
     }
     batch->absent = 0;
     if (work->error.kind)
-        close(batch->unread.fd);
+        source_close_range(&work->job->reader->source, batch->unread.fd, batch->unread.offset, size);
     return work->error.kind;
 }
 

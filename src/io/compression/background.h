@@ -4,6 +4,7 @@
  *
  * The decompressor skips over the input of each speculation that it arrives at, and does the rest itself. So a file of
  * many members is decompressed in parallel, and any file gives the bytes and the errors that it gives on one thread.
+ * Only a corrupt zstd frame may give more or fewer bytes before its error: libzstd drops those of the call that fails.
  */
 #pragma once
 

@@ -43,7 +43,8 @@ static double input_bytes(const Source *source)
     return (double)source_total(source) * (taken ? (double)source->bytes / (double)taken : 1);
 }
 
-/* The cost of decompressing and transcoding a byte. Only one thread at a time does this, whatever the back end. */
+/* The cost of decompressing and transcoding a byte. The host does this whatever the back end, and for a file of one
+ * member on one thread. */
 static double cost_of_filtering_byte(const Source *source)
 {
     double most = 0;

@@ -157,7 +157,7 @@ bool csv_settle_direct_chunk(CsvReader *reader, Batch *batch, bool is_text_wante
 {
     if (is_text_wanted || reader->open_row.size)
         return csv_fetch(&reader->base, batch, err);
-    close(batch->unread.fd);
+    source_close_range(&reader->base.source, batch->unread.fd, batch->unread.offset, batch->unread.size);
     batch->unread.size = 0;
     return true;
 }
