@@ -80,7 +80,7 @@ def rolling(window: Window) -> str:
 
 if __name__ == "__main__":
     job, columns, source, output = sys.argv[1:]
-    schema = {name.split()[0]: TYPES.get(name, "varchar") for name in columns.split(",")}
+    schema = {name.split()[0]: TYPES.get(name, "varchar") for name in columns.split(",") if name}
     database = duckdb.connect(config={"threads": len(os.sched_getaffinity(0))})
     database.execute("set enable_progress_bar = false")
     database.execute("set asof_loop_join_threshold = 0")  # else it takes a CSV file for a small table, and nests loops
