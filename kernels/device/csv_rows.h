@@ -8,6 +8,7 @@
 
 #include "kernels/device/csv_launch.h"
 #include "kernels/text/cell_text.h"
+#include "kernels/text/digit_words.h"
 
 PORTABLE STRING text_of_rows(const TextLaunch *launch)
 {
@@ -49,28 +50,55 @@ PORTABLE RowCounts combine_row_counts(RowCounts a, RowCounts b)
     return both;
 }
 
+/* A bit for each byte of `word` that is `mark`; none if that is negative. */
+PORTABLE U32 marks_in_word(U64 word, I32 mark)
+{
+    U64 difference = word ^ EVERY_BYTE((U8)mark), low = EVERY_BYTE(0x7F);
+    U64 is_equal = ~(((difference & low) + low) | difference | low) >> 7;
+    return mark < 0 ? 0 : (U32)(is_equal * 0x0102040810204080ull >> 56);
+}
+
+/* The word at `at`, a multiple of 8. Bytes past the text's end are 0. */
+PORTABLE U64 word_of_text(const TextLaunch *launch, STRING text, U32 at)
+{
+    if (at + sizeof(U64) <= text.length)
+        return ITEM_IN(launch, REGION_TEXT, U64, at);
+    U64 word = 0;
+    for (U64 end = text.length; end > at; end--)
+        word = word << 8 | text.bytes[end - 1];
+    return word;
+}
+
 /* Adds piece `piece` of the text to `counts`. With `lists`, it also stores the start and line of each row in the piece;
  * `counts` must then cover all the text before the piece. */
 PORTABLE RowCounts count_piece(const TextLaunch *launch, U32 piece, RowCounts counts, bool lists)
 {
     const RowFormat *format = &launch->row_format;
     STRING text = text_of_rows(launch);
-    U32 at = piece * TEXT_PIECE_BYTES,
-        end = at + TEXT_PIECE_BYTES < text.length ? at + TEXT_PIECE_BYTES : (U32)text.length;
-    bool starts_line = at < end && (at == 0 || text.bytes[at - 1] == format->marks.newline);
-    for (; at < end; at++) {
-        if (starts_line && (format->keeps_blank || !row_is_blank(format, text, at))) {
-            if (lists && !counts.odd_quotes && counts.rows_if_outside < COUNT_IN(launch, REGION_STARTS, U32)) {
-                ELEMENT_OF(launch, REGION_STARTS, U32, counts.rows_if_outside) = at;
-                ELEMENT_OF(launch, REGION_LINES, U32, counts.rows_if_outside) = counts.lines;
-            }
-            counts.rows_if_outside += !counts.odd_quotes;
-            counts.rows_if_inside += counts.odd_quotes;
-        }
-        starts_line = text.bytes[at] == format->marks.newline;
-        counts.lines += starts_line;
-        counts.odd_quotes ^= text.bytes[at] == format->marks.quote;
+    U32 first = piece * TEXT_PIECE_BYTES, newlines = 0, quotes = 0; /* a bit for each byte of the piece */
+    if (first >= text.length)
+        return counts;
+    for (U32 at = 0; at < TEXT_PIECE_BYTES; at += sizeof(U64)) {
+        U64 word = word_of_text(launch, text, first + at);
+        newlines |= marks_in_word(word, format->marks.newline) << at;
+        quotes |= marks_in_word(word, format->marks.quote) << at;
     }
+    U32 in_text = text.length - first < TEXT_PIECE_BYTES ? (1u << (text.length - first)) - 1 : ~0u;
+    U32 starts = (newlines << 1 | (first == 0 || text.bytes[first - 1] == format->marks.newline)) & in_text;
+    for (; starts; starts &= starts - 1) {
+        U32 at = first + (U32)low_zero_bits(starts), before = ~starts & (starts - 1);
+        U32 is_inside = counts.odd_quotes ^ (one_bits(quotes & before) & 1);
+        if (!format->keeps_blank && row_is_blank(format, text, at))
+            continue;
+        if (lists && !is_inside && counts.rows_if_outside < COUNT_IN(launch, REGION_STARTS, U32)) {
+            ELEMENT_OF(launch, REGION_STARTS, U32, counts.rows_if_outside) = at;
+            ELEMENT_OF(launch, REGION_LINES, U32, counts.rows_if_outside) = counts.lines + one_bits(newlines & before);
+        }
+        counts.rows_if_outside += !is_inside;
+        counts.rows_if_inside += is_inside;
+    }
+    counts.lines += one_bits(newlines);
+    counts.odd_quotes ^= one_bits(quotes & in_text) & 1;
     return counts;
 }
 

@@ -36,6 +36,15 @@ PORTABLE int low_zero_bits(U64 word)
 #endif
 }
 
+PORTABLE U32 one_bits(U32 bits)
+{
+#ifdef __CUDACC__
+    return __popc(bits);
+#else
+    return (U32)__builtin_popcount(bits);
+#endif
+}
+
 /* Loads 1 to 8 characters and reads nothing past them. The word's remaining bytes are non-digits. */
 PORTABLE U64 digits_load(const char *text, int length)
 {
