@@ -10,15 +10,21 @@
 #include "kernels/value/half.h"
 #include "kernels/value/statistics.h"
 
-/* The lesser (`side` -1) or greater (1) of `a` and `b`, ignoring NaN. On a tie an exact number beats an f64: 1e-1 ties
- * with many exact numbers, and the result must not depend on their order. */
-PORTABLE NUMBER number_best(NUMBER a, NUMBER b, int side)
+/* The slow path of `number_best`. On a tie an exact number beats an f64: 1e-1 ties with many exact numbers, and the
+ * result must not depend on their order. */
+PORTABLE_LARGE NUMBER mixed_best(NUMBER a, NUMBER b, int side)
 {
-    if (numbers_line_up(a, b))
-        return number_order(a, b) == -side ? b : a;
     if (number_is_nan(a) || number_is_nan(b))
         return number_is_nan(a) ? b : a;
     return number_is_exact(a) ? number_extreme(a, b, side) : number_extreme(b, a, side);
+}
+
+/* The lesser (`side` -1) or greater (1) of `a` and `b`, ignoring NaN. */
+PORTABLE NUMBER number_best(NUMBER a, NUMBER b, int side)
+{
+    if (!numbers_line_up(a, b))
+        return mixed_best(a, b, side);
+    return (side < 0 ? (I64)b.bits < (I64)a.bits : (I64)b.bits > (I64)a.bits) ? b : a;
 }
 
 /* clang-format off */

@@ -85,14 +85,24 @@ enum {
     SUM_SPILLED = 4,  /* `digits` grew too large, and was moved into `rest` */
 };
 
+/* The slow path of `number_sum_make`, for an exact number. */
+PORTABLE_LARGE NumberSum long_sum_make(NUMBER number)
+{
+    NumberSum total = {wide_make(number_scaled(number, number_decimals(number))),
+                       {0, 0},
+                       (U32)number_decimals(number),
+                       number_refuses_f64(number) ? SUM_HAS_LONG : 0u};
+    return total;
+}
+
 PORTABLE NumberSum number_sum_make(NUMBER number)
 {
     NumberSum total = {{0, 0}, {0, 0}, 0, 0};
-    if (number_is_exact(number)) {
-        bool is_long = number.tag == NUMBER_UNSIGNED || (number.bits + ((U64)1 << 53)) >> 54;
-        total.digits = wide_make(number_scaled(number, number_decimals(number)));
-        total.decimals = (U32)number_decimals(number);
-        total.marks = is_long && number_refuses_f64(number) ? SUM_HAS_LONG : 0;
+    if (number.tag <= NUMBER_MAX_DECIMALS && (number.bits + ((U64)1 << 53)) >> 54 == 0) {
+        total.digits = wide_make((I64)number.bits);
+        total.decimals = (U32)number.tag;
+    } else if (number_is_exact(number)) {
+        return long_sum_make(number);
     } else if (!number_is_nan(number)) {
         total.rest.sum = f64_from_bits(number.bits);
         total.marks = SUM_HAS_FLOAT;
@@ -120,16 +130,29 @@ PORTABLE_COLD NumberSum number_sum_lined_up(NumberSum total, U32 decimals)
     return total;
 }
 
-PORTABLE NumberSum number_sum_combine(NumberSum a, NumberSum b)
+/* Adds totals that have the same decimals, and can grow. */
+PORTABLE NumberSum lined_up_sum(NumberSum a, NumberSum b)
+{
+    NumberSum total = {wide_combine(a.digits, b.digits), float_sum_combine(a.rest, b.rest), a.decimals,
+                       a.marks | b.marks};
+    return total;
+}
+
+/* The slow path of `number_sum_combine`. */
+PORTABLE_LARGE NumberSum mixed_sum_combine(NumberSum a, NumberSum b)
 {
     U32 decimals = a.decimals > b.decimals ? a.decimals : b.decimals;
     if (a.decimals != decimals || !number_sum_can_grow(a))
         a = number_sum_lined_up(a, decimals);
     if (b.decimals != decimals || !number_sum_can_grow(b))
         b = number_sum_lined_up(b, decimals);
-    NumberSum total = {wide_combine(a.digits, b.digits), float_sum_combine(a.rest, b.rest), decimals,
-                       a.marks | b.marks};
-    return total;
+    return lined_up_sum(a, b);
+}
+
+PORTABLE NumberSum number_sum_combine(NumberSum a, NumberSum b)
+{
+    bool line_up = a.decimals == b.decimals && number_sum_can_grow(a) && number_sum_can_grow(b);
+    return line_up ? lined_up_sum(a, b) : mixed_sum_combine(a, b);
 }
 
 PORTABLE_COLD F64 number_sum_to_f64(NumberSum total)
