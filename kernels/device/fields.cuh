@@ -39,6 +39,20 @@ template <class T> INLINE T pooled(const Launch &launch, I64 start, U32 element 
     return memory_of(launch, REGION_POOL).read<T, 4>(start + element * (I64)sizeof(T));
 }
 
+// `i64_modulo` for a known DIVISOR above 1, in half the instructions. A negative value is complemented, which leaves 63
+// bits. Multiplying those by a reciprocal of 64 bits, rounded up, gives the exact quotient (Granlund and Montgomery).
+template <U32 DIVISOR, int BITS = 1> INLINE I64 modulo_by(I64 value)
+{
+    if constexpr (DIVISOR > (U64)1 << BITS) {
+        return modulo_by<DIVISOR, BITS + 1>(value);
+    } else {
+        constexpr U64 RECIPROCAL = (U64)((((U128)1 << (63 + BITS)) - 1) / DIVISOR + 1);
+        const U64 sign = (U64)(value >> 63), magnitude = (U64)value ^ sign;
+        const U32 rest = (U32)magnitude - (U32)(__umul64hi(magnitude, RECIPROCAL) >> (BITS - 1)) * DIVISOR;
+        return (rest ^ (U32)sign) + (DIVISOR & (U32)sign);
+    }
+}
+
 // A field of each record that the thread holds, from its registers.
 template <class T, int OFFSET, bool SWAPPED, class Rows> INLINE Values<T, Rows::COUNT> own_field(const Rows &rows)
 {

@@ -146,7 +146,7 @@ template <class Policy> struct BlockScan {
     }
 };
 
-// Scans a thread's rows. All the block's threads must construct a Scan; after that the tile's records are not needed.
+// Scans a thread's rows. All the block's threads must construct a Scan.
 template <bool IS_EXCLUSIVE, class Rows> struct Scan {
     typedef typename Rows::Policy Policy;
 
@@ -180,6 +180,14 @@ template <bool IS_EXCLUSIVE, class Rows> struct Scan {
         EACH (i, (int)(sizeof(T) + 3) / 4)
             words[i] ^= zero;
         memcpy(&value, words, sizeof value);
+    }
+
+    // The thread's records, read from the tile again. That costs more than `renew`, but frees their registers too.
+    INLINE Rows reloaded() const
+    {
+        Rows again = rows;
+        again.hold();
+        return again;
     }
 
     // The states after `row`, or if IS_EXCLUSIVE before it. Call it for each row in turn.

@@ -24,8 +24,8 @@ enum {
     REGION_CARRY_OUT,   /* the folds' states after the slice's rows */
     REGION_CARRY_TEXT,  /* the text that the states of REGION_CARRY_IN point into */
     REGION_PREFIX_TREE, /* see prefix.cuh */
-    REGION_CHUNKS,      /* array folds' states for each chunk: see fold_arrays.cuh */
-    REGION_FOLDED,      /* array folds' results for each row */
+    REGION_CHUNKS,      /* states for stretches of rows: the trees of fold_arrays.cuh and window.cuh */
+    REGION_PASSED,      /* columns of `pitch` rows, which the kernels of fold_arrays.cuh pass to one another */
     REGION_STEPS,       /* CellSteps; the regions from here to REGION_SUMMARY are for csv.cuh */
     REGION_NULLS,       /* the --null texts and numbers, as null_set.h has them */
     REGION_TILE_COUNTS, /* a RowCounts or a PrintCounts for each tile */
@@ -42,7 +42,11 @@ enum {
 };
 
 enum { LAUNCH_WORDS = 384, RUN_BLOCK = 1024, PITCH_ALIGN = 16 };
-enum { TREE_LEVELS = 5, CHUNK_ROWS = 32, COMBINE_THREADS = 512, COMBINE_THREAD_BYTES = 96 };
+enum { TREE_LEVELS = 5 };
+
+/* The first columns of REGION_PASSED, as bytes for each row before them: a BOOL that is set at a restart, and a U32
+ * that is the carry to resume, or by run the row in the outputs. The program's own columns follow. */
+enum { PASSED_RESTART = 0, PASSED_NUMBER = 1, PASSED_OTHERS = 5 };
 
 /* The entries on all levels of prefix.cuh's tree. Each level has a 32nd of the entries of the one below, and starts at
  * a multiple of 32. */
@@ -57,14 +61,13 @@ typedef struct {
     Region regions[REGION_COUNT];
     I64 total;
     I64 pitch;                     /* rows allocated for each output: above `total`, and a multiple of PITCH_ALIGN */
-    I64 chunk_pitch;               /* chunks of CHUNK_ROWS allocated for each array fold */
     I64 first, count;              /* the slice's own records; checks on the halo are ignored */
     I64 row_of_zero;               /* the row number in the input of record 0 */
     I64 reach_before, reach_after; /* of the program */
     I64 carry_size;                /* in bytes */
     I64 last_carry;                /* the highest index in the carry regions; above 0 only if rows resume groups */
     U32 ends_input;
-    U32 is_totalling;        /* this is the first of the launches of fold_arrays.cuh */
+    U32 awaits_arrays;       /* `run_main` stops at the folds, and will run again after `run_arrays` */
     U64 words[LAUNCH_WORDS]; /* constants and shifts, so that they need no new kernel */
 } Launch;
 

@@ -125,17 +125,36 @@ INLINE Vector load_fresh(const Vector &pair)
     return bits_as<Vector>(words);
 }
 
-template <class Policy>
-INLINE void publish_state(const PrefixTree &tree, int level, U32 entry, const Partial<Policy> &partial)
+// Writes an entry, whose pair i is at `pair_at(i)`.
+template <class Policy, class PairAt> INLINE void write_published(const Partial<Policy> &partial, PairAt pair_at)
 {
     StateWords<Policy> split = {};
     memcpy(split.words, &partial.state, sizeof partial.state);
     const U64 marks = (U64)(PUBLISHED | (partial.restarted ? PUBLISHED_RESTART : 0)) << 32;
+    EACH (pair, StateWords<Policy>::PAIRS)
+        asm volatile("st.relaxed.gpu.v2.u64 [%0], {%1, %2};" ::"l"(&pair_at(pair)), "l"(split.words[2 * pair] | marks),
+                     "l"(split.words[2 * pair + 1] | marks)
+                     : "memory");
+}
+
+// Reads such an entry into `split`, and returns the flags that all its words have.
+template <class Policy, class PairAt> INLINE U32 read_published(StateWords<Policy> &split, PairAt pair_at)
+{
+    U32 marks = PUBLISHED | PUBLISHED_RESTART;
+    EACH (pair, StateWords<Policy>::PAIRS) {
+        const Vector loaded = load_fresh(pair_at(pair));
+        split.words[2 * pair] = loaded.words[0];
+        split.words[2 * pair + 1] = loaded.words[2];
+        marks &= loaded.words[1] & loaded.words[3];
+    }
+    return marks;
+}
+
+template <class Policy>
+INLINE void publish_state(const PrefixTree &tree, int level, U32 entry, const Partial<Policy> &partial)
+{
     if (lane() == 0)
-        EACH (pair, StateWords<Policy>::PAIRS)
-            asm volatile("st.relaxed.gpu.v2.u64 [%0], {%1, %2};" ::"l"(&tree.pair<Policy>(level, entry, pair)),
-                         "l"(split.words[2 * pair] | marks), "l"(split.words[2 * pair + 1] | marks)
-                         : "memory");
+        write_published(partial, [&](int pair) -> Vector & { return tree.pair<Policy>(level, entry, pair); });
 }
 
 // Waits for the entries before `entry` in its group of 32, a lane each, and combines them. Entries before the last
@@ -148,15 +167,10 @@ INLINE Partial<Policy> await_siblings(const PrefixTree &tree, int level, U32 ent
     StateWords<Policy> split = {};
     U32 marks = 0, restarts, sought = has_short_runs ? 1u << last : lanes_up_to(last);
     for (;; __nanosleep(POLL_SLEEP)) {
-        if (sought >> lane() & 1) {
-            marks = PUBLISHED | PUBLISHED_RESTART;
-            EACH (pair, StateWords<Policy>::PAIRS) {
-                const Vector loaded = load_fresh(tree.pair<Policy>(level, entry - entry % WARP + lane(), pair));
-                split.words[2 * pair] = loaded.words[0];
-                split.words[2 * pair + 1] = loaded.words[2];
-                marks &= loaded.words[1] & loaded.words[3];
-            }
-        }
+        if (sought >> lane() & 1)
+            marks = read_published(split, [&](int pair) -> Vector & {
+                return tree.pair<Policy>(level, entry - entry % WARP + lane(), pair);
+            });
         restarts = __ballot_sync(WHOLE_WARP, (marks & PUBLISHED_RESTART) != 0);
         const U32 absent = __ballot_sync(WHOLE_WARP, lane() <= last && !(marks & PUBLISHED));
         if (absent <= restarts) // none is absent after the last restart

@@ -63,7 +63,7 @@ INLINE State ended_state(const Rows &rows, int end, U32 restarts, const State &b
         state = from_lane(before_thread, owner);
     if constexpr (Rows::COUNT > 1) {
         const auto state_of = [&](int row) {
-            const auto single = rows.single(row - lane() * Rows::COUNT);
+            const auto single = rows.template moved<true>(row - lane() * Rows::COUNT);
             return lifted(rows, single.first, Policy::operands(single).values[0]);
         };
         int row = start + highest_bit(earlier) + 1;
@@ -81,6 +81,25 @@ template <class Policy> INLINE Memory list_of_warp(const Launch &launch)
 {
     __shared__ U16 lists[Policy::THREADS / WARP][WARP * Policy::ROWS];
     return shared_memory(launch, lists[warp()], sizeof lists[0]);
+}
+
+// Lists the rows that are set in each lane's `bits`, whose bit 0 is row `first`. The lane's rows end at item `end`.
+INLINE void list_marks(const Memory &list, U32 end, U32 bits, int first)
+{
+    for (U32 at = end - __popc(bits); bits; bits &= bits - 1, at++)
+        list.at<U16>(2 * at) = (U16)(first + __ffs(bits) - 1);
+}
+
+// The run that the slice's end cuts off becomes the carry, and has results only if the input ends there.
+template <class Rows, class State> INLINE void finish_run(EndedRun ended, const State &state)
+{
+    const Launch &launch = ended.launch;
+    if (Rows::AT_EDGE && ended.is_real && ended.first == launch.first + launch.count) {
+        Rows::Policy::store_carry(launch, 0, state);
+        ended.is_real = launch.ends_input;
+        memory_of(launch, REGION_STATUS).at<Status>(0).runs = ended.output_row + ended.is_real;
+    }
+    Rows::Policy::finish(ended, state);
 }
 
 // Finishes each run that ends in the tile. A warp lists where its runs end, and then deals them out a lane each, so
@@ -106,8 +125,7 @@ INLINE void reduce_rows(const Rows &rows, const Operands<Policy, Rows::COUNT> &o
     }
     if (!tile_count)
         return;
-    for (U32 ends = thread_fold.ends, at = through - __popc(ends); ends; ends &= ends - 1, at++)
-        list.at<U16>(2 * at) = (U16)(lane() * Rows::COUNT + __ffs(ends) - 1);
+    list_marks(list, through, thread_fold.ends, lane() * Rows::COUNT);
     __syncthreads();
     const auto before_thread = block.before_thread(tiles_before.partial.state);
     const I64 first_output_row = tiles_before.count + block.count_before(warp()),
@@ -116,12 +134,6 @@ INLINE void reduce_rows(const Rows &rows, const Operands<Policy, Rows::COUNT> &o
     for (U32 at = lane(); at - lane() < count; at += WARP) {
         const int end = list.at<U16>(2 * min(at, count - 1));
         const auto state = ended_state(rows, end, thread_fold.restarts, before_thread);
-        EndedRun ended{launch, first_row + end, first_output_row + at, at < count};
-        if (Rows::AT_EDGE && ended.is_real && ended.first == launch.first + launch.count) {
-            Policy::store_carry(launch, 0, state);
-            ended.is_real = launch.ends_input;
-            memory_of(launch, REGION_STATUS).at<Status>(0).runs = ended.output_row + ended.is_real;
-        }
-        Policy::finish(ended, state);
+        finish_run<Rows>({launch, first_row + end, first_output_row + at, at < count}, state);
     }
 }

@@ -8,7 +8,7 @@
 //     STAGED    the tile goes through shared memory; else records are too wide, and fields are fetched one by one
 //     MARGIN    bytes staged on either side of the tile, for the neighbours of its first and last record
 //     UNGUARDED tiles away from the edges get code of their own, which takes as long again to compile
-//     FOLDS     the program uses fold_tile.cuh; STEPS is then 1
+//     FOLDS     the program uses fold_tile.cuh; STEPS is then 1, unless encode_tile.cuh takes the steps itself
 //     RESUMES   the rows are of many groups, each with a carry of its own
 //     RESULT_BYTES  of a row's widest result, if results go out through the tile; else 0
 //
@@ -83,13 +83,13 @@ template <class Policy_, bool EDGE, bool SINGLE = false> struct Rows {
         }
     }
 
-    // The record that is `row` rows from this thread's first.
-    INLINE Rows<Policy, EDGE, true> single(int row) const
+    // The records that start `row` rows from this thread's first; with ONE, just the first of them.
+    template <bool ONE> INLINE Rows<Policy, EDGE, ONE> moved(int row) const
     {
-        Rows<Policy, EDGE, true> one{launch, tile, offset + row * STRIDE, first + row, {}};
+        Rows<Policy, EDGE, ONE> others{launch, tile, offset + row * STRIDE, first + row, {}};
         if constexpr (Policy::STAGED)
-            one.hold();
-        return one;
+            others.hold();
+        return others;
     }
 
     // Whether the slice has record `row`, which is within the program's reach of this tile.
@@ -127,15 +127,23 @@ template <class Policy, bool EDGE> INLINE void stage(const Launch &launch, const
     }
 }
 
-// Tiles that fold wait for one another, and load nothing meanwhile. So each prefetches into the L2 cache a tile that
-// has yet to start: memory stays busy, and that tile's loads are quick and even.
+// The block's THREADS prefetch BYTES of the records into the L2 cache, from byte `start` on.
+template <int STRIDE, int THREADS, int BYTES> INLINE void prefetch_records(const Launch &launch, I64 start)
+{
+    constexpr int LINE = 128;
+    if (start + BYTES > launch.total * STRIDE)
+        return;
+    EACH (turn, (BYTES + LINE * THREADS - 1) / (LINE * THREADS))
+        if (const int at = LINE * (turn * THREADS + (int)threadIdx.x); at < BYTES)
+            asm volatile("prefetch.global.L2 [%0];" ::"l"(&memory_of(launch, REGION_RECORDS).at<U8>(start + at)));
+}
+
+// Tiles that fold wait for one another, and load nothing meanwhile. So each prefetches a tile that has yet to start:
+// memory stays busy, and that tile's loads are quick and even.
 template <class Policy> INLINE void prefetch_later_tile(const Launch &launch, I64 first)
 {
-    constexpr int BYTES = Policy::THREADS * Policy::ROWS * Policy::STRIDE, LINE = 128, AHEAD = 4 << 20;
-    const I64 start = first * Policy::STRIDE + AHEAD;
-    if (start + BYTES <= launch.total * Policy::STRIDE)
-        for (int at = LINE * (int)threadIdx.x; at < BYTES; at += LINE * Policy::THREADS)
-            asm volatile("prefetch.global.L2 [%0];" ::"l"(&memory_of(launch, REGION_RECORDS).at<U8>(start + at)));
+    constexpr int BYTES = Policy::THREADS * Policy::ROWS * Policy::STEPS * Policy::STRIDE, AHEAD = 4 << 20;
+    prefetch_records<Policy::STRIDE, Policy::THREADS, BYTES>(launch, first * Policy::STRIDE + AHEAD);
 }
 
 template <class Policy, bool EDGE> INLINE void work(const Launch &launch, const Memory &tile, I64 first)
@@ -147,8 +155,10 @@ template <class Policy, bool EDGE> INLINE void work(const Launch &launch, const 
         __syncthreads();
     }
 #pragma unroll 1
-    for (int step = 0; step < Policy::STEPS; step++) {
+    for (int step = 0; step < (Policy::FOLDS ? 1 : Policy::STEPS); step++) {
         int row = (step * Policy::THREADS + (int)threadIdx.x) * Policy::ROWS;
+        if constexpr (Policy::FOLDS && Policy::STEPS > 1)
+            row += warp() * (Policy::STEPS - 1) * WARP * Policy::ROWS;
         Rows<Policy, EDGE> rows{
             launch, tile, Policy::STAGED ? Policy::MARGIN + row * Policy::STRIDE : 0, first + row, {}};
         if constexpr (Policy::STAGED)

@@ -44,8 +44,8 @@ static bool load_program(Arena *arena, CudaBackend *backend, Error *err)
         return false;
     CUmodule module = backend->module;
     return CUDA(err, cuModuleGetFunction, &loaded->run_main, module, "run_main") &&
-           (!loaded->kernel.widest_fold ||
-            CUDA(err, cuModuleGetFunction, &loaded->combine_arrays, module, "combine_arrays")) &&
+           (!loaded->kernel.arrays.strips ||
+            CUDA(err, cuModuleGetFunction, &loaded->run_arrays, module, "run_arrays")) &&
            (!loaded->program->boundaries ||
             (CUDA(err, cuModuleGetFunction, &loaded->run_boundaries, module, "run_boundaries") &&
              CUDA(err, cuModuleGetFunction, &loaded->count_boundaries, module, "count_boundaries") &&

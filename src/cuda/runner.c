@@ -20,16 +20,10 @@ static bool start_program(CudaRunner *runner, CUfunction function, const Program
     return start(runner, function, howmany(rows, tiling_rows_per_tile(tiling)), tiling->threads, err);
 }
 
-/* For folds of arrays: totals each chunk of rows, then combines the totals into the states before each chunk. */
-static bool start_array_folds(CudaRunner *runner, Error *err)
+static bool clear_region(CudaRunner *runner, int number, Error *err)
 {
-    const LoadedProgram *loaded = runner->loaded;
-    runner->launch.is_totalling = true;
-    bool ok =
-        start_program(runner, loaded->run_main, loaded->program, &loaded->kernel.main, err) &&
-        start(runner, loaded->combine_arrays, howmany(loaded->kernel.widest_fold, CHUNK_ROWS), COMBINE_THREADS, err);
-    runner->launch.is_totalling = false;
-    return ok;
+    Region region = runner->launch.regions[number];
+    return !region.size || CUDA(err, cuMemsetD8Async, region.base, 0, region.size, runner->stream);
 }
 
 /* Queues the work that needs no carry. */
@@ -38,19 +32,27 @@ static bool start_early(CudaRunner *runner, Error *err)
     const LoadedProgram *loaded = runner->loaded;
     const Program *boundaries = loaded->program->boundaries;
     size_t run_blocks = howmany((size_t)runner->launch.total, RUN_BLOCK);
-    Region tree = runner->launch.regions[REGION_PREFIX_TREE];
     return (!boundaries ||
             (start_program(runner, loaded->run_boundaries, boundaries, &loaded->kernel.boundaries, err) &&
              start(runner, loaded->count_boundaries, run_blocks, RUN_BLOCK, err) &&
              start(runner, loaded->sum_blocks, 1, RUN_BLOCK, err))) &&
-           (!program_folds(loaded->program) || CUDA(err, cuMemsetD8Async, tree.base, 0, tree.size, runner->stream));
+           (!program_folds(loaded->program) ||
+            (clear_region(runner, REGION_PREFIX_TREE, err) && clear_region(runner, REGION_CHUNKS, err)));
 }
 
 static bool start_main(CudaRunner *runner, Error *err)
 {
     const LoadedProgram *loaded = runner->loaded;
-    return (!loaded->combine_arrays || start_array_folds(runner, err)) &&
-           start_program(runner, loaded->run_main, loaded->program, &loaded->kernel.main, err);
+    const Kernel *kernel = &loaded->kernel;
+    runner->launch.awaits_arrays = kernel->arrays.keeps_folds;
+    bool ok = start_program(runner, loaded->run_main, loaded->program, &kernel->main, err);
+    runner->launch.awaits_arrays = false;
+    if (!ok || !kernel->arrays.strips)
+        return ok;
+    size_t blocks = kernel_array_tiles(kernel, (size_t)runner->launch.count) * kernel->arrays.strips;
+    return start(runner, loaded->run_arrays, blocks, kernel->arrays.threads, err) &&
+           (!kernel->arrays.keeps_folds ||
+            start_program(runner, loaded->run_main, loaded->program, &kernel->main, err));
 }
 
 static bool has_status(const CudaRunner *runner)

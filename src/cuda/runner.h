@@ -13,7 +13,7 @@ typedef struct {
     const Program *program;
     Kernel kernel;
     bool checked; /* the kernels test the bounds of every access */
-    CUfunction run_main, run_boundaries, count_boundaries, sum_blocks, combine_arrays;
+    CUfunction run_main, run_boundaries, count_boundaries, sum_blocks, run_arrays;
     const TextTables *text; /* what the device parses and prints, or NULL */
     CUfunction count_rows, list_rows, parse_rows, measure_rows, print_rows;
 } LoadedProgram;

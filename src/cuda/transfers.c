@@ -75,7 +75,6 @@ static bool provide_for_folds(CudaRunner *runner, size_t total, Error *err)
     const Kernel *kernel = &runner->loaded->kernel;
     Launch *launch = &runner->launch;
     size_t entries = (size_t)prefix_tree_entries((U32)howmany(total + 1, tiling_rows_per_tile(&kernel->main)));
-    launch->chunk_pitch = (I64)roundup(total / CHUNK_ROWS + 1, PITCH_ALIGN);
     size_t carries = (size_t)(launch->last_carry + 1) * runner->loaded->program->carry_size;
     if (!buffer_reset(&runner->taken, carries, err) || !buffer_reset(&runner->given, carries, err))
         return false;
@@ -83,8 +82,9 @@ static bool provide_for_folds(CudaRunner *runner, size_t total, Error *err)
     return (!launch->last_carry || provide_region(runner, REGION_CARRY_OUT, NULL, carries, err)) &&
            provide_region(runner, REGION_PREFIX_TREE, NULL,
                           entries * (1 + kernel->main.state_bytes / sizeof(U32)) * sizeof(U64), err) &&
-           provide_region(runner, REGION_CHUNKS, NULL, (size_t)launch->chunk_pitch * kernel->chunk_bytes, err) &&
-           provide_region(runner, REGION_FOLDED, NULL, (size_t)launch->pitch * kernel->folded_bytes, err);
+           provide_region(runner, REGION_CHUNKS, NULL, kernel_array_tiles(kernel, total) * kernel->arrays.tree_bytes,
+                          err) &&
+           provide_region(runner, REGION_PASSED, NULL, (size_t)launch->pitch * kernel->arrays.passed_bytes, err);
 }
 
 bool upload_slice(CudaRunner *runner, const Slice *slice, bool with_text, Error *err)
@@ -228,7 +228,7 @@ bool await_status(CudaRunner *runner, bool wanted, Error *err)
                                           [REGION_CARRY_TEXT] = "carried text",
                                           [REGION_PREFIX_TREE] = "prefix tree",
                                           [REGION_CHUNKS] = "chunks",
-                                          [REGION_FOLDED] = "folded arrays",
+                                          [REGION_PASSED] = "passed columns",
                                           [REGION_STEPS] = "steps",
                                           [REGION_NULLS] = "null texts",
                                           [REGION_TILE_COUNTS] = "tile counts",

@@ -120,7 +120,7 @@ def parse_options():
     add(
         "--at-once", type=positive(int), default=min(ALL_CORES, 9), metavar="N", help="kernels to prepare (%(default)s)"
     )
-    add("--run-lengths", type=counts, default="1,16,100000", metavar="N,...", help="of cub (%(default)s)")
+    add("--run-lengths", type=counts, default="1,16,100000", metavar="N,...", help="of the folds (%(default)s)")
     add("--cub-peer", type=Path, metavar="FILE", help="cub_peer, if it is already built")
     add("--earlier", type=Path, metavar="FILE", help="an earlier release of seam, for gpu-feed to race on the CPU")
     add("--sizes", type=counts, default="1e6,1e8,5e8,2e9", metavar="BYTES,...", help="of auto (%(default)s)")

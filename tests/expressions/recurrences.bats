@@ -62,3 +62,17 @@ load ../helpers/common
     refuses 2 'cannot see other runs' seam runs -k x -e 's=coalesce(prev(s), 0) + length' in.csv
     refuses 2 'no column is named "s"' seam eval -e 's=next(s)' in.csv
 }
+
+@test "a remainder by a constant is right up to the ends of i64" {
+    "$PYTHON" - <<'END'
+divisors = (2, 7, 1000003, 2**31, 2**32 - 1)
+ends = [sign * (2**63 - 1) // d * d + step for d in divisors for sign in (1, -1) for step in (-1, 0, 1, d - 1, d)]
+values = [x for x in (-(2**63), 2**63 - 1, -1, 0, 1, *ends) if -(2**63) <= x < 2**63]
+print("x", *values, sep="\n", file=open("in.csv", "w"))
+for d in divisors:
+    print("s", *(x % d for x in values), sep="\n", file=open(f"{d}.expected", "w"))
+END
+    for expected in *.expected; do
+        seam eval -t x:i64 -e "s=(coalesce(prev(s), 0) * 0 + x) % ${expected%.*}" --only in.csv | cmp - "$expected"
+    done
+}

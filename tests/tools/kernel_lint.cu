@@ -18,6 +18,7 @@ struct Index {
 extern __device__ const Index threadIdx, blockIdx, blockDim, gridDim;
 __device__ unsigned long long atomicMin(unsigned long long *, unsigned long long);
 __device__ unsigned long long atomicAdd(unsigned long long *, unsigned long long);
+__device__ unsigned long long __umul64hi(unsigned long long, unsigned long long);
 template <class T> __device__ T min(T, T);
 template <class T> __device__ T max(T, T);
 __device__ double ceil(double), copysign(double, double), fabs(double), floor(double), fmod(double, double);
@@ -38,6 +39,7 @@ __device__ unsigned __shfl_sync(unsigned, unsigned, int);
 #define WINDOW_RESULT F64
 #define WINDOW_METHOD WINDOWS_SHARED
 #include "kernels/device/csv.cuh"
+#include "kernels/device/encode_tile.cuh"
 #include "kernels/device/fold_arrays.cuh"
 #include "kernels/device/quantile.cuh"
 #include "kernels/device/recurrence.cuh"
@@ -58,7 +60,24 @@ template <int RECORD_BYTES> struct Example {
     }
 };
 
-typedef ArrayFold<SUM_F32, F64, BY_RUN, 40, 16, 1, 0> ExampleArray;
+template <int FOLDING_> struct ExampleArrays {
+    static constexpr U32 WIDTH = 40;
+    static constexpr int FOLDING = FOLDING_, STRIDE = 160, THREADS = 128, RESUMES = 1;
+    static constexpr int AT_ONCE = 4, AT_EDGE = 1, KEEPS_FOLDS = 0;
+    typedef SUM_F32::State State;
+    typedef F32 Loaded;
+
+    static __device__ State combine(State, State), load_carry(const Launch &, I64, U32);
+    static __device__ void store_carry(const Launch &, I64, U32, State);
+
+    template <class Rows> static INLINE Loaded load(const Rows &rows, I64 row)
+    {
+        return fetch<F32, 4, false>(rows, row, 4 * rows.element) +
+               kept_fold<F32, FOLDING, WIDTH>(rows.launch, 5, row, 0);
+    }
+    template <class Rows> static __device__ State lift(const Rows &, Loaded);
+    template <class Rows> static __device__ void finish(const Rows &, Loaded, State, I64, I64);
+};
 
 struct Folding {
     static constexpr int STRIDE = 8, THREADS = 128, ROWS = 3, STEPS = 1, STAGED = 1, MARGIN = 16;
@@ -70,7 +89,7 @@ struct Folding {
     {
         return SUM_I32::lift(operand, 1);
     }
-    static __device__ State combine(State, State), load_carry(const Launch &, I64);
+    static __device__ State combine(State, State), load_carry(const Launch &, I64), span(Operand, Operand, I64);
     static __device__ void store_carry(const Launch &, I64, State);
 
     template <class Rows> static INLINE Operands<Folding, Rows::COUNT> operands(const Rows &rows)
@@ -81,13 +100,15 @@ struct Folding {
     static INLINE void finish(const EndedRun &ended, const State &state)
     {
         store(ended, 0, Values<U64, 1>{{SUM_I32::finish<NUMBER>(state).bits}});
+        pass_on(ended, PASSED_OTHERS, Values<I64, 1>{{modulo_by<7>(ended.first)}});
     }
 
     template <class Rows> static INLINE void compute(const Rows &rows)
     {
         auto folded = operands(rows);
         check(rows, 0, folded.restarts);
-        fold_array<ExampleArray>(rows, 0, 0, [](int, U32 element) { return SUM_F32::lift(element, 1); });
+        pass_on(rows, PASSED_RESTART, Values<BOOL, 1>{});
+        encode_rows(rows);
         reduce_rows(rows, folded);
         Scan<false, Rows> scan(rows, folded);
         scan.renew(folded.values[0]);
@@ -101,5 +122,7 @@ __global__ void run_examples(const Launch launch)
     run_tile<Example<9>>(launch);
     run_tile<Example<16>>(launch);
     run_tile<Folding>(launch);
-    combine_chunks<ExampleArray>(launch);
+    prefetch_strips<160, 128, 2>(launch);
+    fold_strip<ExampleArrays<BY_RUN>>(launch, tile_memory<Folding>(launch), 0, 0, 0);
+    fold_strip<ExampleArrays<INCLUSIVE>>(launch, tile_memory<Folding>(launch), 0, 0, 0);
 }

@@ -127,7 +127,7 @@ static void run_main(void *argument, size_t threads)
     (void)threads;
     Launch *launch = argument;
     CudaRunner *owner = (CudaRunner *)((char *)launch - offsetof(CudaRunner, launch));
-    if (launch->is_totalling)
+    if (launch->awaits_arrays)
         return;
     static const uint8_t nothing[BUFFER_SLACK];
     Region records = launch->regions[REGION_RECORDS], text = launch->regions[REGION_TEXT];

@@ -24,7 +24,7 @@
     X(device, csv_print, h) X(device, csv_rows, h) X(device, fields, cuh) X(device, fold_arrays, cuh) \
     X(device, fold_tile, cuh) X(device, launch, h) X(device, memory, cuh) X(device, prefix, cuh) \
     X(device, reduce_tile, cuh) X(device, runs, cuh) X(device, tile, cuh) X(device, tuple, cuh) \
-    X(device, recurrence_launch, h) X(device, recurrence, cuh) \
+    X(device, encode_tile, cuh) X(device, recurrence_launch, h) X(device, recurrence, cuh) \
     X(device, window_launch, h) X(device, window_rows, cuh) X(device, window, cuh) X(device, quantile, cuh)
 /* clang-format on */
 

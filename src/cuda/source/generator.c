@@ -6,14 +6,6 @@
 
 #include <sys/param.h>
 
-#define FOR_EACH_FOLD_OF(program, value)                                                                               \
-    for (const Value *value = (program)->folds; value < (program)->folds + (program)->fold_count; value++)
-
-static bool is_array(const Generator *generator, Value value)
-{
-    return generator->program->instructions[value].width > 1;
-}
-
 static bool folds_single_values(const Generator *generator)
 {
     FOR_EACH_FOLD_OF (generator->program, fold)
@@ -22,55 +14,54 @@ static bool folds_single_values(const Generator *generator)
     return generator->program->folding == FOLDING_BY_RUN;
 }
 
-/* Lays out the scratch memory of each fold of an array. */
-static void write_array_types(Generator *generator)
+void write_fold_state(Generator *generator, uint32_t width)
 {
-    static const char *const foldings[] = {
-        [FOLDING_INCLUSIVE] = "INCLUSIVE", [FOLDING_EXCLUSIVE] = "EXCLUSIVE", [FOLDING_BY_RUN] = "BY_RUN"};
-    const Program *program = generator->program;
-    Kernel *kernel = &generator->kernel;
-    FOR_EACH_FOLD_OF (program, value) {
-        const Instruction *fold = &program->instructions[*value];
-        if (!is_array(generator, *value))
+    const char *members = "", *combined = "", *loads = "", *stores = "";
+    FOR_EACH_FOLD_OF (generator->program, value) {
+        const Instruction *fold = &generator->program->instructions[*value];
+        if (fold->width != width)
             continue;
-        kernel->chunk_bytes = MAX(kernel->chunk_bytes, sizeof(BOOL));
-        LINE("typedef ArrayFold<%s, %s, %s, %u, %zu, %zu, %zu> Array%u;", fold_name(generator, *value),
-             value_type(generator, *value), foldings[program->folding], fold->width, fold->state, kernel->chunk_bytes,
-             kernel->folded_bytes, *value);
-        kernel->chunk_bytes += fold->fold->state_size * fold->width;
-        kernel->folded_bytes += program_row_bytes(program, *value);
-        kernel->widest_fold = MAX(kernel->widest_fold, fold->width);
+        const char *name = fold_name(generator, *value);
+        const char *offset =
+            width > 1 ? FORMAT("%zu + element * %zu", fold->state, fold->fold->state_size) : FORMAT("%zu", fold->state);
+        members = FORMAT("%s %s::State s%u;", members, name, *value);
+        combined = FORMAT("%s%s::combine(a.s%u, b.s%u), ", combined, name, *value, *value);
+        loads = FORMAT("%scarried<%s::State>(launch, REGION_CARRY_IN, carry, %s), ", loads, name, offset);
+        stores = FORMAT("%s carried<%s::State>(launch, REGION_CARRY_OUT, carry, %s) = state.s%u;", stores, name, offset,
+                        *value);
     }
+    const char *place = width > 1 ? "const Launch &launch, I64 carry, U32 element" : "const Launch &launch, I64 carry";
+    LINE("    struct State {%s };", *members ? members : " U8 none;");
+    LINE("    static INLINE State combine(const State &a, const State &b) { return {%s}; }", combined);
+    LINE("    static INLINE State load_carry(%s) { return {%s}; }", place, loads);
+    LINE("    static INLINE void store_carry(%s, const State &state) {%s }", place, stores);
 }
 
-/* Writes `State`, with a member `sN` for each fold of single values, and the functions that work on a whole State. */
-static void write_state(Generator *generator)
+/* Writes `Operand`, with a member `vN` for each fold of single values, and the functions that make a State from it. */
+static void write_operand(Generator *generator)
 {
-    const char *members = "", *combined = "", *loads = "", *stores = "", *operands = "", *lifted = "";
+    const char *operands = "", *lifted = "", *spanned = "";
     FOR_EACH_FOLD_OF (generator->program, value) {
         const char *name = fold_name(generator, *value);
         const Instruction *fold = &generator->program->instructions[*value];
-        size_t offset = fold->state;
+        FoldKind kind = fold->fold->kind;
         if (is_array(generator, *value))
             continue;
-        members = FORMAT("%s %s::State s%u;", members, name, *value);
         operands = FORMAT(
             "%s %s v%u;%s", operands, value_type(generator, fold->args[0]), *value,
-            fold->arity > 1 ? FORMAT(" %s f%u;", type_in_source(generator, fold_second_type(fold->fold->kind)), *value)
-                            : "");
+            fold->arity > 1 ? FORMAT(" %s f%u;", type_in_source(generator, fold_second_type(kind)), *value) : "");
         lifted = FORMAT("%s%s::lift(row.v%u, %s), ", lifted, name, *value,
                         fold->arity > 1 ? FORMAT("row.f%u", *value) : "1");
-        combined = FORMAT("%s%s::combine(a.s%u, b.s%u), ", combined, name, *value, *value);
-        loads = FORMAT("%scarried<%s::State>(launch, REGION_CARRY_IN, carry, %zu), ", loads, name, offset);
-        stores = FORMAT("%s carried<%s::State>(launch, REGION_CARRY_OUT, carry, %zu) = state.s%u;", stores, name,
-                        offset, *value);
+        spanned = kind == FOLD_LENGTH
+                      ? FORMAT("%slength, ", spanned)
+                      : FORMAT("%slift(%s).s%u, ", spanned, kind == FOLD_FIRST ? "first" : "last", *value);
     }
-    LINE("    struct State {%s };", *members ? members : " U8 none;");
     LINE("    struct Operand {%s%s };", operands, generator->program->resume ? " U32 resume;" : "");
     LINE("    static INLINE State lift(const Operand &row) { return {%s}; }", lifted);
-    LINE("    static INLINE State combine(const State &a, const State &b) { return {%s}; }", combined);
-    LINE("    static INLINE State load_carry(const Launch &launch, I64 carry) { return {%s}; }", loads);
-    LINE("    static INLINE void store_carry(const Launch &launch, I64 carry, const State &state) {%s }\n", stores);
+    if (generator->tiling.encodes)
+        LINE("    static INLINE State span(const Operand &first, const Operand &last, I64 length) { return {%s}; }",
+             spanned);
+    LINE("%s", "");
 }
 
 static void begin_function(Generator *generator, const char *signature)
@@ -115,17 +106,20 @@ static bool *find_early(Generator *generator)
     return early;
 }
 
+static void write_early_values(Generator *generator, const bool *early)
+{
+    for (Value value = 0; value < generator->program->count; value++)
+        if (early[value] && !is_array(generator, value))
+            write_value(generator, value);
+}
+
 /* Writes the part before the folds. It ends by defining `folded`, the Operands of the folds of single values. */
 static void write_before_folds(Generator *generator, const char *type, const bool *early)
 {
     const Program *program = generator->program;
-    for (Value value = 0; value < program->count; value++)
-        if (early[value] && !is_array(generator, value))
-            write_value(generator, value);
+    write_early_values(generator, early);
     write_checks(generator, false);
-    FOR_EACH_FOLD_OF (program, value)
-        if (is_array(generator, *value))
-            write_array_fold(generator, *value);
+    write_passing_on(generator, false);
     if (!folds_single_values(generator))
         return;
     LINE("        Operands<%s, N> folded = {{}, v%u};", type, program->restart);
@@ -137,7 +131,8 @@ static const char *scan_one_row(Generator *generator)
 {
     const char *line = "";
     FOR_EACH_FOLD_OF (generator->program, value)
-        if (generator->tiling.result_bytes && generator->program->instructions[*value].args[0] > VALUE_TRUE)
+        if (generator->tiling.result_bytes && !generator->tiling.reloads &&
+            generator->program->instructions[*value].args[0] > VALUE_TRUE)
             line = FORMAT("%s%s", line, renewal_of(generator, generator->program->instructions[*value].args[0]));
     return FORMAT("%s const State state = scan.next(row, %s);", line, operand_of_row(generator));
 }
@@ -159,14 +154,27 @@ static void write_after_folds(Generator *generator, const bool *known)
     if (program_folds(program))
         write_row_by_row(generator, needed, known && folds_single_values(generator) ? scan_one_row(generator) : "");
     write_checks(generator, true);
+    write_passing_on(generator, true);
     write_outputs(generator);
+}
+
+/* As `write_after_folds`, but from the tile's records, not from registers. The barrier comes before results are put in
+ * the tile. */
+static void write_after_reloading(Generator *generator, const bool *early)
+{
+    LINE("        { const Rows rows = scan.reloaded();");
+    write_early_values(generator, early);
+    LINE("        __syncthreads();");
+    write_after_folds(generator, early);
+    LINE("        }");
 }
 
 static void write_functions(Generator *generator, const char *type)
 {
     const Program *program = generator->program;
     const bool *early = find_early(generator);
-    const char *is_totalling = program->fold_count && generator->kernel.widest_fold ? "launch.is_totalling" : "false";
+    const char *await_arrays =
+        generator->kernel.arrays.keeps_folds ? "        if (launch.awaits_arrays) return;\n" : "";
     if (program->folding == FOLDING_BY_RUN) {
         begin_function(generator, "auto operands(const Rows &rows)");
         write_before_folds(generator, type, early);
@@ -176,22 +184,25 @@ static void write_functions(Generator *generator, const char *type)
         write_after_folds(generator, NULL); /* it computes the constants again */
         LINE("    }\n");
         begin_function(generator, "void compute(const Rows &rows)");
-        LINE("        const auto folded = operands(rows);\n        if (!%s) reduce_rows(rows, folded);", is_totalling);
+        if (generator->tiling.encodes)
+            LINE("        encode_rows(rows);");
+        else
+            LINE("        const auto folded = operands(rows);\n%s        reduce_rows(rows, folded);", await_arrays);
     } else {
         begin_function(generator, "void compute(const Rows &rows)");
         write_before_folds(generator, type, early);
-        if (program->fold_count)
-            LINE("        if (%s) return;", is_totalling);
+        if (*await_arrays)
+            LINE("%s", await_arrays);
         if (folds_single_values(generator))
             LINE("        Scan<%d, Rows> scan(rows, folded);", program->folding == FOLDING_EXCLUSIVE);
-        write_after_folds(generator, early);
+        (generator->tiling.reloads ? write_after_reloading : write_after_folds)(generator, early);
     }
     LINE("    }");
 }
 
-static void begin_kernel(Generator *generator, const char *name, const char *threads)
+void begin_kernel(Generator *generator, const char *name, const char *bounds)
 {
-    LINE("\nextern \"C\" __global__ __launch_bounds__(%s) void %s(const __grid_constant__ Launch launch)\n{", threads,
+    LINE("\nextern \"C\" __global__ __launch_bounds__(%s) void %s(const __grid_constant__ Launch launch)\n{", bounds,
          name);
 }
 
@@ -203,14 +214,16 @@ static Tiling write_kernel(Generator *generator, const Program *program, const c
     FOR_EACH_FOLD_OF (program, fold)
         if (program->instructions[*fold].fold->combine)
             write_user_fold(generator, *fold);
-    write_array_types(generator);
+    plan_array_folds(generator);
     LINE("\nstruct %s {", type);
     LINE("    static constexpr int STRIDE = %zu, THREADS = %u, ROWS = %u, STEPS = %u, STAGED = %d, MARGIN = %u;",
          program->stride, tiling.threads, tiling.rows, tiling.steps, tiling.staged, tiling.margin);
     LINE("    static constexpr int UNGUARDED = %d, FOLDS = %d, RESUMES = %d, RESULT_BYTES = %u;\n", tiling.unguarded,
          program_folds(program), program->resume != VALUE_FALSE, tiling.result_bytes);
-    if (folds_single_values(generator))
-        write_state(generator);
+    if (folds_single_values(generator)) {
+        write_fold_state(generator, 1);
+        write_operand(generator);
+    }
     write_functions(generator, type);
     LINE("};");
     begin_kernel(generator, function,
@@ -219,11 +232,15 @@ static Tiling write_kernel(Generator *generator, const Program *program, const c
     return tiling;
 }
 
+static const char *header_for(const Program *program)
+{
+    return !program_folds(program) ? "fields" : tiling_choose(program).encodes ? "encode_tile" : "fold_arrays";
+}
+
 Kernel kernel_generate(Arena *arena, const Program *program, bool checked)
 {
     Generator *generator = &(Generator){.arena = arena};
-    LINE("#define CHECKED %d\n#include \"kernels/device/%s.cuh\"", checked,
-         program_folds(program) ? "fold_arrays" : "fields");
+    LINE("#define CHECKED %d\n#include \"kernels/device/%s.cuh\"", checked, header_for(program));
     if (uses_math(program))
         LINE("#include \"kernels/value/math_operations.h\"");
     if (program->boundaries) {
@@ -231,13 +248,8 @@ Kernel kernel_generate(Arena *arena, const Program *program, bool checked)
         generator->kernel.boundaries = write_kernel(generator, program->boundaries, "Boundaries", "run_boundaries");
     }
     generator->kernel.main = write_kernel(generator, program, "Main", "run_main");
-    if (generator->kernel.widest_fold) {
-        begin_kernel(generator, "combine_arrays", "COMBINE_THREADS");
-        FOR_EACH_FOLD_OF (program, fold)
-            if (is_array(generator, *fold))
-                LINE("    combine_chunks<Array%u>(launch);", *fold);
-        LINE("}");
-    }
+    if (generator->kernel.arrays.strips)
+        write_array_kernel(generator);
     generator->kernel.source = combined_lines(generator);
     return generator->kernel;
 }

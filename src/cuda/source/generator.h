@@ -17,11 +17,21 @@ typedef struct {
     U32 *pool; /* for REGION_POOL */
     size_t pool_count;
 
-    /* If the program folds arrays, the source has `combine_arrays` too. */
-    size_t chunk_bytes;  /* of REGION_CHUNKS, for each chunk */
-    size_t folded_bytes; /* of REGION_FOLDED, for each row */
-    size_t widest_fold;  /* in elements; 0 if no array is folded */
+    /* If the program folds arrays, the source has `run_arrays` too. kernels/device/fold_arrays.cuh explains it. */
+    struct {
+        size_t strips;       /* of all widths; 0 if no array is folded */
+        unsigned threads;    /* in a block, and so rows in a tile */
+        size_t tree_bytes;   /* of REGION_CHUNKS, for each tile */
+        size_t passed_bytes; /* of REGION_PASSED, for each row */
+        bool keeps_folds;    /* `run_main` runs again afterwards */
+    } arrays;
 } Kernel;
+
+/* The tiles of `run_arrays` for a slice of `count` rows. They cover the row after the last too. */
+static inline size_t kernel_array_tiles(const Kernel *kernel, size_t count)
+{
+    return kernel->arrays.strips ? count / kernel->arrays.threads + 1 : 0;
+}
 
 /* Stands between the sources of a job's kernels, which are compiled one by one. */
 #define KERNEL_SEPARATOR "\n// ======== The next kernel ========\n\n"

@@ -30,8 +30,12 @@ static const char *literal(Generator *generator, const Instruction *constant)
                   8 * type_size(constant->type), constant->constant[0]);
 }
 
-static const char *applied(Generator *generator, const Instruction *call)
+static const char *applied(Generator *generator, const Program *program, const Instruction *call)
 {
+    const Instruction *divisor = &program->instructions[call->args[1]];
+    if (call->operation->op == OP_MOD && call->type == TYPE_I64 && divisor->kind == INSTRUCTION_CONSTANT &&
+        divisor->constant[0] > 1 && divisor->constant[0] <= UINT32_MAX)
+        return FORMAT("modulo_by<%" PRIu64 "u>(r%u)", divisor->constant[0], call->args[0]);
     const char *text = FORMAT("%s(r%u", call->operation->function, call->args[0]);
     for (unsigned i = 1; i < call->arity; i++)
         text = FORMAT("%s, r%u", text, call->args[i]);
@@ -47,7 +51,7 @@ static void write_routine(Generator *generator, const Routine *routine, const ch
         if (each->live)
             LINE("        const %s r%u = %s;", type_in_source(generator, each->type), value,
                  each->kind == INSTRUCTION_PARAMETER ? arguments[each->column]
-                 : each->operation                   ? applied(generator, each)
+                 : each->operation                   ? applied(generator, program, each)
                                                      : literal(generator, each));
     }
 }

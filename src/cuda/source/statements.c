@@ -129,13 +129,6 @@ static const char *from_registers(Generator *generator, Value value, const Instr
     return as_loaded(generator, operand, FORMAT("field%u[row]", value));
 }
 
-/* Whether the instruction is a function of its arguments, element by element. */
-static bool is_call(const Instruction *instruction)
-{
-    InstructionKind kind = instruction->kind;
-    return kind == INSTRUCTION_APPLY || kind == INSTRUCTION_TUPLE || kind == INSTRUCTION_MEMBER;
-}
-
 static const char *call(Generator *generator, const Instruction *apply)
 {
     const char *text = apply->operation ? FORMAT("%s(", apply->operation->function)
@@ -148,13 +141,23 @@ static const char *call(Generator *generator, const Instruction *apply)
     return text;
 }
 
-static const char *element_of(Generator *generator, Value value)
+const char *folding_name(const Program *program)
+{
+    static const char *const names[] = {
+        [FOLDING_INCLUSIVE] = "INCLUSIVE", [FOLDING_EXCLUSIVE] = "EXCLUSIVE", [FOLDING_BY_RUN] = "BY_RUN"};
+    return names[program->folding];
+}
+
+const char *element_of(Generator *generator, Value value)
 {
     const Instruction *instruction = &generator->program->instructions[value];
     if (is_call(instruction))
         return call(generator, instruction);
     if (instruction->kind == INSTRUCTION_FOLD)
-        return FORMAT("Array%u::result(launch, row, element)", value);
+        return FORMAT("kept_fold<%s, %s, %u>(launch, %zu, row, element)", value_type(generator, value),
+                      folding_name(generator->program), instruction->width, generator->passed[true][value]);
+    if (instruction->kind == INSTRUCTION_SPREAD)
+        return constant(generator, &generator->program->instructions[instruction->args[0]]);
     if (instruction->kind == INSTRUCTION_LOAD && load_is_dense(instruction))
         return fetched(generator, instruction, "row",
                        FORMAT("%u + element * %u", instruction->operand.offsets[0], instruction->operand.size));
@@ -169,9 +172,7 @@ static const char *element_of(Generator *generator, Value value)
     return fetched(generator, instruction, "row", FORMAT("pooled<U32>(launch, %zu, element)", *table - 1));
 }
 
-/* Defines one `element` of each of the arrays `values`, in the record of lane `owner`. The line `between`, unless NULL,
- * goes after the shuffles, which all lanes must run together. */
-static void write_elements(Generator *generator, const Value *values, size_t count, const char *between)
+bool *find_elements(const Generator *generator, const Value *values, size_t count)
 {
     const Program *program = generator->program;
     const Instruction *instructions = program->instructions;
@@ -181,6 +182,16 @@ static void write_elements(Generator *generator, const Value *values, size_t cou
     for (size_t each = program->count; each--;)
         for (unsigned i = 0; needed[each] && is_call(&instructions[each]) && i < instructions[each].arity; i++)
             needed[instructions[each].args[i]] = true;
+    return needed;
+}
+
+/* Defines one `element` of the array `value`, in the record of lane `owner`. The line `between`, unless NULL, goes
+ * after the shuffles, which all lanes must run together. */
+static void write_elements(Generator *generator, Value value, const char *between)
+{
+    const Program *program = generator->program;
+    const Instruction *instructions = program->instructions;
+    const bool *needed = find_elements(generator, &value, 1);
     LINE("            [[maybe_unused]] const I64 row = row_of(rows, owner);");
     for (Value each = 0; each < program->count; each++)
         if (needed[each] && instructions[each].kind == INSTRUCTION_SPREAD)
@@ -198,7 +209,7 @@ static void for_each_element(Generator *generator, Value value, const char *use,
     LINE("        for (int owner = 0, end = owners(rows); owner < end; owner++) {");
     if (then)
         LINE("            BOOL any = 0;");
-    write_elements(generator, &value, 1,
+    write_elements(generator, value,
                    FORMAT("for (U32 element = lane(); element < %u; element += WARP) {",
                           generator->program->instructions[value].width));
     LINE("                %s", use);
@@ -212,7 +223,7 @@ static void for_each_element(Generator *generator, Value value, const char *use,
 static const char *picked(Generator *generator, Value value, Value array, Value index)
 {
     LINE("        const auto pick%u = [&](int owner, U32 element) {", value);
-    write_elements(generator, &array, 1, NULL);
+    write_elements(generator, array, NULL);
     LINE("            return e%u;\n        };", array);
     return FORMAT("pick%u(lane(), (U64)v%u[row] < %u ? (U32)v%u[row] : 0)", value, index,
                   generator->program->instructions[array].width, index);
@@ -299,15 +310,9 @@ void write_row_by_row(Generator *generator, const bool *wanted, const char *firs
     LINE("        }");
 }
 
-void write_array_fold(Generator *generator, Value value)
+static bool is_of_strips(const Generator *generator, Value value)
 {
-    const Program *program = generator->program;
-    const Instruction *fold = &program->instructions[value];
-    LINE("        fold_array<Array%u>(rows, v%u[0], v%u[0], [&](int owner, U32 element) {", value, program->restart,
-         program->resume);
-    write_elements(generator, fold->args, fold->arity, NULL);
-    LINE("            return %s::lift(e%u, %s);\n        });", fold_name(generator, value), fold->args[0],
-         fold->arity > 1 ? FORMAT("e%u", fold->args[1]) : "1");
+    return generator->is_of_strips && generator->is_of_strips[value];
 }
 
 void write_outputs(Generator *generator)
@@ -317,13 +322,13 @@ void write_outputs(Generator *generator)
     for (size_t i = 0; i < program->output_count; i++) {
         Value value = program->outputs[i];
         uint32_t width = program->instructions[value].width;
-        if (width > 1)
+        if (width == 1)
+            LINE("        store(rows, %zu, v%u);", before, value);
+        else if (!is_of_strips(generator, value))
             for_each_element(generator, value,
                              FORMAT("store_element(launch, %zu, output_row_of(rows, owner) * %u + element, e%u);",
                                     before, width, value),
                              NULL);
-        else
-            LINE("        store(rows, %zu, v%u);", before, value);
         before += program_row_bytes(program, value);
     }
 }
@@ -333,7 +338,7 @@ void write_checks(Generator *generator, bool after_fold)
     const Program *program = generator->program;
     for (size_t i = 0; i < program->check_count; i++) {
         Value value = program->checks[i];
-        if (program->instructions[value].after_fold != after_fold)
+        if (program->instructions[value].after_fold != after_fold || is_of_strips(generator, value))
             continue;
         if (program->instructions[value].width > 1)
             for_each_element(generator, value, FORMAT("if (e%u) report(rows, row, %zu, element);", value, i), NULL);

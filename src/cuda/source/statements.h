@@ -15,7 +15,25 @@ typedef struct {
     const Program *program;
     Tiling tiling;
     size_t *tables; /* for each array load or constant: 1 + where its offsets or values are in the pool, or 0 */
+    /* If the program folds arrays; else NULL. */
+    bool *is_of_strips; /* for each value: `run_arrays` computes it, and `run_main` does not */
+    size_t *passed[2];  /* for each value: its column in REGION_PASSED before the folds, and after them; or 0 */
 } Generator;
+
+#define FOR_EACH_FOLD_OF(program, value)                                                                               \
+    for (const Value *value = (program)->folds; value < (program)->folds + (program)->fold_count; value++)
+
+static inline bool is_array(const Generator *generator, Value value)
+{
+    return generator->program->instructions[value].width > 1;
+}
+
+/* Whether the instruction is a function of its arguments, element by element. */
+static inline bool is_call(const Instruction *instruction)
+{
+    InstructionKind kind = instruction->kind;
+    return kind == INSTRUCTION_APPLY || kind == INSTRUCTION_TUPLE || kind == INSTRUCTION_MEMBER;
+}
 
 #define FORMAT(...) arena_printf(generator->arena, __VA_ARGS__)
 #define LINE(...) add_line(generator, FORMAT(__VA_ARGS__))
@@ -52,8 +70,29 @@ void write_row_by_row(Generator *generator, const bool *wanted, const char *firs
  * its parts, since those take fewer registers. */
 const char *renewal_of(Generator *generator, Value value);
 
-/* Writes the call that folds the array `value`, whose ArrayFold is `ArrayN`. */
-void write_array_fold(Generator *generator, Value value);
+/* Flags each of the arrays `values`, and all that they are computed from element by element. */
+bool *find_elements(const Generator *generator, const Value *values, size_t count);
+
+/* The expression for one `element` of the array `value` at `row`. A SPREAD must be of a constant. */
+const char *element_of(Generator *generator, Value value);
+
+/* The name of the program's Folding in CUDA source. */
+const char *folding_name(const Program *program);
+
+/* arrays.c: decides what `run_arrays` computes, and what is passed to it. Call it before writing `run_main`. */
+void plan_array_folds(Generator *generator);
+
+/* arrays.c: writes the statements of `run_main` that pass values on, from before the folds or else from after them. */
+void write_passing_on(Generator *generator, bool after_fold);
+
+/* arrays.c: writes the kernel `run_arrays`. */
+void write_array_kernel(Generator *generator);
+
+/* Starts the kernel `name`, whose __launch_bounds__ are `bounds`. */
+void begin_kernel(Generator *generator, const char *name, const char *bounds);
+
+/* Writes `State`, with a member `sN` for each fold of `width` elements, and the functions that combine and carry it. */
+void write_fold_state(Generator *generator, uint32_t width);
 
 /* Writes the stores of all the program's outputs. */
 void write_outputs(Generator *generator);

@@ -23,10 +23,12 @@ enum {
     SMOOTH_THREAD_BYTES = 208,
     FOLD_THREAD_ROWS = 28,
     SMALL_STATE_BYTES = 40,
+    RELOADING_BLOCKS = 6,
+    MAX_ENCODE_STEPS = 4,
 };
 
 /* Limits on the sum of `weight_of`, which keep compiling to a second or two. */
-enum { MAX_THREAD_WEIGHT = 800, MAX_UNGUARDED_WEIGHT = 64 };
+enum { MAX_THREAD_WEIGHT = 800, MAX_UNGUARDED_WEIGHT = 64, UNTYPED_SUM_WEIGHT = 48 };
 
 bool tiling_loads_from_registers(const Tiling *tiling, const Instruction *load)
 {
@@ -46,7 +48,20 @@ static size_t weight_of(const Instruction *instruction)
     ScalarType type = instruction->operation ? instruction->operation->operand
                       : instruction->fold    ? instruction->fold->operand
                                              : TYPE_BOOL;
+    if (type == TYPE_NUMBER && instruction->fold && fold_is_sum(instruction->fold->kind))
+        return UNTYPED_SUM_WEIGHT;
     return (type == TYPE_NUMBER || type == TYPE_STRING ? 6 : 1) * (instruction->fold ? 2 : 1);
+}
+
+/* Whether all the folds depend only on where a run starts and ends. */
+static bool folds_only_ends(const Program *program)
+{
+    for (size_t i = 0; i < program->fold_count; i++) {
+        FoldKind kind = program->instructions[program->folds[i]].fold->kind;
+        if (kind != FOLD_FIRST && kind != FOLD_LAST && kind != FOLD_LENGTH)
+            return false;
+    }
+    return true;
 }
 
 /* A fold's overhead for each thread and tile hardly depends on their rows, so both take many rows. Where possible a
@@ -56,9 +71,8 @@ static void fit_for_folds(Tiling *tiling, const Program *program, size_t most_ro
     bool by_run = program->folding == FOLDING_BY_RUN;
     bool smooths = program->fold_count == 1 && program->instructions[program->folds[0]].fold->kind == FOLD_SMOOTH;
     size_t stride = program->stride, row_bytes = by_run ? stride : MAX(stride, widest_output);
-    most_rows = MAX(
-        MIN(MIN(most_rows, FOLD_THREAD_ROWS), (size_t)(smooths ? SMOOTH_THREAD_BYTES : FOLD_THREAD_BYTES) / row_bytes),
-        1);
+    size_t thread_bytes = smooths ? SMOOTH_THREAD_BYTES : FOLD_THREAD_BYTES;
+    most_rows = MAX(MIN(MIN(most_rows, FOLD_THREAD_ROWS), thread_bytes / row_bytes), 1);
     size_t rows = most_rows;
     while (2 * rows > most_rows && (rows * stride % 32 == 0 || rows * stride % 4))
         rows--;
@@ -68,8 +82,14 @@ static void fit_for_folds(Tiling *tiling, const Program *program, size_t most_ro
         tiling->threads = FOLD_THREADS;
     if (tiling->threads != THREADS && tiling->unguarded && tiling->state_bytes <= SMALL_STATE_BYTES)
         tiling->blocks = FOLD_BLOCKS;
-    if (smooths) /* it would spill with 64 registers, so half the threads take twice the rows */
+    if (smooths) { /* it would spill with 64 registers, so half the threads take twice the rows */
         tiling->threads = THREADS;
+        tiling->reloads = !by_run && tiling->blocks && tiling->rows > 1;
+        tiling->blocks = tiling->reloads ? RELOADING_BLOCKS : tiling->blocks;
+    }
+    tiling->encodes = by_run && tiling->rows > 1 && folds_only_ends(program);
+    if (tiling->encodes)
+        tiling->steps = (unsigned)MIN(FOLD_THREAD_BYTES / (tiling->rows * stride), MAX_ENCODE_STEPS);
 }
 
 Tiling tiling_choose(const Program *program)

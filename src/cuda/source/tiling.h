@@ -8,6 +8,8 @@ typedef struct {
     unsigned threads, rows, steps, margin, result_bytes;
     unsigned blocks; /* that must fit a multiprocessor together, which limits their registers; 0 for any */
     bool staged, unguarded;
+    bool encodes;       /* the runs are found by kernels/device/encode_tile.cuh */
+    bool reloads;       /* a scan drops its records while it waits for earlier tiles, and then reads them again */
     size_t state_bytes; /* an upper bound on the size of the generated State */
 } Tiling;
 

@@ -12,6 +12,7 @@ from sections.cpu_kernels import KINDS, LARGE_BYTES
 
 PAIRS = [("i32", "i32"), ("i64", "i64"), ("i32", "f32")]
 DIFF_RUN_LENGTH = 4
+SHORT_RUN_LENGTH = 16
 AT_CEILING = 0.95  # of copy bandwidth
 
 # For each job of cub_peer.cu, the command that writes the same columns.
@@ -58,9 +59,10 @@ def diff_cells(ours, theirs):
 
 def fold_cells(ours, theirs):
     is_narrow = theirs["job"] == "encode-u8"
+    least_share = 0.75 if not is_narrow else 0.5 if theirs["run_length"] <= SHORT_RUN_LENGTH else None
     cells = {
         "CUB / seam": figure(theirs["seconds"] / ours["seconds"]).held_to("≥", 1.5 if is_narrow else 1),
-        "seam, share of copy": share(ours["share_of_copy"], None if is_narrow else 0.75),
+        "seam, share of copy": share(ours["share_of_copy"], least_share),
     }
     if "seconds_on_arrays" in theirs:
         cells["CUB on two arrays / seam"] = figure(theirs["seconds_on_arrays"] / ours["seconds"])

@@ -39,6 +39,9 @@ def cases():
         yield case(scan, op, (I8, I32, U64)[number % 3] if op == "xor" else TYPES[-1 - number % 8], 1, MANY_TILES)
     yield from (case(runs, *array) for array in ((U8, 17, 10_000), (F32, 256, 1500)))
     yield from (case(scan, "add", *array) for array in ((U8, 17, 10_000), (F32, 256, 1500)))
+    yield case(runs_by_element, I32, 40, 3000)
+    yield from (case(run_lengths, *shape) for shape in ((U8, MILLIONS // 2), (U16, MANY_GROUPS), (I64, MANY_TILES)))
+    yield case(run_ends, I16, MANY_TILES)
     yield case(runs, F64, 1, MANY_GROUPS)
     yield case(scan, "last", F32, 1, MANY_GROUPS)
     yield case(run_ids, MANY_GROUPS)
@@ -62,6 +65,7 @@ class Input:
 
     def trial(self, command, columns):
         names = {"k": self.keys, "on": self.on, "x": self.series.values(self.series.steps, self.series.counted)}
+        names = {field.name: names[field.name] for field in self.layout.fields}
         formats = [(array.dtype, array.shape[1:]) for array in names.values()]
         form = {"names": list(names), "formats": formats, "offsets": self.layout.offsets, "itemsize": self.layout.size}
         records = np.zeros(self.rows, np.dtype(form))
@@ -106,6 +110,27 @@ def runs(rng, type_, count, rows, functions=None, stride=None):
         command = replace(command, where=(parse("length != 2"),))
         is_kept = is_kept & (segments.lengths != 2)
     yield data.trial(command, _run_columns(command, data, segments, slice(None) if is_kept is True else is_kept))
+
+
+def runs_by_element(rng, type_, count, rows):
+    """One element of a folded array decides which runs are kept."""
+    data, element = Input(rng, type_, count, rows), rng.randrange(count)
+    command = Runs(keys=("k",), aggregates=(("sum", "x"), ("max", "x")), binary=True)
+    sums, _ = bulk.aggregate("sum", data.series, data.runs)
+    least = int(np.median(sums[:, element]))
+    command = replace(command, where=(parse(f"x_sum[{element}] >= {least}"),))
+    yield data.trial(command, _run_columns(command, data, data.runs, sums[:, element] >= least))
+
+
+def run_lengths(rng, type_, rows):
+    """Records of just a key. Narrow ones make the longest tiles."""
+    data, command = Input(rng, U8, 1, rows), Runs(keys=("k",), binary=True)
+    data.keys, data.layout = data.runs.ids.astype(dtype(type_)), Record((Field("k", type_),))
+    yield data.trial(command, _run_columns(command, data, data.runs))
+
+
+def run_ends(rng, type_, rows):
+    return runs(rng, type_, 1, rows, ("first", "last"))
 
 
 def _run_columns(command, data, segments, kept=slice(None)):
