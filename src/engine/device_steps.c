@@ -53,6 +53,15 @@ typedef struct {
     WorkerBatch *work;
 } FileFeed;
 
+static void end_feed_turn(FeedTurn *turn)
+{
+    if (turn->turns)
+        turns_end(turn->turns, turn->number);
+    turn->turns = NULL;
+}
+
+/* The next batch may start once this one is ahead by a worker's share. Workers that started together would also end
+ * together, and the bus would idle while all their kernels ran. */
 static bool read_piece(TextFeed *self, size_t offset, size_t size, uint8_t *out, Error *err)
 {
     WorkerBatch *work = ((FileFeed *)self)->work;
@@ -63,6 +72,8 @@ static bool read_piece(TextFeed *self, size_t offset, size_t size, uint8_t *out,
         return false;
     if (kept < end)
         memcpy(batch->text.data + kept, out + (kept - offset), end - kept);
+    if (end >= batch->unread.size / work->backend->threads)
+        end_feed_turn(&work->feed_turn);
     return true;
 }
 
@@ -77,12 +88,12 @@ static bool parse(WorkerBatch *work, TextFeed *feed)
            !work->device.parsed.declined;
 }
 
-bool device_read(WorkerBatch *work)
+static bool feed_device(WorkerBatch *work)
 {
     enum { KEPT_BYTES = 16 << 10 }; /* for the host: usually enough for the rows of the halo */
     Batch *batch = &work->batch;
     size_t size = batch->unread.size;
-    if (!batch->raw.is_raw || !batch->raw.is_direct || size <= KEPT_BYTES)
+    if (size <= KEPT_BYTES)
         return false;
     batch->absent = size - KEPT_BYTES;
     if (buffer_reset(&batch->text, size, &work->error) && parse(work, &(FileFeed){{read_piece}, work}.base)) {
@@ -94,6 +105,17 @@ bool device_read(WorkerBatch *work)
     if (work->error.kind)
         source_close_range(&work->job->reader->source, batch->unread.fd, batch->unread.offset, size);
     return work->error.kind;
+}
+
+bool device_read(WorkerBatch *work)
+{
+    FeedTurn *turn = &work->feed_turn;
+    if (!turn->turns)
+        return false;
+    turns_await(turn->turns, turn->number);
+    bool is_done = feed_device(work);
+    end_feed_turn(turn);
+    return is_done;
 }
 
 bool device_parse(WorkerBatch *work)

@@ -16,7 +16,7 @@
 enum { OPEN_RUN_BYTES = 4 << 20 }; /* memory for the open runs that are ended in one batch */
 
 /* The steps that take batches in input order. */
-typedef enum { TURN_STITCH, TURN_HALO, TURN_CARRY, TURN_WRITE, TURN_COUNT } Turn;
+typedef enum { TURN_FEED, TURN_STITCH, TURN_HALO, TURN_CARRY, TURN_WRITE, TURN_COUNT } Turn;
 
 typedef struct Pipeline Pipeline;
 
@@ -48,6 +48,7 @@ struct Pipeline {
     const Backend *backend;  /* for the next batch; guarded by `reading` */
     Totals totals;           /* so far, the times and the host's bytes; guarded by `reading` */
     uint64_t batches;        /* taken so far; guarded by `reading` */
+    uint64_t direct_batches; /* those of them that go straight to a device; guarded by `reading` */
     unsigned started;        /* workers that run; guarded by `reading` */
 
     Halo halo; /* touched only during TURN_HALO */
@@ -162,6 +163,8 @@ static bool take_chunk(Worker *worker)
         worker->carry.batch = worker->number = pipeline->batches++;
         grow_batches(pipeline, worker->number);
         bool is_taken = reader->next_chunk(reader, batch, &worker->work.error);
+        if (is_taken && batch->raw.is_raw && batch->raw.is_direct)
+            worker->work.feed_turn = (FeedTurn){&pipeline->turns[TURN_FEED], pipeline->direct_batches++};
         if (pipeline->watcher)
             pipeline->watcher->notice(pipeline->watcher);
         worker->may_wait = is_taken && !batch->last && halo_is_long(&pipeline->halo) && reader_tally(reader).has_more;

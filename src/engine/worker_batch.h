@@ -5,6 +5,7 @@
 #include "engine/job.h"
 #include "engine/row_positions.h"
 #include "engine/stages/staged.h"
+#include "engine/turns.h"
 #include "program/device.h"
 
 /* What a device has of the batch and the host has not. Only engine/device_steps.c changes it during a batch. */
@@ -15,6 +16,12 @@ typedef struct {
     size_t rows_to_print;  /* rows of results that wait on the device to be printed */
     Results *results;      /* where the host has those rows, or would fetch them to */
 } OnDevice;
+
+/* A batch's turn to start going straight to a device. */
+typedef struct {
+    const Turns *turns; /* NULL once the turn has ended, or if the batch has none */
+    uint64_t number;    /* of the batch, among those that go straight to a device */
+} FeedTurn;
 
 /* Starts zeroed, and keeps its memory from batch to batch. */
 struct WorkerBatch {
@@ -32,6 +39,7 @@ struct WorkerBatch {
     Results results;      /* of the job's program */
     GroupedBatch grouped; /* used only under --by; the pipeline opens it */
     OnDevice device;
+    FeedTurn feed_turn; /* set by the pipeline */
 
     Rows rows;       /* the results, as the writer takes them */
     Buffer kept;     /* the memory of `rows.kept` */
