@@ -94,12 +94,25 @@ TEXT_KERNEL(list_rows)
         SUMMARY_OF(&launch) = {through.rows_if_outside, 0, 0, 0, through.lines};
 }
 
-// Fills the records. A thread takes a row.
+// Fills the records. A thread takes a row. A warp builds small records in shared memory and stores them together,
+// since stores that lie a record apart would take longer than the parsing.
 TEXT_KERNEL(parse_rows)
 {
-    const U64 row = thread_in_grid();
-    if (row < SUMMARY_OF(&launch).rows && row < COUNT_IN(&launch, REGION_STARTS, U32) && !parse_row(&launch, row))
-        atomicAdd(&SUMMARY_OF(&launch).declined, 1);
+    enum { MAX_STAGED_STRIDE = 96 };
+    __shared__ U64 of_warps[TEXT_THREADS / WARP][WARP * MAX_STAGED_STRIDE / sizeof(U64)];
+    const U64 row = thread_in_grid(), rows = min(SUMMARY_OF(&launch).rows, COUNT_IN(&launch, REGION_STARTS, U32));
+    const U64 first = row - lane(), stride = launch.row_format.stride;
+    const bool is_staged = stride <= MAX_STAGED_STRIDE;
+    U64 *staged = of_warps[warp()];
+    if (row < rows) {
+        const Region record = is_staged ? Region{(U8 *)staged + lane() * stride, stride} : parsed_record(&launch, row);
+        if (!parse_row(&launch, row, record))
+            atomicAdd(&SUMMARY_OF(&launch).declined, 1);
+    }
+    __syncwarp();
+    const U64 words = is_staged && first < rows ? min(rows - first, (U64)WARP) * stride / sizeof(U64) : 0;
+    for (U64 word = lane(); word < words; word += WARP)
+        ELEMENT_OF(&launch, REGION_PARSED, U64, first * stride / sizeof(U64) + word) = staged[word];
 }
 
 INLINE PrintCounts counts_of(PrintedRow printed)

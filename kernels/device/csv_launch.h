@@ -131,8 +131,8 @@ typedef struct {
     U64 first, count; /* the rows to print */
 } TextLaunch;
 
-/* Portable code reaches memory only through `bytes_in` and ITEM_IN, which check a region's bounds as memory.cuh
- * does. */
+/* Portable code reaches memory only through `bytes_in`, ITEM_IN and FIELD_IN, which check a region's bounds as
+ * memory.cuh does. */
 #ifdef __CUDACC__
 #include "kernels/device/memory.cuh"
 
@@ -147,18 +147,35 @@ PORTABLE STRING bytes_in(const TextLaunch *launch, int region, U64 offset, U64 l
 }
 
 #define ITEM_IN(launch, region, Type, offset) (memory_of(*(launch), region).at<Type>((I64)(offset)))
+#define FIELD_IN(launch, record, Type, offset)                                                                         \
+    (Memory{record, REGION_PARSED, memory_of(*(launch), REGION_STATUS).status}.at<Type>((I64)(offset)))
 #else
 #include <assert.h>
 
+PORTABLE U8 *address_in(Region region, U64 offset, U64 length)
+{
+    assert(offset + length <= region.size);
+    return (U8 *)(uintptr_t)(region.base + offset); // NOLINT(performance-*)
+}
+
 PORTABLE STRING bytes_in(const TextLaunch *launch, int region, U64 offset, U64 length)
 {
-    assert(offset + length <= launch->regions[region].size);
-    STRING bytes = {(const U8 *)(uintptr_t)(launch->regions[region].base + offset), length}; // NOLINT(performance-*)
+    STRING bytes = {address_in(launch->regions[region], offset, length), length};
     return bytes;
 }
 
 #define ITEM_IN(launch, region, Type, offset) (*(Type *)bytes_in(launch, region, offset, sizeof(Type)).bytes)
+#define FIELD_IN(launch, record, Type, offset) (*(Type *)address_in(record, offset, sizeof(Type)))
 #endif
+
+/* The memory of a row's record in REGION_PARSED. */
+PORTABLE Region parsed_record(const TextLaunch *launch, U64 row)
+{
+    U64 stride = launch->row_format.stride;
+    Region record = {launch->regions[REGION_PARSED].base + row * stride,
+                     bytes_in(launch, REGION_PARSED, row * stride, stride).length};
+    return record;
+}
 
 #define ELEMENT_OF(launch, region, Type, index) ITEM_IN(launch, region, Type, (U64)(index) * sizeof(Type))
 #define COUNT_IN(launch, region, Type) ((launch)->regions[region].size / sizeof(Type))

@@ -114,14 +114,14 @@ PORTABLE bool parse_cell(const RowFormat *format, const CellStep *step, STRING b
     return true;
 }
 
-/* Stores a cell in the zeroed record at offset `record` of REGION_PARSED. */
-PORTABLE bool store_cell(const TextLaunch *launch, const CellStep *step, Span content, U64 record)
+/* Stores a cell in the zeroed record. */
+PORTABLE bool store_cell(const TextLaunch *launch, const CellStep *step, Span content, Region record)
 {
     if (!content.length)
         return true;
     if (step->kind == STEP_TEXT) {
-        ITEM_IN(launch, REGION_PARSED, Span, record + step->offset) = content;
-        ITEM_IN(launch, REGION_PARSED, BOOL, record + step->presence) = true;
+        FIELD_IN(launch, record, Span, step->offset) = content;
+        FIELD_IN(launch, record, BOOL, step->presence) = true;
         return content.length <= step->most_bytes;
     }
     Parsed parsed = {{0, 0}, false, false};
@@ -132,12 +132,12 @@ PORTABLE bool store_cell(const TextLaunch *launch, const CellStep *step, Span co
         return true;
     if (!parse_cell(&launch->row_format, step, bare, &parsed))
         return false;
-    ITEM_IN(launch, REGION_PARSED, U64, record + step->offset) = parsed.value.bits;
+    FIELD_IN(launch, record, U64, step->offset) = parsed.value.bits;
     if (step->type == TYPE_NUMBER)
-        ITEM_IN(launch, REGION_PARSED, U64, record + step->offset + sizeof(U64)) = parsed.value.tag;
-    ITEM_IN(launch, REGION_PARSED, BOOL, record + step->presence) = parsed.is_present;
+        FIELD_IN(launch, record, U64, step->offset + sizeof(U64)) = parsed.value.tag;
+    FIELD_IN(launch, record, BOOL, step->presence) = parsed.is_present;
     if (step->is_time != NO_OFFSET)
-        ITEM_IN(launch, REGION_PARSED, BOOL, record + step->is_time) = parsed.is_time;
+        FIELD_IN(launch, record, BOOL, step->is_time) = parsed.is_time;
     return true;
 }
 
@@ -168,12 +168,12 @@ PORTABLE_COLD Span transcribed_span(const TextLaunch *launch, STRING text, U32 s
     return span;
 }
 
-PORTABLE bool take_step(const TextLaunch *launch, const CellStep *step, STRING text, Cell cell, U64 record)
+PORTABLE bool take_step(const TextLaunch *launch, const CellStep *step, STRING text, Cell cell, Region record)
 {
     const RowFormat *format = &launch->row_format;
     if (step->kind < STEP_PASS_THROUGH_START)
         return store_cell(launch, step, cell_content(launch, text, cell), record);
-    Span *span = &ITEM_IN(launch, REGION_PARSED, Span, record + step->offset);
+    Span *span = &FIELD_IN(launch, record, Span, step->offset);
     if (step->kind == STEP_PASS_THROUGH_START)
         span->offset = cell.start;
     else if (format->marks.separator == format->output.separator)
@@ -183,12 +183,12 @@ PORTABLE bool take_step(const TextLaunch *launch, const CellStep *step, STRING t
     return true;
 }
 
-PORTABLE void store_blank_row(const TextLaunch *launch, STRING text, U64 record)
+PORTABLE void store_blank_row(const TextLaunch *launch, STRING text, Region record)
 {
     for (U64 i = 0; i < COUNT_IN(launch, REGION_STEPS, CellStep); i++) {
         const CellStep *step = &ELEMENT_OF(launch, REGION_STEPS, CellStep, i);
         if (step->kind == STEP_PASS_THROUGH_END)
-            ITEM_IN(launch, REGION_PARSED, Span, record + step->offset) =
+            FIELD_IN(launch, record, Span, step->offset) =
                 transcribed_span(launch, text, (U32)text.length, step->cells);
     }
 }
@@ -212,14 +212,14 @@ PORTABLE bool end_row_at(const RowFormat *format, STRING text, U32 row_start, Ce
            !may_repeat_heading(format, text, row_start, last.stop);
 }
 
-PORTABLE bool parse_row(const TextLaunch *launch, U64 row)
+PORTABLE bool parse_row(const TextLaunch *launch, U64 row, Region record)
 {
     const RowFormat *format = &launch->row_format;
     STRING text = text_of_rows(launch);
     U32 start = ELEMENT_OF(launch, REGION_STARTS, U32, row), at = start;
-    U64 record = row * format->stride, done = 0, steps = COUNT_IN(launch, REGION_STEPS, CellStep);
+    U64 done = 0, steps = COUNT_IN(launch, REGION_STEPS, CellStep);
     for (U32 offset = 0; offset < format->stride; offset += sizeof(U64))
-        ITEM_IN(launch, REGION_PARSED, U64, record + offset) = 0;
+        FIELD_IN(launch, record, U64, offset) = 0;
     if (format->keeps_blank && row_is_blank(format, text, at)) {
         store_blank_row(launch, text, record);
         return true;

@@ -27,10 +27,12 @@ MUST_CHECK static inline bool queue_reserve(Queue *queue, size_t count, Error *e
 ALWAYS_INLINE void queue_prefetch_ends(const Queue *queue, size_t count)
 {
     enum { CACHE_LINE = 64, MOST_BYTES = 512 };
+    // NOLINTBEGIN(performance-no-int-to-ptr): the addresses may lie outside the queue's memory
     for (size_t at = 0; at < count + CACHE_LINE && at < MOST_BYTES; at += CACHE_LINE) {
         __builtin_prefetch((const void *)((uintptr_t)queue->data + queue->first + at));
         __builtin_prefetch((const void *)((uintptr_t)queue->data + queue->end + at), 1);
     }
+    // NOLINTEND(performance-no-int-to-ptr)
 }
 
 /* Adds `count` bytes for the caller to fill. */

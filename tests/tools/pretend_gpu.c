@@ -48,7 +48,7 @@ static void parse_rows(void *argument, size_t threads)
     const TextLaunch *launch = argument;
     for (U64 row = threads; row--;) /* backwards, since the rows' order must not matter */
         if (row < SUMMARY_OF(launch).rows && row < COUNT_IN(launch, REGION_STARTS, U32))
-            SUMMARY_OF(launch).declined += !parse_row(launch, row);
+            SUMMARY_OF(launch).declined += !parse_row(launch, row, parsed_record(launch, row));
 }
 
 static void print_rows(void *argument, size_t threads)

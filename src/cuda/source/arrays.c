@@ -241,8 +241,8 @@ static void write_class(Generator *generator, const Arrays *arrays)
     for (Value value = 0; value < program->count; value++)
         loads_neighbours |=
             (arrays->lifted[value] || arrays->results[value]) && instruction_of(generator, value)->shift;
-    size_t fitting = (size_t)ROWS_AT_ONCE * LIGHT_STATE_BYTES / arrays->state_bytes;
-    size_t at_once = generator->tiling.unguarded ? MAX(MIN(fitting, ROWS_AT_ONCE), 1) : 1;
+    size_t fitting = (size_t)ROWS_AT_ONCE * LIGHT_STATE_BYTES / MAX(arrays->state_bytes, LIGHT_STATE_BYTES);
+    size_t at_once = generator->tiling.unguarded ? MAX(fitting, 1) : 1;
     LINE("\nstruct Arrays%u {", arrays->width);
     LINE("    static constexpr U32 WIDTH = %u;", arrays->width);
     LINE("    static constexpr int FOLDING = %s, STRIDE = %zu, THREADS = %u, RESUMES = %d;", folding_name(program),

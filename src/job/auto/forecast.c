@@ -14,9 +14,9 @@
 
 /* Costs that more cores do not shorten. */
 static const double GPU_BYTE = 0.03;   /* the device's time for a byte that comes or goes */
-static const double GPU_STAGE_ROW = 3; /* a row's way to a sequencer on the device and back */
+static const double GPU_STAGE_ROW = 4; /* a row's way to a sequencer on the device and back */
 static const double CPU_STAGE_ROW = 2; /* a row in a sequencer on the CPU, unless it is one of quantiles */
-static const double CPU_QUANTILE_ROW = 25;
+static const double CPU_QUANTILE_ROW = 35;
 
 /* Costs for each byte. */
 static const double READ_BYTE = 0.25;   /* from the page cache */
@@ -25,7 +25,7 @@ static const double SPLIT_BYTE = 0.3;   /* into rows and cells */
 static const double WRITE_BYTE = 0.3;   /* to a file */
 static const double PIPE_BYTE = 0.5;    /* to a pipe */
 static const double TRANSCODE_BYTE = 3; /* to UTF-8 */
-static const double DECOMPRESS_BYTE[] = {[COMPRESSION_GZIP] = 2.8, [COMPRESSION_ZSTD] = 0.9};
+static const double DECOMPRESS_BYTE[] = {[COMPRESSION_GZIP] = 1.5, [COMPRESSION_ZSTD] = 1.5};
 static const double COMPRESS_BYTE[] = {[COMPRESSION_GZIP] = 10, [COMPRESSION_ZSTD] = 4};
 
 /* Costs for each row, which the GPU spares the CPU. */

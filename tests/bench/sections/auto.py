@@ -12,8 +12,9 @@ JOBS_BY_INPUT = [(NARROW, [DECIMAL_DIFF, RUNS, FILTER, MEDIAN]), (TRACK, [HAVERS
 
 
 def without_cache(entrant: Entrant) -> Entrant:
-    """No folder can be made at this path, so each run finds the cache empty."""
-    return entrant._replace(command=["env", "SEAM_CACHE_DIR=/dev/null/kernels", *entrant.command])
+    """No folder can be made at this path, so each run finds the cache empty. NVRTC would also use the driver's."""
+    variables = ["SEAM_CACHE_DIR=/dev/null/kernels", "CUDA_CACHE_DISABLE=1"]
+    return entrant._replace(command=["env", *variables, *entrant.command])
 
 
 def row(space, case, job, data, path, cores, is_cold):
