@@ -5,12 +5,11 @@
 
 #include "kernels/value/values.h"
 
+/* `exponent` is at most 19. */
 PORTABLE U64 power_of_ten(U64 exponent)
 {
-    U64 power = 1;
-    while (exponent--)
-        power *= 10;
-    return power;
+    U32 low = (exponent & 1 ? 10u : 1u) * (exponent & 2 ? 100u : 1u) * (exponent & 4 ? 10000u : 1u);
+    return low * (exponent & 16 ? 10000000000000000ull : exponent & 8 ? 100000000ull : 1ull);
 }
 
 PORTABLE NUMBER number_make(U64 bits, U64 tag)
@@ -125,11 +124,22 @@ PORTABLE F64 scaled_to_f64(I128 digits, U64 decimals)
     return quotient_to_f64(digits, power_of_ten(decimals));
 }
 
+/* Whether the number has plain decimals, and digits that an f64 holds exactly. */
+PORTABLE bool number_is_short(NUMBER number)
+{
+    return number.tag <= NUMBER_MAX_DECIMALS && (number.bits + ((U64)1 << 53)) >> 54 == 0;
+}
+
+PORTABLE_LARGE F64 exact_to_f64(NUMBER number)
+{
+    if (number_is_short(number))
+        return (F64)(I64)number.bits / (F64)(I64)power_of_ten(number.tag);
+    return scaled_to_f64(number_scaled(number, number_decimals(number)), number_decimals(number));
+}
+
 PORTABLE F64 number_to_f64(NUMBER number)
 {
-    if (!number_is_exact(number))
-        return f64_from_bits(number.bits);
-    return scaled_to_f64(number_scaled(number, number_decimals(number)), number_decimals(number));
+    return number_is_exact(number) ? exact_to_f64(number) : f64_from_bits(number.bits);
 }
 
 /* The sign of (number - number_to_f64(number)) for a whole number, and 0 for any other. */
@@ -147,7 +157,8 @@ PORTABLE_COLD int number_rounding_loss(NUMBER number)
 /* Whether the number is an integer without a point that f64 cannot hold. */
 PORTABLE bool number_refuses_f64(NUMBER number)
 {
-    return !number_decimals(number) && number_rounding_loss(number);
+    return !number_decimals(number) && number_is_exact(number) && !number_is_short(number) &&
+           number_rounding_loss(number);
 }
 
 /* Whether `a` and `b` can be added or compared as plain I64s: they have the same decimals, and are too short to

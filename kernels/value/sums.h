@@ -98,7 +98,7 @@ PORTABLE_LARGE NumberSum long_sum_make(NUMBER number)
 PORTABLE NumberSum number_sum_make(NUMBER number)
 {
     NumberSum total = {{0, 0}, {0, 0}, 0, 0};
-    if (number.tag <= NUMBER_MAX_DECIMALS && (number.bits + ((U64)1 << 53)) >> 54 == 0) {
+    if (number_is_short(number)) {
         total.digits = wide_make((I64)number.bits);
         total.decimals = (U32)number.tag;
     } else if (number_is_exact(number)) {
@@ -130,29 +130,16 @@ PORTABLE_COLD NumberSum number_sum_lined_up(NumberSum total, U32 decimals)
     return total;
 }
 
-/* Adds totals that have the same decimals, and can grow. */
-PORTABLE NumberSum lined_up_sum(NumberSum a, NumberSum b)
-{
-    NumberSum total = {wide_combine(a.digits, b.digits), float_sum_combine(a.rest, b.rest), a.decimals,
-                       a.marks | b.marks};
-    return total;
-}
-
-/* The slow path of `number_sum_combine`. */
-PORTABLE_LARGE NumberSum mixed_sum_combine(NumberSum a, NumberSum b)
+PORTABLE NumberSum number_sum_combine(NumberSum a, NumberSum b)
 {
     U32 decimals = a.decimals > b.decimals ? a.decimals : b.decimals;
     if (a.decimals != decimals || !number_sum_can_grow(a))
         a = number_sum_lined_up(a, decimals);
     if (b.decimals != decimals || !number_sum_can_grow(b))
         b = number_sum_lined_up(b, decimals);
-    return lined_up_sum(a, b);
-}
-
-PORTABLE NumberSum number_sum_combine(NumberSum a, NumberSum b)
-{
-    bool line_up = a.decimals == b.decimals && number_sum_can_grow(a) && number_sum_can_grow(b);
-    return line_up ? lined_up_sum(a, b) : mixed_sum_combine(a, b);
+    NumberSum total = {wide_combine(a.digits, b.digits), float_sum_combine(a.rest, b.rest), decimals,
+                       a.marks | b.marks};
+    return total;
 }
 
 PORTABLE_COLD F64 number_sum_to_f64(NumberSum total)

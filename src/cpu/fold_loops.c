@@ -4,6 +4,7 @@
 
 #include "base/inline.h"
 #include "cpu/loops.h"
+#include "cpu/short_numbers.h"
 #include "cpu/vectors/number_runs.h"
 #include "cpu/vectors/vector_sums.h"
 #include "kernels/value/folds.h"

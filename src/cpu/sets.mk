@@ -13,13 +13,16 @@ VECTOR_CFLAGS := $(CFLAGS_$(firstword $(VECTOR_SETS)))
 LOOPS := $(addprefix $(BUILD)/src/cpu/,loops fold_loops math_loops)
 SET_OBJECTS := $(foreach set,$(VECTOR_SETS),$(LOOPS:=-$(set).o))
 
+# gcc would move a NUMBER or a fold's state as one vector, and loading that stalls on the stores of its members.
+NO_PACKED_STRUCTS := -fno-tree-slp-vectorize
+
 define SET_RULES
 $(LOOPS:=-$1.o): $(BUILD)/%-$1.o: %.c
 	@mkdir -p $$(@D)
 	$$(COMPILE) -DSET=$1
 $(LOOPS:=-$1.o): SET_CFLAGS := $(CFLAGS_$1)
-$(BUILD)/src/cpu/loops-$1.o $(BUILD)/src/cpu/math_loops-$1.o: HOT_CFLAGS := -O3
-$(BUILD)/src/cpu/fold_loops-$1.o: HOT_CFLAGS := -O2 -ftree-vectorize
+$(BUILD)/src/cpu/loops-$1.o $(BUILD)/src/cpu/math_loops-$1.o: HOT_CFLAGS := -O3 $(NO_PACKED_STRUCTS)
+$(BUILD)/src/cpu/fold_loops-$1.o: HOT_CFLAGS := -O2 -ftree-vectorize $(NO_PACKED_STRUCTS)
 endef
 $(foreach set,$(VECTOR_SETS),$(eval $(call SET_RULES,$(set))))
 $(LOOPS:=.o): HOT_CFLAGS := -fno-tree-vectorize -fno-tree-slp-vectorize
@@ -50,16 +53,15 @@ $(AVX512_SOURCES:%=tidy/%): SEAM_CFLAGS += $(AVX512_CFLAGS_$(ARCHITECTURE))
 
 $(BUILD)/src/cpu/vectors/text_changes.o: HOT_CFLAGS := -O3
 
-# A fold's state is quickest with each member in a register of its own.
 $(addprefix $(BUILD)/src/cpu/sequencers/,window.o chunked_window.o chunk_vectors.o) $(BUILD)/src/cpu/groups/group_folds.o: \
-	HOT_CFLAGS := -fno-tree-slp-vectorize
+	HOT_CFLAGS := $(NO_PACKED_STRUCTS)
 
 $(BUILD)/src/cpu/sequencers/chunk_vectors.o: SET_CFLAGS := $(VECTOR_CFLAGS)
 
 # Windows of untyped numbers are compiled for the first set too, with an instruction for the fma function.
 FMA_CFLAGS_x86_64 := -mfma
 $(BUILD)/src/cpu/sequencers/number_windows.o: SET_CFLAGS := $(VECTOR_CFLAGS) $(FMA_CFLAGS_$(ARCHITECTURE))
-$(BUILD)/src/cpu/sequencers/number_windows.o: HOT_CFLAGS := -O3 -fno-tree-slp-vectorize
+$(BUILD)/src/cpu/sequencers/number_windows.o: HOT_CFLAGS := -O3 $(NO_PACKED_STRUCTS)
 
 # A vector copies a cell of CSV in one step.
 $(BUILD)/src/formats/csv/vector_rows.o: SET_CFLAGS := $(VECTOR_CFLAGS)

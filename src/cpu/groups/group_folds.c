@@ -1,6 +1,7 @@
 #include "cpu/groups/group_folds.h"
 
 #include "base/inline.h"
+#include "cpu/short_numbers.h"
 #include "kernels/value/folds.h"
 
 /* One fold's work on a tile. */
@@ -18,6 +19,12 @@ ALWAYS_INLINE void *state_of(GroupFold fold, size_t row)
     return fold.carries[fold.of_row[row]] + fold.state;
 }
 
+/* True if the row, which continues a run, needs nothing more. */
+ALWAYS_INLINE bool folds_in_place(FoldKind kind, ScalarType type, void *state, const void *values, size_t row)
+{
+    return type == TYPE_NUMBER && fold_short_numbers(kind, state, values, row, row + 1) > row;
+}
+
 /* clang-format off */
 #define SECOND(kind) (fold_second_type(kind) == TYPE_F64 ? ((const F64 *)fold.in.seconds)[row] : ((const BOOL *)fold.in.seconds)[row])
 #define LIFTED(name, kind, T) LIFT_##name(((const T *)fold.in.values)[row], SECOND(kind))
@@ -26,12 +33,15 @@ ALWAYS_INLINE void *state_of(GroupFold fold, size_t row)
     ALWAYS_INLINE void scan_##name(GroupFold fold, R *restrict out) \
     { \
         for (size_t row = 0; row < fold.in.rows; row++) { \
-            State *state = state_of(fold, row), own = LIFTED(name, kind, T); \
+            State *state = state_of(fold, row); \
             if (fold.folding == FOLDING_EXCLUSIVE) \
                 out[row] = FINISH_##name(*state); \
-            *state = own = fold.restarts[row] ? own : COMBINE_##name(*state, own); \
+            if (fold.restarts[row] || !folds_in_place(kind, TYPE_##T, state, fold.in.values, row)) { \
+                State own = LIFTED(name, kind, T); \
+                *state = fold.restarts[row] ? own : COMBINE_##name(*state, own); \
+            } \
             if (fold.folding != FOLDING_EXCLUSIVE) \
-                out[row] = FINISH_##name(own); \
+                out[row] = FINISH_##name(*state); \
         } \
     } \
     \
@@ -44,12 +54,12 @@ ALWAYS_INLINE void *state_of(GroupFold fold, size_t row)
         const uint32_t *later = kind == FOLD_FIRST ? tile.cuts : tile.arrivals + tile.new_groups; \
         for (size_t i = 0, count = kind == FOLD_FIRST ? tile.cut_count : tile.rows - tile.new_groups; i < count; i++) { \
             size_t row = later[i]; \
-            State *state = state_of(fold, row), own = LIFTED(name, kind, T); \
+            State *state = state_of(fold, row); \
             if (fold.restarts[row]) { \
                 *out++ = FINISH_##name(*state); \
-                *state = own; \
-            } else { \
-                *state = COMBINE_##name(*state, own); \
+                *state = LIFTED(name, kind, T); \
+            } else if (!folds_in_place(kind, TYPE_##T, state, fold.in.values, row)) { \
+                *state = COMBINE_##name(*state, LIFTED(name, kind, T)); \
             } \
         } \
     } \
