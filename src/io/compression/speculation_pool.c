@@ -143,7 +143,8 @@ Speculation *speculation_pool_first(SpeculationPool *pool, uint64_t offset, uint
     pthread_mutex_lock(&pool->lock);
     for (; pool->credit > 0 && pool->added - pool->dropped < pool->task_count && pool->next_span < pool->file->size;
          pool->next_span += pool->span_bytes)
-        *task_at(pool, pool->added++) = (Task){.speculation = {pool->next_span, pool->next_span + pool->span_bytes}};
+        *task_at(pool, pool->added++) =
+            (Task){.speculation = {.from = pool->next_span, .to = pool->next_span + pool->span_bytes}};
     if (can_start_task(pool))
         pthread_cond_signal(&pool->has_work);
     Task *task = pool->dropped < pool->added ? task_at(pool, pool->dropped) : NULL;
