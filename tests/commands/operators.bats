@@ -146,7 +146,7 @@ setup() {
 
 @test "--dump-kernel shows the operator within the one kernel" {
     run -0 seam scan -t x:i64 --op 'a * b % 1000003' --dump-kernel keyed.csv
-    [[ $output == *'State combine('*MUL_I64_I64*0xf4243*MOD_I64_I64*'Scan<'* && $output != *'The next kernel'* ]]
+    [[ $output == *'State combine('*MUL_I64_I64*'modulo_by<1000003u>'*'Scan<'* && $output != *'The next kernel'* ]]
 }
 
 @test "bench times an operator in scan and runs" {

@@ -9,7 +9,7 @@ DRIVER_12_0='cuInit cuGetErrorString cuDeviceGet cuDevicePrimaryCtxRetain
     cuDevicePrimaryCtxSetFlags_v2 cuCtxSetCurrent cuModuleUnload cuModuleGetFunction cuLaunchKernel cuMemAlloc_v2
     cuMemFree_v2 cuMemAllocHost_v2 cuMemFreeHost cuMemcpyHtoDAsync_v2 cuMemcpyDtoHAsync_v2 cuMemcpyDtoDAsync_v2
     cuMemsetD8Async cuStreamCreate cuStreamDestroy_v2 cuStreamSynchronize cuEventCreate cuEventDestroy_v2 cuEventRecord
-    cuEventElapsedTime'
+    cuEventSynchronize cuEventElapsedTime'
 
 setup() {
     [ -x "$SEAM_BUILD/tests/compile_kernel" ] || skip 'built without the CUDA Toolkit'
