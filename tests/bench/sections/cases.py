@@ -2,10 +2,11 @@
 
 from jobs import JOBS
 from race import Race
-from report import figure
+from report import Figure, figure
 
 # From where, and at how many times the usual size.
 FILE, PIPE, TENFOLD = ("file", 1), ("pipe", 1), ("file", 10)
+PEER_RATIO = "Fastest peer / seam"
 
 
 def race_cases(space, table, measure, cores, inputs, size, ways=(FILE,), jobs=JOBS):
@@ -34,3 +35,13 @@ def race_cases(space, table, measure, cores, inputs, size, ways=(FILE,), jobs=JO
 
 def ratio(times, slower, faster):
     return figure(times[slower].value / times[faster].value)
+
+
+def lead_over(times: dict[str, Figure], names: list[str]) -> Figure:
+    """The time of the fastest of these peers, over seam's."""
+    return ratio(times, min(names, key=lambda name: times[name].value), "seam")
+
+
+def with_lead(times: dict[str, Figure], names: list[str], relation: str, target: float) -> dict[str, Figure]:
+    """Adds the column PEER_RATIO, if there are any peers."""
+    return times | {PEER_RATIO: lead_over(times, names).held_to(relation, target)} if names else times

@@ -6,7 +6,7 @@ from jobs import DECIMAL_DIFF, GROUPED_DIFF, GROUPED_NEXT, INTEGER_DIFF, JOBS, R
 from machine import ALL_CORES
 from report import either, figure
 
-from sections.cases import FILE, PIPE, TENFOLD, race_cases, ratio
+from sections.cases import FILE, PIPE, TENFOLD, lead_over, race_cases, ratio
 
 USUAL_BYTES = 100_000_000
 MANY_CORES_BYTES = 1_000_000_000
@@ -18,8 +18,7 @@ def goals(job, times):
     is_diff = job in (INTEGER_DIFF, DECIMAL_DIFF)
     cells = {}
     if fast := [name for name in FAST_PEERS if name in times]:
-        fastest = min(fast, key=lambda name: times[name].value)
-        cells[FAST_RATIO] = ratio(times, fastest, "seam").held_to(
+        cells[FAST_RATIO] = lead_over(times, fast).held_to(
             "≥", 7 if is_diff else 3 if job is GROUPED_NEXT else 4 if job in (RUNS, RUN_LENGTHS) else 5
         )
     for name, target in (("mawk", 25), ("Miller", 70)):

@@ -12,12 +12,12 @@ from race import Race
 from report import Figure, figure
 from workspace import Workspace
 
-from sections.cases import race_cases, ratio
+from sections.cases import PEER_RATIO, race_cases, with_lead
 from sections.memory import peak_mib
 
 CSV_BYTES, LARGE_BYTES, BLOCK_ROWS = 100_000_000, 1_000_000_000, 200_000
 FIRST_SECOND, ABSENT_SHARE = 1_700_000_000, 0.2
-PEER_RATIO, MOST_MIB = "Fastest peer / seam", 64
+MOST_MIB = 64
 
 
 class Series(NamedTuple):
@@ -65,11 +65,7 @@ def beside_peers(space: Workspace) -> None:
         race.enter(race.seam(), keeps_answer=True)
         for name in names:
             race.enter(peers.entrant(name, race))
-        times = race.finish()
-        if not names:
-            return times
-        fastest = min(names, key=lambda name: times[name].value)
-        return times | {PEER_RATIO: ratio(times, fastest, "seam").held_to("≥", 3)}
+        return with_lead(race.finish(), names, "≥", 3)
 
     title = f"`--asof`, with a second file of the same size, and `--every` on {min(ALL_CORES, 2)} cores, in seconds"
     table = space.report.table("joins", title, ["Case", "MB in", "MB out", "seam", *names, PEER_RATIO])

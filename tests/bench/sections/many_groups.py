@@ -12,12 +12,11 @@ from race import Race, check_floats
 from report import Figure
 from workspace import Workspace
 
-from sections.cases import race_cases, ratio
+from sections.cases import PEER_RATIO, race_cases, with_lead
 
 CSV_BYTES, GROUPS, ROW_BYTES, BLOCK_ROWS = 100_000_000, 700_000, 32, 100_000
 TOTALS = Job("grouped-totals", "runs --by id --agg sum:qty,max:price --select id,length,qty_sum,price_max", ())
 GROUPED_SUM = Job("grouped-sum", "scan -f qty --by id", ())
-PEER_RATIO = "Fastest peer / seam"
 
 
 class ManyGroups:
@@ -48,11 +47,7 @@ def beside_peers(space: Workspace) -> None:
         race.enter(race.seam(), keeps_answer=True)
         for name in names:
             race.enter(peers.entrant(name, race)._replace(answer=same_groups if race.job is TOTALS else "cells"))
-        times = race.finish()
-        if not names:
-            return times
-        fastest = min(names, key=lambda name: times[name].value)
-        return times | {PEER_RATIO: ratio(times, fastest, "seam").held_to("≥", 1.5)}
+        return with_lead(race.finish(), names, "≥", 1.5)
 
     title = f"CSV in {space.scaled(GROUPS):,} groups on {min(ALL_CORES, 2)} cores, in seconds"
     table = space.report.table("many-groups", title, ["Case", "MB in", "MB out", "seam", *names, PEER_RATIO])

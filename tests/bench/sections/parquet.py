@@ -15,7 +15,7 @@ from race import Race
 from report import Failure, Figure, figure
 from workspace import Workspace, run
 
-from sections.cases import race_cases, ratio
+from sections.cases import lead_over, race_cases
 
 NARROW_ROWS, WIDE_ROWS = 4_000_000, 1_000_000
 CONVERT, MEAN = Job("convert", "convert", ()), Window("mean", 100).job
@@ -89,7 +89,7 @@ def beside_peers(space: Workspace) -> None:
         times = race.finish()
         target = (">", 1) if race.job in (RUNS, FILTER) else ("≥", 5 if race.data.columns == 50 else 2)
         return times | {
-            PEER_RATIO: ratio(times, min(names, key=lambda name: times[name].value), "seam").held_to(*target),
+            PEER_RATIO: lead_over(times, names).held_to(*target),
             SIZE_RATIO: sizes["Polars"].held_to("≤", 1.1) if race.job is CONVERT else sizes["Polars"],
             MEMORY: peak_memory(race),
         }

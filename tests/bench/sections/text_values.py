@@ -12,10 +12,9 @@ from race import Race
 from report import Figure
 from workspace import Workspace
 
-from sections.cases import race_cases, ratio
+from sections.cases import PEER_RATIO, race_cases, with_lead
 
 USUAL_BYTES, LEAST_ROW_BYTES = 100_000_000, 24
-PEER_RATIO = "Fastest peer / seam"
 
 
 def float_cells(spread: int, form: str, rows: int) -> dict[str, list[str]]:
@@ -41,11 +40,7 @@ def beside_peers(space: Workspace) -> None:
         race.enter_plain()
         for name in names:
             race.enter(peers.entrant(name, race))
-        times = race.finish()
-        if not names:
-            return times
-        fastest = min(names, key=lambda name: times[name].value)
-        return times | {PEER_RATIO: ratio(times, fastest, "seam").held_to("≥", target)}
+        return with_lead(race.finish(), names, "≥", target)
 
     cases = [
         ("17-digits", functools.partial(float_cells, 0, "{!r}"), FLOAT_DIFF, 4),

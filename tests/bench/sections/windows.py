@@ -9,13 +9,13 @@ from report import Figure, figure, share
 from seam_bench import GpuBenches
 from workspace import Workspace
 
-from sections.cases import race_cases, ratio
+from sections.cases import PEER_RATIO, race_cases, with_lead
 
 CSV_BYTES, CSV_WIDTH = 100_000_000, 100
 BINARY_ROWS, BINARY_WIDTHS = 10_000_000, (10, 1000, 100_000)
 GPU_BYTES, GPU_REPEATS, GPU_WIDTHS = 1 << 29, 5, (10, 100, 1000)
 WITH_PROGRAM = "With the command's kernel"
-PEER_RATIO, WIDTH_RATIO = "Fastest peer / seam", "Slowest / fastest width"
+WIDTH_RATIO = "Slowest / fastest width"
 
 
 def windows_of(aggregates: list[str], widths: tuple[int, ...]) -> list[Window]:
@@ -41,11 +41,7 @@ def race_peers(race: Race, names: list[str], relation: str, target: float) -> di
     race.enter(race.seam(), keeps_answer=True)
     for name in names:
         race.enter(peers.entrant(name, race)._replace(answer="floats" if race.data.types else "cells"))
-    times = race.finish()
-    if not names:
-        return times
-    fastest = min(names, key=lambda name: times[name].value)
-    return times | {PEER_RATIO: ratio(times, fastest, "seam").held_to(relation, target)}
+    return with_lead(race.finish(), names, relation, target)
 
 
 def on_csv(space: Workspace) -> None:

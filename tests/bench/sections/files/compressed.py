@@ -17,12 +17,12 @@ from race import Entrant, Race
 from report import figure
 from workspace import Workspace, run
 
-from sections.cases import race_cases, ratio
+from sections.cases import PEER_RATIO, lead_over, race_cases, ratio
 
 USUAL_BYTES = 100_000_000
 MANY_CORES_BYTES = 1_000_000_000
 PEERS = ["Polars", "DuckDB", "ClickHouse"]
-PEER_RATIO, ALONE_RATIO = "Fastest peer / seam", "seam / decompressing"
+ALONE_RATIO = "seam / decompressing"
 CHECKERS = {".csv.gz": ["igzip", "-t"], ".csv.zst": ["zstd", "-qt"]}
 
 
@@ -76,7 +76,7 @@ def beside_peers(space: Workspace) -> None:
         cells = times = race.finish()
         is_gzip = race.data.suffix == ".csv.gz"
         if names:
-            lead = ratio(times, min(names, key=lambda name: times[name].value), "seam")
+            lead = lead_over(times, names)
             cells = cells | {PEER_RATIO: lead.held_to("≥", 2) if is_gzip else lead}
         if "decompressing" in times:
             cost = ratio(times, "seam", "decompressing")
