@@ -98,11 +98,11 @@ TEXT_KERNEL(list_rows)
 // since stores that lie a record apart would take longer than the parsing.
 TEXT_KERNEL(parse_rows)
 {
-    enum { MAX_STAGED_STRIDE = 96 };
-    __shared__ U64 of_warps[TEXT_THREADS / WARP][WARP * MAX_STAGED_STRIDE / sizeof(U64)];
+    enum { MAX_SHARED_RECORD = 96 }; // 24 KiB a block, which leaves most of the L1 cache for the text
+    __shared__ U64 of_warps[TEXT_THREADS / WARP][WARP * MAX_SHARED_RECORD / sizeof(U64)];
     const U64 row = thread_in_grid(), rows = min(SUMMARY_OF(&launch).rows, COUNT_IN(&launch, REGION_STARTS, U32));
     const U64 first = row - lane(), stride = launch.row_format.stride;
-    const bool is_staged = stride <= MAX_STAGED_STRIDE;
+    const bool is_staged = stride <= MAX_SHARED_RECORD;
     U64 *staged = of_warps[warp()];
     if (row < rows) {
         const Region record = is_staged ? Region{(U8 *)staged + lane() * stride, stride} : parsed_record(&launch, row);

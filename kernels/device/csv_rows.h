@@ -50,7 +50,10 @@ PORTABLE RowCounts combine_row_counts(RowCounts a, RowCounts b)
     return both;
 }
 
-/* A bit for each byte of `word` that is `mark`; none if that is negative. */
+/* A bit for each byte of `word` that is `mark`; none if that is negative. The product gathers a bit from each byte.
+ *
+ *     "a,bc,,de" and ','    0b00110010
+ */
 PORTABLE U32 marks_in_word(U64 word, I32 mark)
 {
     U64 difference = word ^ EVERY_BYTE((U8)mark), low = EVERY_BYTE(0x7F);

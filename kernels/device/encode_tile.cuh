@@ -9,7 +9,7 @@
 
 #include "kernels/device/reduce_tile.cuh"
 
-// The `row` of the last lane where it is not -1; else -1.
+// Each lane offers a row, or -1. Returns the last row that is offered, or -1.
 INLINE int last_row(int row)
 {
     return from_lane(row, highest_bit(__ballot_sync(WHOLE_WARP, row >= 0) | 1));

@@ -157,7 +157,7 @@ template <class Policy, bool EDGE> INLINE void work(const Launch &launch, const 
 #pragma unroll 1
     for (int step = 0; step < (Policy::FOLDS ? 1 : Policy::STEPS); step++) {
         int row = (step * Policy::THREADS + (int)threadIdx.x) * Policy::ROWS;
-        if constexpr (Policy::FOLDS && Policy::STEPS > 1)
+        if constexpr (Policy::FOLDS && Policy::STEPS > 1) // in encode_tile.cuh, a warp's steps are consecutive
             row += warp() * (Policy::STEPS - 1) * WARP * Policy::ROWS;
         Rows<Policy, EDGE> rows{
             launch, tile, Policy::STAGED ? Policy::MARGIN + row * Policy::STRIDE : 0, first + row, {}};

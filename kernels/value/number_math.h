@@ -5,7 +5,7 @@
 
 #include "kernels/value/values.h"
 
-/* `exponent` is at most 19. */
+/* `exponent` is at most 19. It needs no table, so the compiler can fold a known exponent. */
 PORTABLE U64 power_of_ten(U64 exponent)
 {
     U32 low = (exponent & 1 ? 10u : 1u) * (exponent & 2 ? 100u : 1u) * (exponent & 4 ? 10000u : 1u);

@@ -1,5 +1,4 @@
-/* cpu/short_numbers.h: folds the usual untyped numbers into a state in place, which is quicker than combining states.
- */
+/* cpu/short_numbers.h: folds the usual untyped numbers into a state in place, with no second state to combine. */
 #pragma once
 
 #include "base/inline.h"

@@ -53,15 +53,6 @@ typedef struct {
     WorkerBatch *work;
 } FileFeed;
 
-static void end_feed_turn(FeedTurn *turn)
-{
-    if (turn->turns)
-        turns_end(turn->turns, turn->number);
-    turn->turns = NULL;
-}
-
-/* The next batch may start once this one is ahead by a worker's share. Workers that started together would also end
- * together, and the bus would idle while all their kernels ran. */
 static bool read_piece(TextFeed *self, size_t offset, size_t size, uint8_t *out, Error *err)
 {
     WorkerBatch *work = ((FileFeed *)self)->work;
@@ -72,8 +63,10 @@ static bool read_piece(TextFeed *self, size_t offset, size_t size, uint8_t *out,
         return false;
     if (kept < end)
         memcpy(batch->text.data + kept, out + (kept - offset), end - kept);
+    /* The next chunk may start once 1/threads of this one is read. Workers that started together would also end
+     * together, and the bus would idle while all their kernels ran. */
     if (end >= batch->unread.size / work->backend->threads)
-        end_feed_turn(&work->feed_turn);
+        feed_turn_end(&work->feed_turn);
     return true;
 }
 
@@ -88,12 +81,12 @@ static bool parse(WorkerBatch *work, TextFeed *feed)
            !work->device.parsed.declined;
 }
 
-static bool feed_device(WorkerBatch *work)
+bool device_read(WorkerBatch *work)
 {
     enum { KEPT_BYTES = 16 << 10 }; /* for the host: usually enough for the rows of the halo */
     Batch *batch = &work->batch;
     size_t size = batch->unread.size;
-    if (size <= KEPT_BYTES)
+    if (!work->feed_turn.turns || size <= KEPT_BYTES)
         return false;
     batch->absent = size - KEPT_BYTES;
     if (buffer_reset(&batch->text, size, &work->error) && parse(work, &(FileFeed){{read_piece}, work}.base)) {
@@ -105,17 +98,6 @@ static bool feed_device(WorkerBatch *work)
     if (work->error.kind)
         source_close_range(&work->job->reader->source, batch->unread.fd, batch->unread.offset, size);
     return work->error.kind;
-}
-
-bool device_read(WorkerBatch *work)
-{
-    FeedTurn *turn = &work->feed_turn;
-    if (!turn->turns)
-        return false;
-    turns_await(turn->turns, turn->number);
-    bool is_done = feed_device(work);
-    end_feed_turn(turn);
-    return is_done;
 }
 
 bool device_parse(WorkerBatch *work)

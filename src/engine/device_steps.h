@@ -4,8 +4,8 @@
 
 #include "engine/worker_batch.h"
 
-/* Does the reader's `fetch` for a direct chunk: sends it from the file to the device, which parses it. False with no
- * error if the host must fetch the batch. */
+/* Does the reader's `fetch` for a direct chunk: sends it from the file to the device, which parses it. It may end
+ * the feed turn early. False with no error if the host must fetch the batch. */
 bool device_read(WorkerBatch *work);
 
 /* Does the reader's `decode` on the device. False with no error if the host must decode the batch. */

@@ -187,7 +187,10 @@ static void fetch(Worker *worker)
 {
     Reader *reader = worker->pipeline->job->reader;
     WorkerBatch *work = &worker->work;
+    if (work->feed_turn.turns)
+        worker->seconds[PHASE_READ] -= turns_await_timed(work->feed_turn.turns, work->feed_turn.number);
     step_fetch(work);
+    feed_turn_end(&work->feed_turn);
     spent(worker, PHASE_READ);
     if (!reader->stitch)
         return;

@@ -2,10 +2,10 @@
  *
  * A worker takes a batch through every phase. Those marked * take batches in input order; the rest overlap freely.
  *
- *     chunk* -> fetch -> stitch* -> decode -> pass the halo* -> stages -> run, and pass the carry* -> select, encode ->
- * write*
+ *     chunk* -> fetch -> stitch* -> decode -> halo* -> stages -> run, and pass the carry* -> encode -> write*
  *
  * So memory is bounded by the number of workers, and the first error to reach `write` is the first in the input.
+ * Fetches that go straight to a device also start in input order.
  */
 #pragma once
 

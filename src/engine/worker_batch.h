@@ -23,6 +23,13 @@ typedef struct {
     uint64_t number;    /* of the batch, among those that go straight to a device */
 } FeedTurn;
 
+static inline void feed_turn_end(FeedTurn *turn)
+{
+    if (turn->turns)
+        turns_end(turn->turns, turn->number);
+    turn->turns = NULL;
+}
+
 /* Starts zeroed, and keeps its memory from batch to batch. */
 struct WorkerBatch {
     const Job *job;

@@ -152,7 +152,7 @@ void write_passing_on(Generator *generator, bool after_fold)
             LINE("        pass_on(rows, %zu, v%u);", generator->passed[after_fold][value], value);
 }
 
-static void begin_function(Generator *generator, const char *result, const char *name, const char *parameters)
+static void begin_element_function(Generator *generator, const char *result, const char *name, const char *parameters)
 {
     LINE("\n    template <class Rows> static INLINE %s %s(const Rows &rows, %s)\n    {", result, name, parameters);
     LINE("        [[maybe_unused]] const Launch &launch = rows.launch;");
@@ -170,7 +170,8 @@ static const char *strip_element(Generator *generator, Value value, bool after_f
     return element_of(generator, value);
 }
 
-/* Writes `Loaded`, with all that a row reads from memory, and `load`. A run's results are of no row that is loaded. */
+/* Writes `Loaded`, with all that a row reads from memory, and `load`. By run, `finish` gets no Loaded, and reads its
+ * values itself. */
 static void write_load(Generator *generator, const Arrays *arrays)
 {
     const char *members = "", *items = "";
@@ -182,7 +183,7 @@ static void write_load(Generator *generator, const Arrays *arrays)
         }
     }
     LINE("    struct Loaded {%s };", members);
-    begin_function(generator, "Loaded", "load", "I64 row");
+    begin_element_function(generator, "Loaded", "load", "I64 row");
     LINE("        return {%s};\n    }", items);
 }
 
@@ -197,7 +198,7 @@ static void write_elements(Generator *generator, const bool *needed, bool has_lo
 
 static void write_lift(Generator *generator, const Arrays *arrays)
 {
-    begin_function(generator, "State", "lift", "const Loaded &loaded");
+    begin_element_function(generator, "State", "lift", "const Loaded &loaded");
     write_elements(generator, arrays->lifted, true);
     const char *items = "";
     FOR_EACH_FOLD_OF (generator->program, value) {
@@ -212,7 +213,8 @@ static void write_lift(Generator *generator, const Arrays *arrays)
 static void write_finish(Generator *generator, const Arrays *arrays)
 {
     const Program *program = generator->program;
-    begin_function(generator, "void", "finish", "const Loaded &loaded, const State &state, I64 row, I64 output_row");
+    begin_element_function(generator, "void", "finish",
+                           "const Loaded &loaded, const State &state, I64 row, I64 output_row");
     write_elements(generator, arrays->results, !is_by_run(generator));
     FOR_EACH_FOLD_OF (program, value)
         if (generator->kernel.arrays.keeps_folds && instruction_of(generator, *value)->width == arrays->width)
@@ -276,7 +278,7 @@ void write_array_kernel(Generator *generator)
         LINE("    if (strip - %zu < %zu) fold_strip<Arrays%u>(launch, shared, tile, strip - %zu, %zu);", strips, count,
              arrays.width, strips, kernel->arrays.tree_bytes);
         strips += count;
-        kernel->arrays.tree_bytes += count * WARP * 2 * arrays.state_bytes; /* each word of a state has one of flags */
+        kernel->arrays.tree_bytes += count * WARP * 2 * arrays.state_bytes; /* 32 bits of flags for each 32 of state */
     }
     LINE("}");
 }

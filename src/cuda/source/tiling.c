@@ -23,8 +23,8 @@ enum {
     SMOOTH_THREAD_BYTES = 208,
     FOLD_THREAD_ROWS = 28,
     SMALL_STATE_BYTES = 40,
-    RELOADING_BLOCKS = 6,
-    MAX_ENCODE_STEPS = 4,
+    RELOADING_BLOCKS = 6, /* of THREADS: a scan that reloads its records needs fewer registers */
+    MAX_ENCODE_STEPS = 4, /* longer tiles spread the cost of waiting for earlier ones */
 };
 
 /* Limits on the sum of `weight_of`, which keep compiling to a second or two. */
@@ -82,7 +82,7 @@ static void fit_for_folds(Tiling *tiling, const Program *program, size_t most_ro
         tiling->threads = FOLD_THREADS;
     if (tiling->threads != THREADS && tiling->unguarded && tiling->state_bytes <= SMALL_STATE_BYTES)
         tiling->blocks = FOLD_BLOCKS;
-    if (smooths) { /* it would spill with 64 registers, so half the threads take twice the rows */
+    if (smooths) { /* ewma needs many registers, so half the threads take twice the rows */
         tiling->threads = THREADS;
         tiling->reloads = !by_run && tiling->blocks && tiling->rows > 1;
         tiling->blocks = tiling->reloads ? RELOADING_BLOCKS : tiling->blocks;
