@@ -109,7 +109,7 @@ SUMS=(scan -f v -t v:f64)
     [[ $(seam info) != 'cpu: threads 1,'* ]] || skip "one core cannot unpack beside its other work"
     vast_file rows.csv 2M
     zstd -1 <rows.csv >vast.csv.zst
-    gzip -1 <rows.csv >vast.csv.gz
+    { gzip -1 <rows.csv; echo end; } >vast.csv.gz # zeros alone would be padding, which is read to its end
     truncate -s 40M rows.csv vast.csv.zst
     truncate -s 50G vast.csv.gz
     # A plain file of this size would not pay for starting the GPU. The text in the archive is several times as long.

@@ -49,8 +49,9 @@ static bool fill_block(Progress *self, uint64_t end)
     while (!self->is_over && block->size < BLOCK_BYTES) {
         if (filter->needs_input && filter->taken == end)
             return false;
-        if (filter->needs_input && filter->head == filter->size)
-            self->is_over = filter->has_all_input || !refill(&self->background->file, filter);
+        if (filter->needs_input && filter->head == filter->size) /* long padding fills no block, so ask here too */
+            self->is_over = filter->has_all_input || block_queue_is_abandoned(&self->background->blocks) ||
+                            !refill(&self->background->file, filter);
         size_t size = self->is_over ? 0
                                     : filter_run(filter, end - filter->taken, block->data + block->size,
                                                  BLOCK_BYTES - block->size);

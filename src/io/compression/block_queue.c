@@ -98,6 +98,14 @@ bool block_queue_await_room(BlockQueue *queue)
     return is_wanted;
 }
 
+bool block_queue_is_abandoned(BlockQueue *queue)
+{
+    pthread_mutex_lock(&queue->lock);
+    bool is_abandoned = queue->is_abandoned;
+    pthread_mutex_unlock(&queue->lock);
+    return is_abandoned;
+}
+
 void block_queue_end(BlockQueue *queue)
 {
     pthread_mutex_lock(&queue->lock);

@@ -39,6 +39,9 @@ MUST_CHECK bool block_queue_add(BlockQueue *queue, Buffer *bytes, uint64_t progr
 /* Waits until a block is wanted. False if none will ever be. */
 bool block_queue_await_room(BlockQueue *queue);
 
+/* Whether the reader has left. */
+bool block_queue_is_abandoned(BlockQueue *queue);
+
 void block_queue_end(BlockQueue *queue);
 
 /* For the reader */
