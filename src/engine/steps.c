@@ -79,7 +79,7 @@ bool step_compute(WorkerBatch *work, CarryHandle *carry)
 {
     const Job *job = work->job;
     const Slice *slice = &work->input;
-    if (job->grouping && !(job->passes.count && job->grouping->is_linked)) /* after passes, linked rows have no links */
+    if (job->grouping && !job->grouping->is_for_passes)
         return grouped_step_compute(work);
     if (job->before.starts_folds && slice->count && !slice->first_row && !start_folds(work, carry))
         return false;

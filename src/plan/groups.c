@@ -54,12 +54,12 @@ bool plan_group_keys(Planner *planner)
 }
 
 /* Whether the program needs earlier rows of the group, if only to number the runs. */
-static bool looks_back(const Program *program)
+static bool needs_groups(const Program *program)
 {
     for (const Instruction *each = program->instructions; each < program->instructions + program->count; each++)
         if (each->live && each->shift)
             return true;
-    return program->boundaries;
+    return program->boundaries || program_folds(program);
 }
 
 /* Restates the programs of the passes that need to know the groups. */
@@ -69,10 +69,12 @@ static bool group_passes(Planner *planner, Job *job, const Program *keys)
     for (size_t i = 0; i < job->passes.count; i++) {
         Program *program = job->passes.items[i].program;
         job->passes.items[i].history = 0; /* each group has its own */
-        if (program && (looks_back(program) || program_folds(program)) &&
-            !grouping_make(program, keys, VALUE_FALSE, false, planner->request->settings.isa, &(int){NO_OUTPUT},
-                           &job->pass_groupings[i], planner->err))
+        if (!program || !needs_groups(program))
+            continue;
+        if (!grouping_make(program, keys, VALUE_FALSE, planner->request->settings.stays_on_cpu,
+                           planner->request->settings.isa, &(int){NO_OUTPUT}, &job->pass_groupings[i], planner->err))
             return false;
+        job->pass_groupings[i].is_staged = true;
     }
     return true;
 }
@@ -82,21 +84,22 @@ static bool group_round(Planner *planner, Job *job, size_t stride)
     /* A last round that looks at each row alone, with its late values or its joined fields, has no use for groups. */
     bool groups_have_served =
         job->earlier_count || (planner->reader->join && !job->handover && !planner->group_keys.program->check_count);
-    if (groups_have_served && !job->passes.count && !looks_back(job->program) && !program_folds(job->program))
+    if (groups_have_served && !job->passes.count && !needs_groups(job->program))
         return true;
     Program *keys = memcpy(ARENA_NEW(planner->arena, Program, 1), planner->group_keys.program, sizeof *keys);
     keys->stride = stride;
     if (!group_passes(planner, job, keys))
         return false;
-    /* After passes, rows are not linked unless that takes no links. */
-    bool may_link = job->passes.count ? !looks_back(job->program) && !program_folds(job->program)
-                                      : planner->request->settings.stays_on_cpu;
-    if (job->passes.count && may_link)
+    const bool is_for_passes = job->passes.count && !needs_groups(job->program),
+               may_link = is_for_passes || planner->request->settings.stays_on_cpu;
+    if (is_for_passes)
         job->program->reach_before = 0;
     Grouping *grouping = ARENA_NEW(planner->arena, Grouping, 1);
     job->grouping = grouping;
     bool is_made = grouping_make(job->program, keys, job->handover ? VALUE_FALSE : planner->names.run_start, may_link,
                                  planner->request->settings.isa, &job->keep, grouping, planner->err);
+    grouping->is_staged = job->passes.count;
+    grouping->is_for_passes = is_for_passes;
     job->program = grouping->program;
     return is_made;
 }

@@ -224,11 +224,12 @@ static bool run_linked(GroupedBatch *grouped, Results *computed, const Backend *
                        Outcome *outcome, Error *err)
 {
     const BatchGroups *groups = &grouped->groups;
-    if (!linked_rows_link(&grouped->linked, grouped->store->grouping, groups, batch, err) || !take_turn(grouped, err) ||
+    if (!linked_rows_link(&grouped->linked, grouped->store->grouping, groups, batch, slice.records, err) ||
+        !take_turn(grouped, err) ||
         !linked_rows_exchange(&grouped->linked, groups, grouped->store, carries_of(grouped), batch,
                               (RowPlace *)grouped->last_places.data, err))
         return false;
-    slice.records = batch->records.data + batch->lead;
+    slice.records = grouped->linked.records;
     slice.text = batch->text.data;
     slice.count = slice.total = groups->rows;
     slice.previous = numbers_in(&grouped->linked.previous);

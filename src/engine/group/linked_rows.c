@@ -2,17 +2,32 @@
 
 #include "engine/group/kept_text.h"
 
-bool linked_rows_link(LinkedRows *rows, const Grouping *grouping, const BatchGroups *groups, Batch *batch, Error *err)
+/* Sets `records`, with room after them for those of earlier batches if the program loads any. */
+static bool place_records(LinkedRows *rows, const Grouping *grouping, const BatchGroups *groups, Batch *batch,
+                          const uint8_t *records, Error *err)
+{
+    const size_t size = groups->rows * grouping->stride, added = (1 + groups->group_count) * grouping->stride;
+    rows->records = (uint8_t *)records;
+    if (!grouping->recalled.count)
+        return true;
+    Buffer *room = grouping->is_staged ? &rows->copy : &batch->records;
+    room->size = grouping->is_staged ? 0 : batch->lead + size;
+    if ((grouping->is_staged && !buffer_append(room, records, size, err)) || !buffer_reserve(room, added, err))
+        return false;
+    rows->records = room->data + room->size - size;
+    memset(rows->records + size, 0, grouping->stride);
+    return true;
+}
+
+bool linked_rows_link(LinkedRows *rows, const Grouping *grouping, const BatchGroups *groups, Batch *batch,
+                      const uint8_t *records, Error *err)
 {
     const uint32_t count = (uint32_t)groups->rows, group_count = (uint32_t)groups->group_count;
-    const size_t added = (1 + groups->group_count) * grouping->keys->stride;
-    batch->records.size = batch->lead + count * grouping->keys->stride;
     if (!buffer_reset(&rows->previous, count * sizeof(uint32_t), err) ||
         !buffer_reset(&rows->firsts, group_count * sizeof(uint32_t), err) ||
         !buffer_reset(&rows->lasts, group_count * sizeof(uint32_t), err) ||
-        !buffer_reserve(&batch->records, added, err))
+        !place_records(rows, grouping, groups, batch, records, err))
         return false;
-    memset(batch->records.data + batch->records.size, 0, grouping->keys->stride);
     const uint32_t *of_row = numbers_in(&groups->of_row);
     uint32_t *previous = numbers_in(&rows->previous), *firsts = numbers_in(&rows->firsts),
              *lasts = numbers_in(&rows->lasts);
@@ -22,8 +37,9 @@ bool linked_rows_link(LinkedRows *rows, const Grouping *grouping, const BatchGro
         previous[row] = lasts[of_row[row]];
         lasts[of_row[row]] = row;
     }
-    /* New groups are numbered as they first appear. */
-    for (uint32_t row = 0, group = (uint32_t)groups->kept_count; group < group_count; group += of_row[row++] == group)
+    /* New groups are numbered as they first appear. After a failure in a pass, the last of them may have no row. */
+    for (uint32_t row = 0, group = (uint32_t)groups->kept_count; group < group_count && row < count;
+         group += of_row[row++] == group)
         firsts[group] = row;
     return true;
 }
@@ -50,10 +66,10 @@ bool linked_rows_exchange(LinkedRows *rows, const BatchGroups *groups, const Gro
                           Batch *batch, RowPlace *last_places, Error *err)
 {
     const Grouping *grouping = store->grouping;
-    const size_t stride = grouping->keys->stride, count = groups->rows, group_count = groups->group_count;
+    const size_t stride = grouping->stride, count = groups->rows, group_count = groups->group_count;
     const uint32_t *firsts = numbers_in(&rows->firsts), *lasts = numbers_in(&rows->lasts);
     uint32_t *previous = numbers_in(&rows->previous);
-    uint8_t *records = batch->records.data + batch->lead;
+    uint8_t *records = rows->records;
     for (size_t group = 0; group < group_count; group++) {
         GroupState *state = group_store_walk(store, carries, group, group_count);
         if (lasts[group] > count)
@@ -71,7 +87,7 @@ bool linked_rows_exchange(LinkedRows *rows, const BatchGroups *groups, const Gro
 
 void linked_rows_free(LinkedRows *rows)
 {
-    Buffer *buffers[] = {&rows->previous, &rows->firsts, &rows->lasts};
+    Buffer *buffers[] = {&rows->previous, &rows->firsts, &rows->lasts, &rows->copy};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         buffer_free(buffers[i]);
 }

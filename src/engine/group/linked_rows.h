@@ -13,14 +13,16 @@
 
 /* Starts zeroed, and is kept from batch to batch. */
 typedef struct {
-    Buffer previous; /* a uint32_t for each row: the index of the record that it links to */
-    Buffer firsts;   /* a uint32_t for each new group: its first row in the batch */
-    Buffer lasts;    /* a uint32_t for each group: its last row in the batch, or a larger index if it has none */
+    Buffer previous;  /* a uint32_t for each row: the index of the record that it links to */
+    Buffer firsts;    /* a uint32_t for each new group: its first row in the batch */
+    Buffer lasts;     /* a uint32_t for each group: its last row in the batch, or a larger index if it has none */
+    uint8_t *records; /* the rows', and then the earlier ones */
+    Buffer copy;      /* the memory of `records`, if the rows had to move */
 } LinkedRows;
 
-/* Links the rows, and makes room in the batch for the earlier records. It needs no turn. */
+/* Links the rows, whose records are `records`, and makes room for the earlier ones. It needs no turn. */
 MUST_CHECK bool linked_rows_link(LinkedRows *rows, const Grouping *grouping, const BatchGroups *groups, Batch *batch,
-                                 Error *err);
+                                 const uint8_t *records, Error *err);
 
 /* Swaps with the store each group's last earlier record for its last record in the batch. Call it in the batch's turn.
  * `carries` has the carry of each of the batch's groups. If the grouping ends runs, this also sets
