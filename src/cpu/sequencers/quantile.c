@@ -1,6 +1,6 @@
-/* STAGE_QUANTILE, by two heaps that meet at the quantile. The lower heap has the values up to it, the greatest on top.
- * The upper heap has the rest with their keys inverted, so the least is on top. A ring says where each row of the
- * window is, so that the oldest can be taken out. A row costs the logarithm of the width at most.
+/* STAGE_QUANTILE of windows, by two heaps that meet at the quantile. The lower heap has the values up to it, the
+ * greatest on top. The upper heap has the rest with their keys inverted, so the least is on top. A ring says where each
+ * row of the window is, so that the oldest can be taken out. A row costs the logarithm of the width at most.
  */
 #include "kernels/value/quantile.h"
 #include "base/inline.h"
@@ -211,6 +211,7 @@ static void free_window(void *state)
 
 Sequencer quantile_sequencer(const Stage *stage)
 {
-    (void)stage;
+    if (stage->is_of_runs)
+        return run_quantile_sequencer();
     return (Sequencer){run, sizeof(Window), .free_state = free_window};
 }

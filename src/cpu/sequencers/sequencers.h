@@ -20,6 +20,9 @@ Sequencer chunked_window_sequencer(void);
 bool window_suits_decimals(const Stage *stage);
 Sequencer decimal_window_sequencer(void);
 
+/* run_quantile.c: a quicker way for a quantile that `is_of_runs`. */
+Sequencer run_quantile_sequencer(void);
+
 /* With many groups, what each keeps has left the cache since its last batch. Returns the sequence whose memory to fetch
  * while `sequence` is computed, and fetches a later one's state. */
 static inline const Sequence *sequence_ahead(const Sequences *work, const Sequence *sequence)

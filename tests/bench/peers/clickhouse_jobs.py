@@ -43,6 +43,7 @@ JOBS = {
     "grouped-diff": GROUPED.format(f"price - {before('price', GROUP)} as price_diff"),
     "grouped-next": GROUPED.format(f"{after('ts', GROUP)} - ts as wait"),
     "grouped-sum": GROUPED.format(f"sum(qty) over ({GROUP} rows unbounded preceding) as qty_scan"),
+    "grouped-median": "select id, count(), quantileExactInclusive(0.5)(toFloat64(price)) from input group by id",
     "grouped-totals": "select id, count(), sum(qty), max(price) from input group by id",
     "flags": f"""
         select *, ifNull(state != {before("state")}, 1) as head, ifNull(state != {after("state")}, 1) as tail

@@ -42,6 +42,7 @@ JOBS = {
     "grouped-diff": lambda rows: rows.with_columns(price_diff=price.diff().over("id")),
     "grouped-next": lambda rows: rows.with_columns(wait=ts.shift(-1).over("id") - ts),
     "grouped-sum": lambda rows: rows.with_columns(qty_scan=qty.cum_sum().over("id")),
+    "grouped-median": lambda rows: rows.group_by("id").agg(length=pl.len(), price_median=price.median()),
     "grouped-totals": lambda rows: rows.group_by("id").agg(length=pl.len(), qty_sum=qty.sum(), price_max=price.max()),
     "flags": lambda rows: rows.with_columns(head=differs(1), tail=differs(-1)),
     "runs": runs,

@@ -16,6 +16,7 @@ from sections.cases import PEER_RATIO, race_cases, with_lead
 
 CSV_BYTES, GROUPS, ROW_BYTES, BLOCK_ROWS = 100_000_000, 700_000, 32, 100_000
 TOTALS = Job("grouped-totals", "runs --by id --agg sum:qty,max:price --select id,length,qty_sum,price_max", ())
+MEDIANS = Job("grouped-median", "runs --by id --agg median:price --select id,length,price_median", ())
 GROUPED_SUM = Job("grouped-sum", "scan -f qty --by id", ())
 
 
@@ -46,9 +47,11 @@ def beside_peers(space: Workspace) -> None:
     def measure(race: Race, _: object) -> dict[str, Figure]:
         race.enter(race.seam(), keeps_answer=True)
         for name in names:
-            race.enter(peers.entrant(name, race)._replace(answer=same_groups if race.job is TOTALS else "cells"))
+            answer = same_groups if race.job in (TOTALS, MEDIANS) else "cells"
+            race.enter(peers.entrant(name, race)._replace(answer=answer))
         return with_lead(race.finish(), names, "≥", 1.5)
 
-    title = f"CSV in {space.scaled(GROUPS):,} groups on {min(ALL_CORES, 2)} cores, in seconds"
+    title = f"CSV in {space.scaled(GROUPS):,} groups, or narrow in 1,000, on {min(ALL_CORES, 2)} cores, in seconds"
     table = space.report.table("many-groups", title, ["Case", "MB in", "MB out", "seam", *names, PEER_RATIO])
-    race_cases(space, table, measure, 2, [ManyGroups()], CSV_BYTES, jobs=[TOTALS, GROUPED_DIFF, GROUPED_SUM])
+    race_cases(space, table, measure, 2, [ManyGroups()], CSV_BYTES, jobs=[TOTALS, MEDIANS, GROUPED_DIFF, GROUPED_SUM])
+    race_cases(space, table, measure, 2, [NARROW], CSV_BYTES, jobs=[MEDIANS])

@@ -1,0 +1,100 @@
+/* STAGE_QUANTILE of whole runs. Only a run's last row needs a result. So does a group's last row in the batch, since
+ * its run may end there. The other rows get zeros.
+ *
+ *     lengths    7 8 | 1 2 3 | 1 2
+ *     results    0 q   0 0 q   0 q        the middle run is complete, so nothing of it is kept
+ */
+#include "cpu/sequencers/ranked_keys.h"
+#include "cpu/sequencers/sequencers.h"
+#include "kernels/value/quantile.h"
+
+#include <sys/param.h>
+
+/* Returns how many keys there are; a NaN has none. */
+static U32 make_keys(const F64 *values, size_t count, U64 *keys)
+{
+    U32 made = 0;
+    for (size_t row = 0; row < count; row++) {
+        keys[made] = key_of_value(values[row]);
+        made += values[row] == values[row];
+    }
+    return made;
+}
+
+/* `room` must hold `count` keys. */
+static F64 of_complete_run(const F64 *values, size_t count, F64 fraction, U64 *room)
+{
+    const U32 made = make_keys(values, count, room);
+    if (!made)
+        return NO_QUANTILE;
+    const QuantilePosition position = quantile_position(made, fraction);
+    keys_select(room, made, position.rank);
+    U64 next = NAN_KEY;
+    for (size_t i = position.rank + 1; i < made; i++)
+        next = MIN(next, room[i]);
+    return quantile_between(value_of_key(room[position.rank]), value_of_key(next), position.share);
+}
+
+/* Adds the values to those that the run has so far. */
+static bool of_open_run(RankedKeys *run, const F64 *values, U32 count, F64 fraction, F64 *result)
+{
+    U64 *room = key_list_extend(&run->all, count), key, next = NAN_KEY;
+    if (!room)
+        return false;
+    run->all.count -= count - make_keys(values, count, room);
+    *result = NO_QUANTILE;
+    if (!run->all.count)
+        return true;
+    const QuantilePosition position = quantile_position(run->all.count, fraction);
+    if (!ranked_keys_find(run, position.rank, &key) ||
+        (position.share != 0 && !ranked_keys_find(run, position.rank + 1, &next)))
+        return false;
+    *result = quantile_between(value_of_key(key), value_of_key(next), position.share);
+    return true;
+}
+
+static bool follow_runs(const Stage *stage, const Sequences *work, const Sequence *sequence)
+{
+    const F64 *values = (const F64 *)work->inputs[0] + sequence->first;
+    const U32 *lengths = sequence_lengths(stage, work, sequence, 1);
+    F64 *results = (F64 *)work->outputs[0] + sequence->first;
+    const size_t count = sequence->count, last_start = count - MIN(lengths[count - 1], count);
+    for (size_t start = 0, end; start < count; start = end) {
+        for (end = start == last_start ? count : start + 1; end < count && lengths[end] > 1;)
+            end++;
+        F64 result;
+        if (lengths[start] == 1 && end < count) {
+            result = of_complete_run(values + start, end - start, stage->fraction, (U64 *)results + start);
+            memset(results + start, 0, (end - start) * sizeof *results);
+        } else {
+            if (lengths[start] == 1)
+                ranked_keys_clear(sequence->state);
+            if (!of_open_run(sequence->state, values + start, (U32)(end - start), stage->fraction, &result))
+                return false;
+        }
+        results[end - 1] = result;
+    }
+    return true;
+}
+
+static bool run(Sequencer *self, const Sequences *work, Error *err)
+{
+    memset(work->outputs[0], 0, work->rows * sizeof(F64));
+    for (const Sequence *sequence = work->items; sequence < work->items + work->count; sequence++) {
+        const Sequence *sooner = sequence_ahead(work, sequence);
+        ranked_keys_prefetch(sequence_ahead(work, sooner)->state, sooner->state);
+        if (!follow_runs(self->stage, work, sequence))
+            return fail_no_memory(err);
+    }
+    return true;
+}
+
+static void free_run(void *state)
+{
+    ranked_keys_free(state);
+}
+
+Sequencer run_quantile_sequencer(void)
+{
+    return (Sequencer){run, sizeof(RankedKeys), .free_state = free_run};
+}
