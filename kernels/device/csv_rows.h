@@ -100,7 +100,7 @@ PORTABLE RowCounts count_piece(const TextLaunch *launch, U32 piece, RowCounts co
         counts.rows_if_outside += !is_inside;
         counts.rows_if_inside += is_inside;
     }
-    counts.lines += one_bits(newlines);
+    counts.lines += one_bits(newlines & in_text);
     counts.odd_quotes ^= one_bits(quotes & in_text) & 1;
     return counts;
 }

@@ -51,11 +51,6 @@ template <class Rows> struct Encoder {
         count = warp_total(count) - starts_input;
     }
 
-    static INLINE int within(I64 row, int least, int most)
-    {
-        return (int)max(min(row, (I64)most), (I64)least);
-    }
-
     INLINE U32 marks_at(int first) const
     {
         const auto restarts = Policy::operands(rows.template moved<false>(first - own)).restarts;

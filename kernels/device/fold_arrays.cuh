@@ -60,7 +60,7 @@ template <class T, int FOLDING, U32 WIDTH> INLINE T kept_fold(const Launch &laun
 template <class Arrays> struct Strip {
     typedef typename Arrays::State State;
     typedef typename Arrays::Loaded Loaded;
-    enum { STRIDE = Arrays::STRIDE, STRIPS = (Arrays::WIDTH + WARP - 1) / WARP, WARPS = Arrays::THREADS / WARP };
+    enum { STRIDE = Arrays::STRIDE, WARPS = Arrays::THREADS / WARP };
 
     const Launch &launch;
     U32 element;
@@ -71,8 +71,7 @@ template <class Arrays> struct Strip {
 
     INLINE Strip(const Launch &own, U32 tile, U32 strip)
         : launch(own), element(min(strip * WARP + lane(), Arrays::WIDTH - 1u)),
-          first(own.first + ((I64)tile * WARPS + warp()) * WARP),
-          left((int)max(min(own.first + own.count - first, (I64)WARP), (I64)-1)),
+          first(own.first + ((I64)tile * WARPS + warp()) * WARP), left(within(own.first + own.count - first, -1, WARP)),
           restarts(__ballot_sync(WHOLE_WARP, lane() < left && passed<BOOL>(own, PASSED_RESTART, first + lane()))),
           resume(Arrays::RESUMES && lane() < left ? passed<U32>(own, PASSED_NUMBER, first + lane()) : 0)
     {

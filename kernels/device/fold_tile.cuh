@@ -182,14 +182,6 @@ template <bool IS_EXCLUSIVE, class Rows> struct Scan {
         memcpy(&value, words, sizeof value);
     }
 
-    // The thread's records, read from the tile again. That costs more than `renew`, but frees their registers too.
-    INLINE Rows reloaded() const
-    {
-        Rows again = rows;
-        again.hold();
-        return again;
-    }
-
     // The states after `row`, or if IS_EXCLUSIVE before it. Call it for each row in turn.
     INLINE typename Policy::State next(int row, const typename Policy::Operand &operand)
     {

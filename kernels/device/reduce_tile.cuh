@@ -7,6 +7,11 @@
 
 #include "kernels/device/fold_tile.cuh"
 
+INLINE int within(I64 row, int least, int most)
+{
+    return (int)max(min(row, (I64)most), (I64)least);
+}
+
 // A run that has ended, as `finish` takes it. All of a warp's lanes call `finish` together, even those with no run.
 struct EndedRun {
     enum { COUNT = 1 };

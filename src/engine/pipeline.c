@@ -138,7 +138,7 @@ static void follow_chooser(Worker *worker, Chooser *chooser)
 {
     Pipeline *pipeline = worker->pipeline;
     add_to_totals(worker);
-    pipeline->backend = chooser->choose(chooser, &pipeline->totals);
+    pipeline->backend = chooser->choose(chooser, pipeline->backend, &pipeline->totals);
     if (pipeline->backend == worker->work.backend)
         return;
     worker_batch_close(&worker->work);
@@ -358,10 +358,15 @@ static void run_workers(Pipeline *pipeline, Totals *totals)
     totals->host_parsed_bytes += pipeline->job->reader->join ? reader_tally(pipeline->job->reader).text_bytes : 0;
 }
 
+unsigned pipeline_worker_count(const Job *job, const Backend *backend)
+{
+    return job->chooser ? job->chooser->most_threads : backend->threads;
+}
+
 bool pipeline_run(const Job *job, const Backend *backend, Sink *sink, Watcher *watcher, Totals *totals, Error *err)
 {
     const Writer *writer = job->writer;
-    unsigned worker_count = job->chooser ? job->chooser->most_threads : backend->threads;
+    unsigned worker_count = pipeline_worker_count(job, backend);
     Pipeline pipeline = {.job = job,
                          .backend = backend,
                          .sink = sink,

@@ -29,7 +29,7 @@ typedef struct {
 struct Chooser {
     /* Gives the back end for the next chunk, while no other thread uses the reader. `totals` has the times and the
      * host's bytes of the batches that have ended. */
-    const Backend *(*choose)(Chooser *self, const Totals *totals);
+    const Backend *(*choose)(Chooser *self, const Backend *current, const Totals *totals);
     unsigned most_threads; /* that any of its back ends has */
 };
 
@@ -39,7 +39,10 @@ struct Watcher {
     void (*notice)(Watcher *self);
 };
 
-/* Uses up to `backend->threads` threads, the caller's among them. On bad data, the rows before it are written.
+/* The most threads that a job which starts on `backend` works on. */
+unsigned pipeline_worker_count(const Job *job, const Backend *backend);
+
+/* Uses up to `pipeline_worker_count` threads, the caller's among them. On bad data, the rows before it are written.
  * `watcher` may be NULL. */
 MUST_CHECK bool pipeline_run(const Job *job, const Backend *backend, Sink *sink, Watcher *watcher, Totals *totals,
                              Error *err);

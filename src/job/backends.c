@@ -14,6 +14,12 @@ static const char *has_run_key(Arena *arena, const JobOptions *options, const Jo
     return arena_printf(arena, "has run: %s", job_kernel_sources(arena, job, options->checked));
 }
 
+static void note_has_run(Arena *arena, const char *key)
+{
+    if (!cache_find(arena, key).bytes)
+        cache_store(arena, key, (STRING){(const U8 *)"yes", sizeof "yes"});
+}
+
 double gpu_start_seconds(Arena *arena, const JobOptions *options, const Job *job)
 {
     return cache_find(arena, has_run_key(arena, options, job)).bytes ? GPU_START_SECONDS : GPU_COLD_START_SECONDS;
@@ -52,7 +58,7 @@ bool open_gpu(Arena *arena, const JobOptions *options, const Job *job, const Tex
               MAX_KERNEL_STEPS)) &&
         job_start_gpu(arena, options, job, text, err) && open_job(arena, options, job, text, true, backend, err);
     if (is_open)
-        cache_store(arena, has_run_key(arena, options, job), (STRING){(const U8 *)"yes", sizeof "yes"});
+        note_has_run(arena, has_run_key(arena, options, job));
     else
         error_prepend(err, "--backend cuda: ");
     return is_open;

@@ -66,7 +66,9 @@ bool run_open_backend(JobRun *run, Error *err)
     const JobOptions *options = run->options;
     Job *job = &run->plan.job;
     const TextTables *text = options->backend == BACKEND_CPU ? NULL : plan_text_tables(run->arena, &run->plan);
-    AutoChoice choice = options->backend == BACKEND_AUTO ? auto_choose(run->arena, options, job, text) : AUTO_CPU;
+    bool is_auto = options->backend == BACKEND_AUTO;
+    uint64_t total_bytes = is_auto ? reader_total_bytes(job->reader) : 0;
+    AutoChoice choice = is_auto ? auto_choose(run->arena, options, job, text, total_bytes) : AUTO_CPU;
     ReadAhead ahead = {0};
     if (options->backend == BACKEND_CUDA || choice == AUTO_GPU)
         read_ahead_start(&ahead, job->reader);
@@ -81,7 +83,7 @@ bool run_open_backend(JobRun *run, Error *err)
         reader_input(job->reader, input)->source.threads = (unsigned)(run->backend->threads / inputs);
     size_batches(job, run->backend);
     if (choice == AUTO_SWITCH)
-        run->switcher = switcher_open(run->arena, options, job, text, run->backend);
+        run->switcher = switcher_open(run->arena, options, job, text, run->backend, total_bytes);
     return true;
 }
 

@@ -56,6 +56,12 @@ class Workspace:
             self.programs[name] = path
         return self.programs[name]
 
+    def made(self, name: str) -> Path:
+        """Has make bring a program of seam's build folder up to date."""
+        build = self.seam.parent
+        run(["make", "-C", Path(__file__).parents[2], f"BUILD={build}", build / name])
+        return build / name
+
     def compile_kernels(self, arguments, path):
         """Puts a command's GPU kernels in seam's cache, so that no timed run compiles them."""
         if tuple(arguments) not in self.compiled:

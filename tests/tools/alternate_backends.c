@@ -9,27 +9,29 @@
 
 static unsigned batches;
 
-static const Backend *alternate(Chooser *self, const Totals *totals)
+static const Backend *alternate(Chooser *self, const Backend *current, const Totals *totals)
 {
-    (void)totals;
+    (void)current, (void)totals;
     const Switcher *switcher = (Switcher *)self;
     const Backend *backend = batches++ / 2 % 2 ? switcher->gpu : switcher->cpu;
     size_batches(switcher->job, backend);
     return backend;
 }
 
-AutoChoice auto_choose(Arena *arena, const JobOptions *options, const Job *job, const TextTables *text)
+AutoChoice auto_choose(Arena *arena, const JobOptions *options, const Job *job, const TextTables *text,
+                       uint64_t total_bytes)
 {
-    (void)arena, (void)options, (void)text;
+    (void)arena, (void)options, (void)text, (void)total_bytes;
     if (job_computes_from_host(job))
         abort();
     return AUTO_SWITCH;
 }
 
-Switcher *switcher_open(Arena *arena, const JobOptions *options, Job *job, const TextTables *text, Backend *cpu)
+Switcher *switcher_open(Arena *arena, const JobOptions *options, Job *job, const TextTables *text, Backend *cpu,
+                        uint64_t total_bytes)
 {
     Switcher *switcher = ARENA_NEW(arena, Switcher, 1);
-    *switcher = (Switcher){.job = job, .cpu = cpu};
+    *switcher = (Switcher){.job = job, .cpu = cpu, .total_bytes = total_bytes};
     if (!try_gpu(arena, options, job, text, &switcher->gpu))
         abort();
     switcher->base =

@@ -191,7 +191,7 @@ static void write_elements(Generator *generator, const bool *needed, bool has_lo
 {
     for (Value value = 0; value < generator->program->count; value++)
         if (needed[value])
-            LINE("        const auto e%u = %s;", value,
+            LINE("        const %s e%u = %s;", value_type(generator, value), value,
                  has_loaded && reads_memory(generator, value) ? FORMAT("loaded.e%u", value)
                                                               : strip_element(generator, value, true));
 }

@@ -61,12 +61,11 @@ static void write_operand(Generator *generator)
     if (generator->tiling.encodes)
         LINE("    static INLINE State span(const Operand &first, const Operand &last, I64 length) { return {%s}; }",
              spanned);
-    LINE("%s", "");
 }
 
 static void begin_function(Generator *generator, const char *signature)
 {
-    LINE("    template <class Rows> static INLINE %s\n    {", signature);
+    LINE("\n    template <class Rows> static INLINE %s\n    {", signature);
     LINE("        [[maybe_unused]] const Launch &launch = rows.launch;");
     LINE("        [[maybe_unused]] constexpr int N = Rows::COUNT;");
 }
@@ -158,41 +157,47 @@ static void write_after_folds(Generator *generator, const bool *known)
     write_outputs(generator);
 }
 
-/* As `write_after_folds`, but from the tile's records, not from registers. The barrier comes before results are put in
- * the tile. */
+/* As `write_after_folds`, but reads the records from the tile again. That costs more than `Scan::renew`, but frees
+ * their registers too. The barrier comes before results are put in the tile. */
 static void write_after_reloading(Generator *generator, const bool *early)
 {
-    LINE("        { const Rows rows = scan.reloaded();");
+    LINE("        { const Rows rows = scan.rows.template moved<false>(0);");
     write_early_values(generator, early);
     LINE("        __syncthreads();");
     write_after_folds(generator, early);
     LINE("        }");
 }
 
+/* Where single values depend on folded arrays, the kernel's first launch ends before its own folds. */
+static void write_stop_for_arrays(Generator *generator)
+{
+    if (generator->kernel.arrays.keeps_folds)
+        LINE("        if (launch.awaits_arrays) return;");
+}
+
 static void write_functions(Generator *generator, const char *type)
 {
     const Program *program = generator->program;
     const bool *early = find_early(generator);
-    const char *await_arrays =
-        generator->kernel.arrays.keeps_folds ? "        if (launch.awaits_arrays) return;\n" : "";
     if (program->folding == FOLDING_BY_RUN) {
         begin_function(generator, "auto operands(const Rows &rows)");
         write_before_folds(generator, type, early);
-        LINE("        return folded;\n    }\n");
+        LINE("        return folded;\n    }");
         begin_function(generator, "void finish(const Rows &rows, const State &state)");
-
         write_after_folds(generator, NULL); /* it computes the constants again */
-        LINE("    }\n");
+        LINE("    }");
         begin_function(generator, "void compute(const Rows &rows)");
-        if (generator->tiling.encodes)
+        if (generator->tiling.encodes) {
             LINE("        encode_rows(rows);");
-        else
-            LINE("        const auto folded = operands(rows);\n%s        reduce_rows(rows, folded);", await_arrays);
+        } else {
+            LINE("        const auto folded = operands(rows);");
+            write_stop_for_arrays(generator);
+            LINE("        reduce_rows(rows, folded);");
+        }
     } else {
         begin_function(generator, "void compute(const Rows &rows)");
         write_before_folds(generator, type, early);
-        if (*await_arrays)
-            LINE("%s", await_arrays);
+        write_stop_for_arrays(generator);
         if (folds_single_values(generator))
             LINE("        Scan<%d, Rows> scan(rows, folded);", program->folding == FOLDING_EXCLUSIVE);
         (generator->tiling.reloads ? write_after_reloading : write_after_folds)(generator, early);
@@ -206,9 +211,10 @@ void begin_kernel(Generator *generator, const char *name, const char *bounds)
          name);
 }
 
-static Tiling write_kernel(Generator *generator, const Program *program, const char *type, const char *function)
+static void write_kernel(Generator *generator, const Program *program, Tiling tiling, const char *type,
+                         const char *function)
 {
-    Tiling tiling = generator->tiling = tiling_choose(program);
+    generator->tiling = tiling;
     generator->program = program;
     generator->tables = ARENA_NEW(generator->arena, size_t, program->count);
     FOR_EACH_FOLD_OF (program, fold)
@@ -218,7 +224,7 @@ static Tiling write_kernel(Generator *generator, const Program *program, const c
     LINE("\nstruct %s {", type);
     LINE("    static constexpr int STRIDE = %zu, THREADS = %u, ROWS = %u, STEPS = %u, STAGED = %d, MARGIN = %u;",
          program->stride, tiling.threads, tiling.rows, tiling.steps, tiling.staged, tiling.margin);
-    LINE("    static constexpr int UNGUARDED = %d, FOLDS = %d, RESUMES = %d, RESULT_BYTES = %u;\n", tiling.unguarded,
+    LINE("    static constexpr int UNGUARDED = %d, FOLDS = %d, RESUMES = %d, RESULT_BYTES = %u;", tiling.unguarded,
          program_folds(program), program->resume != VALUE_FALSE, tiling.result_bytes);
     if (folds_single_values(generator)) {
         write_fold_state(generator, 1);
@@ -229,29 +235,26 @@ static Tiling write_kernel(Generator *generator, const Program *program, const c
     begin_kernel(generator, function,
                  tiling.blocks ? FORMAT("%u, %u", tiling.threads, tiling.blocks) : FORMAT("%u", tiling.threads));
     LINE("    run_tile<%s>(launch);\n}", type);
-    return tiling;
-}
-
-static const char *header_for(const Program *program)
-{
-    return !program_folds(program) ? "fields" : tiling_choose(program).encodes ? "encode_tile" : "fold_arrays";
 }
 
 Kernel kernel_generate(Arena *arena, const Program *program, bool checked)
 {
-    Generator *generator = &(Generator){.arena = arena};
-    LINE("#define CHECKED %d\n#include \"kernels/device/%s.cuh\"", checked, header_for(program));
+    Generator *generator = &(Generator){.arena = arena, .kernel.main = tiling_choose(program)};
+    Kernel *kernel = &generator->kernel;
+    const char *header = !program_folds(program) ? "fields" : kernel->main.encodes ? "encode_tile" : "fold_arrays";
+    LINE("#define CHECKED %d\n#include \"kernels/device/%s.cuh\"", checked, header);
     if (uses_math(program))
         LINE("#include \"kernels/value/math_operations.h\"");
     if (program->boundaries) {
         LINE("#include \"kernels/device/runs.cuh\"");
-        generator->kernel.boundaries = write_kernel(generator, program->boundaries, "Boundaries", "run_boundaries");
+        kernel->boundaries = tiling_choose(program->boundaries);
+        write_kernel(generator, program->boundaries, kernel->boundaries, "Boundaries", "run_boundaries");
     }
-    generator->kernel.main = write_kernel(generator, program, "Main", "run_main");
-    if (generator->kernel.arrays.strips)
+    write_kernel(generator, program, kernel->main, "Main", "run_main");
+    if (kernel->arrays.strips)
         write_array_kernel(generator);
-    generator->kernel.source = combined_lines(generator);
-    return generator->kernel;
+    kernel->source = combined_lines(generator);
+    return *kernel;
 }
 
 bool kernel_fits(const Kernel *kernel, const Program *program)

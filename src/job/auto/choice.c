@@ -82,11 +82,12 @@ static bool may_round(Arena *arena, const JobOptions *options, const Job *job)
     return !job->reader->sample;
 }
 
-AutoChoice auto_choose(Arena *arena, const JobOptions *options, const Job *job, const TextTables *text)
+AutoChoice auto_choose(Arena *arena, const JobOptions *options, const Job *job, const TextTables *text,
+                       uint64_t total_bytes)
 {
     Reader *reader = job->reader;
     if (job->grouping || job->earlier_count || reader->join || options->request.settings.isa || options->batch_rows ||
-        (reader->decodes_rows && !(text && text->parser.tables)) || reader_total_bytes(reader) < LEAST_BYTES)
+        (reader->decodes_rows && !(text && text->parser.tables)) || total_bytes < LEAST_BYTES)
         return AUTO_CPU;
     bool rounds = may_round(arena, options, job);
     if (!rounds && !job->passes.count && reader->limits.limit == UINT64_MAX)

@@ -10,5 +10,6 @@ typedef enum {
     AUTO_SWITCH, /* on the CPU, with a Switcher */
 } AutoChoice;
 
-/* Never starts CUDA. It may sample the first rows. */
-AutoChoice auto_choose(Arena *arena, const JobOptions *options, const Job *job, const TextTables *text);
+/* Never starts CUDA. It may sample the first rows. `total_bytes` is `reader_total_bytes`. */
+AutoChoice auto_choose(Arena *arena, const JobOptions *options, const Job *job, const TextTables *text,
+                       uint64_t total_bytes);

@@ -79,8 +79,8 @@ size_t forecast_device_bytes(const Job *job, const Backend *backend)
     enum { RUNNER_BYTES = 32 << 20, INDEX_BYTES = 16, TEXT_PER_VALUE_BYTE = 3 };
     const Program *program = job->program;
     size_t made = 2 * program->stride + INDEX_BYTES + (1 + TEXT_PER_VALUE_BYTE) * program_output_bytes(program);
-    unsigned workers = job->chooser ? job->chooser->most_threads : backend->threads;
-    return workers * (RUNNER_BYTES + DIRECT_MADE_BYTES + (program->reach_before + program->reach_after) * made);
+    return pipeline_worker_count(job, backend) *
+           (RUNNER_BYTES + DIRECT_MADE_BYTES + (program->reach_before + program->reach_after) * made);
 }
 
 static double cost_of_program(const Program *program)

@@ -51,12 +51,6 @@ static void begin_step(Switcher *switcher, SwitchStep step)
     switcher->warm.clock = 0;
 }
 
-static void change_to(Switcher *switcher, const Backend *backend)
-{
-    switcher->current = backend;
-    size_batches(switcher->job, backend);
-}
-
 static void *start_gpu(void *context)
 {
     Switcher *switcher = context;
@@ -93,37 +87,40 @@ static void time_cpu(Switcher *switcher, const Checkpoint *now)
     begin_step(switcher, switcher->has_starter ? STARTING_GPU : SETTLED);
 }
 
-static void time_gpu(Switcher *switcher, const Checkpoint *now)
+static const Backend *time_gpu(Switcher *switcher, const Checkpoint *now)
 {
     double pace = timed_pace(switcher, now, GPU_WARM_UP, GPU_TIMED);
-    if (pace > switcher->cpu_pace)
-        change_to(switcher, switcher->cpu);
     if (pace)
         begin_step(switcher, SETTLED);
+    return pace > switcher->cpu_pace ? switcher->cpu : switcher->gpu;
 }
 
-static const Backend *choose(Chooser *self, const Totals *totals)
+static const Backend *choose(Chooser *self, const Backend *current, const Totals *totals)
 {
     Switcher *switcher = (Switcher *)self;
-    Checkpoint now = {clock_seconds(), reader_tally(switcher->job->reader), *totals};
-    if (switcher->step == TIMING_CPU) {
-        time_cpu(switcher, &now);
-    } else if (switcher->step == TIMING_GPU) {
-        time_gpu(switcher, &now);
-    } else if (switcher->step == STARTING_GPU && switcher->start_has_ended) {
-        if (switcher->gpu_is_ready)
-            change_to(switcher, switcher->gpu);
+    const Backend *next = current;
+    if (switcher->step == TIMING_CPU || switcher->step == TIMING_GPU) {
+        Checkpoint now = {clock_seconds(), reader_tally(switcher->job->reader), *totals};
+        if (switcher->step == TIMING_CPU)
+            time_cpu(switcher, &now);
+        else
+            next = time_gpu(switcher, &now);
+    }
+    if (switcher->step == STARTING_GPU && switcher->start_has_ended) {
+        next = switcher->gpu_is_ready ? switcher->gpu : current;
         begin_step(switcher, switcher->gpu_is_ready ? TIMING_GPU : SETTLED);
     }
-    return switcher->current;
+    if (next != current)
+        size_batches(switcher->job, next);
+    return next;
 }
 
-Switcher *switcher_open(Arena *arena, const JobOptions *options, Job *job, const TextTables *text, Backend *cpu)
+Switcher *switcher_open(Arena *arena, const JobOptions *options, Job *job, const TextTables *text, Backend *cpu,
+                        uint64_t total_bytes)
 {
     Switcher *switcher = ARENA_NEW(arena, Switcher, 1);
     unsigned most_threads = options->threads ? cpu->threads : MAX(cpu->threads, CUDA_LEAST_THREADS);
-    *switcher = (Switcher){{choose, most_threads}, arena, options, job, text, .cpu = cpu, .current = cpu};
-    switcher->total_bytes = reader_total_bytes(job->reader);
+    *switcher = (Switcher){{choose, most_threads}, arena, options, job, text, .cpu = cpu, .total_bytes = total_bytes};
     begin_step(switcher, TIMING_CPU);
     job->chooser = &switcher->base;
     return switcher;

@@ -26,8 +26,7 @@ typedef struct Switcher {
     const Job *job;
     const TextTables *text;
     Backend *cpu, *gpu;
-    const Backend *current;
-    uint64_t total_bytes; /* `reader_total_bytes`, which looks up every file */
+    uint64_t total_bytes; /* of stored input */
 
     SwitchStep step;
     double step_began;
@@ -41,8 +40,9 @@ typedef struct Switcher {
     bool gpu_is_ready; /* valid once `start_has_ended` */
 } Switcher;
 
-/* Makes the job's chooser. The job must have no groups, passes or earlier rounds, and its input a known size. */
-Switcher *switcher_open(Arena *arena, const JobOptions *options, Job *job, const TextTables *text, Backend *cpu);
+/* Makes the job's chooser. The job must have no groups, passes or earlier rounds. */
+Switcher *switcher_open(Arena *arena, const JobOptions *options, Job *job, const TextTables *text, Backend *cpu,
+                        uint64_t total_bytes);
 
 /* Waits for a GPU that is still starting, and closes it. */
 void switcher_close(Switcher *switcher);

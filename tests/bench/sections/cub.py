@@ -2,7 +2,6 @@
 
 import json
 import shutil
-from pathlib import Path
 
 from report import Failure, figure, share
 from seam_bench import GpuBenches
@@ -31,9 +30,7 @@ def find_peer(space):
     if not space.has_gpu or not shutil.which("nvcc"):
         space.report.skip("`cub`: it needs a GPU, and nvcc or --cub-peer")
         return None
-    build = space.seam.parent
-    run(["make", "-C", Path(__file__).parents[3], f"BUILD={build}", build / "cub_peer"])
-    return build / "cub_peer"
+    return space.made("cub_peer")
 
 
 def common_cells(ours, theirs):

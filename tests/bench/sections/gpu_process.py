@@ -1,7 +1,6 @@
 """Whole commands on the GPU, once it has started, beside the stages that bound them."""
 
 import statistics
-from pathlib import Path
 
 from inputs import FLAT_I32, NARROW, RECORD_24, TRACK
 from jobs import DECIMAL_DIFF, FILTER, HAVERSINE, INTEGER_DIFF, MEDIAN, RUNS
@@ -9,7 +8,7 @@ from machine import ALL_CORES
 from race import Entrant, Race
 from report import figure, share
 from seam_bench import bench
-from workspace import Workspace, run
+from workspace import Workspace
 
 from sections.cases import race_cases, ratio
 
@@ -78,13 +77,6 @@ def on_csv(space):
     race_cases(space, table, measure, 2, [NARROW], CSV_BYTES, jobs=[DECIMAL_DIFF, FILTER])
 
 
-def feed_rate_program(space: Workspace) -> Path:
-    program = space.seam.parent / "feed_rate"
-    if not program.exists():
-        run(["make", "-C", Path(__file__).parents[3], f"BUILD={program.parent}", program])
-    return program
-
-
 def beside_the_feed(space: Workspace) -> None:
     if not space.can_measure_gpu("gpu-feed"):
         return
@@ -99,7 +91,7 @@ def beside_the_feed(space: Workspace) -> None:
         if space.options.earlier:
             race.enter(Entrant("earlier cpu", [space.options.earlier, *on_cpu.command[1:]]))
         if space.has_gpu:
-            command = [feed_rate_program(space), str(FEED_THREADS), race.path, *more]
+            command = [space.made("feed_rate"), str(FEED_THREADS), race.path, *more]
             race.enter(Entrant("feed", command, answer=None, times_itself=True))
         cells = race.finish()
         cells |= start_up_cells(race, cells)
