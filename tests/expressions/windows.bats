@@ -144,10 +144,11 @@ END
     "$PYTHON" "$HELPERS/window_check.py"
 }
 
+# On a GPU, the last digits of a float window depend on where a part starts.
 @test "parts join to the whole" {
     awk 'BEGIN { print "k,t,x"; for (i = 0; i < 3000; i++) print int(i / 700) "," i "," (i * 7919 % 1000) / 8 }' >in.csv
     for command in "eval -k k -e a=rolling_sum(x,50) -e b=next(rolling_median(rolling_max(x,9),5),2)" \
-        "eval -t x:f64 -e a=rolling_std(x/3,70) -e b=rolling_mean(x/7,12) -e c=rolling_var(x/3,5)" \
+        "eval --backend cpu -t x:f64 -e a=rolling_std(x/3,70) -e b=rolling_mean(x/7,12) -e c=rolling_var(x/3,5)" \
         "eval -e a=prev(cumsum(x)) -e b=rolling_min(x,30,t)" \
         "runs -k k -e a=max(rolling_sum(x,20))" "runs -k k --agg median:x"; do
         read -ra words <<<"$command"
