@@ -45,12 +45,11 @@ Value covered_quantile(const BuildContext *context, Value value, F64 fraction)
     Stage stage = {STAGE_QUANTILE, .fraction = fraction, .is_of_runs = !coverage || !coverage->is_window};
     if (!stage.is_of_runs)
         return over_window(context, coverage, stage, (Value[2]){value}, 1, TYPE_F64);
-    Program *program = context->program;
     /* Lengths start afresh at a group's first row anyway. If no other row restarts, they need no pass to find it. */
-    Value restart = coverage ? coverage->restart : program->restart,
-          is_first = program_select(program, program_exists(program, -1), VALUE_FALSE, VALUE_TRUE);
+    Value restart = coverage ? coverage->restart : context->program->restart;
     Coverage so_far = {.checks = coverage ? coverage->checks : NO_CHECKS,
-                       .lengths = lengths_of_rows(context, restart == is_first ? VALUE_FALSE : restart, 0)};
+                       .lengths = lengths_of_rows(
+                           context, program_is_first_row(context->program, restart) ? VALUE_FALSE : restart, 0)};
     return covered_fold(context, FOLD_LAST, over_window(context, &so_far, stage, (Value[2]){value}, 1, TYPE_F64),
                         VALUE_TRUE);
 }

@@ -10,6 +10,9 @@ typedef struct {
     uint8_t *const *carries; /* by group */
     size_t count;            /* of groups */
     uint32_t *run_ends;      /* by run, this gets for each result the row that ended its run, by starting the next */
+    /* Laid out like a carry, but shared by all groups, and zeros at first. Where a fold of flags has its state, the
+     * runner notes which values its operand has had. */
+    uint8_t *flags_seen;
 } SliceGroups;
 
 /* The rows to compute, amid the neighbours they need. No record exists outside [0, total).

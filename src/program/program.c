@@ -142,6 +142,13 @@ Value program_exists(Program *program, int64_t shift)
     return program_add(program, (Instruction){.kind = INSTRUCTION_EXISTS, .type = TYPE_BOOL, .shift = shift});
 }
 
+bool program_is_first_row(const Program *program, Value flag)
+{
+    const Instruction *select = &program->instructions[flag], *exists = &program->instructions[select->args[2]];
+    return select->kind == INSTRUCTION_APPLY && select->operation->op == OP_SELECT && select->args[0] == VALUE_FALSE &&
+           select->args[1] == VALUE_TRUE && exists->kind == INSTRUCTION_EXISTS && exists->shift == -1;
+}
+
 Value program_row(Program *program)
 {
     return program_add(program, (Instruction){.kind = INSTRUCTION_ROW, .type = TYPE_I64});

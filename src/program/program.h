@@ -203,6 +203,9 @@ static inline bool program_has_work(const Program *program)
     return program->output_count || program->check_count || program->folding == FOLDING_BY_RUN;
 }
 
+/* Whether the flag is the `restart` of a command that has no boundaries: only a group's first row starts a run. */
+bool program_is_first_row(const Program *program, Value flag);
+
 /* Whether the program takes and gives a carry. */
 static inline bool program_folds(const Program *program)
 {

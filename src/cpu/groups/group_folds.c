@@ -12,6 +12,7 @@ typedef struct {
     uint8_t *const *carries;
     size_t state; /* the offset of the fold's state in a carry */
     Folding folding;
+    bool keeps_first; /* a row that continues a run leaves the state as it is */
 } GroupFold;
 
 ALWAYS_INLINE void *state_of(GroupFold fold, size_t row)
@@ -51,8 +52,8 @@ ALWAYS_INLINE bool folds_in_place(FoldKind kind, ScalarType type, void *state, c
             size_t row = tile.arrivals[i]; \
             *(State *)state_of(fold, row) = LIFTED(name, kind, T); \
         } \
-        const uint32_t *later = kind == FOLD_FIRST ? tile.cuts : tile.arrivals + tile.new_groups; \
-        for (size_t i = 0, count = kind == FOLD_FIRST ? tile.cut_count : tile.rows - tile.new_groups; i < count; i++) { \
+        const uint32_t *later = fold.keeps_first ? tile.cuts : tile.arrivals + tile.new_groups; \
+        for (size_t i = 0, count = fold.keeps_first ? tile.cut_count : tile.rows - tile.new_groups; i < count; i++) { \
             size_t row = later[i]; \
             State *state = state_of(fold, row); \
             if (fold.restarts[row]) { \
@@ -121,6 +122,16 @@ void group_folds_prefetch(const Evaluator *evaluator, const Tile *tile)
             __builtin_prefetch(groups->carries[groups->of_row[row]] + at, 1);
 }
 
+/* Whether the fold is `any` or `all` of a flag that has been the same in every row so far, as "is present" often is. */
+static bool is_steady(const Instruction *call, const FoldArguments *in, uint8_t *seen)
+{
+    enum { SEEN_FALSE = 1, SEEN_TRUE = 2 };
+    if (call->type != TYPE_BOOL || (call->fold->kind != FOLD_MIN && call->fold->kind != FOLD_MAX))
+        return false;
+    *seen |= (memchr(in->values, 0, in->rows) ? SEEN_FALSE : 0) | (memchr(in->values, 1, in->rows) ? SEEN_TRUE : 0);
+    return *seen != (SEEN_FALSE | SEEN_TRUE);
+}
+
 void group_folds_compute(const Evaluator *evaluator, Value fold, const Tile *tile, uint8_t *out)
 {
     const Program *program = evaluator->program;
@@ -131,7 +142,11 @@ void group_folds_compute(const Evaluator *evaluator, Value fold, const Tile *til
                       .state = call->state,
                       .folding = program->folding};
     if (!tile->slice->ends_input) {
+        const bool by_run = program->folding == FOLDING_BY_RUN, is_first = call->fold->kind == FOLD_FIRST;
+        if (by_run && is_first && !tile->new_groups && !tile->cut_count)
+            return;
         work.in = evaluator_operands(evaluator, fold, tile, 0, evaluator->states);
+        work.keeps_first = is_first || (by_run && is_steady(call, &work.in, &groups->flags_seen[call->state]));
         work.restarts = evaluator_values(evaluator, program->restart, tile, NULL);
     }
     loops[call->fold - folds](&work, tile, out);

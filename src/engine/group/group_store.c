@@ -15,14 +15,17 @@ enum { CACHE_LINE = 64 };
 static bool list_carried_texts(GroupStore *store, Error *err)
 {
     const Program *program = store->grouping->program;
+    bool are_firsts = store->grouping->ends_runs;
     for (const Value *fold = program->folds; fold < program->folds + program->fold_count; fold++) {
         const Instruction *call = &program->instructions[*fold];
+        are_firsts &= call->type != TYPE_STRING || call->fold->kind == FOLD_FIRST;
         for (size_t element = 0; call->type == TYPE_STRING && element < call->width; element++) {
             uint32_t offset = (uint32_t)(call->state + element * call->fold->state_size); /* the value comes first */
             if (!buffer_append(&store->carried_texts, &offset, sizeof offset, err))
                 return false;
         }
     }
+    store->has_only_first_texts = are_firsts && store->carried_texts.size;
     return true;
 }
 
@@ -37,26 +40,24 @@ bool group_store_open(GroupStore *store, const Grouping *grouping, unsigned thre
     size_t bytes =
         sizeof(GroupState) + (store->position_word + (grouping->ends_runs && !grouping->is_linked)) * sizeof(U64);
     size_t padded = roundup(bytes, bytes > CACHE_LINE / 2 ? CACHE_LINE : CACHE_LINE / 2); /* spans fewer cache lines */
-    store->state_bytes = padded - bytes <= bytes / 3 ? padded : bytes;
+    store->state_bytes = bytes % (CACHE_LINE / 2) && padded - bytes <= bytes / 3 ? padded : bytes;
+    if (!buffer_reset(&store->flags_seen, grouping->program->carry_size, err))
+        return false;
+    memset(store->flags_seen.data, 0, store->flags_seen.size);
     return turns_open(&store->numbering, threads, err) && list_carried_texts(store, err);
-}
-
-bool group_store_look_up(GroupStore *store, const STRING *keys, size_t count, uint32_t *ids, Error *err)
-{
-    return key_table_number(&store->table, keys, count, ids, err) && group_store_extend(store, store->table.count, err);
 }
 
 bool group_store_extend(GroupStore *store, size_t count, Error *err)
 {
-    for (size_t segment = 0, first = 0; store->made < count; first += (size_t)FIRST_SEGMENT_STATES << segment++) {
+    for (size_t segment = 0, first = 0; store->count < count; first += (size_t)FIRST_SEGMENT_STATES << segment++) {
         Buffer *states = &store->segments[segment];
         size_t room = (size_t)FIRST_SEGMENT_STATES << segment, end = MIN(count, first + room);
-        if (end <= store->made)
+        if (end <= store->count)
             continue;
         if (!states->data && !buffer_reset(states, room * store->state_bytes, err))
             return false;
-        memset(group_store_state(store, store->made), 0, (end - store->made) * store->state_bytes);
-        store->made = end;
+        memset(group_store_state(store, store->count), 0, (end - store->count) * store->state_bytes);
+        store->count = end;
     }
     return true;
 }
@@ -65,6 +66,20 @@ void group_store_find_carries(const GroupStore *store, const uint32_t *ids, size
 {
     for (size_t i = 0; i < count; i++)
         carries[i] = group_store_carry(store, group_store_state(store, ids[i]));
+}
+
+void group_store_prefetch(const GroupStore *store, uint8_t *const *carries, size_t count)
+{
+    enum { MOST_BYTES = 4 * CACHE_LINE };
+    const size_t lead = sizeof(GroupState) + store->carry_word * sizeof(U64),
+                 bytes = MIN(store->state_bytes, MOST_BYTES);
+    for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(carries[i] - lead, 1);
+        __builtin_prefetch(carries[i] - lead + bytes - 1, 1);
+    }
+    for (size_t at = CACHE_LINE; at < bytes; at += CACHE_LINE)
+        for (size_t i = 0; i < count; i++)
+            __builtin_prefetch(carries[i] - lead + at, 1);
 }
 
 static U64 *ring_of(const GroupStore *store, GroupState *state)
@@ -210,8 +225,15 @@ bool group_store_list_open_runs(GroupStore *store, Buffer *ids, Error *err)
 {
     key_table_free(&store->table); /* frees as much memory as the sort needs */
     const size_t count = store->count;
+    if (!buffer_reset(ids, count * sizeof(uint32_t), err))
+        return false;
+    if (store->grouping->start_state == NO_WORD) {
+        for (uint32_t group = 0; group < count; group++)
+            numbers_in(ids)[group] = group;
+        return true;
+    }
     Buffer room = {0};
-    if (!buffer_reset(ids, count * sizeof(uint32_t), err) || !buffer_reset(&room, 2 * count * sizeof(OpenRun), err))
+    if (!buffer_reset(&room, 2 * count * sizeof(OpenRun), err))
         return false;
     OpenRun *runs = (OpenRun *)room.data;
     U64 last = 0;
@@ -250,6 +272,7 @@ void group_store_close(GroupStore *store)
     turns_close(&store->numbering);
     for (size_t segment = 0; segment < STATE_SEGMENTS; segment++)
         buffer_free(&store->segments[segment]);
+    buffer_free(&store->flags_seen);
     buffer_free(&store->carried_texts);
     text_pool_hold(&store->pool, NULL);
 }

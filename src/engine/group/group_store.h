@@ -28,14 +28,13 @@ enum { FIRST_SEGMENT_STATES = 16, STATE_SEGMENTS = 28 };
 typedef struct {
     const Grouping *grouping;
 
-    /* New groups get their ids and their states in a turn of its own, before the turn in which states are used. */
+    /* New groups get their ids in a turn of its own, before the turn in which states are made and used. */
     Turns numbering;
     KeyTable table; /* from a key to its group's id */
+
     /* A GroupState for each id, `state_bytes` apart. Each segment holds twice as many as the one before. */
     Buffer segments[STATE_SEGMENTS];
-    size_t made; /* states */
-
-    size_t count; /* groups whose states have been in use */
+    size_t count; /* of states */
     size_t state_bytes;
 
     bool has_ring_inside; /* the ring is short enough to lie in the GroupState itself */
@@ -43,15 +42,15 @@ typedef struct {
     size_t position_word; /* index in a GroupState's words where the last row's place is */
     bool has_spans;       /* blocks hold text */
 
-    Buffer carried_texts; /* a uint32_t for each STRING of a carry: its byte offset */
-    TextPool *pool;       /* what those STRINGs point into, or NULL */
+    Buffer flags_seen; /* as in SliceGroups */
+
+    Buffer carried_texts;      /* a uint32_t for each STRING of a carry: its byte offset */
+    bool has_only_first_texts; /* there are such STRINGs, and each changes only where `runs` starts a run */
+    TextPool *pool;            /* what those STRINGs point into, or NULL */
 } GroupStore;
 
 /* Close the store even if this fails. */
 MUST_CHECK bool group_store_open(GroupStore *store, const Grouping *grouping, unsigned threads, Error *err);
-
-/* Sets `ids` to the id of each key's group. Call it in the turn of `numbering`. */
-MUST_CHECK bool group_store_look_up(GroupStore *store, const STRING *keys, size_t count, uint32_t *ids, Error *err);
 
 /* Gives an empty state to each id below `count` that has none. */
 MUST_CHECK bool group_store_extend(GroupStore *store, size_t count, Error *err);
@@ -71,17 +70,17 @@ static inline uint8_t *group_store_carry(const GroupStore *store, GroupState *st
 /* Sets `carries` to where each of the groups `ids` has its carry. */
 void group_store_find_carries(const GroupStore *store, const uint32_t *ids, size_t count, uint8_t **carries);
 
-/* The state that `carries[index]` lies in. It prefetches for a loop over all `count` of them. */
+/* Fetches the states that `count` carries lie in. */
+void group_store_prefetch(const GroupStore *store, uint8_t *const *carries, size_t count);
+
+/* The state that `carries[index]` lies in. It prefetches for a loop over all `count` of them. It does so in bursts,
+ * since a prefetch waits for its address to be translated, and only a short loop has many of those under way. */
 ALWAYS_INLINE GroupState *group_store_walk(const GroupStore *store, uint8_t *const *carries, size_t index, size_t count)
 {
-    enum { AHEAD = 16, CACHE_LINE = 64, MOST_BYTES = 4 * CACHE_LINE };
-    const size_t lead = sizeof(GroupState) + store->carry_word * sizeof(U64),
-                 bytes = store->state_bytes < MOST_BYTES ? store->state_bytes : MOST_BYTES;
-    const uint8_t *later = carries[index + AHEAD < count ? index + AHEAD : index] - lead;
-    for (size_t at = 0; at < bytes; at += CACHE_LINE)
-        __builtin_prefetch(later + at, 1);
-    __builtin_prefetch(later + bytes - 1, 1);
-    return (GroupState *)(carries[index] - lead);
+    enum { BURST = 128 };
+    if (index % BURST == 0)
+        group_store_prefetch(store, carries + index, count - index < BURST ? count - index : BURST);
+    return (GroupState *)(carries[index] - sizeof(GroupState) - store->carry_word * sizeof(U64));
 }
 
 /* Copies out the block of the group's row number `row`, and appends the block's text to `text`. The row must be among

@@ -2,8 +2,6 @@
 
 #include "batch/writer.h"
 
-#include <sys/param.h>
-
 static uint8_t **carries_of(const GroupedBatch *grouped)
 {
     return (uint8_t **)grouped->carries.data;
@@ -65,8 +63,8 @@ bool grouped_number(GroupedBatch *grouped, Error *err)
 {
     const BatchGroups *groups = &grouped->groups;
     grouped->is_numbered =
-        group_store_look_up(grouped->store, groups->new_keys, groups->group_count - groups->kept_count,
-                            numbers_in(&grouped->ids) + groups->kept_count, err);
+        key_table_number(&grouped->store->table, groups->new_keys, groups->group_count - groups->kept_count,
+                         numbers_in(&grouped->ids) + groups->kept_count, err);
     grouped->id_count = grouped->store->table.count;
     return grouped->is_numbered;
 }
@@ -76,18 +74,16 @@ static bool take_turn(GroupedBatch *grouped, Error *err)
 {
     const size_t count = grouped->groups.group_count;
     grouped->turn->take(grouped->turn, &(STRING){0});
-    if ((grouped->borrows && !group_store_extend(grouped->store, grouped->id_count, err)) ||
+    if (!group_store_extend(grouped->store, grouped->id_count, err) ||
         !buffer_reset(&grouped->carries, count * sizeof(uint8_t *), err) ||
         !buffer_reset(&grouped->last_places, count * sizeof(RowPlace), err))
         return false;
-    grouped->store->count = MAX(grouped->store->count, grouped->id_count);
     group_store_find_carries(grouped->store, numbers_in(&grouped->ids), count, carries_of(grouped));
     return true;
 }
 
 bool grouped_borrow(GroupedBatch *grouped, const GroupedBatch *lender, size_t rows, Error *err)
 {
-    grouped->borrows = true;
     grouped->id_count = lender->id_count;
     grouped->ids.size = 0;
     return batch_groups_copy(&grouped->groups, &lender->groups, rows, err) &&
@@ -205,6 +201,28 @@ static Outcome run_deferred_checks(const GroupedBatch *grouped)
     return outcome;
 }
 
+/* Keeps the text that the linked rows have put in their groups' carries. If only the rows that start a run put any
+ * there, the other groups need no visit. */
+static bool keep_linked_text(GroupedBatch *grouped, const Outcome *outcome, Error *err)
+{
+    GroupStore *store = grouped->store;
+    const BatchGroups *groups = &grouped->groups;
+    if (!store->has_only_first_texts || outcome->failed)
+        return group_store_keep_text(store, carries_of(grouped), groups->group_count, err);
+    if (!buffer_reset(&grouped->restarted, (groups->rows + 1) * sizeof(uint8_t *), err))
+        return false;
+    const uint32_t *of_row = numbers_in(&groups->of_row), *previous = numbers_in(&grouped->linked.previous);
+    uint8_t **carries = carries_of(grouped), **restarted = (uint8_t **)grouped->restarted.data;
+    size_t count = 0;
+    for (; count < outcome->rows; count++)
+        restarted[count] = carries[of_row[numbers_in(&grouped->run_ends)[count]]];
+    for (size_t row = 0, rows = groups->rows; groups->group_count > groups->kept_count && row < rows; row++) {
+        restarted[count] = carries[of_row[row]];
+        count += previous[row] == rows;
+    }
+    return group_store_keep_text(store, restarted, count, err);
+}
+
 /* Runs a linked program that folds, in the batch's turn. */
 static bool fold_in_store(GroupedBatch *grouped, Results *computed, const Backend *backend, Slice slice,
                           Outcome *outcome, Error *err)
@@ -213,10 +231,10 @@ static bool fold_in_store(GroupedBatch *grouped, Results *computed, const Backen
     if (!buffer_reset(&grouped->run_ends, store->grouping->ends_runs * slice.count * sizeof(uint32_t), err))
         return false;
     slice.groups = &(SliceGroups){numbers_in(&grouped->groups.of_row), carries_of(grouped), grouped->groups.group_count,
-                                  numbers_in(&grouped->run_ends)};
+                                  numbers_in(&grouped->run_ends), store->flags_seen.data};
     text_pool_hold(&grouped->pool, store->pool);
     return results_compute(computed, backend, &slice, NULL, outcome, err) &&
-           (slice.ends_input || group_store_keep_text(store, carries_of(grouped), grouped->groups.group_count, err)) &&
+           (slice.ends_input || keep_linked_text(grouped, outcome, err)) &&
            grouped->turn->give(grouped->turn, NULL, err);
 }
 
@@ -300,8 +318,8 @@ void grouped_close(GroupedBatch *grouped)
     carry_free(&grouped->carry);
     results_close(&grouped->in_order);
     text_pool_hold(&grouped->pool, NULL);
-    Buffer *buffers[] = {&grouped->ids,           &grouped->last_places, &grouped->states,
-                         &grouped->member_of_row, &grouped->carries,     &grouped->run_ends};
+    Buffer *buffers[] = {&grouped->ids,     &grouped->last_places, &grouped->states,   &grouped->member_of_row,
+                         &grouped->carries, &grouped->run_ends,    &grouped->restarted};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         buffer_free(buffers[i]);
 }

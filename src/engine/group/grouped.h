@@ -25,13 +25,13 @@ typedef struct {
     WideRows wide;
     LinkedRows linked;
     size_t single_batches; /* how often the worker has considered taking a batch's rows singly */
-    bool borrows;          /* the groups were numbered by another store */
     bool is_numbered;      /* the new keys have their ids, so the next batch may keep their groups */
     Buffer ids;            /* for each of the batch's groups, its id in the store */
     size_t id_count;       /* above all the `ids` */
     Buffer carries;        /* for each of the batch's groups, the address of its carry in the store */
     TextPool *pool;        /* held, since the results of linked rows may point into it */
     Buffer run_ends;       /* of linked rows: for each result of `runs`, the row that started the next run */
+    Buffer restarted;      /* of linked rows: the carry of each row that started a run */
     Buffer last_places;    /* for each of the batch's groups, where its last earlier row came from; only for `runs` */
     Carry carry;           /* the groups' carries, with copies of their text, as the program takes them */
     Buffer states;         /* the same carries while their text is still the store's */

@@ -3,6 +3,8 @@
 #include "cpu/backend.h"
 #include "schema/layout.h"
 
+#include <sys/param.h>
+
 enum { WORD = sizeof(U64), MAX_WIDE_ROW_BYTES = 4 * MAX_RECORD_BYTES };
 
 typedef struct {
@@ -196,20 +198,35 @@ static bool can_link(const Program *program)
     return program->reach_before <= 1 && !program->boundaries;
 }
 
+/* Every group has a carry, so states of less than a word share one. They come last, in order of falling size. */
+static void pack_carry(Program *program)
+{
+    size_t size = 0;
+    for (const Value *fold = program->folds; fold < program->folds + program->fold_count; fold++) {
+        Instruction *call = &program->instructions[*fold];
+        call->state = size;
+        size += call->fold->state_size < WORD ? call->fold->state_size : roundup(call->fold->state_size, WORD);
+    }
+    program->carry_size = roundup(size, WORD);
+}
+
 static void link_rows(Program *program, Value run_start, Grouping *grouping)
 {
+    if (program_is_first_row(program, program->restart))
+        run_start = VALUE_FALSE;
     if (run_start && !program->instructions[run_start].live) {
         program_output(program, run_start);
         program->folds = NULL;
         program->fold_count = program->carry_size = 0;
         program_finish(program, program->stride);
     }
+    pack_carry(program);
     program->follows_links = grouping->is_linked = true;
     program->reach_before = 0;
     grouping->program = program;
     grouping->block_words = grouping->recalled.count;
     grouping->resume = NO_WORD;
-    grouping->start_state = program->instructions[run_start].state;
+    grouping->start_state = run_start ? program->instructions[run_start].state : NO_WORD;
 }
 
 bool grouping_make(Program *from, const Program *keys, Value run_start, bool may_link, const char *isa, int *keep,

@@ -55,8 +55,10 @@ typedef struct {
 
     DeferredCheck *checks; /* one for each of `program->messages`, if the program folds */
     size_t check_count;
-    bool ends_runs;     /* a row is written for each run; a wide row whose serial is 0 ends its group's last run */
-    size_t start_state; /* if `ends_runs`: the carry's byte offset of the i64 row number where the open run started */
+    bool ends_runs; /* a row is written for each run; a wide row whose serial is 0 ends its group's last run */
+    /* If `ends_runs`: the carry's byte offset of the i64 row number where the open run started. It may be NO_WORD if
+     * each group is one run, since the runs then start in the order of the groups' ids. */
+    size_t start_state;
 } Grouping;
 
 /* Restates `program` for the groups that `keys` finds. Both must be finished, and `program` may only look back.
