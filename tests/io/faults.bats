@@ -164,6 +164,19 @@ needs_own_allocator() {
     prints 'seam: rows.gz: the file shrank while it was read' cat failures
 }
 
+@test "the rest of an archive's padding is not read once no more rows are wanted" {
+    seq 450000 | gzip -1 >rows.gz # the limit is within its whole blocks of 1 MiB, and the last waits for the padding
+    truncate -s 1T rows.gz
+    # The harmless signal 0 marks the 200th call. By then the padding is being read, while seam waits for the pipe.
+    (ulimit -t 20 && exec env "$SHIM" FAULT_IN=signal FAULT_SIGNAL=0 FAULT_AT=200 FAULT_MARK=in_padding \
+        seam convert --no-header --limit 200000 --threads 2 rows.gz) | {
+        for _ in {1..6000}; do [ ! -e in_padding ] || break; sleep 0.01; done
+        cmp - <(seq 200000)
+    }
+    [ "${PIPESTATUS[0]}" = 0 ]
+    [ -e in_padding ]
+}
+
 @test "short and interrupted reads and writes change nothing" {
     seq 500000 >in.csv
     env "$SHIM" FAULT_IN=stutter FAULT_SIZE=1001 seam convert in.csv | cmp - in.csv
