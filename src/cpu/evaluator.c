@@ -55,22 +55,31 @@ static bool is_past_row(const Evaluator *evaluator, const Instruction *call, con
            (I64)least->constant[0] <= (I64)(tile->slice->first_row + tile->first - tile->slice->first) + row->shift;
 }
 
+/* The argument that a SELECT or an AND just passes on, since the tile's flags are all alike; or NULL. The other is then
+ * not computed. That skips the guards for rows that lack a neighbour, or for missing values in a tile that has none. */
+static const Value *passed_argument(const Evaluator *evaluator, const Instruction *call, const Tile *tile, size_t rows)
+{
+    Operator op = call->operation->op;
+    if (op != OP_SELECT && op != OP_AND)
+        return NULL;
+    const BOOL *flags = argument(evaluator, call, op == OP_SELECT ? 2 : 0, tile);
+    if (flags == evaluator->registers[VALUE_TRUE].own)
+        return &call->args[op == OP_AND];
+    if (type_size(call->type) == 1) /* a search of the flags would cost as much as the operation */
+        return NULL;
+    bool is_set = !rows || *flags;
+    return memchr(flags, !is_set, rows * call->width) ? NULL : &call->args[!is_set];
+}
+
 static const uint8_t *apply(const Evaluator *evaluator, const Instruction *call, const Tile *tile, size_t rows,
                             uint8_t *out)
 {
-    /* A SELECT or an AND whose flags are all true just passes one argument on. So the work for rows that lack a
-     * neighbour is skipped away from the edges, and the work for missing values in a tile that has none. */
-    const uint8_t *all_true = evaluator->registers[VALUE_TRUE].own;
     if (is_past_row(evaluator, call, tile))
-        return all_true;
-    Operator op = call->operation->op;
-    const BOOL *flags =
-        op == OP_SELECT || op == OP_AND ? argument(evaluator, call, op == OP_SELECT ? 2 : 0, tile) : NULL;
-    if (flags == all_true || (op == OP_SELECT && type_size(call->type) > 1 && !memchr(flags, 0, rows * call->width))) {
-        Value passed = call->args[op == OP_AND];
-        return evaluator_values(evaluator, passed, tile,
-                                evaluator->program->instructions[passed].after_fold == call->after_fold ? out : NULL);
-    }
+        return evaluator->registers[VALUE_TRUE].own;
+    const Value *passed = passed_argument(evaluator, call, tile, rows);
+    if (passed)
+        return evaluator_values(evaluator, *passed, tile,
+                                evaluator->program->instructions[*passed].after_fold == call->after_fold ? out : NULL);
     if (load_text_changes(evaluator, call, tile, out))
         return out;
     LoopArguments arguments;

@@ -120,10 +120,8 @@ static Term among_operands(const BuildContext *context, Term middle, Term term)
     /* An f64 of seconds since 1970 has no finer digits that mean anything. */
     middle = as_its_operands(context, term_cast(context, middle, TYPE_NUMBER), term);
     Value decimals = program_constant(program, TYPE_NUMBER, &(NUMBER){unit_decimals(UNIT_US), 0});
-    /* Rows that are not times get a constant, so that they skip the slow rounding. */
-    Value time = program_select(program, middle.is_time, middle.value, decimals);
-    middle.value =
-        program_select(program, middle.is_time, program_binary(program, OP_TO_DECIMAL, time, decimals), middle.value);
+    Value rounded = program_binary(program, OP_TO_DECIMAL, middle.value, decimals);
+    middle.value = program_select(program, middle.is_time, rounded, middle.value);
     return term.unit ? term_in_unit(context, middle, UNIT_US) : term_kept_exact(context, middle);
 }
 
