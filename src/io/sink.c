@@ -15,7 +15,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MAX_OPEN_SINKS = 3, PIPE_BYTES = 1 << 20 };
+enum { MAX_OPEN_SINKS = 3, PIPE_BYTES = 1 << 20, BLOCK_BYTES = 128 << 10 };
 
 /* Global because a signal handler needs it. A name is listed before its file is made. */
 static _Atomic(const char *) unfinished[MAX_OPEN_SINKS];
@@ -158,10 +158,30 @@ bool sink_open(Arena *arena, const char *path, Sink *sink, Error *err)
     return is_standard ? open_descriptor(sink, STDOUT_FILENO, err) : open_path(arena, sink, path, err);
 }
 
+static bool write_now(const Sink *sink, const void *bytes, size_t size, Error *err)
+{
+    return descriptor_write(sink->fd, bytes, size, -1) || fail_writing(sink, err);
+}
+
+static bool write_held(Sink *sink, Error *err)
+{
+    size_t size = sink->held.size;
+    sink->held.size = 0;
+    return write_now(sink, sink->held.data, size, err);
+}
+
+/* Nobody sees the sink's own file before its end, so that is written in whole blocks. The page cache then takes larger
+ * pages, and short writes cost a third as much. */
 static bool store(void *context, const void *bytes, size_t size, Error *err)
 {
-    const Sink *sink = context;
-    return descriptor_write(sink->fd, bytes, size, -1) || fail_writing(sink, err);
+    Sink *sink = context;
+    if (!sink->target || !size)
+        return write_now(sink, bytes, size, err);
+    size_t head = sink->held.size ? MIN(size, BLOCK_BYTES - sink->held.size) : 0, tail = (size - head) % BLOCK_BYTES;
+    const uint8_t *rest = (const uint8_t *)bytes + head;
+    return buffer_append(&sink->held, bytes, head, err) && (sink->held.size < BLOCK_BYTES || write_held(sink, err)) &&
+           write_now(sink, rest, size - head - tail, err) &&
+           buffer_append(&sink->held, (const uint8_t *)bytes + size - tail, tail, err);
 }
 
 static bool start_compressing(Sink *sink, Error *err)
@@ -189,6 +209,8 @@ bool sink_write_later(Sink *sink, const void *bytes, size_t size, SinkCopy *copy
         reservation_extend(&sink->reservation, sink->fd, offset, size, sink->threads);
     if (!copy || !size || !mapping_find(sink->reservation.mapping, offset, size))
         return store(sink, bytes, size, err);
+    if (!write_held(sink, err))
+        return false;
     if (lseek(sink->fd, (off_t)size, SEEK_CUR) < 0)
         return fail_writing(sink, err);
     *copy = (SinkCopy){mapping_share(sink->reservation.mapping), offset, bytes, size};
@@ -218,6 +240,8 @@ bool sink_can_rewrite(const Sink *sink)
 
 bool sink_rewrite(Sink *sink, uint64_t offset, const void *bytes, size_t size, Error *err)
 {
+    if (!write_held(sink, err))
+        return false;
     off_t start = MAX(lseek(sink->fd, 0, SEEK_CUR) - (off_t)sink->bytes, 0); /* /dev/null stays at 0 */
     return descriptor_write(sink->fd, bytes, size, start + (off_t)offset) || fail_writing(sink, err);
 }
@@ -226,7 +250,7 @@ bool sink_finish(Sink *sink, Error *err)
 {
     if (sink->compression && !(start_compressing(sink, err) && compressor_finish(sink->compressor, err)))
         return false;
-    if (!check_copies(sink, err))
+    if (!check_copies(sink, err) || !write_held(sink, err))
         return false;
     if (!reservation_trim(&sink->reservation, sink->fd, sink->bytes) ||
         (sink->is_only_copy && TEMP_FAILURE_RETRY(fsync(sink->fd)) != 0 && errno != EINVAL) ||
@@ -253,6 +277,7 @@ void sink_close(Sink *sink)
 {
     if (sink->compressor)
         compressor_close(sink->compressor);
+    buffer_free(&sink->held);
     mapping_release(&sink->reservation.mapping);
     if (sink->fd >= 0)
         close(sink->fd);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/buffer.h"
 #include "io/path.h"
 #include "io/reservation.h"
 
@@ -17,6 +18,7 @@ typedef struct {
     Compression compression;
     struct Compressor *compressor; /* from the first write on */
     uint64_t bytes;                /* written so far, counted before compression */
+    Buffer held;                   /* the last bytes for `target`, which do not yet fill a block */
     Reservation reservation;
     _Atomic int copy_failure; /* the errno of a `sink_copy` that failed; else 0 */
 
