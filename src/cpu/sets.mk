@@ -34,13 +34,15 @@ VECTOR_SOURCES := $(addprefix src/formats/csv/grammar/,marks.c normal_form.c nor
 $(VECTOR_SOURCES:%.c=$(BUILD)/%.o): SET_CFLAGS := $(VECTOR_CFLAGS)
 $(VECTOR_SOURCES:%=tidy/%): SEAM_CFLAGS += $(VECTOR_CFLAGS)
 
-# The files that turn masks into lists and copies are compiled again for VBMI2, which has an instruction for that.
-VBMI2_OBJECTS := $(if $(filter avx512,$(VECTOR_SETS)),$(addprefix $(BUILD)/src/formats/csv/grammar/,marks-vbmi2.o normalise-vbmi2.o))
+# The files that make masks are compiled again for VBMI2, which has an instruction to turn them into lists and copies.
+VBMI2_OBJECTS := $(if $(filter avx512,$(VECTOR_SETS)),$(addprefix $(BUILD)/src/formats/csv/grammar/,marks-vbmi2.o normalise-vbmi2.o \
+	row_ends-vbmi2.o))
 $(VBMI2_OBJECTS): $(BUILD)/%-vbmi2.o: %.c
 	@mkdir -p $(@D)
 	$(COMPILE) -DVBMI2_BUILD
 $(VBMI2_OBJECTS): SET_CFLAGS := $(CFLAGS_avx512) -mavx512vbmi2
-$(addprefix $(BUILD)/src/formats/csv/grammar/,marks.o tokens.o): HOT_CFLAGS := -fno-tree-slp-vectorize
+$(addprefix $(BUILD)/src/formats/csv/grammar/,marks.o marks-vbmi2.o): HOT_CFLAGS := -O3 -fno-tree-slp-vectorize
+$(BUILD)/src/formats/csv/grammar/tokens.o: HOT_CFLAGS := -fno-tree-slp-vectorize
 $(addprefix $(BUILD)/src/formats/,csv/chunks/whole_rows.o csv/records/tile.o jsonl/chunks.o \
 	text/cells/plain_cells.o text/cells/short_numbers.o text/render.o): HOT_CFLAGS := -O3
 

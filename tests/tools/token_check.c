@@ -68,13 +68,14 @@ static void check_survey(const Dialect *dialect)
         whole = row.next;
     for (size_t at = 0; at < size; at++)
         lines += text[at] == '\n';
-    CsvRowEnds survey = csv_find_row_ends(dialect, (const U8 *)text, size, false);
+    CsvFindRowEnds *find_row_ends = IN_BEST_BUILD(csv_find_row_ends, machine_has_vbmi2() && below(2));
+    CsvRowEnds survey = find_row_ends(dialect, (const U8 *)text, size, false);
     require(survey.whole == whole && survey.lines == lines, "the survey differs from the scalar tokeniser");
 
     const char *line_end = memchr(text + size / 2, '\n', size - size / 2);
     size_t half = line_end ? (size_t)(line_end - text) + 1 : 0;
-    CsvRowEnds first = csv_find_row_ends(dialect, (const U8 *)text, half, false);
-    CsvRowEnds rest = csv_find_row_ends(dialect, (const U8 *)text + half, size - half, first.ends_in_quotes);
+    CsvRowEnds first = find_row_ends(dialect, (const U8 *)text, half, false);
+    CsvRowEnds rest = find_row_ends(dialect, (const U8 *)text + half, size - half, first.ends_in_quotes);
     require((rest.whole ? half + rest.whole : first.whole) == whole, "two surveys differ from one");
 }
 

@@ -109,6 +109,7 @@ static bool read_chunk(const CsvReader *reader, Batch *batch, size_t size, Error
     Dialect dialect = reader->files[batch->start.file].dialect;
     dialect.quote = batch->raw.ends_row ? MARK_NONE : dialect.quote;
     uint8_t *text = batch->text.data;
+    CsvFindRowEnds *find_row_ends = IN_BEST_BUILD(csv_find_row_ends, reader->options.uses_vbmi2);
     CsvRowEnds found = {0};
     for (size_t done = 0, searched = 0; done < size;) {
         size_t piece = MIN(PIECE_BYTES, size - done);
@@ -120,7 +121,7 @@ static bool read_chunk(const CsvReader *reader, Batch *batch, size_t size, Error
         if (!line_end)
             continue;
         size_t end = (size_t)(line_end - text) + 1;
-        found = csv_find_row_ends(&dialect, text + searched, end - searched, found.ends_in_quotes);
+        found = find_row_ends(&dialect, text + searched, end - searched, found.ends_in_quotes);
         batch->raw.whole = found.whole ? searched + found.whole : batch->raw.whole;
         batch->raw.lines += found.lines;
         searched = end;

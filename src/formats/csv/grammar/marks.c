@@ -3,64 +3,115 @@
 #include "formats/csv/grammar/quote_masks.h"
 #include "formats/text/bytes/compress.h"
 
+/* A tile's masks, with a word for each block. They are made in several short loops, since the compiler can then take
+ * several blocks in a vector. */
 typedef struct {
-    Quoting quoting;
-    size_t rows, inner_lines;
-    U64 quotes;           /* not 0 once there has been one */
-    U64 closers, returns; /* the last block's closing quotes, and the CRs that follow those */
-    U64 wrong;            /* not 0 once other text has followed a closing quote */
-    bool has_returns;
+    size_t blocks;
+    U64 *line_ends;
+    U64 delimiters[CSV_TILE_BLOCKS]; /* separators and line ends */
+    U64 quotes[CSV_TILE_BLOCKS];
 } Masks;
 
+ALWAYS_INLINE U64 match_block(Masks *masks, U64 *line_ends, size_t i, Dialect dialect, const uint8_t *text, U64 real)
+{
+    Block block = block_load(text + i * BLOCK_BYTES);
+    U64 ends = line_ends[i] = block_matches(block, (uint8_t)dialect.newline) & real;
+    masks->delimiters[i] = ends | (block_matches(block, (uint8_t)dialect.separator) & real);
+    return masks->quotes[i] = block_matches(block, (uint8_t)dialect.quote) & real;
+}
+
+/* Returns whether there are quotes. It takes a copy of the dialect, which the compiler can keep in registers. */
+static bool match_blocks(Masks *masks, Dialect dialect, const uint8_t *text, size_t size)
+{
+    U64 quotes = 0, *line_ends = masks->line_ends;
+#pragma GCC unroll 2
+    for (size_t i = 0; i < size / BLOCK_BYTES; i++)
+        quotes |= match_block(masks, line_ends, i, dialect, text, ~(U64)0);
+    if (size % BLOCK_BYTES)
+        quotes |= match_block(masks, line_ends, size / BLOCK_BYTES, dialect, text, first_bits(size % BLOCK_BYTES));
+    return quotes && dialect.quote != MARK_NONE;
+}
+
+/* Bit n says whether the byte before byte n of block `i` is marked. The block is not the first. */
+static inline U64 shifted_on(const U64 *words, size_t i)
+{
+    return words[i] << 1 | words[i - 1] >> 63;
+}
+
+/* Finds what is within quotes by counting them. False if one is within a bare cell, so that the count is wrong. */
+static bool count_quotes(const Masks *masks, U64 *restrict inside)
+{
+    const U64 *quotes = masks->quotes, *delimiters = masks->delimiters;
+    inside[0] = odd_bits_so_far(quotes[0]);
+#pragma GCC unroll 4
+    for (size_t i = 1; i < masks->blocks; i++)
+        inside[i] = odd_bits_so_far(quotes[i]) ^ (U64)((I64)inside[i - 1] >> 63);
+    U64 strays = quotes[0] & inside[0] & ~((quotes[0] | delimiters[0]) << 1 | 1);
+    for (size_t i = 1; i < masks->blocks; i++)
+        strays |= quotes[i] & inside[i] & ~(shifted_on(quotes, i) | shifted_on(delimiters, i));
+    return !strays;
+}
+
+/* The slower way, which strikes off the quotes within bare cells. */
+static void follow_quotes(Masks *masks, U64 *inside)
+{
+    Quoting quoting = quoting_at_line_start(false);
+    for (size_t i = 0; i < masks->blocks; i++) {
+        U64 closers;
+        inside[i] = find_quoted(&quoting, masks->quotes[i], masks->delimiters[i], &closers);
+        masks->quotes[i] &= inside[i] | closers;
+    }
+}
+
+/* Marks the bytes that follow a closing quote, but for quotes and delimiters. Returns whether there are any. */
+static bool find_after_quotes(const Masks *masks, const U64 *inside, U64 real, U64 *restrict after)
+{
+    const U64 *quotes = masks->quotes, *delimiters = masks->delimiters;
+    size_t last = masks->blocks - 1;
+    after[0] = (quotes[0] & ~inside[0]) << 1 & ~(quotes[0] | delimiters[0]);
+    for (size_t i = 1; i <= last; i++)
+        after[i] = shifted_on(quotes, i) & ~(shifted_on(inside, i) | quotes[i] | delimiters[i]);
+    after[last] &= real;
+    U64 any = 0;
+    for (size_t i = 0; i <= last; i++)
+        any |= after[i];
+    return any;
+}
+
 /* Only a CR and a line end may come between a closing quote and the next cell. */
-ALWAYS_INLINE void check_closers(Masks *masks, Block block, U64 closers, U64 allowed, U64 ends, U64 real)
+static bool closes_cells(const Masks *masks, const U64 *inside, const uint8_t *text, size_t size)
 {
-    U64 after_closer = (closers << 1 | masks->closers >> 63) & ~allowed;
-    masks->closers = closers;
-    if (after_closer | masks->has_returns) { /* it stays set, so that this is not mispredicted */
-        U64 had_return = masks->returns >> 63;
-        masks->has_returns = true;
-        masks->returns = after_closer & block_matches(block, '\r');
-        masks->wrong |= ((after_closer ^ masks->returns) | ((masks->returns << 1 | had_return) & ~ends)) & real;
+    U64 after[CSV_TILE_BLOCKS], real = size % BLOCK_BYTES ? first_bits(size % BLOCK_BYTES) : ~(U64)0;
+    if (!find_after_quotes(masks, inside, real, after))
+        return true;
+    U64 wrong = 0, unended = 0, earlier = 0;
+    for (size_t i = 0; i < masks->blocks; earlier = after[i++]) {
+        wrong |= unended | (after[i] & ~block_matches(block_load(text + i * BLOCK_BYTES), '\r'));
+        unended = (after[i] << 1 | earlier >> 63) & ~masks->line_ends[i];
     }
+    return !(wrong | (unended & real));
 }
 
-/* Returns the separators and line ends that are not within quotes. */
-ALWAYS_INLINE U64 mask_block(Masks *masks, Dialect dialect, const uint8_t *text, size_t at, U64 real, bool quoted,
-                             U64 *row_ends, uint32_t *inner_lines)
+/* Takes what is within quotes off the masks, and lists the line ends among it. Returns how many those are. */
+static size_t drop_quoted(Masks *masks, const U64 *restrict inside, uint32_t start, uint32_t *restrict inner_lines)
 {
-    Block block = block_load(text + at);
-    U64 ends = block_matches(block, (uint8_t)dialect.newline) & real;
-    U64 delimiters = ends | (block_matches(block, (uint8_t)dialect.separator) & real);
-    U64 quotes = block_matches(block, (uint8_t)dialect.quote) & real;
-    masks->quotes |= quotes;
-    if (quoted) {
-        U64 closers, inside = find_quoted(&masks->quoting, quotes, delimiters, &closers);
-        check_closers(masks, block, closers, quotes | delimiters, ends, real);
-        for (U64 inner = ends & inside; __builtin_expect(inner != 0, 0); inner &= inner - 1)
-            inner_lines[masks->inner_lines++] = (uint32_t)at + lowest_bit(inner);
-        ends &= ~inside;
-        delimiters &= ~inside;
+    U64 *restrict line_ends = masks->line_ends, inner[CSV_TILE_BLOCKS];
+    uint8_t has_inner[CSV_TILE_BLOCKS] = {0};
+    size_t count = 0, blocks = masks->blocks;
+    for (size_t i = 0; i < blocks; i++) {
+        inner[i] = line_ends[i] & inside[i];
+        has_inner[i] = inner[i] != 0;
+        line_ends[i] &= ~inside[i];
+        masks->delimiters[i] &= ~inside[i];
     }
-    *row_ends = ends;
-    masks->rows += count_bits(ends);
-    return delimiters;
-}
-
-/* The loop is compiled with and without quotes, since a test in each block would be mispredicted. It takes a copy of
- * the dialect, which the compiler can keep in registers. */
-ALWAYS_INLINE Masks mask_blocks(Dialect dialect, const uint8_t *text, size_t at, size_t end, bool quoted,
-                                U64 *delimiters, CsvMarks *found)
-{
-    Masks masks = {.quoting = quoting_at_line_start(false)};
-    size_t block = 0;
-    for (; at + BLOCK_BYTES <= end; at += BLOCK_BYTES, block++)
-        delimiters[block] =
-            mask_block(&masks, dialect, text, at, ~(U64)0, quoted, &found->row_ends[block], found->inner_lines);
-    if (at < end)
-        delimiters[block] = mask_block(&masks, dialect, text, at, first_bits(end - at), quoted, &found->row_ends[block],
-                                       found->inner_lines);
-    return masks;
+    for (size_t first = 0; first < blocks; first += BLOCK_BYTES) {
+        for (U64 chosen = block_matches(block_load(has_inner + first), 1); chosen; chosen &= chosen - 1) {
+            size_t i = first + lowest_bit(chosen);
+            for (U64 bits = inner[i]; bits; bits &= bits - 1)
+                inner_lines[count++] = start + (uint32_t)(i * BLOCK_BYTES) + lowest_bit(bits);
+        }
+    }
+    return count;
 }
 
 ALWAYS_INLINE size_t list_blocks(const U64 *blocks, size_t count, uint32_t base, uint32_t *offsets, size_t usual)
@@ -91,23 +142,29 @@ static size_t list_marks(const U64 *blocks, size_t count, uint32_t start, uint32
 void IN_THIS_BUILD(csv_find_marks)(const Dialect *dialect, const uint8_t *text, size_t start, size_t end,
                                    CsvMarks *found)
 {
-    U64 delimiters[CSV_TILE_BLOCKS];
-    Masks masks = {0};
-    if (!found->has_quotes)
-        masks = mask_blocks(*dialect, text, start, end, false, delimiters, found);
-    if (found->has_quotes || (masks.quotes && dialect->quote != MARK_NONE))
-        masks = mask_blocks(*dialect, text, start, end, true, delimiters, found);
-    found->has_quotes = masks.quotes && dialect->quote != MARK_NONE;
-    found->row_count = masks.rows;
-    found->inner_line_count = masks.inner_lines;
-    found->count = 0;
-    if (masks.wrong || !masks.rows)
+    Masks masks;
+    masks.blocks = (end - start + BLOCK_BYTES - 1) / BLOCK_BYTES;
+    masks.line_ends = found->row_ends;
+    found->count = found->row_count = found->inner_line_count = 0;
+    found->has_quotes = match_blocks(&masks, *dialect, text + start, end - start);
+    if (found->has_quotes) {
+        U64 inside[CSV_TILE_BLOCKS];
+        if (!count_quotes(&masks, inside))
+            follow_quotes(&masks, inside);
+        if (!closes_cells(&masks, inside, text + start, end - start))
+            return;
+        found->inner_line_count = drop_quoted(&masks, inside, (uint32_t)start, found->inner_lines);
+    }
+    size_t rows = 0, last = masks.blocks - 1;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < masks.blocks; i++)
+        rows += count_bits(found->row_ends[i]);
+    if (!(found->row_count = rows))
         return;
-    size_t last = (end - start - 1) / BLOCK_BYTES;
     while (!found->row_ends[last])
         last--;
-    delimiters[last] &= ~(U64)0 >> __builtin_clzll(found->row_ends[last]);
-    found->count = list_marks(delimiters, last + 1, (uint32_t)start, found->marks);
+    masks.delimiters[last] &= ~(U64)0 >> __builtin_clzll(found->row_ends[last]);
+    found->count = list_marks(masks.delimiters, last + 1, (uint32_t)start, found->marks);
 }
 
 void IN_THIS_BUILD(csv_list_rows)(const CsvMarks *found, uint32_t *starts)

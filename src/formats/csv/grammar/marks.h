@@ -12,7 +12,7 @@ enum { CSV_TILE_BYTES = 16 << 10, CSV_TILE_BLOCKS = CSV_TILE_BYTES / 64, CSV_LIS
  *     marks    0 2 9 12 15
  */
 typedef struct {
-    bool has_quotes;  /* the next tile is expected to be alike, so this must be set before the first */
+    bool has_quotes;
     size_t row_count; /* the line ends that are not within quotes */
     size_t count;     /* of the `marks`, up to the one after the last row; 0 if text follows a closing quote */
     size_t inner_line_count;

@@ -20,7 +20,8 @@ static inline bool csv_suits_vectors(const Dialect *dialect)
 }
 
 /* The dialect must suit vectors, and have no comments. */
-CsvRowEnds csv_find_row_ends(const Dialect *dialect, const uint8_t *text, size_t size, bool starts_in_quotes);
+typedef CsvRowEnds CsvFindRowEnds(const Dialect *dialect, const uint8_t *text, size_t size, bool starts_in_quotes);
+CsvFindRowEnds csv_find_row_ends, csv_find_row_ends_vbmi2;
 
 /* What a plain row is like. */
 typedef struct {
@@ -59,7 +60,6 @@ typedef struct {
 static inline void csv_tile_open(CsvTile *tile, bool uses_vbmi2)
 {
     tile->uses_vbmi2 = uses_vbmi2;
-    tile->found.has_quotes = false;
     tile->rows = 0;
 }
 
