@@ -58,15 +58,15 @@ static bool read_piece(TextFeed *self, size_t offset, size_t size, uint8_t *out,
     WorkerBatch *work = ((FileFeed *)self)->work;
     Batch *batch = &work->batch;
     size_t kept = MAX(offset, batch->absent), end = offset + size;
+    /* Workers that started together would also end together, and the bus would idle while all their kernels ran. So the
+     * next chunk waits for up to 1/threads of this one. A longer wait would keep some workers from reading. */
+    if (end > batch->unread.size / work->backend->threads)
+        feed_turn_end(&work->feed_turn);
     if (!source_read_range(&work->job->reader->source, batch->start.file, batch->unread.fd,
                            batch->unread.offset + offset, size, out, err))
         return false;
     if (kept < end)
         memcpy(batch->text.data + kept, out + (kept - offset), end - kept);
-    /* The next chunk may start once 1/threads of this one is read. Workers that started together would also end
-     * together, and the bus would idle while all their kernels ran. */
-    if (end >= batch->unread.size / work->backend->threads)
-        feed_turn_end(&work->feed_turn);
     return true;
 }
 
