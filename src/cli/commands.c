@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 
 #include "base/utf8.h"
+#include "cuda/backend.h"
 #include "io/sink.h"
 
 #include <errno.h>
@@ -135,6 +136,7 @@ int seam_main(int argc, char **argv)
 {
     Arena arena = {.exhausted = exit_for_lack_of_memory};
     Error err = {0};
+    cuda_set_environment();
     bool ok = dispatch(&arena, argc, argv, &err);
     arena_free(&arena);
     if ((fflush(stdout) != 0 || ferror(stdout)) && ok)

@@ -7,6 +7,10 @@ static bool fail_absent(Error *err)
     return fail(err, ERROR_SYSTEM, "this seam was built without the CUDA Toolkit");
 }
 
+void cuda_set_environment(void)
+{
+}
+
 bool cuda_start(Arena *arena, int device, const char *const *sources, size_t count, Error *err)
 {
     (void)arena, (void)device, (void)sources, (void)count;

@@ -5,6 +5,9 @@
 
 enum { CUDA_LEAST_THREADS = 4 }; /* by default, so that some threads read and write while others wait for the device */
 
+/* Sets the driver's variables that the user has not. Call it before any thread starts. */
+void cuda_set_environment(void);
+
 /* Starts GPU `device`, and meanwhile compiles `sources` side by side. That only saves time: the calls below start and
  * compile whatever they lack. */
 MUST_CHECK bool cuda_start(Arena *arena, int device, const char *const *sources, size_t count, Error *err);

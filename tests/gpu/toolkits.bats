@@ -96,6 +96,15 @@ loads() {
     [[ $(<.stdout) == $1 ]]
 }
 
+@test "the driver is asked for one work queue, unless the user has chosen" {
+    unset CUDA_DEVICE_MAX_CONNECTIONS
+    nvrtc loader 13
+    LOADING='char *getenv(const char *); int cuModuleLoadData(void) { puts(getenv("CUDA_DEVICE_MAX_CONNECTIONS")); return 1; }' \
+        driver 13
+    loads 1
+    CUDA_DEVICE_MAX_CONNECTIONS=4 loads 4
+}
+
 @test "NVRTC is the newest whose code the driver runs, even where both drivers share a cache" {
     nvrtc loader 12
     nvrtc loader 13

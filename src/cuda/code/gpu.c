@@ -7,6 +7,7 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <sys/param.h>
 
 enum {
@@ -14,6 +15,13 @@ enum {
     MAX_COMPILERS = 8,          /* each takes about 100 MB */
     COMPILER_STACK = 256 << 20, /* NVRTC recurses deeply, and can only grow the main thread's stack */
 };
+
+/* The driver makes 8 work queues by default, which take a fifth of a short command's time. One keeps the bus as busy.
+ */
+void cuda_set_environment(void)
+{
+    setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", false);
+}
 
 static bool find_device(Arena *arena, int number, CUdevice *device, const char **architecture, Error *err)
 {

@@ -6,9 +6,9 @@
 #include "program/backend.h"
 
 /* What a process takes to start CUDA, to compile a command's kernels as well, and to end with CUDA. */
-#define GPU_START_SECONDS 0.27
+#define GPU_START_SECONDS 0.22
 #define GPU_COLD_START_SECONDS 1.2
-#define GPU_END_SECONDS 0.12
+#define GPU_END_SECONDS 0.10
 
 /* The seconds that the GPU would save between its start and its end; 0 or less if the GPU would not help. */
 double forecast_saving(const JobOptions *options, const Job *job, const TextTables *text);
