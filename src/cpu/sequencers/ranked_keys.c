@@ -190,18 +190,26 @@ bool ranked_keys_find(RankedKeys *set, U32 rank, U64 *key)
     }
 }
 
-void ranked_keys_prefetch(const RankedKeys *later, const RankedKeys *sooner)
+void ranked_keys_prefetch(const RankedKeys *const *sets, size_t count)
 {
     enum { LINE_KEYS = 8 };
-    if (later->innermost) {
-        __builtin_prefetch(later->innermost, 1);
-        __builtin_prefetch(&later->innermost->outer, 1);
-        __builtin_prefetch(later->all.keys + later->all.count, 1);
-        __builtin_prefetch(later->all.keys + MIN(later->all.count + LINE_KEYS, later->all.capacity), 1);
+    for (size_t i = 0; i < count; i++) {
+        const KeyList *all = &sets[i]->all;
+        const Band *band = sets[i]->innermost;
+        if (all->keys) {
+            __builtin_prefetch(band ? (const void *)band : all->keys, 1);
+            __builtin_prefetch(all->keys + all->count, 1);
+        }
+        if (band) {
+            __builtin_prefetch(&band->most_within, 1);
+            __builtin_prefetch(all->keys + MIN(all->count + LINE_KEYS, all->capacity), 1);
+        }
     }
-    const KeyList *list = sooner->innermost ? &sooner->innermost->within : &sooner->all;
-    for (size_t at = 0; at < MIN(list->count, MOST_SORTED); at += LINE_KEYS)
-        __builtin_prefetch(list->keys + at, 1);
+    for (size_t i = 0; i < count; i++) {
+        const KeyList *list = sets[i]->innermost ? &sets[i]->innermost->within : &sets[i]->all;
+        for (size_t at = 0; at < MIN(list->count, MOST_SORTED); at += LINE_KEYS)
+            __builtin_prefetch(list->keys + at, 1);
+    }
 }
 
 void ranked_keys_clear(RankedKeys *set)

@@ -33,8 +33,8 @@ U64 *key_list_extend(KeyList *list, U32 count);
 /* Sets `key` to the one that would be at index `rank` if all were sorted. False if there is no memory. */
 MUST_CHECK bool ranked_keys_find(RankedKeys *set, U32 rank, U64 *key);
 
-/* Fetches what two sets will soon need. Each set should come first as `later`, and then as `sooner`. */
-void ranked_keys_prefetch(const RankedKeys *later, const RankedKeys *sooner);
+/* Fetches what a few more keys and a look-up will touch in each of the sets. */
+void ranked_keys_prefetch(const RankedKeys *const *sets, size_t count);
 
 /* Forgets the keys, and keeps their memory. */
 void ranked_keys_clear(RankedKeys *set);

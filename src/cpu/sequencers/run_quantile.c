@@ -79,12 +79,17 @@ static bool follow_runs(const Stage *stage, const Sequences *work, const Sequenc
 
 static bool run(Sequencer *self, const Sequences *work, Error *err)
 {
+    enum { FETCHED_AT_ONCE = 32 };
     memset(work->outputs[0], 0, work->rows * sizeof(F64));
-    for (const Sequence *sequence = work->items; sequence < work->items + work->count; sequence++) {
-        const Sequence *sooner = sequence_ahead(work, sequence);
-        ranked_keys_prefetch(sequence_ahead(work, sooner)->state, sooner->state);
-        if (!follow_runs(self->stage, work, sequence))
-            return fail_no_memory(err);
+    for (size_t first = 0; first < work->count; first += FETCHED_AT_ONCE) {
+        const size_t count = MIN(work->count - first, FETCHED_AT_ONCE);
+        const RankedKeys *runs[FETCHED_AT_ONCE];
+        for (size_t i = 0; i < count; i++)
+            runs[i] = work->items[first + i].state;
+        ranked_keys_prefetch(runs, count);
+        for (size_t i = 0; i < count; i++)
+            if (!follow_runs(self->stage, work, &work->items[first + i]))
+                return fail_no_memory(err);
     }
     return true;
 }

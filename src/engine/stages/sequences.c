@@ -138,8 +138,10 @@ bool sequences_run(SequenceBatch *batch, Sequencer *sequencer, RowGroups groups,
         memset(states->data + states->size, 0, size - states->size);
         states->size = size;
     }
-    for (size_t i = 0; i < batch->work.count; i++)
+    for (size_t i = 0; i < batch->work.count; i++) {
         batch->work.items[i].state = states->data + ((const size_t *)batch->slots.data)[i] * sequencer->state_size;
+        __builtin_prefetch(batch->work.items[i].state, 1);
+    }
     return sequencer->run(sequencer, &batch->work, err);
 }
 

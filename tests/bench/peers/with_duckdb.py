@@ -52,7 +52,7 @@ JOBS = {
     "grouped-sum": """
         select * exclude place, sum(qty) over (partition by id order by place) as qty_scan
         from (select *, row_number() over () as place from input) order by place""",
-    "grouped-median": "select id, count(*), median(price) from input group by id",
+    "grouped-median": "select id, count(*), median(price::double) from input group by id",
     "grouped-totals": "select id, count(*), sum(qty), max(price) from input group by id",
     "flags": """
         select *, (state is distinct from lag(state) over ())::tinyint as head,
