@@ -191,38 +191,50 @@ static bool number_in_cache(KeyTable *table, const STRING *keys, size_t count, u
     return true;
 }
 
-/* For a table that is too large for the cache. Each step asks memory for what a later one needs. */
+/* The number, counted from 1, of a short key in the cache line; 0 if it is not there. */
+ALWAYS_INLINE U32 number_in_line(const Slot *line, Slot wanted)
+{
+    U32 number = 0;
+#pragma GCC unroll 4
+    for (size_t at = 0; at < LINE_SLOTS; at++)
+        number |= line[at].number & -(U32)(((line[at].low ^ wanted.low) | (line[at].high ^ wanted.high)) == 0);
+    return number;
+}
+
+/* How many slots lead the cache line that are taken, and do not have the hash `alike` of a long key. */
+ALWAYS_INLINE U32 slots_to_pass(const Slot *line, U32 alike)
+{
+    U32 passed = 0, may_pass = 1;
+#pragma GCC unroll 4
+    for (size_t at = 0; at < LINE_SLOTS; at++)
+        passed += may_pass &= (line[at].high != 0) & (line[at].high != alike);
+    return passed;
+}
+
+/* For a table that is too large for the cache. Each loop asks memory for what the next one needs. */
 static bool number_in_memory(KeyTable *table, const STRING *keys, size_t count, uint32_t *numbers, Error *err)
 {
-    enum { AHEAD = 24 };
     const Slot *slots = slots_of(table);
     Slot wanted[FAR_KEYS_AT_ONCE];
     U32 places[FAR_KEYS_AT_ONCE], unsettled[FAR_KEYS_AT_ONCE], unsettled_count = 0;
-    for (U32 later = 0; later < count + AHEAD; later++) {
-        if (later < count) {
-            wanted[later] = slot_for(keys[later]);
-            places[later] = (U32)first_place(table, wanted[later]);
-            __builtin_prefetch(&slots[places[later]]);
-        }
-        if (later < AHEAD)
-            continue;
-        const U32 i = later - AHEAD;
-        const Slot *line = &slots[places[i]];
-        const U64 compared = wanted[i].high & IS_LONG ? 0 : UINT64_MAX;
-        U32 passed = 0, may_pass = 1;
-#pragma GCC unroll 4
-        for (size_t at = 0; at < LINE_SLOTS; at++) {
-            U64 differences = ((line[at].low ^ wanted[i].low) & compared) | (line[at].high ^ wanted[i].high);
-            passed += may_pass &= (line[at].number != 0) & (differences != 0);
-        }
-        places[i] = (places[i] + passed) & (U32)(table->slot_count - 1);
+    for (size_t i = 0; i < count; i++) {
+        wanted[i] = slot_for(keys[i]);
+        places[i] = (U32)first_place(table, wanted[i]);
         __builtin_prefetch(&slots[places[i]]);
-        const Slot *found = &line[passed % LINE_SLOTS];
-        if (!compared && found->high == wanted[i].high)
-            __builtin_prefetch(table->long_keys.data + found->low);
-        numbers[i] = found->number - 1;
+    }
+    for (U32 i = 0; i < count; i++) {
+        const U32 number = wanted[i].high & IS_LONG ? 0 : number_in_line(&slots[places[i]], wanted[i]);
+        numbers[i] = number - 1;
         unsettled[unsettled_count] = i;
-        unsettled_count += may_pass | !found->number | !compared;
+        unsettled_count += !number;
+    }
+    for (const U32 *i = unsettled; i < unsettled + unsettled_count; i++) {
+        const Slot *line = &slots[places[*i]];
+        const U32 alike = wanted[*i].high & IS_LONG ? wanted[*i].high : 0, passed = slots_to_pass(line, alike);
+        places[*i] = (places[*i] + passed) & (U32)(table->slot_count - 1);
+        __builtin_prefetch(&slots[places[*i]]);
+        if (alike && line[passed % LINE_SLOTS].high == alike)
+            __builtin_prefetch(table->long_keys.data + line[passed % LINE_SLOTS].low);
     }
     for (const U32 *i = unsettled; i < unsettled + unsettled_count; i++)
         if (!number_one(table, places[*i], wanted[*i], keys[*i], &numbers[*i], err))
