@@ -122,6 +122,7 @@ bool batch_groups_find(BatchGroups *groups, const Program *program, void *const 
                        Error *err)
 {
     groups->rows = rows;
+    groups->are_single = are_single;
     if (are_single || groups->table.count > rows / ROWS_PER_KEPT_GROUP)
         key_table_clear(&groups->table);
     groups->kept_count = groups->table.count;

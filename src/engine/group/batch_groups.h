@@ -18,6 +18,7 @@ typedef struct {
     size_t gap; /* 0 or 1: unused entries before each group's members, for a row that resumes the group's carry */
 
     size_t rows, group_count;
+    bool are_single;        /* row n is group n */
     size_t kept_count;      /* leading groups that have the same numbers as in the worker's last batch */
     KeyTable table;         /* numbers the groups */
     Buffer of_row;          /* for each row, its group */
