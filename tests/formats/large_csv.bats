@@ -80,6 +80,15 @@ passes_through() {
     refuses 1 'in.csv:240002: *"oops"' seam diff -f v --only <(rows 5 "'x'") in.csv
 }
 
+@test "among empty lines, a short row is found though a long one makes up its cell" {
+    for end in '\n' '\r\n'; do
+        seq 4000 | sed "s/.*/&,a,&$end$end/; s/.$//" >in.csv
+        prints 4000 seam compare --no-header 'c1 == row() + 1 and c3 == c1' --count in.csv
+        sed -i 's/^3000,a,/3000,/; s/^3001,/3001,b,/' in.csv
+        refuses 1 'in.csv:5999: ' seam convert --no-header --count in.csv
+    done
+}
+
 @test "each of several large files has its own header and line numbers" {
     rows 200000 "'a'" >a.csv
     awk -F, -v OFS=';' '{ print $3, $1, $2 } END { print "1;2" }' a.csv >b.csv

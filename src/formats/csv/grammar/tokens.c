@@ -3,6 +3,7 @@
 
 #include "base/inline.h"
 #include "base/lanes.h"
+#include "formats/text/bytes/byte_vectors.h"
 
 #include <sys/param.h>
 
@@ -50,7 +51,7 @@ static inline Lanes have_tail(Lanes words, Tail tail)
  * are as many line ends as rows, so no row then has another. */
 static bool tails_are_plain(const Dialect *dialect, const uint8_t *text, const CsvTile *tile)
 {
-    const size_t cells = tile->shape.cells, rows = tile->rows, after = 1 + tile->returns;
+    const size_t cells = tile->shape.cells, step = tile->step, rows = tile->rows, after = 1 + tile->returns;
     if (rows < LANE_COUNT || tile->marks[cells] < TAIL_BYTES)
         return false;
     const uint8_t line_end[] = {'\r', '\r', (uint8_t)dialect->newline};
@@ -59,11 +60,11 @@ static bool tails_are_plain(const Dialect *dialect, const uint8_t *text, const C
                extra_return = tail_of_return(after);
     Lanes wrong = WORDS(0), odd = WORDS(0);
     for (size_t row = 0; row < rows; row += LANE_COUNT) {
-        const uint32_t *marks = tile->marks + MIN(row, rows - LANE_COUNT) * cells;
+        const uint32_t *ends = tile->marks + MIN(row, rows - LANE_COUNT) * step + cells;
         U32 offsets[LANE_COUNT];
 #pragma GCC unroll 4
         for (size_t i = 0; i < LANE_COUNT; i++)
-            offsets[i] = marks[(i + 1) * cells] - TAIL_BYTES;
+            offsets[i] = ends[i * step] - TAIL_BYTES;
         Lanes words = load_words(text, offsets);
         wrong |= words ^ right.bytes;
         odd |= have_tail(words, heading) | have_tail(words, empty) | have_tail(words, extra_return);
@@ -96,23 +97,65 @@ static bool rows_end_empty(const CsvTile *tile, const uint8_t *text)
     return !filled;
 }
 
-/* Makes the whole tile one stretch, if a quick test shows that its rows are plain, and all end like the first. */
-static bool take_whole_tile(const Dialect *dialect, const uint8_t *text, CsvTile *tile)
+/* It may copy up to COPIED_MARKS too many. */
+static inline void copy_marks(const uint32_t *marks, size_t count, uint32_t *own)
 {
-    const CsvShape *shape = &tile->shape;
-    if (tile->found.row_count * shape->cells + 1 != tile->found.count || shape->subheadings.count)
+    for (size_t i = 0; i < count; i += COPIED_MARKS)
+        memcpy(own + i, marks + i, COPIED_MARKS * sizeof *marks);
+}
+
+/* Gives each row marks of its own, if every line is either empty or has the right number of cells. */
+static bool skip_empty_lines(const Dialect *dialect, const uint8_t *text, CsvTile *tile)
+{
+    const size_t cells = tile->shape.cells, lines = tile->lines, marks = tile->found.count - 1;
+    if (!tile->shape.skips_empty_lines || tile->returns > 1 || cells == 1 || (marks - lines) % (cells - 1))
         return false;
-    tile->marks = tile->found.marks;
-    tile->step = shape->cells;
-    tile->rows = tile->lines = (uint32_t)tile->found.row_count;
+    const uint32_t *starts = tile->row_starts, empty_bytes = 1 + tile->returns;
+    const uint8_t empty_start = tile->returns ? '\r' : (uint8_t)dialect->newline;
+    size_t rows = 0;
+#pragma GCC unroll 4
+    for (size_t line = 0; line < lines; line++) {
+        tile->own_lines[rows] = (uint16_t)line;
+        rows += (starts[line + 1] - starts[line] != empty_bytes) | (text[starts[line]] != empty_start);
+    }
+    if (rows * (cells - 1) + lines != marks || rows > CSV_TILE_BYTES / (cells + 1))
+        return false;
+    uint32_t wrong = 0, *own = tile->own_marks;
+    const uint32_t *base = tile->found.marks; /* past the separators of the rows so far */
+    for (size_t row = 0; row < rows; row++, base += cells - 1, own += cells + 1) {
+        size_t line = tile->own_lines[row];
+        wrong |= base[line + cells] ^ starts[line + 1];
+        copy_marks(base + line, cells + 1, own);
+    }
+    tile->marks = tile->own_marks;
+    tile->step = cells + 1;
+    tile->rows = rows;
+    return !wrong;
+}
+
+/* Makes the whole tile one stretch, and supposes that each line is a row that ends like the first. */
+static void take_whole_tile(const uint8_t *text, CsvTile *tile)
+{
+    const CsvMarks *found = &tile->found;
+    tile->marks = found->marks;
+    tile->step = tile->shape.cells;
+    tile->rows = tile->lines = (uint32_t)found->row_count;
     tile->stretch_end = tile->end;
-    uint32_t first_end = tile->marks[shape->cells] - 1;
-    for (tile->returns = 0;
-         tile->returns < MIN(MOST_RETURNS, first_end - tile->marks[0]) && text[first_end - tile->returns - 1] == '\r';)
+    size_t block = 0;
+    while (!found->row_ends[block])
+        block++;
+    size_t length = block * BLOCK_BYTES + lowest_bit(found->row_ends[block]);
+    const uint8_t *line_end = text + found->marks[0] + length;
+    for (tile->returns = 0; tile->returns < MIN(MOST_RETURNS, length) && *--line_end == '\r';)
         tile->returns++;
-    return tails_are_plain(dialect, text, tile) &&
+}
+
+/* A quick test of the stretch. It may fail though all the rows are plain. */
+static bool seems_plain(const Dialect *dialect, const uint8_t *text, const CsvTile *tile)
+{
+    return !tile->shape.subheadings.count && tails_are_plain(dialect, text, tile) &&
            (dialect->comment == MARK_NONE || !has_comment(tile, text, dialect->comment)) &&
-           (!shape->ends_empty || rows_end_empty(tile, text));
+           (!tile->shape.ends_empty || rows_end_empty(tile, text));
 }
 
 /* For a row that is not empty and has the right number of cells. `marks` are its own, and it ends at `stop`. */
@@ -155,8 +198,7 @@ static void take_stretch(const Dialect *dialect, const uint8_t *text, CsvTile *t
         if (__builtin_expect(may_be_odd, 0) && !is_skipped && !row_is_plain(dialect, text, shape, marks, stop))
             break;
         uint32_t *own = tile->own_marks + rows * (cells + 1);
-        for (size_t cell = 0; cell < cells; cell += COPIED_MARKS)
-            memcpy(own + cell, marks + cell, COPIED_MARKS * sizeof *marks);
+        copy_marks(marks, cells, own);
         own[cells] = stop + 1;
         tile->own_lines[rows] = (uint16_t)(line - first);
         rows += !is_skipped;
@@ -180,9 +222,13 @@ bool csv_split_tile(const Dialect *dialect, const uint8_t *text, size_t at, size
     if (!tile->found.count)
         return false;
     tile->end = tile->found.marks[tile->found.count - 1];
-    if (take_whole_tile(dialect, text, tile))
+    take_whole_tile(text, tile);
+    bool is_even = tile->rows * tile->step + 1 == tile->found.count;
+    if (is_even && seems_plain(dialect, text, tile))
         return true;
     IN_BEST_BUILD(csv_list_rows, tile->uses_vbmi2)(&tile->found, tile->row_starts);
+    if (!is_even && skip_empty_lines(dialect, text, tile) && seems_plain(dialect, text, tile))
+        return true;
     take_stretch(dialect, text, tile);
     return tile->stretch_end == tile->end;
 }
