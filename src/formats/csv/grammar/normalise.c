@@ -51,6 +51,16 @@ ALWAYS_INLINE size_t find_changes(Dialect from, Dialect to, const uint8_t *text,
     return size;
 }
 
+/* The same call twice for quoted text: in the first, the compiler leaves out all but the work for escapes. */
+static size_t find_any_changes(Dialect from, Dialect to, const uint8_t *text, size_t size, Changes *changes)
+{
+    if (!has_quotes(&from, text, size))
+        return find_changes(from, to, text, size, false, changes);
+    if (!drops_blanks(from) && to.separator == from.separator)
+        return find_changes(from, to, text, size, true, changes);
+    return find_changes(from, to, text, size, true, changes);
+}
+
 /* Spreads each of the `seeds` down through the run of `blanks` that it ends. */
 static inline U64 spread_down(U64 seeds, U64 blanks)
 {
@@ -88,8 +98,7 @@ bool IN_THIS_BUILD(csv_normalise)(const Dialect *from, const Dialect *to, Buffer
     if (!drops_blanks(*from) && to->separator == from->separator &&
         (from->escape == MARK_NONE || !memchr(original, from->escape, size)))
         return true;
-    size = has_quotes(from, original, size) ? find_changes(*from, *to, original, size, true, changes)
-                                            : find_changes(*from, *to, original, size, false, changes);
+    size = find_any_changes(*from, *to, original, size, changes);
     if (size == NEEDS_QUOTES)
         return false;
     form->end = start + size;

@@ -135,10 +135,11 @@ ALWAYS_INLINE size_t settle_missing(ColumnFill in, size_t count, size_t size)
 {
     size_t left = 0;
     for (size_t i = 0; i < count; i++) {
-        uint32_t row = in.left[left] = in.left[i];
+        uint32_t row = in.left[i];
+        if (__builtin_expect(!is_missing(in.text, in.cells[row]), 0))
+            in.left[left++] = row;
         memset(in.records + row * in.stride + in.slot.offset, 0, size);
         in.records[row * in.stride + in.slot.presence] = false;
-        left += !is_missing(in.text, in.cells[row]);
     }
     return left;
 }
