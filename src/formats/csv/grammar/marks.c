@@ -12,24 +12,30 @@ typedef struct {
     U64 quotes[CSV_TILE_BLOCKS];
 } Masks;
 
-ALWAYS_INLINE U64 match_block(Masks *masks, U64 *line_ends, size_t i, Dialect dialect, const uint8_t *text, U64 real)
+typedef struct {
+    size_t line_ends;
+    U64 quotes; /* not 0 once there has been one */
+} Matches;
+
+ALWAYS_INLINE void match_block(Masks *masks, size_t i, Dialect dialect, const uint8_t *text, U64 real, Matches *matches)
 {
     Block block = block_load(text + i * BLOCK_BYTES);
-    U64 ends = line_ends[i] = block_matches(block, (uint8_t)dialect.newline) & real;
+    U64 ends = masks->line_ends[i] = block_matches(block, (uint8_t)dialect.newline) & real;
     masks->delimiters[i] = ends | (block_matches(block, (uint8_t)dialect.separator) & real);
-    return masks->quotes[i] = block_matches(block, (uint8_t)dialect.quote) & real;
+    matches->quotes |= masks->quotes[i] = block_matches(block, (uint8_t)dialect.quote) & real;
+    matches->line_ends += count_bits(ends);
 }
 
-/* Returns whether there are quotes. It takes a copy of the dialect, which the compiler can keep in registers. */
-static bool match_blocks(Masks *masks, Dialect dialect, const uint8_t *text, size_t size)
+/* It takes a copy of the dialect, which the compiler can keep in registers. */
+static Matches match_blocks(Masks *masks, Dialect dialect, const uint8_t *text, size_t size)
 {
-    U64 quotes = 0, *line_ends = masks->line_ends;
+    Matches matches = {0};
 #pragma GCC unroll 2
     for (size_t i = 0; i < size / BLOCK_BYTES; i++)
-        quotes |= match_block(masks, line_ends, i, dialect, text, ~(U64)0);
+        match_block(masks, i, dialect, text, ~(U64)0, &matches);
     if (size % BLOCK_BYTES)
-        quotes |= match_block(masks, line_ends, size / BLOCK_BYTES, dialect, text, first_bits(size % BLOCK_BYTES));
-    return quotes && dialect.quote != MARK_NONE;
+        match_block(masks, size / BLOCK_BYTES, dialect, text, first_bits(size % BLOCK_BYTES), &matches);
+    return matches;
 }
 
 /* Bit n says whether the byte before byte n of block `i` is marked. The block is not the first. */
@@ -146,7 +152,8 @@ void IN_THIS_BUILD(csv_find_marks)(const Dialect *dialect, const uint8_t *text, 
     masks.blocks = (end - start + BLOCK_BYTES - 1) / BLOCK_BYTES;
     masks.line_ends = found->row_ends;
     found->count = found->row_count = found->inner_line_count = 0;
-    found->has_quotes = match_blocks(&masks, *dialect, text + start, end - start);
+    Matches matches = match_blocks(&masks, *dialect, text + start, end - start);
+    found->has_quotes = matches.quotes && dialect->quote != MARK_NONE;
     if (found->has_quotes) {
         U64 inside[CSV_TILE_BLOCKS];
         if (!count_quotes(&masks, inside))
@@ -155,12 +162,10 @@ void IN_THIS_BUILD(csv_find_marks)(const Dialect *dialect, const uint8_t *text, 
             return;
         found->inner_line_count = drop_quoted(&masks, inside, (uint32_t)start, found->inner_lines);
     }
-    size_t rows = 0, last = masks.blocks - 1;
-#pragma GCC unroll 4
-    for (size_t i = 0; i < masks.blocks; i++)
-        rows += count_bits(found->row_ends[i]);
-    if (!(found->row_count = rows))
+    found->row_count = matches.line_ends - found->inner_line_count;
+    if (!found->row_count)
         return;
+    size_t last = masks.blocks - 1;
     while (!found->row_ends[last])
         last--;
     masks.delimiters[last] &= ~(U64)0 >> __builtin_clzll(found->row_ends[last]);

@@ -29,31 +29,22 @@ ALWAYS_INLINE CsvRowEnds search_blocks(Dialect dialect, const uint8_t *text, siz
                         state.lines, state.quoting.inside};
 }
 
-/* False if the text has a `quote`, which may be MARK_NONE. */
-ALWAYS_INLINE bool count_bare_lines(const uint8_t *text, size_t size, uint8_t newline, int quote, size_t *lines)
+static size_t count_lines(const uint8_t *text, size_t size, uint8_t newline)
 {
-    size_t count = 0, at = 0;
-#pragma GCC unroll 4
-    for (; at + BLOCK_BYTES <= size; at += BLOCK_BYTES) {
-        Block block = block_load(text + at);
-        if (quote != MARK_NONE && block_matches(block, (uint8_t)quote))
-            return false;
-        count += count_bits(block_matches(block, newline));
-    }
-    *lines =
-        count + (at < size ? count_bits(block_matches(block_load(text + at), newline) & first_bits(size - at)) : 0);
-    return at == size || quote == MARK_NONE || !memchr(text + at, quote, size - at);
+    size_t lines = 0, at = 0;
+#pragma GCC unroll 2
+    for (; at + BLOCK_BYTES <= size; at += BLOCK_BYTES)
+        lines += count_bits(block_matches(block_load(text + at), newline));
+    return lines + (at < size ? count_bits(block_matches(block_load(text + at), newline) & first_bits(size - at)) : 0);
 }
 
 CsvRowEnds IN_THIS_BUILD(csv_find_row_ends)(const Dialect *dialect, const uint8_t *text, size_t size,
                                             bool starts_in_quotes)
 {
-    size_t lines;
-    uint8_t newline = (uint8_t)dialect->newline;
-    if (dialect->quote == MARK_NONE ? count_bare_lines(text, size, newline, MARK_NONE, &lines)
-                                    : count_bare_lines(text, size, newline, dialect->quote, &lines)) {
-        const uint8_t *last = size && !starts_in_quotes ? memrchr(text, newline, size) : NULL;
-        return (CsvRowEnds){last ? (size_t)(last - text) + 1 : 0, lines, starts_in_quotes};
+    if (!size || !has_quotes(dialect, text, size)) {
+        const uint8_t *last = size && !starts_in_quotes ? memrchr(text, dialect->newline, size) : NULL;
+        return (CsvRowEnds){last ? (size_t)(last - text) + 1 : 0, count_lines(text, size, (uint8_t)dialect->newline),
+                            starts_in_quotes};
     }
     Dialect copy = *dialect;
     /* The same call twice: in the first, the compiler leaves out what a plain dialect does not need. */
