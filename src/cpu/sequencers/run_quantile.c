@@ -10,6 +10,18 @@
 
 #include <sys/param.h>
 
+enum { FEW_KEYS = 7 };
+
+/* A group's latest run. It fills a cache line, so that the groups of a few rows need no more memory. */
+typedef struct {
+    bool is_long; /* or one before it was */
+    U32 few_count;
+    union {
+        U64 few[FEW_KEYS]; /* sorted, and filled up with NAN_KEY */
+        RankedKeys many;
+    };
+} OpenRun;
+
 /* Returns how many keys there are; a NaN has none. */
 static U32 make_keys(const F64 *values, size_t count, U64 *keys)
 {
@@ -35,8 +47,26 @@ static F64 of_complete_run(const F64 *values, size_t count, F64 fraction, U64 *r
     return quantile_between(value_of_key(room[position.rank]), value_of_key(next), position.share);
 }
 
-/* Adds the values to those that the run has so far. */
-static bool of_open_run(RankedKeys *run, const F64 *values, U32 count, F64 fraction, F64 *result)
+static F64 of_short_run(OpenRun *run, const F64 *values, U32 count, F64 fraction)
+{
+    for (size_t row = 0; row < count; row++) {
+        U64 key = key_of_value(values[row]);
+        run->few_count += key != NAN_KEY;
+#pragma GCC unroll 7
+        for (size_t i = 0; i < FEW_KEYS; i++) { /* inserts it without a branch */
+            const U64 other = run->few[i];
+            run->few[i] = MIN(key, other);
+            key = MAX(key, other);
+        }
+    }
+    if (!run->few_count)
+        return NO_QUANTILE;
+    const QuantilePosition position = quantile_position(run->few_count, fraction);
+    const U64 *keys = run->few + position.rank;
+    return quantile_between(value_of_key(keys[0]), value_of_key(keys[position.share != 0]), position.share);
+}
+
+static bool of_long_run(RankedKeys *run, const F64 *values, U32 count, F64 fraction, F64 *result)
 {
     U64 *room = key_list_extend(&run->all, count), key, next = NAN_KEY;
     if (!room)
@@ -53,6 +83,30 @@ static bool of_open_run(RankedKeys *run, const F64 *values, U32 count, F64 fract
     return true;
 }
 
+/* Adds the values to those that the run has so far. With `restarts`, it has none. */
+static bool of_open_run(OpenRun *run, bool restarts, const F64 *values, U32 count, F64 fraction, F64 *result)
+{
+    if (restarts && run->is_long)
+        ranked_keys_clear(&run->many);
+    if (restarts && !run->is_long) {
+        memset(run->few, UINT8_MAX, sizeof run->few);
+        run->few_count = 0;
+    }
+    if (!run->is_long && run->few_count + count <= FEW_KEYS) {
+        *result = of_short_run(run, values, count, fraction);
+        return true;
+    }
+    if (!run->is_long) {
+        RankedKeys many = {0};
+        U64 *room = key_list_extend(&many.all, run->few_count);
+        if (!room)
+            return false;
+        memcpy(room, run->few, run->few_count * sizeof *room);
+        *run = (OpenRun){.is_long = true, .many = many};
+    }
+    return of_long_run(&run->many, values, count, fraction, result);
+}
+
 static bool follow_runs(const Stage *stage, const Sequences *work, const Sequence *sequence)
 {
     const F64 *values = (const F64 *)work->inputs[0] + sequence->first;
@@ -64,13 +118,12 @@ static bool follow_runs(const Stage *stage, const Sequences *work, const Sequenc
             end++;
         F64 result;
         if (lengths[start] == 1 && end < count) {
-            result = of_complete_run(values + start, end - start, stage->fraction, (U64 *)results + start);
-            memset(results + start, 0, (end - start) * sizeof *results);
-        } else {
-            if (lengths[start] == 1)
-                ranked_keys_clear(sequence->state);
-            if (!of_open_run(sequence->state, values + start, (U32)(end - start), stage->fraction, &result))
-                return false;
+            U64 *room = (U64 *)results + start;
+            result = of_complete_run(values + start, end - start, stage->fraction, room);
+            memset(room, 0, (end - start) * sizeof *room);
+        } else if (!of_open_run(sequence->state, lengths[start] == 1, values + start, (U32)(end - start),
+                                stage->fraction, &result)) {
+            return false;
         }
         results[end - 1] = result;
     }
@@ -84,9 +137,13 @@ static bool run(Sequencer *self, const Sequences *work, Error *err)
     for (size_t first = 0; first < work->count; first += FETCHED_AT_ONCE) {
         const size_t count = MIN(work->count - first, FETCHED_AT_ONCE);
         const RankedKeys *runs[FETCHED_AT_ONCE];
-        for (size_t i = 0; i < count; i++)
-            runs[i] = work->items[first + i].state;
-        ranked_keys_prefetch(runs, count);
+        size_t long_count = 0;
+        for (size_t i = 0; i < count; i++) {
+            const OpenRun *open = work->items[first + i].state;
+            runs[long_count] = &open->many;
+            long_count += open->is_long;
+        }
+        ranked_keys_prefetch(runs, long_count);
         for (size_t i = 0; i < count; i++)
             if (!follow_runs(self->stage, work, &work->items[first + i]))
                 return fail_no_memory(err);
@@ -96,10 +153,12 @@ static bool run(Sequencer *self, const Sequences *work, Error *err)
 
 static void free_run(void *state)
 {
-    ranked_keys_free(state);
+    OpenRun *run = state;
+    if (run->is_long)
+        ranked_keys_free(&run->many);
 }
 
 Sequencer run_quantile_sequencer(void)
 {
-    return (Sequencer){run, sizeof(RankedKeys), .free_state = free_run};
+    return (Sequencer){run, sizeof(OpenRun), .free_state = free_run};
 }
