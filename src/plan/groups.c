@@ -100,6 +100,9 @@ static bool group_round(Planner *planner, Job *job, size_t stride)
                                  planner->request->settings.isa, &job->keep, grouping, planner->err);
     grouping->is_staged = job->passes.count;
     grouping->is_for_passes = is_for_passes;
+    grouping->may_repeat = grouping->is_linked && planner->request->settings.stays_on_cpu;
+    for (size_t i = 0; i < job->passes.count; i++)
+        grouping->may_repeat &= !job_pass_grouping(job, i) || job_pass_grouping(job, i)->is_linked;
     job->program = grouping->program;
     return is_made;
 }

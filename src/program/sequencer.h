@@ -5,7 +5,8 @@
 #include "base/buffer.h"
 #include "program/stage.h"
 
-/* The rows of one batch that belong to one group, and to one element if the stage is of arrays. */
+/* Rows of one batch that belong to one group, and to one element if the stage is of arrays. On the CPU, a group's rows
+ * may be cut into several sequences, which share a `state` and must be taken in order. */
 typedef struct {
     size_t first, count; /* a range of the inputs and outputs; never empty */
     void *state;         /* what is kept for the group; it starts as zeros, and may move between batches */

@@ -145,6 +145,7 @@ bool batch_groups_copy(BatchGroups *groups, const BatchGroups *from, size_t rows
 {
     groups->rows = rows;
     groups->group_count = from->group_count;
+    groups->are_single = from->are_single;
     groups->kept_count = from->kept_count;
     groups->of_row.size = 0;
     return buffer_append(&groups->of_row, from->of_row.data, rows * sizeof(uint32_t), err);

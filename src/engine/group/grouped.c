@@ -43,11 +43,11 @@ static bool takes_rows_singly(GroupedBatch *grouped)
     return are_scattered && ++grouped->single_batches % BATCHES_BETWEEN_LOOKS;
 }
 
-bool grouped_find(GroupedBatch *grouped, const Slice *slice, bool may_repeat, Outcome *outcome, Error *err)
+bool grouped_find(GroupedBatch *grouped, const Slice *slice, Outcome *outcome, Error *err)
 {
     const Grouping *grouping = grouped->store->grouping;
     BatchGroups *groups = &grouped->groups;
-    const bool are_single = may_repeat && takes_rows_singly(grouped);
+    const bool are_single = grouping->may_repeat && takes_rows_singly(grouped);
     if (!grouped->is_numbered)
         key_table_clear(&groups->table);
     grouped->is_numbered = false;

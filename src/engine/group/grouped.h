@@ -42,9 +42,9 @@ typedef struct {
 /* `memory` is the kind that the back end reads best, or NULL for the heap. */
 void grouped_open(GroupedBatch *grouped, GroupStore *store, CarryExchange *turn, const Allocator *memory);
 
-/* Finds the groups of the slice's rows. If a key fails, `outcome` says so, and the rows before it go on. With
- * `may_repeat`, several of the batch's groups may turn out to have the same id. */
-MUST_CHECK bool grouped_find(GroupedBatch *grouped, const Slice *slice, bool may_repeat, Outcome *outcome, Error *err);
+/* Finds the groups of the slice's rows. If a key fails, `outcome` says so, and the rows before it go on. If the
+ * grouping `may_repeat`, several of the batch's groups may turn out to have the same id. */
+MUST_CHECK bool grouped_find(GroupedBatch *grouped, const Slice *slice, Outcome *outcome, Error *err);
 
 /* Gives the groups that `grouped_find` found their ids. Call it in the store's turn of `numbering`. */
 MUST_CHECK bool grouped_number(GroupedBatch *grouped, Error *err);

@@ -27,7 +27,7 @@ bool grouped_step_find(WorkerBatch *work, uint64_t number, bool has_slice)
 {
     GroupedBatch *grouped = &work->grouped;
     Outcome outcome;
-    bool ok = has_slice && grouped_find(grouped, &work->slice, work->job->grouping->is_linked, &outcome, &work->error);
+    bool ok = has_slice && grouped_find(grouped, &work->slice, &outcome, &work->error);
     if (ok && outcome.failed) {
         describe_failed_check(work, work->job->grouping->keys, outcome);
         locate_error(work, outcome.row);

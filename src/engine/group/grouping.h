@@ -34,7 +34,8 @@ typedef struct {
 typedef struct {
     Program *program; /* restated for wide rows, or the original if `is_linked` */
     bool is_linked;
-    bool is_staged;            /* the job has passes, so the program does not have the batch's records to itself */
+    bool may_repeat; /* the job lets a batch list a group many times: no rows are widened, and no stage is on a GPU */
+    bool is_staged;  /* the job has passes, so the program does not have the batch's records to itself */
     bool is_for_passes;        /* only the passes need the groups; the program runs as it would without --by */
     size_t stride;             /* of the records that the original program runs on */
     const Program *keys;       /* runs on the input's records; rows with equal outputs make a group */

@@ -31,7 +31,7 @@ bool linked_rows_link(LinkedRows *rows, const Grouping *grouping, const BatchGro
     const uint32_t *of_row = numbers_in(&groups->of_row);
     uint32_t *previous = numbers_in(&rows->previous), *firsts = numbers_in(&rows->firsts),
              *lasts = numbers_in(&rows->lasts);
-    if (groups->are_single) { /* the exchange sets every link */
+    if (groups->are_single && count == group_count) { /* the exchange sets every link */
         memcpy(firsts, of_row, count * sizeof *firsts);
         memcpy(lasts, of_row, count * sizeof *lasts);
         return true;

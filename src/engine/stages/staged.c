@@ -117,7 +117,7 @@ static void find_groups(Progress *progress)
     const Turns *turns = &work->grouped.store->numbering;
     Outcome outcome = {0};
     stop_unless(progress,
-                progress->is_stopped || grouped_find(&work->grouped, &progress->slice, false, &outcome, &work->error));
+                progress->is_stopped || grouped_find(&work->grouped, &progress->slice, &outcome, &work->error));
     if (outcome.failed)
         fail_at(progress, &work->job->grouping->keys->messages[outcome.check], outcome.element, (size_t)outcome.row, 0);
     await_turn(progress, turns);
