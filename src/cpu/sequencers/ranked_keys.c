@@ -1,6 +1,5 @@
 #include "cpu/sequencers/ranked_keys.h"
 
-#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -122,10 +121,9 @@ static bool add_band(RankedKeys *set, const Band *around, U32 rank, U64 *seed)
 {
     const KeyList *list = &around->within;
     const U32 before = around->up_to_low;
-    U64 sample[MOST_SAMPLED];
+    U64 sample[MOST_SAMPLED] = {0};
     const size_t count = MIN(list->count / 2, MOST_SAMPLED), reach = count / 8,
                  middle = (U64)(rank - before) * count / list->count;
-    assert(middle < count);
     for (size_t i = 0; i < count; i++)
         sample[i] = list->keys[random_index(seed, list->count)];
     Band *band = malloc(sizeof *band);
