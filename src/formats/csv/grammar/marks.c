@@ -30,11 +30,13 @@ ALWAYS_INLINE void match_block(Masks *masks, size_t i, Dialect dialect, const ui
 static Matches match_blocks(Masks *masks, Dialect dialect, const uint8_t *text, size_t size)
 {
     Matches matches = {0};
+    size_t blocks = 0;
 #pragma GCC unroll 2
-    for (size_t i = 0; i < size / BLOCK_BYTES; i++)
-        match_block(masks, i, dialect, text, ~(U64)0, &matches);
+    while (blocks < size / BLOCK_BYTES)
+        match_block(masks, blocks++, dialect, text, ~(U64)0, &matches);
     if (size % BLOCK_BYTES)
-        match_block(masks, size / BLOCK_BYTES, dialect, text, first_bits(size % BLOCK_BYTES), &matches);
+        match_block(masks, blocks++, dialect, text, first_bits(size % BLOCK_BYTES), &matches);
+    masks->blocks = blocks;
     return matches;
 }
 
@@ -149,7 +151,6 @@ void IN_THIS_BUILD(csv_find_marks)(const Dialect *dialect, const uint8_t *text, 
                                    CsvMarks *found)
 {
     Masks masks;
-    masks.blocks = (end - start + BLOCK_BYTES - 1) / BLOCK_BYTES;
     masks.line_ends = found->row_ends;
     found->count = found->row_count = found->inner_line_count = 0;
     Matches matches = match_blocks(&masks, *dialect, text + start, end - start);
@@ -166,7 +167,7 @@ void IN_THIS_BUILD(csv_find_marks)(const Dialect *dialect, const uint8_t *text, 
     if (!found->row_count)
         return;
     size_t last = masks.blocks - 1;
-    while (!found->row_ends[last])
+    while (last && !found->row_ends[last])
         last--;
     masks.delimiters[last] &= ~(U64)0 >> __builtin_clzll(found->row_ends[last]);
     found->count = list_marks(masks.delimiters, last + 1, (uint32_t)start, found->marks);
