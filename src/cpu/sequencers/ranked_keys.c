@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-enum { MOST_SORTED = 64, MOST_SAMPLED = 512, SIFTED_AT_ONCE = 512 };
+enum { MOST_SORTED = 64, MOST_SAMPLED = 128, SIFTED_AT_ONCE = 512 };
 
 /* Keys that equal a bound are only counted too, so that many equal keys cost nothing. */
 struct Band {
@@ -122,7 +122,7 @@ static bool add_band(RankedKeys *set, const Band *around, U32 rank, U64 *seed)
     const KeyList *list = &around->within;
     const U32 before = around->up_to_low;
     U64 sample[MOST_SAMPLED] = {0};
-    const size_t count = MIN(list->count / 2, MOST_SAMPLED), reach = count / 8,
+    const size_t count = MIN(list->count / 4, MOST_SAMPLED), reach = count / 8,
                  middle = (U64)(rank - before) * count / list->count;
     for (size_t i = 0; i < count; i++)
         sample[i] = list->keys[random_index(seed, list->count)];
