@@ -16,8 +16,8 @@ enum {
     COMPILER_STACK = 256 << 20, /* NVRTC recurses deeply, and can only grow the main thread's stack */
 };
 
-/* The driver makes 8 work queues by default, which take a fifth of a short command's time. One keeps the bus as busy.
- */
+/* Making the driver's default of 8 work queues takes a fifth of a short command's time. One queue keeps the bus just as
+ * busy. */
 void cuda_set_environment(void)
 {
     setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", false);

@@ -28,7 +28,7 @@ enum { FIRST_SEGMENT_STATES = 16, STATE_SEGMENTS = 28 };
 typedef struct {
     const Grouping *grouping;
 
-    /* New groups get their ids in a turn of its own, before the turn in which states are made and used. */
+    /* New groups get their ids in a separate turn, before the turn in which states are made and used. */
     Turns numbering;
     KeyTable table; /* from a key to its group's id */
 

@@ -198,7 +198,8 @@ static bool can_link(const Program *program)
     return program->reach_before <= 1 && !program->boundaries;
 }
 
-/* Every group has a carry, so states of less than a word share one. They come last, in order of falling size. */
+/* Lets states of less than a word share words, since every group pays for a carry. The folds are in order of falling
+ * size, so each state stays aligned. */
 static void pack_carry(Program *program)
 {
     size_t size = 0;

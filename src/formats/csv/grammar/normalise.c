@@ -51,7 +51,8 @@ ALWAYS_INLINE size_t find_changes(Dialect from, Dialect to, const uint8_t *text,
     return size;
 }
 
-/* The same call twice for quoted text: in the first, the compiler leaves out all but the work for escapes. */
+/* The last two calls are alike on purpose. Each is inlined, and the test before the first lets the compiler leave out
+ * all but the work for escapes. */
 static size_t find_any_changes(Dialect from, Dialect to, const uint8_t *text, size_t size, Changes *changes)
 {
     if (!has_quotes(&from, text, size))
