@@ -15,7 +15,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MAX_OPEN_SINKS = 3, PIPE_BYTES = 1 << 20, BLOCK_BYTES = 64 << 10 };
+enum { MAX_OPEN_SINKS = 3, PIPE_BYTES = 1 << 20, BLOCK_BYTES = 32 << 10 };
 
 /* Global because a signal handler needs it. A name is listed before its file is made. */
 static _Atomic(const char *) unfinished[MAX_OPEN_SINKS];
@@ -171,7 +171,7 @@ static bool write_held(Sink *sink, Error *err)
 }
 
 /* Nobody sees the sink's own file before its end, so that is written in whole blocks. The page cache then takes larger
- * pages, and short writes cost half as much. With longer blocks, one of two workers can be left with all the writes. */
+ * pages, and short writes cost much less. With longer blocks, one of two workers can be left with all the writes. */
 static bool store(void *context, const void *bytes, size_t size, Error *err)
 {
     Sink *sink = context;
