@@ -9,21 +9,36 @@
 #include "cpu/vectors/vector_sums.h"
 #include "kernels/value/folds.h"
 
-/* Folds a tile of single values without a step for each row, if it can: flags that are all equal, as validity flags
- * mostly are, or short untyped numbers. It gives each stretch between cuts one value that folds as the stretch does, in
- * `out` and for the last in `last`. */
+/* As `fold_stretches`, for the maximum of flags if `decisive` is 1, and else their minimum. */
+static bool fold_flag_runs(BOOL decisive, const BOOL *flags, size_t rows, const uint32_t *cuts, size_t cut_count,
+                           BOOL *out, BOOL *last)
+{
+    enum { LEAST_RUN_ROWS = 8 };         /* on average; shorter runs are not worth a search each */
+    if (!memchr(flags, !*flags, rows)) { /* validity flags mostly are all equal */
+        *last = *flags;
+        if (cut_count)
+            memset(out, *flags, cut_count);
+        return true;
+    }
+    if (cut_count > rows / LEAST_RUN_ROWS)
+        return false;
+    size_t start = 0;
+    for (size_t cut = 0; cut < cut_count; start = cuts[cut++])
+        out[cut] = decisive == (memchr(flags + start, decisive, cuts[cut] - start) != NULL);
+    *last = decisive == (memchr(flags + start, decisive, rows - start) != NULL);
+    return true;
+}
+
+/* Folds a tile of flags or short untyped numbers without a step for each row, if it can. It gives each stretch between
+ * cuts one value that folds as the stretch does, in `out` and for the last in `last`. */
 ALWAYS_INLINE bool fold_stretches(FoldKind kind, ScalarType type, FoldArguments in, const uint32_t *cuts,
                                   size_t cut_count, void *out, void *last)
 {
     bool is_extreme = kind == FOLD_MIN || kind == FOLD_MAX;
     if (type == TYPE_NUMBER && (is_extreme || fold_is_sum(kind)))
         return fold_number_runs(kind, in.values, in.rows, cuts, cut_count, out, last);
-    if (type != TYPE_BOOL || !is_extreme || !in.rows || memchr(in.values, !*(const BOOL *)in.values, in.rows))
-        return false;
-    *(BOOL *)last = *(const BOOL *)in.values;
-    if (cut_count)
-        memset(out, *(BOOL *)last, cut_count);
-    return true;
+    return type == TYPE_BOOL && is_extreme && in.rows &&
+           fold_flag_runs(kind == FOLD_MAX, in.values, in.rows, cuts, cut_count, out, last);
 }
 
 /* clang-format off */
