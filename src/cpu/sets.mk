@@ -30,7 +30,7 @@ $(LOOPS:=.o): HOT_CFLAGS := -fno-tree-vectorize -fno-tree-slp-vectorize
 # The vector code for text is compiled once, for the first set.
 VECTOR_SOURCES := $(addprefix src/formats/csv/grammar/,marks.c normal_form.c normalise.c row_ends.c tokens.c) \
 	$(addprefix src/formats/text/cells/,plain_cells.c short_numbers.c thousands.c) src/formats/csv/records/tile.c \
-	$(addprefix src/number/,float_vectors.c number_vectors.c time_vectors.c) src/cpu/vectors/text_changes.c
+	$(addprefix src/number/,float_vectors.c number_vectors.c scientific.c time_vectors.c) src/cpu/vectors/text_changes.c
 $(VECTOR_SOURCES:%.c=$(BUILD)/%.o): SET_CFLAGS := $(VECTOR_CFLAGS)
 $(VECTOR_SOURCES:%=tidy/%): SEAM_CFLAGS += $(VECTOR_CFLAGS)
 

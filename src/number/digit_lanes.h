@@ -37,3 +37,25 @@ static inline Lanes to_digits(Lanes values)
     ShortLanes tens = (ShortLanes)high_products(pairs, 6554);
     return (Lanes)tens | (pairs - (Lanes)(tens * 10)) << 8;
 }
+
+/* Each lane is below 256. */
+static inline Lanes in_every_byte(Lanes values)
+{
+    Lanes halves = low_products(values, WORDS(0x01010101));
+    return halves | halves << 32;
+}
+
+/* A mask of the bytes of `places` that are below those of `limits`. All are below 128. */
+static inline Lanes bytes_before(Lanes places, Lanes limits)
+{
+    typedef I8 SignedBytes __attribute__((vector_size(sizeof(Lanes))));
+    return (Lanes)((SignedBytes)limits > (SignedBytes)places);
+}
+
+/* A word of a slot, with the point put in and what precedes the point moved one byte down. `next` is the slot's next
+ * word, `places` numbers this word's bytes, and every byte of `point_places` has the number of the point's byte. */
+static inline Lanes with_point(Lanes word, Lanes next, Lanes places, Lanes point_places, Lanes points)
+{
+    return choose_bytes(equal_bytes(point_places, places), points,
+                        choose_bytes(bytes_before(places, point_places), word >> 8 | next << 56, word));
+}

@@ -56,16 +56,6 @@ static inline void spell_digits(Digits *digits)
     digits->low = to_digits(digits->low);
 }
 
-/* A word of a slot, with the point put in and what precedes the point moved one byte down. `next` is the slot's next
- * word, `places` numbers this word's bytes, and every byte of `point_places` has the number of the point's byte. */
-static inline Lanes with_point(Lanes word, Lanes next, Lanes places, Lanes point_places, Lanes points)
-{
-    typedef I8 SignedBytes __attribute__((vector_size(sizeof(Lanes))));
-    Lanes is_before = (Lanes)((SignedBytes)point_places > (SignedBytes)places);
-    return choose_bytes(equal_bytes(point_places, places), points,
-                        choose_bytes(is_before, word >> 8 | next << 56, word));
-}
-
 /* Fills a slot for each lane, and returns the Spans of the cells within their slots. The 17 digits follow 8 zeros:
  *
  *     -12.5       digits 0000000001250000000000000      slot --------12.50000000000000
@@ -74,8 +64,7 @@ static inline Lanes with_point(Lanes word, Lanes next, Lanes places, Lanes point
 static inline Lanes lay_out(Digits digits, Lanes is_negative, Lanes points, uint8_t *slots)
 {
     const Lanes zeros = BYTES('0'), places = WORDS(0x0706050403020100);
-    Lanes point = (23 - digits.power) & 0xFF, point_places = low_products(point, WORDS(0x01010101));
-    point_places |= point_places << 32;
+    Lanes point = (23 - digits.power) & 0xFF, point_places = in_every_byte(point);
     Lanes first_digit = small_min(point - 1, 7 - is_zero(digits.high & 0xFF));
     Lanes high = digits.high | zeros, low = digits.low | zeros, last = digits.last | zeros;
     Lanes leading = choose_bytes(shift_up(WORDS(-1), first_digit << 3),

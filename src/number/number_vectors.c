@@ -5,6 +5,7 @@
 
 #if HAS_LANES
 
+#include "kernels/text/print_number.h"
 #include "number/digit_lanes.h"
 
 _Static_assert(NUMBER_LANES % LANE_COUNT == 0, "the arrays hold whole vectors");
@@ -189,8 +190,8 @@ static void find_digits(const NUMBER *numbers, size_t count, Span *cells)
     for (size_t row = 0; row < count; row += LANE_COUNT) {
         LanePairs in = load_pairs(numbers + row);
         Lanes is_negative = is_greater(WORDS(0), in.firsts), magnitudes = (in.firsts ^ is_negative) - is_negative;
-        Lanes is_long = is_greater(magnitudes, WORDS(9999999)) | is_greater(WORDS(0), magnitudes) |
-                        is_greater(in.seconds, WORDS(6));
+        Lanes is_long = is_greater(magnitudes, WORDS(MOST_SHORT_VALUE)) | is_greater(WORDS(0), magnitudes) |
+                        is_greater(in.seconds, WORDS(MOST_SHORT_DECIMALS));
         store_lanes(to_digits(magnitudes & ~is_long) | is_long, cells + row);
     }
 }
@@ -225,6 +226,83 @@ bool print_short_numbers(const NUMBER *numbers, size_t count, uint8_t point, uin
     return lane_bits(all_short) == ALL_LANES;
 }
 
+/* The 24 digits of each number of a vector, as three digit words. */
+typedef struct {
+    Lanes words[3];
+} LongDigits;
+
+/* Vectors cannot divide 64 bits, so each number is split alone. */
+static inline void split_into_words(const NUMBER *numbers, LongDigits *digits)
+{
+#pragma GCC unroll 4
+    for (size_t i = 0; i < LANE_COUNT; i++) {
+        U64 magnitude = integer_magnitude((I64)numbers[i].bits), upper = magnitude / WORD_LIMIT;
+        const U64 parts[] = {upper / WORD_LIMIT, upper % WORD_LIMIT, magnitude % WORD_LIMIT};
+#pragma GCC unroll 3
+        for (size_t word = 0; word < 3; word++)
+            memcpy((uint8_t *)&digits->words[word] + i * sizeof(U64), &parts[word], sizeof(U64));
+    }
+}
+
+/* The first of three words that is not 0, and the number of bytes in those before it. */
+static inline LanePairs first_nonzero(Lanes first, Lanes second, Lanes third)
+{
+    Lanes skips_one = is_zero(first), skips_two = is_zero(first | second);
+    return (LanePairs){first | (second & skips_one) | (third & skips_two), (skips_one & 8) + (skips_two & 8)};
+}
+
+/* Fills a slot for each lane, and returns the Spans of the cells within their slots.
+ *
+ *     -1234.567890100      digits 000000000001234567890100      slot ----------1234.567890100
+ */
+static inline Lanes lay_out_long(const Lanes digits[3], LanePairs numbers, Lanes points, uint8_t *slots)
+{
+    const Lanes ones = WORDS(-1), places = WORDS(0x0706050403020100);
+    Lanes is_exact = is_greater(WORDS(NUMBER_MAX_DECIMALS + 1), numbers.seconds) & is_greater(numbers.seconds, ones);
+    Lanes point = 23 - (numbers.seconds & is_exact), point_places = in_every_byte(point);
+    LanePairs head = first_nonzero(digits[0], digits[1], digits[2]);
+    Lanes first_digit = small_min(point, head.seconds + count_of(equal_bytes(below_lowest_bit(head.firsts), ones)));
+    Lanes first_places = in_every_byte(first_digit), letters[4] = {0};
+#pragma GCC unroll 3
+    for (U64 i = 0; i < 3; i++)
+        letters[i] =
+            choose_bytes(bytes_before(places + BYTES(8 * i), first_places), BYTES('-'), digits[i] | BYTES('0'));
+#pragma GCC unroll 3
+    for (U64 i = 0; i < 3; i++)
+        letters[i] = with_point(letters[i], letters[i + 1], places + BYTES(8 * i), point_places, points);
+    store_pairs(letters[0], letters[1], slots, LONG_SLOT);
+    store_pairs(letters[2], letters[3], slots + 16, LONG_SLOT);
+
+    LanePairs tail = first_nonzero(digits[2], digits[1], digits[0]);
+    Lanes end = 24 - tail.seconds - trailing_zeros(tail.firsts);
+    Lanes start = first_digit - 1 + is_greater(WORDS(0), numbers.firsts);
+    end = choose_bytes(is_greater(end, point + 1), end, point);
+    return start | ((end - start) & is_exact) << 32;
+}
+
+/* As in `print_short_numbers`, the steps are loops of their own. */
+bool print_long_numbers(const NUMBER *numbers, size_t count, uint8_t point, uint8_t *text, Span *cells)
+{
+    enum { VECTORS_PER_STEP = 16 };
+    Lanes any_empty = WORDS(0), slots = load_lanes((const U64[NUMBER_LANES]){0, 1, 2, 3}) * (U64)LONG_SLOT;
+    for (size_t row = 0; row < count;) {
+        LongDigits digits[VECTORS_PER_STEP];
+        size_t vectors = 0;
+        for (; vectors < VECTORS_PER_STEP && row + vectors * LANE_COUNT < count; vectors++)
+            split_into_words(numbers + row + vectors * LANE_COUNT, &digits[vectors]);
+        for (size_t i = 0; i < vectors; i++)
+            for (size_t word = 0; word < 3; word++)
+                digits[i].words[word] = to_digits(digits[i].words[word]);
+        for (size_t i = 0; i < vectors; i++, row += LANE_COUNT, slots += (U64)LANE_COUNT * LONG_SLOT) {
+            Lanes spans =
+                lay_out_long(digits[i].words, load_pairs(numbers + row), BYTES(point), text + row * LONG_SLOT);
+            store_lanes(slots + spans, cells + row);
+            any_empty |= is_zero(spans >> 32);
+        }
+    }
+    return all_zero(any_empty);
+}
+
 #else
 
 size_t read_alike_numbers(const uint8_t *text, const Span *cells, size_t count, uint8_t point, uint8_t *numbers,
@@ -248,6 +326,11 @@ bool print_short_numbers(const NUMBER *numbers, size_t count, uint8_t point, uin
     (void)numbers, (void)point, (void)text;
     memset(cells, 0, count * sizeof *cells);
     return false;
+}
+
+bool print_long_numbers(const NUMBER *numbers, size_t count, uint8_t point, uint8_t *text, Span *cells)
+{
+    return print_short_numbers(numbers, count, point, text, cells);
 }
 
 #endif

@@ -7,11 +7,14 @@
 #include "kernels/value/number_math.h"
 #include "number/avx512/printing.h"
 #include "number/avx512/reading.h"
+#include "number/number_vectors.h"
+#include "number/scientific.h"
 #include "number/time_shape.h"
 #include "program/operation.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <time.h>
 
 enum { ROWS = 256, CELL_ROOM = 80 };
@@ -102,15 +105,18 @@ static void fill_values(ScalarType type, uint8_t *values, size_t count)
     }
 }
 
-static void check_printing(ScalarType type)
+/* Without `uses_vbmi2`, the type is NUMBER. */
+static void check_printing(ScalarType type, bool uses_vbmi2)
 {
     size_t count = 1 + (size_t)below(ROWS), size = type_size(type);
     /* The sizes are exact, so that the sanitizers see any liberty taken. */
-    uint8_t *values = malloc(count * size),
-            *text = malloc(((count - 1) / AVX512_LANES + 1) * AVX512_LANES * AVX512_SLOT);
-    Span *cells = malloc(count * sizeof *cells);
-    fill_values(type, values, count);
-    bool all = avx512_print_values(type, values, count, '.', text, cells);
+    size_t padded = uses_vbmi2 ? count : roundup(count, NUMBER_LANES);
+    uint8_t *values = malloc(padded * size),
+            *text = malloc(uses_vbmi2 ? roundup(count, AVX512_LANES) * AVX512_SLOT : padded * LONG_SLOT);
+    Span *cells = malloc(padded * sizeof *cells);
+    fill_values(type, values, padded);
+    bool all = uses_vbmi2 ? avx512_print_values(type, values, count, '.', text, cells)
+                          : print_long_numbers((const NUMBER *)values, count, '.', text, cells);
     for (size_t row = 0; row < count; row++) {
         ValueText wanted = value_text(type, values + row * size);
         size_t length = strlen(wanted.text);
@@ -132,9 +138,12 @@ static void check_all_printing(void)
                                        TYPE_I64, TYPE_U64, TYPE_F32, TYPE_F64, TYPE_NUMBER};
     for (size_t i = 0; machine_has_vbmi2() && i < COUNT_OF(types); i++) {
         for (long round = 0; round < (type_is_integer(types[i]) ? rounds / 10 : rounds); round++)
-            check_printing(types[i]);
+            check_printing(types[i], true);
         require_mostly_taken();
     }
+    for (long round = 0; machine_has_vectors() && round < rounds; round++)
+        check_printing(TYPE_NUMBER, false);
+    require_mostly_taken();
 }
 
 /* Now and then changes, adds or drops a byte. Returns the new length. */
@@ -182,7 +191,8 @@ static size_t write_number(char *text, int style, int reach)
     }
 }
 
-static void check_reading(ScalarType type)
+/* Without `uses_vbmi2`, only cells with exponents count as offered. */
+static void check_reading(ScalarType type, bool uses_vbmi2)
 {
     static char text[ROWS * CELL_ROOM];
     Span cells[ROWS];
@@ -198,8 +208,10 @@ static void check_reading(ScalarType type)
         is_listed[row] = !skips || below(2);
         if (is_listed[row])
             rows[count++] = row;
+        offered += is_listed[row] && (uses_vbmi2 || memchr(text + cells[row].offset, 'e', cells[row].length));
     }
-    size_t left = avx512_read_numbers(type, (const U8 *)text, cells, rows, count, '.', (U8 *)values, sizeof *values);
+    size_t left = (uses_vbmi2 ? avx512_read_numbers : read_scientific_numbers)(
+        type, (const U8 *)text, cells, rows, count, '.', (U8 *)values, sizeof *values);
     for (size_t i = 0; i < left; i++)
         is_listed[rows[i]] = false;
     for (size_t row = 0; row < ROWS; row++) {
@@ -210,16 +222,17 @@ static void check_reading(ScalarType type)
                     "read wrongly", text + cells[row].offset, cells[row].length);
     }
     taken += count - left;
-    offered += count;
 }
 
 static void check_all_reading(void)
 {
     static const ScalarType types[] = {TYPE_F32, TYPE_F64, TYPE_NUMBER};
-    for (size_t i = 0; machine_has_vbmi2() && i < COUNT_OF(types); i++) {
-        for (long round = 0; round < rounds; round++)
-            check_reading(types[i]);
-        require_mostly_taken();
+    for (int uses_vbmi2 = 0; machine_has_vectors() && uses_vbmi2 <= machine_has_vbmi2(); uses_vbmi2++) {
+        for (size_t i = 0; i < COUNT_OF(types); i++) {
+            for (long round = 0; round < rounds; round++)
+                check_reading(types[i], uses_vbmi2);
+            require_mostly_taken();
+        }
     }
 }
 

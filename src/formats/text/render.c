@@ -159,19 +159,32 @@ static bool render_floats(const Rendering *in)
     return print_floats(in, floats, 0, in->cells);
 }
 
+/* Tries the quicker way first, unless the first number is too long for it. */
+static bool print_exact_numbers(const Rendering *in, const NUMBER *numbers)
+{
+    uint8_t *text = in->room->data + in->text_start;
+    size_t index = 0;
+    if (!is_long_number(numbers[0])) {
+        if (print_short_numbers(numbers, in->count, decimal_mark(in), text, in->cells))
+            return true;
+        while (index < in->count && !is_long_number(numbers[index]))
+            index++;
+    }
+    return index < in->count && print_long_numbers(numbers, in->count, decimal_mark(in), text, in->cells);
+}
+
 /* NUMBERs may be exact, floats, or a mixture. The slots of the floats follow those of the exact numbers. */
 static bool render_numbers(const Rendering *in)
 {
     NUMBER gathered[MAX_RENDERED_ROWS];
     const NUMBER *numbers = gather_numbers(in, gathered);
     bool starts_exact = numbers[0].tag != NUMBER_FLOAT, all = true;
-    uint8_t *text = in->room->data + in->text_start;
-    if (starts_exact && print_short_numbers(numbers, in->count, decimal_mark(in), text, in->cells))
+    if (starts_exact && print_exact_numbers(in, numbers))
         return true;
     if (in->column->type != TYPE_NUMBER)
         return false;
     F64 floats[MAX_RENDERED_ROWS];
-    size_t count = in->count, float_count = 0, offset = roundup(count, NUMBER_LANES) * PRINTED_SLOT;
+    size_t count = in->count, float_count = 0, offset = roundup(count, NUMBER_LANES) * LONG_SLOT;
     for (size_t index = 0; index < count; index++) {
         floats[index] = numbers[index].tag == NUMBER_FLOAT ? f64_from_bits(numbers[index].bits) : NAN;
         float_count += numbers[index].tag == NUMBER_FLOAT;
@@ -179,7 +192,7 @@ static bool render_numbers(const Rendering *in)
     if (!float_count || float_count == count)
         return float_count && print_floats(in, floats, offset, in->cells);
     if (!starts_exact)
-        print_short_numbers(numbers, count, decimal_mark(in), text, in->cells);
+        print_exact_numbers(in, numbers);
     Span float_cells[MAX_RENDERED_ROWS];
     print_floats(in, floats, offset, float_cells);
     for (size_t index = 0; index < count; index++) {
@@ -222,8 +235,8 @@ static size_t slot_size(const TextStyle *style, const OutputColumn *column)
     if (style->uses_vbmi2 && type != TYPE_BOOL)
         return type == TYPE_NUMBER || type == TYPE_F64 || type == TYPE_F32 || type_is_integer(type) ? AVX512_SLOT : 0;
     if (type == TYPE_NUMBER)
-        return PRINTED_SLOT + FLOAT_SLOT;
-    return type == TYPE_F64 ? FLOAT_SLOT : type_is_integer(type) ? PRINTED_SLOT : 0;
+        return LONG_SLOT + FLOAT_SLOT;
+    return type == TYPE_F64 ? FLOAT_SLOT : type_is_integer(type) ? LONG_SLOT : 0;
 }
 
 /* Renders with vectors what they can, and the rest one by one. */

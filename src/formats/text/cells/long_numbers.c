@@ -2,6 +2,7 @@
 
 #include "number/avx512/reading.h"
 #include "number/number_vectors.h"
+#include "number/scientific.h"
 
 static uint8_t decimal_mark(const CellSlots *slots)
 {
@@ -29,22 +30,31 @@ static bool starts_with_long_numbers(const CellSlots *slots, ColumnFill in)
     return count > 1;
 }
 
-static size_t read_with_avx512(const CellSlots *slots, ColumnFill in, uint32_t *rows, size_t count)
+static bool starts_with_exponents(ColumnFill in)
 {
-    return avx512_read_numbers(in.slot.type, in.text, in.cells, rows, count, decimal_mark(slots),
-                               in.records + in.slot.offset, in.stride);
+    for (size_t row = 0; row < NUMBER_LANES; row++)
+        if (!has_exponent(in.text, in.cells[row]))
+            return false;
+    return true;
+}
+
+/* Reads the `count` rows in `rows`, and leaves there those that it could not read. */
+static size_t read_with_vectors(const CellSlots *slots, ColumnFill in, uint32_t *rows, size_t count)
+{
+    return (slots->uses_vbmi2 ? avx512_read_numbers : read_scientific_numbers)(
+        in.slot.type, in.text, in.cells, rows, count, decimal_mark(slots), in.records + in.slot.offset, in.stride);
 }
 
 bool fill_long_column(const CellSlots *slots, const CellSlot *value, ColumnFill in, size_t *left)
 {
-    if (!slots->uses_vbmi2 || slots->style.numbers.thousands || !takes_long_numbers(slots, value) ||
-        !starts_with_long_numbers(slots, in))
+    if (slots->style.numbers.thousands || !takes_long_numbers(slots, value) ||
+        !(slots->uses_vbmi2 ? starts_with_long_numbers(slots, in) : starts_with_exponents(in)))
         return false;
     for (uint32_t row = 0; row < in.rows; row++) {
         in.left[row] = row;
         in.records[row * in.stride + in.slot.presence] = true;
     }
-    *left = read_with_avx512(slots, in, in.left, in.rows);
+    *left = read_with_vectors(slots, in, in.left, in.rows);
     return true;
 }
 
@@ -87,8 +97,11 @@ size_t fill_long_numbers(const CellSlots *slots, const CellSlot *value, ColumnFi
         tried += is_tried;
         others += !is_tried;
     }
-    size_t left =
-        slots->uses_vbmi2 ? read_with_avx512(slots, in, rows, tried) : parse_numbers(slots, value, in, rows, tried);
+    size_t left = tried;
+    if (slots->uses_vbmi2 || (left >= NUMBER_LANES && has_exponent(in.text, in.cells[*rows])))
+        left = read_with_vectors(slots, in, rows, left);
+    if (!slots->uses_vbmi2)
+        left = parse_numbers(slots, value, in, rows, left);
     memcpy(in.left + others, rows, left * sizeof *rows);
     return others + left;
 }
