@@ -22,7 +22,8 @@ static void note_has_run(Arena *arena, const char *key)
 
 double gpu_start_seconds(Arena *arena, const JobOptions *options, const Job *job)
 {
-    return cache_find(arena, has_run_key(arena, options, job)).bytes ? GPU_START_SECONDS : GPU_COLD_START_SECONDS;
+    bool has_run = cache_find(arena, has_run_key(arena, options, job)).bytes;
+    return GPU_START_SECONDS + (has_run ? 0 : forecast_compile_seconds(job));
 }
 
 /* Opens what runs the job's program, its passes and its earlier rounds. Only the first round meets the input's text. */

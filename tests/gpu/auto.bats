@@ -71,6 +71,15 @@ SUMS=(scan -f v -t v:f64)
     prints yes starts_gpu "${median[@]}"
 }
 
+# With --limit the jobs are forecast. On these files, each would save about 1.5 s.
+@test "auto expects the aggregates of runs to compile slowly" {
+    needs_pretend_gpu
+    vast_file middling.csv 340M
+    prints no starts_gpu runs -k k --agg max:v --limit 1000000000 middling.csv
+    vast_file middling.csv 500M
+    prints yes starts_gpu runs -k v -t v:i32 --limit 1000000000 middling.csv
+}
+
 @test "auto takes the same back end for rounded sums, whatever the cache has" {
     needs_pretend_gpu
     vast_file middling.csv 150M

@@ -3,6 +3,7 @@
 #include "job/auto/forecast.h"
 
 #include "base/cores.h"
+#include "cuda/source/tiling.h"
 #include "engine/pipeline.h"
 #include "io/path.h"
 #include "job/batch_sizes.h"
@@ -81,6 +82,12 @@ size_t forecast_device_bytes(const Job *job, const Backend *backend)
     size_t made = 2 * program->stride + INDEX_BYTES + (1 + TEXT_PER_VALUE_BYTE) * program_output_bytes(program);
     return pipeline_worker_count(job, backend) *
            (RUNNER_BYTES + DIRECT_MADE_BYTES + (program->reach_before + program->reach_after) * made);
+}
+
+/* The kernel that reduces runs takes about twice as long as any other, however many aggregates it has. */
+double forecast_compile_seconds(const Job *job)
+{
+    return job->program->folding == FOLDING_BY_RUN && !tiling_choose(job->program).encodes ? 1.8 : 1;
 }
 
 static double cost_of_program(const Program *program)

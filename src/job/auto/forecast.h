@@ -5,10 +5,12 @@
 #include "job/options.h"
 #include "program/backend.h"
 
-/* What a process takes to start CUDA, to compile a command's kernels as well, and to end with CUDA. */
+/* What a process takes to start CUDA, and to end with it. */
 #define GPU_START_SECONDS 0.22
-#define GPU_COLD_START_SECONDS 1.2
 #define GPU_END_SECONDS 0.10
+
+/* What it takes to compile the job's kernels. */
+double forecast_compile_seconds(const Job *job);
 
 /* The seconds that the GPU would save between its start and its end; 0 or less if the GPU would not help. */
 double forecast_saving(const JobOptions *options, const Job *job, const TextTables *text);

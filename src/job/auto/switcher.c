@@ -16,6 +16,10 @@ static const double CPU_WARM_UP = 0.01, CPU_TIMED = 0.02, GPU_WARM_UP = 0.15, GP
 /* The share of their time that the threads must work, and not wait for their turns, for the GPU to relieve them. */
 static const double LEAST_BUSY = 0.7;
 
+/* One stall makes a short timing far too slow, and a GPU that is started in vain costs its whole delay. So this share
+ * of that delay is taken off the time that was measured. */
+static const double DOUBTED_SHARE = 0.01;
+
 /* The GPU's time for the work between two checkpoints, as a share of the time that the CPU took. */
 static double share_on_gpu(const Switcher *switcher, const Checkpoint *from, const Checkpoint *to)
 {
@@ -83,7 +87,8 @@ static void time_cpu(Switcher *switcher, const Checkpoint *now)
         return;
     if (!switcher->gpu_delay)
         switcher->gpu_delay = gpu_start_seconds(switcher->arena, switcher->options, switcher->job);
-    if (saving(left, share, switcher->gpu_delay) <= 0)
+    double trusted = 1 - DOUBTED_SHARE * switcher->gpu_delay / (now->clock - switcher->warm.clock);
+    if (saving(left * trusted, share, switcher->gpu_delay) <= 0)
         return;
     switcher->has_starter = pthread_create(&switcher->starter, NULL, start_gpu, switcher) == 0;
     begin_step(switcher, switcher->has_starter ? STARTING_GPU : SETTLED);
