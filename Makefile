@@ -82,9 +82,11 @@ demo: all
 test: tools
 	SEAM_BUILD=$(abspath $(BUILD)) PYTHON=$(PYTHON) tests/run
 
-# The tests of the project's docs, scripts and packages gain nothing from sanitizers.
+# The tests of the project's docs, scripts and packages gain nothing from sanitizers. A search for leaks takes a third of
+# a short command's time, so it is left to tests/random and the fuzzers, which run many commands in one process.
 test-sanitized:
-	WITHOUT=project DIFFERENTIAL_OPTIONS="$${DIFFERENTIAL_OPTIONS---sample 18}" $(MAKE) $(SANITIZED) test
+	WITHOUT=project DIFFERENTIAL_OPTIONS="$${DIFFERENTIAL_OPTIONS---sample 18}" ASAN_OPTIONS="$${ASAN_OPTIONS-detect_leaks=0}" \
+		$(MAKE) $(SANITIZED) test
 
 test-gpu: tools
 	SEAM_BUILD=$(abspath $(BUILD)) PYTHON=$(PYTHON) tests/run-on-gpu

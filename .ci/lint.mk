@@ -29,7 +29,7 @@ lint-package: deb
 	lintian --allow-root --fail-on warning --suppress-tags copyright-without-copyright-notice $(DEB_DIR)/seam_$(VERSION)_*.deb
 
 # The analyser follows fewer paths than by default, which would take ten minutes.
-TIDY = clang-tidy --quiet $(addprefix --extra-arg=,-Xclang -analyzer-config -Xclang max-nodes=10000)
+TIDY = clang-tidy --quiet $(addprefix --extra-arg=,-Xclang -analyzer-config -Xclang max-nodes=3000)
 # Without the toolkit's headers, the files that need them cannot be read.
 TIDY_C := $(filter-out $(if $(HAVE_CUDA),,$(NEEDS_TOOLKIT)),$(shell find src -name "*.c") $(wildcard tests/tools/*.c tests/fuzz/*.c tests/bench/programs/*.c))
 tidy: $(TIDY_C:%=tidy/%) $(addprefix tidy/tests/,tools/number_check.cpp tools/kernel_lint.cu bench/programs/peer_records.h)

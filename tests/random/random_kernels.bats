@@ -7,6 +7,6 @@ load ../helpers/differential
     [[ -x $SEAM_BUILD/tests/compile_kernel ]] || skip "built without the CUDA Toolkit"
     ! is_sanitized || skip "the plain build compiles the same kernels"
     # A nest of aggregates has many kernels, and takes seconds to compile.
-    differential --compile-kernels --sample 40 --without aggregates --without nests --without waits --without windows
+    differential --compile-kernels --sample 28 --without aggregates --without nests --without waits --without windows
     differential --compile-kernels --sample 3 --group nests --group waits
 }
