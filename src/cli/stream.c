@@ -78,7 +78,7 @@ bool run_stream(Arena *arena, Options *options, Error *err)
     JobRun run;
     bool ok = run_plan(arena, &options->job, &run, err);
     if (ok && options->job.dump_kernel)
-        fputs(job_kernel_sources(arena, &run.plan.job, options->job.checked), stdout);
+        fputs(job_kernels(arena, &run.plan.job, options->job.checked, false).sources, stdout);
     else if (ok)
         ok = run_and_report(arena, options, &run, began, err);
     run_close(&run);

@@ -9,9 +9,9 @@
 
 /* The cache key of a note that this program has run on a GPU, and so is probably compiled. Looking for the kernels
  * themselves would need the GPU's name, and asking for that takes much of CUDA's start-up time. */
-static const char *has_run_key(Arena *arena, const JobOptions *options, const Job *job)
+static const char *has_run_key(Arena *arena, const JobKernels *kernels)
 {
-    return arena_printf(arena, "has run: %s", job_kernel_sources(arena, job, options->checked));
+    return arena_printf(arena, "has run: %s", kernels->sources);
 }
 
 static void note_has_run(Arena *arena, const char *key)
@@ -22,7 +22,8 @@ static void note_has_run(Arena *arena, const char *key)
 
 double gpu_start_seconds(Arena *arena, const JobOptions *options, const Job *job)
 {
-    bool has_run = cache_find(arena, has_run_key(arena, options, job)).bytes;
+    JobKernels kernels = job_kernels(arena, job, options->checked, false);
+    bool has_run = cache_find(arena, has_run_key(arena, &kernels)).bytes;
     return GPU_START_SECONDS + (has_run ? 0 : forecast_compile_seconds(job));
 }
 
@@ -49,18 +50,29 @@ bool open_cpu(Arena *arena, const JobOptions *options, const Job *job, Backend *
     return open_job(arena, options, job, NULL, false, backend, err);
 }
 
+static bool start_and_open_gpu(Arena *arena, const JobOptions *options, const Job *job, const TextTables *text,
+                               Backend **backend, Error *err)
+{
+    JobKernels kernels = job_kernels(arena, job, options->checked, text);
+    /* Opening the back end refuses a kernel that is too large, and should not have to wait for the others. */
+    if (!kernels.is_too_large && !cuda_start(arena, (int)options->device, kernels.needed, kernels.needed_count, err))
+        return false;
+    if (!open_job(arena, options, job, text, true, backend, err))
+        return false;
+    note_has_run(arena, has_run_key(arena, &kernels));
+    return true;
+}
+
 bool open_gpu(Arena *arena, const JobOptions *options, const Job *job, const TextTables *text, Backend **backend,
               Error *err)
 {
     enum { MAX_KERNEL_STEPS = 20000 }; /* more would take too long to compile */
     bool is_open =
-        (job->program->count <= MAX_KERNEL_STEPS ||
-         fail(err, ERROR_USAGE, "the command takes more than %d steps, too many for one kernel; use --backend cpu",
-              MAX_KERNEL_STEPS)) &&
-        job_start_gpu(arena, options, job, text, err) && open_job(arena, options, job, text, true, backend, err);
-    if (is_open)
-        note_has_run(arena, has_run_key(arena, options, job));
-    else
+        job->program->count <= MAX_KERNEL_STEPS
+            ? start_and_open_gpu(arena, options, job, text, backend, err)
+            : fail(err, ERROR_USAGE, "the command takes more than %d steps, too many for one kernel; use --backend cpu",
+                   MAX_KERNEL_STEPS);
+    if (!is_open)
         error_prepend(err, "--backend cuda: ");
     return is_open;
 }

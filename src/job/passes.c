@@ -41,57 +41,43 @@ void passes_close(Backend *backend)
     }
 }
 
-typedef struct {
-    Arena *arena;
-    bool checked;
-    bool only_needed; /* leaves out programs with nothing to compute */
-    const char **sources;
-    size_t count;
-    bool is_too_large;
-} SourceList;
-
-static void list_program(SourceList *list, const Program *program)
+static void add_source(Arena *arena, JobKernels *kernels, const char *source, bool has_work)
 {
-    Kernel kernel = kernel_generate(list->arena, program, list->checked);
-    list->is_too_large |= !kernel_fits(&kernel, program);
-    if (!list->only_needed || program_has_work(program))
-        *ARENA_PUSH(list->arena, list->sources, list->count) = kernel.source;
+    kernels->sources =
+        kernels->sources ? arena_printf(arena, "%s" KERNEL_SEPARATOR "%s", kernels->sources, source) : source;
+    if (has_work)
+        *ARENA_PUSH(arena, kernels->needed, kernels->needed_count) = source;
 }
 
-static void list_job(SourceList *list, const Job *job)
+static void add_program(Arena *arena, JobKernels *kernels, const Program *program, bool checked)
+{
+    Kernel kernel = kernel_generate(arena, program, checked);
+    kernels->is_too_large |= !kernel_fits(&kernel, program);
+    add_source(arena, kernels, kernel.source, program_has_work(program));
+}
+
+static void add_job(Arena *arena, JobKernels *kernels, const Job *job, bool checked)
 {
     for (size_t i = 0; i < job->earlier_count; i++)
-        list_job(list, &job->earlier[i]);
+        add_job(arena, kernels, &job->earlier[i], checked);
     for (size_t i = 0; i < job->passes.count; i++) {
         const Pass *pass = &job->passes.items[i];
         const Program *program = job_pass_program(job, i);
         if (pass_only_moves_data(pass))
             continue;
         if (program)
-            list_program(list, program);
+            add_program(arena, kernels, program, checked);
         else
-            *ARENA_PUSH(list->arena, list->sources, list->count) =
-                sequencer_source(list->arena, pass->stage, list->checked);
+            add_source(arena, kernels, sequencer_source(arena, pass->stage, checked), true);
     }
-    list_program(list, job->program);
+    add_program(arena, kernels, job->program, checked);
 }
 
-const char *job_kernel_sources(Arena *arena, const Job *job, bool checked)
+JobKernels job_kernels(Arena *arena, const Job *job, bool checked, bool has_text)
 {
-    SourceList list = {.arena = arena, .checked = checked};
-    list_job(&list, job);
-    const char *sources = "";
-    for (size_t i = 0; i < list.count; i++)
-        sources = arena_printf(arena, "%s%s%s", sources, i ? KERNEL_SEPARATOR : "", list.sources[i]);
-    return sources;
-}
-
-bool job_start_gpu(Arena *arena, const JobOptions *options, const Job *job, bool has_text, Error *err)
-{
-    SourceList list = {.arena = arena, .checked = options->checked, .only_needed = true};
+    JobKernels kernels = {0};
     if (has_text)
-        *ARENA_PUSH(arena, list.sources, list.count) = text_kernel_source(options->checked);
-    list_job(&list, job);
-    /* Opening the back end refuses a kernel that is too large, and should not have to wait. */
-    return list.is_too_large || cuda_start(arena, (int)options->device, list.sources, list.count, err);
+        *ARENA_PUSH(arena, kernels.needed, kernels.needed_count) = text_kernel_source(checked);
+    add_job(arena, &kernels, job, checked);
+    return kernels;
 }

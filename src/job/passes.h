@@ -1,4 +1,4 @@
-/* job/passes.h: starts what runs a job's passes. */
+/* job/passes.h: starts what runs a job's passes, and lists their kernels. */
 #pragma once
 
 #include "job/options.h"
@@ -9,8 +9,12 @@ MUST_CHECK bool passes_open(Arena *arena, const JobOptions *options, const Job *
 
 void passes_close(Backend *backend);
 
-/* The CUDA source of each pass that runs on a GPU, and then the program's, with KERNEL_SEPARATOR between them. */
-const char *job_kernel_sources(Arena *arena, const Job *job, bool checked);
+typedef struct {
+    const char *sources; /* the passes' and then the program's, with KERNEL_SEPARATOR between them */
+    const char **needed; /* the sources to compile, which leave out programs with nothing to compute */
+    size_t needed_count;
+    bool is_too_large; /* one of them is more than a GPU can run */
+} JobKernels;
 
-/* Starts the GPU, and meanwhile compiles all the job's kernels side by side; with `has_text`, those for CSV too. */
-MUST_CHECK bool job_start_gpu(Arena *arena, const JobOptions *options, const Job *job, bool has_text, Error *err);
+/* Generates the job's CUDA source. With `has_text`, the kernels for CSV are among the `needed`. */
+JobKernels job_kernels(Arena *arena, const Job *job, bool checked, bool has_text);
