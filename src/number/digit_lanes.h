@@ -59,3 +59,11 @@ static inline Lanes with_point(Lanes word, Lanes next, Lanes places, Lanes point
     return choose_bytes(equal_bytes(point_places, places), points,
                         choose_bytes(bytes_before(places, point_places), word >> 8 | next << 56, word));
 }
+
+/* The Spans of the cells within their slots. `end` follows the last digit that is not 0; a point with no such digit
+ * after it is left out. A lane that is 0 in the mask `is_printed` gets an empty cell. */
+static inline Lanes cell_spans(Lanes start, Lanes point, Lanes end, Lanes is_printed)
+{
+    end = choose_bytes(is_greater(end, point + 1), end, point);
+    return start | ((end - start) & is_printed) << 32;
+}

@@ -75,8 +75,7 @@ static inline Lanes lay_out(Digits digits, Lanes is_negative, Lanes points, uint
     Lanes low_is_zero = is_zero(digits.low);
     Lanes dropped = 1 + (low_is_zero & 8) + trailing_zeros(digits.low | (digits.high & low_is_zero));
     Lanes end = 25 - (dropped & is_zero(digits.last)), start = first_digit + is_negative;
-    end = choose_bytes(is_greater(end, point + 1), end, point);
-    return start | ((end - start) & ~is_greater(WORDS(0), digits.power)) << 32;
+    return cell_spans(start, point, end, ~is_greater(WORDS(0), digits.power));
 }
 
 bool print_plain_floats(const F64 *floats, size_t count, uint8_t point, uint8_t *text, U32 offset, Span *cells)

@@ -276,8 +276,7 @@ static inline Lanes lay_out_long(const Lanes digits[3], LanePairs numbers, Lanes
     LanePairs tail = first_nonzero(digits[2], digits[1], digits[0]);
     Lanes end = 24 - tail.seconds - trailing_zeros(tail.firsts);
     Lanes start = first_digit - 1 + is_greater(WORDS(0), numbers.firsts);
-    end = choose_bytes(is_greater(end, point + 1), end, point);
-    return start | ((end - start) & is_exact) << 32;
+    return cell_spans(start, point, end, is_exact);
 }
 
 /* As in `print_short_numbers`, the steps are loops of their own. */
