@@ -71,15 +71,15 @@ void group_store_find_carries(const GroupStore *store, const uint32_t *ids, size
 void group_store_prefetch(const GroupStore *store, uint8_t *const *carries, size_t count)
 {
     enum { MOST_BYTES = 4 * CACHE_LINE };
-    const size_t lead = sizeof(GroupState) + store->carry_word * sizeof(U64),
-                 bytes = MIN(store->state_bytes, MOST_BYTES);
+    const size_t bytes = MIN(store->state_bytes, MOST_BYTES);
     for (size_t i = 0; i < count; i++) {
-        __builtin_prefetch(carries[i] - lead, 1);
-        __builtin_prefetch(carries[i] - lead + bytes - 1, 1);
+        const uint8_t *state = (const uint8_t *)group_store_state_around(store, carries[i]);
+        __builtin_prefetch(state, 1);
+        __builtin_prefetch(state + bytes - 1, 1);
     }
     for (size_t at = CACHE_LINE; at < bytes; at += CACHE_LINE)
         for (size_t i = 0; i < count; i++)
-            __builtin_prefetch(carries[i] - lead + at, 1);
+            __builtin_prefetch((const uint8_t *)group_store_state_around(store, carries[i]) + at, 1);
 }
 
 static U64 *ring_of(const GroupStore *store, GroupState *state)

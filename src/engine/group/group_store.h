@@ -67,6 +67,11 @@ static inline uint8_t *group_store_carry(const GroupStore *store, GroupState *st
     return (uint8_t *)(state->words + store->carry_word);
 }
 
+static inline GroupState *group_store_state_around(const GroupStore *store, uint8_t *carry)
+{
+    return (GroupState *)(carry - sizeof(GroupState) - store->carry_word * sizeof(U64));
+}
+
 /* Sets `carries` to where each of the groups `ids` has its carry. */
 void group_store_find_carries(const GroupStore *store, const uint32_t *ids, size_t count, uint8_t **carries);
 
@@ -80,7 +85,7 @@ ALWAYS_INLINE GroupState *group_store_walk(const GroupStore *store, uint8_t *con
     enum { BURST = 128 };
     if (index % BURST == 0)
         group_store_prefetch(store, carries + index, count - index < BURST ? count - index : BURST);
-    return (GroupState *)(carries[index] - sizeof(GroupState) - store->carry_word * sizeof(U64));
+    return group_store_state_around(store, carries[index]);
 }
 
 /* Copies out the block of the group's row number `row`, and appends the block's text to `text`. The row must be among
