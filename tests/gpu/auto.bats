@@ -52,6 +52,13 @@ SUMS=(scan -f v -t v:f64)
     prints no starts_gpu eval -e 's=prev(s) / 2 + v' vast.csv
 }
 
+@test "auto leaves a command that is tuned by hand to the CPU" {
+    needs_pretend_gpu
+    vast_file vast.csv 50G
+    prints no starts_gpu "${SUMS[@]}" --batch-rows 1000000 vast.csv
+    prints no starts_gpu "${SUMS[@]}" --isa scalar vast.csv
+}
+
 @test "auto starts an exact job on the CPU, and starts the GPU once it sees how much is left" {
     needs_pretend_gpu
     vast_file vast.csv 50G
@@ -69,6 +76,19 @@ SUMS=(scan -f v -t v:f64)
     prints no starts_gpu "${median[@]}"
     prints yes starts_gpu "${median[@]}" --backend cuda
     prints yes starts_gpu "${median[@]}"
+}
+
+@test "auto expects the median of a run to cost the CPU less than that of a window" {
+    needs_pretend_gpu
+    of_runs=(runs -k k --agg median:v in.csv)
+    of_windows=(runs -k k -e 'm=max(rolling_median(v, 101))' in.csv)
+    vast_file in.csv 85M
+    prints yes starts_gpu "${of_runs[@]}" --backend cuda
+    prints yes starts_gpu "${of_windows[@]}" --backend cuda
+    prints no starts_gpu "${of_runs[@]}"
+    prints yes starts_gpu "${of_windows[@]}"
+    vast_file in.csv 1G
+    prints yes starts_gpu "${of_runs[@]}"
 }
 
 # With --limit the jobs are forecast. On these files, each would save about 1.5 s.

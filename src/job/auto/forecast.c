@@ -17,7 +17,8 @@
 static const double GPU_BYTE = 0.03;   /* the device's time for a byte that comes or goes */
 static const double GPU_STAGE_ROW = 4; /* a row's way to a sequencer on the device and back */
 static const double CPU_STAGE_ROW = 2; /* a row in a sequencer on the CPU, unless it is one of quantiles */
-static const double CPU_QUANTILE_ROW = 35;
+static const double CPU_WINDOW_QUANTILE_ROW = 35;
+static const double CPU_RUN_QUANTILE_ROW = 12;
 
 /* Costs for each byte. */
 static const double READ_BYTE = 0.25;   /* from the page cache */
@@ -99,6 +100,13 @@ static double cost_of_program(const Program *program)
     return cost;
 }
 
+static double cost_of_stage_on_cpu(const Stage *stage)
+{
+    if (stage->kind != STAGE_QUANTILE)
+        return CPU_STAGE_ROW;
+    return stage->is_of_runs ? CPU_RUN_QUANTILE_ROW : CPU_WINDOW_QUANTILE_ROW;
+}
+
 double forecast_saving(const JobOptions *options, const Job *job, const TextTables *text)
 {
     enum { USUAL_CELL_BYTES = 6, LEAST_ROWS = 1000 };
@@ -114,7 +122,7 @@ double forecast_saving(const JobOptions *options, const Job *job, const TextTabl
         } else if (pass->stage->kind == STAGE_RECURRENCE) { /* a long run would have one thread of the GPU */
             return 0;
         } else {
-            cpu_stage = MAX(cpu_stage, pass->stage->kind == STAGE_QUANTILE ? CPU_QUANTILE_ROW : CPU_STAGE_ROW);
+            cpu_stage = MAX(cpu_stage, cost_of_stage_on_cpu(pass->stage));
             gpu_stages += GPU_STAGE_ROW;
         }
     }
