@@ -59,7 +59,7 @@ static void *start_gpu(void *context)
 {
     Switcher *switcher = context;
     switcher->gpu_is_ready = try_gpu(switcher->arena, switcher->options, switcher->job, switcher->text, &switcher->gpu);
-    if (switcher->gpu_is_ready) /* the job keeps its workers, and the feed is paced by their number */
+    if (switcher->gpu_is_ready) /* the feed is paced by the number of workers that the job will have */
         switcher->gpu->threads = switcher->base.most_threads;
     switcher->start_has_ended = true;
     return NULL;
