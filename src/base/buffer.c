@@ -1,11 +1,13 @@
 #include "base/buffer.h"
 
+#include "base/cache_line.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 
-enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
+enum { HUGE_PAGE = 2 << 20 };
 
 static void *allocate(const Buffer *buffer, size_t size)
 {

@@ -1,6 +1,7 @@
 /* base/queue.h: bytes that are added at one end and dropped at the other. They always lie side by side. */
 #pragma once
 
+#include "base/cache_line.h"
 #include "base/error.h"
 #include "base/inline.h"
 
@@ -26,7 +27,7 @@ MUST_CHECK static inline bool queue_reserve(Queue *queue, size_t count, Error *e
  * prefetches, unless the function is inlined. */
 ALWAYS_INLINE void queue_prefetch_ends(const Queue *queue, size_t count)
 {
-    enum { CACHE_LINE = 64, MOST_BYTES = 512 };
+    enum { MOST_BYTES = 512 };
     // NOLINTBEGIN(performance-no-int-to-ptr): the addresses may lie outside the queue's memory
     for (size_t at = 0; at < count + CACHE_LINE && at < MOST_BYTES; at += CACHE_LINE) {
         __builtin_prefetch((const void *)((uintptr_t)queue->data + queue->first + at));

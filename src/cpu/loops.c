@@ -1,6 +1,7 @@
 /* Compiled once for each instruction set, with SET as its name. The compiler does the vectorising. */
 #include "cpu/loops.h"
 
+#include "base/cache_line.h"
 #include "cpu/math_loops.h"
 #include "cpu/time_loops.h"
 #include "cpu/vectors/fast_paths.h"
@@ -8,7 +9,7 @@
 #include "kernels/value/operations.h"
 #include "schema/scalar.h"
 
-enum { CACHE_LINE = 64, PREFETCH_DISTANCE = 2048 };
+enum { PREFETCH_DISTANCE = 2048 };
 
 /* An operand may be the records themselves, on their way from memory. The processor's own prefetcher stops at the end
  * of each page. */

@@ -1,7 +1,7 @@
 /* number/digit_lanes.h: a word of digit_words.h in each lane, converted by the same methods. Needs HAS_LANES. */
 #pragma once
 
-#include "base/lanes.h"
+#include "base/simd/lanes.h"
 
 static inline Lanes is_zero(Lanes words)
 {

@@ -11,7 +11,7 @@
  */
 #include "number/float_vectors.h"
 
-#include "base/float_lanes.h"
+#include "base/simd/float_lanes.h"
 
 #if HAS_LANES
 

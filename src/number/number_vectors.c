@@ -1,7 +1,7 @@
 #include "number/number_vectors.h"
 
 #include "base/inline.h"
-#include "base/lanes.h"
+#include "base/simd/lanes.h"
 
 #if HAS_LANES
 

@@ -2,7 +2,7 @@
 #include "number/time_shape.h"
 
 #include "base/inline.h"
-#include "base/lanes.h"
+#include "base/simd/lanes.h"
 
 #if HAS_LANES
 

@@ -1,5 +1,6 @@
 #include "cpu/groups/group_folds.h"
 
+#include "base/cache_line.h"
 #include "base/inline.h"
 #include "cpu/short_numbers.h"
 #include "kernels/value/folds.h"
@@ -116,7 +117,7 @@ void group_folds_prefetch(const Evaluator *evaluator, const Tile *tile)
 {
     const SliceGroups *groups = tile->slice->groups;
     const size_t size = evaluator->program->carry_size;
-    enum { FEW_GROUPS = 2048, CACHE_LINE = 64, MOST_BYTES = 4 * CACHE_LINE };
+    enum { FEW_GROUPS = 2048, MOST_BYTES = 4 * CACHE_LINE };
     for (size_t row = tile->first; groups->count > FEW_GROUPS && row < tile->first + tile->rows; row++)
         for (size_t at = 0; at < size && at < MOST_BYTES; at += CACHE_LINE)
             __builtin_prefetch(groups->carries[groups->of_row[row]] + at, 1);

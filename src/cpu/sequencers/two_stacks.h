@@ -10,6 +10,7 @@
  */
 #pragma once
 
+#include "base/cache_line.h"
 #include "base/inline.h"
 #include "program/stage.h"
 
@@ -48,7 +49,7 @@ static inline size_t stacks_start(const Stacks *stacks)
 /* Fetches what `rows` more rows will touch. */
 ALWAYS_INLINE void stacks_prefetch(const Stacks *stacks, size_t state_size, size_t rows)
 {
-    enum { CACHE_LINE = 64, MOST_BYTES = 1024, MOST_FLIPPED_BYTES = 4096 };
+    enum { MOST_BYTES = 1024, MOST_FLIPPED_BYTES = 4096 };
     if (stacks->length <= stacks->back.count || !stacks->back.states)
         return;
     const char *suffixes = (const char *)stacks->front.states + stacks_start(stacks) * state_size,

@@ -2,8 +2,8 @@
  * that real data mostly has; the general code cannot be vectorised. */
 #pragma once
 
-#include "base/float_lanes.h"
 #include "base/inline.h"
+#include "base/simd/float_lanes.h"
 #include "cpu/loops.h"
 #include "program/program.h"
 

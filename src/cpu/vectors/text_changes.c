@@ -1,7 +1,7 @@
 #include "cpu/vectors/text_changes.h"
 
 #include "base/inline.h"
-#include "base/lanes.h"
+#include "base/simd/lanes.h"
 
 #include <sys/param.h>
 

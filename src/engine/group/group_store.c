@@ -1,5 +1,6 @@
 #include "engine/group/group_store.h"
 
+#include "base/cache_line.h"
 #include "batch/column.h"
 #include "batch/reader.h"
 #include "engine/group/kept_text.h"
@@ -9,8 +10,6 @@
 
 /* A longer ring lies on the heap and grows with its group, so that a long lag costs a short group little. */
 enum { MAX_INSIDE_WORDS = 16 };
-
-enum { CACHE_LINE = 64 };
 
 static bool list_carried_texts(GroupStore *store, Error *err)
 {

@@ -1,5 +1,6 @@
 #include "formats/text/render.h"
 
+#include "base/cache_line.h"
 #include "formats/text/formula_guard.h"
 #include "number/avx512/printing.h"
 #include "number/float_vectors.h"
@@ -7,7 +8,7 @@
 
 #include <sys/param.h>
 
-enum { QUOTES_BYTES = 2, NUMBER_BYTES = 2 * FIXED_TEXT_MAX + QUOTES_BYTES, MAX_ROOM = 256 << 10, CACHE_LINE = 64 };
+enum { QUOTES_BYTES = 2, NUMBER_BYTES = 2 * FIXED_TEXT_MAX + QUOTES_BYTES, MAX_ROOM = 256 << 10 };
 
 _Static_assert(MAX_RENDERED_ROWS <= (int)AVX512_MOST_PRINTED, "a tile is printed in one call");
 

@@ -1,6 +1,6 @@
 /* number/avx512/words.h: eight 64-bit lanes and their masks, for the files of this folder. Needs AVX-512.
  *
- * Unlike those of base/lanes.h, a mask here has one bit for each lane. C's operators work on Words and Floats.
+ * Unlike those of base/simd/lanes.h, a mask here has one bit for each lane. C's operators work on Words and Floats.
  */
 #pragma once
 

@@ -1,5 +1,6 @@
 /* Turns the usual untyped numbers into arrays: integers for an i64, and short decimals or floats for an f64. Wide
  * records do not stay in the cache, so it takes a few rows at a time through all such columns. */
+#include "base/cache_line.h"
 #include "formats/columnar/writer/sources.h"
 
 #include "base/inline.h"
@@ -7,7 +8,7 @@
 
 #include <sys/param.h>
 
-enum { TILE_BYTES = 12 << 10, LEAST_TILE_ROWS = 32, CACHE_LINE = 64 };
+enum { TILE_BYTES = 12 << 10, LEAST_TILE_ROWS = 32 };
 
 static const U64 EXACT_IN_F64 = UINT64_C(1) << 53; /* every integer up to this is */
 

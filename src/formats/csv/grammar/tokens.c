@@ -2,7 +2,7 @@
 #include "formats/csv/grammar/tokens.h"
 
 #include "base/inline.h"
-#include "base/lanes.h"
+#include "base/simd/lanes.h"
 #include "formats/text/bytes/byte_vectors.h"
 
 #include <sys/param.h>

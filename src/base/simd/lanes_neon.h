@@ -1,5 +1,5 @@
-/* base/lanes_neon.h: the functions that lanes.h lists, on two words, in baseline ARMv8-A. Include lanes.h, not this
- * file. */
+/* base/simd/lanes_neon.h: the functions that lanes.h lists, on two words, in baseline ARMv8-A. Include lanes.h, not
+ * this file. */
 #pragma once
 
 #include "kernels/value/values.h"

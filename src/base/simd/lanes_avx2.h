@@ -1,4 +1,4 @@
-/* base/lanes_avx2.h: the functions that lanes.h lists, on four words. Include lanes.h, not this file. */
+/* base/simd/lanes_avx2.h: the functions that lanes.h lists, on four words. Include lanes.h, not this file. */
 #pragma once
 
 #include "kernels/value/values.h"

@@ -1,5 +1,5 @@
-/* base/lanes.h: a vector of 64-bit words, for code that is written once for AVX2 and NEON. Without either, HAS_LANES is
- * 0 and there is nothing else here.
+/* base/simd/lanes.h: a vector of 64-bit words, for code that is written once for AVX2 and NEON. Without either,
+ * HAS_LANES is 0 and there is nothing else here.
  *
  * Lanes are unsigned, and C's operators work on them. A mask has all of a lane's bits set, or none. Each instruction
  * set's own header gives the type, LANE_COUNT, and the following functions.
@@ -24,10 +24,10 @@
 #pragma once
 
 #if defined(__AVX2__)
-#include "base/lanes_avx2.h"
+#include "base/simd/lanes_avx2.h"
 #define HAS_LANES 1
 #elif defined(__aarch64__)
-#include "base/lanes_neon.h"
+#include "base/simd/lanes_neon.h"
 #define HAS_LANES 1
 #else
 #define HAS_LANES 0

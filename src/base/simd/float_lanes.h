@@ -1,7 +1,7 @@
-/* base/float_lanes.h: the lanes of lanes.h as f64. Without HAS_LANES there is nothing here. */
+/* base/simd/float_lanes.h: the lanes of lanes.h as f64. Without HAS_LANES there is nothing here. */
 #pragma once
 
-#include "base/lanes.h"
+#include "base/simd/lanes.h"
 
 #if HAS_LANES
 

@@ -1,0 +1,4 @@
+/* base/cache_line.h: the step of prefetches and alignment, in bytes. A processor with longer lines loses only speed. */
+#pragma once
+
+enum { CACHE_LINE = 64 };
