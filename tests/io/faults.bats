@@ -168,8 +168,9 @@ needs_own_allocator() {
     seq 450000 | gzip -1 >rows.gz # the limit is within its whole blocks of 1 MiB, and the last waits for the padding
     truncate -s 1T rows.gz
     # The harmless signal 0 marks the 200th call. By then the padding is being read, while seam waits for the pipe.
+    # A batch of the default size, which follows the processor's cache, could reach into the last block.
     (ulimit -t 20 && exec env "$SHIM" FAULT_IN=signal FAULT_SIGNAL=0 FAULT_AT=200 FAULT_MARK=in_padding \
-        seam convert --no-header --limit 200000 --threads 2 rows.gz) | {
+        seam convert --no-header --limit 200000 --threads 2 --batch-rows 20000 rows.gz) | {
         for _ in {1..6000}; do [ ! -e in_padding ] || break; sleep 0.01; done
         cmp - <(seq 200000)
     }
