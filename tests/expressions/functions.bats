@@ -77,7 +77,7 @@ EOT
     gives '1 0 0 1' 's in ("a", "b")'
     gives '0 1 0 _' 'not x + 1 in (2, 4) and true'
     gives '1 _ _ _' 'x in (1, null)'
-    gives '0 0 1 _' "x in ($(seq -s, 3 2000))"
+    SEAM_BACKEND=cpu gives '0 0 1 _' "x in ($(seq -s, 3 2000))" # long.bats has lists that compile quickly enough for a GPU
     refuses 2 'the list goes in parentheses, as in x in (1, 2)' seam eval -e 'y=x in [1, 2]' in.csv
     refuses 2 'position 9: expected a field' seam eval -e 'y=x in ()' in.csv
     refuses 2 'text goes in double quotes' seam eval -e 'y=s in (a, b)' in.csv

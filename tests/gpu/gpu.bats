@@ -106,6 +106,15 @@ needs_nvrtc() {
     done
 }
 
+@test "a long program compiles, with one report for its checks before the folds and one for those after" {
+    needs_nvrtc
+    ! is_sanitized || skip "the plain build compiles the same kernels"
+    list=$(seq -s, 350)
+    seam eval --dump-kernel -t x:i32 --from bin -e "y=cumsum(1 % x) in ($list) or prev(x) in ($list)" /dev/null >kernel.cu
+    [ "$(grep -c 'report(\|check(' kernel.cu)" = 2 ]
+    "$SEAM_BUILD/tests/compile_kernel" sm_90 kernel.cu
+}
+
 @test "source that does not compile is reported with the compiler's log" {
     needs_nvrtc
     echo 'int broken = undeclared_name;' >kernel.cu

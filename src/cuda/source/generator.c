@@ -107,8 +107,15 @@ static bool *find_early(Generator *generator)
 
 static void write_early_values(Generator *generator, const bool *early)
 {
+    bool *wanted = ARENA_NEW(generator->arena, bool, generator->program->count);
     for (Value value = 0; value < generator->program->count; value++)
-        if (early[value] && !is_array(generator, value))
+        wanted[value] = early[value] && !is_array(generator, value);
+    if (generator->tiling.is_long) { /* a loop for each value would be slow to compile */
+        write_row_by_row(generator, wanted, "");
+        return;
+    }
+    for (Value value = 0; value < generator->program->count; value++)
+        if (wanted[value])
             write_value(generator, value);
 }
 

@@ -336,13 +336,20 @@ void write_outputs(Generator *generator)
 void write_checks(Generator *generator, bool after_fold)
 {
     const Program *program = generator->program;
+    const bool merges = generator->tiling.is_long; /* hundreds of reports would be slow to compile */
+    if (merges)
+        LINE("        { U32 first_failed = ~0u;");
     for (size_t i = 0; i < program->check_count; i++) {
         Value value = program->checks[i];
         if (program->instructions[value].after_fold != after_fold || is_of_strips(generator, value))
             continue;
         if (program->instructions[value].width > 1)
             for_each_element(generator, value, FORMAT("if (e%u) report(rows, row, %zu, element);", value, i), NULL);
+        else if (merges)
+            LINE("        first_failed = min(first_failed, v%u[0] ? %zuu : ~0u);", value, i);
         else
             LINE("        check(rows, %zu, v%u);", i, value);
     }
+    if (merges)
+        LINE("        if (first_failed != ~0u) report(rows, rows.first, first_failed, 0); }");
 }

@@ -61,9 +61,9 @@ const char *combined_lines(const Generator *generator);
 /* Defines a value that is not an array. */
 void write_value(Generator *generator, Value value);
 
-/* Defines all the `wanted` values, none of which is a load, in one loop over the rows. Each row starts with the line
- * `first`, which defines the `state` that folds are finished from. Going row by row keeps few states in registers at
- * once. */
+/* Defines all the `wanted` values in one loop over the rows; loads only if there is one row. Each row starts with the
+ * line `first`, which defines the `state` that folds are finished from. Going row by row keeps few states in registers
+ * at once. */
 void write_row_by_row(Generator *generator, const bool *wanted, const char *first);
 
 /* The statements that have a Scan `renew` one row of a fold's operand. A tuple or a widened number is made again from

@@ -30,6 +30,9 @@ enum {
 /* Limits on the sum of `weight_of`, which keep compiling to a second or two. */
 enum { MAX_THREAD_WEIGHT = 800, MAX_UNGUARDED_WEIGHT = 64, UNTYPED_SUM_WEIGHT = 48 };
 
+enum { LONG_WEIGHT = 2000 }; /* about where NVRTC's time starts to grow with the square of the weight */
+_Static_assert((int)LONG_WEIGHT >= MAX_THREAD_WEIGHT, "a long program needs one row a thread");
+
 bool tiling_loads_from_registers(const Tiling *tiling, const Instruction *load)
 {
     return tiling->staged && load->width == 1 && load->operand.type != TYPE_CHAR && llabs(load->shift) <= 1;
@@ -94,9 +97,13 @@ static void fit_for_folds(Tiling *tiling, const Program *program, size_t most_ro
 
 Tiling tiling_choose(const Program *program)
 {
-    size_t stride = program->stride, widest_output = 1, weight = 1;
-    Tiling tiling = {
-        .threads = THREADS, .rows = 1, .steps = 1, .staged = stride <= MAX_STAGED_STRIDE, .state_bytes = sizeof(U64)};
+    size_t stride = program->stride, widest_output = 1;
+    Tiling tiling = {.threads = THREADS,
+                     .rows = 1,
+                     .steps = 1,
+                     .staged = stride <= MAX_STAGED_STRIDE,
+                     .weight = 1,
+                     .state_bytes = sizeof(U64)};
     bool has_arrays = false, holds = false, holds_neighbour = false;
     for (const Instruction *each = program->instructions; each < program->instructions + program->count; each++) {
         if (!each->live)
@@ -105,17 +112,19 @@ Tiling tiling_choose(const Program *program)
         has_arrays |= each->width > 1;
         holds |= is_held;
         holds_neighbour |= is_held && each->shift;
-        weight += weight_of(each);
+        tiling.weight += weight_of(each);
+        tiling.fold_weight += each->fold ? weight_of(each) : 0;
         tiling.state_bytes += each->fold && each->width == 1 ? roundup(each->fold->state_size, sizeof(U64)) : 0;
     }
-    tiling.unguarded = weight <= MAX_UNGUARDED_WEIGHT;
+    tiling.unguarded = tiling.weight <= MAX_UNGUARDED_WEIGHT;
+    tiling.is_long = tiling.weight > LONG_WEIGHT;
     tiling.staged = holds;
     if (!tiling.staged)
         return tiling;
     tiling.margin = holds_neighbour ? roundup(stride, VECTOR_BYTES) : 0;
     for (size_t i = 0; i < program->output_count; i++)
         widest_output = MAX(widest_output, program_row_bytes(program, program->outputs[i]));
-    size_t most_rows = has_arrays ? 1 : MAX_THREAD_WEIGHT / weight;
+    size_t most_rows = has_arrays ? 1 : MAX_THREAD_WEIGHT / tiling.weight;
     if (program_folds(program)) {
         fit_for_folds(&tiling, program, most_rows, widest_output);
         return tiling;

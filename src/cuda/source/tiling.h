@@ -8,8 +8,11 @@ typedef struct {
     unsigned threads, rows, steps, margin, result_bytes;
     unsigned blocks; /* that must fit a multiprocessor together, which limits their registers; 0 for any */
     bool staged, unguarded;
+    bool is_long;       /* the source must favour quick compiling; a thread then has one row */
     bool encodes;       /* the runs are found by kernels/device/encode_tile.cuh */
     bool reloads;       /* a scan drops its records while it waits for earlier tiles, and then reads them again */
+    size_t weight;      /* how much code the program expands to, in plain operations */
+    size_t fold_weight; /* the part of `weight` that is due to folds */
     size_t state_bytes; /* an upper bound on the size of the generated State */
 } Tiling;
 
