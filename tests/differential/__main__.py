@@ -24,6 +24,7 @@ def parse_arguments():
     option("--sample", type=positive, metavar="N", help="only N cases, spread evenly over the groups")
     option("--jobs", type=positive, default=min(os.cpu_count() or 1, 8), metavar="N", help="drivers at once")
     option("--wrapper", type=shlex.split, default=[], metavar="'CMD'", help="run each driver under this command")
+    option("--most-batches", type=positive, metavar="N", help="raise --batch-rows to keep to N, for a slow wrapper")
     option("--extra", type=shlex.split, default=[], metavar="'ARGS'", help="add these to every seam command")
     option("--compile-kernels", action="store_true", help="only compile the cases' CUDA kernels; needs no GPU")
     return parser.parse_args(attach_extra(sys.argv[1:]))
@@ -86,6 +87,7 @@ def main():
         jobs=options.jobs,
         wrapper=tuple(options.wrapper),
         extra=tuple(options.extra),
+        most_batches=options.most_batches,
     )
     start = time.monotonic()
     if options.compile_kernels:

@@ -1,6 +1,7 @@
 """Runs cases through drivers, and reports each failure with the way to see it again."""
 
 import json
+import math
 import os
 import re
 import shlex
@@ -33,6 +34,7 @@ class Settings:
     jobs: int
     wrapper: tuple[str, ...]
     extra: tuple[str, ...]
+    most_batches: int | None
 
     def driver(self, folder):
         return Driver([*self.wrapper, str(self.build / "tests/batch_driver")], folder)
@@ -103,7 +105,7 @@ def _check_case(case, settings, driver):
     tally = Counter()
     for trial in case.trials(settings.seed):
         _write_files(trial, driver.folder)
-        tunings = list(_tunings(rng, trial, settings.isas))
+        tunings = list(_tunings(rng, trial, settings))
         for tuning in tunings:
             arguments = [*trial.arguments, *tuning, *settings.extra]
             tally["commands"] += 1
@@ -182,16 +184,18 @@ def _write_files(trial, folder):
         (folder / name).write_bytes(data)
 
 
-def _tunings(rng, trial, isas):
+def _tunings(rng, trial, settings):
     """Lists of options that must not change the output. Every instruction set is among them."""
     batch_sizes = trial.batch_sizes
     if not batch_sizes:
         useful = [size for size in EDGE_SIZES[1:] if trial.rows / MAX_BATCHES <= size <= trial.rows + 1]
         batch_sizes = (None, rng.choice(useful))
-    isas = rng.shuffled(isas)
+    isas = rng.shuffled(settings.isas)
     for n in range(max(len(batch_sizes), len(isas))):
         batch_size = batch_sizes[n % len(batch_sizes)]
         tuning = ["--threads", str(rng.randint(1, 4))]
+        if batch_size and settings.most_batches:
+            batch_size = max(batch_size, math.ceil(trial.rows / settings.most_batches))
         if batch_size is not None:
             tuning += ["--batch-rows", str(batch_size)]
         yield tuning + (["--isa", isas[n % len(isas)]] if isas else [])
@@ -230,6 +234,7 @@ def _report(case, trial, arguments, fault, settings):
     environment.append(f"PYTHONPATH={Path(__file__).parents[1]}")
     again = [sys.executable, "-m", __package__, f"--seed={settings.seed}", f"--scale={settings.scale}"]
     again += [f"--case={case.name}"] + [f"--extra={shlex.join(settings.extra)}"] * bool(settings.extra)
+    again += [f"--most-batches={settings.most_batches}"] * bool(settings.most_batches)
     print(
         f"FAILED {case.name}, on {trial.rows} rows: {fault}\n"
         f"  the command: cd {shlex.quote(str(folder))} && {shlex.join(command)}\n"
