@@ -24,7 +24,7 @@ double gpu_start_seconds(Arena *arena, const JobOptions *options, const Job *job
 {
     JobKernels kernels = job_kernels(arena, job, options->checked, false);
     bool has_run = cache_find(arena, has_run_key(arena, &kernels)).bytes;
-    return GPU_START_SECONDS + (has_run ? 0 : forecast_compile_seconds(job));
+    return GPU_START_SECONDS + (has_run ? 0 : kernels.compile_seconds);
 }
 
 /* Opens what runs the job's program, its passes and its earlier rounds. Only the first round meets the input's text. */

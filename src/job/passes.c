@@ -4,6 +4,9 @@
 #include "cpu/sequencers/sequencers.h"
 #include "cuda/backend.h"
 #include "cuda/source/generator.h"
+#include "job/auto/forecast.h"
+
+#include <sys/param.h>
 
 static bool open_pass(Arena *arena, const JobOptions *options, const Job *job, size_t index, bool on_gpu,
                       PassBackend *opened, Error *err)
@@ -53,6 +56,7 @@ static void add_program(Arena *arena, JobKernels *kernels, const Program *progra
 {
     Kernel kernel = kernel_generate(arena, program, checked);
     kernels->is_too_large |= !kernel_fits(&kernel, program);
+    kernels->compile_seconds = MAX(kernels->compile_seconds, forecast_compile_seconds(&kernel, program));
     add_source(arena, kernels, kernel.source, program_has_work(program));
 }
 

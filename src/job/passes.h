@@ -13,7 +13,8 @@ typedef struct {
     const char *sources; /* the passes' and then the program's, with KERNEL_SEPARATOR between them */
     const char **needed; /* the sources to compile, which leave out programs with nothing to compute */
     size_t needed_count;
-    bool is_too_large; /* one of them is more than a GPU can run */
+    double compile_seconds; /* a forecast for the slowest, since they compile side by side */
+    bool is_too_large;      /* one of them is more than a GPU can run */
 } JobKernels;
 
 /* Generates the job's CUDA source. With `has_text`, the kernels for CSV are among the `needed`. */

@@ -2,10 +2,7 @@
 # Expressions of thousands of steps, for which a GPU's kernel is written in another way.
 load ../helpers/common
 
-setup() {
-    cd "$BATS_TEST_TMPDIR" || return
-    ODD=$(seq -s, 1 2 399)
-}
+ODD=$(seq -s, 1 2 399)
 
 @test "a long list is searched beside neighbours, under --where and at the boundaries of runs" {
     { echo x && seq 1000; } >in.csv

@@ -3,7 +3,6 @@
 #include "job/auto/forecast.h"
 
 #include "base/cores.h"
-#include "cuda/source/tiling.h"
 #include "engine/pipeline.h"
 #include "io/path.h"
 #include "job/batch_sizes.h"
@@ -87,23 +86,12 @@ size_t forecast_device_bytes(const Job *job, const Backend *backend)
 
 /* A short kernel takes a second, or nearly two if it reduces runs. Folds add to that in proportion, and other steps
  * ever more as they grow in number. */
-static double compile_seconds(const Program *program)
+double forecast_compile_seconds(const Kernel *kernel, const Program *program)
 {
     enum { WEIGHT_PER_SECOND = 1000, FOLD_WEIGHT_PER_SECOND = 90 };
-    Tiling tiling = tiling_choose(program);
-    double least = program->folding == FOLDING_BY_RUN && !tiling.encodes ? 1.8 : 1;
-    size_t weight = tiling.weight + (program->boundaries ? tiling_choose(program->boundaries).weight : 0);
-    double linear = (double)weight / WEIGHT_PER_SECOND;
-    return MAX(least, linear + linear * linear / 4 + (double)tiling.fold_weight / FOLD_WEIGHT_PER_SECOND);
-}
-
-/* The kernels of a job's passes compile side by side. */
-double forecast_compile_seconds(const Job *job)
-{
-    double seconds = compile_seconds(job->program);
-    for (const Pass *pass = job->passes.items; pass < job->passes.items + job->passes.count; pass++)
-        seconds = MAX(seconds, pass->program ? compile_seconds(pass->program) : 0);
-    return seconds;
+    double least = program->folding == FOLDING_BY_RUN && !kernel->main.encodes ? 1.8 : 1;
+    double linear = (double)(kernel->main.weight + kernel->boundaries.weight) / WEIGHT_PER_SECOND;
+    return MAX(least, linear + linear * linear / 4 + (double)kernel->main.fold_weight / FOLD_WEIGHT_PER_SECOND);
 }
 
 static double cost_of_program(const Program *program)

@@ -1,6 +1,7 @@
 /* job/auto/forecast.h: estimates of what a job would take on the GPU. None of them starts CUDA. */
 #pragma once
 
+#include "cuda/source/generator.h"
 #include "engine/job.h"
 #include "job/options.h"
 #include "program/backend.h"
@@ -9,8 +10,8 @@
 #define GPU_START_SECONDS 0.22
 #define GPU_END_SECONDS 0.10
 
-/* What it takes to compile the job's kernels. */
-double forecast_compile_seconds(const Job *job);
+/* What it takes to compile the kernel that was generated for `program`. */
+double forecast_compile_seconds(const Kernel *kernel, const Program *program);
 
 /* The seconds that the GPU would save between its start and its end; 0 or less if the GPU would not help. */
 double forecast_saving(const JobOptions *options, const Job *job, const TextTables *text);
