@@ -8,30 +8,9 @@
 
 #include "kernels/value/half.h"
 #include "kernels/value/rounding.h"
+#include "kernels/value/set.h"
+#include "kernels/value/texts.h"
 #include "kernels/value/time_operations.h"
-
-/* -1, 0 or 1 as `a` sorts before, with or after `b`, byte by byte. */
-PORTABLE int text_order(STRING a, STRING b)
-{
-    U64 common = a.length < b.length ? a.length : b.length;
-    for (U64 i = 0; i < common; i++)
-        if (a.bytes[i] != b.bytes[i])
-            return a.bytes[i] < b.bytes[i] ? -1 : 1;
-    return (a.length > b.length) - (a.length < b.length);
-}
-
-PORTABLE bool text_starts_with(STRING text, STRING start)
-{
-    STRING own_start = {text.bytes, start.length};
-    return start.length <= text.length && text_order(own_start, start) == 0;
-}
-
-PORTABLE bool text_contains(STRING text, STRING part)
-{
-    for (; text.length > part.length && !text_starts_with(text, part); text.length--)
-        text.bytes++;
-    return text_starts_with(text, part);
-}
 
 /* How many floats lie from one to the other, given their bits and the mask of their sign. -0 and 0 are one float. */
 PORTABLE U64 floats_between(U64 a, U64 b, U64 sign)

@@ -264,16 +264,6 @@ static const char *list_after(const char *text)
     return *bracket == '(' || *bracket == '[' ? bracket : NULL;
 }
 
-/* The conditions joined by `or`, as a balanced tree, so that a long list does not nest deep. */
-static const Node *any_of(Parser *parser, const char *at, const Node **conditions, size_t count)
-{
-    if (count == 1)
-        return conditions[0];
-    const Node *left = any_of(parser, at, conditions, count / 2);
-    return left ? operation(parser, NODE_OR, at, left, any_of(parser, at, conditions + count / 2, count - count / 2))
-                : NULL;
-}
-
 /* Parses what follows `x` in `x in (a, b)` or `x not in (a, b)`. `in` becomes x == a or x == b. */
 static const Node *parse_membership(Parser *parser, const Node *x)
 {
@@ -281,18 +271,17 @@ static const Node *parse_membership(Parser *parser, const Node *x)
     parser->at = list_after(at);
     if (!take(parser, '('))
         return FAIL_AT(parser, parser->at, "the list goes in parentheses, as in x in (1, 2)");
-    const Node **matches = NULL;
-    size_t count = 0;
+    Node matches = {.kind = NODE_OR, .at = at};
     do {
         const char *item = after_blanks(parser->at);
         const Node *match = operation(parser, NODE_EQUAL, item, x, parse_above(parser, ANY));
         if (!match)
             return NULL;
-        *ARENA_PUSH(parser->arena, matches, count) = match;
+        add_argument(parser, &matches, match);
     } while (take(parser, ',') && *after_blanks(parser->at) != ')');
     if (!take(parser, ')'))
         return fail_to_go_on(parser, "\",\" or \")\"");
-    const Node *any = any_of(parser, at, matches, count);
+    const Node *any = matches.arg_count == 1 ? matches.args[0] : complete(parser, matches);
     return word_is(at, "not") ? operation(parser, NODE_NOT, at, NULL, any) : any;
 }
 

@@ -14,7 +14,7 @@ typedef enum {
     NODE_FALSE,
     NODE_FIELD, /* or `null` or `pi`, if no field is called that; the arguments are its subscripts */
 
-    NODE_OR,
+    NODE_OR, /* of two or more conditions */
     NODE_AND,
     NODE_NOT,
 

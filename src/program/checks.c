@@ -71,6 +71,30 @@ Checks checks_union(Program *program, Checks first, Checks second, Value guard)
     return add_node(program, (CheckNode){.value = guard, .first = first, .second = second});
 }
 
+/* Whether both are single checks that fail on one condition. */
+static bool is_same_condition(const Program *program, Checks a, Checks b)
+{
+    const CheckNode *left = node_of(program, a), *right = node_of(program, b);
+    return left->message && right->message && left->value == right->value;
+}
+
+/* Only the checks that were united last are compared by their conditions. The earlier ones must be shared. */
+bool checks_are_alike(Program *program, Checks a, Checks b)
+{
+    while (a != b) {
+        if (!a || !b)
+            return false;
+        const CheckNode *left = node_of(program, a), *right = node_of(program, b);
+        if (left->value != right->value || !left->message != !right->message)
+            return false;
+        if (left->second != right->second && !is_same_condition(program, left->second, right->second))
+            return false;
+        a = left->first;
+        b = right->first;
+    }
+    return true;
+}
+
 /* Lists the set's nodes, each after those that it unites, and the checks in their order. The graph may be too deep for
  * recursion. */
 CheckParts checks_take_apart(Program *program, Checks checks, Arena *scratch)

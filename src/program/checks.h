@@ -43,6 +43,9 @@ typedef struct {
 
 CheckList checks_list(Program *program, Checks checks);
 
+/* Whether both sets fail on the same conditions, whatever their messages. */
+bool checks_are_alike(Program *program, Checks a, Checks b);
+
 /* Makes them checks of `to`, which is `program` or gets a copy of all that they need. It takes time in proportion to
  * the set, so unite the sets first and apply them once. */
 void checks_apply(Program *program, Checks checks, Program *to);

@@ -8,9 +8,10 @@
 #define BINARY_ENTRY(op, R, T, expression) ENTRY(op, R, T, 2)
 #define SELECT_ENTRY(T) ENTRY(SELECT, T, T, 3)
 #define TIMED_ENTRY(op, expression) {OP_##op, TYPE_NUMBER, TYPE_NUMBER, 3, #op "_OF_TIME"},
+#define SET_ENTRY(T) {OP_IN_SET, TYPE_##T, TYPE_BOOL, 2, "IN_SET_" #T},
 
 const Operation operations[] = {FOR_EACH_OPERATION(UNARY_ENTRY, BINARY_ENTRY, SELECT_ENTRY) FOR_EACH_MATH_OPERATION(
-    UNARY_ENTRY, BINARY_ENTRY, UNARY_ENTRY) FOR_EACH_TIME_OPERATION(TIMED_ENTRY)};
+    UNARY_ENTRY, BINARY_ENTRY, UNARY_ENTRY) FOR_EACH_TIME_OPERATION(TIMED_ENTRY) FOR_EACH_SET_TYPE(SET_ENTRY)};
 
 const Operation *operation_find(Operator op, ScalarType operand, ScalarType result)
 {

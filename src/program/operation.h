@@ -55,6 +55,8 @@ typedef enum {
     OP_ULPS, /* means nothing for NaN */
     OP_MEAN, /* (total, count) */
 
+    OP_IN_SET, /* (a, set): see kernels/value/set.h */
+
     /* The rows of kernels/value/time_operations.h: (time, step, zone). Steps are in the order of StepUnit, and parts in
        that of TimePart. */
     OP_FLOOR_SECONDS,
@@ -100,9 +102,10 @@ static inline bool operator_is_math(Operator op)
     return op >= OP_LOG;
 }
 
-static inline bool operator_takes_zone(Operator op)
+/* Whether the last operand is a constant STRING that holds a set or a zone. */
+static inline bool operator_takes_table(Operator op)
 {
-    return op >= OP_FLOOR_SECONDS && op <= OP_START_OF_DATE;
+    return op >= OP_IN_SET && op <= OP_START_OF_DATE;
 }
 
 /* All the operations, in the order of their tables. The CPU's loops have the same order. */

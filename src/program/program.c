@@ -246,7 +246,7 @@ Value program_unary(Program *program, Operator op, Value a)
 
 Value program_binary(Program *program, Operator op, Value a, Value b)
 {
-    assert(program_type(program, a) == program_type(program, b));
+    assert(program_type(program, b) == (op == OP_IN_SET ? TYPE_STRING : program_type(program, a)));
     if (op == OP_AND || op == OP_OR) {
         Value neutral = op == OP_AND ? VALUE_TRUE : VALUE_FALSE;
         if (a <= VALUE_TRUE)

@@ -28,8 +28,8 @@ static Role role_of(const Instruction *instruction, const uint8_t *roles)
     return role;
 }
 
-/* The table of a zone is the only text that a routine can hold. */
-static void make_zone_constant(const Program *program, Value table, uint8_t *roles)
+/* The table of a set or a zone is the only text that a routine can hold. */
+static void make_table_constant(const Program *program, Value table, uint8_t *roles)
 {
     roles[table] = ROLE_CONSTANT;
     if (program->instructions[table].kind == INSTRUCTION_SPREAD)
@@ -80,8 +80,8 @@ const Routine *routine_extract(const Program *from, const Value *parameters, siz
     Value *copies = ARENA_NEW(&scratch, Value, from->count);
     for (Value value = 0; value < from->count; value++) {
         const Instruction *each = &from->instructions[value];
-        if (each->operation && operator_takes_zone(each->operation->op))
-            make_zone_constant(from, each->args[2], roles);
+        if (each->operation && operator_takes_table(each->operation->op))
+            make_table_constant(from, each->args[each->arity - 1], roles);
         roles[value] = (uint8_t)role_of(each, roles);
     }
     for (size_t i = 0; i < result_count; i++)

@@ -106,12 +106,17 @@ def wide_cells(rows):
     }
 
 
+def text_key(number: int) -> str:
+    """A word and the number: 7 to 10 bytes for a `state`."""
+    return f"{WORDS[number % len(WORDS)]}-{number}"
+
+
 def with_text_keys(make_cells: Callable[[int], dict]) -> Callable[[int], dict]:
-    """Makes `state` a word and a number, of 7 to 10 bytes."""
+    """Makes `state` text."""
 
     def make(rows: int) -> dict:
         cells = make_cells(rows)
-        return cells | {"state": [f"{WORDS[int(state) % len(WORDS)]}-{state}" for state in cells["state"]]}
+        return cells | {"state": [text_key(int(state)) for state in cells["state"]]}
 
     return make
 

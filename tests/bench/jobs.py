@@ -3,7 +3,7 @@
 import shlex
 from typing import NamedTuple
 
-from inputs import GROUPS, TIME_STEP
+from inputs import GROUPS, TIME_STEP, text_key
 
 
 class Job(NamedTuple):
@@ -59,6 +59,37 @@ TIME_FORMS = [
     TimeForm("unpadded", "%-m/%-d/%Y %-I:%M:%S %p", "%m/%d/%Y %I:%M:%S %p"),
     TimeForm("iso", "%Y-%m-%dT%H:%M:%S"),
     TimeForm("iso-fraction", "%Y-%m-%d %H:%M:%S.%f"),
+]
+
+
+class Listed(NamedTuple):
+    """A filter on a list of every other value of a field. A long list keeps half the rows, the hardest to predict."""
+
+    field: str
+    kind: str  # of its values
+    length: int
+
+    @property
+    def items(self) -> list[str] | list[float]:
+        evens = range(0, 2 * self.length, 2)
+        if self.kind == "texts":
+            return list(map(text_key, evens))
+        return [number / 100 for number in evens] if self.kind == "decimals" else list(evens)
+
+    def condition(self, quote: str) -> str:
+        items = (f"{quote}{item}{quote}" if self.kind == "texts" else str(item) for item in self.items)
+        return f"{self.field} in ({','.join(items)})"
+
+    @property
+    def job(self) -> Job:
+        condition = self.condition('"')
+        return Job(f"{self.length}-{self.kind}-of-{self.field}", f"compare '{condition}' --filter", (self.field,))
+
+
+LISTS = [
+    Listed(field, kind, length)
+    for field, kind in (("id", "integers"), ("state", "integers"), ("price", "decimals"), ("state", "texts"))
+    for length in (3, 20, 5000)
 ]
 
 # Jobs with much arithmetic for each byte.

@@ -1,13 +1,8 @@
 #!/usr/bin/env bats
-# Rounding to digits, casts, lists, searching text, and the names that other tools give functions.
+# Rounding to digits, casts, searching text, and the names that other tools give functions.
 
 load ../helpers/common
-
-# gives 'VALUE...' EXPR OPTION...: the values for the rows of in.csv, with _ for missing.
-gives() {
-    seam eval -e "y=$2" --only --no-header-out "${@:3}" in.csv >values
-    diff <(echo "$1") <(sed 's/^\(""\)\?$/_/' values | paste -sd' ')
-}
+load ../helpers/values
 
 @test "round takes an exact decimal's halves away from zero, at any digit" {
     lines_of in.csv x,n 2.675,1 -1.005,1 0.004,1 1250,1 -149.99,1 ,1 123456789012345.675,1
@@ -68,19 +63,6 @@ EOT
     lines_of in.csv x 2.5
     refuses 1 'use round(x)' seam eval -t x:f64 -e 'y=u8(x)' in.csv
     gives 3 'u8(round(x))' -t x:f64
-}
-
-@test "in compares with each item as == does" {
-    lines_of in.csv x,s 1.0,a 2,ab 3,NA ,b
-    gives '1 1 0 _' 'x in (1, 2)'
-    gives '0 0 1 _' 'x NOT IN (1, 1 + 1,)'
-    gives '1 0 0 1' 's in ("a", "b")'
-    gives '0 1 0 _' 'not x + 1 in (2, 4) and true'
-    gives '1 _ _ _' 'x in (1, null)'
-    SEAM_BACKEND=cpu gives '0 0 1 _' "x in ($(seq -s, 3 2000))" # long.bats has lists that compile quickly enough for a GPU
-    refuses 2 'the list goes in parentheses, as in x in (1, 2)' seam eval -e 'y=x in [1, 2]' in.csv
-    refuses 2 'position 9: expected a field' seam eval -e 'y=x in ()' in.csv
-    refuses 2 'text goes in double quotes' seam eval -e 'y=s in (a, b)' in.csv
 }
 
 @test "columns may be called in, u8 or contains" {

@@ -2,9 +2,10 @@
 # Expressions of thousands of steps, for which a GPU's kernel is written in another way.
 load ../helpers/common
 
-ODD=$(seq -s, 1 2 399)
+# Computed items are compared one by one.
+ODD=$(seq -s, -f 'abs(%g)' 1 2 399)
 
-@test "a long list is searched beside neighbours, under --where and at the boundaries of runs" {
+@test "a long expression is computed beside neighbours, under --where and at the boundaries of runs" {
     { echo x && seq 1000; } >in.csv
     seam eval -e "y=prev(x) in ($ODD)" --only in.csv |
         diff - <(printf 'y\n""\n' && seq 999 | awk '{ print $1 % 2 && $1 < 400 }')
@@ -12,7 +13,7 @@ ODD=$(seq -s, 1 2 399)
     prints 200 seam runs --when "x in ($ODD)" --count in.csv
 }
 
-@test "a long list is searched before and after running totals and the totals of runs" {
+@test "a long expression is computed before and after running totals and the totals of runs" {
     { echo k,x && seq 1000 | awk '{ print int(($1 - 1) / 300) "," $1 }'; } >in.csv
     seam eval -e "y=cumsum(x in ($ODD)) in ($ODD)" --only in.csv |
         diff - <(echo y && seq 1000 | awk '{ odd += $1 % 2 && $1 < 400; print odd % 2 }')

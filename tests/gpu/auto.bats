@@ -103,8 +103,8 @@ SUMS=(scan -f v -t v:f64)
 @test "auto expects a long expression, and many aggregates, to compile slowly" {
     needs_pretend_gpu
     vast_file in.csv 2G
-    prints yes starts_gpu compare 'v in (1, 2)' --count --limit 1000000000 in.csv
-    prints no starts_gpu compare "v in ($(seq -s, 2000))" --count --limit 1000000000 in.csv
+    prints yes starts_gpu compare "v in ($(seq -s, 2000))" --count --limit 1000000000 in.csv
+    prints no starts_gpu compare "v in ($(seq -s, -f 'abs(%g)' 2000))" --count --limit 1000000000 in.csv
     vast_file in.csv 200M
     mapfile -t maxima < <(for i in {1..40}; do printf '%s\n' -e "a$i=max(v + $i)"; done)
     prints no starts_gpu runs -k k "${maxima[@]}" --limit 1000000000 in.csv

@@ -16,19 +16,22 @@
 #define SELECT_STEP(T) DEFINE_STEP(SELECT_##T##_##T, T, ARGUMENT(T, 0), ARGUMENT(T, 1), ARGUMENT(BOOL, 2))
 #define TIMED_STEP(op, expression) \
     DEFINE_STEP(op##_OF_TIME, NUMBER, ARGUMENT(NUMBER, 0), ARGUMENT(NUMBER, 1), ARGUMENT(STRING, 2))
+#define SET_STEP(T) DEFINE_STEP(IN_SET_##T, BOOL, ARGUMENT(T, 0), ARGUMENT(STRING, 1))
 
 FOR_EACH_OPERATION(UNARY_STEP, BINARY_STEP, SELECT_STEP)
 FOR_EACH_MATH_OPERATION(UNARY_STEP, BINARY_STEP, UNARY_STEP)
 FOR_EACH_TIME_OPERATION(TIMED_STEP)
+FOR_EACH_SET_TYPE(SET_STEP)
 
 #define ENTRY(op, R, T, expression) step_##op##_##T##_##R,
 #define SELECT_ENTRY(T) step_SELECT_##T##_##T,
 #define TIMED_ENTRY(op, expression) step_##op##_OF_TIME,
+#define SET_ENTRY(T) step_IN_SET_##T,
 
 /* In the order of `operations`. */
 static void (*const step_functions[])(const Step *self) = {
     FOR_EACH_OPERATION(ENTRY, ENTRY, SELECT_ENTRY) FOR_EACH_MATH_OPERATION(ENTRY, ENTRY, ENTRY)
-    FOR_EACH_TIME_OPERATION(TIMED_ENTRY)};
+    FOR_EACH_TIME_OPERATION(TIMED_ENTRY) FOR_EACH_SET_TYPE(SET_ENTRY)};
 /* clang-format on */
 
 static void last_step(const Step *self)

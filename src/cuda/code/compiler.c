@@ -15,7 +15,7 @@
     X(value, folds, h) X(value, half, h) X(value, number_functions, h) X(value, number_math, h) \
     X(value, operations, h) X(value, scalar_types, h) X(value, sums, h) X(value, values, h) \
     X(value, quantile, h) X(value, statistics, h) X(value, calendar, h) X(value, zone, h) \
-    X(value, time_operations, h) \
+    X(value, time_operations, h) X(value, set, h) X(value, texts, h) \
     X(text, cell_text, h) X(text, null_set, h) X(text, digit_words, h) X(text, float_format, h) X(text, nearest_float, h) \
     X(text, parse_number, h) X(text, parse_time, h) X(text, parse_value, h) X(text, powers_of_ten, h) \
     X(text, print_number, h) X(text, print_time, h) X(text, print_value, h) X(text, scan_decimal, h) \

@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-/* A routine cannot reach the pool of constants, so a zone's table goes into the source. */
+/* A routine cannot reach the pool of constants, so the table of a set or a zone goes into the source. */
 static const char *table_literal(Generator *generator, const Instruction *constant)
 {
     enum { WORD_TEXT = sizeof "4294967295u," };

@@ -184,6 +184,24 @@ static Term compile_comparison(Compiler *compiler, const Node *node)
     return term_compare(&context, node->kind, left, right);
 }
 
+/* Appends the conditions that `or` joins in the node, however they are bracketed. */
+static void list_alternatives(Compiler *compiler, const Node *node, Term **terms, size_t *count)
+{
+    if (node->kind != NODE_OR)
+        *ARENA_PUSH(compiler->planner->arena, *terms, *count) = truth_of(compiler, node);
+    for (size_t i = 0; node->kind == NODE_OR && i < node->arg_count; i++)
+        list_alternatives(compiler, node->args[i], terms, count);
+}
+
+static Term compile_or(Compiler *compiler, const Node *node)
+{
+    BuildContext context = context_at(compiler, node);
+    Term *terms = NULL;
+    size_t count = 0;
+    list_alternatives(compiler, node, &terms, &count);
+    return term_any(&context, terms, count);
+}
+
 static Term compile_if(Compiler *compiler, const Node *node, FieldUse use)
 {
     BuildContext context = context_at(compiler, node);
@@ -295,9 +313,10 @@ static Term compile_afresh(Compiler *compiler, const Node *node, FieldUse use)
     case NODE_NEXT:
         return compile_neighbour(compiler, node, use);
     case NODE_OR:
+        return compile_or(compiler, node);
     case NODE_AND:
         first = truth_of(compiler, node->args[0]);
-        return term_connect(&context, node->kind, first, truth_of(compiler, node->args[1]));
+        return term_connect(&context, NODE_AND, first, truth_of(compiler, node->args[1]));
     case NODE_NOT:
         first = truth_of(compiler, node->args[0]);
         return term_from(&context, flag_not(&context, first.value), first, first);

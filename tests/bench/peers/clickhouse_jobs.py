@@ -3,6 +3,8 @@
 A window with no `order by` streams in the order of the file. Runs are quicker as arrays, which hold whole columns.
 """
 
+from jobs import LISTS
+
 
 def before(column: str, window: str = "") -> str:
     return f"lagInFrame(toNullable({column})) over ({window} rows 1 preceding)"
@@ -36,6 +38,7 @@ TIMES = {
 TIME_DIFF = f"select * except t, t - {before('t')} as stamp_diff from (select *, {{}} as t from input)"
 
 JOBS = {
+    **{listed.job.name: "select * from input where " + listed.condition("'") for listed in LISTS},
     **{f"{name}-diff": TIME_DIFF.format(times) for name, times in TIMES.items()},
     "float-diff": f"select *, x - {before('x')} as x_diff from input",
     "integer-diff": f"select *, ts - {before('ts')} as ts_diff from input",

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 import duckdb
-from jobs import GRID_STEP, QUOTES_FILE, TIME_FORMS, TimeForm, Window
+from jobs import GRID_STEP, LISTS, QUOTES_FILE, TIME_FORMS, TimeForm, Window
 
 TYPES = {"ts": "bigint", "id": "integer", "state": "integer", "price": "decimal(18, 2)", "qty": "integer"}
 TYPES |= {"time": "timestamp", "x": "double"}
@@ -39,6 +39,7 @@ def time_diff(form: TimeForm) -> str:
 
 
 JOBS = {
+    **{listed.job.name: "select * from input where " + listed.condition("'") for listed in LISTS},
     **{form.job.name: time_diff(form) for form in TIME_FORMS},
     "float-diff": "select *, x - lag(x) over () as x_diff from input",
     "integer-diff": "select *, ts - lag(ts) over () as ts_diff from input",

@@ -4,11 +4,13 @@ It works in blocks that stay in cache, which is faster than whole arrays and is 
 Each job turns blocks of records into arrays to write.
 """
 
+import functools
 import sys
 import time
 
 import numpy as np
 from inputs import GROUPS, dtype_of
+from jobs import LISTS
 
 BLOCK_BYTES = 1 << 20
 
@@ -86,9 +88,14 @@ def runs(blocks, types):
     yield open_run
 
 
-def filtered(blocks):
+def filtered(blocks, keeps):
     for block in blocks:
-        yield block.view(f"V{block.itemsize}").compress(block["price"] > 900)
+        yield block.view(f"V{block.itemsize}").compress(keeps(block))
+
+
+def in_list(listed, blocks):
+    items = np.array(listed.items)
+    return filtered(blocks, lambda block: np.isin(block[listed.field], items))
 
 
 JOBS = {
@@ -98,7 +105,8 @@ JOBS = {
     "flags": flags,
     "runs": lambda blocks: runs(blocks, "state:i32,length:i64,qty_sum:i64,price_max:f64"),
     "run-lengths": lambda blocks: runs(blocks, "length:i64,state:i32"),
-    "filter": filtered,
+    "filter": lambda blocks: filtered(blocks, lambda block: block["price"] > 900),
+    **{listed.job.name: functools.partial(in_list, listed) for listed in LISTS},
 }
 
 if __name__ == "__main__":

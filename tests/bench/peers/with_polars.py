@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 from inputs import dtype_of
-from jobs import GRID_STEP, QUOTES_FILE, TIME_FORMS, TimeForm, Window
+from jobs import GRID_STEP, LISTS, QUOTES_FILE, TIME_FORMS, Listed, TimeForm, Window
 
 TYPES = {"ts": pl.Int64, "id": pl.Int32, "state": pl.Int32, "price": pl.Float64, "qty": pl.Int32}
 TYPES |= {"time": pl.Datetime("ms"), "bid": pl.Float64, "x": pl.Float64}
@@ -34,7 +34,12 @@ def time_diff(form: TimeForm, rows: pl.LazyFrame) -> pl.LazyFrame:
     return rows.with_columns(stamp_diff=times.diff().dt.total_seconds(fractional="%f" in form.written))
 
 
+def in_list(listed: Listed, rows: pl.LazyFrame) -> pl.LazyFrame:
+    return rows.filter(pl.col(listed.field).is_in(listed.items))
+
+
 JOBS = {
+    **{listed.job.name: functools.partial(in_list, listed) for listed in LISTS},
     **{form.job.name: functools.partial(time_diff, form) for form in TIME_FORMS},
     "float-diff": lambda rows: rows.with_columns(x_diff=pl.col("x").diff()),
     "integer-diff": lambda rows: rows.with_columns(ts_diff=ts.diff()),
