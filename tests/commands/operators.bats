@@ -132,6 +132,17 @@ setup() {
     [ "$first $second" = '2 6' ]
 }
 
+@test "an operator on a column of times is refused, however the column came to be one" {
+    lines_of in.csv t,x 2024-03-01,1 2024-03-02,2
+    for command in scan runs; do
+        for type in 'timestamp(s)' 'timestamp(ns)' 'timestamp(d)'; do
+            refuses 2 'needs a number, not a time' seam $command -f t -t "t:$type" --op 'a + b' in.csv
+        done
+        refuses 2 'needs a number, not a time' seam $command -t 't:timestamp(d)' -e u=t -f u --op 'max(a, b)' in.csv
+        refuses 2 'needs a number, not a time' seam $command -t 't:timestamp(d),x:i32' --op 'x=a.x + b.x' --op t=b.t in.csv
+    done
+}
+
 @test "a wrong operator is refused with its cause" {
     refuses 2 '"product" is not one of add|*nor an expression of a and b' seam scan --op product keyed.csv
     refuses 2 'no "a", only a.x, b.x' seam scan --op 'x=a * b' keyed.csv

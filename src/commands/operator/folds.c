@@ -222,13 +222,14 @@ static Term load(Planner *planner, const Definition *definition, FieldList index
     for (size_t i = 0; i < count; i++) {
         fields[i] = fields_pick(planner, self->op.lists[i], indexes);
         operands[i] = load_operand(planner, fields[i]);
+        if (!planner_ok(planner))
+            return operands[i];
         wanted.operand_types[i] = operand_type(planner, self, fields[i].items[0], operands[i]);
         is_present = planner_and(planner, is_present, operands[i].present);
     }
     wanted.op_fold.skips_missing = is_present != VALUE_TRUE;
     BuildContext context = planner_context(planner, fields[own]);
-    const OperatorFold *op_fold =
-        planner_ok(planner) ? find_fold(planner, self, wanted, item_at(self->op.lists[0], indexes.items[0])) : NULL;
+    const OperatorFold *op_fold = find_fold(planner, self, wanted, item_at(self->op.lists[0], indexes.items[0]));
     if (!op_fold)
         return term_null(&context);
     for (size_t i = 0; i < count; i++)
