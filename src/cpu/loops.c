@@ -12,7 +12,7 @@
 
 #include <sys/param.h>
 
-enum { PREFETCH_DISTANCE = 2048, LOOKUP_ROWS = 512 };
+enum { PREFETCH_DISTANCE = 2048, IN_SET_ROWS = 512 };
 
 /* An operand may be the records themselves, on their way from memory. The processor's own prefetcher stops at the end
  * of each page. */
@@ -59,15 +59,15 @@ static inline void prefetch_ahead(const void *block, size_t size)
 
 /* As IN_SET_T for each row. A branch on whether a key is found would often be mispredicted, so the rows that have one
  * are listed first, and then compared with their members. An I64 is its key, and needs no comparing. */
-#define LOOKUP_LOOP(T) \
+#define IN_SET_LOOP(T) \
     __attribute__((flatten)) static void loop_IN_SET_##T(void *restrict results, const LoopArguments *arguments, size_t count) \
     { \
-        for (size_t first = 0; first < count; first += LOOKUP_ROWS) { \
+        for (size_t first = 0; first < count; first += IN_SET_ROWS) { \
             const U32 *table = (const U32 *)((const STRING *)arguments->values[1])->bytes; \
             const T *values = (const T *)arguments->values[0] + first; \
             BOOL *out = (BOOL *)results + first; \
-            size_t rows = MIN(count - first, LOOKUP_ROWS); \
-            U32 members[LOOKUP_ROWS], found[LOOKUP_ROWS]; \
+            size_t rows = MIN(count - first, IN_SET_ROWS); \
+            U32 members[IN_SET_ROWS], found[IN_SET_ROWS]; \
             for (size_t i = 0; i < rows; i++) { \
                 U64 key = key_of_##T(values[i]); \
                 const SetSlot *slot = set_slot(table, set_hash(key)); \
@@ -86,17 +86,17 @@ static inline void prefetch_ahead(const void *block, size_t size)
 #define SELECT_LOOP(T) DEFINE_LOOP(OP_SELECT, SELECT_##T##_##T, T, T, a[i], b[i], flags[i])
 
 FOR_EACH_OPERATION(UNARY_LOOP, BINARY_LOOP, SELECT_LOOP)
-FOR_EACH_SET_TYPE(LOOKUP_LOOP)
+FOR_EACH_SET_TYPE(IN_SET_LOOP)
 
 #define ENTRY(op, R, T, expression) loop_##op##_##T##_##R,
 #define SELECT_ENTRY(T) loop_SELECT_##T##_##T,
 #define MATH_ENTRY(op, R, T, expression) MATH_LOOP(op),
 #define TIMED_ENTRY(op, expression) loop_##op##_OF_TIME,
-#define LOOKUP_ENTRY(T) loop_IN_SET_##T,
+#define IN_SET_ENTRY(T) loop_IN_SET_##T,
 
 Loop *const FOR_THIS_SET(loops_)[] = {FOR_EACH_OPERATION(ENTRY, ENTRY, SELECT_ENTRY)
                                           FOR_EACH_MATH_OPERATION(MATH_ENTRY, MATH_ENTRY, MATH_ENTRY)
-                                              FOR_EACH_TIME_OPERATION(TIMED_ENTRY) FOR_EACH_SET_TYPE(LOOKUP_ENTRY)};
+                                              FOR_EACH_TIME_OPERATION(TIMED_ENTRY) FOR_EACH_SET_TYPE(IN_SET_ENTRY)};
 
 /* With the stride a constant, the compiler takes whole vectors apart. It reads no further than the last value. */
 #define GATHER_CASE(T, step)                                                                                           \

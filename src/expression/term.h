@@ -198,7 +198,7 @@ Term term_choose(const BuildContext *context, Value flag, Term chosen, Term othe
 /* The lesser or greater of two terms. `op` is OP_MIN or OP_MAX. */
 Term term_extreme(const BuildContext *context, Operator op, Term a, Term b);
 
-/* alternatives.c */
+/* lists/alternatives.c */
 
 /* One or more bools joined by `or`. Many comparisons of one value with constants become one look-up. */
 Term term_any(const BuildContext *context, const Term *terms, size_t count);

@@ -53,7 +53,12 @@ bool open_cpu(Arena *arena, const JobOptions *options, const Job *job, Backend *
 static bool start_and_open_gpu(Arena *arena, const JobOptions *options, const Job *job, const TextTables *text,
                                Backend **backend, Error *err)
 {
+    enum { MAX_KERNEL_STEPS = 20000 }; /* more would take too long to compile */
     JobKernels kernels = job_kernels(arena, job, options->checked, text);
+    if (kernels.most_steps > MAX_KERNEL_STEPS)
+        return fail(err, ERROR_USAGE,
+                    "the command takes more than %d steps, too many for one kernel; use --backend cpu",
+                    MAX_KERNEL_STEPS);
     /* Opening the back end refuses a kernel that is too large, and should not have to wait for the others. */
     if (!kernels.is_too_large && !cuda_start(arena, (int)options->device, kernels.needed, kernels.needed_count, err))
         return false;
@@ -66,12 +71,7 @@ static bool start_and_open_gpu(Arena *arena, const JobOptions *options, const Jo
 bool open_gpu(Arena *arena, const JobOptions *options, const Job *job, const TextTables *text, Backend **backend,
               Error *err)
 {
-    enum { MAX_KERNEL_STEPS = 20000 }; /* more would take too long to compile */
-    bool is_open =
-        job->program->count <= MAX_KERNEL_STEPS
-            ? start_and_open_gpu(arena, options, job, text, backend, err)
-            : fail(err, ERROR_USAGE, "the command takes more than %d steps, too many for one kernel; use --backend cpu",
-                   MAX_KERNEL_STEPS);
+    bool is_open = start_and_open_gpu(arena, options, job, text, backend, err);
     if (!is_open)
         error_prepend(err, "--backend cuda: ");
     return is_open;

@@ -5,6 +5,7 @@
 #include "cuda/backend.h"
 #include "cuda/source/generator.h"
 #include "job/auto/forecast.h"
+#include "program/routine.h"
 
 #include <sys/param.h>
 
@@ -52,12 +53,29 @@ static void add_source(Arena *arena, JobKernels *kernels, const char *source, bo
         *ARENA_PUSH(arena, kernels->needed, kernels->needed_count) = source;
 }
 
+static size_t steps_of(const Program *program)
+{
+    size_t steps = program->boundaries ? steps_of(program->boundaries) : 0;
+    for (const Instruction *each = program->instructions; each < program->instructions + program->count; each++)
+        if (each->live)
+            steps += each->fold && each->fold->combine ? steps_of(each->fold->combine->program) : 1;
+    return steps;
+}
+
 static void add_program(Arena *arena, JobKernels *kernels, const Program *program, bool checked)
 {
     Kernel kernel = kernel_generate(arena, program, checked);
+    kernels->most_steps = MAX(kernels->most_steps, steps_of(program));
     kernels->is_too_large |= !kernel_fits(&kernel, program);
     kernels->compile_seconds = MAX(kernels->compile_seconds, forecast_compile_seconds(&kernel, program));
     add_source(arena, kernels, kernel.source, program_has_work(program));
+}
+
+static void add_sequencer(Arena *arena, JobKernels *kernels, const Stage *stage, bool checked)
+{
+    if (stage->kind == STAGE_RECURRENCE)
+        kernels->most_steps = MAX(kernels->most_steps, steps_of(((const Routine *)stage->details)->program));
+    add_source(arena, kernels, sequencer_source(arena, stage, checked), true);
 }
 
 static void add_job(Arena *arena, JobKernels *kernels, const Job *job, bool checked)
@@ -72,7 +90,7 @@ static void add_job(Arena *arena, JobKernels *kernels, const Job *job, bool chec
         if (program)
             add_program(arena, kernels, program, checked);
         else
-            add_source(arena, kernels, sequencer_source(arena, pass->stage, checked), true);
+            add_sequencer(arena, kernels, pass->stage, checked);
     }
     add_program(arena, kernels, job->program, checked);
 }

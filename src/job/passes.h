@@ -13,6 +13,7 @@ typedef struct {
     const char *sources; /* the passes' and then the program's, with KERNEL_SEPARATOR between them */
     const char **needed; /* the sources to compile, which leave out programs with nothing to compute */
     size_t needed_count;
+    size_t most_steps;      /* that any one of them computes */
     double compile_seconds; /* a forecast for the slowest, since they compile side by side */
     bool is_too_large;      /* one of them is more than a GPU can run */
 } JobKernels;

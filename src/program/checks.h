@@ -43,7 +43,8 @@ typedef struct {
 
 CheckList checks_list(Program *program, Checks checks);
 
-/* Whether both sets fail on the same conditions, whatever their messages. */
+/* True only if both sets fail on the same conditions, whatever their messages. It may be false for such sets that were
+ * built in different ways. */
 bool checks_are_alike(Program *program, Checks a, Checks b);
 
 /* Makes them checks of `to`, which is `program` or gets a copy of all that they need. It takes time in proportion to

@@ -55,7 +55,7 @@ typedef enum {
     OP_ULPS, /* means nothing for NaN */
     OP_MEAN, /* (total, count) */
 
-    OP_IN_SET, /* (a, set): see kernels/value/set.h */
+    OP_IN_SET, /* (a, set): see kernels/value/set.h. It and the next group take a table */
 
     /* The rows of kernels/value/time_operations.h: (time, step, zone). Steps are in the order of StepUnit, and parts in
        that of TimePart. */

@@ -4,7 +4,7 @@ load ../helpers/common
 load ../helpers/values
 
 ODD=$(seq -s, 1 2 399)
-FILLER=$(seq -s, 101 120)
+FILLER=$(seq -s, 101 140)
 
 # alternating SEPARATOR: 40 flags, the first of which is 1.
 alternating() {
@@ -30,7 +30,7 @@ alternating() {
         seam eval -t "x:$type" -e "y=x in (-1, 2.5, $ODD, 4e30)" --only in.csv | cmp - expected
     done
     lines_of in.csv x -128 -1 127 0
-    gives '1 1 0 0' "x in (-128, -1, 383, 256, $(seq -s, 70))" -t x:i8
+    gives '1 1 0 0' "x in (-128, -1, 383, 256, $(seq -s, 126))" -t x:i8
     lines_of in.csv x 18446744073709551615 9223372036854775808 0
     gives '0 1 0' "x in (-1, 9223372036854775808, $FILLER)" -t x:u64
 }
@@ -135,4 +135,17 @@ END
     kernel "x in ($FILLER)" | grep -c IN_SET_I64 | grep -x 1
     [ "$(kernel "x in ($(seq -s, 15000))" | wc -l)" = "$(kernel "x in ($FILLER)" | wc -l)" ]
     [ "$(kernel "x == ${ODD//,/ or x == }" | wc -l)" = "$(kernel "x in ($FILLER)" | wc -l)" ]
+}
+
+@test "the limit on a kernel's steps counts computed items, and not constants" {
+    needs_pretend_gpu
+    lines_of in.csv x 9000 9001
+    on_gpu() {
+        "$SEAM_BUILD/pretend/seam" eval --backend cuda -t x:i32 -e "y=$1" --only in.csv
+    }
+    prints 'y / 1 / 0' on_gpu "x in ($(seq -s, 9000))"
+    computed=$(seq -s, -f 'x * %g' 5000)
+    refuses 2 'too many for one kernel' on_gpu "x in ($computed)"
+    refuses 2 'too many for one kernel' on_gpu "cumsum(x in ($computed)) + prev(cumsum(x))"
+    refuses 2 'too many for one kernel' on_gpu "x in (${computed//x/prev(y)})"
 }

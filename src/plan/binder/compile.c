@@ -187,10 +187,16 @@ static Term compile_comparison(Compiler *compiler, const Node *node)
 /* Appends the conditions that `or` joins in the node, however they are bracketed. */
 static void list_alternatives(Compiler *compiler, const Node *node, Term **terms, size_t *count)
 {
-    if (node->kind != NODE_OR)
-        *ARENA_PUSH(compiler->planner->arena, *terms, *count) = truth_of(compiler, node);
-    for (size_t i = 0; node->kind == NODE_OR && i < node->arg_count; i++)
-        list_alternatives(compiler, node->args[i], terms, count);
+    Planner *planner = compiler->planner;
+    for (const Node **argument = node->args; argument < node->args + node->arg_count; argument++) {
+        if ((*argument)->kind != NODE_OR) {
+            *ARENA_PUSH(planner->arena, *terms, *count) = truth_of(compiler, *argument);
+            continue;
+        }
+        planner->size.depth++;
+        list_alternatives(compiler, *argument, terms, count);
+        planner->size.depth--;
+    }
 }
 
 static Term compile_or(Compiler *compiler, const Node *node)

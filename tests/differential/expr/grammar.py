@@ -210,7 +210,7 @@ class Grammar:
         sort = self.any_sort()
         items = [self._operand(sort, 0) for _ in range(self.rng.choice((1, 2, 3, 5)))]
         if self.rng.chance(0.4):  # enough constants in a row for seam to look them up in a set
-            items[1:1] = [self._constant(sort) for _ in range(self.rng.choice((6, 12, 24)))]
+            items[1:1] = [self._constant(sort) for _ in range(self.rng.choice((10, 20, 40)))]
         return call(self.rng.choice((" in ", " IN ", " not in ")), self.variable(sort, depth), *items)
 
     def _searched(self, _sort, depth):

@@ -2,11 +2,11 @@
  * validity and their checks, and if they are many they become one look-up in a set. */
 #include "expression/term.h"
 
+#include "expression/lists/set_table.h"
 #include "kernels/value/half.h"
-#include "program/set_table.h"
 
 /* Vectors compare a row with constants of about this many bytes in all, in the time of one look-up. */
-enum { LEAST_SET_BYTES = 64 };
+enum { LEAST_SET_BYTES = 128 };
 
 /* A flag that is `subject == constant`. */
 typedef struct {
@@ -96,10 +96,13 @@ static Term join_matches(const BuildContext *context, const Term *terms, size_t 
         subject = own;
         *ARENA_PUSH(program->arena, flags, flag_count) = term->value;
     }
-    if (*used > 1)
-        return (Term){any_match(context, subject, flags, flag_count), terms->present, .checks = terms->checks};
-    *used = 1;
-    return *terms;
+    if (*used < 2) {
+        *used = 1;
+        return *terms;
+    }
+    /* As any `or` is, the value is false where it is missing. Arrow output stores it there too. */
+    Value matches = flag_and(context, terms->present, any_match(context, subject, flags, flag_count));
+    return (Term){matches, terms->present, .checks = terms->checks};
 }
 
 static Term any_term(const BuildContext *context, const Term *terms, size_t count)

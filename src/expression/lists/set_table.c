@@ -1,4 +1,4 @@
-#include "program/set_table.h"
+#include "expression/lists/set_table.h"
 
 #include "base/order.h"
 #include "kernels/value/set.h"

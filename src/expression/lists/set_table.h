@@ -1,4 +1,4 @@
-/* program/set_table.h: builds the table that kernels/value/set.h searches. */
+/* expression/lists/set_table.h: builds the table that kernels/value/set.h searches. */
 #pragma once
 
 #include "base/arena.h"
