@@ -85,7 +85,7 @@ test: tools
 # The tests of the project's docs, scripts and packages gain nothing from sanitizers. A search for leaks takes a third of
 # a short command's time, so it is left to tests/random and the fuzzers, which run many commands in one process.
 test-sanitized:
-	WITHOUT=project DIFFERENTIAL_OPTIONS="$${DIFFERENTIAL_OPTIONS---sample 18}" ASAN_OPTIONS="$${ASAN_OPTIONS-detect_leaks=0}" \
+	WITHOUT=project DIFFERENTIAL_OPTIONS="$${DIFFERENTIAL_OPTIONS---sample 18}" ASAN_OPTIONS="$${ASAN_OPTIONS-detect_leaks=0:malloc_context_size=1}" \
 		$(MAKE) $(SANITIZED) test
 
 test-gpu: tools
@@ -122,7 +122,10 @@ $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
 	$(COMPILE)
 
-$(LOOPS:=.o) $(SET_OBJECTS): override CFLAGS += $(LOOP_CFLAGS)
+# The files that have a function for each operation, fold or width, and so take longest to compile.
+MANY_FUNCTIONS := $(LOOPS:=.o) $(SET_OBJECTS) $(addprefix $(BUILD)/src/,cpu/groups/group_folds.o cpu/sequencers/window.o \
+	cpu/routines/interpreter.o formats/parquet/encodings/bit_packing.o)
+$(MANY_FUNCTIONS): override CFLAGS += $(LOOP_CFLAGS)
 
 $(NEEDS_TOOLKIT:%.c=$(BUILD)/%.o) $(BUILD)/src/cuda/absent.o: $(TOOLKIT_NOTE)
 $(TOOLKIT_NOTE): FORCE

@@ -105,8 +105,8 @@ wide() {
 
 @test "chains of or count towards the nesting of the lets that use one another" {
     lines_of in.csv a0 1
-    numbered 200 "--let=a@=a#$(repeated '||0' 990)"
-    refuses 2 'nests more than 2000 deep' capped 400 eval "${words[@]}" --select a200 in.csv
+    numbered 3 "--let=a@=a#$(repeated '||0' 990)"
+    refuses 2 'nests more than 2000 deep' capped 60 eval "${words[@]}" --select a3 in.csv
     prints 'a2 / 1' capped 60 convert "${words[@]:0:2}" --select a2 --threads 1 in.csv
 }
 

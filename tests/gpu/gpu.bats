@@ -109,7 +109,7 @@ needs_nvrtc() {
 @test "a long program compiles, with one report for its checks before the folds and one for those after" {
     needs_nvrtc
     ! is_sanitized || skip "the plain build compiles the same kernels"
-    list=$(seq -s, -f 'abs(%g)' 350)
+    list=$(seq -s, -f 'abs(%g)' 170),$(seq -s, -f '1 %% (x - %g)' 3) # many steps, and several checks
     seam eval --dump-kernel -t x:i32 --from bin -e "y=cumsum(1 % x) in ($list) or prev(x) in ($list)" /dev/null >kernel.cu
     [ "$(grep -c 'report(\|check(' kernel.cu)" = 2 ]
     "$SEAM_BUILD/tests/compile_kernel" sm_90 kernel.cu

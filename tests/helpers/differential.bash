@@ -3,5 +3,5 @@
 differential() {
     local options
     read -ra options <<<"${DIFFERENTIAL_OPTIONS:-}"
-    ASAN_OPTIONS=${ASAN_OPTIONS:-}:detect_leaks=1 "$PYTHON" -m differential "$@" "${options[@]}"
+    ASAN_OPTIONS=${ASAN_OPTIONS:-}:detect_leaks=1:malloc_context_size=30 "$PYTHON" -m differential "$@" "${options[@]}"
 }

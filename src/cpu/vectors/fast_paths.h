@@ -105,8 +105,8 @@ static inline bool texts_differ(STRING a, STRING b)
     return (a.length != b.length) | (common < a.length);
 }
 
-ALWAYS_INLINE bool try_fast_path(Operator op, ScalarType type, ScalarType result, void *out, const void *a,
-                                 const void *b)
+ALWAYS_INLINE bool apply_fast_path(Operator op, ScalarType type, ScalarType result, void *out, const void *a,
+                                   const void *b)
 {
     bool tests_equality = op == OP_EQUAL || op == OP_UNEQUAL || op == OP_DIFFERS;
     if (type == TYPE_STRING && tests_equality) {
@@ -114,7 +114,7 @@ ALWAYS_INLINE bool try_fast_path(Operator op, ScalarType type, ScalarType result
             ((BOOL *)out)[i] = texts_differ(((const STRING *)a)[i], ((const STRING *)b)[i]) != (op == OP_EQUAL);
         return true;
     }
-    if (type != TYPE_NUMBER)
+    if (type == TYPE_STRING)
         return false;
     const NUMBER *left = a, *right = b;
     if (op == OP_CAST && result == TYPE_F64)
@@ -134,6 +134,11 @@ ALWAYS_INLINE bool try_fast_path(Operator op, ScalarType type, ScalarType result
            ((left->tag == right->tag && apply_to_numbers(op, out, a, b, true)) ||
             apply_to_numbers(op, out, a, b, false));
 }
+
+/* The type is tested here, so that an unoptimised build does not inline the fast paths into the loops of other types.
+ */
+#define try_fast_path(op, type, result, out, a, b)                                                                     \
+    (((type) == TYPE_NUMBER || (type) == TYPE_STRING) && apply_fast_path(op, type, result, out, a, b))
 
 #else
 
