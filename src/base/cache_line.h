@@ -2,3 +2,6 @@
 #pragma once
 
 enum { CACHE_LINE = 64 };
+
+/* How many steps ahead a short loop prefetches, if each step may miss the cache. */
+enum { MISSES_AHEAD = 24 };

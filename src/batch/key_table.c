@@ -1,5 +1,6 @@
 #include "batch/key_table.h"
 
+#include "base/cache_line.h"
 #include "base/inline.h"
 
 #include <sys/param.h>
@@ -223,6 +224,8 @@ static bool number_in_memory(KeyTable *table, const STRING *keys, size_t count, 
         __builtin_prefetch(&slots[places[i]]);
     }
     for (U32 i = 0; i < count; i++) {
+        if (i + MISSES_AHEAD < count) /* the processor may have dropped the first prefetch */
+            __builtin_prefetch(&slots[places[i + MISSES_AHEAD]]);
         const U32 number = wanted[i].high & IS_LONG ? 0 : number_in_line(&slots[places[i]], wanted[i]);
         numbers[i] = number - 1;
         unsettled[unsettled_count] = i;

@@ -54,7 +54,7 @@ struct Pipeline {
     Halo halo; /* touched only during TURN_HALO */
 
     SharedCarry carry; /* touched only during TURN_CARRY */
-    GroupStore groups; /* touched only during TURN_CARRY; but its keys are numbered in a turn of theirs */
+    GroupStore groups; /* its states are used only during TURN_CARRY, and its keys in a turn of their own */
 
     SharedStages stages;
     double row_bytes; /* of the input, for a usual row */

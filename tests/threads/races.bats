@@ -79,6 +79,11 @@ agrees() {
     agrees 0 runs --by g -k k --agg max:x,last:g --batch-rows 64 small.csv
 }
 
+@test "states for new groups, which are made while another batch moves the text of the old ones" {
+    agrees 0 runs --by x --agg last:note --batch-rows 8 large.csv
+    agrees 0 diff --by note -f x --batch-rows 64 large.csv
+}
+
 @test "zipped files" {
     agrees 0 compare 'a.x == b.x' --zip a=small.csv --zip b=small.bin -t "b=${RECORD[1]}" --batch-rows 64
 }

@@ -130,7 +130,8 @@ static bool run(Sequencer *self, const Sequences *work, Error *err)
 {
     const Stage *stage = self->stage;
     const size_t size = chunk_rows(stage), period = (stage->rows - 1) / size * size;
-    for (const Sequence *sequence = work->items; sequence < work->items + work->count; sequence++) {
+    for (size_t index = 0; index < work->count; index++) {
+        const Sequence *sequence = sequence_walk(work, index);
         Window *window = sequence->state;
         F64 *results = (F64 *)work->outputs[0] + sequence->first;
         size_t row = window->rows ? 0 : sequence_skip_to_multiple(work, sequence, period, results, sizeof *results);

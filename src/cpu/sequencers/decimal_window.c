@@ -230,9 +230,10 @@ ALWAYS_INLINE bool slide_window(Purpose purpose, const Stage *stage, Window *win
 
 ALWAYS_INLINE bool run_for(Purpose purpose, const Stage *stage, const Sequences *work, Error *err)
 {
-    for (const Sequence *sequence = work->items; sequence < work->items + work->count; sequence++) {
+    for (size_t index = 0; index < work->count; index++) {
+        const Sequence *sequence = sequence_walk(work, index);
         Window *window = sequence->state;
-        const Sequence *later = sequence_ahead(work, sequence);
+        const Sequence *later = sequence_ahead(work, index);
         const Window *coming = later->state;
         if (coming->uses_stacks)
             stacks_prefetch(&coming->stacks, stage->fold->state_size, later->count);

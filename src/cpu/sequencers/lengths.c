@@ -37,7 +37,8 @@ static bool count_rows(Sequencer *self, const Sequences *work, Error *err)
     (void)err;
     const Stage *stage = self->stage;
     const U64 most = stage->rows ? stage->rows : UINT32_MAX;
-    for (Sequence *sequence = work->items; sequence < work->items + work->count; sequence++) {
+    for (size_t index = 0; index < work->count; index++) {
+        Sequence *sequence = sequence_walk(work, index);
         const BOOL *restarts = restarts_of(stage, work, sequence);
         U32 *lengths = (U32 *)work->outputs[0] + sequence->first;
         U64 length = ((Window *)sequence->state)->length;
@@ -158,9 +159,10 @@ static bool follow_times(Sequencer *self, const Sequences *work, Error *err)
     const size_t stride = type_size(type);
     const bool are_alike =
         type == TYPE_NUMBER && have_decimals(work, 0, work->rows, ((const NUMBER *)work->inputs[0])->tag);
-    for (Sequence *sequence = work->items; sequence < work->items + work->count; sequence++) {
+    for (size_t index = 0; index < work->count; index++) {
+        Sequence *sequence = sequence_walk(work, index);
         Window *window = sequence->state;
-        const Sequence *later = sequence_ahead(work, sequence);
+        const Sequence *later = sequence_ahead(work, index);
         queue_prefetch_ends(&((const Window *)later->state)->times, later->count * sizeof(U64));
         if (type == TYPE_NUMBER && !settle_decimals(window, work, sequence, are_alike, err))
             return false;

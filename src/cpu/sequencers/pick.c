@@ -69,7 +69,7 @@ static bool pick(const Stage *stage, const Sequences *work, const Sequence *sequ
 static bool run(Sequencer *self, const Sequences *work, Error *err)
 {
     for (size_t i = 0; i < work->count; i++)
-        if (!pick(self->stage, work, &work->items[i], err))
+        if (!pick(self->stage, work, sequence_walk(work, i), err))
             return false;
     return true;
 }

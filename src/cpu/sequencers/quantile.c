@@ -194,7 +194,7 @@ static bool slide(const Stage *stage, const Sequences *work, const Sequence *seq
 static bool run(Sequencer *self, const Sequences *work, Error *err)
 {
     for (size_t i = 0; i < work->count; i++)
-        if (!slide(self->stage, work, &work->items[i]))
+        if (!slide(self->stage, work, sequence_walk(work, i)))
             return fail_no_memory(err);
     return true;
 }

@@ -52,7 +52,7 @@ static bool run(Sequencer *self, const Sequences *work, Error *err)
         transfers[stage->input_count + i] =
             (Transfer){(void *)interpreter_result(&interpreter, i), work->outputs[i], type_size(stage->types[i])};
     for (size_t i = 0; ok && i < work->count; i++)
-        run_sequence(stage, &interpreter, transfers, &work->items[i]);
+        run_sequence(stage, &interpreter, transfers, sequence_walk(work, i));
     interpreter_close(&interpreter);
     free(transfers);
     return ok;

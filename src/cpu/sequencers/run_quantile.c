@@ -145,7 +145,7 @@ static bool run(Sequencer *self, const Sequences *work, Error *err)
         }
         ranked_keys_prefetch(runs, long_count);
         for (size_t i = 0; i < count; i++)
-            if (!follow_runs(self->stage, work, &work->items[first + i]))
+            if (!follow_runs(self->stage, work, sequence_walk(work, first + i)))
                 return fail_no_memory(err);
     }
     return true;

@@ -1,6 +1,7 @@
 /* cpu/sequencers/sequencers.h: the CPU's Sequencer for each kind of stage. They lie in the arena. */
 #pragma once
 
+#include "base/cache_line.h"
 #include "program/sequencer.h"
 
 Sequencer *cpu_sequencer_open(Arena *arena, const Stage *stage);
@@ -23,14 +24,20 @@ Sequencer decimal_window_sequencer(void);
 /* run_quantile.c: a quicker way for a quantile that `is_of_runs`. */
 Sequencer run_quantile_sequencer(void);
 
-/* With many groups, what each keeps has left the cache since its last batch. Returns the sequence whose memory to fetch
- * while `sequence` is computed, and fetches a later one's state. */
-static inline const Sequence *sequence_ahead(const Sequences *work, const Sequence *sequence)
+/* With many groups, what each keeps has left the cache since its last batch. So a loop over the sequences takes each
+ * from this function, which fetches a later one's state. */
+static inline Sequence *sequence_walk(const Sequences *work, size_t index)
 {
-    enum { AHEAD = 2, STATE_AHEAD = 6 };
-    const size_t left = (size_t)(work->items + work->count - sequence);
-    __builtin_prefetch(sequence[left > STATE_AHEAD ? STATE_AHEAD : 0].state, 1);
-    return &sequence[left > AHEAD ? AHEAD : 0];
+    if (index + MISSES_AHEAD < work->count)
+        __builtin_prefetch(work->items[index + MISSES_AHEAD].state, 1);
+    return &work->items[index];
+}
+
+/* While the sequence at `index` is computed, fetch the memory that this one's state points to. */
+static inline const Sequence *sequence_ahead(const Sequences *work, size_t index)
+{
+    enum { AHEAD = 2 };
+    return &work->items[index + AHEAD < work->count ? index + AHEAD : index];
 }
 
 /* Clears a group's first `results` up to the first row whose number is a multiple of `period`, and returns how many

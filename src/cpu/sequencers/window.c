@@ -22,8 +22,9 @@ static bool run(Sequencer *self, const Sequences *work, Error *err)
 {
     const Stage *stage = self->stage;
     WindowLoop *loop = window_loop(stage->fold);
-    for (const Sequence *sequence = work->items; sequence < work->items + work->count; sequence++) {
-        const Sequence *later = sequence_ahead(work, sequence);
+    for (size_t index = 0; index < work->count; index++) {
+        const Sequence *sequence = sequence_walk(work, index);
+        const Sequence *later = sequence_ahead(work, index);
         stacks_prefetch(later->state, stage->fold->state_size, later->count);
         if (!loop(sequence->state, window_slide_of(stage, work, sequence, !((Stacks *)sequence->state)->length)))
             return fail_no_memory(err);

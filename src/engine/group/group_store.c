@@ -1,6 +1,5 @@
 #include "engine/group/group_store.h"
 
-#include "base/cache_line.h"
 #include "batch/column.h"
 #include "batch/reader.h"
 #include "engine/group/kept_text.h"
@@ -10,6 +9,8 @@
 
 /* A longer ring lies on the heap and grows with its group, so that a long lag costs a short group little. */
 enum { MAX_INSIDE_WORDS = 16 };
+
+enum { MOST_PREFETCHED_BYTES = 4 * CACHE_LINE };
 
 static bool list_carried_texts(GroupStore *store, Error *err)
 {
@@ -32,6 +33,7 @@ bool group_store_open(GroupStore *store, const Grouping *grouping, unsigned thre
 {
     size_t reach = grouping_reach(grouping), ring_words = reach * grouping->block_words;
     *store = (GroupStore){.grouping = grouping,
+                          .extending = PTHREAD_MUTEX_INITIALIZER,
                           .has_ring_inside = reach <= 1 || ring_words <= MAX_INSIDE_WORDS,
                           .has_spans = memchr(grouping->is_span, true, grouping->block_words)};
     store->carry_word = store->has_ring_inside ? ring_words : 1;
@@ -40,13 +42,14 @@ bool group_store_open(GroupStore *store, const Grouping *grouping, unsigned thre
         sizeof(GroupState) + (store->position_word + (grouping->ends_runs && !grouping->is_linked)) * sizeof(U64);
     size_t padded = roundup(bytes, bytes > CACHE_LINE / 2 ? CACHE_LINE : CACHE_LINE / 2); /* spans fewer cache lines */
     store->state_bytes = bytes % (CACHE_LINE / 2) && padded - bytes <= bytes / 3 ? padded : bytes;
+    store->prefetched_bytes = MIN(store->state_bytes, MOST_PREFETCHED_BYTES);
     if (!buffer_reset(&store->flags_seen, grouping->program->carry_size, err))
         return false;
     memset(store->flags_seen.data, 0, store->flags_seen.size);
     return turns_open(&store->numbering, threads, err) && list_carried_texts(store, err);
 }
 
-bool group_store_extend(GroupStore *store, size_t count, Error *err)
+static bool add_states(GroupStore *store, size_t count, Error *err)
 {
     for (size_t segment = 0, first = 0; store->count < count; first += (size_t)FIRST_SEGMENT_STATES << segment++) {
         Buffer *states = &store->segments[segment];
@@ -61,6 +64,16 @@ bool group_store_extend(GroupStore *store, size_t count, Error *err)
     return true;
 }
 
+bool group_store_extend(GroupStore *store, size_t count, Error *err)
+{
+    if (count <= store->count)
+        return true;
+    pthread_mutex_lock(&store->extending);
+    bool ok = add_states(store, count, err);
+    pthread_mutex_unlock(&store->extending);
+    return ok;
+}
+
 void group_store_find_carries(const GroupStore *store, const uint32_t *ids, size_t count, uint8_t **carries)
 {
     for (size_t i = 0; i < count; i++)
@@ -69,14 +82,9 @@ void group_store_find_carries(const GroupStore *store, const uint32_t *ids, size
 
 void group_store_prefetch(const GroupStore *store, uint8_t *const *carries, size_t count)
 {
-    enum { MOST_BYTES = 4 * CACHE_LINE };
-    const size_t bytes = MIN(store->state_bytes, MOST_BYTES);
-    for (size_t i = 0; i < count; i++) {
-        const uint8_t *state = (const uint8_t *)group_store_state_around(store, carries[i]);
-        __builtin_prefetch(state, 1);
-        __builtin_prefetch(state + bytes - 1, 1);
-    }
-    for (size_t at = CACHE_LINE; at < bytes; at += CACHE_LINE)
+    for (size_t i = 0; i < count; i++)
+        group_store_prefetch_ends(store, carries[i]);
+    for (size_t at = CACHE_LINE; at < store->prefetched_bytes; at += CACHE_LINE)
         for (size_t i = 0; i < count; i++)
             __builtin_prefetch((const uint8_t *)group_store_state_around(store, carries[i]) + at, 1);
 }
@@ -171,14 +179,13 @@ static bool renew_pool(GroupStore *store, size_t extra, Error *err)
 
 bool group_store_keep_text(GroupStore *store, uint8_t *const *carries, size_t count, Error *err)
 {
-    enum { AHEAD = 16 };
     static const U8 no_text[BUFFER_SLACK];
     if (store->pool) /* another worker may be reading past the end of the last text */
         store->pool->bytes.size = MIN(store->pool->bytes.size + BUFFER_SLACK, store->pool->limit);
     for (size_t i = 0; i < store->carried_texts.size / sizeof(uint32_t); i++) {
         const size_t offset = numbers_in(&store->carried_texts)[i];
         for (size_t group = 0; group < count; group++) {
-            __builtin_prefetch(carries[group + AHEAD < count ? group + AHEAD : group] + offset);
+            __builtin_prefetch(carries[group + MISSES_AHEAD < count ? group + MISSES_AHEAD : group] + offset);
             STRING *text = (STRING *)(carries[group] + offset);
             if (text_pool_has(store->pool, *text))
                 continue;

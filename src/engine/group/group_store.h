@@ -1,16 +1,19 @@
 /* engine/group/group_store.h: what each group keeps from batch to batch under --by: the blocks (grouping.h) of its
- * latest rows, and its carry. Batches use the store one at a time, in input order.
+ * latest rows, and its carry. Batches use the states one at a time, in input order.
  *
  * A group's *id* is its index in the store.
  */
 #pragma once
 
+#include "base/cache_line.h"
 #include "base/inline.h"
 #include "batch/batch.h"
 #include "batch/key_table.h"
 #include "engine/group/grouping.h"
 #include "engine/group/text_pool.h"
 #include "engine/turns.h"
+
+#include <pthread.h>
 
 /* What the store keeps for one group. It never moves.
  *
@@ -28,14 +31,16 @@ enum { FIRST_SEGMENT_STATES = 16, STATE_SEGMENTS = 28 };
 typedef struct {
     const Grouping *grouping;
 
-    /* New groups get their ids in a separate turn, before the turn in which states are made and used. */
+    /* New groups get their ids in a separate turn, before the turn in which states are used. */
     Turns numbering;
     KeyTable table; /* from a key to its group's id */
 
     /* A GroupState for each id, `state_bytes` apart. Each segment holds twice as many as the one before. */
     Buffer segments[STATE_SEGMENTS];
-    size_t count; /* of states */
+    _Atomic size_t count;      /* of states */
+    pthread_mutex_t extending; /* held while states are added */
     size_t state_bytes;
+    size_t prefetched_bytes; /* of each state */
 
     bool has_ring_inside; /* the ring is short enough to lie in the GroupState itself */
     size_t carry_word;    /* index in a GroupState's words where the carry starts */
@@ -52,7 +57,7 @@ typedef struct {
 /* Close the store even if this fails. */
 MUST_CHECK bool group_store_open(GroupStore *store, const Grouping *grouping, unsigned threads, Error *err);
 
-/* Gives an empty state to each id below `count` that has none. */
+/* Gives an empty state to each id below `count` that has none. It needs no turn. */
 MUST_CHECK bool group_store_extend(GroupStore *store, size_t count, Error *err);
 
 static inline GroupState *group_store_state(const GroupStore *store, size_t group)
@@ -78,13 +83,24 @@ void group_store_find_carries(const GroupStore *store, const uint32_t *ids, size
 /* Fetches the states that `count` carries lie in. */
 void group_store_prefetch(const GroupStore *store, uint8_t *const *carries, size_t count);
 
+/* Fetches the first and last cache line of the state that `carry` lies in. */
+ALWAYS_INLINE void group_store_prefetch_ends(const GroupStore *store, uint8_t *carry)
+{
+    const uint8_t *state = (const uint8_t *)group_store_state_around(store, carry);
+    __builtin_prefetch(state, 1);
+    __builtin_prefetch(state + store->prefetched_bytes - 1, 1);
+}
+
 /* The state that `carries[index]` lies in. It prefetches for a loop over all `count` of them. It does so in bursts,
- * since a prefetch waits for its address to be translated, and only a short loop has many of those under way. */
+ * since a prefetch waits for its address to be translated, and only a short loop has many of those under way. A
+ * processor may drop much of a burst, so each state is asked for again shortly before its use. */
 ALWAYS_INLINE GroupState *group_store_walk(const GroupStore *store, uint8_t *const *carries, size_t index, size_t count)
 {
     enum { BURST = 128 };
     if (index % BURST == 0)
         group_store_prefetch(store, carries + index, count - index < BURST ? count - index : BURST);
+    if (index + MISSES_AHEAD < count)
+        group_store_prefetch_ends(store, carries[index + MISSES_AHEAD]);
     return group_store_state_around(store, carries[index]);
 }
 

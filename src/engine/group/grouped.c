@@ -69,16 +69,16 @@ bool grouped_number(GroupedBatch *grouped, Error *err)
     return grouped->is_numbered;
 }
 
-/* Starts the batch's turn at the store. */
+/* Starts the batch's turn at the store. New states are made first, so that no other batch waits for their pages. */
 static bool take_turn(GroupedBatch *grouped, Error *err)
 {
     const size_t count = grouped->groups.group_count;
-    grouped->turn->take(grouped->turn, &(STRING){0});
     if (!group_store_extend(grouped->store, grouped->id_count, err) ||
         !buffer_reset(&grouped->carries, count * sizeof(uint8_t *), err) ||
         !buffer_reset(&grouped->last_places, count * sizeof(RowPlace), err))
         return false;
     group_store_find_carries(grouped->store, numbers_in(&grouped->ids), count, carries_of(grouped));
+    grouped->turn->take(grouped->turn, &(STRING){0});
     return true;
 }
 

@@ -1,11 +1,10 @@
 #include "engine/waiting/late_values.h"
 
+#include "base/cache_line.h"
 #include "engine/group/kept_text.h"
 
 /* What a record's byte at a wait's `status` says of its values. */
 enum { KNOWN, MISSING, FOLLOWS };
-
-enum { PREFETCHED_ROWS = 16 };
 
 /* A row that waits: its batch's number, times 2^32, plus 1 + its index there. 0 is no row. */
 typedef U64 Ticket;
@@ -55,9 +54,9 @@ static WaitState *state_of_group(const LateValues *side, size_t group, size_t wa
 static inline WaitState *state_of_row(const Visit *visit, size_t row)
 {
     const LateValues *side = visit->side;
-    if (row + PREFETCHED_ROWS < visit->held->rows)
+    if (row + MISSES_AHEAD < visit->held->rows)
         __builtin_prefetch(
-            state_of_group(side, group_of(side->handover, visit->held, row + PREFETCHED_ROWS), visit->index));
+            state_of_group(side, group_of(side->handover, visit->held, row + MISSES_AHEAD), visit->index));
     return state_of_group(side, group_of(side->handover, visit->held, row), visit->index);
 }
 
