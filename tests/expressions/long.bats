@@ -27,3 +27,12 @@ ODD=$(seq -s, -f 'abs(%g)' 1 2 399)
     prints "y / $(seq 40 | awk '{ sum += 41 % $1 } END { print sum }')" seam eval -e "y=$terms" --only --limit 1 in.csv
     refuses 1 "in.csv:3: *position $((${#before} + 3)):*divisor" seam eval -e "y=$terms" in.csv
 }
+
+@test "a long command checks the totals of a run only when the run has ended" {
+    lines_of in.csv k,x 1,9223372036854775807 1,1 1,-5 2,3
+    command=(seam runs -k k -e 'total=sum(i64(x))' -e "odd=min(x) in ($ODD)" --select 'total,odd')
+    for rows in 1 2 4; do
+        prints 'total,odd / 9223372036854775803,0 / 3,1' "${command[@]}" --batch-rows $rows in.csv
+    done
+    refuses 1 'does not fit i64' "${command[@]}" --limit 2 in.csv
+}

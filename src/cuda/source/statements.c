@@ -351,5 +351,5 @@ void write_checks(Generator *generator, bool after_fold)
             LINE("        check(rows, %zu, v%u);", i, value);
     }
     if (merges)
-        LINE("        if (first_failed != ~0u) report(rows, rows.first, first_failed, 0); }");
+        LINE("        check(rows, first_failed, Values<BOOL, 1>{{first_failed != ~0u}}); }");
 }
