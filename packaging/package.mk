@@ -50,5 +50,5 @@ dist:
 
 deb: all
 	rm -rf "$(DEB_WORK)"
-	$(MAKE) install DESTDIR="$(DEB_WORK)/debian/seam" PREFIX=/usr ZSH_COMPLETION_DIR=/usr/share/zsh/vendor-completions
+	$(MAKE) -o all install DESTDIR="$(DEB_WORK)/debian/seam" PREFIX=/usr ZSH_COMPLETION_DIR=/usr/share/zsh/vendor-completions
 	packaging/debian/make-deb "$(DEB_WORK)" $(VERSION) "$(abspath $(DEB_DIR))"
